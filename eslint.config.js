@@ -1,0 +1,27 @@
+import js from '@eslint/js';
+import regexp from 'eslint-plugin-regexp';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+export default typescript.config(
+  { ignores: ['dist', '.tap', '.cache', 'perf/corpus', 'test/fixtures'] },
+  js.configs.recommended,
+  typescript.configs.recommended,
+  regexp.configs['flat/recommended'],
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['src/**/*.ts'],
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      // Patterns run on untrusted output, so none may take more than linear time.
+      'regexp/no-super-linear-backtracking': ['error', { report: 'potential' }],
+      'regexp/no-super-linear-move': 'error',
+      // Terminal control characters are what Weir cleans up.
+      'no-control-regex': 'off',
+      // The standard for escape sequences defines them by ranges of ASCII.
+      'regexp/no-obscure-range': 'off',
+    },
+  },
+  // AssemblyScript has real 64-bit integers.
+  { files: ['src/input/assembly/*.ts'], rules: { 'no-loss-of-precision': 'off' } },
+);

@@ -1,0 +1,47 @@
+import type { Command } from './command.js';
+
+export interface Entry {
+  usage: string;
+  summary: string;
+  load(): Promise<{ command: Command }>;
+}
+
+/** `weir` with no command's name. */
+export const DEFAULT_COMMAND: Entry = {
+  usage: 'weir [FILE] [FLAG...]',
+  summary: 'Print a digest of a file, or of standard input',
+  load: () => import('./compact.js'),
+};
+
+export const COMMANDS: Record<string, Entry> = {
+  run: {
+    usage: 'weir run [FLAG...] -- COMMAND [ARG...]',
+    summary: 'Run a command, print a digest of its output, and exit as it did',
+    load: () => import('./run.js'),
+  },
+  tail: {
+    usage: 'weir tail [FILE] [FLAG...]',
+    summary: 'Follow a file or standard input, and print what is new',
+    load: () => import('./tail.js'),
+  },
+  serve: {
+    usage: 'weir serve [FLAG...]',
+    summary: "Answer a host's JSON-RPC requests on standard input and output",
+    load: () => import('./serve.js'),
+  },
+  stats: {
+    usage: 'weir stats [FILE] [FLAG...]',
+    summary: 'Show the savings in an audit log',
+    load: () => import('./stats.js'),
+  },
+  replay: {
+    usage: 'weir replay [FILE] [FLAG...]',
+    summary: 'Show what Weir would have done in past Hermes sessions',
+    load: () => import('./replay.js'),
+  },
+  hermes: {
+    usage: 'weir hermes install|uninstall|doctor [FLAG...]',
+    summary: 'Add the plugin to Hermes Agent, remove it, or check it',
+    load: () => import('./hermes.js'),
+  },
+};

@@ -1,0 +1,55 @@
+export const KINDS = [
+  'log',
+  'json',
+  'jsonl',
+  'csv',
+  'diff',
+  'search',
+  'listing',
+  'git-status',
+  'git-log',
+  'source',
+  'prose',
+  'binary',
+] as const;
+
+/** What sort of output something is. Each kind has its own reducer. */
+export type Kind = (typeof KINDS)[number];
+
+export type Mode = 'unchanged' | 'compacted' | 'duplicate' | 'summarized';
+
+export interface Digest {
+  /** What goes into the model's context. */
+  text: string;
+  mode: Mode;
+  kind: Kind;
+  /** Why this mode, in words. It never quotes the input. */
+  reason: string;
+  inputChars: number;
+  outputChars: number;
+}
+
+/** A line that a digest shows, and the reason. */
+export interface ShownLine {
+  /** The input's own number for it. */
+  line: number;
+  /** As shown, without any count of lines like it. */
+  text: string;
+  why: string;
+  /** Set if the line itself reads as one of these. */
+  level?: 'failure' | 'warning' | undefined;
+}
+
+/** A digest with what lies behind it. */
+export interface Report extends Digest {
+  inputLines: number;
+  /** How many lines read as failures. It is 0 for unchanged text, and in kinds that hold no log lines. */
+  failures: number;
+  /** What the choice of kind rests on. */
+  kindReason: string;
+  shown: ShownLine[];
+}
+
+export function toDigest({ text, mode, kind, reason, inputChars, outputChars }: Digest): Digest {
+  return { text, mode, kind, reason, inputChars, outputChars };
+}

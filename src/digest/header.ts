@@ -1,0 +1,43 @@
+import { abridge, counted, grouped } from './markers.js';
+
+export interface HeaderFacts {
+  /** What the digest is, if not a shortened view of everything. */
+  title?: string | undefined;
+  inputChars: number;
+  inputLines: number;
+  exitCode?: number | undefined;
+  /** More facts from the caller, such as the signal that ended a command. */
+  notes?: readonly string[] | undefined;
+  command?: string | undefined;
+}
+
+const MAX_COMMAND_CHARS = 120;
+/** The header's share of a small budget. */
+const MAX_SHARE = 0.55;
+
+/** The facts about a digest, in one line without its brackets. `remarks` say what the reducer dropped throughout. */
+export function headerText(facts: HeaderFacts, budget: number, outputChars: number, remarks: string[] = []): string {
+  const { title = 'shortened view', inputChars, inputLines, exitCode, notes = [], command } = facts;
+  const sizes = (output: number): string =>
+    `${title}, ${grouped(inputChars)} → ${grouped(output)} chars, ${counted(inputLines, 'line')}`;
+  // Room is reckoned with the budget for the output size, so that the size does not decide what else is said.
+  let room = Math.floor(budget * MAX_SHARE) - sizes(budget).length;
+  let header = sizes(outputChars);
+  const parts = [exitCode === undefined ? '' : `exit ${exitCode}`, ...notes, remarks.join(', ')];
+  for (const part of [...parts, command ? `$ ${abridge(command, MAX_COMMAND_CHARS)}` : '']) {
+    if (part === '' || room < 12) continue;
+    const shown = ` · ${abridge(part, room - 3)}`;
+    header += shown;
+    room -= shown.length;
+  }
+  return header;
+}
+
+/** Builds a text that states its own length. */
+export function withOwnLength(budget: number, build: (length: number) => string): string {
+  let length = budget;
+  let text = build(length);
+  // The length can only fall, by a digit or a comma at a time.
+  while (text.length < length) text = build((length = text.length));
+  return text;
+}

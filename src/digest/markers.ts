@@ -1,0 +1,92 @@
+import { boundary, type Excerpt, shorten } from '../input/text.js';
+
+/** 34623 as 34,623. `toLocaleString` would load locale data, which takes longer than the rest of a small run. */
+export function grouped(count: number): string {
+  const digits = String(count);
+  return digits.length <= 3 ? digits : `${grouped(Math.floor(count / 1000))},${digits.slice(-3)}`;
+}
+
+/** "1 line", "1,200 lines". */
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${grouped(count)} ${count === 1 ? noun : plural}`;
+}
+
+/** Every marker of something left out has this form. */
+export function marker(what: string): string {
+  return `[… ${what}]`;
+}
+
+export function gapMarker(first: number, last: number): string {
+  return marker(first === last ? `line ${first}` : `lines ${first}-${last}`);
+}
+
+export function repeatMarker(count: number, lastLine: number): string {
+  return `  [×${grouped(count)} alike, last at line ${lastLine}]`;
+}
+
+/** Runs this long are data and not words, even as the longest hashes and paths go. */
+const BLOB = /(?<![\w+/-])[\w+/-]{200,}={0,2}|(?<!\\x..)(?:\\x[\da-f]{2}){50,}/gi;
+
+/** What a run of characters encodes, if it is a blob. */
+export function blobKind(run: string): 'hex' | 'base64' | undefined {
+  const sample = run.slice(0, 200);
+  if (new Set(sample).size < 8) return undefined;
+  if (/^(?:[\da-f]+|(?:\\x[\da-f]{2})+)$/i.test(sample)) return 'hex';
+  // Words and paths seldom change between cases and digits, while encoded bytes do so all the time.
+  return (sample.match(/[a-z][A-Z\d]|[A-Z]\d/g)?.length ?? 0) >= 16 ? 'base64' : undefined;
+}
+
+interface Omission {
+  at: number;
+  end: number;
+  chars: number;
+  what: string;
+}
+
+function markOmissions({ text, cuts = [] }: Excerpt, blobs: Omission[]): string {
+  const omissions = [...blobs];
+  for (const { at, chars } of cuts) {
+    const blob = blobs.find((candidate) => candidate.at <= at && at <= candidate.end);
+    if (blob) blob.chars += chars;
+    else omissions.push({ at, end: at, chars, what: '' });
+  }
+  let marked = '';
+  let done = 0;
+  for (const { at, end, chars, what } of omissions.sort((a, b) => a.at - b.at)) {
+    marked += text.slice(done, at) + marker(what + counted(chars, 'char'));
+    done = end;
+  }
+  return marked + text.slice(done);
+}
+
+/** A marker costs about this much, so a smaller cut would save nothing. */
+const WORTHWHILE_CUT = 24;
+
+/** A line as a digest shows it: about `width` characters at most, with blobs named and each cut marked. */
+export function clip(line: Excerpt, width: number, wanted?: RegExp): string {
+  if (line.text.length < 200 && line.text.length <= width && !line.cuts) return line.text;
+  const blobs = [...line.text.matchAll(BLOB)].flatMap(({ 0: run, index: at }) => {
+    const kind = blobKind(run);
+    return kind ? [{ at, end: at + run.length, chars: run.length, what: `${kind}, ` }] : [];
+  });
+  const named = markOmissions(line, blobs);
+  if (named.length <= width + WORTHWHILE_CUT) return named;
+  return markOmissions(shorten(line, width, wanted), []);
+}
+
+/** The start of `text` on one line, in `width` characters at most. It is for labels, such as a command. */
+export function abridge(text: string, width: number): string {
+  const flat = text
+    .slice(0, 4 * width)
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim()
+    .toWellFormed();
+  return flat.length <= width && text.length <= 4 * width
+    ? flat
+    : `${flat.slice(0, boundary(flat, Math.max(0, width - 1)))}…`;
+}
+
+/** Input that looks like Weir's header or markers is shown as a quotation, so that it cannot pass for them. */
+export function quoteImitation(text: string): string {
+  return /^\s*\[(?:weir\b|…)/.test(text) ? `> ${text}` : text;
+}

@@ -1,0 +1,108 @@
+import { isUtf8 } from 'node:buffer';
+import type { Report } from './digest/digest.js';
+import { type HeaderFacts, headerText, withOwnLength } from './digest/header.js';
+import { grouped } from './digest/markers.js';
+import { ChunkEncoder } from './input/chunks.js';
+import { countChars } from './input/scan.js';
+import { ShortText } from './input/short-text.js';
+import { budgetOf, type EngineOptions, hintsFrom } from './options.js';
+import { AutoReducer } from './reducers/auto.js';
+import { isFullOfNul } from './reducers/binary.js';
+import type { Body, Hints, View } from './reducers/reducer.js';
+
+/** What may differ from one report to the next. */
+export interface ReportOptions {
+  /** Another budget than the engine's own. */
+  budget?: number | undefined;
+  exitCode?: number | undefined;
+  /** More facts for the header, such as "still running". Text that fits has no header. */
+  notes?: readonly string[] | undefined;
+  /** What a text costs, if not its length. Inside a JSON string, escapes count. */
+  measure?: ((text: string) => number) | undefined;
+}
+
+/** A UTF-16 code unit takes three bytes of UTF-8 at most. */
+const MAX_BYTES_A_CHAR = 3;
+
+const headed = (header: string, { text, isJson }: Pick<Body, 'text' | 'isJson'>): string =>
+  isJson
+    ? `{"_weir":${JSON.stringify(header)}${text === '{}' ? '' : ','}${text.slice(1)}\n`
+    : `[weir: ${header}]\n${text}`;
+
+/** Has `render` fill the room that the header leaves, and puts the header on top. */
+export function compose(
+  render: (view: View) => Body,
+  facts: HeaderFacts,
+  { budget, measure }: ReportOptions & { budget: number },
+): Body {
+  const cost = measure ?? ((text: string) => text.length);
+  let chars = budget - cost(headed(headerText(facts, budget, budget), { text: '' }));
+  for (;;) {
+    const body = render({ chars, measure, exitCode: facts.exitCode });
+    const text = withOwnLength(budget, (length) => headed(headerText(facts, budget, length, body.remarks), body));
+    const excess = cost(text) - budget;
+    if (excess <= 0) return { ...body, text };
+    // A header costs more inside JSON, which only the body reveals.
+    if (chars <= 0) return { ...body, shown: [], text: '' };
+    chars = Math.max(0, chars - excess);
+  }
+}
+
+/** The synchronous core: chunks go in, and a report can be had at any time without disturbing what follows. */
+export class Engine {
+  readonly hints: Hints;
+  inputChars = 0;
+  /** Also gets every piece of the input, as UTF-8. */
+  onBytes: ((bytes: Buffer, stderr: boolean) => void) | undefined;
+  private readonly short: ShortText;
+  private readonly reducer: AutoReducer;
+  private readonly stdout: ChunkEncoder;
+  private readonly stderr: ChunkEncoder;
+
+  constructor(private readonly options: EngineOptions = {}) {
+    this.hints = hintsFrom(options);
+    this.short = new ShortText(this.hints.budget * MAX_BYTES_A_CHAR);
+    this.reducer = new AutoReducer(this.hints);
+    this.stdout = new ChunkEncoder((bytes) => this.take(bytes, false), options.encoding);
+    this.stderr = new ChunkEncoder((bytes) => this.take(bytes, true), options.encoding);
+  }
+
+  /** Holds no reference to the chunk afterwards. */
+  write(chunk: string | Uint8Array, stderr = false): void {
+    (stderr ? this.stderr : this.stdout).write(chunk);
+  }
+
+  end(): void {
+    this.stdout.end();
+    this.stderr.end();
+    this.reducer.end();
+  }
+
+  report(changes: ReportOptions = {}): Report {
+    const { budget = budgetOf(this.options), exitCode = this.options.exitCode, notes, measure } = changes;
+    const { kind, reason: kindReason } = this.reducer.detection;
+    const common = { kind, kindReason, inputChars: this.inputChars, inputLines: this.reducer.lines };
+    const whole = this.wholeText(kind === 'binary');
+    if (whole !== undefined && (measure?.(whole) ?? whole.length) <= budget) {
+      const sizes = { inputChars: whole.length, outputChars: whole.length };
+      return { ...common, ...sizes, text: whole, mode: 'unchanged', reason: 'fits the budget', failures: 0, shown: [] };
+    }
+    const facts = { ...common, exitCode, notes, command: this.options.command };
+    const { text, failures, shown } = compose((view) => this.reducer.render(view), facts, { budget, measure });
+    const reason = this.inputChars > budget ? `over the budget of ${grouped(budget)}` : 'cannot be shown as it is';
+    return { ...common, text, mode: 'compacted', reason, outputChars: text.length, failures, shown };
+  }
+
+  /** All of the input, if it is short and is text. */
+  private wholeText(looksBinary: boolean): string | undefined {
+    const bytes = this.short.get();
+    return bytes && !(looksBinary && (isFullOfNul(bytes) || !isUtf8(bytes))) ? bytes.toString() : undefined;
+  }
+
+  private take(bytes: Buffer, stderr: boolean): void {
+    this.inputChars += countChars(bytes);
+    this.short.write(bytes, stderr);
+    this.reducer.write(bytes, stderr);
+    this.onBytes?.(bytes, stderr);
+  }
+}

@@ -1,0 +1,62 @@
+import { framesOf } from './terminal.js';
+import { boundary, type Cut, detach, type Excerpt, stretchAround } from './text.js';
+
+/** What stays of each end of a line that is too long to hold. */
+const END_CHARS = 2000;
+const MAX_STRETCHES = 4;
+/** Longer than any escape but a link, and than any character. */
+const UNFINISHED_BYTES = 64;
+const ESCAPE = 0x1b;
+const CARRIAGE_RETURN = 0x0d;
+
+/** The start of a line that is too long to hold, as much of it as matters. Each step makes a new one. */
+export interface LongLine {
+  /** The kept text before `recent`, with its cuts. */
+  readonly text: string;
+  readonly cuts: readonly Cut[];
+  readonly recent: string;
+}
+
+export const EMPTY_LINE: LongLine = { text: '', cuts: [], recent: '' };
+
+/** How many of these bytes can be decoded without splitting a character, an escape or a CRLF. */
+export function completeBytes(bytes: Buffer): number {
+  const escape = bytes.lastIndexOf(ESCAPE);
+  let end = escape >= bytes.length - UNFINISHED_BYTES ? escape : bytes.length - 1;
+  for (let back = 0; back < 3 && (bytes[end]! & 0xc0) === 0x80; back++) end--;
+  return bytes[end - 1] === CARRIAGE_RETURN ? end - 1 : end;
+}
+
+/** Adds the next slice of a long line, keeping both ends of its last frame and the first matches of `wanted`. */
+export function extend(line: LongLine, slice: Buffer, wanted: RegExp): LongLine {
+  const frames = framesOf(slice.toString());
+  const redrawn = frames.findLastIndex((frame, index) => index > 0 && frame.trim() !== '');
+  const start = redrawn < 0 ? line : EMPTY_LINE;
+  let { text } = start;
+  let recent = start.recent + frames[Math.max(redrawn, 0)]! + (frames.length - 1 > Math.max(redrawn, 0) ? '\r' : '');
+  recent = recent.slice(recent.lastIndexOf('\r', recent.length - 2) + 1);
+  const cuts = [...start.cuts];
+  const pass = (chars: number, kept: boolean): void => {
+    const end = boundary(recent, chars);
+    const last = cuts.at(-1);
+    if (kept) text += recent.slice(0, end);
+    else if (last?.at === text.length) cuts[cuts.length - 1] = { at: last.at, chars: last.chars + end };
+    else if (end > 0) cuts.push({ at: text.length, chars: end });
+    recent = recent.slice(end);
+  };
+  if (text === '' && recent.length > 2 * END_CHARS) pass(END_CHARS, true);
+  while (text !== '' && recent.length > END_CHARS) {
+    const stretch = cuts.length <= MAX_STRETCHES && text.length < 2 * END_CHARS && stretchAround(recent, wanted);
+    if (!stretch || stretch[0] >= recent.length - END_CHARS) {
+      pass(recent.length - END_CHARS, false);
+      break;
+    }
+    pass(stretch[0], false);
+    pass(stretch[1] - stretch[0], true);
+  }
+  return { text: detach(text), cuts, recent: detach(recent) };
+}
+
+export function finish({ text, cuts, recent }: LongLine): Excerpt {
+  return { text: text + recent.replace('\r', ''), cuts: cuts.length > 0 ? [...cuts] : undefined };
+}

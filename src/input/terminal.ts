@@ -1,0 +1,40 @@
+// Terminal clean-up: what a line looks like once the terminal has finished drawing it.
+
+// Control sequences, OSC strings (links, titles), two-character escapes, and colours as `gh run view` spells them.
+const ESCAPES =
+  /\x1b(?:\[[0-?]{0,64}[ -/]{0,2}[@-~]|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)?|[ -/]?[0-~])|\^\[\[[\d;]{0,32}[mK]/g;
+/** Moving to the first column and erasing the whole line both start a new frame, as a carriage return does. */
+const NEW_FRAME = /\x1b\[(?:[01]?G|2K|\d{3,4}D)/g;
+const CONTROLS = /[\0-\x08\x0b-\x1f\x7f]/g;
+const VERTICAL_MOVE = /\x1b\[(\d{0,4})([ABEF])/g;
+
+function applyBackspaces(text: string): string {
+  const shown: string[] = [];
+  for (const character of text) {
+    if (character === '\b') shown.pop();
+    else shown.push(character);
+  }
+  return shown.join('');
+}
+
+/** The frames that were drawn over each other on one line, without escapes. There is always one. */
+export function framesOf(raw: string): string[] {
+  const frames = raw.replace(NEW_FRAME, '\r').replace(ESCAPES, '').split('\r');
+  return frames.map((frame) => (frame.includes('\b') ? applyBackspaces(frame) : frame).replace(CONTROLS, ''));
+}
+
+/** The last frame that shows anything. */
+export function cleanLine(raw: string): string {
+  const frames = framesOf(raw);
+  return frames.findLast((frame) => frame.trim() !== '') ?? frames.at(-1)!;
+}
+
+/** How many earlier lines this one climbs over, to paint them again. */
+export function linesRepainted(raw: string): number {
+  if (!raw.includes('\x1b')) return 0;
+  let up = 0;
+  for (const [, count, direction] of raw.matchAll(VERTICAL_MOVE)) {
+    up += (Number(count) || 1) * (direction === 'A' || direction === 'F' ? 1 : -1);
+  }
+  return Math.max(up, 0);
+}

@@ -1,0 +1,97 @@
+const isLowSurrogate = (code: number): boolean => code >= 0xdc00 && code <= 0xdfff;
+
+/** `at`, or one less where cutting there would split a surrogate pair. */
+export function boundary(text: string, at: number): number {
+  return at > 0 && isLowSurrogate(text.charCodeAt(at)) ? at - 1 : at;
+}
+
+/** A copy that shares no memory with `text`. V8's substrings point into their source, so a kept one pins a chunk. */
+export function detach(text: string): string {
+  return (' ' + text).slice(1);
+}
+
+/** Control characters that no terminal output uses, and what bytes that are not UTF-8 turn into. */
+const NOT_TEXT = /[\0-\x06\x10-\x1a\x1c-\x1f\ufffd]/g;
+const CONTROL = /[\0-\x06\x10-\x1a\x1c-\x1f]/;
+
+/** Text in another encoding has bad characters too, but no control characters among them. */
+export function isBinary(text: string, sampleChars = 256): boolean {
+  const sample = text.slice(-sampleChars);
+  return CONTROL.test(sample) && sample.match(NOT_TEXT)!.length > 2 + sample.length / 5;
+}
+
+/** Text with parts left out. Each cut says at which offset, and how many characters are missing there. */
+export interface Excerpt {
+  text: string;
+  cuts?: Cut[] | undefined;
+}
+
+export interface Cut {
+  at: number;
+  chars: number;
+}
+
+/** The cuts of a text that has lost its first `chars` characters. */
+export function shiftCuts(cuts: Cut[] | undefined, chars: number): Cut[] | undefined {
+  return cuts?.map((cut) => ({ ...cut, at: Math.max(0, cut.at - chars) }));
+}
+
+/** Words that make a stretch of a long line worth keeping. */
+export const ALARM =
+  /error\b|exception\b|\bfail(?:ed|ure)?\b|\bfatal\b|\bpanic|traceback|segmentation fault|\bdenied\b|\brefused\b/i;
+
+/** How much of a long line stays on each side of an alarm or a match of the focus. */
+const BEFORE_MATCH = 40;
+const AFTER_MATCH = 160;
+
+/** The stretch to keep around the first match of `pattern` in `text` from `from` on. */
+export function stretchAround(text: string, pattern: RegExp, from = 0): [number, number] | undefined {
+  const found = text.slice(from).search(pattern);
+  if (found < 0) return undefined;
+  return [Math.max(from, from + found - BEFORE_MATCH), Math.min(text.length, from + found + AFTER_MATCH)];
+}
+
+/** Only the given ranges of an excerpt, which are in order. Cuts that were already in it are carried over. */
+export function keepRanges({ text, cuts = [] }: Excerpt, ranges: [number, number][]): Excerpt {
+  const kept = { text: '', cuts: [] as Cut[] };
+  const addCut = (at: number, chars: number): void => {
+    const last = kept.cuts.at(-1);
+    if (last?.at === at) last.chars += chars;
+    else if (chars > 0) kept.cuts.push({ at, chars });
+  };
+  let done = 0;
+  let nextCut = 0;
+  for (const range of [...ranges, [text.length, text.length] as const]) {
+    const start = Math.max(done, boundary(text, range[0]));
+    const end = Math.max(start, boundary(text, range[1]));
+    addCut(kept.text.length, start - done);
+    for (let cut; (cut = cuts[nextCut]) && cut.at <= end; nextCut++) {
+      addCut(kept.text.length + Math.max(0, cut.at - start), cut.chars);
+    }
+    kept.text += text.slice(start, end);
+    done = end;
+  }
+  return kept;
+}
+
+/** At most `width` characters: both ends, and the first match of `wanted` between them. */
+export function shorten(excerpt: Excerpt, width: number, wanted: RegExp = ALARM): Excerpt {
+  const { text } = excerpt;
+  if (text.length <= width) return excerpt;
+  const head = Math.floor(width * 0.7);
+  const tailStart = text.length - (width - head);
+  const match = text.search(wanted);
+  if (match < head - BEFORE_MATCH || match >= tailStart) {
+    return keepRanges(excerpt, [
+      [0, head],
+      [tailStart, text.length],
+    ]);
+  }
+  const end = Math.floor(width / 5);
+  const start = Math.max(end, match - Math.min(BEFORE_MATCH, end));
+  return keepRanges(excerpt, [
+    [0, end],
+    [start, start + width - 2 * end],
+    [text.length - end, text.length],
+  ]);
+}

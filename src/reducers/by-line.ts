@@ -1,0 +1,51 @@
+import type { Line } from '../input/line.js';
+import { LineReader } from '../input/lines.js';
+import { ALARM } from '../input/text.js';
+import type { Body, Factory, Hints, LineReducer, Reducer, View } from './reducer.js';
+
+/** What to keep from the middle of a long line. */
+export function wantedIn({ focus }: Hints): RegExp {
+  return focus ? new RegExp(`${focus.source}|${ALARM.source}`, 'i') : ALARM;
+}
+
+/** Feeds a line reducer from the bytes of stdout and stderr. */
+export class ByLine implements Reducer {
+  private readonly counter = { lines: 0 };
+  private readonly stdout: LineReader;
+  private readonly stderr: LineReader;
+
+  constructor(
+    private readonly reducer: LineReducer,
+    hints: Hints,
+  ) {
+    const options = { counter: this.counter, wanted: wantedIn(hints) };
+    this.stdout = new LineReader(reducer, options);
+    this.stderr = new LineReader(reducer, { ...options, stderr: true });
+  }
+
+  get lines(): number {
+    return this.counter.lines + this.unfinished().length;
+  }
+
+  write(bytes: Buffer, stderr: boolean): void {
+    (stderr ? this.stderr : this.stdout).write(bytes);
+  }
+
+  end(): void {
+    this.stdout.end();
+    this.stderr.end();
+  }
+
+  render(view: View): Body {
+    return this.reducer.render({ ...view, unfinished: this.unfinished() });
+  }
+
+  unfinished(): Line[] {
+    const out = this.stdout.peek();
+    return [out, this.stderr.peek(out ? 2 : 1)].filter((line) => line !== undefined);
+  }
+}
+
+export function byLine(LineKind: new (hints: Hints) => LineReducer): Factory {
+  return (hints) => new ByLine(new LineKind(hints), hints);
+}

@@ -1,0 +1,94 @@
+// Nearness: a failure passes part of its worth to the lines of its block, and to the line that names its test or file.
+import type { Role } from './roles.js';
+import { raise, type Row } from './rows.js';
+
+/** A member's share of the failure's worth, and how it falls with each further member of that role. */
+const SHARES: Record<Role, [share: number, decay: number]> = {
+  frame: [0.72, 0.62],
+  'library frame': [0.1, 0.4],
+  detail: [0.62, 0.9],
+  'faulty code': [0.45, 0.6],
+  code: [0.16, 0.75],
+  summary: [0.6, 0.8],
+  text: [0.42, 0.82],
+  passed: [0, 0],
+  blank: [0, 0],
+};
+
+/** A shape with more lines than this is the program's routine, unless it is laid out as part of a block. */
+const ROUTINE_COUNT = 8;
+const MAX_BLOCK_ROWS = 120;
+/** A heading further back than this is about something else. */
+const MAX_HEADING_DISTANCE = 400;
+
+const isTimed = (row: Row): boolean => row.timeEnd > row.start;
+
+function isRoutine(row: Row, anchor: Row): boolean {
+  const isCommon = row.group.count > Math.max(ROUTINE_COUNT, 2 * anchor.group.count);
+  if (row.role === 'text') return isCommon && (row.indent <= anchor.indent || isTimed(row));
+  return row.role === 'passed';
+}
+
+/** How much of the anchor's hold on the lines beyond is left after this row. */
+function holdAfter(row: Row, anchor: Row, direction: number): number {
+  if (row.role === 'blank') return 0.97;
+  if (isRoutine(row, anchor)) return anchor.severity.isVerdict && direction < 0 ? 0.6 : 0.1;
+  if (row.entry.shape.heading === 'title' || row.entry.shape.heading === 'section') return 0;
+  if (row.severity.level === 'warning' && row.indent <= anchor.indent) return anchor.severity.isVerdict ? 0.8 : 0.15;
+  // The next failure has a block of its own.
+  if (row.isFailure) return anchor.severity.isVerdict && direction < 0 ? 0.9 : 0.55;
+  return isTimed(row) ? 0.6 : 1;
+}
+
+function spread(rows: Row[], at: number, direction: number, worth: number): void {
+  const anchor = rows[at]!;
+  const members: Partial<Record<Role, number>> = {};
+  const why = `${direction < 0 ? 'before' : 'after'} line ${anchor.number}`;
+  let hold = worth;
+  for (let step = 1; step <= MAX_BLOCK_ROWS && hold > 3; step++) {
+    const row = rows[at + step * direction];
+    if (!row || Math.abs(row.number - anchor.number) > 2 * step + 2) return;
+    hold *= holdAfter(row, anchor, direction);
+    if (row.severity.level !== undefined || hold === 0) continue;
+    const above = rows[at + step * direction - 1];
+    // Python and Go print a frame on two lines. The source line is worth a part of what its frame is.
+    if (row.role === 'text' && above?.role.endsWith('frame') && row.indent > above.indent) {
+      if (above.role === 'frame') raise(row, hold * 0.3 * 0.6 ** (members.frame ?? 0), why, above);
+      continue;
+    }
+    const [share, decay] = SHARES[row.role];
+    const before = members[row.role] ?? 0;
+    members[row.role] = before + 1;
+    raise(row, hold * share * decay ** before, `${row.role} ${why}`, anchor);
+  }
+}
+
+function nameBlock(anchor: Row, worth: number, byNumber: Map<number, Row>): void {
+  const { heading, section } = anchor.entry;
+  const why = `names the failure at line ${anchor.number}`;
+  const title = heading && byNumber.get(heading.line.number);
+  if (title && anchor.number - title.number <= MAX_HEADING_DISTANCE && anchor.entry.shape.heading !== 'title') {
+    // A linter's line says where in the file, and only its heading says which file.
+    if (heading.shape.heading === 'path' && /^\s{1,8}(?:line )?\d{1,6}[:\s]/i.test(anchor.body)) {
+      anchor.needs = title;
+      title.why = why;
+    } else if (heading.shape.heading === 'title' && !anchor.severity.isVerdict && anchor.role !== 'summary') {
+      raise(title, 0.8 * worth, why, anchor);
+    }
+  }
+  const step = section && anchor.severity.isVerdict && byNumber.get(section.line.number);
+  if (step) raise(step, 0.5 * worth, why, anchor);
+}
+
+/** `worth` gives what each row has to pass on. */
+export function scoreBlocks(rows: Row[], worth: Map<Row, number>): void {
+  const byNumber = new Map(rows.map((row) => [row.number, row]));
+  rows.forEach((row, at) => {
+    const own = worth.get(row);
+    if (!own) return;
+    const { isVerdict } = row.severity;
+    spread(rows, at, 1, isVerdict ? own / 4 : own);
+    if (row.entry.shape.heading !== 'title') spread(rows, at, -1, own * (isVerdict ? 1.2 : 0.8));
+    nameBlock(row, own, byNumber);
+  });
+}

@@ -1,0 +1,67 @@
+import { clip, repeatMarker } from '../../digest/markers.js';
+import type { Candidate } from '../../digest/pack.js';
+import { shiftCuts } from '../../input/text.js';
+import type { Row } from './rows.js';
+
+export interface Style {
+  room: number;
+  /** Whether lines that are not failures lose their leading time. */
+  cutsTimes: boolean;
+  /** What to keep from the middle of a long line. */
+  wanted: RegExp;
+}
+
+const RULE = /([=\-_*#.~+\u2500-\u259f⎯])\1{7,}|(?:_ ){8,}/g;
+const PADDING = /(?<=\S) {4,}/g;
+/** A line that scores this much will be shown, so it need not be counted in another line's marker. */
+const SURE_SCORE = 25;
+
+function widthOf({ isFailure, score }: Row, room: number): number {
+  const width = Math.min(Math.max(room / 12, 160), 600);
+  return Math.floor(isFailure || score >= SURE_SCORE ? width : width * 0.65);
+}
+
+function suffixOf(row: Row): string | undefined {
+  const { count, lastLine, rows } = row.group;
+  if (count < 2 || row.score === 0 || row.isContext) return undefined;
+  const isLoud = ({ score }: Row): boolean => score >= Math.min(SURE_SCORE, row.score / 2);
+  if (rows.find(({ score, isContext }) => score > 0 && !isContext) !== row || rows.filter(isLoud).length >= count)
+    return undefined;
+  return repeatMarker(count, lastLine);
+}
+
+/** Turns rows into what is shown of them, and says what that drops throughout. */
+export function presentable(
+  rows: Row[],
+  { room, cutsTimes, wanted }: Style,
+): { candidates: Candidate[]; remarks: string[] } {
+  const remarks = new Set<string>();
+  const needed = new Set(rows.map((row) => (row.score > 0 ? row.needs : undefined)));
+  for (const row of needed) needed.add(row?.needs);
+  const candidates = new Map<Row, Candidate>();
+  for (const row of rows) {
+    const { line, score, why, role } = row;
+    const isWanted = score > 0 || needed.has(row);
+    // The rest can only bridge a gap, which takes a short line.
+    if (line.binary || (!isWanted && row.body.length > 200 && role !== 'blank')) continue;
+    const start = cutsTimes && !row.isFailure ? row.timeEnd : row.start;
+    const whole = line.text.slice(start).trimEnd();
+    // Padding lines up the marks under quoted source.
+    const isAligned = role === 'code' || role === 'faulty code' || /^\s{0,12}\|/.test(whole);
+    const text =
+      line.cuts || isAligned ? whole : whole.replace(RULE, (rule) => rule.slice(0, 3)).replace(PADDING, '  ');
+    if (isWanted && start > 0) remarks.add('leading times cut');
+    if (isWanted && text !== whole) remarks.add('rules and padding cut');
+    candidates.set(row, {
+      line: line.number,
+      text: clip({ text, cuts: shiftCuts(line.cuts, start) }, widthOf(row, room), wanted),
+      score,
+      why,
+      level: row.severity.level,
+      suffix: suffixOf(row),
+      stderr: line.stderr,
+    });
+  }
+  for (const [{ needs }, candidate] of candidates) candidate.needs = needs && candidates.get(needs);
+  return { candidates: [...candidates.values()], remarks: [...remarks] };
+}

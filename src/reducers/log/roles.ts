@@ -1,0 +1,66 @@
+// The part that a line plays in a block, such as a trace or a diagnostic. A tool's layout enters here as a row.
+import { anyOf, PASSED } from './severity.js';
+
+/** A line that names what the lines below it are about: a file, a test or a step of a build. */
+export type Heading = 'path' | 'title' | 'section';
+
+const HEADINGS: [RegExp, Heading][] = [
+  [/^(?:##\[group\]Run |Step \d{1,3}\/\d{1,3} : |TASK \[|Executing ")/, 'section'],
+  [/^\s{0,8}(?:_{3,80} \S|● |-{4} \S{1,200} stdout|(?:FAIL|ERROR): \w{1,200} \()|^ {1,4}\d{1,3}\) \S/, 'title'],
+  [/^[\w./\\:@~-]{1,240}\.[a-z]{1,6}:?$/i, 'path'],
+];
+
+export function headingOf(body: string): Heading | undefined {
+  for (const [pattern, heading] of HEADINGS) if (pattern.test(body)) return heading;
+  return undefined;
+}
+
+export type Role =
+  'blank' | 'passed' | 'summary' | 'library frame' | 'frame' | 'detail' | 'faulty code' | 'code' | 'text';
+
+const FRAME = anyOf(
+  '',
+  /^\s{0,40}(?:==\d{1,8}== {1,8})?(?:at \S|by 0x|#\d{1,3} {1,4}\S|File "|from \S{1,300}:\d|--> |In file included|\d{1,3}: \S{1,300}$|\.\.\. \d{1,4} (?:more|common))/,
+  /\w\.[a-z]{1,6}(?::\d|\(\d{1,6}[,)]| line \d)/,
+);
+
+const LIBRARY = anyOf(
+  '',
+  /node_modules|[( ]node:|\(<anonymous>\)|(?:site|dist)-packages|\/lib\/python\d|<frozen |\/gems\/|\/vendor\/|\.\.\. \d{1,4} (?:more|common)/,
+  /\/usr\/(?:lib|include|libexec|local\/(?:go|lib))\b|\/rustc\/|\.cargo\/registry|\/pkg\/mod\/|\/src\/(?:runtime|testing|reflect|net)\/|libc\.so|libsanitizer|sysdeps\/|\/csu\//,
+  /\bat (?:java|javax|jdk|sun|kotlin|scala|System|Microsoft|org\.(?:junit|gradle|apache|springframework|hibernate|eclipse))\.|^\s{0,40}\d{1,3}: (?:<|_|core::|std::|alloc::|rust_)/,
+);
+
+/** Installed tests are still the user's. */
+const TEST_FILE = /\/tests?\/test_\w{1,80}\.py/;
+
+const SUMMARY = anyOf(
+  'i',
+  /\b\d{1,9} (?:\w{1,12} )?(?:passed|passing|failed|failing|failures?|errors?|problems?|examples|vulnerabilities)\b/,
+  /^\s{0,8}(?:\[\w{1,8}\] )?(?:tests?(?: run| suites| files| result)?:? {1,8}\d|test result:|ran \d|collected \d|(?:#|ℹ) (?:tests|pass|fail) \d|build (?:success|fail)|successfully (?:installed|built|tagged)|added \d{1,6} packages)/,
+);
+
+/** The first match wins. */
+const ROLES: [RegExp, Role][] = [
+  [/^(?:==\d{1,8}==)?[\s!-/:-@[-`{-~\u2500-\u259f⎯]*$|^##\[endgroup\]$/, 'blank'],
+  [PASSED, 'passed'],
+  [/^(?:\S{1,200} )?[.sx]{1,300} {0,200}\[ {0,2}\d{1,3}%\]$|^[.sx]{20}/, 'passed'],
+  [/^\s{0,40}>{1,3}(?: {2}| ?\d{1,6} ?\|)|^\s{0,12}\d{1,6} \| >>> /, 'faulty code'],
+  [/^\s{0,12}\|[\s|_]{0,200}[\^~-]{1,200} \w/, 'detail'],
+  [/^\s{0,12}(?:\d{1,6} {0,4})?[|│]/, 'code'],
+  [
+    /^\s{0,40}(?:E {2}|[-+] {1,40}[^\s-]|(?:expected|received|actual|got|want(?:ed)?|left|right|found|required|reason|but was|symbol|location|detail) ?:)/i,
+    'detail',
+  ],
+  [FRAME, 'frame'],
+  [SUMMARY, 'summary'],
+];
+
+/** `body` is a line without its leading time. */
+export function roleOf(body: string): Role {
+  const role = ROLES.find(([pattern]) => pattern.test(body))?.[1] ?? 'text';
+  return role === 'frame' && LIBRARY.test(body) && !TEST_FILE.test(body) ? 'library frame' : role;
+}
+
+/** Whether a trace goes on in this line. */
+export const isFrame = (body: string): boolean => FRAME.test(body);

@@ -1,0 +1,185 @@
+// What a line says about the run, from its words. Knowledge of a tool enters here as a row, and only moves a score.
+
+export interface Severity {
+  /** What the first line of its shape is worth. */
+  readonly weight: number;
+  readonly label: string;
+  readonly level?: 'failure' | 'warning';
+  /** It says that something failed but not why, so the lines before it matter more than usual. */
+  readonly isVerdict?: boolean;
+}
+
+export const PLAIN: Severity = { weight: 0, label: 'line' };
+const CRASH: Severity = { weight: 125, label: 'crash', level: 'failure' };
+export const FAILURE: Severity = { weight: 100, label: 'failure', level: 'failure' };
+const FAILED_TEST: Severity = { weight: 85, label: 'failed test', level: 'failure' };
+const TRACE: Severity = { weight: 45, label: 'start of a trace', level: 'failure' };
+export const VERDICT: Severity = { weight: 60, label: 'verdict', level: 'failure', isVerdict: true };
+/** A CI runner's own last word on a step. What follows it is clean-up. */
+export const STEP_VERDICT: Severity = { weight: 90, label: 'failed step', level: 'failure', isVerdict: true };
+const TROUBLE: Severity = { weight: 55, label: 'likely failure', level: 'failure' };
+const SUSPECT: Severity = { weight: 22, label: 'sign of trouble' };
+export const WARNING: Severity = { weight: 18, label: 'warning', level: 'warning' };
+const SUSPECT_WARNING: Severity = { weight: 28, label: 'warning', level: 'warning' };
+
+export const SEVERITIES = [
+  PLAIN,
+  CRASH,
+  FAILURE,
+  FAILED_TEST,
+  TRACE,
+  VERDICT,
+  STEP_VERDICT,
+  TROUBLE,
+  SUSPECT,
+  WARNING,
+  SUSPECT_WARNING,
+];
+
+/** One pattern out of several, which keeps each readable and lets the linter check it. */
+export const anyOf = (flags: string, ...patterns: RegExp[]): RegExp =>
+  new RegExp(patterns.map(({ source }) => source).join('|'), flags);
+
+const ERROR_ABROAD = anyOf(
+  'i',
+  /\b(?:fehler|erreur|errore?|erro|fout|hata|chyba|virhe|hiba|eroare)\s?:|fehlgeschlagen|échec|échoué|\bfall(?:ó|ito\b|o\b)|\bfalh(?:a|ou)\b/,
+  /błąd|ошибк|помилк|не удалось|错误|錯誤|失败|失敗|异常|エラー|오류|실패/,
+);
+const WARNING_ABROAD =
+  /\b(?:aviso|advertencia|warnung|avertissement|attenzione|avviso|waarschuwing|ostrzeżenie)\b|предупрежд|警告|경고/i;
+
+/** Every row below that is not PLAIN needs one of these. Most lines have none, and are spared the table. */
+const PREFILTER = anyOf(
+  'i',
+  /err|fail|warn|fatal|panic|exce[pe]|trace|assert|fault|kill|abort|crash|crit|sever|emerg|alert|den[iy]|refus|exit|tim(?:ed|e)[ -]?out/,
+  /not |n't|cannot|unable|invalid|missing|no such|no space|undefined|unexpected|unresolved|mismatch|conflict|deprecat|sanitiz|out of|dump|lost|race|lock|reject|reset|broken|corrupt|illegal|forbid|unauth|unavail|unreach|vulnerab|\bsig[a-z]|backoff|oom/,
+  /[^\0-\x7f]|\*\*\*|\b[45]\d\d\b|":[456]0|^\s{0,12}(?:[EWF][ \d/]|\d{1,4}\) |_{3}|!)|\d [EWF][ /]|:\d{1,6}: [A-Z]|fehler|fout|hata|chyba|virhe|hiba|eroare|fal[lh]|avis|avv|vert|atten|waar/,
+);
+
+/** A passing or skipped test may be called anything. */
+export const PASSED = anyOf(
+  '',
+  /^\s{0,40}(?:[✓✔√○↓✅☑]|(?:--- )?(?:PASS|SKIP|XFAIL|XPASS)(?:ED|PED)?\b|ok\s|=== (?:RUN|PAUSE|CONT|NAME)|# Subtest: |\[ {1,8}(?:OK|RUN|SKIPPED) {1,8}\]|\(pass\))/,
+  /\s(?:PASSED|SKIPPED|XFAIL|XPASS)\b(?!:)|\.\.\. ?(?:ok|ignored|skipped)\b|\.{3} {0,8}(?:Passed|Skipped)\b/,
+);
+
+/** Mentions of trouble that report none: counts of zero, flags, settings and names. */
+const HARMLESS = anyOf(
+  'gi',
+  /\b(?:0|no|zero|without|expected) (?:\w{1,12} )?(?:errors?|fail(?:ed|ures?|ing)|warnings?|vulnerabilities|conflicts)\b/,
+  /\b(?:errors?|err|fail(?:ed|ures?)|warnings?|exception)["']?\s?[:=] {0,8}(?:0(?![\d.:x])|null\b|nil\b|<nil>|none\b|false\b|""|\[\])/,
+  /[\w=][-_/]{1,2}(?:err|fail|warn|fatal|panic|exception|crash|abort|timeout)[\w-]{0,30}|\s--?\w{0,3}(?:err|fail|warn|fatal|abort|timeout)[\w=-]{0,30}/,
+  /\b(?:err|fail|warn|fatal|panic|exception|crash|abort)[a-z]{0,4}(?:[-_/][a-z]|\.[a-z]{1,4}\b)/,
+);
+
+const LOG_LEVEL = anyOf(
+  '',
+  /(?:^|[\s[|(<-])(TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|ERR|SEVERE|FATAL|CRIT(?:ICAL)?|ALERT|EMERG)(?=[\s\]|):>[])/,
+  /(?:\[(?:\w{1,12}:)?|\b(?:level|severity|lvl)"?[=:] ?"?)(trace|debug|info|notice|warn(?:ing)?|error|fatal|crit(?:ical)?|alert|emerg|[1-6]0(?=[,}]))(?=[\]"\s,}])/,
+  /^ {0,2}\d{1,6} {1,5}\d{1,6} ([VDIWEF]) |^([IWEF])\d{4} \d\d:|^([VDIWEF])\/\w/,
+);
+/** A level further into the line than this is part of the message. */
+const LEVEL_CHARS = 140;
+/** By a level's first letter, or its number in pino and bunyan. */
+const LEVELS: Record<string, Severity> = {
+  ...{ w: WARNING, e: FAILURE, s: FAILURE, a: FAILURE, f: CRASH, c: CRASH },
+  ...{ 4: WARNING, 5: FAILURE, 6: CRASH },
+};
+
+const STRONG_TROUBLE = anyOf(
+  'i',
+  /\bfail(?:s|ed|ing|ures?)?\b|\berrors?\b|exception\b|\bfatal\b|\b(?:permission|access) denied|\brefused\b|no such (?:file|host|table|column|module)|\bnot found\b/,
+  /no space left|undefined (?:reference|symbol)|\btimed out\b|\b(?:could ?n[o']t|cannot|can't|unable to) \w|\bcrash(?:ed)?\b|\baborted\b|quota exceeded|\bunresolved\b|already in use|\bmismatch\b/,
+);
+const MILD_TROUBLE = anyOf(
+  'i',
+  /\b(?:invalid|missing|unexpected|illegal|denied|forbidden|unauthori[sz]ed|unavailable|unreachable|rejected|corrupt(?:ed)?|broken|killed|exceeded|deadlock|conflicts?|vulnerabilit(?:y|ies))\b/,
+  /\bconnection (?:reset|lost)|\b(?:is|was|does|did|are) ?n[o']t (?:exist|match|defined|allowed|supported|installed|set|valid|respond)|\btimeout (?:of|after|waiting|while)|(?:status|code|HTTP\S{0,5})[ =:"]{1,4}4\d\d\b/,
+);
+const SERVER_ERROR =
+  /(?:status(?:_?code)?|code|HTTP\S{0,5})[ =:"]{1,4}5\d\d\b|\s(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} 5\d\d\b/i;
+
+/** These hold whatever log level the line has. The first match wins. */
+const OVERRIDING_ROWS: [RegExp, Severity][] = [
+  [PASSED, PLAIN],
+  [
+    /^##\[error\](?:Process completed|The (?:process|operation|job))|^ERROR: Job failed|^Exited with code exit|^script returned exit code/,
+    STEP_VERDICT,
+  ],
+  [/^(?:##\[|::)error|^\s{0,12}(?:npm (?:ERR!|error) \S|\[?ERR_[A-Z])/, FAILURE],
+  [/^(?:##\[|::)warning/, WARNING],
+  // Echoed commands, stack frames and quoted source name errors without being one.
+  [
+    /^(?:##\[group\]|\[command\]|\+{1,3} \w|\$ )|^\s{1,40}(?:at \S|File "|(?:raise|throw|except|catch|if|def|assert|return|echo) )|^\s{0,12}>? {0,4}\d{0,6} [|│]/,
+    PLAIN,
+  ],
+];
+
+/** For lines without a log level. The first match wins. */
+const ROWS: [RegExp, Severity][] = [
+  [
+    anyOf(
+      '',
+      /[Ss]egmentation fault|\bSIG(?:SEGV|ABRT|BUS|ILL|FPE|KILL)\b|core dumped|(?:^|\s)panic(?:ked at|:)|Fatal (?:Python )?error|\b[Oo]ut of memory|OOMKilled|CrashLoopBackOff/,
+      /(?:^|\s)Killed(?:$|:| {2}| process)|Sanitizer:|DATA RACE|stack (?:overflow|smashing)|double free|^==\d{1,8}== (?:Invalid |Conditional jump|Use of uninit|Process terminating)/,
+    ),
+    CRASH,
+  ],
+  [/^\s{0,40}Traceback \(most|^goroutine \d{1,9} \[running|^\s{0,40}stack backtrace:/, TRACE],
+  [
+    anyOf(
+      '',
+      /^g?make(?:\[\d{1,3}\])?: \*\*\*|\bexit(?:ed|ing)?(?: with)?(?: exit)? (?:code|status):? -?[1-9]|^Exit status [1-9]|non-zero (?:exit|code)/,
+      /^\s{0,8}(?:FAIL(?:ED|URES?)?!?|Failures:|failures:)$|^={3,80} (?:FAILURES|ERRORS) =|BUILD FAIL(?:ED|URE)|build stopped/,
+    ),
+    VERDICT,
+  ],
+  [
+    anyOf(
+      '',
+      /^\s{0,40}(?:[✕✗✘✖×❌⨯] |● (?!Console)|not ok\b|_{3,80} \S.{0,300} _{3}|\(fail\) )|^ {1,4}\d{1,3}\) \S/,
+      /(?:^|[\s[])FAIL(?:ED|URE)?(?:$|[\s:\]!])|\.{3} {0,8}(?:\*{3})?Failed\b|\*{3}(?:Failed|Exception|Timeout)/,
+    ),
+    FAILED_TEST,
+  ],
+  [
+    /^(?:\S{1,300}[:)] {1,8}|\s{0,8}(?:\d{1,6}:\d{1,4} {1,8})?|\S{1,300} - |npm )(?:warning|warn|WARN|Warning)\b/,
+    WARNING,
+  ],
+  [/^\S{1,300}: {1,8}(?:note|help|hint|remark|info): |^\s{0,12}(?:= )?(?:note|help|hint):/, PLAIN],
+  [
+    anyOf(
+      '',
+      /(?:^|[\s[(:])(?:[Ee]rror|ERROR|[Ff]atal|FATAL)(?: ?\[[\w-]{1,24}\]| [A-Z]{1,8}\d{2,6})? ?:|^\s{0,8}(?:\d{1,6}:\d{1,4} {1,8})?error\s|^E {2,4}\S|^E: |^e: /,
+      /[a-z](?:Error|Exception|Failure|Fault)(?: \[\w{1,40}\])?(?::(?!:)|$)|^\s{0,12}Caused by\b|Exception in thread|[Uu]n(?:caught|handled) (?:\w{1,12} ?)?(?:[Ee]rror|[Ee]xception|[Rr]ejection)|[Aa]ssertion .{0,200}failed/,
+      /\b[1-9]\d{0,8} (?:\w{1,12} )?(?:failed|failing|failures?|errors?)\b|\b(?:Failures|Errors|Failed|fail):? {1,8}[1-9]|command not found|^CONFLICT \(|^ ! \[(?:remote )?rejected|^\S{1,200}:\d{1,6}:\d{1,4}: [EF]\d{3} /,
+    ),
+    FAILURE,
+  ],
+  [ERROR_ABROAD, FAILURE],
+  [/\wWarning:|\b(?:[Ww]arning|WARNING)\b|\b[Dd]eprecat(?:ed|ion)\b|^\s{0,8}(?:⚠|W: )/, WARNING],
+  [WARNING_ABROAD, WARNING],
+  [SERVER_ERROR, TROUBLE],
+  [STRONG_TROUBLE, TROUBLE],
+  [MILD_TROUBLE, SUSPECT],
+];
+
+const firstMatch = (rows: [RegExp, Severity][], text: string): Severity | undefined =>
+  rows.find(([pattern]) => pattern.test(text))?.[1];
+
+/** `body` is a line without its leading time. */
+export function severityOf(body: string): Severity {
+  if (!PREFILTER.test(body)) return PLAIN;
+  const overriding = firstMatch(OVERRIDING_ROWS, body);
+  if (overriding) return overriding;
+  const text = body.replace(HARMLESS, ' ');
+  const match = LOG_LEVEL.exec(text.slice(0, LEVEL_CHARS));
+  if (!match) return firstMatch(ROWS, text) ?? PLAIN;
+  const level = LEVELS[match.findLast(Boolean)![0]!.toLowerCase()] ?? PLAIN;
+  if (level.level === 'failure') return level;
+  // The program's own level outranks its words, but words still set one line above another of that level.
+  const said = firstMatch(ROWS, text.slice(match.index + match[0].length)) ?? PLAIN;
+  if (said === CRASH) return CRASH;
+  if (level === WARNING) return said.level === 'failure' ? SUSPECT_WARNING : WARNING;
+  return said.level === 'failure' ? SUSPECT : PLAIN;
+}

@@ -1,0 +1,101 @@
+// A line's shape: the hash of its words and punctuation, with numbers, ids and paths masked.
+
+const enum Class {
+  Space,
+  Punctuation,
+  Letter,
+  /** Makes the word that it is in a variable part. */
+  Variable,
+  /** Part of a word when more of the word follows. */
+  Joiner,
+}
+
+const CLASSES = new Uint8Array(128).fill(Class.Punctuation).fill(Class.Space, 0, 33);
+CLASSES.fill(Class.Letter, 65, 91).fill(Class.Letter, 97, 123).fill(Class.Variable, 48, 58);
+for (const [characters, value] of [
+  ['_', Class.Letter],
+  ['/\\', Class.Variable],
+  ['.-@+', Class.Joiner],
+] as const) {
+  for (const character of characters) CLASSES[character.charCodeAt(0)] = value;
+}
+
+/** The rest of a longer line adds little to its shape. */
+const MAX_CHARS = 240;
+const MAX_WORDS = 24;
+const MASKED = 1;
+const COLON = 58;
+const OPEN_PARENTHESIS = 40;
+
+/** Numbers that keep shapes apart: an HTTP error status, and whether a count of failures or an exit code is zero. */
+const MEANINGFUL =
+  /(?:status|code|HTTP\S{0,5}|(?:GET|POST|PUT|PATCH|DELETE) \S{1,200})[ =:"]{1,4}([45]\d\d|0)\b|\b(0) (?:fail|error)|(?:failed|failures|errors)[ =:"]{1,4}(0)\b/i;
+
+function mix(hash: number, value: number): number {
+  const mixed = Math.imul(hash ^ value, 0x9e3779b1);
+  return mixed ^ (mixed >>> 15);
+}
+
+const classAt = (text: string, at: number): Class => CLASSES[text.charCodeAt(at)] ?? Class.Space;
+
+/** The parts of the line that was last read. One object is reused, since each new form of line passes through it. */
+export class Words {
+  hash = 0;
+  /** How many words are not masked. */
+  count = 0;
+  /** Their hashes. */
+  readonly words = new Int32Array(MAX_WORDS);
+  /** What each adds to `hash`. Taking one away gives the hash of all lines that differ only in that word. */
+  readonly terms = new Int32Array(MAX_WORDS);
+
+  read(body: string, hasFigures: boolean): this {
+    const end = Math.min(body.length, MAX_CHARS);
+    let sum = hasFigures ? figuresOf(body) : 0;
+    let place = 0;
+    let count = 0;
+    let previous = 0;
+    for (let at = 0; at < end;) {
+      const code = body.charCodeAt(at++);
+      const kind = code < 128 ? CLASSES[code]! : Class.Letter;
+      if (kind === Class.Space) continue;
+      let token = code;
+      let isWord = kind === Class.Letter;
+      if (code >= 128) {
+        // Text in other scripts may have no spaces, so it ends where ASCII begins. Repeats, as in a bar, count once.
+        for (let last = code, next; at < end && (next = body.charCodeAt(at)) >= 128; at++, last = next) {
+          if (next !== last) token = (token * 31 + next) | 0;
+        }
+      } else if (isWord || kind === Class.Variable) {
+        let dotted = false;
+        for (; at < end; at++) {
+          const next = body.charCodeAt(at);
+          const nextKind = next < 128 ? CLASSES[next]! : Class.Space;
+          if (nextKind === Class.Variable) isWord = false;
+          else if (nextKind === Class.Joiner && at + 1 < end && classAt(body, at + 1) >= Class.Letter) dotted = true;
+          else if (nextKind !== Class.Letter) break;
+          token = (token * 31 + next) | 0;
+        }
+        // A file's name before its line number is a path too.
+        const after = at + 1 < end && dotted ? body.charCodeAt(at) : 0;
+        if ((after === COLON || after === OPEN_PARENTHESIS) && classAt(body, at + 1) === Class.Variable) isWord = false;
+        if (!isWord) token = MASKED;
+      } else if (kind === Class.Joiner && at < end && classAt(body, at) === Class.Variable) continue;
+      if (token === previous && !isWord) continue;
+      previous = token;
+      const term = mix(mix(++place, 0x51ed27), token);
+      sum = (sum + term) | 0;
+      if (isWord && count < MAX_WORDS) {
+        this.words[count] = mix(0, token);
+        this.terms[count++] = term;
+      }
+    }
+    this.hash = sum;
+    this.count = count;
+    return this;
+  }
+}
+
+function figuresOf(body: string): number {
+  const match = MEANINGFUL.exec(body);
+  return match ? mix(7, Number(match[1] ?? match[2] ?? match[3])) : 0;
+}

@@ -1,0 +1,69 @@
+import type { Kind, ShownLine } from '../digest/digest.js';
+import type { Room } from '../digest/pack.js';
+import type { Line, LineSink } from '../input/line.js';
+
+/** What the caller knows about the output, and what it looks for. */
+export interface Hints {
+  /** The largest budget that will be asked for. Reducers size their stores by it. */
+  budget: number;
+  kind?: Kind | undefined;
+  command?: string | undefined;
+  path?: string | undefined;
+  tool?: string | undefined;
+  /** The file's own number for the first line, when the output starts in the middle of a file. */
+  firstLine?: number | undefined;
+  /** Lines that match are worth more. */
+  focus?: RegExp | undefined;
+  /** Lines that match one of these come first. */
+  keep?: RegExp[] | undefined;
+  /** Lines that match one of these are left out. */
+  drop?: RegExp[] | undefined;
+}
+
+/** One request to show what a reducer holds. */
+export interface View extends Room {
+  exitCode?: number | undefined;
+  /** Lines that have no line end yet, to be shown as they stand. They come after all pushed lines. */
+  unfinished?: Line[] | undefined;
+}
+
+/** A digest without its header. */
+export interface Body {
+  /** With `remarksCost(remarks)`, it costs no more than the view's room. */
+  text: string;
+  shown: ShownLine[];
+  /** What was dropped throughout, for the header to say once. */
+  remarks: string[];
+  /** How many lines read as failures. */
+  failures: number;
+  /** Set if the text is a JSON object on one line, with no line end. The header then goes into its `_weir` key. */
+  isJson?: boolean | undefined;
+}
+
+/** What remarks add to the header, with the separator before each. */
+export function remarksCost(remarks: string[]): number {
+  return remarks.reduce((cost, remark) => cost + remark.length + 3, 0);
+}
+
+/** Takes lines in bounded memory. Rendering changes nothing, so it can happen at any time and more than once. */
+export interface LineReducer extends LineSink {
+  render(view: View): Body;
+}
+
+/** The same for bytes, which are UTF-8. It must not hold on to them: the caller reuses their buffer. */
+export interface Reducer {
+  write(bytes: Buffer, stderr: boolean): void;
+  end(): void;
+  render(view: View): Body;
+  /** How many lines it has been given, an unfinished one included. */
+  readonly lines: number;
+}
+
+/** `nest` makes a reducer that finds its own kind, for text inside the input. */
+export type Factory = (hints: Hints, nest: (hints: Hints) => Reducer) => Reducer;
+
+export interface Detection {
+  kind: Kind;
+  /** It completes "because …". */
+  reason: string;
+}
