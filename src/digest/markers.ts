@@ -20,8 +20,8 @@ export function gapMarker(first: number, last: number): string {
   return marker(first === last ? `line ${first}` : `lines ${first}-${last}`);
 }
 
-export function repeatMarker(count: number, lastLine: number): string {
-  return `  [×${grouped(count)} alike, last at line ${lastLine}]`;
+export function repeatMarker(count: number, lastLine?: number): string {
+  return `  [×${grouped(count)} alike${lastLine === undefined ? '' : `, last at line ${lastLine}`}]`;
 }
 
 /** Runs this long are data and not words, even as the longest hashes and paths go. */

@@ -29,6 +29,8 @@ export interface Layout {
   lastLine: number;
   /** Marks lines that are left out. It may return '' for lines that another row accounts for. */
   gap?: ((first: number, last: number) => string) | undefined;
+  /** Whether room that is left over goes to lines that are barely longer than their marker, which reads better. */
+  closesGaps?: boolean | undefined;
 }
 
 export interface Packed {
@@ -42,6 +44,7 @@ export interface Packed {
 export const STDERR_MARK = '2> ';
 /** More lines than this always cost more than their marker, or say too little to be worth the height. */
 const MAX_BRIDGED_LINES = 3;
+const MAX_FILLER_CHARS = 64;
 /** Added to each cost in ranking, so that a line does not win by being short alone. */
 const COST_OFFSET = 80;
 
@@ -55,7 +58,7 @@ function display({ text, suffix = '', stderr, isMarker }: Candidate): string {
 class Page {
   readonly chosen: Candidate[] = [];
   cost: number;
-  private readonly byLine = new Map<number, Candidate>();
+  readonly byLine = new Map<number, Candidate>();
 
   constructor(
     candidates: Candidate[],
@@ -126,6 +129,17 @@ function squeeze(page: Page, best: Candidate, room: number): void {
   }
 }
 
+function closeGaps(page: Page, room: number): void {
+  const fillers = page.chosen.flatMap((row, at) => {
+    const filler = page.chosen[at + 1]?.line === lastOf(row) + 2 && page.byLine.get(lastOf(row) + 1);
+    return filler && filler.text.length <= MAX_FILLER_CHARS ? [filler] : [];
+  });
+  for (const filler of fillers) {
+    page.add(filler);
+    if (page.cost > room) page.remove(filler);
+  }
+}
+
 /** Fills the room with the candidates that are worth most for their cost, and marks every line that is left out. */
 export function pack(candidates: Candidate[], room: Room, layout: Layout): Packed {
   const page = new Page(candidates, layout, room.measure ?? ((text) => text.length));
@@ -153,6 +167,7 @@ export function pack(candidates: Candidate[], room: Room, layout: Layout): Packe
     squeeze(page, candidate, room.chars);
     if (page.chosen.length > 0) placed.add(candidate);
   }
+  if (layout.closesGaps) closeGaps(page, room.chars);
   const shown = page.chosen.map(({ line, text, why, level }) => ({ line, text, why, level }));
   return { text: page.cost <= room.chars ? page.toString() : '', shown, bestLeftOut };
 }

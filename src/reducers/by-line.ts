@@ -10,7 +10,7 @@ export function wantedIn({ focus }: Hints): RegExp {
 
 /** Feeds a line reducer from the bytes of stdout and stderr. */
 export class ByLine implements Reducer {
-  private readonly counter = { lines: 0 };
+  readonly counter = { lines: 0 };
   private readonly stdout: LineReader;
   private readonly stderr: LineReader;
 

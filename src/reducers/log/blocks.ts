@@ -1,11 +1,11 @@
 // Nearness: a failure passes part of its worth to the lines of its block, and to the line that names its test or file.
 import type { Role } from './roles.js';
-import { raise, type Row } from './rows.js';
+import { type Group, raise, type Row } from './rows.js';
 
 /** A member's share of the failure's worth, and how it falls with each further member of that role. */
 const SHARES: Record<Role, [share: number, decay: number]> = {
   frame: [0.72, 0.62],
-  'library frame': [0.1, 0.4],
+  'library frame': [0.1, 0.2],
   detail: [0.62, 0.9],
   'faulty code': [0.45, 0.6],
   code: [0.16, 0.75],
@@ -23,6 +23,8 @@ const MAX_HEADING_DISTANCE = 400;
 
 const isTimed = (row: Row): boolean => row.timeEnd > row.start;
 
+const isBoundary = ({ entry }: Row): boolean => entry.shape.heading === 'title' || entry.shape.heading === 'section';
+
 function isRoutine(row: Row, anchor: Row): boolean {
   const isCommon = row.group.count > Math.max(ROUTINE_COUNT, 2 * anchor.group.count);
   if (row.role === 'text') return isCommon && (row.indent <= anchor.indent || isTimed(row));
@@ -33,7 +35,8 @@ function isRoutine(row: Row, anchor: Row): boolean {
 function holdAfter(row: Row, anchor: Row, direction: number): number {
   if (row.role === 'blank') return 0.97;
   if (isRoutine(row, anchor)) return anchor.severity.isVerdict && direction < 0 ? 0.6 : 0.1;
-  if (row.entry.shape.heading === 'title' || row.entry.shape.heading === 'section') return 0;
+  if (isBoundary(row))
+    return anchor.severity.isVerdict && direction < 0 && row.entry.shape.heading === 'title' ? 0.5 : 0;
   if (row.severity.level === 'warning' && row.indent <= anchor.indent) return anchor.severity.isVerdict ? 0.8 : 0.15;
   // The next failure has a block of its own.
   if (row.isFailure) return anchor.severity.isVerdict && direction < 0 ? 0.9 : 0.55;
@@ -44,6 +47,7 @@ function spread(rows: Row[], at: number, direction: number, worth: number): void
   const anchor = rows[at]!;
   const members: Partial<Record<Role, number>> = {};
   const why = `${direction < 0 ? 'before' : 'after'} line ${anchor.number}`;
+  const groups = new Set<Group>();
   let hold = worth;
   for (let step = 1; step <= MAX_BLOCK_ROWS && hold > 3; step++) {
     const row = rows[at + step * direction];
@@ -56,10 +60,14 @@ function spread(rows: Row[], at: number, direction: number, worth: number): void
       if (above.role === 'frame') raise(row, hold * 0.3 * 0.6 ** (members.frame ?? 0), why, above);
       continue;
     }
-    const [share, decay] = SHARES[row.role];
-    const before = members[row.role] ?? 0;
-    members[row.role] = before + 1;
-    raise(row, hold * share * decay ** before, `${row.role} ${why}`, anchor);
+    // What follows a colon is what the failure is about, as in a list of failed tests.
+    const role = row.role === 'text' && direction > 0 && anchor.body.endsWith(':') ? 'detail' : row.role;
+    const [share, decay] = SHARES[role];
+    const before = members[role] ?? 0;
+    const isEcho = role === 'text' && row.group.count > ROUTINE_COUNT && (groups.has(row.group) || isTimed(row));
+    members[role] = before + 1;
+    groups.add(row.group);
+    raise(row, hold * share * decay ** before * (isEcho ? 0.15 : 1), `${role} ${why}`, anchor);
   }
 }
 
@@ -76,7 +84,7 @@ function nameBlock(anchor: Row, worth: number, byNumber: Map<number, Row>): void
       raise(title, 0.8 * worth, why, anchor);
     }
   }
-  const step = section && anchor.severity.isVerdict && byNumber.get(section.line.number);
+  const step = section && (anchor.severity.isVerdict || anchor.severity.failsStep) && byNumber.get(section.line.number);
   if (step) raise(step, 0.5 * worth, why, anchor);
 }
 

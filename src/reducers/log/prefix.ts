@@ -1,4 +1,4 @@
-import { anyOf } from './severity.js';
+import { anyOf } from './patterns.js';
 
 /** What a CI runner puts before every line: a time, and in `gh run view --log` the job and step before that. */
 const RUNNER_PREFIX = /^(?:[^\t]{1,120}\t[^\t]{1,120}\t)?\ufeff?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6,9}Z(?: |$)/;
@@ -23,4 +23,18 @@ export function endOfTime(text: string, from: number): number {
 /** The line without the times before it. */
 export function bodyOf(text: string): string {
   return text.slice(endOfTime(text, runnerPrefixLength(text)));
+}
+
+/** Leading columns of times, ids and hosts, of which one is a time. The first may be a tag. */
+const STAMP = /(?:\S{1,12} )?(?:[^\s\d]{0,40}\d\S{0,60} {1,6}){1,8}/y;
+const CLOCK = /\d\d[:.]\d\d[:.]\d\d|\d{6} \d{6}/;
+
+/** Where a line's message may begin at the earliest. It is `timeEnd`, or after more columns of numbers. */
+export function endOfStamp(text: string, start: number, timeEnd: number): number {
+  STAMP.lastIndex = start;
+  const stamp = STAMP.exec(text)?.[0] ?? '';
+  // A word before the numbers may be the level, unless the time is in one of the later columns.
+  const isStamp =
+    CLOCK.test(stamp) && (timeEnd > start ? /^\S{0,12}\d/ : /^(?:\S{1,60} ){2,4}\S{0,40}\d[:.]\d/).test(stamp);
+  return isStamp ? Math.max(timeEnd, start + stamp.length) : timeEnd;
 }

@@ -1,18 +1,21 @@
 import { clip, repeatMarker } from '../../digest/markers.js';
 import type { Candidate } from '../../digest/pack.js';
 import { shiftCuts } from '../../input/text.js';
+import { endOfStamp } from './prefix.js';
 import type { Row } from './rows.js';
 
 export interface Style {
   room: number;
-  /** Whether lines that are not failures lose their leading time. */
-  cutsTimes: boolean;
+  /** Which lines lose their leading time, and the columns of ids after it. */
+  cutsTimes: 'none' | 'routine' | 'all';
+  /** The least count that is worth a marker. */
+  leastRepeats: number;
   /** What to keep from the middle of a long line. */
   wanted: RegExp;
 }
 
-const RULE = /([=\-_*#.~+\u2500-\u259f⎯])\1{7,}|(?:_ ){8,}/g;
-const PADDING = /(?<=\S) {4,}/g;
+const RULE = /([=\-_*#.~+\u2500-\u259f⎯])\1{7,}|(?:_ ){8,}_?/g;
+const PADDING = /(?<=\S) {8,}/g;
 /** A line that scores this much will be shown, so it need not be counted in another line's marker. */
 const SURE_SCORE = 25;
 
@@ -23,17 +26,17 @@ function widthOf({ isFailure, score }: Row, room: number): number {
 
 function suffixOf(row: Row): string | undefined {
   const { count, lastLine, rows } = row.group;
-  if (count < 2 || row.score === 0 || row.isContext) return undefined;
+  if (row.score === 0 || row.isContext || (row.role.endsWith('frame') && !row.severity.level)) return undefined;
   const isLoud = ({ score }: Row): boolean => score >= Math.min(SURE_SCORE, row.score / 2);
   if (rows.find(({ score, isContext }) => score > 0 && !isContext) !== row || rows.filter(isLoud).length >= count)
     return undefined;
-  return repeatMarker(count, lastLine);
+  return repeatMarker(count, lastLine === row.number ? undefined : lastLine);
 }
 
 /** Turns rows into what is shown of them, and says what that drops throughout. */
 export function presentable(
   rows: Row[],
-  { room, cutsTimes, wanted }: Style,
+  { room, cutsTimes, leastRepeats, wanted }: Style,
 ): { candidates: Candidate[]; remarks: string[] } {
   const remarks = new Set<string>();
   const needed = new Set(rows.map((row) => (row.score > 0 ? row.needs : undefined)));
@@ -44,10 +47,11 @@ export function presentable(
     const isWanted = score > 0 || needed.has(row);
     // The rest can only bridge a gap, which takes a short line.
     if (line.binary || (!isWanted && row.body.length > 200 && role !== 'blank')) continue;
-    const start = cutsTimes && !row.isFailure ? row.timeEnd : row.start;
+    const losesTime = cutsTimes === 'all' || (cutsTimes === 'routine' && !row.isFailure);
+    const start = losesTime ? endOfStamp(line.text, row.start, row.timeEnd) : row.start;
     const whole = line.text.slice(start).trimEnd();
     // Padding lines up the marks under quoted source.
-    const isAligned = role === 'code' || role === 'faulty code' || /^\s{0,12}\|/.test(whole);
+    const isAligned = role === 'code' || role === 'faulty code' || /^\s{0,12}[|?E][\s|]{0,200}[\^~+-]/.test(whole);
     const text =
       line.cuts || isAligned ? whole : whole.replace(RULE, (rule) => rule.slice(0, 3)).replace(PADDING, '  ');
     if (isWanted && start > 0) remarks.add('leading times cut');
@@ -58,10 +62,17 @@ export function presentable(
       score,
       why,
       level: row.severity.level,
-      suffix: suffixOf(row),
+      suffix: row.group.count < leastRepeats ? undefined : suffixOf(row),
       stderr: line.stderr,
     });
   }
   for (const [{ needs }, candidate] of candidates) candidate.needs = needs && candidates.get(needs);
   return { candidates: [...candidates.values()], remarks: [...remarks] };
+}
+
+/** Whether enough of the lines worth showing begin with a time for cutting it to matter. */
+export function isTimed(rows: Row[]): boolean {
+  const wanted = rows.filter(({ score }) => score > 0);
+  const timed = wanted.filter(({ line, start, timeEnd }) => endOfStamp(line.text, start, timeEnd) > start);
+  return timed.length > wanted.length / 3;
 }

@@ -5,10 +5,10 @@ import type { Line, Skimmer } from '../../input/line.js';
 import { wantedIn } from '../by-line.js';
 import { focusShare } from '../focus.js';
 import { type Body, type Hints, type LineReducer, remarksCost, type View } from '../reducer.js';
-import { presentable } from './present.js';
+import { isTimed, presentable, type Style } from './present.js';
 import { type Row, rowsOf } from './rows.js';
 import { score } from './score.js';
-import { PLAIN, type Severity } from './severity.js';
+import { PLAIN, type Severity, WARNING } from './severity.js';
 import { type Form, type Shape, Shapes } from './shapes.js';
 import { type Entry, LINES_BEFORE, Store } from './store.js';
 
@@ -47,6 +47,8 @@ export class LogReducer implements LineReducer, Skimmer {
   private heading: Entry | undefined;
   private section: Entry | undefined;
   private failures = 0;
+  /** Lines like ones that an earlier update showed. */
+  private familiar = 0;
   private binaryChars = 0;
 
   constructor(private readonly hints: Hints) {
@@ -69,7 +71,7 @@ export class LogReducer implements LineReducer, Skimmer {
     const variant = this.variantOf(form);
     const entry: Entry = { line, shape, variant, repeat, heading: undefined, section: undefined, wanted };
     const priority = priorityOf(shape, variant, repeat);
-    if (shape.severity.level === 'failure' && shape.countIn(this.update) === 0) this.failureKinds++;
+    if (shape.severity.level === 'failure' && shape.lastLine === 0) this.failureKinds++;
     this.tally(form, line.number);
     if (priority > 0 && shape.severity !== PLAIN) {
       entry.heading = this.heading;
@@ -107,27 +109,29 @@ export class LogReducer implements LineReducer, Skimmer {
 
   /** Scored lines, for `pack`. */
   candidates(view: View): LogCandidates {
-    return this.present(this.scored(view), view, false);
+    return this.present(this.scored(view), view, 'none');
   }
 
   render(view: View): Body {
     const rows = this.scored(view);
     const layout = { firstLine: this.firstLine, lastLine: view.unfinished?.at(-1)?.number ?? this.lastLine };
-    const attempt = (cutsTimes: boolean): Body & { bestLeftOut: number } => {
+    const attempt = (cutsTimes: Style['cutsTimes']): Body & { bestLeftOut: number } => {
       const { candidates, remarks, failures } = this.present(rows, view, cutsTimes);
-      return { ...pack(candidates, { ...view, chars: view.chars - remarksCost(remarks) }, layout), remarks, failures };
+      const room = { ...view, chars: view.chars - remarksCost(remarks) };
+      return { ...pack(candidates, room, { ...layout, closesGaps: true }), remarks, failures };
     };
-    const body = attempt(false);
-    // The times of routine lines are worth their room only while nothing else needs it.
-    const isTimed = rows.filter(({ timeEnd, start }) => timeEnd > start).length > rows.length / 2;
-    return isTimed && body.bestLeftOut > 0 ? attempt(true) : body;
+    // Times are worth their room only while nothing else needs it. Those of failures go last.
+    const body = attempt('none');
+    if (body.bestLeftOut === 0 || !isTimed(rows)) return body;
+    const tighter = attempt('routine');
+    return tighter.bestLeftOut < WARNING.weight ? tighter : attempt('all');
   }
 
   /** Forgets the lines so far but not their shapes, so that the next rendering holds only what is new. */
   startUpdate(shown: ShownLine[]): void {
     const numbers = new Set(shown.map(({ line }) => line));
     for (const { line, shape } of this.store.entries()) {
-      if (!numbers.has(line.number)) continue;
+      if (!numbers.has(line.number) || line.text.trim() === '') continue;
       const template = this.shapes.templateOf(line, shape);
       if (template) template.shown = true;
       shape.shown = true;
@@ -136,7 +140,7 @@ export class LogReducer implements LineReducer, Skimmer {
     this.update++;
     this.firstLine = this.lastLine + 1;
     this.heading = this.section = undefined;
-    this.failures = this.binaryChars = 0;
+    this.failures = this.familiar = this.binaryChars = 0;
   }
 
   private scored(view: View): Row[] {
@@ -153,9 +157,15 @@ export class LogReducer implements LineReducer, Skimmer {
     return { line, shape, variant: 0, repeat: 0, heading: this.heading, section: this.section, wanted: 0 };
   }
 
-  private present(rows: Row[], view: View, cutsTimes: boolean): LogCandidates {
-    const { candidates, remarks } = presentable(rows, { room: view.chars, cutsTimes, wanted: wantedIn(this.hints) });
+  private present(rows: Row[], view: View, cutsTimes: Style['cutsTimes']): LogCandidates {
+    const { candidates, remarks } = presentable(rows, {
+      room: view.chars,
+      cutsTimes,
+      leastRepeats: this.update > 0 ? 2 : 3,
+      wanted: wantedIn(this.hints),
+    });
     if (candidates.some(({ stderr, score }) => stderr && score > 0)) remarks.unshift(`${STDERR_MARK}is stderr`);
+    if (this.familiar > MAX_REPEATS) remarks.push(`${counted(this.familiar, 'line')} like earlier ones`);
     if (this.binaryChars > 0) remarks.push(`${counted(this.binaryChars, 'char')} of binary data`);
     const unfinished = rows.filter((row) => row.isFailure && row.number > this.lastLine);
     return { candidates, remarks, failures: this.failures + unfinished.length };
@@ -179,6 +189,7 @@ export class LogReducer implements LineReducer, Skimmer {
     shape.add(number, update);
     shape.template?.add(number, update);
     if (shape.severity.level === 'failure') this.failures++;
+    else if (shape.shown || shape.template?.shown) this.familiar++;
   }
 
   /** Takes back lines that the terminal has painted over, so that their last frame counts as the first. */

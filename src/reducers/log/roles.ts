@@ -1,19 +1,19 @@
 // The part that a line plays in a block, such as a trace or a diagnostic. A tool's layout enters here as a row.
-import { anyOf, PASSED } from './severity.js';
+import { anyOf, firstMatch, PASSED, type Rows } from './patterns.js';
 
 /** A line that names what the lines below it are about: a file, a test or a step of a build. */
 export type Heading = 'path' | 'title' | 'section';
 
-const HEADINGS: [RegExp, Heading][] = [
+const HEADINGS: Rows<Heading> = [
   [/^(?:##\[group\]Run |Step \d{1,3}\/\d{1,3} : |TASK \[|Executing ")/, 'section'],
-  [/^\s{0,8}(?:_{3,80} \S|● |-{4} \S{1,200} stdout|(?:FAIL|ERROR): \w{1,200} \()|^ {1,4}\d{1,3}\) \S/, 'title'],
+  [
+    /^\s{0,8}(?:_{1,80} [\w[].{0,300} _{1,80}$|● (?!Console)|-{4} \S{1,200} stdout|(?:FAIL|ERROR): \w{1,200} \()|^ {1,4}\d{1,3}\) \S|^ > \[[\w -]{0,80}\d\/\d/,
+    'title',
+  ],
   [/^[\w./\\:@~-]{1,240}\.[a-z]{1,6}:?$/i, 'path'],
 ];
 
-export function headingOf(body: string): Heading | undefined {
-  for (const [pattern, heading] of HEADINGS) if (pattern.test(body)) return heading;
-  return undefined;
-}
+export const headingOf = (body: string): Heading | undefined => firstMatch(HEADINGS, body);
 
 export type Role =
   'blank' | 'passed' | 'summary' | 'library frame' | 'frame' | 'detail' | 'faulty code' | 'code' | 'text';
@@ -37,12 +37,11 @@ const TEST_FILE = /\/tests?\/test_\w{1,80}\.py/;
 const SUMMARY = anyOf(
   'i',
   /\b\d{1,9} (?:\w{1,12} )?(?:passed|passing|failed|failing|failures?|errors?|problems?|examples|vulnerabilities)\b/,
-  /^\s{0,8}(?:\[\w{1,8}\] )?(?:tests?(?: run| suites| files| result)?:? {1,8}\d|test result:|ran \d|collected \d|(?:#|ℹ) (?:tests|pass|fail) \d|build (?:success|fail)|successfully (?:installed|built|tagged)|added \d{1,6} packages)/,
+  /^\s{0,8}(?:\[\w{1,8}\] )?(?:tests?(?: run| suites| files| result)?:? {1,8}\d|test result:|ran \d|collected \d|(?:#|ℹ) (?:tests|pass|fail) \d|build (?:success|fail)|successfully (?:installed|built|tagged)|added \d{1,6} packages|complete job name:)/,
 );
 
-/** The first match wins. */
-const ROLES: [RegExp, Role][] = [
-  [/^(?:==\d{1,8}==)?[\s!-/:-@[-`{-~\u2500-\u259f⎯]*$|^##\[endgroup\]$/, 'blank'],
+const ROLES: Rows<Role> = [
+  [/^(?:==\d{1,8}==|\[[A-Z]{4,7}\])?[\s!-/:-@[-`{-~\u2500-\u259f⎯]*$|^##\[endgroup\]$/, 'blank'],
   [PASSED, 'passed'],
   [/^(?:\S{1,200} )?[.sx]{1,300} {0,200}\[ {0,2}\d{1,3}%\]$|^[.sx]{20}/, 'passed'],
   [/^\s{0,40}>{1,3}(?: {2}| ?\d{1,6} ?\|)|^\s{0,12}\d{1,6} \| >>> /, 'faulty code'],
@@ -52,13 +51,15 @@ const ROLES: [RegExp, Role][] = [
     /^\s{0,40}(?:E {2}|[-+] {1,40}[^\s-]|(?:expected|received|actual|got|want(?:ed)?|left|right|found|required|reason|but was|symbol|location|detail) ?:)/i,
     'detail',
   ],
-  [FRAME, 'frame'],
   [SUMMARY, 'summary'],
+  // A logger may name the place that each of its lines comes from.
+  [/^\[?(?:TRACE|DEBUG|INFO)\b/, 'text'],
+  [FRAME, 'frame'],
 ];
 
 /** `body` is a line without its leading time. */
 export function roleOf(body: string): Role {
-  const role = ROLES.find(([pattern]) => pattern.test(body))?.[1] ?? 'text';
+  const role = firstMatch(ROLES, body) ?? 'text';
   return role === 'frame' && LIBRARY.test(body) && !TEST_FILE.test(body) ? 'library frame' : role;
 }
 

@@ -11,6 +11,8 @@ export interface Group {
   lastLine: number;
   /** Whether an earlier update showed one of them. */
   wasShown: boolean;
+  /** How many of its shapes were kept. */
+  wordings: number;
   /** Those that were kept, in order. */
   rows: Row[];
 }
@@ -51,7 +53,7 @@ export function raise(row: Row, score: number, why: string, needs?: Row): void {
 const ROLE_CHARS = 400;
 
 export function rowsOf(entries: Entry[], shapes: Shapes, update: number): Row[] {
-  const groups = new Map<Shape | Template, Group & { shapes: number }>();
+  const groups = new Map<Shape | Template, Group>();
   const places = new Map<Shape, { group: Group; wording: number }>();
   const placeOf = ({ line, shape }: Entry): { group: Group; wording: number } => {
     const owner = shapes.templateOf(line, shape) ?? shape;
@@ -60,13 +62,13 @@ export function rowsOf(entries: Entry[], shapes: Shapes, update: number): Row[] 
       lastLine: owner.lastLine,
       wasShown: owner.shown,
       rows: [],
-      shapes: 0,
+      wordings: 0,
     };
     groups.set(owner, group);
     // A template has counted only the shapes that came after it.
     if (owner !== shape && !shape.template) group.count += shape.countIn(update);
     group.lastLine = Math.max(group.lastLine, shape.lastLine);
-    return { group, wording: group.shapes++ };
+    return { group, wording: group.wordings++ };
   };
   return entries.map((entry) => {
     const { line, shape } = entry;

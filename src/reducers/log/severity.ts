@@ -1,4 +1,5 @@
 // What a line says about the run, from its words. Knowledge of a tool enters here as a row, and only moves a score.
+import { anyOf, firstMatch, PASSED, type Rows } from './patterns.js';
 
 export interface Severity {
   /** What the first line of its shape is worth. */
@@ -7,16 +8,18 @@ export interface Severity {
   readonly level?: 'failure' | 'warning';
   /** It says that something failed but not why, so the lines before it matter more than usual. */
   readonly isVerdict?: boolean;
+  /** It comes from a CI runner, and marks a step as failed. What follows the last of these is clean-up. */
+  readonly failsStep?: boolean;
 }
 
 export const PLAIN: Severity = { weight: 0, label: 'line' };
 const CRASH: Severity = { weight: 125, label: 'crash', level: 'failure' };
 export const FAILURE: Severity = { weight: 100, label: 'failure', level: 'failure' };
-const FAILED_TEST: Severity = { weight: 85, label: 'failed test', level: 'failure' };
+export const FAILED_TEST: Severity = { weight: 85, label: 'failed test', level: 'failure' };
 const TRACE: Severity = { weight: 45, label: 'start of a trace', level: 'failure' };
 export const VERDICT: Severity = { weight: 60, label: 'verdict', level: 'failure', isVerdict: true };
-/** A CI runner's own last word on a step. What follows it is clean-up. */
-export const STEP_VERDICT: Severity = { weight: 90, label: 'failed step', level: 'failure', isVerdict: true };
+const STEP_VERDICT: Severity = { ...VERDICT, weight: 90, label: 'failed step', failsStep: true };
+const STEP_FAILURE: Severity = { ...FAILURE, failsStep: true };
 const TROUBLE: Severity = { weight: 55, label: 'likely failure', level: 'failure' };
 const SUSPECT: Severity = { weight: 22, label: 'sign of trouble' };
 export const WARNING: Severity = { weight: 18, label: 'warning', level: 'warning' };
@@ -30,15 +33,12 @@ export const SEVERITIES = [
   TRACE,
   VERDICT,
   STEP_VERDICT,
+  STEP_FAILURE,
   TROUBLE,
   SUSPECT,
   WARNING,
   SUSPECT_WARNING,
 ];
-
-/** One pattern out of several, which keeps each readable and lets the linter check it. */
-export const anyOf = (flags: string, ...patterns: RegExp[]): RegExp =>
-  new RegExp(patterns.map(({ source }) => source).join('|'), flags);
 
 const ERROR_ABROAD = anyOf(
   'i',
@@ -53,14 +53,7 @@ const PREFILTER = anyOf(
   'i',
   /err|fail|warn|fatal|panic|exce[pe]|trace|assert|fault|kill|abort|crash|crit|sever|emerg|alert|den[iy]|refus|exit|tim(?:ed|e)[ -]?out/,
   /not |n't|cannot|unable|invalid|missing|no such|no space|undefined|unexpected|unresolved|mismatch|conflict|deprecat|sanitiz|out of|dump|lost|race|lock|reject|reset|broken|corrupt|illegal|forbid|unauth|unavail|unreach|vulnerab|\bsig[a-z]|backoff|oom/,
-  /[^\0-\x7f]|\*\*\*|\b[45]\d\d\b|":[456]0|^\s{0,12}(?:[EWF][ \d/]|\d{1,4}\) |_{3}|!)|\d [EWF][ /]|:\d{1,6}: [A-Z]|fehler|fout|hata|chyba|virhe|hiba|eroare|fal[lh]|avis|avv|vert|atten|waar/,
-);
-
-/** A passing or skipped test may be called anything. */
-export const PASSED = anyOf(
-  '',
-  /^\s{0,40}(?:[✓✔√○↓✅☑]|(?:--- )?(?:PASS|SKIP|XFAIL|XPASS)(?:ED|PED)?\b|ok\s|=== (?:RUN|PAUSE|CONT|NAME)|# Subtest: |\[ {1,8}(?:OK|RUN|SKIPPED) {1,8}\]|\(pass\))/,
-  /\s(?:PASSED|SKIPPED|XFAIL|XPASS)\b(?!:)|\.\.\. ?(?:ok|ignored|skipped)\b|\.{3} {0,8}(?:Passed|Skipped)\b/,
+  /[^\0-\x7f]|\*\*\*|\b[45]\d\d\b|":[456]0|^\s{0,12}(?:[EWF][ \d/]|\d{1,4}\) |_|!|\* What)|\d [EWF][ /]|:\d{1,6}: [A-Z]|fehler|fout|hata|chyba|virhe|hiba|eroare|fal[lh]|avis|avv|vert|atten|waar/,
 );
 
 /** Mentions of trouble that report none: counts of zero, flags, settings and names. */
@@ -94,29 +87,32 @@ const STRONG_TROUBLE = anyOf(
 const MILD_TROUBLE = anyOf(
   'i',
   /\b(?:invalid|missing|unexpected|illegal|denied|forbidden|unauthori[sz]ed|unavailable|unreachable|rejected|corrupt(?:ed)?|broken|killed|exceeded|deadlock|conflicts?|vulnerabilit(?:y|ies))\b/,
-  /\bconnection (?:reset|lost)|\b(?:is|was|does|did|are) ?n[o']t (?:exist|match|defined|allowed|supported|installed|set|valid|respond)|\btimeout (?:of|after|waiting|while)|(?:status|code|HTTP\S{0,5})[ =:"]{1,4}4\d\d\b/,
+  /\bconnection (?:reset|lost)|\b(?:is|was|does|did|are) ?n[o']t (?:exist|match|defined|allowed|supported|installed|set|valid|respond)|\btimeout (?:of|after|waiting|while)/,
 );
+const CLIENT_ERROR =
+  /(?:status(?:_?code)?|code|HTTP\S{0,5})[ =:"]{1,4}4\d\d\b|\s(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} 4\d\d\b/i;
 const SERVER_ERROR =
   /(?:status(?:_?code)?|code|HTTP\S{0,5})[ =:"]{1,4}5\d\d\b|\s(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} 5\d\d\b/i;
 
-/** These hold whatever log level the line has. The first match wins. */
-const OVERRIDING_ROWS: [RegExp, Severity][] = [
+/** These hold whatever log level the line has. */
+const OVERRIDING_ROWS: Rows<Severity> = [
   [PASSED, PLAIN],
   [
     /^##\[error\](?:Process completed|The (?:process|operation|job))|^ERROR: Job failed|^Exited with code exit|^script returned exit code/,
     STEP_VERDICT,
   ],
-  [/^(?:##\[|::)error|^\s{0,12}(?:npm (?:ERR!|error) \S|\[?ERR_[A-Z])/, FAILURE],
+  [/^##\[error\]/, STEP_FAILURE],
+  [/^::error|^\* What went wrong:|^\s{0,12}(?:npm (?:ERR!|error) \S|\[?ERR_[A-Z])/, FAILURE],
   [/^(?:##\[|::)warning/, WARNING],
   // Echoed commands, stack frames and quoted source name errors without being one.
   [
-    /^(?:##\[group\]|\[command\]|\+{1,3} \w|\$ )|^\s{1,40}(?:at \S|File "|(?:raise|throw|except|catch|if|def|assert|return|echo) )|^\s{0,12}>? {0,4}\d{0,6} [|│]/,
+    /^(?:##\[group\]|\[command\]|\+{1,3} \w|\$ )|^\s{1,40}(?:at \S|File "|(?:raise|throw|except|catch|if|def|assert|return|echo|printf) )|^\s{0,12}>? {0,4}\d{1,6} [|│]|^\s{0,12}\|[\s|_]{0,200}[\^~-]/,
     PLAIN,
   ],
 ];
 
-/** For lines without a log level. The first match wins. */
-const ROWS: [RegExp, Severity][] = [
+/** For lines without a log level. */
+const ROWS: Rows<Severity> = [
   [
     anyOf(
       '',
@@ -137,7 +133,7 @@ const ROWS: [RegExp, Severity][] = [
   [
     anyOf(
       '',
-      /^\s{0,40}(?:[✕✗✘✖×❌⨯] |● (?!Console)|not ok\b|_{3,80} \S.{0,300} _{3}|\(fail\) )|^ {1,4}\d{1,3}\) \S/,
+      /^\s{0,40}(?:[✕✗✘✖×❌⨯] |● (?!Console)|not ok\b|_{1,80} [\w[](?!overage:).{0,300} _{1,80}$|\(fail\) )|^ {1,4}\d{1,3}\) \S/,
       /(?:^|[\s[])FAIL(?:ED|URE)?(?:$|[\s:\]!])|\.{3} {0,8}(?:\*{3})?Failed\b|\*{3}(?:Failed|Exception|Timeout)/,
     ),
     FAILED_TEST,
@@ -157,15 +153,25 @@ const ROWS: [RegExp, Severity][] = [
     FAILURE,
   ],
   [ERROR_ABROAD, FAILURE],
-  [/\wWarning:|\b(?:[Ww]arning|WARNING)\b|\b[Dd]eprecat(?:ed|ion)\b|^\s{0,8}(?:⚠|W: )/, WARNING],
+  [/[Ww]arning:|^\s{0,8}(?:⚠|W: )/, WARNING],
   [WARNING_ABROAD, WARNING],
   [SERVER_ERROR, TROUBLE],
+  [CLIENT_ERROR, SUSPECT],
+];
+
+/** For what is left, by its plain words. Paths and names are taken out first, since they may be called anything. */
+const WORD_ROWS: Rows<Severity> = [
+  [/\b(?:[Ww]arning|WARNING)\b|\b[Dd]eprecat(?:ed|ion)\b/, WARNING],
   [STRONG_TROUBLE, TROUBLE],
   [MILD_TROUBLE, SUSPECT],
 ];
+const NAME = /(?<!\S)\S{0,200}?(?:[/_\\]|[a-z]-[a-z])\S{0,200}/g;
 
-const firstMatch = (rows: [RegExp, Severity][], text: string): Severity | undefined =>
-  rows.find(([pattern]) => pattern.test(text))?.[1];
+function wordedSeverity(text: string): Severity {
+  const marked = firstMatch(ROWS, text);
+  // Taking out the names is costly, so it waits until there is a word to doubt.
+  return marked ?? (firstMatch(WORD_ROWS, text) && firstMatch(WORD_ROWS, text.replace(NAME, '_'))) ?? PLAIN;
+}
 
 /** `body` is a line without its leading time. */
 export function severityOf(body: string): Severity {
@@ -174,11 +180,11 @@ export function severityOf(body: string): Severity {
   if (overriding) return overriding;
   const text = body.replace(HARMLESS, ' ');
   const match = LOG_LEVEL.exec(text.slice(0, LEVEL_CHARS));
-  if (!match) return firstMatch(ROWS, text) ?? PLAIN;
+  if (!match) return wordedSeverity(text);
   const level = LEVELS[match.findLast(Boolean)![0]!.toLowerCase()] ?? PLAIN;
   if (level.level === 'failure') return level;
   // The program's own level outranks its words, but words still set one line above another of that level.
-  const said = firstMatch(ROWS, text.slice(match.index + match[0].length)) ?? PLAIN;
+  const said = wordedSeverity(text.slice(match.index + match[0].length));
   if (said === CRASH) return CRASH;
   if (level === WARNING) return said.level === 'failure' ? SUSPECT_WARNING : WARNING;
   return said.level === 'failure' ? SUSPECT : PLAIN;

@@ -25,11 +25,15 @@ const MAX_CHARS = 240;
 const MAX_WORDS = 24;
 const MASKED = 1;
 const COLON = 58;
+const UNDERSCORE = 95;
+/** Brackets are part of a path or a test's id that they are in. */
+const OPEN_BRACKET = 91;
+const CLOSE_BRACKET = 93;
 const OPEN_PARENTHESIS = 40;
 
 /** Numbers that keep shapes apart: an HTTP error status, and whether a count of failures or an exit code is zero. */
 const MEANINGFUL =
-  /(?:status|code|HTTP\S{0,5}|(?:GET|POST|PUT|PATCH|DELETE) \S{1,200})[ =:"]{1,4}([45]\d\d|0)\b|\b(0) (?:fail|error)|(?:failed|failures|errors)[ =:"]{1,4}(0)\b/i;
+  /(?:(?:status|code|HTTP\S{0,5})[ =:"]{1,4}|(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} )([45]\d\d|0)\b|\b(0) (?:fail|error)|(?:failed|failures|errors)[ =:"]{1,4}(0)\b/i;
 
 function mix(hash: number, value: number): number {
   const mixed = Math.imul(hash ^ value, 0x9e3779b1);
@@ -72,8 +76,10 @@ export class Words {
           const nextKind = next < 128 ? CLASSES[next]! : Class.Space;
           if (nextKind === Class.Variable) isWord = false;
           else if (nextKind === Class.Joiner && at + 1 < end && classAt(body, at + 1) >= Class.Letter) dotted = true;
-          else if (nextKind !== Class.Letter) break;
-          token = (token * 31 + next) | 0;
+          else if (next === COLON && at + 1 < end && body.charCodeAt(at + 1) === COLON) at++;
+          else if (nextKind !== Class.Letter && (isWord || (next !== OPEN_BRACKET && next !== CLOSE_BRACKET))) break;
+          // A rule of underscores is one word, whatever its length.
+          if (next !== UNDERSCORE) token = (token * 31 + next) | 0;
         }
         // A file's name before its line number is a path too.
         const after = at + 1 < end && dotted ? body.charCodeAt(at) : 0;
