@@ -4,6 +4,7 @@ import { byLine } from './by-line.js';
 import { DATA_REDUCERS } from './data.js';
 import { LogReducer } from './log/reducer.js';
 import type { Factory } from './reducer.js';
+import { SourceReducer } from './source/reducer.js';
 
 export const REDUCERS: Record<Kind, Factory> = {
   ...DATA_REDUCERS,
@@ -14,6 +15,6 @@ export const REDUCERS: Record<Kind, Factory> = {
   listing: byLine(LogReducer),
   'git-status': byLine(LogReducer),
   'git-log': byLine(LogReducer),
-  source: byLine(LogReducer),
-  prose: byLine(LogReducer),
+  source: byLine(SourceReducer),
+  prose: byLine(SourceReducer),
 };

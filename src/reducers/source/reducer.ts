@@ -1,0 +1,161 @@
+import type { Line } from '../../input/line.js';
+import { detach } from '../../input/text.js';
+import type { View } from '../reducer.js';
+import { FileReducer } from '../text/file.js';
+import type { Draft } from '../text/mixed.js';
+import { focusWorth, type Quote, widthIn } from '../text/quotes.js';
+import { namesOverview } from './names.js';
+import { CLOSER, COMMENT, declaredIn, DECORATOR, definedIn, type Definition, IMPORT, OUTDENTED } from './syntax.js';
+
+/** Lines nested deeper than this count as being at this depth. */
+const MAX_DEPTH = 32;
+const WORTH = {
+  top: { namespace: 100, type: 100, function: 100, value: 70 },
+  member: { namespace: 50, type: 50, function: 45, value: 14 },
+  innerFunction: 13,
+  firstLine: 50,
+  import: 48,
+  laterImport: 16,
+  parameters: 18,
+  decorator: 15,
+  summary: 12,
+  /** Divided by one more than the depth. */
+  body: 11,
+};
+/** Imports after so many give way to the members of classes. */
+const FIRST_IMPORTS = 12;
+const MAX_PARAMETER_LINES = 12;
+/** What is left of a definition's worth if it is private, or if a member of that name came before. */
+const LESSER_SHARE = 0.9;
+const MAX_MEMBER_NAMES = 5000;
+
+interface Code extends Quote {
+  indent: number;
+  depth: number;
+  /** Where the lines under it stand. */
+  holds: 'top' | 'members' | 'imports' | 'body';
+  /** Set on a top-level definition. */
+  name?: string;
+}
+
+const HOLDS = { namespace: 'top', type: 'members', function: 'body', value: 'body' } as const;
+const opensMore = (code: string): number => code.split('(').length - code.split(')').length;
+
+/** An outline of code in any language, by indentation: definitions first, and the deepest lines last. */
+export class SourceReducer extends FileReducer<Code> {
+  /** The lines that the next one may belong to, outermost first. */
+  private readonly open: Code[] = [];
+  private previous = '';
+  private last: Code | undefined;
+  /** What ends the block comment or docstring that is open. */
+  private commentEnd: string | undefined;
+  private parameters = { depth: 0, lines: 0 };
+  private readonly members = new Set<string>();
+  private imports = 0;
+  private topLevel = 0;
+
+  protected get isQuoting(): boolean {
+    return this.commentEnd !== undefined;
+  }
+
+  protected takeText(line: Line, text: string, fillers: Line[] | undefined): void {
+    const code = text.trim();
+    const indent = text.length - text.trimStart().length;
+    const wasInComment = this.isQuoting;
+    const isComment = this.followComments(code, indent);
+    const isCloser = !isComment && (code === '{' || CLOSER.test(code));
+    const isAside = wasInComment || (indent === 0 && (isComment || OUTDENTED.test(code)));
+    const { open } = this;
+    const outer = open.findLastIndex((above) => above.indent < indent + (isCloser ? 1 : 0));
+    const parent = open[isAside && !(isComment && fillers && !wasInComment) ? open.length - 1 : outer];
+    const depth = parent && parent.holds !== 'top' ? parent.depth + 1 : 0;
+    const score = WORTH.body / (1 + depth + (isComment ? 1.5 : 0));
+    const quote: Code = { line, score, why: 'body', needs: parent, fillers, indent, depth, holds: 'body' };
+    if (!isComment) this.classify(quote, code, isCloser && indent === 0 ? undefined : parent);
+    else if (!wasInComment && parent === this.last && parent?.why === 'definition')
+      raise(quote, WORTH.summary, 'summary');
+    if (!this.last) raise(quote, WORTH.firstLine, 'first line');
+    raise(quote, focusWorth(this.hints, code), 'focus');
+    if (!isComment && !isAside && !isCloser) {
+      open.length = Math.min(outer + 1, MAX_DEPTH - 1);
+      open.push(quote);
+    }
+    this.quotes.offer(quote);
+    this.last = quote;
+    this.previous = isComment ? '' : code;
+  }
+
+  protected draft({ chars, exitCode }: View): Draft {
+    const quotes = this.quotes.toArray();
+    const width = widthIn(chars);
+    const named = quotes.flatMap(({ name, line: { number, text }, score }) => {
+      if (name === undefined) return [];
+      return {
+        name,
+        line: number,
+        ownLine: this.numbering.ownNumber(number),
+        chars: Math.min(text.length, width),
+        score,
+      };
+    });
+    return { ...this.draftOf(quotes, width, exitCode), overview: namesOverview(named, this.topLevel, chars) };
+  }
+
+  private classify(quote: Code, code: string, parent: Code | undefined): void {
+    const place = parent?.holds ?? 'top';
+    const { parameters } = this;
+    if (parameters.depth > 0 && parameters.lines++ < MAX_PARAMETER_LINES) {
+      parameters.depth += opensMore(code);
+      quote.needs = this.last;
+      if (parameters.depth <= 0 || parameters.lines === MAX_PARAMETER_LINES)
+        raise(quote, WORTH.parameters, 'signature');
+      return;
+    }
+    if (place === 'imports' || (place === 'top' && IMPORT.test(code))) {
+      quote.holds = 'imports';
+      return raise(quote, this.imports++ < FIRST_IMPORTS ? WORTH.import : WORTH.laterImport, 'import');
+    }
+    if (place !== 'body' && DECORATOR.test(code) && !code.startsWith('@interface')) {
+      return raise(quote, WORTH.decorator, 'decorator');
+    }
+    const definition = place === 'body' ? declaredIn(code) : definedIn(code, this.previous);
+    if (definition) this.define(quote, code, definition, place);
+    // What a condition or a wrapper at the top of a file holds is still outside any function.
+    else if (place === 'top' && /^(?:if\b|else\b|try\b|except\b|extern |[!(;]{1,2}function\b)/.test(code)) {
+      quote.holds = 'members';
+    }
+  }
+
+  private define(quote: Code, code: string, { name, sort }: Definition, place: 'top' | 'members' | 'body'): void {
+    if (place === 'body' && sort === 'value') return;
+    const worth = place === 'body' ? WORTH.innerFunction : WORTH[place === 'top' ? 'top' : 'member'][sort];
+    const isPrivate = /^(?:_[^_]|#)/.test(name) || code.startsWith('private ');
+    const isRepeat = place === 'members' && this.members.has(name);
+    if (place === 'members' && !isRepeat && this.members.size < MAX_MEMBER_NAMES) this.members.add(detach(name));
+    raise(quote, worth * (isPrivate ? LESSER_SHARE : 1) * (isRepeat ? LESSER_SHARE : 1), 'definition');
+    quote.holds = HOLDS[sort];
+    if (sort !== 'value' && !code.endsWith('{')) this.parameters = { depth: opensMore(code), lines: 0 };
+    if (place !== 'top') return;
+    quote.name = detach(name);
+    this.topLevel++;
+  }
+
+  /** Whether a line is a comment or a docstring. Only one that starts its line is followed over several. */
+  private followComments(code: string, indent: number): boolean {
+    const end = this.commentEnd;
+    if (end !== undefined && !(indent === 0 && /[:{]$/.test(code) && declaredIn(code))) {
+      if (code.includes(end)) this.commentEnd = undefined;
+      return true;
+    }
+    const [, opener] = /^(?:[\w.]{1,80} = )?[bfr]?("""|'''|\/\*)/.exec(code) ?? [];
+    const closer = opener === '/*' ? '*/' : opener;
+    this.commentEnd = opener && !code.includes(closer!, code.indexOf(opener) + opener.length) ? closer : undefined;
+    return COMMENT.test(code) && !/^# {1,8}(?:define|include) /.test(code);
+  }
+}
+
+function raise(quote: Quote, score: number, why: string): void {
+  if (score <= quote.score) return;
+  quote.score = score;
+  quote.why = why;
+}

@@ -1,0 +1,87 @@
+// What a line of code is, from its look alone. Nothing here follows strings or brackets far, so no mistake spreads.
+
+export interface Definition {
+  name: string;
+  /** A `type` holds more definitions, and so does a `namespace`, but those count as top-level. */
+  sort: 'namespace' | 'type' | 'function' | 'value';
+}
+
+const words = (list: string): string => `(?:${list.replaceAll(' ', '|')})`;
+
+const MODIFIER = words(
+  'export default declare public private protected internal static final abstract sealed open override async unsafe ' +
+    'extern(?:\\s"\\w{1,9}")? inline virtual partial readonly data case local suspend const typedef pub(?:\\([\\w\\s:]{1,40}\\))?',
+);
+const KEYWORDS = {
+  namespace: 'namespace module mod defmodule',
+  type: 'class struct enum union interface @interface trait impl object protocol extension record message service',
+  function: 'def defp defmacro function func fn fun sub proc macro_rules! type typealias',
+  value: 'const let var val static my our',
+};
+const SORTS = Object.keys(KEYWORDS) as Definition['sort'][];
+const NAME = '[\\p{L}_$][\\p{L}\\d_$]{0,120}';
+/** Modifiers, a keyword, Go's receiver or Rust's type parameters, a name, and what can follow a name in code. */
+const BY_KEYWORD = new RegExp(
+  `^(?:${MODIFIER} ){0,5}(?:${SORTS.map((sort) => `(${words(KEYWORDS[sort])})`).join('|')})` +
+    `(?:<[^{]{1,120}?>)?(?: ?\\* ?| )(?:\\([^()]{1,120}\\) |mut )?([@%]?${NAME}(?:(?:\\.|::?)${NAME}){0,4}[!?]?)` +
+    `(?=$|[(<[:;=,{]| {1,40}(?:[(<:={/#]|${words('extends implements for where do struct interface func map')}\\b|[\\w.*[\\]]{1,60}$))`,
+  'u',
+);
+const MACRO = /^# {0,8}define[\t ]{1,8}(\w{1,120})/;
+const SQL =
+  /^create (?:or replace |unique )?(?:table|view|index|function|procedure|trigger|type) (?:if not exists )?(\S{1,120})/i;
+/** A type and a name, or a name alone, before a parameter list. */
+const C_LIKE = /^([\w$][\w$\t *&:<>,.?[\]]{0,160}?[\t *&])??([#~]?[A-Z_$][\w$:~]{0,120})(?:<[^()]{1,80}>)? ?\(/i;
+const STATEMENT =
+  /^(?:if|else|elif|elsif|unless|for|foreach|while|until|do|switch|case|match|catch|except|try|with|return|await|yield|throw|raise|new|delete|del|assert|print|echo|not|and|or|in|go|defer|using|import|from|var|const|type)\b/;
+const ASSIGNMENT =
+  /^(?:[\w*]{1,40} {1,8}){0,5}\*{0,2}([A-Z_$][\w$.]{0,120})(?:\[\w{0,40}\]){0,2}(?:: [^=]{1,120}?)? {0,40}[:?]?=(?!=)/i;
+const FUNCTION_VALUE = /=>|\bfunction\b|= ?(?:async ?)?\($|= ?(?:class|lambda)\b/;
+/** The name after a C struct, a section of a settings file, and a test. */
+const OTHERS = /^(?:\} ?(\w{1,120});|\[{1,2}([\w ."-]{1,120})\]{1,2}$|(?:describe|it|test)\(["'`]([^"'`]{1,120}))/;
+
+export const IMPORT =
+  /^(?:import\b|from \S{1,200} import\b|# ?include\b|(?:pub )?use [\w:\\]|using [\w.]{1,200};|require(?:_relative|_once)?\b|package |extern crate |export (?:\*|\{[^}]{0,200}\}) from |(?:const|let|var) [^=]{1,200}= require\()/;
+export const COMMENT = /^(?:\/[/*]|\*(?:[\s*/]|$)|#(?![a-z[!])|--(?: |$)|;;|<!--|r?"""|r?''')/;
+export const CLOSER = /^(?:[)\]}]|<\/|(?:end|fi|done|esac)\b)/;
+export const DECORATOR = /^(?:@[a-z]|#\[|template ?<)/i;
+/** Lines that sit at the margin wherever they belong: directives and labels. */
+export const OUTDENTED = /^(?:# {0,8}(?:if|ifn?def|else|elif|endif|undef|pragma)\b|(?:public|private|protected):$)/;
+
+/** Enough of a line to tell what it defines. */
+const LOOK_CHARS = 300;
+
+/** What a line defines with a keyword, as in `pub fn name`. `code` has no indentation. */
+export function declaredIn(code: string): Definition | undefined {
+  const match = BY_KEYWORD.exec(code.slice(0, LOOK_CHARS));
+  if (!match) {
+    const name = (MACRO.exec(code) ?? SQL.exec(code))?.[1];
+    return name === undefined ? undefined : { name, sort: code.startsWith('#') ? 'value' : 'function' };
+  }
+  const sort = SORTS.find((_, index) => match[index + 1])!;
+  const name = match[SORTS.length + 1]!;
+  // In C, `static` starts a function as well, and `struct` its return type.
+  if (/^(?:static|const|struct|enum) \w{1,60}[\t *]{1,8}\w/.test(code) && !code.includes(':')) return undefined;
+  if (/^(?:static|const) [\w *]{1,120}$/.test(code)) return undefined;
+  return { name, sort: sort === 'value' && FUNCTION_VALUE.test(code) ? 'function' : sort };
+}
+
+/** What a line defines with its type before its name, as in `static int name(void)`. */
+export function signatureIn(code: string, previous = ''): Definition | undefined {
+  const match = code.includes('(') && !STATEMENT.test(code) && C_LIKE.exec(code);
+  if (!match) return undefined;
+  const [, type, name = ''] = match;
+  const followsType = /^[a-z_][\w *]{1,80}$/i.test(previous) && !CLOSER.test(previous);
+  const opensBody = /\)(?::[^=]{1,160})? ?\{$/.test(code.slice(-200));
+  return type || followsType || opensBody ? { name, sort: 'function' } : undefined;
+}
+
+/** What a line defines in a place where definitions stand, which is outside any function. */
+export function definedIn(code: string, previous: string): Definition | undefined {
+  const found = declaredIn(code) ?? signatureIn(code, previous);
+  if (found) return found;
+  const other = OTHERS.exec(code)?.slice(1).find(Boolean);
+  if (other) return { name: other, sort: code.startsWith('describe') ? 'type' : 'function' };
+  const name = STATEMENT.test(code) ? undefined : ASSIGNMENT.exec(code)?.[1];
+  return name === undefined ? undefined : { name, sort: FUNCTION_VALUE.test(code) ? 'function' : 'value' };
+}

@@ -1,0 +1,79 @@
+import type { Line } from '../../input/line.js';
+import { readCommandLine } from '../command-line.js';
+import type { Hints } from '../reducer.js';
+import { type Draft, MixedReducer } from './mixed.js';
+import { GUTTER, Numbering } from './numbering.js';
+import { type Quote, Quotes } from './quotes.js';
+import { isToolOutput } from './tool-output.js';
+
+/** After a line that only a running program prints, so many more are taken for that program's too. */
+const OUTPUT_LINES = 24;
+/** What the last lines are worth, from the end backwards, when a later command may have printed them. */
+const CLOSING_WORTH = [300, 120, 60, 30, 15];
+const MAX_FILLERS = 3;
+
+/** A reducer of a file's content. Its markers give the file's own line numbers. */
+export abstract class FileReducer<Q extends Quote = Quote> extends MixedReducer {
+  protected readonly quotes: Quotes<Q>;
+  protected readonly numbering: Numbering;
+  /** Whether the hints say that stdout is one file and nothing else. */
+  private readonly isOnlyFile: boolean;
+  private readonly isChained: boolean;
+  private readonly startsAnywhere: boolean;
+  private outputLines = 0;
+  private blanks: Line[] | undefined;
+  private readonly closing: Line[] = [];
+
+  constructor(hints: Hints) {
+    super(hints);
+    const { read, isChained } = readCommandLine(hints.command);
+    this.quotes = new Quotes(hints);
+    this.numbering = new Numbering(hints.firstLine ?? read?.firstLine);
+    this.isChained = isChained;
+    this.isOnlyFile = !isChained && (hints.tool === 'read_file' || read !== undefined);
+    this.startsAnywhere = read !== undefined && (hints.firstLine ?? read.firstLine) === undefined;
+  }
+
+  /** Takes a line of the file that is not blank. `text` is without the gutter, and `blanks` came just before it. */
+  protected abstract takeText(line: Line, text: string, blanks: Line[] | undefined): void;
+
+  /** Whether the file is quoting something here, such as a traceback in a fenced block. */
+  protected abstract get isQuoting(): boolean;
+
+  protected take(line: Line): boolean {
+    const text = this.numbering.read(line);
+    if (this.isOutput(line, text)) {
+      this.closing.length = 0;
+      return false;
+    }
+    if (text.trim() === '') {
+      if ((this.blanks ??= []).length < MAX_FILLERS) this.blanks.push(line);
+      return true;
+    }
+    if (this.closing.push(line) > CLOSING_WORTH.length) this.closing.shift();
+    this.takeText(line, text, this.blanks);
+    this.blanks = undefined;
+    return true;
+  }
+
+  /** A draft of these quotes, with the end of the output if that may be where a command failed. */
+  protected draftOf(quotes: Quote[], width: number, exitCode: number | undefined): Draft {
+    const candidates = this.quotes.candidates(quotes, width);
+    const closing = this.isChained || exitCode ? this.closing.toReversed() : [];
+    const ends = closing.map((line, back) => ({ line, score: CLOSING_WORTH[back]!, why: 'near the end' }));
+    for (const end of this.quotes.candidates(ends, width)) {
+      const known = candidates.find(({ line }) => line === end.line);
+      if (known) known.score = Math.max(known.score, end.score);
+      else candidates.push(end);
+    }
+    const isRelative = this.startsAnywhere && !this.numbering.hasGutter;
+    return { candidates, gap: this.numbering.gap, remarks: isRelative ? ['numbered from the first line read'] : [] };
+  }
+
+  private isOutput(line: Line, text: string): boolean {
+    if (this.numbering.hasGutter) return text === line.text && !GUTTER.test(text);
+    if (this.isOnlyFile) return false;
+    if (!this.isQuoting && isToolOutput(text)) this.outputLines = this.isChained ? Infinity : OUTPUT_LINES;
+    return this.outputLines-- > 0;
+  }
+}

@@ -1,0 +1,101 @@
+import { Reservoir } from '../../bounded/reservoir.js';
+import { clip } from '../../digest/markers.js';
+import type { Candidate } from '../../digest/pack.js';
+import type { Line } from '../../input/line.js';
+import { wantedIn } from '../by-line.js';
+import { focusShare } from '../focus.js';
+import type { Hints } from '../reducer.js';
+
+/** A line that a reducer holds in order to show it. */
+export interface Quote {
+  readonly line: Line;
+  /** On the scale of `Candidate.score`, but taken as it is: a long line is not ranked below a short one. */
+  score: number;
+  why: string;
+  /** Shown whenever this line is. */
+  needs?: Quote | undefined;
+  /** Lines next to it, such as blank ones, that are shown where that is cheaper than marking their absence. */
+  fillers?: Line[] | undefined;
+  /** The lines like it, which a reducer goes on counting. */
+  alike?: Alike | undefined;
+}
+
+export interface Alike {
+  count: number;
+  lastLine: number;
+}
+
+/** What a line that holds every word of the focus is worth. */
+const FOCUS_WORTH = 150;
+/** A held line is longer than any line of code, and than most paragraphs. */
+const KEPT_CHARS = 2000;
+/** The most lines that are held, whatever the budget. */
+const MAX_QUOTES = 50_000;
+/** `pack` divides a score by the root of the line's length plus this. */
+const COST_OFFSET = 80;
+const USUAL_LENGTH = 50;
+
+export function focusWorth({ focus }: Hints, text: string): number {
+  return FOCUS_WORTH * focusShare(focus, text);
+}
+
+/** The score that makes `pack` take a text in the order of `score` alone. Of equals, the earlier goes first. */
+export function ranked(score: number, text: string, line: number): number {
+  return (score * Math.sqrt((text.length + COST_OFFSET) / (USUAL_LENGTH + COST_OFFSET))) / (1 + line * 1e-12);
+}
+
+/** The best lines so far: enough to fill the budget even if they are short. */
+export class Quotes<Q extends Quote = Quote> {
+  private readonly best: Reservoir<Q>;
+  private readonly wanted: RegExp;
+
+  constructor(hints: Hints) {
+    this.best = new Reservoir(Math.min(Math.ceil(hints.budget / 8), MAX_QUOTES));
+    this.wanted = wantedIn(hints);
+  }
+
+  admits(score: number): boolean {
+    return this.best.admits(score);
+  }
+
+  offer(quote: Q): void {
+    if (!this.admits(quote.score)) return;
+    for (let next: Quote | undefined = quote, depth = 0; next && depth < 4; next = next.needs, depth++) this.hold(next);
+    this.best.offer(quote, quote.score);
+  }
+
+  /** Readies a quote that is held outside the reservoir. */
+  hold<T extends Quote>(quote: T): T {
+    quote.line.keep(KEPT_CHARS, this.wanted);
+    for (const filler of quote.fillers ?? []) filler.keep(KEPT_CHARS);
+    return quote;
+  }
+
+  toArray(): Q[] {
+    return this.best.toArray();
+  }
+
+  /** Candidates for `quotes` and for all that they need, each `width` characters at most. */
+  candidates(quotes: Quote[], width: number, adjust?: (quote: Quote) => Partial<Candidate>): Candidate[] {
+    const all = new Set(quotes);
+    for (const { needs } of all) if (needs) all.add(needs);
+    const show = (line: Line): string => clip(line.keep(KEPT_CHARS, this.wanted), width, this.wanted);
+    const made = new Map<Quote, Candidate>();
+    const fillers: Candidate[] = [];
+    for (const quote of all) {
+      const { line, score, why } = quote;
+      const candidate = { line: line.number, text: show(line), score, why, ...adjust?.(quote) };
+      made.set(quote, { ...candidate, score: ranked(candidate.score, candidate.text, line.number) });
+      for (const filler of quote.fillers ?? []) {
+        fillers.push({ line: filler.number, text: show(filler), score: 0, why: 'between shown lines' });
+      }
+    }
+    for (const [{ needs }, candidate] of made) candidate.needs = needs && made.get(needs);
+    return [...fillers, ...made.values()];
+  }
+}
+
+/** How much of a line is shown in this much room. */
+export function widthIn(room: number, share = 12): number {
+  return Math.floor(Math.min(Math.max(room / share, 160), KEPT_CHARS));
+}
