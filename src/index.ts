@@ -2,3 +2,11 @@ export { compact, type Options, type Source, SourceError } from './compact.js';
 export { type Compactor, createCompactor, type Status } from './compactor.js';
 export type { Digest, Kind, Mode } from './digest/digest.js';
 export { UsageError } from './settings/setting.js';
+export type { Policy } from './session/policy.js';
+export {
+  createSession,
+  type Session,
+  type SessionDigest,
+  type SessionOptions,
+  type ToolCall,
+} from './session/session.js';

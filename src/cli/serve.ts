@@ -1,7 +1,18 @@
+import { sessionMethods } from '../session/methods.js';
+import { HOST_SETTINGS, sessionOptionsFrom } from '../session/options.js';
+import { serve } from '../session/transport.js';
 import { defineCommand } from './command.js';
+import { limitHeapGrowth } from './heap.js';
+import { print, printError } from './output.js';
 
 export const command = defineCommand({
-  settings: {},
+  settings: HOST_SETTINGS,
   maxOperands: 0,
-  run: () => Promise.reject(new Error('serve is not built yet')),
+  async run(values) {
+    const options = { ...sessionOptionsFrom(values), log: (message: string) => void printError(`${message}\n`) };
+    const methods = sessionMethods(options);
+    await limitHeapGrowth();
+    await serve(process.stdin, print, methods);
+    return 0;
+  },
 });

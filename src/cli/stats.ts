@@ -1,7 +1,41 @@
+import { createReadStream, existsSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { counted } from '../digest/markers.js';
+import { olderHalf, parseRecord } from '../session/audit.js';
+import { Savings, savingsTable } from '../session/savings.js';
+import { OUTPUT_SETTINGS } from '../settings/engine.js';
+import { AUDIT_SETTINGS } from '../settings/session.js';
+import { UsageError } from '../settings/setting.js';
 import { defineCommand } from './command.js';
+import { causeOf, print, printError } from './output.js';
+
+/** Adds up a file's records, and gives the count of its other lines. */
+async function addRecords(file: string, savings: Savings): Promise<number> {
+  let skipped = 0;
+  try {
+    for await (const line of createInterface({ input: file === '-' ? process.stdin : createReadStream(file) })) {
+      const record = parseRecord(line);
+      if (record) savings.add(record);
+      else if (line.trim() !== '') skipped++;
+    }
+  } catch (error) {
+    throw new Error(`cannot read ${file}: ${causeOf(error)}`, { cause: error });
+  }
+  return skipped;
+}
 
 export const command = defineCommand({
-  settings: {},
-  maxOperands: 0,
-  run: () => Promise.reject(new Error('stats is not built yet')),
+  settings: { ...AUDIT_SETTINGS, ...OUTPUT_SETTINGS },
+  maxOperands: 1,
+  async run({ audit, json }, [file = audit]) {
+    if (!file) throw new UsageError('name an audit log, or set WEIR_AUDIT');
+    const savings = new Savings();
+    let skipped = existsSync(olderHalf(file)) ? await addRecords(olderHalf(file), savings) : 0;
+    skipped += await addRecords(file, savings);
+    const stats = savings.stats();
+    if (skipped > 0 && stats.calls === 0) throw new Error(`${file} is not an audit log that this version can read`);
+    if (skipped > 0) printError(`weir: skipped ${counted(skipped, 'line')} that this version cannot read\n`);
+    print(json ? `${JSON.stringify(stats)}\n` : savingsTable(stats));
+    return 0;
+  },
 });

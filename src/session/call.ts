@@ -1,0 +1,58 @@
+import type { Digest } from '../digest/digest.js';
+
+export interface ToolCall {
+  tool: string;
+  /** The arguments, as an object or as its JSON text. */
+  args?: unknown;
+  result: string;
+  /** The host's id for the call, by which stubs name it and `forget` drops it. */
+  id?: string | undefined;
+  /** False if the host cannot tell what is still in the model's context. Nothing then refers to an earlier result. */
+  dedupe?: boolean | undefined;
+  /** True if the result may go neither to the summarizer nor to `keep`. */
+  private?: boolean | undefined;
+}
+
+/** The first and the last line. */
+export type Range = [number, number];
+
+export interface SessionDigest extends Digest {
+  /** On a stub: the id of the call that gave the same result. */
+  duplicateOf?: string;
+  /** The lines of a file that were read but are not shown in full, by the file's own numbers. */
+  omitted?: { path: string; ranges: Range[] };
+}
+
+/** A call's arguments, read leniently: models send numbers as strings, and now and then nonsense. */
+export class Args {
+  private readonly values: Record<string, unknown>;
+
+  constructor(args: unknown) {
+    try {
+      this.values = Object(typeof args === 'string' ? JSON.parse(args) : args);
+    } catch {
+      this.values = {};
+    }
+  }
+
+  get command(): string | undefined {
+    return this.text('command', 'cmd');
+  }
+
+  get path(): string | undefined {
+    return this.text('path', 'file_path');
+  }
+
+  /** The first of these arguments that is text. */
+  text(...names: string[]): string | undefined {
+    return names
+      .map((name) => this.values[name])
+      .find((value): value is string => typeof value === 'string' && !!value);
+  }
+
+  /** The argument, if it is a whole number above 0. */
+  count(name: string): number | undefined {
+    const value = Number(this.text(name) ?? (typeof this.values[name] === 'number' ? this.values[name] : NaN));
+    return Number.isSafeInteger(value) && value > 0 ? value : undefined;
+  }
+}

@@ -1,0 +1,76 @@
+import { abridge, grouped } from '../digest/markers.js';
+import { detach } from '../input/text.js';
+import type { SessionDigest } from './call.js';
+import { NOTICE_KEY, VERDICT_KEYS } from './envelope.js';
+import { type Measure, startOf } from './exact.js';
+import { escapedLength, type Fields, stringify } from './json.js';
+import type { Plan } from './plan.js';
+
+/** What is remembered of a result that is in the model's context. */
+export interface Copy extends Pick<SessionDigest, 'kind' | 'omitted' | 'outputChars'>, Pick<Plan, 'budget' | 'exact'> {
+  id: string | undefined;
+  /** Its place among the session's calls, which names it where it has no id. */
+  ordinal: number;
+  isCut: boolean;
+  /** Its failing and closing lines, each with its label. */
+  quotes: string[];
+}
+
+const MAX_STUB_CHARS = 600;
+const LABEL_CHARS = 110;
+const VALUE_CHARS = 80;
+/** What the notice keeps for itself, whatever else the envelope holds. */
+const LEAST_NOTICE_CHARS = 170;
+
+/** The lines by which a model can tell how a call ended. A file's last line says nothing of that. */
+export function quotesOf({ text, reading, failed, envelope, payload }: Plan, failing: string | undefined): string[] {
+  if (reading?.paths.length || (envelope && !payload)) return [];
+  const end = text.slice(-4000).trimEnd();
+  const closing = end.slice(Math.max(end.lastIndexOf('\n'), end.lastIndexOf('\r')) + 1);
+  const quote = (label: string, line = ''): string =>
+    line && detach(`${label}: ${abridge(line.replace(/\x1b\[[\d;]{0,40}m/g, ''), LABEL_CHARS)}`);
+  const showsFailure = (failed || !envelope) && !closing.includes(failing ?? '');
+  return [quote('failing line', showsFailure ? failing : ''), quote('last line', closing)].filter(Boolean);
+}
+
+function noticeOf({ call, args, exitCode, envelope }: Plan, copy: Copy, room: number, measure: Measure): string {
+  const earlier = copy.id === undefined ? `call ${copy.ordinal} of this session` : `call ${abridge(copy.id, 64)}`;
+  const subject = args.command ? `$ ${args.command}` : args.text('pattern', 'query', 'url', 'path', 'file_path');
+  const parts = [
+    `this ${abridge(call.tool, 48)} call ran, and its result (${grouped(call.result.length)} chars) is identical to that of ${earlier}`,
+    exitCode === undefined ? '' : `exit ${exitCode}`,
+    abridge(subject ?? '', LABEL_CHARS),
+    envelope || copy.quotes.length === 0 ? copy.quotes.join(' · ') : '',
+  ];
+  const notice = parts.filter(Boolean).join(' · ');
+  return measure(notice) <= room ? notice : `${startOf(notice, room - 1, measure)}…`;
+}
+
+/** Adds the values that fit, each whole. Only a verdict is worth showing in part. */
+function addValues(stub: Fields, source: Fields, keys: string[], room: number): void {
+  for (const key of keys) {
+    const value = source.get(key);
+    if (value === undefined || stub.has(key)) continue;
+    const isLong = stringify(value).length > VALUE_CHARS;
+    const isCut = isLong && VERDICT_KEYS.includes(key);
+    stub.set(key, isCut ? abridge(typeof value === 'string' ? value : stringify(value), room / 5) : value);
+    if (stringify(stub).length > room) stub.delete(key);
+  }
+}
+
+/** A record of a call whose result the model has already. It is the same text on every repeat. */
+export function stubFor(plan: Plan, copy: Copy): string {
+  const room = Math.min(MAX_STUB_CHARS, plan.budget);
+  const source = plan.envelope?.fields;
+  if (!source) {
+    const head = `[weir: ${noticeOf(plan, copy, Math.min(room, 340) - 9, (text) => text.length)}]\n`;
+    return copy.quotes.reduce((stub, line) => (stub.length + line.length < room ? `${stub}${line}\n` : stub), head);
+  }
+  const stub: Fields = new Map([[NOTICE_KEY, '']]);
+  addValues(stub, source, VERDICT_KEYS, room - LEAST_NOTICE_CHARS);
+  stub.set(NOTICE_KEY, noticeOf(plan, copy, room - stringify(stub).length, escapedLength));
+  // `truncated` describes a payload, and there is none here.
+  const others = [...source.keys()].filter((key) => key !== 'truncated' && !Object.hasOwn(plan.payload ?? {}, key));
+  addValues(stub, source, others, room);
+  return stringify(stub);
+}

@@ -1,0 +1,52 @@
+import { type Fields, Literal, parseFields, scalarOf } from './json.js';
+
+/** A result that is a JSON object around its payload. */
+export interface Envelope {
+  fields: Fields;
+  /** Plain text after the object, such as the hint that Hermes adds to a search. */
+  trailer: string;
+}
+
+/** The key for what Weir has to say, so that it never poses as a tool's own text. */
+export const NOTICE_KEY = '_weir';
+
+const MAX_TRAILER_CHARS = 1000;
+const EXIT_KEYS = ['exit_code', 'exitCode', 'returncode'];
+const FAILED_STATUS = /^(?:error|failed|failure|timeout|blocked|denied|not_found)$/i;
+
+/** The keys from which hosts tell how a call went. */
+export const VERDICT_KEYS = [...EXIT_KEYS, 'success', 'isError', 'status', 'error', 'bytes_written'];
+
+export function openEnvelope(result: string): Envelope | undefined {
+  const start = Math.max(0, result.length - MAX_TRAILER_CHARS);
+  // Valid JSON has no line that starts with anything but a bracket, a quote or a value after a blank one.
+  const found = result.slice(start).search(/\}\n\n\[?[A-Z]/);
+  const end = found < 0 ? result.length : start + found + 1;
+  const fields = parseFields(result.slice(0, end));
+  return fields && { fields, trailer: result.slice(end) };
+}
+
+export function exitCodeOf(fields: Fields | undefined): number | undefined {
+  const codes = EXIT_KEYS.map((key) => fields?.get(key)).map((value) => value instanceof Literal && Number(value.text));
+  return codes.find((code): code is number => Number.isSafeInteger(code));
+}
+
+export function hasFailed(fields: Fields | undefined): boolean {
+  const text = (key: string): string => scalarOf(fields?.get(key)) ?? '';
+  const error = fields?.get('error');
+  return (
+    Boolean(exitCodeOf(fields)) ||
+    text('success') === 'false' ||
+    text('isError') === 'true' ||
+    FAILED_STATUS.test(text('status')) ||
+    error instanceof Map ||
+    !['', 'false'].includes(text('error'))
+  );
+}
+
+/** The envelope's longest text, which is its payload. */
+export function payloadOf(fields: Fields): string {
+  let longest = '';
+  for (const value of fields.values()) if (typeof value === 'string' && value.length > longest.length) longest = value;
+  return longest;
+}

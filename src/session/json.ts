@@ -1,0 +1,75 @@
+import { createRequire } from 'node:module';
+import type { jsonParser, Token } from 'stream-json/core/parser.js';
+
+/** A number, `true`, `false` or `null` as it was written. `JSON.parse` would round a long id and turn 1.0 into 1. */
+export class Literal {
+  constructor(readonly text: string) {}
+}
+
+/** A map keeps the order of keys that look like numbers, and has no `__proto__`. */
+export type Fields = Map<string, Json>;
+export type Json = string | Literal | Json[] | Fields;
+
+/** Past these a document is data and no envelope. The engine then reads it as a stream, with no tree in memory. */
+const MAX_DEPTH = 32;
+const MAX_TOKENS = 100_000;
+const CHUNK_CHARS = 64 << 10;
+
+let makeParser: typeof jsonParser | undefined;
+
+function* tokensOf(text: string): Generator<Token> {
+  for (let at = 0, parse = makeParser!({ streamValues: false }); at < text.length; at += CHUNK_CHARS) {
+    const tokens = parse(text.slice(at, at + CHUNK_CHARS));
+    if (typeof tokens === 'object') yield* tokens.values;
+  }
+}
+
+function assemble(tokens: Iterable<Token>): Json | undefined {
+  const top: Json[] = [];
+  const open: (Json[] | Fields)[] = [top];
+  let key = '';
+  let count = 0;
+  const add = <Value extends Json>(value: Value): Value => {
+    const parent = open.at(-1)!;
+    if (parent instanceof Map) parent.set(key, value);
+    else parent.push(value);
+    return value;
+  };
+  for (const token of tokens) {
+    if (++count > MAX_TOKENS || open.length > MAX_DEPTH) return undefined;
+    if (token.name === 'keyValue') key = token.value;
+    else if (token.name === 'stringValue') add(token.value);
+    else if (token.name === 'startObject') open.push(add(new Map()));
+    else if (token.name === 'startArray') open.push(add([]));
+    else if ('value' in token) add(new Literal(String(token.value)));
+    else open.pop();
+  }
+  return open.length === 1 ? top[0] : undefined;
+}
+
+/** Undefined unless the text is one JSON object of moderate depth and count of values. */
+export function parseFields(text: string): Fields | undefined {
+  if (!/^\s*\{/.test(text)) return undefined;
+  makeParser ??= createRequire(import.meta.filename)('stream-json/core/parser.js').jsonParser;
+  try {
+    return assemble(tokensOf(text)) as Fields | undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function stringify(value: Json): string {
+  if (typeof value === 'string') return JSON.stringify(value);
+  if (value instanceof Literal) return value.text;
+  if (Array.isArray(value)) return `[${value.map(stringify).join(',')}]`;
+  return `{${[...value].map(([key, child]) => `${JSON.stringify(key)}:${stringify(child)}`).join(',')}}`;
+}
+
+/** What a text costs between the quotes of a JSON string. */
+export const escapedLength = (text: string): number => JSON.stringify(text).length - 2;
+
+/** The text of a string or a number, if the value is one. */
+export function scalarOf(value: Json | undefined): string | undefined {
+  if (typeof value === 'string') return value;
+  return value instanceof Literal && value.text !== 'null' ? value.text : undefined;
+}

@@ -1,0 +1,71 @@
+import type { Options } from '../compact.js';
+import { LLM_SETTINGS, llmFrom } from '../settings/llm.js';
+import { SESSION_SETTINGS, SESSION_VALUES } from '../settings/session.js';
+import { checkValues, readSettings, type Values } from '../settings/setting.js';
+import { Audit, type AuditRecord } from './audit.js';
+import { Keeper } from './keep.js';
+import { checkPolicy, parsePolicy, type Policy } from './policy.js';
+
+type Settled = Omit<Values<typeof SESSION_VALUES>, 'keepPatterns' | 'dropPatterns'>;
+
+/** `SESSION_VALUES` says what each of the plain settings means. */
+export interface SessionOptions
+  extends Partial<Settled>, Pick<Options, 'keepPatterns' | 'dropPatterns' | 'llm' | 'signal'> {
+  /** Rules that win over the built-in ones. */
+  policy?: Policy | undefined;
+  /** Takes a line about each fault. It goes to stderr by default. */
+  log?: ((message: string) => void) | undefined;
+}
+
+/** The checked options, and what any number of sessions can share. */
+export interface Setup extends Settled, Pick<SessionOptions, 'keepPatterns' | 'dropPatterns' | 'llm' | 'signal'> {
+  policy: Policy;
+  keeper: Keeper | undefined;
+  /** Neither of these throws. */
+  fault(what: string, error: unknown): void;
+  record(record: AuditRecord): void;
+}
+
+const MEGABYTE = 1e6;
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+/** The flags and variables of a command that runs sessions. */
+export const HOST_SETTINGS = { ...SESSION_SETTINGS, ...LLM_SETTINGS };
+
+export function sessionOptionsFrom(values: Values<typeof HOST_SETTINGS>): SessionOptions {
+  return { ...values, policy: parsePolicy(values.policy ?? ''), llm: llmFrom(values) };
+}
+
+export function setUp({ policy = {}, log = console.error, ...options }: SessionOptions): Setup {
+  checkValues(SESSION_VALUES, options);
+  checkPolicy(policy);
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  const values = { ...readSettings(SESSION_VALUES, {}), ...Object.fromEntries(given) };
+  const say = (message: string): void => {
+    try {
+      log(`weir: ${message}`);
+    } catch {
+      // A broken log must not cost the host its result, and there is nowhere else to tell.
+    }
+  };
+  let lastFault = '';
+  const fault = (what: string, error: unknown): void => {
+    const message = `${what}: ${error instanceof Error ? error.message : String(error)}`;
+    // A full disk would otherwise be reported with every call.
+    if (message !== lastFault) say((lastFault = message));
+  };
+  const limits = { bytes: values.keepMegabytes * MEGABYTE, ageMs: values.keepDays * DAY_MS };
+  const keeper = values.keep
+    ? new Keeper(values.keep, limits, (error) => fault('output was not saved', error))
+    : undefined;
+  const audit = values.audit ? new Audit(values.audit, values.auditMegabytes * MEGABYTE) : undefined;
+  const record = (decision: AuditRecord): void => {
+    if (values.logDecisions) say(JSON.stringify(decision));
+    try {
+      audit?.write(decision);
+    } catch (error) {
+      fault('the audit log was not written', error);
+    }
+  };
+  return { ...values, policy, keeper, fault, record };
+}

@@ -1,0 +1,139 @@
+import { abridge } from '../digest/markers.js';
+import { AUDIT_VERSION, type AuditRecord } from './audit.js';
+import { Background } from './background.js';
+import type { SessionDigest, ToolCall } from './call.js';
+import { type Copy, quotesOf, stubFor } from './duplicates.js';
+import { hashOf } from './hash.js';
+import { type Fields, stringify } from './json.js';
+import { type SessionOptions, type Setup, setUp } from './options.js';
+import { type Plan, Planner } from './plan.js';
+import { Recent } from './recent.js';
+import { failingLine, kindOf, Shortener } from './shorten.js';
+
+export type { SessionDigest, SessionOptions, ToolCall };
+
+/** One model's context: what it has been shown, and what it should be shown next. */
+export interface Session {
+  /** Gives what should enter the context. On any fault in Weir, that is the result as it came. */
+  compact(call: ToolCall): Promise<SessionDigest>;
+  /** Drops these calls, or all, because their results have left the context. */
+  forget(ids?: Iterable<string>): void;
+}
+
+interface Outcome extends Omit<SessionDigest, 'inputChars' | 'outputChars'> {
+  /** What the result would have cost otherwise, if not its own length. */
+  baseline?: number;
+  failing?: string | undefined;
+}
+
+const MAX_TOOL_CHARS = 80;
+
+export class ToolSession implements Session {
+  private readonly planner: Planner;
+  private readonly copies: Recent<string, Copy>;
+  private readonly background = new Background();
+  private calls = 0;
+
+  constructor(
+    private readonly setup: Setup,
+    private readonly onRecord?: (record: AuditRecord) => void,
+  ) {
+    this.planner = new Planner(setup.budget, setup.policy);
+    this.copies = new Recent(setup.dedupeWindow);
+  }
+
+  async compact(call: ToolCall): Promise<SessionDigest> {
+    if (typeof call?.tool !== 'string' || typeof call.result !== 'string') {
+      throw new TypeError('a call needs a tool and a result, both strings');
+    }
+    const started = performance.now();
+    const tool = abridge(call.tool, MAX_TOOL_CHARS);
+    const outcome = await this.decide({ ...call, id: call.id || undefined }).catch((error: unknown): Outcome => {
+      this.setup.fault(`a result of ${tool} passed unchanged`, error);
+      // An error's message may quote the input, which a reason never does.
+      const reason = `a fault in Weir (${error instanceof Error ? error.name : 'unknown'})`;
+      return { text: call.result, mode: 'unchanged', kind: 'log', reason };
+    });
+    const { text, mode, kind, reason, duplicateOf, omitted, baseline = call.result.length } = outcome;
+    const facts = { mode, kind, reason, inputChars: call.result.length, outputChars: text.length };
+    const costs = { savedChars: baseline - text.length, ms: Math.round((performance.now() - started) * 100) / 100 };
+    const record = { version: AUDIT_VERSION, time: new Date().toISOString(), tool, ...facts, ...costs } as const;
+    this.setup.record(record);
+    this.onRecord?.(record);
+    return { text, ...facts, ...(duplicateOf && { duplicateOf }), ...(omitted && { omitted }) };
+  }
+
+  forget(ids?: Iterable<string>): void {
+    const gone = ids && new Set<string | undefined>(typeof ids === 'string' ? [ids] : ids);
+    const isGone = (id: string | undefined): boolean => gone?.has(id) ?? true;
+    this.copies.deleteWhere(({ id }) => isGone(id));
+    this.background.forget(isGone);
+  }
+
+  private async decide(call: ToolCall): Promise<Outcome> {
+    const { enabled, dedupe, dedupeMinChars } = this.setup;
+    const ordinal = ++this.calls;
+    if (!enabled) return { text: call.result, mode: 'unchanged', kind: 'log', reason: 'Weir is turned off' };
+    const plan = this.planner.plan(call);
+    if (plan.budget === Infinity) return unchanged(plan, 'never cut, by policy');
+    const mayRefer = dedupe && call.dedupe !== false;
+    const start = this.background.start(plan);
+    if (start) return this.rewritten(plan, start, 'the start of a background process');
+    const news = this.background.poll(plan, mayRefer);
+    if (news) return this.rewritten(plan, news, 'only what is new since the last poll');
+    if (!dedupe || call.result.length < dedupeMinChars) return this.fitted(plan);
+
+    const key = `${hashOf(call.result)} ${call.tool}`;
+    const copy = this.copies.get(key);
+    if (mayRefer && copy && standsFor(copy, plan)) {
+      this.copies.set(key, copy);
+      const { kind, id: duplicateOf, omitted, outputChars: baseline } = copy;
+      const reason = 'the same as an earlier result';
+      return { text: stubFor(plan, copy), mode: 'duplicate', kind, reason, duplicateOf, omitted, baseline };
+    }
+    const outcome = await this.fitted(plan);
+    const { text, mode, kind, omitted, failing } = outcome;
+    const shown = { kind, omitted, outputChars: text.length, quotes: quotesOf(plan, failing) };
+    this.copies.set(key, {
+      ...shown,
+      id: call.id,
+      ordinal,
+      isCut: mode !== 'unchanged',
+      budget: plan.budget,
+      exact: plan.exact,
+    });
+    return outcome;
+  }
+
+  private async fitted(plan: Plan): Promise<Outcome> {
+    const excess = plan.call.result.length - plan.budget;
+    if (excess <= 0) return unchanged(plan, plan.exact ? 'a range that was asked for' : 'fits the budget');
+    if (excess < this.setup.minSaving) return unchanged(plan, 'over the budget by less than the least saving');
+    const shortener = new Shortener(plan, this.setup);
+    const { shown, ...digest } = await shortener.run();
+    const paths = plan.reading?.paths ?? [];
+    for (const path of [...paths, ...shortener.kept]) this.planner.noteOutline(path);
+    const omitted = paths[0] && shortener.unseen.length > 0 ? { path: paths[0], ranges: shortener.unseen } : undefined;
+    return { ...digest, omitted, failing: failingLine(shown) };
+  }
+
+  /** Puts other fields in place of the result's own. */
+  private async rewritten({ call, envelope }: Plan, fields: Fields, reason: string): Promise<Outcome> {
+    const outcome = await this.fitted(this.planner.plan({ ...call, result: stringify(fields) + envelope!.trailer }));
+    return { ...outcome, mode: outcome.mode === 'summarized' ? 'summarized' : 'compacted', reason };
+  }
+}
+
+function unchanged(plan: Plan, reason: string): Outcome {
+  return { text: plan.call.result, mode: 'unchanged', kind: kindOf(plan), reason };
+}
+
+/** Whether the copy is another call's, and showed all that this call would. */
+function standsFor(copy: Copy, { call, budget, exact }: Plan): boolean {
+  const isSameCall = call.id !== undefined && call.id === copy.id;
+  return !isSameCall && (!copy.isCut || (copy.budget >= budget && (copy.exact || !exact)));
+}
+
+export function createSession(options: SessionOptions = {}): Session {
+  return new ToolSession(setUp(options));
+}

@@ -1,0 +1,157 @@
+import { compactToReport, type Options } from '../compact.js';
+import type { Kind, Report, ShownLine } from '../digest/digest.js';
+import { grouped } from '../digest/markers.js';
+import { detect, SAMPLE_BYTES } from '../reducers/detect.js';
+import { LLM_SETTINGS } from '../settings/llm.js';
+import type { Range } from './call.js';
+import { NOTICE_KEY } from './envelope.js';
+import { cutAtEnd, type Measure } from './exact.js';
+import { fit, type Shorteners } from './fit.js';
+import { shortenHistory } from './history.js';
+import { escapedLength, type Fields, type Json, Literal, stringify } from './json.js';
+import type { Keeper } from './keep.js';
+import type { Plan } from './plan.js';
+import { unseenRanges } from './reading.js';
+import { shortenSnapshot } from './snapshot.js';
+
+export type Shortened = Pick<Report, 'text' | 'mode' | 'kind' | 'reason' | 'shown'>;
+
+export interface Means extends Pick<Options, 'llm' | 'keepPatterns' | 'dropPatterns' | 'signal'> {
+  keeper: Keeper | undefined;
+}
+
+/** Hermes' mark for the middle of long output, which it drops before any plugin sees it. */
+const HOST_CUT = /\[OUTPUT TRUNCATED - ([\d,]{1,20} (?:chars|bytes)) omitted/;
+/** A header has about half of the room, and its sizes take this much of that. */
+const HEADER_SIZES = 100;
+
+const lengthOf: Measure = (text) => text.length;
+
+function hintsOf({ call, args, reading, exitCode, role }: Plan): Options {
+  const path = reading?.paths.length === 1 ? reading.paths[0] : undefined;
+  const focus = args.text('query', 'question');
+  const command = role === 'process' ? undefined : args.command;
+  return { tool: call.tool, command, path, firstLine: reading?.firstLine, focus, exitCode };
+}
+
+/** The kind of a result that is not shortened. */
+export function kindOf(plan: Plan): Kind {
+  const { tool, command, path } = hintsOf(plan);
+  return detect(Buffer.from(plan.text.slice(0, SAMPLE_BYTES)), { budget: 0, tool, command, path }).kind;
+}
+
+/** Brings one result within its budget. */
+export class Shortener implements Shorteners {
+  /** The lines of a file that was read which are not shown. */
+  unseen: Range[] = [];
+  /** The files in which shortened text was saved. */
+  readonly kept: string[] = [];
+  /** The shortened parts, the largest last. */
+  private readonly parts: Shortened[] = [];
+  private readonly started = performance.now();
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly means: Means,
+  ) {}
+
+  async run(): Promise<Shortened> {
+    const { call, envelope, budget } = this.plan;
+    const isWrapped = envelope && envelope.trailer.length <= budget / 2;
+    const text = isWrapped
+      ? (await this.wrapped(envelope.fields, budget - envelope.trailer.length)) + envelope.trailer
+      : await this.text(call.result, budget, '', lengthOf);
+    const main = this.parts.findLast(({ mode }) => mode === 'summarized') ?? this.parts.at(-1);
+    const ownReason = `over the budget of ${grouped(budget)}`;
+    // The engine names the room of a field, where the reader wants the budget of the call.
+    const reason = main?.reason.replace(/over the budget of [\d,]*\d|fits the budget/, ownReason) ?? ownReason;
+    const mode = main?.mode === 'summarized' ? 'summarized' : 'compacted';
+    return { text, mode, kind: main?.kind ?? 'json', reason, shown: main?.shown ?? [] };
+  }
+
+  async text(text: string, room: number, key: string, measure: Measure = escapedLength): Promise<string> {
+    const { plan } = this;
+    const isPayload = text === plan.text;
+    const kind = plan.payload && Object.hasOwn(plan.payload, key) ? plan.payload[key] : undefined;
+    const firstLine = plan.reading?.firstLine;
+    let part: Shortened;
+    if (isPayload && plan.exact) {
+      const cut = cutAtEnd(text, firstLine ?? 1, room, measure);
+      part = { ...cut, mode: 'compacted', kind: kindOf(plan), reason: 'a range that is cut at its end' };
+    } else if (kind === 'snapshot') {
+      const body = shortenSnapshot(text, this.notes(text, room), room, measure);
+      part = { ...body, mode: 'compacted', kind: 'listing', reason: 'a page, with its refs first' };
+    } else {
+      const hints = isPayload ? hintsOf(plan) : { tool: plan.call.tool, focus: hintsOf(plan).focus };
+      part = await this.digest(text, room, { ...hints, kind, llm: this.llm() }, measure);
+    }
+    this.parts.push(part);
+    if (isPayload && firstLine !== undefined) this.unseen = unseenRanges(text, firstLine, part.shown);
+    return part.text;
+  }
+
+  async data(value: Json[] | Fields, room: number, key: string): Promise<string> {
+    if (
+      this.plan.payload?.[key] === 'listing' &&
+      Array.isArray(value) &&
+      value.every((item) => typeof item === 'string')
+    ) {
+      return stringify([await this.text(value.join('\n'), room - 4, key)]);
+    }
+    const part = await this.digest(stringify(value), room, { kind: 'json', focus: hintsOf(this.plan).focus }, lengthOf);
+    this.parts.push(part);
+    return part.text.trimEnd();
+  }
+
+  private async wrapped(original: Fields, room: number): Promise<string> {
+    const { role, payload, call } = this.plan;
+    let fields = new Map(original);
+    const whole = stringify(fields);
+    if (whole.length <= room) return whole;
+    if (role === 'read') fields.set('truncated', new Literal('true'));
+    if (role === 'history') {
+      const notice = [`shortened view of ${grouped(call.result.length)} chars`, ...this.notes(call.result, room)];
+      fields = shortenHistory(new Map([[NOTICE_KEY, notice.join(' · ')], ...fields]), room);
+      const chosen = stringify(fields);
+      if (chosen.length <= room) return chosen;
+    }
+    return fit(fields, room, '', this, payload !== undefined);
+  }
+
+  private digest(text: string, room: number, options: Options, measure: Measure): Promise<Report> {
+    const { keepPatterns, dropPatterns, signal } = this.means;
+    const changes = {
+      budget: room,
+      notes: this.notes(text, room),
+      measure: measure === lengthOf ? undefined : measure,
+    };
+    return compactToReport(text, { ...options, budget: this.plan.budget, keepPatterns, dropPatterns, signal }, changes);
+  }
+
+  /** What the header says besides. A text is saved only if the header has room for the file's whole name. */
+  private notes(text: string, room: number): string[] {
+    const { reading, call } = this.plan;
+    const { keeper } = this.means;
+    const lost = reading?.paths.length ? undefined : HOST_CUT.exec(text)?.[1];
+    const notes = lost ? [`${lost} of the middle were cut before Weir saw it`] : [];
+    const hasRoom = keeper && keeper.pathChars + notes.join().length + HEADER_SIZES <= room / 2;
+    const file = hasRoom && !call.private && reading?.firstLine === undefined ? keeper.save(text) : undefined;
+    if (file) this.kept.push(file);
+    return file ? [...notes, `saved as ${file}`] : notes;
+  }
+
+  /** The summarizer, where it may be used. All fields of a result share one deadline. */
+  private llm(): Options['llm'] {
+    const { llm } = this.means;
+    const { reading, failed, call } = this.plan;
+    if (!llm || reading || failed || call.private) return undefined;
+    if (this.parts.length === 0) return llm;
+    const { deadlineSeconds = LLM_SETTINGS.llmDeadlineSeconds.default } = llm;
+    const left = deadlineSeconds - (performance.now() - this.started) / 1000;
+    return left > 0 ? { ...llm, deadlineSeconds: left } : undefined;
+  }
+}
+
+/** The first line that reads as a failure. */
+export const failingLine = (shown: ShownLine[]): string | undefined =>
+  shown.find(({ level }) => level === 'failure')?.text;

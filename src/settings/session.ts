@@ -1,0 +1,68 @@
+import { READING_SETTINGS } from './engine.js';
+import type { Settings } from './setting.js';
+
+const { budget, keepPatterns, dropPatterns } = READING_SETTINGS;
+
+export const AUDIT_SETTINGS = {
+  audit: { type: 'text', value: 'FILE', help: 'The audit log, which has one JSON line for each decision' },
+} as const satisfies Settings;
+
+/** The settings whose library option has the same type. */
+export const SESSION_VALUES = {
+  enabled: {
+    type: 'switch',
+    default: true,
+    hasFlag: false,
+    legacy: 'TOOL_SLIM_ENABLED',
+    help: 'Set to false to pass every result as it is',
+  },
+  budget,
+  keepPatterns,
+  dropPatterns,
+  minSaving: {
+    type: 'integer',
+    value: 'N',
+    default: 0,
+    min: 0,
+    legacy: 'TOOL_SLIM_MIN_SAVING_CHARS',
+    help: 'Pass a result that is over its budget by less than this',
+  },
+  dedupe: {
+    type: 'switch',
+    default: true,
+    hasFlag: false,
+    legacy: 'TOOL_SLIM_DEDUP',
+    help: 'Set to false to send repeats and polls in full',
+  },
+  dedupeMinChars: {
+    type: 'integer',
+    value: 'N',
+    default: 4000,
+    min: 0,
+    legacy: 'TOOL_SLIM_DEDUP_MIN_CHARS',
+    help: 'The least result whose repeat becomes a stub',
+  },
+  dedupeWindow: {
+    type: 'integer',
+    value: 'N',
+    default: 50,
+    min: 0,
+    legacy: 'TOOL_SLIM_DEDUP_WINDOW',
+    help: 'How many results a session remembers',
+  },
+  keep: { type: 'text', value: 'FOLDER', help: 'Save output that is shortened here, and name the file in its digest' },
+  keepMegabytes: { type: 'number', value: 'N', default: 200, min: 0, help: 'The cap on the size of saved output' },
+  keepDays: { type: 'number', value: 'N', default: 7, min: 0, help: 'The cap on the age of saved output' },
+  ...AUDIT_SETTINGS,
+  auditMegabytes: { type: 'number', value: 'N', default: 10, min: 0, help: 'The cap on the size of the audit log' },
+  logDecisions: { type: 'switch', legacy: 'TOOL_SLIM_AUDIT', help: 'Also write each audit record to stderr' },
+} as const satisfies Settings;
+
+export const SESSION_SETTINGS = {
+  ...SESSION_VALUES,
+  policy: {
+    type: 'text',
+    value: 'RULES',
+    help: 'Rules by tool, such as "read_file=8000,mcp_*=2x,notes=whole,Bash=terminal"',
+  },
+} as const satisfies Settings;
