@@ -10,3 +10,4 @@ export {
   type SessionOptions,
   type ToolCall,
 } from './session/session.js';
+export type { LlmOptions } from './settings/llm.js';

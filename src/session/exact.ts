@@ -37,7 +37,7 @@ export function cutAtEnd(
   for (const line of lines) {
     left -= measure(`${line}\n`);
     if (left < 0) break;
-    shown.push({ line: firstLine + shown.length, text: line, why: 'asked for' });
+    shown.push({ line: shown.length + 1, text: line, why: 'asked for' });
   }
   const kept = shown.map((row) => row.text);
   if (kept.length === 0) kept.push(cutShort(lines[0]!, left + measure(`${lines[0]}\n`), measure));

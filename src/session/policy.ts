@@ -29,7 +29,7 @@ const TOOLS: Record<string, Row> = {
   // The agent asked for these very bytes.
   read_file: { role: 'read', size: '3x', payload: { content: undefined } },
   'mcp_*': { size: '3x', payload: { result: undefined } },
-  search_files: { payload: { matches_text: 'search', files: 'listing' } },
+  search_files: { payload: { matches_text: 'search', files: 'listing', matches: 'json', counts: 'json' } },
   patch: { payload: { diff: 'diff' } },
   web_extract: { payload: { content: undefined } },
   web_search: {},

@@ -1,4 +1,7 @@
+import { posix } from 'node:path';
 import type { ShownLine } from '../digest/digest.js';
+import { readCommandLine, type Step } from '../reducers/command-line.js';
+import { GUTTER } from '../reducers/text/numbering.js';
 import type { Args, Range } from './call.js';
 import type { ToolPolicy } from './policy.js';
 
@@ -6,40 +9,92 @@ import type { ToolPolicy } from './policy.js';
 export interface Reading {
   /** The files, where they are known. */
   paths: string[];
-  /** The file's own number for the output's first line, if the output is a stretch of one file. */
+  /** The file's own number for the output's first line, if the output is a known stretch of one file. */
   firstLine?: number | undefined;
   /** How many lines were asked for, if a range was. */
   askedLines?: number | undefined;
 }
 
-const GUTTER = /^ {0,8}(\d{1,9})\|/;
+const PAGERS = new Set(['cat', 'nl', 'bat', 'batcat', 'less', 'more', 'head', 'tail', 'sed']);
+const SHOWERS = new Set(['git diff', 'git show', 'git help', 'man']);
+/** These only put a title between reads. */
+const TITLERS = new Set(['echo', 'printf']);
+const LEADING_CD = /^cd ["']?([\w./~ -]{0,500}[\w./~-])["']? ?(?:&&|;)/;
 
 /** The lines of a text. A last line end starts no further one. */
 export const linesOf = (text: string): string[] => (text.endsWith('\n') ? text.slice(0, -1) : text).split('\n');
 
+const pages = ({ program, args }: Step): boolean => PAGERS.has(program) && (program !== 'sed' || args.includes('-n'));
+const shows = ({ program, args }: Step): boolean => SHOWERS.has(program) || args.includes('--help');
+
+function filesOf(step: Step): string[] {
+  const operands = pages(step) ? step.args.filter((arg) => !/^(?:-|\+?\d+$)/.test(arg)) : [];
+  return operands.slice(step.program === 'sed' ? 1 : 0);
+}
+
+function shellReading(args: Args, text: string): Reading | undefined {
+  const { command = '' } = args;
+  const { pipelines: all, read, isChained } = readCommandLine(command);
+  const pipelines = all.filter(([first]) => !TITLERS.has(first!.program));
+  const onlyReads = pipelines.every(([first, ...rest]) => (pages(first!) || shows(first!)) && rest.every(pages));
+  if (pipelines.length === 0 || !onlyReads) return undefined;
+  const folders = [args.text('workdir', 'cwd'), LEADING_CD.exec(command)?.[1]];
+  const located = (file: string): string =>
+    folders.reduceRight<string>((path, folder) => (folder && !/^[/~]/.test(path) ? posix.join(folder, path) : path), file);
+  if (isChained || !read) {
+    const isRanged = pipelines.every((steps) => steps.some(({ program }) => program === 'sed'));
+    const paths = pipelines.flatMap(([first]) => filesOf(first!)).map(located);
+    return { paths, askedLines: isRanged ? linesOf(text).length : undefined };
+  }
+  const { file, firstLine, lastLine } = read;
+  const isRanged = firstLine !== undefined && (firstLine > 1 || lastLine !== undefined);
+  const askedLines = isRanged ? (lastLine ? lastLine - firstLine + 1 : linesOf(text).length) : undefined;
+  return { paths: [located(file)], firstLine, askedLines };
+}
+
 export function readingOf(role: ToolPolicy['role'], args: Args, text: string): Reading | undefined {
+  if (role === 'shell') return shellReading(args, text);
   const offset = args.count('offset');
   const limit = args.count('limit');
   if (role === 'process') {
+    // There is no other way to these lines, so a page of any length counts as a short range.
     const isPage = args.text('action') === 'log' && (offset ?? limit) !== undefined;
-    return isPage ? { paths: [], askedLines: 0 } : undefined;
+    return isPage ? { paths: [], firstLine: offset && offset + 1, askedLines: 0 } : undefined;
   }
   if (role !== 'read') return undefined;
-  const firstLine = Number(GUTTER.exec(text)?.[1]) || (offset ?? 1);
-  const askedLines = limit ?? (firstLine > 1 ? linesOf(text).length : undefined);
+  const firstLine = offset ?? 1;
+  const askedLines = limit ?? (offset && linesOf(text).length);
   return { paths: args.path ? [args.path] : [], firstLine, askedLines };
 }
 
-/** The lines of `text` that are missing from `shown`, or cut there. */
-export function unseenRanges(text: string, firstLine: number, shown: ShownLine[]): Range[] {
-  const texts = new Map(shown.map((row) => [row.line, row.text]));
+/** A read's lines without their numbers, or undefined unless the first line has the number that it should. */
+export function withoutGutter(text: string, firstLine: number): string | undefined {
+  if (Number(GUTTER.exec(text)?.[1]) !== firstLine) return undefined;
+  return text.replace(new RegExp(GUTTER, 'gm'), '');
+}
+
+/** Turns the numbers in markers, which count from the first line read, into the file's own. */
+export function renumbered(digest: string, firstLine: number): string {
+  return digest.replace(/(?<=^\[… lines? )\d{1,9}(?:-\d{1,9})?(?=\]$)|(?<=alike, last at line )\d{1,9}(?=\]$)/gm, (numbers) =>
+    numbers.replace(/\d+/g, (number) => String(Number(number) + firstLine - 1)),
+  );
+}
+
+/** The lines of `text` that `digest` lacks or shows only in part, by the file's own numbers. */
+export function unseenRanges(text: string, firstLine: number, shown: ShownLine[], digest: string): Range[] {
+  const rows = new Map(shown.map((row) => [row.line, row.text]));
+  const lines = linesOf(text);
   const ranges: Range[] = [];
-  for (const [index, line] of linesOf(text).entries()) {
-    const number = firstLine + index;
-    if (texts.get(number)?.includes(line.replace(GUTTER, '').trim())) continue;
+  for (const [index, line] of lines.entries()) {
+    if (rows.get(index + 1)?.includes(line.replace(GUTTER, '').trim())) continue;
     const last = ranges.at(-1);
-    if (last?.[1] === number - 1) last[1] = number;
-    else ranges.push([number, number]);
+    if (last?.[1] === firstLine + index - 1) last[1]++;
+    else ranges.push([firstLine + index, firstLine + index]);
   }
-  return ranges;
+  // A few short lines are shown where their marker would be longer.
+  const isBridged = ([first, last]: Range): boolean => {
+    const from = first - firstLine;
+    return last - first < 3 && digest.includes(`\n${lines.slice(Math.max(0, from - 1), from + last - first + 2).join('\n')}\n`);
+  };
+  return ranges.filter((range) => !isBridged(range));
 }

@@ -11,7 +11,7 @@ import { shortenHistory } from './history.js';
 import { escapedLength, type Fields, type Json, Literal, stringify } from './json.js';
 import type { Keeper } from './keep.js';
 import type { Plan } from './plan.js';
-import { unseenRanges } from './reading.js';
+import { linesOf, renumbered, unseenRanges, withoutGutter } from './reading.js';
 import { shortenSnapshot } from './snapshot.js';
 
 export type Shortened = Pick<Report, 'text' | 'mode' | 'kind' | 'reason' | 'shown'>;
@@ -35,9 +35,9 @@ function hintsOf({ call, args, reading, exitCode, role }: Plan): Options {
 }
 
 /** The kind of a result that is not shortened. */
-export function kindOf(plan: Plan): Kind {
+export function kindOf(plan: Plan, text = plan.text || plan.call.result): Kind {
   const { tool, command, path } = hintsOf(plan);
-  return detect(Buffer.from(plan.text.slice(0, SAMPLE_BYTES)), { budget: 0, tool, command, path }).kind;
+  return detect(Buffer.from(text.slice(0, SAMPLE_BYTES)), { budget: 0, tool, command, path }).kind;
 }
 
 /** Brings one result within its budget. */
@@ -81,12 +81,14 @@ export class Shortener implements Shorteners {
     } else if (kind === 'snapshot') {
       const body = shortenSnapshot(text, this.notes(text, room), room, measure);
       part = { ...body, mode: 'compacted', kind: 'listing', reason: 'a page, with its refs first' };
+    } else if (isPayload && firstLine !== undefined) {
+      part = await this.outline(text, firstLine, room, measure);
     } else {
       const hints = isPayload ? hintsOf(plan) : { tool: plan.call.tool, focus: hintsOf(plan).focus };
       part = await this.digest(text, room, { ...hints, kind, llm: this.llm() }, measure);
     }
     this.parts.push(part);
-    if (isPayload && firstLine !== undefined) this.unseen = unseenRanges(text, firstLine, part.shown);
+    if (isPayload && firstLine !== undefined) this.unseen = unseenRanges(text, firstLine, part.shown, part.text);
     return part.text;
   }
 
@@ -103,19 +105,32 @@ export class Shortener implements Shorteners {
     return part.text.trimEnd();
   }
 
+  /** A stretch of a file, with markers that name lines which can be asked for. */
+  private async outline(text: string, firstLine: number, room: number, measure: Measure): Promise<Shortened> {
+    const bare = withoutGutter(text, firstLine) ?? text;
+    let kind = kindOf(this.plan, bare);
+    // A digest of JSON names no lines, so a document that is spread over lines is outlined by its indentation.
+    if (kind === 'json' && bare !== text && linesOf(text).length > 1) kind = 'source';
+    const options = { ...hintsOf(this.plan), kind };
+    if (kind === 'source' || kind === 'prose') return this.digest(text, room, options, measure);
+    const report = await this.digest(bare, room, options, (part) => measure(renumbered(part, firstLine)));
+    if (report.mode !== 'unchanged') return { ...report, text: renumbered(report.text, firstLine) };
+    return { ...report, shown: linesOf(bare).map((line, index) => ({ line: index + 1, text: line, why: 'fits' })) };
+  }
+
   private async wrapped(original: Fields, room: number): Promise<string> {
-    const { role, payload, call } = this.plan;
+    const { role, payload = {}, call, reading } = this.plan;
     let fields = new Map(original);
     const whole = stringify(fields);
     if (whole.length <= room) return whole;
-    if (role === 'read') fields.set('truncated', new Literal('true'));
+    if (role === 'read' || reading?.paths.length) fields.set('truncated', new Literal('true'));
     if (role === 'history') {
       const notice = [`shortened view of ${grouped(call.result.length)} chars`, ...this.notes(call.result, room)];
       fields = shortenHistory(new Map([[NOTICE_KEY, notice.join(' · ')], ...fields]), room);
       const chosen = stringify(fields);
       if (chosen.length <= room) return chosen;
     }
-    return fit(fields, room, '', this, payload !== undefined);
+    return fit(fields, room, '', this, Object.keys(payload).some((key) => fields.has(key)));
   }
 
   private digest(text: string, room: number, options: Options, measure: Measure): Promise<Report> {
@@ -135,7 +150,7 @@ export class Shortener implements Shorteners {
     const lost = reading?.paths.length ? undefined : HOST_CUT.exec(text)?.[1];
     const notes = lost ? [`${lost} of the middle were cut before Weir saw it`] : [];
     const hasRoom = keeper && keeper.pathChars + notes.join().length + HEADER_SIZES <= room / 2;
-    const file = hasRoom && !call.private && reading?.firstLine === undefined ? keeper.save(text) : undefined;
+    const file = hasRoom && !call.private && !reading?.paths.length ? keeper.save(text) : undefined;
     if (file) this.kept.push(file);
     return file ? [...notes, `saved as ${file}`] : notes;
   }
