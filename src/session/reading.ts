@@ -40,7 +40,10 @@ function shellReading(args: Args, text: string): Reading | undefined {
   if (pipelines.length === 0 || !onlyReads) return undefined;
   const folders = [args.text('workdir', 'cwd'), LEADING_CD.exec(command)?.[1]];
   const located = (file: string): string =>
-    folders.reduceRight<string>((path, folder) => (folder && !/^[/~]/.test(path) ? posix.join(folder, path) : path), file);
+    folders.reduceRight<string>(
+      (path, folder) => (folder && !/^[/~]/.test(path) ? posix.join(folder, path) : path),
+      file,
+    );
   if (isChained || !read) {
     const isRanged = pipelines.every((steps) => steps.some(({ program }) => program === 'sed'));
     const paths = pipelines.flatMap(([first]) => filesOf(first!)).map(located);
@@ -75,8 +78,9 @@ export function withoutGutter(text: string, firstLine: number): string | undefin
 
 /** Turns the numbers in markers, which count from the first line read, into the file's own. */
 export function renumbered(digest: string, firstLine: number): string {
-  return digest.replace(/(?<=^\[… lines? )\d{1,9}(?:-\d{1,9})?(?=\]$)|(?<=alike, last at line )\d{1,9}(?=\]$)/gm, (numbers) =>
-    numbers.replace(/\d+/g, (number) => String(Number(number) + firstLine - 1)),
+  return digest.replace(
+    /(?<=^\[… lines? )\d{1,9}(?:-\d{1,9})?(?=\]$)|(?<=alike, last at line )\d{1,9}(?=\]$)/gm,
+    (numbers) => numbers.replace(/\d+/g, (number) => String(Number(number) + firstLine - 1)),
   );
 }
 
@@ -94,7 +98,10 @@ export function unseenRanges(text: string, firstLine: number, shown: ShownLine[]
   // A few short lines are shown where their marker would be longer.
   const isBridged = ([first, last]: Range): boolean => {
     const from = first - firstLine;
-    return last - first < 3 && digest.includes(`\n${lines.slice(Math.max(0, from - 1), from + last - first + 2).join('\n')}\n`);
+    return (
+      last - first < 3 &&
+      digest.includes(`\n${lines.slice(Math.max(0, from - 1), from + last - first + 2).join('\n')}\n`)
+    );
   };
   return ranges.filter((range) => !isBridged(range));
 }

@@ -130,7 +130,13 @@ export class Shortener implements Shorteners {
       const chosen = stringify(fields);
       if (chosen.length <= room) return chosen;
     }
-    return fit(fields, room, '', this, Object.keys(payload).some((key) => fields.has(key)));
+    return fit(
+      fields,
+      room,
+      '',
+      this,
+      Object.keys(payload).some((key) => fields.has(key)),
+    );
   }
 
   private digest(text: string, room: number, options: Options, measure: Measure): Promise<Report> {
