@@ -1,0 +1,66 @@
+import { createRequire } from 'node:module';
+import type { Token } from 'stream-json/core/parser.js';
+
+export type { Token };
+
+/** Keys and numbers are held whole, so they need a limit. Past it, and past this depth, the input goes on as text. */
+export const MAX_LEXEME_CHARS = 64 << 10;
+export const MAX_PARSED_DEPTH = 100_000;
+
+/** Strings come in pieces, so that one of any length takes no memory. Numbers stay text. */
+const OPTIONS = {
+  packStrings: false,
+  streamKeys: false,
+  streamNumbers: false,
+  jsonStreaming: true,
+  maxDepth: MAX_PARSED_DEPTH,
+  maxPackedLength: MAX_LEXEME_CHARS,
+};
+
+/** Gives the tokens of the next piece of a series of JSON values. For bad syntax it gives nothing, and is spent. */
+export type Tokenizer = (text: string) => Token[] | undefined;
+
+type ParserModule = typeof import('stream-json/core/parser.js');
+let loaded: ParserModule | undefined;
+
+export function tokenizer(): Tokenizer {
+  loaded ??= createRequire(import.meta.filename)('stream-json/core/parser.js') as ParserModule;
+  const parse = loaded.jsonParser(OPTIONS);
+  return (text) => {
+    try {
+      const result = parse(text);
+      return typeof result === 'symbol' ? [] : result.values;
+    } catch {
+      return undefined;
+    }
+  };
+}
+
+const DEPTH_CHANGES: Partial<Record<Token['name'], number>> = {
+  startObject: 1,
+  startArray: 1,
+  endObject: -1,
+  endArray: -1,
+};
+
+export const depthChange = ({ name }: Token): number => DEPTH_CHANGES[name] ?? 0;
+
+/** Reads texts that may each be one JSON object or array, such as the lines of JSON Lines. */
+export class RecordTokenizer {
+  private tokenize = tokenizer();
+
+  /** Its tokens, if the text is one whole record. */
+  read(text: string): Token[] | undefined {
+    if (!/^\s{0,8}(?:\{\s{0,8}["}]|\[)/.test(text) || !/[}\]]/.test(text.trimEnd().slice(-1))) return undefined;
+    const tokens = this.tokenize(text);
+    let depth = 0;
+    const end = tokens?.findIndex((token) => (depth += depthChange(token)) === 0) ?? -1;
+    // What follows the record's last token shows at once, unless it is too short to be judged: spaces bring that out.
+    if (end >= 0 && end === tokens!.length - 1 && this.tokenize(PADDING)?.length === 0) return tokens;
+    this.tokenize = tokenizer();
+    return undefined;
+  }
+}
+
+/** More than the tokenizer looks ahead. A line feed is also an error inside a string. */
+export const PADDING = '\n'.repeat(18);

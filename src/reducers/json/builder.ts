@@ -1,0 +1,154 @@
+import { clip, marker } from '../../digest/markers.js';
+import { depthChange, type Token } from '../../input/json.js';
+import { Field } from './fields.js';
+import type { Keeper } from './keeper.js';
+import { MAX_DEPTH, MAX_KEY_CHARS } from './limits.js';
+import { LongText, type Nester } from './long-text.js';
+import { Branch, Leaf, type Node, numberType, stringType, Type } from './nodes.js';
+
+/** Builds a tree of bounded size from JSON tokens. Its root is the list of the input's top-level values. */
+export class Builder {
+  /** The place of the next top-level value, if that is not its index. */
+  line: number | undefined;
+  inString = false;
+  /** The open branches, from the root down. */
+  private open = [new Branch(new Field(), '', true)];
+  private parent = this.open[0]!;
+  /** The brackets that are open below the deepest level that is looked into. */
+  private tooDeep: string[] = [];
+  private key = '';
+  private string = '';
+  private long: LongText | undefined;
+
+  constructor(
+    private readonly keeper: Keeper,
+    private readonly nester: Nester,
+  ) {}
+
+  get root(): Branch {
+    return this.open[0]!;
+  }
+
+  get brackets(): string {
+    return [...this.open.slice(1).map(({ isArray }) => (isArray ? '[' : '{')), ...this.tooDeep].join('');
+  }
+
+  take(tokens: Token[]): void {
+    for (let at = this.skipTooDeep(tokens, 0); at < tokens.length; at++) {
+      const token = tokens[at]!;
+      switch (token.name) {
+        case 'keyValue':
+          this.key = token.value.length > MAX_KEY_CHARS ? clip({ text: token.value }, MAX_KEY_CHARS) : token.value;
+          break;
+        case 'startString':
+          this.inString = true;
+          break;
+        case 'stringChunk':
+          this.string += token.value;
+          break;
+        case 'endString':
+          this.endString();
+          break;
+        case 'numberValue':
+          if (token.value.length <= MAX_KEY_CHARS) this.addLeaf(numberType(token.value), token.value);
+          else this.addLeaf(Type.Marker, clip({ text: token.value }, MAX_KEY_CHARS));
+          break;
+        case 'startObject':
+        case 'startArray':
+          if (this.open.length <= MAX_DEPTH) {
+            this.open.push((this.parent = new Branch(this.nextField(), this.nextKey(), token.name === 'startArray')));
+          } else {
+            this.addLeaf(Type.Marker, marker(`deeper than ${MAX_DEPTH} levels`));
+            this.tooDeep.push(token.name === 'startArray' ? '[' : '{');
+            at = this.skipTooDeep(tokens, at + 1) - 1;
+          }
+          break;
+        case 'endObject':
+        case 'endArray':
+          this.close();
+          break;
+        case 'nullValue':
+          this.addLeaf(Type.Null, 'null');
+          break;
+        case 'trueValue':
+        case 'falseValue':
+          this.addLeaf(Type.Boolean, token.value ? 'true' : 'false');
+      }
+    }
+    if (this.string !== '') this.holdString();
+  }
+
+  /** Closes what the input left open, with a marker at the point where it stopped. Returns whether there was any. */
+  finish(what: string): boolean {
+    const isUnfinished = this.inString || this.open.length > 1;
+    if (this.inString && this.tooDeep.length === 0) this.endString();
+    this.key = '…';
+    if (isUnfinished) this.add(new Leaf(new Field(), this.nextKey(), Type.Marker, marker(what)));
+    while (this.open.length > 1) this.close();
+    return isUnfinished;
+  }
+
+  /** A builder that goes on from here without changing this one. Its keeper must not learn. */
+  fork(keeper: Keeper): Builder {
+    const open = this.open.map((branch) => branch.copy());
+    const own = { keeper, open, parent: open.at(-1), tooDeep: [...this.tooDeep], long: this.long?.fork() };
+    return Object.assign(new Builder(keeper, this.nester), this, own);
+  }
+
+  private skipTooDeep(tokens: Token[], from: number): number {
+    let at = from;
+    for (let token; this.tooDeep.length > 0 && (token = tokens[at]); at++) {
+      if (depthChange(token) > 0) this.tooDeep.push(token.name === 'startArray' ? '[' : '{');
+      else if (depthChange(token) < 0) this.tooDeep.pop();
+      else if (token.name !== 'stringChunk') this.inString = token.name === 'startString';
+    }
+    return at;
+  }
+
+  private nextKey(): string {
+    return this.parent.isArray ? '' : this.key;
+  }
+
+  private nextField(): Field {
+    const { field, isArray, members } = this.parent;
+    const { learns } = this.keeper;
+    if (isArray) return field.items(learns);
+    return field.member(this.key, members.length > 0 ? members[members.length - 1]!.field : undefined, learns);
+  }
+
+  /** Moves the string so far out of the way of the next slice. */
+  private holdString(): void {
+    const { nester, parent, keeper } = this;
+    this.long ??= new LongText(nester.wanted, () =>
+      keeper.learns ? nester.liveReducerFor(this.nextField(), parent) : undefined,
+    );
+    this.long.add(this.string);
+    this.string = '';
+  }
+
+  private endString(): void {
+    this.inString = false;
+    if (this.long) {
+      this.holdString();
+      this.long.end();
+      this.add(this.long.toLeaf(this.nextField(), this.nextKey()));
+      this.long = undefined;
+    } else this.addLeaf(stringType(this.string), this.string);
+    this.string = '';
+  }
+
+  private addLeaf(type: Type, text: string): void {
+    this.add(new Leaf(this.nextField(), this.nextKey(), type, text));
+  }
+
+  private close(): void {
+    const branch = this.open.pop()!;
+    this.parent = this.open[this.open.length - 1]!;
+    this.add(branch);
+  }
+
+  private add(node: Node): void {
+    const depth = this.open.length - 1;
+    this.keeper.add(this.parent, node, depth, depth === 0 ? this.line : undefined);
+  }
+}

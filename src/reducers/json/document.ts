@@ -1,0 +1,87 @@
+import type { Token } from '../../input/json.js';
+import type { JsonSink } from '../../input/json-reader.js';
+import type { Builder } from './builder.js';
+import { Field } from './fields.js';
+import type { Keeper } from './keeper.js';
+import { LongText, type Nester } from './long-text.js';
+import { Branch, type Leaf, type Node, Type } from './nodes.js';
+import { Role } from './roles.js';
+
+/** The keys for what came beside the JSON. Text that follows it is most often an error, and is ranked as one. */
+const ASIDES = { _weir_before: Role.Message, _weir_after: Role.Error, _weir_stderr: Role.Error };
+type Aside = keyof typeof ASIDES;
+
+const fieldOf = (key: Aside): Field => new Field(key, ASIDES[key]);
+
+function renamed(node: Node, key: string, place: number): Node {
+  return Object.assign(Object.create(Object.getPrototypeOf(node)) as Node, node, { key, place });
+}
+
+/** All that an input has given: its JSON, and the text around it. */
+export class Document implements JsonSink {
+  constructor(
+    readonly builder: Builder,
+    private readonly nester: Nester,
+    private readonly asides = new Map<Aside, LongText>(),
+  ) {}
+
+  get brackets(): string {
+    return this.builder.brackets;
+  }
+
+  get inString(): boolean {
+    return this.builder.inString;
+  }
+
+  take(tokens: Token[]): void {
+    this.builder.take(tokens);
+  }
+
+  text(text: string, isAfter: boolean): void {
+    this.aside(isAfter ? '_weir_after' : '_weir_before', text);
+  }
+
+  aside(key: Aside, text: string): void {
+    const { asides, nester } = this;
+    if (!asides.has(key))
+      asides.set(key, new LongText(nester.wanted, () => nester.reducerFor(fieldOf(key), undefined)));
+    asides.get(key)!.add(text);
+  }
+
+  end(): void {
+    for (const text of this.asides.values()) text.end();
+  }
+
+  fork(keeper: Keeper): Document {
+    const asides = new Map([...this.asides].map(([key, text]) => [key, text.fork()]));
+    return new Document(this.builder.fork(keeper), this.nester, asides);
+  }
+
+  /** One object for all of it: the input's own, or else one that wraps it. */
+  toObject(): Branch {
+    const { root } = this.builder;
+    const value = root.count === 1 ? root.members[0]! : root;
+    const isObject = value.members !== undefined && !value.isArray;
+    const object = isObject ? value.copy() : new Branch(new Field(), '', false);
+    // No key of the input may pass for one of Weir's.
+    object.members = object.members.map((node) =>
+      node.key.startsWith('_weir') ? renamed(node, `> ${node.key}`, node.place) : node,
+    );
+    const wrapped =
+      isObject || root.count === 0
+        ? []
+        : [renamed(value, value === root ? 'values' : value.members ? 'items' : 'value', 0)];
+    for (const node of [...wrapped, ...this.texts()]) {
+      object.members.push(node);
+      object.count++;
+    }
+    return object;
+  }
+
+  private texts(): Leaf[] {
+    const leaves = (Object.keys(ASIDES) as Aside[]).flatMap(
+      (key) => this.asides.get(key)?.toLeaf(fieldOf(key), key) ?? [],
+    );
+    return leaves.filter(({ type, text, overflow }) => type === Type.String && (overflow || text.trim() !== ''));
+  }
+}

@@ -1,0 +1,54 @@
+import type { Room } from '../../digest/pack.js';
+import { remarksCost } from '../reducer.js';
+import type { Node } from './nodes.js';
+import type { Step } from './rank.js';
+import type { Strings } from './strings.js';
+import { Writer } from './write.js';
+
+/** After so many steps that did not fit, the room counts as full. */
+const MAX_MISSES = 24;
+/** A string is not worth showing in less room. */
+const LEAST_WIDTH = 24;
+
+export interface Fitted {
+  text: string;
+  remarks: string[];
+  cost: number;
+}
+
+/** Takes the best steps that fit. Costs hang together through markers, so it measures the real text, a batch of steps at a time. */
+export function fit(root: Node, steps: Step[], strings: Strings, { chars, measure }: Room): Fitted {
+  let taken: Step[] = [];
+  const attempt = (more: Step[]): Fitted => {
+    const writer = new Writer([...taken, ...more], strings);
+    const text = writer.write(root);
+    const remarks = [...writer.remarks];
+    return { text, remarks, cost: (measure?.(text) ?? text.length) + remarksCost(remarks) };
+  };
+  let best = attempt([]);
+  const take = (more: Step[]): boolean => {
+    const next = attempt(more);
+    if (next.cost > chars) return false;
+    [best, taken] = [next, [...taken, ...more]];
+    return true;
+  };
+  /** Gives a string what room there is, if not all that the step asks for. */
+  const squeeze = (step: Step): void => {
+    const had = taken.findLast(({ trail, width }) => trail === step.trail && width)?.width ?? 0;
+    let width = Math.min(step.width! - 1, had + chars - best.cost);
+    for (; width >= had + LEAST_WIDTH && !take([{ ...step, width }]);)
+      width -= Math.max(LEAST_WIDTH / 2, (width - had) >> 2);
+  };
+  for (let at = 0, batch = 4, misses = 0; at < steps.length && misses < MAX_MISSES;) {
+    if (take(steps.slice(at, at + batch))) {
+      at += batch;
+      batch *= 2;
+    } else if (batch > 1) batch = Math.ceil(batch / 4);
+    else {
+      const step = steps[at++]!;
+      if (step.width) squeeze(step);
+      misses++;
+    }
+  }
+  return best;
+}

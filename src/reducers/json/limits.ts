@@ -1,0 +1,28 @@
+// What bounds the memory of JSON, JSON Lines and CSV. docs/data.md says what happens past each limit.
+
+/** Levels of objects and arrays that are looked into. */
+export const MAX_DEPTH = 100;
+/** Characters shown of a key or a number. */
+export const MAX_KEY_CHARS = 300;
+/** Paths that have statistics of their own, in all and under one object. */
+export const MAX_FIELDS = 4096;
+export const MAX_KEYS_A_FIELD = 256;
+/** Different values that are counted in one field. */
+export const MAX_VALUES = 32;
+/** Longer values are not counted. */
+export const MAX_VALUE_CHARS = 120;
+/** Kinds of unusual record that are counted. */
+export const MAX_SIGNATURES = 4096;
+/** A string is held whole up to this length. */
+export const MAX_HELD_CHARS = 32 << 10;
+/** What stays of a longer string that has no reducer: its ends and its first alarm. */
+export const EXCERPT_CHARS = 2000;
+/** Longer strings that stream through a reducer of their own, and how many more may under keys such as `stderr`. */
+export const MAX_LIVE_REDUCERS = 3;
+export const SPARE_LIVE_REDUCERS = 2;
+/** Levels of JSON inside a string inside JSON. */
+export const MAX_NESTING = 3;
+/** An object or array keeps one member for so many characters of budget, and holds up to twice that. */
+export const BUDGET_A_MEMBER = 40;
+/** And what it holds weighs at most so many times the budget. Deeper ones get less. */
+export const SIZE_A_BUDGET = 128;

@@ -1,0 +1,91 @@
+import { boundary, detach, type Excerpt, shorten } from '../../input/text.js';
+import { wantedIn } from '../by-line.js';
+import type { Hints, Reducer } from '../reducer.js';
+import type { Field } from './fields.js';
+import { EXCERPT_CHARS, MAX_HELD_CHARS, MAX_LIVE_REDUCERS, MAX_NESTING, SPARE_LIVE_REDUCERS } from './limits.js';
+import { type Branch, Leaf, stringType, textAt } from './nodes.js';
+import { Role } from './roles.js';
+
+/** Hints that also say how many strings deep the text lies. */
+type NestedHints = Hints & { nesting?: number };
+
+/** Makes the reducers for the text inside strings. */
+export class Nester {
+  readonly wanted: RegExp;
+  private live = 0;
+
+  constructor(
+    private readonly hints: NestedHints,
+    private readonly nest: (hints: Hints) => Reducer,
+  ) {
+    this.wanted = wantedIn(hints);
+  }
+
+  /** The keys beside a string say what it is: the output of which command, or the content of which file. */
+  reducerFor(field: Field, parent: Branch | undefined): Reducer {
+    const { budget, focus, keep, drop, nesting = 0 } = this.hints;
+    const hints: NestedHints = { budget, focus, keep, drop, nesting: nesting + 1 };
+    if (nesting + 1 >= MAX_NESTING || field.role === Role.Error) hints.kind = 'log';
+    else if (/^(?:output|stdout)$/i.test(field.key ?? '')) {
+      hints.command = (parent && textAt(parent, /^(?:command|cmd)$/i)) ?? this.hints.command;
+    } else if (parent && /^(?:contents?|source|text)$/i.test(field.key ?? '')) {
+      hints.path = textAt(parent, /^(?:file_?)?path$|^file(?:_?name)?$/i);
+    }
+    return this.nest(hints);
+  }
+
+  /** The same for a string that is too long to hold, while there are not too many. */
+  liveReducerFor(field: Field, parent: Branch | undefined): Reducer | undefined {
+    const allowed = this.hints.nesting ? 1 : MAX_LIVE_REDUCERS + (field.role === Role.Error ? SPARE_LIVE_REDUCERS : 0);
+    if (this.live >= allowed) return undefined;
+    this.live++;
+    return this.reducerFor(field, parent);
+  }
+}
+
+/** A string of any length. It is held whole while it is short. After that, an excerpt and perhaps a reducer stand for it. */
+export class LongText {
+  private excerpt: Excerpt | undefined;
+  private recent = '';
+  private reducer: Reducer | undefined;
+  private isFork = false;
+
+  constructor(
+    private readonly wanted: RegExp,
+    private readonly makeReducer: () => Reducer | undefined,
+  ) {}
+
+  add(text: string): void {
+    this.recent += text;
+    if (this.isFork) return;
+    const isFirst = !this.excerpt && this.recent.length > MAX_HELD_CHARS;
+    if (isFirst) this.reducer = this.makeReducer();
+    this.reducer?.write(Buffer.from(isFirst ? this.recent : text), false);
+    while (this.recent.length > MAX_HELD_CHARS) {
+      const end = boundary(this.recent, MAX_HELD_CHARS);
+      this.excerpt = this.extended(this.recent.slice(0, end));
+      this.recent = this.recent.slice(end);
+    }
+  }
+
+  end(): void {
+    if (!this.isFork) this.reducer?.end();
+  }
+
+  /** A copy that can take a little more text without a trace in this one. */
+  fork(): LongText {
+    return Object.assign(new LongText(this.wanted, this.makeReducer), this, { isFork: true });
+  }
+
+  toLeaf(field: Field, key: string): Leaf {
+    if (!this.excerpt) return new Leaf(field, key, stringType(this.recent), this.recent);
+    const { text, cuts } = this.extended(this.recent);
+    return new Leaf(field, key, stringType(text), text, { cuts, reducer: this.reducer });
+  }
+
+  private extended(more: string): Excerpt {
+    const whole = { text: (this.excerpt?.text ?? '') + more, cuts: this.excerpt?.cuts };
+    const { text, cuts } = shorten(whole, EXCERPT_CHARS, this.wanted);
+    return { text: detach(text), cuts };
+  }
+}

@@ -1,0 +1,156 @@
+// Turns a tree into the steps by which a digest of it can grow, each with its worth.
+import { type Branch, type Leaf, type Node, textAt, Type } from './nodes.js';
+import { Role } from './roles.js';
+import { novelty, Repeats } from './signal.js';
+import { cellOf, type Column, MAX_CELL_CHARS, MIN_RECORDS, rowColumns, talliesOf, type Tally } from './table.js';
+
+/** A node with the way to it. */
+export interface Trail {
+  node: Node;
+  up: Trail | undefined;
+}
+
+export interface Step {
+  trail: Trail;
+  worth: number;
+  /** For a string, the room that it gets. */
+  width?: number;
+  /** For a record, that it is shown as a row of these columns. */
+  columns?: Column[];
+  /** For a list, a tally to show. */
+  tally?: Tally;
+}
+
+/** What the whole is worth. Members of the top object are worth more than the rest, as they give its outline. */
+const ROOT_WORTH = 50;
+const TOP_KEY_WORTH = 75;
+/** A status, a command or the like that is the only one of its path, at whatever depth. */
+const SOLE_WORTH = 45;
+/** The share of an object's worth that goes to a member, by its role. */
+const SHARES: Record<Role, number> = {
+  [Role.None]: 0.3,
+  [Role.Identity]: 0.95,
+  [Role.Request]: 0.7,
+  [Role.Message]: 0.85,
+  [Role.Status]: 0.8,
+  [Role.Success]: 0.6,
+  [Role.Exit]: 0.8,
+  [Role.Error]: 0.7,
+  [Role.Warning]: 0.4,
+};
+/** A string's first room: less if nothing speaks for it. Each further step gives it so many times as much. */
+const FIRST_WIDTH = { plain: 80, telling: 200 };
+const WIDTH_GROWTH = 1.7;
+/** In a longer list, ordinary items after the first few say nothing more. */
+const MAX_LISTED = 1000;
+const FIRST_ITEMS = 5;
+
+const saysNothing = (node: Node): boolean =>
+  node.type === Type.Null ||
+  node.type === Type.Empty ||
+  node.type === Type.EmptyString ||
+  (!node.members && node.text === '0');
+
+class Ranker {
+  readonly steps: Step[] = [];
+  private readonly repeats = new Repeats();
+  private readonly said = new Set<string>();
+
+  constructor(private readonly room: number) {}
+
+  /** `worth` comes from the node's surroundings, and `scale` from how many records like those around it came before. */
+  visit(trail: Trail, worth: number, scale: number, least = 0): void {
+    const { node } = trail;
+    const own = Math.max(worth, node.signal * scale);
+    if (!node.members) return this.leaf(trail, node, own, least);
+    // What a branch holds decides whether it is opened. Closed, it is only a count.
+    const hasReason = node.members.some(({ signal }) => signal >= node.signal);
+    this.steps.push({ trail, worth: Math.max(least, 0.6 * (hasReason ? worth : own)) });
+    if (node.isList) this.list(trail, node, hasReason ? worth : own, scale);
+    else this.object(trail, node, own, scale);
+  }
+
+  private leaf(trail: Trail, leaf: Leaf, worth: number, least: number): void {
+    const { text, type, field, signal, overflow } = leaf;
+    const first = signal > 0 || field.role !== Role.None ? FIRST_WIDTH.telling : FIRST_WIDTH.plain;
+    const cost = Math.min(text.length, first) + leaf.key.length;
+    const step = { trail, worth: Math.max(least, type === Type.Marker ? SOLE_WORTH : worth / (1 + cost / 400)) };
+    if (type !== Type.String) return void this.steps.push(step);
+    this.steps.push({ ...step, width: first });
+    if (text.length < first / 6) return;
+    // Reporters often give one failure under several keys.
+    const start = text.slice(0, FIRST_WIDTH.telling);
+    const echo = this.said.has(start) ? 0.3 : 1;
+    this.said.add(start);
+    const most = Math.min(this.room, overflow?.reducer ? Infinity : 1.5 * text.length + 40);
+    for (let width = first; width < most;) {
+      width = Math.ceil(width * WIDTH_GROWTH);
+      this.steps.push({ trail, worth: 0.8 * echo * Math.min(step.worth, worth) * (first / width) ** 0.6, width });
+    }
+  }
+
+  private object(trail: Trail, object: Branch, worth: number, scale: number): void {
+    const seen = new Map<Role, number>();
+    for (const node of object.members) {
+      const { field, place } = node;
+      const role = field.key === undefined ? Role.None : field.role;
+      const before = seen.get(role) ?? 0;
+      seen.set(role, before + 1);
+      // Without a key that names a record, its first value most often does.
+      let share = role === Role.None && place === 0 && !node.members ? 0.7 : SHARES[role];
+      if (node.members && role === Role.None) share = 0.45;
+      if (saysNothing(node) && role !== Role.Exit) share = Math.min(share, 0.15);
+      if (field.isConstant) share *= 0.4;
+      const isSole = field.count <= 1 && !node.members && !saysNothing(node);
+      const isLead =
+        (role >= Role.Request && role !== Role.Message && role !== Role.Warning) || /path$/i.test(node.key);
+      const sole = isSole && isLead ? SOLE_WORTH * scale : 0;
+      const top = trail.up || scale < 1 ? 0 : (TOP_KEY_WORTH * (role === Role.None ? 1 : 1.5)) / (1 + before / 12);
+      this.visit({ node, up: trail }, Math.max(sole, (worth * share) / (1 + before / 10)), scale, top);
+    }
+  }
+
+  private list(trail: Trail, list: Branch, worth: number, scale: number): void {
+    const { members, count } = list;
+    const record = members[0]?.field;
+    // Fields count by path, so their figures are this list's own only if no other list shares the path.
+    const isTable = record !== undefined && count >= MIN_RECORDS && record.count <= count && list.field.count <= 1;
+    const columns = isTable ? rowColumns(list) : [];
+    const tallies = isTable && record.count === count ? talliesOf(record) : [];
+    tallies.forEach((tally, at) =>
+      this.steps.push({ trail, worth: (1.5 * worth * tally.worth) / (1 + at / 4), tally }),
+    );
+    members.forEach((node, at) => {
+      const item = { node, up: trail };
+      const fresh = node.signal > 0 ? novelty(node.signal, this.repeats.add(node)) : 1;
+      const isListed = node.place - members[0]!.place === at && (count <= MAX_LISTED || at < FIRST_ITEMS);
+      const share = at === 0 ? 0.8 : at === members.length - 1 ? 0.5 : isListed ? 0.35 / (1 + at / 40) : 0;
+      const isRow =
+        columns.length > 0 &&
+        columns.every((column) => (cellOf(node, column)?.text.length ?? Infinity) <= MAX_CELL_CHARS);
+      if (isRow && share > 0) this.steps.push({ trail: item, worth: worth * share, columns });
+      const isWhole =
+        isRow && columns.length === (node as Branch).count && columns.every(({ path }) => path.length === 1);
+      // A row says enough of an ordinary record, but for the first, which shows what else they hold.
+      const inFull = !isRow ? share : isWhole ? 0 : at === 0 ? share : count < 4 * MIN_RECORDS ? share / 8 : 0;
+      const signal = node.signal * fresh * scale;
+      if (isRow && signal > 0) this.steps.push({ trail: item, worth: signal, columns });
+      if (isRow && inFull === 0 && (signal < 10 || (isWhole && fresh < 0.3))) return;
+      if (inFull > 0 || signal > 1) this.visit(item, worth * inFull, scale * fresh * (isRow && signal < 10 ? 0.1 : 1));
+    });
+  }
+}
+
+/** The steps for a tree whose signals are fresh, best first. */
+export function rank(root: Node, room: number, isRecord = false): Step[] {
+  const ranker = new Ranker(room);
+  // A record among others has no claim to its outline.
+  ranker.visit({ node: root, up: undefined }, isRecord ? 10 : ROOT_WORTH, isRecord ? 0.99 : 1);
+  return ranker.steps.sort((a, b) => b.worth - a.worth);
+}
+
+/** The exit code that stands beside a string, for the reducer of its text. */
+export function exitCodeBeside({ up }: Trail): number | undefined {
+  const code = up?.node.members && textAt(up.node, /^(?:exit_?(?:code|status)|return_?code|rc)$/i);
+  return code && /^-?\d{1,10}$/.test(code) ? Number(code) : undefined;
+}

@@ -1,0 +1,74 @@
+import { StringDecoder } from 'node:string_decoder';
+import { JsonReader } from '../../input/json-reader.js';
+import { type Body, type Hints, type Reducer, remarksCost, type View } from '../reducer.js';
+import { Builder } from './builder.js';
+import { Document } from './document.js';
+import { fit } from './fit.js';
+import { Keeper } from './keeper.js';
+import { Nester } from './long-text.js';
+import { rank } from './rank.js';
+import { refresh } from './signal.js';
+import { Strings } from './strings.js';
+
+const LINE_FEED = 0x0a;
+
+/** Reduces JSON to a smaller JSON object, without ever holding it whole. */
+export class JsonReducer implements Reducer {
+  private readonly nester: Nester;
+  private readonly document: Document;
+  private readonly reader: JsonReader;
+  private readonly stderr = new StringDecoder();
+  private lineEnds = 0;
+  /** Whether stdout and stderr each stop in the middle of a line. */
+  private readonly midLine = [false, false];
+  private hasEnded = false;
+
+  constructor(
+    private readonly hints: Hints,
+    nest: (hints: Hints) => Reducer,
+  ) {
+    this.nester = new Nester(hints, nest);
+    this.document = new Document(new Builder(new Keeper(hints), this.nester), this.nester);
+    this.reader = new JsonReader(this.document);
+  }
+
+  get lines(): number {
+    return this.lineEnds + this.midLine.filter(Boolean).length;
+  }
+
+  write(bytes: Buffer, stderr: boolean): void {
+    if (bytes.length === 0) return;
+    for (let at = -1; (at = bytes.indexOf(LINE_FEED, at + 1)) >= 0;) this.lineEnds++;
+    this.midLine[stderr ? 1 : 0] = bytes.at(-1) !== LINE_FEED;
+    if (stderr) this.document.aside('_weir_stderr', this.stderr.write(bytes));
+    else this.reader.write(bytes);
+  }
+
+  end(): void {
+    if (this.hasEnded) return;
+    this.hasEnded = true;
+    this.reader.end();
+    this.document.aside('_weir_stderr', this.stderr.end());
+    this.document.end();
+  }
+
+  render(view: View): Body {
+    // A fork reads the last slice and closes what is open, so that the input can go on afterwards.
+    const document = this.document.fork(new Keeper(this.hints, false));
+    const reader = this.reader.fork(document);
+    if (!this.hasEnded) reader.end();
+    const fault = reader.isInvalid ? 'JSON invalid from here' : 'JSON unfinished';
+    const notes = document.builder.finish(fault) ? [reader.isInvalid ? 'JSON invalid' : fault] : [];
+    const object = document.toObject();
+    refresh(object, this.hints.focus);
+    const room = { ...view, chars: view.chars - remarksCost(notes) };
+    const { text, remarks, cost } = fit(object, rank(object, room.chars), new Strings(this.nester, view), room);
+    return {
+      text: cost <= room.chars ? text : '{}',
+      remarks: [...notes, ...remarks],
+      shown: [],
+      failures: 0,
+      isJson: true,
+    };
+  }
+}

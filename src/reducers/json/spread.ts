@@ -1,0 +1,38 @@
+/** With fewer numbers, none is far out. */
+const MIN_NUMBERS = 12;
+/** How many standard deviations from the mean are far out. */
+const FAR = 5;
+/** Far-out numbers stay out of the mean, lest one hide the next, unless they are more than this share. */
+const MAX_FAR_SHARE = 0.02;
+
+/** The range, mean and variance of a field's numbers, by Welford's method. */
+export class Spread {
+  /** As the input spelled them. */
+  least = '';
+  most = '';
+  private min = Infinity;
+  private max = -Infinity;
+  private count = 0;
+  private far = 0;
+  private mean = 0.0;
+  private squares = 0.0;
+
+  add(number: number, text: string): void {
+    if (number < this.min) [this.min, this.least] = [number, text];
+    if (number > this.max) [this.max, this.most] = [number, text];
+    if (!Number.isFinite(number)) return;
+    if (this.farness(number) > 0 && this.far++ <= this.count * MAX_FAR_SHARE) return;
+    const step = number - this.mean;
+    this.mean += step / ++this.count;
+    this.squares += step * (number - this.mean);
+  }
+
+  /** 0 for an ordinary number, and from a half towards 1 for one that is far out. */
+  farness(number: number): number {
+    const { count } = this;
+    const distance = (number - this.mean) ** 2 * count;
+    // One of n numbers cannot lie more than √n deviations out.
+    const limit = this.squares * Math.min(FAR * FAR, 0.7 * count);
+    return count >= MIN_NUMBERS && distance > limit ? 1 - 0.5 * (limit / distance) ** 0.25 : 0;
+  }
+}

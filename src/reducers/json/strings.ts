@@ -1,0 +1,64 @@
+import { clip, quoteImitation } from '../../digest/markers.js';
+import { cleanLine } from '../../input/terminal.js';
+import type { Reducer, View } from '../reducer.js';
+import type { Nester } from './long-text.js';
+import type { Branch, Leaf } from './nodes.js';
+import { exitCodeBeside, type Trail } from './rank.js';
+
+/** In less room, a string's ends say more than a few lines between their markers would. */
+const LEAST_REDUCED_WIDTH = 300;
+
+export interface Shown {
+  json: string;
+  remarks: string[];
+}
+
+const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
+
+/** Shows strings in the room that each is given: whole, cut, or reduced as what they hold. It lasts for one digest. */
+export class Strings {
+  private readonly shown = new Map<Leaf, Map<number, Shown>>();
+  private readonly reducers = new Map<Leaf, Reducer>();
+
+  constructor(
+    private readonly nester: Nester,
+    private readonly view: View,
+  ) {}
+
+  show(trail: Trail, width: number): Shown {
+    const leaf = trail.node as Leaf;
+    const widths = this.shown.get(leaf) ?? new Map<number, Shown>();
+    const shown = widths.get(width) ?? this.make(trail, leaf, width);
+    this.shown.set(leaf, widths.set(width, shown));
+    return shown;
+  }
+
+  private make(trail: Trail, leaf: Leaf, width: number): Shown {
+    const { overflow } = leaf;
+    const isColoured = !overflow && leaf.text.includes('\x1b');
+    const text = isColoured ? leaf.text.split('\n').map(cleanLine).join('\n') : leaf.text;
+    const hasParts = /\n.|^\s{0,8}[[{]/s.test(text);
+    if (hasParts && width >= LEAST_REDUCED_WIDTH && (overflow ? overflow.reducer : escaped(text).length > width)) {
+      const { measure = (json: string) => json.length, exitCode } = this.view;
+      const body = this.reducerOf(trail, leaf).render({
+        chars: width,
+        measure: (inner) => measure(escaped(inner)),
+        exitCode: exitCodeBeside(trail) ?? (trail.up?.up ? undefined : exitCode),
+      });
+      if (body.text.trim() !== '') return { json: JSON.stringify(body.text.replace(/\n$/, '')), remarks: body.remarks };
+    }
+    return {
+      json: JSON.stringify(clip({ text: quoteImitation(text), cuts: overflow?.cuts }, width, this.nester.wanted)),
+      remarks: [],
+    };
+  }
+
+  private reducerOf({ up }: Trail, leaf: Leaf): Reducer {
+    let reducer = leaf.overflow?.reducer ?? this.reducers.get(leaf);
+    if (reducer) return reducer;
+    this.reducers.set(leaf, (reducer = this.nester.reducerFor(leaf.field, up?.node as Branch | undefined)));
+    reducer.write(Buffer.from(leaf.text), false);
+    reducer.end();
+    return reducer;
+  }
+}

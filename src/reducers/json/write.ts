@@ -1,0 +1,132 @@
+import { counted, marker, quoteImitation } from '../../digest/markers.js';
+import { type Branch, isString, type Leaf, type Node, Type } from './nodes.js';
+import type { Step, Trail } from './rank.js';
+import type { Strings } from './strings.js';
+import { cellOf, type Column, columnsOf, type Tally } from './table.js';
+
+/** The key of what Weir says about an object or a list, in place. */
+const NOTE = '"…"';
+/** What a marker costs, about. Members that cost no more are shown in its place. */
+const MARKER_CHARS = 20;
+
+/** How a node is shown. */
+interface Choice {
+  trail: Trail;
+  width: number;
+  /** Set if something in it is shown, in which case it is not a row. */
+  isOpen: boolean;
+  columns?: Column[] | undefined;
+  tallies: Tally[];
+}
+
+const scalar = (leaf: Leaf): string =>
+  isString(leaf)
+    ? JSON.stringify(quoteImitation(leaf.text))
+    : leaf.type === Type.Marker
+      ? JSON.stringify(leaf.text)
+      : leaf.text;
+
+const keyed = (parent: Branch, { key, type }: Node, json: string): string =>
+  parent.isArray ? json : `${JSON.stringify(key === '…' && type !== Type.Marker ? '> …' : key)}:${json}`;
+
+/** A node in full, if that is short. */
+function brief(node: Node): string | undefined {
+  if (!node.members) return node.text.length <= MARKER_CHARS ? scalar(node) : undefined;
+  return node.count > 0 ? undefined : node.isArray ? '[]' : '{}';
+}
+
+function tallyJson({ name, counts, others }: Tally): string {
+  // A key must be a string, so a string keeps its quotes where it could pass for another value.
+  const keyOf = (value: string): string =>
+    value.startsWith('"') && !/^"(?:null|true|false|-?\d[\d.]*|…)"$/.test(value) ? value : JSON.stringify(value);
+  const members = [
+    ...counts.map(([value, count]) => `${keyOf(value)}:${count}`),
+    ...(others > 0 ? [`${NOTE}:${others}`] : []),
+  ];
+  return `${JSON.stringify(name)}:{${members.join(',')}}`;
+}
+
+/** Writes the part of a tree that some steps show, as JSON with a marker at each cut. */
+export class Writer {
+  readonly remarks = new Set<string>();
+  private readonly choices = new Map<Node, Choice>();
+
+  constructor(
+    steps: Step[],
+    private readonly strings: Strings,
+  ) {
+    for (const { trail, width = 0, columns, tally } of steps) {
+      const choice = this.choose(trail);
+      choice.width = Math.max(choice.width, width);
+      choice.columns ??= columns;
+      if (tally) choice.tallies.push(tally);
+      for (let up = trail.up, above; up && !(above = this.choose(up)).isOpen; up = up.up) above.isOpen = true;
+    }
+  }
+
+  write(node: Node): string {
+    const choice = this.choices.get(node);
+    if (!node.members) {
+      if (!choice?.width) return scalar(node);
+      const { json, remarks } = this.strings.show(choice.trail, choice.width);
+      for (const remark of remarks) this.remarks.add(remark);
+      return json;
+    }
+    if (choice?.columns && !choice.isOpen)
+      return `[${choice.columns.map((column) => scalar(cellOf(node, column)!)).join(',')}]`;
+    const summary = this.summary(node, choice?.tallies ?? []);
+    return node.isArray ? `[${this.items(node, summary).join(',')}]` : `{${this.members(node, summary).join(',')}}`;
+  }
+
+  private choose(trail: Trail): Choice {
+    let choice = this.choices.get(trail.node);
+    if (!choice) this.choices.set(trail.node, (choice = { trail, width: 0, isOpen: false, tallies: [] }));
+    return choice;
+  }
+
+  /** The members to show: the chosen ones, or all if the rest is shorter than its marker. */
+  private shownOf(branch: Branch): Node[] {
+    const { members, count } = branch;
+    const chosen = members.filter((node) => this.choices.has(node));
+    if (members.length < count || count - chosen.length > MARKER_CHARS / 2) return chosen;
+    const rest = members.filter((node) => !this.choices.has(node));
+    const chars = rest.reduce(
+      (sum, node) => sum + keyed(branch, node, '').length + 1 + (brief(node)?.length ?? Infinity),
+      0,
+    );
+    return chars <= MARKER_CHARS ? members : chosen;
+  }
+
+  /** What is said of a list as a whole: the fields of its rows, and the counts of its values. */
+  private summary(list: Branch, tallies: Tally[]): string[] {
+    const row = list.members.map((node) => this.choices.get(node)).find((choice) => choice?.columns && !choice.isOpen);
+    const parts = tallies.length > 0 ? [`"counts":{${tallies.map(tallyJson).join(',')}}`] : [];
+    if (!row) return parts;
+    const { field } = row.trail.node;
+    const names = row.columns!.map(({ name }) => name);
+    const others = Math.max(columnsOf(field).length, field.keys!.size) - names.length;
+    return [`"fields":${JSON.stringify(others > 0 ? [...names, marker(counted(others, 'field'))] : names)}`, ...parts];
+  }
+
+  private items(array: Branch, summary: string[]): string[] {
+    const parts = summary.length > 0 ? [`{${NOTE}:"${counted(array.count, 'item')}",${summary.join(',')}}`] : [];
+    let next = 0;
+    const skipTo = (place: number): void => {
+      if (place > next) parts.push(`"${marker(counted(place - next, 'item'))}"`);
+      next = place + 1;
+    };
+    for (const node of this.shownOf(array)) {
+      skipTo(node.place);
+      parts.push(this.write(node));
+    }
+    skipTo(array.count);
+    return parts;
+  }
+
+  private members(object: Branch, summary: string[]): string[] {
+    const parts = this.shownOf(object).map((node) => keyed(object, node, this.write(node)));
+    const missing = object.count - parts.length;
+    const gap = missing > 0 ? [`${NOTE}:"${marker(counted(missing, 'key'))}"`] : [];
+    return summary.length > 0 ? [`${NOTE}:{${[...gap, ...summary].join(',')}}`, ...parts] : [...parts, ...gap];
+  }
+}
