@@ -1,4 +1,4 @@
-import { Writable } from 'node:stream';
+import { addAbortSignal, type Readable, Writable } from 'node:stream';
 import { finish, type Options, sourceError } from './compact.js';
 import { type Digest, toDigest } from './digest/digest.js';
 import { Engine, type ReportOptions } from './engine.js';
@@ -22,13 +22,12 @@ export class Compactor extends Writable {
   status: Status = {};
   private readonly engine: Engine;
   private readonly updates: Updates;
-  private stderrIsPiped = false;
+  private readonly stderrSources = new Set<Readable>();
   private resolve!: (digest: Digest) => void;
   private reject!: (reason: unknown) => void;
 
   constructor(private readonly options: Options = {}) {
-    const { signal } = options;
-    super({ decodeStrings: false, ...(signal && { signal }) });
+    super({ decodeStrings: false });
     this.engine = new Engine(options);
     this.updates = new Updates(this.engine.hints, options);
     this.engine.onBytes = (bytes, stderr) => this.updates.write(bytes, stderr);
@@ -40,7 +39,9 @@ export class Compactor extends Writable {
       decodeStrings: false,
       write: (chunk: string | Buffer, encoding, done) => this.take(chunk, encoding, true, done),
     });
-    this.stderr.on('pipe', () => (this.stderrIsPiped = true)).on('error', (error) => this.destroy(error));
+    this.stderr.on('pipe', (source) => this.waitFor(source)).on('error', (error) => this.destroy(error));
+    // Last, since a signal that is aborted already destroys the stream at once.
+    if (options.signal) addAbortSignal(options.signal, this);
   }
 
   /** A digest of everything so far. */
@@ -48,7 +49,7 @@ export class Compactor extends Writable {
     return toDigest(this.engine.report({ ...this.status, ...status }));
   }
 
-  /** A digest of what came since the last update. Its text is empty if nothing did. */
+  /** A digest of what came since the last update. Its text is empty if nothing did, or only blank lines. */
   update(status: Status = {}): Digest {
     return this.updates.next({ ...this.status, ...status });
   }
@@ -65,7 +66,7 @@ export class Compactor extends Writable {
         done();
       }, done);
     };
-    if (!this.stderrIsPiped) this.stderr.end();
+    if (this.stderrSources.size === 0) this.stderr.end();
     if (this.stderr.closed) conclude();
     else this.stderr.once('close', () => this.destroyed || conclude());
   }
@@ -76,6 +77,18 @@ export class Compactor extends Writable {
     if (signal?.aborted) this.reject(signal.reason);
     else if (!this.writableFinished) this.reject(sourceError(this.engine, error ?? 'the stream was closed'));
     done(error);
+  }
+
+  /** A source that fails, is unpiped or was piped with `end: false` never ends `stderr`, and must not hold up the digest. */
+  private waitFor(source: Readable): void {
+    const release = (): void => {
+      this.stderrSources.delete(source);
+      if (this.stderrSources.size === 0 && this.writableEnded) this.stderr.end();
+    };
+    if (source.readableEnded || source.destroyed) return;
+    this.stderrSources.add(source);
+    source.once('end', release).once('close', release);
+    this.stderr.on('unpipe', (unpiped) => unpiped === source && release());
   }
 
   private take(chunk: string | Buffer, encoding: BufferEncoding, stderr: boolean, done: Done): void {

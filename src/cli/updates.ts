@@ -1,0 +1,17 @@
+import type { Digest } from '../digest/digest.js';
+import { briefHeader, type UpdateOptions } from '../small-update.js';
+import type { Updates } from '../updates.js';
+import { print } from './output.js';
+
+/** The next update. When no output is new, it is a header that holds only the news in `status`. */
+export function updateOrNotice(updates: Updates, status: UpdateOptions): Digest {
+  const update = updates.next(status);
+  if (update.text !== '') return update;
+  const text = briefHeader(status);
+  return { ...update, text, outputChars: text.length };
+}
+
+/** `facts` go only into JSON. Returns false if the reader has gone. */
+export function printDigest(digest: Digest, json: boolean | undefined, facts: object): boolean {
+  return print(json ? `${JSON.stringify({ ...digest, ...facts })}\n` : digest.text);
+}

@@ -1,0 +1,88 @@
+import { createRequire } from 'node:module';
+import { ChunkEncoder } from '../input/chunks.js';
+import { type EngineOptions, hintsFrom } from '../options.js';
+import { timerMs } from '../settings/live.js';
+import { Updates } from '../updates.js';
+
+/** An early update waits this long, so that a failure comes with the trace that follows it. */
+const SETTLE_MS = 100;
+/** Three updates a second at most. A longer rest would keep a failure waiting for over half a second. */
+const REST_MS = 334;
+
+/** `urgent` is the first output or a new kind of failure. */
+type News = 'routine' | 'urgent';
+
+/** Takes live output, and decides when the next update is due. No timer runs while there is nothing new. */
+export class Feed {
+  readonly updates: Updates;
+  /** Also gets every piece of the input, as UTF-8. */
+  onBytes: ((bytes: Buffer, stderr: boolean) => void) | undefined;
+  private readonly stdout: ChunkEncoder;
+  private readonly stderr: ChunkEncoder;
+  private readonly lanes: Record<News, Highland.Stream<News>>;
+  /** News that is in its lane already, so that a flood adds nothing to what waits. */
+  private readonly waiting = new Set<News>();
+  private hasPublished = false;
+  private hasEnded = false;
+
+  /** `publish` is called when an update is due, and returns whether there was one to show. */
+  constructor(options: EngineOptions & { interval: number }, publish: () => boolean) {
+    this.updates = new Updates(hintsFrom(options), options);
+    this.stdout = new ChunkEncoder((bytes) => this.take(bytes, false), options.encoding);
+    this.stderr = new ChunkEncoder((bytes) => this.take(bytes, true), options.encoding);
+    const highland = createRequire(import.meta.filename)('highland') as typeof import('highland');
+    const { routine, urgent } = (this.lanes = { routine: highland<News>(), urgent: highland<News>() });
+    highland([
+      routine.batchWithTimeOrCount(timerMs(options.interval), Infinity),
+      urgent.batchWithTimeOrCount(SETTLE_MS, Infinity),
+    ])
+      .merge()
+      .consume((_error, batch, _push, next) => {
+        if (this.hasEnded || highland.isNil(batch)) return next();
+        for (const news of batch) this.waiting.delete(news);
+        if (!publish()) return next();
+        this.hasPublished = true;
+        // Highland's own `ratelimit` would hold back an update even after a long silence.
+        setTimeout(next, REST_MS).unref();
+      })
+      .resume();
+  }
+
+  /** Holds no reference to the chunk afterwards. */
+  write(chunk: Uint8Array, stderr = false): void {
+    (stderr ? this.stderr : this.stdout).write(chunk);
+  }
+
+  /** See `Updates.startFile`. */
+  startFile(): number | undefined {
+    this.stdout.end();
+    return this.updates.startFile();
+  }
+
+  /** Asks for an early update, for news from outside the output. */
+  hurry(): void {
+    this.announce('urgent');
+  }
+
+  /** Ends the input and the timers. The last update is the caller's to take. */
+  end(): void {
+    this.stdout.end();
+    this.stderr.end();
+    this.updates.end();
+    this.hasEnded = true;
+    for (const lane of Object.values(this.lanes)) lane.end();
+  }
+
+  private take(bytes: Buffer, stderr: boolean): void {
+    const known = this.updates.failureKinds;
+    this.updates.write(bytes, stderr);
+    this.onBytes?.(bytes, stderr);
+    this.announce(!this.hasPublished || this.updates.failureKinds > known ? 'urgent' : 'routine');
+  }
+
+  private announce(news: News): void {
+    if (this.waiting.has(news)) return;
+    this.waiting.add(news);
+    this.lanes[news].write(news);
+  }
+}

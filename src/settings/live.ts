@@ -1,0 +1,23 @@
+import type { Settings } from './setting.js';
+
+/** A timer cannot be set for longer, and would go off at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export const timerMs = (seconds: number): number => Math.min(seconds * 1000, MAX_TIMER_MS);
+
+export const UPDATE_SETTINGS = {
+  interval: { type: 'number', value: 'S', default: 2, min: 0, help: 'Seconds between updates of routine output' },
+} as const satisfies Settings;
+
+export const RUN_SETTINGS = {
+  follow: { type: 'switch', hasVariable: false, help: 'Print updates while the command runs' },
+  ...UPDATE_SETTINGS,
+  timeout: {
+    type: 'number',
+    value: 'S',
+    min: 0,
+    help: 'End the command and all that it started after this many seconds, and exit 124 (0 for no limit)',
+  },
+  // No variable: WEIR_KEEP is the folder in which sessions keep results.
+  keep: { type: 'text', value: 'FILE', hasVariable: false, help: 'Also write the whole output to this file' },
+} as const satisfies Settings;

@@ -1,0 +1,68 @@
+import { abridge, clip } from './digest/markers.js';
+import { pack, STDERR_MARK } from './digest/pack.js';
+import type { ReportOptions } from './engine.js';
+import type { Line, Skimmer } from './input/line.js';
+import type { LogReducer } from './reducers/log/reducer.js';
+import type { Body, Hints, LineReducer, View } from './reducers/reducer.js';
+
+const MAX_COMMAND_CHARS = 120;
+
+export interface UpdateOptions extends ReportOptions {
+  /** For the header. */
+  command?: string | undefined;
+}
+
+export type Rendering = Pick<Body, 'text' | 'shown'>;
+
+/** A header for where nothing is left out, so that there are no sizes to state. */
+export function briefHeader({ exitCode, notes = [], command, budget = Infinity }: UpdateOptions, span = ''): string {
+  const exit = exitCode === undefined ? '' : `exit ${exitCode}`;
+  const facts = [span, exit, ...notes, command ? `$ ${abridge(command, MAX_COMMAND_CHARS)}` : ''].filter(Boolean);
+  return `[weir: ${abridge(facts.join(' · '), budget - '[weir: ]\n'.length)}]\n`;
+}
+
+/** Passes lines on to the log reducer, and holds all those of one update for as long as they may fit. */
+export class SmallUpdate implements LineReducer {
+  private held: Line[] | undefined = [];
+  private chars = 0;
+
+  constructor(
+    private readonly log: LogReducer,
+    private readonly hints: Hints,
+  ) {}
+
+  get skimmer(): Skimmer | undefined {
+    return this.held ? undefined : this.log.skimmer;
+  }
+
+  push(line: Line): void {
+    if (this.held && (this.chars += line.length + 1) > this.hints.budget) this.held = undefined;
+    this.held?.push(line);
+    this.log.push(line);
+  }
+
+  render(view: View): Body {
+    return this.log.render(view);
+  }
+
+  restart(): void {
+    this.held = [];
+    this.chars = 0;
+  }
+
+  /** Every line as the terminal would show it, if there are few and none has to be left out. Blank lines give ''. */
+  whole(unfinished: Line[], options: UpdateOptions): Rendering | undefined {
+    const lines = this.held?.filter(({ erased }) => !erased).concat(unfinished);
+    if (!lines || lines.some(({ binary, text }) => binary || this.hints.drop?.some((pattern) => pattern.test(text))))
+      return undefined;
+    if (lines.every(({ text }) => text.trim() === '')) return { text: '', shown: [] };
+    const [first, last] = [lines[0]!.number, lines.at(-1)!.number];
+    const candidates = lines.map((line) => {
+      return { line: line.number, text: clip(line, Infinity), stderr: line.stderr, score: 1, why: 'all of it fits' };
+    });
+    const { text, shown } = pack(candidates, { chars: Infinity }, { firstLine: first, lastLine: last, gap: () => '' });
+    const notes = [...(options.notes ?? []), lines.some(({ stderr }) => stderr) ? `${STDERR_MARK}is stderr` : ''];
+    const span = first === last ? `line ${first}` : `lines ${first}-${last}`;
+    return { text: briefHeader({ ...options, notes }, span) + text, shown };
+  }
+}
