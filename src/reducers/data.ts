@@ -1,13 +1,17 @@
-import { byLine } from './by-line.js';
+import { ByLine, byLine } from './by-line.js';
+import { detectCsv } from './csv/detect.js';
+import { CsvReducer } from './csv/reducer.js';
 import { detectJson } from './json/detect.js';
 import { JsonReducer } from './json/reducer.js';
-import { LogReducer } from './log/reducer.js';
+import { JsonLinesReducer } from './jsonl/reducer.js';
 import type { Detection, Factory, Hints } from './reducer.js';
 
 export const DATA_REDUCERS: Record<'json' | 'jsonl' | 'csv', Factory> = {
   json: (hints, nest) => new JsonReducer(hints, nest),
-  jsonl: byLine(LogReducer),
-  csv: byLine(LogReducer),
+  jsonl: (hints, nest) => new ByLine(new JsonLinesReducer(hints, nest), hints),
+  csv: byLine(CsvReducer),
 };
 
-export const detectData: (sample: string, hints: Hints) => Detection | undefined = detectJson;
+export function detectData(sample: string, hints: Hints): Detection | undefined {
+  return detectJson(sample) ?? detectCsv(sample, hints);
+}

@@ -1,6 +1,6 @@
 import { detach } from '../../input/text.js';
 import { MAX_FIELDS, MAX_KEY_CHARS, MAX_KEYS_A_FIELD, MAX_VALUE_CHARS, MAX_VALUES } from './limits.js';
-import { Type } from './nodes.js';
+import { numberOf, Type } from './nodes.js';
 import { Role, roleOf } from './roles.js';
 import { Spread } from './spread.js';
 
@@ -81,7 +81,7 @@ export class Field {
     this.count++;
     this.types[type]!++;
     if (text === undefined) return;
-    if (type === Type.Number || type === Type.Negative) this.spread.add(Number(text), text);
+    if (type === Type.Number || type === Type.Negative) this.spread.add(numberOf(text), text);
     const { values } = this;
     if (!values) return;
     let value = this.valueOf(type, text);

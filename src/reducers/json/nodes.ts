@@ -96,3 +96,9 @@ export function textAt({ members }: Branch, key: RegExp): string | undefined {
   return members.find((member): member is Leaf => !member.members && member.type !== Type.Null && key.test(member.key))
     ?.text;
 }
+
+/** The value of a number, which in a table may have a decimal comma. */
+export function numberOf(text: string): number {
+  const number = Number(text);
+  return Number.isNaN(number) ? Number(text.replace(',', '.')) : number;
+}

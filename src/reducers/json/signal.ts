@@ -2,7 +2,7 @@
 import { focusShare } from '../focus.js';
 import type { Field } from './fields.js';
 import { MAX_SIGNATURES } from './limits.js';
-import { type Leaf, type Node, Type } from './nodes.js';
+import { type Leaf, type Node, numberOf, Type } from './nodes.js';
 import { Role } from './roles.js';
 import { troubleOf } from './trouble.js';
 
@@ -41,7 +41,7 @@ function leafSignal({ field, type, text }: Leaf): number {
     const worth = role === Role.Status ? WORTH.rareStatus : WORTH.rareValue * (isNumber ? 0.4 : 1);
     signal = Math.max(signal, worth * rare * Math.min(1, Math.sqrt(5 / values!.size)));
   }
-  if (isNumber) return Math.max(signal, WORTH.farOut * field.spread.farness(Number(text)));
+  if (isNumber) return Math.max(signal, WORTH.farOut * field.spread.farness(numberOf(text)));
   return role === Role.Message && type === Type.String && field.count > 1 ? Math.max(signal, WORTH.event) : signal;
 }
 

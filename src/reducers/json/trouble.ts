@@ -2,7 +2,7 @@
 import { shorten } from '../../input/text.js';
 import { FAILURE, severityOf, WARNING } from '../log/severity.js';
 import type { Field } from './fields.js';
-import { Type } from './nodes.js';
+import { type Node, Type } from './nodes.js';
 import { Role } from './roles.js';
 
 const FAILED = FAILURE.weight;
@@ -61,4 +61,9 @@ export function troubleOf(field: Field, type: Type, text: string): number {
   if (type === Type.Number || type === Type.Negative) return numberTrouble(field, Number(text));
   if (type !== Type.Boolean) return 0;
   return field.role === (text === 'true' ? Role.Error : Role.Success) ? VERDICT : 0;
+}
+
+export function worstTrouble(node: Node): number {
+  if (!node.members) return troubleOf(node.field, node.type, node.text);
+  return node.members.reduce((worst, member) => Math.max(worst, worstTrouble(member)), 0);
 }

@@ -1,0 +1,27 @@
+import { readCommandLine } from '../command-line.js';
+import type { Detection, Hints } from '../reducer.js';
+import { cellsOf } from './cells.js';
+import { dialectOf, SAMPLED_LINES } from './dialect.js';
+
+const MIN_ROWS = 5;
+/** Without a name to go by, nearly all rows must fit, since logs and code have commas too. */
+const LEAST_SHARE = { named: 0.5, unnamed: 0.9 };
+/** What a header of a table seldom has, and a line of a log or of code often does. */
+const NOT_A_NAME = /: |[;<>"]|^\W{2}|(?:\S{1,60} ){6}|^[^(]*\)|\([^()]*$/;
+
+export function detectCsv(sample: string, { path, command }: Hints): Detection | undefined {
+  const lines = sample.split(/\r?\n/, SAMPLED_LINES + 1).slice(0, -1);
+  const dialect = dialectOf(lines);
+  if (!dialect) return undefined;
+  const { delimiter, columns, start, hasHeader, rows, share } = dialect;
+  const isNamed =
+    /\.[ct]sv$/i.test(path ?? readCommandLine(command).read?.file ?? '') || /[ =-][ct]sv\b/.test(command ?? '');
+  if (isNamed && share >= LEAST_SHARE.named)
+    return { kind: 'csv', reason: 'it is named as a table, and its first rows are alike' };
+  const names = cellsOf(lines[start]!, delimiter) ?? [];
+  const isTable = hasHeader && rows >= MIN_ROWS && share >= LEAST_SHARE.unnamed && delimiter !== '|';
+  const isPlain =
+    !names.some((name) => NOT_A_NAME.test(name.trim())) &&
+    names.filter((name) => name.trim() !== '').length >= Math.max(2, columns / 2);
+  return isTable && isPlain ? { kind: 'csv', reason: 'the first lines are rows under a header' } : undefined;
+}

@@ -1,0 +1,69 @@
+import { cellsOf } from './cells.js';
+
+/** So many lines decide the dialect. */
+export const SAMPLED_LINES = 40;
+/** A quoted cell may run over so many lines. */
+export const MAX_ROW_LINES = 50;
+const DELIMITERS = ['\t', ';', ',', '|'];
+/** So many titles and notes may stand above the header. */
+const MAX_TITLE_ROWS = 8;
+
+export interface Dialect {
+  delimiter: string;
+  columns: number;
+  /** The index of the table's first line, and whether that names the columns. */
+  start: number;
+  hasHeader: boolean;
+  /** How many of the sampled rows fit the table, and their share of all. */
+  rows: number;
+  share: number;
+}
+
+interface Row {
+  cells: string[];
+  at: number;
+}
+
+export const isBlank = (cells: string[]): boolean => cells.every((cell) => cell.trim() === '');
+
+function rowsOf(lines: string[], delimiter: string): Row[] {
+  const rows: Row[] = [];
+  for (let at = 0, end; at < lines.length; at = end) {
+    let cells;
+    for (end = at; !cells && end < lines.length;) cells = cellsOf(lines.slice(at, ++end).join('\n'), delimiter);
+    if (cells && !isBlank(cells)) rows.push({ cells, at });
+  }
+  return rows;
+}
+
+/** A column's name has a letter, and is no value such as a date, an id or a sentence. */
+const isName = (cell: string): boolean =>
+  cell.length <= 60 && /\p{L}|^#$/u.test(cell) && !/\d{5}|\d[:-]\d\d[:-]|[{}=]/.test(cell);
+
+function dialectWith(lines: string[], delimiter: string): Dialect | undefined {
+  const rows = rowsOf(lines, delimiter);
+  const votes = new Map<number, number>();
+  for (const { cells } of rows) votes.set(cells.length, (votes.get(cells.length) ?? 0) + 1);
+  const [columns = 0, count = 0] = [...votes].sort((a, b) => b[1] - a[1])[0] ?? [];
+  if (columns < 2) return undefined;
+  const filled = ({ cells }: Row): string[] => cells.filter((cell) => cell.trim() !== '');
+  // A spreadsheet pads a title with empty cells.
+  const top = rows.slice(0, MAX_TITLE_ROWS + 1).filter(({ cells }) => Math.abs(cells.length - columns) <= 1);
+  const first =
+    top.find((row) => filled(row).length > Math.max(1, columns / 2)) ??
+    rows.find(({ cells }) => cells.length === columns)!;
+  const names = filled(first).map((cell) => cell.trim());
+  const hasHeader =
+    names.filter(isName).length >= 0.75 * names.length &&
+    new Set(names).size >= 0.75 * names.length &&
+    !/^[\d.-]+$/.test(names[0] ?? '');
+  const share = count / rows.filter(({ at }) => at >= first.at).length;
+  return { delimiter, columns, start: first.at, hasHeader, rows: count, share };
+}
+
+/** The dialect under which the most of these first lines are rows of one table. */
+export function dialectOf(lines: string[]): Dialect | undefined {
+  const merit = ({ share, hasHeader, columns }: Dialect): number =>
+    share + (hasHeader ? 0.3 : 0) + Math.min(columns, 10) / 100;
+  return DELIMITERS.flatMap((delimiter) => dialectWith(lines, delimiter) ?? []).sort((a, b) => merit(b) - merit(a))[0];
+}

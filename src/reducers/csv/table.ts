@@ -1,0 +1,115 @@
+import { clip } from '../../digest/markers.js';
+import type { Candidate } from '../../digest/pack.js';
+import type { Line } from '../../input/line.js';
+import { detach } from '../../input/text.js';
+import { wantedIn } from '../by-line.js';
+import { Field } from '../json/fields.js';
+import { Keeper } from '../json/keeper.js';
+import { Branch, Leaf, numberType, stringType, Type } from '../json/nodes.js';
+import { renderRecords } from '../jsonl/records.js';
+import { LogReducer } from '../log/reducer.js';
+import type { Body, Hints, LineReducer, View } from '../reducer.js';
+import { cellsOf } from './cells.js';
+import { type Dialect, isBlank, MAX_ROW_LINES } from './dialect.js';
+
+const HEADER_WORTH = 500;
+/** The header's share of the room, at most. */
+const HEADER_SHARE = 0.3;
+/** What is held of the header, and of a row that was too long to read whole. */
+const MAX_ROW_CHARS = 4000;
+const NUMBER = /^-?(?:0|[1-9]\d{0,40})(?:[.,]\d{1,40})?(?:e[+-]?\d{1,4})?$/i;
+const BOOLEAN = /^(?:true|false)$/i;
+
+function leafOf(field: Field, key: string, cell: string): Leaf {
+  const text = cell.trim();
+  if (NUMBER.test(text)) return new Leaf(field, key, numberType(text), text);
+  return BOOLEAN.test(text)
+    ? new Leaf(field, key, Type.Boolean, text.toLowerCase())
+    : new Leaf(field, key, stringType(text), text);
+}
+
+/** Reads rows of a known dialect as records. Lines that are not rows go to the log reducer. */
+export class Table implements LineReducer {
+  private readonly keeper: Keeper;
+  private readonly log: LogReducer;
+  private readonly list = new Branch(new Field(), '', true);
+  private readonly record = this.list.field.items(true);
+  private names: string[] = [];
+  private header: Line | undefined;
+  /** The lines of a row that is still inside quotes. */
+  private open: Line[] = [];
+  private stdoutLines = 0;
+  private lastLine = 0;
+
+  constructor(
+    private readonly hints: Hints,
+    private readonly dialect: Dialect | undefined,
+  ) {
+    this.keeper = new Keeper(hints);
+    this.log = new LogReducer(hints);
+  }
+
+  push(line: Line): void {
+    const { dialect, open } = this;
+    this.lastLine = line.number;
+    if (line.stderr) this.giveUpRow();
+    const at = line.stderr ? -1 : this.stdoutLines++;
+    if (!dialect || at < dialect.start) return this.log.push(line);
+    open.push(line);
+    // Only another quote can close an open one.
+    const text =
+      open.length === 1 ? line.text : line.text.includes('"') ? open.map(({ text }) => text).join('\n') : '"';
+    const cells = cellsOf(text, dialect.delimiter);
+    if (!cells && open.length < MAX_ROW_LINES) return;
+    const isHeader = dialect.hasHeader && !this.header;
+    if (cells && isHeader) {
+      this.names = cells.map((name) => detach(name.trim()));
+      this.header = open[0]!.keep(MAX_ROW_CHARS);
+    } else if (!cells || !(isBlank(cells) || this.fits(cells, dialect))) return this.giveUpRow();
+    else if (!isBlank(cells) && line.text !== this.header?.text) this.addRow(cells, text, open[0]!);
+    this.log.skip(line);
+    open.length = 0;
+  }
+
+  render(view: View): Body {
+    const { list, keeper, log, header, hints } = this;
+    const wanted = wantedIn(hints);
+    const top: Candidate | undefined = header && {
+      line: header.number,
+      text: clip(header, Math.floor(view.chars * HEADER_SHARE)),
+      score: HEADER_WORTH,
+      why: 'header',
+    };
+    const show = ({ source = '', place }: Branch, width: number): Pick<Candidate, 'text' | 'lastLine'> => ({
+      text: clip({ text: source }, width, wanted),
+      lastLine: place + source.split('\n').length - 1,
+    });
+    const unfinished = [...this.open, ...(view.unfinished ?? [])];
+    const lastLine = unfinished.at(-1)?.number ?? this.lastLine;
+    const lines = { list, keeper, log, focus: hints.focus, noun: 'row', lastLine, show, more: top ? [top] : [] };
+    return renderRecords(lines, { ...view, unfinished });
+  }
+
+  /** Rows may lack empty cells at their end, or have more of them. */
+  private fits(cells: string[], { columns }: Dialect): boolean {
+    return cells.length >= columns ? isBlank(cells.slice(columns)) : cells.length > Math.max(2, columns / 2);
+  }
+
+  private giveUpRow(): void {
+    for (const line of this.open.splice(0)) this.log.push(line);
+  }
+
+  private addRow(cells: string[], text: string, first: Line): void {
+    const { keeper, record } = this;
+    const row = new Branch(record, '', false);
+    let field: Field | undefined;
+    for (let at = 0; at < this.dialect!.columns; at++) {
+      const name = (this.names[at] ||= `column ${at + 1}`);
+      field = record.member(name, field, true);
+      keeper.add(row, leafOf(field, name, cells[at] ?? ''), 1);
+    }
+    row.source = first.cuts ? clip(first, MAX_ROW_CHARS) : text;
+    row.size += text.length;
+    keeper.add(this.list, row, 0, first.number);
+  }
+}

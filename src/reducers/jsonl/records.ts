@@ -1,0 +1,111 @@
+import { counted, marker, repeatMarker } from '../../digest/markers.js';
+import { type Candidate, pack } from '../../digest/pack.js';
+import type { Keeper } from '../json/keeper.js';
+import type { Branch } from '../json/nodes.js';
+import { novelty, refresh, Repeats } from '../json/signal.js';
+import { talliesOf, tallyText } from '../json/table.js';
+import { LEAST_FAILURE, worstTrouble } from '../json/trouble.js';
+import type { LogReducer } from '../log/reducer.js';
+import { type Body, remarksCost, type View } from '../reducer.js';
+
+/** Records that each have a line, and the plain lines among them. */
+export interface RecordLines {
+  /** Its members are the records, each placed at its line. */
+  list: Branch;
+  keeper: Keeper;
+  focus: RegExp | undefined;
+  log: LogReducer;
+  noun: string;
+  lastLine: number;
+  /** A record as one candidate of about this width. */
+  show(record: Branch, width: number): Pick<Candidate, 'text' | 'lastLine' | 'needs'>;
+  more?: Candidate[];
+  remarks?: string[];
+  /** The most that a first or last record is worth, if they are not what the input is about. */
+  endWorth?: number | undefined;
+}
+
+const WORTH = { first: 40, last: 40, nextToFirst: 6, listed: 2 };
+const FIRST_RECORDS = 3;
+/** In a longer input, ordinary records after the first few say nothing more. */
+const MAX_LISTED = 300;
+const WIDTH = { ordinary: 260, least: 240, most: 1200 };
+/** The counts take at most this share of the room. */
+const SUMMARY_SHARE = 0.14;
+/** No record is shown in less, so no more than the room over this need be looked at. */
+const LEAST_COST = 20;
+
+/** Such as `[… 1,400 rows in all; status: "ok" ×1398, "failed" ×2]`. */
+function summaryOf({ list, noun }: RecordLines, view: View): string {
+  if (list.count === 0) return '';
+  let summary = `${counted(list.count, noun)} in all`;
+  for (const tally of talliesOf(list.members[0]!.field).filter(({ worth, name }) => worth > 0 && name !== '')) {
+    const longer = `${summary}; ${tally.name.replace(/\s/g, ' ')}: ${tallyText(tally)}`;
+    if (longer.length <= view.chars * SUMMARY_SHARE) summary = longer;
+  }
+  return `${marker(summary)}\n`;
+}
+
+interface Scored {
+  record: Branch;
+  score: number;
+  why: string;
+  isFirstOfKind: boolean;
+}
+
+function scored({ list, focus, endWorth = Infinity }: RecordLines): Scored[] {
+  const repeats = new Repeats();
+  // Where records tell of events, one of each kind says all. Where they are data, the first ones are a sample.
+  const hasEvents = list.members.every((record) => refresh(record, focus) > 0);
+  return (list.members as Branch[]).map((record, at) => {
+    const signal = refresh(record, focus);
+    const before = signal > 0 ? repeats.add(record) : 1;
+    const isListed = !hasEvents && list.count <= MAX_LISTED && endWorth === Infinity;
+    const reasons: [number, string][] = [
+      [signal * novelty(signal, before) * (hasEvents && before > 0 && signal < 10 ? 0 : 1), 'unusual record'],
+      [at === 0 ? Math.min(endWorth, WORTH.first) : 0, 'first record'],
+      [at === list.members.length - 1 ? Math.min(endWorth, WORTH.last) : 0, 'last record'],
+      [
+        at < FIRST_RECORDS && !hasEvents
+          ? Math.min(endWorth, WORTH.nextToFirst)
+          : isListed
+            ? WORTH.listed / (1 + at / 100)
+            : 0,
+        'early record',
+      ],
+    ];
+    const [score, why] = reasons.reduce((best, reason) => (reason[0] > best[0] ? reason : best));
+    return { record, score: score < 1 && !isListed ? 0 : score, why, isFirstOfKind: before === 0 };
+  });
+}
+
+export function renderRecords(lines: RecordLines, view: View): Body {
+  const { keeper, log, lastLine, more = [] } = lines;
+  const plain = log.candidates(view);
+  const best = scored(lines)
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, view.chars / LEAST_COST + 2);
+  // Many failures each get a line before one gets its whole stack.
+  const share = view.chars / (1.5 + best.filter(({ score }) => score >= LEAST_FAILURE).length);
+  let failures = plain.failures;
+  const candidates = best.map(({ record, score, why, isFirstOfKind }): Candidate => {
+    const isFailure = worstTrouble(record) >= LEAST_FAILURE;
+    if (isFailure) failures++;
+    const width = score >= LEAST_FAILURE ? Math.min(Math.max(share, WIDTH.least), WIDTH.most) : WIDTH.ordinary;
+    const alike = isFirstOfKind ? keeper.repeats.of(record) : undefined;
+    return {
+      ...lines.show(record, Math.floor(Math.min(width, 0.7 * view.chars))),
+      line: record.place,
+      score,
+      why: isFailure ? 'failure' : why,
+      level: isFailure ? 'failure' : undefined,
+      suffix: alike && alike.count > 2 ? repeatMarker(alike.count, alike.last) : undefined,
+    };
+  });
+  const remarks = [...(lines.remarks ?? []), ...plain.remarks];
+  const summary = summaryOf(lines, view);
+  const chars = view.chars - remarksCost(remarks) - (view.measure?.(summary) ?? summary.length);
+  const { text, shown } = pack([...more, ...candidates, ...plain.candidates], { ...view, chars }, { lastLine });
+  return { text: chars < 0 ? '' : summary + text, shown, remarks, failures };
+}
