@@ -1,12 +1,49 @@
+import type { Kind } from '../digest/digest.js';
+import { cleanLine } from '../input/terminal.js';
 import { isBinary } from '../input/text.js';
 import { isFullOfNul } from './binary.js';
-import { readCommandLine } from './command-line.js';
+import { type CommandLine, readCommandLine } from './command-line.js';
 import { detectData } from './data.js';
 import type { Detection, Hints } from './reducer.js';
 import { kindOfFile } from './text/file-names.js';
+import { LOOKS, type Sample } from './text/looks.js';
+import { GUTTER } from './text/numbering.js';
 
 /** How much of the start of stdout decides the kind. */
 export const SAMPLE_BYTES = 16 << 10;
+const SAMPLE_LINES = 200;
+const LINE_CHARS = 600;
+
+/** The kinds that programs and an agent's tools may give. The output must bear them out. */
+const EXPECTED: [string, Kind[]][] = [
+  ['git diff,git show,git log,git stash,git format-patch,diff,patch,write_file', ['diff']],
+  ['git log,git reflog', ['git-log']],
+  ['git status,git diff', ['git-status']],
+  ['grep,egrep,fgrep,zgrep,rg,ag,ack,git grep,search_files', ['search']],
+  ['find,fd,fdfind,ls,tree,locate,git ls-files,git diff,grep,rg,search_files', ['listing']],
+];
+/** These take a path that says where to work, and not what their output is. */
+const SEARCHING_TOOLS = new Set(['search_files', 'patch', 'write_file']);
+const PROSE_TOOLS = new Set(['web_extract', 'skill_view']);
+
+function sampleOf(text: string): Sample & { hasGutter: boolean } {
+  const whole = text.split('\n', SAMPLE_LINES + 1);
+  if (whole.length > 1) whole.pop();
+  let all = whole.map((line) => (/[\r\x1b]/.test(line) ? cleanLine(line) : line).slice(0, LINE_CHARS));
+  const numbers = all.slice(0, 5).map((line) => Number(GUTTER.exec(line)?.[1]));
+  const hasGutter = numbers.length > 1 && numbers.every((number, at) => number === numbers[0]! + at);
+  if (hasGutter) all = all.map((line) => line.replace(GUTTER, ''));
+  return { all, lines: all.filter((line) => line.trim() !== ''), hasGutter };
+}
+
+/** The kind of the files that were read, if they agree. */
+function kindByName({ path, tool = '' }: Hints, { read, pipelines, program }: CommandLine): Kind | undefined {
+  if (path !== undefined && !SEARCHING_TOOLS.has(tool)) return kindOfFile(path);
+  if (read) return kindOfFile(read.file);
+  const files = program === 'cat' && pipelines[0]!.length === 1 ? pipelines[0]![0]!.args : [];
+  const kinds = new Set(files.filter((file) => !file.startsWith('-')).map(kindOfFile));
+  return kinds.size === 1 ? [...kinds][0] : undefined;
+}
 
 /** `sample` is the start of stdout, without a byte order mark. Its last line may be cut short. */
 export function detect(sample: Buffer, hints: Hints): Detection {
@@ -14,8 +51,26 @@ export function detect(sample: Buffer, hints: Hints): Detection {
   if (isFullOfNul(sample) || isBinary(sample.toString('utf8', 0, 1024), 1024)) {
     return { kind: 'binary', reason: 'the start is not text' };
   }
-  const file = hints.path ?? readCommandLine(hints.command).read?.file;
-  const named = file === undefined ? undefined : kindOfFile(file);
+  const text = sample.toString();
+  const command = readCommandLine(hints.command);
+  const named = kindByName(hints, command);
   if (named === 'source' || named === 'prose') return { kind: named, reason: "of the file's name" };
-  return detectData(sample.toString(), hints) ?? { kind: 'log', reason: 'nothing points to another kind' };
+  const start = sampleOf(text);
+  const makers = [hints.tool, ...command.pipelines.map(([first]) => first!.program)];
+  const expected = EXPECTED.flatMap(([names, kinds]) =>
+    names.split(',').some((name) => makers.includes(name)) ? kinds : [],
+  );
+  // Only these two reducers know a gutter.
+  const looks = start.hasGutter ? LOOKS.filter(([kind]) => kind === 'source' || kind === 'prose') : LOOKS;
+  const [borneOut] =
+    looks.find(([kind, test]) => (kind === named || expected.includes(kind)) && test(start, true)) ?? [];
+  if (borneOut) return { kind: borneOut, reason: 'the hints and the first lines agree on it' };
+  const data = detectData(text, hints);
+  if (data) return data;
+  const [seen] = looks.find(([, test]) => test(start, false)) ?? [];
+  if (seen) return { kind: seen, reason: 'the first lines look like it' };
+  if (PROSE_TOOLS.has(hints.tool ?? '')) return { kind: 'prose', reason: 'the tool gives documents' };
+  if (start.hasGutter && /^[[{<]$|^<\?xml/.test(start.lines[0] ?? ''))
+    return { kind: 'source', reason: 'its lines are numbered and nested' };
+  return { kind: 'log', reason: 'nothing points to another kind' };
 }

@@ -4,6 +4,7 @@ import type { View } from '../reducer.js';
 import { FileReducer } from '../text/file.js';
 import type { Draft } from '../text/mixed.js';
 import { focusWorth, type Quote, widthIn } from '../text/quotes.js';
+import { Tally } from '../text/tally.js';
 import { namesOverview } from './names.js';
 import { CLOSER, COMMENT, declaredIn, DECORATOR, definedIn, type Definition, IMPORT, OUTDENTED } from './syntax.js';
 
@@ -27,7 +28,6 @@ const FIRST_IMPORTS = 12;
 const MAX_PARAMETER_LINES = 12;
 /** What is left of a definition's worth if it is private, or if a member of that name came before. */
 const LESSER_SHARE = 0.9;
-const MAX_MEMBER_NAMES = 5000;
 
 interface Code extends Quote {
   indent: number;
@@ -50,7 +50,7 @@ export class SourceReducer extends FileReducer<Code> {
   /** What ends the block comment or docstring that is open. */
   private commentEnd: string | undefined;
   private parameters = { depth: 0, lines: 0 };
-  private readonly members = new Set<string>();
+  private readonly members = new Tally();
   private imports = 0;
   private topLevel = 0;
 
@@ -85,7 +85,8 @@ export class SourceReducer extends FileReducer<Code> {
     this.previous = isComment ? '' : code;
   }
 
-  protected draft({ chars, exitCode }: View): Draft {
+  protected draft(view: View): Draft {
+    const { chars } = view;
     const quotes = this.quotes.toArray();
     const width = widthIn(chars);
     const named = quotes.flatMap(({ name, line: { number, text }, score }) => {
@@ -98,7 +99,10 @@ export class SourceReducer extends FileReducer<Code> {
         score,
       };
     });
-    return { ...this.draftOf(quotes, width, exitCode), overview: namesOverview(named, this.topLevel, chars) };
+    return {
+      ...this.draftOf(this.quotes.candidates(quotes, width), view),
+      overview: namesOverview(named, this.topLevel, chars),
+    };
   }
 
   private classify(quote: Code, code: string, parent: Code | undefined): void {
@@ -130,8 +134,7 @@ export class SourceReducer extends FileReducer<Code> {
     if (place === 'body' && sort === 'value') return;
     const worth = place === 'body' ? WORTH.innerFunction : WORTH[place === 'top' ? 'top' : 'member'][sort];
     const isPrivate = /^(?:_[^_]|#)/.test(name) || code.startsWith('private ');
-    const isRepeat = place === 'members' && this.members.has(name);
-    if (place === 'members' && !isRepeat && this.members.size < MAX_MEMBER_NAMES) this.members.add(detach(name));
+    const isRepeat = place === 'members' && this.members.add(name, quote.line.number).count > 1;
     raise(quote, worth * (isPrivate ? LESSER_SHARE : 1) * (isRepeat ? LESSER_SHARE : 1), 'definition');
     quote.holds = HOLDS[sort];
     if (sort !== 'value' && !code.endsWith('{')) this.parameters = { depth: opensMore(code), lines: 0 };

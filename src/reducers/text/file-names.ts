@@ -4,15 +4,13 @@ const EXTENSIONS: Partial<Record<Kind, string>> = {
   source:
     'py pyi pyx js mjs cjs jsx ts mts cts tsx vue svelte go rs c h cc cpp cxx hh hpp m mm java kt kts scala groovy gradle ' +
     'cs fs swift dart rb php pl pm lua r jl ex exs erl hs ml clj el lisp zig nim sh bash zsh fish ps1 sql proto graphql ' +
-    'tf hcl nix cmake mk css scss less html htm xml yaml yml toml ini cfg conf',
+    'tf hcl nix cmake mk css scss less html htm yaml yml toml ini cfg conf',
   prose: 'md markdown mdx rst adoc org tex',
   diff: 'diff patch',
-  log: 'log out err',
 };
 const NAMES: [RegExp, Kind][] = [
   [/^(?:(?:gnu)?makefile|dockerfile|gemfile|rakefile|jenkinsfile|justfile|cmakelists\.txt)$/, 'source'],
   [/^(?:readme|license|copying|changelog|contributing|news)(?:\.txt)?$/, 'prose'],
-  [/\.log\.\d{1,4}$/, 'log'],
 ];
 
 export const baseName = (path: string): string =>
@@ -30,4 +28,16 @@ export function kindOfFile(path: string): Kind | undefined {
   const extension = extensionOf(name);
   const byName = NAMES.find(([pattern]) => pattern.test(name))?.[1];
   return byName ?? (Object.keys(EXTENSIONS) as Kind[]).find((kind) => EXTENSIONS[kind]!.split(' ').includes(extension));
+}
+
+const LOCK_FILE = /(?:\.lock|\.lockb|-lock\.(?:json|yaml)|shrinkwrap\.json|go\.sum)$/;
+const GENERATED = /(?:\.min\.(?:js|css)|\.map|\.snap|\.pb\.\w{1,4}|_pb2\.py|[._]generated\.\w{1,6}|\.svg)$/;
+/** Folders of installed packages, caches and build products. */
+export const MADE_FOLDERS = new Set(
+  'node_modules .git __pycache__ .venv venv site-packages vendor dist target .next .cache .tox generated'.split(' '),
+);
+
+/** Whether a program wrote the file, so that its lines say little. */
+export function isGenerated(path: string): boolean {
+  return LOCK_FILE.test(path) || GENERATED.test(path) || path.split('/').some((name) => MADE_FOLDERS.has(name));
 }

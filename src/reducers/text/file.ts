@@ -1,9 +1,10 @@
+import type { Candidate } from '../../digest/pack.js';
 import type { Line } from '../../input/line.js';
 import { readCommandLine } from '../command-line.js';
-import type { Hints } from '../reducer.js';
+import type { Hints, View } from '../reducer.js';
 import { type Draft, MixedReducer } from './mixed.js';
 import { GUTTER, Numbering } from './numbering.js';
-import { type Quote, Quotes } from './quotes.js';
+import { type Quote, Quotes, widthIn } from './quotes.js';
 import { isToolOutput } from './tool-output.js';
 
 /** After a line that only a running program prints, so many more are taken for that program's too. */
@@ -13,7 +14,7 @@ const CLOSING_WORTH = [300, 120, 60, 30, 15];
 const MAX_FILLERS = 3;
 
 /** A reducer of a file's content. Its markers give the file's own line numbers. */
-export abstract class FileReducer<Q extends Quote = Quote> extends MixedReducer {
+export abstract class FileReducer<Q extends Quote> extends MixedReducer {
   protected readonly quotes: Quotes<Q>;
   protected readonly numbering: Numbering;
   /** Whether the hints say that stdout is one file and nothing else. */
@@ -56,12 +57,11 @@ export abstract class FileReducer<Q extends Quote = Quote> extends MixedReducer 
     return true;
   }
 
-  /** A draft of these quotes, with the end of the output if that may be where a command failed. */
-  protected draftOf(quotes: Quote[], width: number, exitCode: number | undefined): Draft {
-    const candidates = this.quotes.candidates(quotes, width);
+  /** A draft of these candidates, with the end of the output if that may be where a command failed. */
+  protected draftOf(candidates: Candidate[], { chars, exitCode }: View): Draft {
     const closing = this.isChained || exitCode ? this.closing.toReversed() : [];
     const ends = closing.map((line, back) => ({ line, score: CLOSING_WORTH[back]!, why: 'near the end' }));
-    for (const end of this.quotes.candidates(ends, width)) {
+    for (const end of new Quotes(this.hints).candidates(ends, widthIn(chars))) {
       const known = candidates.find(({ line }) => line === end.line);
       if (known) known.score = Math.max(known.score, end.score);
       else candidates.push(end);

@@ -16,13 +16,6 @@ export interface Quote {
   needs?: Quote | undefined;
   /** Lines next to it, such as blank ones, that are shown where that is cheaper than marking their absence. */
   fillers?: Line[] | undefined;
-  /** The lines like it, which a reducer goes on counting. */
-  alike?: Alike | undefined;
-}
-
-export interface Alike {
-  count: number;
-  lastLine: number;
 }
 
 /** What a line that holds every word of the focus is worth. */
@@ -31,6 +24,8 @@ const FOCUS_WORTH = 150;
 const KEPT_CHARS = 2000;
 /** The most lines that are held, whatever the budget. */
 const MAX_QUOTES = 50_000;
+/** No reducer chains more lines than this to one that it offers, unless it offers them too. */
+const MAX_NEEDS = 48;
 /** `pack` divides a score by the root of the line's length plus this. */
 const COST_OFFSET = 80;
 const USUAL_LENGTH = 50;
@@ -60,7 +55,8 @@ export class Quotes<Q extends Quote = Quote> {
 
   offer(quote: Q): void {
     if (!this.admits(quote.score)) return;
-    for (let next: Quote | undefined = quote, depth = 0; next && depth < 4; next = next.needs, depth++) this.hold(next);
+    for (let next: Quote | undefined = quote, depth = 0; next && depth < MAX_NEEDS; next = next.needs, depth++)
+      this.hold(next);
     this.best.offer(quote, quote.score);
   }
 
@@ -76,15 +72,22 @@ export class Quotes<Q extends Quote = Quote> {
   }
 
   /** Candidates for `quotes` and for all that they need, each `width` characters at most. */
-  candidates(quotes: Quote[], width: number, adjust?: (quote: Quote) => Partial<Candidate>): Candidate[] {
-    const all = new Set(quotes);
+  candidates(quotes: Q[], width: number, adjust?: (quote: Q) => Partial<Candidate>): Candidate[] {
+    const given = new Set<Quote>(quotes);
+    const all = new Set(given);
     for (const { needs } of all) if (needs) all.add(needs);
     const show = (line: Line): string => clip(line.keep(KEPT_CHARS, this.wanted), width, this.wanted);
     const made = new Map<Quote, Candidate>();
     const fillers: Candidate[] = [];
     for (const quote of all) {
       const { line, score, why } = quote;
-      const candidate = { line: line.number, text: show(line), score, why, ...adjust?.(quote) };
+      const candidate = {
+        line: line.number,
+        text: show(line),
+        score,
+        why,
+        ...(given.has(quote) ? adjust?.(quote as Q) : { score: 0 }),
+      };
       made.set(quote, { ...candidate, score: ranked(candidate.score, candidate.text, line.number) });
       for (const filler of quote.fillers ?? []) {
         fillers.push({ line: filler.number, text: show(filler), score: 0, why: 'between shown lines' });

@@ -1,0 +1,76 @@
+/** What a line of a diff is. `other` is none of its business. */
+export type Part =
+  'file' | 'old name' | 'new name' | 'about' | 'hunk' | 'added' | 'removed' | 'context' | 'note' | 'other';
+
+export const UNIFIED_HUNK = /^@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@/;
+/** The hunk of a merge has a column for each parent. */
+export const COMBINED_HUNK = /^(@{3,9}) -\d/;
+/** The hunk of `diff` without options. */
+export const PLAIN_HUNK = /^\d{1,9}(?:,\d{1,9})?[acd]\d{1,9}(?:,\d{1,9})?$/;
+const FILE = /^diff -/;
+const ABOUT =
+  /^(?:index [\da-f]|(?:old|new|new file|deleted file) mode |(?:dis)?similarity index |(?:rename|copy) (?:from|to) |Binary files |GIT binary patch|Index: |={67}$)/;
+
+/** Tells the parts of a diff line by line. A hunk's own counts say where it ends, so its content cannot mislead. */
+export class DiffParser {
+  /** How many characters before a line's content say what became of it. */
+  columns = 1;
+  private hunk: 'unified' | 'combined' | 'plain' | undefined;
+  private oldLeft = 0;
+  private newLeft = 0;
+  private previous: Part = 'other';
+
+  read(text: string): Part {
+    const inside = this.hunk && this.inHunk(text);
+    if (!inside) this.hunk = undefined;
+    return (this.previous = inside ?? this.outside(text));
+  }
+
+  private inHunk(text: string): Part | undefined {
+    const [mark = ' '] = text;
+    if (mark === '\\') return 'note';
+    if (this.hunk === 'plain')
+      return mark === '<' ? 'removed' : mark === '>' ? 'added' : text === '---' ? 'note' : undefined;
+    if (this.hunk === 'combined') {
+      const marks = text.slice(0, this.columns);
+      if (/[^ +-]/.test(marks)) return undefined;
+      return marks.includes('+') ? 'added' : marks.includes('-') ? 'removed' : 'context';
+    }
+    const isOld = mark === '-' || mark === ' ';
+    const isNew = mark === '+' || mark === ' ';
+    if (!(isOld || isNew) || (isOld && this.oldLeft-- <= 0) || (isNew && this.newLeft-- <= 0)) return undefined;
+    return mark === ' ' ? 'context' : isOld ? 'removed' : 'added';
+  }
+
+  private outside(text: string): Part {
+    const unified = UNIFIED_HUNK.exec(text);
+    const combined = COMBINED_HUNK.exec(text);
+    if (unified || combined || PLAIN_HUNK.test(text)) {
+      this.hunk = unified ? 'unified' : combined ? 'combined' : 'plain';
+      this.columns = combined ? combined[1]!.length - 1 : 1;
+      this.oldLeft = Number(unified?.[1] ?? 1);
+      this.newLeft = Number(unified?.[2] ?? 1);
+      return 'hunk';
+    }
+    if (FILE.test(text)) return 'file';
+    if (text.startsWith('--- ') && !/^--- [A-Z]{4}: /.test(text)) return 'old name';
+    if (text.startsWith('+++ ') && this.previous === 'old name') return 'new name';
+    return ABOUT.test(text) ? 'about' : 'other';
+  }
+}
+
+const unquoted = (name: string): string => name.replace(/^"|"$/g, '');
+
+/** The path in a `+++` or `---` line, without its date and git's `a/` or `b/`. */
+export function pathInName(text: string): string {
+  return unquoted(text.slice(4).split('\t')[0]!).replace(/^[abciw]\//, '');
+}
+
+/** The new path in a `diff` line. Both paths are the same unless the file was renamed, which a later line says. */
+export function pathInHeading(text: string): string {
+  const rest = text.replace(/^diff(?: -\S{1,40}){1,9} /, '');
+  const middle = (rest.length - 1) / 2;
+  const isTwice = rest[middle] === ' ' && text.startsWith('diff --git');
+  const path = isTwice ? rest.slice(middle + 1) : /^diff --c/.test(text) ? rest : rest.slice(rest.lastIndexOf(' ') + 1);
+  return unquoted(path).replace(/^[biw]\//, '');
+}

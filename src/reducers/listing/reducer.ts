@@ -1,0 +1,109 @@
+import { Reservoir } from '../../bounded/reservoir.js';
+import { counted } from '../../digest/markers.js';
+import type { Line } from '../../input/line.js';
+import { ALARM } from '../../input/text.js';
+import type { View } from '../reducer.js';
+import { type Labels, writeFolders } from '../text/folders.js';
+import { type Draft, MixedReducer } from '../text/mixed.js';
+import { addSums, PathTree } from '../text/path-tree.js';
+import { focusWorth, type Quote, Quotes, widthIn } from '../text/quotes.js';
+import { isToolOutput } from '../text/tool-output.js';
+import { FOLDER_HEADING, LONG_ROW, PLAIN_PATH, STAT_ROW, TREE_ROW } from './syntax.js';
+
+/** Rows with sizes and dates may be sorted by them, so the first few and the largest are shown as they are. */
+const SAMPLE_ROWS = 3;
+const WORTH = { first: 30, largest: 25, closing: 40 };
+const UNITS = 'BKMGT';
+
+const bytesOf = (size: string): number =>
+  parseFloat(size.replace(',', '.')) * 1024 ** Math.max(0, UNITS.indexOf(size.at(-1)!));
+
+const LABELS: Labels = {
+  file: ({ plus }) => (plus > 0 ? counted(plus, 'line') : ''),
+  folder: (_, count) => counted(count, 'entry', 'entries'),
+};
+
+/** Folds the output of `find`, `ls`, `tree` and their like by folder. */
+export class ListingReducer extends MixedReducer {
+  private readonly tree = new PathTree();
+  private readonly quotes = new Quotes(this.hints);
+  private readonly largest = new Reservoir<Quote>(SAMPLE_ROWS);
+  /** What goes before a name: the last heading of `ls -R`, or the names above it in a tree. */
+  private folder = '';
+  private readonly branch: string[] = [];
+  private form: 'rows' | 'paths' | undefined;
+  private rows = 0;
+  private last: Line | undefined;
+
+  protected take(line: Line): boolean {
+    const { text } = line;
+    if (text === '' || /^\p{L}{4,12} \d[\d.,]{0,20}[BKMGT]?$/u.test(text)) return true;
+    if (!this.takeRow(line) && !this.takePath(text)) return false;
+    this.last = line;
+    const score = focusWorth(this.hints, text);
+    if (score > 0) this.quotes.offer({ line, score, why: 'focus' });
+    return true;
+  }
+
+  protected draft({ chars, exitCode }: View): Draft {
+    const quotes = [...this.quotes.toArray(), ...this.largest.toArray()];
+    // A word such as "Killed" looks like a name.
+    if (exitCode && this.last) quotes.push({ line: this.last, score: WORTH.closing, why: 'closing line' });
+    const distinct = [...new Map(quotes.map((quote) => [quote.line, quote])).values()];
+    const { count } = this.tree.root;
+    return {
+      candidates: this.quotes.candidates(distinct, widthIn(chars)),
+      remarks: count > 0 ? [`${counted(count, 'entry', 'entries')} by folder`] : [],
+      overview: { write: (room) => writeFolders(this.tree, room, LABELS), share: 0.7, isComplete: true },
+    };
+  }
+
+  private takeRow(line: Line): boolean {
+    const { text } = line;
+    const branch = TREE_ROW.exec(text);
+    const long = branch ? null : LONG_ROW.exec(text);
+    const stat = branch || long ? null : STAT_ROW.exec(text);
+    if (branch) {
+      if (branch[2]!.includes(' ') && ALARM.test(branch[2]!)) return false;
+      this.branch.length = Math.min(this.branch.length, branch[1]!.length / 4);
+      const [name = ''] = branch[2]!.split(' -> ');
+      this.tree.add([...this.branch, name].join('/'));
+      this.branch.push(name.replace(/\/$/, ''));
+    } else if (long) {
+      const [, type, size = '', name = ''] = long;
+      if (name === '.' || name === '..') return true;
+      this.tree.add(this.folder + name.split(' -> ')[0] + (type === 'd' && !name.endsWith('/') ? '/' : ''));
+      this.sample(line, type === 'd' ? 0 : bytesOf(size));
+    } else if (stat) {
+      addSums(this.tree.add(stat[1]!), Number(stat[2] ?? 0));
+      this.sample(line, Number(stat[2] ?? 0));
+    } else return false;
+    this.form = 'rows';
+    return true;
+  }
+
+  private takePath(text: string): boolean {
+    if (FOLDER_HEADING.test(text)) {
+      this.folder = text.slice(0, -1).replace(/\/?$/, '/');
+      return true;
+    }
+    if (this.form === 'rows' || isToolOutput(text)) return false;
+    const isPath = PLAIN_PATH.test(text) || (/^\S/.test(text) && !/: |\t/.test(text) && this.isSpacedPath(text));
+    if (!isPath) return false;
+    // The first line of a tree names where it starts.
+    if (this.form !== undefined || text !== '.') this.tree.add(this.folder + text);
+    this.form = 'paths';
+    return true;
+  }
+
+  private isSpacedPath(text: string): boolean {
+    return /^[^ /]{0,200}\//.test(text) || (/\.\w{1,5}$/.test(text) && text.length < 120 && !ALARM.test(text));
+  }
+
+  private sample(line: Line, size: number): void {
+    if (this.rows++ < SAMPLE_ROWS) this.quotes.offer({ line, score: WORTH.first, why: 'first rows' });
+    if (size > 0 && this.largest.admits(size)) {
+      this.largest.offer(this.quotes.hold({ line, score: WORTH.largest, why: 'largest' }), size);
+    }
+  }
+}

@@ -1,0 +1,128 @@
+// What the first lines of some output look like. Each test is strict, because the log reducer does well enough on anything.
+import type { Kind } from '../../digest/digest.js';
+import { DiffParser } from '../diff/parser.js';
+import { COMMIT, COMMIT_FIELD, GRAPH_ONLY, ONE_LINE, SHORT_ROW, STATUS_START } from '../git/syntax.js';
+import { FOLDER_HEADING, LONG_ROW, PLAIN_PATH, STAT_ROW, TREE_ROW } from '../listing/syntax.js';
+import { FENCE, HEADING, UNDERLINE } from '../prose/syntax.js';
+import { BARE_HIT, CONTEXT_ROW, HEADED_ROW, HEADING as FILE_HEADING, NUMBERED_HIT } from '../search/syntax.js';
+import { CLOSER, COMMENT, declaredIn, IMPORT, signatureIn } from '../source/syntax.js';
+import { isToolOutput } from './tool-output.js';
+
+/** The sample's lines, and those of them that are not blank. */
+export interface Sample {
+  all: string[];
+  lines: string[];
+}
+
+/** `isExpected` is set when the command points to this kind, so that less will do. */
+type Test = (sample: Sample, isExpected: boolean) => boolean;
+
+/** Whether at least this share of the lines pass. It stops as soon as too many have failed. */
+function most(lines: string[], share: number, passes: (text: string, at: number) => boolean): boolean {
+  let spare = lines.length * (1 - share);
+  return lines.length > 0 && lines.every((text, at) => passes(text, at) || --spare >= 0);
+}
+
+const isDiff: Test = ({ all }, isExpected) => {
+  if (!all.some((text) => /^(?:@@|diff -|[<>] )/.test(text))) return false;
+  const parser = new DiffParser();
+  const parts = all.map((text) => parser.read(text));
+  if (!parts.includes('hunk') && !parts.includes('about')) return false;
+  const isOfCommit = (text: string): boolean => /^(?: |$|commit )/.test(text) || COMMIT_FIELD.test(text);
+  return isExpected || most(all, 0.6, (text, at) => parts[at] !== 'other' || isOfCommit(text));
+};
+
+const isGitLog: Test = ({ lines }, isExpected) => {
+  const starts = lines.slice(0, isExpected ? 40 : 3);
+  if (starts.some((text, at) => COMMIT.test(text) && COMMIT_FIELD.test(lines[at + 1] ?? ''))) return true;
+  if (isExpected) return starts.some((text) => ONE_LINE.test(text));
+  // Logs have ids and times at the start of their lines too, but those repeat or are all digits.
+  const hashes = lines.map((text) => /^[ */\\|]{0,60}([\da-f]{7,12}) \D/.exec(text)?.[1]);
+  const isNew = (at: number): boolean => hashes[at]?.slice(0, 4) !== hashes[at - 1]?.slice(0, 4);
+  return most(lines, 0.95, (text, at) => (hashes[at] ? isNew(at) : GRAPH_ONLY.test(text))) && hashes.some(Boolean);
+};
+
+const isGitStatus: Test = ({ lines }, isExpected) =>
+  (STATUS_START.test(lines[0] ?? '') && most(lines, 0.5, (text) => text.startsWith('\t'))) ||
+  most(lines, isExpected ? 0.3 : 0.9, (text) => (isExpected && text.startsWith('\t')) || isShortRow(text, isExpected));
+
+function isShortRow(text: string, isExpected: boolean): boolean {
+  const row = text.startsWith('  ') ? null : SHORT_ROW.exec(text);
+  return row !== null && (isExpected || /^(?:\S{1,500}(?:(?: -> |\t)\S{1,500})?|".{1,500}")$/.test(row[3]!));
+}
+
+/** Compilers and linters print `path:12: message`, which is not a search. */
+const DIAGNOSTIC = /^ \S|^\d{1,5}: /;
+
+const isSearch: Test = ({ lines }, isExpected) => {
+  const isHeaded = (at: number): boolean => FILE_HEADING.test(lines[at]!) && HEADED_ROW.test(lines[at + 1] ?? '');
+  const startsHeaded = lines.length > 0 && isHeaded(0) && /[./]/.test(lines[0]!);
+  let hits = 0;
+  const isPart = (text: string, at: number): boolean => {
+    if ((isExpected || startsHeaded) && /^ {0,8}\d{1,9}(?::(?!\d\d:)|-(?!\d\d-))/.test(text)) return ++hits > 0;
+    const hit = NUMBERED_HIT.exec(text) ?? BARE_HIT.exec(text);
+    const isHit = hit && (isExpected ? !/^[[\d]|: /.test(hit[1]!) || BARE_HIT.test(text) : isSureHit(text, hit));
+    if (isHit) hits++;
+    return (
+      isHit || text === '--' || isHeaded(at) || (/^[^\s:]{1,500}\.\w{1,8}-\d/.test(text) && CONTEXT_ROW.test(text))
+    );
+  };
+  return most(lines, isExpected ? 0.5 : 0.9, isPart) && hits > 0;
+};
+
+function isSureHit(text: string, hit: RegExpExecArray): boolean {
+  const isPath = /^[\w./@-]{0,500}\.[a-z]\w{0,7}$|^\.?[\w./@-]{0,500}\/\w{1,80}$/i.test(hit[1]!);
+  const rest = text.slice(hit[0].length);
+  return isPath && !DIAGNOSTIC.test(rest) && !rest.startsWith(':');
+}
+
+const isListing: Test = ({ lines }, isExpected) => {
+  const hasFolders = FOLDER_HEADING.test(lines[0] ?? '') && /^[./]|\//.test(lines[0]!);
+  const isName = (text: string): boolean =>
+    PLAIN_PATH.test(text)
+      ? isExpected || hasFolders || (text.length < 300 && /\/|\.\w{1,5}$/.test(text) && !/[+,;="]/.test(text))
+      : isExpected && /^[^\s:]{0,200}[./][^\t:]{1,500}$/.test(text);
+  const isRow = (text: string): boolean =>
+    isName(text) || [FOLDER_HEADING, /^total \d/, LONG_ROW, TREE_ROW, STAT_ROW].some((row) => row.test(text));
+  return (isExpected || lines.length >= 10) && most(lines, isExpected ? 0.5 : 0.9, isRow);
+};
+
+const isSource: Test = ({ lines }) => {
+  if (lines[0]?.startsWith('#!/')) return true;
+  if (!most(lines, 0.2, (text) => /^(?:[\t #*/]|import )|[,:;{}]$/.test(text)) || lines.some(isToolOutput))
+    return false;
+  const code = lines.map((text) => text.trim());
+  const isTelling = (text: string): boolean =>
+    IMPORT.test(text) || declaredIn(text) !== undefined || (text.endsWith('{') && signatureIn(text) !== undefined);
+  const looksLikeCode = (text: string): boolean =>
+    /[(,:;[{]$| = /.test(text) || COMMENT.test(text) || CLOSER.test(text);
+  const telling = code.filter(isTelling).length;
+  if (code[0]!.startsWith('"""') || code[0]!.startsWith('/*')) return telling > 0 || code[0]!.startsWith('/*');
+  return telling >= 3 && most(code, 0.35, (text) => looksLikeCode(text) || isTelling(text));
+};
+
+const SENTENCE = /(?:[a-z]{2,20}[,.]? ){5}|[\u3040-\u9fff]{12}|(?:[\u00c0-\u052f]{2,20},? ){4}/;
+
+const isProse: Test = ({ all }) => {
+  if (!all.includes('')) return false;
+  let isFenced = false;
+  const outside = all.filter((text) => !(FENCE.test(text) ? (isFenced = !isFenced) || true : isFenced));
+  const lines = outside.filter((text) => text !== '');
+  const isHeading = (text: string, at: number): boolean =>
+    HEADING.test(text) ? !outside[at - 1] : UNDERLINE.test(text) && text.length === outside[at - 1]?.length;
+  const headings = outside.filter(isHeading).length;
+  const isSpaced = outside.length - lines.length >= Math.max(2, outside.length / 15);
+  const share = headings >= 2 ? (isHeading(lines[0] ?? '', 0) ? 0.1 : 0.25) : 0.7;
+  return isSpaced && most(lines, share, (text) => SENTENCE.test(text)) && !lines.some(isToolOutput);
+};
+
+/** In the order in which they are tried. */
+export const LOOKS: [Kind, Test][] = [
+  ['diff', isDiff],
+  ['git-log', isGitLog],
+  ['git-status', isGitStatus],
+  ['search', isSearch],
+  ['listing', isListing],
+  ['source', isSource],
+  ['prose', isProse],
+];
