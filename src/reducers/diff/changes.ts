@@ -1,12 +1,14 @@
 // Scores the lines of one run of changes. A change that has been seen before is mechanical, and worth little.
+import type { Candidate } from '../../digest/pack.js';
 import type { Line } from '../../input/line.js';
-import { declaredIn } from '../source/syntax.js';
+import { COMMENT, IMPORT, isDefinition } from '../source/syntax.js';
 import type { Quote } from '../text/quotes.js';
-import { type Alike, formOf } from '../text/tally.js';
+import { type Alike, formOf, repeatsOf } from '../text/tally.js';
 
 export interface Change extends Quote {
-  /** Set on the first line with its edit. */
-  alike?: Alike | undefined;
+  /** Set on an edited line: those with the same edit, and which of them this is, from 1. */
+  alike?: Alike;
+  place?: number;
 }
 
 /** Removed lines and the added ones after them, between two lines of context. */
@@ -20,28 +22,35 @@ export interface Run {
   needs: Quote | undefined;
 }
 
+export type Sort = keyof typeof SORT_SHARES;
+
 export interface Judge {
   /** Counts an edit, and returns its like. */
   count(edit: string, line: number): Alike;
-  /** What a new edit is worth in this file by now. */
-  worth(): number;
+  /** What one more new change of this sort is worth in this file. */
+  worth(sort: Sort): number;
   focus(text: string): number;
 }
 
-const SHARE = { repeat: 0.06, trivial: 0.05, context: 0.12, addition: 0.7, definition: 1.2, conflict: 3 };
+const SORT_SHARES = { conflict: 3, edit: 1, definition: 0.9, line: 0.6, aside: 0.3 };
+const CONTEXT_SHARE = 0.12;
+const REPEAT_WORTH = 3;
+const FILLER_WORTH = 1;
+/** An edit that is made more often than this is mechanical: one example and a count describe it. */
+const FEW_EDITS = 4;
 /** A run this short is shown whole or not at all, since a part of it would mislead. */
 const SHORT_RUN = 6;
 const EDIT_CHARS = 400;
-const TOKEN = /\w+|[^\s\w]/g;
+const TOKEN = /[A-Z]?[a-z]+|[A-Z]+|\d+|\S/g;
 const CONFLICT = /^(?:<{7}|>{7}) /;
 
-/** The tokens that only one side has: `log→info`. */
+/** The tokens that only one side has: `(log)→(info)`. */
 function editBetween(before: string, after: string): string {
   const [old, now] = [before, after].map((text) => new Set(text.match(TOKEN))) as [Set<string>, Set<string>];
   const only = (a: Set<string>, b: Set<string>): string => [...a].filter((token) => !b.has(token)).join(' ');
-  const edit = `${only(old, now)}→${only(now, old)}`;
-  if (edit !== '→') return edit;
-  return before.replace(/\s/g, '') === after.replace(/\s/g, '') ? 'spacing' : after;
+  const edit = `(${only(old, now)})→(${only(now, old)})`;
+  if (edit !== '()→()') return edit;
+  return before.replace(/\s/g, '') === after.replace(/\s/g, '') ? 'spacing' : `(${after})`;
 }
 
 export function changesIn({ removed, added, before, columns, needs }: Run, judge: Judge): Change[] {
@@ -49,27 +58,35 @@ export function changesIn({ removed, added, before, columns, needs }: Run, judge
   const quote = (line: Line): Change => ({ line, score: judge.focus(line.text), why: 'change', needs });
   const [olds, news] = [removed.map(quote), added.map(quote)];
   const all = [...olds, ...news];
-  const rate = (change: Change, edit: string, share: number): void => {
+  const worth = (sort: Sort): number => judge.worth(sort) * SORT_SHARES[sort];
+  const rate = (change: Change, edit: string, sort: Sort): void => {
     const code = codeOf(change.line);
     const alike = judge.count(edit, change.line.number);
-    const isTrivial = edit === 'spacing' || !/[\p{L}\d]/u.test(code);
-    if (CONFLICT.test(code)) change.score += judge.worth() * SHARE.conflict;
-    else if (isTrivial || alike.count > 1)
-      change.score += isTrivial ? SHARE.trivial : (50 * SHARE.repeat) / alike.count;
-    else change.score += judge.worth() * (declaredIn(code) ? SHARE.definition : share);
-    if (alike.count === 1 && !isTrivial && edit.includes('→')) change.alike = alike;
+    const isEdit = !/^[+-]/.test(edit);
+    const isTrivial = edit === 'spacing' || !/[\w\x80-\uffff]/.test(code);
+    if (CONFLICT.test(code)) change.score += worth('conflict');
+    else if (isEdit && alike.count > FEW_EDITS) return;
+    else if (isTrivial) change.score += FILLER_WORTH;
+    else if (alike.count > 1) change.score += isEdit ? worth(sort) / 2 : REPEAT_WORTH / alike.count;
+    else if (IMPORT.test(code) || COMMENT.test(code)) change.score += worth('aside');
+    else change.score += worth(sort === 'line' && isDefinition(code) ? 'definition' : sort);
+    if (isEdit && (alike.count === 1 || judge.focus(code) === 0)) Object.assign(change, { alike, place: alike.count });
   };
   const isPaired = olds.length === news.length;
   for (const [at, change] of news.entries()) {
     const old = isPaired ? olds[at] : undefined;
     const code = codeOf(change.line);
-    rate(change, old ? editBetween(codeOf(old.line), code) : `+${formOf(code)}`, old || olds[0] ? 1 : SHARE.addition);
+    rate(
+      change,
+      old ? editBetween(codeOf(old.line), code) : `+${formOf(code)}`,
+      old || (olds[0] && all.length <= SHORT_RUN) ? 'edit' : 'line',
+    );
     change.needs = old ?? needs;
   }
   for (const [at, old] of olds.entries()) {
     if (isPaired) news[at]!.score += old.score;
     if (isPaired) old.score = 0;
-    else rate(old, `-${formOf(codeOf(old.line))}`, SHARE.addition);
+    else rate(old, `-${formOf(codeOf(old.line))}`, 'line');
   }
   const best = all.reduce((a, b) => (b.score > a.score ? b : a));
   if (all.length <= SHORT_RUN) {
@@ -81,9 +98,17 @@ export function changesIn({ removed, added, before, columns, needs }: Run, judge
     }
   }
   const offered = all.filter(({ score }) => score > 0);
-  return before ? [...offered, contextOf(before, best)] : offered;
+  return before && best.score > 0 ? [...offered, contextOf(before, best)] : offered;
+}
+
+/** What the final counts change: a mechanical edit is shown once with its count. */
+export function settled(change: Change): Partial<Candidate> {
+  const { alike, place, why, needs } = change;
+  if (why === 'context') return settled(needs!).score === 0 ? { score: 0 } : {};
+  if (!alike || alike.count <= FEW_EDITS) return {};
+  return place === 1 ? { suffix: repeatsOf(alike) } : { score: 0 };
 }
 
 export function contextOf(line: Line, change: Change): Change {
-  return { line, score: change.score * SHARE.context, why: 'context', needs: change };
+  return { line, score: change.score * CONTEXT_SHARE, why: 'context', needs: change };
 }

@@ -6,8 +6,8 @@ import { type Labels, writeFolders } from '../text/folders.js';
 import { type Draft, MixedReducer } from '../text/mixed.js';
 import { addSums, type PathNode, PathTree } from '../text/path-tree.js';
 import { focusWorth, type Quote, Quotes, widthIn } from '../text/quotes.js';
-import { repeatsOf, Tally } from '../text/tally.js';
-import { type Change, changesIn, contextOf, type Judge, type Run } from './changes.js';
+import { Tally } from '../text/tally.js';
+import { type Change, changesIn, contextOf, type Judge, type Run, settled, type Sort } from './changes.js';
 import { CommitMessage } from './message.js';
 import { DiffParser, type Part, pathInHeading, pathInName } from './parser.js';
 
@@ -31,7 +31,8 @@ interface File {
   heading: Quote;
   node: PathNode;
   share: number;
-  edits: number;
+  /** How many new changes of each sort it has had. */
+  news: Partial<Record<Sort, number>>;
   hasHunks: boolean;
 }
 
@@ -71,12 +72,16 @@ export class DiffReducer extends MixedReducer {
 
   protected draft({ chars }: View): Draft {
     const { run, file, tree } = this;
-    let edits = file?.edits ?? 0;
-    const preview = { ...this.judge, count: () => ({ count: 1, lastLine: 0 }), worth: () => this.worthOf(edits++) };
+    const news = { ...file?.news };
+    const preview = {
+      ...this.judge,
+      count: () => ({ count: 1, lastLine: 0 }),
+      worth: (sort: Sort) => this.worthOf(news, sort),
+    };
     const quotes = [...this.quotes.toArray(), ...(run ? changesIn(run, preview) : [])];
     const files = tree.root.count > 0 ? `${counted(tree.root.count, 'file')} ` : '';
     return {
-      candidates: this.quotes.candidates(quotes, widthIn(chars, 20), ({ alike }) => ({ suffix: repeatsOf(alike) })),
+      candidates: this.quotes.candidates(quotes, widthIn(chars, 20), settled),
       remarks: files || this.hunk ? [files + sums(tree.root)] : [],
       overview: { write: (room) => writeFolders(tree, room, LABELS), share: 0.5 },
     };
@@ -84,11 +89,13 @@ export class DiffReducer extends MixedReducer {
 
   private readonly judge: Judge = {
     count: (edit, line) => this.edits.add(edit, line),
-    worth: () => this.worthOf(this.file ? this.file.edits++ : 0),
+    worth: (sort) => this.worthOf(this.file?.news ?? {}, sort),
     focus: (text) => focusWorth(this.hints, text),
   };
 
-  private worthOf(edits: number): number {
+  private worthOf(news: File['news'], sort: Sort): number {
+    const edits = news[sort] ?? 0;
+    news[sort] = edits + 1;
     return (WORTH.change * (this.file?.share ?? 1) * this.message.recency) / (1 + edits / HALF_WORTH_EDIT);
   }
 
@@ -117,7 +124,7 @@ export class DiffReducer extends MixedReducer {
     const share =
       isGenerated(path) && !this.hints.focus?.test(path) ? 0 : 1 + focusWorth(this.hints, path) / WORTH.change;
     const node = this.tree.add(path);
-    this.file = { heading: this.headingAt(line), node, share, edits: 0, hasHunks: false };
+    this.file = { heading: this.headingAt(line), node, share, news: {}, hasHunks: false };
     this.message.end();
   }
 

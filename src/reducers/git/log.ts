@@ -18,6 +18,7 @@ const NOTABLE = /\b(?:revert|breaking|security|hotfix|cve-\d)|!: |\btag: /i;
 const RARE_SHARE = 0.1;
 /** With this much room for each commit, its line has the author and the date too. */
 const ROOMY_CHARS = 130;
+const WHOLE_CHARS = 2500;
 
 interface Commit extends Quote {
   /** Set on a commit that is shown on one line although it has several. */
@@ -50,6 +51,7 @@ export class GitLogReducer extends MixedReducer {
       const hash = detach(head[1]!.slice(0, HASH_CHARS) + (head[2] ?? ''));
       const folded = { hash, first: number, last: number, fields: [], indent: 0 };
       const quote = { line, score: 0, why: 'commit', fillers: this.open?.blanks };
+      if (this.commits === WHOLE_COMMITS && this.open?.blanks.at(-1)?.number === number - 1) folded.first--;
       this.open = { head: quote, folded, subject: undefined, details: 0, blanks: [] };
       this.commits++;
       return true;
@@ -72,7 +74,7 @@ export class GitLogReducer extends MixedReducer {
     const width = widthIn(chars, 24);
     const candidates = this.quotes.candidates(quotes, width, (quote) => {
       const score = quote.score + (raresStandOut && isRare(quote) ? WORTH.notable : 0);
-      const row = quote.folded && rowOf(quote.line, quote.folded, width, commits * ROOMY_CHARS < chars);
+      const row = quote.folded && rowOf(quote.line, quote.folded, width, commits * ROOMY_CHARS < chars - WHOLE_CHARS);
       return { score: quote === oldest ? Math.max(score, WORTH.oldest) : score, ...row };
     });
     const remarks = commits > 0 ? [counted(commits, 'commit')] : [];
@@ -101,7 +103,7 @@ export class GitLogReducer extends MixedReducer {
       open.subject = isWhole ? quote : { line, score: 0, why: '', folded };
       this.offerSubject(open.subject, text.slice(folded.indent), folded.hash);
     } else if (isWhole && open.details++ < MAX_DETAIL_LINES) {
-      quote.score = WORTH.detail / (1 + this.commits / 4 + open.details / 30) + focusWorth(this.hints, text);
+      quote.score = WORTH.detail / (1 + this.commits / 4 + open.details / 12) + focusWorth(this.hints, text);
       this.quotes.offer(quote);
     } else if (field) {
       if (folded.fields.length < 2 && field[1] !== 'Merge') folded.fields.push(detach(field[2]!.split(' <')[0]!));
@@ -120,7 +122,7 @@ export class GitLogReducer extends MixedReducer {
     const notable = NOTABLE.test(`${refs} ${subject.slice(0, 300)}`) ? WORTH.notable / (1 + age / 500) : 0;
     commit.score = (age < WHOLE_COMMITS ? WORTH.newest : WORTH.subject / (1 + age / 60)) + notable + focus;
     commit.why = focus > 0 ? 'focus' : notable > 0 ? 'stands out' : 'newest commits';
-    commit.opening = this.openings.add(/\p{L}{1,20}/u.exec(subject)?.[0] ?? '', commit.line.number);
+    commit.opening = this.openings.add(/[a-z\x80-\uffff]{1,20}/i.exec(subject)?.[0] ?? '', commit.line.number);
     this.quotes.offer(commit);
     this.oldest = commit;
   }

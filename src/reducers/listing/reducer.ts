@@ -18,6 +18,8 @@ const UNITS = 'BKMGT';
 const bytesOf = (size: string): number =>
   parseFloat(size.replace(',', '.')) * 1024 ** Math.max(0, UNITS.indexOf(size.at(-1)!));
 
+const asFolder = (path: string): string => (path.endsWith('/') ? path : `${path}/`);
+
 const LABELS: Labels = {
   file: ({ plus }) => (plus > 0 ? counted(plus, 'line') : ''),
   folder: (_, count) => counted(count, 'entry', 'entries'),
@@ -32,16 +34,17 @@ export class ListingReducer extends MixedReducer {
   private folder = '';
   private readonly branch: string[] = [];
   private form: 'rows' | 'paths' | undefined;
+  private heading: Quote | undefined;
   private rows = 0;
   private last: Line | undefined;
 
   protected take(line: Line): boolean {
     const { text } = line;
-    if (text === '' || /^\p{L}{4,12} \d[\d.,]{0,20}[BKMGT]?$/u.test(text)) return true;
-    if (!this.takeRow(line) && !this.takePath(text)) return false;
+    if (text === '' || /^(?:total|insgesamt) \d[\d.,]{0,20}[BKMGT]?$/.test(text)) return true;
+    if (!this.takeRow(line) && !this.takePath(line)) return false;
     this.last = line;
     const score = focusWorth(this.hints, text);
-    if (score > 0) this.quotes.offer({ line, score, why: 'focus' });
+    if (score > 0) this.quotes.offer({ line, score, why: 'focus', needs: this.heading });
     return true;
   }
 
@@ -65,9 +68,11 @@ export class ListingReducer extends MixedReducer {
     const stat = branch || long ? null : STAT_ROW.exec(text);
     if (branch) {
       if (branch[2]!.includes(' ') && ALARM.test(branch[2]!)) return false;
+      // The line above a tree names where it starts.
+      if (this.form === 'paths') this.folder = this.last!.text === '.' ? '' : asFolder(this.last!.text);
       this.branch.length = Math.min(this.branch.length, branch[1]!.length / 4);
       const [name = ''] = branch[2]!.split(' -> ');
-      this.tree.add([...this.branch, name].join('/'));
+      this.tree.add(this.folder + [...this.branch, name].join('/'));
       this.branch.push(name.replace(/\/$/, ''));
     } else if (long) {
       const [, type, size = '', name = ''] = long;
@@ -82,16 +87,19 @@ export class ListingReducer extends MixedReducer {
     return true;
   }
 
-  private takePath(text: string): boolean {
+  private takePath(line: Line): boolean {
+    const { text } = line;
     if (FOLDER_HEADING.test(text)) {
-      this.folder = text.slice(0, -1).replace(/\/?$/, '/');
+      this.folder = asFolder(text.slice(0, -1));
+      this.heading = { line, score: 0, why: 'folder' };
       return true;
     }
-    if (this.form === 'rows' || isToolOutput(text)) return false;
+    // Among rows, a bare path can only be the start of another tree.
+    if ((this.form === 'rows' && !(this.branch.length > 0 && text.includes('/'))) || isToolOutput(text)) return false;
+    if (this.form === 'rows') this.folder = '';
     const isPath = PLAIN_PATH.test(text) || (/^\S/.test(text) && !/: |\t/.test(text) && this.isSpacedPath(text));
     if (!isPath) return false;
-    // The first line of a tree names where it starts.
-    if (this.form !== undefined || text !== '.') this.tree.add(this.folder + text);
+    if (text !== '.') this.tree.add(this.folder + text);
     this.form = 'paths';
     return true;
   }
@@ -101,9 +109,10 @@ export class ListingReducer extends MixedReducer {
   }
 
   private sample(line: Line, size: number): void {
-    if (this.rows++ < SAMPLE_ROWS) this.quotes.offer({ line, score: WORTH.first, why: 'first rows' });
+    if (this.rows++ < SAMPLE_ROWS)
+      this.quotes.offer({ line, score: WORTH.first, why: 'first rows', needs: this.heading });
     if (size > 0 && this.largest.admits(size)) {
-      this.largest.offer(this.quotes.hold({ line, score: WORTH.largest, why: 'largest' }), size);
+      this.largest.offer(this.quotes.hold({ line, score: WORTH.largest, why: 'largest', needs: this.heading }), size);
     }
   }
 }

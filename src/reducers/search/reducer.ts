@@ -47,6 +47,7 @@ export class SearchReducer extends MixedReducer {
   private readonly tree = new PathTree();
   private readonly quotes = new Quotes<Hit>(this.hints);
   private readonly forms = new Tally();
+  private readonly texts = new Tally();
   private readonly skeletons = new Tally();
   /** The words of the pattern, as far as the command tells. */
   private readonly sought = new Set(
@@ -120,7 +121,8 @@ export class SearchReducer extends MixedReducer {
     const [worth, why] = alike.count === 1 ? this.worthOfNew(code, form, line.number) : [0, ''];
     const sample = (file?.hits === 0 ? WORTH.newFile : WORTH.repeat / (1 + (file?.hits ?? 0))) / Math.sqrt(alike.count);
     const focus = focusWorth(this.hints, line.text) / Math.sqrt(alike.count);
-    const score = Math.max(worth, sample) * (file?.share ?? 1) + focus;
+    const isCopy = alike.count > 1 && this.texts.add(code, line.number).count > 1;
+    const score = Math.max(worth, isCopy ? 0 : sample) * (file?.share ?? 1) + focus;
     const hit: Hit = { line, score, why: focus > 0 ? 'focus' : why || 'sample', needs: file?.heading };
     if (alike.count === 1) hit.alike = alike;
     this.quotes.offer(hit);

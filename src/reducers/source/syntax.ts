@@ -19,13 +19,12 @@ const KEYWORDS = {
   value: 'const let var val static my our',
 };
 const SORTS = Object.keys(KEYWORDS) as Definition['sort'][];
-const NAME = '[\\p{L}_$][\\p{L}\\d_$]{0,120}';
+const NAME = '[A-Za-z_$\\xc0-\\uffff][\\w$\\xc0-\\uffff]{0,120}';
 /** Modifiers, a keyword, Go's receiver or Rust's type parameters, a name, and what can follow a name in code. */
 const BY_KEYWORD = new RegExp(
   `^(?:${MODIFIER} ){0,5}(?:${SORTS.map((sort) => `(${words(KEYWORDS[sort])})`).join('|')})` +
     `(?:<[^{]{1,120}?>)?(?: ?\\* ?| )(?:\\([^()]{1,120}\\) |mut )?([@%]?${NAME}(?:(?:\\.|::?)${NAME}){0,4}[!?]?)` +
     `(?=$|[(<[:;=,{]| {1,40}(?:[(<:={/#]|${words('extends implements for where do struct interface func map')}\\b|[\\w.*[\\]]{1,60}$))`,
-  'u',
 );
 const MACRO = /^# {0,8}define[\t ]{1,8}(\w{1,120})/;
 const SQL =
@@ -74,6 +73,12 @@ export function signatureIn(code: string, previous = ''): Definition | undefined
   const followsType = /^[a-z_][\w *]{1,80}$/i.test(previous) && !CLOSER.test(previous);
   const opensBody = /\)(?::[^=]{1,160})? ?\{$/.test(code.slice(-200));
   return type || followsType || opensBody ? { name, sort: 'function' } : undefined;
+}
+
+/** Whether a line that is seen alone starts a function or a type. */
+export function isDefinition(code: string): boolean {
+  const found = declaredIn(code) ?? (code.endsWith(';') ? undefined : signatureIn(code));
+  return found !== undefined && (found.sort !== 'value' || code.startsWith('export '));
 }
 
 /** What a line defines in a place where definitions stand, which is outside any function. */

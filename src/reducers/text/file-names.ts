@@ -19,7 +19,9 @@ export const baseName = (path: string): string =>
 /** In lower case and without its dot, or '' if there is none. */
 export function extensionOf(name: string): string {
   const dot = name.lastIndexOf('.');
-  return dot > 0 ? name.slice(dot + 1).toLowerCase() : '';
+  const extension = dot > 0 ? name.slice(dot + 1).toLowerCase() : '';
+  // The end of a version number is no extension.
+  return /^\d/.test(extension) ? '' : extension;
 }
 
 /** The kind that a file's name points to. */

@@ -55,7 +55,10 @@ function foldedRows(folder: PathNode, chosen: Set<PathNode>, labels: Labels): st
   const labelOf = (node: PathNode): string =>
     node.children ? (countUnder(node) > 0 ? labels.folder(node, countUnder(node)) : '') : labels.file(node);
   const whole = (node: PathNode): string => labelled(quoteImitation(pathOf(node)), labelOf(node));
-  const named = [...folder.children!.values()].filter((child) => chosen.has(child));
+  const all = [...folder.children!.values()];
+  const picked = all.filter((child) => chosen.has(child));
+  // One more name costs about as much as saying that one is missing.
+  const named = picked.length === all.length - 1 ? all : picked;
   const isOpen = ({ children }: PathNode): boolean =>
     [...(children?.values() ?? [])].some((child) => chosen.has(child));
   const below = named.filter(isOpen).flatMap((child) => foldedRows(child, chosen, labels));

@@ -54,12 +54,14 @@ function isShortRow(text: string, isExpected: boolean): boolean {
 /** Compilers and linters print `path:12: message`, which is not a search. */
 const DIAGNOSTIC = /^ \S|^\d{1,5}: /;
 
+const STARTS_WITH_TIME = /^(?:\d\d:\d\d:\d\d|\d{2,4}-\d\d[ -]\d)/;
+
 const isSearch: Test = ({ lines }, isExpected) => {
   const isHeaded = (at: number): boolean => FILE_HEADING.test(lines[at]!) && HEADED_ROW.test(lines[at + 1] ?? '');
   const startsHeaded = lines.length > 0 && isHeaded(0) && /[./]/.test(lines[0]!);
   let hits = 0;
   const isPart = (text: string, at: number): boolean => {
-    if ((isExpected || startsHeaded) && /^ {0,8}\d{1,9}(?::(?!\d\d:)|-(?!\d\d-))/.test(text)) return ++hits > 0;
+    if ((isExpected || startsHeaded) && HEADED_ROW.test(text) && !STARTS_WITH_TIME.test(text)) return ++hits > 0;
     const hit = NUMBERED_HIT.exec(text) ?? BARE_HIT.exec(text);
     const isHit = hit && (isExpected ? !/^[[\d]|: /.test(hit[1]!) || BARE_HIT.test(text) : isSureHit(text, hit));
     if (isHit) hits++;

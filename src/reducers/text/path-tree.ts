@@ -87,10 +87,11 @@ export class PathTree {
 
   /**
    * How much each name matters, parents before their children. A folder's worth is shared among what is in it, and
-   * the many files of one type get less than the odd one out.
+   * the many files of one type or name get less than the odd one out.
    */
   worths(): Map<PathNode, number> {
     const worths = new Map([[this.root, 1]]);
+    const namesakes = new Map<string, number>();
     for (const [{ name, children }, own] of worths) {
       if (!children) continue;
       const worth = MADE_FOLDERS.has(name) ? own / 100 : own;
@@ -104,7 +105,15 @@ export class PathTree {
       for (const child of children.values()) {
         const type = types.get(typeOf(child))!;
         const folderShare = children.size === 1 ? 1 : worth === 1 ? 0.99 : 0.9 / Math.sqrt(type.all);
-        worths.set(child, worth * (child.children ? folderShare : 0.3 / Math.sqrt(type.all * ++type.seen)));
+        const namesake = (namesakes.get(child.name) ?? 0) + 1;
+        namesakes.set(child.name, namesake);
+        const fileShare =
+          (children.size === 1 ? 0.9 : 0.3) /
+          Math.sqrt(type.all * ++type.seen * namesake * Math.max(1, types.size / 8));
+        worths.set(
+          child,
+          worth * (child.children ? folderShare / (children.size === 1 ? 1 : namesake ** 0.25) : fileShare),
+        );
       }
     }
     return worths;

@@ -50,7 +50,7 @@ export class Quotes<Q extends Quote = Quote> {
   }
 
   admits(score: number): boolean {
-    return this.best.admits(score);
+    return score > 0 && this.best.admits(score);
   }
 
   offer(quote: Q): void {
