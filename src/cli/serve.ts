@@ -1,3 +1,4 @@
+import { tapMethods } from '../hermes/tap/methods.js';
 import { sessionMethods } from '../session/methods.js';
 import { HOST_SETTINGS, sessionOptionsFrom } from '../session/options.js';
 import { serve } from '../session/transport.js';
@@ -10,7 +11,7 @@ export const command = defineCommand({
   maxOperands: 0,
   async run(values) {
     const options = { ...sessionOptionsFrom(values), log: (message: string) => void printError(`${message}\n`) };
-    const methods = sessionMethods(options);
+    const methods = { ...sessionMethods(options), ...tapMethods(options) };
     await limitHeapGrowth();
     await serve(process.stdin, print, methods);
     return 0;
