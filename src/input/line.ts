@@ -1,16 +1,14 @@
-import { cleanLine } from './terminal.js';
-import { type Cut, detach, shorten } from './text.js';
+import { cleanLine, linesRepainted } from './terminal.js';
+import { type Cut, detach, isBinary, shorten } from './text.js';
 
-/** One line of input, without its line end. */
+/** One line of input, without its line end. Terminal clean-up waits until it is read, as most lines are only counted. */
 export class Line {
   /** Set when the line was too long to hold whole. */
   cuts: Cut[] | undefined = undefined;
-  /** How many lines before it this one painted over. */
-  repaints = 0;
-  /** Set when the line is binary data and not text. */
-  binary = false;
   /** Set by a reducer once a later line has painted over this one. */
   erased = false;
+  private climbs = 0;
+  private isData = false;
   private detached = false;
 
   constructor(
@@ -22,21 +20,26 @@ export class Line {
     /** Hashes from the scanner: see `Field` in scan.ts. */
     readonly formLow: number,
     readonly formHigh: number,
-    readonly figures: number,
+    readonly detail: number,
   ) {}
 
-  /** After terminal clean-up, which waits until here because most lines are only counted. */
   get text(): string {
-    if (this.needsCleaning) {
-      this.content = cleanLine(this.content);
-      this.needsCleaning = false;
-    }
-    return this.content;
+    return this.cleaned().content;
   }
 
-  /** Its length as it came, if it is asked for before its text. */
+  /** How many lines before it this one painted over. */
+  get repaints(): number {
+    return this.cleaned().climbs;
+  }
+
+  /** Whether it is binary data and not text. Its text is then left as it came. */
+  get binary(): boolean {
+    return this.cleaned().isData;
+  }
+
+  /** With what was cut from it. */
   get length(): number {
-    return (this.cuts ?? []).reduce((sum, { chars }) => sum + chars, this.content.length);
+    return (this.cuts ?? []).reduce((sum, { chars }) => sum + chars, this.text.length);
   }
 
   /** Readies the line to be held for long: at most `width` characters, in memory of its own. */
@@ -46,6 +49,16 @@ export class Line {
     this.content = detach(text);
     this.cuts = cuts;
     this.detached = true;
+    return this;
+  }
+
+  private cleaned(): this {
+    if (!this.needsCleaning) return this;
+    this.needsCleaning = false;
+    this.isData = isBinary(this.content);
+    if (this.isData) return this;
+    this.climbs = linesRepainted(this.content);
+    this.content = cleanLine(this.content);
     return this;
   }
 }
@@ -62,7 +75,7 @@ export interface Skimmer {
   /** How many lines are always pushed ahead of one that is not routine, and at the end of what was written. */
   readonly context: number;
   /** Whether a line is known and can be no reason to look at the lines before it. This changes nothing. */
-  isRoutine(formLow: number, formHigh: number, figures: number): boolean;
+  isRoutine(formLow: number, formHigh: number, detail: number): boolean;
   /** Counts a routine line, or returns false to have it pushed. */
-  count(formLow: number, formHigh: number, figures: number, number: number): boolean;
+  count(formLow: number, formHigh: number, detail: number, number: number): boolean;
 }

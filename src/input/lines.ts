@@ -3,8 +3,7 @@ import split2 from 'split2';
 import { Line, type LineSink, type Skimmer } from './line.js';
 import { completeBytes, EMPTY_LINE, extend, finish, type LongLine } from './long-line.js';
 import { BLOCK_BYTES, Field, scanLines } from './scan.js';
-import { linesRepainted } from './terminal.js';
-import { ALARM, type Excerpt, isBinary } from './text.js';
+import { ALARM, type Excerpt } from './text.js';
 
 /** Longer lines are clamped. This is above the records and paragraphs that tools put on one line. */
 export const MAX_LINE_BYTES = 64 << 10;
@@ -13,6 +12,7 @@ const MIN_RUN_LINES = 16;
 /** And at most this many bytes, which keeps the text among the short-lived objects that cost least to collect. */
 const MAX_RUN_BYTES = 32 << 10;
 const LINE_FEED = 0x0a;
+const CARRIAGE_RETURN = 0x0d;
 const LINE_END = Buffer.of(LINE_FEED);
 
 export interface LineOptions {
@@ -75,7 +75,6 @@ export class LineReader {
     const records = scanLines(Buffer.concat([this.long ? Buffer.from(excerpt.text) : bytes, LINE_END]));
     const line = this.makeLine(this.counter.lines + ahead, excerpt.text, records, 0);
     line.cuts = excerpt.cuts;
-    line.binary ||= this.long !== undefined && isBinary(excerpt.text);
     return line;
   }
 
@@ -125,7 +124,7 @@ export class LineReader {
     const { records } = this;
     for (let line = from, at = from * Field.Count; line < to; line++, at += Field.Count) {
       const low = records[at + Field.FormLow]!;
-      if (!skimmer.isRoutine(low, records[at + Field.FormHigh]!, records[at + Field.Figures]!)) return line;
+      if (!skimmer.isRoutine(low, records[at + Field.FormHigh]!, records[at + Field.Detail]!)) return line;
     }
     return to;
   }
@@ -137,7 +136,7 @@ export class LineReader {
     while (line < to) {
       const at = line * Field.Count;
       const low = records[at + Field.FormLow]!;
-      if (skimmer.count(low, records[at + Field.FormHigh]!, records[at + Field.Figures]!, counter.lines + 1)) {
+      if (skimmer.count(low, records[at + Field.FormHigh]!, records[at + Field.Detail]!, counter.lines + 1)) {
         counter.lines++;
         line++;
       } else {
@@ -168,18 +167,14 @@ export class LineReader {
     const controls = records[at + Field.Controls] !== 0;
     const low = records[at + Field.FormLow]!;
     const high = records[at + Field.FormHigh]!;
-    const line = new Line(number, raw, controls, this.stderr, low, high, records[at + Field.Figures]!);
-    if (controls) {
-      line.repaints = linesRepainted(raw);
-      line.binary = isBinary(raw);
-    }
-    return line;
+    const text = raw.charCodeAt(raw.length - 1) === CARRIAGE_RETURN ? raw.slice(0, -1) : raw;
+    return new Line(number, text, controls, this.stderr, low, high, records[at + Field.Detail]!);
   }
 }
 
 /** A line made from other text than the input's own line, such as the message inside a JSON record. */
 export function lineOf(number: number, text: string, stderr = false): Line {
   const sample = Buffer.from(text.slice(0, MAX_LINE_BYTES).replaceAll('\n', ' ') + '\n');
-  const [, low, high, figures, controls] = scanLines(sample);
-  return new Line(number, text, controls !== 0, stderr, low!, high!, figures!);
+  const [, low, high, detail, controls] = scanLines(sample);
+  return new Line(number, text, controls !== 0, stderr, low!, high!, detail!);
 }

@@ -1,5 +1,5 @@
 import { framesOf } from './terminal.js';
-import { boundary, type Cut, detach, type Excerpt, stretchAround } from './text.js';
+import { boundary, type Cut, detach, type Excerpt, isBinary, stretchAround } from './text.js';
 
 /** What stays of each end of a line that is too long to hold. */
 const END_CHARS = 2000;
@@ -29,7 +29,9 @@ export function completeBytes(bytes: Buffer): number {
 
 /** Adds the next slice of a long line, keeping both ends of its last frame and the first matches of `wanted`. */
 export function extend(line: LongLine, slice: Buffer, wanted: RegExp): LongLine {
-  const frames = framesOf(slice.toString());
+  const raw = slice.toString();
+  // Binary data keeps its control characters, by which it will be known.
+  const frames = isBinary(raw) ? [raw.replaceAll('\r', '\0')] : framesOf(raw);
   const redrawn = frames.findLastIndex((frame, index) => index > 0 && frame.trim() !== '');
   const start = redrawn < 0 ? line : EMPTY_LINE;
   let { text } = start;

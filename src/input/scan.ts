@@ -9,11 +9,11 @@ export const BLOCK_BYTES = 256 << 10;
 export const enum Field {
   /** The offset just past the line feed. */
   End,
-  /** The line's form: a hash of its bytes with numbers and hex ids masked. */
+  /** The line's form: a hash of it without its colours, and without words that hold a digit or a slash. */
   FormLow,
   FormHigh,
-  /** A hash of the masked numbers that may carry meaning: zeros, log levels and HTTP error statuses. */
-  Figures,
+  /** A rough hash of its letters. Among lines of one form, it tells one path or name from another. */
+  Detail,
   /** Not zero if the line may need terminal clean-up. */
   Controls,
   Count,
@@ -23,7 +23,7 @@ interface Scanner {
   memory: { buffer: ArrayBuffer };
   INPUT: { value: number };
   RECORDS: { value: number };
-  scan(start: number, end: number): number;
+  scan(length: number): number;
   countChars(length: number): number;
 }
 
@@ -52,7 +52,7 @@ export function scanLines(bytes: Uint8Array): Int32Array {
   const { scanner, input, records } = (loaded ??= load());
   input.set(bytes);
   // A copy, because a reducer may scan nested text while its caller still reads these.
-  return records.slice(0, scanner.scan(0, bytes.length) * Field.Count);
+  return records.slice(0, scanner.scan(bytes.length) * Field.Count);
 }
 
 /** The length that UTF-8 `bytes`, at most a block, have as a string, without decoding them. */

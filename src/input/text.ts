@@ -10,14 +10,20 @@ export function detach(text: string): string {
   return (' ' + text).slice(1);
 }
 
-/** Control characters that no terminal output uses, and what bytes that are not UTF-8 turn into. */
-const NOT_TEXT = /[\0-\x06\x10-\x1a\x1c-\x1f\ufffd]/g;
+/** Control characters that no terminal output uses. */
 const CONTROL = /[\0-\x06\x10-\x1a\x1c-\x1f]/;
+const REPLACEMENT = 0xfffd;
 
 /** Text in another encoding has bad characters too, but no control characters among them. */
 export function isBinary(text: string, sampleChars = 256): boolean {
   const sample = text.slice(-sampleChars);
-  return CONTROL.test(sample) && sample.match(NOT_TEXT)!.length > 2 + sample.length / 5;
+  if (!CONTROL.test(sample)) return false;
+  let bad = 0;
+  for (let at = 0; at < sample.length; at++) {
+    const code = sample.charCodeAt(at);
+    if (code === REPLACEMENT || code < 7 || (code >= 0x10 && code < 0x1b)) bad++;
+  }
+  return bad > 2 + sample.length / 5;
 }
 
 /** Text with parts left out. Each cut says at which offset, and how many characters are missing there. */

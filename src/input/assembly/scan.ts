@@ -1,34 +1,99 @@
-// AssemblyScript, compiled to dist/scan.wasm. It finds line ends and fingerprints lines sixteen bytes at a time.
+// AssemblyScript, compiled to dist/scan.wasm. It finds line ends and hashes lines, 64 bytes at a time.
 // ../scan.ts is its only caller, and describes the record that it writes for each line.
 
 const BLOCK_BYTES: usize = 256 << 10;
 const RECORD_BYTES: usize = 20;
 const MAX_RECORDS: usize = 4096;
-const PADDING: usize = 64;
+const WINDOW: u32 = 64;
+const PADDING: usize = 2 * WINDOW;
 
 const SHUFFLES: usize = 1024;
-export const INPUT: usize = SHUFFLES + 256 * 8 + PADDING;
-const MASKED: usize = INPUT + BLOCK_BYTES + PADDING;
-export const RECORDS: usize = MASKED + BLOCK_BYTES + PADDING;
+/** Sixteen copies of each byte. V8 loads these faster than it builds a constant vector. */
+const SPLATS: usize = SHUFFLES + 256 * 8;
+/** Ones and then zeros, to load a mask for the first so many bytes of a window from. */
+const LANES: usize = SPLATS + 256 * 16;
+export const INPUT: usize = LANES + PADDING;
+const KEPT: usize = INPUT + BLOCK_BYTES + PADDING;
+const UNCOLOURED: usize = KEPT + BLOCK_BYTES + PADDING;
+export const RECORDS: usize = UNCOLOURED + BLOCK_BYTES + PADDING;
 
 const MIX: u64 = 0x9e3779b97f4a7c15;
+const TAB: u8 = 0x09;
+const LINE_FEED: u8 = 0x0a;
+const CARRIAGE_RETURN: u8 = 0x0d;
+const ESCAPE: u8 = 0x1b;
+const CARET: u8 = 0x5e;
+const BRACKET: u8 = 0x5b;
 
-// For each set of bytes to drop out of eight, the shuffle that moves the others to the front.
-for (let dropped: usize = 0; dropped < 256; dropped++) {
-  let next = SHUFFLES + dropped * 8;
-  for (let lane: usize = 0; lane < 8; lane++) if (!((dropped >> lane) & 1)) store<u8>(next++, <u8>lane);
+for (let byte: usize = 0; byte < 256; byte++) {
+  v128.store(SPLATS + byte * 16, i8x16.splat(<i8>byte));
+  // For each set of bytes to drop out of eight, the shuffle that moves the others to the front.
+  let next = SHUFFLES + byte * 8;
+  for (let lane: usize = 0; lane < 8; lane++) if (!((byte >> lane) & 1)) store<u8>(next++, <u8>lane);
+}
+memory.fill(LANES, 0xff, WINDOW);
+
+function splat(byte: u8): v128 {
+  return v128.load(SPLATS + <usize>byte * 16);
 }
 
+/** Shifting the range to the bottom of the signed bytes lets one comparison test both of its ends. */
 function within(bytes: v128, first: u8, count: u8): v128 {
-  return i8x16.lt_u(i8x16.sub(bytes, i8x16.splat(first)), i8x16.splat(count));
+  return i8x16.gt_s(splat(0x80 + count), i8x16.add(bytes, splat(0x80 - first)));
 }
 
-function equalTo(bytes: v128, byte: u8): u32 {
-  return i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(byte)));
+function equalTo(bytes: v128, byte: u8): v128 {
+  return i8x16.eq(bytes, splat(byte));
+}
+
+function bitsOf(a: v128, b: v128, c: v128, d: v128): u64 {
+  const low = <u32>(i8x16.bitmask(a) | (i8x16.bitmask(b) << 16));
+  const high = <u32>(i8x16.bitmask(c) | (i8x16.bitmask(d) << 16));
+  return ((<u64>high) << 32) | low;
+}
+
+/** A control character, or the caret that may begin a spelled-out escape. */
+function isSpecial(bytes: v128): v128 {
+  return v128.or(within(bytes, 0, 0x20), equalTo(bytes, CARET));
+}
+
+/** A slash or a digit. */
+function isVariable(bytes: v128): v128 {
+  return within(bytes, 0x2f, 11);
+}
+
+/** A dash or a dot. */
+function isJoiner(bytes: v128): v128 {
+  return within(bytes, 0x2d, 2);
+}
+
+/** A letter or an underscore. */
+function isLetter(bytes: v128): v128 {
+  return v128.or(within(v128.or(bytes, splat(0x20)), 0x61, 26), equalTo(bytes, 0x5f));
+}
+
+function isColon(bytes: v128): v128 {
+  return equalTo(bytes, 0x3a);
+}
+
+function endsLine(at: usize): bool {
+  return load<u8>(at) == LINE_FEED || load<u16>(at) == (((<u16>LINE_FEED) << 8) | CARRIAGE_RETURN);
+}
+
+/** Adds up the letters after f, which no hex id holds. */
+function addLetters(sums: v128, bytes: v128, lanes: usize): v128 {
+  const letters = v128.and(i8x16.sub_sat_u(bytes, splat(0x66)), v128.load(lanes));
+  return i16x8.add(sums, i16x8.extadd_pairwise_i8x16_u(letters));
+}
+
+function sumOfLanes(sums: v128): u32 {
+  const four = i32x4.extadd_pairwise_i16x8_u(sums);
+  const two = i64x2.extract_lane(four, 0) + i64x2.extract_lane(four, 1);
+  return <u32>two + <u32>(two >> 32);
 }
 
 /** Spreads each seed bit over the whole run of `runs` bits that it lies in. */
-function spread(seeds: u32, runs: u32): u32 {
+function spread(seeds: u64, runs: u64): u64 {
   let reach = runs;
   seeds |= reach & (seeds >> 1);
   reach &= reach >> 1;
@@ -37,82 +102,133 @@ function spread(seeds: u32, runs: u32): u32 {
   seeds |= reach & (seeds >> 4);
   reach &= reach >> 4;
   seeds |= reach & (seeds >> 8);
+  reach &= reach >> 8;
+  seeds |= reach & (seeds >> 16);
+  reach &= reach >> 16;
+  seeds |= reach & (seeds >> 32);
   // Each run's lowest bit is now set, and adding it carries through the rest of the run.
   return ((runs + (seeds & ~(runs << 1))) ^ runs) & runs;
 }
 
-/** Copies sixteen bytes to `to`, with one `0` in place of each run of `masked` bytes. Returns how many it kept. */
-function copyMasked(bytes: v128, masked: u32, dropped: u32, to: usize): usize {
-  const bits = i64x2.splat(0x8040201008040201);
-  const halves = i8x16.swizzle(i16x8.splat(<i16>masked), i64x2(0, 0x0101010101010101));
-  const zeroed = v128.bitselect(i8x16.splat(0x30), bytes, i8x16.eq(v128.and(halves, bits), bits));
+/** Copies sixteen bytes to `to` without those that the low sixteen `bits` mark. */
+function copyKept(from: usize, bits: u64, to: usize): usize {
+  const dropped = (<u32>bits) & 0xffff;
   const low = dropped & 0xff;
-  const high = (dropped >> 8) & 0xff;
-  const lowShuffle = v128.load64_zero(SHUFFLES + low * 8);
-  const highShuffle = i8x16.add(v128.load64_zero(SHUFFLES + high * 8), i8x16.splat(8));
-  v128.store64_lane(to, i8x16.swizzle(zeroed, lowShuffle), 0);
-  v128.store64_lane(to + 8 - popcnt(low), i8x16.swizzle(zeroed, highShuffle), 0);
-  return 16 - popcnt(dropped);
+  v128.store64_lane(to, i8x16.swizzle(v128.load(from), v128.load64_zero(SHUFFLES + low * 8)), 0);
+  v128.store64_lane(
+    to + 8 - popcnt(low),
+    i8x16.swizzle(v128.load(from, 8), v128.load64_zero(SHUFFLES + (dropped >> 8) * 8)),
+    0,
+  );
+  return to + 16 - popcnt(dropped);
 }
 
-/** The value of the number at `at` if it may carry meaning (0, a log level of 40 to 60, a status of 4xx or 5xx). */
-function figureAt(at: usize): u32 {
-  const text = load<u32>(at);
-  const first = text & 0xff;
-  const before = load<u8>(at - 1);
-  if (before == 0x2e || before == 0x2c) return 0;
-  if (<u8>((text >> 8) - 0x30) > 9) return first == 0x30 ? first : 0;
-  if (first == 0x30) return 0;
-  if (<u8>((text >> 16) - 0x30) > 9) return <u8>(text >> 8) == 0x30 ? text & 0xffff : 0;
-  return <u8>((text >> 24) - 0x30) > 9 && first != 0x36 ? text & 0xffffff : 0;
-}
-
-function hashMasked(end: usize): u64 {
+function hashKept(end: usize, seed: u64): u64 {
   store<u64>(end, 0);
-  let hash = <u64>(end - MASKED);
-  for (let at = MASKED; at < end; at += 8) hash = rotl<u64>((hash ^ load<u64>(at)) * MIX, 29);
+  let hash = seed;
+  for (let at = KEPT; at < end; at += 8) hash = rotl<u64>((hash ^ load<u64>(at)) * MIX, 29);
   hash *= MIX;
   return hash ^ (hash >> 32);
 }
 
-/** Scans the input from `start` to `end`, which follows a line feed. Returns how many records it wrote. */
-export function scan(start: usize, end: usize): usize {
-  let at = INPUT + start;
-  let count: usize = 0;
-  for (; at < INPUT + end && count < MAX_RECORDS; count++) {
-    let to = MASKED;
-    let figures: u32 = 0;
-    let controls: u32 = 0;
-    let inRun: u32 = 0;
-    let lineFeeds: u32 = 0;
-    while (!lineFeeds) {
-      const bytes = v128.load(at);
-      lineFeeds = equalTo(bytes, 0x0a);
-      const digits = <u32>i8x16.bitmask(within(bytes, 0x30, 10));
-      const hex = digits | i8x16.bitmask(within(bytes, 0x61, 6));
-      // Stop short of hex letters at the end of the window: a digit in the next one would make them part of an id.
-      const letters = clz(~((hex & ~digits) << 16));
-      const taken = lineFeeds ? ctz(lineFeeds) : letters < 16 ? 16 - letters : 16;
-      const window: u32 = (1 << taken) - 1;
-      const masked = inline.always(spread((digits | (hex & inRun)) & window, hex & window));
-      const continued = masked & ((masked << 1) | inRun);
-      const figureDigits = equalTo(bytes, 0x30) | i8x16.bitmask(within(bytes, 0x34, 3));
-      for (let starts = masked & ~continued & figureDigits; starts; starts &= starts - 1) {
-        const figure = inline.always(figureAt(at + ctz(starts)));
-        const place = to + popcnt(~continued & ((starts & -starts) - 1));
-        if (figure) figures = (figures ^ figure) * 0x01000193 + <u32>place;
-      }
-      const others = i8x16.bitmask(within(bytes, 0, 0x20)) & ~equalTo(bytes, 0x09);
-      controls |= (others | equalTo(bytes, 0x5e) | equalTo(bytes, 0x7f)) & window;
-      to += inline.always(copyMasked(bytes, masked, continued | (~window & 0xffff), to));
-      inRun = ((masked << 1) >> taken) & 1;
-      at += taken;
+/**
+ * Fills in a record for the line at `at`, and returns where the next one starts. A word is masked if it holds a digit
+ * or a slash, or follows `::`. Each bit mask has a bit for each byte of the window, and those named `last…` carry over
+ * the end of the window before it.
+ */
+function hashLine(at: usize, record: usize): usize {
+  let to = KEPT;
+  let wordStart = KEPT;
+  let controls = false;
+  let letterSums = splat(0);
+  let maskedWords: u64 = 0;
+  let lastInWord: u64 = 0;
+  let lastMasked: u64 = 0;
+  let lastJoiner: u64 = 0;
+  let lastColons: u64 = 0;
+  for (let length: u32 = WINDOW; length == WINDOW; at += length) {
+    const a = v128.load(at);
+    const b = v128.load(at, 16);
+    const c = v128.load(at, 32);
+    const d = v128.load(at, 48);
+    let special = bitsOf(isSpecial(a), isSpecial(b), isSpecial(c), isSpecial(d));
+    for (; (length = <u32>ctz(special)) < WINDOW && !endsLine(at + length); special &= special - 1) {
+      if (load<u8>(at + length) != TAB) controls = true;
     }
+    const window = select<u64>(-1, ((<u64>1) << length) - 1, length == WINDOW);
+    const variable = bitsOf(isVariable(a), isVariable(b), isVariable(c), isVariable(d));
+    const joiners = bitsOf(isJoiner(a), isJoiner(b), isJoiner(c), isJoiner(d));
+    const letters = bitsOf(isLetter(a), isLetter(b), isLetter(c), isLetter(d));
+    const colons = bitsOf(isColon(a), isColon(b), isColon(c), isColon(d));
+    // One dot or dash joins two parts of a word. A row of them does not.
+    const inWord = (variable | letters | (joiners & ~((joiners << 1) | lastJoiner))) & window;
+    const afterColons = ((colons << 1) | (lastColons >> 1)) & ((colons << 2) | lastColons);
+    const masked = spread((variable | lastMasked | afterColons) & inWord, inWord);
+    maskedWords += popcnt(masked & ~((masked << 1) | lastMasked));
+    // A word that began in the window before may only now turn out to be variable.
+    to = select(wordStart, to, <u32>(masked & lastInWord & ~lastMasked));
+    const dropped = masked | ~window;
+    to = copyKept(at + 16, dropped >> 16, copyKept(at, dropped, to));
+    to = copyKept(at + 48, dropped >> 48, copyKept(at + 32, dropped >> 32, to));
+    const trailing = <u32>clz(~inWord);
+    wordStart = select(wordStart, to - trailing, (trailing / WINDOW) & (<u32>lastInWord));
+    const lanes = LANES + WINDOW - length;
+    letterSums = addLetters(addLetters(letterSums, a, lanes), b, lanes + 16);
+    letterSums = addLetters(addLetters(letterSums, c, lanes + 32), d, lanes + 48);
+    lastInWord = inWord >> 63;
+    lastMasked = masked >> 63;
+    lastJoiner = joiners >> 63;
+    lastColons = colons >> 62;
+  }
+  store<u64>(record, hashKept(to, maskedWords << 56), 4);
+  store<u32>(record, sumOfLanes(letterSums), 12);
+  store<u32>(record, controls, 16);
+  return at + (load<u8>(at) == LINE_FEED ? 1 : 2);
+}
+
+/**
+ * Copies a line without its colours, whose digits would mask the words that they touch. Other control sequences leave
+ * their last letter. Returns whether there were any.
+ */
+function uncolour(at: usize, end: usize): bool {
+  let to = UNCOLOURED;
+  let found = false;
+  while (at < end) {
+    const bytes = v128.load(at);
+    const plain = ctz(i8x16.bitmask(v128.or(equalTo(bytes, ESCAPE), equalTo(bytes, CARET))) | 0x10000);
+    v128.store(to, bytes);
+    to += plain;
+    at += plain;
+    if (plain == 16 || at >= end) continue;
+    let next = at + (load<u8>(at) == CARET && load<u8>(at + 1) == BRACKET ? 2 : 1);
+    const opens = load<u8>(next) == BRACKET && (next > at + 1 || load<u8>(at) == ESCAPE);
+    for (next++; opens && <u8>(load<u8>(next) - 0x30) < 16;) next++;
+    const last = load<u8>(next);
+    if (!opens || last < 0x40) {
+      to++;
+      at++;
+      continue;
+    }
+    store<u32>(to, ESCAPE | ((<u32>last) << 8) | (0x20 << 16));
+    to += last == 0x6d ? 0 : 3;
+    at = next + 1;
+    found = true;
+  }
+  return found;
+}
+
+/** Scans the first `length` bytes of the input, which end with a line feed. Returns how many records it wrote. */
+export function scan(length: usize): usize {
+  let count: usize = 0;
+  for (let at = INPUT; at < INPUT + length && count < MAX_RECORDS; count++) {
     const record = RECORDS + count * RECORD_BYTES;
-    store<u32>(record, <u32>(++at - INPUT));
-    store<u64>(record, hashMasked(to), 4);
-    store<u32>(record, figures, 12);
-    store<u32>(record, controls, 16);
+    const end = hashLine(at, record);
+    if (load<u32>(record, 16) && uncolour(at, end)) {
+      hashLine(UNCOLOURED, record);
+      store<u32>(record, 1, 16);
+    }
+    store<u32>(record, <u32>(end - INPUT));
+    at = end;
   }
   return count;
 }
@@ -124,7 +240,9 @@ export function countChars(length: usize): u32 {
   let chars: u32 = 0;
   for (let at = INPUT; at < INPUT + length; at += 16) {
     const bytes = v128.load(at);
-    chars += 16 - popcnt(i8x16.bitmask(within(bytes, 0x80, 0x40))) + popcnt(i8x16.bitmask(within(bytes, 0xf0, 5)));
+    chars += 16;
+    if (!i8x16.bitmask(bytes)) continue;
+    chars += popcnt(i8x16.bitmask(within(bytes, 0xf0, 5))) - popcnt(i8x16.bitmask(within(bytes, 0x80, 0x40)));
   }
   return chars;
 }

@@ -1,7 +1,7 @@
 import { anyOf } from './patterns.js';
 
-/** What a CI runner puts before every line: a time, and in `gh run view --log` the job and step before that. */
-const RUNNER_PREFIX = /^(?:[^\t]{1,120}\t[^\t]{1,120}\t)?\ufeff?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6,9}Z(?: |$)/;
+/** What a CI runner puts before every line. */
+const RUNNER_TIME = /\ufeff?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6,9}Z(?: |$)/y;
 
 /** A time at the start of a line, as programs write it. */
 const TIME = anyOf(
@@ -10,8 +10,17 @@ const TIME = anyOf(
   /\[ {0,8}\d{1,8}\.\d{3,6}\] /,
 );
 
+function endOfRunnerTime(text: string, from: number): number {
+  RUNNER_TIME.lastIndex = from;
+  return RUNNER_TIME.test(text) ? RUNNER_TIME.lastIndex : 0;
+}
+
 export function runnerPrefixLength(text: string): number {
-  return RUNNER_PREFIX.exec(text)?.[0].length ?? 0;
+  // `gh run view --log` puts the job and the step first, each ended by a tab.
+  return (
+    endOfRunnerTime(text, 0) ||
+    (text.includes('\t') ? endOfRunnerTime(text, text.indexOf('\t', text.indexOf('\t') + 1) + 1) : 0)
+  );
 }
 
 /** Where the line goes on after a time at `from`, or `from` if there is none. */

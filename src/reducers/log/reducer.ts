@@ -60,12 +60,12 @@ export class LogReducer implements LineReducer, Skimmer {
   /** `severity` is for a caller that knows better than the line's words, as from the level of a JSON record. */
   push(line: Line, severity?: Severity): void {
     this.lastLine = line.number;
-    if (line.repaints > 0) this.erase(line.repaints);
-    if (line.binary) this.binaryChars += line.length;
     const wanted = this.skimmer ? 0 : this.match(line.text);
     if (wanted < 0) return;
     const { store } = this;
     const form = this.shapes.formOf(line, severity);
+    if (form.repaints) this.erase(line.repaints);
+    if (form.isBinary) this.binaryChars += line.length;
     const { shape } = form;
     const repeat = this.repeatsOf(form);
     const variant = this.variantOf(form);
@@ -74,14 +74,14 @@ export class LogReducer implements LineReducer, Skimmer {
     if (shape.severity.level === 'failure' && shape.lastLine === 0) this.failureKinds++;
     this.tally(form, line.number);
     if (priority > 0 && shape.severity !== PLAIN) {
-      entry.heading = this.heading;
-      entry.section = this.section;
+      entry.heading = this.heading && store.keep(this.heading);
+      entry.section = this.section && store.keep(this.section);
       if (shape.severity.weight >= SCENE_WEIGHT || variant + repeat === 0) store.openScene(priority);
     }
     if (wanted > 0)
       store.shelve('wanted', entry, (Math.min(wanted, 2) * (1 + priority / 100)) / Math.sqrt(shape.count));
     store.shelve(shelfOf(shape, line.stderr), entry, priority);
-    if (shape.heading) this[shape.heading === 'section' ? 'section' : 'heading'] = store.keep(entry);
+    if (shape.heading) this[shape.heading === 'section' ? 'section' : 'heading'] = entry;
     store.add(entry);
   }
 
@@ -90,14 +90,14 @@ export class LogReducer implements LineReducer, Skimmer {
     this.lastLine = line.number;
   }
 
-  isRoutine(formLow: number, formHigh: number, figures: number): boolean {
-    const form = this.shapes.known(formLow, formHigh, figures);
+  isRoutine(formLow: number, formHigh: number, detail: number): boolean {
+    const form = this.shapes.known(formLow, formHigh, detail);
     if (!form || form.repaints) return false;
     return form.shape.severity === PLAIN || this.repeatsOf(form) >= MAX_REPEATS;
   }
 
-  count(formLow: number, formHigh: number, figures: number, number: number): boolean {
-    const form = this.shapes.known(formLow, formHigh, figures)!;
+  count(formLow: number, formHigh: number, detail: number, number: number): boolean {
+    const form = this.shapes.known(formLow, formHigh, detail)!;
     const { shape } = form;
     if (this.store.takesAll || shape.heading || form.isBinary) return false;
     const repeat = this.repeatsOf(form);
@@ -195,7 +195,7 @@ export class LogReducer implements LineReducer, Skimmer {
   /** Takes back lines that the terminal has painted over, so that their last frame counts as the first. */
   private erase(count: number): void {
     for (const { line, shape } of this.store.onScreen().slice(0, count)) {
-      const form = this.shapes.knownAs(line);
+      const form = this.shapes.formOf(line);
       line.erased = true;
       if (form && form.seen > 0 && --form.seen === 0) shape.forms--;
       shape.count--;

@@ -48,13 +48,36 @@ const ERROR_ABROAD = anyOf(
 const WARNING_ABROAD =
   /\b(?:aviso|advertencia|warnung|avertissement|attenzione|avviso|waarschuwing|ostrzeżenie)\b|предупрежд|警告|경고/i;
 
-/** Every row below that is not PLAIN needs one of these. Most lines have none, and are spared the table. */
-const PREFILTER = anyOf(
+/** Every row below that is not PLAIN needs one of these in a word, or a `MARK`. Most lines are so spared the tables. */
+export const KEYWORD = anyOf(
   'i',
-  /err|fail|warn|fatal|panic|exce[pe]|trace|assert|fault|kill|abort|crash|crit|sever|emerg|alert|den[iy]|refus|exit|tim(?:ed|e)[ -]?out/,
-  /not |n't|cannot|unable|invalid|missing|no such|no space|undefined|unexpected|unresolved|mismatch|conflict|deprecat|sanitiz|out of|dump|lost|race|lock|reject|reset|broken|corrupt|illegal|forbid|unauth|unavail|unreach|vulnerab|\bsig[a-z]|backoff|oom/,
-  /[^\0-\x7f]|\*\*\*|\b[45]\d\d\b|":[456]0|^\s{0,12}(?:[EWF][ \d/]|\d{1,4}\) |_|!|\* What)|\d [EWF][ /]|:\d{1,6}: [A-Z]|fehler|fout|hata|chyba|virhe|hiba|eroare|fal[lh]|avis|avv|vert|atten|waar/,
+  /err|fail|warn|fatal|panic|exce[pe]|trace|assert|fault|kill|abort|crash|crit|sever|emerg|alert|denied|refus|exit|time(?:d|out)|memory/,
+  /cannot|unable|invalid|missing|undefined|unexpected|unresolved|mismatch|conflict|deprecat|sanitiz|dumped|lost|reject|reset|broken|corrupt|illegal|forbid|unauth|unavail|unreach|vulnerab|deadlock|overflow|smashing|already|wrong|stopped/,
+  /^(?:not?|can|(?:could|does|did|is|was|are)n|race|double|sig[a-z]{2,4}|goroutine|caused|g?make|level|uninitialised|terminating|[ewf])$/,
+  /^(?:status\w{0,5}|code|http|get|post|put|patch|delete|gateway)$|^oom|[^\0-\x7f✓✔√─━█]/,
+  /fehl|fout|hata|chyba|virhe|hiba|eroare|fal[lh][oaio]|avis|avv|vert|attenz|waar/,
 );
+const MARK = /^\s{0,12}(?:\d{1,4}\) |_|[EWF][\d/]|\S{1,200}:\d{1,4}: [EF]\d)/;
+
+/** Numbers that carry meaning: an HTTP status, an exit code, a count of failures, a log level. */
+const FIGURES = anyOf(
+  'gi',
+  /(?:(?:status|code|HTTP\S{0,5}|"level"|\bfail(?:ed|ures)?|\berrors?)[ =:"]{1,4}|(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} )-?(\d{1,9})\b/,
+  /\b(\d{1,9}) (?:\w{1,12} )?(?:fail|error|warning|vulnerab)/,
+);
+
+/** A hash that keeps apart what such numbers mean, such as 500 from 200 and 3 from 0. It is 0 if there are none. */
+export function figuresOf(body: string): number {
+  let hash = 0;
+  FIGURES.lastIndex = 0;
+  for (let match; (match = FIGURES.exec(body));) {
+    const value = Number(match[1] ?? match[2]);
+    const isCode =
+      match[0].startsWith('"') || (value >= 200 && value < 600 && !/fail|error/i.test(match[0]) && match[1]);
+    hash = (Math.imul(hash, 1009) + (isCode ? value : Math.min(value, 1)) + 1) | 0;
+  }
+  return hash;
+}
 
 /** Mentions of trouble that report none: counts of zero, flags, settings and names. */
 const HARMLESS = anyOf(
@@ -174,8 +197,8 @@ function wordedSeverity(text: string): Severity {
 }
 
 /** `body` is a line without its leading time. */
-export function severityOf(body: string): Severity {
-  if (!PREFILTER.test(body)) return PLAIN;
+export function severityOf(body: string, hasKeyword = true): Severity {
+  if (!hasKeyword && !MARK.test(body)) return PLAIN;
   const overriding = firstMatch(OVERRIDING_ROWS, body);
   if (overriding) return overriding;
   const text = body.replace(HARMLESS, ' ');

@@ -4,11 +4,11 @@ import type { Line } from '../../input/line.js';
 import { shorten } from '../../input/text.js';
 import { bodyOf } from './prefix.js';
 import { type Heading, headingOf } from './roles.js';
-import { SEVERITIES, type Severity, severityOf } from './severity.js';
+import { figuresOf, PLAIN, SEVERITIES, type Severity, severityOf } from './severity.js';
 import { Words } from './words.js';
 
 /** When a table is full, what was seen once is forgotten. That costs time and makes some counts too low, no more. */
-const MAX_FORMS = 1 << 16;
+const MAX_FORMS = 1 << 15;
 const MAX_SHAPES = 1 << 15;
 const MAX_TEMPLATES = 1 << 12;
 const SKETCH_SLOTS = 1 << 16;
@@ -17,6 +17,7 @@ const TEMPLATE_SHAPES = 4;
 /** The part of a long line that is searched for signs of failure: its ends, and the first alarm. */
 const JUDGED_CHARS = 400;
 const STDERR_SALT = 0x5bd1e995;
+const FIGURES_SALT = 0x2545f491;
 
 /** How many lines there were of something, and where the last was. */
 export class Tally {
@@ -61,15 +62,24 @@ export class Template extends Tally {
   shown = false;
 }
 
-/** Lines that are the same but for numbers and hex ids, which the scanner can tell without decoding them. */
-export interface Form {
-  readonly shape: Shape;
-  readonly repaints: boolean;
-  readonly isBinary: boolean;
+/** Lines with the same hashes from the scanner, which can be told without decoding them. */
+export class Form {
   /** How many such lines there have been in this update. */
-  seen: number;
-  update: number;
+  seen = 0;
+  update = 0;
+
+  constructor(
+    readonly shape: Shape,
+    readonly repaints: boolean,
+    readonly isBinary: boolean,
+    /** Set if its lines have numbers that carry meaning, which only their text can tell. */
+    readonly hasFigures: boolean,
+  ) {}
 }
+
+/** Failures and warnings of one form are told apart further by their paths and names. */
+const splits = ({ shape }: Form): boolean => shape.severity !== PLAIN;
+const salted = (hash: number, salt: number): number => (hash + Math.imul(salt + 1, 0x9e3779b1)) | 0;
 
 /** Finds each line's shape, doing the costly work only for a form that is new. */
 export class Shapes {
@@ -80,12 +90,25 @@ export class Shapes {
   private readonly siblingCounts = new Sketch(SKETCH_SLOTS);
   private readonly words = new Words();
 
-  known(formLow: number, formHigh: number, figures: number): Form | undefined {
-    return this.forms.get(formLow, formHigh ^ figures);
+  /** What `formOf` would give for a line of stdout, if its hashes are enough to tell. */
+  known(low: number, high: number, detail: number): Form | undefined {
+    const form = this.forms.get(low, high);
+    if (!form || form.hasFigures) return undefined;
+    return splits(form) ? this.forms.get(low, salted(high, detail)) : form;
   }
 
-  knownAs(line: Line): Form | undefined {
-    return this.forms.get(line.formLow, highOf(line));
+  formOf(line: Line, severity?: Severity): Form {
+    const { forms } = this;
+    const low = line.formLow;
+    let high = line.formHigh ^ (line.stderr ? STDERR_SALT : 0) ^ (severity ? severity.weight + 1 : 0);
+    let form = forms.get(low, high) ?? this.add(low, high, this.analyse(line, severity));
+    if (form.hasFigures) {
+      high = salted(high, figuresOf(judgedPart(line)) ^ FIGURES_SALT);
+      form = forms.get(low, high) ?? this.add(low, high, this.analyse(line, severity));
+    }
+    if (!splits(form)) return form;
+    high = salted(high, line.detail);
+    return forms.get(low, high) ?? this.add(low, high, new Form(form.shape, form.repaints, form.isBinary, false));
   }
 
   /** A shape for a line that must leave no trace in the tables. */
@@ -93,45 +116,37 @@ export class Shapes {
     return new Shape(severityOf(judgedPart(line)), undefined, 1, 0, undefined);
   }
 
-  formOf(line: Line, severity?: Severity): Form {
-    const high = highOf(line) ^ (severity?.weight ?? 0);
-    let form = this.forms.get(line.formLow, high);
-    if (form) return form;
-    form = {
-      shape: this.shapeOf(line, severity),
-      repaints: line.repaints > 0,
-      isBinary: line.binary,
-      seen: 0,
-      update: 0,
-    };
-    if (this.forms.isFull) this.forms.clear();
-    this.forms.set(line.formLow, high, form);
-    return form;
-  }
-
   /** The template that a line would join now. The first shapes of a template came before it was known. */
   templateOf(line: Line, { severity, template }: Shape): Template | undefined {
     if (template || this.templates.isEmpty) return template;
-    const { hash, terms, count } = this.words.read(judgedPart(line), line.figures !== 0);
-    const kind = kindOf(line, severity);
+    const body = judgedPart(line);
+    const { hash, terms, count, hasKeyword } = this.words.read(body);
+    const kind = kindOf(line, severity, hasKeyword ? figuresOf(body) : 0);
     let found: Template | undefined;
     for (let word = 0; word < count && !found; word++) found = this.templates.get((hash - terms[word]!) | 0, kind);
     return found;
   }
 
-  private shapeOf(line: Line, given: Severity | undefined): Shape {
+  private add(low: number, high: number, form: Form): Form {
+    if (this.forms.isFull) this.forms.clear();
+    this.forms.set(low, high, form);
+    return form;
+  }
+
+  private analyse(line: Line, given: Severity | undefined): Form {
     const body = judgedPart(line);
-    const severity = given ?? severityOf(body);
+    const { hash, count, hasKeyword } = this.words.read(body);
+    const severity = given ?? severityOf(body, hasKeyword);
+    const figures = hasKeyword ? figuresOf(body) : 0;
     const heading = headingOf(body);
-    const { hash, count } = this.words.read(body, line.figures !== 0);
-    const kind = kindOf(line, severity);
-    const key = kind + (count << 8) + ((heading?.length ?? 0) << 16);
+    const kind = kindOf(line, severity, figures);
+    const key = salted(kind, 8 * count + (heading?.length ?? 0));
     let shape = this.shapes.get(hash, key);
-    if (shape) return shape;
-    if (this.shapes.isFull) this.forget();
-    shape = this.newShape(severity, heading, kind);
-    this.shapes.set(hash, key, shape);
-    return shape;
+    if (!shape) {
+      if (this.shapes.isFull) this.forget();
+      this.shapes.set(hash, key, (shape = this.newShape(severity, heading, kind)));
+    }
+    return new Form(shape, line.repaints > 0, line.binary, figures !== 0);
   }
 
   private newShape(severity: Severity, heading: Heading | undefined, kind: number): Shape {
@@ -144,7 +159,9 @@ export class Shapes {
       // Lines of one bare word have nothing in common.
       const others = (hash - terms[word]!) | 0;
       const before = others === 0 ? 0 : this.siblingCounts.add(others + kind);
-      if (before > siblings) [siblings, rest] = [before, others];
+      if (before <= siblings) continue;
+      siblings = before;
+      rest = others;
     }
     let template: Template | undefined;
     if (siblings >= TEMPLATE_SHAPES - 1 && !(template = this.templates.get(rest, kind))) {
@@ -161,14 +178,11 @@ export class Shapes {
   }
 }
 
-function highOf({ formHigh, figures, stderr }: Line): number {
-  return formHigh ^ figures ^ (stderr ? STDERR_SALT : 0);
-}
-
 function judgedPart(line: Line): string {
   return line.binary ? '' : bodyOf(shorten(line, JUDGED_CHARS).text);
 }
 
-function kindOf({ stderr }: Line, severity: Severity): number {
-  return 2 * SEVERITIES.indexOf(severity) + (stderr ? 1 : 0);
+/** What keeps shapes apart besides their words. */
+function kindOf({ stderr }: Line, severity: Severity, figures: number): number {
+  return (Math.imul(figures, 256) + 2 * SEVERITIES.indexOf(severity) + (stderr ? 1 : 0)) | 0;
 }

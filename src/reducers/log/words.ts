@@ -1,5 +1,7 @@
 // A line's shape: the hash of its words and punctuation, with numbers, ids and paths masked.
 
+import { KEYWORD } from './severity.js';
+
 const enum Class {
   Space,
   Punctuation,
@@ -21,19 +23,16 @@ for (const [characters, value] of [
 }
 
 /** The rest of a longer line adds little to its shape. */
-const MAX_CHARS = 240;
+const MAX_CHARS = 400;
 const MAX_WORDS = 24;
 const MASKED = 1;
+const FNV_PRIME = 0x01000193;
 const COLON = 58;
 const UNDERSCORE = 95;
 /** Brackets are part of a path or a test's id that they are in. */
 const OPEN_BRACKET = 91;
 const CLOSE_BRACKET = 93;
 const OPEN_PARENTHESIS = 40;
-
-/** Numbers that keep shapes apart: an HTTP error status, and whether a count of failures or an exit code is zero. */
-const MEANINGFUL =
-  /(?:(?:status|code|HTTP\S{0,5})[ =:"]{1,4}|(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} )([45]\d\d|0)\b|\b(0) (?:fail|error)|(?:failed|failures|errors)[ =:"]{1,4}(0)\b/i;
 
 function mix(hash: number, value: number): number {
   const mixed = Math.imul(hash ^ value, 0x9e3779b1);
@@ -42,9 +41,21 @@ function mix(hash: number, value: number): number {
 
 const classAt = (text: string, at: number): Class => CLASSES[text.charCodeAt(at)] ?? Class.Space;
 
+/** The hashes of recent words, with the lowest bit set for a keyword. Testing each word once beats testing each line. */
+const testedWords = new Int32Array(1 << 13);
+
+function isKeyword(hash: number, text: string, start: number, end: number): boolean {
+  const slot = (hash ^ (hash >>> 16)) & (testedWords.length - 1);
+  if ((testedWords[slot]! | 1) !== (hash | 1))
+    testedWords[slot] = (hash & ~1) | Number(KEYWORD.test(text.slice(start, end)));
+  return (testedWords[slot]! & 1) === 1;
+}
+
 /** The parts of the line that was last read. One object is reused, since each new form of line passes through it. */
 export class Words {
   hash = 0;
+  /** Whether any word could make the line more than plain. */
+  hasKeyword = false;
   /** How many words are not masked. */
   count = 0;
   /** Their hashes. */
@@ -52,22 +63,24 @@ export class Words {
   /** What each adds to `hash`. Taking one away gives the hash of all lines that differ only in that word. */
   readonly terms = new Int32Array(MAX_WORDS);
 
-  read(body: string, hasFigures: boolean): this {
+  read(body: string): this {
     const end = Math.min(body.length, MAX_CHARS);
-    let sum = hasFigures ? figuresOf(body) : 0;
+    let sum = 0;
+    let hasKeyword = false;
     let place = 0;
     let count = 0;
     let previous = 0;
     for (let at = 0; at < end;) {
+      const start = at;
       const code = body.charCodeAt(at++);
       const kind = code < 128 ? CLASSES[code]! : Class.Letter;
       if (kind === Class.Space) continue;
-      let token = code;
+      let token = Math.imul(code, FNV_PRIME);
       let isWord = kind === Class.Letter;
       if (code >= 128) {
         // Text in other scripts may have no spaces, so it ends where ASCII begins. Repeats, as in a bar, count once.
         for (let last = code, next; at < end && (next = body.charCodeAt(at)) >= 128; at++, last = next) {
-          if (next !== last) token = (token * 31 + next) | 0;
+          if (next !== last) token = Math.imul(token ^ next, FNV_PRIME);
         }
       } else if (isWord || kind === Class.Variable) {
         let dotted = false;
@@ -79,29 +92,35 @@ export class Words {
           else if (next === COLON && at + 1 < end && body.charCodeAt(at + 1) === COLON) at++;
           else if (nextKind !== Class.Letter && (isWord || (next !== OPEN_BRACKET && next !== CLOSE_BRACKET))) break;
           // A rule of underscores is one word, whatever its length.
-          if (next !== UNDERSCORE) token = (token * 31 + next) | 0;
+          if (next !== UNDERSCORE) token = Math.imul(token ^ next, FNV_PRIME);
         }
         // A file's name before its line number is a path too.
         const after = at + 1 < end && dotted ? body.charCodeAt(at) : 0;
         if ((after === COLON || after === OPEN_PARENTHESIS) && classAt(body, at + 1) === Class.Variable) isWord = false;
+        // A masked word before a colon may be the name of an exception.
+        if (
+          !isWord &&
+          !hasKeyword &&
+          at < end &&
+          body.charCodeAt(at) === COLON &&
+          classAt(body, at - 1) === Class.Letter
+        )
+          hasKeyword = isKeyword(token, body, start, at);
         if (!isWord) token = MASKED;
       } else if (kind === Class.Joiner && at < end && classAt(body, at) === Class.Variable) continue;
       if (token === previous && !isWord) continue;
       previous = token;
       const term = mix(mix(++place, 0x51ed27), token);
       sum = (sum + term) | 0;
+      if (isWord && !hasKeyword) hasKeyword = isKeyword(token, body, start, at);
       if (isWord && count < MAX_WORDS) {
         this.words[count] = mix(0, token);
         this.terms[count++] = term;
       }
     }
     this.hash = sum;
+    this.hasKeyword = hasKeyword;
     this.count = count;
     return this;
   }
-}
-
-function figuresOf(body: string): number {
-  const match = MEANINGFUL.exec(body);
-  return match ? mix(7, Number(match[1] ?? match[2] ?? match[3])) : 0;
 }
