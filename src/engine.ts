@@ -19,6 +19,8 @@ export interface ReportOptions {
   notes?: readonly string[] | undefined;
   /** What a text costs, if not its length. Inside a JSON string, escapes count. */
   measure?: ((text: string) => number) | undefined;
+  /** Makes the body, given the reducer's own way to make it. A model's summary goes in this way. */
+  render?: ((view: View, reduce: (view: View) => Body) => Body) | undefined;
 }
 
 /** A UTF-16 code unit takes three bytes of UTF-8 at most. */
@@ -88,7 +90,9 @@ export class Engine {
       return { ...common, ...sizes, text: whole, mode: 'unchanged', reason: 'fits the budget', failures: 0, shown: [] };
     }
     const facts = { ...common, exitCode, notes, command: this.options.command };
-    const { text, failures, shown } = compose((view) => this.reducer.render(view), facts, { budget, measure });
+    const reduce = (view: View): Body => this.reducer.render(view);
+    const render = (view: View): Body => changes.render?.(view, reduce) ?? reduce(view);
+    const { text, failures, shown } = compose(render, facts, { budget, measure });
     const reason = this.inputChars > budget ? `over the budget of ${grouped(budget)}` : 'cannot be shown as it is';
     return { ...common, text, mode: 'compacted', reason, outputChars: text.length, failures, shown };
   }
