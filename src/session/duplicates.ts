@@ -1,7 +1,7 @@
 import { abridge, grouped } from '../digest/markers.js';
 import { detach } from '../input/text.js';
 import type { SessionDigest } from './call.js';
-import { NOTICE_KEY, VERDICT_KEYS } from './envelope.js';
+import { NOTICE_KEY, verdictOf } from './envelope.js';
 import { type Measure, startOf } from './exact.js';
 import { escapedLength, type Fields, stringify } from './json.js';
 import type { Plan } from './plan.js';
@@ -18,9 +18,6 @@ export interface Copy extends Pick<SessionDigest, 'kind' | 'omitted' | 'outputCh
 
 const MAX_STUB_CHARS = 600;
 const LABEL_CHARS = 110;
-const VALUE_CHARS = 80;
-/** What the notice keeps for itself, whatever else the envelope holds. */
-const LEAST_NOTICE_CHARS = 170;
 
 /** The lines by which a model can tell how a call ended. A file's last line says nothing of that. */
 export function quotesOf({ text, reading, failed, envelope, payload }: Plan, failing: string | undefined): string[] {
@@ -46,18 +43,6 @@ function noticeOf({ call, args, exitCode, envelope }: Plan, copy: Copy, room: nu
   return measure(notice) <= room ? notice : `${startOf(notice, room - 1, measure)}…`;
 }
 
-/** Adds the values that fit, each whole. Only a verdict is worth showing in part. */
-function addValues(stub: Fields, source: Fields, keys: string[], room: number): void {
-  for (const key of keys) {
-    const value = source.get(key);
-    if (value === undefined || stub.has(key)) continue;
-    const isLong = stringify(value).length > VALUE_CHARS;
-    const isCut = isLong && VERDICT_KEYS.includes(key);
-    stub.set(key, isCut ? abridge(typeof value === 'string' ? value : stringify(value), room / 5) : value);
-    if (stringify(stub).length > room) stub.delete(key);
-  }
-}
-
 /** A record of a call whose result the model has already. It is the same text on every repeat. */
 export function stubFor(plan: Plan, copy: Copy): string {
   const room = Math.min(MAX_STUB_CHARS, plan.budget);
@@ -66,11 +51,12 @@ export function stubFor(plan: Plan, copy: Copy): string {
     const head = `[weir: ${noticeOf(plan, copy, Math.min(room, 340) - 9, (text) => text.length)}]\n`;
     return copy.quotes.reduce((stub, line) => (stub.length + line.length < room ? `${stub}${line}\n` : stub), head);
   }
-  const stub: Fields = new Map([[NOTICE_KEY, '']]);
-  addValues(stub, source, VERDICT_KEYS, room - LEAST_NOTICE_CHARS);
+  const stub: Fields = new Map([[NOTICE_KEY, ''], ...verdictOf(source, room / 3)]);
   stub.set(NOTICE_KEY, noticeOf(plan, copy, room - stringify(stub).length, escapedLength));
-  // `truncated` describes a payload, and there is none here.
-  const others = [...source.keys()].filter((key) => key !== 'truncated' && !Object.hasOwn(plan.payload ?? {}, key));
-  addValues(stub, source, others, room);
+  for (const [key, value] of source) {
+    // `truncated` describes a payload, and there is none here.
+    if (stub.has(key) || key === 'truncated' || Object.hasOwn(plan.payload ?? {}, key)) continue;
+    if (stringify(stub.set(key, value)).length > room) stub.delete(key);
+  }
   return stringify(stub);
 }

@@ -1,4 +1,5 @@
-import { type Fields, Literal, parseFields, scalarOf } from './json.js';
+import { cutShort } from './exact.js';
+import { escapedLength, type Fields, Literal, parseFields, scalarOf, stringify } from './json.js';
 
 /** A result that is a JSON object around its payload. */
 export interface Envelope {
@@ -15,11 +16,11 @@ const EXIT_KEYS = ['exit_code', 'exitCode', 'returncode'];
 const FAILED_STATUS = /^(?:error|failed|failure|timeout|blocked|denied|not_found)$/i;
 
 /** The keys from which hosts tell how a call went. */
-export const VERDICT_KEYS = [...EXIT_KEYS, 'success', 'isError', 'status', 'error', 'bytes_written'];
+const VERDICT_KEYS = [...EXIT_KEYS, 'success', 'isError', 'bytes_written', 'status', 'error'];
 
 export function openEnvelope(result: string): Envelope | undefined {
   const start = Math.max(0, result.length - MAX_TRAILER_CHARS);
-  // Valid JSON has no line that starts with anything but a bracket, a quote or a value after a blank one.
+  // In JSON itself, no word follows a closing brace.
   const found = result.slice(start).search(/\}\n\n\[?[A-Z]/);
   const end = found < 0 ? result.length : start + found + 1;
   const fields = parseFields(result.slice(0, end));
@@ -42,6 +43,20 @@ export function hasFailed(fields: Fields | undefined): boolean {
     error instanceof Map ||
     !['', 'false'].includes(text('error'))
   );
+}
+
+/** The plain values that say how the call went, in `room` characters of JSON. A long message is cut. */
+export function verdictOf(fields: Fields, room: number): Fields {
+  const verdict: Fields = new Map();
+  for (const key of VERDICT_KEYS) {
+    const value = fields.get(key);
+    if (!(value instanceof Literal) && typeof value !== 'string') continue;
+    const left = Math.floor(room) - stringify(verdict.set(key, '')).length;
+    const isLong = typeof value === 'string' && escapedLength(value) > left;
+    verdict.set(key, isLong ? cutShort(value, left, escapedLength) : value);
+    if (stringify(verdict).length > room) verdict.delete(key);
+  }
+  return verdict;
 }
 
 /** The envelope's longest text, which is its payload. */

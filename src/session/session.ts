@@ -49,6 +49,7 @@ export class ToolSession implements Session {
     const started = performance.now();
     const tool = abridge(call.tool, MAX_TOOL_CHARS);
     const outcome = await this.decide({ ...call, id: call.id || undefined }).catch((error: unknown): Outcome => {
+      this.setup.signal?.throwIfAborted();
       this.setup.fault(`a result of ${tool} passed unchanged`, error);
       // An error's message may quote the input, which a reason never does.
       const reason = `a fault in Weir (${error instanceof Error ? error.name : 'unknown'})`;

@@ -4,7 +4,7 @@ import { grouped } from '../digest/markers.js';
 import { detect, SAMPLE_BYTES } from '../reducers/detect.js';
 import { LLM_SETTINGS } from '../settings/llm.js';
 import type { Range } from './call.js';
-import { NOTICE_KEY } from './envelope.js';
+import { NOTICE_KEY, verdictOf } from './envelope.js';
 import { cutAtEnd, type Measure } from './exact.js';
 import { fit, type Shorteners } from './fit.js';
 import { shortenHistory } from './history.js';
@@ -100,9 +100,14 @@ export class Shortener implements Shorteners {
     ) {
       return stringify([await this.text(value.join('\n'), room - 4, key)]);
     }
-    const part = await this.digest(stringify(value), room, { kind: 'json', focus: hintsOf(this.plan).focus }, lengthOf);
+    // The host reads how the call went from these, so the engine gets no chance to drop them.
+    const verdict: Fields = value instanceof Map ? verdictOf(value, room / 3) : new Map();
+    const rest = value instanceof Map ? new Map([...value].filter(([name]) => !verdict.has(name))) : value;
+    const end = verdict.size > 0 ? `${[...rest].length > 0 ? ',' : ''}${stringify(verdict).slice(1)}` : '}';
+    const options = { kind: 'json', focus: hintsOf(this.plan).focus } as const;
+    const part = await this.digest(stringify(rest), room - end.length + 1, options, lengthOf);
     this.parts.push(part);
-    return part.text.trimEnd();
+    return part.text.trimEnd().replace(/\}$/, () => end);
   }
 
   /** A stretch of a file, with markers that name lines which can be asked for. */

@@ -1,5 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { BIN, CLEAN_ENV, lines, routine } from '../support/index.js';
 
@@ -71,4 +74,10 @@ export function startServer(args = [], env = {}) {
     return (await closed)[0];
   };
   return server;
+}
+
+export function temporaryFolder(t) {
+  const folder = mkdtempSync(join(tmpdir(), 'weir-'));
+  t.teardown(() => rmSync(folder, { recursive: true }));
+  return folder;
 }

@@ -1,0 +1,93 @@
+import t from 'tap';
+import { createSession, UsageError } from '../../dist/index.js';
+import { routine } from '../support/index.js';
+import { failingLog, python, readFile, terminal } from './support.js';
+
+const modeOf = async (call, options) => (await createSession(options).compact(call)).mode;
+/** Over the budget, and under three times that. */
+const MIDDLING = python(20);
+
+t.test('what the agent asked to read has three times the budget', async (t) => {
+  const reads = [
+    'cat a.py',
+    'cd src && cat a.py b.py',
+    'head -n 900 a.py',
+    'tail -n 500 a.log',
+    'git diff | head -999',
+  ];
+  for (const command of [...reads, 'git -C x show HEAD', 'tar --help', 'cat a; echo ---; cat b']) {
+    t.equal(await modeOf(terminal(command, MIDDLING)), 'unchanged', command);
+  }
+  for (const command of ['make', 'make | head -n 900', 'cat a.py && pytest', 'cat a | sort', 'sed s/a/b/ a.py']) {
+    t.equal(await modeOf(terminal(command, MIDDLING)), 'compacted', command);
+  }
+  t.equal(await modeOf(readFile('a.py', MIDDLING)), 'unchanged');
+  t.equal(await modeOf({ tool: 'mcp__git__show', result: MIDDLING }), 'unchanged');
+  t.equal(await modeOf({ tool: 'mcp__git__show', result: python(40) }), 'compacted');
+});
+
+t.test('instructions and answers are never cut or stubbed', async (t) => {
+  const result = routine(3000);
+  const session = createSession();
+  const calls = [
+    ...['skill_view', 'clarify', 'todo', 'memory', 'delegate_task'].map((tool) => ({ tool, result })),
+    ...['AGENTS.md', 'C:\\app\\CLAUDE.md', '/h/skills/deploy/references/steps.md'].map((path) =>
+      readFile(path, result),
+    ),
+    terminal('cat docs/AGENTS.md', result),
+  ];
+  for (const call of [...calls, ...calls]) t.equal((await session.compact(call)).text, call.result);
+  t.equal(await modeOf(readFile('NOT_AGENTS.md', result)), 'compacted');
+});
+
+t.test('minSaving lets a result pass that is barely over', async (t) => {
+  const sized = (chars) => ({ tool: 'run', result: routine(400).slice(0, chars) });
+  t.equal(await modeOf(sized(4000)), 'unchanged');
+  t.equal(await modeOf(sized(4001)), 'compacted');
+  t.equal(await modeOf(sized(4499), { minSaving: 500 }), 'unchanged');
+  t.equal(await modeOf(sized(4500), { minSaving: 500 }), 'compacted');
+});
+
+t.test('a policy overrides the table', async (t) => {
+  const policy = {
+    read_file: 5000,
+    'mcp_*': '1x',
+    'mcp_docs_*': 'whole',
+    todo: 4000,
+    Read: 'read_file',
+    Sh: 'terminal',
+  };
+  const plain = (tool, args) => ({ tool, args, result: MIDDLING });
+  t.equal(await modeOf(readFile('a.py', MIDDLING), { policy }), 'compacted');
+  t.equal(await modeOf(terminal('cat a.py', MIDDLING), { policy }), 'compacted');
+  t.equal(await modeOf(plain('mcp_git_show'), { policy }), 'compacted');
+  t.equal(await modeOf(plain('mcp_docs_get'), { policy }), 'unchanged');
+  t.equal(await modeOf(plain('todo'), { policy }), 'compacted');
+  t.equal(await modeOf(plain('constructor'), { policy }), 'compacted');
+  t.equal(await modeOf(plain('Sh', { command: 'sed -n 1,240p a.py' }), { policy }), 'unchanged');
+  const read = await createSession({ policy }).compact(plain('Read', { file_path: 'a.py' }));
+  t.match(read, { kind: 'source', reason: /5,000/, omitted: { path: 'a.py' } });
+});
+
+t.test('wrong options and calls are named', async (t) => {
+  t.throws(() => createSession({ budget: 10 }), UsageError);
+  t.throws(() => createSession({ policy: { terminal: 'big' } }), /the policy for terminal must be a budget/);
+  t.throws(() => createSession({ policy: { terminal: 20 } }), UsageError);
+  await t.rejects(createSession().compact({ tool: 'terminal', result: {} }), /both strings/);
+  for (const args of [null, 7, '{', [], { command: 5, offset: {} }]) {
+    t.equal(await modeOf({ ...terminal('', failingLog()), args }), 'compacted');
+  }
+});
+
+t.test('on a fault the result passes, and only the log has the message', async (t) => {
+  const logged = [];
+  const args = {
+    get command() {
+      throw new RangeError('token abc123');
+    },
+  };
+  const call = { ...terminal('', failingLog()), args };
+  const digest = await createSession({ log: (line) => logged.push(line) }).compact(call);
+  t.has(digest, { text: call.result, mode: 'unchanged', reason: 'a fault in Weir (RangeError)' });
+  t.same(logged, ['weir: a result of terminal passed unchanged: token abc123']);
+});

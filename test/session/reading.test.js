@@ -1,0 +1,96 @@
+import t from 'tap';
+import { createSession } from '../../dist/index.js';
+import { lines, routine } from '../support/index.js';
+import { FAILURE, gapsIn, python, readFile, terminal } from './support.js';
+
+const FILE = python(100);
+const stretch = (text, first, last) =>
+  `${text
+    .split('\n')
+    .slice(first - 1, last)
+    .join('\n')}\n`;
+
+t.test('a large file is an outline, which says what it lacks', async (t) => {
+  for (const range of [{}, { offset: 241, limit: 700 }]) {
+    const { text, omitted } = await createSession().compact(readFile('shop/prices.py', FILE, range));
+    const { content, truncated, total_lines } = JSON.parse(text);
+    t.ok(text.length <= 12_000);
+    t.same([truncated, total_lines], [true, 1201]);
+    t.match(content, '\n601|def price_50(order):\n');
+    t.same(omitted, { path: 'shop/prices.py', ranges: gapsIn(content) });
+  }
+});
+
+t.test('a line that is shown only in part counts as omitted', async (t) => {
+  const file = `KEY = "${'ab cd '.repeat(3000)}"\n${python(2)}`;
+  const { omitted } = await createSession().compact(readFile('a.py', file));
+  t.equal(omitted.ranges[0][0], 1);
+});
+
+t.test('a read in a terminal names its file', async (t) => {
+  const call = terminal('cd shop && cat prices.py', FILE);
+  const { text, omitted } = await createSession().compact({ ...call, args: { ...call.args, workdir: '/app' } });
+  t.same(omitted, { path: '/app/shop/prices.py', ranges: gapsIn(JSON.parse(text).output) });
+  t.equal((await createSession().compact(terminal('make', FILE))).omitted, undefined);
+});
+
+t.test('markers in a log or a JSON file have the numbers of the file', async (t) => {
+  const log = `${routine(1500)}${FAILURE}\n${routine(500)}`;
+  const { text, omitted } = await createSession().compact(readFile('app.log', log, { offset: 1001, limit: 1000 }));
+  const { content } = JSON.parse(text);
+  t.match(content, FAILURE);
+  t.same(omitted.ranges, gapsIn(content));
+  t.ok(omitted.ranges.every(([first, last]) => first > 1000 && last <= 2000 && (last < 1501 || first > 1501)));
+  const packages = Array.from({ length: 400 }, (_, index) => [`package-${index}`, { version: `1.${index}.0` }]);
+  const lock = JSON.stringify({ name: 'shop', packages: Object.fromEntries(packages) }, null, 2);
+  const outline = await createSession().compact(readFile('lock.json', lock));
+  t.same(outline.omitted.ranges, gapsIn(JSON.parse(outline.text).content));
+});
+
+t.test('a range of up to 400 lines is exact', async (t) => {
+  const page = JSON.stringify({ status: 'running', output: routine(500) });
+  const calls = [
+    readFile('a.py', FILE, { offset: 100, limit: 400 }),
+    readFile('a.py', FILE, { offset: 810 }),
+    { ...readFile('a.py', FILE, { limit: 400 }), args: { path: 'a.py', limit: '400' } },
+    terminal("sed -n '100,499p' a.py", stretch(FILE, 100, 499)),
+    terminal('sed -n 1,200p a.py; sed -n 201,400p a.py', stretch(FILE, 1, 400)),
+    { tool: 'process', args: { action: 'log', session_id: 'p', offset: 10, limit: 500 }, result: page },
+  ];
+  for (const call of calls) {
+    t.ok(call.result.length > 12_000);
+    t.equal((await createSession().compact(call)).text, call.result);
+  }
+});
+
+t.test('a longer range is exact once the file has been outlined, even the very same read', async (t) => {
+  const session = createSession();
+  const call = readFile('shop/a.py', FILE, { offset: 1, limit: 500 });
+  t.equal((await session.compact(call)).mode, 'compacted');
+  t.equal((await session.compact(call)).text, call.result);
+  const bySed = terminal('sed -n 301,800p /app/shop/a.py', stretch(FILE, 301, 800));
+  t.equal((await session.compact(bySed)).text, bySed.result);
+  t.equal((await session.compact(readFile('shop/b.py', FILE, { offset: 2, limit: 500 }))).mode, 'compacted');
+});
+
+t.test('past 24,000 characters a range is cut once, at its end, and the rest can be had', async (t) => {
+  const file = lines(400, (index) => `row ${index} ${'"x" '.repeat(30)}`);
+  const session = createSession();
+  const seen = [];
+  for (let gap = [1, 400]; gap;) {
+    const { text, omitted } = await session.compact(readFile('a.txt', file, { offset: gap[0], limit: 401 - gap[0] }));
+    const { content } = JSON.parse(text);
+    t.ok(text.length <= 24_000);
+    t.same(omitted?.ranges ?? [], gapsIn(content));
+    [gap] = gapsIn(content);
+    seen.push(...content.split('\n').slice(0, gap ? -1 : undefined));
+  }
+  t.equal(`${seen.map((line) => line.replace(/^\d+\|/, '')).join('\n')}\n`, file);
+});
+
+t.test('one line that is too long is cut between characters', async (t) => {
+  const { text, omitted } = await createSession().compact(terminal('sed -n 7,8p a.js', `${'😀'.repeat(30_000)}\nb\n`));
+  t.ok(text.length <= 24_000);
+  t.match(JSON.parse(text).output, /^(?:😀)+\[… [\d,]+ chars\]\n\[… line 8\]$/);
+  t.same(omitted.ranges, [[7, 8]]);
+});

@@ -1,0 +1,127 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import t from 'tap';
+import { MAX_SESSIONS, sessionMethods } from '../../dist/session/methods.js';
+import { MAX_MESSAGE_BYTES, serve } from '../../dist/session/transport.js';
+import { routine, seeded, weir } from '../support/index.js';
+import { FAILURE, failingLog, startServer, terminal } from './support.js';
+
+const request = (id, method, params) => JSON.stringify({ jsonrpc: '2.0', id, method, params });
+const run = (session, id) => ({ session, ...terminal('make', failingLog(), { exit_code: 2 }, { id }) });
+
+/** The replies of a server that is given all of its input at once. */
+function repliesTo(input, args = [], env = {}) {
+  const { stdout, stderr, status } = weir(['serve', ...args], { input, env });
+  assert.equal(status, 0);
+  return Object.assign(stdout.split('\n').slice(0, -1).map(JSON.parse), { stderr });
+}
+
+t.test('sessions are apart, and can be forgotten, counted and closed', async (t) => {
+  const server = startServer();
+  const modeOf = async (...call) => (await server.ask('compact', run(...call))).mode;
+  t.same(await server.ask('ping'), { protocol: 1 });
+  t.match(await server.ask('compact', { ...run('a', '1'), dedupe: null }), { mode: 'compacted', text: FAILURE });
+  t.match(await server.ask('compact', run('a', '2')), { mode: 'duplicate', duplicateOf: '1' });
+  t.equal(await modeOf('b', '3'), 'compacted');
+  await server.ask('forget', { session: 'a', ids: ['1'] });
+  t.equal(await modeOf('a', '4'), 'compacted');
+  t.match(await server.ask('stats', { session: 'a' }), { calls: 3, text: /terminal +duplicate/ });
+  await server.ask('close', { session: 'a' });
+  t.equal(await modeOf('a', '5'), 'compacted');
+  t.match(await server.ask('stats'), { calls: 5 });
+  t.equal(await server.stop(), 0);
+  t.same([server.stderr, server.strays], ['', []]);
+});
+
+t.test('requests take effect in their order, and all are answered before the exit', async (t) => {
+  const forget = JSON.stringify({ jsonrpc: '2.0', method: 'forget', params: { session: 's' } });
+  const call = (id) => request(id, 'compact', run('s'));
+  const replies = repliesTo(`\ufeff${[call(1), call(2), '', forget, call(3)].join('\r\n')}`);
+  t.same(
+    replies.map(({ id, result }) => `${id} ${result.mode}`),
+    ['1 compacted', '2 duplicate', '3 compacted'],
+  );
+});
+
+t.test('a bad message gets a clear error, and the server goes on', async (t) => {
+  const huge = 'x'.repeat(MAX_MESSAGE_BYTES);
+  const cases = [
+    ['{"jsonrpc":', null, -32700, /not JSON/],
+    ['[]', null, -32600, /an object/],
+    ['{"id":1,"method":"ping"}', 1, -32600, /jsonrpc/],
+    [request({}, 'ping'), null, -32600, /id must/],
+    [request(2, 'toString'), 2, -32601, /there are compact/],
+    [request(3, 'compact', []), 3, -32602, /params must/],
+    [request(4, 'compact', { session: 's', tool: 't', result: {} }), 4, -32602, /result must be a string/],
+    [request(5, 'forget', { session: 's', ids: 'a' }), 5, -32602, /ids must be an array/],
+    [request(6, 'compact', { id: 'inner', result: huge }), 6, -32600, /32 MiB/],
+    [JSON.stringify({ params: { id: 'inner', result: huge }, id: 'last' }), 'last', -32600, /32 MiB/],
+  ];
+  const replies = repliesTo(`${cases.map(([line]) => line).join('\n')}\n[${request(7, 'ping')},1]\n`);
+  for (const [at, [, id, code, message]] of cases.entries()) t.match(replies[at], { id, error: { code, message } });
+  t.match(replies.at(-1), [{ id: 7, result: {} }, { error: { code: -32600 } }]);
+});
+
+t.test('the session that was used longest ago gives way', async (t) => {
+  const { compact } = sessionMethods({});
+  for (const session of ['idle', 'busy']) await compact(run(session));
+  for (let index = 0; index < MAX_SESSIONS - 1; index++) await compact({ session: `${index}`, tool: 't', result: '' });
+  t.equal((await compact(run('busy'))).mode, 'duplicate');
+  t.equal((await compact(run('idle'))).mode, 'compacted');
+});
+
+t.test("settings come from flags, Weir's variables and the older plugin's", async (t) => {
+  const input = [1, 2]
+    .map((id) => request(id, 'compact', { session: 's', tool: 'run', result: routine(150) }))
+    .join('\n');
+  const cases = [
+    [{}, 'compacted duplicate'],
+    [{ TOOL_SLIM_ENABLED: 'off' }, 'unchanged unchanged'],
+    [{ TOOL_SLIM_MAX_CHARS: '12000' }, 'unchanged duplicate'],
+    [{ TOOL_SLIM_MAX_CHARS: '12000', WEIR_BUDGET: '4000' }, 'compacted duplicate'],
+    [{ TOOL_SLIM_MIN_SAVING_CHARS: '2000', TOOL_SLIM_DEDUP: 'false' }, 'unchanged unchanged'],
+    [{ TOOL_SLIM_DEDUP_MIN_CHARS: '9000', TOOL_SLIM_MAX_CHARS: 'junk' }, 'compacted compacted'],
+    [{ TOOL_SLIM_DEDUP_WINDOW: '0' }, 'compacted compacted'],
+    [{ WEIR_POLICY: 'todo=2x, r* = whole' }, 'unchanged unchanged'],
+  ];
+  for (const [env, modes] of cases) {
+    t.equal(
+      repliesTo(input, [], env)
+        .map(({ result }) => result.mode)
+        .join(' '),
+      modes,
+      JSON.stringify(env),
+    );
+  }
+  t.match(repliesTo(input, [], { TOOL_SLIM_AUDIT: 'true' }).stderr, '"mode":"duplicate"');
+  t.match(weir(['serve', '--policy', 'run']), { status: 2, stderr: /TOOL=RULE/ });
+});
+
+t.test('whatever comes, however it is chunked, each request gets one valid reply', async (t) => {
+  const any = fc.jsonValue({ maxDepth: 2 });
+  const mostly = (...values) => fc.oneof({ weight: 5, arbitrary: fc.constantFrom(...values) }, any);
+  const params = fc.record({
+    session: mostly('a', 'b'),
+    tool: mostly('terminal', 'read_file', 'process', 'session_search'),
+    result: fc.oneof(mostly(failingLog(80), run().result, '😀'), fc.json()),
+    args: fc.dictionary(fc.constantFrom('command', 'path', 'offset', 'limit', 'action', 'query'), any),
+    ids: mostly(null, ['1']),
+  });
+  const message = fc.record({ method: mostly('compact', 'compact', 'forget', 'close', 'stats', 'ping'), params });
+  const junk = fc.uint8Array().map((bytes) => Buffer.from(bytes.filter((byte) => byte !== 10)));
+  const holds = async (messages, size) => {
+    const lines = messages.map((next, id) => (next.params ? Buffer.from(request(id, next.method, next.params)) : next));
+    const bytes = Buffer.concat(lines.flatMap((line) => [line, Buffer.from('\n')]));
+    const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, at) =>
+      bytes.subarray(at * size, (at + 1) * size),
+    );
+    const replies = [];
+    await serve(chunks, (line) => replies.push(JSON.parse(line)), sessionMethods({ log: t.fail }));
+    const answered = replies.flat().flatMap(({ id }) => id ?? []);
+    const asked = messages.flatMap((next, id) => (next.params ? [id] : []));
+    const isValid = (reply) => 'result' in reply !== 'error' in reply && reply.error?.code !== -32603;
+    return replies.flat().every(isValid) && answered.sort((a, b) => a - b).join() === asked.join();
+  };
+  const inputs = [fc.array(fc.oneof(message, message, junk)), fc.integer({ min: 7, max: 70_000 })];
+  await t.resolves(fc.assert(fc.asyncProperty(...inputs, holds), seeded(100)));
+});
