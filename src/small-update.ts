@@ -50,12 +50,14 @@ export class SmallUpdate implements LineReducer {
     this.chars = 0;
   }
 
-  /** Every line as the terminal would show it, if there are few and none has to be left out. Blank lines give ''. */
+  /** The lines as a terminal would show them, less blank ones at the ends, if they are few and none must be left out. */
   whole(unfinished: Line[], options: UpdateOptions): Rendering | undefined {
-    const lines = this.held?.filter(({ erased }) => !erased).concat(unfinished);
-    if (!lines || lines.some(({ binary, text }) => binary || this.hints.drop?.some((pattern) => pattern.test(text))))
+    const all = this.held?.filter(({ erased }) => !erased).concat(unfinished);
+    if (!all || all.some(({ binary, text }) => binary || this.hints.drop?.some((pattern) => pattern.test(text))))
       return undefined;
-    if (lines.every(({ text }) => text.trim() === '')) return { text: '', shown: [] };
+    const saysSomething = ({ text }: Line): boolean => text.trim() !== '';
+    const lines = all.slice(all.findIndex(saysSomething), all.findLastIndex(saysSomething) + 1);
+    if (lines.length === 0) return { text: '', shown: [] };
     const [first, last] = [lines[0]!.number, lines.at(-1)!.number];
     const candidates = lines.map((line) => {
       return { line: line.number, text: clip(line, Infinity), stderr: line.stderr, score: 1, why: 'all of it fits' };

@@ -26,7 +26,7 @@ t.test('a small update reads as the plain output', async (t) => {
 t.test('nothing new, or only blank lines, gives no text', async (t) => {
   const after = live();
   t.strictSame([after(''), after('a\n'), after(''), after('\n \n')], ['', '[weir: line 1]\na\n', '', '']);
-  t.equal(after('b\n'), '[weir: line 4]\nb\n');
+  t.equal(after('\nb\n\n'), '[weir: line 5]\nb\n');
 });
 
 t.test('an unfinished line is shown as it stands, and keeps its number', async (t) => {
@@ -53,6 +53,28 @@ t.test('an error between two looks is kept, once, and the snapshot keeps it for 
   t.match(quiet, '×50,000 alike');
   t.ok(quiet.split('\n').length <= 4);
   t.match(compactor.snapshot().text, 'KeyError');
+});
+
+t.test('routine lines that were shown become a count, and a repeated error one line', async (t) => {
+  const after = live();
+  const refused = lines(40, (index) => `ERROR db: connection refused (attempt ${index})`);
+  after(routine(500) + refused);
+  const update = after(`${routine(500)}${refused}${routine(500)}done\n`);
+  t.match(update, '1,000 lines like earlier ones');
+  t.notMatch(update, 'worker');
+  t.match(update.match(/.*refused.*/g), { length: 1, 0: /×40 alike/ });
+});
+
+t.test('`failure` is emitted for a new kind of failure, and never again for that kind', async (t) => {
+  const compactor = createCompactor();
+  let count = 0;
+  compactor.on('failure', () => count++);
+  const counts = ['ready', 'ERROR job 1 lost', 'ERROR job 2 lost', 'panic: nil map'].map((line) => {
+    compactor.write(`${line}\n`);
+    compactor.update();
+    return count;
+  });
+  t.strictSame(counts, [0, 1, 1, 2]);
 });
 
 t.test('JSON log lines', async (t) => {

@@ -13,7 +13,7 @@ import { briefHeader } from '../small-update.js';
 import { defineCommand } from './command.js';
 import { limitHeapGrowth } from './heap.js';
 import { causeOf, print, printError } from './output.js';
-import { printDigest, updateOrNotice } from './updates.js';
+import { endLineOnInterrupt, printDigest, updateOrNotice } from './updates.js';
 
 const SETTINGS = { ...RUN_SETTINGS, ...READING_SETTINGS, ...OUTPUT_SETTINGS };
 /** As timeout(1) and the shells have them. */
@@ -121,6 +121,7 @@ export const command = defineCommand({
   async run(values, words) {
     if (!words[0]) throw new UsageError('run needs a command');
     const options = { ...values, command: commandLine(words) };
+    endLineOnInterrupt();
     try {
       return await (values.follow ? follow : runToEnd)(words, options, openCopy(values.keep));
     } catch (error) {

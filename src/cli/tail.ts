@@ -13,7 +13,7 @@ import { defineCommand } from './command.js';
 import { limitHeapGrowth } from './heap.js';
 import { openInput } from './input.js';
 import { causeOf } from './output.js';
-import { printDigest, updateOrNotice } from './updates.js';
+import { endLineOnInterrupt, printDigest, updateOrNotice } from './updates.js';
 
 // Without `kind`, since live output is always read as a log.
 const { budget, focus, keepPatterns, dropPatterns, encoding } = READING_SETTINGS;
@@ -99,6 +99,7 @@ export const command = defineCommand({
     const path = file === '-' || file === '/dev/stdin' ? undefined : file;
     const tail = new Tail(options);
     let exitCode = 0;
+    endLineOnInterrupt();
     for (const signal of ['SIGHUP', 'SIGINT', 'SIGTERM'] as const) {
       process.on(signal, () => {
         exitCode = exitCodeOf(signal);

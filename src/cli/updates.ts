@@ -1,7 +1,8 @@
+import { isatty } from 'node:tty';
 import type { Digest } from '../digest/digest.js';
 import { briefHeader, type UpdateOptions } from '../small-update.js';
 import type { Updates } from '../updates.js';
-import { print } from './output.js';
+import { print, printError } from './output.js';
 
 /** The next update. When no output is new, it is a header that holds only the news in `status`. */
 export function updateOrNotice(updates: Updates, status: UpdateOptions): Digest {
@@ -9,6 +10,11 @@ export function updateOrNotice(updates: Updates, status: UpdateOptions): Digest 
   if (update.text !== '') return update;
   const text = briefHeader(status);
   return { ...update, text, outputChars: text.length };
+}
+
+/** A terminal echoes Ctrl-C as `^C`, and the digest should not start on that line. */
+export function endLineOnInterrupt(): void {
+  if (isatty(2)) process.once('SIGINT', () => printError('\n'));
 }
 
 /** `facts` go only into JSON. Returns false if the reader has gone. */
