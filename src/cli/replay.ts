@@ -1,7 +1,53 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { counted } from '../digest/markers.js';
+import { sessionsIn } from '../hermes/replay/history.js';
+import { Replay } from '../hermes/replay/replay.js';
+import { Ledger, replayTable } from '../hermes/replay/totals.js';
+import { parsePolicy } from '../session/policy.js';
+import { OUTPUT_SETTINGS } from '../settings/engine.js';
+import { SESSION_SETTINGS } from '../settings/session.js';
 import { defineCommand } from './command.js';
+import { limitHeapGrowth } from './heap.js';
+import { causeOf, print, printError } from './output.js';
+import { Progress } from './progress.js';
+
+// Only what shapes a digest. A replay writes no audit log, keeps no output and asks no model.
+const { budget, policy, minSaving, keepPatterns, dropPatterns, dedupe, dedupeMinChars, dedupeWindow } =
+  SESSION_SETTINGS;
+const SHAPING = { budget, policy, minSaving, keepPatterns, dropPatterns, dedupe, dedupeMinChars, dedupeWindow };
 
 export const command = defineCommand({
-  settings: {},
-  maxOperands: 0,
-  run: () => Promise.reject(new Error('replay is not built yet')),
+  settings: { ...SHAPING, ...OUTPUT_SETTINGS },
+  maxOperands: 1,
+  async run({ json, ...values }, [file = join(process.env.HERMES_HOME || join(homedir(), '.hermes'), 'state.db')]) {
+    const options = { ...values, policy: parsePolicy(values.policy ?? '') };
+    const ledger = new Ledger();
+    const progress = new Progress();
+    let skipped = 0;
+    await limitHeapGrowth();
+    try {
+      for await (const messages of sessionsIn(file)) {
+        if (!messages) {
+          skipped++;
+          continue;
+        }
+        ledger.sessions++;
+        const replay = new Replay(options, ledger);
+        for (const message of messages) {
+          await replay.take(message);
+          progress.add(typeof message.content === 'string' ? message.content.length : 0);
+        }
+      }
+    } catch (error) {
+      throw new Error(`cannot read ${file}: ${causeOf(error)}`, { cause: error });
+    } finally {
+      progress.end();
+    }
+    if (skipped > 0 && ledger.sessions === 0)
+      throw new Error(`${file} is neither a state.db nor an export of Hermes, in UTF-8 with a session on each line`);
+    if (skipped > 0) printError(`weir: skipped ${counted(skipped, 'line')} without a session\n`);
+    print(json ? `${JSON.stringify(ledger.report())}\n` : replayTable(ledger.report()));
+    return 0;
+  },
 });
