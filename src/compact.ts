@@ -1,7 +1,7 @@
 import { type Digest, type Report, toDigest } from './digest/digest.js';
 import { Engine, type ReportOptions } from './engine.js';
 import type { EngineOptions } from './options.js';
-import type { LlmOptions } from './settings/llm.js';
+import { type LlmOptions, resolveLlm } from './settings/llm.js';
 
 export type Source = string | Uint8Array | AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>;
 
@@ -58,11 +58,20 @@ async function drain(
   }
 }
 
-/** Ends the engine's input and gives its last report. */
+/** Ends the engine's input and gives its last report, with a model's summary if one is asked for and can be had. */
 export async function finish(engine: Engine, options: Options, changes: ReportOptions = {}): Promise<Report> {
   options.signal?.throwIfAborted();
   engine.end();
-  return engine.report(changes);
+  const report = engine.report(changes);
+  if (!options.llm || report.mode !== 'compacted') return report;
+  const { summarize } = await import('./llm/summarize.js');
+  return summarize(report, (more) => engine.report({ ...changes, ...more }), {
+    llm: options.llm,
+    exitCode: changes.exitCode ?? options.exitCode,
+    firstLine: options.firstLine,
+    focus: options.focus,
+    signal: options.signal,
+  });
 }
 
 /** `compact`, with what lies behind the digest. */
@@ -70,6 +79,8 @@ export async function compactToReport(source: Source, options: Options = {}, cha
   const { signal } = options;
   signal?.throwIfAborted();
   const engine = new Engine(options);
+  // A wrong option is reported before the source is used up.
+  if (options.llm) resolveLlm(options.llm);
   if (typeof source === 'string' || source instanceof Uint8Array) engine.write(source);
   else if (!(Symbol.asyncIterator in Object(source) || Symbol.iterator in Object(source))) {
     throw new TypeError('the source must be a string, bytes, or an iterable of them');

@@ -2,6 +2,7 @@ import { compactToReport, SourceError } from '../compact.js';
 import { type Digest, type Report, toDigest } from '../digest/digest.js';
 import { abridge } from '../digest/markers.js';
 import { ENGINE_SETTINGS, OUTPUT_SETTINGS } from '../settings/engine.js';
+import { LLM_SETTINGS, llmFrom } from '../settings/llm.js';
 import { defineCommand } from './command.js';
 import { chunksOf, openInput } from './input.js';
 import { print, printError } from './output.js';
@@ -16,6 +17,7 @@ function explanation({ kind, kindReason, mode, reason, shown }: Report): string 
 export const command = defineCommand({
   settings: {
     ...ENGINE_SETTINGS,
+    ...LLM_SETTINGS,
     ...OUTPUT_SETTINGS,
     explain: {
       type: 'switch',
@@ -24,10 +26,11 @@ export const command = defineCommand({
     },
   },
   maxOperands: 1,
-  async run({ json, explain, ...options }, [file]) {
+  async run({ json, explain, ...values }, [file]) {
+    const options = { ...values, path: values.path ?? file, llm: llmFrom(values) };
     const show = (digest: Digest): boolean => print(json ? `${JSON.stringify(digest)}\n` : digest.text);
     try {
-      const report = await compactToReport(chunksOf(openInput(file)), { ...options, path: options.path ?? file });
+      const report = await compactToReport(chunksOf(openInput(file)), options);
       show({ ...toDigest(report), ...{ inputLines: report.inputLines } });
       if (explain) printError(explanation(report));
       return 0;

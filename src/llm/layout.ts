@@ -1,0 +1,61 @@
+import type { Kind, Report } from '../digest/digest.js';
+import { type Candidate, pack } from '../digest/pack.js';
+import { type Body, remarksCost, type View } from '../reducers/reducer.js';
+
+/** Makes a body, given the reducer's own way to make it. */
+export type Render = (view: View, reduce: (view: View) => Body) => Body;
+
+/** The rest stays for quoted lines, which carry the line numbers and the exact words. */
+const MAX_SHARE = 0.5;
+
+const labelled = (summary: string): string =>
+  `[weir: model-written summary, not a quotation]\n${summary}\n[weir: end of summary]\n`;
+
+const costIn = ({ measure }: View, text: string): number => measure?.(text) ?? text.length;
+
+/** The rows of the plain digest that no summary may push out: its warnings, and a log's closing line. */
+function keptRows({ text, shown }: Body, kind: Kind): Candidate[] {
+  const rows = text.split('\n');
+  let at = 0;
+  return shown.flatMap((line) => {
+    // The row has the line's mark of stderr and its count.
+    const found = rows.findIndex((row, index) => index >= at && row.includes(line.text));
+    if (found >= 0) at = found + 1;
+    const isKept = line.level !== undefined || (kind === 'log' && line === shown.at(-1));
+    return isKept ? [{ ...line, text: rows[found] ?? line.text, score: 1, isMarker: true }] : [];
+  });
+}
+
+/** Where a summary goes: under the header, above as many quoted lines as then fit. */
+export class Layout {
+  /** The most that a summary may cost. */
+  readonly room: number;
+  private readonly kept: Candidate[];
+  /** A body of the kept rows alone. */
+  private readonly least: Body;
+
+  /** `plain` is the body that `view` gives without a summary. */
+  constructor(
+    private readonly view: View,
+    plain: Body,
+    { kind, inputLines }: Report,
+  ) {
+    this.kept = keptRows(plain, kind);
+    this.least = { ...plain, ...pack(this.kept, { chars: Infinity }, { lastLine: inputLines }) };
+    const free = view.chars - costIn(view, this.least.text) - remarksCost(plain.remarks);
+    this.room = Math.floor(Math.min(free, view.chars * MAX_SHARE)) - costIn(view, labelled(''));
+  }
+
+  fits(summary: string): boolean {
+    return costIn(this.view, labelled(summary)) - costIn(this.view, labelled('')) <= this.room;
+  }
+
+  with(summary: string): Render {
+    const block = labelled(summary);
+    return (view, reduce) => {
+      const smaller = reduce({ ...view, chars: view.chars - costIn(view, block) });
+      const body = this.kept.every(({ text }) => smaller.text.includes(text)) ? smaller : this.least;
+      return { ...body, text: block + body.text };
+    };
+  }
+}
