@@ -12,19 +12,22 @@ interface Write {
   chars: number;
 }
 
+type Options = EngineOptions & { enabled?: boolean | undefined };
 type Methods = Record<string, (params: Record<string, unknown>) => unknown>;
 
 /**
  * What the Hermes plugin calls on `weir serve` to follow a process. These methods are private to the plugin.
  * They take only the options that say how to read, so tapped text reaches no summarizer, audit log or kept file.
  */
-export function tapMethods({ budget, focus, keepPatterns, dropPatterns }: EngineOptions = {}): Methods {
+export function tapMethods(options: Options = {}): Methods {
+  const { enabled = true, budget, focus, keepPatterns, dropPatterns } = options;
   const taps = new Map<unknown, Tap>();
   return {
     'tap.write'(params) {
       const { tap: id, command, text, at, chars } = params as unknown as Write;
       if (typeof text !== 'string' || !Number.isSafeInteger(at) || !Number.isSafeInteger(chars))
         throw new TypeError('tap.write needs text, at and chars');
+      if (!enabled) return {};
       const tap = taps.get(id) ?? new Tap({ budget, focus, keepPatterns, dropPatterns, command });
       taps.delete(id);
       taps.set(id, tap);

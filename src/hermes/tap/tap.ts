@@ -54,7 +54,8 @@ export class Tap {
       ...(lost > 0 ? [`${counted(lost, 'char')} missed`] : []),
       ...(waiting > 0 ? [`${counted(waiting, 'char')} not read yet`] : []),
     ];
-    const room = Math.max(READING_SETTINGS.budget.min, Math.max(budget, budgetOf(this.options)) - frame);
+    const taken = frame + (notes.length > 0 ? `, "_weir": "${notes.join(', ')}"`.length : 0);
+    const room = Math.max(READING_SETTINGS.budget.min, Math.max(budget, budgetOf(this.options)) - taken);
     const text = this.render(whole, { budget: room, measure, exitCode });
     if (text === '') notes.push(whole ? 'no output' : 'no new output since the last look');
     return notes.length > 0 ? { text, note: notes.join(', ') } : { text };

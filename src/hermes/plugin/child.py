@@ -1,0 +1,95 @@
+"""One `weir serve` process, and the JSON-RPC that it speaks."""
+
+import itertools
+import json
+import logging
+import queue
+import subprocess
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import IO, Any
+
+Json = dict[str, Any]
+
+log = logging.getLogger("weir")
+
+
+class EngineError(Exception):
+    """The engine gave no answer, or an error for one. The text says why, and quotes no output."""
+
+
+class Child:
+    """Threads of its own do all reading and writing, so that a full pipe holds up no caller."""
+
+    def __init__(self, command: list[str], env: dict[str, str]) -> None:
+        pipe = subprocess.PIPE
+        # A session of its own keeps Ctrl-C in Hermes' terminal away from it. It ends when its stdin does.
+        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, start_new_session=True)
+        self.is_alive = True
+        self.last_answer_at: float | None = None
+        self._ids = itertools.count(1)
+        self._lock = threading.Lock()
+        self._open: dict[int, Future[Json]] = {}
+        self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        for loop, stream in (
+            (self._write, self._process.stdin),
+            (self._read, self._process.stdout),
+            (self._log, self._process.stderr),
+        ):
+            threading.Thread(target=loop, args=(stream,), name="weir-engine", daemon=True).start()
+
+    def send(self, method: str, params: Json) -> Future[Json]:
+        answer: Future[Json] = Future()
+        number = next(self._ids)
+        line = json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params})
+        with self._lock:
+            if not self.is_alive:
+                raise EngineError("the engine has ended")
+            self._open[number] = answer
+        self._outbox.put(f"{line}\n".encode())
+        return answer
+
+    def stop(self, reason: str) -> None:
+        with self._lock:
+            self.is_alive = False
+            unanswered, self._open = self._open, {}
+        self._process.kill()
+        self._outbox.put(None)
+        for answer in unanswered.values():
+            answer.set_exception(EngineError(reason))
+
+    def _write(self, stdin: IO[bytes]) -> None:
+        with suppress(OSError), stdin:
+            while line := self._outbox.get():
+                stdin.write(line)
+                stdin.flush()
+
+    def _read(self, stdout: IO[bytes]) -> None:
+        with stdout:
+            for line in stdout:
+                try:
+                    self._settle(json.loads(line))
+                except (ValueError, LookupError, AttributeError):
+                    log.warning("the engine wrote a line that is no answer")
+        self.stop("the engine has ended")
+        self._process.wait()
+
+    def _settle(self, message: Json) -> None:
+        self.last_answer_at = time.monotonic()
+        outcome = EngineError(message["error"]["message"]) if message.get("error") else message["result"]
+        with self._lock:
+            answer = self._open.pop(message["id"], None)
+        if answer is None:
+            return
+        if isinstance(outcome, EngineError):
+            answer.set_exception(outcome)
+        else:
+            answer.set_result(outcome)
+
+    @staticmethod
+    def _log(stderr: IO[bytes]) -> None:
+        with stderr:
+            for line in stderr:
+                log.warning("the engine says: %s", line.decode(errors="replace").rstrip())

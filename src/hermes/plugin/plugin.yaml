@@ -1,0 +1,10 @@
+name: weir
+description: Shortens large tool results to digests, and follows the whole output of background processes
+provides_hooks:
+  - transform_tool_result
+  - pre_api_request
+  - pre_llm_call
+  - on_session_reset
+  - on_session_finalize
+provides_middleware:
+  - tool_execution

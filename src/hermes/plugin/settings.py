@@ -1,0 +1,68 @@
+"""The installed plugin's weir.json: where Node and Weir are, and the user's settings."""
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+FORMAT_VERSION = 1
+DEFAULTS = {"WEIR_TAP": "background", "WEIR_DEADLINE_SECONDS": "20"}
+MIN_SAVING = "500"
+TAP_MODES = ("background", "all", "off")
+# Newer releases of Hermes give up on a hook after 30 seconds.
+LONGEST_DEADLINE = 25
+# The share of the plugin's deadline that a summary may take.
+SUMMARY_SHARE = 0.75
+
+
+@dataclass(frozen=True)
+class Settings:
+    node: str
+    weir: str
+    tap: str
+    deadline_seconds: float
+    # For `weir serve`, which reads and checks all other settings.
+    variables: dict[str, str]
+
+
+def variable_of(name: str) -> str:
+    return "WEIR_" + re.sub(r"(?=[A-Z])", "_", name).upper()
+
+
+def text_of(value: object) -> str:
+    if isinstance(value, list):
+        return "\n".join(map(str, value))
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def seconds_in(variables: dict[str, str], name: str, default: float) -> float:
+    try:
+        return float(variables.get(name, default))
+    except ValueError:
+        raise ValueError(f"{name} must be a number, not {variables[name]!r}") from None
+
+
+def read_settings(path: Path) -> Settings:
+    """A WEIR_* variable beats the file, and the file beats the defaults."""
+    try:
+        stored = json.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise ValueError(f"cannot read {path} ({error}); `weir hermes doctor` says more") from None
+    if stored.get("version") != FORMAT_VERSION:
+        raise ValueError(f"{path} is not of version {FORMAT_VERSION}; run `weir hermes install`")
+    chosen = stored.get("settings", {})
+    variables = {
+        **DEFAULTS,
+        **{variable_of(name): text_of(value) for name, value in chosen.items() if value is not None},
+        **{name: value for name, value in os.environ.items() if name.startswith("WEIR_") and value},
+    }
+    if not os.environ.get("TOOL_SLIM_MIN_SAVING_CHARS"):
+        variables.setdefault("WEIR_MIN_SAVING", MIN_SAVING)
+    tap = variables["WEIR_TAP"]
+    if tap not in TAP_MODES:
+        raise ValueError(f"tap must be one of {', '.join(TAP_MODES)}, not {tap!r}")
+    deadline = min(max(seconds_in(variables, "WEIR_DEADLINE_SECONDS", 0), 1), LONGEST_DEADLINE)
+    summary = seconds_in(variables, "WEIR_LLM_DEADLINE_SECONDS", deadline)
+    variables["WEIR_LLM_DEADLINE_SECONDS"] = str(min(summary, deadline * SUMMARY_SHARE))
+    return Settings(stored["node"], stored["weir"], tap, deadline, variables)

@@ -1,0 +1,66 @@
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
+
+from support import PluginCase, module
+
+EngineError = module("child").EngineError
+
+# Answers with its process id, after as many milliseconds as it is asked to take.
+SLOW_SERVER = """
+require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
+  if (method === 'die') process.exit(1);
+  if (method === 'freeze') return process.kill(process.pid, 'SIGSTOP');
+  setTimeout(() => console.log(JSON.stringify({ id, result: { ...params, pid: process.pid } })), params.ms ?? 0);
+});
+"""
+
+
+class EngineTest(PluginCase):
+    def serving(self, script, **settings):
+        (self.folder / "server.cjs").write_text(script)
+        return self.engine(weir=self.folder / "server.cjs", **settings)
+
+    def test_parallel_calls_share_a_child_and_get_their_own_answers(self):
+        engine = self.serving(SLOW_SERVER)
+        delays = list(range(200, 0, -10))
+        with ThreadPoolExecutor(len(delays)) as pool:
+            answers = list(pool.map(lambda ms: engine.call("echo", {"ms": ms, "text": "é\ud800" * 50_000}), delays))
+        self.assertEqual([answer["ms"] for answer in answers], delays)
+        self.assertEqual(len({answer["pid"] for answer in answers}), 1)
+
+    def test_a_slow_answer_misses_the_deadline_and_restarts_nothing(self):
+        engine = self.serving(SLOW_SERVER, deadlineSeconds=8)
+        pid = engine.call("echo", {})["pid"]
+        with self.assertRaisesRegex(EngineError, "in time"):
+            engine.call("echo", {"ms": 60_000}, time.monotonic() + 5)
+        self.assertEqual(engine.call("echo", {})["pid"], pid)
+
+    def test_a_dead_or_silent_child_is_replaced(self):
+        engine = self.serving(SLOW_SERVER, deadlineSeconds=8)
+        for method, cause in (("die", "has ended"), ("freeze", "ping")):
+            pid = engine.call("echo", {})["pid"]
+            with self.assertRaisesRegex(EngineError, cause):
+                engine.call(method, {})
+            with self.assertLogs("weir"):
+                self.assertNotEqual(engine.call("echo", {})["pid"], pid)
+
+    def test_a_child_that_cannot_start_is_not_tried_for_ever(self):
+        engine = self.serving("process.exit(2)")
+        with self.assertLogs("weir"):
+            for cause in ["has ended"] * 3 + ["keeps failing"] * 2:
+                self.assertRaisesRegex(EngineError, cause, engine.call, "ping", {})
+
+    def test_settings(self):
+        read = module("settings").read_settings
+        self.assertEqual(read(self.record()).variables["WEIR_MIN_SAVING"], "500")
+        file = self.record(budget=900, tap="all", llm=False, keepPatterns=["a", "b"], llmDeadlineSeconds=60)
+        with patch.dict(os.environ, WEIR_TAP="off", WEIR_DEADLINE_SECONDS="90"):
+            settings = read(file)
+        self.assertEqual((settings.tap, settings.deadline_seconds), ("off", 25))
+        names = ("WEIR_BUDGET", "WEIR_LLM", "WEIR_KEEP_PATTERNS", "WEIR_LLM_DEADLINE_SECONDS")
+        self.assertEqual([settings.variables[name] for name in names], ["900", "false", "a\nb", "18.75"])
+        self.assertRaisesRegex(ValueError, "version", read, self.record(version=2))
+        self.assertRaisesRegex(ValueError, "tap must be", read, self.record(tap="yes"))

@@ -1,0 +1,75 @@
+import { EventEmitter, once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+
+export const CONTEXT_TOKENS = 128_000;
+
+function reply({ body, response }, message, promptTokens = 1000) {
+  const usage = { prompt_tokens: promptTokens, completion_tokens: 10, total_tokens: promptTokens + 10 };
+  const common = { id: 'scripted', created: 0, model: body.model, usage };
+  const choice = { index: 0, finish_reason: message.tool_calls ? 'tool_calls' : 'stop' };
+  const said = { role: 'assistant', content: null, ...message };
+  response.setHeader('content-type', body.stream ? 'text/event-stream' : 'application/json');
+  if (!body.stream) return response.end(JSON.stringify({ ...common, choices: [{ ...choice, message: said }] }));
+  response.end(`data: ${JSON.stringify({ ...common, choices: [{ ...choice, delta: said }] })}\n\ndata: [DONE]\n\n`);
+}
+
+/** An OpenAI-compatible server on loopback. A test plays the model, and sees exactly what Hermes sends it. */
+export class ScriptedModel {
+  /** What the next reply says that its prompt cost. Hermes compresses the context by this. */
+  promptTokens = 1000;
+  /** The messages of the latest request. */
+  messages = [];
+  #requests = [];
+  #events = new EventEmitter();
+  #calls = 0;
+  #server = createServer(async (request, response) => {
+    if (request.url === '/v1/models') return response.end(JSON.stringify({ data: [{ id: 'scripted' }] }));
+    if (request.url !== '/v1/chat/completions') return response.writeHead(404).end();
+    const exchange = { body: await json(request), response };
+    // Titles and summaries are asked for without tools.
+    if (!exchange.body.tools) return reply(exchange, { content: 'Earlier, some commands were run.' });
+    this.#requests.push(exchange);
+    this.#events.emit('request');
+  });
+
+  async listen() {
+    await once(this.#server.listen(0, '127.0.0.1'), 'listening');
+    return this.#server.address().port;
+  }
+
+  close() {
+    this.#server.close().closeAllConnections();
+  }
+
+  /** Waits until Hermes asks. */
+  async asked() {
+    if (this.#requests.length === 0) await once(this.#events, 'request');
+    return (this.messages = this.#requests[0].body.messages);
+  }
+
+  async say(content) {
+    await this.asked();
+    reply(this.#requests.shift(), { content });
+  }
+
+  /** Makes several calls in one reply, each as `[tool, args]`, and gives the text of their results. */
+  async callAll(calls) {
+    await this.asked();
+    const made = calls.map(([name, args], index) => ({
+      index,
+      id: `call_${++this.#calls}`,
+      type: 'function',
+      function: { name, arguments: JSON.stringify(args) },
+    }));
+    reply(this.#requests.shift(), { tool_calls: made }, this.promptTokens);
+    const messages = await this.asked();
+    return made.map(({ id }) => messages.findLast((message) => message.tool_call_id === id)?.content);
+  }
+
+  /** The result's fields, and its `text` as sent. Hermes may add a warning after the JSON. */
+  async call(tool, args) {
+    const [text] = await this.callAll([[tool, args]]);
+    return { ...JSON.parse(text.split('\n')[0]), text };
+  }
+}

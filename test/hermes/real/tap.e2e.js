@@ -1,0 +1,176 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import t from 'tap';
+import { Hermes, until, which } from './hermes.js';
+
+const ERROR = 'ERROR payment 4711 was charged twice';
+const TOKEN = `ghp_${'Zq7'.repeat(12)}`;
+
+/** Prints `megabytes` with one error a tenth of the way in, says so in a file, and ends once it is told to. */
+const FLOOD = `
+from waiting import wait_for
+import sys
+megabytes, name = int(sys.argv[1]), sys.argv[2]
+for block in range(megabytes * 10):
+    if block == megabytes: print("${ERROR}")
+    sys.stdout.write("".join(f"INFO worker handled job {block * 2000 + n:012} in {n % 90 + 10} ms ok.\\n" for n in range(2000)))
+sys.stdout.flush()
+open(name + ".printed", "w").close()
+wait_for(name + ".go")
+print("closing down")
+sys.exit(3)
+`;
+
+/** A key with a pause in its middle, and tokens at every place where a long line could be cut. */
+const SECRETS = `
+from waiting import wait_for
+body = ["Zq7K" * 15 + f"{n:04}" for n in range(24)]
+print("-----BEGIN RSA PRIVATE KEY-----", *body[:12], sep="\\n")
+wait_for("key.go")
+print(*body[12:], "Zq7K==", "-----END RSA PRIVATE KEY-----", sep="\\n")
+print("error: token ${TOKEN.slice(0, 13)}", end="", flush=True)
+wait_for("token.go")
+print("${TOKEN.slice(13)} was refused")
+print("error: colours ${TOKEN.slice(0, 7)}\\x1b[31m${TOKEN.slice(7)}\\x1b[0m")
+print("error: " + "${TOKEN} " * 20000)
+for n in range(200): print("error:", "word " * n, "Authorization: Bearer", "Zq7" * 20, "more " * 200)
+`;
+
+/** It gives up once the test's folder is gone. */
+const WAITING = `
+import os, time
+def wait_for(name):
+    while os.path.exists(__file__) and not os.path.exists(name): time.sleep(0.05)
+`;
+
+const files = { 'waiting.py': WAITING, 'flood.py': FLOOD, 'secrets_made_up.py': SECRETS };
+const PYTHON = which('python');
+
+async function start(hermes, command, more) {
+  const { session_id, pid } = await hermes.model.call('terminal', { command, background: true, ...more });
+  return Object.assign((action, args) => hermes.model.call('process', { action, session_id, ...args }), { pid });
+}
+
+async function flood(hermes, megabytes, name, more) {
+  const look = await start(hermes, `${PYTHON} flood.py ${megabytes} ${name}`, more);
+  await until(() => hermes.read(`${name}.printed`) !== undefined);
+  return look;
+}
+
+t.test('without the plugin, an error in 100 MB is lost', async (t) => {
+  const hermes = await Hermes.setUp(t, { files, hasPlugin: false });
+  await hermes.chat(async () => {
+    const look = await flood(hermes, 100, 'a');
+    hermes.write('a.go', '');
+    for (const action of ['poll', 'wait', 'log']) t.notMatch((await look(action)).text, ERROR);
+  });
+});
+
+for (const shell of ['bash', 'zsh']) {
+  t.test(`under ${shell}`, async (t) => {
+    const hermes = await Hermes.setUp(t, { files: { ...files, 'scratch/kept.txt': '' }, env: { SHELL: which(shell) } });
+    await hermes.chat(async (model) => {
+      const look = await flood(hermes, 100, 'a');
+      const poll = await look('poll');
+      t.match(poll, { status: 'running', output_preview: ERROR, command: `${PYTHON} flood.py 100 a` });
+      t.ok(poll.text.length <= 4000);
+      t.notMatch((await look('poll')).text, ERROR, 'the next poll does not repeat the error');
+      hermes.write('a.go', '');
+      const end = await look('wait');
+      t.match(end, { status: 'exited', exit_code: 3, output: new RegExp(`${ERROR}.*closing down`, 's') });
+      t.match((await look('log', { limit: 5 })).output, /job 000001999999.*\nclosing down/, "Hermes' own log goes on");
+
+      const secrets = await start(hermes, `${PYTHON} secrets_made_up.py`);
+      await until(async () => (await secrets('poll')).output_preview.includes('PRIVATE KEY'));
+      hermes.write('key.go', '');
+      await until(async () => (await secrets('poll')).unfinished_line === 'error: token');
+      hermes.write('token.go', '');
+      t.match((await secrets('wait')).output, /REDACTED PRIVATE KEY[\s\S]*error: colours ghp_/);
+      const results = model.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
+      t.notMatch(results.join(), /Zq7K|Zq7Zq7Z/, 'no more of a secret shows than Hermes leaves of one');
+
+      const reader = await start(hermes, `cat; echo "$0 read nothing"; ${PYTHON} flood.py 0 never`);
+      await until(async () => (await reader('poll')).output_preview.includes(`${shell} read nothing`));
+      t.match(await reader('kill'), { status: 'killed', output: 'read nothing' });
+      t.throws(() => process.kill(reader.pid, 0), { code: 'ESRCH' });
+
+      const dangerous = await model.call('terminal', { command: 'rm -rf ./scratch', background: true });
+      t.match(dangerous, { status: 'blocked' }, 'a dangerous command still needs approval');
+      t.ok(existsSync(join(hermes.project, 'scratch', 'kept.txt')));
+      t.equal(model.messages.filter(({ content }) => /"approval"|"blocked"/.test(content)).length, 1, 'and no other');
+    });
+  });
+}
+
+t.test('long foreground output', async (t) => {
+  const command = `cd sub && export SEEN=yes && ${PYTHON} ../flood.py 5 ../a`;
+  for (const tap of ['background', 'all']) {
+    const hermes = await Hermes.setUp(t, { files: { ...files, 'a.go': '', 'sub/x': '' }, settings: { tap } });
+    await hermes.chat(async (model) => {
+      const { text, output, exit_code } = await model.call('terminal', { command });
+      t.ok(text.length <= 4000 && exit_code === 3);
+      t.match(output, /closing down\s*$/);
+      t.match(output, tap === 'all' ? ERROR : /before Weir/);
+      t.match((await model.call('terminal', { command: 'echo $SEEN $PWD' })).output, /^yes .*sub$/);
+      if (tap !== 'all') return;
+      const timedOut = await model.call('terminal', { command: `${PYTHON} ../flood.py 1 never`, timeout: 8 });
+      t.match(timedOut, { exit_code: 124, output: new RegExp(`${ERROR}.*timed out after 8s`, 's') });
+    });
+  }
+});
+
+t.test('a completion notice gains the whole run, and /weir shows the savings', async (t) => {
+  const hermes = await Hermes.setUp(t, { files });
+  await hermes.interactive(async (model, type) => {
+    type('Do the work.');
+    await model.call('terminal', { command: 'seq 5000' });
+    await flood(hermes, 5, 'a', { notify_on_complete: true });
+    await model.say('It is running.');
+    hermes.write('a.go', '');
+    const notice = (await model.asked()).at(-1);
+    t.match(notice, { role: 'user', content: new RegExp(`Background process.*${ERROR}`, 's') });
+    await model.say('It has ended.');
+    await until(() => hermes.screen.includes('It has ended.'));
+    type('/weir');
+    await until(() => /saved/i.test(hermes.screen.split('It has ended.').at(-1)));
+  });
+});
+
+t.test('the agent carries on when the engine is killed or stopped', async (t) => {
+  const hermes = await Hermes.setUp(t, { files });
+  await hermes.chat(async (model) => {
+    let count = 5000;
+    const isShortened = async () => (await model.call('terminal', { command: `seq ${count++}` })).text.length <= 4000;
+    t.ok(await isShortened());
+    for (const signal of ['SIGKILL', 'SIGSTOP']) {
+      const command = `echo ready; until [ -e ${signal}.go ]; do sleep 0.1; done; ${PYTHON} flood.py 100 ${signal}`;
+      const look = await start(hermes, command);
+      await until(async () => (await look('poll')).output_preview.includes('ready'));
+      const [engine] = hermes.engines;
+      process.kill(engine, signal);
+      hermes.write(`${signal}.go`, '');
+      t.match(await look('wait'), { exit_code: 3 }, `the process finishes after ${signal}`);
+      await until(() => !hermes.engines.includes(engine));
+      t.match(await look('poll'), { output_preview: 'closing down', _weir: /chars missed/ });
+      t.ok(await isShortened());
+    }
+  });
+  t.match(hermes.log, 'did not answer a ping');
+});
+
+t.test('the agent carries on without Node', async (t) => {
+  const PATH = process.env.PATH.split(':')
+    .filter((folder) => !existsSync(join(folder, 'node')))
+    .join(':');
+  const hermes = await Hermes.setUp(t, { files: { ...files, 'a.go': '' }, env: { PATH } });
+  hermes.record({ node: join(hermes.home, 'gone') });
+  await hermes.chat(async (model) => {
+    t.equal(
+      (await model.call('terminal', { command: `${PYTHON} -m this; printf '%09000d' 1` })).output.slice(-9000),
+      '1'.padStart(9000, '0'),
+    );
+    const look = await flood(hermes, 100, 'a');
+    t.match(await look('wait'), { exit_code: 3, output: 'closing down' });
+  });
+  t.match(hermes.log, /passes unchanged: Node is neither at/);
+});
