@@ -4,6 +4,8 @@ import { depthChange, PADDING, type Token, type Tokenizer, tokenizer } from './j
 const SLICE_BYTES = 8 << 10;
 /** The longest escape, `\u0000`. */
 const ESCAPE_BYTES = 6;
+/** After so many records in a row of another layout, the rest of a slice goes to the tokenizer in one piece. */
+const MAX_TRIES = 4;
 const COMMA = 0x2c;
 const BACKSLASH = 0x5c;
 /** The last bytes of values other than `true`, `false` and `null`, which the tokenizer judges late. */
@@ -19,8 +21,18 @@ export interface JsonSink {
   /** The open objects and arrays, outermost first, each as `{` or `[`. */
   readonly brackets: string;
   readonly inString: boolean;
-  /** Text that is not JSON, ahead of it or after it. */
-  text(text: string, isAfter: boolean): void;
+  /** A faster way for records of a list. From the offset that the first gives, if the second holds, the third reads on. */
+  recordStart(text: string, from: number): number;
+  readonly isBetweenRecords: boolean;
+  takeRecords(text: string, from: number): number;
+}
+
+/** Takes text that is not JSON, ahead of it or after it. */
+export type TextSink = (text: string, isAfter: boolean) => void;
+
+function endsInString(tokens: Token[], startsInString: boolean): boolean {
+  const last = tokens.findLast(({ name }) => name !== 'stringChunk');
+  return last ? last.name === 'startString' : startsInString;
 }
 
 /** Where a full slice ends: at a point where a new tokenizer could take over. */
@@ -52,7 +64,10 @@ export class JsonReader {
   /** The last character given to the tokenizer that is not a space. */
   private lastChar = '';
 
-  constructor(private readonly sink: JsonSink) {}
+  constructor(
+    private readonly sink: JsonSink,
+    private readonly takeText: TextSink,
+  ) {}
 
   write(bytes: Buffer): void {
     for (let at = 0; at < bytes.length;) {
@@ -71,32 +86,42 @@ export class JsonReader {
   }
 
   /** A reader that goes on from here into another sink, which must be in the same state as this one's. */
-  fork(sink: JsonSink): JsonReader {
+  fork(sink: JsonSink, takeText: TextSink): JsonReader {
     const { heldBytes, stage, lastChar, isInvalid } = this;
-    const reader = new JsonReader(sink);
+    const reader = new JsonReader(sink, takeText);
     Object.assign(reader, { heldBytes, stage, lastChar, isInvalid });
     this.held.copy(reader.held);
     return reader;
   }
 
   private read(text: string, isLast: boolean): void {
-    if (this.stage === 'text') return this.sink.text(text, true);
+    if (this.stage === 'text') return this.takeText(text, true);
     if (this.stage === 'start') return this.start(text, isLast);
-    const tokens = (this.tokenize ??= this.resume())(text);
-    // Unless a string was cut off, the padding ends a last number and brings out a last error.
-    const inString = tokens?.findLast(({ name }) => name !== 'stringChunk')?.name === 'startString';
-    const isOpen = inString || (this.sink.inString && tokens?.every(({ name }) => name === 'stringChunk'));
-    const last = isLast && !isOpen ? this.tokenize(PADDING) : [];
-    if (!tokens || !last) return this.salvage(text, tokens !== undefined);
-    this.sink.take(last.length > 0 ? [...tokens, ...last] : tokens);
-    this.lastChar = text.trimEnd().slice(-1) || this.lastChar;
+    const { sink } = this;
+    const tokenize = (this.tokenize ??= this.resume());
+    for (let at = 0, tries = 0; at < text.length;) {
+      const end = tries++ < MAX_TRIES ? sink.recordStart(text, at) : text.length;
+      const piece = text.slice(at, end);
+      const tokens = tokenize(piece);
+      if (!tokens) return this.salvage(text.slice(at));
+      // The tokenizer judges a word only once it has seen what follows, and nothing will.
+      if (isLast && end === text.length && !endsInString(tokens, sink.inString)) {
+        const last = tokenize(PADDING);
+        if (!last) return this.salvage(piece, true);
+        tokens.push(...last);
+      }
+      sink.take(tokens);
+      this.lastChar = piece.trimEnd().slice(-1) || this.lastChar;
+      at = end < text.length && sink.isBetweenRecords ? sink.takeRecords(text, end) : end;
+      if (at > end) tries = 0;
+    }
   }
 
   private start(text: string, isLast: boolean): void {
     const found = text.search(JSON_START);
     const isValue = VALUE_START.test(text) && (found < 0 || tokenizer()(text.slice(0, found) + PADDING));
     const at = isValue ? 0 : found;
-    if (at > 0) this.sink.text(text.slice(0, at), false);
+    if (at > 0) this.takeText(text.slice(0, at), false);
     this.stage = at < 0 ? 'text' : 'json';
     this.read(text.slice(Math.max(at, 0)), isLast);
   }
@@ -114,7 +139,7 @@ export class JsonReader {
   }
 
   /** The tokenizer drops the tokens of a slice with an error, so read it again, a character at a time, up to there. */
-  private salvage(text: string, isAtEnd: boolean): void {
+  private salvage(text: string, isAtEnd = false): void {
     const tokenize = this.resume();
     const tokens: Token[] = [];
     let depth = this.sink.brackets.length;
@@ -139,6 +164,6 @@ export class JsonReader {
     this.isInvalid = end === read && !whole && !isAtEnd;
     this.stage = 'text';
     this.sink.take(tokens.slice(0, end.tokens));
-    this.sink.text(text.slice(end.chars).replace(/^[ \t]*\r?\n/, ''), true);
+    this.takeText(text.slice(end.chars).replace(/^[ \t]*\r?\n/, ''), true);
   }
 }

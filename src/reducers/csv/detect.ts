@@ -19,7 +19,9 @@ export function detectCsv(sample: string, { path, command }: Hints): Detection |
   if (isNamed && share >= LEAST_SHARE.named)
     return { kind: 'csv', reason: 'it is named as a table, and its first rows are alike' };
   const names = cellsOf(lines[start]!, delimiter) ?? [];
-  const isTable = hasHeader && rows >= MIN_ROWS && share >= LEAST_SHARE.unnamed && delimiter !== '|';
+  // Two columns of words are more often a sentence with a comma.
+  const isWide = columns > 2 || !lines[start]!.includes(' ');
+  const isTable = hasHeader && isWide && rows >= MIN_ROWS && share >= LEAST_SHARE.unnamed && delimiter !== '|';
   const isPlain =
     !names.some((name) => NOT_A_NAME.test(name.trim())) &&
     names.filter((name) => name.trim() !== '').length >= Math.max(2, columns / 2);

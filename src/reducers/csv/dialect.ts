@@ -40,25 +40,37 @@ function rowsOf(lines: string[], delimiter: string): Row[] {
 const isName = (cell: string): boolean =>
   cell.length <= 60 && /\p{L}|^#$/u.test(cell) && !/\d{5}|\d[:-]\d\d[:-]|[{}=]/.test(cell);
 
+const filled = (cells: string[]): string[] => cells.map((cell) => cell.trim()).filter((cell) => cell !== '');
+
+function isHeader(cells: string[], next: string[]): boolean {
+  const names = filled(cells);
+  const shapeOf = (cell = ''): string => cell.replace(/\d+/g, '0');
+  const isLikeNext = cells.some((cell, at) => isName(cell) && shapeOf(cell) === shapeOf(next[at]));
+  // Some columns may be named by a year or a month, but not the first.
+  const named = names.filter(isName).length;
+  return (
+    !isLikeNext && isName(names[0] ?? '') && named >= 0.5 * names.length && new Set(names).size >= 0.75 * names.length
+  );
+}
+
 function dialectWith(lines: string[], delimiter: string): Dialect | undefined {
   const rows = rowsOf(lines, delimiter);
   const votes = new Map<number, number>();
   for (const { cells } of rows) votes.set(cells.length, (votes.get(cells.length) ?? 0) + 1);
-  const [columns = 0, count = 0] = [...votes].sort((a, b) => b[1] - a[1])[0] ?? [];
+  const [columns = 0] = [...votes].sort((a, b) => b[1] - a[1])[0] ?? [];
   if (columns < 2) return undefined;
-  const filled = ({ cells }: Row): string[] => cells.filter((cell) => cell.trim() !== '');
+
   // A spreadsheet pads a title with empty cells.
-  const top = rows.slice(0, MAX_TITLE_ROWS + 1).filter(({ cells }) => Math.abs(cells.length - columns) <= 1);
+  const top = rows.slice(0, MAX_TITLE_ROWS + 1).filter(({ cells }) => cells.length >= columns - 1);
   const first =
-    top.find((row) => filled(row).length > Math.max(1, columns / 2)) ??
+    top.find((row) => filled(row.cells).length > Math.max(1, columns / 2)) ??
     rows.find(({ cells }) => cells.length === columns)!;
-  const names = filled(first).map((cell) => cell.trim());
-  const hasHeader =
-    names.filter(isName).length >= 0.75 * names.length &&
-    new Set(names).size >= 0.75 * names.length &&
-    !/^[\d.-]+$/.test(names[0] ?? '');
-  const share = count / rows.filter(({ at }) => at >= first.at).length;
-  return { delimiter, columns, start: first.at, hasHeader, rows: count, share };
+  const below = rows.filter(({ at }) => at > first.at);
+  const hasHeader = isHeader(first.cells, below[0]?.cells ?? []);
+  // Rows may lack their empty last cells.
+  const width = hasHeader ? Math.max(columns, first.cells.length) : columns;
+  const fitting = below.filter(({ cells }) => cells.length >= columns && cells.length <= width).length;
+  return { delimiter, columns: width, start: first.at, hasHeader, rows: fitting, share: fitting / (below.length || 1) };
 }
 
 /** The dialect under which the most of these first lines are rows of one table. */

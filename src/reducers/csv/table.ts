@@ -50,25 +50,11 @@ export class Table implements LineReducer {
   }
 
   push(line: Line): void {
-    const { dialect, open } = this;
     this.lastLine = line.number;
-    if (line.stderr) this.giveUpRow();
-    const at = line.stderr ? -1 : this.stdoutLines++;
-    if (!dialect || at < dialect.start) return this.log.push(line);
-    open.push(line);
-    // Only another quote can close an open one.
-    const text =
-      open.length === 1 ? line.text : line.text.includes('"') ? open.map(({ text }) => text).join('\n') : '"';
-    const cells = cellsOf(text, dialect.delimiter);
-    if (!cells && open.length < MAX_ROW_LINES) return;
-    const isHeader = dialect.hasHeader && !this.header;
-    if (cells && isHeader) {
-      this.names = cells.map((name) => detach(name.trim()));
-      this.header = open[0]!.keep(MAX_ROW_CHARS);
-    } else if (!cells || !(isBlank(cells) || this.fits(cells, dialect))) return this.giveUpRow();
-    else if (!isBlank(cells) && line.text !== this.header?.text) this.addRow(cells, text, open[0]!);
-    this.log.skip(line);
-    open.length = 0;
+    // The log reducer takes lines in order, so a row cannot stay open across one of stderr.
+    while (line.stderr && this.open.length > 0) this.giveUpRow();
+    if (!this.dialect || line.stderr || this.stdoutLines++ < this.dialect.start) this.log.push(line);
+    else this.read(line);
   }
 
   render(view: View): Body {
@@ -95,8 +81,31 @@ export class Table implements LineReducer {
     return cells.length >= columns ? isBlank(cells.slice(columns)) : cells.length > Math.max(2, columns / 2);
   }
 
+  private read(line: Line): void {
+    const { open } = this;
+    const dialect = this.dialect!;
+    open.push(line);
+    // Only another quote can close an open one.
+    const mayClose = open.length === 1 || line.text.includes('"');
+    const text = mayClose ? open.map(({ text }) => text).join('\n') : '';
+    const cells = mayClose ? cellsOf(text, dialect.delimiter) : undefined;
+    if (!cells) return open.length < MAX_ROW_LINES ? undefined : this.giveUpRow();
+    if (dialect.hasHeader && !this.header) {
+      this.names = cells.map((name) => detach(name.trim()));
+      this.header = open[0]!.keep(MAX_ROW_CHARS);
+    } else if (!isBlank(cells) && text !== this.header?.text) {
+      if (!this.fits(cells, dialect)) return this.giveUpRow();
+      this.addRow(cells, text, open[0]!);
+    }
+    this.log.skip(line);
+    open.length = 0;
+  }
+
+  /** The first of the open lines is no row. A stray quote in it must not take the others with it. */
   private giveUpRow(): void {
-    for (const line of this.open.splice(0)) this.log.push(line);
+    const [first, ...others] = this.open.splice(0);
+    this.log.push(first!);
+    for (const line of others) this.read(line);
   }
 
   private addRow(cells: string[], text: string, first: Line): void {

@@ -3,6 +3,7 @@ import { depthChange, type Token } from '../../input/json.js';
 import { Field } from './fields.js';
 import type { Keeper } from './keeper.js';
 import { MAX_DEPTH, MAX_KEY_CHARS } from './limits.js';
+import { LayoutChoice, LONG_LIST } from './layout.js';
 import { LongText, type Nester } from './long-text.js';
 import { Branch, Leaf, type Node, numberType, stringType, Type } from './nodes.js';
 
@@ -19,6 +20,7 @@ export class Builder {
   private key = '';
   private string = '';
   private long: LongText | undefined;
+  private choice: LayoutChoice | undefined;
 
   constructor(
     private readonly keeper: Keeper,
@@ -76,6 +78,37 @@ export class Builder {
       }
     }
     if (this.string !== '') this.holdString();
+  }
+
+  /** Where the next record of a long list may start in a slice, after `from`. */
+  recordStart(text: string, from: number): number {
+    const list = this.open.find(({ isArray, count }, depth) => depth > 0 && isArray && count >= LONG_LIST);
+    if (!list || !this.keeper.learns) return text.length;
+    if (this.choice?.list !== list) this.choice = new LayoutChoice(list, ',');
+    if (!this.choice.layout || from > 0) this.choice.miss();
+    const boundary = this.choice.layout?.boundary;
+    if (boundary) boundary.lastIndex = from;
+    return boundary?.test(text) ? boundary.lastIndex : text.length;
+  }
+
+  get isBetweenRecords(): boolean {
+    return this.parent === this.choice?.list && !this.inString && this.tooDeep.length === 0;
+  }
+
+  /** Takes the records of the usual layout from an offset on, each with its comma, and returns where they end. */
+  takeRecords(text: string, from: number): number {
+    const layout = this.choice!.layout!;
+    let at = from;
+    for (let record; (record = layout.read(text, at, this.parent, this.keeper)); at = layout.end) this.add(record);
+    return at;
+  }
+
+  /** Takes a line that is one top-level record, if it has the usual layout. */
+  takeLine(text: string): boolean {
+    const record = (this.choice ??= new LayoutChoice(this.root, '$')).layout?.read(text, 0, this.root, this.keeper);
+    if (record) this.add(record);
+    else this.choice.miss();
+    return record !== undefined;
   }
 
   /** Closes what the input left open, with a marker at the point where it stopped. Returns whether there was any. */

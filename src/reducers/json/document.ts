@@ -1,5 +1,4 @@
-import type { Token } from '../../input/json.js';
-import type { JsonSink } from '../../input/json-reader.js';
+import type { TextSink } from '../../input/json-reader.js';
 import type { Builder } from './builder.js';
 import { Field } from './fields.js';
 import type { Keeper } from './keeper.js';
@@ -18,28 +17,14 @@ function renamed(node: Node, key: string, place: number): Node {
 }
 
 /** All that an input has given: its JSON, and the text around it. */
-export class Document implements JsonSink {
+export class Document {
   constructor(
     readonly builder: Builder,
     private readonly nester: Nester,
     private readonly asides = new Map<Aside, LongText>(),
   ) {}
 
-  get brackets(): string {
-    return this.builder.brackets;
-  }
-
-  get inString(): boolean {
-    return this.builder.inString;
-  }
-
-  take(tokens: Token[]): void {
-    this.builder.take(tokens);
-  }
-
-  text(text: string, isAfter: boolean): void {
-    this.aside(isAfter ? '_weir_after' : '_weir_before', text);
-  }
+  readonly text: TextSink = (text, isAfter) => this.aside(isAfter ? '_weir_after' : '_weir_before', text);
 
   aside(key: Aside, text: string): void {
     const { asides, nester } = this;

@@ -1,6 +1,6 @@
 import { detach } from '../../input/text.js';
 import { MAX_FIELDS, MAX_KEY_CHARS, MAX_KEYS_A_FIELD, MAX_VALUE_CHARS, MAX_VALUES } from './limits.js';
-import { numberOf, Type } from './nodes.js';
+import { Type } from './nodes.js';
 import { Role, roleOf } from './roles.js';
 import { Spread } from './spread.js';
 
@@ -81,7 +81,7 @@ export class Field {
     this.count++;
     this.types[type]!++;
     if (text === undefined) return;
-    if (type === Type.Number || type === Type.Negative) this.spread.add(numberOf(text), text);
+    if (type === Type.Number || type === Type.Negative) this.spread.add(text);
     const { values } = this;
     if (!values) return;
     let value = this.valueOf(type, text);
@@ -96,6 +96,11 @@ export class Field {
   valueOf(type: Type, text: string): Value | undefined {
     const value = this.lastValue?.text === text ? this.lastValue : this.values?.get(text);
     return value?.type === type ? (this.lastValue = value) : undefined;
+  }
+
+  /** 1 if its objects mostly have the same keys, and towards 0 the more they differ. */
+  get regularity(): number {
+    return Math.min(1, (2 * this.keyCount) / (this.types[Type.Object] || 1) / (this.keys?.size ?? 1));
   }
 
   /** Whether it has been the same in many records, and so tells none from another. */

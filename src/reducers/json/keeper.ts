@@ -4,8 +4,9 @@ import type { Hints } from '../reducer.js';
 import type { Field } from './fields.js';
 import { BUDGET_A_MEMBER, EXCERPT_CHARS, SIZE_A_BUDGET } from './limits.js';
 import { type Branch, Leaf, type Node, NODE_SIZE, Type } from './nodes.js';
+import { noveltiesOf, Repeats } from './repeats.js';
 import { Role } from './roles.js';
-import { novelty, ownSignal, refresh, Repeats } from './signal.js';
+import { ownSignal, refresh } from './signal.js';
 
 /** So many like records in a row under new keys make their object a map. */
 const MAP_MEMBERS = 6;
@@ -19,11 +20,12 @@ const LEAST_SIZE = 60 * NODE_SIZE;
 const keyPriority = (parent: Branch, { field }: Node): number =>
   !parent.isArray && field.key !== undefined && field.role !== Role.None ? ROLE_PRIORITY : 0;
 
-function looksLikeMap({ members, field }: Branch): boolean {
+function looksLikeMap({ members, field, isList, count }: Branch): boolean {
+  if (isList || field.types[Type.Object]! > 0 || count > 8 * MAP_MEMBERS) return false;
   const last = members.slice(-MAP_MEMBERS);
   const firstKey = last[0]!.members?.[0]?.key;
   const isLike = (member: Node): boolean => member.type === Type.Object && member.members![0]!.key === firstKey;
-  return field.types[Type.Object] === 0 && last.every(isLike) && members.every((member) => member.members);
+  return last.every(isLike) && members.every((member) => member.members);
 }
 
 /** Counts a tree again under another field. */
@@ -51,36 +53,36 @@ export class Keeper {
     this.capacity = Math.ceil(hints.budget / BUDGET_A_MEMBER);
   }
 
+  /** Counts a finished node in its field, and gives it its signal. */
+  judge(node: Node): number {
+    const { field } = node;
+    if (!node.members) {
+      if (this.learns) field.learn(node.type, node.text);
+      return (node.signal = ownSignal(node, this.focus));
+    }
+    if (this.learns) {
+      field.learn(node.type);
+      if (!node.isArray) field.keyCount += node.count;
+    }
+    return (node.signal = Math.max(node.signal, ownSignal(node, this.focus)));
+  }
+
   /** Takes a finished node into its parent, which lies `depth` levels down. */
   add(parent: Branch, node: Node, depth: number, place = parent.count): void {
     const { members } = parent;
-    const { field } = node;
-    if (this.learns) {
-      if (!node.members) field.learn(node.type, node.text);
-      else {
-        field.learn(node.type);
-        if (!node.isArray) field.keyCount += node.count;
-      }
-    }
+    const signal = this.judge(node);
     node.place = place;
     parent.count++;
-    const signal = (node.signal = Math.max(node.signal, ownSignal(node, this.focus)));
     if (signal > parent.signal) parent.signal = signal;
     // Only long lists need their repeats counted, and records with a line each, whose counts are shown.
     const isCounted = signal > 0 && (depth === 0 || parent.floor >= 0) && this.learns;
-    const priority = isCounted ? signal * novelty(signal, this.repeats.add(node)) : signal;
-    if (parent.endsWithSpare) parent.size -= members.pop()!.size;
+    const priority = isCounted ? signal * this.repeats.novelty(node) : signal;
+    parent.dropSpare();
     parent.endsWithSpare = priority <= parent.floor && keyPriority(parent, node) <= parent.floor;
     members.push(node);
     parent.size += node.size;
     if (parent.endsWithSpare || !this.learns) return;
-    if (
-      node.members &&
-      members.length >= MAP_MEMBERS &&
-      !parent.isList &&
-      parent.count < 8 * MAP_MEMBERS &&
-      looksLikeMap(parent)
-    ) {
+    if (members.length >= MAP_MEMBERS && node.members && looksLikeMap(parent)) {
       parent.field.isMap = true;
       for (const member of members) adopt(member, parent.field.items(true));
     }
@@ -93,11 +95,11 @@ export class Keeper {
 
   /** Drops members and makes others smaller, until the branch has about this size. */
   private thin(branch: Branch, size: number): void {
-    const repeats = new Repeats();
+    const novelties = noveltiesOf(branch.members);
     const ranked = branch.members
       .map((node, at) => {
         const isEnd = at < FIRST_MEMBERS || at === branch.members.length - 1;
-        const priority = node.signal > 0 ? node.signal * novelty(node.signal, repeats.add(node)) : 0;
+        const priority = node.signal * novelties.get(node)!;
         return { node, priority: isEnd ? Infinity : Math.max(priority, keyPriority(branch, node)) };
       })
       .sort((a, b) => (a.priority === b.priority ? 0 : b.priority - a.priority));

@@ -38,7 +38,7 @@ export class Leaf {
   constructor(
     public field: Field,
     public key: string,
-    readonly type: Type,
+    public type: Type,
     public text: string,
     readonly overflow?: Overflow | undefined,
   ) {}
@@ -78,6 +78,14 @@ export class Branch {
     return this.isArray || this.field.isMap;
   }
 
+  dropSpare(): Node | undefined {
+    if (!this.endsWithSpare) return undefined;
+    const spare = this.members.pop()!;
+    this.size -= spare.size;
+    this.endsWithSpare = false;
+    return spare;
+  }
+
   copy(): Branch {
     return Object.assign(new Branch(this.field, this.key, this.isArray), this, { members: [...this.members] });
   }
@@ -95,10 +103,4 @@ export const numberType = (text: string): Type => (text.charCodeAt(0) === 0x2d ?
 export function textAt({ members }: Branch, key: RegExp): string | undefined {
   return members.find((member): member is Leaf => !member.members && member.type !== Type.Null && key.test(member.key))
     ?.text;
-}
-
-/** The value of a number, which in a table may have a decimal comma. */
-export function numberOf(text: string): number {
-  const number = Number(text);
-  return Number.isNaN(number) ? Number(text.replace(',', '.')) : number;
 }

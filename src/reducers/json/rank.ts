@@ -1,8 +1,18 @@
 // Turns a tree into the steps by which a digest of it can grow, each with its worth.
 import { type Branch, type Leaf, type Node, textAt, Type } from './nodes.js';
 import { Role } from './roles.js';
-import { novelty, Repeats } from './signal.js';
-import { cellOf, type Column, MAX_CELL_CHARS, MIN_RECORDS, rowColumns, talliesOf, type Tally } from './table.js';
+import { noveltiesOf, Repeats } from './repeats.js';
+import { EVENT } from './signal.js';
+import {
+  cellOf,
+  type Column,
+  MAX_CELL_CHARS,
+  MAX_LISTED,
+  MIN_RECORDS,
+  rowColumns,
+  talliesOf,
+  type Tally,
+} from './table.js';
 
 /** A node with the way to it. */
 export interface Trail {
@@ -41,8 +51,7 @@ const SHARES: Record<Role, number> = {
 /** A string's first room: less if nothing speaks for it. Each further step gives it so many times as much. */
 const FIRST_WIDTH = { plain: 80, telling: 200 };
 const WIDTH_GROWTH = 1.7;
-/** In a longer list, ordinary items after the first few say nothing more. */
-const MAX_LISTED = 1000;
+
 const FIRST_ITEMS = 5;
 
 const saysNothing = (node: Node): boolean =>
@@ -67,13 +76,13 @@ class Ranker {
     const hasReason = node.members.some(({ signal }) => signal >= node.signal);
     this.steps.push({ trail, worth: Math.max(least, 0.6 * (hasReason ? worth : own)) });
     if (node.isList) this.list(trail, node, hasReason ? worth : own, scale);
-    else this.object(trail, node, own, scale);
+    else this.object(trail, node, worth, own, scale);
   }
 
   private leaf(trail: Trail, leaf: Leaf, worth: number, least: number): void {
     const { text, type, field, signal, overflow } = leaf;
     const first = signal > 0 || field.role !== Role.None ? FIRST_WIDTH.telling : FIRST_WIDTH.plain;
-    const cost = Math.min(text.length, first) + leaf.key.length;
+    const cost = field.role >= Role.Message ? 0 : Math.min(text.length, first) + leaf.key.length;
     const step = { trail, worth: Math.max(least, type === Type.Marker ? SOLE_WORTH : worth / (1 + cost / 400)) };
     if (type !== Type.String) return void this.steps.push(step);
     this.steps.push({ ...step, width: first });
@@ -89,7 +98,7 @@ class Ranker {
     }
   }
 
-  private object(trail: Trail, object: Branch, worth: number, scale: number): void {
+  private object(trail: Trail, object: Branch, around: number, worth: number, scale: number): void {
     const seen = new Map<Role, number>();
     for (const node of object.members) {
       const { field, place } = node;
@@ -106,23 +115,31 @@ class Ranker {
         (role >= Role.Request && role !== Role.Message && role !== Role.Warning) || /path$/i.test(node.key);
       const sole = isSole && isLead ? SOLE_WORTH * scale : 0;
       const top = trail.up || scale < 1 ? 0 : (TOP_KEY_WORTH * (role === Role.None ? 1 : 1.5)) / (1 + before / 12);
-      this.visit({ node, up: trail }, Math.max(sole, (worth * share) / (1 + before / 10)), scale, top);
+      // A failure in a list is no reason to show the list's other items.
+      const isCause = node.members && node.isList && node.signal >= 0.75 * object.signal && role === Role.None;
+      this.visit(
+        { node, up: trail },
+        Math.max(sole, ((isCause ? around : worth) * share) / (1 + before / 10)),
+        scale,
+        top,
+      );
     }
   }
 
   private list(trail: Trail, list: Branch, worth: number, scale: number): void {
     const { members, count } = list;
     const record = members[0]?.field;
+    const isTable = record !== undefined && count >= MIN_RECORDS;
+    const columns = isTable ? rowColumns(list, this.room) : [];
     // Fields count by path, so their figures are this list's own only if no other list shares the path.
-    const isTable = record !== undefined && count >= MIN_RECORDS && record.count <= count && list.field.count <= 1;
-    const columns = isTable ? rowColumns(list) : [];
     const tallies = isTable && record.count === count ? talliesOf(record) : [];
+    const novelties = noveltiesOf(members, this.repeats);
     tallies.forEach((tally, at) =>
       this.steps.push({ trail, worth: (1.5 * worth * tally.worth) / (1 + at / 4), tally }),
     );
     members.forEach((node, at) => {
       const item = { node, up: trail };
-      const fresh = node.signal > 0 ? novelty(node.signal, this.repeats.add(node)) : 1;
+      const fresh = novelties.get(node)!;
       const isListed = node.place - members[0]!.place === at && (count <= MAX_LISTED || at < FIRST_ITEMS);
       const share = at === 0 ? 0.8 : at === members.length - 1 ? 0.5 : isListed ? 0.35 / (1 + at / 40) : 0;
       const isRow =
@@ -134,9 +151,11 @@ class Ranker {
       // A row says enough of an ordinary record, but for the first, which shows what else they hold.
       const inFull = !isRow ? share : isWhole ? 0 : at === 0 ? share : count < 4 * MIN_RECORDS ? share / 8 : 0;
       const signal = node.signal * fresh * scale;
-      if (isRow && signal > 0) this.steps.push({ trail: item, worth: signal, columns });
-      if (isRow && inFull === 0 && (signal < 10 || (isWhole && fresh < 0.3))) return;
-      if (inFull > 0 || signal > 1) this.visit(item, worth * inFull, scale * fresh * (isRow && signal < 10 ? 0.1 : 1));
+      if (isRow && signal > 1) this.steps.push({ trail: item, worth: signal, columns });
+      // A record is opened for what its row does not show. The first failures are, too, to be read without the fields.
+      const isOpened = !isRow || (signal > EVENT / 2 && !(isWhole && (fresh < 0.5 || signal <= EVENT)));
+      if (inFull > 0 || (isOpened && signal > 1))
+        this.visit(item, worth * inFull, scale * fresh * (isOpened ? 1 : 0.1));
     });
   }
 }

@@ -29,7 +29,7 @@ export class JsonReducer implements Reducer {
   ) {
     this.nester = new Nester(hints, nest);
     this.document = new Document(new Builder(new Keeper(hints), this.nester), this.nester);
-    this.reader = new JsonReader(this.document);
+    this.reader = new JsonReader(this.document.builder, this.document.text);
   }
 
   get lines(): number {
@@ -55,7 +55,7 @@ export class JsonReducer implements Reducer {
   render(view: View): Body {
     // A fork reads the last slice and closes what is open, so that the input can go on afterwards.
     const document = this.document.fork(new Keeper(this.hints, false));
-    const reader = this.reader.fork(document);
+    const reader = this.reader.fork(document.builder, document.text);
     if (!this.hasEnded) reader.end();
     const fault = reader.isInvalid ? 'JSON invalid from here' : 'JSON unfinished';
     const notes = document.builder.finish(fault) ? [reader.isInvalid ? 'JSON invalid' : fault] : [];

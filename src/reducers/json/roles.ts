@@ -38,7 +38,7 @@ const ROWS: [RegExp, Role][] = [
   [/\b(?:command|cmd|query|approval|approved)\b|^(?:args|argv|method)$/, Role.Request],
   [/\b(?:messages?|msg|rendered|output|stdout|details?|summary|diagnostics?|hint)$|^(?:log|text)$/, Role.Message],
   [
-    /\b(?:id|uuid|name|names|title|path|file|filename|line|lineno|rule|code)$|^(?:key|number|url|uri|nodeid|test|package|version|address|row|column|sku|email|namespace|metadata|location|loc|range|start|spans|line (?:start|number))$/,
+    /\b(?:id|uuid|name|names|title|path|file|filename|line|lineno|rule|code)$|^(?:key|number|url|uri|nodeid|test|package|version|address|row|column|sku|email|namespace|metadata|location|loc|range|start|line (?:start|number))$/,
     Role.Identity,
   ],
 ];

@@ -14,12 +14,22 @@ export class Spread {
   private max = -Infinity;
   private count = 0;
   private far = 0;
-  private mean = 0.0;
-  private squares = 0.0;
+  private mean = 0;
+  private squares = 0;
+  /** Each number is asked about just after it was added, and parsing is costly. */
+  private lastText = '';
+  private lastNumber = 0;
 
-  add(number: number, text: string): void {
-    if (number < this.min) [this.min, this.least] = [number, text];
-    if (number > this.max) [this.max, this.most] = [number, text];
+  add(text: string): void {
+    const number = this.parse(text);
+    if (number < this.min) {
+      this.min = number;
+      this.least = text;
+    }
+    if (number > this.max) {
+      this.max = number;
+      this.most = text;
+    }
     if (!Number.isFinite(number)) return;
     if (this.farness(number) > 0 && this.far++ <= this.count * MAX_FAR_SHARE) return;
     const step = number - this.mean;
@@ -28,7 +38,19 @@ export class Spread {
   }
 
   /** 0 for an ordinary number, and from a half towards 1 for one that is far out. */
-  farness(number: number): number {
+  farnessOf(text: string): number {
+    return this.farness(this.parse(text));
+  }
+
+  private parse(text: string): number {
+    if (text === this.lastText) return this.lastNumber;
+    const number = Number(text);
+    this.lastText = text;
+    // In a table, a number may have a decimal comma.
+    return (this.lastNumber = Number.isNaN(number) ? Number(text.replace(',', '.')) : number);
+  }
+
+  private farness(number: number): number {
     const { count } = this;
     const distance = (number - this.mean) ** 2 * count;
     // One of n numbers cannot lie more than √n deviations out.

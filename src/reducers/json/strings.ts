@@ -45,7 +45,9 @@ export class Strings {
         measure: (inner) => measure(escaped(inner)),
         exitCode: exitCodeBeside(trail) ?? (trail.up?.up ? undefined : exitCode),
       });
-      if (body.text.trim() !== '') return { json: JSON.stringify(body.text.replace(/\n$/, '')), remarks: body.remarks };
+      // That JSON in a string is broken is marked in place. In the header, it would seem to be said of the whole.
+      const remarks = body.remarks.filter((remark) => !remark.startsWith('JSON '));
+      if (body.text.trim() !== '') return { json: JSON.stringify(body.text.replace(/\n$/, '')), remarks };
     }
     return {
       json: JSON.stringify(clip({ text: quoteImitation(text), cuts: overflow?.cuts }, width, this.nester.wanted)),

@@ -6,8 +6,11 @@ import { Role } from './roles.js';
 /** A shorter list is shown as it is. */
 export const MIN_RECORDS = 6;
 const MAX_COLUMN_DEPTH = 3;
-/** About how wide a row may be. */
-const ROW_CHARS = 90;
+/** In a longer list, ordinary items after the first few say nothing more. */
+export const MAX_LISTED = 1000;
+/** About how wide a row may be. A record that is no wider than `whole` keeps all its columns. */
+const ROW_CHARS = { least: 50, whole: 70, most: 120 };
+const KEY_CHARS = 25;
 export const MAX_CELL_CHARS = 120;
 /** A field with more values than this has only its commonest and its failures counted out. */
 const FEW_VALUES = 8;
@@ -23,8 +26,11 @@ export interface Column {
 export function columnsOf(record: Field, above: Field[] = []): Column[] {
   return [...(record.keys?.values() ?? [])].flatMap((field) => {
     const path = [...above, field];
-    if (field.types[Type.Object]! > 0) return path.length < MAX_COLUMN_DEPTH ? columnsOf(field, path) : [];
-    return field.types[Type.Array]! > 0 ? [] : [{ name: path.map(({ key }) => key).join('.'), path, field }];
+    if (field.types[Type.Object]! > 0)
+      return path.length < MAX_COLUMN_DEPTH && field.regularity === 1 ? columnsOf(field, path) : [];
+    return field.types[Type.Array]! + field.types[Type.Empty]! > 0
+      ? []
+      : [{ name: path.map(({ key }) => key).join('.'), path, field }];
   });
 }
 
@@ -34,24 +40,30 @@ export function cellOf(record: Node, { path }: Column): Leaf | undefined {
   return node?.members ? undefined : node;
 }
 
-const isTelling = ({ role, within }: Field): boolean => role >= Role.Status || within === Role.Status;
+/** Such as `status`, and `State.Name`. */
+const isTelling = ({ role, parent, key }: Field): boolean =>
+  role >= Role.Status || (parent?.role === Role.Status && /^(?:name|code|value)$/i.test(key ?? ''));
 
 /** The columns that tell most about a record for their width, in the records' own order. */
-export function rowColumns(list: Branch): Column[] {
+export function rowColumns(list: Branch, room: number): Column[] {
   const record = list.members[0]!.field;
   const sample = list.members.slice(0, 20);
   const all = columnsOf(record).filter(({ field }) => field.count >= 0.9 * record.count);
   const rated = all.map((column, at) => {
     const { field, path } = column;
     const width = sample.reduce((sum, node) => sum + (cellOf(node, column)?.text.length ?? 0) + 3, 0) / sample.length;
-    const isName = /^(?:names?|title|id|number|key|path)$/i.test(field.key!);
-    const worth = field.isConstant ? 0.2 : isName ? 12 : field.role !== Role.None || isTelling(field) ? 4 : 1;
+    const isName = /^(?:names?|title|id|number|key|(?:file_?)?path)$/i.test(field.key!);
+    const telling = isTelling(field) ? 6 : field.role === Role.None ? 1 : 2;
+    const worth = field.isConstant ? (isTelling(field) ? 1 : 0.2) : isName ? 12 : telling;
     return { column, width, worth: worth / Math.sqrt(path.length * (width + 10) * (1 + at / 8)) };
   });
-  let left = list.isArray ? ROW_CHARS : ROW_CHARS / 4;
+  // Narrow rows let more records be named, which matters where not all would fit.
+  let left = Math.min(Math.max(room / list.count, ROW_CHARS.least), ROW_CHARS.most) - (list.isArray ? 0 : KEY_CHARS);
+  if (list.count > MAX_LISTED || rated.reduce((sum, { width }) => sum + width, 0) < ROW_CHARS.whole)
+    left = ROW_CHARS.most;
   const chosen = rated
     .sort((a, b) => b.worth - a.worth)
-    .filter(({ width }, at) => (at === 0 || width <= left) && (left -= width) > -MAX_CELL_CHARS);
+    .filter(({ width }, at) => (at < 2 || width <= left) && (left -= width) > -2 * MAX_CELL_CHARS);
   return all.filter((column) => chosen.some((rating) => rating.column === column));
 }
 
@@ -73,7 +85,7 @@ function tallyOf({ name, field, path }: Column): Tally[] {
   const hasFew = sorted.length > 0 && sorted.length * 2 <= count && (sorted.length <= FEW_VALUES || isTelling(field));
   if (hasFew || (field.topCount > count / 2 && count > 2 && numbers === 0)) {
     const shown = sorted
-      .filter(({ trouble }, at) => at < (hasFew ? FEW_VALUES : 1) || (hasFew && trouble))
+      .filter(({ trouble, count }, at) => (at < FEW_VALUES && (hasFew || count > 1)) || (hasFew && trouble))
       .slice(0, 2 * FEW_VALUES);
     const counts = shown.map(({ type, text, count }): [string, number] => [
       type === Type.String || type === Type.EmptyString ? JSON.stringify(text) : text,
@@ -96,7 +108,12 @@ function tallyOf({ name, field, path }: Column): Tally[] {
 /** The tallies of a list's columns, the most telling first. A list of scalars has one, with no name. */
 export function talliesOf(record: Field): Tally[] {
   const columns = record.keys ? columnsOf(record) : [{ name: '', path: [record], field: record }];
-  return columns.flatMap(tallyOf).sort((a, b) => b.worth - a.worth);
+  const isCommon = ({ field }: Column): boolean =>
+    field.count > record.count / 4 || (isTelling(field) && field.count > 2);
+  return columns
+    .filter(isCommon)
+    .flatMap(tallyOf)
+    .sort((a, b) => b.worth - a.worth);
 }
 
 /** Such as `"settled" ×1398, "failed" ×2`. */

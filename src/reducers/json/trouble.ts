@@ -19,9 +19,10 @@ const JUDGED_LINES = 12;
 const FAILED_STATE =
   /fail|(?<![a-z])err(?:or(?:ed)?)?(?![a-z])|fatal|crit|panic|crash|backoff|oom|kill|evict|unhealthy|timed?.?out|denied|reject|refus|abort|broken|invalid|declin|unreach|unavail|unschedul|not.?(?:ok|ready|found)|emerg|severe|exception|exited \([1-9]|^(?:dead|down|lost|high|alarm|red)$/i;
 const FAILED_NAME = /[a-z]Error|^Err[A-Z]/;
-const DOUBTFUL_STATE =
-  /warn|cancel|degrad|impair|block|conflict|expire|restarting|unknown|stale|pending$|moderate|missing/i;
+const DOUBTFUL_STATE = /warn|cancel|degrad|impair|block|conflict|expire|restarting|unknown|pending$|moderate|missing/i;
 const ALL_WELL = /^(?:0|ok|none|null|nil|false|no|n\/a|-|success)?$/i;
+/** What a key such as `es-errors` holds among dependencies. */
+const VERSION = /^[\^~>=v]{0,2}\d{1,9}\.\d[\w.|^ -]{0,30}$/;
 const NO = /^(?:false|no)$/i;
 
 function numberTrouble({ role, key }: Field, number: number): number {
@@ -40,7 +41,7 @@ function wordsTrouble(text: string): number {
 }
 
 function stringTrouble({ role, within }: Field, text: string): number {
-  if (role === Role.Error) return ALL_WELL.test(text.trim()) ? 0 : FAILED;
+  if (role === Role.Error) return ALL_WELL.test(text.trim()) || VERSION.test(text) ? 0 : FAILED;
   if (role === Role.Warning) return ALL_WELL.test(text) ? 0 : WARNING.weight;
   if (role === Role.Success) return NO.test(text) ? VERDICT : 0;
   if (within === Role.Error && role === Role.Message && text !== '') return FAILED;

@@ -38,7 +38,7 @@ function brief(node: Node): string | undefined {
 function tallyJson({ name, counts, others }: Tally): string {
   // A key must be a string, so a string keeps its quotes where it could pass for another value.
   const keyOf = (value: string): string =>
-    value.startsWith('"') && !/^"(?:null|true|false|-?\d[\d.]*|…)"$/.test(value) ? value : JSON.stringify(value);
+    value.startsWith('"') && !/^"(?:null|true|false|-?\d+(?:\.\d+)?|…)"$/.test(value) ? value : JSON.stringify(value);
   const members = [
     ...counts.map(([value, count]) => `${keyOf(value)}:${count}`),
     ...(others > 0 ? [`${NOTE}:${others}`] : []),
@@ -61,6 +61,14 @@ export class Writer {
       choice.columns ??= columns;
       if (tally) choice.tallies.push(tally);
       for (let up = trail.up, above; up && !(above = this.choose(up)).isOpen; up = up.up) above.isOpen = true;
+    }
+    // Opening a record must not lose what its row showed.
+    for (const { trail, columns, isOpen } of [...this.choices.values()]) {
+      for (const { path } of isOpen && columns ? columns : []) {
+        let at = trail;
+        for (const field of path)
+          this.choose((at = { node: at.node.members!.find((node) => node.field === field)!, up: at }));
+      }
     }
   }
 
@@ -104,8 +112,10 @@ export class Writer {
     if (!row) return parts;
     const { field } = row.trail.node;
     const names = row.columns!.map(({ name }) => name);
-    const others = Math.max(columnsOf(field).length, field.keys!.size) - names.length;
-    return [`"fields":${JSON.stringify(others > 0 ? [...names, marker(counted(others, 'field'))] : names)}`, ...parts];
+    const isPartial =
+      columnsOf(field).length > names.length ||
+      new Set(row.columns!.map(({ path }) => path[0])).size < field.keys!.size;
+    return [`"fields":${JSON.stringify(isPartial ? [...names, marker('other fields')] : names)}`, ...parts];
   }
 
   private items(array: Branch, summary: string[]): string[] {

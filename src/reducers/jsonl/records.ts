@@ -1,8 +1,9 @@
-import { counted, marker, repeatMarker } from '../../digest/markers.js';
+import { counted, marker, quoteImitation, repeatMarker } from '../../digest/markers.js';
 import { type Candidate, pack } from '../../digest/pack.js';
 import type { Keeper } from '../json/keeper.js';
 import type { Branch } from '../json/nodes.js';
-import { novelty, refresh, Repeats } from '../json/signal.js';
+import { noveltiesOf } from '../json/repeats.js';
+import { EVENT, refresh } from '../json/signal.js';
 import { talliesOf, tallyText } from '../json/table.js';
 import { LEAST_FAILURE, worstTrouble } from '../json/trouble.js';
 import type { LogReducer } from '../log/reducer.js';
@@ -18,20 +19,23 @@ export interface RecordLines {
   noun: string;
   lastLine: number;
   /** A record as one candidate of about this width. */
-  show(record: Branch, width: number): Pick<Candidate, 'text' | 'lastLine' | 'needs'>;
+  show(record: Branch, width: number): Pick<Candidate, 'text' | 'lastLine'>;
   more?: Candidate[];
-  remarks?: string[];
-  /** The most that a first or last record is worth, if they are not what the input is about. */
-  endWorth?: number | undefined;
+  /** Read after `show`, which may add to them. */
+  remarks?: Set<string>;
+  /** Set if the plain lines are the story, so that only a failure among the records matters much. */
+  isBookkeeping?: boolean;
 }
 
-const WORTH = { first: 40, last: 40, nextToFirst: 6, listed: 2 };
+const WORTH = { first: 40, last: 40, nextToFirst: 6, listed: 2, least: 1, leastEvent: 5 };
 const FIRST_RECORDS = 3;
 /** In a longer input, ordinary records after the first few say nothing more. */
 const MAX_LISTED = 300;
 const WIDTH = { ordinary: 260, least: 240, most: 1200 };
 /** The counts take at most this share of the room. */
 const SUMMARY_SHARE = 0.14;
+/** This leaves out what is the same in every record, which the first one shows. */
+const LEAST_TALLY_WORTH = 0.2;
 /** No record is shown in less, so no more than the room over this need be looked at. */
 const LEAST_COST = 20;
 
@@ -39,7 +43,9 @@ const LEAST_COST = 20;
 function summaryOf({ list, noun }: RecordLines, view: View): string {
   if (list.count === 0) return '';
   let summary = `${counted(list.count, noun)} in all`;
-  for (const tally of talliesOf(list.members[0]!.field).filter(({ worth, name }) => worth > 0 && name !== '')) {
+  for (const tally of talliesOf(list.members[0]!.field).filter(
+    ({ worth, name }) => worth > LEAST_TALLY_WORTH && name !== '',
+  )) {
     const longer = `${summary}; ${tally.name.replace(/\s/g, ' ')}: ${tallyText(tally)}`;
     if (longer.length <= view.chars * SUMMARY_SHARE) summary = longer;
   }
@@ -53,29 +59,27 @@ interface Scored {
   isFirstOfKind: boolean;
 }
 
-function scored({ list, focus, endWorth = Infinity }: RecordLines): Scored[] {
-  const repeats = new Repeats();
-  // Where records tell of events, one of each kind says all. Where they are data, the first ones are a sample.
-  const hasEvents = list.members.every((record) => refresh(record, focus) > 0);
-  return (list.members as Branch[]).map((record, at) => {
-    const signal = refresh(record, focus);
-    const before = signal > 0 ? repeats.add(record) : 1;
-    const isListed = !hasEvents && list.count <= MAX_LISTED && endWorth === Infinity;
+function scored({ list, focus, isBookkeeping }: RecordLines): Scored[] {
+  const records = list.members as Branch[];
+  for (const record of records) refresh(record, focus);
+  const novelties = noveltiesOf(records);
+  // Where records tell of a few kinds of event, one of each says all. Where they are data, the first are a sample.
+  const isLog =
+    records.filter((record) => record.signal >= EVENT && novelties.get(record)! < 1).length > records.length / 2;
+  const isSample = !isLog && !isBookkeeping;
+  return records.map((record, at) => {
+    const novelty = novelties.get(record)!;
+    const unusual = record.signal * novelty * (isBookkeeping && record.signal < LEAST_FAILURE ? 0.1 : 1);
+    const least = isSample || record.signal >= LEAST_FAILURE ? WORTH.least : WORTH.leastEvent;
     const reasons: [number, string][] = [
-      [signal * novelty(signal, before) * (hasEvents && before > 0 && signal < 10 ? 0 : 1), 'unusual record'],
-      [at === 0 ? Math.min(endWorth, WORTH.first) : 0, 'first record'],
-      [at === list.members.length - 1 ? Math.min(endWorth, WORTH.last) : 0, 'last record'],
-      [
-        at < FIRST_RECORDS && !hasEvents
-          ? Math.min(endWorth, WORTH.nextToFirst)
-          : isListed
-            ? WORTH.listed / (1 + at / 100)
-            : 0,
-        'early record',
-      ],
+      [unusual >= least ? unusual : 0, 'unusual record'],
+      [at === 0 && !isBookkeeping ? WORTH.first : 0, 'first record'],
+      [at === records.length - 1 && !isBookkeeping ? WORTH.last : 0, 'last record'],
+      [isSample && at < FIRST_RECORDS ? WORTH.nextToFirst : 0, 'early record'],
+      [isSample && list.count <= MAX_LISTED ? WORTH.listed / (1 + at / 100) : 0, 'record'],
     ];
     const [score, why] = reasons.reduce((best, reason) => (reason[0] > best[0] ? reason : best));
-    return { record, score: score < 1 && !isListed ? 0 : score, why, isFirstOfKind: before === 0 };
+    return { record, score, why, isFirstOfKind: record.signal > 0 && novelty === 1 };
   });
 }
 
@@ -93,9 +97,11 @@ export function renderRecords(lines: RecordLines, view: View): Body {
     const isFailure = worstTrouble(record) >= LEAST_FAILURE;
     if (isFailure) failures++;
     const width = score >= LEAST_FAILURE ? Math.min(Math.max(share, WIDTH.least), WIDTH.most) : WIDTH.ordinary;
-    const alike = isFirstOfKind ? keeper.repeats.of(record) : undefined;
+    const alike = isFirstOfKind ? keeper.repeats.alike(record) : undefined;
+    const { text, lastLine } = lines.show(record, Math.floor(Math.min(width, 0.7 * view.chars)));
     return {
-      ...lines.show(record, Math.floor(Math.min(width, 0.7 * view.chars))),
+      text: text.split('\n').map(quoteImitation).join('\n'),
+      lastLine,
       line: record.place,
       score,
       why: isFailure ? 'failure' : why,

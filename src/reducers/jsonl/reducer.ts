@@ -1,11 +1,13 @@
+import { clip } from '../../digest/markers.js';
 import { RecordTokenizer, type Token } from '../../input/json.js';
 import type { Line } from '../../input/line.js';
 import { lineOf } from '../../input/lines.js';
+import { cleanLine } from '../../input/terminal.js';
 import { Builder } from '../json/builder.js';
 import { fit } from '../json/fit.js';
 import { Keeper } from '../json/keeper.js';
 import { Nester } from '../json/long-text.js';
-import type { Branch } from '../json/nodes.js';
+import { type Branch, type Leaf, Type } from '../json/nodes.js';
 import { rank } from '../json/rank.js';
 import { Strings } from '../json/strings.js';
 import { LogReducer } from '../log/reducer.js';
@@ -14,8 +16,8 @@ import { renderRecords } from './records.js';
 
 /** Keys under which a record only carries a line of a program's own output: Docker's logs, and `go test -json`. */
 const CARRIER_KEYS = new Set(['log', 'Output']);
-/** Beside carried lines, the other records are bookkeeping. */
-const BOOKKEEPING_WORTH = 3;
+/** The key under which a compiler gives a diagnostic as it would print it, as rustc does. */
+const RENDERED_KEY = 'rendered';
 
 /** A record that fits is quoted as it stands, so lines up to this length are held. */
 const MAX_QUOTED_CHARS = 1200;
@@ -42,6 +44,14 @@ function carriedBy(tokens: Token[]): Carried | undefined {
   return { key, text: text.slice(0, -1), stderr: stream >= 0 && stringAfter(tokens, stream) === 'stderr' };
 }
 
+function renderedIn({ members }: Branch): Leaf | undefined {
+  return members
+    .flatMap((member) => member.members ?? member)
+    .find((node): node is Leaf => node.key === RENDERED_KEY && node.type === Type.String);
+}
+
+const cutTo = (key: string): string => `records with "${key}" cut to that text`;
+
 /** Reduces JSON Lines: records are judged as those of a JSON array are, and other lines as a log's. */
 export class JsonLinesReducer implements LineReducer {
   private readonly tokenizer = new RecordTokenizer();
@@ -66,35 +76,37 @@ export class JsonLinesReducer implements LineReducer {
     const { keep, drop } = this.hints;
     const isWanted = (pattern: RegExp): boolean => pattern.test(line.text);
     const isPlain = line.stderr || line.cuts || keep?.some(isWanted) || drop?.some(isWanted);
-    const tokens = isPlain ? undefined : this.tokenizer.read(line.text);
-    this.lastLine = line.number;
-    if (!tokens) return this.log.push(line);
-    const carried = carriedBy(tokens);
-    if (carried) {
-      this.carrierKey = carried.key;
-      return this.log.push(lineOf(line.number, carried.text, carried.stderr));
+    this.lastLine = this.builder.line = line.number;
+    if (isPlain || !this.builder.takeLine(line.text)) {
+      const tokens = isPlain ? undefined : this.tokenizer.read(line.text);
+      if (!tokens) return this.log.push(line);
+      const carried = carriedBy(tokens);
+      if (carried) {
+        this.carrierKey = carried.key;
+        return this.log.push(lineOf(line.number, carried.text, carried.stderr));
+      }
+      this.builder.take(tokens);
     }
     this.log.skip(line);
-    this.builder.line = line.number;
-    this.builder.take(tokens);
-    (this.builder.root.members.at(-1) as Branch).source = line.text.length <= MAX_QUOTED_CHARS ? line.text : undefined;
+    if (line.text.length <= MAX_QUOTED_CHARS) (this.builder.root.members.at(-1) as Branch).source = line.text;
   }
 
   render(view: View): Body {
     const { keeper, log, hints, carrierKey } = this;
     const strings = new Strings(this.nester, { ...view, exitCode: undefined, measure: undefined });
-    const show = (record: Branch, chars: number): { text: string } => ({
-      text:
-        record.source !== undefined && record.source.length <= chars
-          ? record.source
-          : fit(record, rank(record, chars, true), strings, { chars }).text,
-    });
-    const lastLine = view.unfinished?.at(-1)?.number ?? this.lastLine;
-    const carrying = carrierKey && {
-      remarks: [`records with "${carrierKey}" cut to that text`],
-      endWorth: BOOKKEEPING_WORTH,
+    const remarks = new Set(carrierKey && [cutTo(carrierKey)]);
+    const show = (record: Branch, chars: number): { text: string } => {
+      const rendered = renderedIn(record);
+      if (rendered) {
+        remarks.add(cutTo(rendered.key));
+        const text = rendered.text.trimEnd().split('\n').map(cleanLine).join('\n');
+        return { text: clip({ text, cuts: rendered.overflow?.cuts }, chars) };
+      }
+      if (record.source !== undefined && record.source.length <= chars) return { text: record.source };
+      return { text: fit(record, rank(record, chars, true), strings, { chars }).text };
     };
-    const list = this.builder.root;
-    return renderRecords({ list, keeper, log, focus: hints.focus, noun: 'record', lastLine, show, ...carrying }, view);
+    const lastLine = view.unfinished?.at(-1)?.number ?? this.lastLine;
+    const lines = { list: this.builder.root, keeper, log, focus: hints.focus, noun: 'record', lastLine, show, remarks };
+    return renderRecords({ ...lines, isBookkeeping: carrierKey !== undefined }, view);
   }
 }
