@@ -188,7 +188,7 @@ t.test('invalid JSON keeps what was read, and goes on as text', async (t) => {
   const { value } = await digest(json.replace('"BAD"', 'NaN'));
   t.match(value._weir, 'JSON invalid');
   t.ok(byId(value.items, 'job-500'));
-  t.match(value._weir_after, /NaN[^]*disk full/);
+  t.match(value._weir_after, /NaN[\s\S]*disk full/);
 });
 
 t.test('stderr is kept beside the JSON, and a snapshot covers all that was written', async (t) => {

@@ -134,7 +134,7 @@ t.test('CSV without a header is read by its file name', async (t) => {
     { path: 'orders.csv' },
   );
   t.equal(kind, 'csv');
-  t.match(text, /900 rows in all[^]*A10400/);
+  t.match(text, /900 rows in all[\s\S]*A10400/);
 });
 
 t.test('logs and code with commas or brackets are not data', async (t) => {
