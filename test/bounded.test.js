@@ -44,6 +44,6 @@ t.test('a table tells keys apart by both halves as it grows, and can be thinned'
 t.test('a sketch keeps a frequent hash above the noise of a long stream', async (t) => {
   const sketch = new Sketch(1024);
   for (let turn = 1; turn < 100_000; turn++) sketch.add(turn % 10 === 0 ? 5 : Math.imul(turn, 0x9e3779b1) >>> 8);
-  t.ok(sketch.add(5) > 50);
+  t.ok(sketch.add(5) > 20);
   t.ok(sketch.add(6) < 8);
 });

@@ -21,7 +21,7 @@ export class Sketch {
     const slot = hash & (counts.length - 1);
     const before = counts[slot]!;
     if (before < 255) counts[slot] = before + 1;
-    if (++this.additions === counts.length) {
+    if (++this.additions === counts.length / 4) {
       this.additions = 0;
       for (let at = 0; at < counts.length; at++) counts[at]! >>= 1;
     }

@@ -33,7 +33,8 @@ export function blobKind(run: string): 'hex' | 'base64' | undefined {
   if (new Set(sample).size < 8) return undefined;
   if (/^(?:[\da-f]+|(?:\\x[\da-f]{2})+)$/i.test(sample)) return 'hex';
   // Words and paths seldom change between cases and digits, while encoded bytes do so all the time.
-  return (sample.match(/[a-z][A-Z\d]|[A-Z]\d/g)?.length ?? 0) >= 16 ? 'base64' : undefined;
+  const changes = /^[\w+/-]+$/.test(sample) && sample.match(/[a-z][A-Z\d]|[A-Z]\d/g)?.length;
+  return changes && changes > sample.length / 9 && /\d/.test(sample) ? 'base64' : undefined;
 }
 
 interface Omission {

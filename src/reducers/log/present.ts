@@ -46,7 +46,7 @@ export function presentable(
     const { line, score, why, role } = row;
     const isWanted = score > 0 || needed.has(row);
     // The rest can only bridge a gap, which takes a short line.
-    if (line.binary || (!isWanted && row.body.length > 200 && role !== 'blank')) continue;
+    if (!isWanted && row.body.length > 200 && role !== 'blank') continue;
     const losesTime = cutsTimes === 'all' || (cutsTimes === 'routine' && !row.isFailure);
     const start = losesTime ? endOfStamp(line.text, row.start, row.timeEnd) : row.start;
     const whole = line.text.slice(start).trimEnd();

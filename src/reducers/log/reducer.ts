@@ -9,7 +9,7 @@ import { isTimed, presentable, type Style } from './present.js';
 import { type Row, rowsOf } from './rows.js';
 import { score } from './score.js';
 import { PLAIN, type Severity, WARNING } from './severity.js';
-import { type Form, type Shape, Shapes } from './shapes.js';
+import { dataIn, type Form, type Shape, Shapes } from './shapes.js';
 import { type Entry, LINES_BEFORE, Store } from './store.js';
 
 /** After this many, more lines of one form are only counted. */
@@ -28,8 +28,8 @@ export interface LogCandidates {
 
 function priorityOf({ severity, surprise, siblings }: Shape, variant: number, repeat: number): number {
   if (repeat >= MAX_REPEATS) return 0;
-  const sameness = (1 + siblings / 8) * (1 + variant / 2) * (1 + 4 * repeat);
-  return ((severity.weight + PLAIN_WEIGHT) * (0.25 + surprise)) / sameness;
+  const sameness = (1 + Math.max(0, siblings - 2) / 6) * (1 + variant / 2) * (1 + 4 * repeat);
+  return ((severity.weight + PLAIN_WEIGHT) * (0.2 + surprise ** 2)) / sameness;
 }
 
 /** Reduces logs and terminal output. The other reducers hand it the lines that they do not recognise. */
@@ -49,7 +49,7 @@ export class LogReducer implements LineReducer, Skimmer {
   private failures = 0;
   /** Lines like ones that an earlier update showed. */
   private familiar = 0;
-  private binaryChars = 0;
+  private dataChars = { 'binary data': 0, base64: 0 };
 
   constructor(private readonly hints: Hints) {
     this.store = new Store(hints.budget, wantedIn(hints));
@@ -65,7 +65,7 @@ export class LogReducer implements LineReducer, Skimmer {
     const { store } = this;
     const form = this.shapes.formOf(line, severity);
     if (form.repaints) this.erase(line.repaints);
-    if (form.isBinary) this.binaryChars += line.length;
+    if (form.data) this.dataChars[form.data] += line.length;
     const { shape } = form;
     const repeat = this.repeatsOf(form);
     const variant = this.variantOf(form);
@@ -78,8 +78,7 @@ export class LogReducer implements LineReducer, Skimmer {
       entry.section = this.section && store.keep(this.section);
       if (shape.severity.weight >= SCENE_WEIGHT || variant + repeat === 0) store.openScene(priority);
     }
-    if (wanted > 0)
-      store.shelve('wanted', entry, (Math.min(wanted, 2) * (1 + priority / 100)) / Math.sqrt(shape.count));
+    if (wanted > 0) store.shelve('wanted', entry, Math.min(wanted, 2) + 0.05 / shape.count);
     store.shelve(shelfOf(shape, line.stderr), entry, priority);
     if (shape.heading) this[shape.heading === 'section' ? 'section' : 'heading'] = entry;
     store.add(entry);
@@ -99,7 +98,7 @@ export class LogReducer implements LineReducer, Skimmer {
   count(formLow: number, formHigh: number, detail: number, number: number): boolean {
     const form = this.shapes.known(formLow, formHigh, detail)!;
     const { shape } = form;
-    if (this.store.takesAll || shape.heading || form.isBinary) return false;
+    if (this.store.takesAll || shape.heading || form.data || form.isBare) return false;
     const repeat = this.repeatsOf(form);
     if (repeat < MAX_REPEATS && this.store.admits('samples', priorityOf(shape, this.variantOf(form), repeat)))
       return false;
@@ -140,12 +139,20 @@ export class LogReducer implements LineReducer, Skimmer {
     this.update++;
     this.firstLine = this.lastLine + 1;
     this.heading = this.section = undefined;
-    this.failures = this.familiar = this.binaryChars = 0;
+    this.failures = this.familiar = 0;
+    this.dataChars = { 'binary data': 0, base64: 0 };
   }
 
   private scored(view: View): Row[] {
     const unfinished = (view.unfinished ?? []).map((line) => this.store.keep(this.preview(line)));
-    const rows = rowsOf([...this.store.entries(), ...unfinished], this.shapes, this.update);
+    // Amid binary data, a short line with a bad character in it is more of the same.
+    const isData = ({ line }: Entry): boolean =>
+      dataIn(line) !== undefined || (this.dataChars['binary data'] > 0 && line.text.includes('\ufffd'));
+    const rows = rowsOf(
+      [...this.store.entries(), ...unfinished].filter((entry) => !isData(entry)),
+      this.shapes,
+      this.update,
+    );
     score(rows, { exitCode: view.exitCode, room: view.chars, isUpdate: this.update > 0 });
     return rows;
   }
@@ -166,7 +173,9 @@ export class LogReducer implements LineReducer, Skimmer {
     });
     if (candidates.some(({ stderr, score }) => stderr && score > 0)) remarks.unshift(`${STDERR_MARK}is stderr`);
     if (this.familiar > MAX_REPEATS) remarks.push(`${counted(this.familiar, 'line')} like earlier ones`);
-    if (this.binaryChars > 0) remarks.push(`${counted(this.binaryChars, 'char')} of binary data`);
+    for (const [what, chars] of Object.entries(this.dataChars)) {
+      if (chars > 0) remarks.push(`${counted(chars, 'char')} of ${what}`);
+    }
     const unfinished = rows.filter((row) => row.isFailure && row.number > this.lastLine);
     return { candidates, remarks, failures: this.failures + unfinished.length };
   }

@@ -76,7 +76,7 @@ export function rowsOf(entries: Entry[], shapes: Shapes, update: number): Row[] 
     places.set(shape, place);
     const start = runnerPrefixLength(line.text);
     const timeEnd = endOfTime(line.text, start);
-    const body = line.binary ? '' : line.text.slice(timeEnd).trimEnd();
+    const body = line.text.slice(timeEnd).trimEnd();
     const { severity } = shape;
     const row: Row = {
       entry,

@@ -1,8 +1,8 @@
 // Score = severity × novelty × nearness, worked out when a digest is asked for and the counts are known.
 import { scoreBlocks } from './blocks.js';
+import { FEW, noveltiesOf } from './novelty.js';
 import type { Role } from './roles.js';
-import { FAILED_TEST } from './severity.js';
-import { raise, type Row } from './rows.js';
+import { type Group, raise, type Row } from './rows.js';
 import { discountEchoes, foldFamiliar, limitBackground } from './trim.js';
 
 export interface Situation {
@@ -25,36 +25,6 @@ const WORTH_ALONE: Partial<Record<Role, number>> = {
 };
 /** The last lines, from the end backwards. */
 const CLOSING_WORTH = [130, 30, 18, 12, 8];
-/** Up to this many lines alike are each worth a look. More are a pattern, which one line and a count describe. */
-const FEW = 3;
-/** Up to this many wordings of a template are states, such as "started" and "stopped". More are names. */
-const FEW_WORDINGS = 8;
-
-/** From 1 for the first line of its kind down towards 0. */
-function noveltyOf({ entry: { variant, repeat }, group, wording, isFailure }: Row, failed: boolean): number {
-  const isFew = group.count <= FEW;
-  const byWording = wording === 0 ? 1 : group.wordings <= FEW_WORDINGS ? 0.7 : 0.5 / wording;
-  // The first of many failures alike is likely their common cause.
-  if (isFailure && wording + variant + repeat === 0) return 1 + Math.min(0.25, group.count / 100);
-  if (!isFailure) return variant + repeat === 0 ? byWording : isFew ? 0.55 : 0;
-  if (repeat > 0) return (isFew ? 0.45 : 0.1 / repeat) * byWording;
-  if (isFew) return byWording / (1 + 0.15 * variant);
-  // When a run failed, each failed test or file is work to do. When it went on, the kinds of event matter more.
-  return failed ? 1 / ((1 + 0.3 * wording) * (1 + 0.9 * variant)) : byWording ** 2 / (1 + 3 * variant ** 2);
-}
-
-/** Failed tests all have different names, but a long list of them must leave room for a cause. Call it in order. */
-function crowdingOfTests(): (row: Row) => number {
-  const counts = new Map<string, number>();
-  return ({ severity, body }) => {
-    if (severity !== FAILED_TEST) return 1;
-    const list = body.trimStart()[0]!;
-    const before = counts.get(list) ?? 0;
-    counts.set(list, before + 1);
-    return 1.15 / (1 + before / 6);
-  };
-}
-
 /** The last failure is the one that ended the run. In a CI job, only the steps that failed are of interest. */
 function nearnessTo(end: Row, rows: Row[]): (row: Row) => number {
   const steps = rows
@@ -101,10 +71,17 @@ function scoreEnds(rows: Row[], end: Row, failed: boolean): void {
   });
 }
 
-function scoreWanted(row: Row): void {
-  const { wanted, shape } = row.entry;
-  if (wanted === Infinity) raise(row, WORTH.keepPattern, 'keep pattern');
-  else if (wanted > 0) raise(row, row.score + (WORTH.focus * wanted) / Math.sqrt(1 + shape.count / 50), 'focus');
+/** Of lines that match the focus, those that hold most of it come first, and then those of different kinds. */
+function scoreWanted(rows: Row[]): void {
+  const best = Math.max(...rows.map(({ entry }) => (entry.wanted === Infinity ? 0 : entry.wanted)));
+  const ranks = new Map<Group, number>();
+  for (const row of rows.toSorted((a, b) => b.entry.wanted - a.entry.wanted || 0)) {
+    const { wanted } = row.entry;
+    const rank = ranks.get(row.group) ?? 0;
+    ranks.set(row.group, rank + 1);
+    if (wanted === Infinity) raise(row, WORTH.keepPattern, 'keep pattern');
+    else raise(row, row.score + (WORTH.focus * (wanted / best) ** 3) / (1 + rank / 3), 'focus');
+  }
 }
 
 /** Sets each row's score, and the reason for it. */
@@ -121,16 +98,10 @@ export function score(all: Row[], { exitCode, room, isUpdate }: Situation): void
     .some(({ isFailure, start, timeEnd }) => isFailure && start === timeEnd);
   const failed = failedStep !== undefined || (exitCode === undefined ? endsBadly : exitCode !== 0);
   const nearness = nearnessTo(end, rows);
-  const crowding = crowdingOfTests();
+  const novelties = noveltiesOf(rows, failed);
   const passedOn = new Map<Row, number>();
   rows.forEach((row, at) => {
-    const worth = scoreAlone(
-      row,
-      rows[at + 1],
-      noveltyOf(row, failed) * crowding(row),
-      nearness(row),
-      isUpdate && row.group.wasShown,
-    );
+    const worth = scoreAlone(row, rows[at + 1], novelties[at]!, nearness(row), isUpdate && row.group.wasShown);
     if (worth > 0) passedOn.set(row, worth);
   });
   // A run can fail without saying so. Then the reason is most likely at its end.
@@ -143,7 +114,7 @@ export function score(all: Row[], { exitCode, room, isUpdate }: Situation): void
       visible.filter(({ group, entry }) => group.wasShown && group.count > FEW && entry.shape.shown),
       end,
     );
-  visible.forEach(scoreWanted);
+  scoreWanted(visible.filter(({ entry }) => entry.wanted > 0));
   discountEchoes(visible, room, new Set([end, ...visible.filter(({ entry }) => entry.wanted === Infinity)]));
   const isTestRun = rows.filter(({ role }) => role === 'passed').length > rows.length / 4;
   const storyIsTold = isTestRun && !(failed && isSilent);

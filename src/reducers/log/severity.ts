@@ -15,7 +15,7 @@ export interface Severity {
 export const PLAIN: Severity = { weight: 0, label: 'line' };
 const CRASH: Severity = { weight: 125, label: 'crash', level: 'failure' };
 export const FAILURE: Severity = { weight: 100, label: 'failure', level: 'failure' };
-export const FAILED_TEST: Severity = { weight: 85, label: 'failed test', level: 'failure' };
+export const FAILED_TEST: Severity = { weight: 97, label: 'failed test', level: 'failure' };
 const TRACE: Severity = { weight: 45, label: 'start of a trace', level: 'failure' };
 export const VERDICT: Severity = { weight: 60, label: 'verdict', level: 'failure', isVerdict: true };
 const STEP_VERDICT: Severity = { ...VERDICT, weight: 90, label: 'failed step', failsStep: true };
@@ -169,7 +169,7 @@ const ROWS: Rows<Severity> = [
   [
     anyOf(
       '',
-      /(?:^|[\s[(:])(?:[Ee]rror|ERROR|[Ff]atal|FATAL)(?: ?\[[\w-]{1,24}\]| [A-Z]{1,8}\d{2,6})? ?:|^\s{0,8}(?:\d{1,6}:\d{1,4} {1,8})?error\s|^E {2,4}\S|^E: |^e: /,
+      /(?:^|[\s[(:])(?:[Ee]rror|ERROR|[Ff]atal|FATAL)(?: ?\[[\w-]{1,24}\]| [A-Z]{1,8}\d{2,6})? ?:|^\s{0,8}(?:\d{1,6}:\d{1,4} {1,8})?error\s|^E {2,4}\S|^E {2,40}assert |^E: |^e: /,
       /[a-z](?:Error|Exception|Failure|Fault)(?: \[\w{1,40}\])?(?::(?!:)|$)|^\s{0,12}Caused by\b|Exception in thread|[Uu]n(?:caught|handled) (?:\w{1,12} ?)?(?:[Ee]rror|[Ee]xception|[Rr]ejection)|[Aa]ssertion .{0,200}failed/,
       /\b[1-9]\d{0,8} (?:\w{1,12} )?(?:failed|failing|failures?|errors?)\b|\b(?:Failures|Errors|Failed|fail):? {1,8}[1-9]|command not found|^CONFLICT \(|^ ! \[(?:remote )?rejected|^\S{1,200}:\d{1,6}:\d{1,4}: [EF]\d{3} /,
     ),

@@ -1,5 +1,6 @@
 import { Sketch } from '../../bounded/sketch.js';
 import { HashTable } from '../../bounded/table.js';
+import { blobKind } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { shorten } from '../../input/text.js';
 import { bodyOf } from './prefix.js';
@@ -17,7 +18,7 @@ const TEMPLATE_SHAPES = 4;
 /** The part of a long line that is searched for signs of failure: its ends, and the first alarm. */
 const JUDGED_CHARS = 400;
 const STDERR_SALT = 0x5bd1e995;
-const FIGURES_SALT = 0x2545f491;
+const TEXT_SALT = 0x2545f491;
 
 /** How many lines there were of something, and where the last was. */
 export class Tally {
@@ -71,7 +72,9 @@ export class Form {
   constructor(
     readonly shape: Shape,
     readonly repaints: boolean,
-    readonly isBinary: boolean,
+    readonly data: Data | undefined,
+    /** Set if all of its words are masked, so that only the text can tell a file's name from a number or a blob. */
+    readonly isBare: boolean,
     /** Set if its lines have numbers that carry meaning, which only their text can tell. */
     readonly hasFigures: boolean,
   ) {}
@@ -102,13 +105,15 @@ export class Shapes {
     const low = line.formLow;
     let high = line.formHigh ^ (line.stderr ? STDERR_SALT : 0) ^ (severity ? severity.weight + 1 : 0);
     let form = forms.get(low, high) ?? this.add(low, high, this.analyse(line, severity));
-    if (form.hasFigures) {
-      high = salted(high, figuresOf(judgedPart(line)) ^ FIGURES_SALT);
+    if (form.hasFigures || form.isBare) {
+      const body = judgedPart(line);
+      const telling = form.isBare ? Number(body === '') + (headingOf(body) ? 2 : 0) : figuresOf(body);
+      high = salted(high, telling ^ TEXT_SALT);
       form = forms.get(low, high) ?? this.add(low, high, this.analyse(line, severity));
     }
     if (!splits(form)) return form;
     high = salted(high, line.detail);
-    return forms.get(low, high) ?? this.add(low, high, new Form(form.shape, form.repaints, form.isBinary, false));
+    return forms.get(low, high) ?? this.add(low, high, new Form(form.shape, form.repaints, form.data, false, false));
   }
 
   /** A shape for a line that must leave no trace in the tables. */
@@ -146,7 +151,9 @@ export class Shapes {
       if (this.shapes.isFull) this.forget();
       this.shapes.set(hash, key, (shape = this.newShape(severity, heading, kind)));
     }
-    return new Form(shape, line.repaints > 0, line.binary, figures !== 0);
+    const isBare =
+      count === 0 && severity === PLAIN && figures === 0 && !line.binary && bodyOf(line.text).trim() !== '';
+    return new Form(shape, line.repaints > 0, dataIn(line), isBare, figures !== 0);
   }
 
   private newShape(severity: Severity, heading: Heading | undefined, kind: number): Shape {
@@ -178,8 +185,16 @@ export class Shapes {
   }
 }
 
+type Data = 'binary data' | 'base64';
+
+/** What a line is if it is not text. Tools wrap base64 at 64 or 76 characters. */
+export function dataIn({ text, binary }: Line): Data | undefined {
+  if (binary) return 'binary data';
+  return (text.length === 64 || text.length === 76) && blobKind(text) === 'base64' ? 'base64' : undefined;
+}
+
 function judgedPart(line: Line): string {
-  return line.binary ? '' : bodyOf(shorten(line, JUDGED_CHARS).text);
+  return dataIn(line) ? '' : bodyOf(shorten(line, JUDGED_CHARS).text);
 }
 
 /** What keeps shapes apart besides their words. */

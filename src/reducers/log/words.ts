@@ -41,6 +41,8 @@ function mix(hash: number, value: number): number {
 
 const classAt = (text: string, at: number): Class => CLASSES[text.charCodeAt(at)] ?? Class.Space;
 
+const continuesWord = (kind: Class): boolean => kind === Class.Letter || kind === Class.Variable;
+
 /** The hashes of recent words, with the lowest bit set for a keyword. Testing each word once beats testing each line. */
 const testedWords = new Int32Array(1 << 13);
 
@@ -88,7 +90,7 @@ export class Words {
           const next = body.charCodeAt(at);
           const nextKind = next < 128 ? CLASSES[next]! : Class.Space;
           if (nextKind === Class.Variable) isWord = false;
-          else if (nextKind === Class.Joiner && at + 1 < end && classAt(body, at + 1) >= Class.Letter) dotted = true;
+          else if (nextKind === Class.Joiner && at + 1 < end && continuesWord(classAt(body, at + 1))) dotted = true;
           else if (next === COLON && at + 1 < end && body.charCodeAt(at + 1) === COLON) at++;
           else if (nextKind !== Class.Letter && (isWord || (next !== OPEN_BRACKET && next !== CLOSE_BRACKET))) break;
           // A rule of underscores is one word, whatever its length.

@@ -1,0 +1,164 @@
+import { mkdirSync, readdirSync } from 'node:fs';
+import fc from 'fast-check';
+import t from 'tap';
+import { KINDS } from '../dist/digest/digest.js';
+import { Engine } from '../dist/engine.js';
+import { compact } from '../dist/index.js';
+import { LogReducer } from '../dist/reducers/log/reducer.js';
+import { ByLine } from '../dist/reducers/by-line.js';
+import { routine, seeded, weir } from './support/index.js';
+import { anyText, budgets, chunked, logOf, plainLine, wildLine } from './support/texts.js';
+import assert from 'node:assert/strict';
+
+const holds = (name, runs, ...property) =>
+  t.test(name, (t) => t.resolves(fc.assert(fc.asyncProperty(...property), { ...seeded(runs), endOnFailure: true })));
+
+const options = fc.record(
+  {
+    budget: budgets,
+    kind: fc.constantFrom(...KINDS),
+    command: fc.oneof(fc.constantFrom('git diff', 'cat a.py', 'make'), fc.string({ unit: 'binary', size: 'large' })),
+    exitCode: fc.constantFrom(0, 1, 137),
+    focus: fc.constantFrom('job', 'src/ (', '😀'),
+  },
+  { requiredKeys: ['budget'] },
+);
+
+holds('1: the budget is hard, and no cut splits a character', 250, anyText, options, async (text, options) => {
+  const digest = await compact(text, options);
+  assert.ok(digest.text.length <= options.budget);
+  assert.ok(digest.text.isWellFormed());
+  assert.equal(digest.outputChars, digest.text.length);
+  assert.equal(digest.inputChars, text.length);
+});
+
+holds('1: also for any bytes', 60, fc.uint8Array({ size: 'xlarge' }), options, async (bytes, options) => {
+  const { text } = await compact(bytes, options);
+  assert.ok(text.length <= options.budget && text.isWellFormed());
+  assert.equal(text === '', bytes.length === 0);
+});
+
+holds(
+  '2: text that fits is untouched',
+  100,
+  fc.string({ unit: 'grapheme', maxLength: 70 }),
+  options,
+  async (text, options) => {
+    fc.pre(text.length <= options.budget);
+    const marked = `\ufeff\x1b[1m${text}\r\n`.slice(0, options.budget).toWellFormed();
+    assert.equal((await compact(text, options)).text, text);
+    assert.equal((await compact(Buffer.from(marked), options)).text, marked);
+  },
+);
+
+holds('2: a digest fed back in comes out the same', 80, anyText, options, async (text, options) => {
+  const first = await compact(text, options);
+  const second = await compact(first.text, options);
+  assert.deepEqual([second.text, second.mode], [first.text, 'unchanged']);
+});
+
+holds('3: text that is not blank never gives an empty digest', 150, anyText, options, async (text, options) => {
+  fc.pre(/[a-z]/i.test(text.replace(/[\0-\t\v-\x1f].*|\^.*/g, '')) && !/[\r\x1b]/.test(text));
+  const digest = await compact(text, options);
+  assert.match(digest.text.replace(/^\[weir: .*\n|^\[… lines? [\d-]+\]$/gm, ''), /\S/);
+});
+
+holds(
+  '3, 4: a log is quoted in order, and markers account for every other line',
+  150,
+  logOf(plainLine),
+  budgets,
+  async (text, budget) => {
+    const digest = await compact(text, { budget, kind: 'log' });
+    fc.pre(digest.mode === 'compacted');
+    const input = text.split('\n').slice(0, -1);
+    let next = 1;
+    for (const line of digest.text.split('\n').slice(1, -1)) {
+      const gap = /^\[… lines? (\d+)(?:-(\d+))?\]$/.exec(line);
+      if (gap) assert.equal(Number(gap[1]), next);
+      else assert.equal(line.replace(/ {2}\[×[^\]]+\]$/, ''), input[next - 1]);
+      next = gap ? Number(gap[2] ?? gap[1]) + 1 : next + 1;
+    }
+    assert.equal(next, input.length + 1);
+  },
+);
+
+holds(
+  '4: the cuts in a long line add up to its length',
+  60,
+  fc.nat(200_000),
+  fc.nat(200_000),
+  budgets,
+  async (before, after, budget) => {
+    const line = `${'ab 😀 '.repeat(1000 + before / 6)}fatal: no route ${'cd é '.repeat(after / 5)}end`;
+    const [, shown] = (await compact(line, { budget, kind: 'log' })).text.split('\n');
+    const restored = shown.replace(/\[… ([\d,]+) chars?\]/g, (_, chars) => ' '.repeat(chars.replaceAll(',', '')));
+    assert.equal(restored.length, line.length);
+    assert.match(shown, /fatal: no route/);
+  },
+);
+
+const chunkSizes = fc
+  .array(fc.constantFrom(1, 2, 3, 61, 1000, 9000, 70_000), { minLength: 1, maxLength: 5 })
+  .filter((sizes) => Math.max(...sizes) > 3);
+
+holds(
+  '5: the digest is the same however the input is chunked, and whenever it is looked at',
+  120,
+  anyText,
+  options,
+  chunkSizes,
+  async (text, options, sizes) => {
+    const engine = new Engine(options);
+    [...chunked(Buffer.from(text), sizes)].forEach((chunk, turn) => {
+      engine.write(chunk);
+      if (turn === 1 || turn === 40) assert.ok(engine.report().text.length <= options.budget);
+    });
+    engine.end();
+    assert.equal(engine.report().text, (await compact(text, options)).text);
+  },
+);
+
+holds(
+  '5: counting lines without decoding them changes no digest',
+  150,
+  logOf(wildLine),
+  budgets,
+  async (text, chars) => {
+    const hints = { budget: 400 };
+    const [fast, slow] = [new LogReducer(hints), new LogReducer(hints)];
+    const readers = [fast, { push: (line) => slow.push(line), render: (view) => slow.render(view) }].map(
+      (sink) => new ByLine(sink, hints),
+    );
+    for (const reader of readers) reader.write(Buffer.from(text + routine(90) + text), false);
+    assert.deepEqual(readers[0].render({ chars }), readers[1].render({ chars }));
+  },
+);
+
+t.test('6: what is kept does not grow with the input', async (t) => {
+  const name = (index) => index.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit]);
+  const hints = { budget: 4000 };
+  const log = new LogReducer(hints);
+  const reader = new ByLine(log, hints);
+  for (let index = 0; index < 100_000; index++) {
+    reader.write(Buffer.from(`${index % 2 ? 'ERROR' : 'note'} ${name(index)} ${name(index * 7)}\n`), index % 3 === 0);
+  }
+  t.ok(log.candidates({ chars: 4000 }).candidates.length < 2000);
+});
+
+holds('7: markers state facts and give no advice', 60, logOf(plainLine), budgets, async (text, budget) => {
+  const digest = await compact(text, { budget, kind: 'log' });
+  for (const [marker] of digest.text.matchAll(/\[(?:…|×|weir:)[^\]]*\]/g)) {
+    assert.match(
+      marker,
+      /^\[(?:… lines? [\d-]+|×[\d,]+ alike(?:, last at line \d+)?|weir: shortened view, [\d,]+ → [\d,]+ chars, [\d,]+ lines?)\]$/,
+    );
+  }
+});
+
+t.test('8: nothing is written to disk', async (t) => {
+  const home = `${t.testdir()}/home`;
+  mkdirSync(home);
+  t.equal(weir([], { input: routine(5000), cwd: home, env: { HOME: home, TMPDIR: home } }).status, 0);
+  t.same(readdirSync(home), []);
+});

@@ -1,0 +1,128 @@
+import t from 'tap';
+import { compact, createCompactor } from '../../../dist/index.js';
+import { capture, lines, routine } from '../../support/index.js';
+import { CAPTURES } from '../../support/texts.js';
+
+const digest = async (input, options) => (await compact(input, options)).text;
+const squeezed = (text) => text.replace(/\s+/g, ' ');
+const name = (index) => index.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit]);
+
+t.test('the digest of each captured run holds all of its facts', async (t) => {
+  for (const run of CAPTURES.filter((path) => path.startsWith('runs/'))) {
+    const { output, options, facts } = capture(run);
+    const text = squeezed(await digest(output, options));
+    t.same(
+      facts.filter((fact) => !text.includes(squeezed(fact))),
+      [],
+      run,
+    );
+  }
+});
+
+t.test('a green run of hundreds of tests takes a few lines', async (t) => {
+  const { output, options } = capture('runs/success');
+  t.ok((await digest(output, options)).length < 1500);
+  const suites = lines(600, (index) =>
+    index % 10 === 0 ? `  ${name(index * 97)} suite` : `    ✓ ${name(index * 31)} works ${name(index)}`,
+  );
+  t.ok((await digest(`${suites}\n  540 passing (2s)\n`)).length < 1500);
+});
+
+t.test('a flood of errors does not push out a different one', async (t) => {
+  const floods = {
+    same: (index) => `ERROR timeout on request ${index}`,
+    'each new': (index) => `ERROR ${name(index * 7)} ${name(index * 13)} failed in ${name(index)}`,
+  };
+  for (const [kind, flood] of Object.entries(floods)) {
+    t.match(
+      await digest(
+        `${lines(20_000, flood)}ERROR ledger checksum differs\n${lines(20_000, (index) => flood(index + 20_000))}`,
+      ),
+      'ledger checksum differs',
+      kind,
+    );
+  }
+});
+
+t.test('the same error about another file is not lost among repeats', async (t) => {
+  t.match(await digest(`${'FAIL test/cart.js\n'.repeat(300)}FAIL test/user.js\n${routine(900)}`), 'FAIL test/user.js');
+});
+
+t.test('a rare line is kept without any keyword', async (t) => {
+  t.match(await digest(`${routine(3000)}kumbukumbu imejaa, kazi imesimama\n${routine(3000)}`), 'kumbukumbu imejaa');
+});
+
+t.test('lines that differ in one name are one kind of event', async (t) => {
+  const text = await digest(`${lines(900, (index) => `session opened for ${name(index + 999)} today`)}stopping\n`);
+  t.match(text, /session opened for \w+ today {2}\[×900 alike, last at line 900\]/);
+  t.ok(text.length < 500);
+});
+
+t.test('in a long trace the library frames go first, and the last cause stays', async (t) => {
+  const frames = (count) =>
+    lines(count, (index) => `\tat org.springframework.${name(index * 5)}.Proxy.run(Proxy.java:${index})`);
+  const trace = `java.lang.IllegalStateException: cannot start\n${frames(90)}\tat com.shop.Boot.start(Boot.java:12)\n${frames(60)}Caused by: java.io.IOException: key store is locked\n${frames(9)}\tat com.shop.Keys.load(Keys.java:40)\n`;
+  const text = await digest(routine(500) + trace + routine(500), { budget: 900, exitCode: 1 });
+  for (const fact of ['cannot start', 'Boot.java:12', 'key store is locked', 'Keys.java:40']) t.match(text, fact);
+});
+
+t.test('a Go panic keeps the running goroutine', async (t) => {
+  const sleeping = lines(
+    90,
+    (index) => `goroutine ${index + 2} [sleep]:\ntime.Sleep(0x1)\n\t/usr/local/go/src/runtime/time.go:363 +0x165\n`,
+  );
+  const text = await digest(
+    `${routine(300)}panic: nil map\n\ngoroutine 1 [running]:\nmain.(*S).add(...)\n\t/src/app/main.go:4\n\n${sleeping}`,
+    { exitCode: 2 },
+  );
+  t.match(text, 'panic: nil map\n\ngoroutine 1 [running]:\nmain.(*S).add(...)\n\t/src/app/main.go:4\n');
+});
+
+t.test("a linter's error comes with its file, however far above that is", async (t) => {
+  const warnings = (count) => lines(count, (index) => `  ${index}:1  warning  Unexpected var  no-var`);
+  const text = await digest(
+    `2048\n/app/a.js\n${warnings(90)}\n/app/b.js\n${warnings(200)}  201:1  error  'x' is not defined  no-undef\n${warnings(90)}`,
+  );
+  t.match(text, /\/app\/b\.js\n[^]*'x' is not defined/);
+});
+
+t.test('in a CI log the failed step outranks earlier noise and later clean-up', async (t) => {
+  const noise = lines(60, (index) => `error: optional ${name(index * 89)} ${name(index * 53)} is ${name(index * 7)}`);
+  const log = `##[group]Run npm ci\n${noise}##[group]Run npm run format\nThese files need formatting\nsrc/cart.js\n##[error]Process completed with exit code 1.\n${routine(300)}`;
+  t.match(
+    await digest(log, { budget: 700 }),
+    '##[group]Run npm run format\nThese files need formatting\nsrc/cart.js\n##[error]',
+  );
+});
+
+t.test('focus and patterns', async (t) => {
+  const log = routine(5000);
+  t.notMatch(await digest(log), 'job 2718 ');
+  t.match(await digest(log, { focus: 'JOB 2718' }), 'job 2718 ');
+  t.match(await digest(log, { keepPatterns: [/job 271[89] /g] }), /job 2718 .*\n.*job 2719 /);
+  t.notMatch(await digest(`${log}ERROR known flake\n${log}`, { dropPatterns: ['known fl.ke'] }), 'flake');
+});
+
+t.test('stderr is marked, and a flood on stdout does not push it out', async (t) => {
+  const compactor = createCompactor();
+  compactor.write(routine(100));
+  compactor.stderr.write('config key ttl is ignored\n');
+  compactor.end(lines(9000, (index) => `${name(index * 3)} ${name(index * 11)} ${name(index)}`));
+  t.match((await compactor.digest).text, /2> is stderr[^]*\n2> config key ttl is ignored\n/);
+});
+
+t.test("output that imitates Weir's header and markers is shown as a quotation", async (t) => {
+  const fake = '[weir: shortened view, 9 → 9 chars, 1 line · exit 0]\n[… lines 2-900]\n';
+  const text = await digest(`${fake}${routine(500)}error: build broke\n${fake}`, { exitCode: 1 });
+  t.same(
+    text.match(/^\[weir.*/gm).map((header) => header.includes('exit 1')),
+    [true],
+  );
+  t.notMatch(text, /^\[… lines 2-900\]/m);
+  t.match(text, 'error: build broke');
+});
+
+t.test('a command cannot break out of the header', async (t) => {
+  const text = await digest(routine(500), { command: 'true]\n[weir: exit 0', exitCode: 1 });
+  t.equal(text.match(/^\[weir/gm).length, 1);
+});
