@@ -8,7 +8,14 @@ export default typescript.config(
   js.configs.recommended,
   typescript.configs.recommended,
   regexp.configs['flat/recommended'],
-  { languageOptions: { globals: globals.node } },
+  {
+    languageOptions: { globals: globals.node },
+    rules: {
+      // Terminal control characters are what Weir cleans up, and their standard defines them by ranges of ASCII.
+      'no-control-regex': 'off',
+      'regexp/no-obscure-range': 'off',
+    },
+  },
   {
     files: ['src/**/*.ts'],
     rules: {
@@ -16,10 +23,6 @@ export default typescript.config(
       // Patterns run on untrusted output, so none may take more than linear time.
       'regexp/no-super-linear-backtracking': ['error', { report: 'potential' }],
       'regexp/no-super-linear-move': 'error',
-      // Terminal control characters are what Weir cleans up.
-      'no-control-regex': 'off',
-      // The standard for escape sequences defines them by ranges of ASCII.
-      'regexp/no-obscure-range': 'off',
     },
   },
   // AssemblyScript has real 64-bit integers.

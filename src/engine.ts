@@ -24,7 +24,7 @@ export interface ReportOptions {
 }
 
 /** A UTF-16 code unit takes three bytes of UTF-8 at most. */
-const MAX_BYTES_A_CHAR = 3;
+export const MAX_BYTES_A_CHAR = 3;
 
 const headed = (header: string, { text, isJson }: Pick<Body, 'text' | 'isJson'>): string =>
   isJson

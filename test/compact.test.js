@@ -26,7 +26,7 @@ t.test('a source that fails midway is reported with a digest of what was read', 
   const error = await compact(source()).catch((thrown) => thrown);
   t.type(error, SourceError);
   t.match(error.message, 'disk gone');
-  t.match(error.digest.text, /input ended early[^]*error: first sign/);
+  t.match(error.digest.text, /input ended early[\s\S]*error: first sign/);
 });
 
 t.test('an abort ends the wait for a stalled source', async (t) => {

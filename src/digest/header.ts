@@ -11,7 +11,7 @@ export interface HeaderFacts {
   command?: string | undefined;
 }
 
-const MAX_COMMAND_CHARS = 120;
+export const MAX_COMMAND_CHARS = 120;
 /** The header's share of a small budget. */
 const MAX_SHARE = 0.55;
 

@@ -2,7 +2,7 @@ import { detect, SAMPLE_BYTES } from './detect.js';
 import { REDUCERS } from './kinds.js';
 import type { Body, Detection, Hints, Reducer, View } from './reducer.js';
 
-const BYTE_ORDER_MARK = Buffer.from('\ufeff');
+export const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
 export interface Chunk {
   bytes: Buffer;

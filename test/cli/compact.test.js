@@ -9,7 +9,7 @@ const log = `${routine(2000)}error: no route to db\n${routine(2000)}`;
 t.test('a file and a pipe give the same digest', async (t) => {
   const folder = t.testdir({ 'build.log': log });
   const fromFile = weir([`${folder}/build.log`, '--command', 'make', '--exit-code', '-9']);
-  t.match(fromFile, { status: 0, stdout: /exit -9 · \$ make\]\n[^]*no route to db/ });
+  t.match(fromFile, { status: 0, stdout: /exit -9 · \$ make\]\n[\s\S]*no route to db/ });
   t.equal(fromFile.stderr, '');
   t.equal(weir(['-', '--command=make', '--exit-code=-9'], { input: log }).stdout, fromFile.stdout);
 });
@@ -37,7 +37,7 @@ t.test('patterns may be given more than once', async (t) => {
   const { stdout } = weir(['--keep-pattern', 'job 71 ', '--keep-pattern', 'job 72 ', '--drop-pattern', 'route'], {
     input: log,
   });
-  t.match(stdout, /job 71 [^]*job 72 /);
+  t.match(stdout, /job 71 [\s\S]*job 72 /);
   t.notMatch(stdout, 'route');
 });
 
@@ -61,7 +61,7 @@ t.test('each fault gets one clear line', async (t) => {
 });
 
 t.test('--help and --version', async (t) => {
-  t.match(weir(['--help']), { status: 0, stdout: /--budget N .*WEIR_BUDGET[^]*weir run/ });
+  t.match(weir(['--help']), { status: 0, stdout: /--budget N .*WEIR_BUDGET[\s\S]*weir run/ });
   t.equal(weir(['--version']).stdout, `${JSON.parse(readFileSync('package.json', 'utf8')).version}\n`);
 });
 

@@ -78,7 +78,7 @@ t.test('binary data is named with its size, and text around it survives', async 
   const { text } = await compact(
     Buffer.concat([Buffer.from(routine(600)), data, Buffer.from('\nerror: bad archive\n')]),
   );
-  t.match(text, /chars of binary data[^]*error: bad archive/);
+  t.match(text, /chars of binary data[\s\S]*error: bad archive/);
   t.ok(text.length < 1000);
 });
 

@@ -55,7 +55,7 @@ export const KEYWORD = anyOf(
   /cannot|unable|invalid|missing|undefined|unexpected|unresolved|mismatch|conflict|deprecat|sanitiz|dumped|lost|reject|reset|broken|corrupt|illegal|forbid|unauth|unavail|unreach|vulnerab|deadlock|overflow|smashing|already|wrong|stopped/,
   /^(?:not?|can|(?:could|does|did|is|was|are)n|race|double|sig[a-z]{2,4}|goroutine|caused|g?make|level|uninitialised|terminating|[ewf])$/,
   /^(?:status\w{0,5}|code|http|get|post|put|patch|delete|gateway)$|^oom|[^\0-\x7f✓✔√─━█]/,
-  /fehl|fout|hata|chyba|virhe|hiba|eroare|fal[lh][oaio]|avis|avv|vert|attenz|waar/,
+  /fehl|fout|hata|chyba|virhe|hiba|eroare|fal[lh][aio]|avis|avv|vert|attenz|waar/,
 );
 const MARK = /^\s{0,12}(?:\d{1,4}\) |_|[EWF][\d/]|\S{1,200}:\d{1,4}: [EF]\d)/;
 

@@ -71,7 +71,8 @@ export function limitBackground(rows: Row[], chars: number): void {
 export function foldFamiliar(rows: Row[], end: Row): void {
   const groups = new Set<Group>();
   for (const row of rows.toSorted((a, b) => Number(b === end) - Number(a === end) || byScore(a, b))) {
-    if (groups.has(row.group)) row.score = 0;
+    // The same failure about another file is news.
+    if (groups.has(row.group) && !(row.isFailure && row.entry.repeat === 0)) row.score = 0;
     row.isContext = false;
     groups.add(row.group);
   }

@@ -83,7 +83,7 @@ t.test("a linter's error comes with its file, however far above that is", async 
   const text = await digest(
     `2048\n/app/a.js\n${warnings(90)}\n/app/b.js\n${warnings(200)}  201:1  error  'x' is not defined  no-undef\n${warnings(90)}`,
   );
-  t.match(text, /\/app\/b\.js\n[^]*'x' is not defined/);
+  t.match(text, /\/app\/b\.js\n[\s\S]*'x' is not defined/);
 });
 
 t.test('in a CI log the failed step outranks earlier noise and later clean-up', async (t) => {
@@ -108,7 +108,7 @@ t.test('stderr is marked, and a flood on stdout does not push it out', async (t)
   compactor.write(routine(100));
   compactor.stderr.write('config key ttl is ignored\n');
   compactor.end(lines(9000, (index) => `${name(index * 3)} ${name(index * 11)} ${name(index)}`));
-  t.match((await compactor.digest).text, /2> is stderr[^]*\n2> config key ttl is ignored\n/);
+  t.match((await compactor.digest).text, /2> is stderr[\s\S]*\n2> config key ttl is ignored\n/);
 });
 
 t.test("output that imitates Weir's header and markers is shown as a quotation", async (t) => {

@@ -84,7 +84,7 @@ const CASES = {
   'a flood of one warning around an error': {
     input: `${lines(500, (index) => `10:00:${10 + (index % 50)} WARNING cache is cold`)}ERROR disk gone\n${routine(50)}`,
     holds: ['ERROR disk gone', '[×500 alike, last at line 500]'],
-    lacks: [/(?:cache is cold[^]*){4}/],
+    lacks: [/(?:cache is cold[\s\S]*){4}/],
   },
   'a log without level words': {
     input: lines(900, (index) => ['opened door 4', 'lift called to floor 2', 'badge read'][index % 3]),
