@@ -22,11 +22,13 @@ const childrenOf = (value: Json[] | Fields): [string | number, Json][] => [...va
 const frameOf = (value: Json[] | Fields): number =>
   childrenOf(value).reduce((sum, [key]) => sum + 1 + (typeof key === 'string' ? escapedLength(key) + 3 : 0), 1);
 
-/** The size of a value if no text in it took more than a fair share. */
-function fairSize(value: Json): number {
+/** The size of a value if no text in it took more than a fair share. Counting stops once it is past `most`. */
+function fairSize(value: Json, most = Infinity): number {
   if (value instanceof Literal) return value.text.length;
   if (typeof value === 'string') return Math.min(FAIR_TEXT, escapedLength(value.slice(0, FAIR_TEXT))) + 2;
-  return childrenOf(value).reduce((sum, [, child]) => sum + fairSize(child), frameOf(value));
+  let size = frameOf(value);
+  for (const child of value.values()) if (size <= most) size += fairSize(child, most - size);
+  return size;
 }
 
 const isLongText = (value: Json): boolean => typeof value === 'string' && value.length > FAIR_TEXT;
@@ -41,7 +43,7 @@ async function share(
   key: string,
   shorten: Shorteners,
 ): Promise<string | undefined> {
-  const isFair = fairSize(value) <= room;
+  const isFair = fairSize(value, room) <= room;
   const parts = childrenOf(value).map(([name, child]) => {
     const text = stringify(child);
     const least = isFair ? fairSize(child) : child instanceof Literal ? text.length : Math.min(text.length, LEAST_CUT);
@@ -75,7 +77,7 @@ export async function fit(
     return room < LEAST_DIGEST ? cut(value) : JSON.stringify(await shorten.text(value, room - 2, key));
   }
   const keepsAll =
-    isEnvelope || fairSize(value) <= room || (value instanceof Map && [...value.values()].some(isLongText));
+    isEnvelope || fairSize(value, room) <= room || (value instanceof Map && [...value.values()].some(isLongText));
   const shared = keepsAll ? await share(value, room, key, shorten) : undefined;
   return shared ?? (room < LEAST_DIGEST && !isEnvelope ? cut(stringify(value)) : shorten.data(value, room, key));
 }

@@ -62,7 +62,9 @@ export function stringify(value: Json): string {
   if (typeof value === 'string') return JSON.stringify(value);
   if (value instanceof Literal) return value.text;
   if (Array.isArray(value)) return `[${value.map(stringify).join(',')}]`;
-  return `{${[...value].map(([key, child]) => `${JSON.stringify(key)}:${stringify(child)}`).join(',')}}`;
+  let members = '';
+  for (const [key, child] of value) members += `${members && ','}${JSON.stringify(key)}:${stringify(child)}`;
+  return `{${members}}`;
 }
 
 /** What a text costs between the quotes of a JSON string. */

@@ -126,6 +126,7 @@ export class Shortener implements Shorteners {
   private async wrapped(original: Fields, room: number): Promise<string> {
     const { role, payload = {}, call, reading } = this.plan;
     let fields = new Map(original);
+    // Without its indentation and needless escapes, it may fit as it is.
     const whole = stringify(fields);
     if (whole.length <= room) return whole;
     if (role === 'read' || reading?.paths.length) fields.set('truncated', new Literal('true'));
