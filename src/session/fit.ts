@@ -31,7 +31,9 @@ function fairSize(value: Json, most = Infinity): number {
   return size;
 }
 
-const isLongText = (value: Json): boolean => typeof value === 'string' && value.length > FAIR_TEXT;
+/** Whether an object is a wrapper around text, as against data that has some text in it. */
+const wrapsText = (value: Json, room: number): boolean =>
+  value instanceof Map && [...value.values()].some((child) => typeof child === 'string' && child.length > room / 2);
 
 /**
  * Keeps every child. The smallest go first, each with an equal share of what is left, so small values stay whole and
@@ -76,8 +78,7 @@ export async function fit(
   if (typeof value === 'string') {
     return room < LEAST_DIGEST ? cut(value) : JSON.stringify(await shorten.text(value, room - 2, key));
   }
-  const keepsAll =
-    isEnvelope || fairSize(value, room) <= room || (value instanceof Map && [...value.values()].some(isLongText));
+  const keepsAll = isEnvelope || fairSize(value, room) <= room || wrapsText(value, room);
   const shared = keepsAll ? await share(value, room, key, shorten) : undefined;
   return shared ?? (room < LEAST_DIGEST && !isEnvelope ? cut(stringify(value)) : shorten.data(value, room, key));
 }

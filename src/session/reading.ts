@@ -90,10 +90,12 @@ export function unseenRanges(text: string, firstLine: number, shown: ShownLine[]
   const lines = linesOf(text);
   const ranges: Range[] = [];
   for (const [index, line] of lines.entries()) {
-    if (rows.get(index + 1)?.includes(line.replace(GUTTER, '').trim())) continue;
+    const words = line.replace(GUTTER, '').trim();
+    if (rows.get(index + 1)?.includes(words)) continue;
     const last = ranges.at(-1);
     if (last?.[1] === firstLine + index - 1) last[1]++;
-    else ranges.push([firstLine + index, firstLine + index]);
+    // A read tool numbers the nothing after a file's last line end.
+    else if (words !== '' || index < lines.length - 1) ranges.push([firstLine + index, firstLine + index]);
   }
   // A few short lines are shown where their marker would be longer.
   const isBridged = ([first, last]: Range): boolean => {

@@ -4,11 +4,12 @@ import { Background } from './background.js';
 import type { SessionDigest, ToolCall } from './call.js';
 import { type Copy, quotesOf, stubFor } from './duplicates.js';
 import { hashOf } from './hash.js';
+import { kindOf } from './hints.js';
 import { type Fields, stringify } from './json.js';
 import { type SessionOptions, type Setup, setUp } from './options.js';
 import { type Plan, Planner } from './plan.js';
 import { Recent } from './recent.js';
-import { failingLine, kindOf, Shortener } from './shorten.js';
+import { Shortener } from './shorten.js';
 
 export type { SessionDigest, SessionOptions, ToolCall };
 
@@ -115,7 +116,7 @@ export class ToolSession implements Session {
     const paths = plan.reading?.paths ?? [];
     for (const path of [...paths, ...shortener.kept]) this.planner.noteOutline(path);
     const omitted = paths[0] && shortener.unseen.length > 0 ? { path: paths[0], ranges: shortener.unseen } : undefined;
-    return { ...digest, omitted, failing: failingLine(shown) };
+    return { ...digest, omitted, failing: shown.find(({ level }) => level === 'failure')?.text };
   }
 
   /** Puts other fields in place of the result's own. */

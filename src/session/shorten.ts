@@ -1,12 +1,13 @@
 import { compactToReport, type Options } from '../compact.js';
-import type { Kind, Report, ShownLine } from '../digest/digest.js';
+import type { Report } from '../digest/digest.js';
 import { grouped } from '../digest/markers.js';
-import { detect, SAMPLE_BYTES } from '../reducers/detect.js';
+import type { ReportOptions } from '../engine.js';
 import { LLM_SETTINGS } from '../settings/llm.js';
 import type { Range } from './call.js';
 import { NOTICE_KEY, verdictOf } from './envelope.js';
 import { cutAtEnd, type Measure } from './exact.js';
 import { fit, type Shorteners } from './fit.js';
+import { hintsOf, kindOf } from './hints.js';
 import { shortenHistory } from './history.js';
 import { escapedLength, type Fields, type Json, Literal, stringify } from './json.js';
 import type { Keeper } from './keep.js';
@@ -26,19 +27,6 @@ const HOST_CUT = /\[OUTPUT TRUNCATED - ([\d,]{1,20} (?:chars|bytes)) omitted/;
 const HEADER_SIZES = 100;
 
 const lengthOf: Measure = (text) => text.length;
-
-function hintsOf({ call, args, reading, exitCode, role }: Plan): Options {
-  const path = reading?.paths.length === 1 ? reading.paths[0] : undefined;
-  const focus = args.text('query', 'question');
-  const command = role === 'process' ? undefined : args.command;
-  return { tool: call.tool, command, path, firstLine: reading?.firstLine, focus, exitCode };
-}
-
-/** The kind of a result that is not shortened. */
-export function kindOf(plan: Plan, text = plan.text || plan.call.result): Kind {
-  const { tool, command, path } = hintsOf(plan);
-  return detect(Buffer.from(text.slice(0, SAMPLE_BYTES)), { budget: 0, tool, command, path }).kind;
-}
 
 /** Brings one result within its budget. */
 export class Shortener implements Shorteners {
@@ -118,8 +106,12 @@ export class Shortener implements Shorteners {
     if (kind === 'json' && bare !== text && linesOf(text).length > 1) kind = 'source';
     const options = { ...hintsOf(this.plan), kind };
     if (kind === 'source' || kind === 'prose') return this.digest(text, room, options, measure);
-    const report = await this.digest(bare, room, options, (part) => measure(renumbered(part, firstLine)));
-    if (report.mode !== 'unchanged') return { ...report, text: renumbered(report.text, firstLine) };
+    const render: ReportOptions['render'] = (view, reduce) => {
+      const body = reduce({ ...view, measure: (part) => measure(renumbered(part, firstLine)) });
+      return { ...body, text: renumbered(body.text, firstLine) };
+    };
+    const report = await this.digest(bare, room, options, measure, firstLine > 1 ? render : undefined);
+    if (report.mode !== 'unchanged') return report;
     return { ...report, shown: linesOf(bare).map((line, index) => ({ line: index + 1, text: line, why: 'fits' })) };
   }
 
@@ -145,10 +137,17 @@ export class Shortener implements Shorteners {
     );
   }
 
-  private digest(text: string, room: number, options: Options, measure: Measure): Promise<Report> {
+  private digest(
+    text: string,
+    room: number,
+    options: Options,
+    measure: Measure,
+    render?: ReportOptions['render'],
+  ): Promise<Report> {
     const { keepPatterns, dropPatterns, signal } = this.means;
     const changes = {
       budget: room,
+      render,
       notes: this.notes(text, room),
       measure: measure === lengthOf ? undefined : measure,
     };
@@ -175,10 +174,6 @@ export class Shortener implements Shorteners {
     if (this.parts.length === 0) return llm;
     const { deadlineSeconds = LLM_SETTINGS.llmDeadlineSeconds.default } = llm;
     const left = deadlineSeconds - (performance.now() - this.started) / 1000;
-    return left > 0 ? { ...llm, deadlineSeconds: left } : undefined;
+    return { ...llm, deadlineSeconds: Math.max(0, left) };
   }
 }
-
-/** The first line that reads as a failure. */
-export const failingLine = (shown: ShownLine[]): string | undefined =>
-  shown.find(({ level }) => level === 'failure')?.text;

@@ -39,6 +39,9 @@ t.test('markers in a log or a JSON file have the numbers of the file', async (t)
   const { text, omitted } = await createSession().compact(readFile('app.log', log, { offset: 1001, limit: 1000 }));
   const { content } = JSON.parse(text);
   t.match(content, FAILURE);
+  t.match(content, ` → ${content.length} chars`);
+  const whole = await createSession().compact(readFile('app.log', routine(900)));
+  t.same(whole.omitted.ranges, gapsIn(JSON.parse(whole.text).content));
   t.same(omitted.ranges, gapsIn(content));
   t.ok(omitted.ranges.every(([first, last]) => first > 1000 && last <= 2000 && (last < 1501 || first > 1501)));
   const packages = Array.from({ length: 400 }, (_, index) => [`package-${index}`, { version: `1.${index}.0` }]);

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import t from 'tap';
 import { MAX_SESSIONS, sessionMethods } from '../../dist/session/methods.js';
 import { MAX_MESSAGE_BYTES, serve } from '../../dist/session/transport.js';
+import { LOG, says, serve as serveModel, SUMMARY } from '../llm/server.js';
 import { routine, seeded, weir } from '../support/index.js';
 import { FAILURE, failingLog, startServer, terminal } from './support.js';
 
@@ -41,6 +42,20 @@ t.test('requests take effect in their order, and all are answered before the exi
     replies.map(({ id, result }) => `${id} ${result.mode}`),
     ['1 compacted', '2 duplicate', '3 compacted'],
   );
+});
+
+t.test('a summary that is awaited holds up nothing else, and is still sent after the input closes', async (t) => {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  const { llm } = await serveModel(t, () => released.then(says(SUMMARY)));
+  const server = startServer(['--llm', '--llm-base-url', llm.baseUrl, '--llm-deadline-seconds', '120']);
+  const slow = server.ask('compact', { session: 's', ...terminal('./release.sh', LOG) });
+  t.same(await server.ask('ping'), { protocol: 1 });
+  t.match(await server.ask('compact', run('s')), { mode: 'compacted' });
+  const stopped = server.stop();
+  release();
+  t.match(await slow, { mode: 'summarized', text: SUMMARY });
+  t.equal(await stopped, 0);
 });
 
 t.test('a bad message gets a clear error, and the server goes on', async (t) => {
