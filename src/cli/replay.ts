@@ -1,6 +1,6 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { counted } from '../digest/markers.js';
+import { hermesHome } from '../hermes/home.js';
 import { sessionsIn } from '../hermes/replay/history.js';
 import { Replay } from '../hermes/replay/replay.js';
 import { Ledger, replayTable } from '../hermes/replay/totals.js';
@@ -8,7 +8,6 @@ import { parsePolicy } from '../session/policy.js';
 import { OUTPUT_SETTINGS } from '../settings/engine.js';
 import { SESSION_SETTINGS } from '../settings/session.js';
 import { defineCommand } from './command.js';
-import { limitHeapGrowth } from './heap.js';
 import { causeOf, print, printError } from './output.js';
 import { Progress } from './progress.js';
 
@@ -20,12 +19,11 @@ const SHAPING = { budget, policy, minSaving, keepPatterns, dropPatterns, dedupe,
 export const command = defineCommand({
   settings: { ...SHAPING, ...OUTPUT_SETTINGS },
   maxOperands: 1,
-  async run({ json, ...values }, [file = join(process.env.HERMES_HOME || join(homedir(), '.hermes'), 'state.db')]) {
+  async run({ json, ...values }, [file = join(hermesHome(), 'state.db')]) {
     const options = { ...values, policy: parsePolicy(values.policy ?? '') };
     const ledger = new Ledger();
     const progress = new Progress();
     let skipped = 0;
-    await limitHeapGrowth();
     try {
       for await (const messages of sessionsIn(file)) {
         if (!messages) {

@@ -11,6 +11,8 @@ const COMPARED_CHARS = 60;
 const MIN_FACT_CHARS = 4;
 /** Longer runs are data. */
 const RUN = /(?<![\p{L}\d_./@-])[\p{L}\d_./@-]{4,300}(?![\p{L}\d_./@-])/gu;
+/** Most runs are, and are spared the rest. */
+const PLAIN_WORD = /^(?:[A-Z]?[a-z]+|[A-Z]+|[\d./-]+)$/;
 const FILE_NAME = /[^./]\.[a-z][a-z\d]{0,4}$/;
 /** snake_case, camelCase, or a letter beside a digit, as in a hash or an element's ref. */
 const IDENTIFIER = /[a-z\d]_[a-z\d]|[a-z]\d|\d[a-z]/i;
@@ -53,7 +55,8 @@ export function errorLines(text: string): Set<string> {
 
 /** Each path and identifier in a text, as the ways to write it: a path whole, then without each of its first folders. */
 export function* factsIn(text: string): Generator<string[]> {
-  for (const [run] of text.matchAll(RUN)) {
+  for (const run of new Set(text.match(RUN))) {
+    if (PLAIN_WORD.test(run)) continue;
     const word = run.replace(/(?<![./-])[./-]+$/, '');
     const parts = word.split('/').filter((part) => !/^\.*$/.test(part));
     const tails = parts.map((_, at) => parts.slice(at).join('/'));
