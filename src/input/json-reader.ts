@@ -1,4 +1,4 @@
-import { depthChange, PADDING, type Token, type Tokenizer, tokenizer } from './json.js';
+import { depthChange, mended, PADDING, type Token, type Tokenizer, tokenizer } from './json.js';
 
 /** The tokenizer takes this much at a time. More would hold more tokens at once, and gain no speed. */
 const SLICE_BYTES = 8 << 10;
@@ -98,15 +98,15 @@ export class JsonReader {
     if (this.stage === 'text') return this.takeText(text, true);
     if (this.stage === 'start') return this.start(text, isLast);
     const { sink } = this;
-    const tokenize = (this.tokenize ??= this.resume());
+
     for (let at = 0, tries = 0; at < text.length;) {
       const end = tries++ < MAX_TRIES ? sink.recordStart(text, at) : text.length;
       const piece = text.slice(at, end);
-      const tokens = tokenize(piece);
+      const tokens = this.tokensOf(piece);
       if (!tokens) return this.salvage(text.slice(at));
       // The tokenizer judges a word only once it has seen what follows, and nothing will.
       if (isLast && end === text.length && !endsInString(tokens, sink.inString)) {
-        const last = tokenize(PADDING);
+        const last = this.tokenize!(PADDING);
         if (!last) return this.salvage(piece, true);
         tokens.push(...last);
       }
@@ -115,6 +115,16 @@ export class JsonReader {
       at = end < text.length && sink.isBetweenRecords ? sink.takeRecords(text, end) : end;
       if (at > end) tries = 0;
     }
+  }
+
+  private tokensOf(text: string): Token[] | undefined {
+    const tokens = (this.tokenize ??= this.resume())(text);
+    if (tokens) return tokens;
+    // A last comma that ended the piece before is taken back by going on as if after a value.
+    const endsList = this.lastChar === ',' && !this.sink.inString && /^\s*[\]}]/.test(text);
+    if (endsList) this.lastChar = ']';
+    const again = mended(text, this.sink.inString) ?? (endsList ? text : undefined);
+    return again === undefined ? undefined : (this.tokenize = this.resume())(again);
   }
 
   private start(text: string, isLast: boolean): void {

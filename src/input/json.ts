@@ -45,12 +45,25 @@ const DEPTH_CHANGES: Partial<Record<Token['name'], number>> = {
 
 export const depthChange = ({ name }: Token): number => DEPTH_CHANGES[name] ?? 0;
 
+/** What Python and JavaScript write for numbers that JSON lacks, and a comma with nothing after it. */
+const SLIP = /-?Infinity|NaN|,(?=\s{0,200}[\]}])|\\.|"/g;
+
+/** The text with its common slips made into JSON, if it has any. Those numbers become strings. */
+export function mended(text: string, startsInString: boolean): string | undefined {
+  let inString = startsInString;
+  const result = text.replace(SLIP, (found) => {
+    if (found === '"') inString = !inString;
+    return inString || found === '"' || found.startsWith('\\') ? found : found === ',' ? '' : `"${found}"`;
+  });
+  return result === text ? undefined : result;
+}
+
 /** Reads texts that may each be one JSON object or array, such as the lines of JSON Lines. */
 export class RecordTokenizer {
   private tokenize = tokenizer();
 
   /** Its tokens, if the text is one whole record. */
-  read(text: string): Token[] | undefined {
+  read(text: string, mayMend = true): Token[] | undefined {
     if (!/^\s{0,8}(?:\{\s{0,8}["}]|\[)/.test(text) || !/[}\]]/.test(text.trimEnd().slice(-1))) return undefined;
     const tokens = this.tokenize(text);
     let depth = 0;
@@ -58,7 +71,8 @@ export class RecordTokenizer {
     // What follows the record's last token shows at once, unless it is too short to be judged: spaces bring that out.
     if (end >= 0 && end === tokens!.length - 1 && this.tokenize(PADDING)?.length === 0) return tokens;
     this.tokenize = tokenizer();
-    return undefined;
+    const again = mayMend ? mended(text, false) : undefined;
+    return again === undefined ? undefined : this.read(again, false);
   }
 }
 

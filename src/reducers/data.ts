@@ -1,5 +1,6 @@
-import { ByLine, byLine } from './by-line.js';
+import { ByLine } from './by-line.js';
 import { detectCsv } from './csv/detect.js';
+import { ByRow } from './csv/line-ends.js';
 import { CsvReducer } from './csv/reducer.js';
 import { detectJson } from './json/detect.js';
 import { JsonReducer } from './json/reducer.js';
@@ -9,7 +10,7 @@ import type { Detection, Factory, Hints } from './reducer.js';
 export const DATA_REDUCERS: Record<'json' | 'jsonl' | 'csv', Factory> = {
   json: (hints, nest) => new JsonReducer(hints, nest),
   jsonl: (hints, nest) => new ByLine(new JsonLinesReducer(hints, nest), hints),
-  csv: byLine(CsvReducer),
+  csv: (hints) => new ByRow(new CsvReducer(hints), hints),
 };
 
 export function detectData(sample: string, hints: Hints): Detection | undefined {

@@ -65,6 +65,30 @@ t.test('a flood of one failure does not push out another', async (t) => {
   t.equal(byId((await digest(records)).value.items, 'job-7000').error, 'disk quota exceeded');
 });
 
+t.test('many failed tests are each named before one gets its whole report', async (t) => {
+  const report = (index) => `${lines(40, () => '    total = compute(order, items)')}E   KeyError: ${index}`;
+  const tests = many(300, (index) => ({
+    nodeid: `tests/test_tax.py::test_case_${index}`,
+    outcome: index % 10 === 7 ? 'failed' : 'passed',
+    call: {
+      duration: 0.25,
+      ...(index % 10 === 7 && { crash: { message: 'rate is missing' }, longrepr: report(index) }),
+    },
+  }));
+  const { text } = await digest({ tests });
+  for (let index = 7; index < 300; index += 10) t.match(text, `test_case_${index}"`);
+  t.match(text, 'rate is missing');
+});
+
+t.test("a linter's one rare finding is shown with its place", async (t) => {
+  const findings = many(900, (index) => ({
+    filename: `src/m${index}.py`,
+    location: { row: index },
+    message: index === 170 ? 'Undefined name totl' : `Line too long (${100 + index} > 88)`,
+  }));
+  t.match((await digest(findings)).text, /m170\.py.{1,40}Undefined name totl/);
+});
+
 t.test('the furthest number is shown, however many lesser ones came first', async (t) => {
   const odd = Object.fromEntries(many(60, (index) => [100 + 70 * index, { ms: 400 + index }]));
   t.match((await digest(jobs(5000, { ...odd, 4901: { ms: 880000 } }), { budget: 900 })).text, '"job-4901"');
@@ -130,6 +154,13 @@ t.test('JSON in a string stays a string of JSON', async (t) => {
   t.equal(byId(JSON.parse(value.result).items, 'job-1234').status, 'failed');
 });
 
+t.test('a diff in a string is reduced as a diff', async (t) => {
+  const { output: patch } = capture('structured/git-diff');
+  const { value } = await digest({ ok: true, patch });
+  t.equal((await compact(patch)).kind, 'diff');
+  t.match(value.patch, /^@@ .*\n(?:.*\n)*[+-]/m);
+});
+
 t.test('a blob is named with its size', async (t) => {
   const image = Buffer.from(many(90000, (index) => (index * index * 31 + index * 7) % 251)).toString('base64');
   t.same((await digest({ name: 'a.png', image })).value.image, '[… base64, 120,000 chars]');
@@ -185,10 +216,25 @@ t.test('invalid JSON keeps what was read, and goes on as text', async (t) => {
     null,
     1,
   );
-  const { value } = await digest(json.replace('"BAD"', 'NaN'));
+  const { value } = await digest(json.replace('"BAD"', '<ref>'));
   t.match(value._weir, 'JSON invalid');
   t.ok(byId(value.items, 'job-500'));
-  t.match(value._weir_after, /NaN[\s\S]*disk full/);
+  t.match(value._weir_after, /<ref>[\s\S]*disk full/);
+});
+
+t.test("Python's NaN, a last comma and numbers in strings change no fact", async (t) => {
+  const records = jobs(900, {
+    0: { ms: 'BAD', note: 'NaN,]' },
+    500: { ms: 91000 },
+    700: { ms: 'BAD', status: 'failed' },
+  });
+  const json = JSON.stringify(records).replace('"BAD"', 'NaN').replace('"BAD"', '-Infinity').replace(/\]$/, ',\n]');
+  for (const input of [json, `\ufeff${json}\r\n`, json.replace(/"ms":(\d+)/g, '"ms":"$1"')]) {
+    const { items } = (await digest(input)).value;
+    t.match([byId(items, 'job-0'), byId(items, 'job-700')], [{ ms: 'NaN', note: 'NaN,]' }, { ms: '-Infinity' }]);
+    t.equal(Number(byId(items, 'job-500').ms), 91000);
+    t.equal(total(items), 900);
+  }
 });
 
 t.test('stderr is kept beside the JSON, and a snapshot covers all that was written', async (t) => {

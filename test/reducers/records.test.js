@@ -37,6 +37,15 @@ t.test('JSON Lines: numeric levels, rare events and plain lines', async (t) => {
   t.match(text, '"request completed"}  [×2,996 alike, last at line 3000]');
 });
 
+t.test('JSON Lines with a byte order mark, CRLF, empty lines and NaN keep the same facts', async (t) => {
+  const input = jsonLines(900, (index) => [
+    index === 400 ? '{"id":"x7","error":"declined","ms":NaN}' : request(index),
+    '',
+  ]);
+  const { text } = await compact(`\ufeff${input.replaceAll('\n', '\r\n')}`);
+  for (const fact of ['900 records in all', '\n{"id":"x7","error":"declined","ms":NaN}\n']) t.match(text, fact);
+});
+
 t.test('JSON Lines: a long record is cut to valid JSON that keeps its id and its error', async (t) => {
   const failed = { level: 50, body: 'lorem ipsum '.repeat(900), reqId: 'r-77', err: { message: 'disk full' } };
   const { text } = await compact(jsonLines(500, (index) => (index === 300 ? failed : request(index))));
@@ -92,6 +101,8 @@ const SAVED = {
   'with semicolons and decimal commas': table((row) => row.join(';').replace('.', ',')),
   'with every cell quoted': table((row) => row.map((cell) => `"${cell}"`).join(',')),
   'with spaces after commas': table((row) => row.join(', ')),
+  'with carriage returns alone': clean.replaceAll('\n', '\r'),
+  'with units in cells': clean.replace(/\.\d\d/g, '$& kg'),
   'with a title': `Orders, March\n\n${clean}`,
   'with a padded title': `Orders,,,,,\n,,,,,\n${clean}`,
   'with empty rows': clean.replace(/^A10[0-8]05/gm, '\n,,,,,\n$&'),

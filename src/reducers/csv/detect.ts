@@ -10,7 +10,7 @@ const LEAST_SHARE = { named: 0.5, unnamed: 0.9 };
 const NOT_A_NAME = /: |[;<>"]|^\W{2}|(?:\S{1,60} ){6}|^[^(]*\)|\([^()]*$/;
 
 export function detectCsv(sample: string, { path, command }: Hints): Detection | undefined {
-  const lines = sample.split(/\r?\n/, SAMPLED_LINES + 1).slice(0, -1);
+  const lines = sample.split(/\r\n?|\n/, SAMPLED_LINES + 1).slice(0, -1);
   const dialect = dialectOf(lines);
   if (!dialect) return undefined;
   const { delimiter, columns, start, hasHeader, rows, share } = dialect;

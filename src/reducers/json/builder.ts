@@ -114,9 +114,11 @@ export class Builder {
   /** Closes what the input left open, with a marker at the point where it stopped. Returns whether there was any. */
   finish(what: string): boolean {
     const isUnfinished = this.inString || this.open.length > 1;
-    if (this.inString && this.tooDeep.length === 0) this.endString();
-    this.key = '…';
-    if (isUnfinished) this.add(new Leaf(new Field(), this.nextKey(), Type.Marker, marker(what)));
+    if (this.inString && this.tooDeep.length === 0) {
+      this.string += marker(what);
+      this.endString();
+    }
+    if (this.open.length > 1) this.parent.stop = this.open[1]!.stop = marker(what);
     while (this.open.length > 1) this.close();
     return isUnfinished;
   }

@@ -1,4 +1,4 @@
-import { depthChange, RecordTokenizer, tokenizer } from '../../input/json.js';
+import { depthChange, mended, RecordTokenizer, tokenizer } from '../../input/json.js';
 import { JSON_START } from '../../input/json-reader.js';
 import type { Detection } from '../reducer.js';
 
@@ -25,13 +25,14 @@ function isJson(sample: string): boolean {
   const start = sample.slice(0, MAX_LEADING_CHARS).search(JSON_START);
   const leading = sample.slice(0, Math.max(start, 0)).trim();
   if (start < 0 || leading.split('\n').length > MAX_LEADING_LINES) return false;
+  const text = mended(sample.slice(start), false) ?? sample.slice(start);
   const tokenize = tokenizer();
-  let at = start;
+  let at = 0;
   let depth = 0;
-  for (let tokens; at < sample.length && (tokens = tokenize(sample.slice(at, at + PIECE_CHARS))); at += PIECE_CHARS) {
+  for (let tokens; at < text.length && (tokens = tokenize(text.slice(at, at + PIECE_CHARS))); at += PIECE_CHARS) {
     for (const token of tokens) depth += depthChange(token);
   }
-  const chars = Math.min(at + PIECE_CHARS / 2, sample.length) - start;
+  const chars = Math.min(at + PIECE_CHARS / 2, text.length);
   return chars > sample.length / 2 || (leading === '' && depth > 0 && chars >= SURE_CHARS);
 }
 

@@ -2,7 +2,7 @@ import { detach } from '../../input/text.js';
 import { MAX_FIELDS, MAX_KEY_CHARS, MAX_KEYS_A_FIELD, MAX_VALUE_CHARS, MAX_VALUES } from './limits.js';
 import { Type } from './nodes.js';
 import { Role, roleOf } from './roles.js';
-import { Spread } from './spread.js';
+import { isQuantity, Spread } from './spread.js';
 
 /** One of the values of a field that has few. */
 export interface Value {
@@ -81,7 +81,7 @@ export class Field {
     this.count++;
     this.types[type]!++;
     if (text === undefined) return;
-    if (type === Type.Number || type === Type.Negative) this.spread.add(text);
+    if (isQuantity(type, text)) this.spread.add(text);
     const { values } = this;
     if (!values) return;
     let value = this.valueOf(type, text);

@@ -60,6 +60,8 @@ export class Branch {
   floor = -1;
   /** Whether the last member is held only for being the last. */
   endsWithSpare = false;
+  /** A marker for its end, if the input stopped before that. */
+  stop: string | undefined = undefined;
   /** The input's own text for it, where that is what is shown. */
   source: string | undefined = undefined;
 

@@ -2,7 +2,7 @@
 import { type Branch, type Leaf, type Node, textAt, Type } from './nodes.js';
 import { Role } from './roles.js';
 import { noveltiesOf, Repeats } from './repeats.js';
-import { EVENT } from './signal.js';
+import { EVENT, LEAST_ALARMING } from './signal.js';
 import {
   cellOf,
   type Column,
@@ -83,18 +83,20 @@ class Ranker {
     const { text, type, field, signal, overflow } = leaf;
     const first = signal > 0 || field.role !== Role.None ? FIRST_WIDTH.telling : FIRST_WIDTH.plain;
     const cost = field.role >= Role.Message ? 0 : Math.min(text.length, first) + leaf.key.length;
-    const step = { trail, worth: Math.max(least, type === Type.Marker ? SOLE_WORTH : worth / (1 + cost / 400)) };
+    // Reporters often give one failure under several keys, and many records give the same one.
+    const start = text.slice(0, FIRST_WIDTH.telling);
+    const isEcho = text.length > FIRST_WIDTH.plain && this.said.has(start);
+    this.said.add(start);
+    const own = (worth * (isEcho ? 0.4 : 1)) / (1 + cost / 400);
+    const step = { trail, worth: Math.max(least, type === Type.Marker ? SOLE_WORTH : own) };
     if (type !== Type.String) return void this.steps.push(step);
     this.steps.push({ ...step, width: first });
     if (text.length < first / 6) return;
-    // Reporters often give one failure under several keys.
-    const start = text.slice(0, FIRST_WIDTH.telling);
-    const echo = this.said.has(start) ? 0.3 : 1;
-    this.said.add(start);
+
     const most = Math.min(this.room, overflow?.reducer ? Infinity : 1.5 * text.length + 40);
     for (let width = first; width < most;) {
       width = Math.ceil(width * WIDTH_GROWTH);
-      this.steps.push({ trail, worth: 0.8 * echo * Math.min(step.worth, worth) * (first / width) ** 0.6, width });
+      this.steps.push({ trail, worth: 0.8 * own * (first / width) ** 0.6, width });
     }
   }
 
@@ -106,8 +108,9 @@ class Ranker {
       const before = seen.get(role) ?? 0;
       seen.set(role, before + 1);
       // Without a key that names a record, its first value most often does.
-      let share = role === Role.None && place === 0 && !node.members ? 0.7 : SHARES[role];
-      if (node.members && role === Role.None) share = 0.45;
+      let share =
+        role === Role.None && place === 0 && !node.members && object.field.key === undefined ? 0.7 : SHARES[role];
+      if (node.members && role === Role.None) share = node.signal === 0 && object.signal > EVENT ? 0.3 : 0.45;
       if (saysNothing(node) && role !== Role.Exit) share = Math.min(share, 0.15);
       if (field.isConstant) share *= 0.4;
       const isSole = field.count <= 1 && !node.members && !saysNothing(node);
@@ -135,7 +138,7 @@ class Ranker {
     const tallies = isTable && record.count === count ? talliesOf(record) : [];
     const novelties = noveltiesOf(members, this.repeats);
     tallies.forEach((tally, at) =>
-      this.steps.push({ trail, worth: (1.5 * worth * tally.worth) / (1 + at / 4), tally }),
+      this.steps.push({ trail, worth: (3 * worth * tally.worth ** 1.5) / (1 + at / 4), tally }),
     );
     members.forEach((node, at) => {
       const item = { node, up: trail };
@@ -151,7 +154,9 @@ class Ranker {
       // A row says enough of an ordinary record, but for the first, which shows what else they hold.
       const inFull = !isRow ? share : isWhole ? 0 : at === 0 ? share : count < 4 * MIN_RECORDS ? share / 8 : 0;
       const signal = node.signal * fresh * scale;
-      if (isRow && signal > 1) this.steps.push({ trail: item, worth: signal, columns });
+      // Many failures are each named before one gets its details.
+      const named = node.signal >= LEAST_ALARMING ? node.signal * scale * fresh ** 0.3 : signal;
+      if (isRow && named > 1) this.steps.push({ trail: item, worth: named, columns });
       // A record is opened for what its row does not show. The first failures are, too, to be read without the fields.
       const isOpened = !isRow || (signal > EVENT / 2 && !(isWhole && (fresh < 0.5 || signal <= EVENT)));
       if (inFull > 0 || (isOpened && signal > 1))

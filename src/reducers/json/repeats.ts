@@ -3,6 +3,7 @@ import { MAX_SIGNATURES } from './limits.js';
 import { type Node, Type } from './nodes.js';
 import { Role } from './roles.js';
 import { EVENT, LEAST_ALARMING } from './signal.js';
+import { isQuantity } from './spread.js';
 
 /** So much of a record is enough to tell its kind. */
 const MAX_SIGNATURE_CHARS = 400;
@@ -30,7 +31,11 @@ function describe(node: Node, least: number, signature: Signature): Signature {
   else if (standsOut) {
     // A number that is much further out than others is not their repeat.
     const detail =
-      node.type !== Type.String ? node.signal >> 2 : values || node.signal > EVENT ? masked(node.text) : '';
+      node.type !== Type.String || isQuantity(node.type, node.text)
+        ? node.signal >> 2
+        : values || node.signal > EVENT
+          ? masked(node.text)
+          : '';
     signature.oddity += `${key} ${node.type} ${detail}\n`;
   }
   return signature;

@@ -43,16 +43,11 @@ const ROWS: [RegExp, Role][] = [
   ],
 ];
 
-/** Keys that are data, such as paths and package names, say nothing about their values. */
-const NAME = /^[@_$]{0,2}[a-z][\w .-]{0,47}$/i;
-/** Most keys have none of the rows' words, and are spared the table. */
-const PREFILTER = new RegExp(
-  [...new Set(ROWS.flatMap(([{ source }]) => source.replaceAll('\\b', ' ').match(/[a-z]{2,}/g)!))].join('|'),
-  'i',
-);
+/** Keys that are data, such as paths and ids, say nothing about their values. */
+const NAME = /^[@_$]{0,2}[a-z](?:[a-z_ .-]|\d(?!\d\d)){0,47}$/i;
 
 export function roleOf(key: string): Role {
-  if (!NAME.test(key) || !PREFILTER.test(key)) return Role.None;
+  if (!NAME.test(key)) return Role.None;
   const words = key
     .replace(/(?<=[a-z\d])(?=[A-Z])|[@_$.-]+/g, ' ')
     .trim()

@@ -4,6 +4,7 @@ import type { Field } from './fields.js';
 
 import { type Leaf, type Node, Type } from './nodes.js';
 import { Role } from './roles.js';
+import { isQuantity } from './spread.js';
 import { troubleOf } from './trouble.js';
 
 /** The signal of a record that only says what happened, as each of a log does. */
@@ -34,7 +35,7 @@ function oddness(field: Field, type: Type): number {
 function leafSignal({ field, type, text }: Leaf): number {
   const { values, role } = field;
   const value = values && field.valueOf(type, text);
-  const isNumber = type === Type.Number || type === Type.Negative;
+  const isNumber = isQuantity(type, text);
   let signal = value ? (value.trouble ??= troubleOf(field, type, text)) : troubleOf(field, type, text);
   const rare = values ? rarity(value?.count ?? field.uncounted, field.topCount) : 0;
   // A measurement is unusual by its distance from the others, not by its count.

@@ -1,9 +1,19 @@
+import { Type } from './nodes.js';
+
 /** With fewer numbers, none is far out. */
 const MIN_NUMBERS = 12;
 /** How many standard deviations from the mean are far out. */
 const FAR = 5;
 /** Far-out numbers stay out of the mean, lest one hide the next, unless they are more than this share. */
 const MAX_FAR_SHARE = 0.02;
+
+/** Such as `"12.50"` and `"80 kg"`, which many APIs and exports give for numbers. */
+const QUANTITY = /^\d{1,15}(?:[.,]\d{1,15})?(?: ?[a-z%]{1,3})?$/i;
+
+export function isQuantity(type: Type, text: string): boolean {
+  if (type !== Type.String) return type === Type.Number || type === Type.Negative;
+  return text.charCodeAt(0) <= 0x39 && QUANTITY.test(text);
+}
 
 /** The range, mean and variance of a field's numbers, by Welford's method. */
 export class Spread {
@@ -46,8 +56,8 @@ export class Spread {
     if (text === this.lastText) return this.lastNumber;
     const number = Number(text);
     this.lastText = text;
-    // In a table, a number may have a decimal comma.
-    return (this.lastNumber = Number.isNaN(number) ? Number(text.replace(',', '.')) : number);
+    // It may have a decimal comma, or a unit.
+    return (this.lastNumber = Number.isNaN(number) ? parseFloat(text.replace(',', '.')) : number);
   }
 
   private farness(number: number): number {

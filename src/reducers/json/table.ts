@@ -44,6 +44,16 @@ export function cellOf(record: Node, { path }: Column): Leaf | undefined {
 const isTelling = ({ role, parent, key }: Field): boolean =>
   role >= Role.Status || (parent?.role === Role.Status && /^(?:name|code|value)$/i.test(key ?? ''));
 
+function worthOf(field: Field): number {
+  const { role, key = '', parent, types, count } = field;
+  if (field.isConstant) return isTelling(field) ? 1 : 0.1;
+  if (isTelling(field) || role === Role.Message) return 6;
+  if (role === Role.None || (parent?.key !== undefined && parent.role !== Role.Identity)) return 1;
+  const isName = /^(?:names?|title|id|number|key)$/i.test(key);
+  const isText = role === Role.Identity && types[Type.String]! > count / 2 && !/(?:ur[il]|version)$/i.test(key);
+  return isName ? 20 : isText || /^(?:line|lineno|row|version)$/i.test(key) ? 12 : 3;
+}
+
 /** The columns that tell most about a record for their width, in the records' own order. */
 export function rowColumns(list: Branch, room: number): Column[] {
   const record = list.members[0]!.field;
@@ -52,18 +62,16 @@ export function rowColumns(list: Branch, room: number): Column[] {
   const rated = all.map((column, at) => {
     const { field, path } = column;
     const width = sample.reduce((sum, node) => sum + (cellOf(node, column)?.text.length ?? 0) + 3, 0) / sample.length;
-    const isName = /^(?:names?|title|id|number|key|(?:file_?)?path)$/i.test(field.key!);
-    const telling = isTelling(field) ? 6 : field.role === Role.None ? 1 : 2;
-    const worth = field.isConstant ? (isTelling(field) ? 1 : 0.2) : isName ? 12 : telling;
-    return { column, width, worth: worth / Math.sqrt(path.length * (width + 10) * (1 + at / 8)) };
+    return { column, width, worth: worthOf(field) / Math.sqrt(path.length * (width + 10) * (1 + at / 8)) };
   });
   // Narrow rows let more records be named, which matters where not all would fit.
   let left = Math.min(Math.max(room / list.count, ROW_CHARS.least), ROW_CHARS.most) - (list.isArray ? 0 : KEY_CHARS);
-  if (list.count > MAX_LISTED || rated.reduce((sum, { width }) => sum + width, 0) < ROW_CHARS.whole)
-    left = ROW_CHARS.most;
+  const isNarrow = rated.reduce((sum, { width }) => sum + width, 0) < ROW_CHARS.whole;
+  if (list.count > MAX_LISTED || isNarrow) left = ROW_CHARS.most;
   const chosen = rated
     .sort((a, b) => b.worth - a.worth)
-    .filter(({ width }, at) => (at < 2 || width <= left) && (left -= width) > -2 * MAX_CELL_CHARS);
+    .filter(({ column }, at) => at === 0 || isNarrow || !column.field.isConstant)
+    .filter(({ width }, at) => (at < 3 || width <= left) && (left -= width) > -2 * MAX_CELL_CHARS);
   return all.filter((column) => chosen.some((rating) => rating.column === column));
 }
 

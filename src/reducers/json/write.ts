@@ -26,13 +26,13 @@ const scalar = (leaf: Leaf): string =>
       ? JSON.stringify(leaf.text)
       : leaf.text;
 
-const keyed = (parent: Branch, { key, type }: Node, json: string): string =>
-  parent.isArray ? json : `${JSON.stringify(key === '…' && type !== Type.Marker ? '> …' : key)}:${json}`;
+const keyed = (parent: Branch, { key }: Node, json: string): string =>
+  parent.isArray ? json : `${JSON.stringify(key === '…' ? '> …' : key)}:${json}`;
 
 /** A node in full, if that is short. */
 function brief(node: Node): string | undefined {
   if (!node.members) return node.text.length <= MARKER_CHARS ? scalar(node) : undefined;
-  return node.count > 0 ? undefined : node.isArray ? '[]' : '{}';
+  return node.count > 0 || node.stop ? undefined : node.isArray ? '[]' : '{}';
 }
 
 function tallyJson({ name, counts, others }: Tally): string {
@@ -130,13 +130,14 @@ export class Writer {
       parts.push(this.write(node));
     }
     skipTo(array.count);
-    return parts;
+    return array.stop ? [...parts, `"${array.stop}"`] : parts;
   }
 
   private members(object: Branch, summary: string[]): string[] {
     const parts = this.shownOf(object).map((node) => keyed(object, node, this.write(node)));
     const missing = object.count - parts.length;
-    const gap = missing > 0 ? [`${NOTE}:"${marker(counted(missing, 'key'))}"`] : [];
+    const markers = (missing > 0 ? marker(counted(missing, 'key')) : '') + (object.stop ?? '');
+    const gap = markers === '' ? [] : [`${NOTE}:"${markers}"`];
     return summary.length > 0 ? [`${NOTE}:{${[...gap, ...summary].join(',')}}`, ...parts] : [...parts, ...gap];
   }
 }
