@@ -3,6 +3,7 @@ import { compose } from './engine.js';
 import { lineOf } from './input/lines.js';
 import { countChars } from './input/scan.js';
 import { budgetOf, type EngineOptions } from './options.js';
+import { BYTE_ORDER_MARK } from './reducers/auto.js';
 import { ByLine } from './reducers/by-line.js';
 import { LogReducer } from './reducers/log/reducer.js';
 import type { Hints } from './reducers/reducer.js';
@@ -13,7 +14,6 @@ const WORTHWHILE_SAVING = 100;
 /** It has to save more in the first update, where none of them has been seen before. */
 const FIRST_WORTHWHILE_SAVING = 1000;
 
-const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 const NOTHING: Rendering = { text: '', shown: [] };
 
 /** Digests of a running stream, each of what came since the one before. Live output is always read as a log. */

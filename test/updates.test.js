@@ -77,6 +77,13 @@ t.test('`failure` is emitted for a new kind of failure, and never again for that
   t.strictSame(counts, [0, 1, 1, 2]);
 });
 
+t.test('a known error in a new file is still named', async (t) => {
+  const after = live();
+  const errors = (file, count) => lines(count, (index) => `${file}(${index + 1},14): error TS2322: Wrong type.`);
+  after(errors('a.ts', 1));
+  t.match(after(`${errors('a.ts', 1)}${errors('b.ts', 200)}Found 201 errors.\n`), /^b\.ts\(/m);
+});
+
 t.test('JSON log lines', async (t) => {
   const record = (level, msg, more) => JSON.stringify({ level, time: 1767225600000, pid: 7, ...more, msg });
   const requests = lines(500, (index) => record(30, 'request completed', { reqId: `req-${index}` }));

@@ -1,7 +1,7 @@
 import { finish } from '../compact.js';
 import { toDigest } from '../digest/digest.js';
 import { counted } from '../digest/markers.js';
-import { Engine } from '../engine.js';
+import { Engine, MAX_BYTES_A_CHAR } from '../engine.js';
 import { type Outcome, runCommand, StartError } from '../live/child.js';
 import { Copy } from '../live/copy.js';
 import { Feed } from '../live/feed.js';
@@ -18,8 +18,6 @@ import { endLineOnInterrupt, printDigest, updateOrNotice } from './updates.js';
 const SETTINGS = { ...RUN_SETTINGS, ...READING_SETTINGS, ...OUTPUT_SETTINGS };
 /** As timeout(1) and the shells have them. */
 const EXIT = { timedOut: 124, notExecutable: 126, notFound: 127 };
-/** More bytes than this for each character of the budget cannot fit it. */
-const MAX_BYTES_A_CHAR = 3;
 
 type Options = Values<typeof SETTINGS> & { command: string };
 
