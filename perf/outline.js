@@ -20,6 +20,7 @@ function definitionsIn(file, lines) {
   const tags = execFileSync('ctags', ['-f', '-', '--excmd=number', '--extras=-{anonymous}', resolve(file)], {
     encoding: 'utf8',
     maxBuffer: 1 << 28,
+    stdio: ['ignore', 'pipe', 'ignore'],
   });
   return tags
     .split('\n')

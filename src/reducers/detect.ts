@@ -45,6 +45,13 @@ function kindByName({ path, tool = '' }: Hints, { read, pipelines, program }: Co
   return kinds.size === 1 ? [...kinds][0] : undefined;
 }
 
+function promisesPatch({ program, pipelines }: CommandLine): boolean {
+  const args = pipelines[0]?.[0]?.args ?? [];
+  return (
+    program === 'git format-patch' || (program.startsWith('git ') && (args.includes('-p') || args.includes('--patch')))
+  );
+}
+
 /** `sample` is the start of stdout, without a byte order mark. Its last line may be cut short. */
 export function detect(sample: Buffer, hints: Hints): Detection {
   if (hints.kind) return { kind: hints.kind, reason: 'it was asked for' };
@@ -56,6 +63,10 @@ export function detect(sample: Buffer, hints: Hints): Detection {
   const named = kindByName(hints, command);
   if (named === 'source' || named === 'prose') return { kind: named, reason: "of the file's name" };
   const start = sampleOf(text);
+  // A long message or a long `--stat` can fill the sample before the first hunk.
+  if (promisesPatch(command) && /^(?:commit |From [\da-f]{40}| .{1,300} \| )/.test(start.all[0] ?? '')) {
+    return { kind: 'diff', reason: 'the command prints a patch' };
+  }
   const makers = [hints.tool, ...command.pipelines.map(([first]) => first!.program)];
   const expected = EXPECTED.flatMap(([names, kinds]) =>
     names.split(',').some((name) => makers.includes(name)) ? kinds : [],

@@ -18,6 +18,8 @@ export interface Run {
   before: Line | undefined;
   /** How many characters mark each line. */
   columns: number;
+  /** Set on the rest of a run that was too long, whose lines no longer pair up. */
+  isRest: boolean;
   /** The hunk's heading. */
   needs: Quote | undefined;
 }
@@ -53,7 +55,7 @@ function editBetween(before: string, after: string): string {
   return before.replace(/\s/g, '') === after.replace(/\s/g, '') ? 'spacing' : `(${after})`;
 }
 
-export function changesIn({ removed, added, before, columns, needs }: Run, judge: Judge): Change[] {
+export function changesIn({ removed, added, before, columns, isRest, needs }: Run, judge: Judge): Change[] {
   const codeOf = ({ text }: Line): string => text.slice(columns, EDIT_CHARS).trim();
   const quote = (line: Line): Change => ({ line, score: judge.focus(line.text), why: 'change', needs });
   const [olds, news] = [removed.map(quote), added.map(quote)];
@@ -72,7 +74,7 @@ export function changesIn({ removed, added, before, columns, needs }: Run, judge
     else change.score += worth(sort === 'line' && isDefinition(code) ? 'definition' : sort);
     if (isEdit && (alike.count === 1 || judge.focus(code) === 0)) Object.assign(change, { alike, place: alike.count });
   };
-  const isPaired = olds.length === news.length;
+  const isPaired = !isRest && olds.length === news.length;
   for (const [at, change] of news.entries()) {
     const old = isPaired ? olds[at] : undefined;
     const code = codeOf(change.line);

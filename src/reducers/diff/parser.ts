@@ -20,8 +20,10 @@ export class DiffParser {
   private newLeft = 0;
   private previous: Part = 'other';
 
-  read(text: string): Part {
-    const inside = this.hunk && this.inHunk(text);
+  /** `mayLackMark` is for a line that a carriage return in the file has redrawn from its start. */
+  read(text: string, mayLackMark = false): Part {
+    const isDue = mayLackMark && this.hunk === 'unified' && this.oldLeft + this.newLeft > 0;
+    const inside = this.hunk && (this.inHunk(text) ?? (isDue ? 'note' : undefined));
     if (!inside) this.hunk = undefined;
     return (this.previous = inside ?? this.outside(text));
   }

@@ -1,5 +1,6 @@
 import { counted, grouped } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
+import { ALARM } from '../../input/text.js';
 import type { View } from '../reducer.js';
 import { isGenerated } from '../text/file-names.js';
 import { type Labels, writeFolders } from '../text/folders.js';
@@ -26,13 +27,15 @@ const NOTES: [RegExp, string][] = [
   [/^new mode/, 'new mode'],
 ];
 
+/** How many new changes of each sort a file has had. */
+type News = Partial<Record<Sort, number>>;
+
 interface File {
   /** The line that names it above its hunks. */
   heading: Quote;
   node: PathNode;
   share: number;
-  /** How many new changes of each sort it has had. */
-  news: Partial<Record<Sort, number>>;
+
   hasHunks: boolean;
 }
 
@@ -50,13 +53,18 @@ export class DiffReducer extends MixedReducer {
   private readonly edits = new Tally();
   private readonly message = new CommitMessage(this.quotes);
   private file: File | undefined;
+  private news: News = {};
   private oldName: Line | undefined;
   private hunk: Quote | undefined;
   private run: Run | undefined;
   private context: Line | undefined;
 
   protected take(line: Line): boolean {
-    const part = this.parser.read(line.text);
+    const { length, text } = line;
+    const part = this.parser.read(
+      text,
+      length > text.length + 1 && !/^(?:diff |@@|[-+ ])/.test(text) && !ALARM.test(text),
+    );
     if (part === 'note') return true;
     if (part === 'added' || part === 'removed') return this.takeChange(line, part);
     const best = this.endRun();
@@ -71,8 +79,8 @@ export class DiffReducer extends MixedReducer {
   }
 
   protected draft({ chars }: View): Draft {
-    const { run, file, tree } = this;
-    const news = { ...file?.news };
+    const { run, tree } = this;
+    const news = { ...this.news };
     const preview = {
       ...this.judge,
       count: () => ({ count: 1, lastLine: 0 }),
@@ -89,11 +97,11 @@ export class DiffReducer extends MixedReducer {
 
   private readonly judge: Judge = {
     count: (edit, line) => this.edits.add(edit, line),
-    worth: (sort) => this.worthOf(this.file?.news ?? {}, sort),
+    worth: (sort) => this.worthOf(this.news, sort),
     focus: (text) => focusWorth(this.hints, text),
   };
 
-  private worthOf(news: File['news'], sort: Sort): number {
+  private worthOf(news: News, sort: Sort): number {
     const edits = news[sort] ?? 0;
     news[sort] = edits + 1;
     return (WORTH.change * (this.file?.share ?? 1) * this.message.recency) / (1 + edits / HALF_WORTH_EDIT);
@@ -124,7 +132,8 @@ export class DiffReducer extends MixedReducer {
     const share =
       isGenerated(path) && !this.hints.focus?.test(path) ? 0 : 1 + focusWorth(this.hints, path) / WORTH.change;
     const node = this.tree.add(path);
-    this.file = { heading: this.headingAt(line), node, share, news: {}, hasHunks: false };
+    this.file = { heading: this.headingAt(line), node, share, hasHunks: false };
+    this.news = {};
     this.message.end();
   }
 
@@ -132,8 +141,16 @@ export class DiffReducer extends MixedReducer {
     addSums(this.file?.node ?? this.tree.root, part === 'added' ? 1 : 0, part === 'added' ? 0 : 1);
     if (this.file?.share === 0) return true;
     const { run } = this;
-    if (run && (run[part].length === MAX_RUN_LINES || (part === 'removed' && run.added.length > 0))) this.endRun();
-    this.run ??= { removed: [], added: [], before: this.context, columns: this.parser.columns, needs: this.hunk };
+    const isRest = run?.[part].length === MAX_RUN_LINES;
+    if (isRest || (part === 'removed' && run?.added.length)) this.endRun();
+    this.run ??= {
+      removed: [],
+      added: [],
+      before: this.context,
+      columns: this.parser.columns,
+      isRest,
+      needs: this.hunk,
+    };
     this.run[part].push(line);
     this.context = undefined;
     return true;

@@ -6,7 +6,7 @@ import type { View } from '../reducer.js';
 import { type Draft, MixedReducer } from '../text/mixed.js';
 import { focusWorth, type Quote, Quotes, widthIn } from '../text/quotes.js';
 import { type Alike, Tally } from '../text/tally.js';
-import { COMMIT, COMMIT_FIELD, GRAPH_ONLY, ONE_LINE } from './syntax.js';
+import { COMMIT, COMMIT_FIELD, GRAPH_ONLY, ONE_LINE, STAT_TOTAL } from './syntax.js';
 
 /** So many of the newest commits are shown as they are. Older ones get a line each. */
 const WHOLE_COMMITS = 4;
@@ -50,7 +50,7 @@ export class GitLogReducer extends MixedReducer {
     if (head) {
       const hash = detach(head[1]!.slice(0, HASH_CHARS) + (head[2] ?? ''));
       const folded = { hash, first: number, last: number, fields: [], indent: 0 };
-      const quote = { line, score: 0, why: 'commit', fillers: this.open?.blanks };
+      const quote = this.quotes.hold({ line, score: 0, why: 'commit', fillers: this.open?.blanks });
       if (this.commits === WHOLE_COMMITS && this.open?.blanks.at(-1)?.number === number - 1) folded.first--;
       this.open = { head: quote, folded, subject: undefined, details: 0, blanks: [] };
       this.commits++;
@@ -96,13 +96,16 @@ export class GitLogReducer extends MixedReducer {
       if (isWhole && open.blanks.length < 2) open.blanks.push(line);
       return true;
     }
-    const quote: Commit = { line, score: 0, why: 'newest commits', needs: subject ?? head, fillers: open.blanks };
-    open.blanks = [];
+    const quote: Commit | undefined = isWhole
+      ? { line, score: 0, why: 'newest commits', needs: subject ?? head, fillers: open.blanks.splice(0) }
+      : undefined;
     if (!subject && !field) {
       folded.indent = text.search(/[^\s/\\|]/);
-      open.subject = isWhole ? quote : { line, score: 0, why: '', folded };
+      open.subject = quote ?? { line, score: 0, why: '', folded };
       this.offerSubject(open.subject, text.slice(folded.indent), folded.hash);
-    } else if (isWhole && open.details++ < MAX_DETAIL_LINES) {
+    } else if (quote && STAT_TOTAL.test(text)) {
+      this.quotes.offer({ ...quote, score: WORTH.detail / (1 + this.commits / 4) });
+    } else if (quote && open.details++ < MAX_DETAIL_LINES) {
       quote.score = WORTH.detail / (1 + this.commits / 4 + open.details / 12) + focusWorth(this.hints, text);
       this.quotes.offer(quote);
     } else if (field) {
@@ -124,7 +127,7 @@ export class GitLogReducer extends MixedReducer {
     commit.why = focus > 0 ? 'focus' : notable > 0 ? 'stands out' : 'newest commits';
     commit.opening = this.openings.add(/[a-z\x80-\uffff]{1,20}/i.exec(subject)?.[0] ?? '', commit.line.number);
     this.quotes.offer(commit);
-    this.oldest = commit;
+    this.oldest = this.quotes.hold(commit);
   }
 }
 

@@ -10,7 +10,7 @@ import { focusWorth, type Quote, Quotes, widthIn } from '../text/quotes.js';
 import { isToolOutput } from '../text/tool-output.js';
 import { SHORT_ROW } from './syntax.js';
 
-const WORTH = { state: 150, conflict: 130, few: 70, heading: 90, sample: 20 };
+const WORTH = { state: 150, conflict: 130, few: 70, heading: 90, hint: 50, sample: 20 };
 /** Paths in one state are all quoted if there are no more than this. Otherwise they are folded by folder. */
 const FEW_PATHS = 15;
 const SAMPLE_PATHS = 2;
@@ -62,7 +62,8 @@ export class GitStatusReducer extends MixedReducer {
   protected take(line: Line): boolean {
     const { text } = line;
     const { section } = this;
-    if (text === '' || text.startsWith('  (')) return true;
+    // Above the sections, git's hints say where a merge or a rebase stands.
+    if (text === '' || (section && text.startsWith('  ('))) return true;
     const long = section && LONG_ROW.exec(text);
     if (long) return this.takePath(line, [section.name], long[1] ?? '', long[2]!, section.heading);
     const short = section ? null : SHORT_ROW.exec(text);
@@ -71,7 +72,8 @@ export class GitStatusReducer extends MixedReducer {
     const isHeading = /^\S.{0,80}:$/.test(text);
     const isState = this.groups.size === 0 || isHeading || CLOSING.test(text);
     if (!isState || isToolOutput(text) || this.stateLines++ >= MAX_STATE_LINES) return false;
-    const quote = { line, score: isHeading ? WORTH.heading : WORTH.state / (1 + this.stateLines / 20), why: 'state' };
+    const worth = isHeading ? WORTH.heading : text.startsWith('  (') ? WORTH.hint : WORTH.state;
+    const quote = { line, score: worth / (1 + this.stateLines / 20), why: 'state' };
     // Git in another language has other headings, which then name their sections.
     if (isHeading) this.section = { name: SECTIONS.get(text) ?? detach(text.slice(0, -1)), heading: quote };
     this.quotes.offer(quote);

@@ -2,13 +2,15 @@ import type { Line } from '../../input/line.js';
 import type { View } from '../reducer.js';
 import { FileReducer } from '../text/file.js';
 import type { Draft } from '../text/mixed.js';
+import { GUTTER } from '../text/numbering.js';
 import { focusWorth, type Quote, widthIn } from '../text/quotes.js';
 import { Tally } from '../text/tally.js';
-import { FENCE, HEADING, ITEM, ORNAMENT, PRESSING, UNDERLINE } from './syntax.js';
+import { FENCE, HEADING, ITEM, ORNAMENT, PLAIN_HEADING, PRESSING, UNDERLINE, VERSION } from './syntax.js';
 
 /** By level. */
 const HEADING_WORTH = [100, 95, 75, 55, 45, 40];
-const WORTH = { repeatedHeading: 30, lead: 26, opening: 70, pressing: 28, code: 22, passage: 10, partOfCode: 1 };
+const WORTH = { lead: 26, opening: 70, pressing: 28, code: 22, passage: 10, partOfCode: 1 };
+const PLAIN_LEVEL = 4;
 /** A paragraph is shown in parts of about this size, which end with a sentence where they can. */
 const PASSAGE_CHARS = 240;
 const MAX_PASSAGE_LINES = 10;
@@ -39,6 +41,7 @@ export class ProseReducer extends FileReducer<Part> {
   private block: Block | undefined;
   private fence: string | undefined;
   private tableHead: Quote | undefined;
+  private isMarkdown = false;
   private sections = 0;
   /** How many blocks of text, and of code, the section has had. */
   private seen = { text: 0, code: 0 };
@@ -61,7 +64,9 @@ export class ProseReducer extends FileReducer<Part> {
         '=-'.indexOf(underline) + 1 || 3,
       );
     }
-    const level = HEADING.exec(text)?.[1]!.length;
+    const hashes = HEADING.exec(text)?.[1]!.length;
+    this.isMarkdown ||= hashes !== undefined;
+    const level = hashes ?? (fillers && !this.isMarkdown && PLAIN_HEADING.test(text) ? PLAIN_LEVEL : undefined);
     const isRow = text.startsWith('|');
     const isOrnament = ORNAMENT.test(text) || UNDERLINE.test(text);
     if (fillers || fence || level || isRow || isOrnament || block?.sort !== 'text' || ITEM.test(text)) this.endBlock();
@@ -92,13 +97,13 @@ export class ProseReducer extends FileReducer<Part> {
       this.quotes.offer({ ...part, score: focusWorth(this.hints, text), why: 'focus' });
   }
 
-  private takeHeading(part: Part, level: number): void {
-    const { line } = part;
-    const { count } = this.headingForms.add(line.text.slice(0, 100).replace(/\d+/g, ''), line.number);
-    const worth = Math.max(HEADING_WORTH[level - 1]! / count ** 0.3, WORTH.repeatedHeading);
+  private takeHeading({ line, fillers }: Part, level: number): void {
+    const title = line.text.replace(GUTTER, '');
+    const { count } = this.headingForms.add(VERSION.test(title) ? '' : title, line.number);
+    const worth = HEADING_WORTH[level - 1]! / count ** 0.6;
     this.headings = this.headings.filter((above) => above.level < level);
     const score = worth + focusWorth(this.hints, line.text);
-    const heading = { ...part, score, why: 'heading', needs: this.headings.at(-1), level };
+    const heading = { line, fillers, score, why: 'heading', needs: this.headings.at(-1), level };
     this.headings.push(heading);
     this.quotes.offer(heading);
     this.sections++;
@@ -132,6 +137,7 @@ export class ProseReducer extends FileReducer<Part> {
     const heading = this.headings.at(-1);
     const score =
       worth + block.focus + (heading ? focusWorth(this.hints, heading.line.text) / (2 + this.seen.text) : 0);
+    if (block.sort !== 'row' && !this.quotes.admits(score)) return [];
     let needs: Part | undefined = (block.sort === 'row' && this.tableHead) || heading;
     if (block.closer) needs = { ...block.closer, why, needs };
     return block.parts.map((part, at) => {

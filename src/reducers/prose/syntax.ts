@@ -1,6 +1,10 @@
 export const HEADING = /^ {0,3}(#{1,6}) \S/;
 /** What makes a heading of the line above, in Markdown and in reStructuredText. */
 export const UNDERLINE = /^([*=^~-])\1{2,400}$/;
+/** A heading of plain text: in capitals, or numbered. */
+export const PLAIN_HEADING = /^ {0,40}(?:[A-Z][ ,A-Z-]{3,50}|\d{1,2}(?:\.\d{1,2}){0,3}\.? {1,2}[A-Z][^.]{2,60}\.?)$/;
+/** What the headings of a change log have. */
+export const VERSION = /\d\.\d{1,4}\.\d|\d{4}-?\d\d-?\d\d/;
 export const FENCE = /^ {0,12}(`{3,12}(?![^`]{0,200}`)|~{3,4}(?!~))/;
 export const ITEM = /^ {0,12}(?:[*+-]|\d{1,4}[.)]) /;
 /** Badges, images, HTML and the targets of links. */

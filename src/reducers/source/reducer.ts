@@ -6,7 +6,17 @@ import type { Draft } from '../text/mixed.js';
 import { focusWorth, type Quote, widthIn } from '../text/quotes.js';
 import { Tally } from '../text/tally.js';
 import { namesOverview } from './names.js';
-import { CLOSER, COMMENT, declaredIn, DECORATOR, definedIn, type Definition, IMPORT, OUTDENTED } from './syntax.js';
+import {
+  CLOSER,
+  COMMENT,
+  declaredIn,
+  DECORATOR,
+  definedIn,
+  type Definition,
+  IMPORT,
+  INLINE_DECORATORS,
+  OUTDENTED,
+} from './syntax.js';
 
 /** Lines nested deeper than this count as being at this depth. */
 const MAX_DEPTH = 32;
@@ -71,7 +81,8 @@ export class SourceReducer extends FileReducer<Code> {
     const depth = parent && parent.holds !== 'top' ? parent.depth + 1 : 0;
     const score = WORTH.body / (1 + depth + (isComment ? 1.5 : 0));
     const quote: Code = { line, score, why: 'body', needs: parent, fillers, indent, depth, holds: 'body' };
-    if (!isComment) this.classify(quote, code, isCloser && indent === 0 ? undefined : parent);
+    if (!isComment)
+      this.classify(quote, code.replace(INLINE_DECORATORS, ''), isCloser && indent === 0 ? undefined : parent);
     else if (!wasInComment && parent === this.last && parent?.why === 'definition')
       raise(quote, WORTH.summary, 'summary');
     if (!this.last) raise(quote, WORTH.firstLine, 'first line');

@@ -23,8 +23,8 @@ const NAME = '[A-Za-z_$\\xc0-\\uffff][\\w$\\xc0-\\uffff]{0,120}';
 /** Modifiers, a keyword, Go's receiver or Rust's type parameters, a name, and what can follow a name in code. */
 const BY_KEYWORD = new RegExp(
   `^(?:${MODIFIER} ){0,5}(?:${SORTS.map((sort) => `(${words(KEYWORDS[sort])})`).join('|')})` +
-    `(?:<[^{]{1,120}?>)?(?: ?\\* ?| )(?:\\([^()]{1,120}\\) |mut )?([@%]?${NAME}(?:(?:\\.|::?)${NAME}){0,4}[!?]?)` +
-    `(?=$|[(<[:;=,{]| {1,40}(?:[(<:={/#]|${words('extends implements for where do struct interface func map')}\\b|[\\w.*[\\]]{1,60}$))`,
+    `(?:<[^{]{1,120}?>)?(?: ?\\* ?| )(?:\\([^()]{1,120}\\) |mut )?([@%]?${NAME}(?:(?:[.\\\\]|::?)${NAME}){0,8}[!?]?)` +
+    `(?=$|[(<[:;=,{]| {1,40}(?:[(<:={/#]|${words('extends implements for where do struct interface func map')}\\b|[\\w.*[\\]]{1,60}(?:$| =)))`,
 );
 const MACRO = /^# {0,8}define[\t ]{1,8}(\w{1,120})/;
 const SQL =
@@ -32,9 +32,9 @@ const SQL =
 /** A type and a name, or a name alone, before a parameter list. */
 const C_LIKE = /^([\w$][\w$\t *&:<>,.?[\]]{0,160}?[\t *&])??([#~]?[A-Z_$][\w$:~]{0,120})(?:<[^()]{1,80}>)? ?\(/i;
 const STATEMENT =
-  /^(?:if|else|elif|elsif|unless|for|foreach|while|until|do|switch|case|match|catch|except|try|with|return|await|yield|throw|raise|new|delete|del|assert|print|echo|not|and|or|in|go|defer|using|import|from|var|const|type)\b/;
+  /^(?:if|else|elif|elsif|unless|for|foreach|while|until|do|switch|case|match|catch|except|try|with|return|await|yield|throw|raise|new|delete|del|assert|print|echo|not|and|or|in|go|defer|using|import|from|var|const(?! \w)|type)\b/;
 const ASSIGNMENT =
-  /^(?:[\w*]{1,40} {1,8}){0,5}\*{0,2}([A-Z_$][\w$.]{0,120})(?:\[\w{0,40}\]){0,2}(?:: [^=]{1,120}?)? {0,40}[:?]?=(?!=)/i;
+  /^(?:[\w*]{1,40} {1,8}){0,5}\*{0,2}([A-Z_$][\w$.]{0,120})(?:\[[^\]]{0,60}\]){0,2}(?:: [^=]{1,120}?)? {0,40}[:?]?=(?!=)/i;
 const FUNCTION_VALUE = /=>|\bfunction\b|= ?(?:async ?)?\($|= ?(?:class|lambda)\b/;
 /** The name after a C struct, a section of a settings file, and a test. */
 const OTHERS = /^(?:\} ?(\w{1,120});|\[{1,2}([\w ."-]{1,120})\]{1,2}$|(?:describe|it|test)\(["'`]([^"'`]{1,120}))/;
@@ -44,6 +44,7 @@ export const IMPORT =
 export const COMMENT = /^(?:\/[/*]|\*(?:[\s*/]|$)|#(?![a-z[!])|--(?: |$)|;;|<!--|r?"""|r?''')/;
 export const CLOSER = /^(?:[)\]}]|<\/|(?:end|fi|done|esac)\b)/;
 export const DECORATOR = /^(?:@[a-z]|#\[|template ?<)/i;
+export const INLINE_DECORATORS = /^(?:@(?!interface)\w{1,40} ){1,4}(?=\w)/;
 /** Lines that sit at the margin wherever they belong: directives and labels. */
 export const OUTDENTED = /^(?:# {0,8}(?:if|ifn?def|else|elif|endif|undef|pragma)\b|(?:public|private|protected):$)/;
 
@@ -60,7 +61,8 @@ export function declaredIn(code: string): Definition | undefined {
   const sort = SORTS.find((_, index) => match[index + 1])!;
   const name = match[SORTS.length + 1]!;
   // In C, `static` starts a function as well, and `struct` its return type.
-  if (/^(?:static|const|struct|enum) \w{1,60}[\t *]{1,8}\w/.test(code) && !code.includes(':')) return undefined;
+  if (/^(?:static|const|struct|enum) \w{1,60}[\t &*]{1,8}\w/.test(code) && !/^\w{1,6} \w{1,60} \w{1,60}: /.test(code))
+    return undefined;
   if (/^(?:static|const) [\w *]{1,120}$/.test(code)) return undefined;
   return { name, sort: sort === 'value' && FUNCTION_VALUE.test(code) ? 'function' : sort };
 }

@@ -1,0 +1,61 @@
+import t from 'tap';
+import { capture, lines } from '../support/index.js';
+import { word } from './samples.js';
+import { includesAll, report, workspace } from './support.js';
+
+t.test('distinct changes come before mechanical ones and lock files', async (t) => {
+  const { output, options, facts } = capture('structured/git-diff');
+  for (const input of [output, output.replaceAll('\n', '\r\n')]) {
+    const { text } = report(input, options);
+    includesAll(t, text, [...facts, '18 files +1,132 -48', 'package-lock.json  [+1,084 -0]', '×45 alike']);
+    t.notMatch(text, 'integrity');
+  }
+});
+
+t.test('a real diff of 190 files', async (t) => {
+  const { run, write, digest } = workspace(t);
+  const paths = Array.from({ length: 190 }, (_, i) => `pkg${i % 5}/${word(i)}.js`);
+  const code = (i, call) => `function ${word(i)}() {\n  ${call}${word(i).toUpperCase()}(1);\n  return limit;\n}\n`;
+  paths.forEach((path, i) => write(path, code(i, 'get')));
+  write('old name.txt', lines(20, word));
+  write('gone.txt', 'gone\n');
+  run('git add -A && git commit -qm Start && git mv "old name.txt" "new name.txt" && git rm -q gone.txt');
+  paths.forEach((path, i) => write(path, code(i, 'fetch').replace('limit', i === 170 ? '-limit' : 'limit')));
+  write('logo.png', '\0\x01');
+  run('git add -A && git commit -qm "Rename the getters"');
+  for (const command of [
+    'git diff HEAD~',
+    'git diff --color HEAD~',
+    'git show --stat -p',
+    'git format-patch -1 --stdout',
+  ]) {
+    const { text, kind } = digest(command);
+    t.equal(kind, 'diff', command);
+    includesAll(t, text, ['193 files +191 -192', '+  return -limit;', 'gone.txt', 'new name.txt']);
+    if (!command.includes('diff')) t.match(text, 'Rename the getters');
+  }
+  includesAll(t, digest('git diff HEAD~', { budget: 1500 }).text, ['pkg4/  [38 files, +38 -38]', '+  return -limit;']);
+  includesAll(t, digest('git show --stat').text, ['Rename the getters', '193 files changed']);
+  includesAll(t, digest('git diff HEAD~').text, [...paths, 'gone.txt  [deleted, +0 -1]']);
+  includesAll(t, digest('git diff HEAD~; git nonsense', { exitCode: 1 }).text, [
+    "git: 'nonsense' is not a git command",
+  ]);
+});
+
+t.test('content that looks like a header is content', async (t) => {
+  const { write, digest } = workspace(t);
+  write('a/q.sql', lines(400, (i) => `-- note ${word(i)}`) + 'bar 1\rbar 2\nend\n');
+  write('b/q.sql', lines(400, (i) => `++ note ${word(i)}`) + 'bar 1\rbar 2\nEND\n');
+  t.match(digest('diff -ru a b').text, '1 file +401 -401');
+  t.match(digest('diff a/q.sql b/q.sql').text, /\+401 -401[^]*^< -- note[^]*^> \+\+ note/m);
+});
+
+t.test('a conflict comes first', async (t) => {
+  const { run, write, digest } = workspace(t);
+  const fill = (seed) => Array.from({ length: 60 }, (_, i) => write(`f${i}.txt`, `${word(i + seed)}\n`));
+  fill(0);
+  run('echo 0 > z.txt && git add -A && git commit -qm 0 && git checkout -qb other && echo theirs > z.txt');
+  run('git commit -qam 1 && git checkout -q main && echo ours > z.txt && git commit -qam 2 && git merge other');
+  fill(100);
+  includesAll(t, digest('git diff', { budget: 1000 }).text, ['z.txt', '++<<<<<<< HEAD\n +ours\n++=======\n+ theirs']);
+});

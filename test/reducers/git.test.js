@@ -1,0 +1,56 @@
+import t from 'tap';
+import { capture, lines } from '../support/index.js';
+import { word } from './samples.js';
+import { includesAll, report, workspace } from './support.js';
+
+t.test('git status has true counts, the state and every conflict', async (t) => {
+  const { run, write, digest } = workspace(t);
+  const fill = (folder, count, text) =>
+    Array.from({ length: count }, (_, i) => write(`${folder}${word(i)}_module.py`, text));
+  fill('staged/', 10, 'a');
+  fill('application/', 190, 'a');
+  run(
+    'echo 0 > z.txt && echo 0 > lost.txt && git add -A && git commit -qm 0 && git checkout -qb other && echo 1 > z.txt',
+  );
+  run('git commit -qam 1 && git checkout -q main && echo 2 > z.txt && git commit -qam 2 && git merge other');
+  fill('staged/', 10, 'b');
+  fill('application/', 190, 'b');
+  fill('new_', 30, 'b');
+  run('git add staged && rm lost.txt');
+  const counts = ['10 staged', '191 not staged', '30 untracked', '1 conflicted', 'application/  [190 paths]'];
+  const long = ['On branch main', 'You have unmerged paths.', 'both modified:   z.txt', 'deleted:    lost.txt'];
+  includesAll(t, digest('git status', { budget: 2500 }).text, [...counts, ...long]);
+  includesAll(t, report(run('git status'), { budget: 2500 }).text, [...counts, ...long]);
+  includesAll(t, digest('git status -sb', { budget: 2500 }).text, [...counts, '## main', 'UU z.txt', ' D lost.txt']);
+});
+
+t.test('git status in another language', async (t) => {
+  const input = `En la rama main\nCambios no rastreados:\n${lines(300, (i) => `\tmodificados:     src/${word(i)}.py`)}`;
+  includesAll(t, report(input, { command: 'git status' }).text, ['En la rama main', '300 Cambios no rastreados']);
+});
+
+t.test('git log has the count and the newest subjects', async (t) => {
+  const { output, options, facts } = capture('structured/git-log-status');
+  includesAll(t, report(output, options).text, [...facts, '420 commits', '0f1f235905fa chore(catalog): list catalog']);
+});
+
+t.test('the forms of git log', async (t) => {
+  const { run, digest } = workspace(t);
+  const subject = (i) => (i === 9 ? 'Revert the cache' : `Teach the parser about ${word(i)} and its many relatives`);
+  run(
+    Array.from({ length: 60 }, (_, i) => `echo ${i} > f${i}.txt; git add -A; git commit -qm "${subject(i)}"`).join(';'),
+  );
+  for (const flags of ['', '--oneline', '--stat', '--graph --decorate', '--graph --oneline', '--name-status']) {
+    const { text, kind } = digest(`git log ${flags}`, { budget: 2400 });
+    t.equal(kind, 'git-log', flags);
+    includesAll(t, text, ['60 commits', run('git rev-parse --short HEAD').trim(), ...[59, 58, 53, 9].map(subject)]);
+    if (flags.includes('stat')) t.match(text, 'f59.txt');
+  }
+  includesAll(t, digest('git log', { budget: 2400, focus: word(20) }).text, [subject(20)]);
+  const failure = 'migrate.sql:12: ERROR: relation "users" does not exist\nmake: *** [Makefile:4: migrate] Error 1\n';
+  const steps = lines(400, (i) => `applying step ${i}`);
+  for (const log of ['git log --oneline -3', 'git log']) {
+    const { text } = report(run(log) + steps + failure, { command: `${log} && make migrate`, exitCode: 2 });
+    includesAll(t, text, [subject(59), subject(57), ...failure.split('\n')]);
+  }
+});

@@ -1,0 +1,46 @@
+import t from 'tap';
+import { MAX_PATHS } from '../../dist/reducers/text/path-tree.js';
+import { capture, lines } from '../support/index.js';
+import { word } from './samples.js';
+import { includesAll, report, workspace } from './support.js';
+
+t.test('every top folder is named', async (t) => {
+  const { output, options, facts } = capture('structured/listing');
+  includesAll(t, report(output, { ...options, budget: 1000 }).text, [...facts, '996 entries']);
+});
+
+t.test('real find and ls agree on the counts, and show the odd one out', async (t) => {
+  const { write, digest } = workspace(t);
+  for (let i = 0; i < 400; i++) write(`app/${i % 2 ? 'views' : 'my models'}/${word(i)}_error.py`, '');
+  write('app/views/server.pem', 'x'.repeat(9000));
+  for (const command of ['find app', 'ls -R app', 'ls -lR app', 'ls -laR app']) {
+    const { text, kind, failures } = digest(command, { budget: 1500 });
+    t.strictSame({ kind, failures }, { kind: 'listing', failures: 0 }, command);
+    includesAll(t, text, ['app/views/  [201 entries]', 'app/my models/  [200 entries]', 'app/views/server.pem']);
+  }
+  t.match(digest('ls -lR app').text, /9000 .* server\.pem/);
+  t.match(digest('find app nowhere').text, 'No such file or directory');
+});
+
+t.test('a tree', async (t) => {
+  const files = (indent) => lines(300, (i) => `${indent}${i < 299 ? '├' : '└'}── ${word(i)}.c`);
+  const input = `lib\n├── core\n${files('│\xa0\xa0 ')}└── util\n${files('    ')}\n3 directories, 600 files\n`;
+  includesAll(t, report(input, {}).text, [
+    'lib/core/  [300 entries]',
+    'lib/util/  [300 entries]',
+    '3 directories, 600 files',
+  ]);
+});
+
+t.test('dates in another language', async (t) => {
+  const input = `total 1200\n${lines(300, (i) => `-rw-r--r-- 1 ana ana ${100 + i} 12 dic. 09:15 informe ${word(i)}.odt`)}`;
+  includesAll(t, report(input, { command: 'ls -l' }).text, ['300 entries', `informe ${word(5)}.odt`]);
+});
+
+t.test('counts stay true past the limit on names, and a late folder is still named', async (t) => {
+  const count = 3 * MAX_PATHS;
+  const input = `${lines(count, (i) => `./node_modules/${word(i % 900)}/lib/${word(i)}.js`)}./src/main.js\n`;
+  const { text } = report(input, {});
+  includesAll(t, text, ['48,001 entries', './src/main.js']);
+  t.match(text, /node_modules\/ +\[48,000 entries\]/);
+});

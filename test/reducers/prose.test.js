@@ -1,0 +1,44 @@
+import t from 'tap';
+import { lines } from '../support/index.js';
+import { sample, word } from './samples.js';
+import { accountsFor, includesAll, report } from './support.js';
+
+const filler = (i) => `Further remarks on ${word(i)} go on for a while and say little that is new.\n`;
+
+t.test('headings come first, then leads, then code', async (t) => {
+  const input = `# Guide\n\n${lines(20, (i) => `## ${word(i)}\n\nLead of ${word(i)} is here.\n\n${lines(8, filler)}\`\`\`sh\n# no heading\nrun ${i}\n\`\`\`\n`)}`;
+  const { text, kind } = report(input, { path: 'guide.md', budget: 3000 });
+  t.equal(kind, 'prose');
+  includesAll(t, text, [...input.match(/^(?:## |Lead ).*/gm), '```sh\n# no heading\nrun 19\n```']);
+  accountsFor(t, text, input);
+  includesAll(t, report(input, { path: 'guide.md', budget: 800 }).text, input.match(/^## .*/gm));
+});
+
+t.test('a fence that is shown is closed, and a traceback in it is no failure', async (t) => {
+  const block = `\`\`\`\nTraceback (most recent call last):\n${lines(300, (i) => `  step ${i} of the example`)}\`\`\`\n`;
+  const { text, failures } = report(`# Title\n\nIt fails like this.\n\n${block}`, { kind: 'prose' });
+  t.equal(text.match(/^```$/gm).length, 2);
+  t.equal(failures, 0);
+  t.match(text, 'step 0 of');
+});
+
+t.test('a passage that matches the focus comes with its heading', async (t) => {
+  const input = `${sample('prose', 900)}## Tuning\n\n${lines(9, filler)}Set the quorum\nto three.\n\n${sample('prose', 900)}`;
+  includesAll(t, report(input, { focus: 'quorum' }).text, ['## Tuning', 'Set the quorum\nto three.']);
+});
+
+t.test('a change log shows what is newest', async (t) => {
+  const input = lines(
+    300,
+    (i) => `## 1.${300 - i}.0\n\n${lines(3, (j) => `- Changed ${word(3 * i + j)} for the better`)}`,
+  );
+  includesAll(t, report(input, { path: 'CHANGELOG.md' }).text, ['## 1.300.0', word(0), word(2), '## 1.299.0', word(3)]);
+});
+
+t.test('underlined and numbered headings', async (t) => {
+  const body = lines(12, filler);
+  const underlined = lines(15, (i) => `Part ${word(i)}\n---------\n\n${body}`);
+  includesAll(t, report(underlined, { path: 'a.rst' }).text, underlined.match(/^Part .*/gm));
+  const numbered = `Terms\n\n${lines(15, (i) => `  ${i}. About ${word(i)}.\n\n${body}`)}`;
+  includesAll(t, report(numbered, { path: 'terms.txt' }).text, numbered.match(/\d+\. About .*/g));
+});

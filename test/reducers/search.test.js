@@ -1,0 +1,51 @@
+import t from 'tap';
+import { capture, lines } from '../support/index.js';
+import { word } from './samples.js';
+import { bodyOf, includesAll, report, workspace } from './support.js';
+
+t.test('definitions and rare forms come first', async (t) => {
+  const { output, options, facts } = capture('structured/grep');
+  includesAll(t, report(output, { ...options, budget: 2000 }).text, [...facts, '504 hits in 34 files']);
+});
+
+t.test('real grep: every row is one of its own, and counts are true', async (t) => {
+  const { run, write, digest } = workspace(t);
+  for (let file = 0; file < 20; file++) {
+    write(
+      `src/v-1-${word(file)}.py`,
+      lines(15, (i) => `# step: ${i}\n${word(file * 15 + i)} = load("error ${i}")\n\n\n`),
+    );
+  }
+  write('src/z/core.py', 'import os\ndef load(name):\n    return os.environ[name]\n');
+  for (const command of ['grep -rn load src', 'grep -r load src', 'grep -rn -C1 load src', 'grep -r -B1 load src']) {
+    const { text, failures } = digest(command);
+    includesAll(t, text, ['301 hits in 21 files', 'def load(name):', 'src/z/core.py  [1 hit]', '[15 hits each]']);
+    const own = new Set(run(command).split('\n'));
+    const rows = bodyOf(text).filter((row) => !/^\[…|hits?( each)?\]$/.test(row));
+    t.strictSame(
+      rows.filter((row) => !own.has(row.replace(/ {2}\[×.*/, ''))),
+      [],
+      command,
+    );
+    t.equal(failures, 0);
+  }
+  includesAll(t, digest('grep -rn load src nowhere').text, ['nowhere: No such file or directory']);
+});
+
+t.test('a hit under a heading is shown with it', async (t) => {
+  const forms = {
+    ripgrep: (number, text) => `${number}:${text}`,
+    search_files: (number, text) => `  ${number}: ${text}`,
+  };
+  for (const row of Object.values(forms)) {
+    const file = (i) =>
+      `src/${word(i)}.go\n${lines(20, (j) => row(j + 1, i === 25 && j === 9 ? 'func Load() {' : `Load(${j})`))}`;
+    const { text, kind } = report(lines(40, file), {});
+    t.equal(kind, 'search');
+    t.match(text, '800 hits in 40 files');
+    t.equal(
+      bodyOf(text.slice(0, text.indexOf('func Load'))).findLast((line) => line.startsWith('src/')),
+      `src/${word(25)}.go`,
+    );
+  }
+});
