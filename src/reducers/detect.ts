@@ -24,6 +24,7 @@ const EXPECTED: [string, Kind[]][] = [
 ];
 /** These take a path that says where to work, and not what their output is. */
 const SEARCHING_TOOLS = new Set(['search_files', 'patch', 'write_file']);
+const LOGGED = /^\[?(?:\d{4}-\d\d-\d\d[ T]\d\d:|(?:INFO|DEBUG|WARN|ERROR)[ :\]])/;
 const PROSE_TOOLS = new Set(['web_extract', 'skill_view']);
 
 function sampleOf(text: string): Sample & { hasGutter: boolean } {
@@ -78,7 +79,9 @@ export function detect(sample: Buffer, hints: Hints): Detection {
   if (borneOut) return { kind: borneOut, reason: 'the hints and the first lines agree on it' };
   const data = detectData(text, hints);
   if (data) return data;
-  const [seen] = looks.find(([, test]) => test(start, false)) ?? [];
+  // Most input is a log, which is spared the tests if it shows at once.
+  const isLogged = start.lines.slice(0, 5).every((line) => LOGGED.test(line));
+  const [seen] = looks.find(([, test]) => !isLogged && test(start, false)) ?? [];
   if (seen) return { kind: seen, reason: 'the first lines look like it' };
   if (PROSE_TOOLS.has(hints.tool ?? '')) return { kind: 'prose', reason: 'the tool gives documents' };
   if (start.hasGutter && /^[[{<]$|^<\?xml/.test(start.lines[0] ?? ''))

@@ -48,6 +48,12 @@ t.test('a hint counts only if the output bears it out', async (t) => {
   );
 });
 
+t.test('Markdown that is mostly code is prose', async (t) => {
+  const example = (i) =>
+    `## ${word(i)}\n\n\`\`\`js\nimport x from 'x';\nconst a = x(${i});\nfunction f() {\n  a();\n}\n\`\`\`\n`;
+  t.equal(kindOf(`<img src="logo.svg">\n\n${lines(40, example)}`), 'prose');
+});
+
 t.test('names and tools', async (t) => {
   t.equal(kindOf(routine(9), { path: 'src/Makefile' }), 'source');
   t.equal(kindOf(routine(9), { command: 'cat a.rs b.rs' }), 'source');

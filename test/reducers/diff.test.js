@@ -47,7 +47,7 @@ t.test('content that looks like a header is content', async (t) => {
   write('a/q.sql', lines(400, (i) => `-- note ${word(i)}`) + 'bar 1\rbar 2\nend\n');
   write('b/q.sql', lines(400, (i) => `++ note ${word(i)}`) + 'bar 1\rbar 2\nEND\n');
   t.match(digest('diff -ru a b').text, '1 file +401 -401');
-  t.match(digest('diff a/q.sql b/q.sql').text, /\+401 -401[^]*^< -- note[^]*^> \+\+ note/m);
+  t.match(digest('diff a/q.sql b/q.sql').text, /\+401 -401.*\n< -- note.*\n> \+\+ note/s);
 });
 
 t.test('a conflict comes first', async (t) => {

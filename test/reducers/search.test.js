@@ -21,7 +21,7 @@ t.test('real grep: every row is one of its own, and counts are true', async (t) 
     const { text, failures } = digest(command);
     includesAll(t, text, ['301 hits in 21 files', 'def load(name):', 'src/z/core.py  [1 hit]', '[15 hits each]']);
     const own = new Set(run(command).split('\n'));
-    const rows = bodyOf(text).filter((row) => !/^\[…|hits?( each)?\]$/.test(row));
+    const rows = bodyOf(text).filter((row) => !/^\[…|hits?(?: each)?\]$/.test(row));
     t.strictSame(
       rows.filter((row) => !own.has(row.replace(/ {2}\[×.*/, ''))),
       [],

@@ -21,6 +21,8 @@ t.test('definitions in many languages', async (t) => {
     'static const char *name_of(int code)': 'name_of',
     'struct node *find(struct node *root) {': 'find',
     'const Batch & Cache::batch() const {': 'Cache::batch',
+    'Cache::Cache(': 'Cache::Cache',
+    'package http': 'http',
     '#define MAX_DEPTH 12': 'MAX_DEPTH',
     'public static <T> List<T> copyOf(List<T> items) throws IOException {': 'copyOf',
     'def self.valid?(token)': 'self.valid?',

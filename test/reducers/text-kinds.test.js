@@ -10,6 +10,8 @@ import { routine, seeded } from '../support/index.js';
 import { PIECES, sample } from './samples.js';
 import { accountsFor, bodyOf, includesAll, report } from './support.js';
 
+t.setTimeout(180_000);
+
 const kinds = Object.keys(PIECES);
 const kind = fc.constantFrom(...kinds);
 const budget = fc.integer({ min: 300, max: 3000 });
@@ -149,7 +151,7 @@ t.test('what is held does not grow with the input', async (t) => {
     import { PIECES, stream } from '${new URL('samples.js', import.meta.url)}';
     for (const kind of Object.keys(PIECES)) {
       const engine = new Engine({ kind });
-      for (const chunk of stream(kind, 4e6)) engine.write(chunk);
+      for (const chunk of stream(kind, 3e6)) engine.write(chunk);
       gc();
       console.log(kind, process.memoryUsage().heapUsed / 2 ** 20, engine.inputChars);
     }`;

@@ -1,3 +1,5 @@
+import { isToolOutput } from '../text/tool-output.js';
+
 /** What a line of a diff is. `other` is none of its business. */
 export type Part =
   'file' | 'old name' | 'new name' | 'about' | 'hunk' | 'added' | 'removed' | 'context' | 'note' | 'other';
@@ -11,6 +13,10 @@ const FILE = /^diff -/;
 const ABOUT =
   /^(?:index [\da-f]|(?:old|new|new file|deleted file) mode |(?:dis)?similarity index |(?:rename|copy) (?:from|to) |Binary files |GIT binary patch|Index: |={67}$)/;
 
+const HEADERS = new Set<Part>(['file', 'old name', 'new name', 'about']);
+/** A hunk outlasts so many lines in a row without a mark, which a carriage return in the file can erase. */
+const MAX_STRAYS = 3;
+
 /** Tells the parts of a diff line by line. A hunk's own counts say where it ends, so its content cannot mislead. */
 export class DiffParser {
   /** How many characters before a line's content say what became of it. */
@@ -18,14 +24,15 @@ export class DiffParser {
   private hunk: 'unified' | 'combined' | 'plain' | undefined;
   private oldLeft = 0;
   private newLeft = 0;
+  private strays = 0;
   private previous: Part = 'other';
 
-  /** `mayLackMark` is for a line that a carriage return in the file has redrawn from its start. */
-  read(text: string, mayLackMark = false): Part {
-    const isDue = mayLackMark && this.hunk === 'unified' && this.oldLeft + this.newLeft > 0;
-    const inside = this.hunk && (this.inHunk(text) ?? (isDue ? 'note' : undefined));
-    if (!inside) this.hunk = undefined;
-    return (this.previous = inside ?? this.outside(text));
+  read(text: string): Part {
+    const part = (this.hunk && this.inHunk(text)) ?? this.outside(text);
+    this.strays = part === 'other' ? this.strays + 1 : 0;
+    const isDue = this.hunk === 'unified' && this.oldLeft + this.newLeft > 0 && this.strays <= MAX_STRAYS;
+    if (part === 'other' ? !isDue || isToolOutput(text) : HEADERS.has(part)) this.hunk = undefined;
+    return (this.previous = part);
   }
 
   private inHunk(text: string): Part | undefined {

@@ -1,6 +1,5 @@
 import { counted, grouped } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
-import { ALARM } from '../../input/text.js';
 import type { View } from '../reducer.js';
 import { isGenerated } from '../text/file-names.js';
 import { type Labels, writeFolders } from '../text/folders.js';
@@ -60,11 +59,7 @@ export class DiffReducer extends MixedReducer {
   private context: Line | undefined;
 
   protected take(line: Line): boolean {
-    const { length, text } = line;
-    const part = this.parser.read(
-      text,
-      length > text.length + 1 && !/^(?:diff |@@|[-+ ])/.test(text) && !ALARM.test(text),
-    );
+    const part = this.parser.read(line.text);
     if (part === 'note') return true;
     if (part === 'added' || part === 'removed') return this.takeChange(line, part);
     const best = this.endRun();

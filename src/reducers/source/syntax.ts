@@ -13,7 +13,7 @@ const MODIFIER = words(
     'extern(?:\\s"\\w{1,9}")? inline virtual partial readonly data case local suspend const typedef pub(?:\\([\\w\\s:]{1,40}\\))?',
 );
 const KEYWORDS = {
-  namespace: 'namespace module mod defmodule',
+  namespace: 'namespace package module mod defmodule',
   type: 'class struct enum union interface @interface trait impl object protocol extension record message service',
   function: 'def defp defmacro function func fn fun sub proc macro_rules! type typealias',
   value: 'const let var val static my our',
@@ -32,7 +32,7 @@ const SQL =
 /** A type and a name, or a name alone, before a parameter list. */
 const C_LIKE = /^([\w$][\w$\t *&:<>,.?[\]]{0,160}?[\t *&])??([#~]?[A-Z_$][\w$:~]{0,120})(?:<[^()]{1,80}>)? ?\(/i;
 const STATEMENT =
-  /^(?:if|else|elif|elsif|unless|for|foreach|while|until|do|switch|case|match|catch|except|try|with|return|await|yield|throw|raise|new|delete|del|assert|print|echo|not|and|or|in|go|defer|using|import|from|var|const(?! \w)|type)\b/;
+  /^(?:if|else|elif|elsif|unless|for|foreach|while|until|do|switch|case|match|catch|except|try|with|return|await|yield|throw|raise|new|delete|del|assert|print|echo|not|and|or|in|go|defer|using|import|from|var|const(?! [A-Z_a-z])|type)\b/;
 const ASSIGNMENT =
   /^(?:[\w*]{1,40} {1,8}){0,5}\*{0,2}([A-Z_$][\w$.]{0,120})(?:\[[^\]]{0,60}\]){0,2}(?:: [^=]{1,120}?)? {0,40}[:?]?=(?!=)/i;
 const FUNCTION_VALUE = /=>|\bfunction\b|= ?(?:async ?)?\($|= ?(?:class|lambda)\b/;
@@ -40,11 +40,11 @@ const FUNCTION_VALUE = /=>|\bfunction\b|= ?(?:async ?)?\($|= ?(?:class|lambda)\b
 const OTHERS = /^(?:\} ?(\w{1,120});|\[{1,2}([\w ."-]{1,120})\]{1,2}$|(?:describe|it|test)\(["'`]([^"'`]{1,120}))/;
 
 export const IMPORT =
-  /^(?:import\b|from \S{1,200} import\b|# ?include\b|(?:pub )?use [\w:\\]|using [\w.]{1,200};|require(?:_relative|_once)?\b|package |extern crate |export (?:\*|\{[^}]{0,200}\}) from |(?:const|let|var) [^=]{1,200}= require\()/;
+  /^(?:import\b|from \S{1,200} import\b|# ?include\b|(?:pub )?use [\w:\\]|using [\w.]{1,200};|require(?:_relative|_once)?\b|extern crate |export (?:\*|\{[^}]{0,200}\}) from |(?:const|let|var) [^=]{1,200}= require\()/;
 export const COMMENT = /^(?:\/[/*]|\*(?:[\s*/]|$)|#(?![a-z[!])|--(?: |$)|;;|<!--|r?"""|r?''')/;
 export const CLOSER = /^(?:[)\]}]|<\/|(?:end|fi|done|esac)\b)/;
 export const DECORATOR = /^(?:@[a-z]|#\[|template ?<)/i;
-export const INLINE_DECORATORS = /^(?:@(?!interface)\w{1,40} ){1,4}(?=\w)/;
+export const INLINE_DECORATORS = /^(?:@(?!interface)\w{1,40} ){1,4}\b/;
 /** Lines that sit at the margin wherever they belong: directives and labels. */
 export const OUTDENTED = /^(?:# {0,8}(?:if|ifn?def|else|elif|endif|undef|pragma)\b|(?:public|private|protected):$)/;
 
@@ -74,7 +74,8 @@ export function signatureIn(code: string, previous = ''): Definition | undefined
   const [, type, name = ''] = match;
   const followsType = /^[a-z_][\w *]{1,80}$/i.test(previous) && !CLOSER.test(previous);
   const opensBody = /\)(?::[^=]{1,160})? ?\{$/.test(code.slice(-200));
-  return type || followsType || opensBody ? { name, sort: 'function' } : undefined;
+  const isConstructor = /^(\w{1,80})::~?\1$/.test(name);
+  return type || followsType || opensBody || isConstructor ? { name, sort: 'function' } : undefined;
 }
 
 /** Whether a line that is seen alone starts a function or a type. */

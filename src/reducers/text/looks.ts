@@ -89,8 +89,15 @@ const isListing: Test = ({ lines }, isExpected) => {
   return (isExpected || lines.length >= 10) && most(lines, isExpected ? 0.5 : 0.9, isRow);
 };
 
+/** Fences and links at the margin, under a heading. Code has them only inside comments. */
+function hasMarkup(lines: string[]): boolean {
+  const marks = lines.filter((text) => text.startsWith('```') || (text.includes('](') && /^[!A-Z[]|^[*-] /.test(text)));
+  return marks.length >= 2 && lines.some((text) => text.startsWith('## ') || /^(?:# \w|={3,}$|-{3,}$)/.test(text));
+}
+
 const isSource: Test = ({ lines }) => {
   if (lines[0]?.startsWith('#!/')) return true;
+  if (hasMarkup(lines)) return false;
   if (!most(lines, 0.2, (text) => /^(?:[\t #*/]|import )|[,:;{}]$/.test(text)) || lines.some(isToolOutput))
     return false;
   const code = lines.map((text) => text.trim());
@@ -110,6 +117,7 @@ const isProse: Test = ({ all }) => {
   let isFenced = false;
   const outside = all.filter((text) => !(FENCE.test(text) ? (isFenced = !isFenced) || true : isFenced));
   const lines = outside.filter((text) => text !== '');
+  if (hasMarkup(all)) return !lines.some(isToolOutput);
   const isHeading = (text: string, at: number): boolean =>
     HEADING.test(text) ? !outside[at - 1] : UNDERLINE.test(text) && text.length === outside[at - 1]?.length;
   const headings = outside.filter(isHeading).length;
