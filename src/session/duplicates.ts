@@ -7,11 +7,13 @@ import { escapedLength, type Fields, stringify } from './json.js';
 import type { Plan } from './plan.js';
 
 /** What is remembered of a result that is in the model's context. */
-export interface Copy extends Pick<SessionDigest, 'kind' | 'omitted' | 'outputChars'>, Pick<Plan, 'budget' | 'exact'> {
+export interface Copy extends Pick<SessionDigest, 'kind' | 'outputChars'>, Pick<Plan, 'budget' | 'exact'> {
   id: string | undefined;
   /** Its place among the session's calls, which names it where it has no id. */
   ordinal: number;
   isCut: boolean;
+  /** As JSON text, which takes a fraction of the memory of an array for each range. */
+  omitted: string | undefined;
   /** Its failing and closing lines, each with its label. */
   quotes: string[];
 }

@@ -89,20 +89,23 @@ export class ToolSession implements Session {
     const copy = this.copies.get(key);
     if (mayRefer && copy && standsFor(copy, plan)) {
       this.copies.set(key, copy);
-      const { kind, id: duplicateOf, omitted, outputChars: baseline } = copy;
+      const { kind, id: duplicateOf, outputChars: baseline } = copy;
+      const omitted = copy.omitted && JSON.parse(copy.omitted);
       const reason = 'the same as an earlier result';
       return { text: stubFor(plan, copy), mode: 'duplicate', kind, reason, duplicateOf, omitted, baseline };
     }
     const outcome = await this.fitted(plan);
     const { text, mode, kind, omitted, failing } = outcome;
-    const shown = { kind, omitted, outputChars: text.length, quotes: quotesOf(plan, failing) };
     this.copies.set(key, {
-      ...shown,
       id: call.id,
       ordinal,
-      isCut: mode !== 'unchanged',
+      kind,
       budget: plan.budget,
       exact: plan.exact,
+      isCut: mode !== 'unchanged',
+      omitted: omitted && JSON.stringify(omitted),
+      outputChars: text.length,
+      quotes: quotesOf(plan, failing),
     });
     return outcome;
   }
