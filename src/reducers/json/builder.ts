@@ -125,7 +125,7 @@ export class Builder {
 
   /** A builder that goes on from here without changing this one. Its keeper must not learn. */
   fork(keeper: Keeper): Builder {
-    const open = this.open.map((branch) => branch.copy());
+    const open = this.open.map((branch) => branch.clone());
     const own = { keeper, open, parent: open.at(-1), tooDeep: [...this.tooDeep], long: this.long?.fork() };
     return Object.assign(new Builder(keeper, this.nester), this, own);
   }

@@ -12,9 +12,7 @@ type Aside = keyof typeof ASIDES;
 
 const fieldOf = (key: Aside): Field => new Field(key, ASIDES[key]);
 
-function renamed(node: Node, key: string, place: number): Node {
-  return Object.assign(Object.create(Object.getPrototypeOf(node)) as Node, node, { key, place });
-}
+const renamed = (node: Node, key: string): Node => Object.assign(node, { key });
 
 /** All that an input has given: its JSON, and the text around it. */
 export class Document {
@@ -42,20 +40,20 @@ export class Document {
     return new Document(this.builder.fork(keeper), this.nester, asides);
   }
 
-  /** One object for all of it: the input's own, or else one that wraps it. */
+  /** One object for all of it: the input's own, or else one that wraps it. It changes the tree, so it is for a fork. */
   toObject(): Branch {
     const { root } = this.builder;
     const value = root.count === 1 ? root.members[0]! : root;
     const isObject = value.members !== undefined && !value.isArray;
-    const object = isObject ? value.copy() : new Branch(new Field(), '', false);
+    const object = isObject ? value : new Branch(new Field(), '', false);
     // No key of the input may pass for one of Weir's.
     object.members = object.members.map((node) =>
-      node.key.startsWith('_weir') ? renamed(node, `> ${node.key}`, node.place) : node,
+      node.key.startsWith('_weir') ? renamed(node, `> ${node.key}`) : node,
     );
     const wrapped =
       isObject || root.count === 0
         ? []
-        : [renamed(value, value === root ? 'values' : value.members ? 'items' : 'value', 0)];
+        : [renamed(value, value === root ? 'values' : value.members ? 'items' : 'value')];
     for (const node of [...wrapped, ...this.texts()]) {
       object.members.push(node);
       object.count++;

@@ -1,7 +1,7 @@
 // Most records of a long list have the same keys in the same order. One pattern reads such a record several times
 // faster than the tokenizer, and gives the same nodes. Any other record goes to the tokenizer.
 import type { Keeper } from './keeper.js';
-import { type Branch, Leaf, type Node, NODE_SIZE, numberType, stringType, Type } from './nodes.js';
+import { type Branch, type Node, NODE_SIZE, numberType, stringType, Type } from './nodes.js';
 
 const SPACE = String.raw`[ \t\r\n]*`;
 /** A string without escapes in one group, or another scalar in the next. */
@@ -29,14 +29,6 @@ function isModel(node: Node): boolean {
 const typeOf = (text: string): Type =>
   text === 'null' ? Type.Null : text === 'true' || text === 'false' ? Type.Boolean : numberType(text);
 
-function cloned(node: Node): Node {
-  const { field, key, place } = node;
-  const clone = node.members ? node.copy() : new Leaf(field, key, node.type, node.text);
-  if (clone.members) clone.members = clone.members.map(cloned);
-  clone.place = place;
-  return clone;
-}
-
 export class Layout {
   /** Finds the end of a comma that may lie between two such records. */
   readonly boundary: RegExp;
@@ -58,7 +50,7 @@ export class Layout {
 
   static of(record: Node | undefined, ending: string): Layout | undefined {
     if (record?.type !== Type.Object || record.size > MAX_RECORD_SIZE || !isModel(record)) return undefined;
-    return new Layout(cloned(record) as Branch, ending);
+    return new Layout(record.clone() as Branch, ending);
   }
 
   /** The record at an offset, if it has this layout. It is to be the next member of `list`. */
@@ -69,7 +61,7 @@ export class Layout {
     this.end = this.pattern.lastIndex;
     this.group = 1;
     // Most records are dropped for the next, which can then have their nodes.
-    if (list.dropSpare() !== this.record) this.record = cloned(this.model) as Branch;
+    if (list.dropSpare() !== this.record) this.record = this.model.clone();
     this.fill(this.record, match, keeper);
     return this.record;
   }

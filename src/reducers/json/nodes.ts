@@ -43,6 +43,10 @@ export class Leaf {
     readonly overflow?: Overflow | undefined,
   ) {}
 
+  clone(): Leaf {
+    return Object.assign(new Leaf(this.field, this.key, this.type, this.text), this);
+  }
+
   get size(): number {
     return NODE_SIZE + this.key.length + this.text.length;
   }
@@ -88,8 +92,9 @@ export class Branch {
     return spare;
   }
 
-  copy(): Branch {
-    return Object.assign(new Branch(this.field, this.key, this.isArray), this, { members: [...this.members] });
+  clone(): Branch {
+    const members = this.members.map((member): Node => member.clone());
+    return Object.assign(new Branch(this.field, this.key, this.isArray), this, { members });
   }
 }
 
