@@ -24,6 +24,7 @@ class Engine:
         self._child: Child | None = None
         self._failed_starts = 0
         self._started_at = 0.0
+        self._is_stopped = False
 
     def deadline(self) -> float:
         """The time by which work that starts now must be done."""
@@ -46,6 +47,8 @@ class Engine:
 
     def start(self) -> Child:
         with self._lock:
+            if self._is_stopped:
+                raise EngineError("the plugin was unloaded")
             if self._child and self._child.is_alive:
                 return self._child
             if self._child:
@@ -59,6 +62,7 @@ class Engine:
             return self._child
 
     def stop(self) -> None:
+        self._is_stopped = True
         if self._child:
             self._child.stop("the plugin was unloaded")
 

@@ -53,6 +53,11 @@ class EngineTest(PluginCase):
             for cause in ["has ended"] * 3 + ["keeps failing"] * 2:
                 self.assertRaisesRegex(EngineError, cause, engine.call, "ping", {})
 
+    def test_no_child_starts_after_an_unload(self):
+        engine = self.serving(SLOW_SERVER)
+        engine.stop()
+        self.assertRaisesRegex(EngineError, "unloaded", engine.call, "echo", {})
+
     def test_settings(self):
         read = module("settings").read_settings
         self.assertEqual(read(self.record()).variables["WEIR_MIN_SAVING"], "500")
