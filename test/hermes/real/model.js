@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 
 export const CONTEXT_TOKENS = 128_000;
+export const SUBAGENT_GOAL = 'Count.';
 
 function reply({ body, response }, message, promptTokens = 1000) {
   const usage = { prompt_tokens: promptTokens, completion_tokens: 10, total_tokens: promptTokens + 10 };
@@ -14,8 +15,8 @@ function reply({ body, response }, message, promptTokens = 1000) {
   response.end(`data: ${JSON.stringify({ ...common, choices: [{ ...choice, delta: said }] })}\n\ndata: [DONE]\n\n`);
 }
 
-/** An OpenAI-compatible server on loopback. A test plays the model, and sees exactly what Hermes sends it. */
-export class ScriptedModel {
+/** A test plays the model, and sees exactly what Hermes sends it. */
+class Conversation {
   /** What the next reply says that its prompt cost. Hermes compresses the context by this. */
   promptTokens = 1000;
   /** The messages of the latest request. */
@@ -23,23 +24,10 @@ export class ScriptedModel {
   #requests = [];
   #events = new EventEmitter();
   #calls = 0;
-  #server = createServer(async (request, response) => {
-    if (request.url === '/v1/models') return response.end(JSON.stringify({ data: [{ id: 'scripted' }] }));
-    if (request.url !== '/v1/chat/completions') return response.writeHead(404).end();
-    const exchange = { body: await json(request), response };
-    // Titles and summaries are asked for without tools.
-    if (!exchange.body.tools) return reply(exchange, { content: 'Earlier, some commands were run.' });
+
+  receive(exchange) {
     this.#requests.push(exchange);
     this.#events.emit('request');
-  });
-
-  async listen() {
-    await once(this.#server.listen(0, '127.0.0.1'), 'listening');
-    return this.#server.address().port;
-  }
-
-  close() {
-    this.#server.close().closeAllConnections();
   }
 
   /** Waits until Hermes asks. */
@@ -71,5 +59,28 @@ export class ScriptedModel {
   async call(tool, args) {
     const [text] = await this.callAll([[tool, args]]);
     return { ...JSON.parse(text.split('\n')[0]), text };
+  }
+}
+
+/** An OpenAI-compatible server on loopback. */
+export class ScriptedModel extends Conversation {
+  subagent = new Conversation();
+  #server = createServer(async (request, response) => {
+    if (request.url === '/v1/models') return response.end(JSON.stringify({ data: [{ id: 'scripted' }] }));
+    if (request.url !== '/v1/chat/completions') return response.writeHead(404).end();
+    const exchange = { body: await json(request), response };
+    // Titles and summaries are asked for without tools.
+    if (!exchange.body.tools) return reply(exchange, { content: 'Earlier, some commands were run.' });
+    const isSubagent = exchange.body.messages.find(({ role }) => role === 'user')?.content === SUBAGENT_GOAL;
+    (isSubagent ? this.subagent : this).receive(exchange);
+  });
+
+  async listen() {
+    await once(this.#server.listen(0, '127.0.0.1'), 'listening');
+    return this.#server.address().port;
+  }
+
+  close() {
+    this.#server.close().closeAllConnections();
   }
 }

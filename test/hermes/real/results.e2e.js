@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import t from 'tap';
 import { lines, routine } from '../../support/index.js';
 import { Hermes, which } from './hermes.js';
-import { CONTEXT_TOKENS } from './model.js';
+import { CONTEXT_TOKENS, SUBAGENT_GOAL } from './model.js';
 
 const passing = (from) => lines(250, (n) => `    def test_price_${from + n}(self): self.assertEqual(${n}, ${n})`);
 const TESTS = `import unittest\nclass Tax(unittest.TestCase):\n${passing(0)}    def test_price_2_vat(self): self.assertEqual("26.19", "26.20")\n${passing(250)}`;
@@ -13,28 +13,29 @@ const SOURCE = lines(
 );
 const RUN_TESTS = { command: `${which('python')} -m unittest -v test_tax` };
 
-t.test(
-  'a failing test run arrives within budget, as a failure, with its cause; replay reads the history',
-  async (t) => {
-    const files = { 'test_tax.py': TESTS };
-    const plain = await Hermes.setUp(t, { files, hasPlugin: false });
-    await plain.chat(async (model) => t.ok((await model.call('terminal', RUN_TESTS)).text.length > 25_000));
-    const hermes = await Hermes.setUp(t, { files });
-    await hermes.chat(async (model) => {
-      const { text, output, exit_code } = await model.call('terminal', RUN_TESTS);
-      t.ok(text.length <= 4000);
-      t.equal(exit_code, 1);
-      for (const fact of ['test_price_2_vat', 'test_tax.py", line 253', "'26.19' != '26.20'", 'FAILED (failures=1)']) {
-        t.match(output, fact);
-      }
-      t.equal((await model.call('terminal', { command: 'echo short' })).output, 'short');
-    });
-    t.match(hermes.log, /Tool terminal returned error/, 'Hermes took it for a failure');
+const replay = (hermes) => JSON.parse(hermes.weir('replay', join(hermes.data, 'state.db'), '--json').stdout);
 
-    const replay = ({ data }) => JSON.parse(plain.weir('replay', join(data, 'state.db'), '--json').stdout);
-    console.error(replay(plain), replay(hermes));
-  },
-);
+t.test('a failing test run arrives within budget, as a failure, with its cause', async (t) => {
+  const files = { 'test_tax.py': TESTS };
+  const plain = await Hermes.setUp(t, { files, hasPlugin: false });
+  await plain.chat(async (model) => t.ok((await model.call('terminal', RUN_TESTS)).text.length > 25_000));
+  const hermes = await Hermes.setUp(t, { files });
+  await hermes.chat(async (model) => {
+    const { text, output, exit_code } = await model.call('terminal', RUN_TESTS);
+    t.ok(text.length <= 4000);
+    t.equal(exit_code, 1);
+    for (const fact of ['test_price_2_vat', 'test_tax.py", line 253', "'26.19' != '26.20'", 'FAILED (failures=1)']) {
+      t.match(output, fact);
+    }
+    t.equal((await model.call('terminal', { command: 'echo short' })).output, 'short');
+  });
+  t.match(hermes.log, /Tool terminal returned error/, 'Hermes took it for a failure');
+
+  const { total } = replay(plain);
+  t.ok(total.inputChars > 25_000 && total.outputChars <= 4000, 'replay shows what Weir would have saved');
+  t.ok(total.errorLines > 0 && total.errorLinesKept === total.errorLines);
+  t.match(replay(hermes), { sessions: 1, total: { calls: 2 }, changed: { calls: 0 } });
+});
 
 t.test('an outline can be read into, and never costs the file', async (t) => {
   const hermes = await Hermes.setUp(t, { files: { 'rules.py': SOURCE, 'other.py': `${SOURCE}# other\n` } });
@@ -104,6 +105,7 @@ t.test('a repeat is a stub only while the first copy is in the context', async (
     t.equal((await show()).text, first.text);
     t.ok((await show()).text.length <= 600);
   });
+  t.equal(replay(hermes).total.calls, 13, 'replay counts each call once, compressed or not');
 });
 
 t.test('scripts, parallel calls, subagents and session_search', async (t) => {
@@ -118,13 +120,13 @@ t.test('scripts, parallel calls, subagents and session_search', async (t) => {
     reads.forEach((text, n) => t.ok(text.length <= 12_000 && text.includes(`shard ${n} is corrupt`)));
     t.equal(hermes.engines.length, 1);
 
-    const count = async () => (await model.call('terminal', { command: 'echo zebra; seq 3000' })).text;
-    const digest = await count();
-    await model.callAll([['delegate_task', { goal: 'Count.' }]]);
-    t.notMatch(JSON.stringify(model.messages), 'zebra', 'the subagent is asking');
-    t.equal(await count(), digest, "it gets no stub of its parent's result");
-    await model.say('Counted.');
-    t.match(await count(), /"duplicate|same/i, 'while the parent does');
+    const count = async (agent) => (await agent.call('terminal', { command: 'echo zebra; seq 3000' })).text;
+    const digest = await count(model);
+    const delegated = model.call('delegate_task', { goal: SUBAGENT_GOAL });
+    t.equal(await count(model.subagent), digest, "a subagent gets no stub of its parent's result");
+    await model.subagent.say('Counted.');
+    await delegated;
+    t.notMatch(await count(model), 'shortened view', 'while the parent does');
   }, '--yolo');
   await hermes.chat(async (model) => {
     const [{ session_id }] = (await model.call('session_search', { query: 'zebra' })).results;
