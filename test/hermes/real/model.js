@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
@@ -23,7 +24,6 @@ class Conversation {
   messages = [];
   #requests = [];
   #events = new EventEmitter();
-  #calls = 0;
 
   receive(exchange) {
     this.#requests.push(exchange);
@@ -46,7 +46,7 @@ class Conversation {
     await this.asked();
     const made = calls.map(([name, args], index) => ({
       index,
-      id: `call_${++this.#calls}`,
+      id: `call_${randomUUID().slice(-12)}${randomUUID().slice(-12)}`,
       type: 'function',
       function: { name, arguments: JSON.stringify(args) },
     }));

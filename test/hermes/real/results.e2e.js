@@ -94,7 +94,7 @@ t.test('a repeat is a stub only while the first copy is in the context', async (
     t.notMatch(repeat.text, 'shortened view');
 
     // These push the digest out of the tail that Hermes protects.
-    for (let n = 0; n < 8; n++) await model.call('terminal', { command: `echo ${n} # ${'padding '.repeat(1000)}` });
+    for (let n = 0; n < 8; n++) await model.call('terminal', { command: `head -${250 + n} app.log` });
     model.promptTokens = CONTEXT_TOKENS * 0.9;
     await model.call('terminal', { command: 'true' });
     model.promptTokens = 1000;

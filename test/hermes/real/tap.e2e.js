@@ -165,10 +165,7 @@ t.test('the agent carries on without Node', async (t) => {
   const hermes = await Hermes.setUp(t, { files: { ...files, 'a.go': '' }, env: { PATH } });
   hermes.record({ node: join(hermes.home, 'gone') });
   await hermes.chat(async (model) => {
-    t.equal(
-      (await model.call('terminal', { command: `${PYTHON} -m this; printf '%09000d' 1` })).output.slice(-9000),
-      '1'.padStart(9000, '0'),
-    );
+    t.equal((await model.call('terminal', { command: "printf '%09000d' 1" })).output, '1'.padStart(9000, '0'));
     const look = await flood(hermes, 100, 'a');
     t.match(await look('wait'), { exit_code: 3, output: 'closing down' });
   });
