@@ -23,20 +23,30 @@ const code = (text) => (text === undefined ? '' : `\`${text}\``);
 
 export async function settingsPage() {
   const owners = [['', DEFAULT_COMMAND], ...Object.entries(COMMANDS)];
-  const tables = await Promise.all(owners.map(async ([name, { load }]) => [code(`weir ${name}`.trim()), (await load()).command.settings]));
+  const tables = await Promise.all(
+    owners.map(async ([name, { load }]) => [code(`weir ${name}`.trim()), (await load()).command.settings]),
+  );
   // Each setting stands once, under the commands that share it.
   const rows = new Map();
   for (const [owner, table] of [...tables, ['the Hermes plugin', PLUGIN_SETTINGS]]) {
     for (const [name, setting] of Object.entries(table)) {
       const flag = flagOf(name, setting);
       const help = setting.help + (setting.choices ? `: ${setting.choices.map(code).join(', ')}` : '');
-      const row = [code(flag && `--${flag} ${setting.value ?? ''}`.trim()), code(variableOf(name, setting)), setting.default ?? '', help].join(' | ');
+      const row = [
+        code(flag && `--${flag} ${setting.value ?? ''}`.trim()),
+        code(variableOf(name, setting)),
+        setting.default ?? '',
+        help,
+      ].join(' | ');
       rows.set(row, [...(rows.get(row) ?? []), owner]);
     }
   }
   const sections = new Map();
-  for (const [row, users] of rows) sections.set(users.join(', '), `${sections.get(users.join(', ')) ?? ''}| ${row} |\n`);
-  const text = [...sections].map(([users, body]) => `## For ${users}\n\n| Flag | Variable | Default | Meaning |\n|-|-|-|-|\n${body}`);
+  for (const [row, users] of rows)
+    sections.set(users.join(', '), `${sections.get(users.join(', ')) ?? ''}| ${row} |\n`);
+  const text = [...sections].map(
+    ([users, body]) => `## For ${users}\n\n| Flag | Variable | Default | Meaning |\n|-|-|-|-|\n${body}`,
+  );
   return format([INTRODUCTION, ...text].join('\n\n'), { parser: 'markdown' });
 }
 

@@ -20,7 +20,10 @@ const { values: flags, positionals } = parseArgs({
   },
 });
 const budgets = flags.budget.map(Number);
-const corpora = (positionals.length > 0 ? positionals : OWN_CORPORA).map((folder) => [basename(folder), casesIn(folder)]);
+const corpora = (positionals.length > 0 ? positionals : OWN_CORPORA).map((folder) => [
+  basename(folder),
+  casesIn(folder),
+]);
 const cases = corpora.flatMap(([, members]) => members);
 const tools = [
   ['Weir', '"$NODE" "$WEIR" --budget "$BUDGET" --command "$COMMAND" --exit-code "$EXIT_CODE"'],
@@ -39,7 +42,8 @@ function missedFacts(text, facts) {
 }
 
 /** What a host does with a result that is too long: it keeps both ends. */
-const cutTo = (text, budget) => (text.length <= budget ? text : text.slice(0, 0.4 * budget) + text.slice(-0.6 * budget));
+const cutTo = (text, budget) =>
+  text.length <= budget ? text : text.slice(0, 0.4 * budget) + text.slice(-0.6 * budget);
 
 /** One result for each budget. A command that takes no budget runs once. */
 function runsOf(script, { file, command = '', exit_code: exitCode = 0 }) {
@@ -76,12 +80,19 @@ budgets.forEach((budget, at) => {
     ];
   });
   const sets = corpora.map(([name]) => name);
-  printTable([[`At ${budget.toLocaleString('en')}`, ...sets, 'All, uncut', 'Mean chars, uncut', 'Median ms', 'Peak MB', 'Failed'], ...rows]);
+  printTable([
+    [`At ${budget.toLocaleString('en')}`, ...sets, 'All, uncut', 'Mean chars, uncut', 'Median ms', 'Peak MB', 'Failed'],
+    ...rows,
+  ]);
   for (const one of flags.misses ? cases : []) {
-    const [own, ...others] = tools.map(([name]) => missedFacts(cutTo(results.get(name).get(one)[at].text, budget), one.facts));
+    const [own, ...others] = tools.map(([name]) =>
+      missedFacts(cutTo(results.get(name).get(one)[at].text, budget), one.facts),
+    );
     for (const fact of own) {
       const keepers = tools.slice(1).filter((_, tool) => !others[tool].includes(fact));
-      console.log(`${one.name}: Weir lost ${JSON.stringify([fact].flat()[0])}; kept by ${keepers.map(([name]) => name).join(', ') || 'none'}`);
+      console.log(
+        `${one.name}: Weir lost ${JSON.stringify([fact].flat()[0])}; kept by ${keepers.map(([name]) => name).join(', ') || 'none'}`,
+      );
     }
   }
 });

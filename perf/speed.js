@@ -12,7 +12,11 @@ import { BIN, casesIn, measure, median, OWN_CORPORA, printTable } from './suppor
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { megabytes: { type: 'string', default: '100' }, runs: { type: 'string', default: '3' }, only: { type: 'string' } },
+  options: {
+    megabytes: { type: 'string', default: '100' },
+    runs: { type: 'string', default: '3' },
+    only: { type: 'string' },
+  },
 });
 const folder = mkdtempSync(join(tmpdir(), 'weir-speed-'));
 process.on('exit', () => rmSync(folder, { recursive: true }));
@@ -21,14 +25,24 @@ const file = join(folder, 'input');
 const below = (limit) => Math.floor(Math.random() * limit);
 const word = () => (1e6 + below(1e10)).toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit]);
 const batch = (make) => () => Array.from({ length: 1000 }, make).join('');
-const logs = (positionals.length > 0 ? positionals : OWN_CORPORA.slice(0, 1)).flatMap(casesIn).map((one) => readFileSync(one.file, 'utf8'));
+const logs = (positionals.length > 0 ? positionals : OWN_CORPORA.slice(0, 1))
+  .flatMap(casesIn)
+  .map((one) => readFileSync(one.file, 'utf8'));
 
 function nextLog(turn) {
   const shift = below(10);
   return `${logs[turn % logs.length].replace(/(?<!\[[\d;]*)\d/g, (digit) => (Number(digit) + shift) % 10)}\n`;
 }
 
-const record = () => JSON.stringify({ id: below(1e9), user: word(), state: 'done', cost: below(1e5) / 7, tags: ['x'], geo: { zip: `${below(1e5)}` } });
+const record = () =>
+  JSON.stringify({
+    id: below(1e9),
+    user: word(),
+    state: 'done',
+    cost: below(1e5) / 7,
+    tags: ['x'],
+    geo: { zip: `${below(1e5)}` },
+  });
 
 const GREP = ['grep', ['grep', '-aciE', 'error|exception|traceback|fail|warn|denied|fatal|panic|timeout', file]];
 const PARSE = ['JSON.parse', [process.execPath, '-e', 'JSON.parse(fs.readFileSync(process.argv[1], "utf8"))', file]];
@@ -58,6 +72,11 @@ const rows = Object.entries(SHAPES)
     if (!pairs.every(([own]) => own.ok)) throw new Error(`Weir failed on: ${name}`);
     const ratio = median(pairs.map(([own, other]) => own.seconds / other.seconds));
     const peak = Math.max(...pairs.map(([own]) => own.megabytes));
-    return [name, median(pairs.map(([own]) => own.seconds)).toFixed(2), `${ratio.toFixed(2)}× ${baseline[0]}`, Math.round(peak)];
+    return [
+      name,
+      median(pairs.map(([own]) => own.seconds)).toFixed(2),
+      `${ratio.toFixed(2)}× ${baseline[0]}`,
+      Math.round(peak),
+    ];
   });
 printTable([['Input', 'Seconds', 'Ratio', 'Peak MB'], ...rows]);

@@ -17,8 +17,18 @@ t.test("the README's example is what its command prints", async (t) => {
 });
 
 t.test('every link between the pages leads somewhere', async (t) => {
-  const pages = ['README.md', ...readdirSync('docs').map((name) => join('docs', name))].filter((page) => page.endsWith('.md'));
-  const anchorsOf = (page) => read(page).match(/(?<=^#+ ).*/gm).map((title) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+  const pages = ['README.md', ...readdirSync('docs').map((name) => join('docs', name))].filter((page) =>
+    page.endsWith('.md'),
+  );
+  const anchorsOf = (page) =>
+    read(page)
+      .match(/(?<=^#+ ).*/gm)
+      .map((title) =>
+        title
+          .toLowerCase()
+          .replace(/[^\w -]/g, '')
+          .replaceAll(' ', '-'),
+      );
   const broken = pages.flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].flatMap(([link, path, anchor]) => {
       const target = path === '' ? page : join(dirname(page), path);

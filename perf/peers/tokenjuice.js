@@ -4,5 +4,10 @@ import { pathToFileURL } from 'node:url';
 
 const { PEERS, COMMAND, EXIT_CODE, BUDGET } = process.env;
 const { reduceExecution } = await import(pathToFileURL(`${PEERS}/node_modules/tokenjuice/dist/index.js`));
-const input = { toolName: 'exec', command: COMMAND, exitCode: Number(EXIT_CODE), combinedText: readFileSync(0, 'utf8') };
+const input = {
+  toolName: 'exec',
+  command: COMMAND,
+  exitCode: Number(EXIT_CODE),
+  combinedText: readFileSync(0, 'utf8'),
+};
 process.stdout.write((await reduceExecution(input, { maxInlineChars: Number(BUDGET), recordStats: false })).inlineText);

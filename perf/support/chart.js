@@ -5,11 +5,15 @@ const [LEFT, TOP, WIDTH, HEIGHT] = [56, 20, 460, 280];
 export function recallChart(budgets, series) {
   const x = (at) => LEFT + (WIDTH * at) / Math.max(1, budgets.length - 1);
   const y = (recall) => Math.round(TOP + HEIGHT * (1 - recall));
-  const text = (left, top, words, more = '') => `<text x="${left}" y="${top}" ${more}>${String(words).replace(/[<&]/g, '')}</text>`;
+  const text = (left, top, words, more = '') =>
+    `<text x="${left}" y="${top}" ${more}>${String(words).replace(/[<&]/g, '')}</text>`;
   const grid = [0, 0.25, 0.5, 0.75, 1].map(
-    (recall) => `<path d="M${LEFT} ${y(recall)}h${WIDTH}" stroke="#ddd"/>${text(LEFT - 8, y(recall) + 4, recall, 'text-anchor="end"')}`,
+    (recall) =>
+      `<path d="M${LEFT} ${y(recall)}h${WIDTH}" stroke="#ddd"/>${text(LEFT - 8, y(recall) + 4, recall, 'text-anchor="end"')}`,
   );
-  const ticks = budgets.map((budget, at) => text(x(at), TOP + HEIGHT + 20, budget.toLocaleString('en'), 'text-anchor="middle"'));
+  const ticks = budgets.map((budget, at) =>
+    text(x(at), TOP + HEIGHT + 20, budget.toLocaleString('en'), 'text-anchor="middle"'),
+  );
   const lines = [...series].map(([name, recalls], index) => {
     const colour = COLOURS[index % COLOURS.length];
     const points = recalls.map((recall, at) => `${x(at)},${y(recall)}`).join(' ');

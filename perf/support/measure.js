@@ -4,7 +4,9 @@ import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const BIN = fileURLToPath(new URL('../../dist/weir.cjs', import.meta.url));
-export const OWN_CORPORA = ['runs', 'structured'].map((set) => fileURLToPath(new URL(`../corpus/${set}`, import.meta.url)));
+export const OWN_CORPORA = ['runs', 'structured'].map((set) =>
+  fileURLToPath(new URL(`../corpus/${set}`, import.meta.url)),
+);
 
 /** A case is a folder with output.txt and case.json: `{command?, exit_code?, facts}`. */
 export function casesIn(corpus) {

@@ -64,10 +64,16 @@ function spread(rows: Row[], at: number, direction: number, worth: number): void
     const role = row.role === 'text' && direction > 0 && anchor.body.endsWith(':') ? 'detail' : row.role;
     const [share, decay] = SHARES[role];
     const before = members[role] ?? 0;
-    const isEcho = role === 'text' && row.group.count > ROUTINE_COUNT && (groups.has(row.group) || isTimed(row));
+    const isCommon = role === 'text' && row.group.count > ROUTINE_COUNT;
+    const novelty =
+      isCommon && groups.has(row.group) && isRoutine(row, anchor)
+        ? 0
+        : isCommon && (groups.has(row.group) || isTimed(row))
+          ? 0.15
+          : 1;
     members[role] = before + 1;
     groups.add(row.group);
-    raise(row, hold * share * decay ** before * (isEcho ? 0.15 : 1), `${role} ${why}`, anchor);
+    raise(row, hold * share * decay ** before * novelty, `${role} ${why}`, anchor);
   }
 }
 

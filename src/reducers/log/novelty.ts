@@ -17,7 +17,7 @@ function noveltyInGroup({ entry: { variant, repeat }, group, wording, isFailure 
   if (!isFailure) return variant + repeat === 0 ? byWording : isFew ? 0.55 : 0;
   // The first of many failures alike is likely their common cause.
   if (wording + variant + repeat === 0) return 1 + Math.min(0.25, group.count / 100);
-  if (repeat > 0) return (isFew ? 0.45 : 0.1 / repeat) * byWording;
+  if (repeat > 0) return (isFew ? 0.45 : variant > 0 ? 0 : 0.1 / repeat) * byWording;
   if (isFew) return byWording / (1 + 0.15 * variant);
   // When a run failed, each failed test or file is work to do. When it went on, the kinds of event matter more.
   return failed ? 1 / ((1 + 0.3 * wording) * (1 + 0.9 * variant)) : byWording ** 2 / (1 + 3 * variant ** 2);

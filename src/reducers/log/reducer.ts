@@ -71,13 +71,15 @@ export class LogReducer implements LineReducer, Skimmer {
     const variant = this.variantOf(form);
     const entry: Entry = { line, shape, variant, repeat, heading: undefined, section: undefined, wanted };
     const priority = priorityOf(shape, variant, repeat);
-    if (shape.severity.level === 'failure' && shape.lastLine === 0) this.failureKinds++;
+    const isNew = shape.lastLine === 0;
+    if (shape.severity.level === 'failure' && isNew) this.failureKinds++;
     this.tally(form, line.number);
     if (priority > 0 && shape.severity !== PLAIN) {
       entry.heading = this.heading && store.keep(this.heading);
       entry.section = this.section && store.keep(this.section);
       if (shape.severity.weight >= SCENE_WEIGHT || variant + repeat === 0) store.openScene(priority);
     }
+    if (isNew && !shape.template && store.admitsScene(priority)) store.openScene(priority);
     if (wanted > 0) store.shelve('wanted', entry, Math.min(wanted, 2) + 0.05 / shape.count);
     store.shelve(shelfOf(shape, line.stderr), entry, priority);
     if (shape.heading) this[shape.heading === 'section' ? 'section' : 'heading'] = entry;

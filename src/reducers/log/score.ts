@@ -14,7 +14,16 @@ export interface Situation {
 }
 
 /** On the scale of `Severity.weight`. */
-const WORTH = { event: 6, stderr: 8, firstLine: 12, summary: 45, silentFailure: 90, focus: 150, keepPattern: 1000 };
+const WORTH = {
+  event: 6,
+  stderr: 8,
+  firstLine: 12,
+  blockHead: 20,
+  summary: 45,
+  silentFailure: 90,
+  focus: 150,
+  keepPattern: 1000,
+};
 /** Parts of a block say little by themselves. */
 const WORTH_ALONE: Partial<Record<Role, number>> = {
   frame: 0.4,
@@ -38,6 +47,9 @@ function nearnessTo(end: Row, rows: Row[]): (row: Row) => number {
   };
 }
 
+const pointsAtCode = (row: Row, next: Row | undefined): boolean =>
+  next?.role === 'frame' && next.number === row.number + 1 && next.indent > row.indent;
+
 /** Gives a row the score that it has by itself. Returns what it has to pass on to its block. */
 function scoreAlone(row: Row, next: Row | undefined, novelty: number, near: number, wasShown: boolean): number {
   const { severity, group, entry, role, line } = row;
@@ -49,14 +61,17 @@ function scoreAlone(row: Row, next: Row | undefined, novelty: number, near: numb
     const worth = severity.weight * novelty * near * (line.stderr ? 1.15 : 1) * (0.7 + 0.3 * entry.shape.surprise);
     const isRepeat = wasShown && entry.shape.shown;
     if (!isRepeat || entry.repeat === 0) raise(row, worth, severity.label);
-    return isRepeat && isOld ? 0 : row.isFailure ? worth : worth / 2;
+    return isRepeat && isOld ? 0 : worth * (row.isFailure || pointsAtCode(row, next) ? 1 : 0.5);
   }
   const namesPassedTests = next?.role === 'passed' && next.indent > row.indent;
   if (role === 'passed' || namesPassedTests || isOld) return 0;
   const fit = row.timeEnd > row.start ? 1 : (WORTH_ALONE[role] ?? 1);
   const worth = (line.stderr ? WORTH.stderr : WORTH.event) * novelty * near * fit * (0.5 + entry.shape.surprise / 2);
   raise(row, worth, group.count > FEW ? 'kind of event' : 'rare line');
-  return 0;
+  if (role !== 'text' || !pointsAtCode(row, next)) return 0;
+  // A line with a place in the code below it heads a trace or a diagnostic, in whatever words or language.
+  raise(row, WORTH.blockHead * novelty * near, 'heads a block');
+  return WORTH.blockHead * novelty * near;
 }
 
 function scoreEnds(rows: Row[], end: Row, failed: boolean): void {

@@ -21,6 +21,8 @@ export const VERDICT: Severity = { weight: 60, label: 'verdict', level: 'failure
 const STEP_VERDICT: Severity = { ...VERDICT, weight: 90, label: 'failed step', failsStep: true };
 const STEP_FAILURE: Severity = { ...FAILURE, failsStep: true };
 const TROUBLE: Severity = { weight: 55, label: 'likely failure', level: 'failure' };
+/** A linter's or compiler's line that has a place or a code, but no word for its level. */
+const DIAGNOSTIC: Severity = { weight: 40, label: 'diagnostic' };
 const SUSPECT: Severity = { weight: 22, label: 'sign of trouble' };
 export const WARNING: Severity = { weight: 18, label: 'warning', level: 'warning' };
 const SUSPECT_WARNING: Severity = { weight: 28, label: 'warning', level: 'warning' };
@@ -35,6 +37,7 @@ export const SEVERITIES = [
   STEP_VERDICT,
   STEP_FAILURE,
   TROUBLE,
+  DIAGNOSTIC,
   SUSPECT,
   WARNING,
   SUSPECT_WARNING,
@@ -57,7 +60,7 @@ export const KEYWORD = anyOf(
   /^(?:status\w{0,5}|code|http|get|post|put|patch|delete|gateway)$|^oom|[^\0-\x7f✓✔√─━█]/,
   /fehl|fout|hata|chyba|virhe|hiba|eroare|fal[lh][aio]|avis|avv|vert|attenz|waar/,
 );
-const MARK = /^\s{0,12}(?:\d{1,4}\) |_|[EWF][\d/]|\S{1,200}:\d{1,4}: [EF]\d)/;
+const MARK = /^\s{0,12}(?:\d{1,4}\) |_|[EWF][\d/]|[A-Z]{1,4}\d{3}|[^\s:]{1,200}:\d{1,6}:\d)/;
 
 /** Numbers that carry meaning: an HTTP status, an exit code, a count of failures, a log level. */
 const FIGURES = anyOf(
@@ -188,12 +191,14 @@ const WORD_ROWS: Rows<Severity> = [
   [STRONG_TROUBLE, TROUBLE],
   [MILD_TROUBLE, SUSPECT],
 ];
+const PLACE_OR_CODE = /^(?:[^\s:]{1,200}:\d{1,6}:\d{1,4}: \S|[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`])/;
 const NAME = /(?<!\S)\S{0,200}?(?:[/_\\]|[a-z]-[a-z])\S{0,200}/g;
 
 function wordedSeverity(text: string): Severity {
   const marked = firstMatch(ROWS, text);
   // Taking out the names is costly, so it waits until there is a word to doubt.
-  return marked ?? (firstMatch(WORD_ROWS, text) && firstMatch(WORD_ROWS, text.replace(NAME, '_'))) ?? PLAIN;
+  const worded = marked ?? (firstMatch(WORD_ROWS, text) && firstMatch(WORD_ROWS, text.replace(NAME, '_'))) ?? PLAIN;
+  return !marked && !worded.level && PLACE_OR_CODE.test(text) ? DIAGNOSTIC : worded;
 }
 
 /** `body` is a line without its leading time. */

@@ -75,6 +75,10 @@ export class Store {
     if (this.admits(shelf, priority)) this.shelves[shelf].offer(this.keep(entry), priority);
   }
 
+  admitsScene(priority: number): boolean {
+    return !this.scene && this.scenes.admits(priority);
+  }
+
   /** Keeps the lines before and after the next one. */
   openScene(priority: number): void {
     this.scene ??= { entries: this.recent.toArray(), priority: 0 };

@@ -126,3 +126,14 @@ t.test('a command cannot break out of the header', async (t) => {
   const text = await digest(routine(500), { command: 'true]\n[weir: exit 0', exitCode: 1 });
   t.equal(text.match(/^\[weir/gm).length, 1);
 });
+
+t.test('a diagnostic without a word for its level keeps its place in the code', async (t) => {
+  const usual = lines(
+    300,
+    (index) => `F401 \`os\` imported but unused\n --> app/m${index}.py:1:8\n  |\n1 | import os\n`,
+  );
+  for (const head of ['F821 Undefined name `subtotl`', 'jina halijulikani']) {
+    const text = await digest(`${usual}${head}\n --> app/gate.py:20:16\n${usual}Found 601 errors.\n`, { exitCode: 1 });
+    t.match(text, `${head}\n --> app/gate.py:20:16`);
+  }
+});
