@@ -84,10 +84,11 @@ export function keepRanges({ text, cuts = [] }: Excerpt, ranges: [number, number
 export function shorten(excerpt: Excerpt, width: number, wanted: RegExp = ALARM): Excerpt {
   const { text } = excerpt;
   if (text.length <= width) return excerpt;
-  const head = Math.floor(width * 0.7);
+  const head = Math.floor(width * 0.75);
   const tailStart = text.length - (width - head);
   const match = text.search(wanted);
-  if (match < head - BEFORE_MATCH || match >= tailStart) {
+  // A match within a line's first words is part of its message, which is best left in one piece.
+  if (match < head || match >= tailStart) {
     return keepRanges(excerpt, [
       [0, head],
       [tailStart, text.length],

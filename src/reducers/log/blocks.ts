@@ -11,6 +11,7 @@ const SHARES: Record<Role, [share: number, decay: number]> = {
   code: [0.16, 0.75],
   summary: [0.6, 0.8],
   text: [0.42, 0.82],
+  job: [0, 0],
   passed: [0, 0],
   blank: [0, 0],
 };
@@ -34,6 +35,7 @@ function isRoutine(row: Row, anchor: Row): boolean {
 /** How much of the anchor's hold on the lines beyond is left after this row. */
 function holdAfter(row: Row, anchor: Row, direction: number): number {
   if (row.role === 'blank') return 0.97;
+  if (row.severity.failsStep && row.severity.isVerdict) return 0;
   if (isRoutine(row, anchor)) return anchor.severity.isVerdict && direction < 0 ? 0.6 : 0.1;
   if (isBoundary(row))
     return anchor.severity.isVerdict && direction < 0 && row.entry.shape.heading === 'title' ? 0.5 : 0;
@@ -100,8 +102,8 @@ export function scoreBlocks(rows: Row[], worth: Map<Row, number>): void {
   rows.forEach((row, at) => {
     const own = worth.get(row);
     if (!own) return;
-    const { isVerdict } = row.severity;
-    spread(rows, at, 1, isVerdict ? own / 4 : own);
+    const { isVerdict, failsStep } = row.severity;
+    if (!(isVerdict && failsStep)) spread(rows, at, 1, isVerdict ? own / 4 : own);
     if (row.entry.shape.heading !== 'title') spread(rows, at, -1, own * (isVerdict ? 1.2 : 0.8));
     nameBlock(row, own, byNumber);
   });

@@ -15,12 +15,13 @@ export interface Style {
 }
 
 const RULE = /([=\-_*#.~+\u2500-\u259f⎯])\1{7,}|(?:_ ){8,}_?/g;
+const MARKS = /^\s{0,12}[|?E][\s|]{0,200}[\^~+-]|^ {1,200}[\^~]/;
 const PADDING = /(?<=\S) {8,}/g;
 /** A line that scores this much will be shown, so it need not be counted in another line's marker. */
 const SURE_SCORE = 25;
 
 function widthOf({ isFailure, score }: Row, room: number): number {
-  const width = Math.min(Math.max(room / 12, 160), 600);
+  const width = Math.min(Math.max(room / 12, Math.min(room / 4, 240)), 600);
   return Math.floor(isFailure || score >= SURE_SCORE ? width : width * 0.65);
 }
 
@@ -51,7 +52,7 @@ export function presentable(
     const start = losesTime ? endOfStamp(line.text, row.start, row.timeEnd) : row.start;
     const whole = line.text.slice(start).trimEnd();
     // Padding lines up the marks under quoted source.
-    const isAligned = role === 'code' || role === 'faulty code' || /^\s{0,12}[|?E][\s|]{0,200}[\^~+-]/.test(whole);
+    const isAligned = role === 'code' || role === 'faulty code' || MARKS.test(whole);
     const text =
       line.cuts || isAligned ? whole : whole.replace(RULE, (rule) => rule.slice(0, 3)).replace(PADDING, '  ');
     if (isWanted && start > 0) remarks.add('leading times cut');

@@ -78,11 +78,13 @@ export class LogReducer implements LineReducer, Skimmer {
       entry.heading = this.heading && store.keep(this.heading);
       entry.section = this.section && store.keep(this.section);
       if (shape.severity.weight >= SCENE_WEIGHT || variant + repeat === 0) store.openScene(priority);
+      if (shape.severity.failsStep) store.failSection();
     }
     if (isNew && !shape.template && store.admitsScene(priority)) store.openScene(priority);
     if (wanted > 0) store.shelve('wanted', entry, Math.min(wanted, 2) + 0.05 / shape.count);
     store.shelve(shelfOf(shape, line.stderr), entry, priority);
     if (shape.heading) this[shape.heading === 'section' ? 'section' : 'heading'] = entry;
+    if (shape.heading === 'section') store.startSection();
     store.add(entry);
   }
 

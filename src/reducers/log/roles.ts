@@ -16,7 +16,7 @@ const HEADINGS: Rows<Heading> = [
 export const headingOf = (body: string): Heading | undefined => firstMatch(HEADINGS, body);
 
 export type Role =
-  'blank' | 'passed' | 'summary' | 'library frame' | 'frame' | 'detail' | 'faulty code' | 'code' | 'text';
+  'blank' | 'passed' | 'summary' | 'job' | 'library frame' | 'frame' | 'detail' | 'faulty code' | 'code' | 'text';
 
 const FRAME = anyOf(
   '',
@@ -37,7 +37,7 @@ const TEST_FILE = /\/tests?\/test_\w{1,80}\.py/;
 const SUMMARY = anyOf(
   'i',
   /\b\d{1,9} (?:\w{1,12} )?(?:passed|passing|failed|failing|failures?|errors?|problems?|examples|vulnerabilities)\b/,
-  /^\s{0,8}(?:\[\w{1,8}\] )?(?:tests?(?: run| suites| files| result)?:? {1,8}\d|test result:|ran \d|collected \d|(?:#|ℹ) (?:tests|pass|fail) \d|build (?:success|fail)|successfully (?:installed|built|tagged)|added \d{1,6} packages|complete job name:)/,
+  /^\s{0,8}(?:\[\w{1,8}\] )?(?:tests?(?: run| suites| files| result)?:? {1,8}\d|test result:|ran \d|collected \d|(?:#|ℹ) (?:tests|pass|fail) \d|build (?:success|fail)|successfully (?:installed|built|tagged)|added \d{1,6} packages)/,
 );
 
 const ROLES: Rows<Role> = [
@@ -52,6 +52,7 @@ const ROLES: Rows<Role> = [
     'detail',
   ],
   [SUMMARY, 'summary'],
+  [/^Complete job name: /, 'job'],
   // A logger may name the place that each of its lines comes from.
   [/^\[?(?:TRACE|DEBUG|INFO)\b/, 'text'],
   [FRAME, 'frame'],

@@ -2,6 +2,7 @@
 import { scoreBlocks } from './blocks.js';
 import { FEW, noveltiesOf } from './novelty.js';
 import type { Role } from './roles.js';
+import { FAILED_TEST } from './severity.js';
 import { type Group, raise, type Row } from './rows.js';
 import { discountEchoes, foldFamiliar, limitBackground } from './trim.js';
 
@@ -19,6 +20,7 @@ const WORTH = {
   stderr: 8,
   firstLine: 12,
   blockHead: 20,
+  job: 20,
   summary: 45,
   silentFailure: 90,
   focus: 150,
@@ -39,11 +41,18 @@ function nearnessTo(end: Row, rows: Row[]): (row: Row) => number {
   const steps = rows
     .filter(({ severity }) => severity.failsStep)
     .map(({ entry, number }) => ({ from: entry.section?.line.number ?? 0, to: number }));
-  return ({ number }) => {
-    const distance = end.number - number;
-    if (distance < 0) return 0.15;
-    const counts = steps.length === 0 || steps.some(({ from, to }) => from <= number && number <= to);
-    return (0.65 + 0.35 * Math.exp(-distance / 40) + 0.3 * Math.exp(-distance / 600)) * (counts ? 1 : 0.35);
+  const isInStep = ({ number }: Row): boolean =>
+    steps.length === 0 || steps.some(({ from, to }) => from <= number && number <= to);
+  // A step may also fail for what an earlier one did. Then it shows no failure of its own.
+  const showsCause = rows.some((row) => row.severity.weight >= FAILED_TEST.weight && isInStep(row));
+  return (row) => {
+    const distance = end.number - row.number;
+    if (distance < 0) return showsCause ? 0.06 : 0.2;
+
+    return (
+      (0.65 + 0.35 * Math.exp(-distance / 40) + 0.3 * Math.exp(-distance / 600)) *
+      (isInStep(row) ? 1 : showsCause ? 0.12 : 0.5)
+    );
   };
 }
 
@@ -54,8 +63,9 @@ const pointsAtCode = (row: Row, next: Row | undefined): boolean =>
 function scoreAlone(row: Row, next: Row | undefined, novelty: number, near: number, wasShown: boolean): number {
   const { severity, group, entry, role, line } = row;
   if (role === 'summary' && (group.count <= FEW || row.number === group.lastLine)) {
-    raise(row, (row.isFailure ? 2.2 : 1) * WORTH.summary * Math.max(near ** 2, 0.3), 'summary');
+    raise(row, (row.isFailure ? 2.2 : 1) * WORTH.summary * near ** 2, 'summary');
   }
+  if (role === 'job') raise(row, WORTH.job, 'names the job');
   const isOld = wasShown && group.count > FEW;
   if (severity.weight > 0) {
     const worth = severity.weight * novelty * near * (line.stderr ? 1.15 : 1) * (0.7 + 0.3 * entry.shape.surprise);

@@ -112,7 +112,7 @@ const STRONG_TROUBLE = anyOf(
 );
 const MILD_TROUBLE = anyOf(
   'i',
-  /\b(?:invalid|missing|unexpected|illegal|denied|forbidden|unauthori[sz]ed|unavailable|unreachable|rejected|corrupt(?:ed)?|broken|killed|exceeded|deadlock|conflicts?|vulnerabilit(?:y|ies))\b/,
+  /\b(?:invalid|missing|unexpected|illegal|denied|forbidden|unauthori[sz]ed|unavailable|unreachable|rejected|corrupt(?:ed)?|broken|killed|exceeded|deadlock|conflicts?|vulnerabilities)\b/,
   /\bconnection (?:reset|lost)|\b(?:is|was|does|did|are) ?n[o']t (?:exist|match|defined|allowed|supported|installed|set|valid|respond)|\btimeout (?:of|after|waiting|while)/,
 );
 const CLIENT_ERROR =
@@ -192,13 +192,16 @@ const WORD_ROWS: Rows<Severity> = [
   [MILD_TROUBLE, SUSPECT],
 ];
 const PLACE_OR_CODE = /^(?:[^\s:]{1,200}:\d{1,6}:\d{1,4}: \S|[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`])/;
+/** Deep indentation or a comment: the words are a programmer's, not a report. */
+const QUOTED_SOURCE = /^ {8}|^ {4,7}[#*"]/;
 const NAME = /(?<!\S)\S{0,200}?(?:[/_\\]|[a-z]-[a-z])\S{0,200}/g;
 
 function wordedSeverity(text: string): Severity {
   const marked = firstMatch(ROWS, text);
+  if (marked || QUOTED_SOURCE.test(text)) return marked ?? PLAIN;
   // Taking out the names is costly, so it waits until there is a word to doubt.
-  const worded = marked ?? (firstMatch(WORD_ROWS, text) && firstMatch(WORD_ROWS, text.replace(NAME, '_'))) ?? PLAIN;
-  return !marked && !worded.level && PLACE_OR_CODE.test(text) ? DIAGNOSTIC : worded;
+  const worded = (firstMatch(WORD_ROWS, text) && firstMatch(WORD_ROWS, text.replace(NAME, '_'))) ?? PLAIN;
+  return !worded.level && PLACE_OR_CODE.test(text) ? DIAGNOSTIC : worded;
 }
 
 /** `body` is a line without its leading time. */

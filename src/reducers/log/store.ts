@@ -13,7 +13,8 @@ const MAX_TRACE_LINES = 400;
 const HEAD_LINES = 8;
 /** A longer run of failures is split, so that its parts compete on their own. */
 const MAX_SCENE_LINES = 96;
-const LATEST_SCENES = 3;
+const LATEST_SCENES = 4;
+const SECTION_SCENES = 16;
 /** A kept line holds more than is ever shown of it. */
 const KEPT_CHARS = 1000;
 
@@ -46,6 +47,9 @@ export class Store {
   private readonly shelves: Record<Shelf, Reservoir<Entry>>;
   private readonly scenes: Reservoir<Scene>;
   private readonly latestScenes = new Ring<Scene>(LATEST_SCENES);
+  /** The best scenes of the current step of a CI job, and of the last step that failed, however loud earlier steps were. */
+  private sectionScenes = new Reservoir<Scene>(SECTION_SCENES);
+  private failedScenes: Scene[] = [];
   private scene: Scene | undefined;
   /** How many more lines the open scene takes, and how many more of them a trace may add. */
   private linesToTake = 0;
@@ -87,6 +91,18 @@ export class Store {
     this.traceLines = MAX_TRACE_LINES;
   }
 
+  startSection(): void {
+    this.sectionScenes = new Reservoir(SECTION_SCENES);
+  }
+
+  failSection(): void {
+    this.failedScenes = [
+      ...this.sectionScenes.toArray(),
+      ...this.latestScenes.toArray(),
+      ...(this.scene ? [this.scene] : []),
+    ];
+  }
+
   add(entry: Entry): void {
     if (this.head.length < HEAD_LINES) this.head.push(this.keep(entry));
     this.recent.push(entry);
@@ -98,9 +114,10 @@ export class Store {
     }
     if (this.linesToTake > 0 && scene.entries.length < MAX_SCENE_LINES) return;
     this.latestScenes.push(scene);
-    if (this.scenes.admits(scene.priority)) {
+    for (const reservoir of [this.scenes, this.sectionScenes]) {
+      if (!reservoir.admits(scene.priority)) continue;
       for (const member of scene.entries) this.keep(member);
-      this.scenes.offer(scene, scene.priority);
+      reservoir.offer(scene, scene.priority);
     }
     // The rest is worth nearly as much, unless it is only the tail of a flood.
     this.scene = this.linesToTake > 0 ? { entries: [], priority: scene.priority / 2 } : undefined;
@@ -116,7 +133,12 @@ export class Store {
 
   /** Everything that is kept, in the input's order. */
   entries(): Entry[] {
-    const scenes = [...this.scenes.toArray(), ...this.latestScenes.toArray(), ...(this.scene ? [this.scene] : [])];
+    const scenes = [
+      ...this.failedScenes,
+      ...this.scenes.toArray(),
+      ...this.latestScenes.toArray(),
+      ...(this.scene ? [this.scene] : []),
+    ];
     const shelved = Object.values(this.shelves).flatMap((shelf) => shelf.toArray());
     const all = new Set([
       ...this.head,

@@ -137,3 +137,11 @@ t.test('a diagnostic without a word for its level keeps its place in the code', 
     t.match(text, `${head}\n --> app/gate.py:20:16`);
   }
 });
+
+t.test('the failed step keeps its scenes after steps that were louder', async (t) => {
+  const scenes = (count, word) =>
+    lines(count, (index) => `${word} ${name(index * 977)} ${name(index * 331)} ${name(index + 7000)}\n${routine(80)}`);
+  const step = `##[group]Run make test\nFAIL cart\n  totals differ by a cent\n${routine(80)}${scenes(8, 'warning:')}##[error]Process completed with exit code 2.\n`;
+  const log = `##[group]Run make probe\n${scenes(900, 'panic:')}${step}${scenes(9, 'error:')}`;
+  t.match(await digest(log), 'FAIL cart\n  totals differ by a cent');
+});
