@@ -12,7 +12,7 @@ from .context import results_in
 from .recent import Recent
 
 MARKER = re.compile(
-    r"\[… (?:lines? \d|also defined|(?:[\w ]{1,30}, )?[\d,]+ [a-z])[^\]\n]{0,80}\]?"
+    r"\[… (?:[^\]\n\d]{0,80}\d|also defined|other fields)[^\]\n]{0,80}\]?"
     r"|\[weir: [^\n]{1,80} → [\d,]+ chars"
     r'|"_weir": ?"[^\n]{1,80} → [\d,]+ chars'
     r"|\[×[\d,]+ alike, last at line \d+\]"

@@ -67,6 +67,8 @@ class GuardTest(PluginCase):
         markers = [
             "[… lines 7-318]",
             "[… line 7]",
+            '["[… deeper than 64 levels]"]',
+            '["[… other fields]"]',
             "x = [… 1,200 chars]",
             "[… base64, 900 chars]",
             "[… also defined, with line: a 1, b 9]",
