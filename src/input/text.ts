@@ -84,14 +84,14 @@ export function keepRanges({ text, cuts = [] }: Excerpt, ranges: [number, number
 export function shorten(excerpt: Excerpt, width: number, wanted: RegExp = ALARM): Excerpt {
   const { text } = excerpt;
   if (text.length <= width) return excerpt;
-  const head = Math.floor(width * 0.75);
-  const tailStart = text.length - (width - head);
   const match = text.search(wanted);
+  const usualHead = Math.floor(width * 0.75);
   // A match within a line's first words is part of its message, which is best left in one piece.
-  if (match < head || match >= tailStart) {
+  if (match < usualHead || match >= text.length - (width - usualHead)) {
+    const head = match < usualHead ? Math.min(width, Math.max(usualHead, match + AFTER_MATCH / 2)) : usualHead;
     return keepRanges(excerpt, [
       [0, head],
-      [tailStart, text.length],
+      [text.length - (width - head), text.length],
     ]);
   }
   const end = Math.floor(width / 5);
