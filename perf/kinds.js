@@ -9,15 +9,18 @@ import { PIECES, stream } from '../test/reducers/samples.js';
 import { BIN } from '../test/support/index.js';
 
 const megabytes = Number(process.argv[2] ?? 100);
-const REPORT_USAGE =
-  'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))';
+
 const folder = mkdtempSync(join(tmpdir(), 'weir-kinds-'));
 process.on('exit', () => rmSync(folder, { recursive: true }));
+
+// With `--import`, Node would scan the command for its exports, which can take more memory than the command does.
+const reporter = join(folder, 'usage.cjs');
+appendFileSync(reporter, 'process.on("exit", () => console.error(JSON.stringify(process.resourceUsage())));');
 
 for (const kind of Object.keys(PIECES)) {
   const file = join(folder, kind);
   for (const chunk of stream(kind, megabytes * 1e6)) appendFileSync(file, chunk);
-  const { stdout, stderr } = spawnSync(process.execPath, ['--import', REPORT_USAGE, BIN, '--json', file]);
+  const { stdout, stderr } = spawnSync(process.execPath, ['--require', reporter, BIN, '--json', file]);
   const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(stderr);
   const seconds = ((userCPUTime + systemCPUTime) / 1e6).toFixed(1);
   console.log(`${JSON.parse(stdout).kind.padEnd(12)} ${Math.round(maxRSS / 1024)} MB, ${seconds} s of CPU`);
