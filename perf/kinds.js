@@ -13,7 +13,7 @@ const megabytes = Number(process.argv[2] ?? 100);
 const folder = mkdtempSync(join(tmpdir(), 'weir-kinds-'));
 process.on('exit', () => rmSync(folder, { recursive: true }));
 
-// With `--import`, Node would scan the command for its exports, which can take more memory than the command does.
+// With `--import`, Node would first scan the command for its exports, and that would be measured too.
 const reporter = join(folder, 'usage.cjs');
 appendFileSync(reporter, 'process.on("exit", () => console.error(JSON.stringify(process.resourceUsage())));');
 
