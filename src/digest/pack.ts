@@ -46,7 +46,7 @@ export const STDERR_MARK = '2> ';
 const MAX_BRIDGED_LINES = 3;
 const MAX_FILLER_CHARS = 64;
 /** Added to each cost in ranking, so that a line does not win by being short alone. */
-const COST_OFFSET = 80;
+export const COST_OFFSET = 80;
 
 const lastOf = (candidate: Candidate): number => candidate.lastLine ?? candidate.line;
 

@@ -88,7 +88,8 @@ export function shorten(excerpt: Excerpt, width: number, wanted: RegExp = ALARM)
   const usualHead = Math.floor(width * 0.75);
   // A match within a line's first words is part of its message, which is best left in one piece.
   if (match < usualHead || match >= text.length - (width - usualHead)) {
-    const head = match < usualHead ? Math.min(width, Math.max(usualHead, match + AFTER_MATCH / 2)) : usualHead;
+    const head =
+      match < usualHead ? Math.min(Math.floor(width * 0.92), Math.max(usualHead, match + AFTER_MATCH / 2)) : usualHead;
     return keepRanges(excerpt, [
       [0, head],
       [text.length - (width - head), text.length],
