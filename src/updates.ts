@@ -6,6 +6,7 @@ import { budgetOf, type EngineOptions } from './options.js';
 import { BYTE_ORDER_MARK } from './reducers/auto.js';
 import { ByLine } from './reducers/by-line.js';
 import { LogReducer } from './reducers/log/reducer.js';
+import { costIn } from './reducers/measure.js';
 import type { Hints } from './reducers/reducer.js';
 import { type Rendering, SmallUpdate, type UpdateOptions } from './small-update.js';
 
@@ -78,13 +79,12 @@ export class Updates {
   }
 
   private render(options: UpdateOptions & { budget: number }): Rendering {
-    const { budget, measure = (text: string) => text.length } = options;
     const whole = this.small.whole(this.reader.unfinished(), options);
     if (whole?.text === '') return NOTHING;
     const inputLines = this.reader.lines - this.log.firstLine + 1;
     const facts = { ...options, title: 'new output', inputChars: this.newChars, inputLines };
     const folded = compose((view) => this.reader.render(view), facts, options);
-    if (!whole || measure(whole.text) > budget) return folded;
+    if (!whole || costIn(options, whole.text) > options.budget) return folded;
     const [before, after] = [whole, folded].map(({ text }) => text.length - text.indexOf('\n')) as [number, number];
     const leastSaving = Math.max(after, this.isFirst ? FIRST_WORTHWHILE_SAVING : WORTHWHILE_SAVING);
     return before - after >= leastSaving ? folded : whole;

@@ -40,3 +40,8 @@ export function causeOf(error: unknown): string {
   const { code = '', message = String(error) } = Object(error) as NodeJS.ErrnoException;
   return CAUSES[code] ?? message.replaceAll('\n', ' ');
 }
+
+/** Such as "cannot read a.log: no such file". */
+export function cannot(action: string, cause: unknown): Error {
+  return new Error(`cannot ${action}: ${causeOf(cause)}`, { cause });
+}

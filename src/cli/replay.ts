@@ -8,7 +8,7 @@ import { parsePolicy } from '../session/policy.js';
 import { OUTPUT_SETTINGS } from '../settings/engine.js';
 import { SESSION_SETTINGS } from '../settings/session.js';
 import { defineCommand } from './command.js';
-import { causeOf, print, printError } from './output.js';
+import { cannot, print, printError } from './output.js';
 import { Progress } from './progress.js';
 
 // Only what shapes a digest. A replay writes no audit log, keeps no output and asks no model.
@@ -38,7 +38,7 @@ export const command = defineCommand({
         }
       }
     } catch (error) {
-      throw new Error(`cannot read ${file}: ${causeOf(error)}`, { cause: error });
+      throw cannot(`read ${file}`, error);
     } finally {
       progress.end();
     }

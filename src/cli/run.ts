@@ -12,7 +12,7 @@ import { UsageError, type Values } from '../settings/setting.js';
 import { briefHeader } from '../small-update.js';
 import { defineCommand } from './command.js';
 import { limitHeapGrowth } from './heap.js';
-import { causeOf, print, printError } from './output.js';
+import { cannot, causeOf, print, printError } from './output.js';
 import { endLineOnInterrupt, printDigest, updateOrNotice } from './updates.js';
 
 const SETTINGS = { ...RUN_SETTINGS, ...READING_SETTINGS, ...OUTPUT_SETTINGS };
@@ -30,7 +30,7 @@ function openCopy(path: string | undefined): Copy | undefined {
   try {
     return path === undefined ? undefined : new Copy(path);
   } catch (error) {
-    throw new Error(`cannot write ${path}: ${causeOf(error)}`, { cause: error });
+    throw cannot(`write ${path}`, error);
   }
 }
 

@@ -7,7 +7,7 @@ import { OUTPUT_SETTINGS } from '../settings/engine.js';
 import { AUDIT_SETTINGS } from '../settings/session.js';
 import { UsageError } from '../settings/setting.js';
 import { defineCommand } from './command.js';
-import { causeOf, print, printError } from './output.js';
+import { cannot, print, printError } from './output.js';
 
 /** Adds up a file's records, and gives the count of its other lines. */
 async function addRecords(file: string, savings: Savings): Promise<number> {
@@ -19,7 +19,7 @@ async function addRecords(file: string, savings: Savings): Promise<number> {
       else if (line.trim() !== '') skipped++;
     }
   } catch (error) {
-    throw new Error(`cannot read ${file}: ${causeOf(error)}`, { cause: error });
+    throw cannot(`read ${file}`, error);
   }
   return skipped;
 }

@@ -12,7 +12,7 @@ import type { Values } from '../settings/setting.js';
 import { defineCommand } from './command.js';
 import { limitHeapGrowth } from './heap.js';
 import { openInput } from './input.js';
-import { causeOf } from './output.js';
+import { cannot } from './output.js';
 import { endLineOnInterrupt, printDigest, updateOrNotice } from './updates.js';
 
 // Without `kind`, since live output is always read as a log.
@@ -110,7 +110,7 @@ export const command = defineCommand({
     try {
       await tail.follow(path);
     } catch (error) {
-      throw path === undefined ? error : new Error(`cannot read ${path}: ${causeOf(error)}`, { cause: error });
+      throw path === undefined ? error : cannot(`read ${path}`, error);
     } finally {
       tail.end();
     }

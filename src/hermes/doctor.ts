@@ -14,7 +14,7 @@ import { pluginFiles } from './install.js';
 import { findPython } from './python.js';
 import { type PluginRecord, readRecord, recordFile } from './record.js';
 
-export interface Finding {
+interface Finding {
   level: 'ok' | 'warning' | 'fault';
   text: string;
   mend?: string;

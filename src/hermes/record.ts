@@ -1,9 +1,9 @@
 import { join } from 'node:path';
+import { isObject } from '../session/json.js';
 import { readIfThere } from './files.js';
 import { pluginFolder } from './home.js';
 
 export const RECORD_VERSION = 1;
-export const RECORD_NAME = 'weir.json';
 
 /** The installed plugin's weir.json, which plugin/settings.py reads. */
 export interface PluginRecord {
@@ -13,9 +13,7 @@ export interface PluginRecord {
   settings: Record<string, unknown>;
 }
 
-export const recordFile = (home: string): string => join(pluginFolder(home), RECORD_NAME);
-
-const isObject = (value: unknown): boolean => typeof value === 'object' && value !== null && !Array.isArray(value);
+export const recordFile = (home: string): string => join(pluginFolder(home), 'weir.json');
 
 export function readRecord(home: string): PluginRecord | undefined {
   const file = recordFile(home);

@@ -16,7 +16,7 @@ export const JSON_START =
   /^[ \t]{0,40}(?:\{\s{0,200}["}]|\[\s{0,200}(?:["[\]{]|(?:-?\d[\d.eE+-]{0,40}|true|false|null)\s{0,200},))/m;
 const VALUE_START = /^\s*(?:["[{]|(?:-?\d[\d.eE+-]*|true|false|null)\s*$)/;
 
-export interface JsonSink {
+interface JsonSink {
   take(tokens: Token[]): void;
   /** The open objects and arrays, outermost first, each as `{` or `[`. */
   readonly brackets: string;

@@ -1,11 +1,11 @@
-import { createRequire } from 'node:module';
 import type { Token } from 'stream-json/core/parser.js';
+import { load } from '../load.js';
 
 export type { Token };
 
 /** Keys and numbers are held whole, so they need a limit. Past it, and past this depth, the input goes on as text. */
-export const MAX_LEXEME_CHARS = 64 << 10;
-export const MAX_PARSED_DEPTH = 100_000;
+const MAX_LEXEME_CHARS = 64 << 10;
+const MAX_PARSED_DEPTH = 100_000;
 
 /** Strings come in pieces, so that one of any length takes no memory. Numbers stay text. */
 const OPTIONS = {
@@ -20,12 +20,8 @@ const OPTIONS = {
 /** Gives the tokens of the next piece of a series of JSON values. For bad syntax it gives nothing, and is spent. */
 export type Tokenizer = (text: string) => Token[] | undefined;
 
-type ParserModule = typeof import('stream-json/core/parser.js');
-let loaded: ParserModule | undefined;
-
 export function tokenizer(): Tokenizer {
-  loaded ??= createRequire(import.meta.filename)('stream-json/core/parser.js') as ParserModule;
-  const parse = loaded.jsonParser(OPTIONS);
+  const parse = load('stream-json/core/parser.js').jsonParser(OPTIONS);
   return (text) => {
     try {
       const result = parse(text);

@@ -1,10 +1,10 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createRequire } from 'node:module';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isatty } from 'node:tty';
+import { load } from '../load.js';
 import { timerMs } from '../settings/live.js';
 import { abandon, closePipes, readPipe, realPipes } from './pipes.js';
 import { ProcessTree } from './tree.js';
@@ -28,7 +28,7 @@ export interface Outcome {
   leftOpen: boolean;
 }
 
-export interface RunOptions {
+interface RunOptions {
   /** Must not hold on to the bytes. */
   take(bytes: Buffer, stderr: boolean): void;
   /** In seconds. */
@@ -44,7 +44,7 @@ export class StartError extends Error {
 
 /** Whether `work` settles in time. */
 function within(work: Promise<unknown>, milliseconds: number): Promise<boolean> {
-  const { default: pTimeout } = createRequire(import.meta.filename)('p-timeout') as typeof import('p-timeout');
+  const { default: pTimeout } = load('p-timeout');
   return pTimeout(
     work.then(() => true),
     { milliseconds, fallback: () => false },

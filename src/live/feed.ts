@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import { ChunkEncoder } from '../input/chunks.js';
+import { load } from '../load.js';
 import { type EngineOptions, hintsFrom } from '../options.js';
 import { timerMs } from '../settings/live.js';
 import { Updates } from '../updates.js';
@@ -30,7 +30,7 @@ export class Feed {
     this.updates = new Updates(hintsFrom(options), options);
     this.stdout = new ChunkEncoder((bytes) => this.take(bytes, false), options.encoding);
     this.stderr = new ChunkEncoder((bytes) => this.take(bytes, true), options.encoding);
-    const highland = createRequire(import.meta.filename)('highland') as typeof import('highland');
+    const highland = load('highland');
     const { routine, urgent } = (this.lanes = { routine: highland<News>(), urgent: highland<News>() });
     highland([
       routine.batchWithTimeOrCount(timerMs(options.interval), Infinity),

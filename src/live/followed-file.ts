@@ -5,7 +5,7 @@ import { openToRead } from './pipes.js';
 /** So many of the last bytes read are compared, to notice a file that was emptied and has grown back since. */
 const WITNESS_BYTES = 256;
 
-export type Restart = 'replaced' | 'truncated';
+type Restart = 'replaced' | 'truncated';
 
 /** Reads whichever file has a name, as it grows, is rotated, or is emptied. */
 export class FollowedFile {

@@ -8,7 +8,7 @@ import type { Readable } from 'node:stream';
 /** What a pipe holds on Linux. */
 const PIPE_BYTES = 64 << 10;
 
-export interface Pipe {
+interface Pipe {
   read: number;
   write: number;
 }

@@ -2,6 +2,7 @@ import { counted, marker } from '../digest/markers.js';
 import type { Line } from '../input/line.js';
 import { ByLine } from './by-line.js';
 import { LogReducer } from './log/reducer.js';
+import { costIn } from './measure.js';
 import type { Body, Hints, Reducer, View } from './reducer.js';
 
 /** Random bytes spell a clean line this long about once in a gigabyte. */
@@ -52,7 +53,7 @@ export class BinaryReducer implements Reducer {
   render(view: View): Body {
     const what = isFullOfNul(this.start) ? 'full of NUL bytes: binary data or UTF-16 text' : 'binary data';
     const note = `${marker(`${what}, ${counted(this.bytes, 'byte')}`)}\n`;
-    const body = this.text.render({ ...view, chars: view.chars - (view.measure?.(note) ?? note.length) });
+    const body = this.text.render({ ...view, chars: view.chars - costIn(view, note) });
     return body.shown.length > 0 ? { ...body, text: note + body.text } : { ...body, text: note, remarks: [] };
   }
 }

@@ -8,7 +8,7 @@ export interface Step {
 }
 
 /** The part of one file that a command prints. */
-export interface FileRead {
+interface FileRead {
   file: string;
   /** The file's own number for the first line printed. It is unknown for `tail -n 20`. */
   firstLine: number | undefined;
@@ -28,13 +28,14 @@ export interface CommandLine {
   read: FileRead | undefined;
 }
 
-const MAX_COMMAND_CHARS = 4000;
+/** So much of a command line is read. */
+const READ_CHARS = 4000;
 const TOKEN = /&&|\|[|&]?|[;\n]|(?:\d|&)?>{1,2}&?|[&<]|(?:[^\s"'\\|&;<>]|\\[\s\S]|'[^']{0,4000}'|"[^"]{0,4000}")+/g;
 const QUOTING = /'([^']{0,4000})'|"([^"]{0,4000})"|\\([\s\S])/g;
 const SEPARATORS = new Set(['&&', '||', ';', '&', '\n']);
 const WRAPPERS = new Set(['sudo', 'env', 'time', 'command', 'exec', 'nice', 'xargs']);
 const SILENT = new Set(['', 'cd', 'export', 'set', 'source', '.', 'true', ':']);
-const WHOLE_FILE_READERS = new Set(['cat', 'nl', 'bat', 'batcat', 'less', 'more']);
+export const WHOLE_FILE_READERS = new Set(['cat', 'nl', 'bat', 'batcat', 'less', 'more']);
 
 function stepOf(words: string[]): Step {
   const start = words.findIndex((word) => !WRAPPERS.has(word) && !/^(?:\w+=|-)/.test(word));
@@ -48,7 +49,7 @@ function stepOf(words: string[]): Step {
 function pipelinesOf(command: string): Step[][] {
   const pipelines: string[][][] = [[[]]];
   let isTarget = false;
-  for (const token of command.slice(0, MAX_COMMAND_CHARS).replaceAll('\\\n', ' ').match(TOKEN) ?? []) {
+  for (const token of command.slice(0, READ_CHARS).replaceAll('\\\n', ' ').match(TOKEN) ?? []) {
     const pipeline = pipelines.at(-1)!;
     if (SEPARATORS.has(token)) pipelines.push([[]]);
     else if (token.startsWith('|')) pipeline.push([]);
@@ -63,9 +64,12 @@ interface Selection extends Omit<FileRead, 'file'> {
   files: string[];
 }
 
+/** The arguments that are neither flags nor counts. */
+export const operandsOf = (args: string[]): string[] => args.filter((arg) => !/^(?:-|\+?\d+$)/.test(arg));
+
 /** Which lines of its input a program passes on, if that is all it does. */
 function selectionOf({ program, args }: Step): Selection | undefined {
-  const files = args.filter((arg) => !/^(?:-|\+?\d+$)/.test(arg));
+  const files = operandsOf(args);
   if (WHOLE_FILE_READERS.has(program)) {
     return args.some((arg) => /^(?:-\w{0,8}[rs]|--line-range)/.test(arg))
       ? { files, firstLine: undefined, lastLine: undefined }

@@ -5,13 +5,16 @@ const STOP_WORDS = new Set(
   'a an and are do does for how in is it of on or the to what when where which why with'.split(' '),
 );
 
+/** The source of a pattern that matches just this text. */
+export const literally = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+
 /** A pattern for any of the words of a focus, in any case. Each word is a group of its own. */
 export function focusPattern(focus: string): RegExp | undefined {
   const words = focus.split(/\s+/).filter((word) => word !== '');
   const telling = words.filter((word) => !STOP_WORDS.has(word.toLowerCase()));
   const groups = (telling.length > 0 ? telling : words)
     .slice(0, MAX_FOCUS_WORDS)
-    .map((word) => `(${word.slice(0, MAX_WORD_CHARS).replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')})`);
+    .map((word) => `(${literally(word.slice(0, MAX_WORD_CHARS))})`);
   return groups.length > 0 ? new RegExp(groups.join('|'), 'i') : undefined;
 }
 

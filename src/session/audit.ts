@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Digest } from '../digest/digest.js';
+import { parsed } from './json.js';
 
 export const AUDIT_VERSION = 1;
 
@@ -63,14 +64,10 @@ export class Audit {
 
 /** Undefined for a line that is torn, or is of another version. */
 export function parseRecord(line: string): AuditRecord | undefined {
-  try {
-    const record = JSON.parse(line.trim()) as AuditRecord;
-    const { version, tool, mode, inputChars, outputChars, savedChars } = record;
-    const hasSizes = [inputChars, outputChars, savedChars].every(Number.isSafeInteger);
-    return version === AUDIT_VERSION && typeof tool === 'string' && typeof mode === 'string' && hasSizes
-      ? record
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  const record = Object(parsed(line.trim())) as AuditRecord;
+  const { version, tool, mode, inputChars, outputChars, savedChars } = record;
+  const hasSizes = [inputChars, outputChars, savedChars].every(Number.isSafeInteger);
+  return version === AUDIT_VERSION && typeof tool === 'string' && typeof mode === 'string' && hasSizes
+    ? record
+    : undefined;
 }

@@ -1,4 +1,5 @@
 import type { Digest } from '../digest/digest.js';
+import { parsed } from './json.js';
 
 export interface ToolCall {
   tool: string;
@@ -28,11 +29,7 @@ export class Args {
   private readonly values: Record<string, unknown>;
 
   constructor(args: unknown) {
-    try {
-      this.values = Object(typeof args === 'string' ? JSON.parse(args) : args);
-    } catch {
-      this.values = {};
-    }
+    this.values = Object(parsed(args));
   }
 
   get command(): string | undefined {

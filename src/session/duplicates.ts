@@ -1,9 +1,11 @@
 import { abridge, grouped } from '../digest/markers.js';
+import { cleanLine } from '../input/terminal.js';
 import { detach } from '../input/text.js';
+import { escapedLength, lengthOf, type Measure } from '../reducers/measure.js';
 import type { SessionDigest } from './call.js';
 import { NOTICE_KEY, verdictOf } from './envelope.js';
-import { type Measure, startOf } from './exact.js';
-import { escapedLength, type Fields, stringify } from './json.js';
+import { startOf } from './exact.js';
+import { type Fields, stringify } from './json.js';
 import type { Plan } from './plan.js';
 
 /** What is remembered of a result that is in the model's context. */
@@ -27,7 +29,7 @@ export function quotesOf({ text, reading, failed, envelope, payload }: Plan, fai
   const end = text.slice(-4000).trimEnd();
   const closing = end.slice(Math.max(end.lastIndexOf('\n'), end.lastIndexOf('\r')) + 1);
   const quote = (label: string, line = ''): string =>
-    line && detach(`${label}: ${abridge(line.replace(/\x1b\[[\d;]{0,40}m/g, ''), LABEL_CHARS)}`);
+    line && detach(`${label}: ${abridge(cleanLine(line), LABEL_CHARS)}`);
   const showsFailure = (failed || !envelope) && !closing.includes(failing ?? '');
   return [quote('failing line', showsFailure ? failing : ''), quote('last line', closing)].filter(Boolean);
 }
@@ -50,7 +52,7 @@ export function stubFor(plan: Plan, copy: Copy): string {
   const room = Math.min(MAX_STUB_CHARS, plan.budget);
   const source = plan.envelope?.fields;
   if (!source) {
-    const head = `[weir: ${noticeOf(plan, copy, Math.min(room, 340) - 9, (text) => text.length)}]\n`;
+    const head = `[weir: ${noticeOf(plan, copy, Math.min(room, 340) - 9, lengthOf)}]\n`;
     return copy.quotes.reduce((stub, line) => (stub.length + line.length < room ? `${stub}${line}\n` : stub), head);
   }
   const stub: Fields = new Map([[NOTICE_KEY, ''], ...verdictOf(source, room / 3)]);

@@ -1,5 +1,6 @@
+import { escapedLength } from '../reducers/measure.js';
 import { cutShort } from './exact.js';
-import { escapedLength, type Fields, Literal, parseFields, scalarOf, stringify } from './json.js';
+import { type Fields, Literal, parseFields, scalarOf, stringify } from './json.js';
 
 /** A result that is a JSON object around its payload. */
 export interface Envelope {

@@ -1,9 +1,8 @@
 import type { ShownLine } from '../digest/digest.js';
 import { counted, gapMarker, marker } from '../digest/markers.js';
 import { boundary } from '../input/text.js';
+import type { Measure } from '../reducers/measure.js';
 import { linesOf } from './reading.js';
-
-export type Measure = (text: string) => number;
 
 /** The longest start of `text` that costs no more than `room`. */
 export function startOf(text: string, room: number, measure: Measure): string {

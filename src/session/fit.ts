@@ -1,5 +1,6 @@
+import { escapedLength } from '../reducers/measure.js';
 import { cutShort } from './exact.js';
-import { escapedLength, type Fields, type Json, Literal, stringify } from './json.js';
+import { type Fields, type Json, Literal, stringify } from './json.js';
 
 /** How the parts of an envelope are shortened. `key` is the nearest key above the part. */
 export interface Shorteners {

@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
-import type { jsonParser, Token } from 'stream-json/core/parser.js';
+import type { Token } from 'stream-json/core/parser.js';
+import { load } from '../load.js';
 
 /** A number, `true`, `false` or `null` as it was written. `JSON.parse` would round a long id and turn 1.0 into 1. */
 export class Literal {
@@ -15,10 +15,9 @@ const MAX_DEPTH = 32;
 const MAX_TOKENS = 100_000;
 const CHUNK_CHARS = 64 << 10;
 
-let makeParser: typeof jsonParser | undefined;
-
 function* tokensOf(text: string): Generator<Token> {
-  for (let at = 0, parse = makeParser!({ streamValues: false }); at < text.length; at += CHUNK_CHARS) {
+  const parse = load('stream-json/core/parser.js').jsonParser({ streamValues: false });
+  for (let at = 0; at < text.length; at += CHUNK_CHARS) {
     const tokens = parse(text.slice(at, at + CHUNK_CHARS));
     if (typeof tokens === 'object') yield* tokens.values;
   }
@@ -50,7 +49,6 @@ function assemble(tokens: Iterable<Token>): Json | undefined {
 /** Undefined unless the text is one JSON object of moderate depth and count of values. */
 export function parseFields(text: string): Fields | undefined {
   if (!/^\s*\{/.test(text)) return undefined;
-  makeParser ??= createRequire(import.meta.filename)('stream-json/core/parser.js').jsonParser;
   try {
     return assemble(tokensOf(text)) as Fields | undefined;
   } catch {
@@ -67,8 +65,18 @@ export function stringify(value: Json): string {
   return `{${members}}`;
 }
 
-/** What a text costs between the quotes of a JSON string. */
-export const escapedLength = (text: string): number => JSON.stringify(text).length - 2;
+/** Whether a value from `JSON.parse` is an object. */
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** `JSON.parse`, with nothing for bad syntax. What is no text has been parsed already. */
+export function parsed(text: unknown): unknown {
+  try {
+    return typeof text === 'string' ? JSON.parse(text) : text;
+  } catch {
+    return undefined;
+  }
+}
 
 /** The text of a string or a number, if the value is one. */
 export function scalarOf(value: Json | undefined): string | undefined {

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } f
 import { join, resolve } from 'node:path';
 import { hashOf } from './hash.js';
 
-export interface KeepLimits {
+interface KeepLimits {
   bytes: number;
   ageMs: number;
 }

@@ -3,7 +3,7 @@ import { READING_SETTINGS } from '../settings/engine.js';
 import { UsageError } from '../settings/setting.js';
 
 /** A budget such as 8000, a multiple of the session's such as "3x", "whole", or the name of a tool to be treated as. */
-export type Rule = number | string;
+type Rule = number | string;
 
 /** Rules by a tool's name, or by the start of names and a `*`. */
 export type Policy = Record<string, Rule>;

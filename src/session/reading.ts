@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { ShownLine } from '../digest/digest.js';
-import { readCommandLine, type Step } from '../reducers/command-line.js';
+import { operandsOf, readCommandLine, type Step, WHOLE_FILE_READERS } from '../reducers/command-line.js';
 import { GUTTER } from '../reducers/text/numbering.js';
 import type { Args, Range } from './call.js';
 import type { ToolPolicy } from './policy.js';
@@ -15,7 +15,7 @@ export interface Reading {
   askedLines?: number | undefined;
 }
 
-const PAGERS = new Set(['cat', 'nl', 'bat', 'batcat', 'less', 'more', 'head', 'tail', 'sed']);
+const PAGERS = new Set([...WHOLE_FILE_READERS, 'head', 'tail', 'sed']);
 const SHOWERS = new Set(['git diff', 'git show', 'git help', 'man']);
 /** These only put a title between reads. */
 const TITLERS = new Set(['echo', 'printf']);
@@ -28,8 +28,7 @@ const pages = ({ program, args }: Step): boolean => PAGERS.has(program) && (prog
 const shows = ({ program, args }: Step): boolean => SHOWERS.has(program) || args.includes('--help');
 
 function filesOf(step: Step): string[] {
-  const operands = pages(step) ? step.args.filter((arg) => !/^(?:-|\+?\d+$)/.test(arg)) : [];
-  return operands.slice(step.program === 'sed' ? 1 : 0);
+  return pages(step) ? operandsOf(step.args).slice(step.program === 'sed' ? 1 : 0) : [];
 }
 
 function shellReading(args: Args, text: string): Reading | undefined {

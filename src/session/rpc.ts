@@ -1,5 +1,7 @@
+import { isObject, parsed } from './json.js';
+
 /** Answers one request. It throws a `ParamsError` if the request is at fault. */
-export type Method = (params: Record<string, unknown>) => unknown;
+type Method = (params: Record<string, unknown>) => unknown;
 export type Methods = Record<string, Method>;
 
 export class ParamsError extends Error {}
@@ -11,9 +13,6 @@ export const CODES = { parse: -32700, request: -32600, method: -32601, params: -
 
 export const errorReply = (id: Id, code: number, message: string): string =>
   JSON.stringify({ jsonrpc: '2.0', id, error: { code, message } });
-
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 const isId = (value: unknown): value is Id => value === null || typeof value === 'string' || Number.isFinite(value);
 
@@ -42,12 +41,8 @@ async function answerOne(methods: Methods, request: unknown): Promise<string | u
 
 /** The reply to one JSON-RPC message, or nothing for a notification. It never rejects. */
 export async function answer(methods: Methods, line: string): Promise<string | undefined> {
-  let message: unknown;
-  try {
-    message = JSON.parse(line);
-  } catch {
-    return errorReply(null, CODES.parse, 'the line is not JSON');
-  }
+  const message = parsed(line);
+  if (message === undefined) return errorReply(null, CODES.parse, 'the line is not JSON');
   if (!Array.isArray(message) || message.length === 0) return answerOne(methods, message);
   const replies = (await Promise.all(message.map((request) => answerOne(methods, request)))).filter(Boolean);
   return replies.length > 0 ? `[${replies.join(',')}]` : undefined;

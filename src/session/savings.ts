@@ -1,14 +1,15 @@
 import { abridge, grouped } from '../digest/markers.js';
 import type { AuditRecord } from './audit.js';
+import { inColumns, percent } from './columns.js';
 
-export interface Totals {
+interface Totals {
   calls: number;
   inputChars: number;
   outputChars: number;
   savedChars: number;
 }
 
-export interface Stats extends Totals {
+interface Stats extends Totals {
   /** One for each tool and mode, the greatest saving first. */
   rows: (Totals & { tool: string; mode: string })[];
 }
@@ -47,13 +48,7 @@ export class Savings {
 function cells({ calls, outputChars, savedChars }: Totals): string[] {
   const before = outputChars + savedChars;
   const saved = (savedChars < 0 ? '-' : '') + grouped(Math.abs(savedChars));
-  return [
-    grouped(calls),
-    grouped(before),
-    grouped(outputChars),
-    saved,
-    `${Math.trunc((100 * savedChars) / (before || 1))}%`,
-  ];
+  return [grouped(calls), grouped(before), grouped(outputChars), saved, percent(savedChars, before)];
 }
 
 export function savingsTable(stats: Stats): string {
@@ -65,10 +60,6 @@ export function savingsTable(stats: Stats): string {
     ...stats.rows.map((row) => [abridge(row.tool, 40), abridge(row.mode, 12), ...cells(row)]),
     ['total', '', ...cells(stats)],
   ];
-  const widths = table[0]!.map((_, column) => Math.max(...table.map((row) => row[column]!.length)));
-  const lines = table.map((row, index) => {
-    const padded = row.map((cell, column) => cell[column < 2 ? 'padEnd' : 'padStart'](widths[column]!));
-    return `${[...padded, bars[index - 1] ?? ''].join('  ').trimEnd()}\n`;
-  });
-  return `${lines.join('')}\nSizes are in characters. A duplicate's "before" is the size of its digest.\n`;
+  const lines = inColumns(table, 2).map((line, index) => `${line}  ${bars[index - 1] ?? ''}`.trimEnd());
+  return `${lines.join('\n')}\n\nSizes are in characters. A duplicate's "before" is the size of its digest.\n`;
 }

@@ -2,22 +2,23 @@ import { compactToReport, type Options } from '../compact.js';
 import type { Report } from '../digest/digest.js';
 import { grouped } from '../digest/markers.js';
 import type { ReportOptions } from '../engine.js';
+import { escapedLength, lengthOf, type Measure } from '../reducers/measure.js';
 import { LLM_SETTINGS } from '../settings/llm.js';
 import type { Range } from './call.js';
 import { NOTICE_KEY, verdictOf } from './envelope.js';
-import { cutAtEnd, type Measure } from './exact.js';
+import { cutAtEnd } from './exact.js';
 import { fit, type Shorteners } from './fit.js';
 import { hintsOf, kindOf } from './hints.js';
 import { shortenHistory } from './history.js';
-import { escapedLength, type Fields, type Json, Literal, stringify } from './json.js';
+import { type Fields, type Json, Literal, stringify } from './json.js';
 import type { Keeper } from './keep.js';
 import type { Plan } from './plan.js';
 import { linesOf, renumbered, unseenRanges, withoutGutter } from './reading.js';
 import { shortenSnapshot } from './snapshot.js';
 
-export type Shortened = Pick<Report, 'text' | 'mode' | 'kind' | 'reason' | 'shown'>;
+type Shortened = Pick<Report, 'text' | 'mode' | 'kind' | 'reason' | 'shown'>;
 
-export interface Means extends Pick<Options, 'llm' | 'keepPatterns' | 'dropPatterns' | 'signal'> {
+interface Means extends Pick<Options, 'llm' | 'keepPatterns' | 'dropPatterns' | 'signal'> {
   keeper: Keeper | undefined;
 }
 
@@ -25,8 +26,6 @@ export interface Means extends Pick<Options, 'llm' | 'keepPatterns' | 'dropPatte
 const HOST_CUT = /\[OUTPUT TRUNCATED - ([\d,]{1,20} (?:chars|bytes)) omitted/;
 /** A header has about half of the room, and its sizes take this much of that. */
 const HEADER_SIZES = 100;
-
-const lengthOf: Measure = (text) => text.length;
 
 /** Brings one result within its budget. */
 export class Shortener implements Shorteners {
@@ -128,13 +127,8 @@ export class Shortener implements Shorteners {
       const chosen = stringify(fields);
       if (chosen.length <= room) return chosen;
     }
-    return fit(
-      fields,
-      room,
-      '',
-      this,
-      Object.keys(payload).some((key) => fields.has(key)),
-    );
+    const hasPayload = Object.keys(payload).some((key) => fields.has(key));
+    return fit(fields, room, '', this, hasPayload);
   }
 
   private digest(

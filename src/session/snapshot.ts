@@ -2,8 +2,8 @@ import { clip } from '../digest/markers.js';
 import { type Candidate, pack } from '../digest/pack.js';
 import { compose } from '../engine.js';
 import { ALARM } from '../input/text.js';
+import type { Measure } from '../reducers/measure.js';
 import { type Body, remarksCost } from '../reducers/reducer.js';
-import type { Measure } from './exact.js';
 import { linesOf } from './reading.js';
 
 const REF = /\bref=e?\d|\[@?e\d{1,6}\]|@e\d/;

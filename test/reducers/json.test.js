@@ -141,7 +141,7 @@ t.test('telling fields are kept at any depth', async (t) => {
 t.test('a log in a string is reduced as a log, and the values beside it stay', async (t) => {
   for (const count of [200, 20000]) {
     const output = `${routine(count)}Traceback (most recent call last):\n  File "app.py", line 7, in run\nKeyError: 'id'\n${routine(count)}`;
-    const rest = { exit_code: 1, error: null, full_output_path: '/tmp/out.log', output_total_chars: output.length };
+    const rest = { exit_code: 1, error: null, full_output_path: '/cache/out.log', output_total_chars: output.length };
     const { value } = await digest({ output, ...rest });
     t.match(value, rest);
     t.match(value.output, `  File "app.py", line 7, in run\nKeyError: 'id'`);

@@ -2,7 +2,7 @@
 import { cleanLine } from '../../input/terminal.js';
 import { bodyOf } from '../../reducers/log/prefix.js';
 import { severityOf } from '../../reducers/log/severity.js';
-import { parsed } from './history.js';
+import { parsed } from '../../session/json.js';
 
 /** So much of a line is judged, and so much of its words must be in the digest. */
 const JUDGED_CHARS = 400;

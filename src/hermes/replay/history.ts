@@ -1,23 +1,16 @@
 import { createReadStream } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
+import { parsed } from '../../session/json.js';
 import { storedSessions } from './state-db.js';
 
 /** A row of Hermes' `messages` table, in the database or in an export. Columns come and go between versions. */
 export type Message = Record<string, unknown>;
 
 /** The messages of one session, in order. Undefined stands for a line of an export that is no session. */
-export type History = Iterable<Message> | undefined;
+type History = Iterable<Message> | undefined;
 
 const SQLITE_MAGIC = 'SQLite format 3\0';
-
-export function parsed(text: unknown): unknown {
-  try {
-    return typeof text === 'string' ? JSON.parse(text) : text;
-  } catch {
-    return undefined;
-  }
-}
 
 /** An export has a session on each line, and no more of it than was in the model's context, so a line fits in memory. */
 async function* exportedSessions(input: NodeJS.ReadableStream): AsyncGenerator<History> {

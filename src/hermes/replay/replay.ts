@@ -1,11 +1,12 @@
-import { createRequire } from 'node:module';
 import { Ring } from '../../bounded/ring.js';
 import type { Kind } from '../../digest/digest.js';
 import { detach } from '../../input/text.js';
+import { load } from '../../load.js';
+import { parsed } from '../../session/json.js';
 import { Recent } from '../../session/recent.js';
 import { createSession, type Session, type SessionOptions } from '../../session/session.js';
 import { errorLines, factSet, factsIn, plainText, wording } from './evidence.js';
-import { type Message, parsed } from './history.js';
+import type { Message } from './history.js';
 import type { Ledger } from './totals.js';
 
 /** A fact counts as taken from a result if it is used within this many results. */
@@ -41,9 +42,7 @@ function callsOf({ tool_calls: stored }: Message): Call[] {
   });
 }
 
-function estimateTokens(text: string): number {
-  return (createRequire(import.meta.filename)('tokenx') as typeof import('tokenx')).estimateTokenCount(text);
-}
+const estimateTokens = (text: string): number => load('tokenx').estimateTokenCount(text);
 
 /** Takes the messages of one past session in order, and notes what Weir would have made of each result. */
 export class Replay {

@@ -1,9 +1,9 @@
 import { constants, mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { copyFile, open } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Database } from 'node-sqlite3-wasm';
+import { load } from '../../load.js';
 import type { Message } from './history.js';
 
 /** It holds the salts, which change whenever SQLite starts the write-ahead log afresh. */
@@ -41,7 +41,7 @@ async function copyWhole(path: string, copy: string): Promise<void> {
  * part in Hermes' own locks. The copy loses its name once it is open, so that nothing is left however Weir ends.
  */
 async function openCopy(path: string): Promise<Database> {
-  const sqlite = createRequire(import.meta.filename)('node-sqlite3-wasm') as typeof import('node-sqlite3-wasm');
+  const sqlite = load('node-sqlite3-wasm');
   const folder = mkdtempSync(join(tmpdir(), 'weir-'));
   const remove = (): void => rmSync(folder, { recursive: true, force: true });
   const removeAndEnd = (signal: NodeJS.Signals): void => {

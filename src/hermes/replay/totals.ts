@@ -1,4 +1,5 @@
 import { abridge, counted, grouped } from '../../digest/markers.js';
+import { inColumns, percent } from '../../session/columns.js';
 
 const COUNTS = [
   'calls',
@@ -13,11 +14,11 @@ const COUNTS = [
   'usedFactsKept',
 ] as const;
 
-export type Totals = Record<(typeof COUNTS)[number], number>;
+type Totals = Record<(typeof COUNTS)[number], number>;
 
 const zero = (): Totals => Object.fromEntries(COUNTS.map((name) => [name, 0])) as Totals;
 
-export interface ReplayReport {
+interface ReplayReport {
   version: 1;
   sessions: number;
   total: Totals;
@@ -53,8 +54,6 @@ export class Ledger {
   }
 }
 
-/** Rounded down, so that 100% means all. */
-const percent = (part: number, whole: number): string => `${Math.trunc((100 * part) / (whole || 1))}%`;
 const share = (kept: number, all: number): string =>
   all === 0 ? '-' : `${grouped(kept)}/${grouped(all)} ${percent(kept, all).padStart(4)}`;
 
@@ -79,10 +78,8 @@ export function replayTable({ sessions, total, changed, tools }: ReplayReport): 
     ['tool', ...COLUMNS.map(([, title]) => title)],
     ...rows.map((row) => [abridge(row.tool, 32), ...COLUMNS.map(([, , cell]) => cell(row))]),
   ];
-  const widths = table[0]!.map((_, column) => Math.max(...table.map((row) => row[column]!.length)));
-  const lines = table.map((row) => row.map((cell, at) => cell[at === 0 ? 'padEnd' : 'padStart'](widths[at]!)));
   const legend =
     'Used facts are the paths and identifiers that the agent took from a result into its next calls.\n' +
     'Tokens are estimated, on the scale of o200k_base. Each result counts once, however often it was sent.\n';
-  return `${heading}\n${lines.map((line) => `${line.join('  ')}\n`).join('')}\n${legend}`;
+  return `${heading}\n${inColumns(table, 1).join('\n')}\n\n${legend}`;
 }

@@ -1,4 +1,6 @@
 import type { EngineOptions } from '../../options.js';
+import { Recent } from '../../session/recent.js';
+import { type Methods, ParamsError } from '../../session/rpc.js';
 import { type Look, Tap } from './tap.js';
 
 /** Hermes tracks 64 processes at most. Past this many, the tap that was used longest ago goes. */
@@ -13,7 +15,6 @@ interface Write {
 }
 
 type Options = EngineOptions & { enabled?: boolean | undefined };
-type Methods = Record<string, (params: Record<string, unknown>) => unknown>;
 
 /**
  * What the Hermes plugin calls on `weir serve` to follow a process. These methods are private to the plugin.
@@ -21,17 +22,15 @@ type Methods = Record<string, (params: Record<string, unknown>) => unknown>;
  */
 export function tapMethods(options: Options = {}): Methods {
   const { enabled = true, budget, focus, keepPatterns, dropPatterns } = options;
-  const taps = new Map<unknown, Tap>();
+  const taps = new Recent<unknown, Tap>(MAX_TAPS);
   return {
     'tap.write'(params) {
       const { tap: id, command, text, at, chars } = params as unknown as Write;
       if (typeof text !== 'string' || !Number.isSafeInteger(at) || !Number.isSafeInteger(chars))
-        throw new TypeError('tap.write needs text, at and chars');
+        throw new ParamsError('tap.write needs text, at and chars');
       if (!enabled) return {};
       const tap = taps.get(id) ?? new Tap({ budget, focus, keepPatterns, dropPatterns, command });
-      taps.delete(id);
       taps.set(id, tap);
-      if (taps.size > MAX_TAPS) taps.delete(taps.keys().next().value);
       tap.write(text, at, chars);
       return {};
     },

@@ -1,6 +1,7 @@
 import { type Compactor, createCompactor, type Status } from '../../compactor.js';
 import { counted } from '../../digest/markers.js';
 import { budgetOf, type EngineOptions } from '../../options.js';
+import { escapedLength } from '../../reducers/measure.js';
 import { READING_SETTINGS } from '../../settings/engine.js';
 
 export interface Look {
@@ -15,9 +16,6 @@ export interface Look {
   /** A larger budget than the default. */
   budget?: number | undefined;
 }
-
-/** The text goes into a JSON string, where escapes count. */
-const measure = (text: string): number => JSON.stringify(text).length - 2;
 
 /** One process's output. Each piece says where in the stream it starts, which reveals what never arrived. */
 export class Tap {
@@ -56,7 +54,7 @@ export class Tap {
     ];
     const taken = frame + (notes.length > 0 ? `, "_weir": "${notes.join(', ')}"`.length : 0);
     const room = Math.max(READING_SETTINGS.budget.min, Math.max(budget, budgetOf(this.options)) - taken);
-    const text = this.render(whole, { budget: room, measure, exitCode });
+    const text = this.render(whole, { budget: room, measure: escapedLength, exitCode });
     if (text === '') notes.push(whole ? 'no output' : 'no new output since the last look');
     return notes.length > 0 ? { text, note: notes.join(', ') } : { text };
   }
@@ -66,6 +64,6 @@ export class Tap {
     const { fresh } = this;
     const update = this.compactor.update(status).text;
     this.fresh = '';
-    return fresh !== undefined && measure(fresh) <= status.budget ? fresh : update;
+    return fresh !== undefined && escapedLength(fresh) <= status.budget ? fresh : update;
   }
 }

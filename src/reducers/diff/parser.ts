@@ -4,11 +4,11 @@ import { isToolOutput } from '../text/tool-output.js';
 export type Part =
   'file' | 'old name' | 'new name' | 'about' | 'hunk' | 'added' | 'removed' | 'context' | 'note' | 'other';
 
-export const UNIFIED_HUNK = /^@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@/;
+const UNIFIED_HUNK = /^@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@/;
 /** The hunk of a merge has a column for each parent. */
-export const COMBINED_HUNK = /^(@{3,9}) -\d/;
+const COMBINED_HUNK = /^(@{3,9}) -\d/;
 /** The hunk of `diff` without options. */
-export const PLAIN_HUNK = /^\d{1,9}(?:,\d{1,9})?[acd]\d{1,9}(?:,\d{1,9})?$/;
+const PLAIN_HUNK = /^\d{1,9}(?:,\d{1,9})?[acd]\d{1,9}(?:,\d{1,9})?$/;
 const FILE = /^diff -/;
 const ABOUT =
   /^(?:index [\da-f]|(?:old|new|new file|deleted file) mode |(?:dis)?similarity index |(?:rename|copy) (?:from|to) |Binary files |GIT binary patch|Index: |={67}$)/;

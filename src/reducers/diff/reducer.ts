@@ -34,7 +34,6 @@ interface File {
   heading: Quote;
   node: PathNode;
   share: number;
-
   hasHunks: boolean;
 }
 

@@ -5,7 +5,7 @@ import { Role, roleOf } from './roles.js';
 import { isQuantity, Spread } from './spread.js';
 
 /** One of the values of a field that has few. */
-export interface Value {
+interface Value {
   readonly type: Type;
   readonly text: string;
   count: number;

@@ -1,4 +1,5 @@
 import type { Room } from '../../digest/pack.js';
+import { costIn } from '../measure.js';
 import { remarksCost } from '../reducer.js';
 import type { Node } from './nodes.js';
 import type { Step } from './rank.js';
@@ -10,20 +11,21 @@ const MAX_MISSES = 24;
 /** A string is not worth showing in less room. */
 const LEAST_WIDTH = 24;
 
-export interface Fitted {
+interface Fitted {
   text: string;
   remarks: string[];
   cost: number;
 }
 
 /** Takes the best steps that fit. Costs hang together through markers, so it measures the real text, a batch of steps at a time. */
-export function fit(root: Node, steps: Step[], strings: Strings, { chars, measure }: Room): Fitted {
+export function fit(root: Node, steps: Step[], strings: Strings, room: Room): Fitted {
+  const { chars } = room;
   let taken: Step[] = [];
   const attempt = (more: Step[]): Fitted => {
     const writer = new Writer([...taken, ...more], strings);
     const text = writer.write(root);
     const remarks = [...writer.remarks];
-    return { text, remarks, cost: (measure?.(text) ?? text.length) + remarksCost(remarks) };
+    return { text, remarks, cost: costIn(room, text) + remarksCost(remarks) };
   };
   let best = attempt([]);
   const take = (more: Step[]): boolean => {
@@ -36,7 +38,7 @@ export function fit(root: Node, steps: Step[], strings: Strings, { chars, measur
   const squeeze = (step: Step): void => {
     const had = taken.findLast(({ trail, width }) => trail === step.trail && width)?.width ?? 0;
     let width = Math.min(step.width! - 1, had + chars - best.cost);
-    for (; width >= had + LEAST_WIDTH && !take([{ ...step, width }]);)
+    while (width >= had + LEAST_WIDTH && !take([{ ...step, width }]))
       width -= Math.max(LEAST_WIDTH / 2, (width - had) >> 2);
   };
   for (let at = 0, batch = 4, misses = 0; at < steps.length && misses < MAX_MISSES;) {

@@ -1,5 +1,6 @@
 // Most records of a long list have the same keys in the same order. One pattern reads such a record several times
 // faster than the tokenizer, and gives the same nodes. Any other record goes to the tokenizer.
+import { literally } from '../focus.js';
 import type { Keeper } from './keeper.js';
 import { type Branch, type Node, NODE_SIZE, numberType, stringType, Type } from './nodes.js';
 
@@ -9,7 +10,7 @@ const SCALAR = String.raw`(?:"([^"\\\0-\x1f]*)"|(-?(?:0|[1-9]\d{0,99})(?:\.\d{1,
 /** A larger record would make a pattern that is slow to compile and seldom matches. */
 const MAX_RECORD_SIZE = 20_000;
 
-const literal = (key: string): string => JSON.stringify(key).replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+const literal = (key: string): string => literally(JSON.stringify(key));
 
 function sourceOf(node: Node): string {
   if (!node.members) return SCALAR;

@@ -22,7 +22,7 @@ export const enum Type {
 export const NODE_SIZE = 100;
 
 /** What stands for a string that is not held whole. */
-export interface Overflow {
+interface Overflow {
   cuts: Cut[] | undefined;
   reducer: Reducer | undefined;
 }

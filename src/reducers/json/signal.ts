@@ -1,7 +1,6 @@
 // Signal = the most that a value stands out by: its words, its rarity in its field, or the user's focus.
 import { focusShare } from '../focus.js';
 import type { Field } from './fields.js';
-
 import { type Leaf, type Node, Type } from './nodes.js';
 import { Role } from './roles.js';
 import { isQuantity } from './spread.js';

@@ -1,5 +1,6 @@
 import { clip, quoteImitation } from '../../digest/markers.js';
 import { cleanLine } from '../../input/terminal.js';
+import { costIn } from '../measure.js';
 import type { Reducer, View } from '../reducer.js';
 import type { Nester } from './long-text.js';
 import type { Branch, Leaf } from './nodes.js';
@@ -8,7 +9,7 @@ import { exitCodeBeside, type Trail } from './rank.js';
 /** In less room, a string's ends say more than a few lines between their markers would. */
 const LEAST_REDUCED_WIDTH = 300;
 
-export interface Shown {
+interface Shown {
   json: string;
   remarks: string[];
 }
@@ -39,11 +40,11 @@ export class Strings {
     const text = isColoured ? leaf.text.split('\n').map(cleanLine).join('\n') : leaf.text;
     const hasParts = /\n.|^\s{0,8}[[{]/s.test(text);
     if (hasParts && width >= LEAST_REDUCED_WIDTH && (overflow ? overflow.reducer : escaped(text).length > width)) {
-      const { measure = (json: string) => json.length, exitCode } = this.view;
+      const { view } = this;
       const body = this.reducerOf(trail, leaf).render({
         chars: width,
-        measure: (inner) => measure(escaped(inner)),
-        exitCode: exitCodeBeside(trail) ?? (trail.up?.up ? undefined : exitCode),
+        measure: (inner) => costIn(view, escaped(inner)),
+        exitCode: exitCodeBeside(trail) ?? (trail.up?.up ? undefined : view.exitCode),
       });
       // That JSON in a string is broken is marked in place. In the header, it would seem to be said of the whole.
       const remarks = body.remarks.filter((remark) => !remark.startsWith('JSON '));

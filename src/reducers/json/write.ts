@@ -19,12 +19,10 @@ interface Choice {
   tallies: Tally[];
 }
 
-const scalar = (leaf: Leaf): string =>
-  isString(leaf)
-    ? JSON.stringify(quoteImitation(leaf.text))
-    : leaf.type === Type.Marker
-      ? JSON.stringify(leaf.text)
-      : leaf.text;
+function scalar(leaf: Leaf): string {
+  if (isString(leaf)) return JSON.stringify(quoteImitation(leaf.text));
+  return leaf.type === Type.Marker ? JSON.stringify(leaf.text) : leaf.text;
+}
 
 const keyed = (parent: Branch, { key }: Node, json: string): string =>
   parent.isArray ? json : `${JSON.stringify(key === '…' ? '> …' : key)}:${json}`;

@@ -7,10 +7,11 @@ import { EVENT, refresh } from '../json/signal.js';
 import { talliesOf, tallyText } from '../json/table.js';
 import { LEAST_FAILURE, worstTrouble } from '../json/trouble.js';
 import type { LogReducer } from '../log/reducer.js';
+import { costIn } from '../measure.js';
 import { type Body, remarksCost, type View } from '../reducer.js';
 
 /** Records that each have a line, and the plain lines among them. */
-export interface RecordLines {
+interface RecordLines {
   /** Its members are the records, each placed at its line. */
   list: Branch;
   keeper: Keeper;
@@ -111,7 +112,7 @@ export function renderRecords(lines: RecordLines, view: View): Body {
   });
   const remarks = [...(lines.remarks ?? []), ...plain.remarks];
   const summary = summaryOf(lines, view);
-  const chars = view.chars - remarksCost(remarks) - (view.measure?.(summary) ?? summary.length);
+  const chars = view.chars - remarksCost(remarks) - costIn(view, summary);
   const { text, shown } = pack([...more, ...candidates, ...plain.candidates], { ...view, chars }, { lastLine });
   return { text: chars < 0 ? '' : summary + text, shown, remarks, failures };
 }

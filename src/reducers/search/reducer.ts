@@ -3,7 +3,7 @@ import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import { readCommandLine } from '../command-line.js';
 import type { View } from '../reducer.js';
-import { declaredIn, signatureIn } from '../source/syntax.js';
+import { definedAlone } from '../source/syntax.js';
 import { isGenerated } from '../text/file-names.js';
 import { type Labels, writeFolders } from '../text/folders.js';
 import { type Draft, MixedReducer } from '../text/mixed.js';
@@ -42,6 +42,15 @@ const LABELS: Labels = {
 /** A line's punctuation with its first word: `x = f(y)` and `x = g(z)` have the same. */
 const skeletonOf = (form: string): string => /^\w{0,20}/.exec(form)![0] + form.replace(/[\w ]+/g, '').slice(0, 12);
 
+/** `hit` is the start of the line, if that reads as a hit too. A name such as `0001-2-init.sql` is no context. */
+function isContextRow(text: string, hit: string | undefined): boolean {
+  const [start] = CONTEXT_ROW.exec(text) ?? [];
+  if (start === undefined) return false;
+  const followsFileName = /\.\w{1,8}-\d{1,9}-$/.test(start);
+  if (hit !== undefined) return followsFileName && hit.length > start.length;
+  return followsFileName || !HEADING.test(text.replace(/-$/, ' '));
+}
+
 /** Reduces the output of grep and ripgrep to the files with their counts, and the hits that differ most. */
 export class SearchReducer extends MixedReducer {
   private readonly tree = new PathTree();
@@ -74,11 +83,7 @@ export class SearchReducer extends MixedReducer {
     }
     if (this.file && text.startsWith(`${this.file.path}-`) && !BARE_HIT.test(text)) return this.takeContext(line);
     const hit = NUMBERED_HIT.exec(text) ?? BARE_HIT.exec(text);
-    const context = CONTEXT_ROW.exec(text);
-    const isContext =
-      context && (!hit || (hit[0].length > context[0].length && /\.\w{1,8}-\d{1,9}-$/.test(context[0])));
-    if (isContext && !HEADING.test(text.replace(/-$/, ' '))) return this.takeContext(line);
-    if (isContext && /\.\w{1,8}-\d{1,9}-$/.test(context[0])) return this.takeContext(line);
+    if (isContextRow(text, hit?.[0])) return this.takeContext(line);
     const path = hit?.[1] ?? BINARY_HIT.exec(text)?.slice(1).find(Boolean);
     if (path !== undefined) {
       if (hit && DIAGNOSTIC.test(text.slice(hit[0].length))) return false;
@@ -140,7 +145,7 @@ export class SearchReducer extends MixedReducer {
   private worthOfNew(code: string, form: string, line: number): [number, string] {
     const { count } = this.skeletons.add(skeletonOf(form), line);
     const crowding = this.file ? Math.sqrt(1 + this.file.news++) : 1;
-    const definition = declaredIn(code) ?? (code.endsWith(';') ? undefined : signatureIn(code));
+    const definition = definedAlone(code);
     if (definition && this.sought.has(definition.name)) return [WORTH.sought / Math.sqrt(crowding), 'definition'];
     if (definition && definition.sort !== 'value') return [WORTH.definition / count ** 0.4 / crowding, 'definition'];
     return [(count === 1 ? WORTH.newForm : WORTH.newWording / count ** 0.25) / crowding, 'rare form'];

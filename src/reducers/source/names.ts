@@ -1,9 +1,10 @@
 import { grouped, marker } from '../../digest/markers.js';
 import type { Room } from '../../digest/pack.js';
-import { costIn, type Overview } from '../text/mixed.js';
+import { costIn } from '../measure.js';
+import type { Overview } from '../text/mixed.js';
 
 /** A top-level definition. */
-export interface Named {
+interface Named {
   name: string;
   /** The input's number for its line, and the file's. */
   line: number;

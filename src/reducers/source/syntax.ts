@@ -78,9 +78,14 @@ export function signatureIn(code: string, previous = ''): Definition | undefined
   return type || followsType || opensBody || isConstructor ? { name, sort: 'function' } : undefined;
 }
 
+/** What a line that is seen alone defines. One that ends as a statement does is taken for a call. */
+export function definedAlone(code: string): Definition | undefined {
+  return declaredIn(code) ?? (code.endsWith(';') ? undefined : signatureIn(code));
+}
+
 /** Whether a line that is seen alone starts a function or a type. */
 export function isDefinition(code: string): boolean {
-  const found = declaredIn(code) ?? (code.endsWith(';') ? undefined : signatureIn(code));
+  const found = definedAlone(code);
   return found !== undefined && (found.sort !== 'value' || code.startsWith('export '));
 }
 

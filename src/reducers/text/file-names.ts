@@ -13,8 +13,7 @@ const NAMES: [RegExp, Kind][] = [
   [/^(?:readme|license|copying|changelog|contributing|news)(?:\.txt)?$/, 'prose'],
 ];
 
-export const baseName = (path: string): string =>
-  path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
+const baseName = (path: string): string => path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
 
 /** In lower case and without its dot, or '' if there is none. */
 export function extensionOf(name: string): string {

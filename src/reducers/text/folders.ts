@@ -1,8 +1,8 @@
 // Writes a tree of paths within a room: as whole paths if they fit, and otherwise folded by folder.
 import { grouped, marker, quoteImitation } from '../../digest/markers.js';
 import type { Room } from '../../digest/pack.js';
+import { costIn } from '../measure.js';
 import { extensionOf } from './file-names.js';
-import { costIn } from './mixed.js';
 import type { PathNode, PathTree } from './path-tree.js';
 
 export interface Labels {

@@ -2,6 +2,7 @@ import { type Candidate, type Layout, pack, type Room } from '../../digest/pack.
 import { clip } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { LogReducer } from '../log/reducer.js';
+import { costIn } from '../measure.js';
 import { type Body, type Hints, type LineReducer, remarksCost, type View } from '../reducer.js';
 import { widthIn } from './quotes.js';
 
@@ -32,8 +33,6 @@ const URGENT_BOOST = 4;
 const URGENT_SHARE = 0.5;
 const MARKER_CHARS = 20;
 const UNFINISHED_SCORE = 60;
-
-export const costIn = ({ measure }: Room, text: string): number => measure?.(text) ?? text.length;
 
 /** A reducer of one kind of text. Lines that it does not recognise, and stderr, compete as log lines. */
 export abstract class MixedReducer implements LineReducer {

@@ -1,6 +1,6 @@
 import { Reservoir } from '../../bounded/reservoir.js';
 import { clip } from '../../digest/markers.js';
-import type { Candidate } from '../../digest/pack.js';
+import { type Candidate, COST_OFFSET } from '../../digest/pack.js';
 import type { Line } from '../../input/line.js';
 import { wantedIn } from '../by-line.js';
 import { focusShare } from '../focus.js';
@@ -26,8 +26,6 @@ const KEPT_CHARS = 2000;
 const MAX_QUOTES = 50_000;
 /** No reducer chains more lines than this to one that it offers, unless it offers them too. */
 const MAX_NEEDS = 48;
-/** `pack` divides a score by the root of the line's length plus this. */
-const COST_OFFSET = 80;
 const USUAL_LENGTH = 50;
 
 export function focusWorth({ focus }: Hints, text: string): number {
@@ -35,7 +33,7 @@ export function focusWorth({ focus }: Hints, text: string): number {
 }
 
 /** The score that makes `pack` take a text in the order of `score` alone. Of equals, the earlier goes first. */
-export function ranked(score: number, text: string, line: number): number {
+function ranked(score: number, text: string, line: number): number {
   return (score * Math.sqrt((text.length + COST_OFFSET) / (USUAL_LENGTH + COST_OFFSET))) / (1 + line * 1e-12);
 }
 

@@ -1,0 +1,11 @@
+import type { Room } from '../digest/pack.js';
+
+/** What a text costs in the place where it will stand. */
+export type Measure = (text: string) => number;
+
+export const lengthOf: Measure = (text) => text.length;
+
+/** Between the quotes of a JSON string. */
+export const escapedLength: Measure = (text) => JSON.stringify(text).length - 2;
+
+export const costIn = ({ measure = lengthOf }: Pick<Room, 'measure'>, text: string): number => measure(text);

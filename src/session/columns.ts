@@ -1,0 +1,10 @@
+/** Each row as a line, with its cells under each other. The first `textColumns` align left, and the figures right. */
+export function inColumns(rows: string[][], textColumns: number): string[] {
+  const widths = rows[0]!.map((_, at) => Math.max(...rows.map((row) => row[at]!.length)));
+  return rows.map((row) =>
+    row.map((cell, at) => cell[at < textColumns ? 'padEnd' : 'padStart'](widths[at]!)).join('  '),
+  );
+}
+
+/** Rounded towards zero, so that 100% means all. */
+export const percent = (part: number, whole: number): string => `${Math.trunc((100 * part) / (whole || 1))}%`;
