@@ -49,7 +49,12 @@ sys.stdin.read()
 db.close()
 `;
 
-async function store(t, path, rows, moreColumns = ', active INTEGER DEFAULT 1, compacted INTEGER DEFAULT 0') {
+async function store(
+  t,
+  path,
+  rows,
+  moreColumns = ', active INTEGER DEFAULT 1, compacted INTEGER DEFAULT 0, timestamp REAL',
+) {
   const writer = start(t, 'python3', ['-c', WRITER, path, moreColumns]);
   writer.child.stdin.write(`${JSON.stringify(rows.map((row) => ({ session_id: 's', ...row })))}\n`);
   await writer.shows(/written/);
@@ -129,6 +134,33 @@ t.test('a result that a compaction stored twice counts once, and no stub points 
   const copy = first.map((row) => ({ ...row, active: 1, compacted: 0 }));
   await store(t, path, [...first, ...copy, ...terminal('make', FAILING)]);
   t.has(JSON.parse(weir(['replay', '--json', path]).stdout).total, { calls: 2, duplicates: 0 });
+});
+
+t.test('with short ids, a copy is told from a real repeat by its time', async (t) => {
+  const [call, result] = terminal('make', FAILING);
+  const at = (start, end, compacted) => {
+    const columns = { active: 1 - compacted, compacted };
+    return [
+      { ...call, ...columns, tool_calls: [{ ...call.tool_calls[0], id: 'call_0' }], timestamp: 1.7e9 + start },
+      { ...result, ...columns, tool_call_id: 'call_0', timestamp: 1.7e9 + end },
+    ];
+  };
+  const rows = [
+    ...[...at(1, 2, 1), ...at(3, 4, 1)],
+    // A first compaction dates its copy anew, and the agent runs the command once more.
+    ...[...at(5, 5.000001, 1), ...at(6, 7, 1)],
+    // A second one, in a resumed session, keeps the time.
+    ...[...at(6, 7, 0), ...at(8, 9, 0)],
+  ];
+  const path = join(t.testdir(), 'state.db');
+  await store(t, path, rows);
+  t.has(JSON.parse(weir(['replay', '--json', path]).stdout).total, { calls: 4, duplicates: 1 });
+});
+
+t.test("reads the database of Hermes' active profile", async (t) => {
+  const home = t.testdir({ active_profile: 'work\n', profiles: { work: {} } });
+  await store(t, join(home, 'profiles', 'work', 'state.db'), SESSION);
+  t.match(weir(['replay'], { env: { HERMES_HOME: home } }).stdout, /^5 tool results/);
 });
 
 t.test('reads a database from before compaction had columns, and prints a table', async (t) => {

@@ -5,6 +5,7 @@ import { load } from '../../load.js';
 import { parsed } from '../../session/json.js';
 import { Recent } from '../../session/recent.js';
 import { createSession, type Session, type SessionOptions } from '../../session/session.js';
+import { Archive } from './archive.js';
 import { errorLines, factSet, factsIn, plainText, wording } from './evidence.js';
 import type { Message } from './history.js';
 import type { Ledger } from './totals.js';
@@ -14,8 +15,6 @@ const RECENT_RESULTS = 8;
 /** A stub can only point at a result that the session still remembers, which by default is one of 50. */
 const MAX_DIGESTS = 200;
 const MAX_KNOWN = 50_000;
-/** Some servers number their calls anew in each turn (`call_0`), so a shorter id identifies nothing. */
-const MIN_UNIQUE_ID_CHARS = 10;
 /** In these, a line that speaks of an error does not report one. */
 const QUOTING_KINDS: Kind[] = ['source', 'prose', 'diff', 'search', 'listing', 'git-log', 'git-status'];
 /** Hermes puts this around results from outside, after a plugin has seen them. */
@@ -52,9 +51,8 @@ export class Replay {
   private readonly digests = new Recent<string, string>(MAX_DIGESTS);
   /** Facts that the user or the agent has written, and that the agent therefore needs no result for. */
   private readonly known = new Recent<string, true>(MAX_KNOWN);
-  /** The ids of results that Hermes' compaction has archived. It stores those that survive a second time. */
-  private readonly archived = new Recent<unknown, true>(MAX_KNOWN);
-  private wasActive = true;
+  private readonly archive = new Archive();
+  private previous: Message = {};
   private count = 0;
 
   constructor(
@@ -67,14 +65,14 @@ export class Replay {
   async take(message: Message): Promise<void> {
     const { role, content, active } = message;
     // What a compaction or a rewind has taken out of the context cannot be referred to.
-    if (!this.wasActive && active !== 0) this.session.forget();
-    this.wasActive = active !== 0;
+    if (this.previous.active === 0 && active !== 0) this.session.forget();
     if (role === 'user' && typeof content === 'string') this.learn(content);
     else if (role === 'tool') await this.takeResult(message);
     else if (role === 'assistant') {
       this.pending = callsOf(message);
       for (const { args } of this.pending) this.takeArguments(args);
     }
+    this.previous = message;
   }
 
   private learn(text: string): void {
@@ -95,12 +93,12 @@ export class Replay {
     }
   }
 
-  private async takeResult({ content, tool_call_id: id, tool_name: name, compacted }: Message): Promise<void> {
+  private async takeResult(message: Message): Promise<void> {
+    const { content, tool_call_id: id, tool_name: name } = message;
     const byId = this.pending.findIndex((call) => id && call.id === id);
     const at = byId >= 0 ? byId : this.pending.findIndex((call) => !call.id && (!name || call.name === name));
     const [call] = at < 0 ? [] : this.pending.splice(at, 1);
-    if (this.archived.has(id)) return this.session.forget();
-    if (compacted === 1 && String(id).length >= MIN_UNIQUE_ID_CHARS) this.archived.set(id, true);
+    if (this.archive.isCopy(message, call?.args, this.previous)) return this.session.forget();
     // Content with images is a list, or starts with NUL in the database. The plugin never touches it.
     if (typeof content !== 'string' || content.startsWith('\0json:')) return;
     await this.judge(String(call?.name ?? name ?? 'unknown'), call?.args, WRAPPER.exec(content)?.[1] ?? content);

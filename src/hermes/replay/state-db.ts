@@ -62,7 +62,7 @@ async function openCopy(path: string): Promise<Database> {
   }
 }
 
-const WANTED_COLUMNS = ['role', 'tool_call_id', 'tool_calls', 'tool_name', 'active', 'compacted'];
+const WANTED_COLUMNS = ['role', 'tool_call_id', 'tool_calls', 'tool_name', 'timestamp', 'active', 'compacted'];
 /** Structured content starts with NUL, where the library would end a text. */
 const CONTENT = "CASE WHEN role IN ('tool', 'user') THEN CAST(content AS BLOB) END AS content";
 
