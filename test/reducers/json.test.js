@@ -1,4 +1,5 @@
 import t from 'tap';
+import { compactToReport } from '../../dist/compact.js';
 import { compact, createCompactor } from '../../dist/index.js';
 import { capture, lines, routine } from '../support/index.js';
 
@@ -274,4 +275,13 @@ t.test('past a limit, the digest says so and goes on', async (t) => {
 t.test('the least budget still shows the failure', async (t) => {
   const { text } = await digest(jobs(5000, { 3100: { error: 'disk full' } }), { budget: 300, exitCode: 1 });
   t.match(text, /job-3100.*disk full/);
+});
+
+t.test('the report names what is shown by its path, and counts the failures', async (t) => {
+  const items = Array.from({ length: 900 }, (_, id) => ({ id, status: 'paid', error: null }));
+  items[532] = { id: 532, status: 'failed', error: 'card declined' };
+  const { shown, failures } = await compactToReport(JSON.stringify({ items }));
+  const reasons = Object.fromEntries(shown.map(({ text, why }) => [text, why]));
+  t.has(reasons, { '.items[532].error = card declined': 'failure', '.items[0]': 'sample record' });
+  t.equal(failures, 1);
 });

@@ -15,28 +15,29 @@ interface Fitted {
   text: string;
   remarks: string[];
   cost: number;
+  /** The steps that the text shows. */
+  steps: Step[];
 }
 
 /** Takes the best steps that fit. Costs hang together through markers, so it measures the real text, a batch of steps at a time. */
 export function fit(root: Node, steps: Step[], strings: Strings, room: Room): Fitted {
   const { chars } = room;
-  let taken: Step[] = [];
-  const attempt = (more: Step[]): Fitted => {
-    const writer = new Writer([...taken, ...more], strings);
+  const attempt = (taken: Step[]): Fitted => {
+    const writer = new Writer(taken, strings);
     const text = writer.write(root);
     const remarks = [...writer.remarks];
-    return { text, remarks, cost: costIn(room, text) + remarksCost(remarks) };
+    return { text, remarks, cost: costIn(room, text) + remarksCost(remarks), steps: taken };
   };
   let best = attempt([]);
   const take = (more: Step[]): boolean => {
-    const next = attempt(more);
+    const next = attempt([...best.steps, ...more]);
     if (next.cost > chars) return false;
-    [best, taken] = [next, [...taken, ...more]];
+    best = next;
     return true;
   };
   /** Gives a string what room there is, if not all that the step asks for. */
   const squeeze = (step: Step): void => {
-    const had = taken.findLast(({ trail, width }) => trail === step.trail && width)?.width ?? 0;
+    const had = best.steps.findLast(({ trail, width }) => trail === step.trail && width)?.width ?? 0;
     let width = Math.min(step.width! - 1, had + chars - best.cost);
     while (width >= had + LEAST_WIDTH && !take([{ ...step, width }]))
       width -= Math.max(LEAST_WIDTH / 2, (width - had) >> 2);

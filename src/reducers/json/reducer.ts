@@ -3,6 +3,7 @@ import { JsonReader } from '../../input/json-reader.js';
 import { type Body, type Hints, type Reducer, remarksCost, type View } from '../reducer.js';
 import { Builder } from './builder.js';
 import { Document } from './document.js';
+import { explain } from './explain.js';
 import { fit } from './fit.js';
 import { Keeper } from './keeper.js';
 import { Nester } from './long-text.js';
@@ -62,12 +63,11 @@ export class JsonReducer implements Reducer {
     const object = document.toObject();
     refresh(object, this.hints.focus);
     const room = { ...view, chars: view.chars - remarksCost(notes) };
-    const { text, remarks, cost } = fit(object, rank(object, room.chars), new Strings(this.nester, view), room);
+    const { text, remarks, cost, steps } = fit(object, rank(object, room.chars), new Strings(this.nester, view), room);
     return {
       text: cost <= room.chars ? text : '{}',
       remarks: [...notes, ...remarks],
-      shown: [],
-      failures: 0,
+      ...explain(steps, this.hints.focus),
       isJson: true,
     };
   }
