@@ -3,7 +3,7 @@ import { cleanLine } from '../input/terminal.js';
 import { detach } from '../input/text.js';
 import { escapedLength, lengthOf, type Measure } from '../reducers/measure.js';
 import type { SessionDigest } from './call.js';
-import { NOTICE_KEY, verdictOf } from './envelope.js';
+import { failureLine, NOTICE_KEY, verdictOf } from './envelope.js';
 import { startOf } from './exact.js';
 import { type Fields, stringify } from './json.js';
 import type { Plan } from './plan.js';
@@ -21,6 +21,8 @@ export interface Copy extends Pick<SessionDigest, 'kind' | 'outputChars'>, Pick<
 }
 
 const MAX_STUB_CHARS = 600;
+/** Without an envelope, the rest is for the quoted lines. */
+const PLAIN_NOTICE_CHARS = 340;
 const LABEL_CHARS = 110;
 
 /** The lines by which a model can tell how a call ended. A file's last line says nothing of that. */
@@ -52,7 +54,14 @@ export function stubFor(plan: Plan, copy: Copy): string {
   const room = Math.min(MAX_STUB_CHARS, plan.budget);
   const source = plan.envelope?.fields;
   if (!source) {
-    const head = `[weir: ${noticeOf(plan, copy, Math.min(room, 340) - 9, lengthOf)}]\n`;
+    const lead = failureLine(plan.call.result, room);
+    const notice = noticeOf(
+      plan,
+      copy,
+      Math.min(room - lead.length, PLAIN_NOTICE_CHARS) - '[weir: ]\n'.length,
+      lengthOf,
+    );
+    const head = `${lead}[weir: ${notice}]\n`;
     return copy.quotes.reduce((stub, line) => (stub.length + line.length < room ? `${stub}${line}\n` : stub), head);
   }
   const stub: Fields = new Map([[NOTICE_KEY, ''], ...verdictOf(source, room / 3)]);

@@ -1,3 +1,4 @@
+import { abridge } from '../digest/markers.js';
 import { escapedLength } from '../reducers/measure.js';
 import { cutShort } from './exact.js';
 import { type Fields, Literal, parseFields, scalarOf, stringify } from './json.js';
@@ -13,6 +14,7 @@ export interface Envelope {
 export const NOTICE_KEY = '_weir';
 
 const MAX_TRAILER_CHARS = 1000;
+const FAILURE_LINE_CHARS = 120;
 const EXIT_KEYS = ['exit_code', 'exitCode', 'returncode'];
 const FAILED_STATUS = /^(?:error|failed|failure|timeout|blocked|denied|not_found)$/i;
 
@@ -46,10 +48,21 @@ export function hasFailed(fields: Fields | undefined): boolean {
   );
 }
 
+/** How a result without an envelope says that the call failed. Hosts look for it at the very start. */
+export const FAILURE_WORD = 'Error';
+
+/** The start of such a result as a line of its own, to stand above what Weir has to say. Otherwise nothing. */
+export function failureLine(result: string, budget: number): string {
+  if (!result.startsWith(FAILURE_WORD)) return '';
+  const width = Math.floor(Math.min(budget / 5, FAILURE_LINE_CHARS));
+  return `${abridge(result.slice(0, 2 * width).split('\n')[0]!, width)}\n`;
+}
+
 /** The plain values that say how the call went, in `room` characters of JSON. A long message is cut. */
 export function verdictOf(fields: Fields, room: number): Fields {
   const verdict: Fields = new Map();
-  for (const key of VERDICT_KEYS) {
+  // Without an `error`, Hermes takes `success: false` for a failure only beside a message.
+  for (const key of hasFailed(fields) ? [...VERDICT_KEYS, 'message'] : VERDICT_KEYS) {
     const value = fields.get(key);
     if (!(value instanceof Literal) && typeof value !== 'string') continue;
     const left = Math.floor(room) - stringify(verdict.set(key, '')).length;

@@ -4,11 +4,11 @@ import { detect, SAMPLE_BYTES } from '../reducers/detect.js';
 import type { Plan } from './plan.js';
 
 /** What a call tells the engine about its payload. */
-export function hintsOf({ call, args, reading, exitCode, role }: Plan): EngineOptions {
+export function hintsOf({ tool, args, reading, exitCode, role }: Plan): EngineOptions {
   const path = reading?.paths.length === 1 ? reading.paths[0] : undefined;
   const focus = args.text('query', 'question');
   const command = role === 'process' ? undefined : args.command;
-  return { tool: call.tool, command, path, firstLine: reading?.firstLine, focus, exitCode };
+  return { tool, command, path, firstLine: reading?.firstLine, focus, exitCode };
 }
 
 /** The kind that the engine would take a text for. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { Args, type ToolCall } from './call.js';
-import { type Envelope, exitCodeOf, hasFailed, openEnvelope, payloadOf } from './envelope.js';
+import { type Envelope, exitCodeOf, FAILURE_WORD, hasFailed, openEnvelope, payloadOf } from './envelope.js';
 import { hashOf } from './hash.js';
 import { type Policy, policyOf, type ToolPolicy } from './policy.js';
 import { type Reading, readingOf } from './reading.js';
@@ -59,7 +59,7 @@ export class Planner {
     const isBare = payload === undefined && (policy.role === 'read' || policy.role === 'shell');
     const fields = isBare && !envelope?.fields.has('error') && !hasOutputs(envelope) ? undefined : envelope?.fields;
     const text = payload ?? (fields ? payloadOf(fields) : call.result);
-    const failed = hasFailed(fields);
+    const failed = hasFailed(fields) || call.result.startsWith(FAILURE_WORD);
     const reading = readingOf(policy.role, args, text);
     const paths = reading?.paths ?? [];
     const lines = reading?.askedLines;

@@ -9,6 +9,8 @@ type Rule = number | string;
 export type Policy = Record<string, Rule>;
 
 export interface ToolPolicy {
+  /** The tool that the call is treated as. */
+  tool: string;
   /** Infinity for a result that is never cut or stubbed. */
   budget: number;
   role?: 'shell' | 'process' | 'read' | 'history' | undefined;
@@ -16,7 +18,7 @@ export interface ToolPolicy {
   payload?: Record<string, Kind | 'snapshot' | undefined> | undefined;
 }
 
-type Row = Omit<ToolPolicy, 'budget'> & { size?: Rule };
+type Row = Omit<ToolPolicy, 'tool' | 'budget'> & { size?: Rule };
 
 const PROCESS: Row = { role: 'process', payload: { output: 'log', output_preview: 'log' } };
 const WHOLE: Row = { size: 'whole' };
@@ -88,5 +90,5 @@ export function policyOf(tool: string, base: number, policy: Policy): ToolPolicy
   if (rule !== undefined && budgetBy(rule, base) === undefined)
     [tool, rule] = [String(rule), lookUp(policy, String(rule))];
   const { size = '1x', ...row } = lookUp(TOOLS, tool) ?? {};
-  return { ...row, budget: budgetBy(rule ?? size, base) ?? budgetBy(size, base)! };
+  return { ...row, tool, budget: budgetBy(rule ?? size, base) ?? budgetBy(size, base)! };
 }

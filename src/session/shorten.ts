@@ -5,7 +5,7 @@ import type { ReportOptions } from '../engine.js';
 import { escapedLength, lengthOf, type Measure } from '../reducers/measure.js';
 import { LLM_SETTINGS } from '../settings/llm.js';
 import type { Range } from './call.js';
-import { NOTICE_KEY, verdictOf } from './envelope.js';
+import { failureLine, NOTICE_KEY, verdictOf } from './envelope.js';
 import { cutAtEnd } from './exact.js';
 import { fit, type Shorteners } from './fit.js';
 import { hintsOf, kindOf } from './hints.js';
@@ -43,11 +43,11 @@ export class Shortener implements Shorteners {
   ) {}
 
   async run(): Promise<Shortened> {
-    const { call, envelope, budget } = this.plan;
+    const { envelope, budget } = this.plan;
     const isWrapped = envelope && envelope.trailer.length <= budget / 2;
     const text = isWrapped
       ? (await this.wrapped(envelope.fields, budget - envelope.trailer.length)) + envelope.trailer
-      : await this.text(call.result, budget, '', lengthOf);
+      : await this.plain();
     const main = this.parts.findLast(({ mode }) => mode === 'summarized') ?? this.parts.at(-1);
     const ownReason = `over the budget of ${grouped(budget)}`;
     // The engine names the room of a field, where the reader wants the budget of the call.
@@ -71,7 +71,7 @@ export class Shortener implements Shorteners {
     } else if (isPayload && firstLine !== undefined) {
       part = await this.outline(text, firstLine, room, measure);
     } else {
-      const hints = isPayload ? hintsOf(plan) : { tool: plan.call.tool, focus: hintsOf(plan).focus };
+      const hints = isPayload ? hintsOf(plan) : { tool: plan.tool, focus: hintsOf(plan).focus };
       part = await this.digest(text, room, { ...hints, kind, llm: this.llm() }, measure);
     }
     this.parts.push(part);
@@ -87,14 +87,23 @@ export class Shortener implements Shorteners {
     ) {
       return stringify([await this.text(value.join('\n'), room - 4, key)]);
     }
-    // The host reads how the call went from these, so the engine gets no chance to drop them.
+    // The host reads how the call went from these, and may look only at the start. So the engine cannot drop them.
     const verdict: Fields = value instanceof Map ? verdictOf(value, room / 3) : new Map();
     const rest = value instanceof Map ? new Map([...value].filter(([name]) => !verdict.has(name))) : value;
-    const end = verdict.size > 0 ? `${[...rest].length > 0 ? ',' : ''}${stringify(verdict).slice(1)}` : '}';
+    const start = verdict.size > 0 ? `${stringify(verdict).slice(0, -1)}${[...rest].length > 0 ? ',' : ''}` : '{';
     const options = { kind: 'json', focus: hintsOf(this.plan).focus } as const;
-    const part = await this.digest(stringify(rest), room - end.length + 1, options, lengthOf);
+    const part = await this.digest(stringify(rest), room - start.length + 1, options, lengthOf);
     this.parts.push(part);
-    return part.text.trimEnd().replace(/\}$/, () => end);
+    return part.text.trimEnd().replace(/^\{/, () => start);
+  }
+
+  /** A result without an envelope. If its first word says that it failed, the header comes second. */
+  private async plain(): Promise<string> {
+    const { call, budget, exact } = this.plan;
+    const lead = exact ? '' : failureLine(call.result, budget);
+    const digest = await this.text(call.result, budget - lead.length, '', lengthOf);
+    const body = digest.indexOf('\n') + 1;
+    return lead + (digest.startsWith(lead, body) ? digest.slice(0, body) + digest.slice(body + lead.length) : digest);
   }
 
   /** A stretch of a file, with markers that name lines which can be asked for. */

@@ -91,3 +91,9 @@ t.test('on a fault the result passes, and only the log has the message', async (
   t.has(digest, { text: call.result, mode: 'unchanged', reason: 'a fault in Weir (RangeError)' });
   t.same(logged, ['weir: a result of terminal passed unchanged: token abc123']);
 });
+
+t.test('a tool that is treated as another gives its hint too', async (t) => {
+  const call = { tool: 'Fetch', result: 'word '.repeat(2000) };
+  t.equal((await createSession().compact(call)).kind, 'log');
+  t.equal((await createSession({ policy: { Fetch: 'web_extract' } }).compact(call)).kind, 'prose');
+});
