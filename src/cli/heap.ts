@@ -9,5 +9,7 @@ export async function limitHeapGrowth(): Promise<void> {
   isLimited = true;
   const { setFlagsFromString } = await import('node:v8');
   setFlagsFromString('--semi-space-growth-factor=1');
+  // The optimizing compiler's own memory grows with how much it inlines, by up to 40 MB.
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
   setFlagsFromString('--heap-growing-percent=25');
 }

@@ -43,7 +43,7 @@ export interface Packed {
 
 export const STDERR_MARK = '2> ';
 /** More lines than this always cost more than their marker, or say too little to be worth the height. */
-const MAX_BRIDGED_LINES = 3;
+export const MAX_BRIDGED_LINES = 3;
 const MAX_FILLER_CHARS = 64;
 /** Added to each cost in ranking, so that a line does not win by being short alone. */
 export const COST_OFFSET = 80;

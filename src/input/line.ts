@@ -45,9 +45,8 @@ export class Line {
   /** Readies the line to be held for long: at most `width` characters, in memory of its own. */
   keep(width: number, wanted?: RegExp): this {
     if (this.detached) return this;
-    const { text, cuts } = shorten(this, width, wanted);
-    this.content = detach(text);
-    this.cuts = cuts;
+    if (this.content.length > width) ({ text: this.content, cuts: this.cuts } = shorten(this, width, wanted));
+    this.content = detach(this.content);
     this.detached = true;
     return this;
   }
@@ -77,5 +76,5 @@ export interface Skimmer {
   /** Whether a line is known and can be no reason to look at the lines before it. This changes nothing. */
   isRoutine(formLow: number, formHigh: number, detail: number): boolean;
   /** Counts a routine line, or returns false to have it pushed. */
-  count(formLow: number, formHigh: number, detail: number, number: number): boolean;
+  count(formLow: number, formHigh: number, detail: number, number: number, isFollowedByLike: boolean): boolean;
 }

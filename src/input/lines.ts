@@ -8,7 +8,7 @@ import { ALARM, type Excerpt } from './text.js';
 /** Longer lines are clamped. This is above the records and paragraphs that tools put on one line. */
 export const MAX_LINE_BYTES = 64 << 10;
 /** Decoding has a cost for each call, so it takes at least this many lines at a time. */
-const MIN_RUN_LINES = 16;
+const MIN_RUN_LINES = 8;
 /** And at most this many bytes, which keeps the text among the short-lived objects that cost least to collect. */
 const MAX_RUN_BYTES = 32 << 10;
 const LINE_FEED = 0x0a;
@@ -136,7 +136,16 @@ export class LineReader {
     while (line < to) {
       const at = line * Field.Count;
       const low = records[at + Field.FormLow]!;
-      if (skimmer.count(low, records[at + Field.FormHigh]!, records[at + Field.Detail]!, counter.lines + 1)) {
+      const isFollowedByLike = records[at + Field.Count + Field.FormLow] === low;
+      if (
+        skimmer.count(
+          low,
+          records[at + Field.FormHigh]!,
+          records[at + Field.Detail]!,
+          counter.lines + 1,
+          isFollowedByLike,
+        )
+      ) {
         counter.lines++;
         line++;
       } else {

@@ -6,6 +6,8 @@ const ESCAPES =
 /** Moving to the first column and erasing the whole line both start a new frame, as a carriage return does. */
 const NEW_FRAME = /\x1b\[(?:[01]?G|2K|\d{3,4}D)/g;
 const CONTROLS = /[\0-\x08\x0b-\x1f\x7f]/g;
+const COLOURS = /(?:\x1b|\^\[)\[[\d;]{0,32}m/g;
+const ANY_CONTROL = /[\0-\x08\x0b-\x1f\x7f]|\^\[/;
 const VERTICAL_MOVE = /\x1b\[(\d{0,4})([ABEF])/g;
 
 function applyBackspaces(text: string): string {
@@ -25,6 +27,9 @@ export function framesOf(raw: string): string[] {
 
 /** The last frame that shows anything. */
 export function cleanLine(raw: string): string {
+  // Most lines that need cleaning hold nothing but colours.
+  const uncoloured = raw.replace(COLOURS, '');
+  if (!ANY_CONTROL.test(uncoloured)) return uncoloured;
   const frames = framesOf(raw);
   return frames.findLast((frame) => frame.trim() !== '') ?? frames.at(-1)!;
 }

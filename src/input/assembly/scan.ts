@@ -17,6 +17,8 @@ const KEPT: usize = INPUT + BLOCK_BYTES + PADDING;
 const UNCOLOURED: usize = KEPT + BLOCK_BYTES + PADDING;
 export const RECORDS: usize = UNCOLOURED + BLOCK_BYTES + PADDING;
 
+/** A line with fewer bytes left after masking has no word of its own. */
+const BARE_BYTES: usize = 12;
 const MIX: u64 = 0x9e3779b97f4a7c15;
 const TAB: u8 = 0x09;
 const LINE_FEED: u8 = 0x0a;
@@ -86,6 +88,16 @@ function addLetters(sums: v128, bytes: v128, lanes: usize): v128 {
   return i16x8.add(sums, i16x8.extadd_pairwise_i8x16_u(letters));
 }
 
+/** Tells lines apart that masking leaves bare: a file's name, a line of base64 at its usual widths, and the rest. */
+function sortOfBare(start: usize, end: usize): u64 {
+  if (end == start) return 0;
+  if (load<u8>(end - 1) == 0x3a) end--;
+  let at = end - 1;
+  while (at > start && at + 7 > end && <u8>((load<u8>(at) | 0x20) - 0x61) < 26) at--;
+  if (at > start && at < end - 1 && load<u8>(at) == 0x2e) return 1;
+  return end - start == 64 || end - start == 76 ? 2 : 0;
+}
+
 function sumOfLanes(sums: v128): u32 {
   const four = i32x4.extadd_pairwise_i16x8_u(sums);
   const two = i64x2.extract_lane(four, 0) + i64x2.extract_lane(four, 1);
@@ -137,6 +149,7 @@ function hashKept(end: usize, seed: u64): u64 {
  * the end of the window before it.
  */
 function hashLine(at: usize, record: usize): usize {
+  const start = at;
   let to = KEPT;
   let wordStart = KEPT;
   let controls = false;
@@ -180,7 +193,7 @@ function hashLine(at: usize, record: usize): usize {
     lastJoiner = joiners >> 63;
     lastColons = colons >> 62;
   }
-  store<u64>(record, hashKept(to, maskedWords << 56), 4);
+  store<u64>(record, hashKept(to, (maskedWords << 56) | (to < KEPT + BARE_BYTES ? sortOfBare(start, at) << 48 : 0)), 4);
   store<u32>(record, sumOfLanes(letterSums), 12);
   store<u32>(record, controls, 16);
   return at + (load<u8>(at) == LINE_FEED ? 1 : 2);

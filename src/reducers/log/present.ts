@@ -1,5 +1,5 @@
 import { clip, repeatMarker } from '../../digest/markers.js';
-import type { Candidate } from '../../digest/pack.js';
+import { type Candidate, MAX_BRIDGED_LINES } from '../../digest/pack.js';
 import { shiftCuts } from '../../input/text.js';
 import { endOfStamp } from './prefix.js';
 import type { Row } from './rows.js';
@@ -43,11 +43,13 @@ export function presentable(
   const needed = new Set(rows.map((row) => (row.score > 0 ? row.needs : undefined)));
   for (const row of needed) needed.add(row?.needs);
   const candidates = new Map<Row, Candidate>();
+  let sinceWanted = 0;
   for (const row of rows) {
-    const { line, score, why, role } = row;
+    const { line, why, score, role } = row;
     const isWanted = score > 0 || needed.has(row);
-    // The rest can only bridge a gap, which takes a short line.
-    if (!isWanted && row.body.length > 200 && role !== 'blank') continue;
+    sinceWanted = isWanted ? 0 : sinceWanted + 1;
+    // The rest can only bridge a gap, which takes a short line just after a shown one.
+    if (sinceWanted > MAX_BRIDGED_LINES || (!isWanted && row.body.length > 200 && role !== 'blank')) continue;
     const losesTime = cutsTimes === 'all' || (cutsTimes === 'routine' && !row.isFailure);
     const start = losesTime ? endOfStamp(line.text, row.start, row.timeEnd) : row.start;
     const whole = line.text.slice(start).trimEnd();

@@ -16,6 +16,7 @@ import { type Entry, LINES_BEFORE, Store } from './store.js';
 const MAX_REPEATS = 3;
 /** What the first line of a plain shape is worth, for storing. */
 const PLAIN_WEIGHT = 5;
+const MAX_SETTLED = 1 << 15;
 /** A line needs this weight for its surroundings to be kept. Lighter ones need to be the first of their shape. */
 const SCENE_WEIGHT = 40;
 
@@ -41,6 +42,7 @@ export class LogReducer implements LineReducer, Skimmer {
   /** How many shapes of failure there have been. */
   failureKinds = 0;
   private readonly shapes = new Shapes();
+  private readonly settled: Form[] = [];
   private store: Store;
   private update = 0;
   private lastLine = 0;
@@ -95,18 +97,31 @@ export class LogReducer implements LineReducer, Skimmer {
 
   isRoutine(formLow: number, formHigh: number, detail: number): boolean {
     const form = this.shapes.known(formLow, formHigh, detail);
+    if (form?.isSettled) return true;
     if (!form || form.repaints) return false;
     return form.shape.severity === PLAIN || this.repeatsOf(form) >= MAX_REPEATS;
   }
 
-  count(formLow: number, formHigh: number, detail: number, number: number): boolean {
+  count(formLow: number, formHigh: number, detail: number, number: number, isFollowedByLike: boolean): boolean {
     const form = this.shapes.known(formLow, formHigh, detail)!;
+    if (form.isSettled && !this.store.takesAll) {
+      form.uncounted++;
+      form.lastLine = number;
+      return true;
+    }
     const { shape } = form;
-    if (this.store.takesAll || shape.heading || form.data || form.isBare) return false;
+    // Of a list of files, only the last can be the heading of what follows.
+    const isHeading = shape.heading !== undefined && !(shape.heading === 'path' && isFollowedByLike);
+    if (this.store.takesAll || isHeading || form.data) return false;
     const repeat = this.repeatsOf(form);
     if (repeat < MAX_REPEATS && this.store.admits('samples', priorityOf(shape, this.variantOf(form), repeat)))
       return false;
     this.tally(form, number);
+    if (repeat >= MAX_REPEATS && !shape.heading) {
+      if (this.settled.length === MAX_SETTLED) this.catchUp();
+      form.isSettled = true;
+      this.settled.push(form);
+    }
     return true;
   }
 
@@ -132,6 +147,7 @@ export class LogReducer implements LineReducer, Skimmer {
 
   /** Forgets the lines so far but not their shapes, so that the next rendering holds only what is new. */
   startUpdate(shown: ShownLine[]): void {
+    this.catchUp();
     const numbers = new Set(shown.map(({ line }) => line));
     for (const { line, shape } of this.store.entries()) {
       if (!numbers.has(line.number) || line.text.trim() === '') continue;
@@ -148,6 +164,7 @@ export class LogReducer implements LineReducer, Skimmer {
   }
 
   private scored(view: View): Row[] {
+    this.catchUp();
     const unfinished = (view.unfinished ?? []).map((line) => this.store.keep(this.preview(line)));
     // Amid binary data, a short line with a bad character in it is more of the same.
     const isData = ({ line }: Entry): boolean =>
@@ -192,21 +209,31 @@ export class LogReducer implements LineReducer, Skimmer {
     return form.shape.countIn(this.update) === 0 ? 0 : form.shape.forms - (this.repeatsOf(form) > 0 ? 1 : 0);
   }
 
-  private tally(form: Form, number: number): void {
+  private tally(form: Form, number: number, lines = 1): void {
     const { shape } = form;
     const { update } = this;
     const repeat = this.repeatsOf(form);
     if (repeat === 0) shape.forms = shape.countIn(update) === 0 ? 1 : shape.forms + 1;
-    form.seen = repeat + 1;
+    form.seen = repeat + lines;
     form.update = update;
-    shape.add(number, update);
-    shape.template?.add(number, update);
-    if (shape.severity.level === 'failure') this.failures++;
-    else if (shape.shown || shape.template?.shown) this.familiar++;
+    shape.add(number, update, lines);
+    shape.template?.add(number, update, lines);
+    if (shape.severity.level === 'failure') this.failures += lines;
+    else if (shape.shown || shape.template?.shown) this.familiar += lines;
+  }
+
+  /** Brings the counts of shapes up to date, before anything reads or lowers them. */
+  private catchUp(): void {
+    for (const form of this.settled.splice(0)) {
+      if (form.uncounted > 0) this.tally(form, form.lastLine, form.uncounted);
+      form.uncounted = 0;
+      form.isSettled = false;
+    }
   }
 
   /** Takes back lines that the terminal has painted over, so that their last frame counts as the first. */
   private erase(count: number): void {
+    this.catchUp();
     for (const { line, shape } of this.store.onScreen().slice(0, count)) {
       const form = this.shapes.formOf(line);
       line.erased = true;

@@ -10,10 +10,14 @@ const HEADINGS: Rows<Heading> = [
     /^\s{0,8}(?:_{1,80} [\w[].{0,300} _{1,80}$|● (?!Console)|-{4} \S{1,200} stdout|(?:FAIL|ERROR): \w{1,200} \()|^ {1,4}\d{1,3}\) \S|^ > \[[\w -]{0,80}\d\/\d/,
     'title',
   ],
-  [/^[\w./\\:@~-]{3,240}$(?<=\.[a-z]{1,6}:?)/i, 'path'],
 ];
 
-export const headingOf = (body: string): Heading | undefined => firstMatch(HEADINGS, body);
+const PATH = /^[\w./\\:@~-]{3,240}$(?<=\.[a-z]{1,6}:?)/i;
+
+/** `words` counts those that are not masked. */
+export function headingOf(body: string, words: number): Heading | undefined {
+  return words <= 1 && PATH.test(body) ? 'path' : firstMatch(HEADINGS, body);
+}
 
 export type Role =
   'blank' | 'passed' | 'summary' | 'job' | 'library frame' | 'frame' | 'detail' | 'faulty code' | 'code' | 'text';

@@ -18,7 +18,7 @@ const TEMPLATE_SHAPES = 4;
 /** The part of a long line that is searched for signs of failure: its ends, and the first alarm. */
 const JUDGED_CHARS = 400;
 const STDERR_SALT = 0x5bd1e995;
-const TEXT_SALT = 0x2545f491;
+const FIGURES_SALT = 0x2545f491;
 
 /** How many lines there were of something, and where the last was. */
 export class Tally {
@@ -27,10 +27,10 @@ export class Tally {
   /** Counts start again with each update. */
   private update = 0;
 
-  add(line: number, update: number): void {
-    this.count = this.countIn(update) + 1;
+  add(lastLine: number, update: number, lines = 1): void {
+    this.count = this.countIn(update) + lines;
     this.update = update;
-    this.lastLine = line;
+    this.lastLine = Math.max(this.lastLine, lastLine);
   }
 
   countIn(update: number): number {
@@ -68,13 +68,15 @@ export class Form {
   /** How many such lines there have been in this update. */
   seen = 0;
   update = 0;
+  /** Set once more such lines need only be counted. They then gather in `uncounted`, so that each touches one object. */
+  isSettled = false;
+  uncounted = 0;
+  lastLine = 0;
 
   constructor(
     readonly shape: Shape,
     readonly repaints: boolean,
     readonly data: Data | undefined,
-    /** Set if all of its words are masked, so that only the text can tell a file's name from a number or a blob. */
-    readonly isBare: boolean,
     /** Set if its lines have numbers that carry meaning, which only their text can tell. */
     readonly hasFigures: boolean,
   ) {}
@@ -96,6 +98,7 @@ export class Shapes {
   /** What `formOf` would give for a line of stdout, if its hashes are enough to tell. */
   known(low: number, high: number, detail: number): Form | undefined {
     const form = this.forms.get(low, high);
+    if (form?.isSettled) return form;
     if (!form || form.hasFigures) return undefined;
     return splits(form) ? this.forms.get(low, salted(high, detail)) : form;
   }
@@ -105,15 +108,13 @@ export class Shapes {
     const low = line.formLow;
     let high = line.formHigh ^ (line.stderr ? STDERR_SALT : 0) ^ (severity ? severity.weight + 1 : 0);
     let form = forms.get(low, high) ?? this.add(low, high, this.analyse(line, severity));
-    if (form.hasFigures || form.isBare) {
-      const body = judgedPart(line);
-      const telling = form.isBare ? Number(body === '') + (headingOf(body) ? 2 : 0) : figuresOf(body);
-      high = salted(high, telling ^ TEXT_SALT);
+    if (form.hasFigures) {
+      high = salted(high, figuresOf(judgedPart(line)) ^ FIGURES_SALT);
       form = forms.get(low, high) ?? this.add(low, high, this.analyse(line, severity));
     }
     if (!splits(form)) return form;
     high = salted(high, line.detail);
-    return forms.get(low, high) ?? this.add(low, high, new Form(form.shape, form.repaints, form.data, false, false));
+    return forms.get(low, high) ?? this.add(low, high, new Form(form.shape, form.repaints, form.data, false));
   }
 
   /** A shape for a line that must leave no trace in the tables. */
@@ -143,7 +144,7 @@ export class Shapes {
     const { hash, count, hasKeyword } = this.words.read(body);
     const severity = given ?? severityOf(body, hasKeyword);
     const figures = hasKeyword ? figuresOf(body) : 0;
-    const heading = headingOf(body);
+    const heading = headingOf(body, count);
     const kind = kindOf(line, severity, figures);
     const key = salted(kind, 8 * count + (heading?.length ?? 0));
     let shape = this.shapes.get(hash, key);
@@ -151,9 +152,7 @@ export class Shapes {
       if (this.shapes.isFull) this.forget();
       this.shapes.set(hash, key, (shape = this.newShape(severity, heading, kind)));
     }
-    const isBare =
-      count === 0 && severity === PLAIN && figures === 0 && !line.binary && bodyOf(line.text).trim() !== '';
-    return new Form(shape, line.repaints > 0, dataIn(line), isBare, figures !== 0);
+    return new Form(shape, line.repaints > 0, dataIn(line), figures !== 0);
   }
 
   private newShape(severity: Severity, heading: Heading | undefined, kind: number): Shape {

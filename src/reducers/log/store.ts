@@ -114,11 +114,9 @@ export class Store {
     }
     if (this.linesToTake > 0 && scene.entries.length < MAX_SCENE_LINES) return;
     this.latestScenes.push(scene);
-    for (const reservoir of [this.scenes, this.sectionScenes]) {
-      if (!reservoir.admits(scene.priority)) continue;
-      for (const member of scene.entries) this.keep(member);
-      reservoir.offer(scene, scene.priority);
-    }
+    for (const member of scene.entries) this.keep(member);
+    this.scenes.offer(scene, scene.priority);
+    this.sectionScenes.offer(scene, scene.priority);
     // The rest is worth nearly as much, unless it is only the tail of a flood.
     this.scene = this.linesToTake > 0 ? { entries: [], priority: scene.priority / 2 } : undefined;
   }
