@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { packageFile } from '../package-files.js';
 import { UsageError } from '../settings/setting.js';

@@ -2,7 +2,8 @@ import type { Line } from '../../input/line.js';
 import { endOfTime, runnerPrefixLength } from './prefix.js';
 import { type Role, roleOf } from './roles.js';
 import type { Severity } from './severity.js';
-import type { Shape, Shapes, Template } from './shapes.js';
+import type { Shapes } from './shapes.js';
+import type { Shape, Template } from './tallies.js';
 import type { Entry } from './store.js';
 
 /** Lines that count as alike: one shape, or all shapes of a template. */

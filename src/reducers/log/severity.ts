@@ -120,6 +120,12 @@ const CLIENT_ERROR =
 const SERVER_ERROR =
   /(?:status(?:_?code)?|code|HTTP\S{0,5})[ =:"]{1,4}5\d\d\b|\s(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} 5\d\d\b/i;
 
+const CRASHED = anyOf(
+  '',
+  /[Ss]egmentation fault|\bSIG(?:SEGV|ABRT|BUS|ILL|FPE|KILL)\b|core dumped|(?:^|\s)panic(?:ked at|:)|Fatal (?:Python )?error|\b[Oo]ut of memory|OOMKilled|CrashLoopBackOff/,
+  /(?:^|\s)Killed(?:$|:| {2}| process)|Sanitizer:|DATA RACE|stack (?:overflow|smashing)|double free|^==\d{1,8}== (?:Invalid |Conditional jump|Use of uninit|Process terminating)/,
+);
+
 /** These hold whatever log level the line has. */
 const OVERRIDING_ROWS: Rows<Severity> = [
   [PASSED, PLAIN],
@@ -139,14 +145,7 @@ const OVERRIDING_ROWS: Rows<Severity> = [
 
 /** For lines without a log level. */
 const ROWS: Rows<Severity> = [
-  [
-    anyOf(
-      '',
-      /[Ss]egmentation fault|\bSIG(?:SEGV|ABRT|BUS|ILL|FPE|KILL)\b|core dumped|(?:^|\s)panic(?:ked at|:)|Fatal (?:Python )?error|\b[Oo]ut of memory|OOMKilled|CrashLoopBackOff/,
-      /(?:^|\s)Killed(?:$|:| {2}| process)|Sanitizer:|DATA RACE|stack (?:overflow|smashing)|double free|^==\d{1,8}== (?:Invalid |Conditional jump|Use of uninit|Process terminating)/,
-    ),
-    CRASH,
-  ],
+  [CRASHED, CRASH],
   [/^\s{0,40}Traceback \(most|^goroutine \d{1,9} \[running|^\s{0,40}stack backtrace:/, TRACE],
   [
     anyOf(
@@ -215,8 +214,10 @@ export function severityOf(body: string, hasKeyword = true): Severity {
   const level = LEVELS[match.findLast(Boolean)![0]!.toLowerCase()] ?? PLAIN;
   if (level.level === 'failure') return level;
   // The program's own level outranks its words, but words still set one line above another of that level.
-  const said = wordedSeverity(text.slice(match.index + match[0].length));
-  if (said === CRASH) return CRASH;
-  if (level === WARNING) return said.level === 'failure' ? SUSPECT_WARNING : WARNING;
-  return said.level === 'failure' ? SUSPECT : PLAIN;
+  const message = text.slice(match.index + match[0].length);
+  if (CRASHED.test(message)) return CRASH;
+  const isTroubled =
+    (STRONG_TROUBLE.test(message) && STRONG_TROUBLE.test(message.replace(NAME, '_'))) || SERVER_ERROR.test(message);
+  if (level === WARNING) return isTroubled ? SUSPECT_WARNING : WARNING;
+  return isTroubled ? SUSPECT : PLAIN;
 }

@@ -3,7 +3,7 @@ import { Ring } from '../../bounded/ring.js';
 import type { Line } from '../../input/line.js';
 import { bodyOf } from './prefix.js';
 import { isFrame } from './roles.js';
-import type { Shape } from './shapes.js';
+import type { Shape } from './tallies.js';
 
 /** Lines of context before a failure, which is also the length of the tail. */
 export const LINES_BEFORE = 32;
