@@ -18,6 +18,7 @@ MARKER = re.compile(
     r"|\[×[\d,]+ alike, last at line \d+\]"
 )
 GAP = re.compile(r"\[… lines? (\d+)(?:-(\d+))?")
+CUT_IN_LINE = re.compile(r"\[… (?:\w+, )?[\d,]+ chars\]")
 # An old_string counts too: Hermes matches it loosely, and would replace lines that the model has not seen.
 TEXT_ARGUMENTS = ("content", "new_string", "old_string", "patch")
 PATCHED_FILE = re.compile(r"^\*\*\* *Update File: *(.+?)\s*$", re.MULTILINE)
@@ -43,9 +44,10 @@ def without(ranges: Ranges, first: int, last: int) -> Ranges:
 
 
 def lines_read(content: str) -> Ranges:
-    """The runs of lines that a read_file result shows, by the numbers in its margin."""
+    """The runs of lines that a read_file result shows whole, by the numbers in its margin."""
     runs: Ranges = []
-    for number in map(int, re.findall(r"^ *(\d+)\|", content, re.MULTILINE)):
+    lines = re.findall(r"^ *(\d+)\|(.*)", content, re.MULTILINE)
+    for number in (int(number) for number, text in lines if not CUT_IN_LINE.search(text)):
         first = runs.pop()[0] if runs and runs[-1][1] == number - 1 else number
         runs.append((first, number))
     return runs

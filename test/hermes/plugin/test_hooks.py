@@ -104,6 +104,12 @@ class GuardTest(PluginCase):
         outlines.note_read("/a.py", json.dumps({"content": "9|a\n10|b"}), [])
         self.assertIn("lines 5-8, 11-20, 510-530, 540 were", outlines.refusal("/a.py", ""))
 
+    def test_a_line_that_is_cut_counts_as_not_shown(self):
+        self.load()
+        path = str(self.folder / "a.py")
+        self.call("read_file", {"path": path}, {"content": f'1|KEY = "{"ab cd " * 3000}"\n2|x = 1'})
+        self.assertTrue(self.is_refused("write_file", path=path, content=""))
+
     def test_a_fault_in_the_guard_blocks_nothing(self):
         self.load()
         with patch.object(module("guard"), "resolve", side_effect=RuntimeError), self.assertLogs("weir"):
