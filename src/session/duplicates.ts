@@ -24,12 +24,14 @@ const MAX_STUB_CHARS = 600;
 /** Without an envelope, the rest is for the quoted lines. */
 const PLAIN_NOTICE_CHARS = 340;
 const LABEL_CHARS = 110;
+/** Enough of the last line to hold a label's worth of text among its colour codes. */
+const CLOSING_CHARS = 4000;
 
 /** The lines by which a model can tell how a call ended. A file's last line says nothing of that. */
 export function quotesOf({ text, reading, failed, envelope, payload }: Plan, failing: string | undefined): string[] {
   if (reading?.paths.length || (envelope && !payload)) return [];
-  const end = text.slice(-4000).trimEnd();
-  const closing = end.slice(Math.max(end.lastIndexOf('\n'), end.lastIndexOf('\r')) + 1);
+  const end = text.trimEnd();
+  const closing = end.slice(Math.max(end.lastIndexOf('\n'), end.lastIndexOf('\r')) + 1).slice(0, CLOSING_CHARS);
   const quote = (label: string, line = ''): string =>
     line && detach(`${label}: ${abridge(cleanLine(line), LABEL_CHARS)}`);
   const showsFailure = (failed || !envelope) && !closing.includes(failing ?? '');
@@ -64,7 +66,11 @@ export function stubFor(plan: Plan, copy: Copy): string {
     const head = `${lead}[weir: ${notice}]\n`;
     return copy.quotes.reduce((stub, line) => (stub.length + line.length < room ? `${stub}${line}\n` : stub), head);
   }
-  const stub: Fields = new Map([[NOTICE_KEY, ''], ...verdictOf(source, room / 3)]);
+  const error = source.get('error');
+  // An object that is too large is cut as text, since the stub would otherwise read as a success.
+  const isLarge = error instanceof Map && stringify(error).length > room / 6;
+  const verdict = verdictOf(isLarge ? new Map(source).set('error', stringify(error)) : source, room / 3);
+  const stub: Fields = new Map([[NOTICE_KEY, ''], ...verdict]);
   stub.set(NOTICE_KEY, noticeOf(plan, copy, room - stringify(stub).length, escapedLength));
   for (const [key, value] of source) {
     // `truncated` describes a payload, and there is none here.

@@ -58,13 +58,13 @@ export function failureLine(result: string, budget: number): string {
   return `${abridge(result.slice(0, 2 * width).split('\n')[0]!, width)}\n`;
 }
 
-/** The plain values that say how the call went, in `room` characters of JSON. A long message is cut. */
+/** The values that say how the call went, in `room` characters of JSON. A long text is cut, and a large object left out. */
 export function verdictOf(fields: Fields, room: number): Fields {
   const verdict: Fields = new Map();
   // Without an `error`, Hermes takes `success: false` for a failure only beside a message.
   for (const key of hasFailed(fields) ? [...VERDICT_KEYS, 'message'] : VERDICT_KEYS) {
     const value = fields.get(key);
-    if (!(value instanceof Literal) && typeof value !== 'string') continue;
+    if (value === undefined) continue;
     const left = Math.floor(room) - stringify(verdict.set(key, '')).length;
     const isLong = typeof value === 'string' && escapedLength(value) > left;
     verdict.set(key, isLong ? cutShort(value, left, escapedLength) : value);

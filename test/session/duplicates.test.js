@@ -102,3 +102,10 @@ t.test('a digest that is fed back comes out the same', async (t) => {
     t.equal((await session.compact({ ...call, result: text })).text, text);
   }
 });
+
+t.test('a long last line is quoted from its start', async (t) => {
+  const session = createSession();
+  const call = { tool: 'fetch', result: `first\nsummary: ${'many words '.repeat(900)}\n` };
+  await session.compact(call);
+  t.match((await session.compact(call)).text, '\nlast line: summary: many words');
+});

@@ -39,4 +39,6 @@ t.test('what says that an object failed stays near its start', async (t) => {
   for (const text of await twice(JSON.stringify({ success: false, message }))) {
     t.match(JSON.parse(text), { success: false, message: /is gone/ });
   }
+  const [, stub] = await twice(JSON.stringify({ error: { code: 'quota', trace: message } }));
+  t.match(JSON.parse(stub).error, /quota/);
 });
