@@ -12,7 +12,7 @@ t.test('the page of settings is up to date', async (t) => {
 
 t.test("the README's example is what its command prints", async (t) => {
   const readme = read('README.md');
-  const [, args] = /^npx weir (perf\S+ .*?)(?: +#.*)?$/m.exec(readme);
+  const [, args] = /^node dist\/weir\.cjs (.*)$/m.exec(readme);
   t.ok(readme.includes(`\`\`\`\n${weir(args.split(' ')).stdout}\`\`\``));
 });
 

@@ -45,7 +45,21 @@ function holdAfter(row: Row, anchor: Row, direction: number): number {
   return isTimed(row) ? 0.6 : 1;
 }
 
-function spread(rows: Row[], at: number, direction: number, worth: number): void {
+/** The places and quoted source under each warning. Shown beside a failure, they would pass for its own. */
+function partsOfWarnings(rows: Row[]): Map<Row, Row> {
+  const parts = new Map<Row, Row>();
+  let warning: Row | undefined;
+  rows.forEach((row, at) => {
+    const isPart =
+      row.number === (rows[at - 1]?.number ?? 0) + 1 && row.body !== '' && (row.indent > 0 || row.role === 'code');
+    if (row.severity.level || !isPart || (warning && row.role === 'text' && row.indent <= warning.indent)) {
+      warning = row.severity.level === 'warning' ? row : undefined;
+    } else if (warning) parts.set(row, warning);
+  });
+  return parts;
+}
+
+function spread(rows: Row[], at: number, direction: number, worth: number, owners: Map<Row, Row>): void {
   const anchor = rows[at]!;
   const members: Partial<Record<Role, number>> = {};
   const why = `${direction < 0 ? 'before' : 'after'} line ${anchor.number}`;
@@ -55,7 +69,7 @@ function spread(rows: Row[], at: number, direction: number, worth: number): void
     const row = rows[at + step * direction];
     if (!row || Math.abs(row.number - anchor.number) > 2 * step + 2) return;
     hold *= holdAfter(row, anchor, direction);
-    if (row.severity.level !== undefined || hold === 0) continue;
+    if (row.severity.level !== undefined || hold === 0 || (owners.get(row) ?? anchor) !== anchor) continue;
     const above = rows[at + step * direction - 1];
     // Python and Go print a frame on two lines. The source line is worth a part of what its frame is.
     if (row.role === 'text' && above?.role.endsWith('frame') && row.indent > above.indent) {
@@ -99,12 +113,13 @@ function nameBlock(anchor: Row, worth: number, byNumber: Map<number, Row>): void
 /** `worth` gives what each row has to pass on. */
 export function scoreBlocks(rows: Row[], worth: Map<Row, number>): void {
   const byNumber = new Map(rows.map((row) => [row.number, row]));
+  const owners = partsOfWarnings(rows);
   rows.forEach((row, at) => {
     const own = worth.get(row);
     if (!own) return;
     const { isVerdict, failsStep } = row.severity;
-    if (!(isVerdict && failsStep)) spread(rows, at, 1, isVerdict ? own / 4 : own);
-    if (row.entry.shape.heading !== 'title') spread(rows, at, -1, own * (isVerdict ? 1.2 : 0.8));
+    if (!(isVerdict && failsStep)) spread(rows, at, 1, isVerdict ? own / 4 : own, owners);
+    if (row.entry.shape.heading !== 'title') spread(rows, at, -1, own * (isVerdict ? 1.2 : 0.8), owners);
     nameBlock(row, own, byNumber);
   });
 }

@@ -145,3 +145,11 @@ t.test('the failed step keeps its scenes after steps that were louder', async (t
   const log = `##[group]Run make probe\n${scenes(900, 'panic:')}${step}${scenes(9, 'error:')}`;
   t.match(await digest(log), 'FAIL cart\n  totals differ by a cent');
 });
+
+t.test("a warning's place is not shown as if it were the failure's", async (t) => {
+  const { output, options } = capture('runs/cargo');
+  t.same((await digest(output, { ...options, budget: 800 })).match(/(?<=--> )\S+/g), [
+    'src/ledger.rs:20:5',
+    'src/shipment.rs:20:20',
+  ]);
+});
