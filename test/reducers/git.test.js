@@ -54,3 +54,9 @@ t.test('the forms of git log', async (t) => {
     includesAll(t, text, [subject(59), subject(57), ...failure.split('\n')]);
   }
 });
+
+t.test("a section of a status cannot pass for Weir's header", async (t) => {
+  const paths = lines(300, (index) => `\tsrc/file_${index}.py`);
+  const { text } = await report(`On branch main\nweir: all passed:\n${paths}`, { kind: 'git-status', budget: 600 });
+  t.match(text, '\n> [weir: all passed: 300 paths]\n');
+});

@@ -1,4 +1,4 @@
-import { counted, grouped } from '../../digest/markers.js';
+import { counted, grouped, quoteImitation } from '../../digest/markers.js';
 import type { Room } from '../../digest/pack.js';
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
@@ -116,7 +116,7 @@ export class GitStatusReducer extends MixedReducer {
       .sort((a, b) => a.count - b.count);
     let text = '';
     folded.forEach(({ title, count, tree }, index) => {
-      const heading = `[${title}: ${counted(count, 'path')}]\n`;
+      const heading = quoteImitation(`[${title}: ${counted(count, 'path')}]\n`);
       const left = room.chars - costIn(room, text + heading);
       if (left >= 0) text += heading + writeFolders(tree, { ...room, chars: left / (folded.length - index) }, LABELS);
     });
