@@ -76,13 +76,15 @@ export function checkPolicy(policy: Policy): void {
 /** Reads "read_file=8000,mcp_*=2x". */
 export function parsePolicy(text: string): Policy {
   const entries = text.split(/[,\n]/).filter((entry) => entry.trim() !== '');
-  return Object.fromEntries(
+  const policy: Policy = Object.fromEntries(
     entries.map((entry) => {
       const parts = entry.split('=').map((part) => part.trim());
       if (parts.length === 2 && parts[0]) return parts;
       throw new UsageError(`a policy entry must be TOOL=RULE, not ${JSON.stringify(entry)}`);
     }),
   );
+  checkPolicy(policy);
+  return policy;
 }
 
 export function policyOf(tool: string, base: number, policy: Policy): ToolPolicy {

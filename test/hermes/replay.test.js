@@ -82,6 +82,11 @@ t.test('the figures follow the settings', async (t) => {
   t.has(replay([SESSION], ['--policy', 'terminal=whole']).changed, { calls: 0 });
 });
 
+t.test('a wrong policy is wrong usage, and no fault of the file', async (t) => {
+  const run = weir(['replay', '--policy', 'terminal=big', '-'], { input: exportOf(SESSION) });
+  t.match(run, { status: 2, stderr: /^weir: the policy for terminal/ });
+});
+
 t.test('a repeat in another session is no duplicate', async (t) => {
   t.has(replay([terminal('make', FAILING), terminal('make', FAILING)]), { sessions: 2, total: { duplicates: 0 } });
 });
