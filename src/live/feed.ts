@@ -1,7 +1,7 @@
 import { ChunkEncoder } from '../input/chunks.js';
 import { load } from '../load.js';
 import { type EngineOptions, hintsFrom } from '../options.js';
-import { timerMs } from '../settings/live.js';
+import { timerMs } from '../settings/setting.js';
 import { Updates } from '../updates.js';
 
 /** An early update waits this long, so that a failure comes with the trace that follows it. */

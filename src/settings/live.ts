@@ -1,10 +1,5 @@
 import type { Settings } from './setting.js';
 
-/** A timer cannot be set for longer, and would go off at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
-
-export const timerMs = (seconds: number): number => Math.min(seconds * 1000, MAX_TIMER_MS);
-
 export const UPDATE_SETTINGS = {
   interval: { type: 'number', value: 'S', default: 2, min: 0, help: 'Seconds between updates of routine output' },
 } as const satisfies Settings;

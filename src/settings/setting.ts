@@ -131,3 +131,9 @@ export function readSettings<Table extends Settings>(
   const entries = Object.entries(table).map(([name, setting]) => [name, readOne(name, setting, env, flags)]);
   return Object.fromEntries(entries) as Values<Table>;
 }
+
+/** A timer cannot be set for longer, and would go off at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** A setting in seconds, as a timer takes it. */
+export const timerMs = (seconds: number): number => Math.min(seconds * 1000, MAX_TIMER_MS);
