@@ -45,6 +45,13 @@ function holdAfter(row: Row, anchor: Row, direction: number): number {
   return isTimed(row) ? 0.6 : 1;
 }
 
+/** Of lines that are common in the whole log, a block needs one at most. `groups` are those that it has so far. */
+function noveltyInBlock(row: Row, anchor: Row, groups: Set<Group>): number {
+  if (row.group.count <= ROUTINE_COUNT) return 1;
+  if (groups.has(row.group)) return isRoutine(row, anchor) ? 0 : 0.15;
+  return isTimed(row) ? 0.15 : 1;
+}
+
 /** The places and quoted source under each warning. Shown beside a failure, they would pass for its own. */
 function partsOfWarnings(rows: Row[]): Map<Row, Row> {
   const parts = new Map<Row, Row>();
@@ -80,16 +87,18 @@ function spread(rows: Row[], at: number, direction: number, worth: number, owner
     const role = row.role === 'text' && direction > 0 && anchor.body.endsWith(':') ? 'detail' : row.role;
     const [share, decay] = SHARES[role];
     const before = members[role] ?? 0;
-    const isCommon = role === 'text' && row.group.count > ROUTINE_COUNT;
-    const novelty =
-      isCommon && groups.has(row.group) && isRoutine(row, anchor)
-        ? 0
-        : isCommon && (groups.has(row.group) || isTimed(row))
-          ? 0.15
-          : 1;
+    const novelty = role === 'text' ? noveltyInBlock(row, anchor, groups) : 1;
     members[role] = before + 1;
     groups.add(row.group);
-    raise(row, hold * share * decay ** before * novelty, `${role} ${why}`, anchor);
+    const worthHere = hold * share * decay ** before * novelty;
+    // A label under quoted source means little without that source.
+    const isLabel =
+      row.role === 'detail' &&
+      above?.role === 'code' &&
+      above.number === row.number - 1 &&
+      /^\s{0,12}\d/.test(above.body);
+    if (isLabel) raise(above, worthHere / 2, `code ${why}`, anchor);
+    raise(row, worthHere, `${role} ${why}`, isLabel ? above : anchor);
   }
 }
 
