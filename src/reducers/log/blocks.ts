@@ -42,7 +42,7 @@ function holdAfter(row: Row, anchor: Row, direction: number): number {
   if (row.severity.level === 'warning' && row.indent <= anchor.indent) return anchor.severity.isVerdict ? 0.8 : 0.15;
   // The next failure has a block of its own.
   if (row.isFailure) return anchor.severity.isVerdict && direction < 0 ? 0.9 : 0.55;
-  return isTimed(row) ? 0.6 : 1;
+  return isTimed(row) ? 0.45 : 1;
 }
 
 /** Of lines that are common in the whole log, a block needs one at most. `groups` are those that it has so far. */

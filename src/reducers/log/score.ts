@@ -90,7 +90,7 @@ function scoreEnds(rows: Row[], end: Row, failed: boolean): void {
   if (first.number <= 3 && first.start === 0 && first.role !== 'passed') raise(first, WORTH.firstLine, 'first line');
   const closing = rows.slice(0, rows.indexOf(end) + 1).slice(-CLOSING_WORTH.length);
   closing.reverse().forEach((row, back) => {
-    const isRoutine = row.role === 'passed' || (row.group.count > FEW && !row.isFailure);
+    const isRoutine = row.role === 'passed' || (row.group.count > FEW && !(row.isFailure && failed));
     if (back === 0) raise(row, CLOSING_WORTH[0]!, 'closing line');
     else if (!isRoutine) raise(row, CLOSING_WORTH[back]! * (failed ? 1 : 0.7), 'near the end');
   });
@@ -140,7 +140,7 @@ export function score(all: Row[], { exitCode, room, isUpdate }: Situation): void
       end,
     );
   scoreWanted(visible.filter(({ entry }) => entry.wanted > 0));
-  discountEchoes(visible, room, new Set([end, ...visible.filter(({ entry }) => entry.wanted === Infinity)]));
+  discountEchoes(visible, room, new Set([end, ...visible.filter(({ entry }) => entry.wanted === Infinity)]), failed);
   const isTestRun = rows.filter(({ role }) => role === 'passed').length > rows.length / 4;
   const storyIsTold = isTestRun && !(failed && isSilent);
   limitBackground(visible, storyIsTold ? Math.min(room / 8, 500) : failed ? room / 3 : Infinity);

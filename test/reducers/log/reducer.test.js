@@ -153,3 +153,20 @@ t.test("a warning's place is not shown as if it were the failure's", async (t) =
     'src/shipment.rs:20:20',
   ]);
 });
+
+t.test('in a log that went on, near-copies of a failure leave room for the other kinds of event', async (t) => {
+  const events = [
+    'clock stepped by two seconds',
+    'network link came up',
+    'rotated four files',
+    'accepted key from ana',
+  ];
+  const failure = (index) =>
+    `check failure for peer=${name((index % 7) + 999)} account=${name((index % 23) + 5000)} method=${name((index % 3) + 700)}`;
+  const log = lines(
+    1200,
+    (index) => `Dec 10 06:00:00 box relay: ${index % 300 === 150 ? events[(index - 150) / 300] : failure(index)}`,
+  );
+  const text = await digest(log, { budget: 2500, exitCode: 0 });
+  for (const event of ['check failure', ...events]) t.match(text, event);
+});
