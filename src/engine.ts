@@ -8,6 +8,7 @@ import { ShortText } from './input/short-text.js';
 import { budgetOf, type EngineOptions, hintsFrom } from './options.js';
 import { AutoReducer } from './reducers/auto.js';
 import { isFullOfNul } from './reducers/binary.js';
+import { costIn, lengthOf } from './reducers/measure.js';
 import type { Body, Hints, View } from './reducers/reducer.js';
 
 /** What may differ from one report to the next. */
@@ -37,7 +38,7 @@ export function compose(
   facts: HeaderFacts,
   { budget, measure }: ReportOptions & { budget: number },
 ): Body {
-  const cost = measure ?? ((text: string) => text.length);
+  const cost = measure ?? lengthOf;
   let chars = budget - cost(headed(headerText(facts, budget, budget), { text: '' }));
   for (;;) {
     const body = render({ chars, measure, exitCode: facts.exitCode });
@@ -85,7 +86,7 @@ export class Engine {
     const { kind, reason: kindReason } = this.reducer.detection;
     const common = { kind, kindReason, inputChars: this.inputChars, inputLines: this.reducer.lines };
     const whole = this.wholeText(kind === 'binary');
-    if (whole !== undefined && (measure?.(whole) ?? whole.length) <= budget) {
+    if (whole !== undefined && costIn(changes, whole) <= budget) {
       const sizes = { inputChars: whole.length, outputChars: whole.length };
       return { ...common, ...sizes, text: whole, mode: 'unchanged', reason: 'fits the budget', failures: 0, shown: [] };
     }

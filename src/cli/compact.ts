@@ -9,7 +9,7 @@ import { print, printError } from './output.js';
 
 function explanation({ kind, kindReason, mode, reason, shown }: Report): string {
   const lines = shown.map(
-    ({ line, why, text }) => `${String(line).padStart(7)}  ${why.padEnd(36)}  ${abridge(text, 70)}\n`,
+    ({ line, why, text }) => `${String(line || '').padStart(7)}  ${why.padEnd(36)}  ${abridge(text, 70)}\n`,
   );
   return `kind: ${kind}, because ${kindReason}\nmode: ${mode} (${reason})\n${lines.join('')}`;
 }

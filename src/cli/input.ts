@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, read, readSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { BLOCK_BYTES } from '../input/scan.js';
 import { limitHeapGrowth } from './heap.js';
-import { causeOf } from './output.js';
+import { cannot } from './output.js';
 import { Progress } from './progress.js';
 
 const STDIN = 0;
@@ -15,7 +15,7 @@ export function openInput(file: string | undefined): number {
     if (fstatSync(descriptor).isDirectory()) throw Object.assign(new Error(), { code: 'EISDIR' });
     return descriptor;
   } catch (error) {
-    throw new Error(`cannot read ${file ?? 'standard input'}: ${causeOf(error)}`, { cause: error });
+    throw cannot(`read ${file ?? 'standard input'}`, error);
   }
 }
 

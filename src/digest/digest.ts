@@ -31,7 +31,7 @@ export interface Digest {
 
 /** A line that a digest shows, and the reason. */
 export interface ShownLine {
-  /** The input's own number for it. */
+  /** The input's own number for it, or 0 where there are no lines, as in JSON. */
   line: number;
   /** As shown, without any count of lines like it. */
   text: string;

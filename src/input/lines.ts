@@ -3,16 +3,14 @@ import split2 from 'split2';
 import { Line, type LineSink, type Skimmer } from './line.js';
 import { completeBytes, EMPTY_LINE, extend, finish, type LongLine } from './long-line.js';
 import { BLOCK_BYTES, Field, scanLines } from './scan.js';
-import { ALARM, type Excerpt } from './text.js';
+import { ALARM, CARRIAGE_RETURN, type Excerpt, LINE_FEED } from './text.js';
 
 /** Longer lines are clamped. This is above the records and paragraphs that tools put on one line. */
-export const MAX_LINE_BYTES = 64 << 10;
+const MAX_LINE_BYTES = 64 << 10;
 /** Decoding has a cost for each call, so it takes at least this many lines at a time. */
 const MIN_RUN_LINES = 8;
 /** And at most this many bytes, which keeps the text among the short-lived objects that cost least to collect. */
 const MAX_RUN_BYTES = 32 << 10;
-const LINE_FEED = 0x0a;
-const CARRIAGE_RETURN = 0x0d;
 const LINE_END = Buffer.of(LINE_FEED);
 
 export interface LineOptions {

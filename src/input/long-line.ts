@@ -1,5 +1,5 @@
 import { framesOf } from './terminal.js';
-import { boundary, type Cut, detach, type Excerpt, isBinary, stretchAround } from './text.js';
+import { boundary, CARRIAGE_RETURN, type Cut, detach, type Excerpt, isBinary, stretchAround } from './text.js';
 
 /** What stays of each end of a line that is too long to hold. */
 const END_CHARS = 2000;
@@ -7,7 +7,6 @@ const MAX_STRETCHES = 4;
 /** Longer than any escape but a link, and than any character. */
 const UNFINISHED_BYTES = 64;
 const ESCAPE = 0x1b;
-const CARRIAGE_RETURN = 0x0d;
 
 /** The start of a line that is too long to hold, as much of it as matters. Each step makes a new one. */
 export interface LongLine {

@@ -1,4 +1,4 @@
-const LINE_FEED = 0x0a;
+import { LINE_FEED } from './text.js';
 
 /** Holds the input for as long as it may still fit the budget, with stdout and stderr merged by whole lines. */
 export class ShortText {

@@ -1,3 +1,6 @@
+export const LINE_FEED = 0x0a;
+export const CARRIAGE_RETURN = 0x0d;
+
 const isLowSurrogate = (code: number): boolean => code >= 0xdc00 && code <= 0xdfff;
 
 /** `at`, or one less where cutting there would split a surrogate pair. */
@@ -58,7 +61,7 @@ export function stretchAround(text: string, pattern: RegExp, from = 0): [number,
 }
 
 /** Only the given ranges of an excerpt, which are in order. Cuts that were already in it are carried over. */
-export function keepRanges({ text, cuts = [] }: Excerpt, ranges: [number, number][]): Excerpt {
+function keepRanges({ text, cuts = [] }: Excerpt, ranges: [number, number][]): Excerpt {
   const kept = { text: '', cuts: [] as Cut[] };
   const addCut = (at: number, chars: number): void => {
     const last = kept.cuts.at(-1);
