@@ -35,8 +35,9 @@ t.test('the audit says why there is no summary, and holds no key', async (t) => 
 t.test('the pages of one result share a deadline', async (t) => {
   const { llm, requests } = await serve(t, () => {});
   const call = fetched(PROSE, `${PROSE}More.\n`, `${PROSE}Still more.\n`);
-  const { text } = await createSession({ llm: { ...llm, deadlineSeconds: 1 } }).compact(call);
+  const { text, reason } = await createSession({ llm: { ...llm, deadlineSeconds: 1 } }).compact(call);
   t.equal(text, (await createSession().compact(call)).text);
+  t.match(reason, /no summary: the deadline/);
   t.ok(requests.length <= 1);
 });
 
