@@ -7,6 +7,8 @@ const NAME_CHARACTER = /[\w\u00c0-\u024f]/;
 const LIST_NUMBER = /^ {0,8}\d{1,2}[.)] /gm;
 /** A number with its sign or unit, such as `812ms`, `~5%` or `10-second`. The unit may be spelled another way. */
 const QUANTITY = /^[$~#+-]?\d[\d.:]{0,40}(?:%|[a-z]{1,2}|[kmgt]ib|-[a-z]{1,12})?$/i;
+/** The header's sizes and the markers' line numbers, which a small model passes off as facts of the output. */
+const OWN_NUMBERS = /^\[(?:weir: [^·\]\n]{0,100}|… lines? [\d-]{1,40}\])/gm;
 const EVERYDAY = new Set(['e.g', 'i.e', 'and/or', 'i/o', 'n/a']);
 
 /** From three up: "one" and "two" serve as pronouns more often than as facts. */
@@ -43,7 +45,7 @@ function holds(text: string, name: string): boolean {
 
 /** What sort of thing `reply` names that is not in `digest`, if any. */
 export function invention(reply: string, digest: string): string | undefined {
-  const sent = withoutSeparators(digest);
+  const sent = withoutSeparators(digest.replace(OWN_NUMBERS, ''));
   const sentLower = sent.toLowerCase();
   const numbers = new Set(sent.match(NUMBER));
   const isSent = (name: string): boolean =>

@@ -1,7 +1,9 @@
 import t from 'tap';
 import { summaryOf } from '../../dist/llm/reply.js';
 
-const SENT = `Release 4.2.1 took 812ms and wrote 12,500 rows to /srv/app/data/out.csv at 10:45.
+const SENT = `[weir: shortened view, 12,670 → 369 chars, 604 lines · exit 0 · $ ./ship.sh]
+[… lines 1-77]
+Release 4.2.1 took 812ms and wrote 12,500 rows to /srv/app/data/out.csv at 10:45.
 See https://example.com/docs/start?lang=en, or call getUser with --dry-run and MAX_SIZE. It reads JSON5.
 3 tests were skipped on sha256 in the .env file; twelve ran. 詳細はconfig.yamlを参照`;
 
@@ -33,6 +35,11 @@ t.test('nothing else may be named', async (t) => {
   })) {
     for (const reply of replies) t.throws(() => check(reply), { message: `the reply names ${sort} that` }, reply);
   }
+});
+
+t.test("the header's facts may be named, but not Weir's own counts", async (t) => {
+  t.ok(check('./ship.sh ended with 0.'));
+  for (const reply of ['It ran on 12,670 nodes.', 'It made 77 files.']) t.throws(() => check(reply), /names a number/);
 });
 
 t.test('a reply that is empty, cut off, too long or looping is refused', async (t) => {
