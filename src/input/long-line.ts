@@ -1,5 +1,14 @@
-import { framesOf } from './terminal.js';
-import { boundary, CARRIAGE_RETURN, type Cut, detach, type Excerpt, isBinary, stretchAround } from './text.js';
+import { beforeLastFrame, framesOf, withFailedFrames } from './terminal.js';
+import {
+  boundary,
+  CARRIAGE_RETURN,
+  type Cut,
+  detach,
+  type Excerpt,
+  isBinary,
+  shiftCuts,
+  stretchAround,
+} from './text.js';
 
 /** What stays of each end of a line that is too long to hold. */
 const END_CHARS = 2000;
@@ -14,9 +23,11 @@ export interface LongLine {
   readonly text: string;
   readonly cuts: readonly Cut[];
   readonly recent: string;
+  /** Earlier frames that reported a failure. */
+  readonly failed: readonly string[];
 }
 
-export const EMPTY_LINE: LongLine = { text: '', cuts: [], recent: '' };
+export const EMPTY_LINE: LongLine = { text: '', cuts: [], recent: '', failed: [] };
 
 /** How many of these bytes can be decoded without splitting a character, an escape or a CRLF. */
 export function completeBytes(bytes: Buffer): number {
@@ -33,6 +44,8 @@ export function extend(line: LongLine, slice: Buffer, wanted: RegExp): LongLine 
   const frames = isBinary(raw) ? [raw.replaceAll('\r', '\0')] : framesOf(raw);
   const redrawn = frames.findLastIndex((frame, index) => index > 0 && frame.trim() !== '');
   const start = redrawn < 0 ? line : EMPTY_LINE;
+  const drawnOver = redrawn < 0 ? [] : [line.recent.replace('\r', '') + frames[0]!, ...frames.slice(1, redrawn)];
+  const failed = withFailedFrames(line.failed, drawnOver);
   let { text } = start;
   let recent = start.recent + frames[Math.max(redrawn, 0)]! + (frames.length - 1 > Math.max(redrawn, 0) ? '\r' : '');
   recent = recent.slice(recent.lastIndexOf('\r', recent.length - 2) + 1);
@@ -55,9 +68,11 @@ export function extend(line: LongLine, slice: Buffer, wanted: RegExp): LongLine 
     pass(stretch[0], false);
     pass(stretch[1] - stretch[0], true);
   }
-  return { text: detach(text), cuts, recent: detach(recent) };
+  return { text: detach(text), cuts, recent: detach(recent), failed };
 }
 
-export function finish({ text, cuts, recent }: LongLine): Excerpt {
-  return { text: text + recent.replace('\r', ''), cuts: cuts.length > 0 ? [...cuts] : undefined };
+export function finish({ text, cuts, recent, failed }: LongLine): Excerpt {
+  const last = text + recent.replace('\r', '');
+  const before = beforeLastFrame(failed, last);
+  return { text: before + last, cuts: cuts.length > 0 ? shiftCuts(cuts, -before.length) : undefined };
 }

@@ -1,5 +1,7 @@
 // Terminal clean-up: what a line looks like once the terminal has finished drawing it.
 
+import { detach } from './text.js';
+
 // Control sequences, OSC strings (links, titles), two-character escapes, and colours as `gh run view` spells them.
 const ESCAPES =
   /\x1b(?:\[[0-?]{0,64}[ -/]{0,2}[@-~]|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)?|[ -/]?[0-~])|\^\[\[[\d;]{0,32}[mK]/g;
@@ -25,13 +27,38 @@ export function framesOf(raw: string): string[] {
   return frames.map((frame) => (frame.includes('\b') ? applyBackspaces(frame) : frame).replace(CONTROLS, ''));
 }
 
-/** The last frame that shows anything. */
+/** Strict, since progress displays also pass over names such as `error.rs`. */
+const FAILED_FRAME = /\b(?:ERROR|FATAL|FAIL(?:ED)?)\b|(?:[Ee]rror|Exception|[Ff]atal|panic): /;
+const MAX_FAILED_FRAMES = 3;
+const FAILED_FRAME_CHARS = 300;
+const wordingOf = (frame: string): string => frame.replace(/[^a-z]/gi, '');
+
+/** Adds frames that report a failure to those found so far. A terminal would draw over them, and they would be lost. */
+export function withFailedFrames(found: readonly string[], frames: string[]): string[] {
+  const all = [...found];
+  for (const frame of frames) {
+    if (all.length === MAX_FAILED_FRAMES) break;
+    if (!FAILED_FRAME.test(frame) || frame.length > FAILED_FRAME_CHARS) continue;
+    if (!all.some((other) => wordingOf(other) === wordingOf(frame))) all.push(detach(frame));
+  }
+  return all;
+}
+
+/** What stands before a line's last frame: the failed frames that it does not repeat. */
+export function beforeLastFrame(failed: readonly string[], last: string): string {
+  return failed
+    .map((frame) => (wordingOf(frame) === wordingOf(last) ? '' : `${frame.trimEnd()} [… redrawn] `))
+    .join('');
+}
+
+/** The last frame that shows anything, after any failure that it was drawn over. */
 export function cleanLine(raw: string): string {
   // Most lines that need cleaning hold nothing but colours.
   const uncoloured = raw.replace(COLOURS, '');
   if (!ANY_CONTROL.test(uncoloured)) return uncoloured;
   const frames = framesOf(raw);
-  return frames.findLast((frame) => frame.trim() !== '') ?? frames.at(-1)!;
+  const last = frames.findLast((frame) => frame.trim() !== '') ?? frames.at(-1)!;
+  return frames.length === 1 ? last : beforeLastFrame(withFailedFrames([], frames), last) + last;
 }
 
 /** How many earlier lines this one climbs over, to paint them again. */

@@ -41,7 +41,7 @@ export interface Cut {
 }
 
 /** The cuts of a text that has lost its first `chars` characters. */
-export function shiftCuts(cuts: Cut[] | undefined, chars: number): Cut[] | undefined {
+export function shiftCuts(cuts: readonly Cut[] | undefined, chars: number): Cut[] | undefined {
   return cuts?.map((cut) => ({ ...cut, at: Math.max(0, cut.at - chars) }));
 }
 

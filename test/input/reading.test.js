@@ -94,3 +94,11 @@ t.test('blobs are named with their size', async (t) => {
   t.ok(wrapped.length < 600);
   t.match((await compact(blob(57_000, 'base64').replace(/.{76}/g, '$&\n'))).text, /7[56],\d{3} chars of base64/);
 });
+
+t.test('a failure that a progress display draws over is kept', async (t) => {
+  for (const count of [400, 40_000]) {
+    const frames = (from) => Array.from({ length: count }, (_, step) => `\rsending error.rs ${from + step}`).join('');
+    const text = await body(`${frames(0)}\rERROR: part 7 rejected${frames(count)}\n`);
+    t.equal(text, `ERROR: part 7 rejected [… redrawn] sending error.rs ${2 * count - 1}\n`);
+  }
+});

@@ -57,7 +57,7 @@ export const KEYWORD = anyOf(
   /err|fail|warn|fatal|panic|exce[pe]|trace|assert|fault|kill|abort|crash|crit|sever|emerg|alert|denied|refus|exit|time(?:d|out)|memory/,
   /cannot|unable|invalid|missing|undefined|unexpected|unresolved|mismatch|conflict|deprecat|sanitiz|dumped|lost|reject|reset|broken|corrupt|illegal|forbid|unauth|unavail|unreach|vulnerab|deadlock|overflow|smashing|already|wrong|stopped/,
   /^(?:not?|can|(?:could|does|did|is|was|are)n|race|double|sig[a-z]{2,4}|goroutine|caused|g?make|level|uninitialised|terminating|[ewf])$/,
-  /^(?:status\w{0,5}|code|http|get|post|put|patch|delete|gateway)$|^oom|[^\0-\x7f✓✔√─━█]/,
+  /^(?:status\w{0,5}|\w{0,8}code|rc|http|get|post|put|patch|delete|gateway)$|^oom|[^\0-\x7f✓✔√─━█]/,
   /fehl|fout|hata|chyba|virhe|hiba|eroare|fal[lh][aio]|avis|avv|vert|attenz|waar/,
 );
 const MARK = /^\s{0,12}(?:\d{1,4}\) |_|[EWF][\d/]|[A-Z]{1,4}\d{3}|[^\s:]{1,200}:\d{1,6}:\d)/;
@@ -65,8 +65,8 @@ const MARK = /^\s{0,12}(?:\d{1,4}\) |_|[EWF][\d/]|[A-Z]{1,4}\d{3}|[^\s:]{1,200}:
 /** Numbers that carry meaning: an HTTP status, an exit code, a count of failures, a log level. */
 const FIGURES = anyOf(
   'gi',
-  /(?:(?:status|code|HTTP\S{0,5}|"level"|\bfail(?:ed|ures)?|\berrors?)[ =:"]{1,4}|(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} )-?(\d{1,9})\b/,
-  /\b(\d{1,9}) (?:\w{1,12} )?(?:fail|error|warning|vulnerab)/,
+  /(?:(?:status|code|\brc|\bexit|unreachable|HTTP\S{0,5}|"level"|\bfail(?:ed|ures)?|\berrors?)[ =:"]{1,4}|(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} )-?(\d{1,9})\b/,
+  /\b(\d{1,9}) (?:\w{1,12} )?(?:fail|error|warning|vulnerab)[a-z]{0,8}\b(?!=|: ?\d)/,
 );
 
 /** A hash that keeps apart what such numbers mean, such as 500 from 200 and 3 from 0. It is 0 if there are none. */
@@ -85,8 +85,8 @@ export function figuresOf(body: string): number {
 /** Mentions of trouble that report none: counts of zero, flags, settings and names. */
 const HARMLESS = anyOf(
   'gi',
-  /\b(?:0|no|zero|without|expected) (?:\w{1,12} )?(?:errors?|fail(?:ed|ures?|ing)|warnings?|vulnerabilities|conflicts)\b/,
-  /\b(?:errors?|err|fail(?:ed|ures?)|warnings?|exception)["']?\s?[:=] {0,8}(?:0(?![\d.:x])|null\b|nil\b|<nil>|none\b|false\b|""|\[\])/,
+  /\b(?:0|no|zero|without|expected) (?:\w{1,12} )?(?:errors?|fail(?:ed|ures?|ing)|warnings?|vulnerabilities|conflicts)\b(?!=|: ?\d)/,
+  /\b(?:errors?|err|fail(?:ed|ures?)|warnings?|exception|unreachable)["']?\s?[:=] {0,8}(?:0(?![\d.:x])|null\b|nil\b|<nil>|none\b|false\b|""|\[\])/,
   /[\w=][-_/]{1,2}(?:err|fail|warn|fatal|panic|exception|crash|abort|timeout)[\w-]{0,30}|\s--?\w{0,3}(?:err|fail|warn|fatal|abort|timeout)[\w=-]{0,30}/,
   /\b(?:err|fail|warn|fatal|panic|exception|crash|abort)[a-z]{0,4}(?:[-_/][a-z]|\.[a-z]{1,4}\b)/,
 );
@@ -173,7 +173,7 @@ const ROWS: Rows<Severity> = [
       '',
       /(?:^|[\s[(:])(?:[Ee]rror|ERROR|[Ff]atal|FATAL)(?: ?\[[\w-]{1,24}\]| [A-Z]{1,8}\d{2,6})? ?:|^\s{0,8}(?:\d{1,6}:\d{1,4} {1,8})?error\s|^E {2,4}\S|^E {2,40}assert |^E: |^e: /,
       /[a-z](?:Error|Exception|Failure|Fault)(?: \[\w{1,40}\])?(?::(?!:)|$)|^\s{0,12}Caused by\b|Exception in thread|[Uu]n(?:caught|handled) (?:\w{1,12} ?)?(?:[Ee]rror|[Ee]xception|[Rr]ejection)|[Aa]ssertion .{0,200}failed/,
-      /\b[1-9]\d{0,8} (?:\w{1,12} )?(?:failed|failing|failures?|errors?)\b|\b(?:Failures|Errors|Failed|fail):? {1,8}[1-9]|command not found|^CONFLICT \(|^ ! \[(?:remote )?rejected|^\S{1,200}:\d{1,6}:\d{1,4}: [EF]\d{3} /,
+      /\b[1-9]\d{0,8} (?:\w{1,12} )?(?:failed|failing|failures?|errors?)\b(?!=)|\b(?:Failures|Errors|Failed|fail):? {1,8}[1-9]|command not found|^CONFLICT \(|^ ! \[(?:remote )?rejected|^\S{1,200}:\d{1,6}:\d{1,4}: [EF]\d{3} /,
     ),
     FAILURE,
   ],
@@ -181,6 +181,7 @@ const ROWS: Rows<Severity> = [
   [/[Ww]arning:|^\s{0,8}(?:⚠|W: )/, WARNING],
   [WARNING_ABROAD, WARNING],
   [SERVER_ERROR, TROUBLE],
+  [/\b(?:rc|exit|(?:exit|return)_?[Cc]ode)[=:] ?-?[1-9]/, TROUBLE],
   [CLIENT_ERROR, SUSPECT],
 ];
 

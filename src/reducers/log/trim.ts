@@ -81,7 +81,7 @@ export function discountEchoes(rows: Row[], room: number, pinned: Set<Row>, fail
         : freshness(row, words, said);
     const isOwnKind = row.group.rows[0] === row && row.score >= LEAST_SCORE;
     // A kind of warning or failure with a word of its own stays above the background.
-    const least = row.severity.level && factor > STALE ? Math.min(row.score, BACKGROUND_SCORE) : LEAST_SCORE;
+    const least = row.severity.level && factor > 5 * STALE ? Math.min(row.score, BACKGROUND_SCORE) : LEAST_SCORE;
     row.score = Math.max(row.score * factor, isOwnKind ? least : 0);
     texts.add(text);
     // A line that has fallen far is unlikely to be shown, so its words do not count as said.
