@@ -1,6 +1,6 @@
 import { closeSync, fchmodSync, fstatSync, openSync, writeSync } from 'node:fs';
+import { LINE_FEED } from '../input/text.js';
 
-const LINE_FEED = 0x0a;
 const PRIVATE = 0o600;
 /** A longer unfinished line is written as it comes. A line of the other stream may then land inside it. */
 const MAX_HELD_BYTES = 64 << 10;

@@ -1,5 +1,6 @@
 import type { Kind, Report } from '../digest/digest.js';
 import { type Candidate, pack } from '../digest/pack.js';
+import { costIn } from '../reducers/measure.js';
 import { type Body, remarksCost, type View } from '../reducers/reducer.js';
 
 /** Makes a body, given the reducer's own way to make it. */
@@ -10,8 +11,6 @@ const MAX_SHARE = 0.5;
 
 const labelled = (summary: string): string =>
   `[weir: model-written summary, not a quotation]\n${summary}\n[weir: end of summary]\n`;
-
-const costIn = ({ measure }: View, text: string): number => measure?.(text) ?? text.length;
 
 /** The rows of the plain digest that no summary may push out: its warnings, and a log's closing line. */
 function keptRows({ text, shown }: Body, kind: Kind): Candidate[] {

@@ -1,5 +1,6 @@
-import { createRequire } from 'node:module';
+import { load } from '../load.js';
 import type { Llm } from '../settings/llm.js';
+import { timerMs } from '../settings/setting.js';
 import { NoSummary } from './no-summary.js';
 
 /** Refused replies count too: a model that is always refused costs as much time as one that is always late. */
@@ -7,8 +8,6 @@ const MAX_FAILURES = 3;
 const PAUSE_SECONDS = 60;
 /** The longest pause that a server can ask for. */
 const MAX_PAUSE_SECONDS = 300;
-/** A timer that is set for longer goes off at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 interface Trouble {
   /** In a row. */
@@ -44,8 +43,7 @@ export async function inTurn<T>(
   exchange: (signal: AbortSignal) => Promise<T>,
   signal?: AbortSignal,
 ): Promise<T> {
-  // The bundled command would take the whole module for its default export.
-  const { default: pTimeout } = createRequire(import.meta.filename)('p-timeout') as typeof import('p-timeout');
+  const { default: pTimeout } = load('p-timeout');
   const endpoint = `${url.href} ${model}`;
   const late = new NoSummary(`the deadline of ${Number(deadlineSeconds.toFixed(2))} s passed`);
   if (deadlineSeconds === 0) throw late;
@@ -67,7 +65,7 @@ export async function inTurn<T>(
   lastTurn = turn.catch(() => {});
   try {
     return await pTimeout(turn, {
-      milliseconds: Math.min(1000 * deadlineSeconds, MAX_TIMER_MS),
+      milliseconds: timerMs(deadlineSeconds),
       message: late,
       ...(signal && { signal }),
     });

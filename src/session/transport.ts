@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { LINE_FEED } from '../input/text.js';
 import { answer, CODES, errorReply, type Methods } from './rpc.js';
 
 /** A message is held in memory several times over while it is answered. */
 export const MAX_MESSAGE_BYTES = 32 << 20;
 
-const LINE_FEED = 10;
 /** How much is kept of each end of a message that is too long, to find its id. */
 const END_BYTES = 256;
 const ID_AT_START = /^\s*\{[^{[]*?"id"\s*:\s*(-?\d{1,15}|"[\w .:-]*")\s*,/;

@@ -1,5 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import { JsonReader } from '../../input/json-reader.js';
+import { LINE_FEED } from '../../input/text.js';
 import { type Body, type Hints, type Reducer, remarksCost, type View } from '../reducer.js';
 import { Builder } from './builder.js';
 import { Document } from './document.js';
@@ -10,8 +11,6 @@ import { Nester } from './long-text.js';
 import { rank } from './rank.js';
 import { refresh } from './signal.js';
 import { Strings } from './strings.js';
-
-const LINE_FEED = 0x0a;
 
 /** Reduces JSON to a smaller JSON object, without ever holding it whole. */
 export class JsonReducer implements Reducer {
