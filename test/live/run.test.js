@@ -159,7 +159,19 @@ t.test('--keep with a wrong path runs nothing', async (t) => {
 
 t.test('a copy that cannot be finished is called partial, and the command goes on', async (t) => {
   const options = { cwd: t.testdir(), encoding: 'utf8', env: CLEAN_ENV };
-  const limited = ['-c', 'ulimit -f 1; exec "$@"', 'sh', process.execPath, BIN, 'run', '--keep', 'out', 'sh', '-c'];
+  // tap loads itself into every child, and would write its own files under the limit.
+  const limited = [
+    '-c',
+    'unset NODE_OPTIONS; ulimit -f 1; exec "$@"',
+    'sh',
+    process.execPath,
+    BIN,
+    'run',
+    '--keep',
+    'out',
+    'sh',
+    '-c',
+  ];
   const long = spawnSync('sh', [...limited, `${FLOOD}; echo finished; exit 3`], options);
   t.match(long, { status: 3, stdout: /partial copy \([\d,]+ bytes, then .*\) in out[\s\S]*\nfinished\n$/ });
   t.notMatch(long.stdout, 'all output');

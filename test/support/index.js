@@ -6,7 +6,7 @@ export const BIN = fileURLToPath(new URL('../../dist/weir.cjs', import.meta.url)
 
 /** The environment without the user's own settings of Weir. */
 export const CLEAN_ENV = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(?:WEIR_|TOOL_SLIM_|NODE_(?:OPTIONS|V8_COVERAGE)$)/.test(name)),
+  Object.entries(process.env).filter(([name]) => !/^(?:WEIR_|TOOL_SLIM_|NODE_OPTIONS$)/.test(name)),
 );
 
 /** Runs the built command to its end. */

@@ -24,6 +24,7 @@ const WORTH = {
   top: { namespace: 100, type: 100, function: 100, value: 70 },
   member: { namespace: 50, type: 50, function: 45, value: 14 },
   innerFunction: 13,
+  failedState: 110,
   firstLine: 50,
   import: 48,
   laterImport: 16,
@@ -35,6 +36,9 @@ const WORTH = {
 };
 /** Imports after so many give way to the members of classes. */
 const FIRST_IMPORTS = 12;
+/** YAML is also how tools dump the state of things, and there a failure is what matters. */
+const FAILED_STATE =
+  /^(?:- )?(?:phase|status|state|reason|result): \W?\w{0,30}(?:Fail|Error|Killed|BackOff|Evicted)\w{0,30}\W?$/i;
 const MAX_PARAMETER_LINES = 12;
 /** What is left of a definition's worth if it is private, or if a member of that name came before. */
 const LESSER_SHARE = 0.9;
@@ -85,6 +89,7 @@ export class SourceReducer extends FileReducer<Code> {
       this.classify(quote, code.replace(INLINE_DECORATORS, ''), isCloser && indent === 0 ? undefined : parent);
     else if (!wasInComment && parent === this.last && parent?.why === 'definition')
       raise(quote, WORTH.summary, 'summary');
+    if (!isComment && FAILED_STATE.test(code)) raise(quote, WORTH.failedState, 'failed state');
     if (!this.last) raise(quote, WORTH.firstLine, 'first line');
     raise(quote, focusWorth(this.hints, code), 'focus');
     if (!isComment && !isAside && !isCloser) {

@@ -7,6 +7,8 @@ const STARTS = [
   /\[?(?:FATAL|CRITICAL|ERROR|WARN(?:ING)?|FAIL(?:ED)?)\]?:?[\t ]{1,8}[^\s:=]/,
   /\[?\d{4}-\d\d-\d\d[ T]\d\d:\d\d/,
   /[\w./-]{1,200}(?::\d{1,7}(?::\d{1,5})?|\(\d{1,7},\d{1,5}\)): /,
+  /TAP version \d|(?:not )?ok \d{1,6}(?: - |$)|# Subtest: |=== RUN |running \d{1,6} tests?$|[✓✔✕✖▶] /,
+  /(?:PHP )?(?:Fatal|Parse) error: |[^\s#].{0,200} at \S{1,200} line \d{1,7}\.$/,
   /g?make(?:\[\d\])?: |(?:\/[\w/]{1,20})?(?:ba|z)?sh: |={3,80} \w/,
   /[\w./-]{1,80}: .{0,200}(?:No such file or directory|Permission denied|not found)$/,
 ];
