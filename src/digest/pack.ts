@@ -33,7 +33,7 @@ export interface Layout {
   closesGaps?: boolean | undefined;
 }
 
-export interface Packed {
+interface Packed {
   /** Lines that each end with a line feed. */
   text: string;
   shown: ShownLine[];

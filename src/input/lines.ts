@@ -3,7 +3,7 @@ import split2 from 'split2';
 import { Line, type LineSink, type Skimmer } from './line.js';
 import { completeBytes, EMPTY_LINE, extend, finish, type LongLine } from './long-line.js';
 import { BLOCK_BYTES, Field, scanLines } from './scan.js';
-import { ALARM, CARRIAGE_RETURN, type Excerpt, LINE_FEED } from './text.js';
+import { ALARM, type Excerpt, LINE_FEED } from './text.js';
 
 /** Longer lines are clamped. This is above the records and paragraphs that tools put on one line. */
 const MAX_LINE_BYTES = 64 << 10;
@@ -13,7 +13,7 @@ const MIN_RUN_LINES = 8;
 const MAX_RUN_BYTES = 32 << 10;
 const LINE_END = Buffer.of(LINE_FEED);
 
-export interface LineOptions {
+interface LineOptions {
   stderr?: boolean;
   /** The number of the last line so far. Readers of stdout and stderr share one. */
   counter?: { lines: number };
@@ -174,7 +174,7 @@ export class LineReader {
     const controls = records[at + Field.Controls] !== 0;
     const low = records[at + Field.FormLow]!;
     const high = records[at + Field.FormHigh]!;
-    const text = raw.charCodeAt(raw.length - 1) === CARRIAGE_RETURN ? raw.slice(0, -1) : raw;
+    const text = raw.endsWith('\r') ? raw.slice(0, -1) : raw;
     return new Line(number, text, controls, this.stderr, low, high, records[at + Field.Detail]!);
   }
 }

@@ -5,7 +5,7 @@ const isLowSurrogate = (code: number): boolean => code >= 0xdc00 && code <= 0xdf
 
 /** `at`, or one less where cutting there would split a surrogate pair. */
 export function boundary(text: string, at: number): number {
-  return at > 0 && isLowSurrogate(text.charCodeAt(at)) ? at - 1 : at;
+  return at > 0 && at < text.length && isLowSurrogate(text.charCodeAt(at)) ? at - 1 : at;
 }
 
 /** A copy that shares no memory with `text`. V8's substrings point into their source, so a kept one pins a chunk. */

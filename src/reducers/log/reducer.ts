@@ -11,7 +11,7 @@ import { WARNING } from './severity.js';
 import { dataIn } from './shapes.js';
 
 /** The log reducer's share of another reducer's digest. */
-export interface LogCandidates {
+interface LogCandidates {
   candidates: Candidate[];
   remarks: string[];
   failures: number;

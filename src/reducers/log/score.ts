@@ -6,7 +6,7 @@ import { FAILED_TEST } from './severity.js';
 import { type Group, raise, type Row } from './rows.js';
 import { discountEchoes, foldFamiliar, limitBackground } from './trim.js';
 
-export interface Situation {
+interface Situation {
   exitCode: number | undefined;
   /** The characters that there are to fill. */
   room: number;

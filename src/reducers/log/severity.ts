@@ -2,46 +2,44 @@
 import { anyOf, firstMatch, PASSED, type Rows } from './patterns.js';
 
 export interface Severity {
+  /** Tells it from the others in a hash. */
+  readonly id: number;
   /** What the first line of its shape is worth. */
   readonly weight: number;
   readonly label: string;
-  readonly level?: 'failure' | 'warning';
+  readonly level: 'failure' | 'warning' | undefined;
   /** It says that something failed but not why, so the lines before it matter more than usual. */
-  readonly isVerdict?: boolean;
+  readonly isVerdict: boolean;
   /** It comes from a CI runner, and marks a step as failed. What follows the last of these is clean-up. */
-  readonly failsStep?: boolean;
+  readonly failsStep: boolean;
 }
 
-export const PLAIN: Severity = { weight: 0, label: 'line' };
-const CRASH: Severity = { weight: 125, label: 'crash', level: 'failure' };
-export const FAILURE: Severity = { weight: 100, label: 'failure', level: 'failure' };
-export const FAILED_TEST: Severity = { weight: 97, label: 'failed test', level: 'failure' };
-const TRACE: Severity = { weight: 45, label: 'start of a trace', level: 'failure' };
-export const VERDICT: Severity = { weight: 60, label: 'verdict', level: 'failure', isVerdict: true };
-const STEP_VERDICT: Severity = { ...VERDICT, weight: 90, label: 'failed step', failsStep: true };
-const STEP_FAILURE: Severity = { ...FAILURE, failsStep: true };
-const TROUBLE: Severity = { weight: 55, label: 'likely failure', level: 'failure' };
-/** A linter's or compiler's line that has a place or a code, but no word for its level. */
-const DIAGNOSTIC: Severity = { weight: 40, label: 'diagnostic' };
-const SUSPECT: Severity = { weight: 22, label: 'sign of trouble' };
-export const WARNING: Severity = { weight: 18, label: 'warning', level: 'warning' };
-const SUSPECT_WARNING: Severity = { weight: 28, label: 'warning', level: 'warning' };
+let nextId = 0;
 
-export const SEVERITIES = [
-  PLAIN,
-  CRASH,
-  FAILURE,
-  FAILED_TEST,
-  TRACE,
-  VERDICT,
-  STEP_VERDICT,
-  STEP_FAILURE,
-  TROUBLE,
-  DIAGNOSTIC,
-  SUSPECT,
-  WARNING,
-  SUSPECT_WARNING,
-];
+/** All are made here so that they share one layout, which keeps the code that reads them fast. */
+function severity(
+  weight: number,
+  label: string,
+  level?: Severity['level'],
+  { isVerdict = false, failsStep = false } = {},
+): Severity {
+  return { id: nextId++, weight, label, level, isVerdict, failsStep };
+}
+
+export const PLAIN = severity(0, 'line');
+const CRASH = severity(125, 'crash', 'failure');
+export const FAILURE = severity(100, 'failure', 'failure');
+const STEP_FAILURE = severity(100, 'failure', 'failure', { failsStep: true });
+export const FAILED_TEST = severity(97, 'failed test', 'failure');
+const STEP_VERDICT = severity(90, 'failed step', 'failure', { isVerdict: true, failsStep: true });
+export const VERDICT = severity(60, 'verdict', 'failure', { isVerdict: true });
+const TROUBLE = severity(55, 'likely failure', 'failure');
+const TRACE = severity(45, 'start of a trace', 'failure');
+/** A linter's or compiler's line that has a place or a code, but no word for its level. */
+const DIAGNOSTIC = severity(40, 'diagnostic');
+const SUSPECT_WARNING = severity(28, 'warning', 'warning');
+const SUSPECT = severity(22, 'sign of trouble');
+export const WARNING = severity(18, 'warning', 'warning');
 
 const ERROR_ABROAD = anyOf(
   'i',

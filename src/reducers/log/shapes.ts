@@ -5,7 +5,7 @@ import type { Line } from '../../input/line.js';
 import { shorten } from '../../input/text.js';
 import { bodyOf } from './prefix.js';
 import { type Heading, headingOf } from './roles.js';
-import { figuresOf, PLAIN, SEVERITIES, type Severity, severityOf } from './severity.js';
+import { figuresOf, PLAIN, type Severity, severityOf } from './severity.js';
 import { type Data, Form, Shape, Template } from './tallies.js';
 import { Words } from './words.js';
 
@@ -126,7 +126,9 @@ export class Shapes {
 /** What a line is if it is not text. Tools wrap base64 at 64 or 76 characters. */
 export function dataIn({ text, binary }: Line): Data | undefined {
   if (binary) return 'binary data';
-  return (text.length === 64 || text.length === 76) && blobKind(text) === 'base64' ? 'base64' : undefined;
+  return (text.length === 64 || text.length === 76) && !/[ .]/.test(text) && blobKind(text) === 'base64'
+    ? 'base64'
+    : undefined;
 }
 
 function judgedPart(line: Line): string {
@@ -135,5 +137,5 @@ function judgedPart(line: Line): string {
 
 /** What keeps shapes apart besides their words. */
 function kindOf({ stderr }: Line, severity: Severity, figures: number): number {
-  return (Math.imul(figures, 256) + 2 * SEVERITIES.indexOf(severity) + (stderr ? 1 : 0)) | 0;
+  return (Math.imul(figures, 256) + 2 * severity.id + (stderr ? 1 : 0)) | 0;
 }
