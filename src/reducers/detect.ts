@@ -77,10 +77,11 @@ export function detect(sample: Buffer, hints: Hints): Detection {
   const [borneOut] =
     looks.find(([kind, test]) => (kind === named || expected.includes(kind)) && test(start, true)) ?? [];
   if (borneOut) return { kind: borneOut, reason: 'the hints and the first lines agree on it' };
-  const data = detectData(text, hints);
-  if (data) return data;
   // Most input is a log, which is spared the tests if it shows at once.
   const isLogged = start.lines.slice(0, 5).every((line) => LOGGED.test(line));
+  const mayHoldData = !isLogged || /^[[{]/m.test(text) || /[\t,;]\D/.test(start.lines[0] ?? '');
+  const data = mayHoldData && detectData(text, hints);
+  if (data) return data;
   const [seen] = looks.find(([, test]) => !isLogged && test(start, false)) ?? [];
   if (seen) return { kind: seen, reason: 'the first lines look like it' };
   if (PROSE_TOOLS.has(hints.tool ?? '')) return { kind: 'prose', reason: 'the tool gives documents' };

@@ -91,8 +91,8 @@ const HARMLESS = anyOf(
 
 const LOG_LEVEL = anyOf(
   '',
-  /(?:^|[\s[|(<-])(TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|ERR|SEVERE|FATAL|CRIT(?:ICAL)?|ALERT|EMERG)(?=[\s\]|):>[])/,
-  /(?:\[(?:\w{1,12}:)?|\b(?:level|severity|lvl)"?[=:] ?"?)(trace|debug|info|notice|warn(?:ing)?|error|fatal|crit(?:ical)?|alert|emerg|[1-6]0(?=[,}]))(?=[\]"\s,}])/,
+  /(?:^|[\s[|(<-])(TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|ERR|SEVERE|FATAL|CRIT(?:ICAL)?|ALERT|EMERG)(?=[\s\]|):>[])(?!: {0,8}0$)/,
+  /(?:\[(?:\w{1,12}:)?|(?<!-)\b(?:level|severity|lvl)"?[=:] ?"?)(trace|debug|info|notice|warn(?:ing)?|error|fatal|crit(?:ical)?|alert|emerg|[1-6]0(?=[,}]))(?=[\]"\s,}])/,
   /^ {0,2}\d{1,6} {1,5}\d{1,6} ([VDIWEF]) |^([IWEF])\d{4} \d\d:|^([VDIWEF])\/\w/,
 );
 /** A level further into the line than this is part of the message. */
@@ -207,13 +207,12 @@ export function severityOf(body: string, hasKeyword = true): Severity {
   if (!hasKeyword && !MARK.test(body)) return PLAIN;
   const overriding = firstMatch(OVERRIDING_ROWS, body);
   if (overriding) return overriding;
-  const text = body.replace(HARMLESS, ' ');
-  const match = LOG_LEVEL.exec(text.slice(0, LEVEL_CHARS));
-  if (!match) return wordedSeverity(text);
+  const match = LOG_LEVEL.exec(body.slice(0, LEVEL_CHARS));
+  if (!match) return wordedSeverity(body.replace(HARMLESS, ' '));
   const level = LEVELS[match.findLast(Boolean)![0]!.toLowerCase()] ?? PLAIN;
   if (level.level === 'failure') return level;
   // The program's own level outranks its words, but words still set one line above another of that level.
-  const message = text.slice(match.index + match[0].length);
+  const message = body.slice(match.index + match[0].length).replace(HARMLESS, ' ');
   if (CRASHED.test(message)) return CRASH;
   const isTroubled =
     (STRONG_TROUBLE.test(message) && STRONG_TROUBLE.test(message.replace(NAME, '_'))) || SERVER_ERROR.test(message);

@@ -47,6 +47,7 @@ const LINES = {
     'Found 0 errors. Watching for file changes.',
     'Tests run: 4, Failures: 0, Errors: 0',
     'page synced errors=0 failed=0',
+    'server --log-level=error --port 80',
     'gcc -Werror -Wall -c a.c',
     'Compiling thiserror v1.0.0',
     'Downloading error-ex-1.3.2.tgz',
