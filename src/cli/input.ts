@@ -6,6 +6,8 @@ import { cannot } from './output.js';
 import { Progress } from './progress.js';
 
 const STDIN = 0;
+/** Up to here the heap stays small by itself. The build's sample is below it, as bytecode holds only for unchanged V8 flags. */
+const SMALL_BYTES = 32 << 10;
 const RETRY_MS = 10;
 
 /** Opens a file, or standard input without one or for `-`. */
@@ -42,7 +44,7 @@ export async function* chunksOf(descriptor: number): AsyncGenerator<Buffer> {
       let total = 0, length;
       (length = isFile ? readSync(descriptor, buffer) : await readPipe(descriptor, buffer));
     ) {
-      if ((total += length) >= BLOCK_BYTES) await limitHeapGrowth();
+      if ((total += length) > SMALL_BYTES) await limitHeapGrowth();
       progress.add(length);
       yield buffer.subarray(0, length);
     }
