@@ -19,5 +19,5 @@ exec node "$ADAPTERS/../compare.js" \
   --tool 'headroom-ai=python "$ADAPTERS/headroom_tool.py"' \
   --tool 'rtk=sh "$ADAPTERS/rtk.sh"' \
   --tool 'noisegate-hermes=noisegate reduce --tool terminal --command="$COMMAND" --max-chars "$BUDGET"' \
-  --tool 'tokenjuice="$NODE" "$ADAPTERS/tokenjuice.js"' \
+  --tool 'tokenjuice="$NODE" "$ADAPTERS/tokenjuice.js" # takes BUDGET' \
   "$@"
