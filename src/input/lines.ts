@@ -99,7 +99,10 @@ export class LineReader {
 
   /** Takes the first lines of a block of whole lines, and returns how many bytes they had. */
   private readWhole(block: Buffer): number {
-    const records = (this.records = scanLines(block));
+    const records = scanLines(block);
+    // The sink may scan nested text meanwhile. One array is reused, as V8 lets 64 MB of dead ones pile up.
+    if (this.records.length < records.length) this.records = new Int32Array(2 * records.length);
+    this.records.set(records);
     let count = 0;
     while (count * Field.Count < records.length && this.start(count + 1) - this.start(count) <= MAX_LINE_BYTES) count++;
     if (count === 0) return this.readPart(block);

@@ -47,12 +47,11 @@ function load(): { scanner: Scanner; input: Uint8Array; records: Int32Array } {
 
 let loaded: ReturnType<typeof load> | undefined;
 
-/** Records for the first lines of `bytes`, which ends with a line feed. Call again with the rest for more. */
+/** Records for the first lines of `bytes`, which ends with a line feed. They hold until the next scan. */
 export function scanLines(bytes: Uint8Array): Int32Array {
   const { scanner, input, records } = (loaded ??= load());
   input.set(bytes);
-  // A copy, because a reducer may scan nested text while its caller still reads these.
-  return records.slice(0, scanner.scan(bytes.length) * Field.Count);
+  return records.subarray(0, scanner.scan(bytes.length) * Field.Count);
 }
 
 /** The length that UTF-8 `bytes`, at most a block, have as a string, without decoding them. */
