@@ -11,10 +11,6 @@ export class Sketch {
     this.counts = new Uint8Array(slots);
   }
 
-  count(hash: number): number {
-    return this.counts[hash & (this.counts.length - 1)]!;
-  }
-
   /** Returns the count before this addition. */
   add(hash: number): number {
     const { counts } = this;

@@ -192,7 +192,7 @@ export class Collector implements Skimmer {
     for (const { line, shape } of this.store.onScreen().slice(0, count)) {
       const form = this.shapes.formOf(line);
       line.erased = true;
-      if (form && form.seen > 0 && --form.seen === 0) shape.forms--;
+      if (form.seen > 0 && --form.seen === 0) shape.forms--;
       shape.count--;
       if (shape.template) shape.template.count--;
       if (shape.severity.level === 'failure') this.totals.failures--;

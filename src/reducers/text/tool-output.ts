@@ -1,3 +1,5 @@
+import { anyOf } from '../log/patterns.js';
+
 /** Starts of lines that a running program prints, and that code and prose do not have. */
 const STARTS = [
   /Traceback \(most recent call last\)/,
@@ -12,7 +14,7 @@ const STARTS = [
   /g?make(?:\[\d\])?: |(?:\/[\w/]{1,20})?(?:ba|z)?sh: |={3,80} \w/,
   /[\w./-]{1,80}: .{0,200}(?:No such file or directory|Permission denied|not found)$/,
 ];
-const TOOL_OUTPUT = new RegExp(`^(?:${STARTS.map(({ source }) => source).join('|')})`);
+const TOOL_OUTPUT = new RegExp(`^(?:${anyOf('', ...STARTS).source})`);
 
 export function isToolOutput(text: string): boolean {
   return TOOL_OUTPUT.test(text);
