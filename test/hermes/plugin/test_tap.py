@@ -78,7 +78,13 @@ class BacklogTest(PluginCase):
             for chunk in ["error: the first\n", *[routine(100)] * 1000, "the last line"]:
                 tap.feed(chunk)
         early = {"output": "Hermes' own tail"}
-        with patch.object(engine, "call", return_value={"text": ""}):
+        call = engine.call
+
+        # Only the look is answered here. The tap's sender may call at any moment, and must reach the engine.
+        def answer_look(method, *rest):
+            return {"text": ""} if method == "tap.look" else call(method, *rest)
+
+        with patch.object(engine, "call", answer_look):
             self.assertEqual(tap.look(early, "output", 0)["last_output"], early["output"])
         os.kill(pid, signal.SIGCONT)
         tap.end()
