@@ -11,6 +11,8 @@ export interface Candidate extends ShownLine {
   suffix?: string | undefined;
   /** A candidate without which this one makes no sense, or would mislead. It is shown whenever this one is. */
   needs?: Candidate | undefined;
+  /** A longer cut of a long line. It takes the place of `text` where the room is worth less to other lines. */
+  fuller?: string | undefined;
   stderr?: boolean | undefined;
   /** Set on a row that Weir made, such as a count, as against one that quotes the input. */
   isMarker?: boolean | undefined;
@@ -47,6 +49,8 @@ export const MAX_BRIDGED_LINES = 3;
 const MAX_FILLER_CHARS = 64;
 /** Added to each cost in ranking, so that a line does not win by being short alone. */
 export const COST_OFFSET = 80;
+/** What the middle of a long line is worth, as a share of the line's score. */
+const FULLER_SHARE = 0.3;
 
 const lastOf = (candidate: Candidate): number => candidate.lastLine ?? candidate.line;
 
@@ -79,6 +83,15 @@ class Page {
     const at = this.chosen.lastIndexOf(candidate, this.placeOf(candidate));
     this.chosen.splice(at, 1);
     this.cost -= this.costAt(candidate, this.chosen[at - 1], this.chosen[at]);
+  }
+
+  /** Shows `fuller` in the place of a chosen candidate, if that fits. */
+  widen(chosen: Candidate, fuller: Candidate, room: number): void {
+    const at = this.chosen.indexOf(chosen);
+    const cost = this.cost + this.measure(display(fuller)) - this.measure(display(chosen));
+    if (at < 0 || cost > room) return;
+    this.chosen[at] = fuller;
+    this.cost = cost;
   }
 
   toString(): string {
@@ -144,11 +157,19 @@ function closeGaps(page: Page, room: number): void {
 export function pack(candidates: Candidate[], room: Room, layout: Layout): Packed {
   const page = new Page(candidates, layout, room.measure ?? ((text) => text.length));
   const worth = ({ score, text }: Candidate): number => score / Math.sqrt(text.length + COST_OFFSET);
-  const wanted = candidates.filter(({ score }) => score > 0).sort((a, b) => worth(b) - worth(a));
+  const clipped = new Map<Candidate, Candidate>();
+  for (const line of candidates) {
+    if (line.fuller) clipped.set({ ...line, text: line.fuller, score: line.score * FULLER_SHARE }, line);
+  }
+  const wanted = [...candidates, ...clipped.keys()]
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => worth(b) - worth(a));
   const placed = new Set<Candidate>();
   let bestLeftOut = 0;
   for (const candidate of wanted) {
-    if (placed.has(candidate)) continue;
+    const shorter = clipped.get(candidate);
+    if (shorter) page.widen(shorter, candidate, room.chars);
+    if (shorter || placed.has(candidate)) continue;
     // Closing a gap saves its marker, so a line a little longer than the room that is left may still fit.
     const hopeless = page.cost + candidate.text.length > room.chars + 30;
     const group: Candidate[] = [];

@@ -22,13 +22,11 @@ const MAX_BLOCK_ROWS = 120;
 /** A heading further back than this is about something else. */
 const MAX_HEADING_DISTANCE = 400;
 
-const isTimed = (row: Row): boolean => row.timeEnd > row.start;
-
 const isBoundary = ({ entry }: Row): boolean => entry.shape.heading === 'title' || entry.shape.heading === 'section';
 
 function isRoutine(row: Row, anchor: Row): boolean {
   const isCommon = row.group.count > Math.max(ROUTINE_COUNT, 2 * anchor.group.count);
-  if (row.role === 'text') return isCommon && (row.indent <= anchor.indent || isTimed(row));
+  if (row.role === 'text') return isCommon && (row.indent <= anchor.indent || row.isTimed);
   return row.role === 'passed';
 }
 
@@ -42,14 +40,14 @@ function holdAfter(row: Row, anchor: Row, direction: number): number {
   if (row.severity.level === 'warning' && row.indent <= anchor.indent) return anchor.severity.isVerdict ? 0.8 : 0.15;
   // The next failure has a block of its own.
   if (row.isFailure) return anchor.severity.isVerdict && direction < 0 ? 0.9 : 0.55;
-  return isTimed(row) ? 0.45 : 1;
+  return row.isTimed ? 0.45 : 1;
 }
 
 /** Of lines that are common in the whole log, a block needs one at most. `groups` are those that it has so far. */
 function noveltyInBlock(row: Row, anchor: Row, groups: Set<Group>): number {
   if (row.group.count <= ROUTINE_COUNT) return 1;
   if (groups.has(row.group)) return isRoutine(row, anchor) ? 0 : 0.15;
-  return isTimed(row) ? 0.15 : 1;
+  return row.isTimed ? 0.15 : 1;
 }
 
 /** The places and quoted source under each warning. Shown beside a failure, they would pass for its own. */

@@ -70,7 +70,8 @@ export class Collector implements Skimmer {
     if (form.data) this.totals.data[form.data] += line.length;
     const { shape } = form;
     const isNew = shape.lastLine === 0;
-    const repeat = this.repeatsOf(form);
+    // Further repeats may have been counted without being tallied yet, so their number must not matter.
+    const repeat = Math.min(this.repeatsOf(form), MAX_REPEATS);
     const variant = this.variantOf(form);
     const entry: Entry = { line, shape, variant, repeat, heading: undefined, section: undefined, wanted };
     const priority = priorityOf(shape, variant, repeat);

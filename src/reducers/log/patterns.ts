@@ -14,6 +14,6 @@ export function firstMatch<T>(rows: Rows<T>, text: string): T | undefined {
 /** A passing or skipped test, which may be called anything. */
 export const PASSED = anyOf(
   '',
-  /^\s{0,40}(?:[✓✔√○↓✅☑﹣]|(?:--- )?(?:PASS|SKIP|XFAIL|XPASS)(?:ED|PED)?\b|ok\s|=== (?:RUN|PAUSE|CONT|NAME)|# Subtest: |\[ {1,8}(?:OK|RUN|SKIPPED) {1,8}\]|\(pass\))/,
+  /^\s{0,40}(?:[✓✔√○↓✅☑﹣]|(?:--- )?(?:PASS|SKIP|XFAIL|XPASS)(?:ED|PED)?\b|ok(?:\s|$)|=== (?:RUN|PAUSE|CONT|NAME)|# Subtest: |\[ {1,8}(?:OK|RUN|SKIPPED) {1,8}\]|\(pass\))/,
   /\s(?:PASSED|SKIPPED|XFAIL|XPASS)\b(?!:)|\.\.\. ?(?:ok|ignored|skipped)\b|\.{3} {0,8}(?:Passed|Skipped)\b/,
 );

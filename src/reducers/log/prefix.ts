@@ -6,9 +6,23 @@ const RUNNER_TIME = /\ufeff?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6,9}Z(?: |$)/y;
 /** A time at the start of a line, as programs write it. */
 const TIME = anyOf(
   'y',
-  /\[?(?:\d{1,4}[-/.]\d\d(?:[-/.]\d{1,4})?[T -]|(?:[A-Z][a-z]{2} ){1,2} ?\d\d? )?\d\d?:\d\d?:\d\d?(?:[.,:]\d{1,9})?(?:Z| ?[+-]\d\d:?\d\d| [AP]M| UTC| \d{4}(?=\]))?\]?(?: - |[ ,:|] ?)/,
+  /\[?(?:\d{1,4}[-/.]\d\d(?:[-/.]\d{1,4})?[T -]|(?:[A-Z][a-z]{2} ){1,2} ?\d\d? )?\d\d?:\d\d?:\d\d?(?:[.,:]\d{1,9})?(?:Z| ?[+-]\d\d:?\d\d| [AP]M| UTC| \d{4}(?=\]))?\]?(?: - |[,:|] ?| )/,
   /\[ {0,8}\d{1,8}\.\d{3,6}\] /,
 );
+
+/** What a tool that runs other programs puts before each of their lines, to say whose it is. */
+const TAG = anyOf(
+  'y',
+  // BuildKit, and Compose or Foreman.
+  /(?:#\d{1,3} \d{1,5}\.\d{1,3}|[a-z][\w.-]{0,60} {1,40}\|)(?: |$)/,
+  // Turborepo, and pnpm.
+  /(?:(?:@[\w-]{1,40}\/)?[a-z][\w-]{0,40}:|[a-z]{1,20}\/[\w/-]{1,60} )[a-z][a-z\d:-]{0,40}:(?: |$)/,
+  // concurrently or kubectl, and syslog.
+  /(?:\[[a-z\d][\w/.-]{0,80}\]|[\w.-]{1,60} [\w./()-]{1,60}\[\d{1,8}\]:)(?: |$)/,
+);
+/** What looks like a tag may be the line's level. */
+const LEVEL =
+  /\b(?:trace|debug|info|notice|note|warn(?:ing)?|err(?:or)?|fail(?:ed)?|fatal|crit(?:ical)?|alert|emerg)\b/;
 
 function endOfRunnerTime(text: string, from: number): number {
   RUNNER_TIME.lastIndex = from;
@@ -29,10 +43,19 @@ export function endOfTime(text: string, from: number): number {
   return TIME.test(text) ? TIME.lastIndex : from;
 }
 
-/** The line without the times before it. */
-export function bodyOf(text: string): string {
-  return text.slice(endOfTime(text, runnerPrefixLength(text)));
+/** Where the line goes on after a tag at `from` and the tagged program's own time, or `from` if there is no tag. */
+export function endOfTag(text: string, from: number): number {
+  TAG.lastIndex = from;
+  const tag = TAG.exec(text)?.[0];
+  return tag === undefined || LEVEL.test(tag) ? from : endOfTime(text, from + tag.length);
 }
+
+export const withoutTimes = (text: string): string => text.slice(endOfTime(text, runnerPrefixLength(text)));
+
+export const withoutTag = (text: string): string => text.slice(endOfTag(text, 0));
+
+/** The line as its program would print it by itself, and without a time. */
+export const bodyOf = (text: string): string => withoutTag(withoutTimes(text));
 
 /** Leading columns of times, ids and hosts, of which one is a time. The first may be a tag. */
 const STAMP = /(?:\S{1,12} )?(?:[^\s\d]{0,40}\d\S{0,60} {1,6}){1,8}/y;

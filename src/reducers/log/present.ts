@@ -19,6 +19,8 @@ const MARKS = /^\s{0,12}[|?E][\s|]{0,200}[\^~+-]|^ {1,200}[\^~]/;
 const PADDING = /(?<=\S) {8,}/g;
 /** A line that scores this much will be shown, so it need not be counted in another line's marker. */
 const SURE_SCORE = 25;
+/** How much of the room one line may take, when nothing better needs it. */
+const LONG_LINE_SHARE = 1 / 3;
 
 function widthOf({ isFailure, score }: Row, room: number): number {
   const width = Math.min(Math.max(room / 12, Math.min(room / 4, 240)), 600);
@@ -43,6 +45,7 @@ export function presentable(
   const needed = new Set(rows.map((row) => (row.score > 0 ? row.needs : undefined)));
   for (const row of needed) needed.add(row?.needs);
   const candidates = new Map<Row, Candidate>();
+  const fullWidth = Math.floor(room * LONG_LINE_SHARE);
   let sinceWanted = 0;
   for (const row of rows) {
     const { line, why, score, role } = row;
@@ -59,9 +62,14 @@ export function presentable(
       line.cuts || isAligned ? whole : whole.replace(RULE, (rule) => rule.slice(0, 3)).replace(PADDING, '  ');
     if (isWanted && start > 0) remarks.add('leading times cut');
     if (isWanted && text !== whole) remarks.add('rules and padding cut');
+    const excerpt = { text, cuts: shiftCuts(line.cuts, start) };
+    const width = widthOf(row, room);
+    // The cause may be anywhere in a long message, and so may the difference between two long values.
+    const isTelling = role === 'detail' || (row.isFailure && role !== 'library frame');
     candidates.set(row, {
       line: line.number,
-      text: clip({ text, cuts: shiftCuts(line.cuts, start) }, widthOf(row, room), wanted),
+      text: clip(excerpt, width, wanted),
+      fuller: isTelling && Math.min(text.length, fullWidth) > width ? clip(excerpt, fullWidth, wanted) : undefined,
       score,
       why,
       level: row.severity.level,

@@ -14,9 +14,8 @@ const HEADINGS: Rows<Heading> = [
 
 const PATH = /^[\w./\\:@~-]{3,240}$(?<=\.[a-z]{1,6}:?)/i;
 
-/** `words` counts those that are not masked. */
-export function headingOf(body: string, words: number): Heading | undefined {
-  return words <= 1 && PATH.test(body) ? 'path' : firstMatch(HEADINGS, body);
+export function headingOf(body: string): Heading | undefined {
+  return !body.includes(' ') && PATH.test(body) ? 'path' : firstMatch(HEADINGS, body);
 }
 
 export type Role =
@@ -62,9 +61,12 @@ const ROLES: Rows<Role> = [
   [FRAME, 'frame'],
 ];
 
+/** A bar down the side of a report, as against the one beside quoted source, which has numbers and marks. */
+const SIDE_BAR = /^ {0,8}[|│](?= {1,40}(?:[\w/]|[-+] ))/;
+
 /** `body` is a line without its leading time. */
 export function roleOf(body: string): Role {
-  const role = firstMatch(ROLES, body) ?? 'text';
+  const role = firstMatch(ROLES, body.replace(SIDE_BAR, ' ')) ?? 'text';
   return role === 'frame' && LIBRARY.test(body) && !TEST_FILE.test(body) ? 'library frame' : role;
 }
 

@@ -1,5 +1,5 @@
 import type { Line } from '../../input/line.js';
-import { endOfTime, runnerPrefixLength } from './prefix.js';
+import { endOfTag, endOfTime, runnerPrefixLength } from './prefix.js';
 import { type Role, roleOf } from './roles.js';
 import type { Severity } from './severity.js';
 import type { Shapes } from './shapes.js';
@@ -26,7 +26,10 @@ export interface Row {
   /** Where the text goes on after a CI runner's prefix, and after the program's own time. */
   readonly start: number;
   readonly timeEnd: number;
+  /** The text after those, and after a tag. */
   readonly body: string;
+  /** Whether it begins an entry of a timed log. A line of a trace does not, even where every line gets a time. */
+  readonly isTimed: boolean;
   readonly indent: number;
   readonly role: Role;
   readonly severity: Severity;
@@ -77,7 +80,11 @@ export function rowsOf(entries: Entry[], shapes: Shapes, update: number): Row[] 
     places.set(shape, place);
     const start = runnerPrefixLength(line.text);
     const timeEnd = endOfTime(line.text, start);
-    const body = line.text.slice(timeEnd).trimEnd();
+    const bodyStart = endOfTag(line.text, timeEnd);
+    const body = line.text.slice(bodyStart).trimEnd();
+    const indent = body.length - body.trimStart().length;
+    const role = roleOf(body.slice(0, ROLE_CHARS));
+    const hasTime = timeEnd > start || (bodyStart > timeEnd && /\d:\d\d:\d/.test(line.text.slice(timeEnd, bodyStart)));
     const { severity } = shape;
     const row: Row = {
       entry,
@@ -86,8 +93,9 @@ export function rowsOf(entries: Entry[], shapes: Shapes, update: number): Row[] 
       start,
       timeEnd,
       body,
-      indent: body.length - body.trimStart().length,
-      role: roleOf(body.slice(0, ROLE_CHARS)),
+      isTimed: hasTime && indent < 2,
+      indent,
+      role,
       severity,
       isFailure: severity.level === 'failure',
       group: place.group,

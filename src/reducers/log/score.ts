@@ -75,7 +75,7 @@ function scoreAlone(row: Row, next: Row | undefined, novelty: number, near: numb
   }
   const namesPassedTests = next?.role === 'passed' && next.indent > row.indent;
   if (role === 'passed' || namesPassedTests || isOld) return 0;
-  const fit = row.timeEnd > row.start ? 1 : (WORTH_ALONE[role] ?? 1);
+  const fit = row.isTimed ? 1 : (WORTH_ALONE[role] ?? 1);
   const worth = (line.stderr ? WORTH.stderr : WORTH.event) * novelty * near * fit * (0.5 + entry.shape.surprise / 2);
   raise(row, worth, group.count > FEW ? 'kind of event' : 'rare line');
   if (role !== 'text' || !pointsAtCode(row, next)) return 0;
@@ -118,9 +118,7 @@ export function score(all: Row[], { exitCode, room, isUpdate }: Situation): void
   const failedStep = rows.findLast(({ severity }) => severity.failsStep);
   const end = failedStep ?? rows.at(-1)!;
   // Without an exit code, the closing lines tell whether the run ended in its failure.
-  const endsBadly = rows
-    .slice(-CLOSING_WORTH.length)
-    .some(({ isFailure, start, timeEnd }) => isFailure && start === timeEnd);
+  const endsBadly = rows.slice(-CLOSING_WORTH.length).some(({ isFailure, isTimed }) => isFailure && !isTimed);
   const failed = failedStep !== undefined || (exitCode === undefined ? endsBadly : exitCode !== 0);
   const nearness = nearnessTo(end, rows);
   const novelties = noveltiesOf(rows, failed);

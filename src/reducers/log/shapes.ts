@@ -3,7 +3,7 @@ import { HashTable } from '../../bounded/table.js';
 import { blobKind } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { shorten } from '../../input/text.js';
-import { bodyOf } from './prefix.js';
+import { withoutTag, withoutTimes } from './prefix.js';
 import { type Heading, headingOf } from './roles.js';
 import { figuresOf, PLAIN, type Severity, severityOf } from './severity.js';
 import { type Data, Form, Shape, Template } from './tallies.js';
@@ -58,15 +58,15 @@ export class Shapes {
 
   /** A shape for a line that must leave no trace in the tables. */
   preview(line: Line): Shape {
-    return new Shape(severityOf(judgedPart(line)), undefined, 1, 0, undefined);
+    return new Shape(severityOf(withoutTag(judgedPart(line))), undefined, 1, 0, undefined);
   }
 
   /** The template that a line would join now. The first shapes of a template came before it was known. */
   templateOf(line: Line, { severity, template }: Shape): Template | undefined {
     if (template || this.templates.isEmpty) return template;
-    const body = judgedPart(line);
-    const { hash, terms, count, hasKeyword } = this.words.read(body);
-    const kind = kindOf(line, severity, hasKeyword ? figuresOf(body) : 0);
+    const text = judgedPart(line);
+    const { hash, terms, count, hasKeyword } = this.words.read(text);
+    const kind = kindOf(line, severity, hasKeyword ? figuresOf(text) : 0);
     let found: Template | undefined;
     for (let word = 0; word < count && !found; word++) found = this.templates.get((hash - terms[word]!) | 0, kind);
     return found;
@@ -79,11 +79,13 @@ export class Shapes {
   }
 
   private analyse(line: Line, given: Severity | undefined): Form {
-    const body = judgedPart(line);
-    const { hash, count, hasKeyword } = this.words.read(body);
+    const data = dataIn(line);
+    const text = judgedPart(line, data);
+    const { hash, count, hasKeyword } = this.words.read(text);
+    const body = withoutTag(text);
     const severity = given ?? severityOf(body, hasKeyword);
-    const figures = hasKeyword ? figuresOf(body) : 0;
-    const heading = headingOf(body, count);
+    const figures = hasKeyword ? figuresOf(text) : 0;
+    const heading = headingOf(body);
     const kind = kindOf(line, severity, figures);
     const key = salted(kind, 8 * count + (heading?.length ?? 0));
     let shape = this.shapes.get(hash, key);
@@ -91,7 +93,7 @@ export class Shapes {
       if (this.shapes.isFull) this.forget();
       this.shapes.set(hash, key, (shape = this.newShape(severity, heading, kind)));
     }
-    return new Form(shape, line.repaints > 0, dataIn(line), figures !== 0);
+    return new Form(shape, line.repaints > 0, data, figures !== 0);
   }
 
   private newShape(severity: Severity, heading: Heading | undefined, kind: number): Shape {
@@ -131,8 +133,8 @@ export function dataIn({ text, binary }: Line): Data | undefined {
     : undefined;
 }
 
-function judgedPart(line: Line): string {
-  return dataIn(line) ? '' : bodyOf(shorten(line, JUDGED_CHARS).text);
+function judgedPart(line: Line, data = dataIn(line)): string {
+  return data ? '' : withoutTimes(shorten(line, JUDGED_CHARS).text);
 }
 
 /** What keeps shapes apart besides their words. */

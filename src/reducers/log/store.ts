@@ -15,8 +15,9 @@ const HEAD_LINES = 8;
 const MAX_SCENE_LINES = 96;
 const LATEST_SCENES = 4;
 const SECTION_SCENES = 16;
-/** A kept line holds more than is ever shown of it. */
+/** The most that can be shown of a line, and of one that reports a failure. */
 const KEPT_CHARS = 1000;
+const KEPT_FAILURE_CHARS = 2000;
 
 /** A line, with what was known of it when it came. */
 export interface Entry {
@@ -155,7 +156,7 @@ export class Store {
   }
 
   keep(entry: Entry): Entry {
-    entry.line.keep(KEPT_CHARS, this.wanted);
+    entry.line.keep(entry.shape.severity.level === 'failure' ? KEPT_FAILURE_CHARS : KEPT_CHARS, this.wanted);
     return entry;
   }
 }

@@ -11,13 +11,22 @@ const COMPARED_ROOMS = 4;
 /** What is left of an event's score when it has no new word. */
 const STALE = 0.03;
 const OPENING_WORDS = 6;
-const WORD = /[\w\u0080-\uffff]+/g;
 
+const wordsOf = ({ body, indent }: Row): string[] =>
+  body.slice(indent, indent + 300).match(/[\w\u0080-\uffff]+/g) ?? [];
 const byScore = (a: Row, b: Row): number => b.score - a.score;
 const roughCost = ({ body }: Row): number => Math.min(body.length, 160) + 20;
 
-/** What is left of a line's score when better lines have said some of its words. */
-function freshness(row: Row, words: string[], said: Set<string>): number {
+/** Lowers a score, but leaves a kind of line in sight: a warning or failure with a word of its own above the background. */
+function lower(row: Row, factor: number): void {
+  const isOwnKind = row.group.rows[0] === row && row.score >= LEAST_SCORE;
+  const least = row.severity.level && factor > 5 * STALE ? Math.min(row.score, BACKGROUND_SCORE) : LEAST_SCORE;
+  row.score = Math.max(row.score * factor, isOwnKind ? least : 0);
+}
+
+/** Lowers a line by how much of it has been said. Returns its words, unless it fell too far to be shown. */
+function discountLine(row: Row, said: Set<string>): string[] | undefined {
+  const words = wordsOf(row);
   let chars = 0;
   let newChars = 0;
   for (const word of words) {
@@ -26,22 +35,29 @@ function freshness(row: Row, words: string[], said: Set<string>): number {
   }
   // Expected and received values differ in very little, and so do two places in one file.
   const least = row.role === 'detail' ? 1 : row.isContext && row.role === 'frame' ? 0.55 : 0.3;
-  return Math.min(1, least + 1.1 * Math.sqrt(newChars / (chars || 1)));
+  const factor = Math.min(1, least + 1.1 * Math.sqrt(newChars / (chars || 1)));
+  lower(row, factor);
+  return factor < 0.7 ? undefined : words;
 }
 
 /**
  * The same for an event in a log that went on, which is news only by its wording. One or two new words may be a short
  * message after a long prefix, or only another name: the more often that happens after one opening, the likelier a name.
  */
-function freshnessOfEvent(words: string[], said: Set<string>, openings: Map<string, number>): number {
+function discountEvent(row: Row, said: Set<string>, openings: Map<string, number>): string[] | undefined {
+  const words = wordsOf(row).filter((word) => !/\d/.test(word));
+  // A short message after a long prefix may be made of words that are old, though it is new.
+  if (row.group.count <= FEW) words.push(words.slice(-2).join(' '));
   const old = words.filter((word) => said.has(word));
   const newWords = words.length - old.length;
-  if (newWords === 0) return STALE;
-  if (newWords > 2 || newWords > old.length) return 1;
-  const opening = old.slice(0, OPENING_WORDS).join(' ');
-  const before = openings.get(opening) ?? 0;
-  openings.set(opening, before + 1);
-  return 0.6 / (1 + before);
+  if (newWords === 0) lower(row, STALE);
+  else if (newWords <= Math.min(2, old.length)) {
+    const opening = old.slice(0, OPENING_WORDS).join(' ');
+    const before = openings.get(opening) ?? 0;
+    openings.set(opening, before + 1);
+    lower(row, 0.6 / (1 + before));
+  }
+  return row.score <= LEAST_SCORE ? undefined : words;
 }
 
 /** Test runners print a failure twice. Its first copy gets the better score, so that one copy is shown whole. */
@@ -68,24 +84,15 @@ export function discountEchoes(rows: Row[], room: number, pinned: Set<Row>, fail
       row.score = 0;
       continue;
     }
-    // In a run that failed, another number may be another fault.
-    const isEvent =
-      !failed && row.entry.wanted === 0 && (row.timeEnd > row.start || (!row.isContext && row.group.count > FEW));
-    const words = (text.slice(0, 300).match(WORD) ?? []).filter((word) => !(isEvent && /\d/.test(word)));
-    // A short message after a long prefix may be made of words that are old, though it is new.
-    if (isEvent && row.group.count <= FEW) words.push(words.slice(-2).join(' '));
-    const factor = pinned.has(row)
-      ? 1
-      : isEvent
-        ? freshnessOfEvent(words, said, openings)
-        : freshness(row, words, said);
-    const isOwnKind = row.group.rows[0] === row && row.score >= LEAST_SCORE;
-    // A kind of warning or failure with a word of its own stays above the background.
-    const least = row.severity.level && factor > 5 * STALE ? Math.min(row.score, BACKGROUND_SCORE) : LEAST_SCORE;
-    row.score = Math.max(row.score * factor, isOwnKind ? least : 0);
     texts.add(text);
-    // A line that has fallen far is unlikely to be shown, so its words do not count as said.
-    if (isEvent ? row.score <= LEAST_SCORE : factor < 0.7) continue;
+    // In a run that failed, another number may be another fault.
+    const isEvent = !failed && row.entry.wanted === 0 && (row.isTimed || (!row.isContext && row.group.count > FEW));
+    const words = pinned.has(row)
+      ? wordsOf(row)
+      : isEvent
+        ? discountEvent(row, said, openings)
+        : discountLine(row, said);
+    if (!words) continue;
     for (const word of words) said.add(word);
     chars -= roughCost(row);
   }

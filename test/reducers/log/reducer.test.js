@@ -1,4 +1,5 @@
 import t from 'tap';
+import { compactToReport } from '../../../dist/compact.js';
 import { compact, createCompactor } from '../../../dist/index.js';
 import { capture, lines, routine } from '../../support/index.js';
 import { CAPTURES } from '../../support/texts.js';
@@ -169,4 +170,49 @@ t.test('in a log that went on, near-copies of a failure leave room for the other
   );
   const text = await digest(log, { budget: 2500, exitCode: 0 });
   for (const event of ['check failure', ...events]) t.match(text, event);
+});
+
+t.test('a run keeps its facts when another tool puts a tag before each line', async (t) => {
+  const tags = {
+    BuildKit: (index) => `#9 ${(index / 37).toFixed(3)} `,
+    Compose: () => 'worker-1  | ',
+    Turborepo: () => '@shop/api:test: ',
+    pnpm: () => 'packages/api test: ',
+    concurrently: () => '[api] ',
+    Jenkins: (index) => `[2026-03-01T10:00:${10 + (index % 50)}.120Z] `,
+    syslog: (index) => `Mar 01 10:00:${10 + (index % 50)} web1 job[4411]: `,
+  };
+  for (const run of ['runs/lint', 'runs/jest-vitest-color', 'runs/mocha-tap']) {
+    const { output, facts } = capture(run);
+    for (const [tool, tag] of Object.entries(tags)) {
+      const tagged = output.split('\n').map((line, index) => tag(index) + line);
+      const text = squeezed(await digest(tagged.join('\n'), { kind: 'log', exitCode: 1 }));
+      const lost = facts.filter((fact) => !text.includes(squeezed(fact)));
+      t.same(lost, [], `${run} under ${tool}`);
+    }
+  }
+});
+
+t.test('a level is not taken for a tag', async (t) => {
+  for (const line of ['[error] the vault is sealed', 'cc1:error: the vault is sealed']) {
+    t.equal((await compactToReport(`${routine(500)}${line}\n`, { kind: 'log' })).failures, 1, line);
+  }
+});
+
+t.test('the middle of a long failure is shown while there is room for it', async (t) => {
+  const fields = (count) => Array.from({ length: count }, (_, index) => `${name(index + 900)}=${index}`).join(' ');
+  const failure = (index) => `ERROR ${name(index * 977)} rejected ${fields(60)} tenant is empty ${fields(60)}`;
+  t.match(await digest(`${routine(500)}${failure(1)}\n${routine(500)}`), 'tenant is empty');
+  const many = await digest(
+    lines(9, (index) => `${failure(index)}\n${routine(50)}`),
+    { exitCode: 1 },
+  );
+  t.ok(many.match(/^ERROR/gm).length >= 3, 'other failures come first');
+});
+
+t.test('a report with a bar down its side keeps its values', async (t) => {
+  const passing = lines(200, (index) => ` ✔ Lists ${name(index * 31)}`);
+  const report = ['Failed asserting that two arrays are identical.', '@@ @@', ' Array &0 (', "     'a' => 1"];
+  const sided = [...report, "-    'b' => 'EUR'", "+    'b' => 'eur'"].map((line) => `   │ ${line}\n`).join('');
+  t.match(await digest(`${passing} ✘ Lists grants\n${sided}${passing}`, { budget: 700, exitCode: 1 }), "'b' => 'eur'");
 });
