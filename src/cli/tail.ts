@@ -71,6 +71,8 @@ class Tail {
         this.notice(`${path} was ${news}${lastLine === undefined ? '' : ` after line ${lastLine}`}`);
       } else if (news) this.feed.write(news);
       this.backlog = news instanceof Buffer ? this.backlog - news.length : 0;
+      // The new file's first lines are read at once, so that they come with the notice.
+      if (typeof news === 'string') continue;
       if (news) await nextTurn();
       else if (deadline < Infinity) break;
       else await new Promise((resolve) => setTimeout(resolve, POLL_MS));

@@ -18,7 +18,8 @@ MAX_PROCESSES = 80
 LOOKS = ("poll", "wait", "kill")
 ENDED = ("exited", "killed", "already_exited")
 NOTICE = re.compile(r"Background process (proc_\w+) [^\n]{0,200}\(exit code")
-READER_SECONDS = 0.5
+# How long Hermes' reader gets for its last chunk. It takes longer only while an orphan holds the pipe.
+READER_SECONDS = 2
 
 
 class Followed:

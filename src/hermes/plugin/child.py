@@ -27,7 +27,7 @@ class Child:
         pipe = subprocess.PIPE
         # A session of its own keeps Ctrl-C in Hermes' terminal away from it. It ends when its stdin does.
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, start_new_session=True)
-        self.is_alive = True
+        self._why_ended = ""
         self.last_answer_at: float | None = None
         self._ids = itertools.count(1)
         self._lock = threading.Lock()
@@ -40,20 +40,24 @@ class Child:
         ):
             threading.Thread(target=loop, args=(stream,), name="weir-engine", daemon=True).start()
 
+    @property
+    def is_alive(self) -> bool:
+        return not self._why_ended
+
     def send(self, method: str, params: Json) -> Future[Json]:
         answer: Future[Json] = Future()
         number = next(self._ids)
         line = json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params})
         with self._lock:
             if not self.is_alive:
-                raise EngineError("the engine has ended")
+                raise EngineError(self._why_ended)
             self._open[number] = answer
         self._outbox.put(f"{line}\n".encode())
         return answer
 
     def stop(self, reason: str) -> None:
         with self._lock:
-            self.is_alive = False
+            self._why_ended = self._why_ended or reason
             unanswered, self._open = self._open, {}
         self._process.kill()
         self._outbox.put(None)
