@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
 import { routine, weir } from '../support/index.js';
-import { jsonLines, startWeir } from './support.js';
+import { jsonLines, startWeir, until, withEnoughTime } from './support.js';
 
 // `cat` prints what the test tells it to, and with an interval of an hour only an early update can show.
 const HOURLY = ['run', '--follow', '--interval', '3600'];
@@ -47,21 +47,28 @@ t.test('routine output comes each interval, and silence prints nothing', async (
 
 t.test('a flood of new failures gives three updates a second at most, each within the budget', async (t) => {
   const flood = `const word = () => Math.random().toString(36).replace(/[^g-z]/g, '');
-    for (const end = Date.now() + 2000; Date.now() < end; ) process.stdout.write('error: ' + [1, 2, 3].map(word).join(' ') + '\\n');`;
-  const started = Date.now();
+    for (;;) require('node:fs').writeSync(1, 'error: ' + [1, 2, 3].map(word).join(' ') + '\\n');`;
+  const started = performance.now();
   const flags = ['--follow', '--json', '--interval', '0', '--budget', '500'];
-  const updates = jsonLines(weir(['run', ...flags, process.execPath, '-e', flood]).stdout);
-  t.ok(updates.length >= 2 && updates.length <= 2 + (3 * (Date.now() - started)) / 1000);
+  const run = startWeir(t, ['run', ...flags, process.execPath, '-e', flood]);
+  await until(() => run.stdout.split('\n').length > 6);
+  run.child.kill();
+  await run.status;
+  const updates = jsonLines(run.stdout);
+  t.ok(updates.length <= 2 + (3 * (performance.now() - started)) / 1000);
   t.ok(updates.every(({ text }) => text.length <= 500));
 });
 
 t.test('with --timeout and --keep', async (t) => {
   const cwd = t.testdir();
-  const flags = ['--timeout', '2', '--keep', 'out'];
-  const { stdout, status } = weir([...HOURLY, ...flags, 'sh', '-c', 'echo a >&2; sleep 100'], { cwd });
+  const command = ['--keep', 'out', 'sh', '-c', 'echo a >&2; : > ready; exec sleep 100'];
+  const { stdout, status, seconds } = await withEnoughTime(
+    (limit) => weir([...HOURLY, '--timeout', String(limit), ...command], { cwd }),
+    () => existsSync(join(cwd, 'ready')),
+  );
   t.equal(status, 124);
   t.match(stdout, /^2> a$/m);
-  t.match(stdout, 'exit 124 · timed out after 2 s · all output in out');
+  t.match(stdout, `exit 124 · timed out after ${seconds} s · all output in out`);
   t.equal(readFileSync(join(cwd, 'out'), 'utf8'), 'a\n');
 });
 

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from '
 import { join } from 'node:path';
 import t from 'tap';
 import { BIN, CLEAN_ENV, routine, weir } from '../support/index.js';
-import { isAlive, start, startWeir, until } from './support.js';
+import { isAlive, start, startWeir, until, withEnoughTime } from './support.js';
 
 const sh = (script, flags = [], options = {}) => weir(['run', ...flags, '--', 'sh', '-c', script], options);
 const FLOOD = 'awk \'BEGIN { for (i = 0; i < 5000; i++) print "INFO worker handled job", i }\'';
@@ -109,10 +109,13 @@ t.test('the command does not outlive a Weir that is killed', async (t) => {
 t.test('--timeout ends the whole tree, also what ignores SIGTERM or has left the group', async (t) => {
   const script = `const { spawn } = require('node:child_process');
     process.on('SIGTERM', () => {});
-    const children = [false, true].map((detached) => spawn('sh', ['-c', 'trap "" TERM; exec sleep 100'], { detached, stdio: 'inherit' }));
-    console.log(process.pid, ...children.map(({ pid }) => pid));`;
-  const { stdout, stderr, status } = weir(['run', '--timeout', '5', process.execPath, '-e', script]);
-  t.strictSame([status, stderr], [124, '[weir: timed out after 5 s]\n']);
+    console.log(String(process.pid));
+    for (const detached of [false, true]) spawn('sh', ['-c', 'trap "" TERM; echo $$; exec sleep 100'], { detached, stdio: 'inherit' });`;
+  const { stdout, stderr, status, seconds } = await withEnoughTime(
+    (limit) => weir(['run', '--timeout', String(limit), process.execPath, '-e', script]),
+    ({ stdout }) => stdout.match(/\d+/g)?.length === 3,
+  );
+  t.strictSame([status, stderr], [124, `[weir: timed out after ${seconds} s]\n`]);
   t.equal(stdout.match(/\d+/g).length, 3);
   await until(() => !stdout.match(/\d+/g).some(isAlive));
 });
@@ -134,7 +137,7 @@ for (const pipes of ['real', "Node's own"]) {
 
 t.test('--keep writes a private copy, in which the line numbers of markers hold', async (t) => {
   const cwd = t.testdir({ 'out.log': 'older and longer\n'.repeat(99_999) });
-  const script = `${FLOOD} >&2 & ${FLOOD}; wait; sleep 0.3; echo "error: lost" >&2; sleep 0.3; ${FLOOD}; printf end`;
+  const script = `${FLOOD} >&2 & ${FLOOD}; wait; echo "error: lost" >&2; ${FLOOD}; printf end`;
   const { stdout } = sh(script, ['--keep', 'out.log'], { cwd });
   const kept = readFileSync(join(cwd, 'out.log'), 'utf8').split('\n');
   t.equal(statSync(join(cwd, 'out.log')).mode & 0o777, 0o600);
@@ -144,8 +147,9 @@ t.test('--keep writes a private copy, in which the line numbers of markers hold'
     ['error: lost', 'end'],
   );
   t.equal(kept.length, 15_002);
-  const [, gapEnd, next] = [...stdout.matchAll(/-(\d+)\]\n(?:2> )?(.*?)(?: {2}\[×.*)?\n/g)].at(-1);
-  t.equal(kept[gapEnd], next);
+  // The streams may come in any order, and the digest and the copy agree on it.
+  const gaps = [...stdout.matchAll(/-(\d+)\]\n(?:2> )?(.*?)(?: {2}\[×.*)?\n/g)];
+  t.ok(gaps.length > 0 && gaps.every(([, end, next]) => kept[end] === next), stdout);
 });
 
 t.test('--keep with a wrong path runs nothing', async (t) => {

@@ -10,6 +10,14 @@ export async function until(condition, describe = () => String(condition)) {
   }
 }
 
+/** Tries with a time limit that doubles, until the limit has left a command the time to get ready. */
+export async function withEnoughTime(attempt, wasReady) {
+  for (let seconds = 1; ; seconds *= 2) {
+    const result = await attempt(seconds);
+    if (wasReady(result) || seconds > 30) return { ...result, seconds };
+  }
+}
+
 /** Starts a program, and collects what it prints. It is killed when the test ends. */
 export function start(t, file, args, options = {}) {
   const child = spawn(file, args, { env: CLEAN_ENV, ...options });

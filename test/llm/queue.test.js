@@ -22,11 +22,14 @@ function clock(t) {
 
 t.test('the deadline covers a body that trickles, and the request is aborted', async (t) => {
   const { llm, arrived } = await stalled(t);
-  const result = fallsBack(t, LOG, { llm: { ...llm, deadlineSeconds: 3 } }, /deadline of 3 s passed/);
+  const timers = t.capture(globalThis, 'setTimeout', setTimeout);
+  const result = fallsBack(t, LOG, { llm: { ...llm, deadlineSeconds: 150 } }, /deadline of 150 s passed/);
   const response = await arrived;
-  const trickle = setInterval(() => response.write(' '), 20);
+  // The timer that was set before the request is the one that ends it, whatever has come since.
+  const [expire] = timers.args().find(([, milliseconds]) => milliseconds === 150_000);
+  for (let piece = 0; piece < 5; piece++) await sleep(20, response.write(' '));
+  expire();
   await Promise.all([result, once(response, 'close')]);
-  clearInterval(trickle);
   t.notOk(response.writableEnded);
 });
 

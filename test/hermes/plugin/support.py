@@ -43,6 +43,11 @@ class PluginCase(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
         self.calls = 0
 
+    def be_patient(self):
+        """No deadline or ping runs out by chance, however slow the machine is."""
+        self.enterContext(unittest.mock.patch.object(module("settings"), "LONGEST_DEADLINE", 300))
+        return {"deadlineSeconds": 300}
+
     def record(self, weir=ROOT / "dist" / "weir.cjs", version=1, **settings):
         file = self.folder / "weir.json"
         stored = {"version": version, "node": shutil.which("node"), "weir": str(weir), "settings": settings}
@@ -50,12 +55,12 @@ class PluginCase(unittest.TestCase):
         return file
 
     def engine(self, **settings):
-        engine = module("engine").Engine(module("settings").read_settings(self.record(**settings)))
+        engine = module("engine").Engine(module("settings").read_settings(self.record(**self.be_patient(), **settings)))
         self.addCleanup(engine.stop)
         return engine
 
     def load(self, **settings):
-        self.record(**settings)
+        self.record(**self.be_patient(), **settings)
         self.ctx = NewerContext(self.addCleanup)
         plugin = importlib.import_module("plugin")
         with unittest.mock.patch.object(plugin, "__file__", str(self.folder / "__init__.py")):

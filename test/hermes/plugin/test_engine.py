@@ -12,16 +12,16 @@ SLOW_SERVER = """
 require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
   const { id, method, params } = JSON.parse(line);
   if (method === 'die') process.exit(1);
-  if (method === 'freeze') return process.kill(process.pid, 'SIGSTOP');
+  if (method === 'freeze') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
   setTimeout(() => console.log(JSON.stringify({ id, result: { ...params, pid: process.pid } })), params.ms ?? 0);
 });
 """
 
 
 class EngineTest(PluginCase):
-    def serving(self, script, **settings):
+    def serving(self, script):
         (self.folder / "server.cjs").write_text(script)
-        return self.engine(weir=self.folder / "server.cjs", **settings)
+        return self.engine(weir=self.folder / "server.cjs")
 
     def test_parallel_calls_share_a_child_and_get_their_own_answers(self):
         engine = self.serving(SLOW_SERVER)
@@ -32,18 +32,26 @@ class EngineTest(PluginCase):
         self.assertEqual(len({answer["pid"] for answer in answers}), 1)
 
     def test_a_slow_answer_misses_the_deadline_and_restarts_nothing(self):
-        engine = self.serving(SLOW_SERVER, deadlineSeconds=8)
+        engine = self.serving(SLOW_SERVER)
         pid = engine.call("echo", {})["pid"]
-        with self.assertRaisesRegex(EngineError, "in time"):
-            engine.call("echo", {"ms": 60_000}, time.monotonic() + 5)
+        with patch.object(module("engine"), "PING_AFTER", 1e-4), patch("threading.Timer") as timer:
+            while not timer.called:
+                with self.assertRaisesRegex(EngineError, "in time"):
+                    engine.call("echo", {"ms": 3_600_000}, time.monotonic() + 0.2)
+        # Its answer comes after those to the pings, which are judged only then.
+        engine.call("echo", {})
+        for (_, judge), _ in timer.call_args_list:
+            judge()
         self.assertEqual(engine.call("echo", {})["pid"], pid)
 
     def test_a_dead_or_silent_child_is_replaced(self):
-        engine = self.serving(SLOW_SERVER, deadlineSeconds=8)
-        for method, cause in (("die", "has ended"), ("freeze", "ping")):
+        engine = self.serving(SLOW_SERVER)
+        for method, cause, ping_after in (("die", "has ended", 1), ("freeze", "ping", 1e-4)):
             pid = engine.call("echo", {})["pid"]
-            with self.assertRaisesRegex(EngineError, cause):
-                engine.call(method, {})
+            child = engine.start()
+            with patch.multiple(module("engine"), PING_AFTER=ping_after, PING_TIMEOUT=1e-4):
+                self.assertRaisesRegex(EngineError, cause, engine.call, method, {})
+            self.assertRaisesRegex(EngineError, cause, child.send, "ping", {})
             with self.assertLogs("weir"):
                 self.assertNotEqual(engine.call("echo", {})["pid"], pid)
 

@@ -69,7 +69,7 @@ class SecretTest(PluginCase):
 
 class BacklogTest(PluginCase):
     def test_a_stalled_engine_holds_up_nothing_and_the_gap_is_counted(self):
-        engine = self.engine(deadlineSeconds=25)
+        engine = self.engine()
         tap = module("tap").Tap(engine, "make")
         engine.call("ping", {})
         pid = engine.start()._process.pid

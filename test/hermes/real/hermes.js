@@ -96,8 +96,8 @@ export class Hermes {
 
   /** The ids of the `weir serve` processes that this Hermes has started. */
   get engines() {
-    const script = `import psutil; print([p.pid for p in psutil.Process(${this.process.pid}).children(True) if p.status() != "zombie" and p.cmdline()[-1:] == ["serve"]])`;
-    return JSON.parse(execFileSync('python', ['-c', script], { encoding: 'utf8' }));
+    const listed = execFileSync('ps', ['-Aww', '-o', 'pid=', '-o', 'ppid=', '-o', 'args='], { encoding: 'utf8' });
+    return (listed.match(new RegExp(`\\d+(?= +${this.process.pid} .* serve$)`, 'gm')) ?? []).map(Number);
   }
 
   /** Runs `script` as the model of one `hermes chat` turn. */

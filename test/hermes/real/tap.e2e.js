@@ -1,7 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { isAlive, withEnoughTime } from '../../live/support.js';
 import { Hermes, until, which } from './hermes.js';
+
+// Hermes reads a process some way behind its printing, and the engine reads behind Hermes. So no step counts on the
+// time that another takes: each waits for a file, or for what a poll says.
 
 const ERROR = 'ERROR payment 4711 was charged twice';
 const TOKEN = `ghp_${'Zq7'.repeat(12)}`;
@@ -24,8 +28,10 @@ sys.exit(3)
 /** A key with a pause in its middle, and tokens at every place where a long line could be cut. */
 const SECRETS = `
 from waiting import wait_for
+print("ready")
+wait_for("start.go")
 body = ["Zq7K" * 15 + f"{n:04}" for n in range(24)]
-print("-----BEGIN RSA PRIVATE KEY-----", *body[:12], sep="\\n")
+print("error: cannot use -----BEGIN RSA PRIVATE KEY-----", *body[:12], sep="\\n")
 wait_for("key.go")
 print(*body[12:], "Zq7K==", "-----END RSA PRIVATE KEY-----", sep="\\n")
 print("error: token ${TOKEN.slice(0, 13)}", end="", flush=True)
@@ -51,9 +57,22 @@ async function start(hermes, command, more) {
   return Object.assign((action, args) => hermes.model.call('process', { action, session_id, ...args }), { pid });
 }
 
+/** Polls until one of the polls is as wanted, and gives them all. */
+async function pollUntil(look, isWanted) {
+  const polls = [];
+  await until(async () => isWanted(polls[polls.push(await look('poll')) - 1]));
+  return polls;
+}
+
+/** Only an engine that has had some of the process's output says this. */
+const isQuiet = ({ _weir }) => _weir === 'no new output since the last look';
+const isCaughtUp = ({ _weir = '' }) => !_weir.includes('not read yet');
+
+/** Starts a flood, and waits until Hermes has read all of it. */
 async function flood(hermes, megabytes, name, more) {
   const look = await start(hermes, `${PYTHON} flood.py ${megabytes} ${name}`, more);
   await until(() => hermes.read(`${name}.printed`) !== undefined);
+  await until(async () => (await look('log', { limit: 1 })).output.includes(`${megabytes * 20_000 - 1} in`));
   return look;
 }
 
@@ -71,28 +90,33 @@ for (const shell of ['bash', 'zsh']) {
     const hermes = await Hermes.setUp(t, { files: { ...files, 'scratch/kept.txt': '' }, env: { SHELL: which(shell) } });
     await hermes.chat(async (model) => {
       const look = await flood(hermes, 100, 'a');
-      const poll = await look('poll');
-      t.match(poll, { status: 'running', output_preview: ERROR, command: `${PYTHON} flood.py 100 a` });
-      t.ok(poll.text.length <= 4000);
-      t.notMatch((await look('poll')).text, ERROR, 'the next poll does not repeat the error');
+      const polls = await pollUntil(look, isQuiet);
+      const delivering = polls.filter(({ text }) => text.includes(ERROR));
+      t.match(delivering, [{ status: 'running', output_preview: ERROR, command: `${PYTHON} flood.py 100 a` }]);
+      t.equal(delivering.length, 1, 'no later poll repeats the error');
+      t.ok(polls.indexOf(delivering[0]) <= polls.findIndex(isCaughtUp), 'it comes as soon as it has been read');
+      t.ok(polls.every(({ text }) => text.split('\n')[0].length <= 4000));
       hermes.write('a.go', '');
       const end = await look('wait');
       t.match(end, { status: 'exited', exit_code: 3, output: new RegExp(`${ERROR}.*closing down`, 's') });
       t.match((await look('log', { limit: 5 })).output, /job 000001999999.*\nclosing down/, "Hermes' own log goes on");
 
       const secrets = await start(hermes, `${PYTHON} secrets_made_up.py`);
-      await until(async () => (await secrets('poll')).output_preview.includes('PRIVATE KEY'));
+      await pollUntil(secrets, isQuiet);
+      hermes.write('start.go', '');
+      await pollUntil(secrets, ({ output_preview }) => output_preview.includes('PRIVATE KEY'));
       hermes.write('key.go', '');
-      await until(async () => (await secrets('poll')).unfinished_line === 'error: token');
+      await pollUntil(secrets, ({ unfinished_line }) => unfinished_line === 'error: token');
       hermes.write('token.go', '');
       t.match((await secrets('wait')).output, /REDACTED PRIVATE KEY[\s\S]*error: colours ghp_/);
       const results = model.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
       t.notMatch(results.join(), /Zq7K|Zq7Zq7Z/, 'no more of a secret shows than Hermes leaves of one');
 
       const reader = await start(hermes, `cat; echo "$0 read nothing"; ${PYTHON} flood.py 0 never`);
-      await until(async () => (await reader('poll')).output_preview.includes(`${shell} read nothing`));
+      await pollUntil(reader, ({ output_preview }) => output_preview.includes(`${shell} read nothing`));
+      await until(() => hermes.read('never.printed') !== undefined);
       t.match(await reader('kill'), { status: 'killed', output: 'read nothing' });
-      t.throws(() => process.kill(reader.pid, 0), { code: 'ESRCH' });
+      await until(() => !isAlive(reader.pid));
 
       const dangerous = await model.call('terminal', { command: 'rm -rf ./scratch', background: true });
       t.match(dangerous, { status: 'blocked' }, 'a dangerous command still needs approval');
@@ -113,8 +137,11 @@ t.test('long foreground output', async (t) => {
       t.match(output, tap === 'all' ? ERROR : /before Weir/);
       t.match((await model.call('terminal', { command: 'echo $SEEN $PWD' })).output, /^yes .*sub$/);
       if (tap !== 'all') return;
-      const timedOut = await model.call('terminal', { command: `${PYTHON} ../flood.py 1 never`, timeout: 8 });
-      t.match(timedOut, { exit_code: 124, output: new RegExp(`${ERROR}.*timed out after 8s`, 's') });
+      const timedOut = await withEnoughTime(
+        (timeout) => model.call('terminal', { command: `${PYTHON} ../flood.py 1 never`, timeout }),
+        () => hermes.read('sub/never.printed') !== undefined,
+      );
+      t.match(timedOut, { exit_code: 124, output: new RegExp(`${ERROR}.*timed out after ${timedOut.seconds}s`, 's') });
     });
   }
 });
@@ -145,13 +172,13 @@ t.test('the agent carries on when the engine is killed or stopped', async (t) =>
     for (const signal of ['SIGKILL', 'SIGSTOP']) {
       const command = `echo ready; until [ -e ${signal}.go ]; do sleep 0.1; done; ${PYTHON} flood.py 100 ${signal}`;
       const look = await start(hermes, command);
-      await until(async () => (await look('poll')).output_preview.includes('ready'));
+      await pollUntil(look, isQuiet);
       const [engine] = hermes.engines;
       process.kill(engine, signal);
       hermes.write(`${signal}.go`, '');
       t.match(await look('wait'), { exit_code: 3 }, `the process finishes after ${signal}`);
       await until(() => !hermes.engines.includes(engine));
-      t.match(await look('poll'), { output_preview: 'closing down', _weir: /chars missed/ });
+      t.match((await pollUntil(look, isCaughtUp)).at(-1), { output_preview: 'closing down', _weir: /chars missed/ });
       t.ok(await isShortened());
     }
   });
@@ -162,11 +189,12 @@ t.test('the agent carries on without Node', async (t) => {
   const PATH = process.env.PATH.split(':')
     .filter((folder) => !existsSync(join(folder, 'node')))
     .join(':');
-  const hermes = await Hermes.setUp(t, { files: { ...files, 'a.go': '' }, env: { PATH } });
+  const hermes = await Hermes.setUp(t, { files, env: { PATH } });
   hermes.record({ node: join(hermes.home, 'gone') });
   await hermes.chat(async (model) => {
     t.equal((await model.call('terminal', { command: "printf '%09000d' 1" })).output, '1'.padStart(9000, '0'));
     const look = await flood(hermes, 100, 'a');
+    hermes.write('a.go', '');
     t.match(await look('wait'), { exit_code: 3, output: 'closing down' });
   });
   t.match(hermes.log, /passes unchanged: Node is neither at/);
