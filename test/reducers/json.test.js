@@ -285,3 +285,48 @@ t.test('the report names what is shown by its path, and counts the failures', as
   t.has(reasons, { '.items[532].error = card declined': 'failure', '.items[0]': 'sample record' });
   t.equal(failures, 1);
 });
+
+t.test('a file with one error among its warnings shows that error', async (t) => {
+  const finding = (at, isError) => ({
+    ruleId: isError ? 'no-continue' : 'no-ternary',
+    severity: isError ? 2 : 1,
+    message: isError ? 'Unexpected use of continue.' : 'Ternary operator used.',
+    line: 1000 + at,
+  });
+  const file = (index) => ({
+    filePath: `src/f${index}.js`,
+    messages: many(14, (at) => finding(20 * index + at, index % 3 === 0 && at === 9)),
+    errorCount: index % 3 === 0 ? 1 : 0,
+  });
+  const { text } = await digest(many(36, file));
+  for (let index = 0; index < 36; index += 3) t.match(text, `${1009 + 20 * index}`);
+});
+
+t.test('rows that are arrays are judged by column', async (t) => {
+  const rows = many(2000, (index) => [index, `user${index}`, index === 1444 ? 'stuck' : 'done', index % 50]);
+  t.match((await digest({ columns: ['id', 'name', 'state', 'ms'], rows })).text, '[1444,"user1444","stuck",44]');
+  const { text } = await compact(lines(2000, (index) => JSON.stringify(rows[index])));
+  t.match(text, '[1444,"user1444","stuck",44]');
+});
+
+t.test('a long list of versions shows both ends, and leaves room for later keys', async (t) => {
+  const versions = many(500, (index) => `1.${index}.0`);
+  const time = Object.fromEntries(versions.map((version) => [version, '2024-01-01T00:00:00Z']));
+  const others = Object.fromEntries(many(20, (index) => [`setting${index}`, { value: `some text of ${index}` }]));
+  const { value } = await digest(
+    { versions, time, ...others, engines: { node: '^20.19.0 || >=22' } },
+    { budget: 2500 },
+  );
+  t.strictSame(value.versions.slice(-3), versions.slice(-3));
+  t.ok(value.time['1.499.0']);
+  t.equal(value.engines.node, '^20.19.0 || >=22');
+});
+
+t.test('checksums give way to what can be read', async (t) => {
+  const entry = (index) => ({
+    version: `1.${index}.0`,
+    integrity: `sha512-${btoa(`${index}`.repeat(60)).slice(0, 86)}`,
+  });
+  const { text } = await digest({ packages: Object.fromEntries(many(90, (index) => [`pkg-${index}`, entry(index)])) });
+  t.match(text, '"pkg-80":["1.80.0"]');
+});

@@ -2,10 +2,11 @@ import { clip, marker } from '../../digest/markers.js';
 import { depthChange, type Token } from '../../input/json.js';
 import { Field } from './fields.js';
 import type { Keeper } from './keeper.js';
-import { MAX_DEPTH, MAX_KEY_CHARS } from './limits.js';
+import { MAX_DEPTH, MAX_KEY_CHARS, MAX_ROW_CELLS } from './limits.js';
 import { LayoutChoice, LONG_LIST } from './layout.js';
 import { LongText, type Nester } from './long-text.js';
 import { Branch, Leaf, type Node, numberType, stringType, Type } from './nodes.js';
+import { Role } from './roles.js';
 
 /** Builds a tree of bounded size from JSON tokens. Its root is the list of the input's top-level values. */
 export class Builder {
@@ -144,11 +145,19 @@ export class Builder {
     return this.parent.isArray ? '' : this.key;
   }
 
-  private nextField(): Field {
-    const { field, isArray, members } = this.parent;
+  private nextField(isScalar = false): Field {
+    const { field, isArray, members, count } = this.parent;
     const { learns } = this.keeper;
-    if (isArray) return field.items(learns);
-    return field.member(this.key, members.length > 0 ? members[members.length - 1]!.field : undefined, learns);
+    if (isArray && !(isScalar && this.isInRow)) return field.items(learns);
+    const previous = members.length > 0 ? members[members.length - 1]!.field : undefined;
+    return field.member(isArray ? String(count) : this.key, previous, learns);
+  }
+
+  /** An array in a list is most often a row of a table, whose cells each have a column of their own. */
+  private get isInRow(): boolean {
+    const { open, parent } = this;
+    const isInList = open.length > 2 ? open[open.length - 2]!.isArray : open.length === 2 && this.line !== undefined;
+    return isInList && parent.count < MAX_ROW_CELLS && parent.field.role === Role.None;
   }
 
   /** Moves the string so far out of the way of the next slice. */
@@ -166,14 +175,14 @@ export class Builder {
     if (this.long) {
       this.holdString();
       this.long.end();
-      this.add(this.long.toLeaf(this.nextField(), this.nextKey()));
+      this.add(this.long.toLeaf(this.nextField(true), this.nextKey()));
       this.long = undefined;
     } else this.addLeaf(stringType(this.string), this.string);
     this.string = '';
   }
 
   private addLeaf(type: Type, text: string): void {
-    this.add(new Leaf(this.nextField(), this.nextKey(), type, text));
+    this.add(new Leaf(this.nextField(true), this.nextKey(), type, text));
   }
 
   private close(): void {

@@ -7,6 +7,8 @@ export const MAX_KEY_CHARS = 300;
 /** Paths that have statistics of their own, in all and under one object. */
 export const MAX_FIELDS = 4096;
 export const MAX_KEYS_A_FIELD = 256;
+/** Cells of an array in a list that are judged as columns. */
+export const MAX_ROW_CELLS = 32;
 /** Different values that are counted in one field. */
 export const MAX_VALUES = 32;
 /** Longer values are not counted. */

@@ -1,4 +1,5 @@
 // Turns a tree into the steps by which a digest of it can grow, each with its worth.
+import { WARNING } from '../log/severity.js';
 import { type Branch, type Leaf, type Node, textAt, Type } from './nodes.js';
 import { Role } from './roles.js';
 import { noveltiesOf, Repeats } from './repeats.js';
@@ -6,6 +7,7 @@ import { EVENT, LEAST_ALARMING } from './signal.js';
 import {
   cellOf,
   type Column,
+  isOpaque,
   MAX_CELL_CHARS,
   MAX_LISTED,
   MIN_RECORDS,
@@ -53,6 +55,8 @@ const FIRST_WIDTH = { plain: 80, telling: 200 };
 const WIDTH_GROWTH = 1.7;
 
 const FIRST_ITEMS = 5;
+const LAST_SCALARS = 4;
+const MANY_KEYS = 50;
 
 const saysNothing = (node: Node): boolean =>
   node.type === Type.Null ||
@@ -60,10 +64,22 @@ const saysNothing = (node: Node): boolean =>
   node.type === Type.EmptyString ||
   (!node.members && node.text === '0');
 
+/** The share of a list's worth that goes to an ordinary member. */
+function shareOf({ members, count }: Branch, at: number): number {
+  const { place, members: parts } = members[at]!;
+  if (at === 0) return 0.8;
+  if (at === members.length - 1) return 0.5;
+  // Scalars, such as versions and dates, are often in order, and a few at each end say most.
+  if (!parts && place >= count - LAST_SCALARS) return 0.35;
+  const isListed = place - members[0]!.place === at && (count <= MAX_LISTED || at < FIRST_ITEMS);
+  return isListed ? 0.35 / (1 + at / (parts ? 40 : 5)) : 0;
+}
+
 class Ranker {
   readonly steps: Step[] = [];
   private readonly repeats = new Repeats();
   private readonly said = new Set<string>();
+  private readonly inRows = new Set<Leaf>();
 
   constructor(private readonly room: number) {}
 
@@ -71,7 +87,7 @@ class Ranker {
   visit(trail: Trail, worth: number, scale: number, least = 0): void {
     const { node } = trail;
     const own = Math.max(worth, node.signal * scale);
-    if (!node.members) return this.leaf(trail, node, own, least);
+    if (!node.members) return this.inRows.has(node) ? undefined : this.leaf(trail, node, own, least);
     // What a branch holds decides whether it is opened. Closed, it is only a count.
     const hasReason = node.members.some(({ signal }) => signal >= node.signal);
     this.steps.push({ trail, worth: Math.max(least, 0.6 * (hasReason ? worth : own)) });
@@ -87,7 +103,7 @@ class Ranker {
     const start = text.slice(0, FIRST_WIDTH.telling);
     const isEcho = text.length > FIRST_WIDTH.plain && this.said.has(start);
     this.said.add(start);
-    const own = (worth * (isEcho ? 0.4 : 1)) / (1 + cost / 400);
+    const own = (worth * (isEcho ? 0.4 : isOpaque(leaf) ? 0.2 : 1)) / (1 + cost / 400);
     const step = { trail, worth: Math.max(least, type === Type.Marker ? SOLE_WORTH : own) };
     if (type !== Type.String) return void this.steps.push(step);
     this.steps.push({ ...step, width: first });
@@ -105,8 +121,9 @@ class Ranker {
     for (const node of object.members) {
       const { field, place } = node;
       const role = field.key === undefined ? Role.None : field.role;
-      const before = seen.get(role) ?? 0;
-      seen.set(role, before + 1);
+      seen.set(role, (seen.get(role) ?? -1) + 1);
+      // The last of many keys is often the newest.
+      const before = place === object.count - 1 && place > MANY_KEYS ? 0 : seen.get(role)!;
       // Without a key that names a record, its first value most often does.
       let share =
         role === Role.None && place === 0 && !node.members && object.field.key === undefined ? 0.7 : SHARES[role];
@@ -122,7 +139,7 @@ class Ranker {
       const isCause = node.members && node.isList && node.signal >= 0.75 * object.signal && role === Role.None;
       this.visit(
         { node, up: trail },
-        Math.max(sole, ((isCause ? around : worth) * share) / (1 + before / 10)),
+        Math.max(sole, ((isCause ? around : worth) * share) / (1 + before / (trail.up ? 10 : 30))),
         scale,
         top,
       );
@@ -132,7 +149,7 @@ class Ranker {
   private list(trail: Trail, list: Branch, worth: number, scale: number): void {
     const { members, count } = list;
     const record = members[0]?.field;
-    const isTable = record !== undefined && count >= MIN_RECORDS;
+    const isTable = record !== undefined && record.key === undefined && count >= MIN_RECORDS;
     const columns = isTable ? rowColumns(list, this.room) : [];
     // Fields count by path, so their figures are this list's own only if no other list shares the path.
     const tallies = isTable && record.count === count ? talliesOf(record) : [];
@@ -140,11 +157,15 @@ class Ranker {
     tallies.forEach((tally, at) =>
       this.steps.push({ trail, worth: (3 * worth * tally.worth ** 1.5) / (1 + at / 4), tally }),
     );
+    // In a record that has failed, the item that stands out most is the likely cause, and the first item is not.
+    const hasLead =
+      list.signal > WARNING.weight && list.signal < LEAST_ALARMING && (trail.up?.node.signal ?? 0) >= LEAST_ALARMING;
+    const isLead = (node: Node): boolean => hasLead && node.signal > 0.75 * list.signal;
+    let leads = 0;
     members.forEach((node, at) => {
       const item = { node, up: trail };
       const fresh = novelties.get(node)!;
-      const isListed = node.place - members[0]!.place === at && (count <= MAX_LISTED || at < FIRST_ITEMS);
-      const share = at === 0 ? 0.8 : at === members.length - 1 ? 0.5 : isListed ? 0.35 / (1 + at / 40) : 0;
+      const share = isLead(node) ? 0.9 / (1 + 0.4 * leads++) : shareOf(list, at) * (hasLead ? 0.15 : 1);
       const isRow =
         columns.length > 0 &&
         columns.every((column) => (cellOf(node, column)?.text.length ?? Infinity) <= MAX_CELL_CHARS);
@@ -159,8 +180,12 @@ class Ranker {
       if (isRow && named > 1) this.steps.push({ trail: item, worth: named, columns });
       // A record is opened for what its row does not show. The first failures are, too, to be read without the fields.
       const isOpened = !isRow || (signal > EVENT / 2 && !(isWhole && (fresh < 0.5 || signal <= EVENT)));
-      if (inFull > 0 || (isOpened && signal > 1))
-        this.visit(item, worth * inFull, scale * fresh * (isOpened ? 1 : 0.1));
+      if (inFull === 0 && !(isOpened && signal > 1)) return;
+      // A mere warning is no reason to spell out what the row has said.
+      const cells =
+        isRow && inFull === 0 && node.signal < LEAST_ALARMING ? columns.map((column) => cellOf(node, column)!) : [];
+      if (cells.every((cell) => cell.signal <= WARNING.weight)) for (const cell of cells) this.inRows.add(cell);
+      this.visit(item, worth * inFull, scale * fresh * (isOpened ? 1 : 0.1));
     });
   }
 }

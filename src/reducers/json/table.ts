@@ -15,6 +15,12 @@ export const MAX_CELL_CHARS = 120;
 /** A field with more values than this has only its commonest and its failures counted out. */
 const FEW_VALUES = 8;
 
+/** Such as a checksum. It takes much room and says nothing, unless its key makes it an id. */
+const OPAQUE = /^[\w-]{0,10}[:-]?(?=[a-z+/]{0,20}\d)[a-z\d+/]{40,200}={0,2}$/i;
+
+export const isOpaque = ({ signal, field, text }: Leaf): boolean =>
+  signal === 0 && field.role === Role.None && OPAQUE.test(text);
+
 export interface Column {
   /** Its keys, joined by dots. */
   name: string;
@@ -47,6 +53,7 @@ const isTelling = ({ role, parent, key }: Field): boolean =>
 function worthOf(field: Field): number {
   const { role, key = '', parent, types, count } = field;
   if (field.isConstant) return isTelling(field) ? 1 : 0.1;
+  if (/^(?:message|msg)$/i.test(key)) return 20;
   if (isTelling(field) || role === Role.Message) return 6;
   if (role === Role.None || (parent?.key !== undefined && parent.role !== Role.Identity)) return 1;
   const isName = /^(?:names?|title|id|number|key)$/i.test(key);
@@ -58,14 +65,17 @@ function worthOf(field: Field): number {
 export function rowColumns(list: Branch, room: number): Column[] {
   const record = list.members[0]!.field;
   const sample = list.members.slice(0, 20);
-  const all = columnsOf(record).filter(({ field }) => field.count >= 0.9 * record.count);
+  const all = columnsOf(record).filter((column) => {
+    const cell = cellOf(sample.at(-1)!, column);
+    return column.field.count >= 0.9 * record.count && !(cell && isOpaque(cell));
+  });
   const rated = all.map((column, at) => {
     const { field, path } = column;
     const width = sample.reduce((sum, node) => sum + (cellOf(node, column)?.text.length ?? 0) + 3, 0) / sample.length;
     return { column, width, worth: worthOf(field) / Math.sqrt(path.length * (width + 10) * (1 + at / 8)) };
   });
   // Narrow rows let more records be named, which matters where not all would fit.
-  let left = Math.min(Math.max(room / list.count, ROW_CHARS.least), ROW_CHARS.most) - (list.isArray ? 0 : KEY_CHARS);
+  let left = Math.min(Math.max(room / record.count, ROW_CHARS.least), ROW_CHARS.most) - (list.isArray ? 0 : KEY_CHARS);
   const isNarrow = rated.reduce((sum, { width }) => sum + width, 0) < ROW_CHARS.whole;
   if (list.count > MAX_LISTED || isNarrow) left = ROW_CHARS.most;
   const chosen = rated

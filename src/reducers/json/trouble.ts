@@ -29,6 +29,8 @@ function numberTrouble({ role, key }: Field, number: number): number {
   if (role === Role.Exit || role === Role.Error) return number === 0 ? 0 : VERDICT;
   if (role === Role.Warning) return number === 0 ? 0 : WARNING.weight;
   if (role !== Role.Status) return 0;
+  // An error to ESLint, a warning to a language server, and critical to syslog.
+  if (key === 'severity' && number === 2) return DOUBTFUL;
   // The levels of pino and bunyan, and the statuses of HTTP.
   if (/level|lvl/i.test(key ?? '')) return number === 50 || number === 60 ? FAILED : number === 40 ? DOUBTFUL : 0;
   return number >= 500 && number < 600 ? VERDICT : number >= 400 && number < 500 ? DOUBTFUL : 0;
