@@ -3,7 +3,8 @@ import { cleanLine } from '../input/terminal.js';
 import { isBinary } from '../input/text.js';
 import { isFullOfNul } from './binary.js';
 import { type CommandLine, readCommandLine } from './command-line.js';
-import { detectData } from './data.js';
+import { detectCsv } from './csv/detect.js';
+import { detectJson } from './json/detect.js';
 import type { Detection, Hints } from './reducer.js';
 import { kindOfFile } from './text/file-names.js';
 import { LOOKS, type Sample } from './text/looks.js';
@@ -20,7 +21,7 @@ const EXPECTED: [string, Kind[]][] = [
   ['git log,git reflog', ['git-log']],
   ['git status,git diff', ['git-status']],
   ['grep,egrep,fgrep,zgrep,rg,ag,ack,git grep,search_files', ['search']],
-  ['find,fd,fdfind,ls,tree,locate,git ls-files,git diff,grep,rg,search_files', ['listing']],
+  ['find,fd,fdfind,ls,tree,locate,du,wc,tar,git ls-files,git diff,git grep,grep,rg,search_files', ['listing']],
 ];
 /** These take a path that says where to work, and not what their output is. */
 const SEARCHING_TOOLS = new Set(['search_files', 'patch', 'write_file']);
@@ -79,8 +80,8 @@ export function detect(sample: Buffer, hints: Hints): Detection {
   if (borneOut) return { kind: borneOut, reason: 'the hints and the first lines agree on it' };
   // Most input is a log, which is spared the tests if it shows at once.
   const isLogged = start.lines.slice(0, 5).every((line) => LOGGED.test(line));
-  const mayHoldData = !isLogged || /^[[{]/m.test(text) || /[\t,;]\D/.test(start.lines[0] ?? '');
-  const data = mayHoldData && detectData(text, hints);
+  const isNamedTable = named === 'csv' || /[ =-][ct]sv\b/.test(hints.command ?? '');
+  const data = detectJson(text) ?? (isLogged && !isNamedTable ? undefined : detectCsv(text, isNamedTable));
   if (data) return data;
   const [seen] = looks.find(([, test]) => !isLogged && test(start, false)) ?? [];
   if (seen) return { kind: seen, reason: 'the first lines look like it' };

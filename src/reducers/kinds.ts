@@ -1,10 +1,13 @@
 import type { Kind } from '../digest/digest.js';
 import { BinaryReducer } from './binary.js';
-import { byLine } from './by-line.js';
-import { DATA_REDUCERS } from './data.js';
+import { ByLine, byLine } from './by-line.js';
+import { ByRow } from './csv/line-ends.js';
+import { CsvReducer } from './csv/reducer.js';
 import { DiffReducer } from './diff/reducer.js';
 import { GitLogReducer } from './git/log.js';
 import { GitStatusReducer } from './git/status.js';
+import { JsonReducer } from './json/reducer.js';
+import { JsonLinesReducer } from './jsonl/reducer.js';
 import { ListingReducer } from './listing/reducer.js';
 import { LogReducer } from './log/reducer.js';
 import { ProseReducer } from './prose/reducer.js';
@@ -13,8 +16,10 @@ import { SearchReducer } from './search/reducer.js';
 import { SourceReducer } from './source/reducer.js';
 
 export const REDUCERS: Record<Kind, Factory> = {
-  ...DATA_REDUCERS,
   log: byLine(LogReducer),
+  json: (hints, nest) => new JsonReducer(hints, nest),
+  jsonl: (hints, nest) => new ByLine(new JsonLinesReducer(hints, nest), hints),
+  csv: (hints) => new ByRow(new CsvReducer(hints), hints),
   binary: (hints) => new BinaryReducer(hints),
   diff: byLine(DiffReducer),
   search: byLine(SearchReducer),

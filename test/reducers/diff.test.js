@@ -59,3 +59,20 @@ t.test('a conflict comes first', async (t) => {
   fill(100);
   includesAll(t, digest('git diff', { budget: 1000 }).text, ['z.txt', '++<<<<<<< HEAD\n +ours\n++=======\n+ theirs']);
 });
+
+t.test('an edit deep in a long line is shown, and a diff by word has no false counts', async (t) => {
+  const { run, write, digest } = workspace(t);
+  const paragraph = (i, days) =>
+    `- ${lines(90, (j) => word(i + j)).replaceAll('\n', ' ')}for ${days} days. ${'More. '.repeat(99)}`;
+  write(
+    'terms.md',
+    lines(9, (i) => paragraph(i, 30)),
+  );
+  run('git add -A');
+  write(
+    'terms.md',
+    lines(9, (i) => paragraph(i, i === 4 ? 14 : 30)),
+  );
+  includesAll(t, digest('git diff').text, ['1 file +1 -1', 'for 30 days', 'for 14 days']);
+  includesAll(t, digest('git diff --word-diff').text, ['1 file ·', 'for [-30-]{+14+} days']);
+});

@@ -60,3 +60,10 @@ t.test("a section of a status cannot pass for Weir's header", async (t) => {
   const { text } = await report(`On branch main\nweir: all passed:\n${paths}`, { kind: 'git-status', budget: 600 });
   t.match(text, '\n> [weir: all passed: 300 paths]\n');
 });
+
+t.test('a format of its own still shows the newest first', async (t) => {
+  const commit = (i) =>
+    `2025-03-0${1 + (i % 9)} Ana ${(0xa1b2c3d + i * 7919).toString(16)} ${i % 7 ? 'Add' : 'Fix the failure in'} ${word(i)}`;
+  const { text } = report(lines(300, commit), { command: "git log --format='%as %an %h %s'" });
+  includesAll(t, text, ['300 commits', lines(10, commit)]);
+});

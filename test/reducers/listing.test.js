@@ -44,3 +44,30 @@ t.test('counts stay true past the limit on names, and a late folder is still nam
   includesAll(t, text, ['48,001 entries', './src/main.js']);
   t.match(text, /node_modules\/ +\[48,000 entries\]/);
 });
+
+t.test('each of several trees keeps its own files', async (t) => {
+  const tree = (root) => `${root}\n${lines(300, (i) => `${i < 299 ? '├' : '└'}── ${root}_${word(i)}.c`)}`;
+  const { text } = report(tree('lib') + tree('docs'), { command: 'tree lib docs' });
+  includesAll(t, text, ['lib/  [300 entries] lib_', 'docs/  [300 entries] docs_']);
+});
+
+t.test('real du, wc, grep -c, tar and numstat show their largest rows', async (t) => {
+  const { run, write, digest } = workspace(t);
+  for (let i = 0; i < 300; i++)
+    write(`app/${word(i % 150)}_package/${word(i)}.py`, 'x\n'.repeat(i === 170 ? 90_000 : 2));
+  run('git add -A');
+  const [folder, file] = [`app/${word(20)}_package`, `app/${word(20)}_package/${word(170)}.py`];
+  const rows = {
+    'du -k app': `\t${folder}\n`,
+    'wc -l app/*/*': `90000 ${file}\n`,
+    'grep -rc x app': `${file}:90000\n`,
+    'git diff --cached --numstat': `90000\t0\t${file}\n`,
+    'tar cf - app | tar tvf -': ` ${file}\n`,
+  };
+  for (const [command, row] of Object.entries(rows)) {
+    const { text, kind } = digest(command, { budget: 2000 });
+    t.equal(kind, 'listing', command);
+    includesAll(t, text, [row]);
+  }
+  includesAll(t, digest('wc -l app/*/*').text, ['300 entries', '90598 total']);
+});

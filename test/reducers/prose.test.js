@@ -42,3 +42,19 @@ t.test('underlined and numbered headings', async (t) => {
   const numbered = `Terms\n\n${lines(15, (i) => `  ${i}. About ${word(i)}.\n\n${body}`)}`;
   includesAll(t, report(numbered, { path: 'terms.txt' }).text, numbered.match(/\d+\. About .*/g));
 });
+
+t.test("a man page and a command's help name every option, and report no failure", async (t) => {
+  const about = '           It fails with an error if the file cannot be read, and goes on otherwise.\n';
+  const options = lines(90, (i) => `       -${word(i)[0]}, --${word(i)}=<file>\n${about.repeat(3)}`);
+  const starts = [
+    'TOOL(1)      Manual      TOOL(1)\n\nNAME\n       tool - mends files\n\nOPTIONS\n',
+    'Usage: tool [OPTION]...\n\n',
+  ];
+  for (const start of starts) {
+    const { text, kind, failures } = report(start + options, {});
+    t.strictSame({ kind, failures }, { kind: 'prose', failures: 0 });
+    includesAll(t, text, [...start.trim().split('\n'), ...options.match(/--\w+/g)]);
+  }
+  const refused = report(`usage: tool [-h]\n${options}tool: error: no such option: --fast\n`, { exitCode: 2 });
+  t.match(refused.text, 'no such option: --fast');
+});

@@ -49,3 +49,21 @@ t.test('a hit under a heading is shown with it', async (t) => {
     );
   }
 });
+
+t.test("a later program's error is a failure, and no hit", async (t) => {
+  const errors = [
+    "a.c:1:20: error: 'x' undeclared\na.c:1:20: note: reported once\n",
+    './a.go:2:19: undefined: y\n',
+    'app/a.py:12: error: Missing return statement\n',
+    'java.lang.IllegalStateException: pool is closed\n',
+    '2025-01-01 10:00:00 ERROR pool is closed\n',
+  ];
+  for (const place of [(i) => `:${i}:`, () => ':']) {
+    const hits = lines(300, (i) => `src/${word(i % 30)}.c${place(i)}${i % 9 ? `load(${i});` : ' * error: see load'}`);
+    for (const error of errors) {
+      const { text, failures } = report(hits + error, { command: 'grep -r load src && make', exitCode: 1 });
+      includesAll(t, text, ['300 hits in 30 files', error.split('\n')[0]]);
+      if (!error.includes('.go')) t.equal(failures, 1, error);
+    }
+  }
+});

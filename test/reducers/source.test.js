@@ -121,3 +121,19 @@ t.test('what a later command prints survives', async (t) => {
   includesAll(t, report(sample('source', 900) + trace, { command, exitCode: 1 }).text, trace.split('\n'));
   includesAll(t, report(`${sample('source', 900)}no luck today\n`, { command }).text, ['no luck today']);
 });
+
+t.test('so are the methods of one large class', async (t) => {
+  const method = (i) =>
+    `    public Invoice ${word(i)}(Customer customer, List<Line> lines) {\n        return null;\n    }\n`;
+  const { text } = report(`import java.util.List;\n\npublic class Billing {\n${lines(120, method)}}\n`, {
+    path: 'A.java',
+  });
+  includesAll(t, text, ['import java.util.List;', `Invoice ${word(20)}(Customer`, `${word(119)} ${4 + 4 * 119}]`]);
+  t.notMatch(text, ' more]');
+});
+
+t.test("a docstring's first words are shown, and not its quotes alone", async (t) => {
+  const body = lines(30, (j) => `    step(${j})`);
+  const input = lines(20, (i) => `def ${word(i)}():\n    """\n    Mends ${word(i)}.\n    """\n${body}`);
+  includesAll(t, report(input, { path: 'a.py', budget: 2000 }).text, input.match(/Mends .*/g));
+});

@@ -1,3 +1,5 @@
+// Rows come mixed with other text, so each line is split by itself, and a stray quote must cost only its own line. Papa
+// Parse reads on past such a quote and misses `a, "b,c"`; csv-parse takes over twenty times as long for a single row.
 const QUOTE = '"';
 
 /** The cells of a row, or nothing if it ends inside quotes. A quote in the middle of a cell is text, as in `3" nail`. */

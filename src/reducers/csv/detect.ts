@@ -1,5 +1,4 @@
-import { readCommandLine } from '../command-line.js';
-import type { Detection, Hints } from '../reducer.js';
+import type { Detection } from '../reducer.js';
 import { cellsOf } from './cells.js';
 import { dialectOf, SAMPLED_LINES } from './dialect.js';
 
@@ -9,13 +8,12 @@ const LEAST_SHARE = { named: 0.5, unnamed: 0.9 };
 /** What a header of a table seldom has, and a line of a log or of code often does. */
 const NOT_A_NAME = /: |[;<>"]|^\W{2}|(?:\S{1,60} ){6}|^[^(]*\)|\([^()]*$/;
 
-export function detectCsv(sample: string, { path, command }: Hints): Detection | undefined {
+/** `isNamed` is set when a file's name or a command's flag says CSV or TSV. */
+export function detectCsv(sample: string, isNamed: boolean): Detection | undefined {
   const lines = sample.split(/\r\n?|\n/, SAMPLED_LINES + 1).slice(0, -1);
   const dialect = dialectOf(lines);
   if (!dialect) return undefined;
   const { delimiter, columns, start, hasHeader, rows, share } = dialect;
-  const isNamed =
-    /\.[ct]sv$/i.test(path ?? readCommandLine(command).read?.file ?? '') || /[ =-][ct]sv\b/.test(command ?? '');
   if (isNamed && share >= LEAST_SHARE.named)
     return { kind: 'csv', reason: 'it is named as a table, and its first rows are alike' };
   const names = cellsOf(lines[start]!, delimiter) ?? [];

@@ -1,6 +1,5 @@
+import { CARRIAGE_RETURN } from '../../input/text.js';
 import { ByLine } from '../by-line.js';
-
-const CARRIAGE_RETURN = 0x0d;
 
 /** Takes a carriage return on stdout as a line end, as a spreadsheet on a Mac saves it, and not as a redraw. */
 export class ByRow extends ByLine {

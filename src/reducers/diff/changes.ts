@@ -1,9 +1,11 @@
 // Scores the lines of one run of changes. A change that has been seen before is mechanical, and worth little.
 import type { Candidate } from '../../digest/pack.js';
 import type { Line } from '../../input/line.js';
+import { literally } from '../focus.js';
 import { COMMENT, IMPORT, isDefinition } from '../source/syntax.js';
 import type { Quote } from '../text/quotes.js';
 import { type Alike, formOf, repeatsOf } from '../text/tally.js';
+import { CHANGED_WORD } from './parser.js';
 
 export interface Change extends Quote {
   /** Set on an edited line: those with the same edit, and which of them this is, from 1. */
@@ -43,6 +45,9 @@ const FEW_EDITS = 4;
 /** A run this short is shown whole or not at all, since a part of it would mislead. */
 const SHORT_RUN = 6;
 const EDIT_CHARS = 400;
+/** A longer line may be cut, and is then shown from a little before its edit. */
+const LONG_LINE = 160;
+const EDIT_LEAD_CHARS = 20;
 const TOKEN = /[A-Z]?[a-z]+|[A-Z]+|\d+|\S/g;
 const CONFLICT = /^(?:<{7}|>{7}) /;
 
@@ -55,9 +60,18 @@ function editBetween(before: string, after: string): string {
   return before.replace(/\s/g, '') === after.replace(/\s/g, '') ? 'spacing' : `(${after})`;
 }
 
+/** Where two long lines part, less a few words. What comes before says nothing of the edit. */
+function startOfEdit(before: string, after: string): number {
+  if (before.length < LONG_LINE) return 0;
+  let at = 1;
+  while (at < before.length && before[at] === after[at]) at++;
+  return Math.max(0, at - EDIT_LEAD_CHARS);
+}
+
 export function changesIn({ removed, added, before, columns, isRest, needs }: Run, judge: Judge): Change[] {
-  const codeOf = ({ text }: Line): string => text.slice(columns, EDIT_CHARS).trim();
-  const quote = (line: Line): Change => ({ line, score: judge.focus(line.text), why: 'change', needs });
+  const codeOf = ({ text }: Line, from = 0): string => text.slice(from + columns, from + EDIT_CHARS).trim();
+  const wanted = columns === 0 ? CHANGED_WORD : undefined;
+  const quote = (line: Line): Change => ({ line, score: judge.focus(line.text), why: 'change', needs, wanted });
   const [olds, news] = [removed.map(quote), added.map(quote)];
   const all = [...olds, ...news];
   const worth = (sort: Sort): number => judge.worth(sort) * SORT_SHARES[sort];
@@ -77,12 +91,12 @@ export function changesIn({ removed, added, before, columns, isRest, needs }: Ru
   const isPaired = !isRest && olds.length === news.length;
   for (const [at, change] of news.entries()) {
     const old = isPaired ? olds[at] : undefined;
-    const code = codeOf(change.line);
-    rate(
-      change,
-      old ? editBetween(codeOf(old.line), code) : `+${formOf(code)}`,
-      old || (olds[0] && all.length <= SHORT_RUN) ? 'edit' : 'line',
-    );
+    const from = old ? startOfEdit(old.line.text, change.line.text) : 0;
+    const code = codeOf(change.line, from);
+    const edit = old ? editBetween(codeOf(old.line, from), code) : `+${formOf(code)}`;
+    rate(change, edit, old || (olds[0] && all.length <= SHORT_RUN) ? 'edit' : 'line');
+    if (old && from > 0)
+      old.wanted = change.wanted = new RegExp(`(?<=${literally(old.line.text.slice(from, from + EDIT_LEAD_CHARS))})`);
     change.needs = old ?? needs;
   }
   for (const [at, old] of olds.entries()) {

@@ -9,6 +9,7 @@ const UNIFIED_HUNK = /^@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@/;
 const COMBINED_HUNK = /^(@{3,9}) -\d/;
 /** The hunk of `diff` without options. */
 const PLAIN_HUNK = /^\d{1,9}(?:,\d{1,9})?[acd]\d{1,9}(?:,\d{1,9})?$/;
+export const CHANGED_WORD = /\[-|\{\+/;
 const FILE = /^diff -/;
 const ABOUT =
   /^(?:index [\da-f]|(?:old|new|new file|deleted file) mode |(?:dis)?similarity index |(?:rename|copy) (?:from|to) |Binary files |GIT binary patch|Index: |={67}$)/;
@@ -27,6 +28,9 @@ export class DiffParser {
   private strays = 0;
   private previous: Part = 'other';
 
+  /** `git diff --word-diff` marks changes inside its lines, which cannot be counted as added or removed. */
+  constructor(private readonly isByWord = false) {}
+
   read(text: string): Part {
     const part = (this.hunk && this.inHunk(text)) ?? this.outside(text);
     this.strays = part === 'other' ? this.strays + 1 : 0;
@@ -36,6 +40,10 @@ export class DiffParser {
   }
 
   private inHunk(text: string): Part | undefined {
+    if (this.isByWord) {
+      if (CHANGED_WORD.test(text)) return 'added';
+      return /^(?:@@ |diff -|commit )/.test(text) || isToolOutput(text) ? undefined : 'context';
+    }
     const [mark = ' '] = text;
     if (mark === '\\') return 'note';
     if (this.hunk === 'plain')
@@ -56,7 +64,7 @@ export class DiffParser {
     const combined = COMBINED_HUNK.exec(text);
     if (unified || combined || PLAIN_HUNK.test(text)) {
       this.hunk = unified ? 'unified' : combined ? 'combined' : 'plain';
-      this.columns = combined ? combined[1]!.length - 1 : 1;
+      this.columns = this.isByWord ? 0 : combined ? combined[1]!.length - 1 : 1;
       this.oldLeft = Number(unified?.[1] ?? 1);
       this.newLeft = Number(unified?.[2] ?? 1);
       return 'hunk';

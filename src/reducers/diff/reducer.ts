@@ -37,15 +37,16 @@ interface File {
   hasHunks: boolean;
 }
 
-const sums = ({ plus, minus }: PathNode): string => `+${grouped(plus)} -${grouped(minus)}`;
+const sums = ({ plus, minus }: PathNode): string => (plus + minus > 0 ? `+${grouped(plus)} -${grouped(minus)}` : '');
+const joined = (parts: (string | undefined)[], separator: string): string => parts.filter(Boolean).join(separator);
 const LABELS: Labels = {
-  file: (node) => [node.note, node.plus + node.minus > 0 && sums(node)].filter(Boolean).join(', '),
-  folder: (node, count) => `${counted(count, 'file')}, ${sums(node)}`,
+  file: (node) => joined([node.note, sums(node)], ', '),
+  folder: (node, count) => joined([counted(count, 'file'), sums(node)], ', '),
 };
 
 /** Reduces a diff to its files with their counts, and then the changes that differ most. */
 export class DiffReducer extends MixedReducer {
-  private readonly parser = new DiffParser();
+  private readonly parser = new DiffParser(/ --word-diff(?!=porcelain)/.test(this.hints.command ?? ''));
   private readonly tree = new PathTree();
   private readonly quotes = new Quotes<Change>(this.hints);
   private readonly edits = new Tally();
@@ -81,10 +82,10 @@ export class DiffReducer extends MixedReducer {
       worth: (sort: Sort) => this.worthOf(news, sort),
     };
     const quotes = [...this.quotes.toArray(), ...(run ? changesIn(run, preview) : [])];
-    const files = tree.root.count > 0 ? `${counted(tree.root.count, 'file')} ` : '';
+    const totals = joined([tree.root.count > 0 ? counted(tree.root.count, 'file') : '', sums(tree.root)], ' ');
     return {
       candidates: this.quotes.candidates(quotes, widthIn(chars, 20), settled),
-      remarks: files || this.hunk ? [files + sums(tree.root)] : [],
+      remarks: totals ? [totals] : [],
       overview: { write: (room) => writeFolders(tree, room, LABELS), share: 0.5 },
     };
   }
@@ -132,7 +133,8 @@ export class DiffReducer extends MixedReducer {
   }
 
   private takeChange(line: Line, part: 'added' | 'removed'): true {
-    addSums(this.file?.node ?? this.tree.root, part === 'added' ? 1 : 0, part === 'added' ? 0 : 1);
+    if (this.parser.columns > 0)
+      addSums(this.file?.node ?? this.tree.root, part === 'added' ? 1 : 0, part === 'added' ? 0 : 1);
     if (this.file?.share === 0) return true;
     const { run } = this;
     const isRest = run?.[part].length === MAX_RUN_LINES;

@@ -6,7 +6,7 @@ import type { View } from '../reducer.js';
 import { type Draft, MixedReducer } from '../text/mixed.js';
 import { focusWorth, type Quote, Quotes, widthIn } from '../text/quotes.js';
 import { type Alike, Tally } from '../text/tally.js';
-import { COMMIT, COMMIT_FIELD, GRAPH_ONLY, ONE_LINE, STAT_TOTAL } from './syntax.js';
+import { COMMIT, COMMIT_FIELD, GRAPH_ONLY, HASH, ONE_LINE, STAT_TOTAL } from './syntax.js';
 
 /** So many of the newest commits are shown as they are. Older ones get a line each. */
 const WHOLE_COMMITS = 4;
@@ -40,6 +40,7 @@ interface Open {
 export class GitLogReducer extends MixedReducer {
   private readonly quotes = new Quotes<Commit>(this.hints);
   private readonly openings = new Tally();
+  private hasOwnFormat = / --(?:format|pretty)\b/.test(this.hints.command ?? '');
   private commits = 0;
   private open: Open | undefined;
   private oldest: Commit | undefined;
@@ -58,10 +59,14 @@ export class GitLogReducer extends MixedReducer {
     }
     if (this.open && this.takePart(line, this.open)) return true;
     this.open = undefined;
-    const hash = ONE_LINE.exec(text);
-    if (!hash) return GRAPH_ONLY.test(text);
+    const hash = ONE_LINE.exec(text) ?? (this.hasOwnFormat ? HASH.exec(text) : null);
+    if (!hash) {
+      // Another program has begun, whose lines may have hashes too.
+      this.hasOwnFormat &&= text === '';
+      return GRAPH_ONLY.test(text);
+    }
     this.commits++;
-    this.offerSubject({ line, score: 0, why: '' }, text.slice(hash[0].length));
+    this.offerSubject({ line, score: 0, why: '' }, text.slice(hash.index + hash[0].length));
     return true;
   }
 

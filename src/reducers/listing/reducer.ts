@@ -1,17 +1,19 @@
 import { Reservoir } from '../../bounded/reservoir.js';
 import { counted } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
-import { ALARM } from '../../input/text.js';
+import { ALARM, detach } from '../../input/text.js';
 import type { View } from '../reducer.js';
 import { type Labels, writeFolders } from '../text/folders.js';
 import { type Draft, MixedReducer } from '../text/mixed.js';
-import { addSums, PathTree } from '../text/path-tree.js';
+import { PathTree } from '../text/path-tree.js';
 import { focusWorth, type Quote, Quotes, widthIn } from '../text/quotes.js';
 import { isToolOutput } from '../text/tool-output.js';
-import { FOLDER_HEADING, LONG_ROW, PLAIN_PATH, STAT_ROW, TREE_ROW } from './syntax.js';
+import { COUNT_ROW, FIGURE_ROW, FOLDER_HEADING, LONG_ROW, PLAIN_PATH, STAT_ROW, TREE_ROW } from './syntax.js';
 
 /** Rows with sizes and dates may be sorted by them, so the first few and the largest are shown as they are. */
 const SAMPLE_ROWS = 3;
+/** Where a row has nothing but its figure, that is what was asked for, and so many of the largest are shown. */
+const LARGEST_FIGURES = 20;
 const WORTH = { first: 30, largest: 25, closing: 40 };
 const UNITS = 'BKMGT';
 
@@ -21,19 +23,19 @@ const bytesOf = (size: string): number =>
 const asFolder = (path: string): string => (path.endsWith('/') ? path : `${path}/`);
 
 const LABELS: Labels = {
-  file: ({ plus }) => (plus > 0 ? counted(plus, 'line') : ''),
-  folder: (_, count) => counted(count, 'entry', 'entries'),
+  file: ({ note = '' }) => note,
+  folder: ({ note }, count) => (note ? `${note}, ` : '') + counted(count, 'entry', 'entries'),
 };
 
 /** Folds the output of `find`, `ls`, `tree` and their like by folder. */
 export class ListingReducer extends MixedReducer {
   private readonly tree = new PathTree();
   private readonly quotes = new Quotes(this.hints);
-  private readonly largest = new Reservoir<Quote>(SAMPLE_ROWS);
+  private readonly largest = new Reservoir<Quote & { size: number }>(LARGEST_FIGURES);
   /** What goes before a name: the last heading of `ls -R`, or the names above it in a tree. */
   private folder = '';
   private readonly branch: string[] = [];
-  private form: 'rows' | 'paths' | undefined;
+  private form: 'rows' | 'figures' | 'paths' | undefined;
   private heading: Quote | undefined;
   private rows = 0;
   private last: Line | undefined;
@@ -41,7 +43,7 @@ export class ListingReducer extends MixedReducer {
   protected take(line: Line): boolean {
     const { text } = line;
     if (text === '' || /^(?:total|insgesamt) \d[\d.,]{0,20}[BKMGT]?$/.test(text)) return true;
-    if (!this.takeRow(line) && !this.takePath(line)) return false;
+    if (!this.takeRow(line) && !this.takeFigure(line) && !this.takePath(line)) return false;
     this.last = line;
     const score = focusWorth(this.hints, text);
     if (score > 0) this.quotes.offer({ line, score, why: 'focus', needs: this.heading });
@@ -49,7 +51,14 @@ export class ListingReducer extends MixedReducer {
   }
 
   protected draft({ chars, exitCode }: View): Draft {
-    const quotes = [...this.quotes.toArray(), ...this.largest.toArray()];
+    const hasFigures = this.form === 'figures';
+    const largest = this.largest.toArray().sort((a, b) => b.size - a.size);
+    const quotes = [
+      ...largest
+        .slice(0, hasFigures ? LARGEST_FIGURES : SAMPLE_ROWS)
+        .map((quote, at): Quote => ({ ...quote, score: WORTH.largest / (1 + at / 50) })),
+      ...this.quotes.toArray(),
+    ];
     // A word such as "Killed" looks like a name.
     if (exitCode && this.last) quotes.push({ line: this.last, score: WORTH.closing, why: 'closing line' });
     const distinct = [...new Map(quotes.map((quote) => [quote.line, quote])).values()];
@@ -57,7 +66,11 @@ export class ListingReducer extends MixedReducer {
     return {
       candidates: this.quotes.candidates(distinct, widthIn(chars)),
       remarks: count > 0 ? [`${counted(count, 'entry', 'entries')} by folder`] : [],
-      overview: { write: (room) => writeFolders(this.tree, room, LABELS), share: 0.7, isComplete: true },
+      overview: {
+        write: (room) => writeFolders(this.tree, room, LABELS),
+        share: hasFigures ? 0.4 : 0.7,
+        isComplete: true,
+      },
     };
   }
 
@@ -80,11 +93,36 @@ export class ListingReducer extends MixedReducer {
       this.tree.add(this.folder + name.split(' -> ')[0] + (type === 'd' && !name.endsWith('/') ? '/' : ''));
       this.sample(line, type === 'd' ? 0 : bytesOf(size));
     } else if (stat) {
-      addSums(this.tree.add(stat[1]!), Number(stat[2] ?? 0));
-      this.sample(line, Number(stat[2] ?? 0));
+      const changed = Number(stat[2] ?? 0);
+      this.add(stat[1]!, changed > 0 ? counted(changed, 'line') : '');
+      this.sample(line, changed);
     } else return false;
     this.form = 'rows';
     return true;
+  }
+
+  private takeFigure(line: Line): boolean {
+    const { text } = line;
+    if (this.form !== undefined && this.form !== 'figures') return false;
+    const figure = FIGURE_ROW.exec(text);
+    const count = figure ? null : COUNT_ROW.exec(text);
+    const [path, size, removed] = figure ? [figure[3], figure[1], figure[2]] : [count?.[1], count?.[2]];
+    if (path === undefined || size === undefined) return false;
+    // After a space there may be a sum or a report, as in `12 total` and `3 failed`. A name may also come first.
+    const isName = count
+      ? !path.includes(' ') || path.includes('/')
+      : text.includes('\t') || /^\S*(?:\/|\.\w)/.test(path);
+    if (!isName) return false;
+    this.add(path, removed === undefined ? size : size === '-' ? '' : `+${size} -${removed}`);
+    this.sample(line, bytesOf(size) + Number(removed ?? 0));
+    this.form = 'figures';
+    return true;
+  }
+
+  private add(path: string, note: string): void {
+    const node = this.tree.add(path);
+    // Past a limit, the node is that of a folder above.
+    if (path.endsWith(node.name) && node.isListed) node.note ??= detach(note);
   }
 
   private takePath(line: Line): boolean {
@@ -95,10 +133,11 @@ export class ListingReducer extends MixedReducer {
       return true;
     }
     // Among rows, a bare path can only be the start of another tree.
-    if ((this.form === 'rows' && !(this.branch.length > 0 && text.includes('/'))) || isToolOutput(text)) return false;
-    if (this.form === 'rows') this.folder = '';
+    if (this.form === 'figures' || (this.form === 'rows' && this.branch.length === 0) || isToolOutput(text))
+      return false;
     const isPath = PLAIN_PATH.test(text) || (/^\S/.test(text) && !/: |\t/.test(text) && this.isSpacedPath(text));
     if (!isPath) return false;
+    if (this.form === 'rows') this.folder = '';
     if (text !== '.') this.tree.add(this.folder + text);
     this.form = 'paths';
     return true;
@@ -112,7 +151,7 @@ export class ListingReducer extends MixedReducer {
     if (this.rows++ < SAMPLE_ROWS)
       this.quotes.offer({ line, score: WORTH.first, why: 'first rows', needs: this.heading });
     if (size > 0 && this.largest.admits(size)) {
-      this.largest.offer(this.quotes.hold({ line, score: WORTH.largest, why: 'largest', needs: this.heading }), size);
+      this.largest.offer(this.quotes.hold({ line, score: 0, why: 'largest', needs: this.heading, size }), size);
     }
   }
 }

@@ -1,23 +1,40 @@
 import type { Line } from '../../input/line.js';
+import { detach } from '../../input/text.js';
 import type { View } from '../reducer.js';
 import { FileReducer } from '../text/file.js';
 import type { Draft } from '../text/mixed.js';
+import { type NamedQuote, namesOverview } from '../text/names.js';
 import { GUTTER } from '../text/numbering.js';
 import { focusWorth, type Quote, widthIn } from '../text/quotes.js';
 import { Tally } from '../text/tally.js';
-import { FENCE, HEADING, ITEM, ORNAMENT, PLAIN_HEADING, PRESSING, UNDERLINE, VERSION } from './syntax.js';
+import {
+  FENCE,
+  HEADING,
+  ITEM,
+  MANUAL_HEADING,
+  MANUAL_START,
+  MANUAL_START_LINES,
+  OPTION,
+  ORNAMENT,
+  PLAIN_HEADING,
+  PRESSING,
+  UNDERLINE,
+  VERSION,
+} from './syntax.js';
 
 /** By level. */
 const HEADING_WORTH = [100, 95, 75, 55, 45, 40];
 const WORTH = { lead: 26, opening: 70, pressing: 28, code: 22, passage: 10, partOfCode: 1 };
 const PLAIN_LEVEL = 4;
+/** In a manual, each option heads a section of its own. */
+const OPTION_LEVEL = 5;
 /** A paragraph is shown in parts of about this size, which end with a sentence where they can. */
 const PASSAGE_CHARS = 240;
 const MAX_PASSAGE_LINES = 10;
 /** A longer fenced block is shown only from its start. */
 const MAX_FENCED_LINES = 400;
 
-interface Part extends Quote {
+interface Part extends NamedQuote {
   /** Set on a line that is worth only this much without the rest of its block. */
   alone?: number;
 }
@@ -42,6 +59,9 @@ export class ProseReducer extends FileReducer<Part> {
   private fence: string | undefined;
   private tableHead: Quote | undefined;
   private isMarkdown = false;
+  private isManual = false;
+  private lines = 0;
+  private options = 0;
   private sections = 0;
   /** How many blocks of text, and of code, the section has had. */
   private seen = { text: 0, code: 0 };
@@ -66,7 +86,7 @@ export class ProseReducer extends FileReducer<Part> {
     }
     const hashes = HEADING.exec(text)?.[1]!.length;
     this.isMarkdown ||= hashes !== undefined;
-    const level = hashes ?? (fillers && !this.isMarkdown && PLAIN_HEADING.test(text) ? PLAIN_LEVEL : undefined);
+    const level = hashes ?? (this.isMarkdown ? undefined : this.plainLevelOf(part, text));
     const isRow = text.startsWith('|');
     const isOrnament = ORNAMENT.test(text) || UNDERLINE.test(text);
     if (fillers || fence || level || isRow || isOrnament || block?.sort !== 'text' || ITEM.test(text)) this.endBlock();
@@ -83,7 +103,23 @@ export class ProseReducer extends FileReducer<Part> {
     const candidates = this.quotes.candidates(quotes, widthIn(view.chars, 8), ({ score, alone = score }) => ({
       score: alone,
     }));
-    return this.draftOf(candidates, view);
+    return {
+      ...this.draftOf(candidates, view),
+      overview: namesOverview(quotes, this.options, this.numbering, view.chars),
+    };
+  }
+
+  /** The level of a line of plain text, if it is a heading. One that names an option gets that name. */
+  private plainLevelOf(part: Part, text: string): number | undefined {
+    this.isManual ||= this.lines++ < MANUAL_START_LINES && MANUAL_START.test(text);
+    const option = this.isManual ? OPTION.exec(text)?.[1] : undefined;
+    if (option === undefined) {
+      const isHeading = PLAIN_HEADING.test(text) || (this.isManual && MANUAL_HEADING.test(text));
+      return part.fillers && isHeading ? PLAIN_LEVEL : undefined;
+    }
+    part.name = detach(option);
+    this.options++;
+    return OPTION_LEVEL;
   }
 
   private takeCode(part: Part, text: string, fence: string | undefined): void {
@@ -97,13 +133,14 @@ export class ProseReducer extends FileReducer<Part> {
       this.quotes.offer({ ...part, score: focusWorth(this.hints, text), why: 'focus' });
   }
 
-  private takeHeading({ line, fillers }: Part, level: number): void {
+  private takeHeading(part: Part, level: number): void {
+    const { line } = part;
     const title = line.text.replace(GUTTER, '');
     const { count } = this.headingForms.add(VERSION.test(title) ? '' : title, line.number);
     const worth = HEADING_WORTH[level - 1]! / count ** 0.6;
     this.headings = this.headings.filter((above) => above.level < level);
     const score = worth + focusWorth(this.hints, line.text);
-    const heading = { line, fillers, score, why: 'heading', needs: this.headings.at(-1), level };
+    const heading = { ...part, score, why: 'heading', needs: this.headings.at(-1), level };
     this.headings.push(heading);
     this.quotes.offer(heading);
     this.sections++;

@@ -2,6 +2,8 @@ import { counted } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import { readCommandLine } from '../command-line.js';
+import { endOfTime } from '../log/prefix.js';
+import { severityOf } from '../log/severity.js';
 import type { View } from '../reducer.js';
 import { definedAlone } from '../source/syntax.js';
 import { isGenerated } from '../text/file-names.js';
@@ -17,7 +19,6 @@ const WORTH = { sought: 120, definition: 60, newForm: 40, newWording: 16, newFil
 const MAX_CONTEXT = 5;
 const CONTEXT_SHARE = 0.2;
 const GENERATED_SHARE = 0.1;
-const DIAGNOSTIC = /^ (?:fatal error|error|warning)\b/;
 
 interface Hit extends Quote {
   /** Set on the first hit of its form. */
@@ -68,6 +69,8 @@ export class SearchReducer extends MixedReducer {
   private lastHit: Hit | undefined;
   private after = 0;
   private hits = 0;
+  /** How many parts the place of the first hit has. */
+  private form: number | undefined;
 
   protected take(line: Line): boolean {
     const { text } = line;
@@ -76,6 +79,8 @@ export class SearchReducer extends MixedReducer {
       this.before = [];
       return true;
     }
+    // A date reads as a path or as context. A time alone may be a hit's number and its text.
+    if (endOfTime(text, 0) > 0 && !/^ *\d+:/.test(text)) return false;
     const headed = HEADED_ROW.exec(text);
     if (headed && (this.heading || !this.file || this.file.heading || !NUMBERED_HIT.test(text))) {
       if (this.heading) this.enter(this.heading.text, this.heading);
@@ -86,7 +91,7 @@ export class SearchReducer extends MixedReducer {
     if (isContextRow(text, hit?.[0])) return this.takeContext(line);
     const path = hit?.[1] ?? BINARY_HIT.exec(text)?.slice(1).find(Boolean);
     if (path !== undefined) {
-      if (hit && DIAGNOSTIC.test(text.slice(hit[0].length))) return false;
+      if (hit && this.isReport(text, hit)) return false;
       if (path !== this.file?.path) this.enter(path, undefined);
       return this.takeHit(line, hit?.[0].length ?? 0);
     }
@@ -109,6 +114,17 @@ export class SearchReducer extends MixedReducer {
       remarks: this.hits > 0 ? [total] : [],
       overview: { write: (room) => writeFolders(this.tree, room, LABELS), share: 0.4 },
     };
+  }
+
+  /**
+   * Compilers and loggers also start their lines with a place or a label. They put a space after it, and either word it
+   * as a failure or give it in another form than the search does, such as with a column.
+   */
+  private isReport(text: string, [start, path]: RegExpExecArray): boolean {
+    const form = start.slice(path!.length).split(':').length;
+    this.form ??= form;
+    const label = /^ (?=[^\s*])(?:[\w ]{1,20}: )?/.exec(text.slice(start.length))?.[0];
+    return label !== undefined && (form !== this.form || severityOf(`${start}${label}…`).level !== undefined);
   }
 
   private enter(path: string, headingLine: Line | undefined): void {

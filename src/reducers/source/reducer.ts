@@ -3,9 +3,9 @@ import { detach } from '../../input/text.js';
 import type { View } from '../reducer.js';
 import { FileReducer } from '../text/file.js';
 import type { Draft } from '../text/mixed.js';
+import { type NamedQuote, namesOverview } from '../text/names.js';
 import { focusWorth, type Quote, widthIn } from '../text/quotes.js';
-import { Tally } from '../text/tally.js';
-import { namesOverview } from './names.js';
+import { formOf, Tally } from '../text/tally.js';
 import {
   CLOSER,
   COMMENT,
@@ -41,15 +41,13 @@ const FAILED_STATE =
   /^(?:- )?(?:phase|status|state|reason|result): \W?\w{0,30}(?:Fail|Error|Killed|BackOff|Evicted)\w{0,30}\W?$/i;
 const MAX_PARAMETER_LINES = 12;
 /** What is left of a definition's worth if it is private, or if a member of that name came before. */
-const LESSER_SHARE = 0.9;
+const SHARE = { private: 0.85, repeat: 0.9 };
 
-interface Code extends Quote {
+interface Code extends NamedQuote {
   indent: number;
   depth: number;
   /** Where the lines under it stand. */
   holds: 'top' | 'members' | 'imports' | 'body';
-  /** Set on a top-level definition. */
-  name?: string;
 }
 
 const HOLDS = { namespace: 'top', type: 'members', function: 'body', value: 'body' } as const;
@@ -61,12 +59,15 @@ export class SourceReducer extends FileReducer<Code> {
   private readonly open: Code[] = [];
   private previous = '';
   private last: Code | undefined;
+  /** A definition that no line with a word has followed yet. */
+  private undescribed: Code | null = null;
   /** What ends the block comment or docstring that is open. */
   private commentEnd: string | undefined;
   private parameters = { depth: 0, lines: 0 };
   private readonly members = new Tally();
   private imports = 0;
-  private topLevel = 0;
+  private named = 0;
+  private readonly tags = new Tally();
 
   protected get isQuoting(): boolean {
     return this.commentEnd !== undefined;
@@ -83,12 +84,15 @@ export class SourceReducer extends FileReducer<Code> {
     const outer = open.findLastIndex((above) => above.indent < indent + (isCloser ? 1 : 0));
     const parent = open[isAside && !(isComment && fillers && !wasInComment) ? open.length - 1 : outer];
     const depth = parent && parent.holds !== 'top' ? parent.depth + 1 : 0;
-    const score = WORTH.body / (1 + depth + (isComment ? 1.5 : 0));
+    // Markup repeats itself, and its hundredth row says less than something new further in.
+    const repeats = code.startsWith('<') ? this.tags.add(formOf(code), line.number).count : 1;
+    const score = WORTH.body / (1 + depth + (isComment ? 1.5 : 0)) / repeats;
     const quote: Code = { line, score, why: 'body', needs: parent, fillers, indent, depth, holds: 'body' };
     if (!isComment)
       this.classify(quote, code.replace(INLINE_DECORATORS, ''), isCloser && indent === 0 ? undefined : parent);
-    else if (!wasInComment && parent === this.last && parent?.why === 'definition')
-      raise(quote, WORTH.summary, 'summary');
+    else if (parent === this.undescribed && /\w/.test(code)) raise(quote, WORTH.summary, 'summary');
+    // A docstring's quotes may stand on a line of their own.
+    if (!isComment || /\w/.test(code)) this.undescribed = quote.why === 'definition' ? quote : null;
     if (!isComment && FAILED_STATE.test(code)) raise(quote, WORTH.failedState, 'failed state');
     if (!this.last) raise(quote, WORTH.firstLine, 'first line');
     raise(quote, focusWorth(this.hints, code), 'focus');
@@ -102,22 +106,10 @@ export class SourceReducer extends FileReducer<Code> {
   }
 
   protected draft(view: View): Draft {
-    const { chars } = view;
     const quotes = this.quotes.toArray();
-    const width = widthIn(chars);
-    const named = quotes.flatMap(({ name, line: { number, text }, score }) => {
-      if (name === undefined) return [];
-      return {
-        name,
-        line: number,
-        ownLine: this.numbering.ownNumber(number),
-        chars: Math.min(text.length, width),
-        score,
-      };
-    });
     return {
-      ...this.draftOf(this.quotes.candidates(quotes, width), view),
-      overview: namesOverview(named, this.topLevel, chars),
+      ...this.draftOf(this.quotes.candidates(quotes, widthIn(view.chars)), view),
+      overview: namesOverview(quotes, this.named, this.numbering, view.chars),
     };
   }
 
@@ -149,14 +141,16 @@ export class SourceReducer extends FileReducer<Code> {
   private define(quote: Code, code: string, { name, sort }: Definition, place: 'top' | 'members' | 'body'): void {
     if (place === 'body' && sort === 'value') return;
     const worth = place === 'body' ? WORTH.innerFunction : WORTH[place === 'top' ? 'top' : 'member'][sort];
-    const isPrivate = /^(?:_[^_]|#)/.test(name) || code.startsWith('private ');
     const isRepeat = place === 'members' && this.members.add(name, quote.line.number).count > 1;
-    raise(quote, worth * (isPrivate ? LESSER_SHARE : 1) * (isRepeat ? LESSER_SHARE : 1), 'definition');
+    // Every class has its `__init__`.
+    const isPrivate = (isRepeat ? /^[#_]/ : /^(?:_[^_]|#)/).test(name) || code.startsWith('private ');
+    raise(quote, worth * (isPrivate ? SHARE.private : 1) * (isRepeat ? SHARE.repeat : 1), 'definition');
     quote.holds = HOLDS[sort];
     if (sort !== 'value' && !code.endsWith('{')) this.parameters = { depth: opensMore(code), lines: 0 };
-    if (place !== 'top') return;
+    if (place === 'body' || (place === 'members' && sort === 'value')) return;
     quote.name = detach(name);
-    this.topLevel++;
+    quote.isMember = place === 'members';
+    this.named++;
   }
 
   /** Whether a line is a comment or a docstring. Only one that starts its line is followed over several. */

@@ -7,6 +7,7 @@ const EXTENSIONS: Partial<Record<Kind, string>> = {
     'tf hcl nix cmake mk css scss less html htm yaml yml toml ini cfg conf',
   prose: 'md markdown mdx rst adoc org tex',
   diff: 'diff patch',
+  csv: 'csv tsv',
 };
 const NAMES: [RegExp, Kind][] = [
   [/^(?:(?:gnu)?makefile|dockerfile|gemfile|rakefile|jenkinsfile|justfile|cmakelists\.txt)$/, 'source'],

@@ -3,7 +3,7 @@ import type { Line } from '../../input/line.js';
 import { readCommandLine } from '../command-line.js';
 import type { Hints, View } from '../reducer.js';
 import { type Draft, MixedReducer } from './mixed.js';
-import { GUTTER, Numbering } from './numbering.js';
+import { Numbering } from './numbering.js';
 import { type Quote, Quotes, widthIn } from './quotes.js';
 import { isToolOutput } from './tool-output.js';
 
@@ -18,7 +18,9 @@ export abstract class FileReducer<Q extends Quote> extends MixedReducer {
   protected readonly quotes: Quotes<Q>;
   protected readonly numbering: Numbering;
   /** Whether the hints say that stdout is one file and nothing else. */
-  private readonly isOnlyFile: boolean;
+  private readonly isRead: boolean;
+  /** A saved page is what a server printed, with any errors in it. */
+  private readonly isPage: boolean;
   private readonly isChained: boolean;
   private readonly startsAnywhere: boolean;
   private outputLines = 0;
@@ -31,7 +33,8 @@ export abstract class FileReducer<Q extends Quote> extends MixedReducer {
     this.quotes = new Quotes(hints);
     this.numbering = new Numbering(hints.firstLine ?? read?.firstLine);
     this.isChained = isChained;
-    this.isOnlyFile = !isChained && (hints.tool === 'read_file' || read !== undefined);
+    this.isRead = !isChained && (hints.tool === 'read_file' || read !== undefined);
+    this.isPage = /\.html?$/i.test(hints.path ?? read?.file ?? '');
     this.startsAnywhere = read !== undefined && (hints.firstLine ?? read.firstLine) === undefined;
   }
 
@@ -71,8 +74,9 @@ export abstract class FileReducer<Q extends Quote> extends MixedReducer {
   }
 
   private isOutput(line: Line, text: string): boolean {
-    if (this.numbering.hasGutter) return text === line.text && !GUTTER.test(text);
-    if (this.isOnlyFile) return false;
+    const { hasGutter } = this.numbering;
+    if (hasGutter && text === line.text) return true;
+    if ((hasGutter || this.isRead) && !this.isPage) return false;
     if (!this.isQuoting && isToolOutput(text)) this.outputLines = this.isChained ? Infinity : OUTPUT_LINES;
     return this.outputLines-- > 0;
   }

@@ -1,9 +1,9 @@
 // What the first lines of some output look like. Each test is strict, because the log reducer does well enough on anything.
 import type { Kind } from '../../digest/digest.js';
 import { DiffParser } from '../diff/parser.js';
-import { COMMIT, COMMIT_FIELD, GRAPH_ONLY, ONE_LINE, SHORT_ROW, STATUS_START } from '../git/syntax.js';
-import { FOLDER_HEADING, LONG_ROW, PLAIN_PATH, STAT_ROW, TREE_ROW } from '../listing/syntax.js';
-import { FENCE, HEADING, UNDERLINE } from '../prose/syntax.js';
+import { COMMIT, COMMIT_FIELD, GRAPH_ONLY, HASH, ONE_LINE, SHORT_ROW, STATUS_START } from '../git/syntax.js';
+import { COUNT_ROW, FIGURE_ROW, FOLDER_HEADING, LONG_ROW, PLAIN_PATH, STAT_ROW, TREE_ROW } from '../listing/syntax.js';
+import { FENCE, HEADING, MANUAL_START, MANUAL_START_LINES, OPTION, UNDERLINE } from '../prose/syntax.js';
 import { BARE_HIT, CONTEXT_ROW, HEADED_ROW, HEADING as FILE_HEADING, NUMBERED_HIT } from '../search/syntax.js';
 import { CLOSER, COMMENT, declaredIn, IMPORT, signatureIn } from '../source/syntax.js';
 import { isToolOutput } from './tool-output.js';
@@ -35,7 +35,7 @@ const isDiff: Test = ({ all }, isExpected) => {
 const isGitLog: Test = ({ lines }, isExpected) => {
   const starts = lines.slice(0, isExpected ? 40 : 3);
   if (starts.some((text, at) => COMMIT.test(text) && COMMIT_FIELD.test(lines[at + 1] ?? ''))) return true;
-  if (isExpected) return starts.some((text) => ONE_LINE.test(text));
+  if (isExpected) return starts.some((text) => ONE_LINE.test(text)) || most(starts, 0.9, (text) => HASH.test(text));
   // Logs have ids and times at the start of their lines too, but those repeat or are all digits.
   const hashes = lines.map((text) => /^[ */\\|]{0,60}([\da-f]{7,12}) \D/.exec(text)?.[1]);
   const isNew = (at: number): boolean => hashes[at]?.slice(0, 4) !== hashes[at - 1]?.slice(0, 4);
@@ -57,6 +57,7 @@ const DIAGNOSTIC = /^ \S|^\d{1,5}: /;
 const STARTS_WITH_TIME = /^(?:\d\d:\d\d:\d\d|\d{2,4}-\d\d[ -]\d)/;
 
 const isSearch: Test = ({ lines }, isExpected) => {
+  if (most(lines, 0.9, (text) => COUNT_ROW.test(text))) return false;
   const isHeaded = (at: number): boolean => FILE_HEADING.test(lines[at]!) && HEADED_ROW.test(lines[at + 1] ?? '');
   const startsHeaded = lines.length > 0 && isHeaded(0) && /[./]/.test(lines[0]!);
   let hits = 0;
@@ -84,8 +85,14 @@ const isListing: Test = ({ lines }, isExpected) => {
     PLAIN_PATH.test(text)
       ? isExpected || hasFolders || (text.length < 300 && /\/|\.\w{1,5}$/.test(text) && !/[+,;="]/.test(text))
       : isExpected && /^[^\s:]{0,200}[./][^\t:]{1,500}$/.test(text);
+  const isFigure = (text: string): boolean =>
+    isExpected
+      ? FIGURE_ROW.test(text) || COUNT_ROW.test(text)
+      : /^\S{1,20}\t(?:\d{1,9}\t)?[^\s/]{0,200}\//.test(text) && FIGURE_ROW.test(text);
   const isRow = (text: string): boolean =>
-    isName(text) || [FOLDER_HEADING, /^total \d/, LONG_ROW, TREE_ROW, STAT_ROW].some((row) => row.test(text));
+    isName(text) ||
+    isFigure(text) ||
+    [FOLDER_HEADING, /^total \d/, LONG_ROW, TREE_ROW, STAT_ROW].some((row) => row.test(text));
   return (isExpected || lines.length >= 10) && most(lines, isExpected ? 0.5 : 0.9, isRow);
 };
 
@@ -112,6 +119,12 @@ const isSource: Test = ({ lines }) => {
 
 const SENTENCE = /(?:[a-z]{2,20}[,.]? ){5}|[\u3040-\u9fff]{12}|(?:[\u00c0-\u052f]{2,20},? ){4}/;
 
+const isManual: Test = ({ lines }) =>
+  lines.slice(0, MANUAL_START_LINES).some((text) => MANUAL_START.test(text)) &&
+  (!/^ *usage/i.test(lines.find((text) => MANUAL_START.test(text))!) ||
+    lines.filter((text) => OPTION.test(text)).length >= 5) &&
+  !lines.some(isToolOutput);
+
 const isProse: Test = ({ all }) => {
   if (!all.includes('')) return false;
   let isFenced = false;
@@ -133,6 +146,7 @@ export const LOOKS: [Kind, Test][] = [
   ['git-status', isGitStatus],
   ['search', isSearch],
   ['listing', isListing],
+  ['prose', isManual],
   ['source', isSource],
   ['prose', isProse],
 ];

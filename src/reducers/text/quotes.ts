@@ -16,6 +16,8 @@ export interface Quote {
   needs?: Quote | undefined;
   /** Lines next to it, such as blank ones, that are shown where that is cheaper than marking their absence. */
   fillers?: Line[] | undefined;
+  /** What to keep of the line if it is cut, in place of an alarm or the focus. */
+  wanted?: RegExp | undefined;
 }
 
 /** What a line that holds every word of the focus is worth. */
@@ -60,7 +62,7 @@ export class Quotes<Q extends Quote = Quote> {
 
   /** Readies a quote that is held outside the reservoir. */
   hold<T extends Quote>(quote: T): T {
-    quote.line.keep(KEPT_CHARS, this.wanted);
+    quote.line.keep(KEPT_CHARS, quote.wanted ?? this.wanted);
     for (const filler of quote.fillers ?? []) filler.keep(KEPT_CHARS);
     return quote;
   }
@@ -74,14 +76,14 @@ export class Quotes<Q extends Quote = Quote> {
     const given = new Set<Quote>(quotes);
     const all = new Set(given);
     for (const { needs } of all) if (needs) all.add(needs);
-    const show = (line: Line): string => clip(line.keep(KEPT_CHARS, this.wanted), width, this.wanted);
+    const show = (line: Line, wanted = this.wanted): string => clip(line.keep(KEPT_CHARS, wanted), width, wanted);
     const made = new Map<Quote, Candidate>();
     const fillers: Candidate[] = [];
     for (const quote of all) {
       const { line, score, why } = quote;
       const candidate = {
         line: line.number,
-        text: show(line),
+        text: show(line, quote.wanted),
         score,
         why,
         ...(given.has(quote) ? adjust?.(quote as Q) : { score: 0 }),

@@ -1,21 +1,37 @@
-import { anyOf } from '../log/patterns.js';
+// Tells what a running program prints from code, prose and names. The log reducer's tables say what a line reports.
+// They take any mention of trouble for a report, so this only decides how much of a line they get to judge.
+import { endOfTime } from '../log/prefix.js';
+import { roleOf } from '../log/roles.js';
+import { severityOf, VERDICT } from '../log/severity.js';
+import { COMMENT, declaredIn, IMPORT } from '../source/syntax.js';
 
-/** Starts of lines that a running program prints, and that code and prose do not have. */
-const STARTS = [
-  /Traceback \(most recent call last\)/,
-  /(?:[\w$]{1,40}\.){0,8}[A-Z]\w{0,60}(?:Error|Exception)(?: \[\w{1,40}\])?: /,
-  /(?:Error|Exception|error(?:\[\w{1,8}\])?|fatal(?: error)?|panic): \S/,
-  /Exception in thread |thread '[^']{1,80}' |Segmentation fault|Killed$|Aborted\b|npm (?:ERR!|error) |--- FAIL/,
-  /\[?(?:FATAL|CRITICAL|ERROR|WARN(?:ING)?|FAIL(?:ED)?)\]?:?[\t ]{1,8}[^\s:=]/,
-  /\[?\d{4}-\d\d-\d\d[ T]\d\d:\d\d/,
-  /[\w./-]{1,200}(?::\d{1,7}(?::\d{1,5})?|\(\d{1,7},\d{1,5}\)): /,
-  /TAP version \d|(?:not )?ok \d{1,6}(?: - |$)|# Subtest: |=== RUN |running \d{1,6} tests?$|[✓✔✕✖▶] /,
-  /(?:PHP )?(?:Fatal|Parse) error: |[^\s#].{0,200} at \S{1,200} line \d{1,7}\.$/,
-  /g?make(?:\[\d\])?: |(?:\/[\w/]{1,20})?(?:ba|z)?sh: |={3,80} \w/,
-  /[\w./-]{1,80}: .{0,200}(?:No such file or directory|Permission denied|not found)$/,
-];
-const TOOL_OUTPUT = new RegExp(`^(?:${anyOf('', ...STARTS).source})`);
+const JUDGED_CHARS = 400;
+/** PHP prints its errors into the page, in bold. */
+const BOLD = /<\/?b>/g;
+/** What may name a failure without being one: a handler, an assignment, markup, a quotation, a statement. */
+const WRITTEN = /^(?:except |rescue |[\w.]{1,80} {0,40}[:|]?= |[-*+>|] |["'(<`]|\[[a-z][^\]]{0,80}\]: )|[,;{]$/;
+/** A place in a file, before or after what is said of it. */
+const PLACE = /^[\w./+-]{1,200}(?::\d{1,7}(?::\d{1,5})?|\(\d{1,7},\d{1,5}\)): | (?:at \S{1,200}|on) line \d{1,7}\.?$/;
+/** A program and what it worked on, as in `cat: notes: No such file`. */
+const COMPLAINT = /^[a-z./][\w./-]{0,80}(?:\[\d\])?: (?:[^:]{1,200}: \S|\*{3} )/;
+/** A word in capitals, or a label of a few words, with more after it. */
+const LABEL = /^(?:\[?[A-Z]{4,9}\]?[\t ]|(?:\S{1,200} ){0,2}?\S{1,200}: )(?=\s{0,8}\S)/;
+const FIRST_WORDS = /^(?:\S{1,200} {1,3}){0,3}\S{1,200}/;
+const SENTENCE =
+  /(?<!\S)(?:the|an?|to|be|is|are|was|will|and|or|that|if|of|when|it)(?!\S)|[a-z]\.$|^error(?::$| [a-z]{1,20} )/i;
 
-export function isToolOutput(text: string): boolean {
-  return TOOL_OUTPUT.test(text);
+export function isToolOutput(line: string): boolean {
+  if (!/^\S/.test(line)) return false;
+  const text = line.slice(0, JUDGED_CHARS).replace(BOLD, '');
+  if (endOfTime(text, 0) > 0) return true;
+  if (WRITTEN.test(text) || COMMENT.test(text) || IMPORT.test(text) || declaredIn(text)) return false;
+  if (PLACE.test(text)) return true;
+  if (COMPLAINT.test(text)) return severityOf(text).weight > 0;
+  const label = LABEL.exec(text)?.[0];
+  const start = label ?? FIRST_WORDS.exec(text)?.[0] ?? '';
+  if (SENTENCE.test(label ?? text)) return false;
+  // Plain words of trouble weigh less than a verdict, and so does a traceback's first line, which gives no cause.
+  const { weight } = severityOf(label ? `${label}…` : start);
+  if (weight >= VERDICT.weight || start.startsWith('Traceback (')) return true;
+  return label ? weight > 0 && label.startsWith('WARN') : roleOf(start) === 'passed';
 }
