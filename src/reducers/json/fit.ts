@@ -4,6 +4,7 @@ import { remarksCost } from '../reducer.js';
 import type { Node } from './nodes.js';
 import type { Step } from './rank.js';
 import type { Strings } from './strings.js';
+import { cellOf } from './table.js';
 import { Writer } from './write.js';
 
 /** After so many steps that did not fit, the room counts as full. */
@@ -19,6 +20,12 @@ interface Fitted {
   steps: Step[];
 }
 
+/** About the least that a step adds, which spares writing everything again for one that has no chance. */
+function leastCost({ trail: { node }, columns, width }: Step): number {
+  if (columns) return columns.reduce((sum, column) => sum + cellOf(node, column)!.text.length + 1, 0);
+  return node.members || width ? 0 : node.key.length + node.text.length;
+}
+
 /** Takes the best steps that fit. Costs hang together through markers, so it measures the real text, a batch of steps at a time. */
 export function fit(root: Node, steps: Step[], strings: Strings, room: Room): Fitted {
   const { chars } = room;
@@ -30,6 +37,7 @@ export function fit(root: Node, steps: Step[], strings: Strings, room: Room): Fi
   };
   let best = attempt([]);
   const take = (more: Step[]): boolean => {
+    if (more.length === 1 && best.cost + leastCost(more[0]!) > chars) return false;
     const next = attempt([...best.steps, ...more]);
     if (next.cost > chars) return false;
     best = next;

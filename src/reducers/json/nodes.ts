@@ -44,7 +44,10 @@ export class Leaf {
   ) {}
 
   clone(): Leaf {
-    return Object.assign(new Leaf(this.field, this.key, this.type, this.text), this);
+    const leaf = new Leaf(this.field, this.key, this.type, this.text, this.overflow);
+    leaf.place = this.place;
+    leaf.signal = this.signal;
+    return leaf;
   }
 
   get size(): number {

@@ -3,8 +3,9 @@ import { cleanLine } from '../../input/terminal.js';
 import { costIn } from '../measure.js';
 import type { Reducer, View } from '../reducer.js';
 import type { Nester } from './long-text.js';
-import type { Branch, Leaf } from './nodes.js';
+import { type Branch, isString, type Leaf, Type } from './nodes.js';
 import { exitCodeBeside, type Trail } from './rank.js';
+import { cellOf, type Column } from './table.js';
 
 /** In less room, a string's ends say more than a few lines between their markers would. */
 const LEAST_REDUCED_WIDTH = 300;
@@ -16,9 +17,15 @@ interface Shown {
 
 const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
 
+export function scalar(leaf: Leaf): string {
+  if (isString(leaf)) return JSON.stringify(quoteImitation(leaf.text));
+  return leaf.type === Type.Marker ? JSON.stringify(leaf.text) : leaf.text;
+}
+
 /** Shows strings in the room that each is given: whole, cut, or reduced as what they hold. It lasts for one digest. */
 export class Strings {
   private readonly shown = new Map<Leaf, Map<number, Shown>>();
+  private readonly rows = new Map<Branch, { columns: Column[]; json: string }>();
   private readonly reducers = new Map<Leaf, Reducer>();
 
   constructor(
@@ -32,6 +39,15 @@ export class Strings {
     const shown = widths.get(width) ?? this.make(trail, leaf, width);
     this.shown.set(leaf, widths.set(width, shown));
     return shown;
+  }
+
+  /** A digest is written many times while it is fitted, and most of it is rows. */
+  row(record: Branch, columns: Column[]): string {
+    const known = this.rows.get(record);
+    if (known?.columns === columns) return known.json;
+    const json = `[${columns.map((column) => scalar(cellOf(record, column)!)).join(',')}]`;
+    this.rows.set(record, { columns, json });
+    return json;
   }
 
   private make(trail: Trail, leaf: Leaf, width: number): Shown {

@@ -1,8 +1,8 @@
-import { counted, marker, quoteImitation } from '../../digest/markers.js';
-import { type Branch, isString, type Leaf, type Node, Type } from './nodes.js';
+import { counted, marker } from '../../digest/markers.js';
+import type { Branch, Node } from './nodes.js';
 import type { Step, Trail } from './rank.js';
-import type { Strings } from './strings.js';
-import { cellOf, type Column, columnsOf, type Tally } from './table.js';
+import { scalar, type Strings } from './strings.js';
+import { type Column, columnsOf, type Tally } from './table.js';
 
 /** The key of what Weir says about an object or a list, in place. */
 const NOTE = '"…"';
@@ -17,11 +17,6 @@ interface Choice {
   isOpen: boolean;
   columns?: Column[] | undefined;
   tallies: Tally[];
-}
-
-function scalar(leaf: Leaf): string {
-  if (isString(leaf)) return JSON.stringify(quoteImitation(leaf.text));
-  return leaf.type === Type.Marker ? JSON.stringify(leaf.text) : leaf.text;
 }
 
 const keyed = (parent: Branch, { key }: Node, json: string): string =>
@@ -78,10 +73,12 @@ export class Writer {
       for (const remark of remarks) this.remarks.add(remark);
       return json;
     }
-    if (choice?.columns && !choice.isOpen)
-      return `[${choice.columns.map((column) => scalar(cellOf(node, column)!)).join(',')}]`;
-    const summary = this.summary(node, choice?.tallies ?? []);
-    return node.isArray ? `[${this.items(node, summary).join(',')}]` : `{${this.members(node, summary).join(',')}}`;
+    if (choice?.columns && !choice.isOpen) return this.strings.row(node, choice.columns);
+    const shown = this.shownOf(node);
+    const summary = this.summary(shown, choice?.tallies ?? []);
+    return node.isArray
+      ? `[${this.items(node, shown, summary).join(',')}]`
+      : `{${this.members(node, shown, summary).join(',')}}`;
   }
 
   private choose(trail: Trail): Choice {
@@ -104,8 +101,8 @@ export class Writer {
   }
 
   /** What is said of a list as a whole: the fields of its rows, and the counts of its values. */
-  private summary(list: Branch, tallies: Tally[]): string[] {
-    const row = list.members.map((node) => this.choices.get(node)).find((choice) => choice?.columns && !choice.isOpen);
+  private summary(shown: Node[], tallies: Tally[]): string[] {
+    const row = shown.map((node) => this.choices.get(node)).find((choice) => choice?.columns && !choice.isOpen);
     const parts = tallies.length > 0 ? [`"counts":{${tallies.map(tallyJson).join(',')}}`] : [];
     if (!row) return parts;
     const { field } = row.trail.node;
@@ -116,14 +113,14 @@ export class Writer {
     return [`"fields":${JSON.stringify(isPartial ? [...names, marker('other fields')] : names)}`, ...parts];
   }
 
-  private items(array: Branch, summary: string[]): string[] {
+  private items(array: Branch, shown: Node[], summary: string[]): string[] {
     const parts = summary.length > 0 ? [`{${NOTE}:"${counted(array.count, 'item')}",${summary.join(',')}}`] : [];
     let next = 0;
     const skipTo = (place: number): void => {
       if (place > next) parts.push(`"${marker(counted(place - next, 'item'))}"`);
       next = place + 1;
     };
-    for (const node of this.shownOf(array)) {
+    for (const node of shown) {
       skipTo(node.place);
       parts.push(this.write(node));
     }
@@ -131,8 +128,8 @@ export class Writer {
     return array.stop ? [...parts, `"${array.stop}"`] : parts;
   }
 
-  private members(object: Branch, summary: string[]): string[] {
-    const parts = this.shownOf(object).map((node) => keyed(object, node, this.write(node)));
+  private members(object: Branch, shown: Node[], summary: string[]): string[] {
+    const parts = shown.map((node) => keyed(object, node, this.write(node)));
     const missing = object.count - parts.length;
     const markers = (missing > 0 ? marker(counted(missing, 'key')) : '') + (object.stop ?? '');
     const gap = markers === '' ? [] : [`${NOTE}:"${markers}"`];

@@ -2,7 +2,7 @@ import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import type { View } from '../reducer.js';
 import { FileReducer } from '../text/file.js';
-import type { Draft } from '../text/mixed.js';
+import { type Draft, MARKER_CHARS } from '../text/mixed.js';
 import { type NamedQuote, namesOverview } from '../text/names.js';
 import { focusWorth, type Quote, widthIn } from '../text/quotes.js';
 import { formOf, Tally } from '../text/tally.js';
@@ -106,9 +106,15 @@ export class SourceReducer extends FileReducer<Code> {
   }
 
   protected draft(view: View): Draft {
-    const quotes = this.quotes.toArray();
+    const width = widthIn(view.chars);
+    const quotes = this.quotes.toArray().sort((a, b) => b.score - a.score);
+    // Most lines have no chance, and trying each is slow. A short one may still stand in place of a marker.
+    let left = view.chars;
+    const contenders = new Set(quotes.filter(({ line }) => (left -= Math.min(line.text.length, width)) > -width));
+    const offered = quotes.filter((quote) => contenders.has(quote) || quote.line.text.length <= MARKER_CHARS);
+    const candidates = this.quotes.candidates(offered, width, (quote) => (contenders.has(quote) ? {} : { score: 0 }));
     return {
-      ...this.draftOf(this.quotes.candidates(quotes, widthIn(view.chars)), view),
+      ...this.draftOf(candidates, view),
       overview: namesOverview(quotes, this.named, this.numbering, view.chars),
     };
   }

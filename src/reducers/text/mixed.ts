@@ -31,7 +31,8 @@ const URGENT_SCORE = 20;
 const URGENT_BOOST = 4;
 /** The share of the room that urgent log lines are sure of. */
 const URGENT_SHARE = 0.5;
-const MARKER_CHARS = 20;
+/** What the marker of a gap costs, about. */
+export const MARKER_CHARS = 20;
 const UNFINISHED_SCORE = 60;
 
 /** A reducer of one kind of text. Lines that it does not recognise, and stderr, compete as log lines. */

@@ -81,14 +81,11 @@ export class Quotes<Q extends Quote = Quote> {
     const fillers: Candidate[] = [];
     for (const quote of all) {
       const { line, score, why } = quote;
-      const candidate = {
-        line: line.number,
-        text: show(line, quote.wanted),
-        score,
-        why,
-        ...(given.has(quote) ? adjust?.(quote as Q) : { score: 0 }),
-      };
-      made.set(quote, { ...candidate, score: ranked(candidate.score, candidate.text, line.number) });
+      const candidate: Candidate = { line: line.number, text: show(line, quote.wanted), score, why, needs: undefined };
+      if (!given.has(quote)) candidate.score = 0;
+      else if (adjust) Object.assign(candidate, adjust(quote as Q));
+      candidate.score = ranked(candidate.score, candidate.text, line.number);
+      made.set(quote, candidate);
       for (const filler of quote.fillers ?? []) {
         fillers.push({ line: filler.number, text: show(filler), score: 0, why: 'between shown lines' });
       }
