@@ -1,5 +1,5 @@
 import { finish } from '../compact.js';
-import { toDigest } from '../digest/digest.js';
+import { type Report, toDigest } from '../digest/digest.js';
 import { counted } from '../digest/markers.js';
 import { Engine, MAX_BYTES_A_CHAR } from '../engine.js';
 import { type Outcome, runCommand, StartError } from '../live/child.js';
@@ -8,18 +8,19 @@ import { Feed } from '../live/feed.js';
 import type { Chunk } from '../reducers/auto.js';
 import { OUTPUT_SETTINGS, READING_SETTINGS } from '../settings/engine.js';
 import { RUN_SETTINGS } from '../settings/live.js';
+import { LLM_SETTINGS, llmFrom, type LlmOptions } from '../settings/llm.js';
 import { UsageError, type Values } from '../settings/setting.js';
 import { briefHeader } from '../small-update.js';
 import { defineCommand } from './command.js';
 import { limitHeapGrowth } from './heap.js';
 import { cannot, causeOf, print, printError } from './output.js';
-import { endLineOnInterrupt, printDigest, updateOrNotice } from './updates.js';
+import { endLineOnInterrupt, onStopSignal, printDigest, updateOrNotice } from './updates.js';
 
-const SETTINGS = { ...RUN_SETTINGS, ...READING_SETTINGS, ...OUTPUT_SETTINGS };
+const SETTINGS = { ...RUN_SETTINGS, ...READING_SETTINGS, ...LLM_SETTINGS, ...OUTPUT_SETTINGS };
 /** As timeout(1) and the shells have them. */
 const EXIT = { timedOut: 124, notExecutable: 126, notFound: 127 };
 
-type Options = Values<typeof SETTINGS> & { command: string };
+type Options = Omit<Values<typeof SETTINGS>, 'llm'> & { command: string; llm: LlmOptions | undefined };
 
 /** As it would be typed. It is only ever shown. */
 function commandLine(words: string[]): string {
@@ -66,6 +67,14 @@ function conclusion(
   };
 }
 
+/** A signal ends the wait for a summary, and leaves the plain digest. */
+async function lastReport(engine: Engine, options: Options, status: Conclusion['status']): Promise<Report> {
+  if (!options.llm) return engine.report(status);
+  const stop = new AbortController();
+  onStopSignal(() => stop.abort());
+  return finish(engine, { ...options, signal: stop.signal }, status).catch(() => engine.report(status));
+}
+
 async function runToEnd(words: string[], options: Options, copy: Copy | undefined): Promise<number> {
   const { budget, json, timeout } = options;
   const engine = new Engine(options);
@@ -79,7 +88,7 @@ async function runToEnd(words: string[], options: Options, copy: Copy | undefine
   const outcome = await runCommand(words, { timeout, take: (bytes, stderr) => engine.write(bytes, stderr) });
   engine.end();
   const { status, unusual, facts } = conclusion(outcome, options, copy);
-  let report = await finish(engine, options, status);
+  let report = await lastReport(engine, options, status);
   const notice = unusual.length > 0 && !json ? briefHeader({ notes: unusual, budget: budget / 2 }) : '';
   if (report.mode === 'unchanged' && report.outputChars + notice.length > budget)
     report = engine.report({ ...status, budget: report.outputChars - 1 });
@@ -118,7 +127,8 @@ export const command = defineCommand({
   maxOperands: Infinity,
   async run(values, words) {
     if (!words[0]) throw new UsageError('run needs a command');
-    const options = { ...values, command: commandLine(words) };
+    // Updates never have a summary.
+    const options = { ...values, command: commandLine(words), llm: values.follow ? undefined : llmFrom(values) };
     endLineOnInterrupt();
     try {
       return await (values.follow ? follow : runToEnd)(words, options, openCopy(values.keep));

@@ -13,7 +13,7 @@ import { defineCommand } from './command.js';
 import { limitHeapGrowth } from './heap.js';
 import { openInput } from './input.js';
 import { cannot } from './output.js';
-import { endLineOnInterrupt, printDigest, updateOrNotice } from './updates.js';
+import { endLineOnInterrupt, onStopSignal, printDigest, updateOrNotice } from './updates.js';
 
 // Without `kind`, since live output is always read as a log.
 const { budget, focus, keepPatterns, dropPatterns, encoding } = READING_SETTINGS;
@@ -102,12 +102,10 @@ export const command = defineCommand({
     const tail = new Tail(options);
     let exitCode = 0;
     endLineOnInterrupt();
-    for (const signal of ['SIGHUP', 'SIGINT', 'SIGTERM'] as const) {
-      process.on(signal, () => {
-        exitCode = exitCodeOf(signal);
-        tail.stop.abort();
-      });
-    }
+    onStopSignal((signal) => {
+      exitCode = exitCodeOf(signal);
+      tail.stop.abort();
+    });
     await limitHeapGrowth();
     try {
       await tail.follow(path);

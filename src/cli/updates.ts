@@ -17,6 +17,10 @@ export function endLineOnInterrupt(): void {
   if (isatty(2)) process.once('SIGINT', () => printError('\n'));
 }
 
+export function onStopSignal(listener: (signal: NodeJS.Signals) => void): void {
+  for (const signal of ['SIGHUP', 'SIGINT', 'SIGTERM'] as const) process.on(signal, listener);
+}
+
 /** `facts` go only into JSON. Returns false if the reader has gone. */
 export function printDigest(digest: Digest, json: boolean | undefined, facts: object): boolean {
   return print(json ? `${JSON.stringify({ ...digest, ...facts })}\n` : digest.text);

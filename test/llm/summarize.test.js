@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import t from 'tap';
 import { compactToReport } from '../../dist/compact.js';
 import { compact, createCompactor } from '../../dist/index.js';
+import { startWeir, until } from '../live/support.js';
 import { BIN, capture, CLEAN_ENV, lines, routine, seeded, weir } from '../support/index.js';
 import { fallsBack, LOG, PROSE, says, serve, SUMMARY } from './server.js';
 
@@ -113,4 +114,22 @@ t.test('the command calls the model only when asked', async (t) => {
   t.same(requests, []);
   t.match(await run('--llm', '--llm-deadline-seconds', '120'), { mode: 'summarized', text: SUMMARY });
   t.equal(requests[0].headers.authorization, 'Bearer made-up-key');
+});
+
+t.test('weir run has a summary of a run that succeeds, unless a signal ends the wait', async (t) => {
+  let answer = says(SUMMARY);
+  const { llm, requests } = await serve(t, () => answer());
+  const flags = ['--json', '--llm', '--llm-base-url', llm.baseUrl, '--llm-deadline-seconds', '120'];
+  const start = (...args) => startWeir(t, ['run', ...flags, ...args], { cwd });
+  const cwd = t.testdir({ log: LOG });
+  const last = async (run) => ({ status: await run.status, ...JSON.parse(run.stdout.trimEnd().split('\n').at(-1)) });
+  t.match(await last(start('sh', '-c', 'cat log')), { status: 0, mode: 'summarized', text: SUMMARY });
+  t.match(await last(start('sh', '-c', 'cat log; exit 3')), { status: 3, mode: 'compacted', reason: /a failure/ });
+  t.match(await last(start('--follow', 'sh', '-c', 'cat log')), { status: 0 });
+  t.equal(requests.length, 1);
+  answer = () => {};
+  const run = start('sh', '-c', 'cat log');
+  await until(() => requests.length === 2);
+  run.child.kill('SIGINT');
+  t.match(await last(run), { status: 0, mode: 'compacted', text: 'done: 800 jobs' });
 });
