@@ -1,6 +1,7 @@
 import { tapMethods } from '../hermes/tap/methods.js';
 import { sessionMethods } from '../session/methods.js';
 import { HOST_SETTINGS, sessionOptionsFrom } from '../session/options.js';
+import { Sessions } from '../session/sessions.js';
 import { serve } from '../session/transport.js';
 import { defineCommand } from './command.js';
 import { limitHeapGrowth } from './heap.js';
@@ -11,7 +12,8 @@ export const command = defineCommand({
   maxOperands: 0,
   async run(values) {
     const options = { ...sessionOptionsFrom(values), log: (message: string) => void printError(`${message}\n`) };
-    const methods = { ...sessionMethods(options), ...tapMethods(options) };
+    const sessions = new Sessions(options);
+    const methods = { ...sessionMethods(sessions), ...tapMethods(sessions, options) };
     await limitHeapGrowth();
     await serve(process.stdin, print, methods);
     return 0;

@@ -22,6 +22,16 @@ export interface SessionDigest extends Digest {
   duplicateOf?: string;
   /** The lines of a file that were read but are not shown in full, by the file's own numbers. */
   omitted?: { path: string; ranges: Range[] };
+  /** In place of `omitted`: the files that a command printed, where no line of its output has a known place in one. */
+  files?: string[];
+}
+
+/** What a session has made of a call. */
+export interface Outcome extends Omit<SessionDigest, 'inputChars' | 'outputChars'> {
+  /** What the result would have cost otherwise, if not its own length. */
+  baseline?: number;
+  /** The first line shown that reads as a failure. */
+  failing?: string | undefined;
 }
 
 /** A call's arguments, read leniently: models send numbers as strings, and now and then nonsense. */

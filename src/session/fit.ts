@@ -1,6 +1,6 @@
-import { escapedLength } from '../reducers/measure.js';
+import { escapedLength, lengthOf, type Measure } from '../reducers/measure.js';
 import { cutShort } from './exact.js';
-import { type Fields, type Json, Literal, stringify } from './json.js';
+import { type Fields, frameOf, type Json, Literal, sizeOf, stringify, stringifyWithin } from './json.js';
 
 /** How the parts of an envelope are shortened. `key` is the nearest key above the part. */
 export interface Shorteners {
@@ -17,20 +17,8 @@ const LEAST_CUT = 32;
 /** A list keeps all of its items only if each text in them can have this much. */
 const FAIR_TEXT = 300;
 
-const childrenOf = (value: Json[] | Fields): [string | number, Json][] => [...value.entries()];
-
-/** The cost of brackets, commas and keys. */
-const frameOf = (value: Json[] | Fields): number =>
-  childrenOf(value).reduce((sum, [key]) => sum + 1 + (typeof key === 'string' ? escapedLength(key) + 3 : 0), 1);
-
-/** The size of a value if no text in it took more than a fair share. Counting stops once it is past `most`. */
-function fairSize(value: Json, most = Infinity): number {
-  if (value instanceof Literal) return value.text.length;
-  if (typeof value === 'string') return Math.min(FAIR_TEXT, escapedLength(value.slice(0, FAIR_TEXT))) + 2;
-  let size = frameOf(value);
-  for (const child of value.values()) if (size <= most) size += fairSize(child, most - size);
-  return size;
-}
+/** What a text costs if it takes no more than a fair share. */
+const fairly: Measure = (text) => Math.min(FAIR_TEXT, escapedLength(text.slice(0, FAIR_TEXT)));
 
 /** Whether an object is a wrapper around text, as against data that has some text in it. */
 const wrapsText = (value: Json, room: number): boolean =>
@@ -46,18 +34,19 @@ async function share(
   key: string,
   shorten: Shorteners,
 ): Promise<string | undefined> {
-  const isFair = fairSize(value, room) <= room;
-  const parts = childrenOf(value).map(([name, child]) => {
-    const text = stringify(child);
-    const least = isFair ? fairSize(child) : child instanceof Literal ? text.length : Math.min(text.length, LEAST_CUT);
-    return { name, child, text, least };
+  const isFair = sizeOf(value, fairly, room) <= room;
+  const parts = [...value.entries()].map(([name, child]) => {
+    const text = stringifyWithin(child, room);
+    const size = text?.length ?? Math.max(room + 1, sizeOf(child, lengthOf));
+    const least = isFair ? sizeOf(child, fairly) : child instanceof Literal ? size : Math.min(size, LEAST_CUT);
+    return { name, child, text, size, least };
   });
   let spare = parts.reduce((left, { least }) => left - least, room - frameOf(value));
   if (spare < 0) return undefined;
-  const bySize = parts.toSorted((a, b) => a.text.length - a.least - (b.text.length - b.least));
+  const bySize = parts.toSorted((a, b) => a.size - a.least - (b.size - b.least));
   for (const [index, part] of bySize.entries()) {
     const allowed = part.least + Math.floor(spare / (parts.length - index));
-    if (part.text.length > allowed) {
+    if (part.text === undefined || part.size > allowed) {
       part.text = await fit(part.child, allowed, typeof part.name === 'string' ? part.name : key, shorten);
     }
     spare -= part.text.length - part.least;
@@ -79,7 +68,7 @@ export async function fit(
   if (typeof value === 'string') {
     return room < LEAST_DIGEST ? cut(value) : JSON.stringify(await shorten.text(value, room - 2, key));
   }
-  const keepsAll = isEnvelope || fairSize(value, room) <= room || wrapsText(value, room);
+  const keepsAll = isEnvelope || sizeOf(value, fairly, room) <= room || wrapsText(value, room);
   const shared = keepsAll ? await share(value, room, key, shorten) : undefined;
   return shared ?? (room < LEAST_DIGEST && !isEnvelope ? cut(stringify(value)) : shorten.data(value, room, key));
 }

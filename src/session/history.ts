@@ -1,7 +1,7 @@
 import { abridge, clip, counted, marker } from '../digest/markers.js';
 import { ALARM } from '../input/text.js';
 import { hasFailed, openEnvelope, payloadOf } from './envelope.js';
-import { type Fields, type Json, scalarOf, stringify } from './json.js';
+import { type Fields, type Json, scalarOf, stringify, stringifyWithin } from './json.js';
 
 type Part = 'request' | 'answer' | 'match' | 'error' | 'action' | 'other';
 
@@ -112,7 +112,7 @@ export function shortenHistory(fields: Fields, room: number): Fields {
   const chosen = new Map<Json, Fields>();
   for (const { message, part } of order.slice(0, MAX_MESSAGES)) {
     chosen.set(message, slim(message, Math.max(80, Math.floor(PARTS[part].chars * scale))));
-    if (stringify(withOnly(fields, chosen)).length > room) chosen.delete(message);
+    if (!stringifyWithin(withOnly(fields, chosen), room)) chosen.delete(message);
   }
   return withOnly(fields, chosen) as Fields;
 }

@@ -1,5 +1,6 @@
 import type { Token } from 'stream-json/core/parser.js';
 import { load } from '../load.js';
+import { escapedLength, lengthOf, type Measure } from '../reducers/measure.js';
 
 /** A number, `true`, `false` or `null` as it was written. `JSON.parse` would round a long id and turn 1.0 into 1. */
 export class Literal {
@@ -63,6 +64,27 @@ export function stringify(value: Json): string {
   let members = '';
   for (const [key, child] of value) members += `${members && ','}${JSON.stringify(key)}:${stringify(child)}`;
   return `{${members}}`;
+}
+
+/** The length of a value's JSON text, if each string in it costs what `measure` says. Counting stops past `most`. */
+export function sizeOf(value: Json, measure: Measure, most = Infinity): number {
+  if (value instanceof Literal) return value.text.length;
+  if (typeof value === 'string') return measure(value) + 2;
+  let size = frameOf(value);
+  for (const child of value.values()) if (size <= most) size += sizeOf(child, measure, most - size);
+  return size;
+}
+
+/** The cost of brackets, commas and keys. */
+export function frameOf(value: Json[] | Fields): number {
+  if (Array.isArray(value)) return value.length + 1;
+  return [...value.keys()].reduce((sum, key) => sum + escapedLength(key) + 4, 1);
+}
+
+/** The JSON text, if it fits. A value that is far too large is never written out. */
+export function stringifyWithin(value: Json, room: number): string | undefined {
+  const text = sizeOf(value, lengthOf, room) <= room ? stringify(value) : undefined;
+  return text !== undefined && text.length <= room ? text : undefined;
 }
 
 /** Whether a value from `JSON.parse` is an object. */

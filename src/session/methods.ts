@@ -1,13 +1,9 @@
-import { type SessionOptions, setUp } from './options.js';
-import { Recent } from './recent.js';
 import { type Methods, ParamsError } from './rpc.js';
 import { Savings, savingsTable } from './savings.js';
-import { ToolSession } from './session.js';
+import type { Sessions } from './sessions.js';
 
 /** It changes only if a host that was written for an earlier one would break. */
 const PROTOCOL_VERSION = 1;
-/** One more drops the session that was used longest ago, whose next repeat is then a digest again. */
-export const MAX_SESSIONS = 1000;
 const MAX_NAME_CHARS = 1000;
 
 const isName = (value: unknown): value is string => typeof value === 'string' && value.length <= MAX_NAME_CHARS;
@@ -39,20 +35,7 @@ function optional<Type extends keyof Types>(params: Params, name: string, type: 
 }
 
 /** The methods by which a host runs any number of sessions. */
-export function sessionMethods(options: SessionOptions): Methods {
-  const setup = setUp(options);
-  const total = new Savings();
-  const sessions = new Recent<string, { session: ToolSession; savings: Savings }>(MAX_SESSIONS);
-
-  function use(name: string): ToolSession {
-    const savings = sessions.get(name)?.savings ?? new Savings();
-    const session =
-      sessions.get(name)?.session ??
-      new ToolSession(setup, (record) => [savings, total].forEach((sum) => sum.add(record)));
-    sessions.set(name, { session, savings });
-    return session;
-  }
-
+export function sessionMethods(sessions: Sessions): Methods {
   return {
     compact(params) {
       const call = {
@@ -63,7 +46,7 @@ export function sessionMethods(options: SessionOptions): Methods {
         dedupe: optional(params, 'dedupe', 'switch'),
         private: optional(params, 'private', 'switch'),
       };
-      return use(required(params, 'session', 'name')).compact(call);
+      return sessions.use(required(params, 'session', 'name')).compact(call);
     },
     forget(params) {
       const ids = optional(params, 'ids', 'names');
@@ -76,7 +59,7 @@ export function sessionMethods(options: SessionOptions): Methods {
     },
     stats(params) {
       const name = optional(params, 'session', 'name');
-      const stats = (name === undefined ? total : (sessions.get(name)?.savings ?? new Savings())).stats();
+      const stats = ((name === undefined ? sessions : sessions.get(name))?.savings ?? new Savings()).stats();
       return { ...stats, text: savingsTable(stats) };
     },
     ping: () => ({ protocol: PROTOCOL_VERSION }),

@@ -48,7 +48,7 @@ const TOOLS: Record<string, Row> = {
   delegate_task: WHOLE,
 };
 
-const LEAST_BUDGET = READING_SETTINGS.budget.min;
+export const LEAST_BUDGET = READING_SETTINGS.budget.min;
 const MULTIPLE = /^\d{1,4}(?:\.\d{1,4})?x$/;
 
 /** The row for the name itself, or else for the longest start of it. */

@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import type { ShownLine } from '../digest/digest.js';
 import { operandsOf, readCommandLine, type Step, WHOLE_FILE_READERS } from '../reducers/command-line.js';
 import { GUTTER } from '../reducers/text/numbering.js';
-import type { Args, Range } from './call.js';
+import type { Args, Range, SessionDigest } from './call.js';
+import type { Plan } from './plan.js';
 import type { ToolPolicy } from './policy.js';
 
 /** A call whose output is stored text that the agent asked for. */
@@ -28,30 +29,37 @@ const pages = ({ program, args }: Step): boolean => PAGERS.has(program) && (prog
 const shows = ({ program, args }: Step): boolean => SHOWERS.has(program) || args.includes('--help');
 
 function filesOf(step: Step): string[] {
-  return pages(step) ? operandsOf(step.args).slice(step.program === 'sed' ? 1 : 0) : [];
+  return operandsOf(step.args).slice(step.program === 'sed' ? 1 : 0);
+}
+
+/** A file's path from the folder in which the host runs commands. */
+function located(args: Args, file: string): string {
+  const folders = [args.text('workdir', 'cwd'), LEADING_CD.exec(args.command ?? '')?.[1]];
+  return folders.reduceRight<string>(
+    (path, folder) => (folder && !/^[/~]/.test(path) ? posix.join(folder, path) : path),
+    file,
+  );
+}
+
+/** The files whose own lines are in a command's output, whatever else is. */
+function filesPrinted(args: Args, pipelines: Step[][]): string[] {
+  const printing = pipelines.filter((steps) => steps.every(pages));
+  return printing.flatMap(([first]) => filesOf(first!)).map((file) => located(args, file));
 }
 
 function shellReading(args: Args, text: string): Reading | undefined {
-  const { command = '' } = args;
-  const { pipelines: all, read, isChained } = readCommandLine(command);
+  const { pipelines: all, read, isChained } = readCommandLine(args.command);
   const pipelines = all.filter(([first]) => !TITLERS.has(first!.program));
   const onlyReads = pipelines.every(([first, ...rest]) => (pages(first!) || shows(first!)) && rest.every(pages));
   if (pipelines.length === 0 || !onlyReads) return undefined;
-  const folders = [args.text('workdir', 'cwd'), LEADING_CD.exec(command)?.[1]];
-  const located = (file: string): string =>
-    folders.reduceRight<string>(
-      (path, folder) => (folder && !/^[/~]/.test(path) ? posix.join(folder, path) : path),
-      file,
-    );
   if (isChained || !read) {
     const isRanged = pipelines.every((steps) => steps.some(({ program }) => program === 'sed'));
-    const paths = pipelines.flatMap(([first]) => filesOf(first!)).map(located);
-    return { paths, askedLines: isRanged ? linesOf(text).length : undefined };
+    return { paths: filesPrinted(args, pipelines), askedLines: isRanged ? linesOf(text).length : undefined };
   }
   const { file, firstLine, lastLine } = read;
   const isRanged = firstLine !== undefined && (firstLine > 1 || lastLine !== undefined);
   const askedLines = isRanged ? (lastLine ? lastLine - firstLine + 1 : linesOf(text).length) : undefined;
-  return { paths: [located(file)], firstLine, askedLines };
+  return { paths: [located(args, file)], firstLine, askedLines };
 }
 
 export function readingOf(role: ToolPolicy['role'], args: Args, text: string): Reading | undefined {
@@ -67,6 +75,14 @@ export function readingOf(role: ToolPolicy['role'], args: Args, text: string): R
   const firstLine = offset ?? 1;
   const askedLines = limit ?? (offset && linesOf(text).length);
   return { paths: args.path ? [args.path] : [], firstLine, askedLines };
+}
+
+/** What a host needs to know of a shortened result so as not to let it replace a file. */
+export function omissionsOf({ role, args, reading }: Plan, ranges: Range[]): Pick<SessionDigest, 'omitted' | 'files'> {
+  const [path] = reading?.paths ?? [];
+  if (reading?.firstLine !== undefined) return path && ranges.length > 0 ? { omitted: { path, ranges } } : {};
+  const files = role === 'shell' ? filesPrinted(args, readCommandLine(args.command).pipelines) : [];
+  return files.length > 0 ? { files } : {};
 }
 
 /** A read's lines without their numbers, or undefined unless the first line has the number that it should. */

@@ -1,13 +1,15 @@
+import type { Digest } from '../digest/digest.js';
 import { abridge } from '../digest/markers.js';
 import { AUDIT_VERSION, type AuditRecord } from './audit.js';
 import { Background } from './background.js';
-import type { SessionDigest, ToolCall } from './call.js';
-import { type Copy, quotesOf, stubFor } from './duplicates.js';
+import type { Outcome, SessionDigest, ToolCall } from './call.js';
+import { type Copy, copyOf, repeatOf, standsFor } from './duplicates.js';
 import { hashOf } from './hash.js';
 import { kindOf } from './hints.js';
 import { type Fields, stringify } from './json.js';
 import { type SessionOptions, type Setup, setUp } from './options.js';
 import { type Plan, Planner } from './plan.js';
+import { omissionsOf } from './reading.js';
 import { Recent } from './recent.js';
 import { Shortener } from './shorten.js';
 
@@ -19,12 +21,6 @@ export interface Session {
   compact(call: ToolCall): Promise<SessionDigest>;
   /** Drops these calls, or all, because their results have left the context. */
   forget(ids?: Iterable<string>): void;
-}
-
-interface Outcome extends Omit<SessionDigest, 'inputChars' | 'outputChars'> {
-  /** What the result would have cost otherwise, if not its own length. */
-  baseline?: number;
-  failing?: string | undefined;
 }
 
 const MAX_TOOL_CHARS = 80;
@@ -56,13 +52,32 @@ export class ToolSession implements Session {
       const reason = `a fault in Weir (${error instanceof Error ? error.name : 'unknown'})`;
       return { text: call.result, mode: 'unchanged', kind: 'log', reason };
     });
-    const { text, mode, kind, reason, duplicateOf, omitted, baseline = call.result.length } = outcome;
+    const { text, mode, kind, reason, duplicateOf, omitted, files, baseline } = outcome;
     const facts = { mode, kind, reason, inputChars: call.result.length, outputChars: text.length };
-    const costs = { savedChars: baseline - text.length, ms: Math.round((performance.now() - started) * 100) / 100 };
+    this.record(tool, facts, started, baseline);
+    return {
+      text,
+      ...facts,
+      ...(duplicateOf && { duplicateOf }),
+      ...(omitted && { omitted }),
+      ...(files && { files }),
+    };
+  }
+
+  /** How many results it remembers. */
+  get results(): number {
+    return this.copies.size;
+  }
+
+  /** Counts a decision in the audit log and the savings. `started` is from `performance.now()`. */
+  record(tool: string, facts: Omit<Digest, 'text'>, started: number, baseline = facts.inputChars): void {
+    const costs = {
+      savedChars: baseline - facts.outputChars,
+      ms: Math.round((performance.now() - started) * 100) / 100,
+    };
     const record = { version: AUDIT_VERSION, time: new Date().toISOString(), tool, ...facts, ...costs } as const;
     this.setup.record(record);
     this.onRecord?.(record);
-    return { text, ...facts, ...(duplicateOf && { duplicateOf }), ...(omitted && { omitted }) };
   }
 
   forget(ids?: Iterable<string>): void {
@@ -89,24 +104,10 @@ export class ToolSession implements Session {
     const copy = this.copies.get(key);
     if (mayRefer && copy && standsFor(copy, plan)) {
       this.copies.set(key, copy);
-      const { kind, id: duplicateOf, outputChars: baseline } = copy;
-      const omitted = copy.omitted && JSON.parse(copy.omitted);
-      const reason = 'the same as an earlier result';
-      return { text: stubFor(plan, copy), mode: 'duplicate', kind, reason, duplicateOf, omitted, baseline };
+      return repeatOf(plan, copy);
     }
     const outcome = await this.fitted(plan);
-    const { text, mode, kind, omitted, failing } = outcome;
-    this.copies.set(key, {
-      id: call.id,
-      ordinal,
-      kind,
-      budget: plan.budget,
-      exact: plan.exact,
-      isCut: mode !== 'unchanged',
-      omitted: omitted && JSON.stringify(omitted),
-      outputChars: text.length,
-      quotes: quotesOf(plan, failing),
-    });
+    this.copies.set(key, copyOf(plan, ordinal, outcome));
     return outcome;
   }
 
@@ -118,8 +119,8 @@ export class ToolSession implements Session {
     const { shown, ...digest } = await shortener.run();
     const paths = plan.reading?.paths ?? [];
     for (const path of [...paths, ...shortener.kept]) this.planner.noteOutline(path);
-    const omitted = paths[0] && shortener.unseen.length > 0 ? { path: paths[0], ranges: shortener.unseen } : undefined;
-    return { ...digest, omitted, failing: shown.find(({ level }) => level === 'failure')?.text };
+    const failing = shown.find(({ level }) => level === 'failure')?.text;
+    return { ...digest, ...omissionsOf(plan, shortener.unseen), failing };
   }
 
   /** Puts other fields in place of the result's own. */
@@ -131,12 +132,6 @@ export class ToolSession implements Session {
 
 function unchanged(plan: Plan, reason: string): Outcome {
   return { text: plan.call.result, mode: 'unchanged', kind: kindOf(plan), reason };
-}
-
-/** Whether the copy is another call's, and showed all that this call would. */
-function standsFor(copy: Copy, { call, budget, exact }: Plan): boolean {
-  const isSameCall = call.id !== undefined && call.id === copy.id;
-  return !isSameCall && (!copy.isCut || (copy.budget >= budget && (copy.exact || !exact)));
 }
 
 export function createSession(options: SessionOptions = {}): Session {

@@ -10,10 +10,12 @@ import { cutAtEnd } from './exact.js';
 import { fit, type Shorteners } from './fit.js';
 import { hintsOf, kindOf } from './hints.js';
 import { shortenHistory } from './history.js';
-import { type Fields, type Json, Literal, stringify } from './json.js';
+import { type Fields, type Json, Literal, stringify, stringifyWithin } from './json.js';
 import type { Keeper } from './keep.js';
 import type { Plan } from './plan.js';
+import { LEAST_BUDGET } from './policy.js';
 import { linesOf, renumbered, unseenRanges, withoutGutter } from './reading.js';
+import { SCANNED_CHARS, withSameSigns } from './signs.js';
 import { shortenSnapshot } from './snapshot.js';
 
 type Shortened = Pick<Report, 'text' | 'mode' | 'kind' | 'reason' | 'shown'>;
@@ -34,8 +36,9 @@ export class Shortener implements Shorteners {
   /** The files in which shortened text was saved. */
   readonly kept: string[] = [];
   /** The shortened parts, the largest last. */
-  private readonly parts: Shortened[] = [];
-  private readonly started = performance.now();
+  private parts: Shortened[] = [];
+  /** When a summary was first asked for. */
+  private askedAt: number | undefined;
 
   constructor(
     private readonly plan: Plan,
@@ -43,11 +46,13 @@ export class Shortener implements Shorteners {
   ) {}
 
   async run(): Promise<Shortened> {
-    const { envelope, budget } = this.plan;
-    const isWrapped = envelope && envelope.trailer.length <= budget / 2;
-    const text = isWrapped
-      ? (await this.wrapped(envelope.fields, budget - envelope.trailer.length)) + envelope.trailer
-      : await this.plain();
+    const { plan } = this;
+    const { budget } = plan;
+    let plain = await this.within(budget);
+    let text = withSameSigns(plan, plain);
+    if (text.length > budget && budget - SCANNED_CHARS >= LEAST_BUDGET)
+      text = withSameSigns(plan, (plain = await this.within(budget - SCANNED_CHARS)));
+    if (text.length > budget) text = plain;
     const main = this.parts.findLast(({ mode }) => mode === 'summarized') ?? this.parts.at(-1);
     const ownReason = `over the budget of ${grouped(budget)}`;
     // The engine names the room of a field, where the reader wants the budget of the call.
@@ -97,11 +102,18 @@ export class Shortener implements Shorteners {
     return part.text.trimEnd().replace(/^\{/, () => start);
   }
 
+  private async within(room: number): Promise<string> {
+    const { envelope } = this.plan;
+    this.parts = [];
+    if (!envelope || envelope.trailer.length > room / 2) return this.plain(room);
+    return (await this.wrapped(envelope.fields, room - envelope.trailer.length)) + envelope.trailer;
+  }
+
   /** A result without an envelope. If its first word says that it failed, the header comes second. */
-  private async plain(): Promise<string> {
-    const { call, budget, exact } = this.plan;
-    const lead = exact ? '' : failureLine(call.result, budget);
-    const digest = await this.text(call.result, budget - lead.length, '', lengthOf);
+  private async plain(room: number): Promise<string> {
+    const { call, exact } = this.plan;
+    const lead = exact ? '' : failureLine(call.result, room);
+    const digest = await this.text(call.result, room - lead.length, '', lengthOf);
     const body = digest.indexOf('\n') + 1;
     return lead + (digest.startsWith(lead, body) ? digest.slice(0, body) + digest.slice(body + lead.length) : digest);
   }
@@ -127,14 +139,14 @@ export class Shortener implements Shorteners {
     const { role, payload = {}, call, reading } = this.plan;
     let fields = new Map(original);
     // Without its indentation and needless escapes, it may fit as it is.
-    const whole = stringify(fields);
-    if (whole.length <= room) return whole;
+    const whole = stringifyWithin(fields, room);
+    if (whole) return whole;
     if (role === 'read' || reading?.paths.length) fields.set('truncated', new Literal('true'));
     if (role === 'history') {
       const notice = [`shortened view of ${grouped(call.result.length)} chars`, ...this.notes(call.result, room)];
       fields = shortenHistory(new Map([[NOTICE_KEY, notice.join(' · ')], ...fields]), room);
-      const chosen = stringify(fields);
-      if (chosen.length <= room) return chosen;
+      const chosen = stringifyWithin(fields, room);
+      if (chosen) return chosen;
     }
     const hasPayload = Object.keys(payload).some((key) => fields.has(key));
     return fit(fields, room, '', this, hasPayload);
@@ -174,9 +186,9 @@ export class Shortener implements Shorteners {
     const { llm } = this.means;
     const { reading, failed, call } = this.plan;
     if (!llm || reading || failed || call.private) return undefined;
-    if (this.parts.length === 0) return llm;
+    const now = performance.now();
     const { deadlineSeconds = LLM_SETTINGS.llmDeadlineSeconds.default } = llm;
-    const left = deadlineSeconds - (performance.now() - this.started) / 1000;
+    const left = deadlineSeconds - (now - (this.askedAt ??= now)) / 1000;
     return { ...llm, deadlineSeconds: Math.max(0, left) };
   }
 }

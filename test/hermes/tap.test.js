@@ -1,11 +1,13 @@
 import t from 'tap';
 import { tapMethods } from '../../dist/hermes/tap/methods.js';
+import { Sessions } from '../../dist/session/sessions.js';
 import { routine } from '../support/index.js';
 
 const ERROR = 'ERROR payment 4711 was charged twice\n';
 
 function open(options) {
-  const methods = tapMethods(options);
+  const sessions = new Sessions({});
+  const methods = tapMethods(sessions, options);
   let at = 0;
   return {
     methods,

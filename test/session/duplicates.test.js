@@ -53,6 +53,7 @@ t.test('the notice never poses as the content of a file', async (t) => {
   const stub = await session.compact(readFile('a.py', python(100)));
   t.match(JSON.parse(stub.text), { _weir: 'a.py', content: undefined, truncated: undefined });
   t.same(stub.omitted, first.omitted);
+  t.same((await session.compact(readFile('b.py', python(100)))).omitted, { ...first.omitted, path: 'b.py' });
 });
 
 t.test('only an exact repeat from the same tool counts', async (t) => {

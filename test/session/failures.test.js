@@ -42,3 +42,17 @@ t.test('what says that an object failed stays near its start', async (t) => {
   const [, stub] = await twice(JSON.stringify({ error: { code: 'quota', trace: message } }));
   t.match(JSON.parse(stub).error, /quota/);
 });
+
+t.test('"error" or "failed" is near the start only if it was, and the budget holds', async (t) => {
+  const looksFailed = (text) => /"(?:error|failed)"/.test(text.slice(0, 500));
+  const errors = lines(300, (n) => `level="error" ${n.toString(20).replace(/./g, (c) => c + 'ghi')} is "gone"`);
+  const late = [routine(500) + errors, JSON.stringify({ content: routine(500) + errors, error: null })];
+  for (const budget of [800, 4000]) {
+    for (const result of [...late, `${'word '.repeat(90)}"failed"\n${errors.replaceAll('"', '')}`]) {
+      for (const text of await twice(result, { budget })) {
+        t.equal(looksFailed(text), looksFailed(result));
+        t.ok(text.length <= budget);
+      }
+    }
+  }
+});

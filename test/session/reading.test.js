@@ -21,6 +21,18 @@ t.test('a large file is an outline, which says what it lacks', async (t) => {
   }
 });
 
+t.test('where lines have no known place in a file, the files are named', async (t) => {
+  const cases = {
+    'cd src && cat a.py b.py': ['src/a.py', 'src/b.py'],
+    'tail -n 900 a.py': ['a.py'],
+    'cat a.py && make': ['a.py'],
+    'cat a.py | python3': undefined,
+    'cat a.py': undefined,
+  };
+  for (const [command, files] of Object.entries(cases))
+    t.strictSame((await createSession().compact(terminal(command, FILE))).files, files, command);
+});
+
 t.test('a line that is shown only in part counts as omitted', async (t) => {
   const file = `KEY = "${'ab cd '.repeat(3000)}"\n${python(2)}`;
   const { omitted } = await createSession().compact(readFile('a.py', file));

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import t from 'tap';
-import { MAX_SESSIONS, sessionMethods } from '../../dist/session/methods.js';
+import { sessionMethods } from '../../dist/session/methods.js';
+import { MAX_RESULTS, MAX_SESSIONS, Sessions } from '../../dist/session/sessions.js';
 import { MAX_MESSAGE_BYTES, serve } from '../../dist/session/transport.js';
 import { LOG, says, serve as serveModel, SUMMARY } from '../llm/server.js';
 import { routine, seeded, weir } from '../support/index.js';
@@ -78,11 +79,24 @@ t.test('a bad message gets a clear error, and the server goes on', async (t) => 
 });
 
 t.test('the session that was used longest ago gives way', async (t) => {
-  const { compact } = sessionMethods({});
+  const { compact } = sessionMethods(new Sessions({}));
   for (const session of ['idle', 'busy']) await compact(run(session));
   for (let index = 0; index < MAX_SESSIONS - 1; index++) await compact({ session: `${index}`, tool: 't', result: '' });
   t.equal((await compact(run('busy'))).mode, 'duplicate');
   t.equal((await compact(run('idle'))).mode, 'compacted');
+});
+
+t.test('all sessions together remember a bounded number of results', async (t) => {
+  const sessions = new Sessions({ dedupeMinChars: 0 });
+  const modeOf = async (name, result) =>
+    (await sessions.use(`${name}`).compact({ tool: 't', result: `${result}` })).mode;
+  const count = MAX_RESULTS / 50 + 10;
+  for (let name = 0; name < count; name++) for (let result = 0; result < 50; result++) await modeOf(name, result);
+  t.ok([...sessions.values()].reduce((sum, { session }) => sum + session.results, 0) <= MAX_RESULTS + 50);
+  t.same(
+    [await modeOf(count - 1, 0), await modeOf(20, 0), await modeOf(0, 0)],
+    ['duplicate', 'duplicate', 'unchanged'],
+  );
 });
 
 t.test("settings come from flags, Weir's variables and the older plugin's", async (t) => {
@@ -131,7 +145,7 @@ t.test('whatever comes, however it is chunked, each request gets one valid reply
       bytes.subarray(at * size, (at + 1) * size),
     );
     const replies = [];
-    await serve(chunks, (line) => replies.push(JSON.parse(line)), sessionMethods({ log: t.fail }));
+    await serve(chunks, (line) => replies.push(JSON.parse(line)), sessionMethods(new Sessions({ log: t.fail })));
     const answered = replies.flat().flatMap(({ id }) => id ?? []);
     const asked = messages.flatMap((next, id) => (next.params ? [id] : []));
     const isValid = (reply) => 'result' in reply !== 'error' in reply && reply.error?.code !== -32603;

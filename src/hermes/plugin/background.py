@@ -68,13 +68,13 @@ class Background:
         try:
             result = run()
             with suppress(ValueError, LookupError, TypeError):
-                self._started.obtain(json.loads(result)["session_id"], lambda: True)
+                self._started.put(json.loads(result)["session_id"], True)
             return result
         finally:
             with self._lock:
                 self._starts_under_way -= 1
 
-    def look(self, args: Json, envelope: Json, deadline: float) -> Json | None:
+    def look(self, args: Json, envelope: Json, deadline: float, replaces: Json) -> Json | None:
         """A poll, wait or kill with the tap's digest for its output. None if the process has no tap."""
         field = "output_preview" if "output_preview" in envelope else "output"
         # Newer releases take the start of an id.
@@ -84,7 +84,7 @@ class Background:
             return None
         if envelope.get("status") in ENDED:
             found[0].end()
-        return found[0].tap.look(envelope, field, deadline)
+        return found[0].tap.look(envelope, field, deadline, replaces=replaces)
 
     def digests_for(self, message: str) -> list[str]:
         """The whole run of each process whose completion notice is in a message."""

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Any
 
 from . import redaction
@@ -12,8 +11,8 @@ from .child import EngineError, Json, log
 from .context import Context
 from .engine import Engine
 from .foreground import Foreground
-from .guard import Outlines, marker_refusal, resolve
 from .recent import Recent
+from .session import Call, Session, envelope_of
 from .settings import Settings
 
 MAX_SESSIONS = 64
@@ -30,43 +29,6 @@ def failing_open(consequence: str) -> Iterator[None]:
         log.warning("%s: %s", consequence, error)
     except Exception:
         log.exception(consequence)
-
-
-def envelope_of(result: str) -> Json:
-    try:
-        envelope = json.loads(result)
-    except ValueError:
-        return {}
-    return envelope if isinstance(envelope, dict) else {}
-
-
-@dataclass
-class Session:
-    context: Context = field(default_factory=Context)
-    outlines: Outlines = field(default_factory=Outlines)
-
-
-@dataclass
-class Call:
-    tool: str
-    args: Json
-    id: str
-    session_id: str
-    task_id: str
-    request_id: str
-
-    @classmethod
-    def of(cls, tool: str, args: Any, ids: Json) -> "Call":
-        names = ("tool_call_id", "session_id", "task_id", "api_request_id")
-        return cls(tool, args if isinstance(args, dict) else {}, *(str(ids.get(name) or "") for name in names))
-
-    @property
-    def key(self) -> str:
-        return f"{self.session_id} {self.id}"
-
-    @property
-    def command(self) -> str:
-        return str(self.args.get("command", ""))
 
 
 class Hooks:
@@ -86,8 +48,9 @@ class Hooks:
         # A script in execute_code calls tools without an id.
         if not call.id:
             return next_call(args)
-        if refusal := self._refusal(call):
-            return json.dumps({"error": refusal}, ensure_ascii=False)
+        with failing_open("a write was not checked"):
+            if refusal := self._sessions.obtain(call.session_id, Session).refusal(call):
+                return json.dumps({"error": refusal}, ensure_ascii=False)
         if tool_name == "terminal" and self._tap != "off" and redaction.is_available():
             if call.args.get("background"):
                 return self._background.start(lambda: next_call(args))
@@ -123,14 +86,6 @@ class Hooks:
         except (EngineError, OSError) as error:
             return f"Weir is not working: {error}"
 
-    def _refusal(self, call: Call) -> str | None:
-        with failing_open("a write was not checked"):
-            if call.tool in ("write_file", "patch") and (refusal := marker_refusal(call.args, call.task_id)):
-                return refusal
-            if call.tool == "write_file" and call.args.get("path"):
-                return self._sessions.obtain(call.session_id, Session).outlines.refusal(call.args["path"], call.task_id)
-        return None
-
     def _shorten(self, call: Call, result: Any) -> str | None:
         """None leaves the result to other plugins."""
         # What is not a string holds images.
@@ -147,19 +102,19 @@ class Hooks:
 
     def _digest(self, call: Call, result: str, session: Session) -> str:
         deadline = self._engine.deadline()
-        if call.tool in PROCESS_TOOLS and (look := self._background.look(call.args, envelope_of(result), deadline)):
-            return json.dumps(look, ensure_ascii=False)
-        envelope = envelope_of(result) if call.tool == "terminal" else {}
-        tap = self._foreground.whole_output(call.key, call.command, envelope)
+        envelope = envelope_of(result) if call.tool in (*PROCESS_TOOLS, "terminal") else {}
+        if call.tool in PROCESS_TOOLS:
+            replaces = {"session": call.session_id, "tool": call.tool, "inputChars": len(result)}
+            if look := self._background.look(call.args, envelope, deadline, replaces):
+                return json.dumps(look, ensure_ascii=False)
+        tap = self._foreground.whole_output(call.key, call.command, envelope) if call.tool == "terminal" else None
         digest = self._compact(call, result, session.context, deadline, is_partial=tap is not None)
         text = str(digest["text"])
         # The digest of the cut result counts in the statistics, and its size shows which budget applies.
-        if tap and (whole := tap.look(envelope, "output", deadline, len(text))):
+        if tap and (whole := tap.look(envelope, "output", deadline, budget=len(text))):
             text = json.dumps(whole, ensure_ascii=False)
         with failing_open("an outline was not noted"):
-            omitted = digest.get("omitted") or {}
-            if path := omitted.get("path") or (call.tool == "read_file" and call.args.get("path")):
-                session.outlines.note_read(resolve(path, call.task_id), text, omitted.get("ranges", []))
+            session.note_reads(call, digest, result, text)
         return text
 
     def _compact(self, call: Call, result: str, context: Context, deadline: float, is_partial: bool) -> Json:

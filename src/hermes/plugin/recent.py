@@ -26,6 +26,10 @@ class Recent(Generic[Value]):
                 self._entries.popitem(last=False)
             return self._entries[key]
 
+    def put(self, key: str, value: Value) -> None:
+        self.remove(key)
+        self.obtain(key, lambda: value)
+
     def remove(self, key: str) -> None:
         with self._lock:
             self._entries.pop(key, None)

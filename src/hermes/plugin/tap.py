@@ -60,9 +60,9 @@ class Tap:
             self._backlog.clear()
         self._engine.tell("tap.close", self._names)
 
-    def look(self, envelope: Json, field: str, deadline: float, budget: int = 0) -> Json | None:
+    def look(self, envelope: Json, field: str, deadline: float, **more: object) -> Json | None:
         """`envelope` with a digest in `field`: of the whole run once it has ended, else of what is new.
-        None if the engine has seen nothing of the process."""
+        None if the engine has seen nothing of the process. `more` is for the engine."""
         with self._changed:
             total = self._total
             patience = (deadline - time.monotonic()) * CATCH_UP_SHARE
@@ -73,7 +73,7 @@ class Tap:
         if waiting or self._is_failing:
             # The digest lacks the latest lines, which Hermes has.
             result["last_output"] = str(envelope.get(field, ""))[-LAST_CHARS:]
-        facts = {"whole": self.has_ended, "total": total, "waiting": waiting, "budget": budget}
+        facts = {"whole": self.has_ended, "total": total, "waiting": waiting, **more}
         if isinstance(envelope.get("exit_code"), int):
             facts["exitCode"] = envelope["exit_code"]
         frame = len(json.dumps(result, ensure_ascii=False))

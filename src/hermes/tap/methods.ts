@@ -1,6 +1,7 @@
 import type { EngineOptions } from '../../options.js';
 import { Recent } from '../../session/recent.js';
 import { type Methods, ParamsError } from '../../session/rpc.js';
+import type { Sessions } from '../../session/sessions.js';
 import { type Look, Tap } from './tap.js';
 
 /** Hermes tracks 64 processes at most. Past this many, the tap that was used longest ago goes. */
@@ -14,13 +15,20 @@ interface Write {
   chars: number;
 }
 
+/** The tool call whose result a look replaces. */
+interface Replaced {
+  session: string;
+  tool: string;
+  inputChars: number;
+}
+
 type Options = EngineOptions & { enabled?: boolean | undefined };
 
 /**
  * What the Hermes plugin calls on `weir serve` to follow a process. These methods are private to the plugin.
- * They take only the options that say how to read, so tapped text reaches no summarizer, audit log or kept file.
+ * They take only the options that say how to read, so tapped text reaches no summarizer or kept file.
  */
-export function tapMethods(options: Options = {}): Methods {
+export function tapMethods(sessions: Sessions, options: Options = {}): Methods {
   const { enabled = true, budget, focus, keepPatterns, dropPatterns } = options;
   const taps = new Recent<unknown, Tap>(MAX_TAPS);
   return {
@@ -34,8 +42,19 @@ export function tapMethods(options: Options = {}): Methods {
       tap.write(text, at, chars);
       return {};
     },
-    // A tap that is not known gives no text, as after a restart.
-    'tap.look': (params) => taps.get(params.tap)?.look(params as Look) ?? {},
+    'tap.look'(params) {
+      const started = performance.now();
+      const tap = taps.get(params.tap);
+      // A tap that is not known gives no text, as after a restart.
+      if (!tap) return {};
+      const { chars: outputChars, ...view } = tap.look(params as Look);
+      if (params.replaces) {
+        const { session, tool, inputChars } = params.replaces as Replaced;
+        const facts = { mode: 'compacted', kind: 'log', reason: 'from the process tap' } as const;
+        sessions.use(session).record(tool, { ...facts, inputChars, outputChars }, started);
+      }
+      return view;
+    },
     'tap.close'(params) {
       taps.delete(params.tap);
       return {};

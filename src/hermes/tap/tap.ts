@@ -2,7 +2,7 @@ import { type Compactor, createCompactor, type Status } from '../../compactor.js
 import { counted } from '../../digest/markers.js';
 import { budgetOf, type EngineOptions } from '../../options.js';
 import { escapedLength } from '../../reducers/measure.js';
-import { READING_SETTINGS } from '../../settings/engine.js';
+import { LEAST_BUDGET } from '../../session/policy.js';
 
 export interface Look {
   /** Whether to cover the whole run, and not only what came since the last look. */
@@ -15,6 +15,14 @@ export interface Look {
   frame?: number | undefined;
   /** A larger budget than the default. */
   budget?: number | undefined;
+}
+
+interface View {
+  text: string;
+  /** What the text itself has no header for. */
+  note?: string;
+  /** The size of the tool's result with these two in it. */
+  chars: number;
 }
 
 /** One process's output. Each piece says where in the stream it starts, which reveals what never arrived. */
@@ -40,11 +48,7 @@ export class Tap {
     this.fresh = fits && !/\r(?!\n)/.test(text) ? this.fresh + text : undefined;
   }
 
-  /** `note` states what the text itself has no header for. */
-  look({ whole, exitCode, total = this.position, waiting = 0, frame = 0, budget = 0 }: Look): {
-    text: string;
-    note?: string;
-  } {
+  look({ whole, exitCode, total = this.position, waiting = 0, frame = 0, budget = 0 }: Look): View {
     const missed = this.missed + (waiting > 0 ? 0 : Math.max(0, total - this.position));
     const lost = whole ? missed : missed - this.missedAtLastLook;
     this.missedAtLastLook = missed;
@@ -52,11 +56,11 @@ export class Tap {
       ...(lost > 0 ? [`${counted(lost, 'char')} missed`] : []),
       ...(waiting > 0 ? [`${counted(waiting, 'char')} not read yet`] : []),
     ];
-    const taken = frame + (notes.length > 0 ? `, "_weir": "${notes.join(', ')}"`.length : 0);
-    const room = Math.max(READING_SETTINGS.budget.min, Math.max(budget, budgetOf(this.options)) - taken);
+    const taken = (): number => frame + (notes.length > 0 ? `, "_weir": "${notes.join(', ')}"`.length : 0);
+    const room = Math.max(LEAST_BUDGET, Math.max(budget, budgetOf(this.options)) - taken());
     const text = this.render(whole, { budget: room, measure: escapedLength, exitCode });
     if (text === '') notes.push(whole ? 'no output' : 'no new output since the last look');
-    return notes.length > 0 ? { text, note: notes.join(', ') } : { text };
+    return { text, ...(notes.length > 0 && { note: notes.join(', ') }), chars: taken() + escapedLength(text) };
   }
 
   private render(whole: boolean | undefined, status: Status & { budget: number }): string {

@@ -1,4 +1,5 @@
 import json
+import re
 from unittest.mock import patch
 
 from support import PluginCase, module, routine
@@ -97,8 +98,39 @@ class GuardTest(PluginCase):
             self.call("read_file", {"path": path, "offset": start + 1, "limit": 400}, {"content": content})
         self.assertFalse(self.is_refused("write_file", path=path, content=""))
 
+    def test_output_that_is_no_known_stretch_of_one_file_counts_too(self):
+        body = "".join(f"    order = adjust(order, RULE, {step})\n" for step in range(8))
+        large = "".join(f"def rule_{n}(order):\n{body.replace('RULE', str(n))}    return order\n" for n in range(80))
+        files = {"a.py": "import rules\n", "b.py": large, "c.py": "x = 1\n"}
+        for name, text in files.items():
+            (self.folder / name).write_text(text)
+        for command, output in (
+            ("cat a.py b.py", files["a.py"] + large),
+            ("cat *.py", "".join(files.values())),
+            ("cat b.py && make", f"{large}done\n"),
+            ("tail -n 700 b.py", large.split("\n", 100)[-1]),
+        ):
+            self.load()
+            args = {"command": command, "workdir": str(self.folder)}
+            shown = json.loads(self.call("terminal", args, {"output": output, "exit_code": 0}))["output"].split("\n")
+            a, b, c = (self.call("write_file", {"path": str(self.folder / name)}, "written") for name in files)
+            self.assertEqual((a, c), ("written", "written"), command)
+            first, last = map(int, re.search(r"outline: lines (?:\d+, )*(\d+)-(\d+)", b).groups())
+            named = [line for line in large.split("\n")[first - 1 : last] if "adjust" in line]
+            self.assertTrue(named and all(line in output and line not in shown for line in named), command)
+
+    def test_a_script_that_holds_a_gap_is_refused_once(self):
+        self.load()
+        for tool, args, answers in (
+            ("terminal", {"command": "cat > a.py <<'END'\ndef a():\n[… lines 2-9]\nEND"}, [True, False]),
+            ("execute_code", {"code": r'write_file("a.py", "def a():\n[… line 2]\n")'}, [True, False]),
+            ("terminal", {"command": "grep -F '[… lines 2-9]' a.py"}, [False]),
+            ("execute_code", {"code": "print(1)  # Fills [… line 2]"}, [False]),
+        ):
+            self.assertEqual([self.call(tool, args, "ran") != "ran" for _ in answers], answers)
+
     def test_the_gaps_of_two_pages_add_up(self):
-        outlines = module("guard").Outlines()
+        outlines = module("outlines").Outlines()
         for omitted in ([(5, 20)], [(510, 530), (540, 540)]):
             outlines.note_read("/a.py", "{}", omitted)
         outlines.note_read("/a.py", json.dumps({"content": "9|a\n10|b"}), [])
@@ -112,5 +144,5 @@ class GuardTest(PluginCase):
 
     def test_a_fault_in_the_guard_blocks_nothing(self):
         self.load()
-        with patch.object(module("guard"), "resolve", side_effect=RuntimeError), self.assertLogs("weir"):
+        with patch.object(module("outlines"), "resolve", side_effect=RuntimeError), self.assertLogs("weir"):
             self.assertFalse(self.is_refused("write_file", content="text"))

@@ -121,6 +121,17 @@ class BackgroundTest(PluginCase):
         process.output_buffer += "the last line\n"
         self.assertRegex(self.wait(process)["output"], "(?s)error: early.*the last line")
 
+    def test_a_look_counts_in_the_savings_and_the_audit(self):
+        audit = self.folder / "audit.jsonl"
+        ctx = self.load(audit=str(audit))
+        result = self.wait(self.start())
+        record = json.loads(audit.read_text().splitlines()[-1])
+        self.assertEqual((record["tool"], record["reason"]), ("process_manage", "from the process tap"))
+        self.assertEqual(
+            (record["inputChars"], record["outputChars"]), (54, len(json.dumps(result, ensure_ascii=False)))
+        )
+        self.assertRegex(ctx.weir(""), r"process_manage +compacted +1 +54 ")
+
     def test_when_there_is_no_tap(self):
         self.load()
         for fields in ({"_pty": object()}, {"process": None}, {"output_buffer": "from before\n"}):

@@ -79,6 +79,21 @@ t.test('an outline can be read into, and never costs the file', async (t) => {
   t.equal(hermes.read('other.py'), `${SOURCE}# other\n`);
 });
 
+t.test('an outline from a terminal never costs the file either', async (t) => {
+  const files = { 'a.py': '# small\n', 'b.py': SOURCE, 'sub/c.py': SOURCE.replaceAll('rule', 'step') };
+  const hermes = await Hermes.setUp(t, { files });
+  await hermes.chat(async (model) => {
+    const write = (name) => model.call('write_file', { path: join(hermes.project, name), content: '' });
+    const { output } = await model.call('terminal', { command: 'cat a.py b.py' });
+    t.match((await model.call('terminal', { command: `cat > b.py <<'END'\n${output}\nEND` })).error, /Weir's mark/);
+    t.match((await write('b.py')).error, /only in outline: lines \d+/);
+    t.notOk((await write('a.py')).error);
+    await model.call('terminal', { command: 'cd sub && cat c.py' });
+    t.match((await write('sub/c.py')).error, /only in outline/);
+  });
+  for (const name of ['b.py', 'sub/c.py']) t.equal(hermes.read(name), files[name]);
+});
+
 t.test('a repeat is a stub only while the first copy is in the context', async (t) => {
   const config = { compression: { protect_first_n: 0, protect_last_n: 2, target_ratio: 0.1 } };
   const hermes = await Hermes.setUp(t, {
