@@ -22,6 +22,8 @@ t.test('definitions in many languages', async (t) => {
     'struct node *find(struct node *root) {': 'find',
     'const Batch & Cache::batch() const {': 'Cache::batch',
     'Cache::Cache(': 'Cache::Cache',
+    'typedef struct node node_t;': 'node_t',
+    'typedef int (*compare_fn) (const void *, const void *);': 'compare_fn',
     'package http': 'http',
     '#define MAX_DEPTH 12': 'MAX_DEPTH',
     'public static <T> List<T> copyOf(List<T> items) throws IOException {': 'copyOf',
@@ -136,4 +138,22 @@ t.test("a docstring's first words are shown, and not its quotes alone", async (t
   const body = lines(30, (j) => `    step(${j})`);
   const input = lines(20, (i) => `def ${word(i)}():\n    """\n    Mends ${word(i)}.\n    """\n${body}`);
   includesAll(t, report(input, { path: 'a.py', budget: 2000 }).text, input.match(/Mends .*/g));
+});
+
+t.test('wrappers, templates and macros hide no definition', async (t) => {
+  const body = lines(12, (j) => `\tif (more) step(${j}, options);`);
+  const files = {
+    'a.d.ts': `declare module "fs" {\n${lines(30, (i) => `    export function ${word(i)}(): void;\n    /**\n${body}     */`)}}\n`,
+    'a.js': `wrap(exports, () => {\n${lines(30, (i) => `    function ${word(i)}() {\n${body}    }`)}});\n`,
+    'a.h': `namespace std VISIBLE(default)\n{\nBEGIN_NAMESPACE\n  template<typename T>\n    class List\n    {\n    public:\n${lines(
+      30,
+      (i) => `#define STEP_${i} \\\n  check(${i})\n      void ${word(i)}()\n      {\n${body}      }`,
+    )}    };\n}\n`,
+  };
+  for (const [path, input] of Object.entries(files)) {
+    const { shown } = report(input, { path });
+    const defined = shown.filter(({ why, text }) => why === 'definition' && text.includes('()')).length;
+    t.equal(defined, 30, path);
+    if (path === 'a.d.ts') t.match(report(input, { path, budget: 800 }).text, ` ${word(29)} `);
+  }
 });

@@ -7,6 +7,7 @@ import { type NamedQuote, namesOverview } from '../text/names.js';
 import { focusWorth, type Quote, widthIn } from '../text/quotes.js';
 import { formOf, Tally } from '../text/tally.js';
 import {
+  ACCESS_LABEL,
   CLOSER,
   COMMENT,
   declaredIn,
@@ -40,7 +41,7 @@ const FIRST_IMPORTS = 12;
 const FAILED_STATE =
   /^(?:- )?(?:phase|status|state|reason|result): \W?\w{0,30}(?:Fail|Error|Killed|BackOff|Evicted)\w{0,30}\W?$/i;
 const MAX_PARAMETER_LINES = 12;
-/** What is left of a definition's worth if it is private, or if a member of that name came before. */
+/** What is left of a definition's worth if it is private, or if one of that name came before. */
 const SHARE = { private: 0.85, repeat: 0.9 };
 
 interface Code extends NamedQuote {
@@ -48,10 +49,19 @@ interface Code extends NamedQuote {
   depth: number;
   /** Where the lines under it stand. */
   holds: 'top' | 'members' | 'imports' | 'body';
+  /** Whether it is a function or a value, or lies in one. */
+  isInner: boolean;
 }
 
 const HOLDS = { namespace: 'top', type: 'members', function: 'body', value: 'body' } as const;
 const opensMore = (code: string): number => code.split('(').length - code.split(')').length;
+
+/** In columns, since some code mixes tabs and spaces. */
+function indentOf(text: string): number {
+  let columns = 0;
+  for (let at = 0; text[at] === ' ' || text[at] === '\t'; at++) columns += text[at] === ' ' ? 1 : 8 - (columns % 8);
+  return columns;
+}
 
 /** An outline of code in any language, by indentation: definitions first, and the deepest lines last. */
 export class SourceReducer extends FileReducer<Code> {
@@ -64,7 +74,7 @@ export class SourceReducer extends FileReducer<Code> {
   /** What ends the block comment or docstring that is open. */
   private commentEnd: string | undefined;
   private parameters = { depth: 0, lines: 0 };
-  private readonly members = new Tally();
+  private readonly names = new Tally();
   private imports = 0;
   private named = 0;
   private readonly tags = new Tally();
@@ -75,19 +85,23 @@ export class SourceReducer extends FileReducer<Code> {
 
   protected takeText(line: Line, text: string, fillers: Line[] | undefined): void {
     const code = text.trim();
-    const indent = text.length - text.trimStart().length;
+    const indent = indentOf(text);
     const wasInComment = this.isQuoting;
     const isComment = this.followComments(code, indent);
     const isCloser = !isComment && (code === '{' || CLOSER.test(code));
-    const isAside = wasInComment || (indent === 0 && (isComment || OUTDENTED.test(code)));
+    const isContinued = this.previous.endsWith('\\') && indent > 0;
+    const isAside = wasInComment || ACCESS_LABEL.test(code) || (indent === 0 && (isComment || OUTDENTED.test(code)));
     const { open } = this;
     const outer = open.findLastIndex((above) => above.indent < indent + (isCloser ? 1 : 0));
-    const parent = open[isAside && !(isComment && fillers && !wasInComment) ? open.length - 1 : outer];
+    const parent = isContinued
+      ? this.last
+      : open[isAside && !(isComment && fillers && !wasInComment) ? open.length - 1 : outer];
     const depth = parent && parent.holds !== 'top' ? parent.depth + 1 : 0;
     // Markup repeats itself, and its hundredth row says less than something new further in.
     const repeats = code.startsWith('<') ? this.tags.add(formOf(code), line.number).count : 1;
     const score = WORTH.body / (1 + depth + (isComment ? 1.5 : 0)) / repeats;
-    const quote: Code = { line, score, why: 'body', needs: parent, fillers, indent, depth, holds: 'body' };
+    const isInner = parent?.isInner ?? false;
+    const quote: Code = { line, score, why: 'body', needs: parent, fillers, indent, depth, holds: 'body', isInner };
     if (!isComment)
       this.classify(quote, code.replace(INLINE_DECORATORS, ''), isCloser && indent === 0 ? undefined : parent);
     else if (parent === this.undescribed && /\w/.test(code)) raise(quote, WORTH.summary, 'summary');
@@ -96,7 +110,8 @@ export class SourceReducer extends FileReducer<Code> {
     if (!isComment && FAILED_STATE.test(code)) raise(quote, WORTH.failedState, 'failed state');
     if (!this.last) raise(quote, WORTH.firstLine, 'first line');
     raise(quote, focusWorth(this.hints, code), 'focus');
-    if (!isComment && !isAside && !isCloser) {
+    // A macro stands at the margin too, and what follows it still belongs to the lines above.
+    if (!isComment && !isAside && !isCloser && !isContinued && !code.startsWith('#')) {
       open.length = Math.min(outer + 1, MAX_DEPTH - 1);
       open.push(quote);
     }
@@ -134,10 +149,13 @@ export class SourceReducer extends FileReducer<Code> {
       return raise(quote, this.imports++ < FIRST_IMPORTS ? WORTH.import : WORTH.laterImport, 'import');
     }
     if (place !== 'body' && DECORATOR.test(code) && !code.startsWith('@interface')) {
+      quote.holds = place;
       return raise(quote, WORTH.decorator, 'decorator');
     }
     const definition = place === 'body' ? declaredIn(code) : definedIn(code, this.previous);
-    if (definition) this.define(quote, code, definition, place);
+    // What a keyword defines under a line that is not understood, such as a wrapper's call, is no inner function.
+    const isWrapped = place === 'body' && !quote.isInner && definition?.sort !== 'value';
+    if (definition) this.define(quote, code, definition, isWrapped ? 'members' : place);
     // What a condition or a wrapper at the top of a file holds is still outside any function.
     else if (place === 'top' && /^(?:if\b|else\b|try\b|except\b|extern |[!(;]{1,2}function\b)/.test(code)) {
       quote.holds = 'members';
@@ -147,11 +165,12 @@ export class SourceReducer extends FileReducer<Code> {
   private define(quote: Code, code: string, { name, sort }: Definition, place: 'top' | 'members' | 'body'): void {
     if (place === 'body' && sort === 'value') return;
     const worth = place === 'body' ? WORTH.innerFunction : WORTH[place === 'top' ? 'top' : 'member'][sort];
-    const isRepeat = place === 'members' && this.members.add(name, quote.line.number).count > 1;
+    const isRepeat = place !== 'body' && this.names.add(name, quote.line.number).count > 1;
     // Every class has its `__init__`.
     const isPrivate = (isRepeat ? /^[#_]/ : /^(?:_[^_]|#)/).test(name) || code.startsWith('private ');
     raise(quote, worth * (isPrivate ? SHARE.private : 1) * (isRepeat ? SHARE.repeat : 1), 'definition');
     quote.holds = HOLDS[sort];
+    quote.isInner ||= quote.holds === 'body';
     if (sort !== 'value' && !code.endsWith('{')) this.parameters = { depth: opensMore(code), lines: 0 };
     if (place === 'body' || (place === 'members' && sort === 'value')) return;
     quote.name = detach(name);

@@ -26,7 +26,11 @@ const BY_KEYWORD = new RegExp(
     `(?:<[^{]{1,120}?>)?(?: ?\\* ?| )(?:\\([^()]{1,120}\\) |mut )?([@%]?${NAME}(?:(?:[.\\\\]|::?)${NAME}){0,8}[!?]?)` +
     `(?=$|[(<[:;=,{]| {1,40}(?:[(<:={/#]|${words('extends implements for where do struct interface func map')}\\b|[\\w.*[\\]]{1,60}(?:$| =)))`,
 );
+/** A namespace with a quoted name, with none, or with more after it. */
+const NAMESPACE =
+  /^(?:declare (?:module ["']([^"']{1,120})|(global) \{)|(?:inline )?(?:namespace (\w{1,120}) \w{1,80}\(|(namespace)(?: \{)?$))/;
 const MACRO = /^# {0,8}define[\t ]{1,8}(\w{1,120})/;
+const TYPEDEF = /^typedef [\w *]{1,200}(?:\(\w{0,40} ?\*(\w{1,120})\)|[ *](\w{1,120});)/;
 const SQL =
   /^create (?:or replace |unique )?(?:table|view|index|function|procedure|trigger|type) (?:if not exists )?(\S{1,120})/i;
 /** A type and a name, or a name alone, before a parameter list. */
@@ -45,16 +49,23 @@ export const COMMENT = /^(?:\/[/*]|\*(?:[\s*/]|$)|#(?![a-z[!])|--(?: |$)|;;|<!--
 export const CLOSER = /^(?:[)\]}]|<\/|(?:end|fi|done|esac)\b)/;
 export const DECORATOR = /^(?:@[a-z]|#\[|template ?<)/i;
 export const INLINE_DECORATORS = /^(?:@(?!interface)\w{1,40} ){1,4}\b/;
-/** Lines that sit at the margin wherever they belong: directives and labels. */
-export const OUTDENTED = /^(?:# {0,8}(?:if|ifn?def|else|elif|endif|undef|pragma)\b|(?:public|private|protected):$)/;
+/** Lines that sit at the margin wherever they belong: directives and bare macros. */
+export const OUTDENTED = /^(?:# {0,8}(?:if|ifn?def|else|elif|endif|undef|pragma)\b|[A-Z_]{1,40}_[A-Z]{1,40}$)/;
+
+/** It stands left of the members that follow it, and holds none of them. */
+export const ACCESS_LABEL = /^(?:public|private|protected):$/;
 
 /** Enough of a line to tell what it defines. */
 const LOOK_CHARS = 300;
 
 /** What a line defines with a keyword, as in `pub fn name`. `code` has no indentation. */
 export function declaredIn(code: string): Definition | undefined {
+  const alias = TYPEDEF.exec(code)?.findLast(Boolean);
+  if (alias) return { name: alias, sort: 'function' };
   const match = BY_KEYWORD.exec(code.slice(0, LOOK_CHARS));
   if (!match) {
+    const space = NAMESPACE.exec(code)?.findLast(Boolean);
+    if (space) return { name: space, sort: 'namespace' };
     const name = (MACRO.exec(code) ?? SQL.exec(code))?.[1];
     return name === undefined ? undefined : { name, sort: code.startsWith('#') ? 'value' : 'function' };
   }

@@ -107,9 +107,10 @@ export class PathTree {
         const folderShare = children.size === 1 ? 1 : worth === 1 ? 0.99 : 0.9 / Math.sqrt(type.all);
         const namesake = (namesakes.get(child.name) ?? 0) + 1;
         namesakes.set(child.name, namesake);
+        // Even of very many, the first few are worth naming as examples.
+        const crowd = Math.min(type.all, 8 * ++type.seen);
         const fileShare =
-          (children.size === 1 ? 0.9 : 0.3) /
-          Math.sqrt(type.all * ++type.seen * namesake * Math.max(1, types.size / 8));
+          (children.size === 1 ? 0.9 : 0.3) / Math.sqrt(crowd * type.seen * namesake * Math.max(1, types.size / 8));
         worths.set(
           child,
           worth * (child.children ? folderShare / (children.size === 1 ? 1 : namesake ** 0.25) : fileShare),
