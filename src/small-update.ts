@@ -2,7 +2,8 @@ import { MAX_COMMAND_CHARS } from './digest/header.js';
 import { abridge, clip } from './digest/markers.js';
 import { pack, STDERR_MARK } from './digest/pack.js';
 import type { ReportOptions } from './engine.js';
-import type { Line, Skimmer } from './input/line.js';
+import type { Skimmer } from './input/block.js';
+import type { Line } from './input/line.js';
 import type { LogReducer } from './reducers/log/reducer.js';
 import type { Body, Hints, LineReducer, View } from './reducers/reducer.js';
 

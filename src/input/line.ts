@@ -61,20 +61,3 @@ export class Line {
     return this;
   }
 }
-
-/** What takes lines from a `LineReader`. */
-export interface LineSink {
-  push(line: Line): void;
-  /** Given by a sink that can do with the count of some lines of stdout, which then need not be decoded. */
-  readonly skimmer?: Skimmer | undefined;
-}
-
-/** Counting a line must leave the sink just as pushing it would have, once `context` more lines have been pushed. */
-export interface Skimmer {
-  /** How many lines are always pushed ahead of one that is not routine, and at the end of what was written. */
-  readonly context: number;
-  /** Whether a line is known and can be no reason to look at the lines before it. This changes nothing. */
-  isRoutine(formLow: number, formHigh: number, detail: number): boolean;
-  /** Counts a routine line, or returns false to have it pushed. */
-  count(formLow: number, formHigh: number, detail: number, number: number, isFollowedByLike: boolean): boolean;
-}

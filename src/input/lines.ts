@@ -1,15 +1,16 @@
 import type { Transform } from 'node:stream';
 import split2 from 'split2';
-import { Line, type LineSink, type Skimmer } from './line.js';
+import { Block, lineFrom, type LineSink } from './block.js';
+import { Line } from './line.js';
 import { completeBytes, EMPTY_LINE, extend, finish, type LongLine } from './long-line.js';
-import { BLOCK_BYTES, Field, scanLines } from './scan.js';
+import { BLOCK_BYTES, scanLines } from './scan.js';
 import { ALARM, type Excerpt, LINE_FEED } from './text.js';
 
 /** Longer lines are clamped. This is above the records and paragraphs that tools put on one line. */
 const MAX_LINE_BYTES = 64 << 10;
-/** Decoding has a cost for each call, so it takes at least this many lines at a time. */
-const MIN_RUN_LINES = 8;
-/** And at most this many bytes, which keeps the text among the short-lived objects that cost least to collect. */
+/** Decoding has a cost for each call, so it takes lines in runs. In a long one, many would turn routine on the way. */
+const MAX_RUN_LINES = 32;
+/** A run is decoded so many bytes at a time, which keeps the text among the short-lived objects that cost least to collect. */
 const MAX_RUN_BYTES = 32 << 10;
 const LINE_END = Buffer.of(LINE_FEED);
 
@@ -29,9 +30,11 @@ export class LineReader {
   private readonly stderr: boolean;
   private readonly counter: { lines: number };
   private readonly wanted: RegExp;
-  private readonly splitter: Transform = split2('\n', (text: string) => this.deliver(text));
-  private records: Int32Array = new Int32Array(0);
-  private nextRecord = 0;
+  private readonly splitter: Transform = split2('\n', (text: string) =>
+    this.sink.push(this.block.line(this.nextIndex++, text)),
+  );
+  private readonly block: Block;
+  private nextIndex = 0;
   /** The unfinished last line: its clamped start if it is long, and the bytes after that. */
   private long: LongLine | undefined;
   private held = Buffer.alloc(0);
@@ -44,6 +47,7 @@ export class LineReader {
     this.stderr = stderr;
     this.counter = counter;
     this.wanted = wanted;
+    this.block = new Block(stderr);
   }
 
   /** Holds no reference to `bytes` afterwards. */
@@ -71,7 +75,7 @@ export class LineReader {
     const bytes = this.held.subarray(0, this.heldBytes);
     const excerpt: Excerpt = this.long ? finish(extend(this.long, bytes, this.wanted)) : { text: bytes.toString() };
     const records = scanLines(Buffer.concat([this.long ? Buffer.from(excerpt.text) : bytes, LINE_END]));
-    const line = this.makeLine(this.counter.lines + ahead, excerpt.text, records, 0);
+    const line = lineFrom(records, 0, this.counter.lines + ahead, excerpt.text, this.stderr);
     line.cuts = excerpt.cuts;
     return line;
   }
@@ -97,88 +101,33 @@ export class LineReader {
     return length;
   }
 
-  /** Takes the first lines of a block of whole lines, and returns how many bytes they had. */
-  private readWhole(block: Buffer): number {
-    const records = scanLines(block);
-    // The sink may scan nested text meanwhile. One array is reused, as V8 lets 64 MB of dead ones pile up.
-    if (this.records.length < records.length) this.records = new Int32Array(2 * records.length);
-    this.records.set(records);
-    let count = 0;
-    while (count * Field.Count < records.length && this.start(count + 1) - this.start(count) <= MAX_LINE_BYTES) count++;
-    if (count === 0) return this.readPart(block);
+  /** Takes the first lines of some whole lines, and returns how many bytes they had. */
+  private readWhole(bytes: Buffer): number {
+    const { block, counter } = this;
+    block.scan(bytes, counter.lines + 1, MAX_LINE_BYTES);
+    const count = block.length;
     const skimmer = this.stderr ? undefined : this.sink.skimmer;
-    for (let next = 0; next < count;) {
-      const end = skimmer ? this.endOfRoutine(skimmer, next, count) : count;
-      if (skimmer) next = this.skim(skimmer, block, next, end - skimmer.context);
-      const stop = Math.min(count, Math.max(end + 1, next + MIN_RUN_LINES));
-      this.decode(block, next, stop);
-      next = stop;
-    }
-    return this.start(count);
-  }
-
-  private start(line: number): number {
-    return line === 0 ? 0 : this.records[(line - 1) * Field.Count + Field.End]!;
-  }
-
-  private endOfRoutine(skimmer: Skimmer, from: number, to: number): number {
-    const { records } = this;
-    for (let line = from, at = from * Field.Count; line < to; line++, at += Field.Count) {
-      const low = records[at + Field.FormLow]!;
-      if (!skimmer.isRoutine(low, records[at + Field.FormHigh]!, records[at + Field.Detail]!)) return line;
-    }
-    return to;
-  }
-
-  /** Has the lines up to `to` counted, decodes those that the skimmer turns down, and returns where it stopped. */
-  private skim(skimmer: Skimmer, block: Buffer, from: number, to: number): number {
-    const { records, counter } = this;
-    let line = from;
-    while (line < to) {
-      const at = line * Field.Count;
-      const low = records[at + Field.FormLow]!;
-      const isFollowedByLike = records[at + Field.Count + Field.FormLow] === low;
-      if (
-        skimmer.count(
-          low,
-          records[at + Field.FormHigh]!,
-          records[at + Field.Detail]!,
-          counter.lines + 1,
-          isFollowedByLike,
-        )
-      ) {
-        counter.lines++;
-        line++;
-      } else {
-        const stop = Math.min(to, line + MIN_RUN_LINES);
-        this.decode(block, line, stop);
-        line = stop;
+    for (let next = 0, stop = count; next < count; next = stop) {
+      if (skimmer) {
+        next = skimmer.count(block, next);
+        const limit = Math.min(count, next + MAX_RUN_LINES);
+        for (stop = Math.min(limit, next + 1); stop < limit && !skimmer.isRoutine(block, stop);) stop++;
       }
+      this.decode(bytes, next, stop);
     }
-    return line;
+    counter.lines += count;
+    skimmer?.endBlock();
+    block.release();
+    return count === 0 ? this.readPart(bytes) : block.start(count);
   }
 
-  private decode(block: Buffer, from: number, to: number): void {
-    this.nextRecord = from * Field.Count;
-    for (let at = this.start(from), end = this.start(to); at < end; at += MAX_RUN_BYTES) {
-      this.splitter.write(block.subarray(at, Math.min(end, at + MAX_RUN_BYTES)));
+  private decode(bytes: Buffer, from: number, to: number): void {
+    this.nextIndex = from;
+    for (let at = this.block.start(from), end = this.block.start(to); at < end; at += MAX_RUN_BYTES) {
+      this.splitter.write(bytes.subarray(at, Math.min(end, at + MAX_RUN_BYTES)));
       // split2 catches what its mapper throws, and would report it only after this call has returned.
       if (this.splitter.errored) throw this.splitter.on('error', () => {}).errored;
     }
-  }
-
-  private deliver(text: string): void {
-    const at = this.nextRecord;
-    this.nextRecord += Field.Count;
-    this.sink.push(this.makeLine(++this.counter.lines, text, this.records, at));
-  }
-
-  private makeLine(number: number, raw: string, records: Int32Array, at: number): Line {
-    const controls = records[at + Field.Controls] !== 0;
-    const low = records[at + Field.FormLow]!;
-    const high = records[at + Field.FormHigh]!;
-    const text = raw.endsWith('\r') ? raw.slice(0, -1) : raw;
-    return new Line(number, text, controls, this.stderr, low, high, records[at + Field.Detail]!);
   }
 }
 

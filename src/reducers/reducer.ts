@@ -1,6 +1,7 @@
 import type { Kind, ShownLine } from '../digest/digest.js';
 import type { Room } from '../digest/pack.js';
-import type { Line, LineSink } from '../input/line.js';
+import type { LineSink } from '../input/block.js';
+import type { Line } from '../input/line.js';
 
 /** What the caller knows about the output, and what it looks for. */
 export interface Hints {

@@ -1,9 +1,11 @@
 import type { ShownLine } from '../../digest/digest.js';
-import type { Line, Skimmer } from '../../input/line.js';
+import type { Block, Skimmer } from '../../input/block.js';
+import type { Line } from '../../input/line.js';
 import { wantedIn } from '../by-line.js';
 import { focusShare } from '../focus.js';
 import type { Hints } from '../reducer.js';
 import { PLAIN, type Severity } from './severity.js';
+import { SettledForms } from './settled.js';
 import { Shapes } from './shapes.js';
 import { type Entry, LINES_BEFORE, type Shelf, Store } from './store.js';
 import type { Data, Form, Shape } from './tallies.js';
@@ -16,12 +18,16 @@ const MAX_PLAIN_SIBLINGS = 16;
 const PLAIN_WEIGHT = 5;
 /** A line needs this weight for its surroundings to be kept. Lighter ones need to be the first of their shape. */
 const SCENE_WEIGHT = 40;
-const MAX_SETTLED = 1 << 15;
 
 function priorityOf({ severity, surprise, siblings }: Shape, variant: number, repeat: number): number {
   if (repeat >= MAX_REPEATS || (siblings > MAX_PLAIN_SIBLINGS && severity === PLAIN)) return 0;
   const sameness = (1 + Math.max(0, siblings - 2) / 6) * (1 + variant / 2) * (1 + 4 * repeat);
   return ((severity.weight + PLAIN_WEIGHT) * (0.2 + surprise ** 2)) / sameness;
+}
+
+/** An entry for a line whose form has nothing more to say. */
+function repeatOf({ shape }: Form, line: Line): Entry {
+  return { line, shape, variant: 1, repeat: MAX_REPEATS, heading: undefined, section: undefined, wanted: 0 };
 }
 
 function shelfOf({ severity }: Shape, stderr: boolean): Shelf {
@@ -38,18 +44,20 @@ const noTotals = (): { failures: number; familiar: number; data: Record<Data, nu
 
 /** The streaming half of the log reducer: it counts every line, and decides which are worth storing. */
 export class Collector implements Skimmer {
-  readonly context = LINES_BEFORE;
   readonly skimmer: Skimmer | undefined;
   /** The first line of the current update. */
   firstLine = 1;
   /** How many shapes of failure there have been. */
   failureKinds = 0;
-  protected readonly shapes = new Shapes();
+  protected readonly shapes = new Shapes(() => this.catchUp());
   protected update = 0;
   protected lastLine = 0;
   protected totals = noTotals();
   private store: Store;
-  private readonly settled: Form[] = [];
+  private settled = new SettledForms();
+  /** The block with lines that were counted and that the store has not seen, and the last of those. */
+  private skimmed: Block | undefined;
+  private lastSkimmed = 0;
   private heading: Entry | undefined;
   private section: Entry | undefined;
 
@@ -62,15 +70,17 @@ export class Collector implements Skimmer {
   /** `severity` is for a caller that knows better than the line's words, as from the level of a JSON record. */
   push(line: Line, severity?: Severity): void {
     this.lastLine = line.number;
+    const { store } = this;
+    const maySettle = this.skimmer !== undefined && !line.stderr && !severity;
+    const known = maySettle && this.settled.countLine(line);
+    if (known) return this.add(repeatOf(known, line));
     const wanted = this.skimmer ? 0 : this.match(line.text);
     if (wanted < 0) return;
-    const { store } = this;
     const form = this.shapes.formOf(line, severity);
     if (form.repaints) this.erase(line.repaints);
     if (form.data) this.totals.data[form.data] += line.length;
     const { shape } = form;
     const isNew = shape.lastLine === 0;
-    // Further repeats may have been counted without being tallied yet, so their number must not matter.
     const repeat = Math.min(this.repeatsOf(form), MAX_REPEATS);
     const variant = this.variantOf(form);
     const entry: Entry = { line, shape, variant, repeat, heading: undefined, section: undefined, wanted };
@@ -78,12 +88,11 @@ export class Collector implements Skimmer {
     this.tally(form, line.number);
     if (isNew && shape.severity.level === 'failure') this.failureKinds++;
     if (priority > 0 && shape.severity !== PLAIN) this.keepSurroundings(entry, priority);
-    else if (priority > 0 && isNew && !shape.template && store.admitsScene(priority)) store.openScene(priority);
+    else if (priority > 0 && isNew && !shape.template && store.admitsScene(priority)) this.openScene(priority);
     if (wanted > 0) store.shelve('wanted', entry, Math.min(wanted, 2) + 0.05 / shape.count);
     store.shelve(shelfOf(shape, line.stderr), entry, priority);
-    if (shape.heading) this[shape.heading === 'section' ? 'section' : 'heading'] = entry;
-    if (shape.heading === 'section') store.startSection();
-    store.add(entry);
+    if (maySettle) this.settle(form, entry);
+    this.add(entry);
   }
 
   /** Moves past a line that is not for this reducer. */
@@ -91,33 +100,20 @@ export class Collector implements Skimmer {
     this.lastLine = line.number;
   }
 
-  isRoutine(formLow: number, formHigh: number, detail: number): boolean {
-    const form = this.shapes.known(formLow, formHigh, detail);
-    if (form?.isSettled) return true;
-    if (!form || form.repaints) return false;
-    return form.shape.severity === PLAIN || this.repeatsOf(form) >= MAX_REPEATS;
+  isRoutine(block: Block, index: number): boolean {
+    return !this.store.takesAll && this.settled.has(block, index);
   }
 
-  count(formLow: number, formHigh: number, detail: number, number: number, isFollowedByLike: boolean): boolean {
-    if (this.store.takesAll) return false;
-    const form = this.shapes.known(formLow, formHigh, detail)!;
-    if (form.isSettled) {
-      form.uncounted++;
-      form.lastLine = number;
-      return true;
-    }
-    const { shape } = form;
-    // Of a list of files, only the last can be the heading of what follows.
-    if (form.data || (shape.heading && !(shape.heading === 'path' && isFollowedByLike))) return false;
-    const repeat = this.repeatsOf(form);
-    if (this.store.admits('samples', priorityOf(shape, this.variantOf(form), repeat))) return false;
-    this.tally(form, number);
-    if (repeat >= MAX_REPEATS && !shape.heading) {
-      if (this.settled.length === MAX_SETTLED) this.catchUp();
-      form.isSettled = true;
-      this.settled.push(form);
-    }
-    return true;
+  count(block: Block, from: number): number {
+    const stop = this.store.takesAll ? from : this.settled.countRun(block, from);
+    if (stop === from) return from;
+    this.skimmed = block;
+    this.lastLine = this.lastSkimmed = block.firstNumber + stop - 1;
+    return stop;
+  }
+
+  endBlock(): void {
+    this.recall();
   }
 
   /** Forgets the lines so far but not their shapes, so that the next rendering holds only what is new. */
@@ -129,6 +125,7 @@ export class Collector implements Skimmer {
       if (template) template.shown = true;
       shape.shown = true;
     }
+    this.unsettle();
     this.store = new Store(this.hints.budget, wantedIn(this.hints));
     this.update++;
     this.firstLine = this.lastLine + 1;
@@ -148,12 +145,19 @@ export class Collector implements Skimmer {
     return [...store.entries(), ...previews];
   }
 
+  private add(entry: Entry): void {
+    const { heading } = entry.shape;
+    if (heading) this[heading === 'section' ? 'section' : 'heading'] = entry;
+    if (heading === 'section') this.store.startSection();
+    this.store.add(entry);
+  }
+
   private keepSurroundings(entry: Entry, priority: number): void {
     const { store } = this;
     const { severity } = entry.shape;
     entry.heading = this.heading && store.keep(this.heading);
     entry.section = this.section && store.keep(this.section);
-    if (severity.weight >= SCENE_WEIGHT || entry.variant + entry.repeat === 0) store.openScene(priority);
+    if (severity.weight >= SCENE_WEIGHT || entry.variant + entry.repeat === 0) this.openScene(priority);
     if (severity.failsStep) store.failSection();
   }
 
@@ -178,18 +182,46 @@ export class Collector implements Skimmer {
     else if (shape.shown || shape.template?.shown) this.totals.familiar += lines;
   }
 
+  /** Has a form's further lines only counted, if none of them would be stored but as another line's context. */
+  private settle(form: Form, { shape, variant, repeat }: Entry): void {
+    if (form.data || form.repaints || form.hasFigures || shape.heading === 'section') return;
+    const next = priorityOf(shape, variant, repeat + 1);
+    if (shape.severity === PLAIN ? this.store.admits('samples', next) : next > 0) return;
+    if (this.settled.isFull) this.unsettle();
+    this.settled.add(form);
+  }
+
+  private unsettle(): void {
+    if (this.settled.isEmpty) return;
+    this.recall();
+    this.catchUp();
+    this.settled = new SettledForms();
+  }
+
   /** Brings the counts of shapes up to date, before anything reads or lowers them. */
   private catchUp(): void {
-    for (const form of this.settled.splice(0)) {
-      if (form.uncounted > 0) this.tally(form, form.lastLine, form.uncounted);
-      form.uncounted = 0;
-      form.isSettled = false;
-    }
+    this.settled.drain((form, lastLine, lines) => this.tally(form, lastLine, lines));
+  }
+
+  /** Decodes those of the latest lines that were only counted, now that they are needed as context. */
+  private recall(): void {
+    const { skimmed: block, settled } = this;
+    if (!block) return;
+    this.skimmed = undefined;
+    this.store.fillIn(Math.max(block.firstNumber, this.lastLine - LINES_BEFORE), this.lastSkimmed, (number) => {
+      const line = block.line(number - block.firstNumber);
+      return repeatOf(settled.formOf(line)!, line);
+    });
+  }
+
+  private openScene(priority: number): void {
+    this.recall();
+    this.store.openScene(priority);
   }
 
   /** Takes back lines that the terminal has painted over, so that their last frame counts as the first. */
   private erase(count: number): void {
-    this.catchUp();
+    this.unsettle();
     for (const { line, shape } of this.store.onScreen().slice(0, count)) {
       const form = this.shapes.formOf(line);
       line.erased = true;

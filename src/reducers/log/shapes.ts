@@ -23,7 +23,7 @@ const FIGURES_SALT = 0x2545f491;
 
 /** Failures and warnings of one form are told apart further by their paths and names. */
 const splits = ({ shape }: Form): boolean => shape.severity !== PLAIN;
-const salted = (hash: number, salt: number): number => (hash + Math.imul(salt + 1, 0x9e3779b1)) | 0;
+export const salted = (hash: number, salt: number): number => (hash + Math.imul(salt + 1, 0x9e3779b1)) | 0;
 
 /** Finds each line's shape, doing the costly work only for a form that is new. */
 export class Shapes {
@@ -34,26 +34,21 @@ export class Shapes {
   private readonly siblingCounts = new Sketch(SKETCH_SLOTS);
   private readonly words = new Words();
 
-  /** What `formOf` would give for a line of stdout, if its hashes are enough to tell. */
-  known(low: number, high: number, detail: number): Form | undefined {
-    const form = this.forms.get(low, high);
-    if (form?.isSettled) return form;
-    if (!form || form.hasFigures) return undefined;
-    return splits(form) ? this.forms.get(low, salted(high, detail)) : form;
-  }
+  /** `beforeForgetting` is called when counts are about to decide which shapes stay. */
+  constructor(private readonly beforeForgetting: () => void) {}
 
   formOf(line: Line, severity?: Severity): Form {
     const { forms } = this;
     const low = line.formLow;
     let high = line.formHigh ^ (line.stderr ? STDERR_SALT : 0) ^ (severity ? severity.weight + 1 : 0);
-    let form = forms.get(low, high) ?? this.add(low, high, this.analyse(line, severity));
+    let form = forms.get(low, high) ?? this.add(this.analyse(low, high, line, severity));
     if (form.hasFigures) {
       high = salted(high, figuresOf(judgedPart(line)) ^ FIGURES_SALT);
-      form = forms.get(low, high) ?? this.add(low, high, this.analyse(line, severity));
+      form = forms.get(low, high) ?? this.add(this.analyse(low, high, line, severity));
     }
     if (!splits(form)) return form;
     high = salted(high, line.detail);
-    return forms.get(low, high) ?? this.add(low, high, new Form(form.shape, form.repaints, form.data, false));
+    return forms.get(low, high) ?? this.add(new Form(low, high, form.shape, form.repaints, form.data, form.hasFigures));
   }
 
   /** A shape for a line that must leave no trace in the tables. */
@@ -72,13 +67,13 @@ export class Shapes {
     return found;
   }
 
-  private add(low: number, high: number, form: Form): Form {
+  private add(form: Form): Form {
     if (this.forms.isFull) this.forms.clear();
-    this.forms.set(low, high, form);
+    this.forms.set(form.low, form.high, form);
     return form;
   }
 
-  private analyse(line: Line, given: Severity | undefined): Form {
+  private analyse(low: number, high: number, line: Line, given: Severity | undefined): Form {
     const data = dataIn(line);
     const text = judgedPart(line, data);
     const { hash, count, hasKeyword } = this.words.read(text);
@@ -93,7 +88,7 @@ export class Shapes {
       if (this.shapes.isFull) this.forget();
       this.shapes.set(hash, key, (shape = this.newShape(severity, heading, kind)));
     }
-    return new Form(shape, line.repaints > 0, data, figures !== 0);
+    return new Form(low, high, shape, line.repaints > 0, data, figures !== 0);
   }
 
   private newShape(severity: Severity, heading: Heading | undefined, kind: number): Shape {
@@ -119,6 +114,7 @@ export class Shapes {
   }
 
   private forget(): void {
+    this.beforeForgetting();
     let kept = 0;
     this.shapes.retain(({ count, shown }) => (count > 1 || shown) && ++kept < MAX_SHAPES / 2);
     this.forms.clear();

@@ -44,7 +44,7 @@ export type Shelf = 'failures' | 'stderr' | 'wanted' | 'samples';
 /** The bounded state of a log: the head, a ring of recent lines, and reservoirs of single lines and of scenes. */
 export class Store {
   private readonly head: Entry[] = [];
-  private readonly recent = new Ring<Entry>(LINES_BEFORE);
+  private recent = new Ring<Entry>(LINES_BEFORE);
   private readonly shelves: Record<Shelf, Reservoir<Entry>>;
   private readonly scenes: Reservoir<Scene>;
   private readonly latestScenes = new Ring<Scene>(LATEST_SCENES);
@@ -120,6 +120,20 @@ export class Store {
     this.sectionScenes.offer(scene, scene.priority);
     // The rest is worth nearly as much, unless it is only the tail of a flood.
     this.scene = this.linesToTake > 0 ? { entries: [], priority: scene.priority / 2 } : undefined;
+  }
+
+  /** Completes the recent lines with those from `first` to `last` that they lack. */
+  fillIn(first: number, last: number, entryFor: (number: number) => Entry): void {
+    const known = this.recent.toArray();
+    this.recent = new Ring(LINES_BEFORE);
+    let next = first;
+    for (const entry of known) {
+      const { number } = entry.line;
+      while (next <= last && next < number) this.recent.push(entryFor(next++));
+      if (next === number) next++;
+      this.recent.push(entry);
+    }
+    while (next <= last) this.recent.push(entryFor(next++));
   }
 
   /** The last lines that are still on screen, newest first. */

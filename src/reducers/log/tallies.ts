@@ -52,12 +52,11 @@ export class Form {
   /** How many such lines there have been in this update. */
   seen = 0;
   update = 0;
-  /** Set once more such lines need only be counted. They then gather in `uncounted`, so that each touches one object. */
-  isSettled = false;
-  uncounted = 0;
-  lastLine = 0;
 
   constructor(
+    /** Its key. */
+    readonly low: number,
+    readonly high: number,
     readonly shape: Shape,
     readonly repaints: boolean,
     readonly data: Data | undefined,

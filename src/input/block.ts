@@ -1,0 +1,69 @@
+import { Line } from './line.js';
+import { Field, scanLines } from './scan.js';
+
+/** The line that a record at `at` describes, given its decoded text. */
+export function lineFrom(records: Int32Array, at: number, number: number, raw: string, stderr: boolean): Line {
+  const text = raw.charCodeAt(raw.length - 1) === 0x0d ? raw.slice(0, -1) : raw;
+  const controls = records[at + Field.Controls] !== 0;
+  const low = records[at + Field.FormLow]!;
+  return new Line(number, text, controls, stderr, low, records[at + Field.FormHigh]!, records[at + Field.Detail]!);
+}
+
+/** Whole lines of one stream that have been scanned, but not decoded. They are indexed from 0. */
+export class Block {
+  /** One array serves for every scan, as V8 lets 64 MB of dead ones pile up. */
+  records = new Int32Array(0);
+  /** The number of its first line. */
+  firstNumber = 0;
+  /** How many lines it has. */
+  length = 0;
+  private bytes: Buffer | undefined;
+
+  constructor(private readonly stderr: boolean) {}
+
+  /** Takes the first lines of `bytes`, up to one of over `maxBytes`. */
+  scan(bytes: Buffer, firstNumber: number, maxBytes: number): void {
+    const records = scanLines(bytes);
+    // They are copied, since a reducer may scan nested text meanwhile.
+    if (this.records.length < records.length) this.records = new Int32Array(2 * records.length);
+    this.records.set(records);
+    this.bytes = bytes;
+    this.firstNumber = firstNumber;
+    let count = 0;
+    for (let at = Field.End, start = 0; at < records.length && records[at]! - start <= maxBytes; at += Field.Count) {
+      start = records[at]!;
+      count++;
+    }
+    this.length = count;
+  }
+
+  release(): void {
+    this.bytes = undefined;
+  }
+
+  /** The offset of a line's first byte. */
+  start(index: number): number {
+    return index === 0 ? 0 : this.records[(index - 1) * Field.Count + Field.End]!;
+  }
+
+  line(index: number, raw = this.bytes!.toString('utf8', this.start(index), this.start(index + 1) - 1)): Line {
+    return lineFrom(this.records, index * Field.Count, this.firstNumber + index, raw, this.stderr);
+  }
+}
+
+/** Counting a line must leave the sink just as pushing it would have, by the end of its block. */
+export interface Skimmer {
+  /** Whether a line would only be counted, as things stand. This changes nothing. */
+  isRoutine(block: Block, index: number): boolean;
+  /** Counts lines from `from` on while they are routine, and returns where it stopped. */
+  count(block: Block, from: number): number;
+  /** The last moment to decode a line that was counted. */
+  endBlock(): void;
+}
+
+/** What takes lines from a `LineReader`. */
+export interface LineSink {
+  push(line: Line): void;
+  /** Given by a sink that can do with the count of some lines of stdout, which then need not be decoded. */
+  readonly skimmer?: Skimmer | undefined;
+}
