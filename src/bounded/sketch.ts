@@ -6,7 +6,7 @@ export class Sketch {
   private readonly counts: Uint8Array;
   private additions = 0;
 
-  /** `slots` is a power of two. */
+  /** `slots` is a power of two, and 4 at least. */
   constructor(slots: number) {
     this.counts = new Uint8Array(slots);
   }
@@ -19,8 +19,14 @@ export class Sketch {
     if (before < 255) counts[slot] = before + 1;
     if (++this.additions === counts.length / 4) {
       this.additions = 0;
-      for (let at = 0; at < counts.length; at++) counts[at]! >>= 1;
+      this.halve();
     }
     return before;
+  }
+
+  /** Four counts at a time. */
+  private halve(): void {
+    const fours = new Int32Array(this.counts.buffer);
+    for (let at = 0; at < fours.length; at++) fours[at] = (fours[at]! >> 1) & 0x7f7f7f7f;
   }
 }

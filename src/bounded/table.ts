@@ -24,7 +24,7 @@ export class HashTable<V> {
   }
 
   set(low: number, high: number, value: V): void {
-    if (2 * this.size >= this.slots.length) this.rebuild(2 * this.slots.length, () => true);
+    if (2 * this.size >= this.slots.length) this.rebuild(4 * this.slots.length, () => true);
     const slot = this.find(low, high);
     if (this.slots[slot] === undefined) this.size++;
     this.keys[2 * slot] = low;

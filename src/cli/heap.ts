@@ -12,4 +12,6 @@ export async function limitHeapGrowth(): Promise<void> {
   // The optimizing compiler's own memory grows with how much it inlines, by up to 40 MB.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
   setFlagsFromString('--heap-growing-percent=25');
+  // Patterns would be compiled twice: first for an interpreter, and then, on their second use, to machine code.
+  setFlagsFromString('--no-regexp-tier-up');
 }

@@ -1,9 +1,10 @@
 import { Line } from './line.js';
 import { Field, scanLines } from './scan.js';
+import { CARRIAGE_RETURN } from './text.js';
 
 /** The line that a record at `at` describes, given its decoded text. */
 export function lineFrom(records: Int32Array, at: number, number: number, raw: string, stderr: boolean): Line {
-  const text = raw.charCodeAt(raw.length - 1) === 0x0d ? raw.slice(0, -1) : raw;
+  const text = raw.length > 0 && raw.charCodeAt(raw.length - 1) === CARRIAGE_RETURN ? raw.slice(0, -1) : raw;
   const controls = records[at + Field.Controls] !== 0;
   const low = records[at + Field.FormLow]!;
   return new Line(number, text, controls, stderr, low, records[at + Field.FormHigh]!, records[at + Field.Detail]!);

@@ -6,6 +6,7 @@ import type { Form } from './tallies.js';
 
 const MAX_FORMS = 1 << 15;
 const FIRST_FORMS = 64;
+const GROWTH = 8;
 const NOWHERE = -1;
 
 /** The fields of a form's row. */
@@ -118,9 +119,9 @@ export class SettledForms {
 
   private grow(): void {
     const { cells } = this;
-    this.cells = new Float64Array(2 * cells.length);
+    this.cells = new Float64Array(GROWTH * cells.length);
     this.cells.set(cells);
-    this.slots = new Uint16Array(2 * this.slots.length);
+    this.slots = new Uint16Array(GROWTH * this.slots.length);
     this.forms.forEach(({ low, high }, place) => (this.slots[this.slotOf(low, high)] = place + 1));
   }
 }
