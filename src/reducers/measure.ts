@@ -1,5 +1,8 @@
 import type { Room } from '../digest/pack.js';
 
+/** What the marker of a gap costs, about. Text that costs no more is shown in its place. */
+export const MARKER_CHARS = 20;
+
 /** What a text costs in the place where it will stand. */
 export type Measure = (text: string) => number;
 

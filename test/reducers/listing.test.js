@@ -70,4 +70,13 @@ t.test('real du, wc, grep -c, tar and numstat show their largest rows', async (t
     includesAll(t, text, [row]);
   }
   includesAll(t, digest('wc -l app/*/*').text, ['300 entries', '90598 total']);
+  includesAll(t, digest('du -s app; find app -type f').text, ['301 entries']);
+  includesAll(
+    t,
+    report(
+      lines(400, (i) => `${i} ${word(i)}.mp4`),
+      { command: 'ls' },
+    ).text,
+    [`1 ${word(1)}.mp4,`],
+  );
 });

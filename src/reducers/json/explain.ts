@@ -1,7 +1,7 @@
 import type { ShownLine } from '../../digest/digest.js';
 import type { Body } from '../reducer.js';
 import type { Node } from './nodes.js';
-import type { Step, Trail } from './rank.js';
+import type { Step, Trail } from './steps.js';
 import { Role } from './roles.js';
 import { EVENT } from './signal.js';
 import { LEAST_FAILURE, worstTrouble } from './trouble.js';

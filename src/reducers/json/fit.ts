@@ -2,7 +2,7 @@ import type { Room } from '../../digest/pack.js';
 import { costIn } from '../measure.js';
 import { remarksCost } from '../reducer.js';
 import type { Node } from './nodes.js';
-import type { Step } from './rank.js';
+import type { Step } from './steps.js';
 import type { Strings } from './strings.js';
 import { cellOf } from './table.js';
 import { Writer } from './write.js';

@@ -3,11 +3,17 @@ import { wantedIn } from '../by-line.js';
 import type { Hints, Reducer } from '../reducer.js';
 import type { Field } from './fields.js';
 import { EXCERPT_CHARS, MAX_HELD_CHARS, MAX_LIVE_REDUCERS, MAX_NESTING, SPARE_LIVE_REDUCERS } from './limits.js';
-import { type Branch, Leaf, stringType, textAt } from './nodes.js';
+import { type Branch, Leaf, stringType, Type } from './nodes.js';
 import { Role } from './roles.js';
 
 /** Hints that also say how many strings deep the text lies. */
 type NestedHints = Hints & { nesting?: number };
+
+/** The text of an object's member, if it has that key and is a scalar. */
+function textAt({ members }: Branch, key: RegExp): string | undefined {
+  return members.find((member): member is Leaf => !member.members && member.type !== Type.Null && key.test(member.key))
+    ?.text;
+}
 
 /** Makes the reducers for the text inside strings. */
 export class Nester {

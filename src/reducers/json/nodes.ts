@@ -108,9 +108,3 @@ export const isString = ({ type }: Node): boolean => type === Type.String || typ
 export const stringType = (text: string): Type => (text === '' ? Type.EmptyString : Type.String);
 
 export const numberType = (text: string): Type => (text.charCodeAt(0) === 0x2d ? Type.Negative : Type.Number);
-
-/** The text of an object's member, if it has that key and is a scalar. */
-export function textAt({ members }: Branch, key: RegExp): string | undefined {
-  return members.find((member): member is Leaf => !member.members && member.type !== Type.Null && key.test(member.key))
-    ?.text;
-}

@@ -1,79 +1,24 @@
 // Turns a tree into the steps by which a digest of it can grow, each with its worth.
 import { WARNING } from '../log/severity.js';
-import { type Branch, type Leaf, type Node, textAt, Type } from './nodes.js';
-import { Role } from './roles.js';
+import { type Branch, type Leaf, type Node, Type } from './nodes.js';
 import { noveltiesOf, Repeats } from './repeats.js';
+import { Role } from './roles.js';
+import { itemShares, memberShare, saysNothing } from './shares.js';
 import { EVENT, LEAST_ALARMING } from './signal.js';
-import {
-  cellOf,
-  type Column,
-  isOpaque,
-  MAX_CELL_CHARS,
-  MAX_LISTED,
-  MIN_RECORDS,
-  rowColumns,
-  talliesOf,
-  type Tally,
-} from './table.js';
-
-/** A node with the way to it. */
-export interface Trail {
-  node: Node;
-  up: Trail | undefined;
-}
-
-export interface Step {
-  trail: Trail;
-  worth: number;
-  /** For a string, the room that it gets. */
-  width?: number;
-  /** For a record, that it is shown as a row of these columns. */
-  columns?: Column[];
-  /** For a list, a tally to show. */
-  tally?: Tally;
-}
+import type { Step, Trail } from './steps.js';
+import { cellOf, isOpaque, MAX_CELL_CHARS, MIN_RECORDS, rowColumns, talliesOf } from './table.js';
 
 /** What the whole is worth. Members of the top object are worth more than the rest, as they give its outline. */
 const ROOT_WORTH = 50;
 const TOP_KEY_WORTH = 75;
 /** A status, a command or the like that is the only one of its path, at whatever depth. */
 const SOLE_WORTH = 45;
-/** The share of an object's worth that goes to a member, by its role. */
-const SHARES: Record<Role, number> = {
-  [Role.None]: 0.3,
-  [Role.Identity]: 0.95,
-  [Role.Request]: 0.7,
-  [Role.Message]: 0.85,
-  [Role.Status]: 0.8,
-  [Role.Success]: 0.6,
-  [Role.Exit]: 0.8,
-  [Role.Error]: 0.7,
-  [Role.Warning]: 0.4,
-};
 /** A string's first room: less if nothing speaks for it. Each further step gives it so many times as much. */
 const FIRST_WIDTH = { plain: 80, telling: 200 };
 const WIDTH_GROWTH = 1.7;
 
-const FIRST_ITEMS = 5;
-const LAST_SCALARS = 4;
+/** In an object with more keys, the last is often the newest. */
 const MANY_KEYS = 50;
-
-const saysNothing = (node: Node): boolean =>
-  node.type === Type.Null ||
-  node.type === Type.Empty ||
-  node.type === Type.EmptyString ||
-  (!node.members && node.text === '0');
-
-/** The share of a list's worth that goes to an ordinary member. */
-function shareOf({ members, count }: Branch, at: number): number {
-  const { place, members: parts } = members[at]!;
-  if (at === 0) return 0.8;
-  if (at === members.length - 1) return 0.5;
-  // Scalars, such as versions and dates, are often in order, and a few at each end say most.
-  if (!parts && place >= count - LAST_SCALARS) return 0.35;
-  const isListed = place - members[0]!.place === at && (count <= MAX_LISTED || at < FIRST_ITEMS);
-  return isListed ? 0.35 / (1 + at / (parts ? 40 : 5)) : 0;
-}
 
 class Ranker {
   readonly steps: Step[] = [];
@@ -122,14 +67,7 @@ class Ranker {
       const { field, place } = node;
       const role = field.key === undefined ? Role.None : field.role;
       seen.set(role, (seen.get(role) ?? -1) + 1);
-      // The last of many keys is often the newest.
       const before = place === object.count - 1 && place > MANY_KEYS ? 0 : seen.get(role)!;
-      // Without a key that names a record, its first value most often does.
-      let share =
-        role === Role.None && place === 0 && !node.members && object.field.key === undefined ? 0.7 : SHARES[role];
-      if (node.members && role === Role.None) share = node.signal === 0 && object.signal > EVENT ? 0.3 : 0.45;
-      if (saysNothing(node) && role !== Role.Exit) share = Math.min(share, 0.15);
-      if (field.isConstant) share *= 0.4;
       const isSole = field.count <= 1 && !node.members && !saysNothing(node);
       const isLead =
         (role >= Role.Request && role !== Role.Message && role !== Role.Warning) || /path$/i.test(node.key);
@@ -139,7 +77,10 @@ class Ranker {
       const isCause = node.members && node.isList && node.signal >= 0.75 * object.signal && role === Role.None;
       this.visit(
         { node, up: trail },
-        Math.max(sole, ((isCause ? around : worth) * share) / (1 + before / (trail.up ? 10 : 30))),
+        Math.max(
+          sole,
+          ((isCause ? around : worth) * memberShare(object, node, role)) / (1 + before / (trail.up ? 10 : 30)),
+        ),
         scale,
         top,
       );
@@ -157,15 +98,11 @@ class Ranker {
     tallies.forEach((tally, at) =>
       this.steps.push({ trail, worth: (3 * worth * tally.worth ** 1.5) / (1 + at / 4), tally }),
     );
-    // In a record that has failed, the item that stands out most is the likely cause, and the first item is not.
-    const hasLead =
-      list.signal > WARNING.weight && list.signal < LEAST_ALARMING && (trail.up?.node.signal ?? 0) >= LEAST_ALARMING;
-    const isLead = (node: Node): boolean => hasLead && node.signal > 0.75 * list.signal;
-    let leads = 0;
+    const shares = itemShares(list, trail.up?.node);
     members.forEach((node, at) => {
       const item = { node, up: trail };
       const fresh = novelties.get(node)!;
-      const share = isLead(node) ? 0.9 / (1 + 0.4 * leads++) : shareOf(list, at) * (hasLead ? 0.15 : 1);
+      const share = shares[at]!;
       const isRow =
         columns.length > 0 &&
         columns.every((column) => (cellOf(node, column)?.text.length ?? Infinity) <= MAX_CELL_CHARS);
@@ -196,10 +133,4 @@ export function rank(root: Node, room: number, isRecord = false): Step[] {
   // A record among others has no claim to its outline.
   ranker.visit({ node: root, up: undefined }, isRecord ? 10 : ROOT_WORTH, isRecord ? 0.99 : 1);
   return ranker.steps.sort((a, b) => b.worth - a.worth);
-}
-
-/** The exit code that stands beside a string, for the reducer of its text. */
-export function exitCodeBeside({ up }: Trail): number | undefined {
-  const code = up?.node.members && textAt(up.node, /^(?:exit_?(?:code|status)|return_?code|rc)$/i);
-  return code && /^-?\d{1,10}$/.test(code) ? Number(code) : undefined;
 }

@@ -1,4 +1,5 @@
 import { detach } from '../../input/text.js';
+import type { Alike } from '../text/tally.js';
 import { MAX_SIGNATURES } from './limits.js';
 import { type Node, Type } from './nodes.js';
 import { Role } from './roles.js';
@@ -43,15 +44,9 @@ function describe(node: Node, least: number, signature: Signature): Signature {
 
 const signatureOf = (node: Node): Signature => describe(node, 0.6 * node.signal, { report: '', oddity: '' });
 
-interface Tally {
-  count: number;
-  /** The place of the last. */
-  last: number;
-}
-
 /** Counts records by their signatures, so that a flood of one failure does not push out another. */
 export class Repeats {
-  private readonly tallies = new Map<string, Tally>();
+  private readonly tallies = new Map<string, Alike>();
 
   /** What a record's signal counts for, given those like it before. Each failure has an id to act on, so those fade slowly. */
   novelty(node: Node): number {
@@ -63,7 +58,7 @@ export class Repeats {
   }
 
   /** The records that report the same as this one, unless it stands out for something else. */
-  alike(node: Node): Tally | undefined {
+  alike(node: Node): Alike | undefined {
     const { report, oddity } = signatureOf(node);
     return report !== '' && (oddity === '' || node.signal >= LEAST_ALARMING) ? this.tallies.get(report) : undefined;
   }
@@ -72,14 +67,14 @@ export class Repeats {
     const { tallies } = this;
     const tally = tallies.get(key);
     if (tally) {
-      tally.last = place;
+      tally.lastLine = place;
       return tally.count++;
     }
     if (tallies.size >= MAX_SIGNATURES) {
       for (const [old, { count }] of tallies) if (count === 1) tallies.delete(old);
       if (tallies.size > MAX_SIGNATURES / 2) tallies.clear();
     }
-    tallies.set(detach(key), { count: 1, last: place });
+    tallies.set(detach(key), { count: 1, lastLine: place });
     return 0;
   }
 }

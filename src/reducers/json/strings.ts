@@ -1,10 +1,11 @@
 import { clip, quoteImitation } from '../../digest/markers.js';
 import { cleanLine } from '../../input/terminal.js';
-import { costIn } from '../measure.js';
+import { costIn, escapedLength } from '../measure.js';
 import type { Reducer, View } from '../reducer.js';
 import type { Nester } from './long-text.js';
-import { type Branch, isString, type Leaf, Type } from './nodes.js';
-import { exitCodeBeside, type Trail } from './rank.js';
+import { type Branch, isString, type Leaf, type Node, Type } from './nodes.js';
+import { Role } from './roles.js';
+import type { Trail } from './steps.js';
 import { cellOf, type Column } from './table.js';
 
 /** In less room, a string's ends say more than a few lines between their markers would. */
@@ -20,6 +21,14 @@ const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
 export function scalar(leaf: Leaf): string {
   if (isString(leaf)) return JSON.stringify(quoteImitation(leaf.text));
   return leaf.type === Type.Marker ? JSON.stringify(leaf.text) : leaf.text;
+}
+
+/** The exit code that stands beside a string, for the reducer of its text. */
+function exitCodeBeside({ up }: Trail): number | undefined {
+  const isCode = (node: Node): node is Leaf =>
+    node.field.role === Role.Exit && !node.members && /^-?\d{1,10}$/.test(node.text);
+  const code = up?.node.members?.find(isCode);
+  return code && Number(code.text);
 }
 
 /** Shows strings in the room that each is given: whole, cut, or reduced as what they hold. It lasts for one digest. */
@@ -55,7 +64,7 @@ export class Strings {
     const isColoured = !overflow && leaf.text.includes('\x1b');
     const text = isColoured ? leaf.text.split('\n').map(cleanLine).join('\n') : leaf.text;
     const hasParts = /\n.|^\s{0,8}[[{]/s.test(text);
-    if (hasParts && width >= LEAST_REDUCED_WIDTH && (overflow ? overflow.reducer : escaped(text).length > width)) {
+    if (hasParts && width >= LEAST_REDUCED_WIDTH && (overflow ? overflow.reducer : escapedLength(text) > width)) {
       const { view } = this;
       const body = this.reducerOf(trail, leaf).render({
         chars: width,

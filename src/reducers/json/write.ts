@@ -1,13 +1,12 @@
 import { counted, marker } from '../../digest/markers.js';
+import { MARKER_CHARS } from '../measure.js';
 import type { Branch, Node } from './nodes.js';
-import type { Step, Trail } from './rank.js';
+import type { Step, Trail } from './steps.js';
 import { scalar, type Strings } from './strings.js';
 import { type Column, columnsOf, type Tally } from './table.js';
 
 /** The key of what Weir says about an object or a list, in place. */
 const NOTE = '"…"';
-/** What a marker costs, about. Members that cost no more are shown in its place. */
-const MARKER_CHARS = 20;
 
 /** How a node is shown. */
 interface Choice {

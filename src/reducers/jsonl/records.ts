@@ -107,7 +107,7 @@ export function renderRecords(lines: RecordLines, view: View): Body {
       score,
       why: isFailure ? 'failure' : why,
       level: isFailure ? 'failure' : undefined,
-      suffix: alike && alike.count > 2 ? repeatMarker(alike.count, alike.last) : undefined,
+      suffix: alike && alike.count > 2 ? repeatMarker(alike.count, alike.lastLine) : undefined,
     };
   });
   const remarks = [...(lines.remarks ?? []), ...plain.remarks];

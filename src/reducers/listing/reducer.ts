@@ -8,17 +8,13 @@ import { type Draft, MixedReducer } from '../text/mixed.js';
 import { PathTree } from '../text/path-tree.js';
 import { focusWorth, type Quote, Quotes, widthIn } from '../text/quotes.js';
 import { isToolOutput } from '../text/tool-output.js';
-import { COUNT_ROW, FIGURE_ROW, FOLDER_HEADING, LONG_ROW, PLAIN_PATH, STAT_ROW, TREE_ROW } from './syntax.js';
+import { bytesOf, figureIn, FOLDER_HEADING, isSpacedPath, LONG_ROW, PLAIN_PATH, STAT_ROW, TREE_ROW } from './syntax.js';
 
 /** Rows with sizes and dates may be sorted by them, so the first few and the largest are shown as they are. */
 const SAMPLE_ROWS = 3;
 /** Where a row has nothing but its figure, that is what was asked for, and so many of the largest are shown. */
 const LARGEST_FIGURES = 20;
 const WORTH = { first: 30, largest: 25, closing: 40 };
-const UNITS = 'BKMGT';
-
-const bytesOf = (size: string): number =>
-  parseFloat(size.replace(',', '.')) * 1024 ** Math.max(0, UNITS.indexOf(size.at(-1)!));
 
 const asFolder = (path: string): string => (path.endsWith('/') ? path : `${path}/`);
 
@@ -102,19 +98,10 @@ export class ListingReducer extends MixedReducer {
   }
 
   private takeFigure(line: Line): boolean {
-    const { text } = line;
-    if (this.form !== undefined && this.form !== 'figures') return false;
-    const figure = FIGURE_ROW.exec(text);
-    const count = figure ? null : COUNT_ROW.exec(text);
-    const [path, size, removed] = figure ? [figure[3], figure[1], figure[2]] : [count?.[1], count?.[2]];
-    if (path === undefined || size === undefined) return false;
-    // After a space there may be a sum or a report, as in `12 total` and `3 failed`. A name may also come first.
-    const isName = count
-      ? !path.includes(' ') || path.includes('/')
-      : text.includes('\t') || /^\S*(?:\/|\.\w)/.test(path);
-    if (!isName) return false;
-    this.add(path, removed === undefined ? size : size === '-' ? '' : `+${size} -${removed}`);
-    this.sample(line, bytesOf(size) + Number(removed ?? 0));
+    const row = this.form === undefined || this.form === 'figures' ? figureIn(line.text) : undefined;
+    if (!row) return false;
+    this.add(row.path, row.figure);
+    this.sample(line, row.size);
     this.form = 'figures';
     return true;
   }
@@ -133,18 +120,12 @@ export class ListingReducer extends MixedReducer {
       return true;
     }
     // Among rows, a bare path can only be the start of another tree.
-    if (this.form === 'figures' || (this.form === 'rows' && this.branch.length === 0) || isToolOutput(text))
-      return false;
-    const isPath = PLAIN_PATH.test(text) || (/^\S/.test(text) && !/: |\t/.test(text) && this.isSpacedPath(text));
-    if (!isPath) return false;
+    if ((this.form === 'rows' && this.branch.length === 0) || isToolOutput(text)) return false;
+    if (!PLAIN_PATH.test(text) && !isSpacedPath(text)) return false;
     if (this.form === 'rows') this.folder = '';
     if (text !== '.') this.tree.add(this.folder + text);
     this.form = 'paths';
     return true;
-  }
-
-  private isSpacedPath(text: string): boolean {
-    return /^[^ /]{0,200}\//.test(text) || (/\.\w{1,5}$/.test(text) && text.length < 120 && !ALARM.test(text));
   }
 
   private sample(line: Line, size: number): void {

@@ -13,7 +13,7 @@ export const ORNAMENT = /^(?: {0,8}<[!/a-z]|\[?!\[|\[[^\]]{1,200}\]: |\.\. [_|]|
 export const PRESSING =
   /\b(?:warning|caution|danger|important|deprecated|breaking|must|never|do not|irreversible|fatal|failed)\b/i;
 /** How a man page or a command's help starts, within so many lines that are not blank. */
-export const MANUAL_START = /^(?: {0,8}usage:|\S{1,80}\(\d\w{0,8}\) {2}|NAME$)/i;
+export const MANUAL_START = /^(?: {0,8}usage:|(\S{1,80}\(\d\w{0,8}\)) .{0,200} \1$|Help on \w{1,20} \S{1,200}:$)/i;
 export const MANUAL_START_LINES = 20;
 /** The line of a manual that names an option, and its long name if it has one. */
 export const OPTION = /^ {1,9}(?:-[\w#:?](?: \S{1,30})?, {1,2})?(--?(?:\[no-\])?[a-z\d][\w.-]{0,60})(?=$|[ =[]|, -)/i;

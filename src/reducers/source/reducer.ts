@@ -1,26 +1,15 @@
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
+import { MARKER_CHARS } from '../measure.js';
 import type { View } from '../reducer.js';
 import { FileReducer } from '../text/file.js';
-import { type Draft, MARKER_CHARS } from '../text/mixed.js';
+import type { Draft } from '../text/mixed.js';
 import { type NamedQuote, namesOverview } from '../text/names.js';
 import { focusWorth, type Quote, widthIn } from '../text/quotes.js';
 import { formOf, Tally } from '../text/tally.js';
-import {
-  ACCESS_LABEL,
-  CLOSER,
-  COMMENT,
-  declaredIn,
-  DECORATOR,
-  definedIn,
-  type Definition,
-  IMPORT,
-  INLINE_DECORATORS,
-  OUTDENTED,
-} from './syntax.js';
+import { Nesting } from './nesting.js';
+import { declaredIn, DECORATOR, definedIn, type Definition, IMPORT, INLINE_DECORATORS } from './syntax.js';
 
-/** Lines nested deeper than this count as being at this depth. */
-const MAX_DEPTH = 32;
 const WORTH = {
   top: { namespace: 100, type: 100, function: 100, value: 70 },
   member: { namespace: 50, type: 50, function: 45, value: 14 },
@@ -45,7 +34,6 @@ const MAX_PARAMETER_LINES = 12;
 const SHARE = { private: 0.85, repeat: 0.9 };
 
 interface Code extends NamedQuote {
-  indent: number;
   depth: number;
   /** Where the lines under it stand. */
   holds: 'top' | 'members' | 'imports' | 'body';
@@ -56,23 +44,13 @@ interface Code extends NamedQuote {
 const HOLDS = { namespace: 'top', type: 'members', function: 'body', value: 'body' } as const;
 const opensMore = (code: string): number => code.split('(').length - code.split(')').length;
 
-/** In columns, since some code mixes tabs and spaces. */
-function indentOf(text: string): number {
-  let columns = 0;
-  for (let at = 0; text[at] === ' ' || text[at] === '\t'; at++) columns += text[at] === ' ' ? 1 : 8 - (columns % 8);
-  return columns;
-}
-
 /** An outline of code in any language, by indentation: definitions first, and the deepest lines last. */
 export class SourceReducer extends FileReducer<Code> {
-  /** The lines that the next one may belong to, outermost first. */
-  private readonly open: Code[] = [];
+  private readonly nesting = new Nesting<Code>();
   private previous = '';
   private last: Code | undefined;
   /** A definition that no line with a word has followed yet. */
   private undescribed: Code | null = null;
-  /** What ends the block comment or docstring that is open. */
-  private commentEnd: string | undefined;
   private parameters = { depth: 0, lines: 0 };
   private readonly names = new Tally();
   private imports = 0;
@@ -80,41 +58,36 @@ export class SourceReducer extends FileReducer<Code> {
   private readonly tags = new Tally();
 
   protected get isQuoting(): boolean {
-    return this.commentEnd !== undefined;
+    return this.nesting.isInComment;
   }
 
   protected takeText(line: Line, text: string, fillers: Line[] | undefined): void {
     const code = text.trim();
-    const indent = indentOf(text);
-    const wasInComment = this.isQuoting;
-    const isComment = this.followComments(code, indent);
-    const isCloser = !isComment && (code === '{' || CLOSER.test(code));
-    const isContinued = this.previous.endsWith('\\') && indent > 0;
-    const isAside = wasInComment || ACCESS_LABEL.test(code) || (indent === 0 && (isComment || OUTDENTED.test(code)));
-    const { open } = this;
-    const outer = open.findLastIndex((above) => above.indent < indent + (isCloser ? 1 : 0));
-    const parent = isContinued
-      ? this.last
-      : open[isAside && !(isComment && fillers && !wasInComment) ? open.length - 1 : outer];
-    const depth = parent && parent.holds !== 'top' ? parent.depth + 1 : 0;
+    const quote: Code = {
+      line,
+      score: 0,
+      why: 'body',
+      needs: undefined,
+      fillers,
+      depth: 0,
+      holds: 'body',
+      isInner: false,
+    };
+    const { parent, isComment, endsTop } = this.nesting.place(quote, text, fillers !== undefined);
+    quote.needs = parent;
+    quote.depth = parent && parent.holds !== 'top' ? parent.depth + 1 : 0;
+    quote.isInner = parent?.isInner ?? false;
     // Markup repeats itself, and its hundredth row says less than something new further in.
     const repeats = code.startsWith('<') ? this.tags.add(formOf(code), line.number).count : 1;
-    const score = WORTH.body / (1 + depth + (isComment ? 1.5 : 0)) / repeats;
-    const isInner = parent?.isInner ?? false;
-    const quote: Code = { line, score, why: 'body', needs: parent, fillers, indent, depth, holds: 'body', isInner };
+    quote.score = WORTH.body / (1 + quote.depth + (isComment ? 1.5 : 0)) / repeats;
     if (!isComment)
-      this.classify(quote, code.replace(INLINE_DECORATORS, ''), isCloser && indent === 0 ? undefined : parent);
+      this.classify(quote, code.replace(INLINE_DECORATORS, ''), endsTop ? 'top' : (parent?.holds ?? 'top'));
     else if (parent === this.undescribed && /\w/.test(code)) raise(quote, WORTH.summary, 'summary');
     // A docstring's quotes may stand on a line of their own.
     if (!isComment || /\w/.test(code)) this.undescribed = quote.why === 'definition' ? quote : null;
     if (!isComment && FAILED_STATE.test(code)) raise(quote, WORTH.failedState, 'failed state');
     if (!this.last) raise(quote, WORTH.firstLine, 'first line');
     raise(quote, focusWorth(this.hints, code), 'focus');
-    // A macro stands at the margin too, and what follows it still belongs to the lines above.
-    if (!isComment && !isAside && !isCloser && !isContinued && !code.startsWith('#')) {
-      open.length = Math.min(outer + 1, MAX_DEPTH - 1);
-      open.push(quote);
-    }
     this.quotes.offer(quote);
     this.last = quote;
     this.previous = isComment ? '' : code;
@@ -134,8 +107,7 @@ export class SourceReducer extends FileReducer<Code> {
     };
   }
 
-  private classify(quote: Code, code: string, parent: Code | undefined): void {
-    const place = parent?.holds ?? 'top';
+  private classify(quote: Code, code: string, place: Code['holds']): void {
     const { parameters } = this;
     if (parameters.depth > 0 && parameters.lines++ < MAX_PARAMETER_LINES) {
       parameters.depth += opensMore(code);
@@ -176,19 +148,6 @@ export class SourceReducer extends FileReducer<Code> {
     quote.name = detach(name);
     quote.isMember = place === 'members';
     this.named++;
-  }
-
-  /** Whether a line is a comment or a docstring. Only one that starts its line is followed over several. */
-  private followComments(code: string, indent: number): boolean {
-    const end = this.commentEnd;
-    if (end !== undefined && !(indent === 0 && /[:{]$/.test(code) && declaredIn(code))) {
-      if (code.includes(end)) this.commentEnd = undefined;
-      return true;
-    }
-    const [, opener] = /^(?:[\w.]{1,80} = )?[bfr]?("""|'''|\/\*)/.exec(code) ?? [];
-    const closer = opener === '/*' ? '*/' : opener;
-    this.commentEnd = opener && !code.includes(closer!, code.indexOf(opener) + opener.length) ? closer : undefined;
-    return COMMENT.test(code) && !/^# {1,8}(?:define|include) /.test(code);
   }
 }
 

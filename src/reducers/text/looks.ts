@@ -2,7 +2,16 @@
 import type { Kind } from '../../digest/digest.js';
 import { DiffParser } from '../diff/parser.js';
 import { COMMIT, COMMIT_FIELD, GRAPH_ONLY, HASH, ONE_LINE, SHORT_ROW, STATUS_START } from '../git/syntax.js';
-import { COUNT_ROW, FIGURE_ROW, FOLDER_HEADING, LONG_ROW, PLAIN_PATH, STAT_ROW, TREE_ROW } from '../listing/syntax.js';
+import {
+  COUNT_ROW,
+  figureIn,
+  FOLDER_HEADING,
+  isSpacedPath,
+  LONG_ROW,
+  PLAIN_PATH,
+  STAT_ROW,
+  TREE_ROW,
+} from '../listing/syntax.js';
 import { FENCE, HEADING, MANUAL_START, MANUAL_START_LINES, OPTION, UNDERLINE } from '../prose/syntax.js';
 import { BARE_HIT, CONTEXT_ROW, HEADED_ROW, HEADING as FILE_HEADING, NUMBERED_HIT } from '../search/syntax.js';
 import { CLOSER, COMMENT, declaredIn, IMPORT, signatureIn } from '../source/syntax.js';
@@ -84,11 +93,9 @@ const isListing: Test = ({ lines }, isExpected) => {
   const isName = (text: string): boolean =>
     PLAIN_PATH.test(text)
       ? isExpected || hasFolders || (text.length < 300 && /\/|\.\w{1,5}$/.test(text) && !/[+,;="]/.test(text))
-      : isExpected && /^[^\s:]{0,200}[./][^\t:]{1,500}$/.test(text);
+      : isExpected && isSpacedPath(text);
   const isFigure = (text: string): boolean =>
-    isExpected
-      ? FIGURE_ROW.test(text) || COUNT_ROW.test(text)
-      : /^\S{1,20}\t(?:\d{1,9}\t)?[^\s/]{0,200}\//.test(text) && FIGURE_ROW.test(text);
+    (isExpected || /\t[^\s/]{0,200}\//.test(text)) && figureIn(text) !== undefined;
   const isRow = (text: string): boolean =>
     isName(text) ||
     isFigure(text) ||
@@ -119,13 +126,15 @@ const isSource: Test = ({ lines }) => {
 
 const SENTENCE = /(?:[a-z]{2,20}[,.]? ){5}|[\u3040-\u9fff]{12}|(?:[\u00c0-\u052f]{2,20},? ){4}/;
 
-const isManual: Test = ({ lines }) =>
-  lines.slice(0, MANUAL_START_LINES).some((text) => MANUAL_START.test(text)) &&
-  (!/^ *usage/i.test(lines.find((text) => MANUAL_START.test(text))!) ||
-    lines.filter((text) => OPTION.test(text)).length >= 5) &&
-  !lines.some(isToolOutput);
+function isManual(lines: string[]): boolean {
+  const start = lines.slice(0, MANUAL_START_LINES).find((text) => MANUAL_START.test(text));
+  // A program also prints a line of usage when it refuses to run.
+  const isUsageAlone = (): boolean => /usage:/i.test(start!) && lines.filter((text) => OPTION.test(text)).length < 5;
+  return start !== undefined && !isUsageAlone() && !lines.some(isToolOutput);
+}
 
-const isProse: Test = ({ all }) => {
+const isProse: Test = ({ all, lines: filled }) => {
+  if (isManual(filled)) return true;
   if (!all.includes('')) return false;
   let isFenced = false;
   const outside = all.filter((text) => !(FENCE.test(text) ? (isFenced = !isFenced) || true : isFenced));
@@ -146,7 +155,6 @@ export const LOOKS: [Kind, Test][] = [
   ['git-status', isGitStatus],
   ['search', isSearch],
   ['listing', isListing],
-  ['prose', isManual],
   ['source', isSource],
   ['prose', isProse],
 ];

@@ -2,7 +2,7 @@ import { type Candidate, type Layout, pack, type Room } from '../../digest/pack.
 import { clip } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { LogReducer } from '../log/reducer.js';
-import { costIn } from '../measure.js';
+import { costIn, MARKER_CHARS } from '../measure.js';
 import { type Body, type Hints, type LineReducer, remarksCost, type View } from '../reducer.js';
 import { widthIn } from './quotes.js';
 
@@ -31,8 +31,6 @@ const URGENT_SCORE = 20;
 const URGENT_BOOST = 4;
 /** The share of the room that urgent log lines are sure of. */
 const URGENT_SHARE = 0.5;
-/** What the marker of a gap costs, about. */
-export const MARKER_CHARS = 20;
 const UNFINISHED_SCORE = 60;
 
 /** A reducer of one kind of text. Lines that it does not recognise, and stderr, compete as log lines. */

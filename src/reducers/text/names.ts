@@ -22,8 +22,9 @@ export function namesOverview(quotes: NamedQuote[], total: number, numbering: Nu
   const best = quotes.filter(({ name }) => name !== undefined).sort((a, b) => b.score - a.score);
   const labelOf = ({ name, line }: NamedQuote): string => `${name} ${numbering.ownNumber(line.number) ?? ''}`.trim();
 
-  /** The share of the room for the names of the last of these, so that all better lines fit. */
-  const shareFor = (named: NamedQuote[], most: number): number => {
+  /** The share of the room for the names of the last top-level definitions or members, so that all better lines fit. */
+  const shareFor = (areMembers: boolean): number => {
+    const named = best.filter(({ isMember = false }) => isMember === areMembers);
     const rivals = quotes.filter(({ score }) => score >= (named.at(-1)?.score ?? Infinity));
     const numbers = new Set(rivals.map(({ line }) => line.number));
     const lineCost = ({ line: { number, text } }: Quote): number =>
@@ -37,17 +38,9 @@ export function namesOverview(quotes: NamedQuote[], total: number, numbering: Nu
       lines -= lineCost(quote);
       names += labelOf(quote).length + 2 + (names === 0 ? 3 * FRAME_CHARS : 0);
     }
-    return Math.min((1.03 * names) / chars, most, named[0]?.isMember ? Math.max(0, 1 - lines / chars) : 1);
+    const most = areMembers ? Math.min(MAX_SHARE.members, Math.max(0, 1 - lines / chars)) : MAX_SHARE.top;
+    return Math.min((1.03 * names) / chars, most);
   };
-  const share =
-    shareFor(
-      best.filter(({ isMember }) => !isMember),
-      MAX_SHARE.top,
-    ) ||
-    shareFor(
-      best.filter(({ isMember }) => isMember),
-      MAX_SHARE.members,
-    );
 
   const write = (room: Room, shown: Set<number>): string => {
     const missing = best.filter(({ line }) => !shown.has(line.number));
@@ -58,5 +51,5 @@ export function namesOverview(quotes: NamedQuote[], total: number, numbering: Nu
     const names = listed.map(labelOf).join(', ') + (more > 0 ? `, and ${grouped(more)} more` : '');
     return listed.length > 0 ? `${marker(`also defined, with line: ${names}`)}\n` : '';
   };
-  return { write, share, isBelow: true };
+  return { write, share: shareFor(false) || shareFor(true), isBelow: true };
 }
