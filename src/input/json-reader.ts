@@ -1,4 +1,4 @@
-import { depthChange, mended, PADDING, type Token, type Tokenizer, tokenizer } from './json.js';
+import { depthChange, mended, middleOfString, PADDING, type Token, type Tokenizer, tokenizer } from './json.js';
 
 /** The tokenizer takes this much at a time. More would hold more tokens at once, and gain no speed. */
 const SLICE_BYTES = 8 << 10;
@@ -118,7 +118,7 @@ export class JsonReader {
   }
 
   private tokensOf(text: string): Token[] | undefined {
-    const tokens = (this.tokenize ??= this.resume())(text);
+    const tokens = (this.sink.inString && middleOfString(text)) || (this.tokenize ??= this.resume())(text);
     if (tokens) return tokens;
     // A last comma that ended the piece before is taken back by going on as if after a value.
     const endsList = this.lastChar === ',' && !this.sink.inString && /^\s*[\]}]/.test(text);

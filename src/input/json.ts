@@ -32,6 +32,15 @@ export function tokenizer(): Tokenizer {
   };
 }
 
+/** The token for a piece that lies wholly inside a string. The tokenizer would make one for each escape in it. */
+export function middleOfString(piece: string): Token[] | undefined {
+  try {
+    return [{ name: 'stringChunk', value: JSON.parse(`"${piece}"`) as string }];
+  } catch {
+    return undefined;
+  }
+}
+
 const DEPTH_CHANGES: Partial<Record<Token['name'], number>> = {
   startObject: 1,
   startArray: 1,
