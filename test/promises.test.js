@@ -6,7 +6,7 @@ import { Engine } from '../dist/engine.js';
 import { compact } from '../dist/index.js';
 import { LogReducer } from '../dist/reducers/log/reducer.js';
 import { ByLine } from '../dist/reducers/by-line.js';
-import { routine, seeded, weir } from './support/index.js';
+import { lines, routine, seeded, weir } from './support/index.js';
 import { anyText, budgets, chunked, logOf, plainLine, wildLine } from './support/texts.js';
 import assert from 'node:assert/strict';
 
@@ -119,24 +119,30 @@ holds(
   },
 );
 
-holds(
-  '5: counting lines without decoding them changes no digest',
-  150,
-  logOf(wildLine),
-  budgets,
-  async (text, chars) => {
-    const hints = { budget: 400 };
-    const [fast, slow] = [new LogReducer(hints), new LogReducer(hints)];
-    const readers = [fast, { push: (line) => slow.push(line), render: (view) => slow.render(view) }].map(
-      (sink) => new ByLine(sink, hints),
-    );
-    for (const reader of readers) reader.write(Buffer.from(text + routine(90) + text), false);
-    assert.deepEqual(readers[0].render({ chars }), readers[1].render({ chars }));
-  },
+const name = (index) => index.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit]);
+
+/** What a log gives when routine lines are only counted, and when every line is decoded. */
+function countedAndDecoded(text, chars) {
+  const hints = { budget: 400 };
+  const [fast, slow] = [new LogReducer(hints), new LogReducer(hints)];
+  return [fast, { push: (line) => slow.push(line), render: (view) => slow.render(view) }].map((sink) => {
+    const reader = new ByLine(sink, hints);
+    reader.write(Buffer.from(text), false);
+    return reader.render({ chars });
+  });
+}
+
+holds('5: counting lines without decoding them changes no digest', 150, logOf(wildLine), budgets, async (text, chars) =>
+  assert.deepEqual(...countedAndDecoded(text + routine(90) + text, chars)),
 );
 
+t.test('5: nor when the tables fill up on the way', async (t) => {
+  const group = (index) =>
+    `${routine(3)}${name(index)} ${name(index * 7)} seen\n${index % 9000 ? 'src/a.js' : `error: no ${name(index)}`}`;
+  t.strictSame(...countedAndDecoded(lines(80_000, group), 4000));
+});
+
 t.test('6: what is kept does not grow with the input', async (t) => {
-  const name = (index) => index.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit]);
   const hints = { budget: 4000 };
   const log = new LogReducer(hints);
   const reader = new ByLine(log, hints);
