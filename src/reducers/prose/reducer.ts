@@ -133,14 +133,13 @@ export class ProseReducer extends FileReducer<Part> {
       this.quotes.offer({ ...part, score: focusWorth(this.hints, text), why: 'focus' });
   }
 
-  private takeHeading(part: Part, level: number): void {
-    const { line } = part;
+  private takeHeading({ line, fillers, name }: Part, level: number): void {
     const title = line.text.replace(GUTTER, '');
     const { count } = this.headingForms.add(VERSION.test(title) ? '' : title, line.number);
     const worth = HEADING_WORTH[level - 1]! / count ** 0.6;
     this.headings = this.headings.filter((above) => above.level < level);
     const score = worth + focusWorth(this.hints, line.text);
-    const heading = { ...part, score, why: 'heading', needs: this.headings.at(-1), level };
+    const heading = { line, fillers, name, score, why: 'heading', needs: this.headings.at(-1), level };
     this.headings.push(heading);
     this.quotes.offer(heading);
     this.sections++;

@@ -21,7 +21,8 @@ const SENTENCE =
   /(?<!\S)(?:the|an?|to|be|is|are|was|will|and|or|that|if|of|when|it)(?!\S)|[a-z]\.$|^error(?::$| [a-z]{1,20} )/i;
 
 export function isToolOutput(line: string): boolean {
-  if (!/^\S/.test(line)) return false;
+  // Most lines of code are indented, and those of a listing are paths.
+  if (!/^\S/.test(line) || (!line.includes(' ') && /[./]/.test(line))) return false;
   const text = line.slice(0, JUDGED_CHARS).replace(BOLD, '');
   if (endOfTime(text, 0) > 0) return true;
   if (WRITTEN.test(text) || COMMENT.test(text) || IMPORT.test(text) || declaredIn(text)) return false;
