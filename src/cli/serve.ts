@@ -1,3 +1,4 @@
+import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 import { tapMethods } from '../hermes/tap/methods.js';
 import { sessionMethods } from '../session/methods.js';
 import { HOST_SETTINGS, sessionOptionsFrom } from '../session/options.js';
@@ -7,6 +8,15 @@ import { defineCommand } from './command.js';
 import { limitHeapGrowth } from './heap.js';
 import { print, printError } from './output.js';
 
+/** What a 50 KB result allocates fits in this much. In less, it outlives a collection and takes half as long again. */
+const YOUNG_BYTES = 8 << 20;
+
+/** V8 takes no cap on the young generation once it runs, so growth is allowed only while that is small. */
+function capYoungGeneration(): void {
+  const young = getHeapSpaceStatistics().find(({ space_name }) => space_name === 'new_space');
+  setFlagsFromString(`--semi-space-growth-factor=${young && young.space_size < YOUNG_BYTES ? 2 : 1}`);
+}
+
 export const command = defineCommand({
   settings: HOST_SETTINGS,
   maxOperands: 0,
@@ -15,7 +25,11 @@ export const command = defineCommand({
     const sessions = new Sessions(options);
     const methods = { ...sessionMethods(sessions), ...tapMethods(sessions, options) };
     await limitHeapGrowth();
-    await serve(process.stdin, print, methods);
+    const send = (line: string): void => {
+      print(line);
+      capYoungGeneration();
+    };
+    await serve(process.stdin, send, methods);
     return 0;
   },
 });

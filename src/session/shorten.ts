@@ -97,7 +97,9 @@ export class Shortener implements Shorteners {
     const rest = value instanceof Map ? new Map([...value].filter(([name]) => !verdict.has(name))) : value;
     const start = verdict.size > 0 ? `${stringify(verdict).slice(0, -1)}${[...rest].length > 0 ? ',' : ''}` : '{';
     const options = { kind: 'json', focus: hintsOf(this.plan).focus } as const;
-    const part = await this.digest(stringify(rest), room - start.length + 1, options, lengthOf);
+    const { envelope, call } = this.plan;
+    const isWhole = value === envelope?.fields && verdict.size === 0 && envelope.trailer === '';
+    const part = await this.digest(isWhole ? call.result : stringify(rest), room - start.length + 1, options, lengthOf);
     this.parts.push(part);
     return part.text.trimEnd().replace(/^\{/, () => start);
   }
@@ -135,13 +137,12 @@ export class Shortener implements Shorteners {
     return { ...report, shown: linesOf(bare).map((line, index) => ({ line: index + 1, text: line, why: 'fits' })) };
   }
 
-  private async wrapped(original: Fields, room: number): Promise<string> {
+  private async wrapped(fields: Fields, room: number): Promise<string> {
     const { role, payload = {}, call, reading } = this.plan;
-    let fields = new Map(original);
     // Without its indentation and needless escapes, it may fit as it is.
     const whole = stringifyWithin(fields, room);
     if (whole) return whole;
-    if (role === 'read' || reading?.paths.length) fields.set('truncated', new Literal('true'));
+    if (role === 'read' || reading?.paths.length) fields = new Map(fields).set('truncated', new Literal('true'));
     if (role === 'history') {
       const notice = [`shortened view of ${grouped(call.result.length)} chars`, ...this.notes(call.result, room)];
       fields = shortenHistory(new Map([[NOTICE_KEY, notice.join(' · ')], ...fields]), room);
