@@ -6,6 +6,7 @@ import { Replay } from '../hermes/replay/replay.js';
 import { Ledger, replayTable } from '../hermes/replay/totals.js';
 import { parsePolicy } from '../session/policy.js';
 import { OUTPUT_SETTINGS } from '../settings/engine.js';
+import { HERMES_SETTINGS } from '../settings/hermes.js';
 import { SESSION_SETTINGS } from '../settings/session.js';
 import { defineCommand } from './command.js';
 import { cannot, print, printError } from './output.js';
@@ -17,9 +18,9 @@ const { budget, policy, minSaving, keepPatterns, dropPatterns, dedupe, dedupeMin
 const SHAPING = { budget, policy, minSaving, keepPatterns, dropPatterns, dedupe, dedupeMinChars, dedupeWindow };
 
 export const command = defineCommand({
-  settings: { ...SHAPING, ...OUTPUT_SETTINGS },
+  settings: { ...SHAPING, profile: HERMES_SETTINGS.profile, ...OUTPUT_SETTINGS },
   maxOperands: 1,
-  async run({ json, ...values }, [file = join(hermesHome(), 'state.db')]) {
+  async run({ json, profile, ...values }, [file = join(hermesHome(profile), 'state.db')]) {
     const options = { ...values, policy: parsePolicy(values.policy ?? '') };
     const ledger = new Ledger();
     const progress = new Progress();

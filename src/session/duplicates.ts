@@ -7,8 +7,8 @@ import type { Outcome } from './call.js';
 import { failureLine, NOTICE_KEY, verdictOf } from './envelope.js';
 import { startOf } from './exact.js';
 import { type Fields, type Json, parsed, stringify } from './json.js';
+import { omissionsOf } from './outline.js';
 import type { Plan } from './plan.js';
-import { omissionsOf } from './reading.js';
 import { misleads, signed, signOf } from './signs.js';
 
 /** What is remembered of a result that is in the model's context. */

@@ -3,7 +3,7 @@ import { Args, type ToolCall } from './call.js';
 import { type Envelope, exitCodeOf, FAILURE_WORD, hasFailed, openEnvelope, payloadOf } from './envelope.js';
 import { hashOf } from './hash.js';
 import { type Policy, policyOf, type ToolPolicy } from './policy.js';
-import { type Reading, readingOf } from './reading.js';
+import { filesPrinted, type Reading, readingOf } from './reading.js';
 import { Recent } from './recent.js';
 
 /** What is known about a call before its result is touched. */
@@ -16,6 +16,8 @@ export interface Plan extends ToolPolicy {
   exitCode: number | undefined;
   failed: boolean;
   reading: Reading | undefined;
+  /** The files whose lines are in the result, also where it holds more than a reading. */
+  files: string[];
   /** Set if the lines were asked for by number, so that they are shown as they are or not at all. */
   exact: boolean;
 }
@@ -61,17 +63,17 @@ export class Planner {
     const text = payload ?? (fields ? payloadOf(fields) : call.result);
     const failed = hasFailed(fields) || call.result.startsWith(FAILURE_WORD);
     const reading = readingOf(policy.role, args, text);
-    const paths = reading?.paths ?? [];
+    const files = reading?.paths ?? (policy.role === 'shell' ? filesPrinted(args) : []);
     const lines = reading?.askedLines;
     const exact =
-      lines !== undefined && (lines <= MAX_EXACT_LINES || paths.some((path) => this.outlined.has(fileKey(path))));
+      lines !== undefined && (lines <= MAX_EXACT_LINES || files.some((path) => this.outlined.has(fileKey(path))));
     const budgets = [
       policy.budget,
       reading && policy.role === 'shell' ? policyOf('read_file', this.base, this.policy).budget : 0,
       exact ? EXACT_BUDGET : 0,
-      paths.some((path) => INSTRUCTIONS.some((pattern) => pattern.test(slashed(path)))) ? Infinity : 0,
+      files.some((path) => INSTRUCTIONS.some((pattern) => pattern.test(slashed(path)))) ? Infinity : 0,
     ];
-    const facts = { envelope: fields && envelope, text, exitCode: exitCodeOf(fields), failed, reading, exact };
+    const facts = { envelope: fields && envelope, text, exitCode: exitCodeOf(fields), failed, reading, files, exact };
     return { ...policy, ...facts, call, args, budget: Math.max(...budgets) };
   }
 }

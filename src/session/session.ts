@@ -8,8 +8,8 @@ import { hashOf } from './hash.js';
 import { kindOf } from './hints.js';
 import { type Fields, stringify } from './json.js';
 import { type SessionOptions, type Setup, setUp } from './options.js';
+import { omissionsOf } from './outline.js';
 import { type Plan, Planner } from './plan.js';
-import { omissionsOf } from './reading.js';
 import { Recent } from './recent.js';
 import { Shortener } from './shorten.js';
 
@@ -117,8 +117,7 @@ export class ToolSession implements Session {
     if (excess < this.setup.minSaving) return unchanged(plan, 'over the budget by less than the least saving');
     const shortener = new Shortener(plan, this.setup);
     const { shown, ...digest } = await shortener.run();
-    const paths = plan.reading?.paths ?? [];
-    for (const path of [...paths, ...shortener.kept]) this.planner.noteOutline(path);
+    for (const path of [...plan.files, ...shortener.kept]) this.planner.noteOutline(path);
     const failing = shown.find(({ level }) => level === 'failure')?.text;
     return { ...digest, ...omissionsOf(plan, shortener.unseen), failing };
   }

@@ -12,9 +12,9 @@ import { hintsOf, kindOf } from './hints.js';
 import { shortenHistory } from './history.js';
 import { type Fields, type Json, Literal, stringify, stringifyWithin } from './json.js';
 import type { Keeper } from './keep.js';
+import { outline, unseenRanges } from './outline.js';
 import type { Plan } from './plan.js';
 import { LEAST_BUDGET } from './policy.js';
-import { linesOf, renumbered, unseenRanges, withoutGutter } from './reading.js';
 import { SCANNED_CHARS, withSameSigns } from './signs.js';
 import { shortenSnapshot } from './snapshot.js';
 
@@ -74,7 +74,9 @@ export class Shortener implements Shorteners {
       const body = shortenSnapshot(text, this.notes(text, room), room, measure);
       part = { ...body, mode: 'compacted', kind: 'listing', reason: 'a page, with its refs first' };
     } else if (isPayload && firstLine !== undefined) {
-      part = await this.outline(text, firstLine, room, measure);
+      part = await outline(plan, firstLine, measure, (lines, options, render) =>
+        this.digest(lines, room, options, measure, render),
+      );
     } else {
       const hints = isPayload ? hintsOf(plan) : { tool: plan.tool, focus: hintsOf(plan).focus };
       part = await this.digest(text, room, { ...hints, kind, llm: this.llm() }, measure);
@@ -118,23 +120,6 @@ export class Shortener implements Shorteners {
     const digest = await this.text(call.result, room - lead.length, '', lengthOf);
     const body = digest.indexOf('\n') + 1;
     return lead + (digest.startsWith(lead, body) ? digest.slice(0, body) + digest.slice(body + lead.length) : digest);
-  }
-
-  /** A stretch of a file, with markers that name lines which can be asked for. */
-  private async outline(text: string, firstLine: number, room: number, measure: Measure): Promise<Shortened> {
-    const bare = withoutGutter(text, firstLine) ?? text;
-    let kind = kindOf(this.plan, bare);
-    // A digest of JSON names no lines, so a document that is spread over lines is outlined by its indentation.
-    if (kind === 'json' && bare !== text && linesOf(text).length > 1) kind = 'source';
-    const options = { ...hintsOf(this.plan), kind };
-    if (kind === 'source' || kind === 'prose') return this.digest(text, room, options, measure);
-    const render: ReportOptions['render'] = (view, reduce) => {
-      const body = reduce({ ...view, measure: (part) => measure(renumbered(part, firstLine)) });
-      return { ...body, text: renumbered(body.text, firstLine) };
-    };
-    const report = await this.digest(bare, room, options, measure, firstLine > 1 ? render : undefined);
-    if (report.mode !== 'unchanged') return report;
-    return { ...report, shown: linesOf(bare).map((line, index) => ({ line: index + 1, text: line, why: 'fits' })) };
   }
 
   private async wrapped(fields: Fields, room: number): Promise<string> {

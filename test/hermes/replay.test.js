@@ -162,10 +162,12 @@ t.test('with short ids, a copy is told from a real repeat by its time', async (t
   t.has(JSON.parse(weir(['replay', '--json', path]).stdout).total, { calls: 4, duplicates: 1 });
 });
 
-t.test("reads the database of Hermes' active profile", async (t) => {
+t.test("reads the database of Hermes' active profile, or of another", async (t) => {
   const home = t.testdir({ active_profile: 'work\n', profiles: { work: {} } });
   await store(t, join(home, 'profiles', 'work', 'state.db'), SESSION);
   t.match(weir(['replay'], { env: { HERMES_HOME: home } }).stdout, /^5 tool results/);
+  await store(t, join(home, 'state.db'), SESSION.slice(0, 1));
+  t.match(weir(['replay', '--profile', 'default'], { env: { HERMES_HOME: home } }).stdout, /^0 tool results/);
 });
 
 t.test('reads a database from before compaction had columns, and prints a table', async (t) => {

@@ -35,6 +35,7 @@ t.test('instructions and answers are never cut or stubbed', async (t) => {
       readFile(path, result),
     ),
     terminal('cat docs/AGENTS.md', result),
+    terminal('ls; cat AGENTS.md && git status', result),
   ];
   for (const call of [...calls, ...calls]) t.equal((await session.compact(call)).text, call.result);
   t.equal(await modeOf(readFile('NOT_AGENTS.md', result)), 'compacted');

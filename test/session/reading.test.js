@@ -69,6 +69,8 @@ t.test('a range of up to 400 lines is exact', async (t) => {
     readFile('a.py', FILE, { offset: 810 }),
     { ...readFile('a.py', FILE, { limit: 400 }), args: { path: 'a.py', limit: '400' } },
     terminal("sed -n '100,499p' a.py", stretch(FILE, 100, 499)),
+    terminal("sed -ne '100,499p' a.py", stretch(FILE, 100, 499)),
+    terminal("awk 'NR>=100 && NR<=499' a.py", stretch(FILE, 100, 499)),
     terminal('sed -n 1,200p a.py; sed -n 201,400p a.py', stretch(FILE, 1, 400)),
     { tool: 'process', args: { action: 'log', session_id: 'p', offset: 10, limit: 500 }, result: page },
   ];

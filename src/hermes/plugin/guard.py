@@ -11,7 +11,7 @@ MARKER = re.compile(
     r"\[… (?:[^\]\n\d]{0,80}\d|also defined|other fields)[^\]\n]{0,80}\]?"
     r"|\[weir: [^\n]{1,80} → [\d,]+ chars"
     r'|"_weir": ?"[^\n]{1,80} → [\d,]+ chars'
-    r"|\[×[\d,]+ alike, last at line \d+\]"
+    r"|\[×[\d,]+ alike(?:, last at line \d+)?\]"
 )
 # In a script, a marker on a line of its own is text to be written. Elsewhere it may be what a search looks for.
 GAP_LINE = re.compile(r"(?:^|\\n)[ \t]{0,80}(\[… lines? \d+(?:-\d+)?\])(?:\r?$|\\n)", re.MULTILINE)

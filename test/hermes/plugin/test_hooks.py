@@ -74,6 +74,7 @@ class GuardTest(PluginCase):
             "[… base64, 900 chars]",
             "[… also defined, with line: a 1, b 9]",
             "slow  [×31 alike, last at line 371]",
+            "slow  [×31 alike]",
             "[weir: shortened view, 34,623 → 1,310 chars, 402 lines]",
             '{"_weir": "shortened view, 34,623 → 1,310 chars"}',
         ]
