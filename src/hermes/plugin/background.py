@@ -74,7 +74,7 @@ class Background:
             with self._lock:
                 self._starts_under_way -= 1
 
-    def look(self, args: Json, envelope: Json, deadline: float, replaces: Json) -> Json | None:
+    def look(self, args: Json, envelope: Json, deadline: float, **more: object) -> Json | None:
         """A poll, wait or kill with the tap's digest for its output. None if the process has no tap."""
         field = "output_preview" if "output_preview" in envelope else "output"
         # Newer releases take the start of an id.
@@ -84,7 +84,7 @@ class Background:
             return None
         if envelope.get("status") in ENDED:
             found[0].end()
-        return found[0].tap.look(envelope, field, deadline, replaces=replaces)
+        return found[0].tap.look(envelope, field, deadline, **more)
 
     def digests_for(self, message: str) -> list[str]:
         """The whole run of each process whose completion notice is in a message."""

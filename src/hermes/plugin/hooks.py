@@ -105,7 +105,7 @@ class Hooks:
         envelope = envelope_of(result) if call.tool in (*PROCESS_TOOLS, "terminal") else {}
         if call.tool in PROCESS_TOOLS:
             replaces = {"session": call.session_id, "tool": call.tool, "inputChars": len(result)}
-            if look := self._background.look(call.args, envelope, deadline, replaces):
+            if look := self._background.look(call.args, envelope, deadline, replaces=replaces):
                 return json.dumps(look, ensure_ascii=False)
         tap = self._foreground.whole_output(call.key, call.command, envelope) if call.tool == "terminal" else None
         digest = self._compact(call, result, session.context, deadline, is_partial=tap is not None)
