@@ -70,6 +70,7 @@ t.test('what programs print, and what code and prose only mention', async (t) =>
     'bash: pytest: command not found',
     'cat: notes: No such file or directory',
     'ok 3 - adds',
+    '===== test session starts =====',
   ];
   const written = [
     'class ParseError(Exception):',
@@ -81,6 +82,7 @@ t.test('what programs print, and what code and prose only mention', async (t) =>
     'Warning: this cannot be undone.',
     'Common errors: see the list',
     'error will be thrown',
+    'Implements [`destroy([error, callback])`](a.md#destroy).',
     'It then raises a TypeError',
     '- Error: the file is missing',
     'test_error_handling.py',

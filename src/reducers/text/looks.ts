@@ -112,16 +112,20 @@ function hasMarkup(lines: string[]): boolean {
 const isSource: Test = ({ lines }) => {
   if (lines[0]?.startsWith('#!/')) return true;
   if (hasMarkup(lines)) return false;
-  if (!most(lines, 0.2, (text) => /^(?:[\t #*/]|import )|[,:;{}]$/.test(text)) || lines.some(isToolOutput))
-    return false;
+  if (!most(lines, 0.2, (text) => /^(?:[\t #*/]|import )|[,:;{}]$/.test(text))) return false;
+  if (isToolOutput(lines[0]!)) return false;
   const code = lines.map((text) => text.trim());
   const isTelling = (text: string): boolean =>
     IMPORT.test(text) || declaredIn(text) !== undefined || (text.endsWith('{') && signatureIn(text) !== undefined);
   const looksLikeCode = (text: string): boolean =>
     /[(,:;[{]$| = /.test(text) || COMMENT.test(text) || CLOSER.test(text);
-  const telling = code.filter(isTelling).length;
-  if (code[0]!.startsWith('"""') || code[0]!.startsWith('/*')) return telling > 0 || code[0]!.startsWith('/*');
-  return telling >= 3 && most(code, 0.35, (text) => looksLikeCode(text) || isTelling(text));
+  // The costly tests come last, since most input is a log.
+  const isCode =
+    code[0]!.startsWith('/*') ||
+    (code[0]!.startsWith('"""')
+      ? code.some(isTelling)
+      : most(code, 0.35, (text) => looksLikeCode(text) || IMPORT.test(text)) && code.filter(isTelling).length >= 3);
+  return isCode && !lines.some(isToolOutput);
 };
 
 const SENTENCE = /(?:[a-z]{2,20}[,.]? ){5}|[\u3040-\u9fff]{12}|(?:[\u00c0-\u052f]{2,20},? ){4}/;

@@ -6,6 +6,7 @@ import { severityOf, VERDICT } from '../log/severity.js';
 import { COMMENT, declaredIn, IMPORT } from '../source/syntax.js';
 
 const JUDGED_CHARS = 400;
+const BANNER = /^={3,80} \w/;
 /** PHP prints its errors into the page, in bold. */
 const BOLD = /<\/?b>/g;
 /** What may name a failure without being one: a handler, an assignment, markup, a quotation, a statement. */
@@ -18,14 +19,17 @@ const COMPLAINT = /^[a-z./][\w./-]{0,80}(?:\[\d\])?: (?:[^:]{1,200}: \S|\*{3} )/
 const LABEL = /^(?:\[?[A-Z]{4,9}\]?[\t ]|(?:\S{1,200} ){0,2}?\S{1,200}: )(?=\s{0,8}\S)/;
 const FIRST_WORDS = /^(?:\S{1,200} {1,3}){0,3}\S{1,200}/;
 const SENTENCE =
-  /(?<!\S)(?:the|an?|to|be|is|are|was|will|and|or|that|if|of|when|it)(?!\S)|[a-z]\.$|^error(?::$| [a-z]{1,20} )/i;
+  /(?<!\S)(?:the|an?|to|be|is|are|was|will|and|or|that|if|of|when|it)(?!\S)|[a-z]\.$|\]\(|^error(?::$| [a-z-]{1,20} )/i;
 
 export function isToolOutput(line: string): boolean {
   // Most lines of code are indented, and those of a listing are paths.
   if (!/^\S/.test(line) || (!line.includes(' ') && /[./]/.test(line))) return false;
   const text = line.slice(0, JUDGED_CHARS).replace(BOLD, '');
-  if (endOfTime(text, 0) > 0) return true;
-  if (WRITTEN.test(text) || COMMENT.test(text) || IMPORT.test(text) || declaredIn(text)) return false;
+  if (BANNER.test(text) || endOfTime(text, 0) > 0) return true;
+  return !WRITTEN.test(text) && !COMMENT.test(text) && isReport(text) && !IMPORT.test(text) && !declaredIn(text);
+}
+
+function isReport(text: string): boolean {
   if (PLACE.test(text)) return true;
   if (COMPLAINT.test(text)) return severityOf(text).weight > 0;
   const label = LABEL.exec(text)?.[0];
