@@ -49,6 +49,7 @@ export function hintsFrom(options: EngineOptions): Hints {
     command,
     path,
     tool,
+    hasFailed: Boolean(options.exitCode),
     firstLine,
     focus: focus === undefined ? undefined : focusPattern(focus),
     keep: keepPatterns?.map(stateless),

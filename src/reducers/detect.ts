@@ -28,6 +28,8 @@ const SEARCHING_TOOLS = new Set(['search_files', 'patch', 'write_file']);
 const LOGGED = /^\[?(?:\d{4}-\d\d-\d\d[ T]\d\d:|(?:INFO|DEBUG|WARN|ERROR)[ :\]])/;
 const PROSE_TOOLS = new Set(['web_extract', 'skill_view']);
 
+const isFileKind = (kind: Kind): boolean => kind === 'source' || kind === 'prose';
+
 function sampleOf(text: string): Sample & { hasGutter: boolean } {
   const whole = text.split('\n', SAMPLE_LINES + 1);
   if (whole.length > 1) whole.pop();
@@ -63,7 +65,7 @@ export function detect(sample: Buffer, hints: Hints): Detection {
   const text = sample.toString();
   const command = readCommandLine(hints.command);
   const named = kindByName(hints, command);
-  if (named === 'source' || named === 'prose') return { kind: named, reason: "of the file's name" };
+  if (named && isFileKind(named)) return { kind: named, reason: "of the file's name" };
   const start = sampleOf(text);
   // A long message or a long `--stat` can fill the sample before the first hunk.
   if (promisesPatch(command) && /^(?:commit |From [\da-f]{40}| .{1,300} \| )/.test(start.all[0] ?? '')) {
@@ -74,7 +76,7 @@ export function detect(sample: Buffer, hints: Hints): Detection {
     names.split(',').some((name) => makers.includes(name)) ? kinds : [],
   );
   // Only these two reducers know a gutter.
-  const looks = start.hasGutter ? LOOKS.filter(([kind]) => kind === 'source' || kind === 'prose') : LOOKS;
+  const looks = start.hasGutter ? LOOKS.filter(([kind]) => isFileKind(kind)) : LOOKS;
   const [borneOut] =
     looks.find(([kind, test]) => (kind === named || expected.includes(kind)) && test(start, true)) ?? [];
   if (borneOut) return { kind: borneOut, reason: 'the hints and the first lines agree on it' };
@@ -83,7 +85,9 @@ export function detect(sample: Buffer, hints: Hints): Detection {
   const isNamedTable = named === 'csv' || /[ =-][ct]sv\b/.test(hints.command ?? '');
   const data = detectJson(text) ?? (isLogged && !isNamedTable ? undefined : detectCsv(text, isNamedTable));
   if (data) return data;
-  const [seen] = looks.find(([, test]) => !isLogged && test(start, false)) ?? [];
+  // A run that failed may echo its code, but is read for its failure.
+  const guesses = hints.hasFailed ? looks.filter(([kind]) => kind !== 'source') : looks;
+  const [seen] = guesses.find(([, test]) => !isLogged && test(start, false)) ?? [];
   if (seen) return { kind: seen, reason: 'the first lines look like it' };
   if (PROSE_TOOLS.has(hints.tool ?? '')) return { kind: 'prose', reason: 'the tool gives documents' };
   if (start.hasGutter && /^[[{<]$|^<\?xml/.test(start.lines[0] ?? ''))

@@ -11,6 +11,8 @@ export interface Hints {
   command?: string | undefined;
   path?: string | undefined;
   tool?: string | undefined;
+  /** Set if the command is known from the start to have failed. */
+  hasFailed?: boolean | undefined;
   /** The file's own number for the first line, when the output starts in the middle of a file. */
   firstLine?: number | undefined;
   /** Lines that match are worth more. */

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import t from 'tap';
+import { compact } from '../../dist/index.js';
 import { detect, SAMPLE_BYTES } from '../../dist/reducers/detect.js';
 import { capture, lines, routine } from '../support/index.js';
 import { PIECES, sample, word } from './samples.js';
@@ -71,4 +72,13 @@ t.test('names and tools', async (t) => {
   t.equal(kindOf(sample('search', 99), { tool: 'search_files', path: 'a.py' }), 'search');
   t.equal(kindOf(sample('diff', 99), { tool: 'patch', path: 'a.py' }), 'diff');
   t.equal(kindOf(sample('diff', 99), { kind: 'prose' }), 'prose');
+});
+
+t.test('a run that echoes its code keeps its errors', async (t) => {
+  const table = (i) =>
+    `create table ${word(i)}(id integer primary key);\n${lines(9, (id) => `insert into ${word(i)} values(${id});`)}`;
+  const error = 'Runtime error near line 161: UNIQUE constraint failed: label.id (19)';
+  const echoed = `${lines(90, table)}${error}\n${lines(90, table)}`;
+  t.match(await compact(echoed, { exitCode: 1 }), { kind: 'log', text: error });
+  t.match(await compact(echoed), { kind: 'source', text: error });
 });

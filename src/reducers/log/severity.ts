@@ -170,6 +170,7 @@ const ROWS: Rows<Severity> = [
     anyOf(
       '',
       /(?:^|[\s[(:])(?:[Ee]rror|ERROR|[Ff]atal|FATAL)(?: ?\[[\w-]{1,24}\]| [A-Z]{1,8}\d{2,6})? ?:|^\s{0,8}(?:\d{1,6}:\d{1,4} {1,8})?error\s|^E {2,4}\S|^E {2,40}assert |^E: |^e: /,
+      /\b[Ee]rror (?:near|at|on|in) line \d/,
       /[a-z](?:Error|Exception|Failure|Fault)(?: \[\w{1,40}\])?(?::(?!:)|$)|^\s{0,12}Caused by\b|Exception in thread|[Uu]n(?:caught|handled) (?:\w{1,12} ?)?(?:[Ee]rror|[Ee]xception|[Rr]ejection)|[Aa]ssertion .{0,200}failed/,
       /\b[1-9]\d{0,8} (?:\w{1,12} )?(?:failed|failing|failures?|errors?)\b(?!=)|\b(?:Failures|Errors|Failed|fail):? {1,8}[1-9]|command not found|^CONFLICT \(|^ ! \[(?:remote )?rejected|^\S{1,200}:\d{1,6}:\d{1,4}: [EF]\d{3} /,
     ),

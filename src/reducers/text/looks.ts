@@ -12,6 +12,7 @@ import {
   STAT_ROW,
   TREE_ROW,
 } from '../listing/syntax.js';
+import { endOfTag } from '../log/prefix.js';
 import { FENCE, HEADING, MANUAL_START, MANUAL_START_LINES, OPTION, UNDERLINE } from '../prose/syntax.js';
 import { BARE_HIT, CONTEXT_ROW, HEADED_ROW, HEADING as FILE_HEADING, NUMBERED_HIT } from '../search/syntax.js';
 import { CLOSER, COMMENT, declaredIn, IMPORT, signatureIn } from '../source/syntax.js';
@@ -85,7 +86,7 @@ const isSearch: Test = ({ lines }, isExpected) => {
 function isSureHit(text: string, hit: RegExpExecArray): boolean {
   const isPath = /^[\w./@-]{0,500}\.[a-z]\w{0,7}$|^\.?[\w./@-]{0,500}\/\w{1,80}$/i.test(hit[1]!);
   const rest = text.slice(hit[0].length);
-  return isPath && !DIAGNOSTIC.test(rest) && !rest.startsWith(':');
+  return isPath && !DIAGNOSTIC.test(rest) && !rest.startsWith(':') && endOfTag(text, 0) === 0;
 }
 
 const isListing: Test = ({ lines }, isExpected) => {

@@ -16,7 +16,7 @@ const PLACE = /^[\w./+-]{1,200}(?::\d{1,7}(?::\d{1,5})?|\(\d{1,7},\d{1,5}\)): | 
 /** A program and what it worked on, as in `cat: notes: No such file`. */
 const COMPLAINT = /^[a-z./][\w./-]{0,80}(?:\[\d\])?: (?:[^:]{1,200}: \S|\*{3} )/;
 /** A word in capitals, or a label of a few words, with more after it. */
-const LABEL = /^(?:\[?[A-Z]{4,9}\]?[\t ]|(?:\S{1,200} ){0,2}?\S{1,200}: )(?=\s{0,8}\S)/;
+const LABEL = /^(?:\[?[A-Z]{4,9}\]?[\t ]|(?:\S{1,200} ){0,4}?\S{1,200}: )(?=\s{0,8}\S)/;
 const FIRST_WORDS = /^(?:\S{1,200} {1,3}){0,3}\S{1,200}/;
 const SENTENCE =
   /(?<!\S)(?:the|an?|to|be|is|are|was|will|and|or|that|if|of|when|it)(?!\S)|[a-z]\.$|\]\(|^error(?::$| [a-z-]{1,20} )/i;

@@ -182,11 +182,11 @@ t.test('a run keeps its facts when another tool puts a tag before each line', as
     Jenkins: (index) => `[2026-03-01T10:00:${10 + (index % 50)}.120Z] `,
     syslog: (index) => `Mar 01 10:00:${10 + (index % 50)} web1 job[4411]: `,
   };
-  for (const run of ['runs/lint', 'runs/jest-vitest-color', 'runs/mocha-tap']) {
+  for (const run of ['runs/cargo', 'runs/lint', 'runs/jest-vitest-color', 'runs/mocha-tap']) {
     const { output, facts } = capture(run);
     for (const [tool, tag] of Object.entries(tags)) {
       const tagged = output.split('\n').map((line, index) => tag(index) + line);
-      const text = squeezed(await digest(tagged.join('\n'), { kind: 'log', exitCode: 1 }));
+      const text = squeezed(await digest(tagged.join('\n'), { exitCode: 1 }));
       const lost = facts.filter((fact) => !text.includes(squeezed(fact)));
       t.same(lost, [], `${run} under ${tool}`);
     }
