@@ -1,6 +1,5 @@
 import type { Digest } from './digest/digest.js';
 import { compose } from './engine.js';
-import { lineOf } from './input/lines.js';
 import { countChars } from './input/scan.js';
 import { budgetOf, type EngineOptions } from './options.js';
 import { BYTE_ORDER_MARK } from './reducers/auto.js';
@@ -91,7 +90,7 @@ export class Updates {
   }
 
   private start(shown: Rendering['shown']): void {
-    if (this.formerLines > 0) this.log.skip(lineOf((this.reader.counter.lines -= this.formerLines), ''));
+    if (this.formerLines > 0) this.log.skip({ number: (this.reader.counter.lines -= this.formerLines) });
     this.log.startUpdate(shown);
     this.small.restart();
     this.newChars = this.formerLines = 0;

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { Line } from './line.js';
 import { Field, scanLines } from './scan.js';
 import { CARRIAGE_RETURN } from './text.js';
@@ -47,6 +48,10 @@ export class Block {
     return index === 0 ? 0 : this.records[(index - 1) * Field.Count + Field.End]!;
   }
 
+  isUtf8(index: number): boolean {
+    return isUtf8(this.bytes!.subarray(this.start(index), this.start(index + 1)));
+  }
+
   line(index: number, raw = this.bytes!.toString('utf8', this.start(index), this.start(index + 1) - 1)): Line {
     return lineFrom(this.records, index * Field.Count, this.firstNumber + index, raw, this.stderr);
   }
@@ -59,7 +64,7 @@ export interface Skimmer {
   /** Counts lines from `from` on while they are routine, and returns where it stopped. */
   count(block: Block, from: number): number;
   /** The last moment to decode a line that was counted. */
-  endBlock(): void;
+  endBlock?(): void;
 }
 
 /** What takes lines from a `LineReader`. */

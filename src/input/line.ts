@@ -37,6 +37,11 @@ export class Line {
     return this.cleaned().isData;
   }
 
+  /** Whether it has bytes that are not UTF-8. Ask before reading its text, as clean-up may paint over them. */
+  get isDamaged(): boolean {
+    return this.content.includes('\ufffd');
+  }
+
   /** With what was cut from it. */
   get length(): number {
     return (this.cuts ?? []).reduce((sum, { chars }) => sum + chars, this.text.length);

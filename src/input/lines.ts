@@ -116,7 +116,7 @@ export class LineReader {
       this.decode(bytes, next, stop);
     }
     counter.lines += count;
-    skimmer?.endBlock();
+    skimmer?.endBlock?.();
     block.release();
     return count === 0 ? this.readPart(bytes) : block.start(count);
   }

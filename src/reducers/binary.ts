@@ -1,4 +1,5 @@
 import { counted, marker } from '../digest/markers.js';
+import type { Skimmer } from '../input/block.js';
 import type { Line } from '../input/line.js';
 import { ByLine } from './by-line.js';
 import { LogReducer } from './log/reducer.js';
@@ -9,8 +10,21 @@ import type { Body, Hints, Reducer, View } from './reducer.js';
 const MIN_TEXT_LINE = 24;
 const NUL_SAMPLE_BYTES = 1024;
 
-const isText = ({ stderr, binary, text }: Line): boolean =>
-  stderr || (!binary && text.length >= MIN_TEXT_LINE && !text.includes('\ufffd') && text.includes(' '));
+const isText = (line: Line): boolean =>
+  line.stderr || (!line.isDamaged && !line.binary && line.text.length >= MIN_TEXT_LINE && line.text.includes(' '));
+
+/** Passes over lines that are not UTF-8, which are slow to decode. */
+function skimmerFor(log: LogReducer): Skimmer {
+  return {
+    isRoutine: (block, index) => !block.isUtf8(index),
+    count(block, from) {
+      let stop = from;
+      while (stop < block.length && !block.isUtf8(stop)) stop++;
+      if (stop > from) log.skip({ number: block.firstNumber + stop - 1 });
+      return stop;
+    },
+  };
+}
 
 /** Whether so many of the first bytes are NUL that they cannot be UTF-8 text. */
 export function isFullOfNul(bytes: Uint8Array): boolean {
@@ -29,6 +43,7 @@ export class BinaryReducer implements Reducer {
     this.text = new ByLine(
       {
         push: (line) => (isText(line) ? log.push(line) : log.skip(line)),
+        skimmer: skimmerFor(log),
         render: (view) => log.render({ ...view, unfinished: view.unfinished?.filter(isText) }),
       },
       hints,

@@ -6,6 +6,7 @@ import { compact } from '../../dist/index.js';
 import { lineOf } from '../../dist/input/lines.js';
 import { cleanLine } from '../../dist/input/terminal.js';
 import { capture, lines, routine, seeded } from '../support/index.js';
+import { chunked } from '../support/texts.js';
 
 const body = async (input, options) => (await compact(input, options)).text.replace(/^.*\n/, '');
 
@@ -75,6 +76,12 @@ t.test('binary data is named with its size, and text around it survives', async 
     await body(Buffer.concat([data, Buffer.from('\ngzip: stdin: unexpected end of file\n')])),
     'unexpected end of file',
   );
+  const mixed = Buffer.concat([
+    data,
+    Buffer.from('\n\xff\rwords that are drawn over more of the data\n', 'latin1'),
+    data,
+  ]);
+  t.equal(await body(chunked(mixed, [7])), await body(mixed), 'in any chunks');
   const { text } = await compact(
     Buffer.concat([Buffer.from(routine(600)), data, Buffer.from('\nerror: bad archive\n')]),
   );

@@ -10,8 +10,6 @@ import { routine, seeded } from '../support/index.js';
 import { PIECES, sample } from './samples.js';
 import { accountsFor, bodyOf, includesAll, report } from './support.js';
 
-t.setTimeout(180_000);
-
 const kinds = Object.keys(PIECES);
 const kind = fc.constantFrom(...kinds);
 const budget = fc.integer({ min: 300, max: 3000 });

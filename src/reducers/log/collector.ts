@@ -96,8 +96,8 @@ export class Collector implements Skimmer {
   }
 
   /** Moves past a line that is not for this reducer. */
-  skip(line: Line): void {
-    this.lastLine = line.number;
+  skip({ number }: Pick<Line, 'number'>): void {
+    this.lastLine = number;
   }
 
   isRoutine(block: Block, index: number): boolean {
