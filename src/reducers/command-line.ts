@@ -67,6 +67,10 @@ interface Selection extends Omit<FileRead, 'file'> {
 /** The arguments that are neither flags nor counts. */
 export const operandsOf = (args: string[]): string[] => args.filter((arg) => !/^(?:-|\+?\d+$)/.test(arg));
 
+/** Whether sed prints only the lines that its script asks for. */
+export const isQuietSed = (args: string[]): boolean =>
+  args.some((arg) => /^(?:-[Er]?n[Er]?e?|--quiet|--silent)$/.test(arg));
+
 /** Which lines of its input a program passes on, if that is all it does. */
 function selectionOf({ program, args }: Step): Selection | undefined {
   const files = operandsOf(args);
@@ -80,7 +84,7 @@ function selectionOf({ program, args }: Step): Selection | undefined {
   }
   if (program === 'sed') {
     const range = /^(\d+)(?:,(\+?)(\d+|\$))? ?p(?:; ?\d+q)?$/.exec(files[0] ?? '');
-    if (!range || !args.includes('-n')) return undefined;
+    if (!range || !isQuietSed(args)) return undefined;
     const [, first, plus, last = first] = range;
     const lastLine = last === '$' ? undefined : Number(last) + (plus ? Number(first) : 0);
     return { files: files.slice(1), firstLine: Number(first), lastLine };

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { operandsOf, readCommandLine, type Step, WHOLE_FILE_READERS } from '../reducers/command-line.js';
+import { isQuietSed, operandsOf, readCommandLine, type Step, WHOLE_FILE_READERS } from '../reducers/command-line.js';
 import type { Args } from './call.js';
 import type { ToolPolicy } from './policy.js';
 
@@ -14,7 +14,6 @@ export interface Reading {
 }
 
 const PAGERS = new Set([...WHOLE_FILE_READERS, 'head', 'tail']);
-const SED_QUIET = /^(?:-[Er]?n[Er]?e?|--quiet|--silent)$/;
 const AWK_RANGE = /^NR[NR\d <=>&,]{1,60}$/;
 const SHOWERS = new Set(['git diff', 'git show', 'git help', 'man']);
 /** These only put a title between reads. */
@@ -26,7 +25,7 @@ export const linesOf = (text: string): string[] => (text.endsWith('\n') ? text.s
 
 /** Whether a step picks lines by a script, which is its first operand. */
 const picks = ({ program, args }: Step): boolean =>
-  program === 'sed' ? args.some((arg) => SED_QUIET.test(arg)) : program === 'awk' && AWK_RANGE.test(args[0] ?? '');
+  program === 'sed' ? isQuietSed(args) : program === 'awk' && AWK_RANGE.test(args[0] ?? '');
 const pages = (step: Step): boolean => PAGERS.has(step.program) || picks(step);
 const shows = ({ program, args }: Step): boolean => SHOWERS.has(program) || args.includes('--help');
 

@@ -7,6 +7,7 @@ t.test('the part of a file that a command prints', async (t) => {
     'cd "my app" && /bin/cat -n \'a b.py\' 2>&1': ['a b.py', 1, undefined],
     "sed -n '120,400p' a.go": ['a.go', 120, 400],
     'sed -n 7p a.go': ['a.go', 7, 7],
+    'sed -ne 7,9p a.go': ['a.go', 7, 9],
     "sed -n '10,+5p' a.go": ['a.go', 10, 15],
     "sed -n '10,$p' a.go": ['a.go', 10, undefined],
     'head -n 300 a.rs': ['a.rs', 1, 300],
