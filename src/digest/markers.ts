@@ -60,8 +60,8 @@ function markOmissions({ text, cuts = [] }: Excerpt, blobs: Omission[]): string 
   return marked + text.slice(done);
 }
 
-/** A marker costs about this much, so a smaller cut would save nothing. */
-const WORTHWHILE_CUT = 24;
+/** A smaller cut would break a message, and save little more than its marker costs. */
+const WORTHWHILE_CUT = 40;
 
 /** A line as a digest shows it: about `width` characters at most, with blobs named and each cut marked. */
 export function clip(line: Excerpt, width: number, wanted?: RegExp): string {

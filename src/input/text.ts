@@ -61,7 +61,7 @@ export function stretchAround(text: string, pattern: RegExp, from = 0): [number,
 }
 
 /** Only the given ranges of an excerpt, which are in order. Cuts that were already in it are carried over. */
-function keepRanges({ text, cuts = [] }: Excerpt, ranges: [number, number][]): Excerpt {
+export function keepRanges({ text, cuts = [] }: Excerpt, ranges: [number, number][]): Excerpt {
   const kept = { text: '', cuts: [] as Cut[] };
   const addCut = (at: number, chars: number): void => {
     const last = kept.cuts.at(-1);

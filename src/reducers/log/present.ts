@@ -1,7 +1,7 @@
 import { clip, repeatMarker } from '../../digest/markers.js';
 import { type Candidate, MAX_BRIDGED_LINES } from '../../digest/pack.js';
 import { shiftCuts } from '../../input/text.js';
-import { endOfStamp } from './prefix.js';
+import { endOfStamp, withShortLogger } from './prefix.js';
 import type { Row } from './rows.js';
 
 export interface Style {
@@ -68,7 +68,7 @@ export function presentable(
     const isTelling = role === 'detail' || (row.isFailure && role !== 'library frame');
     candidates.set(row, {
       line: line.number,
-      text: clip(excerpt, width, wanted),
+      text: clip(text.length > width ? withShortLogger(excerpt) : excerpt, width, wanted),
       fuller: isTelling && Math.min(text.length, fullWidth) > width ? clip(excerpt, fullWidth, wanted) : undefined,
       score,
       why,

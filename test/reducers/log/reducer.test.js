@@ -216,3 +216,11 @@ t.test('a report with a bar down its side keeps its values', async (t) => {
   const sided = [...report, "-    'b' => 'EUR'", "+    'b' => 'eur'"].map((line) => `   │ ${line}\n`).join('');
   t.match(await digest(`${passing} ✘ Lists grants\n${sided}${passing}`, { budget: 700, exitCode: 1 }), "'b' => 'eur'");
 });
+
+t.test("a long line loses its logger's thread and package before its message", async (t) => {
+  const logger = `[Responder for segment ${'7f'.repeat(40)}] com.shop.storage.replication.internal.`;
+  const text = await digest(
+    `${routine(500)}WARN ${logger}Writer: replica refused the batch ${'and so on '.repeat(20)}\n`,
+  );
+  t.match(text, `WARN [… ${logger.length} chars]Writer: replica refused the batch`);
+});
