@@ -26,7 +26,7 @@ export function isToolOutput(line: string): boolean {
   if (!/^\S/.test(line) || (!line.includes(' ') && /[./]/.test(line))) return false;
   const text = line.slice(0, JUDGED_CHARS).replace(BOLD, '');
   if (BANNER.test(text) || endOfTime(text, 0) > 0) return true;
-  return !WRITTEN.test(text) && !COMMENT.test(text) && isReport(text) && !IMPORT.test(text) && !declaredIn(text);
+  return !WRITTEN.test(text) && !COMMENT.test(text) && !IMPORT.test(text) && !declaredIn(text) && isReport(text);
 }
 
 function isReport(text: string): boolean {
