@@ -72,10 +72,12 @@ const rows = Object.entries(SHAPES)
     if (!pairs.every(([own]) => own.ok)) throw new Error(`Weir failed on: ${name}`);
     const ratio = median(pairs.map(([own, other]) => own.seconds / other.seconds));
     const peak = Math.max(...pairs.map(([own]) => own.megabytes));
+    // grep exits 1 when it finds nothing, and JSON.parse fails on more text than a string can hold.
+    const hasBaseline = baseline === GREP || pairs.every(([, other]) => other.ok);
     return [
       name,
       median(pairs.map(([own]) => own.seconds)).toFixed(2),
-      `${ratio.toFixed(2)}× ${baseline[0]}`,
+      hasBaseline ? `${ratio.toFixed(2)}× ${baseline[0]}` : `${baseline[0]} failed`,
       Math.round(peak),
     ];
   });
