@@ -5,6 +5,7 @@ import { grouped } from './digest/markers.js';
 import { ChunkEncoder } from './input/chunks.js';
 import { countChars } from './input/scan.js';
 import { ShortText } from './input/short-text.js';
+import { CARRIAGE_RETURN, LINE_FEED } from './input/text.js';
 import { budgetOf, type EngineOptions, hintsFrom } from './options.js';
 import { AutoReducer } from './reducers/auto.js';
 import { isFullOfNul } from './reducers/binary.js';
@@ -26,6 +27,9 @@ export interface ReportOptions {
 
 /** A UTF-16 code unit takes three bytes of UTF-8 at most. */
 export const MAX_BYTES_A_CHAR = 3;
+
+/** A file whose lines end in a carriage return alone cannot be told from a progress display. */
+const RETURNS_NOTE = 'no line feed, so each CR was read as a redraw';
 
 const headed = (header: string, { text, isJson }: Pick<Body, 'text' | 'isJson'>): string =>
   isJson
@@ -57,6 +61,8 @@ export class Engine {
   inputChars = 0;
   /** Also gets every piece of the input, as UTF-8. */
   onBytes: ((bytes: Buffer, stderr: boolean) => void) | undefined;
+  /** What may end its lines, as far as has been read. */
+  private lineEnds: 'none' | 'returns' | 'line feeds' = 'none';
   private readonly short: ShortText;
   private readonly reducer: AutoReducer;
   private readonly stdout: ChunkEncoder;
@@ -82,7 +88,7 @@ export class Engine {
   }
 
   report(changes: ReportOptions = {}): Report {
-    const { budget = budgetOf(this.options), exitCode = this.options.exitCode, notes, measure } = changes;
+    const { budget = budgetOf(this.options), exitCode = this.options.exitCode, notes = [], measure } = changes;
     const { kind, reason: kindReason } = this.reducer.detection;
     const common = { kind, kindReason, inputChars: this.inputChars, inputLines: this.reducer.lines };
     const whole = this.wholeText(kind === 'binary');
@@ -90,7 +96,13 @@ export class Engine {
       const sizes = { inputChars: whole.length, outputChars: whole.length };
       return { ...common, ...sizes, text: whole, mode: 'unchanged', reason: 'fits the budget', failures: 0, shown: [] };
     }
-    const facts = { ...common, exitCode, notes, command: this.options.command };
+    const isRedrawn = kind === 'log' && this.lineEnds === 'returns';
+    const facts = {
+      ...common,
+      exitCode,
+      notes: isRedrawn ? [...notes, RETURNS_NOTE] : notes,
+      command: this.options.command,
+    };
     const reduce = (view: View): Body => this.reducer.render(view);
     const render = (view: View): Body => changes.render?.(view, reduce) ?? reduce(view);
     const { text, failures, shown } = compose(render, facts, { budget, measure });
@@ -104,8 +116,14 @@ export class Engine {
     return bytes && !(looksBinary && (isFullOfNul(bytes) || !isUtf8(bytes))) ? bytes.toString() : undefined;
   }
 
+  private noteLineEnds(bytes: Buffer): void {
+    if (bytes.includes(LINE_FEED)) this.lineEnds = 'line feeds';
+    else if (bytes.includes(CARRIAGE_RETURN)) this.lineEnds = 'returns';
+  }
+
   private take(bytes: Buffer, stderr: boolean): void {
     this.inputChars += countChars(bytes);
+    if (this.lineEnds !== 'line feeds') this.noteLineEnds(bytes);
     this.short.write(bytes, stderr);
     this.reducer.write(bytes, stderr);
     this.onBytes?.(bytes, stderr);

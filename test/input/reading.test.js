@@ -109,3 +109,8 @@ t.test('a failure that a progress display draws over is kept', async (t) => {
     t.equal(text, `ERROR: part 7 rejected [… redrawn] sending error.rs ${2 * count - 1}\n`);
   }
 });
+
+t.test('a log whose lines end in CR alone says how it was read', async (t) => {
+  t.match((await compact(routine(500).replaceAll('\n', '\r'))).text, /^.*each CR was read as a redraw/);
+  t.notMatch((await compact(chunked(Buffer.from(routine(500).replaceAll('\n', '\r\n')), [1]))).text, 'CR');
+});
