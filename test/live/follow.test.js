@@ -46,11 +46,13 @@ t.test('routine output comes each interval, and silence prints nothing', async (
 });
 
 t.test('a flood of new failures gives three updates a second at most, each within the budget', async (t) => {
-  const flood = `const word = () => Math.random().toString(36).replace(/[^g-z]/g, '');
-    for (;;) require('node:fs').writeSync(1, 'error: ' + [1, 2, 3].map(word).join(' ') + '\\n');`;
+  // Not Node: tap loads itself into that, which makes its stdout non-blocking, and a full pipe would end the flood.
+  const flood = `function letter() { return sprintf("%c", 103 + int(20 * rand())) }
+    function word() { return letter() letter() letter() letter() }
+    BEGIN { for (;;) print "error:", word(), word(), word() }`;
   const started = performance.now();
   const flags = ['--follow', '--json', '--interval', '0', '--budget', '500'];
-  const run = startWeir(t, ['run', ...flags, process.execPath, '-e', flood]);
+  const run = startWeir(t, ['run', ...flags, 'awk', flood]);
   await until(() => run.stdout.split('\n').length > 6);
   run.child.kill();
   await run.status;
