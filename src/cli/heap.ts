@@ -3,6 +3,7 @@ let isLimited = false;
 /**
  * Weir makes short-lived garbage quickly, and V8 would answer by growing the heap by some 50 MB. This tells it not to.
  * The flags are for the whole process, so only the command sets them, never the library.
+ * Only flags that tune a number are safe to set this late: `--no-regexp-tier-up`, for one, crashes Node 22.
  */
 export async function limitHeapGrowth(): Promise<void> {
   if (isLimited) return;
@@ -12,6 +13,4 @@ export async function limitHeapGrowth(): Promise<void> {
   // The optimizing compiler's own memory grows with how much it inlines, by up to 40 MB.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
   setFlagsFromString('--heap-growing-percent=25');
-  // Patterns would be compiled twice: first for an interpreter, and then, on their second use, to machine code.
-  setFlagsFromString('--no-regexp-tier-up');
 }
