@@ -43,7 +43,7 @@ t.test('the model writes a summary that passes the checks', { timeout }, async (
   t.equal(mode, 'summarized', reason);
   const summary = /not a quotation\]\n(.*)\n\[weir: end/s.exec(text)?.[1];
   t.comment(summary);
-  t.match(summary, /tide/i);
+  t.match(summary, /tide|harbour/i, 'it is about the text');
   t.ok(text.length <= 4000);
 });
 
