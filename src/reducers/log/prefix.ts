@@ -1,4 +1,3 @@
-import { type Excerpt, keepRanges } from '../../input/text.js';
 import { anyOf } from './patterns.js';
 
 /** What a CI runner puts before every line. */
@@ -70,19 +69,4 @@ export function endOfStamp(text: string, start: number, timeEnd: number): number
   const isStamp =
     CLOCK.test(stamp) && (timeEnd > start ? /^\S{0,12}\d/ : /^(?:\S{1,60} ){2,4}\S{0,40}\d[:.]\d/).test(stamp);
   return isStamp ? Math.max(timeEnd, start + stamp.length) : timeEnd;
-}
-
-/** A level, and after it a logger's thread in brackets and the package of its class. */
-const LOGGER =
-  /^(.{0,60}?\b(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|SEVERE|FATAL) {1,4})(?:\[[^\]]{1,200}\] )?(?:[a-z][a-z\d_]{0,30}\.){2,12}(?=\w{1,80}(?::| -) )/;
-const LEAST_LOGGER_CHARS = 40;
-
-/** A long line without what stands between its level and its logger's own name, which says less than its message. */
-export function withShortLogger(line: Excerpt): Excerpt {
-  const [whole = '', level = ''] = LOGGER.exec(line.text) ?? [];
-  if (whole.length - level.length < LEAST_LOGGER_CHARS) return line;
-  return keepRanges(line, [
-    [0, level.length],
-    [whole.length, line.text.length],
-  ]);
 }

@@ -1,7 +1,7 @@
 import { clip, repeatMarker } from '../../digest/markers.js';
 import { type Candidate, MAX_BRIDGED_LINES } from '../../digest/pack.js';
-import { shiftCuts } from '../../input/text.js';
-import { endOfStamp, withShortLogger } from './prefix.js';
+import { type Excerpt, keepRanges, shiftCuts } from '../../input/text.js';
+import { endOfStamp } from './prefix.js';
 import type { Row } from './rows.js';
 
 export interface Style {
@@ -21,6 +21,21 @@ const PADDING = /(?<=\S) {8,}/g;
 const SURE_SCORE = 25;
 /** How much of the room one line may take, when nothing better needs it. */
 const LONG_LINE_SHARE = 1 / 3;
+
+/** A level, and after it a logger's thread in brackets and the package of its class. */
+const LOGGER =
+  /^(.{0,60}?\b(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|SEVERE|FATAL) {1,4})(?:\[[^\]]{1,200}\] )?(?:[a-z][a-z\d_]{0,30}\.){2,12}(?=\w{1,80}(?::| -) )/;
+const LEAST_LOGGER_CHARS = 40;
+
+/** A long line without what stands between its level and its logger's own name, which says less than its message. */
+function withShortLogger(line: Excerpt): Excerpt {
+  const [whole = '', level = ''] = LOGGER.exec(line.text) ?? [];
+  if (whole.length - level.length < LEAST_LOGGER_CHARS) return line;
+  return keepRanges(line, [
+    [0, level.length],
+    [whole.length, line.text.length],
+  ]);
+}
 
 function widthOf({ isFailure, score }: Row, room: number): number {
   const width = Math.min(Math.max(room / 12, Math.min(room / 4, 240)), 600);
@@ -82,7 +97,7 @@ export function presentable(
 }
 
 /** Whether enough of the lines worth showing begin with a time for cutting it to matter. */
-export function isTimed(rows: Row[]): boolean {
+export function hasTimesToCut(rows: Row[]): boolean {
   const wanted = rows.filter(({ score }) => score > 0);
   const timed = wanted.filter(({ line, start, timeEnd }) => endOfStamp(line.text, start, timeEnd) > start);
   return timed.length > wanted.length / 3;

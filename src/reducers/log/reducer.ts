@@ -4,7 +4,7 @@ import { wantedIn } from '../by-line.js';
 import { type Body, type LineReducer, remarksCost, type View } from '../reducer.js';
 import { Collector } from './collector.js';
 import { FEW } from './novelty.js';
-import { isTimed, presentable, type Style } from './present.js';
+import { hasTimesToCut, presentable, type Style } from './present.js';
 import { type Row, rowsOf } from './rows.js';
 import { score } from './score.js';
 import { WARNING } from './severity.js';
@@ -34,7 +34,7 @@ export class LogReducer extends Collector implements LineReducer {
     };
     // Times are worth their room only while nothing else needs it. Those of failures go last.
     const body = attempt('none');
-    if (body.bestLeftOut === 0 || !isTimed(rows)) return body;
+    if (body.bestLeftOut === 0 || !hasTimesToCut(rows)) return body;
     const tighter = attempt('routine');
     return tighter.bestLeftOut < WARNING.weight ? tighter : attempt('all');
   }

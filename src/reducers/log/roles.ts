@@ -15,7 +15,7 @@ const HEADINGS: Rows<Heading> = [
 const PATH = /^[\w./\\:@~-]{3,240}$(?<=\.[a-z]{1,6}:?)/i;
 
 export function headingOf(body: string): Heading | undefined {
-  return !body.includes(' ') && PATH.test(body) ? 'path' : firstMatch(HEADINGS, body);
+  return PATH.test(body) ? 'path' : firstMatch(HEADINGS, body);
 }
 
 export type Role =
