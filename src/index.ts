@@ -1,5 +1,5 @@
-export { compact, type Options, type Source, SourceError } from './compact.js';
-export { type Compactor, createCompactor, type Status } from './compactor.js';
+export { compact, type Options, type Source, SourceError } from './engine/compact.js';
+export { type Compactor, createCompactor, type Status } from './engine/compactor.js';
 export type { Digest, Kind, Mode } from './digest/digest.js';
 export { UsageError } from './settings/setting.js';
 export type { Policy } from './session/policy.js';

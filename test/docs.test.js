@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import t from 'tap';
-import { PAGE, settingsPage } from '../docs/settings.js';
+import { PAGE, settingsPage } from '../scripts/settings-page.js';
 import { weir } from './support/index.js';
 
 const read = (file) => readFileSync(file, 'utf8');

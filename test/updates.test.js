@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import t from 'tap';
 import { createCompactor } from '../dist/index.js';
-import { hintsFrom } from '../dist/options.js';
-import { Updates } from '../dist/updates.js';
+import { hintsFrom } from '../dist/engine/options.js';
+import { Updates } from '../dist/engine/updates.js';
 import { lines, routine, seeded } from './support/index.js';
 
 /** Gives a function that writes, and then takes an update. */

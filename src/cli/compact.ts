@@ -1,4 +1,4 @@
-import { compactToReport, SourceError } from '../compact.js';
+import { compactToReport, SourceError } from '../engine/compact.js';
 import { type Digest, type Report, toDigest } from '../digest/digest.js';
 import { abridge } from '../digest/markers.js';
 import { ENGINE_SETTINGS, OUTPUT_SETTINGS } from '../settings/engine.js';

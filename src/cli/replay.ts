@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { counted } from '../digest/markers.js';
-import { hermesHome } from '../hermes/home.js';
-import { sessionsIn } from '../hermes/replay/history.js';
-import { Replay } from '../hermes/replay/replay.js';
-import { Ledger, replayTable } from '../hermes/replay/totals.js';
+import { hermesHome } from '../hosts/hermes/home.js';
+import { sessionsIn } from '../hosts/hermes/replay/history.js';
+import { Replay } from '../hosts/hermes/replay/replay.js';
+import { Ledger, replayTable } from '../hosts/hermes/replay/totals.js';
 import { parsePolicy } from '../session/policy.js';
 import { OUTPUT_SETTINGS } from '../settings/engine.js';
 import { HERMES_SETTINGS } from '../settings/hermes.js';

@@ -1,9 +1,9 @@
 import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
-import { tapMethods } from '../hermes/tap/methods.js';
-import { sessionMethods } from '../session/methods.js';
+import { tapMethods } from '../hosts/hermes/tap/methods.js';
+import { sessionMethods } from '../serve/methods.js';
 import { HOST_SETTINGS, sessionOptionsFrom } from '../session/options.js';
-import { Sessions } from '../session/sessions.js';
-import { serve } from '../session/transport.js';
+import { Sessions } from '../serve/sessions.js';
+import { serve } from '../serve/transport.js';
 import { defineCommand } from './command.js';
 import { limitHeapGrowth } from './heap.js';
 import { print, printError } from './output.js';

@@ -1,8 +1,8 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { counted } from '../digest/markers.js';
-import { olderHalf, parseRecord } from '../session/audit.js';
-import { Savings, savingsTable } from '../session/savings.js';
+import { olderHalf, parseRecord } from '../session/audit/audit.js';
+import { Savings, savingsTable } from '../session/audit/savings.js';
 import { OUTPUT_SETTINGS } from '../settings/engine.js';
 import { AUDIT_SETTINGS } from '../settings/session.js';
 import { UsageError } from '../settings/setting.js';

@@ -1,8 +1,8 @@
 import { ChunkEncoder } from '../input/chunks.js';
 import { load } from '../load.js';
-import { type EngineOptions, hintsFrom } from '../options.js';
+import { type EngineOptions, hintsFrom } from '../engine/options.js';
 import { timerMs } from '../settings/setting.js';
-import { Updates } from '../updates.js';
+import { Updates } from '../engine/updates.js';
 
 /** An early update waits this long, so that a failure comes with the trace that follows it. */
 const SETTLE_MS = 100;

@@ -1,7 +1,7 @@
 import type { Kind, Report } from '../digest/digest.js';
 import { type Candidate, pack } from '../digest/pack.js';
-import { costIn } from '../reducers/measure.js';
-import { type Body, remarksCost, type View } from '../reducers/reducer.js';
+import { costIn } from '../digest/measure.js';
+import { type Body, remarksCost, type View } from '../kinds/reducer.js';
 
 /** Makes a body, given the reducer's own way to make it. */
 export type Render = (view: View, reduce: (view: View) => Body) => Body;

@@ -1,5 +1,5 @@
 import { abridge } from '../digest/markers.js';
-import { escapedLength } from '../reducers/measure.js';
+import { escapedLength } from '../digest/measure.js';
 import { cutShort } from './exact.js';
 import { type Fields, Literal, parseFields, scalarOf, stringify } from './json.js';
 

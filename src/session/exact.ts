@@ -1,7 +1,7 @@
 import type { ShownLine } from '../digest/digest.js';
 import { counted, gapMarker, marker } from '../digest/markers.js';
 import { boundary } from '../input/text.js';
-import type { Measure } from '../reducers/measure.js';
+import type { Measure } from '../digest/measure.js';
 import { linesOf } from './reading.js';
 
 /** The longest start of `text` that costs no more than `room`. */

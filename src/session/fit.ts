@@ -1,4 +1,4 @@
-import { escapedLength, lengthOf, type Measure } from '../reducers/measure.js';
+import { escapedLength, lengthOf, type Measure } from '../digest/measure.js';
 import { cutShort } from './exact.js';
 import { type Fields, frameOf, type Json, Literal, sizeOf, stringify, stringifyWithin } from './json.js';
 

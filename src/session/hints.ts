@@ -1,6 +1,6 @@
 import type { Kind } from '../digest/digest.js';
-import type { EngineOptions } from '../options.js';
-import { detect, SAMPLE_BYTES } from '../reducers/detect.js';
+import type { EngineOptions } from '../engine/options.js';
+import { detect, SAMPLE_BYTES } from '../kinds/detect.js';
 import type { Plan } from './plan.js';
 
 /** What a call tells the engine about its payload. */

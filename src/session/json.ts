@@ -1,6 +1,6 @@
 import type { Token } from 'stream-json/core/parser.js';
 import { load } from '../load.js';
-import { escapedLength, lengthOf, type Measure } from '../reducers/measure.js';
+import { escapedLength, lengthOf, type Measure } from '../digest/measure.js';
 
 /** A number, `true`, `false` or `null` as it was written. `JSON.parse` would round a long id and turn 1.0 into 1. */
 export class Literal {

@@ -1,8 +1,8 @@
-import type { Options } from '../compact.js';
+import type { Options } from '../engine/compact.js';
 import { LLM_SETTINGS, llmFrom } from '../settings/llm.js';
 import { SESSION_SETTINGS, SESSION_VALUES } from '../settings/session.js';
 import { checkValues, readSettings, type Values } from '../settings/setting.js';
-import { Audit, type AuditRecord } from './audit.js';
+import { Audit, type AuditRecord } from './audit/audit.js';
 import { Keeper } from './keep.js';
 import { checkPolicy, parsePolicy, type Policy } from './policy.js';
 

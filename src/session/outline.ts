@@ -1,8 +1,8 @@
 import type { Report, ShownLine } from '../digest/digest.js';
-import type { ReportOptions } from '../engine.js';
-import type { EngineOptions } from '../options.js';
-import type { Measure } from '../reducers/measure.js';
-import { GUTTER } from '../reducers/text/numbering.js';
+import type { ReportOptions } from '../engine/engine.js';
+import type { EngineOptions } from '../engine/options.js';
+import type { Measure } from '../digest/measure.js';
+import { GUTTER } from '../kinds/text/numbering.js';
 import type { Range, SessionDigest } from './call.js';
 import { hintsOf, kindOf } from './hints.js';
 import type { Plan } from './plan.js';

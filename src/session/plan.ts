@@ -4,7 +4,7 @@ import { type Envelope, exitCodeOf, FAILURE_WORD, hasFailed, openEnvelope, paylo
 import { hashOf } from './hash.js';
 import { type Policy, policyOf, type ToolPolicy } from './policy.js';
 import { filesPrinted, type Reading, readingOf } from './reading.js';
-import { Recent } from './recent.js';
+import { Recent } from '../bounded/recent.js';
 
 /** What is known about a call before its result is touched. */
 export interface Plan extends ToolPolicy {

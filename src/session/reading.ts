@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isQuietSed, operandsOf, readCommandLine, type Step, WHOLE_FILE_READERS } from '../reducers/command-line.js';
+import { isQuietSed, operandsOf, readCommandLine, type Step, WHOLE_FILE_READERS } from '../kinds/command-line.js';
 import type { Args } from './call.js';
 import type { ToolPolicy } from './policy.js';
 

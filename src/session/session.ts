@@ -1,16 +1,16 @@
 import type { Digest } from '../digest/digest.js';
 import { abridge } from '../digest/markers.js';
-import { AUDIT_VERSION, type AuditRecord } from './audit.js';
-import { Background } from './background.js';
+import { AUDIT_VERSION, type AuditRecord } from './audit/audit.js';
+import { Background } from './repeats/background.js';
 import type { Outcome, SessionDigest, ToolCall } from './call.js';
-import { type Copy, copyOf, repeatOf, standsFor } from './duplicates.js';
+import { type Copy, copyOf, repeatOf, standsFor } from './repeats/duplicates.js';
 import { hashOf } from './hash.js';
 import { kindOf } from './hints.js';
 import { type Fields, stringify } from './json.js';
 import { type SessionOptions, type Setup, setUp } from './options.js';
 import { omissionsOf } from './outline.js';
 import { type Plan, Planner } from './plan.js';
-import { Recent } from './recent.js';
+import { Recent } from '../bounded/recent.js';
 import { Shortener } from './shorten.js';
 
 export type { SessionDigest, SessionOptions, ToolCall };

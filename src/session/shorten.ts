@@ -1,8 +1,8 @@
-import { compactToReport, type Options } from '../compact.js';
+import { compactToReport, type Options } from '../engine/compact.js';
 import type { Report } from '../digest/digest.js';
 import { grouped } from '../digest/markers.js';
-import type { ReportOptions } from '../engine.js';
-import { escapedLength, lengthOf, type Measure } from '../reducers/measure.js';
+import type { ReportOptions } from '../engine/engine.js';
+import { escapedLength, lengthOf, type Measure } from '../digest/measure.js';
 import { LLM_SETTINGS } from '../settings/llm.js';
 import type { Range } from './call.js';
 import { failureLine, NOTICE_KEY, verdictOf } from './envelope.js';

@@ -1,9 +1,9 @@
 import { clip } from '../digest/markers.js';
 import { type Candidate, pack } from '../digest/pack.js';
-import { compose } from '../engine.js';
+import { compose } from '../engine/engine.js';
 import { ALARM } from '../input/text.js';
-import type { Measure } from '../reducers/measure.js';
-import { type Body, remarksCost } from '../reducers/reducer.js';
+import type { Measure } from '../digest/measure.js';
+import { type Body, remarksCost } from '../kinds/reducer.js';
 import { linesOf } from './reading.js';
 
 const REF = /\bref=e?\d|\[@?e\d{1,6}\]|@e\d/;

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readFileSync, rmSync, statSync, writeFileSync } 
 import { join } from 'node:path';
 import t from 'tap';
 import { parse } from 'yaml';
-import { withPlugin } from '../../dist/hermes/config.js';
+import { withPlugin } from '../../dist/hosts/hermes/config.js';
 import { BIN, weir } from '../support/index.js';
 
 const OTHER = `# my settings\nmodel:   {default: 'x',  size: 0x10}   # odd spacing\nflags:\n- on\nnote: >\n    folded\n    text\n`;

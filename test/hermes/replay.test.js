@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { errorLines, factSet, plainText } from '../../dist/hermes/replay/evidence.js';
+import { errorLines, factSet, plainText } from '../../dist/hosts/hermes/replay/evidence.js';
 import { start } from '../live/support.js';
 import { lines, routine, weir } from '../support/index.js';
 

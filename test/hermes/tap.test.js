@@ -1,6 +1,6 @@
 import t from 'tap';
-import { tapMethods } from '../../dist/hermes/tap/methods.js';
-import { Sessions } from '../../dist/session/sessions.js';
+import { tapMethods } from '../../dist/hosts/hermes/tap/methods.js';
+import { Sessions } from '../../dist/serve/sessions.js';
 import { routine } from '../support/index.js';
 
 const ERROR = 'ERROR payment 4711 was charged twice\n';

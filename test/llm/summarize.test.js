@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import fc from 'fast-check';
 import t from 'tap';
-import { compactToReport } from '../../dist/compact.js';
+import { compactToReport } from '../../dist/engine/compact.js';
 import { compact, createCompactor } from '../../dist/index.js';
 import { startWeir, until } from '../live/support.js';
 import { BIN, capture, CLEAN_ENV, lines, routine, seeded, weir } from '../support/index.js';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import t from 'tap';
-import { sessionMethods } from '../../dist/session/methods.js';
-import { MAX_RESULTS, MAX_SESSIONS, Sessions } from '../../dist/session/sessions.js';
-import { MAX_MESSAGE_BYTES, serve } from '../../dist/session/transport.js';
+import { sessionMethods } from '../../dist/serve/methods.js';
+import { MAX_RESULTS, MAX_SESSIONS, Sessions } from '../../dist/serve/sessions.js';
+import { MAX_MESSAGE_BYTES, serve } from '../../dist/serve/transport.js';
 import { LOG, says, serve as serveModel, SUMMARY } from '../llm/server.js';
 import { routine, seeded, weir } from '../support/index.js';
 import { FAILURE, failingLog, startServer, terminal } from './support.js';

@@ -1,0 +1,14 @@
+import type { Room } from './pack.js';
+
+/** What the marker of a gap costs, about. Text that costs no more is shown in its place. */
+export const MARKER_CHARS = 20;
+
+/** What a text costs in the place where it will stand. */
+export type Measure = (text: string) => number;
+
+export const lengthOf: Measure = (text) => text.length;
+
+/** Between the quotes of a JSON string. */
+export const escapedLength: Measure = (text) => JSON.stringify(text).length - 2;
+
+export const costIn = ({ measure = lengthOf }: Pick<Room, 'measure'>, text: string): number => measure(text);

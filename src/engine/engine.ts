@@ -1,0 +1,131 @@
+import { isUtf8 } from 'node:buffer';
+import type { Report } from '../digest/digest.js';
+import { type HeaderFacts, headerText, withOwnLength } from '../digest/header.js';
+import { grouped } from '../digest/markers.js';
+import { ChunkEncoder } from '../input/chunks.js';
+import { countChars } from '../input/scan.js';
+import { ShortText } from '../input/short-text.js';
+import { CARRIAGE_RETURN, LINE_FEED } from '../input/text.js';
+import { budgetOf, type EngineOptions, hintsFrom } from './options.js';
+import { AutoReducer } from '../kinds/auto.js';
+import { isFullOfNul } from '../kinds/binary.js';
+import { costIn, lengthOf } from '../digest/measure.js';
+import type { Body, Hints, View } from '../kinds/reducer.js';
+
+/** What may differ from one report to the next. */
+export interface ReportOptions {
+  /** Another budget than the engine's own. */
+  budget?: number | undefined;
+  exitCode?: number | undefined;
+  /** More facts for the header, such as "still running". Text that fits has no header. */
+  notes?: readonly string[] | undefined;
+  /** What a text costs, if not its length. Inside a JSON string, escapes count. */
+  measure?: ((text: string) => number) | undefined;
+  /** Makes the body, given the reducer's own way to make it. A model's summary goes in this way. */
+  render?: ((view: View, reduce: (view: View) => Body) => Body) | undefined;
+}
+
+/** A UTF-16 code unit takes three bytes of UTF-8 at most. */
+export const MAX_BYTES_A_CHAR = 3;
+
+/** A file whose lines end in a carriage return alone cannot be told from a progress display. */
+const RETURNS_NOTE = 'no line feed, so each CR was read as a redraw';
+
+const headed = (header: string, { text, isJson }: Pick<Body, 'text' | 'isJson'>): string =>
+  isJson
+    ? `{"_weir":${JSON.stringify(header)}${text === '{}' ? '' : ','}${text.slice(1)}\n`
+    : `[weir: ${header}]\n${text}`;
+
+/** Has `render` fill the room that the header leaves, and puts the header on top. */
+export function compose(
+  render: (view: View) => Body,
+  facts: HeaderFacts,
+  { budget, measure }: ReportOptions & { budget: number },
+): Body {
+  const cost = measure ?? lengthOf;
+  let chars = budget - cost(headed(headerText(facts, budget, budget), { text: '' }));
+  for (;;) {
+    const body = render({ chars, measure, exitCode: facts.exitCode });
+    const text = withOwnLength(budget, (length) => headed(headerText(facts, budget, length, body.remarks), body));
+    const excess = cost(text) - budget;
+    if (excess <= 0) return { ...body, text };
+    // A header costs more inside JSON, which only the body reveals.
+    if (chars <= 0) return { ...body, shown: [], text: '' };
+    chars = Math.max(0, chars - excess);
+  }
+}
+
+/** The synchronous core: chunks go in, and a report can be had at any time without disturbing what follows. */
+export class Engine {
+  readonly hints: Hints;
+  inputChars = 0;
+  /** Also gets every piece of the input, as UTF-8. */
+  onBytes: ((bytes: Buffer, stderr: boolean) => void) | undefined;
+  /** What may end its lines, as far as has been read. */
+  private lineEnds: 'none' | 'returns' | 'line feeds' = 'none';
+  private readonly short: ShortText;
+  private readonly reducer: AutoReducer;
+  private readonly stdout: ChunkEncoder;
+  private readonly stderr: ChunkEncoder;
+
+  constructor(private readonly options: EngineOptions = {}) {
+    this.hints = hintsFrom(options);
+    this.short = new ShortText(this.hints.budget * MAX_BYTES_A_CHAR);
+    this.reducer = new AutoReducer(this.hints);
+    this.stdout = new ChunkEncoder((bytes) => this.take(bytes, false), options.encoding);
+    this.stderr = new ChunkEncoder((bytes) => this.take(bytes, true), options.encoding);
+  }
+
+  /** Holds no reference to the chunk afterwards. */
+  write(chunk: string | Uint8Array, stderr = false): void {
+    (stderr ? this.stderr : this.stdout).write(chunk);
+  }
+
+  end(): void {
+    this.stdout.end();
+    this.stderr.end();
+    this.reducer.end();
+  }
+
+  report(changes: ReportOptions = {}): Report {
+    const { budget = budgetOf(this.options), exitCode = this.options.exitCode, notes = [], measure } = changes;
+    const { kind, reason: kindReason } = this.reducer.detection;
+    const common = { kind, kindReason, inputChars: this.inputChars, inputLines: this.reducer.lines };
+    const whole = this.wholeText(kind === 'binary');
+    if (whole !== undefined && costIn(changes, whole) <= budget) {
+      const sizes = { inputChars: whole.length, outputChars: whole.length };
+      return { ...common, ...sizes, text: whole, mode: 'unchanged', reason: 'fits the budget', failures: 0, shown: [] };
+    }
+    const isRedrawn = kind === 'log' && this.lineEnds === 'returns';
+    const facts = {
+      ...common,
+      exitCode,
+      notes: isRedrawn ? [...notes, RETURNS_NOTE] : notes,
+      command: this.options.command,
+    };
+    const reduce = (view: View): Body => this.reducer.render(view);
+    const render = (view: View): Body => changes.render?.(view, reduce) ?? reduce(view);
+    const { text, failures, shown } = compose(render, facts, { budget, measure });
+    const reason = this.inputChars > budget ? `over the budget of ${grouped(budget)}` : 'cannot be shown as it is';
+    return { ...common, text, mode: 'compacted', reason, outputChars: text.length, failures, shown };
+  }
+
+  /** All of the input, if it is short and is text. */
+  private wholeText(looksBinary: boolean): string | undefined {
+    const bytes = this.short.get();
+    return bytes && !(looksBinary && (isFullOfNul(bytes) || !isUtf8(bytes))) ? bytes.toString() : undefined;
+  }
+
+  private noteLineEnds(bytes: Buffer): void {
+    if (bytes.includes(LINE_FEED)) this.lineEnds = 'line feeds';
+    else if (bytes.includes(CARRIAGE_RETURN)) this.lineEnds = 'returns';
+  }
+
+  private take(bytes: Buffer, stderr: boolean): void {
+    this.inputChars += countChars(bytes);
+    if (this.lineEnds !== 'line feeds') this.noteLineEnds(bytes);
+    this.short.write(bytes, stderr);
+    this.reducer.write(bytes, stderr);
+    this.onBytes?.(bytes, stderr);
+  }
+}

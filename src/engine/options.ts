@@ -1,0 +1,58 @@
+import type { Kind } from '../digest/digest.js';
+import { focusPattern } from '../kinds/focus.js';
+import type { Hints } from '../kinds/reducer.js';
+import { ENGINE_SETTINGS } from '../settings/engine.js';
+import { checkValues } from '../settings/setting.js';
+
+export interface EngineOptions {
+  /** The most characters that the digest may have: 4,000 by default, 300 at least. */
+  budget?: number | undefined;
+  /** What the input is. By default Weir tells from the hints below and the input's start. */
+  kind?: Kind | undefined;
+  /** The command that printed the input. It is shown in the header, and hints at the kind. */
+  command?: string | undefined;
+  exitCode?: number | undefined;
+  /** The file that the input came from, as a hint at its kind. It is never opened. */
+  path?: string | undefined;
+  /** The agent's tool that gave the input, as a hint at its kind. */
+  tool?: string | undefined;
+  /** The file's own number for the first line of source code or prose that starts in the middle of a file. */
+  firstLine?: number | undefined;
+  /** Words to look for, in any case. Lines that hold them are worth more. */
+  focus?: string | undefined;
+  /** Log lines that match one of these come first. A string is read as a regular expression. */
+  keepPatterns?: (string | RegExp)[] | undefined;
+  /** Log lines that match one of these are left out. */
+  dropPatterns?: (string | RegExp)[] | undefined;
+  /** The label of the input's encoding, for `TextDecoder`. UTF-8 by default. */
+  encoding?: string | undefined;
+}
+
+/** Stores are never sized for less, so that an input has the same digest whichever other budgets are asked for. */
+const LEAST_STORE_BUDGET = 16_000;
+
+/** Without the flags that make a pattern remember where it last matched. */
+const stateless = (pattern: string | RegExp): RegExp =>
+  typeof pattern === 'string' ? new RegExp(pattern) : new RegExp(pattern.source, pattern.flags.replace(/[gy]/g, ''));
+
+export function budgetOf(options: EngineOptions): number {
+  return options.budget ?? ENGINE_SETTINGS.budget.default;
+}
+
+/** Checks the options, and turns them into what reducers take. */
+export function hintsFrom(options: EngineOptions): Hints {
+  checkValues(ENGINE_SETTINGS, options);
+  const { kind, command, path, tool, firstLine, focus, keepPatterns, dropPatterns } = options;
+  return {
+    budget: Math.max(budgetOf(options), LEAST_STORE_BUDGET),
+    kind,
+    command,
+    path,
+    tool,
+    hasFailed: Boolean(options.exitCode),
+    firstLine,
+    focus: focus === undefined ? undefined : focusPattern(focus),
+    keep: keepPatterns?.map(stateless),
+    drop: dropPatterns?.map(stateless),
+  };
+}

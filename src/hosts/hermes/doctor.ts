@@ -1,0 +1,111 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { join } from 'node:path';
+import { grouped } from '../../digest/markers.js';
+import { packageFile } from '../../package-files.js';
+import { HOST_SETTINGS } from '../../session/options.js';
+import { PLUGIN_SETTINGS } from '../../settings/hermes.js';
+import { checkValues } from '../../settings/setting.js';
+import { isEnabled } from './config.js';
+import { readIfThere } from './files.js';
+import { configFile, pluginFolder } from './home.js';
+import { pluginFiles } from './install.js';
+import { findPython } from './python.js';
+import { type PluginRecord, readRecord, recordFile } from './record.js';
+
+interface Finding {
+  level: 'ok' | 'warning' | 'fault';
+  text: string;
+  mend?: string;
+}
+
+/** What plugin/probe.py prints. */
+interface Probe {
+  version: string;
+  loadError?: string;
+  /** The other plugins on the result hook. */
+  before: string[];
+  after: string[];
+  inputChars: number;
+  outputChars: number | null;
+  messages: string[];
+  tapFaults: string[];
+}
+
+const REINSTALL = 'run `weir hermes install`';
+const PROBE_TIMEOUT_MS = 120_000;
+
+const ok = (text: string): Finding => ({ level: 'ok', text });
+const fault = (text: string, mend: string): Finding => ({ level: 'fault', text, mend });
+const warning = (text: string, mend: string): Finding => ({ level: 'warning', text, mend });
+
+function* checkFiles(home: string, { node, weir }: PluginRecord): Generator<Finding> {
+  const folder = pluginFolder(home);
+  const isCurrent = pluginFiles().every(([name, source]) => readIfThere(join(folder, name)) === readIfThere(source));
+  yield isCurrent ? ok(`the plugin is in ${folder}`) : fault("the plugin's files are not this Weir's", REINSTALL);
+  for (const [name, path] of Object.entries({ Node: node, Weir: weir })) {
+    yield existsSync(path) ? ok(`${name} is at ${path}`) : fault(`${name} is no longer at ${path}`, REINSTALL);
+  }
+  yield isEnabled(readIfThere(configFile(home)) ?? '')
+    ? ok('config.yaml enables it')
+    : fault('config.yaml does not enable it', REINSTALL);
+}
+
+function* checkSettings(home: string, { settings }: PluginRecord): Generator<Finding> {
+  const table = { ...HOST_SETTINGS, ...PLUGIN_SETTINGS };
+  const mend = `edit ${recordFile(home)}`;
+  for (const [name, value] of Object.entries(settings)) {
+    if (!Object.hasOwn(table, name)) yield fault(`there is no setting ${JSON.stringify(name)}`, mend);
+    try {
+      checkValues(table, { [name]: value ?? undefined });
+    } catch (error) {
+      yield fault((error as Error).message, mend);
+    }
+  }
+}
+
+function* judge(probe: Probe): Generator<Finding> {
+  const { version, loadError, before, after, inputChars, outputChars, messages, tapFaults } = probe;
+  if (loadError) return yield fault(`Hermes ${version} did not load the plugin: ${loadError}`, 'mend that cause');
+  yield outputChars
+    ? ok(
+        `in Hermes ${version}, a result of ${grouped(inputChars)} chars became ${grouped(outputChars)}, with its error`,
+      )
+    : fault(
+        `a large result was not shortened${messages.map((message) => `; ${message}`).join('')}`,
+        'check the settings, and the WEIR_* and TOOL_SLIM_* variables',
+      );
+  const rivals = [
+    ...before.map((name) => [name, 'before Weir: a result that it changes is not shortened']),
+    ...after.map((name) => [name, 'after Weir: its change to a result that Weir shortens is lost']),
+  ];
+  for (const [name, effect] of rivals) {
+    yield warning(
+      `the plugin ${name} uses the same hook ${effect}`,
+      'if it also shortens results, disable it with `hermes plugins disable`',
+    );
+  }
+  for (const cause of tapFaults)
+    yield warning(`processes are not tapped: ${cause}`, 'see "When there is no tap" in docs/hermes.md');
+}
+
+function* checkRoundTrip(home: string, givenPython?: string): Generator<Finding> {
+  const python = findPython(givenPython);
+  if (!python) return yield fault('no Python with Hermes was found', 'put `hermes` on the PATH, or give --python');
+  // The made-up result must not count in the user's savings.
+  const env = { ...process.env, HERMES_HOME: home, WEIR_AUDIT: devNull };
+  const script = packageFile('src', 'hosts', 'hermes', 'plugin', 'probe.py');
+  const { status, stdout, stderr } = spawnSync(python, [script], { env, encoding: 'utf8', timeout: PROBE_TIMEOUT_MS });
+  const lastLine = (text: string): string => text.trim().split('\n').at(-1)!;
+  if (status === 0) yield* judge(JSON.parse(lastLine(stdout)));
+  else yield fault(`the check inside Hermes failed: ${lastLine(stderr) || 'no answer'}`, 'run `hermes doctor`');
+}
+
+export function* diagnose(home: string, python?: string): Generator<Finding> {
+  const record = readRecord(home);
+  if (!record) return yield fault(`the plugin is not installed in ${home}`, REINSTALL);
+  yield* checkFiles(home, record);
+  yield* checkSettings(home, record);
+  yield* checkRoundTrip(home, python);
+}

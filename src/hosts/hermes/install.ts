@@ -1,0 +1,48 @@
+import { copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { packageFile } from '../../package-files.js';
+import { withPlugin } from './config.js';
+import { readIfThere, replaceFile } from './files.js';
+import { configFile, pluginFolder } from './home.js';
+import { type PluginRecord, readRecord, RECORD_VERSION, recordFile } from './record.js';
+
+const isCode = (name: string): boolean => /\.(?:py|yaml)$/.test(name);
+
+/** Each of the plugin's files by name, with where Weir's own copy is. */
+export function pluginFiles(): [name: string, source: string][] {
+  const folder = packageFile('src', 'hosts', 'hermes', 'plugin');
+  return readdirSync(folder)
+    .filter(isCode)
+    .map((name) => [name, join(folder, name)]);
+}
+
+/** Everything that can be refused is read first, so that a refusal changes nothing. */
+export function install(home: string): string {
+  const config = readIfThere(configFile(home)) ?? '';
+  const enabled = withPlugin(config, true);
+  const record: PluginRecord = {
+    version: RECORD_VERSION,
+    node: process.execPath,
+    weir: packageFile('dist', 'weir.cjs'),
+    settings: readRecord(home)?.settings ?? {},
+  };
+  const folder = pluginFolder(home);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const name of readdirSync(folder)) {
+    if (isCode(name) || name === '__pycache__') rmSync(join(folder, name), { recursive: true });
+  }
+  for (const [name, source] of pluginFiles()) copyFileSync(source, join(folder, name));
+  replaceFile(recordFile(home), `${JSON.stringify(record, null, 2)}\n`);
+  if (enabled !== config) replaceFile(configFile(home), enabled);
+  return `Installed and enabled the plugin in ${folder}.\nHermes loads it when it next starts. \`weir hermes doctor\` checks it.\n`;
+}
+
+export function uninstall(home: string): string {
+  const config = readIfThere(configFile(home)) ?? '';
+  const disabled = withPlugin(config, false);
+  const folder = pluginFolder(home);
+  if (disabled === config && !existsSync(folder)) return `The plugin is not installed in ${home}.\n`;
+  if (disabled !== config) replaceFile(configFile(home), disabled);
+  rmSync(folder, { recursive: true, force: true });
+  return `Removed the plugin and its settings from ${home}.\n`;
+}

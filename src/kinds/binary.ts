@@ -1,0 +1,74 @@
+import { counted, marker } from '../digest/markers.js';
+import type { Skimmer } from '../input/block.js';
+import type { Line } from '../input/line.js';
+import { ByLine } from './by-line.js';
+import { LogReducer } from './log/reducer.js';
+import { costIn } from '../digest/measure.js';
+import type { Body, Hints, Reducer, View } from './reducer.js';
+
+/** Random bytes spell a clean line this long about once in a gigabyte. */
+const MIN_TEXT_LINE = 24;
+const NUL_SAMPLE_BYTES = 1024;
+
+const isText = (line: Line): boolean =>
+  line.stderr || (!line.isDamaged && !line.binary && line.text.length >= MIN_TEXT_LINE && line.text.includes(' '));
+
+/** Passes over lines that are not UTF-8, which are slow to decode. */
+function skimmerFor(log: LogReducer): Skimmer {
+  return {
+    isRoutine: (block, index) => !block.isUtf8(index),
+    count(block, from) {
+      let stop = from;
+      while (stop < block.length && !block.isUtf8(stop)) stop++;
+      if (stop > from) log.skip({ number: block.firstNumber + stop - 1 });
+      return stop;
+    },
+  };
+}
+
+/** Whether so many of the first bytes are NUL that they cannot be UTF-8 text. */
+export function isFullOfNul(bytes: Uint8Array): boolean {
+  const sample = bytes.subarray(0, NUL_SAMPLE_BYTES);
+  return sample.includes(0) && sample.filter((byte) => byte === 0).length > 2 + sample.length / 5;
+}
+
+/** Names binary data with its size. Lines of plain text among it, such as a later command's error, are still shown. */
+export class BinaryReducer implements Reducer {
+  private readonly text: ByLine;
+  private start = Buffer.alloc(0);
+  private bytes = 0;
+
+  constructor(hints: Hints) {
+    const log = new LogReducer(hints);
+    this.text = new ByLine(
+      {
+        push: (line) => (isText(line) ? log.push(line) : log.skip(line)),
+        skimmer: skimmerFor(log),
+        render: (view) => log.render({ ...view, unfinished: view.unfinished?.filter(isText) }),
+      },
+      hints,
+    );
+  }
+
+  get lines(): number {
+    return this.text.lines;
+  }
+
+  write(bytes: Buffer, stderr: boolean): void {
+    this.text.write(bytes, stderr);
+    if (stderr) return;
+    if (this.bytes < NUL_SAMPLE_BYTES) this.start = Buffer.concat([this.start, bytes.subarray(0, NUL_SAMPLE_BYTES)]);
+    this.bytes += bytes.length;
+  }
+
+  end(): void {
+    this.text.end();
+  }
+
+  render(view: View): Body {
+    const what = isFullOfNul(this.start) ? 'full of NUL bytes: binary data or UTF-16 text' : 'binary data';
+    const note = `${marker(`${what}, ${counted(this.bytes, 'byte')}`)}\n`;
+    const body = this.text.render({ ...view, chars: view.chars - costIn(view, note) });
+    return body.shown.length > 0 ? { ...body, text: note + body.text } : { ...body, text: note, remarks: [] };
+  }
+}

@@ -1,0 +1,73 @@
+import { appendFileSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { Digest } from '../../digest/digest.js';
+import { parsed } from '../json.js';
+
+export const AUDIT_VERSION = 1;
+
+/** One decision. It holds nothing of a call's arguments or result. */
+export interface AuditRecord extends Omit<Digest, 'text'> {
+  version: typeof AUDIT_VERSION;
+  time: string;
+  tool: string;
+  /** For a duplicate, this is measured against its digest and not against its input. */
+  savedChars: number;
+  ms: number;
+}
+
+/** A rotation takes a moment, so the holder of an older lock has died. */
+const STALE_LOCK_MS = 10_000;
+
+/** Where the older half of the records is. */
+export const olderHalf = (path: string): string => `${path}.1`;
+
+const statOf = (path: string): { size: number; mtimeMs: number } =>
+  statSync(path, { throwIfNoEntry: false }) ?? { size: 0, mtimeMs: Date.now() };
+
+/** An audit log that several processes can share: each record is one write in append mode, to a file opened anew. */
+export class Audit {
+  private readonly path: string;
+
+  constructor(
+    path: string,
+    private readonly maxBytes: number,
+  ) {
+    this.path = resolve(path);
+  }
+
+  write(record: AuditRecord): void {
+    const line = `${JSON.stringify(record)}\n`;
+    const { size } = statOf(this.path);
+    const most = Math.max(0, this.maxBytes / 2 - Buffer.byteLength(line));
+    if (size === 0) mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+    else if (size > most) this.rotate(most);
+    appendFileSync(this.path, line, { mode: 0o600 });
+  }
+
+  /** Under a lock, since a second writer that also found the file full would put the fresh one over the older half. */
+  private rotate(most: number): void {
+    const lock = `${this.path}.lock`;
+    if (Date.now() - statOf(lock).mtimeMs > STALE_LOCK_MS) rmSync(lock, { force: true });
+    try {
+      writeFileSync(lock, '', { flag: 'wx' });
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === 'EEXIST') return;
+      throw error;
+    }
+    try {
+      if (statOf(this.path).size > most) renameSync(this.path, olderHalf(this.path));
+    } finally {
+      rmSync(lock, { force: true });
+    }
+  }
+}
+
+/** Undefined for a line that is torn, or is of another version. */
+export function parseRecord(line: string): AuditRecord | undefined {
+  const record = Object(parsed(line.trim())) as AuditRecord;
+  const { version, tool, mode, inputChars, outputChars, savedChars } = record;
+  const hasSizes = [inputChars, outputChars, savedChars].every(Number.isSafeInteger);
+  return version === AUDIT_VERSION && typeof tool === 'string' && typeof mode === 'string' && hasSizes
+    ? record
+    : undefined;
+}

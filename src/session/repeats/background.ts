@@ -1,0 +1,90 @@
+import { abridge } from '../../digest/markers.js';
+import { detach } from '../../input/text.js';
+import { NOTICE_KEY } from '../envelope.js';
+import { hashOf } from '../hash.js';
+import { type Fields, scalarOf } from '../json.js';
+import type { Plan } from '../plan.js';
+import { Recent } from '../../bounded/recent.js';
+
+/** What the model has been shown of a process. */
+interface Look {
+  /** The end of its output, without a gap. */
+  tail: string;
+  /** The last poll's text, for hosts that give all of the output each time. */
+  chars: number;
+  hash: string;
+  /** The calls that showed it. */
+  ids: (string | undefined)[];
+}
+
+const STARTED = /^Background process (?:started|already running)\b.{0,200}$/;
+const MAX_STARTS = 50;
+/** As many processes as Hermes keeps. */
+const MAX_PROCESSES = 64;
+const TAIL_CHARS = 4000;
+const MAX_LOOKS = 100;
+/** A shorter overlap may be chance. */
+const LEAST_OVERLAP = 32;
+const LABEL_CHARS = 200;
+
+/** How much of the start of `text` has been shown. */
+function shownChars({ tail, chars, hash }: Look, text: string): number {
+  if (hashOf(text.slice(0, chars)) === hash) return chars;
+  const start = text.slice(0, LEAST_OVERLAP);
+  for (let at = tail.indexOf(start); at >= 0 && tail.length - at >= LEAST_OVERLAP; at = tail.indexOf(start, at + 1)) {
+    if (text.startsWith(tail.slice(at))) return tail.length - at;
+  }
+  return 0;
+}
+
+/** The background processes of a session. */
+export class Background {
+  private readonly starts = new Recent<string, { id: string; pid: string | undefined; earlier: string }>(MAX_STARTS);
+  private readonly looks = new Recent<string, Look>(MAX_PROCESSES);
+
+  /** The record of a start, if the call was one. */
+  start({ role, envelope, args, text, failed }: Plan): Fields | undefined {
+    const id = scalarOf(envelope?.fields.get('session_id'));
+    if (role !== 'shell' || !envelope || !id || failed || !STARTED.test(text)) return undefined;
+    // The hint is general advice, and longer than all the rest.
+    const record = new Map([...envelope.fields].filter(([key]) => key !== 'hint'));
+    const { command } = args;
+    const folder = args.text('workdir', 'cwd') ?? scalarOf(record.get('cwd'));
+    if (folder) record.set('cwd', abridge(folder, LABEL_CHARS));
+    if (!command) return record;
+    record.set('command', abridge(command, LABEL_CHARS));
+    const key = hashOf(JSON.stringify([folder, command.trim()]));
+    const last = this.starts.get(key);
+    const own = { id: detach(abridge(id, 64)), pid: scalarOf(record.get('pid'))?.slice(0, 12) };
+    const named = last && last.id + (last.pid ? ` (pid ${last.pid})` : '');
+    const earlier = (last?.id === own.id ? last.earlier : named) ?? '';
+    this.starts.set(key, { ...own, earlier });
+    return earlier ? record.set(NOTICE_KEY, `the same command was started before, as ${earlier}`) : record;
+  }
+
+  /** A poll without the lines that earlier polls showed, if the call is one and has such lines. */
+  poll({ role, envelope, args, text, payload = {}, call, budget }: Plan, mayRefer: boolean): Fields | undefined {
+    const field = Object.keys(payload).find((key) => envelope?.fields.get(key) === text);
+    const id = scalarOf(envelope?.fields.get('session_id')) ?? args.text('session_id');
+    const isPoll = role === 'process' && ['poll', 'wait'].includes(args.text('action') ?? 'poll');
+    // A digest of a tapped process holds only what is new already.
+    if (!isPoll || !envelope || !field || !id || text === '' || text.startsWith('[weir: ')) return undefined;
+    const key = hashOf(id);
+    const last = this.looks.get(key);
+    const canRefer = mayRefer && last && last.ids.length < MAX_LOOKS && !(call.id && last.ids.includes(call.id));
+    const shown = canRefer ? shownChars(last, text) : 0;
+    // A line that has grown is shown from its start.
+    const from = shown === text.length || text[shown] === '\n' ? shown : text.slice(0, shown).lastIndexOf('\n') + 1;
+    const refers = canRefer && shown > 0 && from > 0;
+    const tail = detach((refers ? last.tail + text.slice(shown) : text).slice(-TAIL_CHARS));
+    this.looks.set(key, { tail, chars: text.length, hash: hashOf(text), ids: [...(refers ? last.ids : []), call.id] });
+    if (!refers || budget === Infinity) return undefined;
+    const fresh = text.slice(from).replace(/^\n/, '');
+    const notice = fresh ? `${field} has only what is new since the last poll` : `${field} is as at the last poll`;
+    return new Map(envelope.fields).set(field, fresh).set(NOTICE_KEY, notice);
+  }
+
+  forget(isGone: (id: string | undefined) => boolean): void {
+    this.looks.deleteWhere(({ ids }) => ids.some(isGone));
+  }
+}

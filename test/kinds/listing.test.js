@@ -1,0 +1,82 @@
+import t from 'tap';
+import { MAX_PATHS } from '../../dist/kinds/text/path-tree.js';
+import { capture, lines } from '../support/index.js';
+import { word } from './samples.js';
+import { includesAll, report, workspace } from './support.js';
+
+t.test('every top folder is named', async (t) => {
+  const { output, options, facts } = capture('structured/listing');
+  includesAll(t, report(output, { ...options, budget: 1000 }).text, [...facts, '996 entries']);
+});
+
+t.test('real find and ls agree on the counts, and show the odd one out', async (t) => {
+  const { write, digest } = workspace(t);
+  for (let i = 0; i < 400; i++) write(`app/${i % 2 ? 'views' : 'my models'}/${word(i)}_error.py`, '');
+  write('app/views/server.pem', 'x'.repeat(9000));
+  for (const command of ['find app', 'ls -R app', 'ls -lR app', 'ls -laR app']) {
+    const { text, kind, failures } = digest(command, { budget: 1500 });
+    t.strictSame({ kind, failures }, { kind: 'listing', failures: 0 }, command);
+    includesAll(t, text, ['app/views/  [201 entries]', 'app/my models/  [200 entries]', 'app/views/server.pem']);
+  }
+  t.match(digest('ls -lR app').text, /9000 .* server\.pem/);
+  t.match(digest('find app nowhere').text, 'No such file or directory');
+});
+
+t.test('a tree', async (t) => {
+  const files = (indent) => lines(300, (i) => `${indent}${i < 299 ? '├' : '└'}── ${word(i)}.c`);
+  const input = `lib\n├── core\n${files('│\xa0\xa0 ')}└── util\n${files('    ')}\n3 directories, 600 files\n`;
+  includesAll(t, report(input, {}).text, [
+    'lib/core/  [300 entries]',
+    'lib/util/  [300 entries]',
+    '3 directories, 600 files',
+  ]);
+});
+
+t.test('dates in another language', async (t) => {
+  const input = `total 1200\n${lines(300, (i) => `-rw-r--r-- 1 ana ana ${100 + i} 12 dic. 09:15 informe ${word(i)}.odt`)}`;
+  includesAll(t, report(input, { command: 'ls -l' }).text, ['300 entries', `informe ${word(5)}.odt`]);
+});
+
+t.test('counts stay true past the limit on names, and a late folder is still named', async (t) => {
+  const count = 3 * MAX_PATHS;
+  const input = `${lines(count, (i) => `./node_modules/${word(i % 900)}/lib/${word(i)}.js`)}./src/main.js\n`;
+  const { text } = report(input, {});
+  includesAll(t, text, ['48,001 entries', './src/main.js']);
+  t.match(text, /node_modules\/ +\[48,000 entries\]/);
+});
+
+t.test('each of several trees keeps its own files', async (t) => {
+  const tree = (root) => `${root}\n${lines(300, (i) => `${i < 299 ? '├' : '└'}── ${root}_${word(i)}.c`)}`;
+  const { text } = report(tree('lib') + tree('docs'), { command: 'tree lib docs' });
+  includesAll(t, text, ['lib/  [300 entries] lib_', 'docs/  [300 entries] docs_']);
+});
+
+t.test('real du, wc, grep -c, tar and numstat show their largest rows', async (t) => {
+  const { run, write, digest } = workspace(t);
+  for (let i = 0; i < 300; i++)
+    write(`app/${word(i % 150)}_package/${word(i)}.py`, 'x\n'.repeat(i === 170 ? 90_000 : 2));
+  run('git add -A');
+  const [folder, file] = [`app/${word(20)}_package`, `app/${word(20)}_package/${word(170)}.py`];
+  const rows = {
+    'du -k app': `\t${folder}\n`,
+    'wc -l app/*/*': `90000 ${file}\n`,
+    'grep -rc x app': `${file}:90000\n`,
+    'git diff --cached --numstat': `90000\t0\t${file}\n`,
+    'tar cf - app | tar tvf -': ` ${file}\n`,
+  };
+  for (const [command, row] of Object.entries(rows)) {
+    const { text, kind } = digest(command, { budget: 2000 });
+    t.equal(kind, 'listing', command);
+    includesAll(t, text, [row]);
+  }
+  includesAll(t, digest('wc -l app/*/*').text, ['300 entries', '90598 total']);
+  includesAll(t, digest('du -s app; find app -type f').text, ['301 entries']);
+  includesAll(
+    t,
+    report(
+      lines(400, (i) => `${i} ${word(i)}.mp4`),
+      { command: 'ls' },
+    ).text,
+    [`1 ${word(1)}.mp4,`],
+  );
+});

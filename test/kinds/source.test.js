@@ -1,0 +1,159 @@
+import t from 'tap';
+import { Engine } from '../../dist/engine/engine.js';
+import { definedIn } from '../../dist/kinds/source/syntax.js';
+import { lines } from '../support/index.js';
+import { sample, word } from './samples.js';
+import { accountsFor, bodyOf, includesAll, report } from './support.js';
+
+t.test('definitions in many languages', async (t) => {
+  const names = {
+    'async def fetch(url, *, retries=3):': 'fetch',
+    'class Parser(Base):': 'Parser',
+    'export default async function* walk(root) {': 'walk',
+    'export const parse = (text) => {': 'parse',
+    'Stream.prototype.pipe = function (dest) {': 'Stream.prototype.pipe',
+    'func (s *Server) Serve(l net.Listener) error {': 'Serve',
+    'type Handler interface {': 'Handler',
+    'var DefaultTransport RoundTripper = &Transport{': 'DefaultTransport',
+    "pub(crate) unsafe fn read<'a>(buf: &'a [u8]) -> Result<()> {": 'read',
+    'impl<T: Clone> Stack<T> {': 'Stack',
+    'static mut COUNTER: u32 = 0;': 'COUNTER',
+    'static const char *name_of(int code)': 'name_of',
+    'struct node *find(struct node *root) {': 'find',
+    'const Batch & Cache::batch() const {': 'Cache::batch',
+    'Cache::Cache(': 'Cache::Cache',
+    'typedef struct node node_t;': 'node_t',
+    'typedef int (*compare_fn) (const void *, const void *);': 'compare_fn',
+    'package http': 'http',
+    '#define MAX_DEPTH 12': 'MAX_DEPTH',
+    'public static <T> List<T> copyOf(List<T> items) throws IOException {': 'copyOf',
+    'def self.valid?(token)': 'self.valid?',
+    'local function trim(s)': 'trim',
+    'cleanup() {': 'cleanup',
+    'CREATE TABLE IF NOT EXISTS orders (': 'orders',
+    'if (ready) {': undefined,
+    'return parse(text);': undefined,
+    'print(total)': undefined,
+  };
+  for (const [code, name] of Object.entries(names)) t.equal(definedIn(code, '')?.name, name, code);
+});
+
+t.test('code that handles errors is an outline, with no failure', async (t) => {
+  const input = `import os\n\n${sample('source', 60)}`;
+  for (const hints of [{ path: 'a.py' }, { command: 'cat a.py' }, { tool: 'read_file' }, {}]) {
+    const { text, kind, failures } = report(input, hints);
+    t.strictSame({ kind, failures }, { kind: 'source', failures: 0 });
+    includesAll(t, text, ['import os', ...input.match(/^def .*/gm)]);
+    accountsFor(t, text, input);
+  }
+});
+
+t.test('a guard never loses its body without a marker', async (t) => {
+  const guards = lines(
+    3,
+    (i) => `  if (x === ${i}) {\n    audit('a rather long message about case ${i}');\n    return ${i};\n  }`,
+  );
+  const input = lines(3, (i) => `function pick${i}(x) {\n${guards}  return x;\n}`);
+  for (let budget = 300; budget < input.length; budget += 41) {
+    accountsFor(t, report(input, { path: 'a.js', budget }).text, input);
+  }
+});
+
+t.test("markers give the file's own numbers", async (t) => {
+  const input = sample('source', 60);
+  const numbered = (gutter) =>
+    input
+      .replace(/\n$/, '')
+      .split('\n')
+      .map((line, at) => `${gutter(at + 701)}${line}\n`)
+      .join('');
+  const cases = [
+    [input, { path: 'a.py', firstLine: 701 }],
+    [input, { command: "sed -n '701,1000p' a.py" }],
+    [numbered((number) => `${number}|`), {}],
+    [numbered((number) => `${String(number).padStart(6)}\t`), { command: 'cat -n a.py | tail -n 300' }],
+  ];
+  for (const [text, hints] of cases) accountsFor(t, report(text, hints).text, text, 701);
+  t.match(report(input, { command: 'tail -n 300 a.py' }).text, 'numbered from the first line read');
+});
+
+t.test('a line of stderr does not shift them', async (t) => {
+  const engine = new Engine({ path: 'a.py', budget: 1200 });
+  engine.write(sample('source', 10));
+  engine.write('warning: disk is nearly full\n', true);
+  engine.write(sample('source', 10));
+  engine.end();
+  const { text } = engine.report();
+  t.match(text, '2> warning: disk is nearly full');
+  t.match(text, /-100\]\n$/);
+});
+
+t.test('a comment opener in a string swallows nothing', async (t) => {
+  const input = `const glob = 'src/*';\n${lines(40, (i) => `function ${word(i)}() {\n${lines(9, (j) => `  step(${j}, glob, options);`)}}`)}`;
+  includesAll(t, report(input, { path: 'a.js' }).text, input.match(/^function .*/gm));
+});
+
+t.test('methods come before bodies, and shallow lines before deep ones', async (t) => {
+  const method = (i) =>
+    `    def ${word(i)}(self):\n        for item in self.items:\n${lines(6, (j) => `            deep(item, ${j}, self.options)`)}`;
+  const { text } = report(`class Big:\n${lines(30, method)}`, { path: 'a.py', budget: 2900 });
+  t.equal(text.match(/ def /g).length, 30);
+  t.equal(text.match(/ for item /g).length, 30);
+  t.ok(text.lastIndexOf('deep(') < text.indexOf(`def ${word(15)}(`), 'what room is left goes to the first bodies');
+});
+
+t.test('definitions whose lines do not fit are still named, with their lines', async (t) => {
+  const { text } = report(sample('source', 600), { path: 'a.py', budget: 12_000 });
+  const names = bodyOf(text).at(-1);
+  const lost = Array.from({ length: 600 }, (_, i) => i).filter(
+    (i) => !text.includes(`def ${word(i)}(`) && !new RegExp(` ${word(i)} ${5 * i + 1}\\b`).test(names),
+  );
+  t.strictSame(lost, []);
+  t.match(report(sample('source', 5000), { path: 'a.py' }).text, /, and 4,\d\d\d more\]\n$/);
+});
+
+t.test('the focus is shown inside its function', async (t) => {
+  const { text } = report(sample('source', 600), { path: 'a.py', focus: '412"' });
+  includesAll(t, text, [`def ${word(412)}(value):\n    if value is None:\n        raise ValueError("error 412")`]);
+});
+
+t.test('what a later command prints survives', async (t) => {
+  const trace = 'Traceback (most recent call last):\n  File "a.py", line 3, in <module>\nKeyError: \'port\'\n';
+  const command = 'cat a.py && python a.py';
+  includesAll(t, report(sample('source', 900) + trace, { command, exitCode: 1 }).text, trace.split('\n'));
+  includesAll(t, report(`${sample('source', 900)}no luck today\n`, { command }).text, ['no luck today']);
+});
+
+t.test('so are the methods of one large class', async (t) => {
+  const method = (i) =>
+    `    public Invoice ${word(i)}(Customer customer, List<Line> lines) {\n        return null;\n    }\n`;
+  const { text } = report(`import java.util.List;\n\npublic class Billing {\n${lines(120, method)}}\n`, {
+    path: 'A.java',
+  });
+  includesAll(t, text, ['import java.util.List;', `Invoice ${word(20)}(Customer`, `${word(119)} ${4 + 4 * 119}]`]);
+  t.notMatch(text, ' more]');
+});
+
+t.test("a docstring's first words are shown, and not its quotes alone", async (t) => {
+  const body = lines(30, (j) => `    step(${j})`);
+  const input = lines(20, (i) => `def ${word(i)}():\n    """\n    Mends ${word(i)}.\n    """\n${body}`);
+  includesAll(t, report(input, { path: 'a.py', budget: 2000 }).text, input.match(/Mends .*/g));
+});
+
+t.test('wrappers, templates and macros hide no definition', async (t) => {
+  const body = lines(12, (j) => `\tif (more) step(${j}, options);`);
+  const files = {
+    'a.d.ts': `declare module "fs" {\n${lines(30, (i) => `    export function ${word(i)}(): void;\n    /**\n${body}     */`)}}\n`,
+    'a.js': `wrap(exports, () => {\n${lines(30, (i) => `    function ${word(i)}() {\n${body}    }`)}});\n`,
+    'a.h': `namespace std VISIBLE(default)\n{\nBEGIN_NAMESPACE\n  template<typename T>\n    class List\n    {\n    public:\n${lines(
+      30,
+      (i) => `#define STEP_${i} \\\n  check(${i})\n      void ${word(i)}()\n      {\n${body}      }`,
+    )}    };\n}\n`,
+  };
+  for (const [path, input] of Object.entries(files)) {
+    const { shown } = report(input, { path });
+    const defined = shown.filter(({ why, text }) => why === 'definition' && text.includes('()')).length;
+    t.equal(defined, 30, path);
+    if (path === 'a.d.ts') t.match(report(input, { path, budget: 800 }).text, ` ${word(29)} `);
+  }
+});
