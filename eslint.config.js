@@ -25,6 +25,7 @@ export default typescript.config(
       'regexp/no-super-linear-move': 'error',
     },
   },
+  { files: ['src/**/*.cts'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   // AssemblyScript has real 64-bit integers.
   { files: ['src/input/assembly/*.ts'], rules: { 'no-loss-of-precision': 'off' } },
 );

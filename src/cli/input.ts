@@ -6,7 +6,7 @@ import { cannot } from './output.js';
 import { Progress } from './progress.js';
 
 const STDIN = 0;
-/** Up to here the heap stays small by itself. The build's sample is below it, as bytecode holds only for unchanged V8 flags. */
+/** Up to here the heap stays small by itself. */
 const SMALL_BYTES = 32 << 10;
 const RETRY_MS = 10;
 

@@ -1,5 +1,6 @@
+#!/usr/bin/env node
 import { readFileSync } from 'node:fs';
-import { packageFile } from '../package-files.js';
+import { packageFile } from '../packages/own-files.js';
 import { UsageError } from '../settings/setting.js';
 import { parseCommandLine } from './command.js';
 import { COMMANDS, DEFAULT_COMMAND } from './commands.js';

@@ -4,7 +4,7 @@ import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isatty } from 'node:tty';
-import { load } from '../load.js';
+import { load } from '../packages/load.js';
 import { timerMs } from '../settings/setting.js';
 import { abandon, closePipes, readPipe, realPipes } from './pipes.js';
 import { ProcessTree } from './tree.js';

@@ -1,4 +1,4 @@
-import { load } from '../load.js';
+import { load } from '../packages/load.js';
 import type { Llm } from '../settings/llm.js';
 import { timerMs } from '../settings/setting.js';
 import { NoSummary } from './no-summary.js';

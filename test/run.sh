@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Runs the given test files, or all of them, one on each core. They are written with tap, but started by Node's runner:
+# tap's own loads its hooks into every Node process that a test starts, which doubles the time.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+(($#)) || set -- $(find test -name '*.test.js' -not -path '*/node_modules/*')
+TAP_TIMEOUT=600 exec node --test --test-reporter=dot --test-concurrency="$(getconf _NPROCESSORS_ONLN)" "$@"
