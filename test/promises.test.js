@@ -4,7 +4,7 @@ import t from 'tap';
 import { KINDS } from '../dist/digest/digest.js';
 import { Engine } from '../dist/engine/engine.js';
 import { compact } from '../dist/index.js';
-import { LogReducer } from '../dist/kinds/log/reducer.js';
+import { LogReader } from '../dist/kinds/log/reader.js';
 import { ByLine } from '../dist/kinds/by-line.js';
 import { lines, routine, seeded, weir } from './support/index.js';
 import { anyText, budgets, chunked, logOf, plainLine, wildLine } from './support/texts.js';
@@ -124,7 +124,7 @@ const name = (index) => index.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz
 /** What a log gives when routine lines are only counted, and when every line is decoded. */
 function countedAndDecoded(text, chars) {
   const hints = { budget: 400 };
-  const [fast, slow] = [new LogReducer(hints), new LogReducer(hints)];
+  const [fast, slow] = [new LogReader(hints), new LogReader(hints)];
   return [fast, { push: (line) => slow.push(line), render: (view) => slow.render(view) }].map((sink) => {
     const reader = new ByLine(sink, hints);
     reader.write(Buffer.from(text), false);
@@ -144,7 +144,7 @@ t.test('5: nor when the tables fill up on the way', async (t) => {
 
 t.test('6: what is kept does not grow with the input', async (t) => {
   const hints = { budget: 4000 };
-  const log = new LogReducer(hints);
+  const log = new LogReader(hints);
   const reader = new ByLine(log, hints);
   for (let index = 0; index < 100_000; index++) {
     reader.write(Buffer.from(`${index % 2 ? 'ERROR' : 'note'} ${name(index)} ${name(index * 7)}\n`), index % 3 === 0);

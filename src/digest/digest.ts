@@ -13,7 +13,7 @@ export const KINDS = [
   'binary',
 ] as const;
 
-/** What sort of output something is. Each kind has its own reducer. */
+/** What sort of output something is. Each kind has its own reader. */
 export type Kind = (typeof KINDS)[number];
 
 export type Mode = 'unchanged' | 'compacted' | 'duplicate' | 'summarized';
@@ -52,4 +52,22 @@ export interface Report extends Digest {
 
 export function toDigest({ text, mode, kind, reason, inputChars, outputChars }: Digest): Digest {
   return { text, mode, kind, reason, inputChars, outputChars };
+}
+
+/** A digest without its header. */
+export interface Body {
+  /** With `remarksCost(remarks)`, it costs no more than the room that it was given. */
+  text: string;
+  shown: ShownLine[];
+  /** What was dropped throughout, for the header to say once. */
+  remarks: string[];
+  /** How many lines read as failures. */
+  failures: number;
+  /** Set if the text is a JSON object on one line, with no line end. The header then goes into its `_weir` key. */
+  isJson?: boolean | undefined;
+}
+
+/** What remarks add to the header, with the separator before each. */
+export function remarksCost(remarks: string[]): number {
+  return remarks.reduce((cost, remark) => cost + remark.length + 3, 0);
 }

@@ -15,7 +15,7 @@ export const MAX_COMMAND_CHARS = 120;
 /** The header's share of a small budget. */
 const MAX_SHARE = 0.55;
 
-/** The facts about a digest, in one line without its brackets. `remarks` say what the reducer dropped throughout. */
+/** The facts about a digest, in one line without its brackets. `remarks` say what the reader dropped throughout. */
 export function headerText(facts: HeaderFacts, budget: number, outputChars: number, remarks: string[] = []): string {
   const { title = 'shortened view', inputChars, inputLines, exitCode, notes = [], command } = facts;
   const sizes = (output: number): string =>

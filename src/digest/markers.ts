@@ -11,6 +11,8 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${grouped(count)} ${count === 1 ? noun : plural}`;
 }
 
+export const STDERR_MARK = '2> ';
+
 /** Every marker of something left out has this form. */
 export function marker(what: string): string {
   return `[… ${what}]`;

@@ -1,4 +1,9 @@
-import type { Room } from './pack.js';
+/** The space that a text may take. */
+export interface Room {
+  chars: number;
+  /** What a text costs there, if not its length. Inside a JSON string, escapes count. */
+  measure?: ((text: string) => number) | undefined;
+}
 
 /** What the marker of a gap costs, about. Text that costs no more is shown in its place. */
 export const MARKER_CHARS = 20;

@@ -1,11 +1,12 @@
 import type { ShownLine } from './digest.js';
-import { clip, gapMarker, quoteImitation } from './markers.js';
+import { clip, gapMarker, quoteImitation, STDERR_MARK } from './markers.js';
+import type { Room } from './measure.js';
 
 /** A line that could be shown, and what it is worth. */
 export interface Candidate extends ShownLine {
   /** For a row that stands for several lines, such as a folded folder: the last of them. */
   lastLine?: number | undefined;
-  /** On the log reducer's scale: a first failure has about 100, a warning 20 and a rare plain line 5. At 0, a line is shown only where that is cheaper than marking its absence. */
+  /** On the log reader's scale: a first failure has about 100, a warning 20 and a rare plain line 5. At 0, a line is shown only where that is cheaper than marking its absence. */
   score: number;
   /** Shown after the text, such as a count of lines like it. */
   suffix?: string | undefined;
@@ -16,13 +17,6 @@ export interface Candidate extends ShownLine {
   stderr?: boolean | undefined;
   /** Set on a row that Weir made, such as a count, as against one that quotes the input. */
   isMarker?: boolean | undefined;
-}
-
-/** The space that a text may take. */
-export interface Room {
-  chars: number;
-  /** What a text costs there, if not its length. Inside a JSON string, escapes count. */
-  measure?: ((text: string) => number) | undefined;
 }
 
 export interface Layout {
@@ -43,7 +37,8 @@ interface Packed {
   bestLeftOut: number;
 }
 
-export const STDERR_MARK = '2> ';
+export { STDERR_MARK };
+export type { Room };
 /** More lines than this always cost more than their marker, or say too little to be worth the height. */
 export const MAX_BRIDGED_LINES = 3;
 const MAX_FILLER_CHARS = 64;

@@ -7,10 +7,11 @@ import { countChars } from '../input/scan.js';
 import { ShortText } from '../input/short-text.js';
 import { CARRIAGE_RETURN, LINE_FEED } from '../input/text.js';
 import { budgetOf, type EngineOptions, hintsFrom } from './options.js';
-import { AutoReducer } from '../kinds/auto.js';
+import { AutoReader } from '../kinds/auto.js';
 import { isFullOfNul } from '../kinds/binary.js';
 import { costIn, lengthOf } from '../digest/measure.js';
-import type { Body, Hints, View } from '../kinds/reducer.js';
+import type { Body } from '../digest/digest.js';
+import type { Hints, View } from '../kinds/reader.js';
 
 /** What may differ from one report to the next. */
 export interface ReportOptions {
@@ -21,7 +22,7 @@ export interface ReportOptions {
   notes?: readonly string[] | undefined;
   /** What a text costs, if not its length. Inside a JSON string, escapes count. */
   measure?: ((text: string) => number) | undefined;
-  /** Makes the body, given the reducer's own way to make it. A model's summary goes in this way. */
+  /** Makes the body, given the reader's own way to make it. A model's summary goes in this way. */
   render?: ((view: View, reduce: (view: View) => Body) => Body) | undefined;
 }
 
@@ -64,14 +65,14 @@ export class Engine {
   /** What may end its lines, as far as has been read. */
   private lineEnds: 'none' | 'returns' | 'line feeds' = 'none';
   private readonly short: ShortText;
-  private readonly reducer: AutoReducer;
+  private readonly reader: AutoReader;
   private readonly stdout: ChunkEncoder;
   private readonly stderr: ChunkEncoder;
 
   constructor(private readonly options: EngineOptions = {}) {
     this.hints = hintsFrom(options);
     this.short = new ShortText(this.hints.budget * MAX_BYTES_A_CHAR);
-    this.reducer = new AutoReducer(this.hints);
+    this.reader = new AutoReader(this.hints);
     this.stdout = new ChunkEncoder((bytes) => this.take(bytes, false), options.encoding);
     this.stderr = new ChunkEncoder((bytes) => this.take(bytes, true), options.encoding);
   }
@@ -84,13 +85,13 @@ export class Engine {
   end(): void {
     this.stdout.end();
     this.stderr.end();
-    this.reducer.end();
+    this.reader.end();
   }
 
   report(changes: ReportOptions = {}): Report {
     const { budget = budgetOf(this.options), exitCode = this.options.exitCode, notes = [], measure } = changes;
-    const { kind, reason: kindReason } = this.reducer.detection;
-    const common = { kind, kindReason, inputChars: this.inputChars, inputLines: this.reducer.lines };
+    const { kind, reason: kindReason } = this.reader.detection;
+    const common = { kind, kindReason, inputChars: this.inputChars, inputLines: this.reader.lines };
     const whole = this.wholeText(kind === 'binary');
     if (whole !== undefined && costIn(changes, whole) <= budget) {
       const sizes = { inputChars: whole.length, outputChars: whole.length };
@@ -101,9 +102,9 @@ export class Engine {
       ...common,
       exitCode,
       notes: isRedrawn ? [...notes, RETURNS_NOTE] : notes,
-      command: this.options.command,
+      command: this.options.label ?? this.options.command,
     };
-    const reduce = (view: View): Body => this.reducer.render(view);
+    const reduce = (view: View): Body => this.reader.render(view);
     const render = (view: View): Body => changes.render?.(view, reduce) ?? reduce(view);
     const { text, failures, shown } = compose(render, facts, { budget, measure });
     const reason = this.inputChars > budget ? `over the budget of ${grouped(budget)}` : 'cannot be shown as it is';
@@ -125,7 +126,7 @@ export class Engine {
     this.inputChars += countChars(bytes);
     if (this.lineEnds !== 'line feeds') this.noteLineEnds(bytes);
     this.short.write(bytes, stderr);
-    this.reducer.write(bytes, stderr);
+    this.reader.write(bytes, stderr);
     this.onBytes?.(bytes, stderr);
   }
 }

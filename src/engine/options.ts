@@ -1,6 +1,6 @@
 import type { Kind } from '../digest/digest.js';
 import { focusPattern } from '../kinds/focus.js';
-import type { Hints } from '../kinds/reducer.js';
+import type { Hints } from '../kinds/reader.js';
 import { ENGINE_SETTINGS } from '../settings/engine.js';
 import { checkValues } from '../settings/setting.js';
 
@@ -11,6 +11,8 @@ export interface EngineOptions {
   kind?: Kind | undefined;
   /** The command that printed the input. It is shown in the header, and hints at the kind. */
   command?: string | undefined;
+  /** Shown in the header in place of the command, whose arguments may hold a secret. */
+  label?: string | undefined;
   exitCode?: number | undefined;
   /** The file that the input came from, as a hint at its kind. It is never opened. */
   path?: string | undefined;
@@ -39,7 +41,7 @@ export function budgetOf(options: EngineOptions): number {
   return options.budget ?? ENGINE_SETTINGS.budget.default;
 }
 
-/** Checks the options, and turns them into what reducers take. */
+/** Checks the options, and turns them into what readers take. */
 export function hintsFrom(options: EngineOptions): Hints {
   checkValues(ENGINE_SETTINGS, options);
   const { kind, command, path, tool, firstLine, focus, keepPatterns, dropPatterns } = options;

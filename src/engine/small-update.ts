@@ -4,8 +4,9 @@ import { pack, STDERR_MARK } from '../digest/pack.js';
 import type { ReportOptions } from './engine.js';
 import type { Skimmer } from '../input/block.js';
 import type { Line } from '../input/line.js';
-import type { LogReducer } from '../kinds/log/reducer.js';
-import type { Body, Hints, LineReducer, View } from '../kinds/reducer.js';
+import type { LogReader } from '../kinds/log/reader.js';
+import type { Body } from '../digest/digest.js';
+import type { Hints, LineReader, View } from '../kinds/reader.js';
 
 export interface UpdateOptions extends ReportOptions {
   /** For the header. */
@@ -21,13 +22,13 @@ export function briefHeader({ exitCode, notes = [], command, budget = Infinity }
   return `[weir: ${abridge(facts.join(' · '), budget - '[weir: ]\n'.length)}]\n`;
 }
 
-/** Passes lines on to the log reducer, and holds all those of one update for as long as they may fit. */
-export class SmallUpdate implements LineReducer {
+/** Passes lines on to the log reader, and holds all those of one update for as long as they may fit. */
+export class SmallUpdate implements LineReader {
   private held: Line[] | undefined = [];
   private chars = 0;
 
   constructor(
-    private readonly log: LogReducer,
+    private readonly log: LogReader,
     private readonly hints: Hints,
   ) {}
 

@@ -4,9 +4,9 @@ import { countChars } from '../input/scan.js';
 import { budgetOf, type EngineOptions } from './options.js';
 import { BYTE_ORDER_MARK } from '../kinds/auto.js';
 import { ByLine } from '../kinds/by-line.js';
-import { LogReducer } from '../kinds/log/reducer.js';
+import { LogReader } from '../kinds/log/reader.js';
 import { costIn } from '../digest/measure.js';
-import type { Hints } from '../kinds/reducer.js';
+import type { Hints } from '../kinds/reader.js';
 import { type Rendering, SmallUpdate, type UpdateOptions } from './small-update.js';
 
 /** New lines that fit are shown as they are, unless folding halves them and saves this many characters. */
@@ -18,7 +18,7 @@ const NOTHING: Rendering = { text: '', shown: [] };
 
 /** Digests of a running stream, each of what came since the one before. Live output is always read as a log. */
 export class Updates {
-  private readonly log: LogReducer;
+  private readonly log: LogReader;
   private readonly small: SmallUpdate;
   private readonly reader: ByLine;
   private newChars = 0;
@@ -31,7 +31,7 @@ export class Updates {
     hints: Hints,
     private readonly options: EngineOptions,
   ) {
-    this.log = new LogReducer(hints);
+    this.log = new LogReader(hints);
     this.small = new SmallUpdate(this.log, hints);
     this.reader = new ByLine(this.small, hints);
   }

@@ -26,7 +26,7 @@ export class Block {
   /** Takes the first lines of `bytes`, up to one of over `maxBytes`. */
   scan(bytes: Buffer, firstNumber: number, maxBytes: number): void {
     const records = scanLines(bytes);
-    // They are copied, since a reducer may scan nested text meanwhile.
+    // They are copied, since a reader may scan nested text meanwhile.
     if (this.records.length < records.length) this.records = new Int32Array(2 * records.length);
     this.records.set(records);
     this.bytes = bytes;
@@ -67,7 +67,7 @@ export interface Skimmer {
   endBlock?(): void;
 }
 
-/** What takes lines from a `LineReader`. */
+/** What takes lines from a `LineSplitter`. */
 export interface LineSink {
   push(line: Line): void;
   /** Given by a sink that can do with the count of some lines of stdout, which then need not be decoded. */

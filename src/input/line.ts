@@ -5,7 +5,7 @@ import { type Cut, detach, isBinary, shorten } from './text.js';
 export class Line {
   /** Set when the line was too long to hold whole. */
   cuts: Cut[] | undefined = undefined;
-  /** Set by a reducer once a later line has painted over this one. */
+  /** Set by a reader once a later line has painted over this one. */
   erased = false;
   private climbs = 0;
   private isData = false;

@@ -26,7 +26,7 @@ interface LineOptions {
  * Bytes to lines. Long lines are clamped, the scanner fingerprints the rest, the sink's skimmer counts those that it
  * knows, and split2 decodes what is left. The sink sees the same whatever the size of the writes.
  */
-export class LineReader {
+export class LineSplitter {
   private readonly stderr: boolean;
   private readonly counter: { lines: number };
   private readonly wanted: RegExp;

@@ -1,6 +1,7 @@
 import { detect, SAMPLE_BYTES } from './detect.js';
-import { REDUCERS } from './kinds.js';
-import type { Body, Detection, Hints, Reducer, View } from './reducer.js';
+import { READERS } from './kinds.js';
+import type { Body } from '../digest/digest.js';
+import type { Detection, Hints, Reader, View } from './reader.js';
 
 export const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
@@ -10,11 +11,11 @@ export interface Chunk {
 }
 
 interface Choice extends Detection {
-  reducer: Reducer;
+  reader: Reader;
 }
 
-/** Holds the start of the input, picks the kind from it, and then is that kind's reducer. */
-export class AutoReducer implements Reducer {
+/** Holds the start of the input, picks the kind from it, and then is that kind's reader. */
+export class AutoReader implements Reader {
   private held: Chunk[] = [];
   private heldBytes = 0;
   private chosen: Choice | undefined;
@@ -28,11 +29,11 @@ export class AutoReducer implements Reducer {
   }
 
   get lines(): number {
-    return this.choice().reducer.lines;
+    return this.choice().reader.lines;
   }
 
   write(bytes: Buffer, stderr: boolean): void {
-    if (this.chosen) return this.chosen.reducer.write(bytes, stderr);
+    if (this.chosen) return this.chosen.reader.write(bytes, stderr);
     const sampled = bytes.subarray(0, SAMPLE_BYTES - this.heldBytes);
     this.held.push({ bytes: Buffer.from(sampled), stderr });
     this.heldBytes += sampled.length;
@@ -45,29 +46,29 @@ export class AutoReducer implements Reducer {
   }
 
   render(view: View): Body {
-    return this.choice().reducer.render(view);
+    return this.choice().reader.render(view);
   }
 
   private choice(): Choice {
     return this.chosen ?? (this.provisional ??= this.choose());
   }
 
-  private settle(): Reducer {
+  private settle(): Reader {
     this.chosen = this.choice();
     this.held = [];
-    return this.chosen.reducer;
+    return this.chosen.reader;
   }
 
   private choose(): Choice {
     const stdout = Buffer.concat(this.held.filter(({ stderr }) => !stderr).map(({ bytes }) => bytes));
     let marked = stdout.subarray(0, BYTE_ORDER_MARK.length).equals(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
     const detection = detect(stdout.subarray(marked), this.hints);
-    const reducer = REDUCERS[detection.kind](this.hints, (hints) => new AutoReducer(hints));
+    const reader = READERS[detection.kind](this.hints, (hints) => new AutoReader(hints));
     for (const { bytes, stderr } of this.held) {
       const skipped = stderr ? 0 : Math.min(marked, bytes.length);
       marked -= skipped;
-      reducer.write(bytes.subarray(skipped), stderr);
+      reader.write(bytes.subarray(skipped), stderr);
     }
-    return { ...detection, reducer };
+    return { ...detection, reader };
   }
 }

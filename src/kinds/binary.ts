@@ -2,9 +2,10 @@ import { counted, marker } from '../digest/markers.js';
 import type { Skimmer } from '../input/block.js';
 import type { Line } from '../input/line.js';
 import { ByLine } from './by-line.js';
-import { LogReducer } from './log/reducer.js';
+import { LogReader } from './log/reader.js';
 import { costIn } from '../digest/measure.js';
-import type { Body, Hints, Reducer, View } from './reducer.js';
+import type { Body } from '../digest/digest.js';
+import type { Hints, Reader, View } from './reader.js';
 
 /** Random bytes spell a clean line this long about once in a gigabyte. */
 const MIN_TEXT_LINE = 24;
@@ -14,7 +15,7 @@ const isText = (line: Line): boolean =>
   line.stderr || (!line.isDamaged && !line.binary && line.text.length >= MIN_TEXT_LINE && line.text.includes(' '));
 
 /** Passes over lines that are not UTF-8, which are slow to decode. */
-function skimmerFor(log: LogReducer): Skimmer {
+function skimmerFor(log: LogReader): Skimmer {
   return {
     isRoutine: (block, index) => !block.isUtf8(index),
     count(block, from) {
@@ -33,13 +34,13 @@ export function isFullOfNul(bytes: Uint8Array): boolean {
 }
 
 /** Names binary data with its size. Lines of plain text among it, such as a later command's error, are still shown. */
-export class BinaryReducer implements Reducer {
+export class BinaryReader implements Reader {
   private readonly text: ByLine;
   private start = Buffer.alloc(0);
   private bytes = 0;
 
   constructor(hints: Hints) {
-    const log = new LogReducer(hints);
+    const log = new LogReader(hints);
     this.text = new ByLine(
       {
         push: (line) => (isText(line) ? log.push(line) : log.skip(line)),

@@ -1,26 +1,27 @@
 import type { Line } from '../input/line.js';
-import { LineReader } from '../input/lines.js';
+import { LineSplitter } from '../input/lines.js';
 import { ALARM } from '../input/text.js';
-import type { Body, Factory, Hints, LineReducer, Reducer, View } from './reducer.js';
+import type { Body } from '../digest/digest.js';
+import type { Factory, Hints, LineReader, Reader, View } from './reader.js';
 
 /** What to keep from the middle of a long line. */
 export function wantedIn({ focus }: Hints): RegExp {
   return focus ? new RegExp(`${focus.source}|${ALARM.source}`, 'i') : ALARM;
 }
 
-/** Feeds a line reducer from the bytes of stdout and stderr. */
-export class ByLine implements Reducer {
+/** Feeds a line reader from the bytes of stdout and stderr. */
+export class ByLine implements Reader {
   readonly counter = { lines: 0 };
-  private readonly stdout: LineReader;
-  private readonly stderr: LineReader;
+  private readonly stdout: LineSplitter;
+  private readonly stderr: LineSplitter;
 
   constructor(
-    private readonly reducer: LineReducer,
+    private readonly reader: LineReader,
     hints: Hints,
   ) {
     const options = { counter: this.counter, wanted: wantedIn(hints) };
-    this.stdout = new LineReader(reducer, options);
-    this.stderr = new LineReader(reducer, { ...options, stderr: true });
+    this.stdout = new LineSplitter(reader, options);
+    this.stderr = new LineSplitter(reader, { ...options, stderr: true });
   }
 
   get lines(): number {
@@ -37,7 +38,7 @@ export class ByLine implements Reducer {
   }
 
   render(view: View): Body {
-    return this.reducer.render({ ...view, unfinished: this.unfinished() });
+    return this.reader.render({ ...view, unfinished: this.unfinished() });
   }
 
   unfinished(): Line[] {
@@ -46,6 +47,6 @@ export class ByLine implements Reducer {
   }
 }
 
-export function byLine(LineKind: new (hints: Hints) => LineReducer): Factory {
+export function byLine(LineKind: new (hints: Hints) => LineReader): Factory {
   return (hints) => new ByLine(new LineKind(hints), hints);
 }

@@ -5,7 +5,7 @@ import { isFullOfNul } from './binary.js';
 import { type CommandLine, readCommandLine } from './command-line.js';
 import { detectCsv } from './csv/detect.js';
 import { detectJson } from './json/detect.js';
-import type { Detection, Hints } from './reducer.js';
+import type { Detection, Hints } from './reader.js';
 import { kindOfFile } from './text/file-names.js';
 import { LOOKS, type Sample } from './text/looks.js';
 import { GUTTER } from './text/numbering.js';
@@ -75,7 +75,7 @@ export function detect(sample: Buffer, hints: Hints): Detection {
   const expected = EXPECTED.flatMap(([names, kinds]) =>
     names.split(',').some((name) => makers.includes(name)) ? kinds : [],
   );
-  // Only these two reducers know a gutter.
+  // Only these two readers know a gutter.
   const looks = start.hasGutter ? LOOKS.filter(([kind]) => isFileKind(kind)) : LOOKS;
   const [borneOut] =
     looks.find(([kind, test]) => (kind === named || expected.includes(kind)) && test(start, true)) ?? [];

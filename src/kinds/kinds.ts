@@ -1,31 +1,31 @@
 import type { Kind } from '../digest/digest.js';
-import { BinaryReducer } from './binary.js';
+import { BinaryReader } from './binary.js';
 import { ByLine, byLine } from './by-line.js';
 import { ByRow } from './csv/line-ends.js';
-import { CsvReducer } from './csv/reducer.js';
-import { DiffReducer } from './diff/reducer.js';
-import { GitLogReducer } from './git/log.js';
-import { GitStatusReducer } from './git/status.js';
-import { JsonReducer } from './json/reducer.js';
-import { JsonLinesReducer } from './jsonl/reducer.js';
-import { ListingReducer } from './listing/reducer.js';
-import { LogReducer } from './log/reducer.js';
-import { ProseReducer } from './prose/reducer.js';
-import type { Factory } from './reducer.js';
-import { SearchReducer } from './search/reducer.js';
-import { SourceReducer } from './source/reducer.js';
+import { CsvReader } from './csv/reader.js';
+import { DiffReader } from './diff/reader.js';
+import { GitLogReader } from './git/log.js';
+import { GitStatusReader } from './git/status.js';
+import { JsonReader } from './json/reader.js';
+import { JsonLinesReader } from './jsonl/reader.js';
+import { ListingReader } from './listing/reader.js';
+import { LogReader } from './log/reader.js';
+import { ProseReader } from './prose/reader.js';
+import type { Factory } from './reader.js';
+import { SearchReader } from './search/reader.js';
+import { SourceReader } from './source/reader.js';
 
-export const REDUCERS: Record<Kind, Factory> = {
-  log: byLine(LogReducer),
-  json: (hints, nest) => new JsonReducer(hints, nest),
-  jsonl: (hints, nest) => new ByLine(new JsonLinesReducer(hints, nest), hints),
-  csv: (hints) => new ByRow(new CsvReducer(hints), hints),
-  binary: (hints) => new BinaryReducer(hints),
-  diff: byLine(DiffReducer),
-  search: byLine(SearchReducer),
-  listing: byLine(ListingReducer),
-  'git-status': byLine(GitStatusReducer),
-  'git-log': byLine(GitLogReducer),
-  source: byLine(SourceReducer),
-  prose: byLine(ProseReducer),
+export const READERS: Record<Kind, Factory> = {
+  log: byLine(LogReader),
+  json: (hints, nest) => new JsonReader(hints, nest),
+  jsonl: (hints, nest) => new ByLine(new JsonLinesReader(hints, nest), hints),
+  csv: (hints) => new ByRow(new CsvReader(hints), hints),
+  binary: (hints) => new BinaryReader(hints),
+  diff: byLine(DiffReader),
+  search: byLine(SearchReader),
+  listing: byLine(ListingReader),
+  'git-status': byLine(GitStatusReader),
+  'git-log': byLine(GitLogReader),
+  source: byLine(SourceReader),
+  prose: byLine(ProseReader),
 };

@@ -167,7 +167,7 @@ t.test('a blob is named with its size', async (t) => {
   t.same((await digest({ name: 'a.png', image })).value.image, '[… base64, 120,000 chars]');
 });
 
-t.test('with more long strings than reducers, each keeps its alarm', async (t) => {
+t.test('with more long strings than readers, each keeps its alarm', async (t) => {
   const logs = many(8, (index) => `${routine(1000)}fatal: shard ${index} is gone\n${routine(1000)}`);
   const { text } = await digest({ logs }, { budget: 12000 });
   for (let index = 0; index < 8; index++) t.match(text, `shard ${index} is gone`);

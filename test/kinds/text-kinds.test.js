@@ -77,7 +77,7 @@ t.test('the digest depends neither on chunks nor on earlier looks', async (t) =>
     engine.end();
     return engine.report().text === report(input, { kind, budget: 900 }).text;
   };
-  // The start is long enough for the kind to be settled, so that a look sees the reducer that goes on.
+  // The start is long enough for the kind to be settled, so that a look sees the reader that goes on.
   const input = fc.tuple(kind, jumble).map(([kind, rest]) => sample(kind, 600).slice(0, 17_000) + rest);
   t.doesNotThrow(() =>
     fc.assert(

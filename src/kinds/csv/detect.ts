@@ -1,4 +1,4 @@
-import type { Detection } from '../reducer.js';
+import type { Detection } from '../reader.js';
 import { cellsOf } from './cells.js';
 import { dialectOf, SAMPLED_LINES } from './dialect.js';
 

@@ -7,8 +7,9 @@ import { Field } from '../json/fields.js';
 import { Keeper } from '../json/keeper.js';
 import { Branch, Leaf, numberType, stringType, Type } from '../json/nodes.js';
 import { renderRecords } from '../jsonl/records.js';
-import { LogReducer } from '../log/reducer.js';
-import type { Body, Hints, LineReducer, View } from '../reducer.js';
+import { LogReader } from '../log/reader.js';
+import type { Body } from '../../digest/digest.js';
+import type { Hints, LineReader, View } from '../reader.js';
 import { cellsOf } from './cells.js';
 import { type Dialect, isBlank, MAX_ROW_LINES } from './dialect.js';
 
@@ -28,10 +29,10 @@ function leafOf(field: Field, key: string, cell: string): Leaf {
     : new Leaf(field, key, stringType(text), text);
 }
 
-/** Reads rows of a known dialect as records. Lines that are not rows go to the log reducer. */
-export class Table implements LineReducer {
+/** Reads rows of a known dialect as records. Lines that are not rows go to the log reader. */
+export class Table implements LineReader {
   private readonly keeper: Keeper;
-  private readonly log: LogReducer;
+  private readonly log: LogReader;
   private readonly list = new Branch(new Field(), '', true);
   private readonly record = this.list.field.items(true);
   private names: string[] = [];
@@ -46,12 +47,12 @@ export class Table implements LineReducer {
     private readonly dialect: Dialect | undefined,
   ) {
     this.keeper = new Keeper(hints);
-    this.log = new LogReducer(hints);
+    this.log = new LogReader(hints);
   }
 
   push(line: Line): void {
     this.lastLine = line.number;
-    // The log reducer takes lines in order, so a row cannot stay open across one of stderr.
+    // The log reader takes lines in order, so a row cannot stay open across one of stderr.
     while (line.stderr && this.open.length > 0) this.giveUpRow();
     if (!this.dialect || line.stderr || this.stdoutLines++ < this.dialect.start) this.log.push(line);
     else this.read(line);

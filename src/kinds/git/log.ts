@@ -2,8 +2,8 @@ import { clip, counted } from '../../digest/markers.js';
 import type { Candidate } from '../../digest/pack.js';
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
-import type { View } from '../reducer.js';
-import { type Draft, MixedReducer } from '../text/mixed.js';
+import type { View } from '../reader.js';
+import { type Draft, MixedReader } from '../text/mixed.js';
 import { focusWorth, type Quote, Quotes, widthIn } from '../text/quotes.js';
 import { type Alike, Tally } from '../text/tally.js';
 import { COMMIT, COMMIT_FIELD, GRAPH_ONLY, HASH, ONE_LINE, STAT_TOTAL } from './syntax.js';
@@ -37,7 +37,7 @@ interface Open {
 }
 
 /** Reduces `git log` to its newest commits, and the older ones that stand out. */
-export class GitLogReducer extends MixedReducer {
+export class GitLogReader extends MixedReader {
   private readonly quotes = new Quotes<Commit>(this.hints);
   private readonly openings = new Tally();
   private hasOwnFormat = / --(?:format|pretty)\b/.test(this.hints.command ?? '');

@@ -3,9 +3,9 @@ import type { Room } from '../../digest/pack.js';
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import { costIn } from '../../digest/measure.js';
-import type { View } from '../reducer.js';
+import type { View } from '../reader.js';
 import { type Labels, writeFolders } from '../text/folders.js';
-import { type Draft, MixedReducer } from '../text/mixed.js';
+import { type Draft, MixedReader } from '../text/mixed.js';
 import { MAX_PATHS, PathTree } from '../text/path-tree.js';
 import { focusWorth, type Quote, Quotes, widthIn } from '../text/quotes.js';
 import { isToolOutput } from '../text/tool-output.js';
@@ -53,7 +53,7 @@ function sectionsOf(code: string): string[] {
 }
 
 /** Reduces `git status`, long or short, to the branch, the state, true counts, conflicts and paths by folder. */
-export class GitStatusReducer extends MixedReducer {
+export class GitStatusReader extends MixedReader {
   private readonly quotes = new Quotes<Entry>(this.hints);
   private readonly groups = new Map<string, Group>();
   private readonly totals = new Map<string, number>();

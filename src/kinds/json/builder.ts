@@ -164,7 +164,7 @@ export class Builder {
   private holdString(): void {
     const { nester, parent, keeper } = this;
     this.long ??= new LongText(nester.wanted, () =>
-      keeper.learns ? nester.liveReducerFor(this.nextField(), parent) : undefined,
+      keeper.learns ? nester.liveReaderFor(this.nextField(), parent) : undefined,
     );
     this.long.add(this.string);
     this.string = '';

@@ -1,6 +1,6 @@
 import { depthChange, mended, RecordTokenizer, tokenizer } from '../../input/json.js';
-import { JSON_START } from '../../input/json-reader.js';
-import type { Detection } from '../reducer.js';
+import { JSON_START } from '../../input/json-splitter.js';
+import type { Detection } from '../reader.js';
 
 /** So much text may come ahead of JSON, such as npm's banner or the headers of an HTTP response. */
 const MAX_LEADING_CHARS = 2000;

@@ -1,4 +1,4 @@
-import type { TextSink } from '../../input/json-reader.js';
+import type { TextSink } from '../../input/json-splitter.js';
 import type { Builder } from './builder.js';
 import { Field } from './fields.js';
 import type { Keeper } from './keeper.js';
@@ -26,8 +26,7 @@ export class Document {
 
   aside(key: Aside, text: string): void {
     const { asides, nester } = this;
-    if (!asides.has(key))
-      asides.set(key, new LongText(nester.wanted, () => nester.reducerFor(fieldOf(key), undefined)));
+    if (!asides.has(key)) asides.set(key, new LongText(nester.wanted, () => nester.readerFor(fieldOf(key), undefined)));
     asides.get(key)!.add(text);
   }
 

@@ -1,5 +1,5 @@
 import type { ShownLine } from '../../digest/digest.js';
-import type { Body } from '../reducer.js';
+import type { Body } from '../../digest/digest.js';
 import type { Node } from './nodes.js';
 import type { Step, Trail } from './steps.js';
 import { Role } from './roles.js';

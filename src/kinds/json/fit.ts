@@ -1,6 +1,6 @@
 import type { Room } from '../../digest/pack.js';
 import { costIn } from '../../digest/measure.js';
-import { remarksCost } from '../reducer.js';
+import { remarksCost } from '../../digest/digest.js';
 import type { Node } from './nodes.js';
 import type { Step } from './steps.js';
 import type { Strings } from './strings.js';

@@ -1,6 +1,6 @@
 import { detach, shorten } from '../../input/text.js';
 import { wantedIn } from '../by-line.js';
-import type { Hints } from '../reducer.js';
+import type { Hints } from '../reader.js';
 import type { Field } from './fields.js';
 import { BUDGET_A_MEMBER, EXCERPT_CHARS, SIZE_A_BUDGET } from './limits.js';
 import { type Branch, Leaf, type Node, NODE_SIZE, Type } from './nodes.js';
@@ -135,7 +135,7 @@ export class Keeper {
     const width = Math.floor(Math.max(size, EXCERPT_CHARS / 4));
     if (node.type !== Type.String || node.text.length <= width) return Object.assign(node, { text: detach(node.text) });
     const { text, cuts } = shorten({ text: node.text, cuts: node.overflow?.cuts }, width, wantedIn(this.hints));
-    const leaf = new Leaf(node.field, node.key, node.type, detach(text), { cuts, reducer: node.overflow?.reducer });
+    const leaf = new Leaf(node.field, node.key, node.type, detach(text), { cuts, reader: node.overflow?.reader });
     return Object.assign(leaf, { place: node.place, signal: node.signal });
   }
 }

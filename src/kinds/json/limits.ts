@@ -17,11 +17,11 @@ export const MAX_VALUE_CHARS = 120;
 export const MAX_SIGNATURES = 4096;
 /** A string is held whole up to this length. */
 export const MAX_HELD_CHARS = 32 << 10;
-/** What stays of a longer string that has no reducer: its ends and its first alarm. */
+/** What stays of a longer string that has no reader: its ends and its first alarm. */
 export const EXCERPT_CHARS = 2000;
-/** Longer strings that stream through a reducer of their own, and how many more may under keys such as `stderr`. */
-export const MAX_LIVE_REDUCERS = 2;
-export const SPARE_LIVE_REDUCERS = 1;
+/** Longer strings that stream through a reader of their own, and how many more may under keys such as `stderr`. */
+export const MAX_LIVE_READERS = 2;
+export const SPARE_LIVE_READERS = 1;
 /** Levels of JSON inside a string inside JSON. */
 export const MAX_NESTING = 3;
 /** An object or array keeps one member for so many characters of budget, and holds up to twice that. */

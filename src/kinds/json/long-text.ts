@@ -1,8 +1,8 @@
 import { boundary, detach, type Excerpt, shorten } from '../../input/text.js';
 import { wantedIn } from '../by-line.js';
-import type { Hints, Reducer } from '../reducer.js';
+import type { Hints, Reader } from '../reader.js';
 import type { Field } from './fields.js';
-import { EXCERPT_CHARS, MAX_HELD_CHARS, MAX_LIVE_REDUCERS, MAX_NESTING, SPARE_LIVE_REDUCERS } from './limits.js';
+import { EXCERPT_CHARS, MAX_HELD_CHARS, MAX_LIVE_READERS, MAX_NESTING, SPARE_LIVE_READERS } from './limits.js';
 import { type Branch, Leaf, stringType, Type } from './nodes.js';
 import { Role } from './roles.js';
 
@@ -15,20 +15,20 @@ function textAt({ members }: Branch, key: RegExp): string | undefined {
     ?.text;
 }
 
-/** Makes the reducers for the text inside strings. */
+/** Makes the readers for the text inside strings. */
 export class Nester {
   readonly wanted: RegExp;
   private live = 0;
 
   constructor(
     private readonly hints: NestedHints,
-    private readonly nest: (hints: Hints) => Reducer,
+    private readonly nest: (hints: Hints) => Reader,
   ) {
     this.wanted = wantedIn(hints);
   }
 
   /** The keys beside a string say what it is: the output of which command, or the content of which file. */
-  reducerFor(field: Field, parent: Branch | undefined): Reducer {
+  readerFor(field: Field, parent: Branch | undefined): Reader {
     const { budget, focus, keep, drop, nesting = 0 } = this.hints;
     const hints: NestedHints = { budget, focus, keep, drop, nesting: nesting + 1 };
     if (nesting + 1 >= MAX_NESTING || field.role === Role.Error) hints.kind = 'log';
@@ -41,32 +41,32 @@ export class Nester {
   }
 
   /** The same for a string that is too long to hold, while there are not too many. */
-  liveReducerFor(field: Field, parent: Branch | undefined): Reducer | undefined {
-    const allowed = this.hints.nesting ? 1 : MAX_LIVE_REDUCERS + (field.role === Role.Error ? SPARE_LIVE_REDUCERS : 0);
+  liveReaderFor(field: Field, parent: Branch | undefined): Reader | undefined {
+    const allowed = this.hints.nesting ? 1 : MAX_LIVE_READERS + (field.role === Role.Error ? SPARE_LIVE_READERS : 0);
     if (this.live >= allowed) return undefined;
     this.live++;
-    return this.reducerFor(field, parent);
+    return this.readerFor(field, parent);
   }
 }
 
-/** A string of any length. It is held whole while it is short. After that, an excerpt and perhaps a reducer stand for it. */
+/** A string of any length. It is held whole while it is short. After that, an excerpt and perhaps a reader stand for it. */
 export class LongText {
   private excerpt: Excerpt | undefined;
   private recent = '';
-  private reducer: Reducer | undefined;
+  private reader: Reader | undefined;
   private isFork = false;
 
   constructor(
     private readonly wanted: RegExp,
-    private readonly makeReducer: () => Reducer | undefined,
+    private readonly makeReader: () => Reader | undefined,
   ) {}
 
   add(text: string): void {
     this.recent += text;
     if (this.isFork) return;
     const isFirst = !this.excerpt && this.recent.length > MAX_HELD_CHARS;
-    if (isFirst) this.reducer = this.makeReducer();
-    this.reducer?.write(Buffer.from(isFirst ? this.recent : text), false);
+    if (isFirst) this.reader = this.makeReader();
+    this.reader?.write(Buffer.from(isFirst ? this.recent : text), false);
     while (this.recent.length > MAX_HELD_CHARS) {
       const end = boundary(this.recent, MAX_HELD_CHARS);
       this.excerpt = this.extended(this.recent.slice(0, end));
@@ -75,18 +75,18 @@ export class LongText {
   }
 
   end(): void {
-    if (!this.isFork) this.reducer?.end();
+    if (!this.isFork) this.reader?.end();
   }
 
   /** A copy that can take a little more text without a trace in this one. */
   fork(): LongText {
-    return Object.assign(new LongText(this.wanted, this.makeReducer), this, { isFork: true });
+    return Object.assign(new LongText(this.wanted, this.makeReader), this, { isFork: true });
   }
 
   toLeaf(field: Field, key: string): Leaf {
     if (!this.excerpt) return new Leaf(field, key, stringType(this.recent), this.recent);
     const { text, cuts } = this.extended(this.recent);
-    return new Leaf(field, key, stringType(text), text, { cuts, reducer: this.reducer });
+    return new Leaf(field, key, stringType(text), text, { cuts, reader: this.reader });
   }
 
   private extended(more: string): Excerpt {

@@ -1,5 +1,5 @@
 import type { Cut } from '../../input/text.js';
-import type { Reducer } from '../reducer.js';
+import type { Reader } from '../reader.js';
 import type { Field } from './fields.js';
 
 /** Finer than JSON's types, because an empty or negative value among others is worth a look. */
@@ -24,14 +24,14 @@ export const NODE_SIZE = 100;
 /** What stands for a string that is not held whole. */
 interface Overflow {
   cuts: Cut[] | undefined;
-  reducer: Reducer | undefined;
+  reader: Reader | undefined;
 }
 
 /** A scalar. Its text is a string's value, or else as the input spelled it. */
 export class Leaf {
   /** Its index in its parent, or its line among records that each have a line. */
   place = 0;
-  /** How much it stands out, on the log reducer's scale. */
+  /** How much it stands out, on the log reader's scale. */
   signal = 0;
   readonly members = undefined;
 

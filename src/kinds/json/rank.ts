@@ -1,5 +1,5 @@
 // Turns a tree into the steps by which a digest of it can grow, each with its worth.
-import { WARNING } from '../log/severity.js';
+import { WARNING } from '../../signals/failure.js';
 import { type Branch, type Leaf, type Node, Type } from './nodes.js';
 import { noveltiesOf, Repeats } from './repeats.js';
 import { Role } from './roles.js';
@@ -54,7 +54,7 @@ class Ranker {
     this.steps.push({ ...step, width: first });
     if (text.length < first / 6) return;
 
-    const most = Math.min(this.room, overflow?.reducer ? Infinity : 1.5 * text.length + 40);
+    const most = Math.min(this.room, overflow?.reader ? Infinity : 1.5 * text.length + 40);
     for (let width = first; width < most;) {
       width = Math.ceil(width * WIDTH_GROWTH);
       this.steps.push({ trail, worth: 0.8 * own * (first / width) ** 0.6, width });

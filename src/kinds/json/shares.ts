@@ -1,5 +1,5 @@
 // How much of an object's or a list's worth goes to each of its members, before their own signals count.
-import { WARNING } from '../log/severity.js';
+import { WARNING } from '../../signals/failure.js';
 import { type Branch, type Node, Type } from './nodes.js';
 import { Role } from './roles.js';
 import { EVENT, LEAST_ALARMING } from './signal.js';

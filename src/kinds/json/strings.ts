@@ -1,7 +1,7 @@
 import { clip, quoteImitation } from '../../digest/markers.js';
 import { cleanLine } from '../../input/terminal.js';
 import { costIn, escapedLength } from '../../digest/measure.js';
-import type { Reducer, View } from '../reducer.js';
+import type { Reader, View } from '../reader.js';
 import type { Nester } from './long-text.js';
 import { type Branch, isString, type Leaf, type Node, Type } from './nodes.js';
 import { Role } from './roles.js';
@@ -23,7 +23,7 @@ export function scalar(leaf: Leaf): string {
   return leaf.type === Type.Marker ? JSON.stringify(leaf.text) : leaf.text;
 }
 
-/** The exit code that stands beside a string, for the reducer of its text. */
+/** The exit code that stands beside a string, for the reader of its text. */
 function exitCodeBeside({ up }: Trail): number | undefined {
   const isCode = (node: Node): node is Leaf =>
     node.field.role === Role.Exit && !node.members && /^-?\d{1,10}$/.test(node.text);
@@ -35,7 +35,7 @@ function exitCodeBeside({ up }: Trail): number | undefined {
 export class Strings {
   private readonly shown = new Map<Leaf, Map<number, Shown>>();
   private readonly rows = new Map<Branch, { columns: Column[]; json: string }>();
-  private readonly reducers = new Map<Leaf, Reducer>();
+  private readonly readers = new Map<Leaf, Reader>();
 
   constructor(
     private readonly nester: Nester,
@@ -64,9 +64,9 @@ export class Strings {
     const isColoured = !overflow && leaf.text.includes('\x1b');
     const text = isColoured ? leaf.text.split('\n').map(cleanLine).join('\n') : leaf.text;
     const hasParts = /\n.|^\s{0,8}[[{]/s.test(text);
-    if (hasParts && width >= LEAST_REDUCED_WIDTH && (overflow ? overflow.reducer : escapedLength(text) > width)) {
+    if (hasParts && width >= LEAST_REDUCED_WIDTH && (overflow ? overflow.reader : escapedLength(text) > width)) {
       const { view } = this;
-      const body = this.reducerOf(trail, leaf).render({
+      const body = this.readerOf(trail, leaf).render({
         chars: width,
         measure: (inner) => costIn(view, escaped(inner)),
         exitCode: exitCodeBeside(trail) ?? (trail.up?.up ? undefined : view.exitCode),
@@ -81,12 +81,12 @@ export class Strings {
     };
   }
 
-  private reducerOf({ up }: Trail, leaf: Leaf): Reducer {
-    let reducer = leaf.overflow?.reducer ?? this.reducers.get(leaf);
-    if (reducer) return reducer;
-    this.reducers.set(leaf, (reducer = this.nester.reducerFor(leaf.field, up?.node as Branch | undefined)));
-    reducer.write(Buffer.from(leaf.text), false);
-    reducer.end();
-    return reducer;
+  private readerOf({ up }: Trail, leaf: Leaf): Reader {
+    let reader = leaf.overflow?.reader ?? this.readers.get(leaf);
+    if (reader) return reader;
+    this.readers.set(leaf, (reader = this.nester.readerFor(leaf.field, up?.node as Branch | undefined)));
+    reader.write(Buffer.from(leaf.text), false);
+    reader.end();
+    return reader;
   }
 }

@@ -1,6 +1,6 @@
 // What a value says about success or failure, by itself.
 import { shorten } from '../../input/text.js';
-import { FAILURE, severityOf, WARNING } from '../log/severity.js';
+import { FAILURE, severityOf, WARNING } from '../../signals/failure.js';
 import type { Field } from './fields.js';
 import { type Node, Type } from './nodes.js';
 import { Role } from './roles.js';
@@ -57,7 +57,7 @@ function stringTrouble({ role, within }: Field, text: string): number {
   return wordsTrouble(text) * (role === Role.None ? HEARSAY : 0.8);
 }
 
-/** On the log reducer's scale: 100 for a failure with its reason, 18 for a warning, and 0 for most values. */
+/** On the log reader's scale: 100 for a failure with its reason, 18 for a warning, and 0 for most values. */
 export function troubleOf(field: Field, type: Type, text: string): number {
   if (type === Type.String) return stringTrouble(field, text);
   if (field.role === Role.None) return 0;

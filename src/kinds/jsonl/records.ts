@@ -6,9 +6,10 @@ import { noveltiesOf } from '../json/repeats.js';
 import { EVENT, refresh } from '../json/signal.js';
 import { talliesOf, tallyText } from '../json/table.js';
 import { LEAST_FAILURE, worstTrouble } from '../json/trouble.js';
-import type { LogReducer } from '../log/reducer.js';
+import type { LogReader } from '../log/reader.js';
 import { costIn } from '../../digest/measure.js';
-import { type Body, remarksCost, type View } from '../reducer.js';
+import { type Body, remarksCost } from '../../digest/digest.js';
+import type { View } from '../reader.js';
 
 /** Records that each have a line, and the plain lines among them. */
 interface RecordLines {
@@ -16,7 +17,7 @@ interface RecordLines {
   list: Branch;
   keeper: Keeper;
   focus: RegExp | undefined;
-  log: LogReducer;
+  log: LogReader;
   noun: string;
   lastLine: number;
   /** A record as one candidate of about this width. */

@@ -3,8 +3,8 @@ import type { Block, Skimmer } from '../../input/block.js';
 import type { Line } from '../../input/line.js';
 import { wantedIn } from '../by-line.js';
 import { focusShare } from '../focus.js';
-import type { Hints } from '../reducer.js';
-import { PLAIN, type Severity } from './severity.js';
+import type { Hints } from '../reader.js';
+import { PLAIN, type Severity } from '../../signals/failure.js';
 import { SettledForms } from './settled.js';
 import { Shapes } from './shapes.js';
 import { type Entry, LINES_BEFORE, type Shelf, Store } from './store.js';
@@ -42,7 +42,7 @@ const noTotals = (): { failures: number; familiar: number; data: Record<Data, nu
   data: { 'binary data': 0, base64: 0 },
 });
 
-/** The streaming half of the log reducer: it counts every line, and decides which are worth storing. */
+/** The streaming half of the log reader: it counts every line, and decides which are worth storing. */
 export class Collector implements Skimmer {
   readonly skimmer: Skimmer | undefined;
   /** The first line of the current update. */
@@ -95,7 +95,7 @@ export class Collector implements Skimmer {
     this.add(entry);
   }
 
-  /** Moves past a line that is not for this reducer. */
+  /** Moves past a line that is not for this reader. */
   skip({ number }: Pick<Line, 'number'>): void {
     this.lastLine = number;
   }

@@ -1,6 +1,6 @@
 // Novelty: the first line of its kind counts in full, and the 500th not at all.
 import type { Row } from './rows.js';
-import { FAILED_TEST } from './severity.js';
+import { FAILED_TEST } from '../../signals/failure.js';
 
 /** Up to this many lines alike are each worth a look. More are a pattern, which one line and a count describe. */
 export const FEW = 3;

@@ -1,7 +1,7 @@
 import { clip, repeatMarker } from '../../digest/markers.js';
 import { type Candidate, MAX_BRIDGED_LINES } from '../../digest/pack.js';
 import { type Excerpt, keepRanges, shiftCuts } from '../../input/text.js';
-import { endOfStamp } from './prefix.js';
+import { endOfStamp } from '../../signals/prefix.js';
 import type { Row } from './rows.js';
 
 export interface Style {

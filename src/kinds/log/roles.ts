@@ -1,5 +1,5 @@
 // The part that a line plays in a block, such as a trace or a diagnostic. A tool's layout enters here as a row.
-import { anyOf, firstMatch, PASSED, type Rows } from './patterns.js';
+import { anyOf, firstMatch, PASSED, type Rows } from '../../signals/patterns.js';
 
 /** A line that names what the lines below it are about: a file, a test or a step of a build. */
 export type Heading = 'path' | 'title' | 'section';

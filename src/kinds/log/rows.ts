@@ -1,7 +1,7 @@
 import type { Line } from '../../input/line.js';
-import { endOfTag, endOfTime, runnerPrefixLength } from './prefix.js';
+import { endOfTag, endOfTime, runnerPrefixLength } from '../../signals/prefix.js';
 import { type Role, roleOf } from './roles.js';
-import type { Severity } from './severity.js';
+import type { Severity } from '../../signals/failure.js';
 import type { Shapes } from './shapes.js';
 import type { Shape, Template } from './tallies.js';
 import type { Entry } from './store.js';

@@ -2,7 +2,7 @@
 import { scoreBlocks } from './blocks.js';
 import { FEW, noveltiesOf } from './novelty.js';
 import type { Role } from './roles.js';
-import { FAILED_TEST } from './severity.js';
+import { FAILED_TEST } from '../../signals/failure.js';
 import { type Group, raise, type Row } from './rows.js';
 import { discountEchoes, foldFamiliar, limitBackground } from './trim.js';
 
@@ -70,7 +70,7 @@ function scoreAlone(row: Row, next: Row | undefined, novelty: number, near: numb
   if (severity.weight > 0) {
     const worth = severity.weight * novelty * near * (line.stderr ? 1.15 : 1) * (0.7 + 0.3 * entry.shape.surprise);
     const isRepeat = wasShown && entry.shape.shown;
-    if (!isRepeat || entry.repeat === 0) raise(row, worth, severity.label);
+    if (!isRepeat || entry.repeat === 0) raise(row, worth, severity.name);
     return isRepeat && isOld ? 0 : worth * (row.isFailure || pointsAtCode(row, next) ? 1 : 0.5);
   }
   const namesPassedTests = next?.role === 'passed' && next.indent > row.indent;

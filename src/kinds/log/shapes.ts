@@ -3,9 +3,9 @@ import { HashTable } from '../../bounded/table.js';
 import { blobKind } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { shorten } from '../../input/text.js';
-import { withoutTag, withoutTimes } from './prefix.js';
+import { withoutTag, withoutTimes } from '../../signals/prefix.js';
 import { type Heading, headingOf } from './roles.js';
-import { figuresOf, PLAIN, type Severity, severityOf } from './severity.js';
+import { figuresOf, PLAIN, type Severity, severityOf } from '../../signals/failure.js';
 import { type Data, Form, Shape, Template } from './tallies.js';
 import { Words } from './words.js';
 

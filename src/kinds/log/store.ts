@@ -1,7 +1,7 @@
 import { Reservoir } from '../../bounded/reservoir.js';
 import { Ring } from '../../bounded/ring.js';
 import type { Line } from '../../input/line.js';
-import { bodyOf } from './prefix.js';
+import { bodyOf } from '../../signals/prefix.js';
 import { isFrame } from './roles.js';
 import type { Shape } from './tallies.js';
 

@@ -1,5 +1,5 @@
 import type { Heading } from './roles.js';
-import type { Severity } from './severity.js';
+import type { Severity } from '../../signals/failure.js';
 
 /** What a line may be instead of text. */
 export type Data = 'binary data' | 'base64';

@@ -1,6 +1,6 @@
 // A line's shape: the hash of its words and punctuation, with numbers, ids and paths masked.
 
-import { KEYWORD } from './severity.js';
+import { KEYWORD } from '../../signals/failure.js';
 
 const enum Class {
   Space,

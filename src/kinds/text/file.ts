@@ -1,8 +1,8 @@
 import type { Candidate } from '../../digest/pack.js';
 import type { Line } from '../../input/line.js';
 import { readCommandLine } from '../command-line.js';
-import type { Hints, View } from '../reducer.js';
-import { type Draft, MixedReducer } from './mixed.js';
+import type { Hints, View } from '../reader.js';
+import { type Draft, MixedReader } from './mixed.js';
 import { Numbering } from './numbering.js';
 import { type Quote, Quotes, widthIn } from './quotes.js';
 import { isToolOutput } from './tool-output.js';
@@ -13,8 +13,8 @@ const OUTPUT_LINES = 24;
 const CLOSING_WORTH = [300, 120, 60, 30, 15];
 const MAX_FILLERS = 3;
 
-/** A reducer of a file's content. Its markers give the file's own line numbers. */
-export abstract class FileReducer<Q extends Quote> extends MixedReducer {
+/** A reader of a file's content. Its markers give the file's own line numbers. */
+export abstract class FileReader<Q extends Quote> extends MixedReader {
   protected readonly quotes: Quotes<Q>;
   protected readonly numbering: Numbering;
   /** Whether the hints say that stdout is one file and nothing else. */

@@ -1,4 +1,4 @@
-// What the first lines of some output look like. Each test is strict, because the log reducer does well enough on anything.
+// What the first lines of some output look like. Each test is strict, because the log reader does well enough on anything.
 import type { Kind } from '../../digest/digest.js';
 import { DiffParser } from '../diff/parser.js';
 import { COMMIT, COMMIT_FIELD, GRAPH_ONLY, HASH, ONE_LINE, SHORT_ROW, STATUS_START } from '../git/syntax.js';
@@ -12,7 +12,7 @@ import {
   STAT_ROW,
   TREE_ROW,
 } from '../listing/syntax.js';
-import { endOfTag } from '../log/prefix.js';
+import { endOfTag } from '../../signals/prefix.js';
 import { FENCE, HEADING, MANUAL_START, MANUAL_START_LINES, OPTION, UNDERLINE } from '../prose/syntax.js';
 import { BARE_HIT, CONTEXT_ROW, HEADED_ROW, HEADING as FILE_HEADING, NUMBERED_HIT } from '../search/syntax.js';
 import { CLOSER, COMMENT, declaredIn, IMPORT, signatureIn } from '../source/syntax.js';

@@ -1,9 +1,10 @@
 import { type Candidate, type Layout, pack, type Room } from '../../digest/pack.js';
 import { clip } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
-import { LogReducer } from '../log/reducer.js';
+import { LogReader } from '../log/reader.js';
 import { costIn, MARKER_CHARS } from '../../digest/measure.js';
-import { type Body, type Hints, type LineReducer, remarksCost, type View } from '../reducer.js';
+import { type Body, remarksCost } from '../../digest/digest.js';
+import type { Hints, LineReader, View } from '../reader.js';
 import { widthIn } from './quotes.js';
 
 /** What a kind has to show of the lines that it recognised. */
@@ -33,15 +34,15 @@ const URGENT_BOOST = 4;
 const URGENT_SHARE = 0.5;
 const UNFINISHED_SCORE = 60;
 
-/** A reducer of one kind of text. Lines that it does not recognise, and stderr, compete as log lines. */
-export abstract class MixedReducer implements LineReducer {
-  private readonly log: LogReducer;
+/** A reader of one kind of text. Lines that it does not recognise, and stderr, compete as log lines. */
+export abstract class MixedReader implements LineReader {
+  private readonly log: LogReader;
   private lastLine = 0;
   /** Stands in if nothing else is worth showing. */
   private firstText: Line | undefined;
 
   constructor(protected readonly hints: Hints) {
-    this.log = new LogReducer(hints);
+    this.log = new LogReader(hints);
   }
 
   /** Takes a line of stdout, or returns false if it is not of this kind. */

@@ -4,9 +4,9 @@ import { type Candidate, COST_OFFSET } from '../../digest/pack.js';
 import type { Line } from '../../input/line.js';
 import { wantedIn } from '../by-line.js';
 import { focusShare } from '../focus.js';
-import type { Hints } from '../reducer.js';
+import type { Hints } from '../reader.js';
 
-/** A line that a reducer holds in order to show it. */
+/** A line that a reader holds in order to show it. */
 export interface Quote {
   readonly line: Line;
   /** On the scale of `Candidate.score`, but taken as it is: a long line is not ranked below a short one. */
@@ -26,7 +26,7 @@ const FOCUS_WORTH = 150;
 const KEPT_CHARS = 2000;
 /** The most lines that are held, whatever the budget. */
 const MAX_QUOTES = 50_000;
-/** No reducer chains more lines than this to one that it offers, unless it offers them too. */
+/** No reader chains more lines than this to one that it offers, unless it offers them too. */
 const MAX_NEEDS = 48;
 const USUAL_LENGTH = 50;
 

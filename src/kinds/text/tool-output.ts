@@ -1,8 +1,8 @@
-// Tells what a running program prints from code, prose and names. The log reducer's tables say what a line reports.
+// Tells what a running program prints from code, prose and names. The log reader's tables say what a line reports.
 // They take any mention of trouble for a report, so this only decides how much of a line they get to judge.
-import { endOfTime } from '../log/prefix.js';
+import { endOfTime } from '../../signals/prefix.js';
 import { roleOf } from '../log/roles.js';
-import { severityOf, VERDICT } from '../log/severity.js';
+import { severityOf, VERDICT } from '../../signals/failure.js';
 import { COMMENT, declaredIn, IMPORT } from '../source/syntax.js';
 
 const JUDGED_CHARS = 400;

@@ -1,6 +1,6 @@
 import t from 'tap';
 import { Engine } from '../../../dist/engine/engine.js';
-import { severityOf } from '../../../dist/kinds/log/severity.js';
+import { severityOf } from '../../../dist/signals/failure.js';
 import { Words } from '../../../dist/kinds/log/words.js';
 import { capture, routine } from '../../support/index.js';
 import { CAPTURES } from '../../support/texts.js';

@@ -10,8 +10,9 @@ import { Nester } from '../json/long-text.js';
 import { type Branch, type Leaf, Type } from '../json/nodes.js';
 import { rank } from '../json/rank.js';
 import { Strings } from '../json/strings.js';
-import { LogReducer } from '../log/reducer.js';
-import type { Body, Hints, LineReducer, Reducer, View } from '../reducer.js';
+import { LogReader } from '../log/reader.js';
+import type { Body } from '../../digest/digest.js';
+import type { Hints, LineReader, Reader, View } from '../reader.js';
 import { renderRecords } from './records.js';
 
 /** Keys under which a record only carries a line of a program's own output: Docker's logs, and `go test -json`. */
@@ -53,23 +54,23 @@ function renderedIn({ members }: Branch): Leaf | undefined {
 const cutTo = (key: string): string => `records with "${key}" cut to that text`;
 
 /** Reduces JSON Lines: records are judged as those of a JSON array are, and other lines as a log's. */
-export class JsonLinesReducer implements LineReducer {
+export class JsonLinesReader implements LineReader {
   private readonly tokenizer = new RecordTokenizer();
   private readonly keeper: Keeper;
   private readonly nester: Nester;
   private readonly builder: Builder;
-  private readonly log: LogReducer;
+  private readonly log: LogReader;
   private carrierKey: string | undefined;
   private lastLine = 0;
 
   constructor(
     private readonly hints: Hints,
-    nest: (hints: Hints) => Reducer,
+    nest: (hints: Hints) => Reader,
   ) {
     this.keeper = new Keeper(hints);
     this.nester = new Nester(hints, nest);
     this.builder = new Builder(this.keeper, this.nester);
-    this.log = new LogReducer(hints);
+    this.log = new LogReader(hints);
   }
 
   push(line: Line): void {

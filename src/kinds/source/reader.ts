@@ -1,8 +1,8 @@
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import { MARKER_CHARS } from '../../digest/measure.js';
-import type { View } from '../reducer.js';
-import { FileReducer } from '../text/file.js';
+import type { View } from '../reader.js';
+import { FileReader } from '../text/file.js';
 import type { Draft } from '../text/mixed.js';
 import { type NamedQuote, namesOverview } from '../text/names.js';
 import { focusWorth, type Quote, widthIn } from '../text/quotes.js';
@@ -45,7 +45,7 @@ const HOLDS = { namespace: 'top', type: 'members', function: 'body', value: 'bod
 const opensMore = (code: string): number => code.split('(').length - code.split(')').length;
 
 /** An outline of code in any language, by indentation: definitions first, and the deepest lines last. */
-export class SourceReducer extends FileReducer<Code> {
+export class SourceReader extends FileReader<Code> {
   private readonly nesting = new Nesting<Code>();
   private previous = '';
   private last: Code | undefined;

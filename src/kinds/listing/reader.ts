@@ -2,9 +2,9 @@ import { Reservoir } from '../../bounded/reservoir.js';
 import { counted } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { ALARM, detach } from '../../input/text.js';
-import type { View } from '../reducer.js';
+import type { View } from '../reader.js';
 import { type Labels, writeFolders } from '../text/folders.js';
-import { type Draft, MixedReducer } from '../text/mixed.js';
+import { type Draft, MixedReader } from '../text/mixed.js';
 import { PathTree } from '../text/path-tree.js';
 import { focusWorth, type Quote, Quotes, widthIn } from '../text/quotes.js';
 import { isToolOutput } from '../text/tool-output.js';
@@ -24,7 +24,7 @@ const LABELS: Labels = {
 };
 
 /** Folds the output of `find`, `ls`, `tree` and their like by folder. */
-export class ListingReducer extends MixedReducer {
+export class ListingReader extends MixedReader {
   private readonly tree = new PathTree();
   private readonly quotes = new Quotes(this.hints);
   private readonly largest = new Reservoir<Quote & { size: number }>(LARGEST_FIGURES);

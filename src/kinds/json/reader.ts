@@ -1,7 +1,8 @@
 import { StringDecoder } from 'node:string_decoder';
-import { JsonReader } from '../../input/json-reader.js';
+import { JsonSplitter } from '../../input/json-splitter.js';
 import { LINE_FEED } from '../../input/text.js';
-import { type Body, type Hints, type Reducer, remarksCost, type View } from '../reducer.js';
+import { type Body, remarksCost } from '../../digest/digest.js';
+import type { Hints, Reader, View } from '../reader.js';
 import { Builder } from './builder.js';
 import { Document } from './document.js';
 import { explain } from './explain.js';
@@ -13,10 +14,10 @@ import { refresh } from './signal.js';
 import { Strings } from './strings.js';
 
 /** Reduces JSON to a smaller JSON object, without ever holding it whole. */
-export class JsonReducer implements Reducer {
+export class JsonReader implements Reader {
   private readonly nester: Nester;
   private readonly document: Document;
-  private readonly reader: JsonReader;
+  private readonly reader: JsonSplitter;
   private readonly stderr = new StringDecoder();
   private lineEnds = 0;
   /** Whether stdout and stderr each stop in the middle of a line. */
@@ -25,11 +26,11 @@ export class JsonReducer implements Reducer {
 
   constructor(
     private readonly hints: Hints,
-    nest: (hints: Hints) => Reducer,
+    nest: (hints: Hints) => Reader,
   ) {
     this.nester = new Nester(hints, nest);
     this.document = new Document(new Builder(new Keeper(hints), this.nester), this.nester);
-    this.reader = new JsonReader(this.document.builder, this.document.text);
+    this.reader = new JsonSplitter(this.document.builder, this.document.text);
   }
 
   get lines(): number {

@@ -54,7 +54,7 @@ function sliceEnd(bytes: Buffer): number {
  * Bytes to JSON tokens, and to text where they are not JSON. The input is sliced at offsets of its own, so the sink
  * sees the same whatever the size of the writes.
  */
-export class JsonReader {
+export class JsonSplitter {
   /** Set once the syntax has failed inside a value. */
   isInvalid = false;
   private readonly held = Buffer.allocUnsafe(SLICE_BYTES);
@@ -86,9 +86,9 @@ export class JsonReader {
   }
 
   /** A reader that goes on from here into another sink, which must be in the same state as this one's. */
-  fork(sink: JsonSink, takeText: TextSink): JsonReader {
+  fork(sink: JsonSink, takeText: TextSink): JsonSplitter {
     const { heldBytes, stage, lastChar, isInvalid } = this;
-    const reader = new JsonReader(sink, takeText);
+    const reader = new JsonSplitter(sink, takeText);
     Object.assign(reader, { heldBytes, stage, lastChar, isInvalid });
     this.held.copy(reader.held);
     return reader;

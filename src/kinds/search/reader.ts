@@ -2,13 +2,13 @@ import { counted } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import { readCommandLine } from '../command-line.js';
-import { endOfTime } from '../log/prefix.js';
-import { severityOf } from '../log/severity.js';
-import type { View } from '../reducer.js';
+import { endOfTime } from '../../signals/prefix.js';
+import { severityOf } from '../../signals/failure.js';
+import type { View } from '../reader.js';
 import { definedAlone } from '../source/syntax.js';
 import { isGenerated } from '../text/file-names.js';
 import { type Labels, writeFolders } from '../text/folders.js';
-import { type Draft, MixedReducer } from '../text/mixed.js';
+import { type Draft, MixedReader } from '../text/mixed.js';
 import { addSums, type PathNode, PathTree } from '../text/path-tree.js';
 import { focusWorth, type Quote, Quotes, widthIn } from '../text/quotes.js';
 import { type Alike, formOf, repeatsOf, Tally } from '../text/tally.js';
@@ -53,7 +53,7 @@ function isContextRow(text: string, hit: string | undefined): boolean {
 }
 
 /** Reduces the output of grep and ripgrep to the files with their counts, and the hits that differ most. */
-export class SearchReducer extends MixedReducer {
+export class SearchReader extends MixedReader {
   private readonly tree = new PathTree();
   private readonly quotes = new Quotes<Hit>(this.hints);
   private readonly forms = new Tally();

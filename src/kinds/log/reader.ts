@@ -1,27 +1,42 @@
 import { counted } from '../../digest/markers.js';
 import { type Candidate, pack, STDERR_MARK } from '../../digest/pack.js';
+import { RUN } from '../../select/tiers.js';
+import type { Draft, LinePiece } from '../draft.js';
 import { wantedIn } from '../by-line.js';
-import { type Body, type LineReducer, remarksCost, type View } from '../reducer.js';
+import { type Body, remarksCost } from '../../digest/digest.js';
+import type { LineReader, View } from '../reader.js';
 import { Collector } from './collector.js';
 import { FEW } from './novelty.js';
 import { hasTimesToCut, presentable, type Style } from './present.js';
 import { type Row, rowsOf } from './rows.js';
 import { score } from './score.js';
-import { WARNING } from './severity.js';
+import { WARNING } from '../../signals/failure.js';
 import { dataIn } from './shapes.js';
 
-/** The log reducer's share of another reducer's digest. */
+/** The log reader's share of another reader's digest. */
 interface LogCandidates {
   candidates: Candidate[];
   remarks: string[];
   failures: number;
 }
 
-/** Reduces logs and terminal output. The other reducers hand it the lines that they do not recognise. */
-export class LogReducer extends Collector implements LineReducer {
+/** Reduces logs and terminal output. The other readers hand it the lines that they do not recognise. */
+export class LogReader extends Collector implements LineReader {
   /** Scored lines, for `pack`. */
   candidates(view: View): LogCandidates {
     return this.present(this.scored(view), view, 'none');
+  }
+
+  draft(view: View): Draft {
+    const { candidates, remarks, failures } = this.candidates(view);
+    const pieces = new Map<Candidate, LinePiece>();
+    for (const quote of candidates) {
+      const features = quote.score >= 20 ? { failure: quote.score / 100 } : { plain: quote.score / 5 };
+      pieces.set(quote, { place: quote.line, size: quote.text.length, features, quotes: [quote] });
+    }
+    for (const [{ needs }, piece] of pieces) piece.owner = needs && pieces.get(needs);
+    const layout = { firstLine: this.firstLine, lastLine: view.unfinished?.at(-1)?.number ?? this.lastLine };
+    return { pieces: [...pieces.values()], layout, plan: RUN, remarks, failures };
   }
 
   render(view: View): Body {

@@ -1,10 +1,11 @@
 import type { Line } from '../../input/line.js';
-import type { Body, Hints, LineReducer, View } from '../reducer.js';
+import type { Body } from '../../digest/digest.js';
+import type { Hints, LineReader, View } from '../reader.js';
 import { dialectOf, SAMPLED_LINES } from './dialect.js';
 import { Table } from './table.js';
 
 /** Reduces CSV and TSV. It holds the first lines until they have shown the delimiter and the header. */
-export class CsvReducer implements LineReducer {
+export class CsvReader implements LineReader {
   private held: Line[] = [];
   private table: Table | undefined;
 

@@ -1,7 +1,7 @@
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
-import type { View } from '../reducer.js';
-import { FileReducer } from '../text/file.js';
+import type { View } from '../reader.js';
+import { FileReader } from '../text/file.js';
 import type { Draft } from '../text/mixed.js';
 import { type NamedQuote, namesOverview } from '../text/names.js';
 import { GUTTER } from '../text/numbering.js';
@@ -51,7 +51,7 @@ interface Block {
 }
 
 /** Reduces prose and Markdown to the headings, each section's lead, and then its code and other passages. */
-export class ProseReducer extends FileReducer<Part> {
+export class ProseReader extends FileReader<Part> {
   /** The headings above the next line, outermost first. */
   private headings: (Quote & { level: number })[] = [];
   private readonly headingForms = new Tally();

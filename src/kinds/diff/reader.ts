@@ -1,9 +1,9 @@
 import { counted, grouped } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
-import type { View } from '../reducer.js';
+import type { View } from '../reader.js';
 import { isGenerated } from '../text/file-names.js';
 import { type Labels, writeFolders } from '../text/folders.js';
-import { type Draft, MixedReducer } from '../text/mixed.js';
+import { type Draft, MixedReader } from '../text/mixed.js';
 import { addSums, type PathNode, PathTree } from '../text/path-tree.js';
 import { focusWorth, type Quote, Quotes, widthIn } from '../text/quotes.js';
 import { Tally } from '../text/tally.js';
@@ -45,7 +45,7 @@ const LABELS: Labels = {
 };
 
 /** Reduces a diff to its files with their counts, and then the changes that differ most. */
-export class DiffReducer extends MixedReducer {
+export class DiffReader extends MixedReader {
   private readonly parser = new DiffParser(/ --word-diff(?!=porcelain)/.test(this.hints.command ?? ''));
   private readonly tree = new PathTree();
   private readonly quotes = new Quotes<Change>(this.hints);

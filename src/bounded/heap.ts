@@ -1,0 +1,34 @@
+/** A binary heap: a queue whose first item is the one that `precedes` all others. */
+export class Heap<T> {
+  /** In no useful order, but for the first. */
+  readonly items: T[] = [];
+
+  constructor(private readonly precedes: (a: T, b: T) => boolean) {}
+
+  push(item: T): void {
+    const { items } = this;
+    let at = items.length;
+    for (let parent; at > 0 && this.precedes(item, items[(parent = (at - 1) >> 1)]!); at = parent) {
+      items[at] = items[parent]!;
+    }
+    items[at] = item;
+  }
+
+  pop(): T | undefined {
+    const [first] = this.items;
+    const last = this.items.pop();
+    if (this.items.length > 0) this.replaceFirst(last!);
+    return first;
+  }
+
+  replaceFirst(item: T): void {
+    const { items } = this;
+    let at = 0;
+    for (let child = 1; child < items.length; at = child, child = 2 * at + 1) {
+      if (child + 1 < items.length && this.precedes(items[child + 1]!, items[child]!)) child++;
+      if (!this.precedes(items[child]!, item)) break;
+      items[at] = items[child]!;
+    }
+    items[at] = item;
+  }
+}

@@ -1,0 +1,140 @@
+import type { Excerpt } from '../input/text.js';
+import type { ShownLine } from './digest.js';
+import { clip, gapMarker, quoteImitation, STDERR_MARK } from './markers.js';
+import type { Measure } from './measure.js';
+import type { Writer } from './writer.js';
+
+/** A line as a digest would show it. */
+export interface Quote extends Omit<ShownLine, 'why'> {
+  /** For a quote that stands for several lines, such as a folded folder: the last of them. */
+  lastLine?: number | undefined;
+  /** Shown after the text, such as a count of lines like it. */
+  suffix?: string | undefined;
+  stderr?: boolean | undefined;
+  /** What `text` was clipped from, so that another cut of it counts its characters rightly. */
+  source?: Excerpt | undefined;
+  /** Set on a line that Weir made, such as a count. Without `lastLine` it replaces nothing, and follows `line`. */
+  isMarker?: boolean | undefined;
+}
+
+/** What this writer needs of a piece. Its quotes are shown together or not at all. */
+export interface Quoting {
+  quotes: Quote[];
+}
+
+export interface Layout {
+  /** The input's lines run from `firstLine`, 1 by default, to `lastLine`. */
+  firstLine?: number | undefined;
+  lastLine: number;
+  /** Marks lines that are left out. It may return '' for lines that something else accounts for. */
+  gap?: ((first: number, last: number) => string) | undefined;
+  /** A line that is at hand, to be shown in a gap where that costs no more than the marker. */
+  filler?: ((line: number) => Quote | undefined) | undefined;
+  /** How many characters more than its marker such a gap may cost, and still be filled. */
+  slack?: number | undefined;
+}
+
+const lastOf = (quote: Quote): number => quote.lastLine ?? quote.line;
+
+function display({ text, suffix = '', stderr, isMarker }: Quote): string {
+  return `${stderr && text !== '' ? STDERR_MARK : ''}${isMarker ? text : quoteImitation(text)}${suffix}\n`;
+}
+
+/** Writes quotes in the input's order, with a marker for each gap. Of two quotes of one line, the longer is shown. */
+export class LinesWriter<P extends Quoting> implements Writer<P> {
+  cost: number;
+  private readonly quotes: Quote[] = [];
+  private readonly history: { cost: number; edits: { at: number; replaced: Quote | undefined }[] }[] = [];
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly measure: Measure,
+  ) {
+    this.cost = measure(this.between(undefined, undefined));
+  }
+
+  add(piece: P): void {
+    const { quotes, measure } = this;
+    const edits: { at: number; replaced: Quote | undefined }[] = [];
+    this.history.push({ cost: this.cost, edits });
+    for (const quote of piece.quotes) {
+      const at = this.placeOf(quote);
+      const [before, after] = [quotes[at - 1], quotes[at]];
+      if (quote.isMarker || before?.line !== quote.line || before.isMarker) {
+        const added = this.between(before, quote) + display(quote) + this.between(quote, after);
+        this.cost += measure(added) - measure(this.between(before, after));
+        quotes.splice(at, 0, quote);
+        edits.unshift({ at, replaced: undefined });
+      } else if (display(quote).length > display(before).length) {
+        this.cost += measure(display(quote) + this.between(quote, after));
+        this.cost -= measure(display(before) + this.between(before, after));
+        quotes[at - 1] = quote;
+        edits.unshift({ at: at - 1, replaced: before });
+      }
+    }
+  }
+
+  undo(): void {
+    const { cost, edits } = this.history.pop()!;
+    for (const { at, replaced } of edits) this.quotes.splice(at, 1, ...(replaced ? [replaced] : []));
+    this.cost = cost;
+  }
+
+  /** The first lines of a block, or both ends of a single line. */
+  squeeze(piece: P, chars: number): P | undefined {
+    const [first] = piece.quotes;
+    if (!first || first.isMarker) return undefined;
+    let left = chars;
+    const quotes = piece.quotes.filter(({ text }) => (left -= text.length + 1) >= 0);
+    return { ...piece, quotes: quotes.length > 0 ? quotes : [{ ...first, text: clip(first.source ?? first, chars) }] };
+  }
+
+  /** Every quote in the text, fillers too. */
+  shown(): Quote[] {
+    const { quotes } = this;
+    const ends = [...quotes, undefined];
+    return ends.flatMap((quote, at) => [
+      ...(this.gapOf(quotes[at - 1], quote).fillers ?? []),
+      ...(quote ? [quote] : []),
+    ]);
+  }
+
+  /** Lines that each end with a line feed. */
+  toString(): string {
+    const rows = this.quotes.map((quote, at) => this.between(this.quotes[at - 1], quote) + display(quote));
+    return rows.join('') + this.between(this.quotes.at(-1), undefined);
+  }
+
+  /** After all quotes of earlier lines and the one of this line. A marker also goes after the line's other markers. */
+  private placeOf({ line, isMarker }: Quote): number {
+    let low = 0;
+    for (let high = this.quotes.length; low < high;) {
+      const middle = (low + high) >> 1;
+      const other = this.quotes[middle]!;
+      if (other.line < line || (other.line === line && (isMarker || !other.isMarker))) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  private between(before: Quote | undefined, after: Quote | undefined): string {
+    const { marker, fillers } = this.gapOf(before, after);
+    return fillers ? fillers.map(display).join('') : marker && `${marker}\n`;
+  }
+
+  private gapOf(before: Quote | undefined, after: Quote | undefined): { marker: string; fillers?: Quote[] } {
+    const { firstLine = 1, lastLine, gap = gapMarker, filler, slack = 0 } = this.layout;
+    const first = before ? lastOf(before) + 1 : firstLine;
+    const last = after ? after.line - (after.isMarker && !after.lastLine ? 0 : 1) : lastLine;
+    const marker = first > last ? '' : gap(first, last);
+    let left = marker.length + 1 + slack;
+    if (marker === '' || last - first >= left) return { marker };
+    const fillers: Quote[] = [];
+    for (let line = first; line <= last; line++) {
+      const quote = filler?.(line);
+      if (!quote || (left -= display(quote).length) < 0) return { marker };
+      fillers.push(quote);
+    }
+    return { marker, fillers };
+  }
+}

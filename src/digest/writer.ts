@@ -1,0 +1,10 @@
+/** Lays chosen pieces out, and tells the selector what they cost. */
+export interface Writer<P> {
+  /** The exact cost of the text as it stands, with its markers. */
+  readonly cost: number;
+  add(piece: P): void;
+  /** Takes back the last piece that was added and has not been taken back. */
+  undo(): void;
+  /** A cut of the piece that takes about so many characters, if it can be cut. */
+  squeeze?(piece: P, chars: number): P | undefined;
+}

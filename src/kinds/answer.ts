@@ -1,0 +1,75 @@
+import type { Layout } from '../digest/lines.js';
+import type { Line } from '../input/line.js';
+import { ANSWER, type Plan } from '../select/tiers.js';
+import { type Draft, type LinePiece, linePiece, type Overview, write } from './draft.js';
+import { LogReader } from './log/reader.js';
+import type { Body } from '../digest/digest.js';
+import type { Hints, LineReader, View } from './reader.js';
+
+/** What a kind has to show of the lines that it recognised. */
+export interface Answer extends Pick<Layout, 'gap' | 'filler' | 'slack'> {
+  pieces: LinePiece[];
+  /** Totals, for the header. */
+  remarks?: string[] | undefined;
+  /** How many of its lines report a failure. */
+  failures?: number | undefined;
+  overview?: Overview | undefined;
+  /** For a kind that shares the room among its tiers otherwise than most answers do. */
+  plan?: Plan | undefined;
+}
+
+const KEPT_CHARS = 2000;
+
+/** How much of a line is shown at first in this much room. */
+export function widthIn(room: number, share = 12): number {
+  return Math.floor(Math.min(Math.max(room / share, 160), KEPT_CHARS));
+}
+
+/** A reader of one kind of answer. Lines that it does not recognise, and stderr, are read as a log, so a wrong guess is harmless. */
+export abstract class AnswerReader implements LineReader {
+  protected readonly log: LogReader;
+  /** Stands in if nothing else is worth showing. */
+  private firstText: Line | undefined;
+
+  constructor(protected readonly hints: Hints) {
+    this.log = new LogReader(hints);
+  }
+
+  /** Takes a line of stdout, or returns false if it is not of this kind. */
+  protected abstract take(line: Line): boolean;
+
+  /** This must change nothing, since it can be asked for at any time. */
+  protected abstract answer(view: View): Answer;
+
+  push(line: Line): void {
+    if (!line.stderr && !line.binary && this.take(line)) this.log.skip(line);
+    else this.log.push(line);
+    if (!this.firstText && !line.binary && line.text.trim() !== '') this.firstText = line.keep(KEPT_CHARS);
+  }
+
+  draft(view: View): Draft {
+    const { unfinished = [] } = view;
+    const isOwn = (line: Line): boolean => !line.stderr && !line.binary;
+    const log = this.log.draft({ ...view, unfinished: unfinished.filter((line) => !isOwn(line)) });
+    const { pieces: own, remarks = [], failures = 0, overview, plan = ANSWER, gap, filler, slack } = this.answer(view);
+    const width = widthIn(view.chars);
+    const pieces = [
+      ...own,
+      ...log.pieces,
+      ...unfinished.filter(isOwn).map((line) => linePiece(line, { closing: 0.5 }, width)),
+    ];
+    if (pieces.length === 0 && this.firstText) pieces.push(linePiece(this.firstText, { plain: 1 }, width));
+    const layout: Layout = {
+      firstLine: log.layout.firstLine,
+      lastLine: unfinished.at(-1)?.number ?? log.layout.lastLine,
+      gap,
+      filler: (line) => log.layout.filler?.(line) ?? filler?.(line),
+      slack,
+    };
+    return { pieces, layout, plan, overview, remarks: [...remarks, ...log.remarks], failures: failures + log.failures };
+  }
+
+  render(view: View): Body {
+    return write(this.draft(view), view);
+  }
+}

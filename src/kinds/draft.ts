@@ -1,0 +1,79 @@
+import { type Body, remarksCost, type ShownLine } from '../digest/digest.js';
+import { type Layout, LinesWriter, type Quote, type Quoting } from '../digest/lines.js';
+import { clip } from '../digest/markers.js';
+import { lengthOf } from '../digest/measure.js';
+import type { Writer } from '../digest/writer.js';
+import type { Line } from '../input/line.js';
+import type { Piece } from '../select/piece.js';
+import { select } from '../select/selector.js';
+import type { Plan } from '../select/tiers.js';
+import type { Features } from '../select/weights.js';
+import type { View } from './reader.js';
+
+/** A line or a block of lines. One without quotes is for the draft's overview. */
+export interface LinePiece extends Piece<LinePiece>, Quoting {}
+
+/** Writes what stands apart from the quoted lines, such as folded paths. It is told of every piece that is chosen. */
+export interface Overview extends Writer<LinePiece> {
+  /** Lines that each end with a line feed. */
+  toString(): string;
+  readonly isBelow?: boolean | undefined;
+}
+
+/** All that a reader of lines could show. It says nothing of what will fit. */
+export interface Draft {
+  pieces: LinePiece[];
+  layout: Layout;
+  plan: Plan;
+  /** Totals, and what was dropped throughout, for the header. */
+  remarks: string[];
+  /** How many lines read as failures. */
+  failures: number;
+  overview?: Overview | undefined;
+}
+
+/** A line as it stands, or both its ends if it is longer than `width`. */
+export function quoteOf(line: Line, width: number, wanted?: RegExp): Quote {
+  return { line: line.number, text: clip(line, width, wanted), stderr: line.stderr, source: line };
+}
+
+/** A piece of one line. If that is clipped, more of it competes for what room is left. */
+export function linePiece(line: Line, features: Features, width: number, wanted?: RegExp): LinePiece {
+  const quotes = [quoteOf(line, width, wanted)];
+  const piece: LinePiece = { place: line.number, features, quotes };
+  if (line.text.length > width)
+    piece.parts = () => [{ ...linePiece(line, { fuller: 1 }, 3 * width, wanted), owner: piece }];
+  return piece;
+}
+
+function together(lines: LinesWriter<LinePiece>, overview: Overview): Writer<LinePiece> {
+  return {
+    get cost() {
+      return lines.cost + overview.cost;
+    },
+    add: (piece) => [lines, overview].forEach((writer) => writer.add(piece)),
+    undo: () => [lines, overview].forEach((writer) => writer.undo()),
+    squeeze: (piece, chars) => lines.squeeze(piece, chars),
+  };
+}
+
+/** Has the selector choose among a draft's pieces, and writes them. */
+export function write(draft: Draft, view: View): Body & { bestLeftOut: number } {
+  const { overview, failures } = draft;
+  const remarks = [...draft.remarks];
+  // In a very small room, the lines matter more than what is said about them.
+  while (remarks.length > 0 && remarksCost(remarks) > view.chars / 2) remarks.shift();
+  const room = view.chars - remarksCost(remarks);
+  const lines = new LinesWriter<LinePiece>(draft.layout, view.measure ?? lengthOf);
+  const writer = overview ? together(lines, overview) : lines;
+  const { chosen, bestLeftOut } = select(draft.pieces, writer, room, draft.plan);
+  if (writer.cost > room) return { text: '', shown: [], remarks, failures, bestLeftOut };
+
+  const reasons = new Map<number, string>();
+  for (const [{ quotes }, why] of chosen) for (const { line } of quotes) reasons.set(line, reasons.get(line) ?? why);
+  const shown = lines.shown().map(({ line, text, level }): ShownLine => {
+    return { line, text, why: reasons.get(line) ?? 'between shown lines', level };
+  });
+  const parts = [overview?.toString() ?? '', lines.toString()];
+  return { text: (overview?.isBelow ? parts.reverse() : parts).join(''), shown, remarks, failures, bestLeftOut };
+}

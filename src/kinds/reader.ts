@@ -1,0 +1,54 @@
+import type { Body, Kind } from '../digest/digest.js';
+import type { Room } from '../digest/measure.js';
+import type { LineSink } from '../input/block.js';
+import type { Line } from '../input/line.js';
+
+/** What the caller knows about the output, and what it looks for. */
+export interface Hints {
+  /** The largest budget that will be asked for. Readers size their stores by it. */
+  budget: number;
+  kind?: Kind | undefined;
+  command?: string | undefined;
+  path?: string | undefined;
+  tool?: string | undefined;
+  /** Set if the command is known from the start to have failed. */
+  hasFailed?: boolean | undefined;
+  /** The file's own number for the first line, when the output starts in the middle of a file. */
+  firstLine?: number | undefined;
+  /** Lines that match are worth more. */
+  focus?: RegExp | undefined;
+  /** Lines that match one of these come first. */
+  keep?: RegExp[] | undefined;
+  /** Lines that match one of these are left out. */
+  drop?: RegExp[] | undefined;
+}
+
+/** One request to show what a reader holds. */
+export interface View extends Room {
+  exitCode?: number | undefined;
+  /** Lines that have no line end yet, to be shown as they stand. They come after all pushed lines. */
+  unfinished?: Line[] | undefined;
+}
+
+/** Takes lines in bounded memory. Rendering changes nothing, so it can happen at any time and more than once. */
+export interface LineReader extends LineSink {
+  render(view: View): Body;
+}
+
+/** The same for bytes, which are UTF-8. It must not hold on to them: the caller reuses their buffer. */
+export interface Reader {
+  write(bytes: Buffer, stderr: boolean): void;
+  end(): void;
+  render(view: View): Body;
+  /** How many lines it has been given, an unfinished one included. */
+  readonly lines: number;
+}
+
+/** `nest` makes a reader that finds its own kind, for text inside the input. */
+export type Factory = (hints: Hints, nest: (hints: Hints) => Reader) => Reader;
+
+export interface Detection {
+  kind: Kind;
+  /** It completes "because …". */
+  reason: string;
+}

@@ -1,0 +1,34 @@
+export const TIERS = ['kept', 'failure', 'warning', 'intent', 'outline', 'odd', 'rest'] as const;
+
+/** No piece of a later tier is chosen while one of an earlier tier still fits. */
+export type Tier = (typeof TIERS)[number];
+
+/** A piece whose worth has been discounted below this no longer holds its tier, and goes with the rest. */
+export const FADED = 8;
+
+/** How one sort of output spends its room. */
+export interface Plan {
+  tiers: readonly Tier[];
+  /** Past this share of the room, a tier's further pieces wait until all other tiers have had their turn. */
+  shares: Partial<Record<Tier, number>>;
+  /** The share of the room that faded pieces may fill. */
+  background: number;
+  /** Below this a piece is not worth reading, however much room is left. */
+  leastWorth: number;
+}
+
+/** A build, tests or a log. The agent wants what went wrong and how it ended, so the budget is a ceiling. */
+export const RUN: Plan = {
+  tiers: TIERS,
+  shares: { warning: 0.7, intent: 0.3 },
+  background: 1,
+  leastWorth: 1.5,
+};
+
+/** A query, a listing, a file or a page. The agent wants the data, so unused room is lost data. */
+export const ANSWER: Plan = {
+  tiers: ['kept', 'failure', 'intent', 'outline', 'warning', 'odd', 'rest'],
+  shares: { failure: 0.6, intent: 0.5, warning: 0.3 },
+  background: 1,
+  leastWorth: 0,
+};

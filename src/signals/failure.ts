@@ -1,0 +1,246 @@
+// What a line says about the run, from its words. Knowledge of a tool enters here as a row, and only moves a score.
+import { anyOf, firstMatch, PASSED, type Rows } from './patterns.js';
+
+/** Each is also a feature, with a weight of its own in the selector. */
+export type SeverityName =
+  | 'crash'
+  | 'failure'
+  | 'failedTest'
+  | 'verdict'
+  | 'trouble'
+  | 'trace'
+  | 'diagnostic'
+  | 'troubledWarning'
+  | 'suspect'
+  | 'warning'
+  | 'plain';
+
+export interface Severity {
+  /** Tells it from the others in a hash. */
+  readonly id: number;
+  /** What the first line of its shape is worth. */
+  readonly weight: number;
+  readonly name: SeverityName;
+  readonly level: 'failure' | 'warning' | undefined;
+  /** It says that something failed but not why, so the lines before it matter more than usual. */
+  readonly isVerdict: boolean;
+  /** It comes from a CI runner, and marks a step as failed. What follows the last of these is clean-up. */
+  readonly failsStep: boolean;
+}
+
+let nextId = 0;
+
+/** All are made here so that they share one layout, which keeps the code that reads them fast. */
+function severity(
+  weight: number,
+  name: SeverityName,
+  level?: Severity['level'],
+  { isVerdict = false, failsStep = false } = {},
+): Severity {
+  return { id: nextId++, weight, name, level, isVerdict, failsStep };
+}
+
+export const PLAIN = severity(0, 'plain');
+const CRASH = severity(125, 'crash', 'failure');
+export const FAILURE = severity(100, 'failure', 'failure');
+const STEP_FAILURE = severity(100, 'failure', 'failure', { failsStep: true });
+export const FAILED_TEST = severity(97, 'failedTest', 'failure');
+const STEP_VERDICT = severity(90, 'verdict', 'failure', { isVerdict: true, failsStep: true });
+export const VERDICT = severity(60, 'verdict', 'failure', { isVerdict: true });
+const TROUBLE = severity(55, 'trouble', 'failure');
+const TRACE = severity(45, 'trace', 'failure');
+/** A linter's or compiler's line that has a place or a code, but no word for its level. */
+const DIAGNOSTIC = severity(40, 'diagnostic');
+const SUSPECT_WARNING = severity(28, 'troubledWarning', 'warning');
+export const SUSPECT = severity(22, 'suspect');
+export const WARNING = severity(18, 'warning', 'warning');
+
+const ERROR_ABROAD = anyOf(
+  'i',
+  /\b(?:fehler|erreur|errore?|erro|fout|hata|chyba|virhe|hiba|eroare)\s?:|fehlgeschlagen|échec|échoué|\bfall(?:ó|ito\b|o\b)|\bfalh(?:a|ou)\b/,
+  /błąd|ошибк|помилк|не удалось|错误|錯誤|失败|失敗|异常|エラー|오류|실패/,
+);
+const WARNING_ABROAD =
+  /\b(?:aviso|advertencia|warnung|avertissement|attenzione|avviso|waarschuwing|ostrzeżenie)\b|предупрежд|警告|경고/i;
+
+/** Every row below that is not PLAIN needs one of these in a word, or a `MARK`. Most lines are so spared the tables. */
+export const KEYWORD = anyOf(
+  'i',
+  /err|fail|warn|fatal|panic|exce[pe]|trace|assert|fault|kill|abort|crash|crit|sever|emerg|alert|denied|refus|exit|time(?:d|out)|memory/,
+  /cannot|unable|invalid|missing|undefined|unexpected|unresolved|mismatch|conflict|deprecat|sanitiz|dumped|lost|reject|reset|broken|corrupt|illegal|forbid|unauth|unavail|unreach|vulnerab|deadlock|overflow|smashing|already|wrong|stopped/,
+  /^(?:not?|can|(?:could|does|did|is|was|are)n|race|double|sig[a-z]{2,4}|goroutine|caused|g?make|level|uninitialised|terminating|[ewf])$/,
+  /^(?:status\w{0,5}|\w{0,8}code|rc|http|get|post|put|patch|delete|gateway)$|^oom|[^\0-\x7f✓✔√─━█]/,
+  /fehl|fout|hata|chyba|virhe|hiba|eroare|fal[lh][aio]|avis|avv|vert|attenz|waar/,
+);
+const MARK = /^\s{0,12}(?:\d{1,4}\) |_|[EWF][\d/]|[A-Z]{1,4}\d{3}|[^\s:]{1,200}:\d{1,6}:\d)/;
+
+/** Numbers that carry meaning: an HTTP status, an exit code, a count of failures, a log level. */
+const FIGURES = anyOf(
+  'gi',
+  /(?:(?:status|code|\brc|\bexit|unreachable|HTTP\S{0,5}|"level"|\bfail(?:ed|ures)?|\berrors?)[ =:"]{1,4}|(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} )-?(\d{1,9})\b/,
+  /\b(\d{1,9}) (?:\w{1,12} )?(?:fail|error|warning|vulnerab)[a-z]{0,8}\b(?!=|: ?\d)/,
+);
+
+/** A hash that keeps apart what such numbers mean, such as 500 from 200 and 3 from 0. It is 0 if there are none. */
+export function figuresOf(body: string): number {
+  let hash = 0;
+  FIGURES.lastIndex = 0;
+  for (let match; (match = FIGURES.exec(body));) {
+    const value = Number(match[1] ?? match[2]);
+    const isCode =
+      match[0].startsWith('"') || (value >= 200 && value < 600 && !/fail|error/i.test(match[0]) && match[1]);
+    hash = (Math.imul(hash, 1009) + (isCode ? value : Math.min(value, 1)) + 1) | 0;
+  }
+  return hash;
+}
+
+/** Mentions of trouble that report none: counts of zero, flags, settings and names. */
+const HARMLESS = anyOf(
+  'gi',
+  /\b(?:0|no|zero|without|expected) (?:\w{1,12} )?(?:errors?|fail(?:ed|ures?|ing)|warnings?|vulnerabilities|conflicts)\b(?!=|: ?\d)/,
+  /\b(?:errors?|err|fail(?:ed|ures?)|warnings?|exception|unreachable)["']?\s?[:=] {0,8}(?:0(?![\d.:x])|null\b|nil\b|<nil>|none\b|false\b|""|\[\])/,
+  /[\w=][-_/]{1,2}(?:err|fail|warn|fatal|panic|exception|crash|abort|timeout)[\w-]{0,30}|\s--?\w{0,3}(?:err|fail|warn|fatal|abort|timeout)[\w=-]{0,30}/,
+  /\b(?:err|fail|warn|fatal|panic|exception|crash|abort)[a-z]{0,4}(?:[-_/][a-z]|\.[a-z]{1,4}\b)/,
+);
+
+const LOG_LEVEL = anyOf(
+  '',
+  /(?:^|[\s[|(<-])(TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|ERR|SEVERE|FATAL|CRIT(?:ICAL)?|ALERT|EMERG)(?=[\s\]|):>[])(?!: {0,8}0$)/,
+  /(?:\[(?:\w{1,12}:)?|(?<!-)\b(?:level|severity|lvl)"?[=:] ?"?)(trace|debug|info|notice|warn(?:ing)?|error|fatal|crit(?:ical)?|alert|emerg|[1-6]0(?=[,}]))(?=[\]"\s,}])/,
+  /^ {0,2}\d{1,6} {1,5}\d{1,6} ([VDIWEF]) |^([IWEF])\d{4} \d\d:|^([VDIWEF])\/\w/,
+);
+/** A level further into the line than this is part of the message. */
+const LEVEL_CHARS = 140;
+/** By a level's first letter, or its number in pino and bunyan. */
+const LEVELS: Record<string, Severity> = {
+  ...{ w: WARNING, e: FAILURE, s: FAILURE, a: FAILURE, f: CRASH, c: CRASH },
+  ...{ 4: WARNING, 5: FAILURE, 6: CRASH },
+};
+
+const STRONG_TROUBLE = anyOf(
+  'i',
+  /\bfail(?:s|ed|ing|ures?)?\b|\berrors?\b|exception\b|\bfatal\b|\b(?:permission|access) denied|\brefused\b|no such (?:file|host|table|column|module)|\bnot found\b/,
+  /no space left|undefined (?:reference|symbol)|\btimed out\b|\b(?:could ?n[o']t|cannot|can't|unable to) \w|\bcrash(?:ed)?\b|\baborted\b|quota exceeded|\bunresolved\b|already in use|\bmismatch\b/,
+);
+const MILD_TROUBLE = anyOf(
+  'i',
+  /\b(?:invalid|missing|unexpected|illegal|denied|forbidden|unauthori[sz]ed|unavailable|unreachable|rejected|corrupt(?:ed)?|broken|killed|exceeded|deadlock|conflicts?|vulnerabilities)\b/,
+  /\bconnection (?:reset|lost)|\b(?:is|was|does|did|are) ?n[o']t (?:exist|match|defined|allowed|supported|installed|set|valid|respond)|\btimeout (?:of|after|waiting|while)/,
+);
+const CLIENT_ERROR =
+  /(?:status(?:_?code)?|code|HTTP\S{0,5})[ =:"]{1,4}4\d\d\b|\s(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} 4\d\d\b/i;
+const SERVER_ERROR =
+  /(?:status(?:_?code)?|code|HTTP\S{0,5})[ =:"]{1,4}5\d\d\b|\s(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} 5\d\d\b/i;
+
+const CRASHED = anyOf(
+  '',
+  /[Ss]egmentation fault|\bSIG(?:SEGV|ABRT|BUS|ILL|FPE|KILL)\b|core dumped|(?:^|\s)panic(?:ked at|:)|Fatal (?:Python )?error|\b[Oo]ut of memory|OOMKilled|CrashLoopBackOff/,
+  /(?:^|\s)Killed(?:$|:| {2}| process)|Sanitizer:|DATA RACE|stack (?:overflow|smashing)|double free|^==\d{1,8}== (?:Invalid |Conditional jump|Use of uninit|Process terminating)/,
+);
+
+/** These hold whatever log level the line has. */
+const OVERRIDING_ROWS: Rows<Severity> = [
+  [PASSED, PLAIN],
+  [
+    /^##\[error\](?:Process completed|The (?:process|operation|job))|^ERROR: Job failed|^Exited with code exit|^script returned exit code/,
+    STEP_VERDICT,
+  ],
+  [/^##\[error\]/, STEP_FAILURE],
+  [/^::error|^\* What went wrong:|^\s{0,12}(?:npm (?:ERR!|error) \S|\[?ERR_[A-Z])/, FAILURE],
+  [/^(?:##\[|::)warning/, WARNING],
+  // Echoed commands, stack frames and quoted source name errors without being one.
+  [
+    /^(?:##\[group\]|\[command\]|\+{1,3} \w|\$ )|^\s{1,40}(?:at \S|File "|(?:raise|throw|except|catch|if|def|assert|return|echo|printf) )|^\s{0,12}>? {0,4}\d{1,6} [|│]|^\s{0,12}\|[\s|_]{0,200}[\^~-]/,
+    PLAIN,
+  ],
+];
+
+/** For lines without a log level. */
+const ROWS: Rows<Severity> = [
+  [CRASHED, CRASH],
+  [/^\s{0,40}Traceback \(most|^goroutine \d{1,9} \[running|^\s{0,40}stack backtrace:/, TRACE],
+  [
+    anyOf(
+      '',
+      /^g?make(?:\[\d{1,3}\])?: \*\*\*|\bexit(?:ed|ing)?(?: with)?(?: exit)? (?:code|status):? -?[1-9]|^Exit status [1-9]|non-zero (?:exit|code)/,
+      /^\s{0,8}(?:FAIL(?:ED|URES?)?!?|Failures:|failures:)$|^={3,80} (?:FAILURES|ERRORS) =|BUILD FAIL(?:ED|URE)|build stopped/,
+    ),
+    VERDICT,
+  ],
+  [
+    anyOf(
+      '',
+      /^\s{0,40}(?:[✕✗✘✖×❌⨯] |● (?!Console)|not ok\b|_{1,80} [\w[](?!overage:).{0,300} _{1,80}$|\(fail\) )|^ {1,4}\d{1,3}\) \S/,
+      /(?:^|[\s[])FAIL(?:ED|URE)?(?:$|[\s:\]!])|\.{3} {0,8}(?:\*{3})?Failed\b|\*{3}(?:Failed|Exception|Timeout)/,
+    ),
+    FAILED_TEST,
+  ],
+  [
+    /^(?:\S{1,300}[:)] {1,8}|\s{0,8}(?:\d{1,6}:\d{1,4} {1,8})?|\S{1,300} - |npm )(?:warning|warn|WARN|Warning)\b/,
+    WARNING,
+  ],
+  [/^\S{1,300}: {1,8}(?:note|help|hint|remark|info): |^\s{0,12}(?:= )?(?:note|help|hint):/, PLAIN],
+  [
+    anyOf(
+      '',
+      /(?:^|[\s[(:])(?:[Ee]rror|ERROR|[Ff]atal|FATAL)(?: ?\[[\w-]{1,24}\]| [A-Z]{1,8}\d{2,6})? ?:|^\s{0,8}(?:\d{1,6}:\d{1,4} {1,8})?error\s|^E {2,4}\S|^E {2,40}assert |^E: |^e: /,
+      /\b[Ee]rror (?:near|at|on|in) line \d/,
+      /[a-z](?:Error|Exception|Failure|Fault)(?: \[\w{1,40}\])?(?::(?!:)|$)|^\s{0,12}Caused by\b|Exception in thread|[Uu]n(?:caught|handled) (?:\w{1,12} ?)?(?:[Ee]rror|[Ee]xception|[Rr]ejection)|[Aa]ssertion .{0,200}failed/,
+      /\b[1-9]\d{0,8} (?:\w{1,12} )?(?:failed|failing|failures?|errors?)\b(?!=)|\b(?:Failures|Errors|Failed|fail):? {1,8}[1-9]|command not found|^CONFLICT \(|^ ! \[(?:remote )?rejected|^\S{1,200}:\d{1,6}:\d{1,4}: [EF]\d{3} /,
+    ),
+    FAILURE,
+  ],
+  [ERROR_ABROAD, FAILURE],
+  [/[Ww]arning:|^\s{0,8}(?:⚠|W: )/, WARNING],
+  [WARNING_ABROAD, WARNING],
+  [SERVER_ERROR, TROUBLE],
+  [/\b(?:rc|exit|(?:exit|return)_?[Cc]ode)[=:] ?-?[1-9]/, TROUBLE],
+  [CLIENT_ERROR, SUSPECT],
+];
+
+/** For what is left, by its plain words. Paths and names are taken out first, since they may be called anything. */
+const WORD_ROWS: Rows<Severity> = [
+  [/\b(?:[Ww]arning|WARNING)\b|\b[Dd]eprecat(?:ed|ion)\b/, WARNING],
+  [STRONG_TROUBLE, TROUBLE],
+  [MILD_TROUBLE, SUSPECT],
+];
+const PLACE_OR_CODE = /^(?:[^\s:]{1,200}:\d{1,6}:\d{1,4}: \S|[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`])/;
+/** Deep indentation or a comment: the words are a programmer's, not a report. */
+const QUOTED_SOURCE = /^ {8}|^ {4,7}[#*"]/;
+const NAME = /(?<!\S)\S{0,200}?(?:[/_\\]|[a-z]-[a-z])\S{0,200}/g;
+
+function wordedSeverity(text: string): Severity {
+  const marked = firstMatch(ROWS, text);
+  if (marked || QUOTED_SOURCE.test(text)) return marked ?? PLAIN;
+  // Taking out the names is costly, so it waits until there is a word to doubt.
+  const worded = (firstMatch(WORD_ROWS, text) && firstMatch(WORD_ROWS, text.replace(NAME, '_'))) ?? PLAIN;
+  return !worded.level && PLACE_OR_CODE.test(text) ? DIAGNOSTIC : worded;
+}
+
+/** `body` is a line without its leading time. */
+export function severityOf(body: string, hasKeyword = true): Severity {
+  if (!hasKeyword && !MARK.test(body)) return PLAIN;
+  const overriding = firstMatch(OVERRIDING_ROWS, body);
+  if (overriding) return overriding;
+  const match = LOG_LEVEL.exec(body.slice(0, LEVEL_CHARS));
+  if (!match) return wordedSeverity(body.replace(HARMLESS, ' '));
+  const level = LEVELS[match.findLast(Boolean)![0]!.toLowerCase()] ?? PLAIN;
+  if (level.level === 'failure') return level;
+  // The program's own level outranks its words, but words still set one line above another of that level.
+  const message = body.slice(match.index + match[0].length).replace(HARMLESS, ' ');
+  if (CRASHED.test(message)) return CRASH;
+  const isTroubled =
+    (STRONG_TROUBLE.test(message) && STRONG_TROUBLE.test(message.replace(NAME, '_'))) || SERVER_ERROR.test(message);
+  if (level === WARNING) return isTroubled ? SUSPECT_WARNING : WARNING;
+  return isTroubled ? SUSPECT : PLAIN;
+}
+
+const FAILED_STATE =
+  /fail|(?<![a-z])err(?:or(?:ed)?)?(?![a-z])|fatal|crit|panic|crash|backoff|oom|kill|evict|unhealthy|timed?.?out|denied|reject|refus|abort|broken|invalid|declin|unreach|unavail|unschedul|not.?(?:ok|ready|found)|emerg|severe|exception|exited \([1-9]|^(?:dead|down|lost|high|alarm|red)$/i;
+const FAILED_NAME = /[a-z]Error|^Err[A-Z]/;
+const DOUBTFUL_STATE = /warn|cancel|degrad|impair|block|conflict|expire|restarting|unknown|pending$|moderate|missing/i;
+
+/** For the value of a field or a cell that holds a state, such as `CrashLoopBackOff` or `degraded`. */
+export function severityOfState(state: string): Severity {
+  return FAILED_STATE.test(state) || FAILED_NAME.test(state) ? VERDICT : DOUBTFUL_STATE.test(state) ? SUSPECT : PLAIN;
+}
