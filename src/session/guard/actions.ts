@@ -1,0 +1,92 @@
+import { isObject, parsed } from '../json.js';
+
+/** The names of the arguments by which one of a host's tools reads or changes files. */
+export interface FileArguments {
+  path?: string;
+  /** The file's whole new text. */
+  content?: string;
+  oldText?: string;
+  newText?: string;
+  /** A switch that replaces each occurrence of the old text. */
+  everywhere?: string;
+  /** A list of objects, each with an old and a new text. */
+  edits?: string;
+  /** A patch in the `*** Begin Patch` format. */
+  patch?: string;
+  /** A shell command, and the folder that it runs in. */
+  command?: string;
+  folder?: string;
+  /** A program in any other language. */
+  script?: string;
+}
+
+export interface Replacement {
+  oldText: string;
+  newText: string;
+  everywhere?: boolean;
+}
+
+/** What a call does to one file: it gives it new content, or else makes replacements and may move it. */
+export interface Edit {
+  path: string;
+  content?: string;
+  replacements: Replacement[];
+  movesTo?: string;
+}
+
+/** What a call does to files, whatever the host calls its tools. */
+export interface Action {
+  edits: Edit[];
+  /** A command or script, whose effects are known only afterwards. */
+  code?: string | undefined;
+  folder?: string | undefined;
+}
+
+const SECTION = /^\*\*\* ?(Add|Update|Delete|Move) (?:File|to): ?(.*)/;
+
+function replacementOf(hunk: string[]): Replacement {
+  const side = (other: string): string =>
+    hunk
+      .filter((line) => !line.startsWith(other))
+      .map((line) => line.replace(/^[-+ ]/, ''))
+      .join('\n');
+  return { oldText: side('+'), newText: side('-') };
+}
+
+function editsOfPatch(patch: string): Edit[] {
+  const sections: { verb: string; path: string; movesTo?: string | undefined; hunks: string[][] }[] = [];
+  for (const line of patch.split(/\r?\n/)) {
+    const [, verb, names = ''] = SECTION.exec(line) ?? [];
+    const [path = '', movesTo] = names.split('->').map((name) => name.trim());
+    const section = sections.at(-1);
+    if (verb === 'Move' && !movesTo && section) section.movesTo = path;
+    else if (verb) sections.push({ verb, path, movesTo, hunks: [[]] });
+    else if (line.startsWith('@@')) section?.hunks.push([]);
+    else if (!/^(?:\*\*\*|\\|$)/.test(line)) section?.hunks.at(-1)!.push(line);
+  }
+  return sections.map(({ verb, path, movesTo, hunks }) => {
+    if (verb === 'Delete') return { path, content: '', replacements: [] };
+    if (verb === 'Add') return { path, content: replacementOf(hunks.flat()).newText, replacements: [] };
+    return { path, movesTo, replacements: hunks.map(replacementOf).filter((one) => one.oldText !== one.newText) };
+  });
+}
+
+export function actionOf(names: FileArguments, args: unknown): Action {
+  const values: Record<string, unknown> = Object(parsed(args));
+  const text = (name: string | undefined, from = values): string | undefined =>
+    name !== undefined && typeof from[name] === 'string' ? from[name] : undefined;
+  const listed = names.edits && parsed(values[names.edits]);
+  const replacements = [values, ...[listed].flat().filter(isObject)].flatMap((from) => {
+    const [oldText, newText = ''] = [text(names.oldText, from), text(names.newText, from)];
+    const everywhere = String(from[names.everywhere ?? '']) === 'true';
+    return oldText === undefined ? [] : [{ oldText, newText, everywhere }];
+  });
+  const [path, content] = [text(names.path), text(names.content)];
+  const edits = editsOfPatch(text(names.patch) ?? '');
+  if (path && (content !== undefined || replacements.length > 0)) edits.push({ path, content, replacements });
+  return { edits, code: text(names.command) ?? text(names.script), folder: text(names.folder) };
+}
+
+/** The text that the model wrote for a file. */
+export const writtenBy = ({ content, replacements }: Edit): string =>
+  content ?? replacements.map(({ newText }) => newText).join('\n');

@@ -1,0 +1,100 @@
+import { keysOf, numberedRow, origins } from './lines.js';
+
+/** In place of a call's id: the model wrote the line, or saw it in a result that has since left the context. */
+export const ONCE_KNOWN = '\0';
+/** Stands for a line of a file that cannot be opened here, and that no result has held. */
+const UNKNOWN = '\0';
+
+/** A file, and which of its lines the model has been shown. */
+export class View {
+  /** Whether Weir shortened a printing of it. Only then does an unseen line count as hidden. */
+  isCut = false;
+  /** For each line, the call that showed it. */
+  private shownBy: (string | undefined)[] = [];
+
+  constructor(
+    public content: Buffer,
+    /** See `stampOf`. It is unset for a file that is known only from results. */
+    public stamp?: string,
+  ) {}
+
+  get text(): string {
+    return new TextDecoder().decode(this.content).replaceAll('\r\n', '\n');
+  }
+
+  get keys(): string[] {
+    return keysOf(this.text);
+  }
+
+  /** The indexes of the hidden lines. A blank one has nothing to lose. */
+  hidden(keys = this.keys): number[] {
+    return this.isCut ? [...keys.keys()].filter((index) => keys[index] && this.shownBy[index] === undefined) : [];
+  }
+
+  isShown(index: number): boolean {
+    return this.shownBy[index] !== undefined;
+  }
+
+  show(lines: number[], id: string): void {
+    for (const index of lines) this.shownBy[index] = id;
+  }
+
+  /** A model rewrites a file from its latest view of it, so what it once knew does not fill the gaps. */
+  cut(): void {
+    this.isCut = true;
+    this.shownBy = this.shownBy.map((id) => (id === ONCE_KNOWN ? undefined : id));
+  }
+
+  forget(isGone: (id: string | undefined) => boolean): void {
+    this.shownBy = this.shownBy.map((id) => (id !== undefined && isGone(id || undefined) ? ONCE_KNOWN : id));
+  }
+
+  /** The hidden lines that would be gone if the file held `text`. */
+  lostBy(text: string): number[] {
+    return this.isCut ? this.compare(this.keys, keysOf(text)).lost : [];
+  }
+
+  /** Follows a change, and gives the hidden lines that it took. New lines count as shown if the model `wrote` them. */
+  change(content: Buffer, wrote: string): number[] {
+    const old = this.content;
+    // A growing log is the common case, and moves no line.
+    if (!wrote && content.subarray(0, old.length).equals(old)) {
+      this.content = content;
+      return [];
+    }
+    const before = this.keys;
+    this.content = content;
+    const after = this.keys;
+    const { pairs, lost } = this.compare(before, after);
+    const kept = new Set(pairs.values());
+    const isAnyReplaced = before.some((_, index) => this.isShown(index) && !kept.has(index));
+    const written = new Set(keysOf(wrote));
+    // A patch may write only part of a line, which is known as well as the line that it replaces.
+    const isKnown = (key: string): boolean => written.has(key) || (!!wrote && isAnyReplaced && lost.length === 0);
+    this.shownBy = after.map((key, index) =>
+      pairs.has(index) ? this.shownBy[pairs.get(index)!] : isKnown(key) ? ONCE_KNOWN : undefined,
+    );
+    return lost;
+  }
+
+  /** Takes a page of a file that cannot be opened here. The gaps in a digest stand for unknown lines. */
+  addPage(page: string, firstLine: number): void {
+    const lines = this.text.split('\n');
+    const rows = page.split('\n').filter((row) => !row.startsWith('[weir'));
+    const isNumbered = rows.some((row) => numberedRow(row.trim())?.claims === firstLine - 1);
+    let next = firstLine - 1;
+    for (const row of rows) {
+      const gapEnd = /^\[… lines? (?:\d{1,9}-)?(\d{1,6})\]/.exec(row)?.[1];
+      if (gapEnd) for (; next < Number(gapEnd); next++) lines[next] ||= UNKNOWN;
+      else if (!isNumbered) lines[next++] = row;
+      else if (/^ {0,8}\d/.test(row)) lines[next++] = row.replace(/^ {0,8}\d{1,9}(?:[\t|→]|: ?)/, '');
+    }
+    this.content = Buffer.from(lines.join('\n'));
+  }
+
+  private compare(before: string[], after: string[]): { pairs: Map<number, number>; lost: number[] } {
+    const pairs = origins(before, after, (index) => !this.isShown(index));
+    const kept = new Set(pairs.values());
+    return { pairs, lost: this.hidden(before).filter((index) => !kept.has(index)) };
+  }
+}
