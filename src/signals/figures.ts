@@ -1,0 +1,110 @@
+// Figures as tools print them. This runs on every cell of the input, so it reads character codes and makes no string.
+
+const KILO = 1024;
+const DAY = 86_400;
+/** Durations come to seconds, and sizes to bytes. Other units, such as `%` and `kg`, leave the figure as it is. */
+const UNITS: [names: string, scale: number][] = [
+  ['ns', 1e-9],
+  ['us µs μs', 1e-6],
+  ['ms', 1e-3],
+  ['m min mins minute minutes', 60],
+  ['h hr hrs hour hours', 3600],
+  ['d day days', DAY],
+  ['w week weeks', 7 * DAY],
+  ['mo month months', 30 * DAY],
+  ['y year years', 365 * DAY],
+  ['k K kB KB Ki KiB', KILO],
+  ['M MB Mi MiB', KILO ** 2],
+  ['g G GB Gi GiB', KILO ** 3],
+  ['T TB Ti TiB', KILO ** 4],
+];
+const MAX_FIGURE_CHARS = 32;
+/** A longer word after a number is not taken for a unit, unless it is one of the above. */
+const MAX_UNIT_CHARS = 3;
+
+const enum Code {
+  Space = 32,
+  Percent = 37,
+  Plus = 43,
+  Comma = 44,
+  Minus = 45,
+  Dot = 46,
+  Slash = 47,
+  Zero = 48,
+  Colon = 58,
+}
+
+/** A small integer that stands for a stretch of text. */
+export function hashOf(text: string, from = 0, to = text.length): number {
+  let hash = 0;
+  for (let at = from; at < to; at++) hash = (Math.imul(hash, 131) + text.charCodeAt(at)) | 0;
+  return hash & 0x3fffffff;
+}
+
+const SCALES = new Map(UNITS.flatMap(([names, scale]) => names.split(' ').map((name) => [hashOf(name), scale])));
+const LEADS = new Set([...'+-−$€£¥~<>'].map((mark) => mark.charCodeAt(0)));
+
+export const isDigit = (code: number): boolean => code >= 48 && code <= 57;
+const isUnitLetter = (code: number): boolean =>
+  code === Code.Percent || code > 127 || ((code | 32) >= 97 && (code | 32) <= 122);
+
+/** Where the last `numberAt` stopped. Returning it with the number would make an object for each cell. */
+let end = 0;
+
+/** Digits with their marks: `1,234.5`, `1.234,5`, `12,5`, and a clock's `1:02:03` in seconds. */
+function numberAt(text: string, from: number, to: number): number {
+  let clock = 0;
+  let digits = 0;
+  let mark = 0;
+  let marks = 0;
+  let isMixed = false;
+  let run = 0;
+  for (end = from; end < to; end++) {
+    const code = text.charCodeAt(end);
+    if (isDigit(code)) {
+      digits = digits * 10 + code - Code.Zero;
+      run++;
+    } else if (end + 1 === to || !isDigit(text.charCodeAt(end + 1))) break;
+    else if (code === Code.Colon && marks === 0) {
+      clock = (clock + digits) * 60;
+      digits = run = 0;
+    } else if (code === Code.Dot || code === Code.Comma) {
+      // Only a group of thousands has another mark after it. A version or an address is no figure.
+      if (marks++ > 0 && (run !== 3 || isMixed)) return NaN;
+      isMixed = marks > 1 && code !== mark;
+      mark = code;
+      run = 0;
+    } else break;
+  }
+  const isGrouped = marks > 0 && !isMixed && (marks > 1 || (mark === Code.Comma && run === 3));
+  if (isGrouped) return run === 3 ? digits : NaN;
+  return clock + (marks > 0 ? digits / 10 ** run : digits);
+}
+
+/** The figure that a text is as a whole, or NaN: `-12,5`, `$1,200.50`, `97%`, `1.5 GiB`, `3h20m`, `41 ns/op`, `2e-3`. */
+export function figureOf(text: string, from = 0, to = text.length): number {
+  if (to - from > MAX_FIGURE_CHARS) return NaN;
+  let sign = 1;
+  let at = from;
+  for (let code; at < to && !isDigit((code = text.charCodeAt(at))); at++) {
+    if (at > from + 1 || (code > 64 && code < 126) || !LEADS.has(code)) return NaN;
+    if (code === Code.Minus || code === 0x2212) sign = -1;
+  }
+  if (at === to) return NaN;
+  for (let sum = 0, isFirst = true; ; isFirst = false) {
+    const number = numberAt(text, at, to);
+    if (end === to) return isFirst ? sign * number : NaN;
+    const unit = text.charCodeAt(end) === Code.Space ? end + 1 : end;
+    for (at = unit; at < to && isUnitLetter(text.charCodeAt(at));) at++;
+    if (at === unit) return NaN;
+    if (at === unit + 1 && at < to && (text.charCodeAt(unit) | 32) === 101) return exponential(text.slice(from, to));
+    const scale = SCALES.get(hashOf(text, unit, at));
+    sum += number * (scale ?? 1);
+    if (at === to || text.charCodeAt(at) === Code.Slash)
+      return scale || at - unit <= MAX_UNIT_CHARS || text.startsWith('second', unit) ? sign * sum : NaN;
+    if (!scale || !isDigit(text.charCodeAt(at))) return NaN;
+  }
+}
+
+/** A hash such as `12e4567` is no figure. */
+const exponential = (text: string): number => (/e(?:[+-]\d{1,3}|\d\d?)$/i.test(text) ? Number(text) : NaN);

@@ -1,0 +1,53 @@
+/** So many values of a slot are counted each by itself. */
+const MAX_VALUES = 64;
+/** A value is rare only if a usual one comes more than this many times as often. */
+const RARER = 6;
+/** Where the values that are as rare as one make up this share of all, being rare is usual. */
+const USUAL_TAIL = 0.25;
+
+/** The values of one slot, such as a column or a field, by their `hashOf`: a count that is capped in size. */
+export class Rarity {
+  total = 0;
+  private readonly counts = new Map<number, number>();
+  /** Values that came after the counts were full. */
+  private others = 0;
+  /** The sum of the counts' squares. Over the total, it is how often the value of a usual row comes. */
+  private squares = 0;
+
+  /** Whether its values mostly differ, as names and ids do. None is then rare, and a reader may stop adding them. */
+  get isVaried(): boolean {
+    return this.others > MAX_VALUES && this.others > this.total * USUAL_TAIL;
+  }
+
+  /** Returns its rarity by the values so far, at most. The first few have none, so a reader holds them to judge later. */
+  add(hash: number): number {
+    const count = this.counts.get(hash) ?? 0;
+    this.total++;
+    if (count === 0 && this.counts.size === MAX_VALUES) this.others++;
+    else {
+      this.counts.set(hash, count + 1);
+      this.squares += 2 * count + 1;
+    }
+    return this.rarityAt(count + 1);
+  }
+
+  /** How often a value came, or 0 if it was not counted by itself. */
+  countOf(hash: number): number {
+    return this.counts.get(hash) ?? 0;
+  }
+
+  /** From 0, for a usual value or one in a slot of many, towards 1. */
+  rarityOf(hash: number): number {
+    const count = this.countOf(hash) || 1;
+    const rarity = this.rarityAt(count);
+    if (rarity === 0) return 0;
+    let tail = 0;
+    for (const other of this.counts.values()) if (other <= count) tail += other;
+    return rarity * Math.max(0, 1 - tail / (this.total * USUAL_TAIL));
+  }
+
+  private rarityAt(count: number): number {
+    const rarity = 1 - (count * RARER * this.total) / this.squares;
+    return rarity > 0 ? rarity * Math.max(0, 1 - this.others / (this.total * USUAL_TAIL)) : 0;
+  }
+}
