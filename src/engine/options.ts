@@ -3,6 +3,7 @@ import { focusPattern } from '../kinds/focus.js';
 import type { Hints } from '../kinds/reader.js';
 import { ENGINE_SETTINGS } from '../settings/engine.js';
 import { checkValues } from '../settings/setting.js';
+import { Terms } from '../signals/terms.js';
 
 export interface EngineOptions {
   /** The most characters that the digest may have: 4,000 by default, 300 at least. */
@@ -22,6 +23,8 @@ export interface EngineOptions {
   firstLine?: number | undefined;
   /** Words to look for, in any case. Lines that hold them are worth more. */
   focus?: string | undefined;
+  /** What the agent is doing, in free text. It lifts what it speaks of, but never over a failure. */
+  intent?: string | undefined;
   /** Log lines that match one of these come first. A string is read as a regular expression. */
   keepPatterns?: (string | RegExp)[] | undefined;
   /** Log lines that match one of these are left out. */
@@ -44,7 +47,7 @@ export function budgetOf(options: EngineOptions): number {
 /** Checks the options, and turns them into what readers take. */
 export function hintsFrom(options: EngineOptions): Hints {
   checkValues(ENGINE_SETTINGS, options);
-  const { kind, command, path, tool, firstLine, focus, keepPatterns, dropPatterns } = options;
+  const { kind, command, path, tool, firstLine, focus, intent, keepPatterns, dropPatterns } = options;
   return {
     budget: Math.max(budgetOf(options), LEAST_STORE_BUDGET),
     kind,
@@ -53,6 +56,7 @@ export function hintsFrom(options: EngineOptions): Hints {
     tool,
     hasFailed: Boolean(options.exitCode),
     firstLine,
+    terms: focus || intent ? new Terms({ focus, intent }) : undefined,
     focus: focus === undefined ? undefined : focusPattern(focus),
     keep: keepPatterns?.map(stateless),
     drop: dropPatterns?.map(stateless),

@@ -1,3 +1,5 @@
+import { literally } from '../signals/terms.js';
+
 const MAX_FOCUS_WORDS = 16;
 const MAX_WORD_CHARS = 200;
 /** Words that say nothing about what a query looks for. */
@@ -5,8 +7,7 @@ const STOP_WORDS = new Set(
   'a an and are do does for how in is it of on or the to what when where which why with'.split(' '),
 );
 
-/** The source of a pattern that matches just this text. */
-export const literally = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+export { literally };
 
 /** A pattern for any of the words of a focus, in any case. Each word is a group of its own. */
 export function focusPattern(focus: string): RegExp | undefined {

@@ -2,6 +2,7 @@ import type { Body, Kind } from '../digest/digest.js';
 import type { Room } from '../digest/measure.js';
 import type { LineSink } from '../input/block.js';
 import type { Line } from '../input/line.js';
+import type { Terms } from '../signals/terms.js';
 
 /** What the caller knows about the output, and what it looks for. */
 export interface Hints {
@@ -15,6 +16,8 @@ export interface Hints {
   hasFailed?: boolean | undefined;
   /** The file's own number for the first line, when the output starts in the middle of a file. */
   firstLine?: number | undefined;
+  /** The words of the focus and the intent. It counts them in this output, so a reading has one of its own. */
+  terms?: Terms | undefined;
   /** Lines that match are worth more. */
   focus?: RegExp | undefined;
   /** Lines that match one of these come first. */

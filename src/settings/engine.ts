@@ -13,6 +13,12 @@ export const READING_SETTINGS = {
   },
   kind: { type: 'text', value: 'K', choices: KINDS, help: 'What the input is, where Weir should not guess' },
   focus: { type: 'text', value: 'TEXT', help: 'Words to look for: lines that hold them are worth more' },
+  intent: {
+    type: 'text',
+    value: 'TEXT',
+    hasVariable: false,
+    help: 'What the agent is doing, in free text: it lifts what it speaks of, but never over a failure',
+  },
   keepPatterns: {
     type: 'patterns',
     flag: 'keep-pattern',

@@ -145,7 +145,7 @@ t.test('detection and diff parsing take anything', async (t) => {
 
 t.test('what is held does not grow with the input', async (t) => {
   const script = `
-    import { Engine } from '${new URL('../../dist/engine.js', import.meta.url)}';
+    import { Engine } from '${new URL('../../dist/engine/engine.js', import.meta.url)}';
     import { PIECES, stream } from '${new URL('samples.js', import.meta.url)}';
     for (const kind of Object.keys(PIECES)) {
       const engine = new Engine({ kind });
