@@ -1,3 +1,5 @@
+import { compilePattern } from './patterns.js';
+
 /** A wrong option, flag or variable. The command answers it with exit code 2. */
 export class UsageError extends Error {
   override readonly name = 'UsageError';
@@ -26,7 +28,8 @@ interface Types {
   integer: number;
   number: number;
   switch: boolean;
-  patterns: string[];
+  pattern: string | RegExp;
+  patterns: (string | RegExp)[];
   encoding: string;
 }
 
@@ -52,8 +55,10 @@ function succeeds(attempt: () => unknown): boolean {
   }
 }
 
+/** An empty pattern would match every line. */
 const isPattern = (value: unknown): boolean =>
-  value instanceof RegExp || (typeof value === 'string' && succeeds(() => new RegExp(value)));
+  value instanceof RegExp || (typeof value === 'string' && value !== '' && succeeds(() => compilePattern(value)));
+const DIALECT = "in JavaScript's dialect (not empty, and with no POSIX class)";
 const toNumber = (text: string): number => (text.trim() === '' ? NaN : Number(text));
 
 const TYPES: Record<keyof Types, { wants: string; parse(text: string): unknown; accepts(value: unknown): boolean }> = {
@@ -65,9 +70,10 @@ const TYPES: Record<keyof Types, { wants: string; parse(text: string): unknown; 
     parse: (text) => SWITCH_WORDS[text.trim().toLowerCase()],
     accepts: (value) => typeof value === 'boolean',
   },
+  pattern: { wants: `a regular expression ${DIALECT}`, parse: String, accepts: isPattern },
   patterns: {
-    wants: 'regular expressions',
-    parse: (text) => text.split('\n'),
+    wants: `regular expressions ${DIALECT}`,
+    parse: (text) => text.split(/\r?\n/).filter((line) => line.trim() !== ''),
     accepts: (value) => Array.isArray(value) && value.every(isPattern),
   },
   encoding: {
