@@ -1,8 +1,9 @@
-import { existsSync, lstatSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { copyFileSync, existsSync, lstatSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { parse } from 'yaml';
-import { withPlugin } from '../../dist/hosts/hermes/config.js';
+import { withPlugin } from '../../dist/hosts/hermes/setup/config.js';
 import { BIN, weir } from '../support/index.js';
 
 const OTHER = `# my settings\nmodel:   {default: 'x',  size: 0x10}   # odd spacing\nflags:\n- on\nnote: >\n    folded\n    text\n`;
@@ -15,6 +16,9 @@ t.test('uninstalling restores config.yaml to the byte', async (t) => {
     'plugins:\n  enabled:\n    - other # needed\n',
     'plugins:\n  enabled:\n  - other\n  entries:\n    other: {a: 1}\n',
     'plugins:\n    enabled: [other]\n',
+    'plugins:\n  entries:\n    other:\n      chat: 1234567890123456789\n      mode: 0644\n      size: 1.50\n      up: yes\n',
+    'plugins:\n  enabled: [\n    "other", # needed\n  ]\n  note: |\n    text\n',
+    'plugins: {enabled: [ other ], mode: 0644}\n',
     '# about plugins\nplugins:\n  # the list\n  enabled:\n    - other\n\n# about the rest\n',
   ];
   for (const section of sections) {
@@ -34,6 +38,8 @@ t.test('it creates what is missing, and keeps comments', async (t) => {
     'plugins:\nafter: 1 # kept\n',
     'plugins: # kept\nafter: 1\n',
     'plugins: {} # kept\n',
+    'plugins: ~ # kept\n',
+    'plugins:\n  disabled:\n  - weir\n  - weir\n  # kept\n',
     'plugins:\n  enabled: # kept\n',
     'plugins:\n  enabled: [] # kept\n',
     'plugins:\n  disabled: [weir, other] # kept\n',
@@ -55,8 +61,11 @@ t.test('a config.yaml that cannot be edited is named, and nothing changes', asyn
   const cases = {
     'a: [1\n': /not valid YAML.*line 2/,
     '- a\n': /not a mapping/,
-    'plugins: yes\n': /add "weir" in the list plugins.enabled/,
+    'plugins: yes\n': /add "weir" to the list plugins.enabled/,
     'mine: &list [a]\nplugins:\n  enabled: *list\n': /cannot edit/,
+    'plugins:\n  enabled: &list [a]\nmine: *list\n': /cannot edit/,
+    'base: &base {enabled: [a]}\nplugins:\n  <<: *base\n': /cannot edit/,
+    'base: &base {plugins: {enabled: [a]}}\n<<: *base\n': /cannot edit/,
   };
   for (const [text, message] of Object.entries(cases)) {
     await t.test(text, async (t) => {
@@ -95,6 +104,27 @@ t.test('a second install keeps the settings, and drops old code', async (t) => {
   t.match(run(home, 'uninstall'), { status: 0, stdout: /not installed/ });
 });
 
+t.test("Homebrew's Node is recorded by the link that an upgrade keeps", async (t) => {
+  const link = t.fixture('symlink', '../Cellar/node@22/22.1.0');
+  const prefix = t.testdir({ Cellar: { 'node@22': { '22.1.0': { bin: {} } } }, opt: { 'node@22': link } });
+  const node = join(prefix, 'Cellar/node@22/22.1.0/bin/node');
+  copyFileSync(process.execPath, node);
+  const env = { HERMES_HOME: prefix, LD_LIBRARY_PATH: join(process.execPath, '../../lib') };
+  spawnSync(node, [BIN, 'hermes', 'install'], { env });
+  t.equal(JSON.parse(read(prefix, 'plugins/weir/weir.json')).node, join(prefix, 'opt/node@22/bin/node'));
+});
+
+t.test("stats reads the audit log that the plugin's settings name", async (t) => {
+  const record = { version: 1, tool: 'a\u2028b', mode: 'compacted', inputChars: 90, outputChars: 20, savedChars: 70 };
+  const home = t.testdir({ 'audit.jsonl': `${JSON.stringify(record)}\n` });
+  const stats = () => weir(['stats', '--json'], { env: { HERMES_HOME: home } });
+  run(home, 'install');
+  t.match(stats(), { status: 2, stderr: /name an audit log/ });
+  const settings = { audit: join(home, 'audit.jsonl') };
+  writeFileSync(join(home, 'plugins/weir/weir.json'), JSON.stringify({ version: 1, settings }));
+  t.has(JSON.parse(stats().stdout), { calls: 1, savedChars: 70 });
+});
+
 t.test('a linked config.yaml stays a link', async (t) => {
   const home = t.testdir({ 'real.yaml': OTHER, 'config.yaml': t.fixture('symlink', 'real.yaml') });
   const { mode } = statSync(join(home, 'real.yaml'));
@@ -121,7 +151,7 @@ t.test('doctor names each fault and its mend', async (t) => {
   const folder = join(home, 'plugins', 'weir');
   t.match(run(home, 'doctor'), { status: 1, stdout: /not installed.*\n *Mend: run `weir hermes install`/ });
   run(home, 'install');
-  const settings = { budgett: 1, tap: 'yes', budget: 5000 };
+  const settings = { budgett: 1, tap: 'yes', budget: 5000, keep: false };
   writeFileSync(join(folder, 'weir.json'), JSON.stringify({ version: 1, node: '/gone', weir: BIN, settings }));
   writeFileSync(join(home, 'config.yaml'), '');
   rmSync(join(folder, 'tap.py'));
@@ -132,7 +162,7 @@ t.test('doctor names each fault and its mend', async (t) => {
     'Node is no longer at /gone',
     'config.yaml does not enable it',
     'there is no setting "budgett"',
-    'tap must be one of background, all, off, not "yes"',
+    'tap must be one of all, background, off, not "yes"',
     'no Python with Hermes was found',
   ]);
 });

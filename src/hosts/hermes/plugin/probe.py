@@ -18,18 +18,28 @@ class Messages(logging.Handler):
         self.lines.append(record.getMessage())
 
 
-def tap_faults(package: str) -> list[str]:
-    plugin = sys.modules[package]
-    faults = [] if plugin.redaction.is_available() else ["Hermes' redaction of secrets is off"]
-    try:
-        from tools.process_registry import process_registry
-
-        if not hasattr(process_registry, "_emit_output"):
-            faults.append("this Hermes reads processes in a way that Weir does not know")
-        plugin.foreground.collector_class()
-    except ImportError as error:
-        faults.append(str(error))
+def tap_faults(plugin: Any) -> list[str]:
+    if plugin is None:
+        return ["plugins run in a process of their own (plugins.isolation: host)"]
+    # A plugin from an older Weir is reported by its files.
+    if not hasattr(plugin, "internals"):
+        return []
+    faults = []
+    for need in (plugin.redaction.require, plugin.internals.process_registry, plugin.internals.collector_class):
+        try:
+            need()
+        except plugin.faults.Unsupported as lack:
+            faults.append(str(lack))
     return faults
+
+
+def rivals(callbacks: list[Any]) -> dict[str, list[str]]:
+    """The other plugins on the hook. Those in another process do not say whose they are."""
+    modules = (getattr(callback, "__module__", "") for callback in callbacks)
+    owners = [module.removeprefix("hermes_plugins.").split(".")[0] for module in modules]
+    if "weir" not in owners:
+        return {"before": [], "after": []}
+    return {"before": owners[: owners.index("weir")], "after": owners[owners.index("weir") + 1 :]}
 
 
 def probe() -> dict[str, Any]:
@@ -46,27 +56,20 @@ def probe() -> dict[str, Any]:
     entry = next((entry for entry in manager.list_plugins() if entry["name"] == "weir"), {"error": "it was not found"})
     if entry.get("error"):
         return {**found, "loadError": entry["error"]}
-    callbacks = manager._hooks[HOOK]
-    owners = [
-        getattr(callback, "__module__", "").removeprefix("hermes_plugins.").split(".")[0] for callback in callbacks
-    ]
-    place = owners.index("weir")
     steps = [f"step {number} done" for number in range(20_000)]
     output = "\n".join([*steps[:9000], FAILURE, *steps[9000:]])
     result = json.dumps({"output": output, "exit_code": 1, "error": None})
-    text = callbacks[place](tool_name="terminal", args={"command": "make"}, result=result, tool_call_id="doctor")
+    call = {"tool_name": "terminal", "args": {"command": "make"}, "result": result, "tool_call_id": "doctor"}
+    texts = (text for text in plugins.invoke_hook(HOOK, **call) if isinstance(text, str))
     return {
         **found,
-        "before": owners[:place],
-        "after": owners[place + 1 :],
+        **rivals(manager._hooks[HOOK]),
         "inputChars": len(result),
-        "outputChars": len(text) if text and FAILURE in text else None,
+        "outputChars": next((len(text) for text in texts if "[weir: " in text and FAILURE in text), None),
         "messages": messages.lines,
-        "tapFaults": tap_faults("hermes_plugins.weir"),
+        "tapFaults": tap_faults(sys.modules.get("hermes_plugins.weir")),
     }
 
 
 if __name__ == "__main__":
-    # This folder's modules must not stand in for Hermes' own.
-    del sys.path[0]
     print("\n" + json.dumps(probe()))

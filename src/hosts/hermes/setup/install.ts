@@ -1,6 +1,6 @@
-import { copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageFile } from '../../package-files.js';
+import { packageFile } from '../../../packages/own-files.js';
 import { withPlugin } from './config.js';
 import { readIfThere, replaceFile } from './files.js';
 import { configFile, pluginFolder } from './home.js';
@@ -16,13 +16,19 @@ export function pluginFiles(): [name: string, source: string][] {
     .map((name) => [name, join(folder, name)]);
 }
 
+/** Homebrew removes a version's folder when it upgrades, and keeps a link to the current one. */
+function stablePath(node: string): string {
+  const link = node.replace(/\/Cellar\/([^/]+)\/[^/]+\//, '/opt/$1/');
+  return existsSync(link) && realpathSync(link) === realpathSync(node) ? link : node;
+}
+
 /** Everything that can be refused is read first, so that a refusal changes nothing. */
 export function install(home: string): string {
   const config = readIfThere(configFile(home)) ?? '';
   const enabled = withPlugin(config, true);
   const record: PluginRecord = {
     version: RECORD_VERSION,
-    node: process.execPath,
+    node: stablePath(process.execPath),
     weir: packageFile('dist', 'weir.cjs'),
     settings: readRecord(home)?.settings ?? {},
   };

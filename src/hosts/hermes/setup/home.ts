@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { UsageError } from '../../settings/setting.js';
+import { UsageError } from '../../../settings/setting.js';
 import { readIfThere } from './files.js';
 
 /** The folder that `hermes` itself would use, with `--profile` if one is given. */

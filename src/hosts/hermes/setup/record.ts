@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { isObject } from '../../session/json.js';
+import { isObject } from '../../../session/json.js';
 import { readIfThere } from './files.js';
 import { pluginFolder } from './home.js';
 

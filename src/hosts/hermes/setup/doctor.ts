@@ -2,16 +2,16 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
-import { grouped } from '../../digest/markers.js';
-import { packageFile } from '../../package-files.js';
-import { HOST_SETTINGS } from '../../session/options.js';
-import { PLUGIN_SETTINGS } from '../../settings/hermes.js';
-import { checkValues } from '../../settings/setting.js';
+import { grouped } from '../../../digest/markers.js';
+import { packageFile } from '../../../packages/own-files.js';
+import { HOST_SETTINGS } from '../../../session/options.js';
+import { PLUGIN_SETTINGS } from '../../../settings/hermes.js';
+import { checkValues } from '../../../settings/setting.js';
 import { isEnabled } from './config.js';
 import { readIfThere } from './files.js';
 import { configFile, pluginFolder } from './home.js';
 import { pluginFiles } from './install.js';
-import { findPython } from './python.js';
+import { pythonWithHermes } from './python.js';
 import { type PluginRecord, readRecord, recordFile } from './record.js';
 
 interface Finding {
@@ -43,7 +43,9 @@ const warning = (text: string, mend: string): Finding => ({ level: 'warning', te
 function* checkFiles(home: string, { node, weir }: PluginRecord): Generator<Finding> {
   const folder = pluginFolder(home);
   const isCurrent = pluginFiles().every(([name, source]) => readIfThere(join(folder, name)) === readIfThere(source));
-  yield isCurrent ? ok(`the plugin is in ${folder}`) : fault("the plugin's files are not this Weir's", REINSTALL);
+  yield isCurrent
+    ? ok(`the plugin is in ${folder}`)
+    : fault("the plugin's files are not this Weir's", `${REINSTALL} again`);
   for (const [name, path] of Object.entries({ Node: node, Weir: weir })) {
     yield existsSync(path) ? ok(`${name} is at ${path}`) : fault(`${name} is no longer at ${path}`, REINSTALL);
   }
@@ -58,7 +60,8 @@ function* checkSettings(home: string, { settings }: PluginRecord): Generator<Fin
   for (const [name, value] of Object.entries(settings)) {
     if (!Object.hasOwn(table, name)) yield fault(`there is no setting ${JSON.stringify(name)}`, mend);
     try {
-      checkValues(table, { [name]: value ?? undefined });
+      // The plugin saves output unless it is told not to.
+      if (name !== 'keep' || value !== false) checkValues(table, { [name]: value ?? undefined });
     } catch (error) {
       yield fault((error as Error).message, mend);
     }
@@ -87,19 +90,20 @@ function* judge(probe: Probe): Generator<Finding> {
     );
   }
   for (const cause of tapFaults)
-    yield warning(`processes are not tapped: ${cause}`, 'see "When there is no tap" in docs/hermes.md');
+    yield warning(`commands are not tapped: ${cause}`, 'see "When there is no tap" in docs/hermes.md');
 }
 
 function* checkRoundTrip(home: string, givenPython?: string): Generator<Finding> {
-  const python = findPython(givenPython);
+  const python = pythonWithHermes(givenPython);
   if (!python) return yield fault('no Python with Hermes was found', 'put `hermes` on the PATH, or give --python');
-  // The made-up result must not count in the user's savings.
-  const env = { ...process.env, HERMES_HOME: home, WEIR_AUDIT: devNull };
+  // The made-up result must not count in the user's savings, or be saved.
+  const env = { ...process.env, HERMES_HOME: home, WEIR_AUDIT: devNull, WEIR_KEEP: 'off' };
   const script = packageFile('src', 'hosts', 'hermes', 'plugin', 'probe.py');
-  const { status, stdout, stderr } = spawnSync(python, [script], { env, encoding: 'utf8', timeout: PROBE_TIMEOUT_MS });
+  const [program, ...args] = [...python, script];
+  const { status, stdout, stderr } = spawnSync(program, args, { env, encoding: 'utf8', timeout: PROBE_TIMEOUT_MS });
   const lastLine = (text: string): string => text.trim().split('\n').at(-1)!;
   if (status === 0) yield* judge(JSON.parse(lastLine(stdout)));
-  else yield fault(`the check inside Hermes failed: ${lastLine(stderr) || 'no answer'}`, 'run `hermes doctor`');
+  else yield fault(`the check inside Hermes failed: ${lastLine(stderr ?? '') || 'no answer'}`, 'run `hermes doctor`');
 }
 
 export function* diagnose(home: string, python?: string): Generator<Finding> {
