@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { counted } from '../digest/markers.js';
-import { hermesHome } from '../hosts/hermes/home.js';
+import { hermesHome } from '../hosts/hermes/setup/home.js';
 import { sessionsIn } from '../hosts/hermes/replay/history.js';
 import { Replay } from '../hosts/hermes/replay/replay.js';
 import { Ledger, replayTable } from '../hosts/hermes/replay/totals.js';
 import { parsePolicy } from '../session/policy.js';
 import { OUTPUT_SETTINGS } from '../settings/engine.js';
-import { HERMES_SETTINGS } from '../settings/hermes.js';
+import { HERMES_SETTINGS, INTENT_SETTINGS } from '../settings/hermes.js';
 import { SESSION_SETTINGS } from '../settings/session.js';
 import { defineCommand } from './command.js';
 import { cannot, print, printError } from './output.js';
@@ -18,9 +18,9 @@ const { budget, policy, minSaving, keepPatterns, dropPatterns, dedupe, dedupeMin
 const SHAPING = { budget, policy, minSaving, keepPatterns, dropPatterns, dedupe, dedupeMinChars, dedupeWindow };
 
 export const command = defineCommand({
-  settings: { ...SHAPING, profile: HERMES_SETTINGS.profile, ...OUTPUT_SETTINGS },
+  settings: { ...SHAPING, ...INTENT_SETTINGS, profile: HERMES_SETTINGS.profile, ...OUTPUT_SETTINGS },
   maxOperands: 1,
-  async run({ json, profile, ...values }, [file = join(hermesHome(profile), 'state.db')]) {
+  async run({ json, profile, useIntent, ...values }, [file = join(hermesHome(profile), 'state.db')]) {
     const options = { ...values, policy: parsePolicy(values.policy ?? '') };
     const ledger = new Ledger();
     const progress = new Progress();
@@ -32,7 +32,7 @@ export const command = defineCommand({
           continue;
         }
         ledger.sessions++;
-        const replay = new Replay(options, ledger);
+        const replay = new Replay(options, ledger, useIntent);
         for (const message of messages) {
           await replay.take(message);
           progress.add(typeof message.content === 'string' ? message.content.length : 0);

@@ -1,9 +1,12 @@
-import { createReadStream, existsSync } from 'node:fs';
-import { createInterface } from 'node:readline';
+import { existsSync } from 'node:fs';
 import { counted } from '../digest/markers.js';
+import { jsonLinesIn } from '../hosts/hermes/json-lines.js';
+import { hermesHome } from '../hosts/hermes/setup/home.js';
+import { readRecord } from '../hosts/hermes/setup/record.js';
 import { olderHalf, parseRecord } from '../session/audit/audit.js';
 import { Savings, savingsTable } from '../session/audit/savings.js';
 import { OUTPUT_SETTINGS } from '../settings/engine.js';
+import { HERMES_SETTINGS } from '../settings/hermes.js';
 import { AUDIT_SETTINGS } from '../settings/session.js';
 import { UsageError } from '../settings/setting.js';
 import { defineCommand } from './command.js';
@@ -13,10 +16,10 @@ import { cannot, print, printError } from './output.js';
 async function addRecords(file: string, savings: Savings): Promise<number> {
   let skipped = 0;
   try {
-    for await (const line of createInterface({ input: file === '-' ? process.stdin : createReadStream(file) })) {
+    for await (const line of jsonLinesIn(file)) {
       const record = parseRecord(line);
       if (record) savings.add(record);
-      else if (line.trim() !== '') skipped++;
+      else skipped++;
     }
   } catch (error) {
     throw cannot(`read ${file}`, error);
@@ -24,11 +27,17 @@ async function addRecords(file: string, savings: Savings): Promise<number> {
   return skipped;
 }
 
+function auditOfPlugin(profile: string | undefined): string | undefined {
+  const audit = readRecord(hermesHome(profile))?.settings.audit;
+  return typeof audit === 'string' ? audit : undefined;
+}
+
 export const command = defineCommand({
-  settings: { ...AUDIT_SETTINGS, ...OUTPUT_SETTINGS },
+  settings: { ...AUDIT_SETTINGS, profile: HERMES_SETTINGS.profile, ...OUTPUT_SETTINGS },
   maxOperands: 1,
-  async run({ audit, json }, [file = audit]) {
-    if (!file) throw new UsageError('name an audit log, or set WEIR_AUDIT');
+  async run({ audit, json, profile }, [file = audit ?? auditOfPlugin(profile)]) {
+    if (!file)
+      throw new UsageError('name an audit log, or set WEIR_AUDIT or "audit" in the Hermes plugin\'s weir.json');
     const savings = new Savings();
     let skipped = existsSync(olderHalf(file)) ? await addRecords(olderHalf(file), savings) : 0;
     skipped += await addRecords(file, savings);

@@ -1,11 +1,20 @@
 import type { Settings } from './setting.js';
 
+export const INTENT_SETTINGS = {
+  useIntent: {
+    type: 'switch',
+    default: true,
+    hasFlag: false,
+    help: "Set to false to keep the user's request and the model's last words from shaping digests",
+  },
+} as const satisfies Settings;
+
 /** Read by the plugin itself, from its weir.json or from variables. It passes all other settings to `weir serve`. */
 export const PLUGIN_SETTINGS = {
   tap: {
     type: 'text',
-    choices: ['background', 'all', 'off'],
-    default: 'background',
+    choices: ['all', 'background', 'off'],
+    default: 'all',
     hasFlag: false,
     help: 'Which commands have their whole output followed',
   },
@@ -16,6 +25,7 @@ export const PLUGIN_SETTINGS = {
     hasFlag: false,
     help: 'How long the plugin waits before it passes a result unchanged, at most 25',
   },
+  ...INTENT_SETTINGS,
 } as const satisfies Settings;
 
 /** Of `weir hermes`. */

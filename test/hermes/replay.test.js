@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { errorLines, factSet, plainText } from '../../dist/hosts/hermes/replay/evidence.js';
 import { start } from '../live/support.js';
 import { lines, routine, weir } from '../support/index.js';
 
@@ -206,10 +205,28 @@ t.test('wrong files get a message that names the cause', async (t) => {
 });
 
 t.test('what counts as a fact and as an error line', async (t) => {
-  t.strictSame(
-    [...factSet('See ./src/app.py:41, self.load_rates and getTotal at 9f3ab21. Plain words, 2026 and 1/25 are none.')],
-    ['src/app.py', 'app.py', 'load_rates', 'getTotal', '9f3ab21'],
-  );
-  t.equal(errorLines('ERROR job 1 lost\nERROR job 22 lost\nINFO 0 errors\nKeyError: vat').size, 2);
-  t.match(plainText('{"result":"{\\"log\\":\\"a\\\\nb\\"}"}\n\n[Hint: more]'), 'a\nb');
+  const text = 'See ./src/app.py:41, self.load_rates and getTotal at 9f3ab21. Plain words, 2026 and 1/25 are none.';
+  const nested = `${JSON.stringify({ result: JSON.stringify({ log: `a\n${text}` }) })}\n\n[Hint: more]`;
+  t.has(replay([[...turn('mcp_ci', {}, nested), ...terminal(text, '')]]).total, { usedFacts: 4 });
+  const errors = 'ERROR job 1 lost\nERROR job 22 lost\nINFO 0 errors\nKeyError: vat';
+  t.has(replay([terminal('make', errors)]).total, { errorLines: 2 });
+});
+
+t.test('a call through the bridge counts as the tool inside', async (t) => {
+  const inner = { name: 'mcp_ci', arguments: '{}' };
+  const page = JSON.stringify({ result: routine(200) });
+  for (const args of [inner, { calls: [inner] }, { calls: JSON.stringify([inner]) }]) {
+    t.has(replay([turn('tool_call', args, page)]).tools, [{ tool: 'mcp_ci', outputChars: page.length }]);
+  }
+});
+
+t.test('U+2028 ends no line of an export', async (t) => {
+  t.has(replay([terminal('make', 'a\u2028b\u2029c'), SESSION]), { sessions: 2, total: { calls: 6 } });
+});
+
+t.test('says so if Weir had shortened the history already', async (t) => {
+  const history = [...terminal('make', weir([], { input: FAILING }).stdout), ...terminal('ls', 'about [weir: x]')];
+  t.has(replay([history]).total, { calls: 2, alreadyShortened: 1 });
+  t.match(weir(['replay', '-'], { input: exportOf(history) }).stdout, 'Weir had already shortened 1 of them');
+  t.notMatch(weir(['replay', '-'], { input: exportOf(SESSION) }).stdout, 'already');
 });

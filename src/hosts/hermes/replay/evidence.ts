@@ -1,7 +1,7 @@
 // What in a result is worth checking for in its digest: error lines, paths and identifiers.
 import { cleanLine } from '../../../input/terminal.js';
-import { bodyOf } from '../../../kinds/log/prefix.js';
-import { severityOf } from '../../../kinds/log/severity.js';
+import { bodyOf } from '../../../signals/prefix.js';
+import { severityOf } from '../../../signals/failure.js';
 import { parsed } from '../../../session/json.js';
 
 /** So much of a line is judged, and so much of its words must be in the digest. */

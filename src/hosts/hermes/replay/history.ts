@@ -1,7 +1,6 @@
-import { createReadStream } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
-import { createInterface } from 'node:readline';
 import { parsed } from '../../../session/json.js';
+import { jsonLinesIn } from '../json-lines.js';
 import { storedSessions } from './state-db.js';
 
 /** A row of Hermes' `messages` table, in the database or in an export. Columns come and go between versions. */
@@ -13,12 +12,9 @@ type History = Iterable<Message> | undefined;
 const SQLITE_MAGIC = 'SQLite format 3\0';
 
 /** An export has a session on each line, and no more of it than was in the model's context, so a line fits in memory. */
-async function* exportedSessions(input: NodeJS.ReadableStream): AsyncGenerator<History> {
-  for await (const line of createInterface({ input })) {
-    // This also removes a byte order mark.
-    const text = line.trim();
-    if (text === '') continue;
-    const { messages } = Object(parsed(text)) as Message;
+async function* exportedSessions(path: string): AsyncGenerator<History> {
+  for await (const line of jsonLinesIn(path)) {
+    const { messages } = Object(parsed(line)) as Message;
     yield Array.isArray(messages) ? messages.map((message) => Object(message) as Message) : undefined;
   }
 }
@@ -37,6 +33,5 @@ async function isDatabase(path: string): Promise<boolean> {
 
 /** The sessions in a state.db or an export, one at a time. `-` is an export on standard input. */
 export async function* sessionsIn(path: string): AsyncGenerator<History> {
-  if (path === '-') yield* exportedSessions(process.stdin);
-  else yield* (await isDatabase(path)) ? storedSessions(path) : exportedSessions(createReadStream(path));
+  yield* path !== '-' && (await isDatabase(path)) ? storedSessions(path) : exportedSessions(path);
 }

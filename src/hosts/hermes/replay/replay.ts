@@ -1,11 +1,12 @@
+import { estimateTokenCount } from 'tokenx';
 import { Ring } from '../../../bounded/ring.js';
 import type { Kind } from '../../../digest/digest.js';
 import { detach } from '../../../input/text.js';
-import { load } from '../../../load.js';
 import { parsed } from '../../../session/json.js';
 import { Recent } from '../../../bounded/recent.js';
 import { createSession, type Session, type SessionOptions } from '../../../session/session.js';
 import { Archive } from './archive.js';
+import { type Call, callsOf, Intent } from './conversation.js';
 import { errorLines, factSet, factsIn, plainText, wording } from './evidence.js';
 import type { Message } from './history.js';
 import type { Ledger } from './totals.js';
@@ -19,12 +20,8 @@ const MAX_KNOWN = 50_000;
 const QUOTING_KINDS: Kind[] = ['source', 'prose', 'diff', 'search', 'listing', 'git-log', 'git-status'];
 /** Hermes puts this around results from outside, after a plugin has seen them. */
 const WRAPPER = /^<untrusted_tool_result [^\n]*\n[^\n]*\n\n(.*)\n<\/untrusted_tool_result>/s;
-
-interface Call {
-  id: unknown;
-  name: unknown;
-  args: unknown;
-}
+/** Weir's header at the start of a result or of one of its fields, or its key. */
+const OWN_WORK = /^(?:Error.*\n)?\[weir: |": ?"\[weir: |[{,] ?"_weir": ?"/;
 
 interface Replayed {
   tool: string;
@@ -32,16 +29,6 @@ interface Replayed {
   facts: Set<string>;
   factsKept: Set<string>;
 }
-
-function callsOf({ tool_calls: stored }: Message): Call[] {
-  const calls = parsed(stored);
-  return (Array.isArray(calls) ? calls : []).map((call) => {
-    const { name, arguments: args } = Object(call?.function ?? call);
-    return { id: call?.id ?? call?.call_id, name, args };
-  });
-}
-
-const estimateTokens = (text: string): number => load('tokenx').estimateTokenCount(text);
 
 /** Takes the messages of one past session in order, and notes what Weir would have made of each result. */
 export class Replay {
@@ -52,12 +39,14 @@ export class Replay {
   /** Facts that the user or the agent has written, and that the agent therefore needs no result for. */
   private readonly known = new Recent<string, true>(MAX_KNOWN);
   private readonly archive = new Archive();
+  private readonly intent = new Intent();
   private previous: Message = {};
   private count = 0;
 
   constructor(
     options: SessionOptions,
     private readonly ledger: Ledger,
+    private readonly useIntent: boolean,
   ) {
     this.session = createSession(options);
   }
@@ -66,6 +55,7 @@ export class Replay {
     const { role, content, active } = message;
     // What a compaction or a rewind has taken out of the context cannot be referred to.
     if (this.previous.active === 0 && active !== 0) this.session.forget();
+    this.intent.take(message);
     if (role === 'user' && typeof content === 'string') this.learn(content);
     else if (role === 'tool') await this.takeResult(message);
     else if (role === 'assistant') {
@@ -106,7 +96,8 @@ export class Replay {
 
   private async judge(tool: string, args: unknown, result: string): Promise<void> {
     const id = `call_${++this.count}`;
-    const { text, mode, kind, duplicateOf = '' } = await this.session.compact({ tool, args, result, id });
+    const call = { tool, args, result, id, intent: this.useIntent ? this.intent.text : undefined };
+    const { text, mode, kind, duplicateOf = '' } = await this.session.compact(call);
     const isChanged = text !== result;
     const before = plainText(result);
     // A stub stands for the digest that it points at.
@@ -118,14 +109,15 @@ export class Replay {
     this.results.push(replayed);
     const errors = QUOTING_KINDS.includes(kind) ? [] : [...errorLines(before)];
     const shown = isChanged && errors.length > 0 ? wording(after) : undefined;
-    const inputTokens = estimateTokens(result);
+    const inputTokens = estimateTokenCount(result);
     this.ledger.add(replayed, {
       calls: 1,
       duplicates: Number(mode === 'duplicate'),
+      alreadyShortened: Number(OWN_WORK.test(result)),
       inputChars: result.length,
       outputChars: text.length,
       inputTokens,
-      outputTokens: isChanged ? estimateTokens(text) : inputTokens,
+      outputTokens: isChanged ? estimateTokenCount(text) : inputTokens,
       errorLines: errors.length,
       errorLinesKept: errors.filter((line) => shown?.includes(line) ?? true).length,
     });

@@ -2,8 +2,7 @@ import { constants, mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs'
 import { copyFile, open } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Database } from 'node-sqlite3-wasm';
-import { load } from '../../../load.js';
+import sqlite, { type Database } from 'node-sqlite3-wasm';
 import type { Message } from './history.js';
 
 /** It holds the salts, which change whenever SQLite starts the write-ahead log afresh. */
@@ -41,7 +40,6 @@ async function copyWhole(path: string, copy: string): Promise<void> {
  * part in Hermes' own locks. The copy loses its name once it is open, so that nothing is left however Weir ends.
  */
 async function openCopy(path: string): Promise<Database> {
-  const sqlite = load('node-sqlite3-wasm');
   const folder = mkdtempSync(join(tmpdir(), 'weir-'));
   const remove = (): void => rmSync(folder, { recursive: true, force: true });
   const removeAndEnd = (signal: NodeJS.Signals): void => {
@@ -62,9 +60,18 @@ async function openCopy(path: string): Promise<Database> {
   }
 }
 
-const WANTED_COLUMNS = ['role', 'tool_call_id', 'tool_calls', 'tool_name', 'timestamp', 'active', 'compacted'];
+const WANTED_COLUMNS = [
+  'role',
+  'tool_call_id',
+  'tool_calls',
+  'tool_name',
+  'reasoning',
+  'timestamp',
+  'active',
+  'compacted',
+];
 /** Structured content starts with NUL, where the library would end a text. */
-const CONTENT = "CASE WHEN role IN ('tool', 'user') THEN CAST(content AS BLOB) END AS content";
+const CONTENT = 'CAST(content AS BLOB) AS content';
 
 export async function* storedSessions(path: string): AsyncGenerator<Iterable<Message>> {
   const database = await openCopy(path);

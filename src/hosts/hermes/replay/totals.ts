@@ -4,6 +4,7 @@ import { inColumns, percent } from '../../../session/audit/columns.js';
 const COUNTS = [
   'calls',
   'duplicates',
+  'alreadyShortened',
   'inputChars',
   'outputChars',
   'inputTokens',
@@ -81,5 +82,10 @@ export function replayTable({ sessions, total, changed, tools }: ReplayReport): 
   const legend =
     'Used facts are the paths and identifiers that the agent took from a result into its next calls.\n' +
     'Tokens are estimated, on the scale of o200k_base. Each result counts once, however often it was sent.\n';
-  return `${heading}\n${inColumns(table, 1).join('\n')}\n\n${legend}`;
+  const caution =
+    total.alreadyShortened === 0
+      ? ''
+      : `Weir had already shortened ${grouped(total.alreadyShortened)} of them when Hermes stored them, ` +
+        'so what it saved and lost there is not in these figures.\n';
+  return `${heading}${caution}\n${inColumns(table, 1).join('\n')}\n\n${legend}`;
 }
