@@ -1,4 +1,5 @@
 import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
+import { HERMES } from '../hosts/hermes/profile.js';
 import { tapMethods } from '../hosts/hermes/tap/methods.js';
 import { sessionMethods } from '../serve/methods.js';
 import { HOST_SETTINGS, sessionOptionsFrom } from '../session/options.js';
@@ -22,7 +23,7 @@ export const command = defineCommand({
   maxOperands: 0,
   async run(values) {
     const options = { ...sessionOptionsFrom(values), log: (message: string) => void printError(`${message}\n`) };
-    const sessions = new Sessions(options);
+    const sessions = new Sessions(options, HERMES);
     const methods = { ...sessionMethods(sessions), ...tapMethods(sessions, options) };
     await limitHeapGrowth();
     const send = (line: string): void => {

@@ -11,6 +11,7 @@ const isName = (value: unknown): value is string => typeof value === 'string' &&
 interface Types {
   name: string;
   text: string;
+  integer: number;
   switch: boolean;
   names: string[];
 }
@@ -18,6 +19,7 @@ interface Types {
 const TYPES: Record<keyof Types, [wants: string, accepts: (value: unknown) => boolean]> = {
   name: [`a string of at most ${MAX_NAME_CHARS} characters`, isName],
   text: ['a string', (value) => typeof value === 'string'],
+  integer: ['a whole number', Number.isSafeInteger],
   switch: ['true or false', (value) => typeof value === 'boolean'],
   names: ['an array of strings', (value) => Array.isArray(value) && value.every(isName)],
 };
@@ -45,6 +47,10 @@ export function sessionMethods(sessions: Sessions): Methods {
         id: optional(params, 'id', 'name'),
         dedupe: optional(params, 'dedupe', 'switch'),
         private: optional(params, 'private', 'switch'),
+        exitCode: optional(params, 'exitCode', 'integer'),
+        failed: optional(params, 'failed', 'switch'),
+        saved: optional(params, 'saved', 'name'),
+        mustKeep: optional(params, 'mustKeep', 'switch'),
       };
       return sessions.use(required(params, 'session', 'name')).compact(call);
     },

@@ -1,4 +1,5 @@
 import { type SessionOptions, type Setup, setUp } from '../session/options.js';
+import { GENERIC, type Profile } from '../session/profile.js';
 import { Recent } from '../bounded/recent.js';
 import { Savings } from '../session/audit/savings.js';
 import { ToolSession } from '../session/session.js';
@@ -13,9 +14,9 @@ export class Sessions extends Recent<string, { session: ToolSession; savings: Sa
   readonly savings = new Savings();
   private readonly setup: Setup;
 
-  constructor(options: SessionOptions) {
+  constructor(options: SessionOptions, profile: Profile = GENERIC) {
     super(MAX_SESSIONS);
-    this.setup = setUp(options);
+    this.setup = setUp(profile, options);
   }
 
   /** A session begins with its first use. */

@@ -12,7 +12,18 @@ export interface ToolCall {
   dedupe?: boolean | undefined;
   /** True if the result may go neither to the summarizer nor to `keep`. */
   private?: boolean | undefined;
+  /** How the command ended, where the result itself does not say. */
+  exitCode?: number | null | undefined;
+  /** True if the host knows that the call failed. */
+  failed?: boolean | undefined;
+  /** A file in which the host has saved this very result. The digest names it, and `keep` makes no copy. */
+  saved?: string | undefined;
+  /** True if the host would save a result this long itself. It then passes whole, unless all that is cut has a copy. */
+  mustKeep?: boolean | undefined;
 }
+
+/** A call whose result is at hand. */
+export type TextCall = ToolCall;
 
 /** The first and the last line. */
 export type Range = [number, number];
@@ -47,7 +58,7 @@ export class Args {
   }
 
   get path(): string | undefined {
-    return this.text('path', 'file_path');
+    return this.text('path', 'file_path', 'filePath');
   }
 
   /** The first of these arguments that is text. */

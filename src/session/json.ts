@@ -37,7 +37,7 @@ function assemble(tokens: Iterable<Token>): Json | undefined {
   };
   for (const token of tokens) {
     if (++count > MAX_TOKENS || open.length > MAX_DEPTH) return undefined;
-    if (token.name === 'keyValue') key = token.value;
+    if (token.name === 'keyValue') key = token.value.startsWith('_weir') ? `> ${token.value}` : token.value;
     else if (token.name === 'stringValue') add(token.value);
     else if (token.name === 'startObject') open.push(add(new Map()));
     else if (token.name === 'startArray') open.push(add([]));

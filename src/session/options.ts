@@ -5,6 +5,7 @@ import { checkValues, readSettings, type Values } from '../settings/setting.js';
 import { Audit, type AuditRecord } from './audit/audit.js';
 import { Keeper } from './keep.js';
 import { checkPolicy, parsePolicy, type Policy } from './policy.js';
+import type { Profile } from './profile.js';
 
 type Settled = Omit<Values<typeof SESSION_VALUES>, 'keepPatterns' | 'dropPatterns'>;
 
@@ -19,6 +20,7 @@ export interface SessionOptions
 
 /** The checked options, and what any number of sessions can share. */
 export interface Setup extends Settled, Pick<SessionOptions, 'keepPatterns' | 'dropPatterns' | 'llm' | 'signal'> {
+  profile: Profile;
   policy: Policy;
   keeper: Keeper | undefined;
   /** Neither of these throws. */
@@ -36,9 +38,9 @@ export function sessionOptionsFrom(values: Values<typeof HOST_SETTINGS>): Sessio
   return { ...values, policy: parsePolicy(values.policy ?? ''), llm: llmFrom(values) };
 }
 
-export function setUp({ policy = {}, log = console.error, ...options }: SessionOptions): Setup {
+export function setUp(profile: Profile, { policy = {}, log = console.error, ...options }: SessionOptions): Setup {
   checkValues(SESSION_VALUES, options);
-  checkPolicy(policy);
+  checkPolicy(policy, profile);
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   const values = { ...readSettings(SESSION_VALUES, {}), ...Object.fromEntries(given) };
   const say = (message: string): void => {
@@ -67,5 +69,5 @@ export function setUp({ policy = {}, log = console.error, ...options }: SessionO
       fault('the audit log was not written', error);
     }
   };
-  return { ...values, policy, keeper, fault, record };
+  return { ...values, profile, policy, keeper, fault, record };
 }

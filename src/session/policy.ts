@@ -1,52 +1,16 @@
-import type { Kind } from '../digest/digest.js';
 import { READING_SETTINGS } from '../settings/engine.js';
 import { UsageError } from '../settings/setting.js';
-
-/** A budget such as 8000, a multiple of the session's such as "3x", "whole", or the name of a tool to be treated as. */
-type Rule = number | string;
+import type { Profile, Rule, Tool } from './profile.js';
 
 /** Rules by a tool's name, or by the start of names and a `*`. */
 export type Policy = Record<string, Rule>;
 
-export interface ToolPolicy {
+export interface ToolPolicy extends Omit<Tool, 'size'> {
   /** The tool that the call is treated as. */
   tool: string;
   /** Infinity for a result that is never cut or stubbed. */
   budget: number;
-  role?: 'shell' | 'process' | 'read' | 'history' | undefined;
-  /** The envelope's fields that hold the payload, with their kind where it is known. */
-  payload?: Record<string, Kind | 'snapshot' | undefined> | undefined;
 }
-
-type Row = Omit<ToolPolicy, 'tool' | 'budget'> & { size?: Rule };
-
-const PROCESS: Row = { role: 'process', payload: { output: 'log', output_preview: 'log' } };
-const WHOLE: Row = { size: 'whole' };
-
-const TOOLS: Record<string, Row> = {
-  terminal: { role: 'shell', payload: { output: undefined } },
-  process: PROCESS,
-  process_manage: PROCESS,
-  execute_code: { payload: { output: undefined } },
-  // The agent asked for these very bytes.
-  read_file: { role: 'read', size: '3x', payload: { content: undefined } },
-  'mcp_*': { size: '3x', payload: { result: undefined } },
-  search_files: { payload: { matches_text: 'search', files: 'listing', matches: 'json', counts: 'json' } },
-  patch: { payload: { diff: 'diff' } },
-  web_extract: { payload: { content: undefined } },
-  web_search: {},
-  'browser_*': { payload: { snapshot: 'snapshot' } },
-  session_search: { role: 'history' },
-  // Instructions, the user's own words, and what is a summary already.
-  skill_view: WHOLE,
-  skills_list: WHOLE,
-  tool_search: WHOLE,
-  tool_describe: WHOLE,
-  clarify: WHOLE,
-  todo: WHOLE,
-  memory: WHOLE,
-  delegate_task: WHOLE,
-};
 
 export const LEAST_BUDGET = READING_SETTINGS.budget.min;
 const MULTIPLE = /^\d{1,4}(?:\.\d{1,4})?x$/;
@@ -64,10 +28,10 @@ function budgetBy(rule: Rule, base: number): number | undefined {
   return Number.isSafeInteger(Number(rule)) && Number(rule) >= LEAST_BUDGET ? Number(rule) : undefined;
 }
 
-export function checkPolicy(policy: Policy): void {
+export function checkPolicy(policy: Policy, { tools }: Profile): void {
   if (typeof policy !== 'object' || policy === null) throw new UsageError('policy must be an object of rules by tool');
   for (const [tool, rule] of Object.entries(policy)) {
-    if (budgetBy(rule, LEAST_BUDGET) ?? lookUp(TOOLS, String(rule))) continue;
+    if (budgetBy(rule, LEAST_BUDGET) ?? lookUp(tools, String(rule))) continue;
     const wants = `a budget of at least ${LEAST_BUDGET}, a multiple such as 3x, "whole" or a tool that Weir knows`;
     throw new UsageError(`the policy for ${tool} must be ${wants}, not ${JSON.stringify(rule)}`);
   }
@@ -76,21 +40,26 @@ export function checkPolicy(policy: Policy): void {
 /** Reads "read_file=8000,mcp_*=2x". */
 export function parsePolicy(text: string): Policy {
   const entries = text.split(/[,\n]/).filter((entry) => entry.trim() !== '');
-  const policy: Policy = Object.fromEntries(
+  return Object.fromEntries(
     entries.map((entry) => {
       const parts = entry.split('=').map((part) => part.trim());
       if (parts.length === 2 && parts[0]) return parts;
       throw new UsageError(`a policy entry must be TOOL=RULE, not ${JSON.stringify(entry)}`);
     }),
   );
-  checkPolicy(policy);
-  return policy;
 }
 
-export function policyOf(tool: string, base: number, policy: Policy): ToolPolicy {
+export function policyOf(tool: string, base: number, policy: Policy, { tools }: Profile): ToolPolicy {
   let rule = lookUp(policy, tool);
   if (rule !== undefined && budgetBy(rule, base) === undefined)
     [tool, rule] = [String(rule), lookUp(policy, String(rule))];
-  const { size = '1x', ...row } = lookUp(TOOLS, tool) ?? {};
+  const { size = '1x', ...row } = lookUp(tools, tool) ?? {};
   return { ...row, tool, budget: budgetBy(rule ?? size, base) ?? budgetBy(size, base)! };
+}
+
+/** The budget of the host's tool for reading files, which a read in a shell has too. */
+export function readBudget(base: number, policy: Policy, profile: Profile): number {
+  const names = Object.keys(profile.tools).filter((name) => profile.tools[name]!.role === 'read');
+  const name = names.find((one) => lookUp(policy, one) !== undefined) ?? names[0];
+  return name === undefined ? 0 : policyOf(name, base, policy, profile).budget;
 }

@@ -1,17 +1,18 @@
 import type { Digest } from '../digest/digest.js';
 import { abridge } from '../digest/markers.js';
+import { HERMES } from '../hosts/hermes/profile.js';
 import { AUDIT_VERSION, type AuditRecord } from './audit/audit.js';
 import { Background } from './repeats/background.js';
 import type { Outcome, SessionDigest, ToolCall } from './call.js';
 import { type Copy, copyOf, repeatOf, standsFor } from './repeats/duplicates.js';
 import { hashOf } from './hash.js';
-import { kindOf } from './hints.js';
+import { kindOf } from './plan/hints.js';
 import { type Fields, stringify } from './json.js';
 import { type SessionOptions, type Setup, setUp } from './options.js';
-import { omissionsOf } from './outline.js';
-import { type Plan, Planner } from './plan.js';
+import { omissionsOf } from './shorten/outline.js';
+import { type Plan, Planner } from './plan/plan.js';
 import { Recent } from '../bounded/recent.js';
-import { Shortener } from './shorten.js';
+import { shorten } from './shorten/shorten.js';
 
 export type { SessionDigest, SessionOptions, ToolCall };
 
@@ -35,15 +36,16 @@ export class ToolSession implements Session {
     private readonly setup: Setup,
     private readonly onRecord?: (record: AuditRecord) => void,
   ) {
-    this.planner = new Planner(setup.budget, setup.policy);
+    this.planner = new Planner(setup.budget, setup.policy, setup.profile);
     this.copies = new Recent(setup.dedupeWindow);
   }
 
-  async compact(call: ToolCall): Promise<SessionDigest> {
-    if (typeof call?.tool !== 'string' || typeof call.result !== 'string') {
+  async compact(given: ToolCall): Promise<SessionDigest> {
+    if (typeof given?.tool !== 'string' || typeof given.result !== 'string') {
       throw new TypeError('a call needs a tool and a result, both strings');
     }
     const started = performance.now();
+    const call = { ...given, ...this.setup.profile.unwrap?.(given.tool, given.args) };
     const tool = abridge(call.tool, MAX_TOOL_CHARS);
     const outcome = await this.decide({ ...call, id: call.id || undefined }).catch((error: unknown): Outcome => {
       this.setup.signal?.throwIfAborted();
@@ -115,16 +117,19 @@ export class ToolSession implements Session {
     const excess = plan.call.result.length - plan.budget;
     if (excess <= 0) return unchanged(plan, plan.exact ? 'a range that was asked for' : 'fits the budget');
     if (excess < this.setup.minSaving) return unchanged(plan, 'over the budget by less than the least saving');
-    const shortener = new Shortener(plan, this.setup);
-    const { shown, ...digest } = await shortener.run();
-    for (const path of [...plan.files, ...shortener.kept]) this.planner.noteOutline(path);
+    const { shown, unseen, copies, ...digest } = await shorten(plan, this.setup);
+    if (plan.call.mustKeep && copies.isLacking) return unchanged(plan, 'left for the host to save');
+    for (const path of [...plan.files, ...copies.paths]) this.planner.noteOutline(path);
     const failing = shown.find(({ level }) => level === 'failure')?.text;
-    return { ...digest, ...omissionsOf(plan, shortener.unseen), failing };
+    return { ...digest, ...omissionsOf(plan, unseen), failing };
   }
 
   /** Puts other fields in place of the result's own. */
-  private async rewritten({ call, envelope }: Plan, fields: Fields, reason: string): Promise<Outcome> {
-    const outcome = await this.fitted(this.planner.plan({ ...call, result: stringify(fields) + envelope!.trailer }));
+  private async rewritten(plan: Plan, fields: Fields, reason: string): Promise<Outcome> {
+    const { trailer } = plan.envelope!;
+    const call = { ...plan.call, result: stringify(fields) + trailer };
+    // Read anew, Weir's own notice would be taken for an imitation.
+    const outcome = await this.fitted({ ...this.planner.plan(call), envelope: { fields, trailer } });
     return { ...outcome, mode: outcome.mode === 'summarized' ? 'summarized' : 'compacted', reason };
   }
 }
@@ -134,5 +139,5 @@ function unchanged(plan: Plan, reason: string): Outcome {
 }
 
 export function createSession(options: SessionOptions = {}): Session {
-  return new ToolSession(setUp(options));
+  return new ToolSession(setUp(HERMES, options));
 }

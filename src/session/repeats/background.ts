@@ -1,9 +1,9 @@
 import { abridge } from '../../digest/markers.js';
 import { detach } from '../../input/text.js';
-import { NOTICE_KEY } from '../envelope.js';
+import { NOTICE_KEY } from '../plan/envelope.js';
 import { hashOf } from '../hash.js';
 import { type Fields, scalarOf } from '../json.js';
-import type { Plan } from '../plan.js';
+import type { Plan } from '../plan/plan.js';
 import { Recent } from '../../bounded/recent.js';
 
 /** What the model has been shown of a process. */
@@ -17,9 +17,7 @@ interface Look {
   ids: (string | undefined)[];
 }
 
-const STARTED = /^Background process (?:started|already running)\b.{0,200}$/;
 const MAX_STARTS = 50;
-/** As many processes as Hermes keeps. */
 const MAX_PROCESSES = 64;
 const TAIL_CHARS = 4000;
 const MAX_LOOKS = 100;
@@ -43,11 +41,10 @@ export class Background {
   private readonly looks = new Recent<string, Look>(MAX_PROCESSES);
 
   /** The record of a start, if the call was one. */
-  start({ role, envelope, args, text, failed }: Plan): Fields | undefined {
-    const id = scalarOf(envelope?.fields.get('session_id'));
-    if (role !== 'shell' || !envelope || !id || failed || !STARTED.test(text)) return undefined;
-    // The hint is general advice, and longer than all the rest.
-    const record = new Map([...envelope.fields].filter(([key]) => key !== 'hint'));
+  start({ role, envelope, args, text, failed, profile }: Plan): Fields | undefined {
+    const id = envelope && profile.processes?.started({ args, fields: envelope.fields, text });
+    if (role !== 'shell' || !envelope || !id || failed) return undefined;
+    const record = new Map(envelope.fields);
     const { command } = args;
     const folder = args.text('workdir', 'cwd') ?? scalarOf(record.get('cwd'));
     if (folder) record.set('cwd', abridge(folder, LABEL_CHARS));
@@ -63,12 +60,14 @@ export class Background {
   }
 
   /** A poll without the lines that earlier polls showed, if the call is one and has such lines. */
-  poll({ role, envelope, args, text, payload = {}, call, budget }: Plan, mayRefer: boolean): Fields | undefined {
+  poll(
+    { role, envelope, args, text, payload = {}, call, budget, profile }: Plan,
+    mayRefer: boolean,
+  ): Fields | undefined {
     const field = Object.keys(payload).find((key) => envelope?.fields.get(key) === text);
-    const id = scalarOf(envelope?.fields.get('session_id')) ?? args.text('session_id');
-    const isPoll = role === 'process' && ['poll', 'wait'].includes(args.text('action') ?? 'poll');
+    const id = envelope && profile.processes?.polled({ args, fields: envelope.fields, text });
     // A digest of a tapped process holds only what is new already.
-    if (!isPoll || !envelope || !field || !id || text === '' || text.startsWith('[weir: ')) return undefined;
+    if (role !== 'process' || !envelope || !field || !id || text === '' || text.startsWith('[weir: ')) return undefined;
     const key = hashOf(id);
     const last = this.looks.get(key);
     const canRefer = mayRefer && last && last.ids.length < MAX_LOOKS && !(call.id && last.ids.includes(call.id));

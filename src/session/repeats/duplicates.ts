@@ -4,12 +4,12 @@ import { cleanLine } from '../../input/terminal.js';
 import { detach } from '../../input/text.js';
 import { escapedLength, lengthOf, type Measure } from '../../digest/measure.js';
 import type { Outcome } from '../call.js';
-import { failureLine, NOTICE_KEY, verdictOf } from '../envelope.js';
-import { startOf } from '../exact.js';
+import { failureLine, NOTICE_KEY, verdictOf } from '../plan/envelope.js';
+import { startOf } from '../cut.js';
 import { type Fields, type Json, parsed, stringify } from '../json.js';
-import { omissionsOf } from '../outline.js';
-import type { Plan } from '../plan.js';
-import { misleads, signed, signOf } from '../signs.js';
+import { omissionsOf } from '../shorten/outline.js';
+import type { Plan } from '../plan/plan.js';
+import { misleads, signed, signOf } from '../shorten/signs.js';
 
 /** What is remembered of a result that is in the model's context. */
 export interface Copy extends Pick<Digest, 'kind' | 'outputChars'>, Pick<Plan, 'budget' | 'exact'> {
@@ -47,7 +47,7 @@ export function copyOf(plan: Plan, ordinal: number, { text, mode, kind, omitted,
     outputChars: text.length,
     unseen: omitted && detach(JSON.stringify(omitted.ranges)),
     failing: detach(labelOf(failing)),
-    sign: hasError ? '"error"' : signOf(plan),
+    sign: signOf(plan, hasError ? '"error"' : call.result),
   };
 }
 
@@ -70,7 +70,7 @@ function quotesOf({ text, reading, failed, envelope, payload }: Plan, { failing 
 function noticeOf(plan: Plan, copy: Copy, quotes: string[], room: number, measure: Measure): string {
   const { call, args, exitCode } = plan;
   const earlier = copy.id === undefined ? `call ${copy.ordinal} of this session` : `call ${abridge(copy.id, 64)}`;
-  const subject = args.command ? `$ ${args.command}` : args.text('pattern', 'query', 'url', 'path', 'file_path');
+  const subject = args.command ? `$ ${args.command}` : (args.text('pattern', 'query', 'url') ?? args.path);
   const parts = [
     `this ${abridge(call.tool, 48)} call ran, and its result (${grouped(call.result.length)} chars) is identical to that of ${earlier}`,
     exitCode === undefined ? '' : `exit ${exitCode}`,
@@ -82,7 +82,7 @@ function noticeOf(plan: Plan, copy: Copy, quotes: string[], room: number, measur
 }
 
 function plainStub(plan: Plan, copy: Copy, room: number): string {
-  const lead = failureLine(plan.call.result, room);
+  const lead = failureLine(plan.call.result, room, plan.profile);
   const noticeRoom = Math.min(room - lead.length, PLAIN_NOTICE_CHARS) - '[weir: ]\n'.length;
   let stub = `${lead}[weir: ${noticeOf(plan, copy, [], noticeRoom, lengthOf)}]\n`;
   for (const line of quotesOf(plan, copy)) if (stub.length + line.length < room) stub += `${line}\n`;
@@ -90,16 +90,16 @@ function plainStub(plan: Plan, copy: Copy, room: number): string {
 }
 
 function wrappedStub(plan: Plan, copy: Copy, room: number, fields: Fields): string {
-  // `truncated` describes a payload, and there is none here.
+  // That a read is truncated describes a payload, and there is none here.
   const isKept = ([key, value]: [string, Json]): boolean =>
-    key !== 'truncated' &&
+    key !== plan.profile.truncatedKey &&
     !Object.hasOwn(plan.payload ?? {}, key) &&
     !misleads(plan, stringify(new Map([[key, value]])));
   const source = new Map([...fields].filter(isKept));
   const error = source.get('error');
   // An object that is too large is cut as text, since the stub would otherwise read as a success.
   if (error instanceof Map && stringify(error).length > room / 6) source.set('error', stringify(error));
-  const stub: Fields = new Map([[NOTICE_KEY, ''], ...verdictOf(source, room / 3)]);
+  const stub: Fields = new Map([[NOTICE_KEY, ''], ...verdictOf(source, room / 3, plan.profile)]);
   stub.set(NOTICE_KEY, noticeOf(plan, copy, quotesOf(plan, copy), room - stringify(stub).length, escapedLength));
   for (const [key, value] of source) {
     if (!stub.has(key) && stringify(stub.set(key, value)).length > room) stub.delete(key);
@@ -109,10 +109,10 @@ function wrappedStub(plan: Plan, copy: Copy, room: number, fields: Fields): stri
 
 /** A record of a call whose result the model has already. It is the same text on every repeat. */
 export function repeatOf(plan: Plan, copy: Copy): Outcome {
-  const room = Math.min(MAX_STUB_CHARS, plan.budget) - signed('', copy.sign).length;
+  const room = Math.min(MAX_STUB_CHARS, plan.budget) - signed(plan, '', copy.sign).length;
   const stub = plan.envelope ? wrappedStub(plan, copy, room, plan.envelope.fields) : plainStub(plan, copy, room);
   return {
-    text: signed(stub, copy.sign),
+    text: signed(plan, stub, copy.sign),
     mode: 'duplicate',
     kind: copy.kind,
     reason: 'the same as an earlier result',

@@ -1,8 +1,8 @@
 import type { ShownLine } from '../digest/digest.js';
 import { counted, gapMarker, marker } from '../digest/markers.js';
-import { boundary } from '../input/text.js';
 import type { Measure } from '../digest/measure.js';
-import { linesOf } from './reading.js';
+import { boundary } from '../input/text.js';
+import { countLines, spansOf } from './lines.js';
 
 /** The longest start of `text` that costs no more than `room`. */
 export function startOf(text: string, room: number, measure: Measure): string {
@@ -29,17 +29,19 @@ export function cutAtEnd(
   room: number,
   measure: Measure,
 ): { text: string; shown: ShownLine[] } {
-  const lines = linesOf(text);
-  const lastLine = firstLine + lines.length - 1;
+  const lines = countLines(text);
+  const lastLine = firstLine + lines - 1;
   let left = room - measure(`\n${gapMarker(lastLine, lastLine + 1)}`);
   const shown: ShownLine[] = [];
-  for (const line of lines) {
-    left -= measure(`${line}\n`);
-    if (left < 0) break;
+  let line = '';
+  for (const { start, end } of spansOf(text)) {
+    const cost = measure(`${(line = text.slice(start, end))}\n`);
+    if (cost > left) break;
+    left -= cost;
     shown.push({ line: shown.length + 1, text: line, why: 'asked for' });
   }
   const kept = shown.map((row) => row.text);
-  if (kept.length === 0) kept.push(cutShort(lines[0]!, left + measure(`${lines[0]}\n`), measure));
-  if (kept.length < lines.length) kept.push(gapMarker(firstLine + kept.length, lastLine));
+  if (kept.length === 0) kept.push(cutShort(line, left, measure));
+  if (kept.length < lines) kept.push(gapMarker(firstLine + kept.length, lastLine));
   return { text: kept.join('\n'), shown };
 }

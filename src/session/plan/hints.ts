@@ -1,14 +1,14 @@
-import type { Kind } from '../digest/digest.js';
-import type { EngineOptions } from '../engine/options.js';
-import { detect, SAMPLE_BYTES } from '../kinds/detect.js';
+import type { Kind } from '../../digest/digest.js';
+import type { EngineOptions } from '../../engine/options.js';
+import { detect, SAMPLE_BYTES } from '../../kinds/detect.js';
 import type { Plan } from './plan.js';
 
 /** What a call tells the engine about its payload. */
-export function hintsOf({ tool, args, reading, exitCode, role }: Plan): EngineOptions {
+export function hintsOf({ tool, like = tool, args, reading, exitCode, role }: Plan): EngineOptions {
   const path = reading?.paths.length === 1 ? reading.paths[0] : undefined;
   const focus = args.text('query', 'question');
   const command = role === 'process' ? undefined : args.command;
-  return { tool, command, path, firstLine: reading?.firstLine, focus, exitCode };
+  return { tool: like, command, path, firstLine: reading?.firstLine || undefined, focus, exitCode };
 }
 
 /** The kind that the engine would take a text for. */

@@ -1,7 +1,8 @@
-import { abridge, clip, counted, marker } from '../digest/markers.js';
-import { ALARM } from '../input/text.js';
-import { hasFailed, openEnvelope, payloadOf } from './envelope.js';
-import { type Fields, type Json, scalarOf, stringify, stringifyWithin } from './json.js';
+import { abridge, clip, counted, marker } from '../../digest/markers.js';
+import { ALARM } from '../../input/text.js';
+import { hasFailed, openEnvelope, payloadOf } from '../plan/envelope.js';
+import { type Fields, type Json, scalarOf, stringify, stringifyWithin } from '../json.js';
+import type { Profile } from '../profile.js';
 
 type Part = 'request' | 'answer' | 'match' | 'error' | 'action' | 'other';
 
@@ -18,8 +19,10 @@ const PARTS: Record<Part, { chars: number; round: number; latestFirst?: true }> 
 const ACTION_CHARS = 140;
 const MAX_ACTIONS = 4;
 const MAX_MESSAGES = 200;
-/** The summary that a host puts in place of old turns. It speaks of errors, and is neither one nor a request. */
-const COMPACTION = /^\[(?:CONTEXT (?:COMPACTION|SUMMARY)|weir:)/i;
+
+/** A summary in place of old turns speaks of errors, and is neither one nor a request. */
+const isSummary = (content: string, { history }: Profile): boolean =>
+  content.startsWith('[weir:') || history?.summary.test(content) === true;
 
 const isMessage = (value: Json): value is Fields => value instanceof Map && value.has('role');
 const field = (value: Json | undefined, key: string): Json | undefined =>
@@ -37,25 +40,26 @@ function actionsOf(message: Fields): string[] {
   return calls.length > MAX_ACTIONS ? [...actions, marker(counted(calls.length - MAX_ACTIONS, 'call'))] : actions;
 }
 
-function reportsFailure(content: string): boolean {
-  const fields = openEnvelope(content)?.fields;
-  if (!fields) return ALARM.test(content) && !COMPACTION.test(content);
-  // Hermes explains exit codes that are no failure, such as that of a search without a match.
-  return hasFailed(fields) && payloadOf(fields) !== '' && !fields.has('exit_code_meaning');
+function reportsFailure(content: string, profile: Profile): boolean {
+  const fields = openEnvelope(content, profile)?.fields;
+  if (!fields) return ALARM.test(content) && !isSummary(content, profile);
+  const excuse = profile.verdict?.excuse;
+  return hasFailed(fields) && payloadOf(fields) !== '' && !(excuse && fields.has(excuse));
 }
 
-function partOf(message: Fields, hasRequest: boolean): Part {
+function partOf(message: Fields, hasRequest: boolean, profile: Profile): Part {
   const role = message.get('role');
   const content = textOf(message.get('content'));
-  if (role === 'user' && !hasRequest && !COMPACTION.test(content)) return 'request';
-  if (message.has('anchor')) return 'match';
-  if (role === 'tool') return reportsFailure(content) ? 'error' : 'other';
+  if (role === 'user' && !hasRequest && !isSummary(content, profile)) return 'request';
+  if (profile.history && message.has(profile.history.matchKey)) return 'match';
+  if (role === 'tool') return reportsFailure(content, profile) ? 'error' : 'other';
   if (actionsOf(message).length > 0) return 'action';
-  return role === 'assistant' && content !== '' && !COMPACTION.test(content) ? 'answer' : 'other';
+  return role === 'assistant' && content !== '' && !isSummary(content, profile) ? 'answer' : 'other';
 }
 
-function slim(message: Fields, chars: number): Fields {
-  const kept: Fields = new Map([...message].filter(([key]) => ['id', 'role', 'tool_name', 'anchor'].includes(key)));
+function slim(message: Fields, chars: number, { history }: Profile): Fields {
+  const keys = ['id', 'role', 'tool_name', history?.matchKey];
+  const kept: Fields = new Map([...message].filter(([key]) => keys.includes(key)));
   const content = textOf(message.get('content'));
   const actions = actionsOf(message);
   if (content) kept.set('content', clip({ text: content }, chars));
@@ -72,11 +76,11 @@ function transcriptsIn(value: Json): Fields[][] {
 }
 
 /** Takes one of each sort from every transcript before a second of any. */
-function ranked(transcript: Fields[]): { message: Fields; part: Part; round: number }[] {
+function ranked(transcript: Fields[], profile: Profile): { message: Fields; part: Part; round: number }[] {
   const groups = new Map<Part, Fields[]>();
   const seen = new Set<string>();
   for (const message of transcript) {
-    const part = partOf(message, groups.has('request'));
+    const part = partOf(message, groups.has('request'), profile);
     const said = part === 'action' ? actionsOf(message).join() : textOf(message.get('content'));
     if (seen.has(part + said)) continue;
     seen.add(part + said);
@@ -105,13 +109,13 @@ function withOnly(value: Json, chosen: Map<Json, Fields>): Json {
 }
 
 /** Past sessions, cut down to the first request, the actions, the errors and the last answers. */
-export function shortenHistory(fields: Fields, room: number): Fields {
+export function shortenHistory(fields: Fields, room: number, profile: Profile): Fields {
   const transcripts = transcriptsIn(fields);
-  const order = transcripts.flatMap(ranked).sort((a, b) => a.round - b.round);
+  const order = transcripts.flatMap((transcript) => ranked(transcript, profile)).sort((a, b) => a.round - b.round);
   const scale = Math.min(2, room / 4000 / Math.max(1, transcripts.length));
   const chosen = new Map<Json, Fields>();
   for (const { message, part } of order.slice(0, MAX_MESSAGES)) {
-    chosen.set(message, slim(message, Math.max(80, Math.floor(PARTS[part].chars * scale))));
+    chosen.set(message, slim(message, Math.max(80, Math.floor(PARTS[part].chars * scale)), profile));
     if (!stringifyWithin(withOnly(fields, chosen), room)) chosen.delete(message);
   }
   return withOnly(fields, chosen) as Fields;

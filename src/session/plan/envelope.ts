@@ -1,12 +1,13 @@
-import { abridge } from '../digest/markers.js';
-import { escapedLength } from '../digest/measure.js';
-import { cutShort } from './exact.js';
-import { type Fields, Literal, parseFields, scalarOf, stringify } from './json.js';
+import { abridge } from '../../digest/markers.js';
+import { escapedLength } from '../../digest/measure.js';
+import { cutShort } from '../cut.js';
+import { type Fields, Literal, parseFields, scalarOf, stringify } from '../json.js';
+import type { Profile } from '../profile.js';
 
 /** A result that is a JSON object around its payload. */
 export interface Envelope {
   fields: Fields;
-  /** Plain text after the object, such as the hint that Hermes adds to a search. */
+  /** Plain text after the object, such as a hint. */
   trailer: string;
 }
 
@@ -19,12 +20,11 @@ const EXIT_KEYS = ['exit_code', 'exitCode', 'returncode'];
 const FAILED_STATUS = /^(?:error|failed|failure|timeout|blocked|denied|not_found)$/i;
 
 /** The keys from which hosts tell how a call went. */
-const VERDICT_KEYS = [...EXIT_KEYS, 'success', 'isError', 'bytes_written', 'status', 'error'];
+const VERDICT_KEYS = [...EXIT_KEYS, 'success', 'isError', 'status', 'error'];
 
-export function openEnvelope(result: string): Envelope | undefined {
+export function openEnvelope(result: string, { trailer }: Profile): Envelope | undefined {
   const start = Math.max(0, result.length - MAX_TRAILER_CHARS);
-  // In JSON itself, no word follows a closing brace.
-  const found = result.slice(start).search(/\}\n\n\[?[A-Z]/);
+  const found = trailer ? result.slice(start).search(trailer) : -1;
   const end = found < 0 ? result.length : start + found + 1;
   const fields = parseFields(result.slice(0, end));
   return fields && { fields, trailer: result.slice(end) };
@@ -48,21 +48,22 @@ export function hasFailed(fields: Fields | undefined): boolean {
   );
 }
 
-/** How a result without an envelope says that the call failed. Hosts look for it at the very start. */
-export const FAILURE_WORD = 'Error';
+/** Whether a result without an envelope starts as the host's failed ones do. */
+export const hasFailureWord = (result: string, { verdict }: Profile): boolean =>
+  verdict?.word !== undefined && result.startsWith(verdict.word);
 
 /** The start of such a result as a line of its own, to stand above what Weir has to say. Otherwise nothing. */
-export function failureLine(result: string, budget: number): string {
-  if (!result.startsWith(FAILURE_WORD)) return '';
+export function failureLine(result: string, budget: number, profile: Profile): string {
+  if (!hasFailureWord(result, profile)) return '';
   const width = Math.floor(Math.min(budget / 5, FAILURE_LINE_CHARS));
   return `${abridge(result.slice(0, 2 * width).split('\n')[0]!, width)}\n`;
 }
 
 /** The values that say how the call went, in `room` characters of JSON. A long text is cut, and a large object left out. */
-export function verdictOf(fields: Fields, room: number): Fields {
+export function verdictOf(fields: Fields, room: number, profile: Profile): Fields {
   const verdict: Fields = new Map();
-  // Without an `error`, Hermes takes `success: false` for a failure only beside a message.
-  for (const key of hasFailed(fields) ? [...VERDICT_KEYS, 'message'] : VERDICT_KEYS) {
+  // Without an `error`, the message says why a call failed.
+  for (const key of [...(profile.verdict?.keys ?? []), ...VERDICT_KEYS, ...(hasFailed(fields) ? ['message'] : [])]) {
     const value = fields.get(key);
     if (value === undefined) continue;
     const left = Math.floor(room) - stringify(verdict.set(key, '')).length;

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
-import { isQuietSed, operandsOf, readCommandLine, type Step, WHOLE_FILE_READERS } from '../kinds/command-line.js';
-import type { Args } from './call.js';
-import type { ToolPolicy } from './policy.js';
+import { isQuietSed, operandsOf, readCommandLine, type Step, WHOLE_FILE_READERS } from '../../kinds/command-line.js';
+import type { Args } from '../call.js';
+import { countLines } from '../lines.js';
+import type { ToolPolicy } from '../policy.js';
 
 /** A call whose output is stored text that the agent asked for. */
 export interface Reading {
@@ -19,9 +20,6 @@ const SHOWERS = new Set(['git diff', 'git show', 'git help', 'man']);
 /** These only put a title between reads. */
 const TITLERS = new Set(['echo', 'printf']);
 const LEADING_CD = /^cd ["']?([\w./~ -]{0,500}[\w./~-])["']? ?(?:&&|;)/;
-
-/** The lines of a text. A last line end starts no further one. */
-export const linesOf = (text: string): string[] => (text.endsWith('\n') ? text.slice(0, -1) : text).split('\n');
 
 /** Whether a step picks lines by a script, which is its first operand. */
 const picks = ({ program, args }: Step): boolean =>
@@ -51,25 +49,19 @@ function shellReading(args: Args, text: string): Reading | undefined {
   if (pipelines.length === 0 || !onlyReads) return undefined;
   if (isChained || !read) {
     const isRanged = pipelines.every((steps) => steps.some(picks));
-    return { paths: filesPrinted(args), askedLines: isRanged ? linesOf(text).length : undefined };
+    return { paths: filesPrinted(args), askedLines: isRanged ? countLines(text) : undefined };
   }
   const { file, firstLine, lastLine } = read;
   const isRanged = firstLine !== undefined && (firstLine > 1 || lastLine !== undefined);
-  const askedLines = isRanged ? (lastLine ? lastLine - firstLine + 1 : linesOf(text).length) : undefined;
+  const askedLines = isRanged ? (lastLine ? lastLine - firstLine + 1 : countLines(text)) : undefined;
   return { paths: [located(args, file)], firstLine, askedLines };
 }
 
 export function readingOf(role: ToolPolicy['role'], args: Args, text: string): Reading | undefined {
   if (role === 'shell') return shellReading(args, text);
-  const offset = args.count('offset');
-  const limit = args.count('limit');
-  if (role === 'process') {
-    // There is no other way to these lines, so a page of any length counts as a short range.
-    const isPage = args.text('action') === 'log' && (offset ?? limit) !== undefined;
-    return isPage ? { paths: [], firstLine: offset && offset + 1, askedLines: 0 } : undefined;
-  }
   if (role !== 'read') return undefined;
+  const offset = args.count('offset');
   const firstLine = offset ?? 1;
-  const askedLines = limit ?? (offset && linesOf(text).length);
+  const askedLines = args.count('limit') ?? (offset && countLines(text));
   return { paths: args.path ? [args.path] : [], firstLine, askedLines };
 }

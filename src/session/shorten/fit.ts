@@ -1,11 +1,12 @@
-import { escapedLength, lengthOf, type Measure } from '../digest/measure.js';
-import { cutShort } from './exact.js';
-import { type Fields, frameOf, type Json, Literal, sizeOf, stringify, stringifyWithin } from './json.js';
+import { escapedLength, lengthOf, type Measure } from '../../digest/measure.js';
+import { type Fields, frameOf, type Json, Literal, sizeOf, stringify, stringifyWithin } from '../json.js';
 
 /** How the parts of an envelope are shortened. `key` is the nearest key above the part. */
 export interface Shorteners {
   /** Gives a text that costs no more than `room` inside a JSON string. */
   text(text: string, room: number, key: string): Promise<string>;
+  /** The same, for room in which a digest would be all header. */
+  cut(text: string, room: number): string;
   /** Gives JSON text that is no longer than `room`. */
   data(value: Json[] | Fields, room: number, key: string): Promise<string>;
 }
@@ -64,7 +65,7 @@ export async function fit(
   isEnvelope = false,
 ): Promise<string> {
   if (value instanceof Literal) return value.text;
-  const cut = (text: string): string => JSON.stringify(cutShort(text, room - 2, escapedLength));
+  const cut = (text: string): string => JSON.stringify(shorten.cut(text, room - 2));
   if (typeof value === 'string') {
     return room < LEAST_DIGEST ? cut(value) : JSON.stringify(await shorten.text(value, room - 2, key));
   }

@@ -1,10 +1,9 @@
-import { clip } from '../digest/markers.js';
-import { type Candidate, pack } from '../digest/pack.js';
-import { compose } from '../engine/engine.js';
-import { ALARM } from '../input/text.js';
-import type { Measure } from '../digest/measure.js';
-import { type Body, remarksCost } from '../kinds/reducer.js';
-import { linesOf } from './reading.js';
+import { clip } from '../../digest/markers.js';
+import { type Candidate, pack } from '../../digest/pack.js';
+import { compose } from '../../engine/engine.js';
+import { ALARM } from '../../input/text.js';
+import type { Measure } from '../../digest/measure.js';
+import { type Body, remarksCost } from '../../kinds/reducer.js';
 
 const REF = /\bref=e?\d|\[@?e\d{1,6}\]|@e\d/;
 const LINE_CHARS = 160;
@@ -33,7 +32,7 @@ function candidate(line: string, index: number): Candidate {
 
 /** A browser's view of a page. The agent acts through the refs of elements, so rows are never folded as alike. */
 export function shortenSnapshot(text: string, notes: string[], budget: number, measure: Measure): Body {
-  const lines = linesOf(text);
+  const lines = text.trimEnd().split('\n');
   const candidates = lines.slice(0, MAX_LINES).map(candidate);
   return compose(
     ({ chars }) => {

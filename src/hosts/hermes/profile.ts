@@ -1,0 +1,91 @@
+import { isObject, parsed, scalarOf } from '../../session/json.js';
+import type { Processes, Profile, Tool } from '../../session/profile.js';
+
+const WEB_POINTER =
+  /\n{1,2}─{8} \[TRUNCATED\] ─{8}\n.{1,200}\nFull text saved to: (?<path>.{1,1000})\n(?:.{1,1300}\n)?─{20,40}\s*$/;
+const SNAPSHOT_POINTERS = [
+  /\n{1,2}\[\.\.\. \d+ more lines truncated — full snapshot: read_file path="(?<path>.{1,1000})" offset=.{1,40}\]\s*$/,
+  /\n{1,2}\[Summarized from a .{1,60} Full snapshot saved to: (?<path>.{1,1000}) — read it .{1,80}\]\s*$/,
+];
+const RESOURCE_POINTER = /\[MCP resource saved to (?<path>.{1,1000}?) \(/;
+
+const PLAIN: Tool = {};
+const PROCESS: Tool = { role: 'process', payload: { output: 'log', output_preview: 'log' } };
+/** What the agent asked to read, and may have to quote or act on in full. */
+const DOCUMENT: Tool = { size: '3x' };
+const WHOLE: Tool = { size: 'whole' };
+
+const each = (names: string, tool: Tool): Record<string, Tool> =>
+  Object.fromEntries(names.split(/\s+/).map((name) => [name, tool]));
+
+const TOOLS: Record<string, Tool> = {
+  terminal: { role: 'shell', payload: { output: undefined } },
+  ...each('process process_manage', PROCESS),
+  execute_code: { payload: { output: undefined } },
+  read_file: { ...DOCUMENT, role: 'read', payload: { content: undefined } },
+  search_files: { payload: { matches_text: 'search', files: 'listing', matches: 'json', counts: 'json' } },
+  patch: { payload: { diff: 'diff' } },
+  web_extract: { payload: { content: undefined }, pointers: [WEB_POINTER] },
+  'browser_*': { payload: { snapshot: 'snapshot' }, pointers: SNAPSHOT_POINTERS },
+  session_search: { role: 'history' },
+  'mcp_*': { ...DOCUMENT, payload: { result: undefined }, pointers: [RESOURCE_POINTER] },
+  ...each('connectors__* feishu_* discord x_search computer_use read_window_below drive_preview', DOCUMENT),
+  // Lists that can be narrowed, and short receipts.
+  ...each('web_search write_file read_terminal close_terminal kanban_list ha_* spotify_* yb_* discord_admin', PLAIN),
+  ...each('image_generate video_generate xai_video_* text_to_speech project_* desktop_*', PLAIN),
+  // Instructions, and the user's own words.
+  ...each('skill_view skills_list skill_manage tool_search tool_describe clarify kanban_* setup_mcp workflow', WHOLE),
+  // State that is rewritten from what is shown, by the agent or by Hermes itself.
+  ...each('todo todo_list memory cronjob cronjob_manage', WHOLE),
+  // Another model's answer, which is a summary already.
+  ...each('delegate_task vision_analyze video_analyze browser_vision', WHOLE),
+};
+
+const STARTED = /^Background process (?:started|already running)\b.{0,200}$/;
+
+const PROCESSES: Processes = {
+  started: ({ fields, text }) => (STARTED.test(text) ? scalarOf(fields.get('session_id')) : undefined),
+  polled({ args, fields }) {
+    const isPoll = ['poll', 'wait'].includes(args.text('action') ?? 'poll');
+    return isPoll ? (scalarOf(fields.get('session_id')) ?? args.text('session_id')) : undefined;
+  },
+  page({ args, fields }, lines) {
+    if (args.text('action') !== 'log') return undefined;
+    const asked = args.count('offset');
+    // Without an offset, `log` gives the last lines.
+    const last = Number(scalarOf(fields.get('total_lines'))) - lines;
+    return { offset: asked ?? (last >= 0 ? last : undefined), isAsked: (asked ?? args.count('limit')) !== undefined };
+  },
+};
+
+/** History stores a deferred tool's call under the name of the bridge that carried it. A batch holds only connectors. */
+export function unwrap(tool: string, args: unknown): { tool: string; args: unknown } | undefined {
+  const outer = tool === 'tool_call' ? parsed(args) : undefined;
+  if (!isObject(outer)) return undefined;
+  const calls = parsed(outer.calls) ?? outer;
+  const inner: unknown = Array.isArray(calls) ? calls[0] : calls;
+  return isObject(inner) && typeof inner.name === 'string' ? { tool: inner.name, args: inner.arguments } : undefined;
+}
+
+/** Hermes Agent, from 0.19.0 on. */
+export const HERMES: Profile = {
+  tools: TOOLS,
+  cut: /^(?:\.\.\. \[OUTPUT TRUNCATED - (?<size>[\d,]{1,20} (?:chars|bytes)) omitted|\[\.\.\. middle omitted — see footer)/m,
+  pointerKeys: ['full_output_path', 'stdout_spill_path'],
+  // A search that was cut ends in a hint. In JSON itself, no word follows a closing brace.
+  trailer: /\}\n\n\[?[A-Z]/,
+  truncatedKey: 'truncated',
+  verdict: {
+    keys: ['bytes_written'],
+    excuse: 'exit_code_meaning',
+    word: 'Error',
+    signs: {
+      within: 500,
+      any: /"(?:error|failed)"/i,
+      real: /"(?:error|failed)"(?!: ?(?:null|false|0\b|""|\[\]|\{\}))/i,
+    },
+  },
+  processes: PROCESSES,
+  history: { summary: /^\[CONTEXT (?:COMPACTION|SUMMARY)/i, matchKey: 'anchor' },
+  unwrap,
+};

@@ -1,0 +1,22 @@
+/** A line of a text, by its offsets. `end` is that of its line feed. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** The lines of a text, with no array of them all. A last line end starts no further one. */
+export function* spansOf(text: string): Generator<Span> {
+  let start = 0;
+  do {
+    const feed = text.indexOf('\n', start);
+    const end = feed < 0 ? text.length : feed;
+    yield { start, end };
+    start = end + 1;
+  } while (start < text.length);
+}
+
+export function countLines(text: string): number {
+  let count = 1;
+  for (let at = text.indexOf('\n'); at >= 0 && at < text.length - 1; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}

@@ -1,0 +1,51 @@
+// What a host adds to a tool's own output.
+import type { Json } from '../json.js';
+import { countLines } from '../lines.js';
+import type { Profile, Tool } from '../profile.js';
+
+/** A notice at the end of a text is looked for in this much of it. */
+const END_CHARS = 4000;
+const MAX_POINTERS = 20;
+
+/** The host's text around a plain payload. */
+export interface Frame {
+  before: string;
+  after: string;
+}
+
+export function frameOf(result: string, tool: Tool): Frame {
+  const opening = tool.before?.exec(result);
+  const before = opening?.index === 0 ? opening[0] : '';
+  const rest = result.slice(before.length);
+  return { before, after: rest.slice(tool.after?.exec(rest)?.index ?? rest.length) };
+}
+
+/** Where the host cut out the middle of a text: the line that says so, and how much is gone if that is known. */
+export function cutIn(text: string, { cut }: Profile): { line: number; size: string | undefined } | undefined {
+  const found = cut?.exec(text);
+  return found ? { line: countLines(text.slice(0, found.index + 1)), size: found.groups?.size } : undefined;
+}
+
+/** A text without the closing notice that names its full copy, and that copy. */
+export function withoutPointer(text: string, { pointers = [] }: Tool): { text: string; copy?: string | undefined } {
+  const end = text.slice(-END_CHARS);
+  const notice = pointers.map((pattern) => pattern.exec(end)).find((found) => found && end.endsWith(found[0]));
+  return notice ? { text: text.slice(0, -notice[0].length), copy: notice.groups?.path } : { text };
+}
+
+function* pathsIn(value: Json, patterns: RegExp[], keys: string[]): Generator<string> {
+  if (typeof value === 'string') {
+    for (const pattern of patterns) for (const found of value.matchAll(pattern)) yield found.groups!.path!;
+  } else if (value instanceof Map || Array.isArray(value)) {
+    for (const [key, child] of value.entries()) {
+      if (typeof child === 'string' && keys.includes(key as string)) yield child;
+      else yield* pathsIn(child, patterns, keys);
+    }
+  }
+}
+
+/** The files that the host says it has saved, anywhere in a result. */
+export function pointersIn(value: Json, { pointers = [] }: Tool, { pointerKeys = [] }: Profile): string[] {
+  const patterns = pointers.map((pattern) => new RegExp(pattern, `${pattern.flags}g`));
+  return [...new Set(pathsIn(value, patterns, pointerKeys))].slice(0, MAX_POINTERS);
+}

@@ -1,0 +1,110 @@
+import { posix } from 'node:path';
+import { Recent } from '../../bounded/recent.js';
+import { Args, type TextCall } from '../call.js';
+import { hashOf } from '../hash.js';
+import { countLines } from '../lines.js';
+import { type Policy, policyOf, readBudget, type ToolPolicy } from '../policy.js';
+import type { Profile } from '../profile.js';
+import { type Envelope, exitCodeOf, hasFailed, hasFailureWord, openEnvelope, payloadOf } from './envelope.js';
+import { type Frame, frameOf } from './notices.js';
+import { filesPrinted, type Reading, readingOf } from './reading.js';
+
+/** The layers of a result. */
+interface Layers {
+  envelope: Envelope | undefined;
+  /** The host's text around a result that has no envelope. */
+  frame: Frame;
+  /** The payload: the envelope's, or what is inside the frame. */
+  text: string;
+}
+
+/** What is known about a call before its result is touched. */
+export interface Plan extends ToolPolicy, Layers {
+  profile: Profile;
+  call: TextCall;
+  args: Args;
+  exitCode: number | undefined;
+  failed: boolean;
+  reading: Reading | undefined;
+  /** The files whose lines are in the result, also where it holds more than a reading. */
+  files: string[];
+  /** Set if the lines were asked for by number, so that they are shown as they are or not at all. */
+  exact: boolean;
+  /** For a page of a process's log, the offset that asks for its first line. */
+  logOffset: number | undefined;
+}
+
+const MAX_EXACT_LINES = 400;
+const EXACT_BUDGET = 24_000;
+const MAX_OUTLINED_FILES = 256;
+
+const INSTRUCTIONS = [
+  /(?:^|\/)(?:(?:AGENTS|CLAUDE|GEMINI|HERMES|SKILL|SOUL)(?:\.\w{1,20})?\.md|\.hermes\.md|\.cursorrules)$/i,
+  /(?:^|\/)(?:skills|\.cursor\/rules)\/.{1,500}\.mdc?$/,
+  /(?:^|\/)copilot-instructions\.md$/,
+];
+
+const slashed = (path: string): string => path.replaceAll('\\', '/');
+
+/** By its name alone, as the same file goes by many paths. To take two files for one costs only a longer read. */
+const fileKey = (path: string): string => hashOf(posix.basename(slashed(path)));
+
+function layersOf(result: string, tool: ToolPolicy, profile: Profile): Layers {
+  const envelope = openEnvelope(result, profile);
+  const { fields = new Map() } = envelope ?? {};
+  const named = Object.keys(tool.payload ?? {}).map((key) => fields.get(key));
+  const payload = named.find((value) => typeof value === 'string');
+  // A tool that reads or runs may give a JSON file bare, which is no envelope.
+  const hasOutputs = fields.has('error') || fields.has('stdout') || exitCodeOf(fields) !== undefined;
+  const isBare =
+    (tool.role === 'read' || tool.role === 'shell') && (!tool.payload || (payload === undefined && !hasOutputs));
+  if (envelope && !isBare) return { envelope, frame: { before: '', after: '' }, text: payload ?? payloadOf(fields) };
+  const frame = frameOf(result, tool);
+  return { envelope: undefined, frame, text: result.slice(frame.before.length, result.length - frame.after.length) };
+}
+
+/** Decides how much room each call gets. */
+export class Planner {
+  private readonly outlined = new Recent<string, true>(MAX_OUTLINED_FILES);
+
+  constructor(
+    private readonly base: number,
+    private readonly policy: Policy,
+    private readonly profile: Profile,
+  ) {}
+
+  /** Notes a file whose lines some marker names, so that any range of it can be had. */
+  noteOutline(path: string): void {
+    this.outlined.set(fileKey(path), true);
+  }
+
+  plan(call: TextCall): Plan {
+    const { base, policy, profile } = this;
+    const tool = policyOf(call.tool, base, policy, profile);
+    const args = new Args(call.args);
+    const layers = layersOf(call.result, tool, profile);
+    const { text, frame, envelope: { fields } = {} } = layers;
+    const exitCode = call.exitCode ?? exitCodeOf(fields);
+    const failed = Boolean(call.failed || exitCode) || hasFailed(fields) || hasFailureWord(call.result, profile);
+    const page =
+      tool.role === 'process' && fields ? profile.processes?.page({ args, fields, text }, countLines(text)) : undefined;
+    // There is no other way to the lines of a page, so one of any length counts as a short range.
+    const asked: Reading | undefined = page?.isAsked ? { paths: [], firstLine: page.offset, askedLines: 0 } : undefined;
+    const reading = asked ?? readingOf(tool.role, args, text);
+    const files = reading?.paths ?? (tool.role === 'shell' ? filesPrinted(args) : []);
+    const lines = reading?.askedLines;
+    const exact =
+      lines !== undefined && (lines <= MAX_EXACT_LINES || files.some((path) => this.outlined.has(fileKey(path))));
+    let budget = Math.max(
+      tool.budget,
+      reading && tool.role === 'shell' ? readBudget(base, policy, profile) : 0,
+      exact ? EXACT_BUDGET : 0,
+      files.some((path) => INSTRUCTIONS.some((pattern) => pattern.test(slashed(path)))) ? Infinity : 0,
+    );
+    // A frame this long holds instructions, which take no room from the payload.
+    const frameChars = frame.before.length + frame.after.length;
+    if (frameChars > budget / 2) budget += frameChars;
+    const facts = { exitCode, failed, reading, files, exact, logOffset: page?.offset };
+    return { ...tool, ...layers, ...facts, profile, call, args, budget };
+  }
+}

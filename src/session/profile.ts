@@ -1,0 +1,92 @@
+import type { Kind } from '../digest/digest.js';
+import type { Args } from './call.js';
+import type { Fields } from './json.js';
+
+/** A budget such as 8000, a multiple of the session's such as "3x", "whole", or the name of a tool to be treated as. */
+export type Rule = number | string;
+
+/** What a session needs to know of one tool. */
+export interface Tool {
+  /** Its budget: "1x" unless given. */
+  size?: Rule;
+  /** Whether it runs a command, looks at a background process, reads a file, or searches past conversations. */
+  role?: 'shell' | 'process' | 'read' | 'history';
+  /** The fields of a JSON result that hold the payload, with their kind where it is known. */
+  payload?: Record<string, Kind | 'snapshot' | undefined>;
+  /** A program whose output this tool's resembles, such as `grep`, as a hint at its kind. */
+  like?: string;
+  /** The host's own text at the start and at the end of a plain result. It stays as it is, around the digest. */
+  before?: RegExp;
+  after?: RegExp;
+  /** How a read numbers its lines, if not as `cat -n` or with a bar. The first group is the number. */
+  gutter?: RegExp;
+  /**
+   * Notices in a text that name a saved file, in the group `path`. A digest always names that file. A notice that
+   * ends the text is about the text's own full copy, and gives way to Weir's, since its line numbers no longer hold.
+   */
+  pointers?: RegExp[];
+}
+
+/** How a host tells a failed call from its result. Shortening must not change that verdict. */
+export interface Verdict {
+  /** Keys of a JSON result that it reads, beside the usual ones such as `exit_code` and `error`. */
+  keys?: string[];
+  /** A key which says that an exit code is no failure. */
+  excuse?: string;
+  /** The first word of a plain result that failed. */
+  word?: string;
+  /** It takes any result but a shell's for a failure if `any` stands `within` so many characters of the start. */
+  signs?: {
+    within: number;
+    any: RegExp;
+    /** Those that do mean a failure. The host's verdict is not worth keeping where it is wrong. */
+    real: RegExp;
+  };
+}
+
+/** A call whose result is a JSON object. */
+export interface Exchange {
+  args: Args;
+  fields: Fields;
+  /** The payload. */
+  text: string;
+}
+
+/** How a host speaks of background processes. */
+export interface Processes {
+  /** The id of the process, if a shell's result is only the record of its start. */
+  started(call: Exchange): string | undefined;
+  /** The id of the process, if the result holds its latest output. */
+  polled(call: Exchange): string | undefined;
+  /** If the result is a page of a process's log: the offset that asks for its first line, and whether one did. */
+  page(call: Exchange, lines: number): { offset: number | undefined; isAsked: boolean } | undefined;
+}
+
+/** What is particular to one host. Sessions know no host in any other way. */
+export interface Profile {
+  /** By a tool's name, or by the start of names and a `*`. Any other tool gets the plain budget. */
+  tools: Record<string, Tool>;
+  /** The line that stands where the host cut out the middle of a text. Its group `size` may say how much. */
+  cut?: RegExp;
+  /** Keys of a JSON result whose value names a saved file. */
+  pointerKeys?: string[];
+  /** Matches from the closing brace of a JSON result, if the host has put plain text after it. */
+  trailer?: RegExp;
+  /** The key by which the JSON result of a read says that it is not the whole file. */
+  truncatedKey?: string;
+  verdict?: Verdict;
+  processes?: Processes;
+  /** In past conversations: the start of a summary of old turns, and the key that marks a matched message. */
+  history?: { summary: RegExp; matchKey: string };
+  /** The call that was really made, if this one only carries it. */
+  unwrap?(tool: string, args: unknown): { tool: string; args: unknown } | undefined;
+}
+
+const SHELL: Tool = { role: 'shell', payload: { output: undefined } };
+// The agent asked for these very bytes.
+const READ: Tool = { role: 'read', size: '3x', payload: { content: undefined } };
+
+/** For a host with no quirks. A policy can have a tool of another name treated as one of these. */
+export const GENERIC: Profile = {
+  tools: { shell: SHELL, bash: SHELL, terminal: SHELL, read: READ, read_file: READ },
+};

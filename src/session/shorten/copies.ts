@@ -1,0 +1,95 @@
+import { grouped } from '../../digest/markers.js';
+import type { Keeper } from '../keep.js';
+import { cutIn, pointersIn, withoutPointer } from '../plan/notices.js';
+import type { Plan } from '../plan/plan.js';
+
+/** A header has about half of the room, and its sizes and exit code take this much of that. */
+const HEADER_SIZES = 70;
+
+/** A text as it goes to the engine. */
+export interface Prepared {
+  text: string;
+  /** What its header says besides. */
+  notes: string[];
+  /** The last line whose number leads anywhere, if the host cut the text there. */
+  lastTrueLine?: number | undefined;
+}
+
+const savedAs = (path: string): string => `saved as ${path}`;
+
+/** Sees to it that what is cut from one result can be had: from its own file, the host's copy, or one in `keep`. */
+export class Copies {
+  /** The files that hold text which was cut. */
+  readonly paths = new Set<string>();
+  /** Whether some text was cut that is in none of them. */
+  isLacking = false;
+  private readonly keeper: Keeper | undefined;
+
+  constructor(
+    private readonly plan: Plan,
+    keeper: Keeper | undefined,
+  ) {
+    this.keeper = plan.call.private ? undefined : keeper;
+  }
+
+  /** Notes a cut that has no header in which to name a copy. */
+  noteBareCut(): void {
+    this.isLacking ||= !this.isFile;
+  }
+
+  /** Takes a text that is about to be digested in `room`. A header names a file in full, or not at all. */
+  prepare(given: string, room: number): Prepared {
+    const { call, reading, profile, logOffset } = this.plan;
+    const isPayload = given === this.plan.text;
+    const { text, copy } = withoutPointer(given, this.plan);
+    const notes: string[] = [];
+    let left = room / 2 - HEADER_SIZES;
+    const say = (note: string): boolean => {
+      if (note.length > left) return false;
+      left -= note.length + ' · '.length;
+      return notes.push(note) > 0;
+    };
+    const hasRoom = this.keeper && savedAs('').length + this.keeper.pathChars <= left;
+    const own = (isPayload && call.saved) || (hasRoom && !copy && !this.isFile ? this.keeper.save(text) : undefined);
+    const path = own ?? copy;
+    if (path && say(own ? savedAs(own) : `full text in ${path}`)) this.paths.add(path);
+    else this.noteBareCut();
+    for (const other of pointersIn(text, this.plan, profile)) say(`the tool saved ${other}`);
+    if (isPayload && logOffset !== undefined) notes.push(`line 1 is offset ${logOffset} of the log`);
+    const cut = cutIn(text, profile);
+    if (!cut) return { text, notes };
+    const line = cut.line + (isPayload ? (reading?.firstLine ?? 1) - 1 : 0);
+    const what = cut.size ? `${cut.size} of the middle were` : 'the middle was';
+    notes.push(`${what} cut before Weir saw it, at line ${grouped(line)}`);
+    // A copy that holds this very text has the same cut, so its lines have these numbers.
+    if (own) return { text, notes };
+    if (this.isFile || copy) notes.push("later numbers are not the file's");
+    return { text, notes, lastTrueLine: line - 1 };
+  }
+
+  /** A copy of the whole result, for a view of it that is no digest of one text. */
+  whole(): string | undefined {
+    const path = this.keeper?.save(this.plan.call.result);
+    if (path) this.paths.add(path);
+    this.isLacking = !path;
+    return path && savedAs(path);
+  }
+
+  /** What the shortened envelope has yet to say, in `room`, so that every copy is named and nothing lacks one. */
+  unsaid(digest: string, room: number): string[] {
+    const { envelope, profile } = this.plan;
+    const hasRoom = this.keeper && savedAs('').length + this.keeper.pathChars <= room;
+    const whole = this.isLacking && hasRoom ? this.whole() : undefined;
+    const pointers = pointersIn(envelope!.fields, this.plan, profile);
+    const isMissing = pointers.some((path) => !digest.includes(JSON.stringify(path).slice(1, -1)));
+    // All of them, since the room that this takes may cost another its place.
+    const notes = [...(whole ? [whole] : []), ...(isMissing ? pointers.map((path) => `the tool saved ${path}`) : [])];
+    while (notes.join(' · ').length > room) notes.pop();
+    return notes;
+  }
+
+  /** A file that was read can be read again. */
+  private get isFile(): boolean {
+    return Boolean(this.plan.reading?.paths.length);
+  }
+}

@@ -1,0 +1,118 @@
+import type { Report } from '../../digest/digest.js';
+import { escapedLength, lengthOf, type Measure } from '../../digest/measure.js';
+import { compactToReport, type Options } from '../../engine/compact.js';
+import { LLM_SETTINGS } from '../../settings/llm.js';
+import type { Range } from '../call.js';
+import { cutAtEnd, cutShort } from '../cut.js';
+import { type Fields, type Json, Literal, stringify } from '../json.js';
+import { NOTICE_KEY, verdictOf } from '../plan/envelope.js';
+import { hintsOf, kindOf } from '../plan/hints.js';
+import type { Plan } from '../plan/plan.js';
+import type { Copies, Prepared } from './copies.js';
+import type { Shorteners } from './fit.js';
+import { renumbering } from './numbering.js';
+import { outline, unseenRanges } from './outline.js';
+import { shortenSnapshot } from './snapshot.js';
+
+export type Part = Pick<Report, 'text' | 'mode' | 'kind' | 'reason' | 'shown'>;
+export type Means = Pick<Options, 'llm' | 'keepPatterns' | 'dropPatterns' | 'signal'>;
+
+/** Shortens the texts and the data of one result, each in the room that it is given. */
+export class Parts implements Shorteners {
+  /** The lines of a file that was read which are not shown. */
+  unseen: Range[] = [];
+  /** The largest last. */
+  done: Part[] = [];
+  /** When a summary was first asked for. */
+  private askedAt: number | undefined;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly means: Means,
+    readonly copies: Copies,
+  ) {}
+
+  cut(text: string, room: number): string {
+    this.copies.noteBareCut();
+    return cutShort(text, room, escapedLength);
+  }
+
+  async text(text: string, room: number, key: string, measure: Measure = escapedLength): Promise<string> {
+    const { plan } = this;
+    const firstLine = plan.reading?.firstLine;
+    const part = await this.partOf(text, room, key, measure);
+    this.done.push(part);
+    if (text === plan.text && firstLine !== undefined)
+      this.unseen = unseenRanges(plan, firstLine, part.shown, part.text);
+    return part.text;
+  }
+
+  async data(value: Json[] | Fields, room: number, key: string): Promise<string> {
+    const { envelope, call, payload, profile } = this.plan;
+    if (payload?.[key] === 'listing' && Array.isArray(value) && value.every((item) => typeof item === 'string')) {
+      return stringify([await this.text(value.join('\n'), room - 4, key)]);
+    }
+    // The host reads how the call went from these, and may look only at the start. So the engine cannot drop them.
+    const verdict: Fields = value instanceof Map ? verdictOf(value, room / 3, profile) : new Map();
+    const isRest = ([name]: [string, Json]): boolean => !verdict.has(name) && name !== NOTICE_KEY;
+    const rest = value instanceof Map ? new Map([...value].filter(isRest)) : value;
+    const start = verdict.size > 0 ? `${stringify(verdict).slice(0, -1)}${[...rest].length > 0 ? ',' : ''}` : '{';
+    const isWhole = value === envelope?.fields && verdict.size === 0 && envelope.trailer === '';
+    const prepared = this.copies.prepare(isWhole ? call.result : stringify(rest), room - start.length);
+    // An object has one notice, so Weir's joins the header.
+    const notice = value instanceof Map ? value.get(NOTICE_KEY) : undefined;
+    if (notice instanceof Literal) prepared.notes.push(JSON.parse(notice.text) as string);
+    const options = { ...this.interests(), kind: 'json' } as const;
+    const part = await this.digest(prepared, room - start.length + 1, options, lengthOf);
+    this.done.push(part);
+    return part.text.trimEnd().replace(/^\{/, () => start);
+  }
+
+  private async partOf(text: string, room: number, key: string, measure: Measure): Promise<Part> {
+    const { plan } = this;
+    const isPayload = text === plan.text;
+    const kind = plan.payload && Object.hasOwn(plan.payload, key) ? plan.payload[key] : undefined;
+    const firstLine = plan.reading?.firstLine;
+    if (isPayload && plan.exact) {
+      const cut = cutAtEnd(text, firstLine ?? 1, room, measure);
+      return { ...cut, mode: 'compacted', kind: kindOf(plan), reason: 'a range that is cut at its end' };
+    }
+    const prepared = this.copies.prepare(text, room);
+    if (kind === 'snapshot') {
+      const body = shortenSnapshot(prepared.text, prepared.notes, room, measure);
+      return { ...body, mode: 'compacted', kind: 'listing', reason: 'a page, with its refs first' };
+    }
+    if (isPayload && firstLine !== undefined) {
+      return outline(plan, firstLine, (lines, options, shift) =>
+        this.digest({ ...prepared, text: lines }, room, options, measure, shift),
+      );
+    }
+    const hints = isPayload ? hintsOf(plan) : { ...this.interests(), tool: hintsOf(plan).tool };
+    return this.digest(prepared, room, { ...hints, kind, llm: this.llm() }, measure);
+  }
+
+  /** The hints that hold for every part of the result. */
+  private interests(): Options {
+    const { focus } = hintsOf(this.plan);
+    return { focus };
+  }
+
+  private digest(prepared: Prepared, room: number, options: Options, measure: Measure, shift = 0): Promise<Report> {
+    const { text, notes, lastTrueLine } = prepared;
+    const { keepPatterns, dropPatterns, signal } = this.means;
+    const render = renumbering({ shift, lastTrueLine }, measure);
+    const changes = { budget: room, render, notes, measure: measure === lengthOf ? undefined : measure };
+    return compactToReport(text, { ...options, budget: this.plan.budget, keepPatterns, dropPatterns, signal }, changes);
+  }
+
+  /** The summarizer, where it may be used. All fields of a result share one deadline. */
+  private llm(): Options['llm'] {
+    const { llm } = this.means;
+    const { reading, failed, call } = this.plan;
+    if (!llm || reading || failed || call.private) return undefined;
+    const now = performance.now();
+    const { deadlineSeconds = LLM_SETTINGS.llmDeadlineSeconds.default } = llm;
+    const left = deadlineSeconds - (now - (this.askedAt ??= now)) / 1000;
+    return { ...llm, deadlineSeconds: Math.max(0, left) };
+  }
+}
