@@ -1,10 +1,11 @@
 import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
-import { HERMES } from '../hosts/hermes/profile.js';
 import { tapMethods } from '../hosts/hermes/tap/methods.js';
+import { PROFILES } from '../hosts/profiles.js';
 import { sessionMethods } from '../serve/methods.js';
 import { HOST_SETTINGS, sessionOptionsFrom } from '../session/options.js';
 import { Sessions } from '../serve/sessions.js';
 import { serve } from '../serve/transport.js';
+import { PROFILE_SETTINGS } from '../settings/session.js';
 import { defineCommand } from './command.js';
 import { limitHeapGrowth } from './heap.js';
 import { print, printError } from './output.js';
@@ -19,11 +20,11 @@ function capYoungGeneration(): void {
 }
 
 export const command = defineCommand({
-  settings: HOST_SETTINGS,
+  settings: { ...PROFILE_SETTINGS, ...HOST_SETTINGS },
   maxOperands: 0,
   async run(values) {
     const options = { ...sessionOptionsFrom(values), log: (message: string) => void printError(`${message}\n`) };
-    const sessions = new Sessions(options, HERMES);
+    const sessions = new Sessions(options, PROFILES[values.host]);
     const methods = { ...sessionMethods(sessions), ...tapMethods(sessions, options) };
     await limitHeapGrowth();
     const send = (line: string): void => {

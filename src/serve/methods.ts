@@ -1,5 +1,7 @@
 import { type Methods, ParamsError } from './rpc.js';
 import { Savings, savingsTable } from '../session/audit/savings.js';
+import type { PastCall } from '../session/guard/guard.js';
+import { isObject } from '../session/json.js';
 import type { Sessions } from './sessions.js';
 
 /** It changes only if a host that was written for an earlier one would break. */
@@ -14,6 +16,7 @@ interface Types {
   integer: number;
   switch: boolean;
   names: string[];
+  objects: Params[];
 }
 
 const TYPES: Record<keyof Types, [wants: string, accepts: (value: unknown) => boolean]> = {
@@ -22,6 +25,7 @@ const TYPES: Record<keyof Types, [wants: string, accepts: (value: unknown) => bo
   integer: ['a whole number', Number.isSafeInteger],
   switch: ['true or false', (value) => typeof value === 'boolean'],
   names: ['an array of strings', (value) => Array.isArray(value) && value.every(isName)],
+  objects: ['an array of objects', (value) => Array.isArray(value) && value.every(isObject)],
 };
 
 type Params = Record<string, unknown>;
@@ -36,23 +40,41 @@ function optional<Type extends keyof Types>(params: Params, name: string, type: 
   return (params[name] ?? undefined) === undefined ? undefined : required(params, name, type);
 }
 
+const callOf = (params: Params): Omit<PastCall, 'result'> => ({
+  tool: required(params, 'tool', 'name'),
+  args: params.args,
+  id: optional(params, 'id', 'name'),
+});
+
 /** The methods by which a host runs any number of sessions. */
 export function sessionMethods(sessions: Sessions): Methods {
   return {
     compact(params) {
       const call = {
-        tool: required(params, 'tool', 'name'),
-        args: params.args,
+        ...callOf(params),
         result: required(params, 'result', 'text'),
-        id: optional(params, 'id', 'name'),
         dedupe: optional(params, 'dedupe', 'switch'),
         private: optional(params, 'private', 'switch'),
+        intent: optional(params, 'intent', 'text'),
+        isDraft: optional(params, 'isDraft', 'switch'),
         exitCode: optional(params, 'exitCode', 'integer'),
         failed: optional(params, 'failed', 'switch'),
         saved: optional(params, 'saved', 'name'),
         mustKeep: optional(params, 'mustKeep', 'switch'),
       };
       return sessions.use(required(params, 'session', 'name')).compact(call);
+    },
+    check(params) {
+      const place = { folder: required(params, 'folder', 'text'), remote: optional(params, 'remote', 'switch') };
+      const call = { ...callOf(params), ...place };
+      const session = sessions.use(required(params, 'session', 'name'));
+      return { refusal: session.check(call), recalled: session.hasRecalled };
+    },
+    recall(params) {
+      const past = (call: Params): PastCall => ({ ...callOf(call), result: required(call, 'result', 'text') });
+      const calls = required(params, 'calls', 'objects').map(past);
+      sessions.use(required(params, 'session', 'name')).recall(calls, required(params, 'folder', 'text'));
+      return {};
     },
     forget(params) {
       const ids = optional(params, 'ids', 'names');

@@ -12,7 +12,7 @@ export const MAX_RESULTS = 3000;
 /** The sessions of one host, by name. */
 export class Sessions extends Recent<string, { session: ToolSession; savings: Savings }> {
   readonly savings = new Savings();
-  private readonly setup: Setup;
+  readonly setup: Setup;
 
   constructor(options: SessionOptions, profile: Profile = GENERIC) {
     super(MAX_SESSIONS);

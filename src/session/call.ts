@@ -1,4 +1,5 @@
 import type { Digest } from '../digest/digest.js';
+import type { Engine } from '../engine/engine.js';
 import { parsed } from './json.js';
 
 export interface ToolCall {
@@ -12,6 +13,8 @@ export interface ToolCall {
   dedupe?: boolean | undefined;
   /** True if the result may go neither to the summarizer nor to `keep`. */
   private?: boolean | undefined;
+  /** What the agent is doing, in free text. It lifts what it speaks of, and is never stored or shown. */
+  intent?: string | undefined;
   /** How the command ended, where the result itself does not say. */
   exitCode?: number | null | undefined;
   /** True if the host knows that the call failed. */
@@ -23,7 +26,24 @@ export interface ToolCall {
 }
 
 /** A call whose result is at hand. */
-export type TextCall = ToolCall;
+export interface TextCall extends ToolCall {
+  /** True if the host will put another text in place of the digest, and tell the guard of that one. */
+  isDraft?: boolean | undefined;
+  /** Set for a stream that was too long to hold. It has been read, and `result` is only its two ends. */
+  flow?: { engine: Engine; hash: string; chars: number };
+}
+
+export const isAtHand = (call: ToolCall): call is TextCall => typeof call.result === 'string';
+
+/** A call's place among those of its session. */
+export interface Turn {
+  id: string | undefined;
+  ordinal: number;
+  /** Whether its answer may refer to earlier results. */
+  mayRefer: boolean;
+  /** Set if the host dropped the call while it was in flight. */
+  isForgotten: boolean;
+}
 
 /** The first and the last line. */
 export type Range = [number, number];

@@ -1,5 +1,5 @@
 import type { Token } from 'stream-json/core/parser.js';
-import { load } from '../load.js';
+import { load } from '../packages/load.js';
 import { escapedLength, lengthOf, type Measure } from '../digest/measure.js';
 
 /** A number, `true`, `false` or `null` as it was written. `JSON.parse` would round a long id and turn 1.0 into 1. */

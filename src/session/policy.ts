@@ -1,5 +1,6 @@
 import { READING_SETTINGS } from '../settings/engine.js';
 import { UsageError } from '../settings/setting.js';
+import type { Args } from './call.js';
 import type { Profile, Rule, Tool } from './profile.js';
 
 /** Rules by a tool's name, or by the start of names and a `*`. */
@@ -49,11 +50,11 @@ export function parsePolicy(text: string): Policy {
   );
 }
 
-export function policyOf(tool: string, base: number, policy: Policy, { tools }: Profile): ToolPolicy {
+export function policyOf(tool: string, base: number, policy: Policy, profile: Profile, args?: Args): ToolPolicy {
   let rule = lookUp(policy, tool);
   if (rule !== undefined && budgetBy(rule, base) === undefined)
     [tool, rule] = [String(rule), lookUp(policy, String(rule))];
-  const { size = '1x', ...row } = lookUp(tools, tool) ?? {};
+  const { size = '1x', ...row } = lookUp(profile.tools, tool) ?? (args && profile.guess?.(tool, args)) ?? {};
   return { ...row, tool, budget: budgetBy(rule ?? size, base) ?? budgetBy(size, base)! };
 }
 

@@ -1,5 +1,6 @@
 import type { Kind } from '../digest/digest.js';
 import type { Args } from './call.js';
+import type { FileArguments } from './guard/actions.js';
 import type { Fields } from './json.js';
 
 /** A budget such as 8000, a multiple of the session's such as "3x", "whole", or the name of a tool to be treated as. */
@@ -13,6 +14,8 @@ export interface Tool {
   role?: 'shell' | 'process' | 'read' | 'history';
   /** The fields of a JSON result that hold the payload, with their kind where it is known. */
   payload?: Record<string, Kind | 'snapshot' | undefined>;
+  /** The arguments by which it reads or changes files, for the guard on edits. */
+  fileArguments?: FileArguments;
   /** A program whose output this tool's resembles, such as `grep`, as a hint at its kind. */
   like?: string;
   /** The host's own text at the start and at the end of a plain result. It stays as it is, around the digest. */
@@ -66,6 +69,8 @@ export interface Processes {
 export interface Profile {
   /** By a tool's name, or by the start of names and a `*`. Any other tool gets the plain budget. */
   tools: Record<string, Tool>;
+  /** For a tool that has no row. */
+  guess?(name: string, args: Args): Tool | undefined;
   /** The line that stands where the host cut out the middle of a text. Its group `size` may say how much. */
   cut?: RegExp;
   /** Keys of a JSON result whose value names a saved file. */
@@ -82,11 +87,13 @@ export interface Profile {
   unwrap?(tool: string, args: unknown): { tool: string; args: unknown } | undefined;
 }
 
-const SHELL: Tool = { role: 'shell', payload: { output: undefined } };
+const SHELL: Tool = { role: 'shell', payload: { output: undefined }, fileArguments: { command: 'command', folder: 'workdir' } };
 // The agent asked for these very bytes.
-const READ: Tool = { role: 'read', size: '3x', payload: { content: undefined } };
+const READ: Tool = { role: 'read', size: '3x', payload: { content: undefined }, fileArguments: { path: 'path' } };
+const WRITE: Tool = { fileArguments: { path: 'path', content: 'content' } };
+const EDIT: Tool = { fileArguments: { path: 'path', oldText: 'old_string', newText: 'new_string', everywhere: 'replace_all', patch: 'patch' } };
 
 /** For a host with no quirks. A policy can have a tool of another name treated as one of these. */
 export const GENERIC: Profile = {
-  tools: { shell: SHELL, bash: SHELL, terminal: SHELL, read: READ, read_file: READ },
+  tools: { shell: SHELL, bash: SHELL, terminal: SHELL, read: READ, read_file: READ, write: WRITE, write_file: WRITE, edit: EDIT, patch: EDIT },
 };

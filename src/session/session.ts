@@ -2,17 +2,12 @@ import type { Digest } from '../digest/digest.js';
 import { abridge } from '../digest/markers.js';
 import { HERMES } from '../hosts/hermes/profile.js';
 import { AUDIT_VERSION, type AuditRecord } from './audit/audit.js';
-import { Background } from './repeats/background.js';
-import type { Outcome, SessionDigest, ToolCall } from './call.js';
-import { type Copy, copyOf, repeatOf, standsFor } from './repeats/duplicates.js';
-import { hashOf } from './hash.js';
-import { kindOf } from './plan/hints.js';
-import { type Fields, stringify } from './json.js';
+import { isAtHand, type Outcome, type SessionDigest, type TextCall, type ToolCall, type Turn } from './call.js';
+import { Decider } from './decide.js';
+import { type ComingCall, Guard, type PastCall } from './guard/guard.js';
+import { withNotice } from './guard/notice.js';
 import { type SessionOptions, type Setup, setUp } from './options.js';
-import { omissionsOf } from './shorten/outline.js';
-import { type Plan, Planner } from './plan/plan.js';
-import { Recent } from '../bounded/recent.js';
-import { shorten } from './shorten/shorten.js';
+import { Planner } from './plan/plan.js';
 
 export type { SessionDigest, SessionOptions, ToolCall };
 
@@ -28,8 +23,10 @@ const MAX_TOOL_CHARS = 80;
 
 export class ToolSession implements Session {
   private readonly planner: Planner;
-  private readonly copies: Recent<string, Copy>;
-  private readonly background = new Background();
+  private readonly decider: Decider;
+  /** It begins when the host first asks it something, so that other hosts pay nothing. */
+  private guard: Guard | undefined;
+  private readonly inFlight = new Set<Turn>();
   private calls = 0;
 
   constructor(
@@ -37,38 +34,60 @@ export class ToolSession implements Session {
     private readonly onRecord?: (record: AuditRecord) => void,
   ) {
     this.planner = new Planner(setup.budget, setup.policy, setup.profile);
-    this.copies = new Recent(setup.dedupeWindow);
-  }
-
-  async compact(given: ToolCall): Promise<SessionDigest> {
-    if (typeof given?.tool !== 'string' || typeof given.result !== 'string') {
-      throw new TypeError('a call needs a tool and a result, both strings');
-    }
-    const started = performance.now();
-    const call = { ...given, ...this.setup.profile.unwrap?.(given.tool, given.args) };
-    const tool = abridge(call.tool, MAX_TOOL_CHARS);
-    const outcome = await this.decide({ ...call, id: call.id || undefined }).catch((error: unknown): Outcome => {
-      this.setup.signal?.throwIfAborted();
-      this.setup.fault(`a result of ${tool} passed unchanged`, error);
-      // An error's message may quote the input, which a reason never does.
-      const reason = `a fault in Weir (${error instanceof Error ? error.name : 'unknown'})`;
-      return { text: call.result, mode: 'unchanged', kind: 'log', reason };
-    });
-    const { text, mode, kind, reason, duplicateOf, omitted, files, baseline } = outcome;
-    const facts = { mode, kind, reason, inputChars: call.result.length, outputChars: text.length };
-    this.record(tool, facts, started, baseline);
-    return {
-      text,
-      ...facts,
-      ...(duplicateOf && { duplicateOf }),
-      ...(omitted && { omitted }),
-      ...(files && { files }),
-    };
+    this.decider = new Decider(setup, this.planner);
   }
 
   /** How many results it remembers. */
   get results(): number {
-    return this.copies.size;
+    return this.decider.size;
+  }
+
+  get hasRecalled(): boolean {
+    return this.guard?.hasRecalled ?? false;
+  }
+
+  async compact(given: ToolCall): Promise<SessionDigest> {
+    if (typeof given?.tool !== 'string' || !isAtHand(given)) throw new TypeError('a call needs a tool and a result, both strings');
+    const id = given.id || undefined;
+    const mayRefer = this.setup.dedupe && given.dedupe !== false;
+    const turn = { id, ordinal: ++this.calls, mayRefer, isForgotten: false };
+    const call = { ...this.unwrapped(given), id };
+    this.inFlight.add(turn);
+    try {
+      return await this.answer(call, turn);
+    } finally {
+      this.inFlight.delete(turn);
+    }
+  }
+
+  forget(ids?: Iterable<string>): void {
+    const gone = ids && new Set<string | undefined>(typeof ids === 'string' ? [ids] : ids);
+    const isGone = (id: string | undefined): boolean => gone?.has(id) ?? true;
+    for (const turn of this.inFlight) turn.isForgotten ||= isGone(turn.id);
+    this.decider.forget(isGone);
+    this.guard?.forget(isGone);
+  }
+
+  /** Why a call must not run, if so. A fault in Weir refuses nothing. */
+  check(call: ComingCall): string | undefined {
+    return this.guarding('an edit was not checked', (guard) => guard.check(call));
+  }
+
+  /** Tells the guard of the calls that a resumed session made before. */
+  recall(calls: PastCall[], folder: string): void {
+    const made = calls.map((call) => this.unwrapped(call));
+    this.guarding('the history was not read', (guard) => guard.recall(made, folder));
+  }
+
+  /** Tells the guard what the model gets for a call, and gives that text with the guard's notice, if it has one. */
+  shown(call: Parameters<Guard['note']>[0], text: string, duplicateOf?: string): string {
+    const notice = this.guard && this.guarding('a result was not noted', (guard) => guard.note(call, text, duplicateOf));
+    return notice ? withNotice(text, notice) : text;
+  }
+
+  /** The budget that the policy gives a call. It is Infinity for one that is never cut. */
+  budgetOf(tool: string, args?: unknown): number {
+    return this.planner.plan({ tool, args, result: '' }).budget;
   }
 
   /** Counts a decision in the audit log and the savings. `started` is from `performance.now()`. */
@@ -82,60 +101,37 @@ export class ToolSession implements Session {
     this.onRecord?.(record);
   }
 
-  forget(ids?: Iterable<string>): void {
-    const gone = ids && new Set<string | undefined>(typeof ids === 'string' ? [ids] : ids);
-    const isGone = (id: string | undefined): boolean => gone?.has(id) ?? true;
-    this.copies.deleteWhere(({ id }) => isGone(id));
-    this.background.forget(isGone);
+  private async answer(call: TextCall, turn: Turn): Promise<SessionDigest> {
+    const started = performance.now();
+    const tool = abridge(call.tool, MAX_TOOL_CHARS);
+    const outcome = await this.decider.decide(call, turn).catch((error: unknown): Outcome => {
+      this.setup.signal?.throwIfAborted();
+      this.setup.fault(`a result of ${tool} passed unchanged`, error);
+      // An error's message may quote the input, which a reason never does.
+      const reason = `a fault in Weir (${error instanceof Error ? error.name : 'unknown'})`;
+      return { text: call.result, mode: 'unchanged', kind: 'log', reason };
+    });
+    const { mode, kind, reason, duplicateOf, omitted, files, baseline } = outcome;
+    const { flow, result, isDraft } = call;
+    const text = isDraft ? outcome.text : this.shown({ ...call, result: flow ? undefined : result }, outcome.text, duplicateOf);
+    const facts = { mode, kind, reason, inputChars: flow?.chars ?? result.length, outputChars: text.length };
+    this.record(tool, facts, started, baseline);
+    return { text, ...facts, ...(duplicateOf && { duplicateOf }), ...(omitted && { omitted }), ...(files && { files }) };
   }
 
-  private async decide(call: ToolCall): Promise<Outcome> {
-    const { enabled, dedupe, dedupeMinChars } = this.setup;
-    const ordinal = ++this.calls;
-    if (!enabled) return { text: call.result, mode: 'unchanged', kind: 'log', reason: 'Weir is turned off' };
-    const plan = this.planner.plan(call);
-    if (plan.budget === Infinity) return unchanged(plan, 'never cut, by policy');
-    const mayRefer = dedupe && call.dedupe !== false;
-    const start = this.background.start(plan);
-    if (start) return this.rewritten(plan, start, 'the start of a background process');
-    const news = this.background.poll(plan, mayRefer);
-    if (news) return this.rewritten(plan, news, 'only what is new since the last poll');
-    if (!dedupe || call.result.length < dedupeMinChars) return this.fitted(plan);
+  private unwrapped<Call extends { tool: string; args?: unknown }>(call: Call): Call {
+    return { ...call, ...this.setup.profile.unwrap?.(call.tool, call.args) };
+  }
 
-    const key = `${hashOf(call.result)} ${call.tool}`;
-    const copy = this.copies.get(key);
-    if (mayRefer && copy && standsFor(copy, plan)) {
-      this.copies.set(key, copy);
-      return repeatOf(plan, copy);
+  private guarding<Result>(fault: string, work: (guard: Guard) => Result): Result | undefined {
+    if (!this.setup.enabled) return undefined;
+    try {
+      return work((this.guard ??= new Guard(({ tool, args, result }) => this.planner.plan({ tool, args, result }))));
+    } catch (error) {
+      this.setup.fault(fault, error);
+      return undefined;
     }
-    const outcome = await this.fitted(plan);
-    this.copies.set(key, copyOf(plan, ordinal, outcome));
-    return outcome;
   }
-
-  private async fitted(plan: Plan): Promise<Outcome> {
-    const excess = plan.call.result.length - plan.budget;
-    if (excess <= 0) return unchanged(plan, plan.exact ? 'a range that was asked for' : 'fits the budget');
-    if (excess < this.setup.minSaving) return unchanged(plan, 'over the budget by less than the least saving');
-    const { shown, unseen, copies, ...digest } = await shorten(plan, this.setup);
-    if (plan.call.mustKeep && copies.isLacking) return unchanged(plan, 'left for the host to save');
-    for (const path of [...plan.files, ...copies.paths]) this.planner.noteOutline(path);
-    const failing = shown.find(({ level }) => level === 'failure')?.text;
-    return { ...digest, ...omissionsOf(plan, unseen), failing };
-  }
-
-  /** Puts other fields in place of the result's own. */
-  private async rewritten(plan: Plan, fields: Fields, reason: string): Promise<Outcome> {
-    const { trailer } = plan.envelope!;
-    const call = { ...plan.call, result: stringify(fields) + trailer };
-    // Read anew, Weir's own notice would be taken for an imitation.
-    const outcome = await this.fitted({ ...this.planner.plan(call), envelope: { fields, trailer } });
-    return { ...outcome, mode: outcome.mode === 'summarized' ? 'summarized' : 'compacted', reason };
-  }
-}
-
-function unchanged(plan: Plan, reason: string): Outcome {
-  return { text: plan.call.result, mode: 'unchanged', kind: kindOf(plan), reason };
 }
 
 export function createSession(options: SessionOptions = {}): Session {

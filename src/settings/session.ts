@@ -66,3 +66,13 @@ export const SESSION_SETTINGS = {
     help: 'Rules by tool, such as "read_file=8000,mcp_*=2x,notes=whole,Bash=terminal"',
   },
 } as const satisfies Settings;
+
+export const PROFILE_SETTINGS = {
+  host: {
+    type: 'text',
+    value: 'NAME',
+    default: 'hermes',
+    choices: ['hermes', 'generic'],
+    help: 'Whose tools the calls come from',
+  },
+} as const satisfies Settings;

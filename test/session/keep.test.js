@@ -27,7 +27,7 @@ t.test('nothing is saved that fits, is private, is a file already, or cannot be 
     readFile('a.py', python(99)),
   ];
   for (const call of calls) await createSession({ keep }).compact(call);
-  await createSession({ keep, budget: 300 }).compact(terminal('make', failingLog()));
+  await createSession({ keep: join(keep, 'deep'.repeat(30)), budget: 300 }).compact(terminal('make', failingLog()));
   t.notOk(existsSync(keep));
 });
 

@@ -19,19 +19,20 @@ const each = (names: string, tool: Tool): Record<string, Tool> =>
   Object.fromEntries(names.split(/\s+/).map((name) => [name, tool]));
 
 const TOOLS: Record<string, Tool> = {
-  terminal: { role: 'shell', payload: { output: undefined } },
+  terminal: { role: 'shell', payload: { output: undefined }, fileArguments: { command: 'command', folder: 'workdir' } },
   ...each('process process_manage', PROCESS),
-  execute_code: { payload: { output: undefined } },
-  read_file: { ...DOCUMENT, role: 'read', payload: { content: undefined } },
+  execute_code: { payload: { output: undefined }, fileArguments: { script: 'code' } },
+  read_file: { ...DOCUMENT, role: 'read', payload: { content: undefined }, fileArguments: { path: 'path' } },
+  write_file: { fileArguments: { path: 'path', content: 'content' } },
   search_files: { payload: { matches_text: 'search', files: 'listing', matches: 'json', counts: 'json' } },
-  patch: { payload: { diff: 'diff' } },
+  patch: { payload: { diff: 'diff' }, fileArguments: { path: 'path', oldText: 'old_string', newText: 'new_string', everywhere: 'replace_all', patch: 'patch' } },
   web_extract: { payload: { content: undefined }, pointers: [WEB_POINTER] },
   'browser_*': { payload: { snapshot: 'snapshot' }, pointers: SNAPSHOT_POINTERS },
   session_search: { role: 'history' },
   'mcp_*': { ...DOCUMENT, payload: { result: undefined }, pointers: [RESOURCE_POINTER] },
   ...each('connectors__* feishu_* discord x_search computer_use read_window_below drive_preview', DOCUMENT),
   // Lists that can be narrowed, and short receipts.
-  ...each('web_search write_file read_terminal close_terminal kanban_list ha_* spotify_* yb_* discord_admin', PLAIN),
+  ...each('web_search read_terminal close_terminal kanban_list ha_* spotify_* yb_* discord_admin', PLAIN),
   ...each('image_generate video_generate xai_video_* text_to_speech project_* desktop_*', PLAIN),
   // Instructions, and the user's own words.
   ...each('skill_view skills_list skill_manage tool_search tool_describe clarify kanban_* setup_mcp workflow', WHOLE),

@@ -23,6 +23,8 @@ export interface Plan extends ToolPolicy, Layers {
   profile: Profile;
   call: TextCall;
   args: Args;
+  /** The size of the whole result. */
+  chars: number;
   exitCode: number | undefined;
   failed: boolean;
   reading: Reading | undefined;
@@ -80,8 +82,8 @@ export class Planner {
 
   plan(call: TextCall): Plan {
     const { base, policy, profile } = this;
-    const tool = policyOf(call.tool, base, policy, profile);
     const args = new Args(call.args);
+    const tool = policyOf(call.tool, base, policy, profile, args);
     const layers = layersOf(call.result, tool, profile);
     const { text, frame, envelope: { fields } = {} } = layers;
     const exitCode = call.exitCode ?? exitCodeOf(fields);
@@ -105,6 +107,6 @@ export class Planner {
     const frameChars = frame.before.length + frame.after.length;
     if (frameChars > budget / 2) budget += frameChars;
     const facts = { exitCode, failed, reading, files, exact, logOffset: page?.offset };
-    return { ...tool, ...layers, ...facts, profile, call, args, budget };
+    return { ...tool, ...layers, ...facts, profile, call, args, chars: call.flow?.chars ?? call.result.length, budget };
   }
 }

@@ -40,6 +40,11 @@ export class Background {
   private readonly starts = new Recent<string, { id: string; pid: string | undefined; earlier: string }>(MAX_STARTS);
   private readonly looks = new Recent<string, Look>(MAX_PROCESSES);
 
+  /** How many polls it remembers. */
+  get size(): number {
+    return [...this.looks.values()].reduce((sum, { ids }) => sum + ids.length, 0);
+  }
+
   /** The record of a start, if the call was one. */
   start({ role, envelope, args, text, failed, profile }: Plan): Fields | undefined {
     const id = envelope && profile.processes?.started({ args, fields: envelope.fields, text });

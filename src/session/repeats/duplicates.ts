@@ -20,6 +20,8 @@ export interface Copy extends Pick<Digest, 'kind' | 'outputChars'>, Pick<Plan, '
   /** The ranges that were not shown, as JSON text, which takes a fraction of the memory of an array for each. */
   unseen: string | undefined;
   failing: string;
+  /** The file that holds all of it, if one was named beside the result. */
+  saved: string | undefined;
   /** See `signOf`. */
   sign: string | undefined;
 }
@@ -40,6 +42,7 @@ export function copyOf(plan: Plan, ordinal: number, { text, mode, kind, omitted,
   return {
     id: call.id,
     ordinal,
+    saved: call.saved,
     kind,
     budget,
     exact,
@@ -72,7 +75,7 @@ function noticeOf(plan: Plan, copy: Copy, quotes: string[], room: number, measur
   const earlier = copy.id === undefined ? `call ${copy.ordinal} of this session` : `call ${abridge(copy.id, 64)}`;
   const subject = args.command ? `$ ${args.command}` : (args.text('pattern', 'query', 'url') ?? args.path);
   const parts = [
-    `this ${abridge(call.tool, 48)} call ran, and its result (${grouped(call.result.length)} chars) is identical to that of ${earlier}`,
+    `this ${abridge(call.tool, 48)} call ran, and its result (${grouped(plan.chars)} chars) is identical to that of ${earlier}`,
     exitCode === undefined ? '' : `exit ${exitCode}`,
     abridge(subject ?? '', LABEL_CHARS),
     ...quotes,
@@ -85,7 +88,8 @@ function plainStub(plan: Plan, copy: Copy, room: number): string {
   const lead = failureLine(plan.call.result, room, plan.profile);
   const noticeRoom = Math.min(room - lead.length, PLAIN_NOTICE_CHARS) - '[weir: ]\n'.length;
   let stub = `${lead}[weir: ${noticeOf(plan, copy, [], noticeRoom, lengthOf)}]\n`;
-  for (const line of quotesOf(plan, copy)) if (stub.length + line.length < room) stub += `${line}\n`;
+  const lines = [...(copy.saved ? [`[weir: saved as ${copy.saved}]`] : []), ...quotesOf(plan, copy)];
+  for (const line of lines) if (stub.length + line.length < room) stub += `${line}\n`;
   return misleads(plan, stub) ? stub.replaceAll('"', "'") : stub;
 }
 

@@ -93,8 +93,8 @@ export class Parts implements Shorteners {
 
   /** The hints that hold for every part of the result. */
   private interests(): Options {
-    const { focus } = hintsOf(this.plan);
-    return { focus };
+    const { focus, intent } = hintsOf(this.plan);
+    return { focus, intent };
   }
 
   private digest(prepared: Prepared, room: number, options: Options, measure: Measure, shift = 0): Promise<Report> {

@@ -1,0 +1,20 @@
+import { type SessionOptions as Options, setUp } from '../session/options.js';
+import { GENERIC, type Profile } from '../session/profile.js';
+import { type Session, ToolSession } from '../session/session.js';
+import { PROFILE_SETTINGS } from '../settings/session.js';
+import { checkValues, type Values } from '../settings/setting.js';
+import { HERMES } from './hermes/profile.js';
+
+type Host = Values<typeof PROFILE_SETTINGS>['host'];
+
+export interface SessionOptions extends Options {
+  /** Whose tools the calls come from: Hermes Agent's by default, or those of a host with no quirks. */
+  host?: Host | undefined;
+}
+
+export const PROFILES: Record<Host, Profile> = { hermes: HERMES, generic: GENERIC };
+
+export function createSession({ host = PROFILE_SETTINGS.host.default, ...options }: SessionOptions = {}): Session {
+  checkValues(PROFILE_SETTINGS, { host });
+  return new ToolSession(setUp(PROFILES[host], options));
+}
