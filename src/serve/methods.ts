@@ -57,6 +57,7 @@ export function sessionMethods(sessions: Sessions): Methods {
         private: optional(params, 'private', 'switch'),
         intent: optional(params, 'intent', 'text'),
         isDraft: optional(params, 'isDraft', 'switch'),
+        originalChars: optional(params, 'originalChars', 'integer'),
         exitCode: optional(params, 'exitCode', 'integer'),
         failed: optional(params, 'failed', 'switch'),
         saved: optional(params, 'saved', 'name'),

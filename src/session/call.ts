@@ -29,6 +29,8 @@ export interface ToolCall {
 export interface TextCall extends ToolCall {
   /** True if the host will put another text in place of the digest, and tell the guard of that one. */
   isDraft?: boolean | undefined;
+  /** What the host alone would have sent, where its adapter has put back what the host cut. Savings count from it. */
+  originalChars?: number | undefined;
   /** Set for a stream that was too long to hold. It has been read, and `result` is only its two ends. */
   flow?: { engine: Engine; hash: string; chars: number };
 }

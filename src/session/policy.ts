@@ -1,3 +1,4 @@
+import { HERMES } from '../hosts/hermes/profile.js';
 import { READING_SETTINGS } from '../settings/engine.js';
 import { UsageError } from '../settings/setting.js';
 import type { Args } from './call.js';
@@ -39,7 +40,13 @@ export function checkPolicy(policy: Policy, { tools }: Profile): void {
 }
 
 /** Reads "read_file=8000,mcp_*=2x". */
-export function parsePolicy(text: string): Policy {
+export function parsePolicy(text: string, profile = HERMES): Policy {
+  const policy = rulesIn(text);
+  checkPolicy(policy, profile);
+  return policy;
+}
+
+export function rulesIn(text: string): Policy {
   const entries = text.split(/[,\n]/).filter((entry) => entry.trim() !== '');
   return Object.fromEntries(
     entries.map((entry) => {

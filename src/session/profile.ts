@@ -87,13 +87,35 @@ export interface Profile {
   unwrap?(tool: string, args: unknown): { tool: string; args: unknown } | undefined;
 }
 
-const SHELL: Tool = { role: 'shell', payload: { output: undefined }, fileArguments: { command: 'command', folder: 'workdir' } };
+const SHELL: Tool = {
+  role: 'shell',
+  payload: { output: undefined },
+  fileArguments: { command: 'command', folder: 'workdir' },
+};
 // The agent asked for these very bytes.
 const READ: Tool = { role: 'read', size: '3x', payload: { content: undefined }, fileArguments: { path: 'path' } };
 const WRITE: Tool = { fileArguments: { path: 'path', content: 'content' } };
-const EDIT: Tool = { fileArguments: { path: 'path', oldText: 'old_string', newText: 'new_string', everywhere: 'replace_all', patch: 'patch' } };
+const EDIT: Tool = {
+  fileArguments: {
+    path: 'path',
+    oldText: 'old_string',
+    newText: 'new_string',
+    everywhere: 'replace_all',
+    patch: 'patch',
+  },
+};
 
 /** For a host with no quirks. A policy can have a tool of another name treated as one of these. */
 export const GENERIC: Profile = {
-  tools: { shell: SHELL, bash: SHELL, terminal: SHELL, read: READ, read_file: READ, write: WRITE, write_file: WRITE, edit: EDIT, patch: EDIT },
+  tools: {
+    shell: SHELL,
+    bash: SHELL,
+    terminal: SHELL,
+    read: READ,
+    read_file: READ,
+    write: WRITE,
+    write_file: WRITE,
+    edit: EDIT,
+    patch: EDIT,
+  },
 };

@@ -47,7 +47,8 @@ export class ToolSession implements Session {
   }
 
   async compact(given: ToolCall): Promise<SessionDigest> {
-    if (typeof given?.tool !== 'string' || !isAtHand(given)) throw new TypeError('a call needs a tool and a result, both strings');
+    if (typeof given?.tool !== 'string' || !isAtHand(given))
+      throw new TypeError('a call needs a tool and a result, both strings');
     const id = given.id || undefined;
     const mayRefer = this.setup.dedupe && given.dedupe !== false;
     const turn = { id, ordinal: ++this.calls, mayRefer, isForgotten: false };
@@ -81,7 +82,8 @@ export class ToolSession implements Session {
 
   /** Tells the guard what the model gets for a call, and gives that text with the guard's notice, if it has one. */
   shown(call: Parameters<Guard['note']>[0], text: string, duplicateOf?: string): string {
-    const notice = this.guard && this.guarding('a result was not noted', (guard) => guard.note(call, text, duplicateOf));
+    const notice =
+      this.guard && this.guarding('a result was not noted', (guard) => guard.note(call, text, duplicateOf));
     return notice ? withNotice(text, notice) : text;
   }
 
@@ -113,10 +115,18 @@ export class ToolSession implements Session {
     });
     const { mode, kind, reason, duplicateOf, omitted, files, baseline } = outcome;
     const { flow, result, isDraft } = call;
-    const text = isDraft ? outcome.text : this.shown({ ...call, result: flow ? undefined : result }, outcome.text, duplicateOf);
+    const text = isDraft
+      ? outcome.text
+      : this.shown({ ...call, result: flow ? undefined : result }, outcome.text, duplicateOf);
     const facts = { mode, kind, reason, inputChars: flow?.chars ?? result.length, outputChars: text.length };
-    this.record(tool, facts, started, baseline);
-    return { text, ...facts, ...(duplicateOf && { duplicateOf }), ...(omitted && { omitted }), ...(files && { files }) };
+    this.record(tool, { ...facts, inputChars: call.originalChars ?? facts.inputChars }, started, baseline);
+    return {
+      text,
+      ...facts,
+      ...(duplicateOf && { duplicateOf }),
+      ...(omitted && { omitted }),
+      ...(files && { files }),
+    };
   }
 
   private unwrapped<Call extends { tool: string; args?: unknown }>(call: Call): Call {

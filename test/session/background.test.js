@@ -15,7 +15,7 @@ const start = (id, pid, workdir = '/app') => ({
 const fieldsOf = async (session, call) => JSON.parse((await session.compact(call)).text);
 const previewOf = async (session, call) => (await fieldsOf(session, call)).output_preview;
 
-t.test('a start keeps the host\'s hints, and names an earlier start of the same command', async (t) => {
+t.test("a start keeps the host's hints, and names an earlier start of the same command", async (t) => {
   const session = createSession();
   t.same(await fieldsOf(session, start('proc_a', 41)), {
     ...{ output: 'Background process started', session_id: 'proc_a', pid: 41, exit_code: 0, error: null },

@@ -25,7 +25,16 @@ const TOOLS: Record<string, Tool> = {
   read_file: { ...DOCUMENT, role: 'read', payload: { content: undefined }, fileArguments: { path: 'path' } },
   write_file: { fileArguments: { path: 'path', content: 'content' } },
   search_files: { payload: { matches_text: 'search', files: 'listing', matches: 'json', counts: 'json' } },
-  patch: { payload: { diff: 'diff' }, fileArguments: { path: 'path', oldText: 'old_string', newText: 'new_string', everywhere: 'replace_all', patch: 'patch' } },
+  patch: {
+    payload: { diff: 'diff' },
+    fileArguments: {
+      path: 'path',
+      oldText: 'old_string',
+      newText: 'new_string',
+      everywhere: 'replace_all',
+      patch: 'patch',
+    },
+  },
   web_extract: { payload: { content: undefined }, pointers: [WEB_POINTER] },
   'browser_*': { payload: { snapshot: 'snapshot' }, pointers: SNAPSHOT_POINTERS },
   session_search: { role: 'history' },

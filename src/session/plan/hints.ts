@@ -8,7 +8,15 @@ export function hintsOf({ tool, like = tool, args, reading, exitCode, role, call
   const path = reading?.paths.length === 1 ? reading.paths[0] : undefined;
   const focus = args.text('query', 'question');
   const command = role === 'process' ? undefined : args.command;
-  return { tool: like, command, path, firstLine: reading?.firstLine || undefined, focus, intent: call.intent, exitCode };
+  return {
+    tool: like,
+    command,
+    path,
+    firstLine: reading?.firstLine || undefined,
+    focus,
+    intent: call.intent,
+    exitCode,
+  };
 }
 
 /** The kind that the engine would take a text for. */

@@ -27,7 +27,7 @@ export class Seen {
   async answer(plan: Plan, turn: Turn, digest: () => Promise<Outcome>): Promise<Outcome> {
     const { call } = plan;
     const key = `${call.flow?.hash ?? hashOf(call.result)} ${call.tool}`;
-    for (let earlier; turn.mayRefer && (earlier = this.places.get(key)); ) {
+    for (let earlier; turn.mayRefer && (earlier = this.places.get(key));) {
       const copy = await earlier.copy;
       // It was forgotten or replaced in the meantime.
       if (this.places.get(key) !== earlier) continue;

@@ -3,7 +3,7 @@ import { type Candidate, pack } from '../../digest/pack.js';
 import { compose } from '../../engine/engine.js';
 import { ALARM } from '../../input/text.js';
 import type { Measure } from '../../digest/measure.js';
-import { type Body, remarksCost } from '../../kinds/reducer.js';
+import { type Body, remarksCost } from '../../digest/digest.js';
 
 const REF = /\bref=e?\d|\[@?e\d{1,6}\]|@e\d/;
 const LINE_CHARS = 160;
