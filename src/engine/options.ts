@@ -2,6 +2,7 @@ import type { Kind } from '../digest/digest.js';
 import { focusPattern } from '../kinds/focus.js';
 import type { Hints } from '../kinds/reader.js';
 import { ENGINE_SETTINGS } from '../settings/engine.js';
+import { compilePattern } from '../settings/patterns.js';
 import { checkValues } from '../settings/setting.js';
 import { Terms } from '../signals/terms.js';
 
@@ -36,10 +37,6 @@ export interface EngineOptions {
 /** Stores are never sized for less, so that an input has the same digest whichever other budgets are asked for. */
 const LEAST_STORE_BUDGET = 16_000;
 
-/** Without the flags that make a pattern remember where it last matched. */
-const stateless = (pattern: string | RegExp): RegExp =>
-  typeof pattern === 'string' ? new RegExp(pattern) : new RegExp(pattern.source, pattern.flags.replace(/[gy]/g, ''));
-
 export function budgetOf(options: EngineOptions): number {
   return options.budget ?? ENGINE_SETTINGS.budget.default;
 }
@@ -58,7 +55,7 @@ export function hintsFrom(options: EngineOptions): Hints {
     firstLine,
     terms: focus || intent ? new Terms({ focus, intent }) : undefined,
     focus: focus === undefined ? undefined : focusPattern(focus),
-    keep: keepPatterns?.map(stateless),
-    drop: dropPatterns?.map(stateless),
+    keep: keepPatterns?.map(compilePattern),
+    drop: dropPatterns?.map(compilePattern),
   };
 }

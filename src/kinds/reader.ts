@@ -16,6 +16,8 @@ export interface Hints {
   hasFailed?: boolean | undefined;
   /** The file's own number for the first line, when the output starts in the middle of a file. */
   firstLine?: number | undefined;
+  /** For a region of some output: how many lines came before it. Its lines are numbered on from there. */
+  linesBefore?: number | undefined;
   /** The words of the focus and the intent. It counts them in this output, so a reading has one of its own. */
   terms?: Terms | undefined;
   /** Lines that match are worth more. */

@@ -4,6 +4,8 @@ import { eachWord } from './words.js';
 export const MAX_QUERY_CHARS = 4000;
 /** An intent's best match counts in full once it is as telling as so many terms that each occur once. */
 const TELLING_SCORE = 2;
+/** Below this a match is a mention. Long text shares a few words with almost any line, so an intent needs more. */
+const WEAK = { focus: 0.06, intent: 0.2 };
 
 /** The terms that a text holds, each once. It is small, and shares no memory with the text. */
 export type Hits = readonly number[];
@@ -12,6 +14,8 @@ export type Hits = readonly number[];
 export interface Match {
   focus?: number;
   intent?: number;
+  /** In place of the others, for a match too weak to give a piece their tier. */
+  mention?: number;
 }
 
 interface Term {
@@ -28,6 +32,7 @@ interface Term {
 export const literally = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
 
 const QUERIES = ['focus', 'intent'] as const;
+type Query = (typeof QUERIES)[number];
 const SIEVE_BITS = 14;
 
 /** The words of a focus and an intent, weighed by their rarity in one output, so that no language needs stop words. */
@@ -40,7 +45,7 @@ export class Terms {
   private readonly indexes = new Map<number, number>();
   /** Turns most words away sooner than the map would. */
   private readonly sieve = new Uint8Array(1 << SIEVE_BITS);
-  private readonly best: Record<keyof Match, Hits> = { focus: [], intent: [] };
+  private readonly best: Record<Query, Hits> = { focus: [], intent: [] };
   private texts = 0;
   private searches = 0;
   private found: number[] | undefined;
@@ -90,9 +95,22 @@ export class Terms {
     for (const query of QUERIES) {
       const score = this.queries[query] ? this.score(hits, query) : 0;
       const least = query === 'intent' ? TELLING_SCORE : 0;
-      if (score > 0) match[query] = (score / Math.max(score, least, this.score(this.best[query], query))) ** 2;
+      if (score === 0) continue;
+      const value = (score / Math.max(score, least, this.score(this.best[query], query))) ** 2;
+      match[value < WEAK[query] ? 'mention' : query] = value;
     }
     return match;
+  }
+
+  /** 1 if the focus or the intent holds this name of several parts whole, as no running text does by chance. */
+  names(name: string): number {
+    let parts = 0;
+    let isNamed = false;
+    eachWord(name, (hash, _start, _end, unit) => {
+      if (unit === 'stem') parts++;
+      else if (unit === 'whole') isNamed = this.indexes.has(hash | 0);
+    });
+    return Number(isNamed && parts > 1);
   }
 
   /** What to keep of this text if it must be cut: its rarest term, and one of the focus before any other. */
@@ -109,7 +127,7 @@ export class Terms {
     (this.found ??= []).push(index);
   };
 
-  private learn(query: keyof Match, text: string): void {
+  private learn(query: Query, text: string): void {
     eachWord(text, (hash, start, end, unit) => {
       const word = text.slice(start, end).toLowerCase();
       // In running text a lone letter or digit is no word, while a focus means all that it says.
@@ -128,7 +146,7 @@ export class Terms {
     return count <= 1 ? 1 : (1 - Math.log(count) / Math.log(this.texts + 1)) ** 2;
   }
 
-  private score(hits: Hits, query: keyof Match): number {
+  private score(hits: Hits, query: Query): number {
     let score = 0;
     for (const index of hits) {
       const term = this.terms[index]!;

@@ -73,7 +73,7 @@ t.test("markers give the file's own numbers", async (t) => {
     [numbered((number) => `${number}|`), {}],
     [numbered((number) => `${String(number).padStart(6)}\t`), { command: 'cat -n a.py | tail -n 300' }],
   ];
-  for (const [text, hints] of cases) accountsFor(t, report(text, hints).text, text, 701);
+  for (const [text, hints] of cases) accountsFor(t, report(text, hints).text, text.replace(/^ +(?=\d+\t)/gm, ''), 701);
   t.match(report(input, { command: 'tail -n 300 a.py' }).text, 'numbered from the first line read');
 });
 
@@ -93,13 +93,14 @@ t.test('a comment opener in a string swallows nothing', async (t) => {
   includesAll(t, report(input, { path: 'a.js' }).text, input.match(/^function .*/gm));
 });
 
-t.test('methods come before bodies, and shallow lines before deep ones', async (t) => {
+t.test('methods come before bodies, which are shown whole', async (t) => {
   const method = (i) =>
     `    def ${word(i)}(self):\n        for item in self.items:\n${lines(6, (j) => `            deep(item, ${j}, self.options)`)}`;
   const { text } = report(`class Big:\n${lines(30, method)}`, { path: 'a.py', budget: 2900 });
   t.equal(text.match(/ def /g).length, 30);
-  t.equal(text.match(/ for item /g).length, 30);
-  t.ok(text.lastIndexOf('deep(') < text.indexOf(`def ${word(15)}(`), 'what room is left goes to the first bodies');
+  const bodies = text.match(/ for item .*\n(?: +deep.*\n)*/g).map((body) => body.split('deep(').length - 1);
+  t.strictSame(bodies.slice(0, 4), [6, 6, 6, 6]);
+  t.ok(bodies.filter((count) => count < 6).length <= 1, 'only the last to be chosen may be cut to fit');
 });
 
 t.test('definitions whose lines do not fit are still named, with their lines', async (t) => {
@@ -152,7 +153,7 @@ t.test('wrappers, templates and macros hide no definition', async (t) => {
   };
   for (const [path, input] of Object.entries(files)) {
     const { shown } = report(input, { path });
-    const defined = shown.filter(({ why, text }) => why === 'definition' && text.includes('()')).length;
+    const defined = shown.filter(({ why, text }) => why.startsWith('signature') && text.includes('()')).length;
     t.equal(defined, 30, path);
     if (path === 'a.d.ts') t.match(report(input, { path, budget: 800 }).text, ` ${word(29)} `);
   }

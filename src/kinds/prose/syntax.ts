@@ -12,6 +12,20 @@ export const ORNAMENT = /^(?: {0,8}<[!/a-z]|\[?!\[|\[[^\]]{1,200}\]: |\.\. [_|]|
 /** Words of a passage that a reader must not miss. */
 export const PRESSING =
   /\b(?:warning|caution|danger|important|deprecated|breaking|must|never|do not|irreversible|fatal|failed)\b/i;
+/** Labels that set a warning apart, in the languages that most documents are written in. */
+const WARNING_LABEL =
+  'warning|caution|danger|important|attention|deprecated|breaking|achtung|warnung|vorsicht|wichtig|gefahr|avertissement|' +
+  'advertencia|atenci[oó]n|aten[cç][aã]o|aviso|cuidado|peligro|precauci[oó]n|importante|attenzione|avvertenza|waarschuwing|' +
+  'let op|uwaga|dikkat|uyarı|внимание|важно|предупреждение|увага|警告|注意|危险|危険|重要|경고|주의|تحذير';
+/** A warning sign; a label after the marks of any markup; or a quotation with a bold lead, in any language. */
+const ADMONITION = new RegExp(
+  `^[\\s#*>_+-]{0,12}(?:[⚠⛔❗‼🚨🛑]|(?:\\[!|!{3} |:{3} ?|\\.\\. |[[【¡])?(?:${WARNING_LABEL})(?:事项|事項|提示)?(?:$| ?[:：!！*_\\]】"]))|` +
+    '^ {0,8}> {1,3}\\*\\*[^*]{1,30}\\*\\*|^[ >*-]{0,12}\\*\\*[^*]{1,60}(?:[!！]\\*\\*|\\*\\*[!！])',
+  'iu',
+);
+
+export const isAdmonition = (text: string): boolean => ADMONITION.test(text);
+
 /** How a man page or a command's help starts, within so many lines that are not blank. */
 export const MANUAL_START = /^(?: {0,8}usage:|(\S{1,80}\(\d\w{0,8}\)) .{0,200} \1$|Help on \w{1,20} \S{1,200}:$)/i;
 export const MANUAL_START_LINES = 20;

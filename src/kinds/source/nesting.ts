@@ -28,6 +28,8 @@ export class Nesting<T> {
   private commentEnd: string | undefined;
   /** The first line of those that backslashes join. */
   private joined: T | undefined;
+  /** Set after a line of a comment, whose further lines belong where it does. */
+  private comment: { parent: T | undefined } | undefined;
 
   get isInComment(): boolean {
     return this.commentEnd !== undefined;
@@ -46,7 +48,9 @@ export class Nesting<T> {
     const isAside = wasInComment || ACCESS_LABEL.test(code) || (indent === 0 && (isComment || OUTDENTED.test(code)));
     const startsComment = isComment && followsBlank && !wasInComment;
     const outer = open.findLastIndex((above) => above.indent < indent + (isCloser ? 1 : 0));
-    const parent = joined ?? open[isAside && !startsComment ? open.length - 1 : outer]?.item;
+    const goesOn = isComment && isAside && !startsComment && this.comment;
+    const parent = goesOn ? goesOn.parent : (joined ?? open[isAside && !startsComment ? open.length - 1 : outer]?.item);
+    this.comment = isComment ? { parent } : undefined;
     // A macro stands at the margin too, and what follows it still belongs to the lines above.
     if (!isComment && !isAside && !isCloser && !joined && !code.startsWith('#')) {
       open.length = Math.min(outer + 1, MAX_DEPTH - 1);

@@ -1,22 +1,32 @@
-import type { Candidate } from '../../digest/pack.js';
+import { lengthOf } from '../../digest/measure.js';
 import type { Line } from '../../input/line.js';
+import { ANSWER, type Plan } from '../../select/tiers.js';
+import type { Features } from '../../select/weights.js';
+import { type Answer, AnswerReader } from '../answer.js';
 import { readCommandLine } from '../command-line.js';
+import type { LinePiece } from '../draft.js';
 import type { Hints, View } from '../reader.js';
-import { type Draft, MixedReader } from './mixed.js';
+import { Held } from './held.js';
+import { NamesOverview } from './names.js';
 import { Numbering } from './numbering.js';
-import { type Quote, Quotes, widthIn } from './quotes.js';
+import type { Head, Passage } from './passage.js';
+import { Pieces } from './pieces.js';
 import { isToolOutput } from './tool-output.js';
 
 /** After a line that only a running program prints, so many more are taken for that program's too. */
 const OUTPUT_LINES = 24;
-/** What the last lines are worth, from the end backwards, when a later command may have printed them. */
-const CLOSING_WORTH = [300, 120, 60, 30, 15];
-const MAX_FILLERS = 3;
+/** So many of the last lines may be where a later command failed. */
+const CLOSING_LINES = 4;
+const MAX_BLANKS = 3;
+/** An outline that would fill the room leaves some of it to the text. */
+const PLAN: Plan = { ...ANSWER, shares: { ...ANSWER.shares, outline: 0.9 } };
 
-/** A reader of a file's content. Its markers give the file's own line numbers. */
-export abstract class FileReader<Q extends Quote> extends MixedReader {
-  protected readonly quotes: Quotes<Q>;
-  protected readonly numbering: Numbering;
+/** A reader of a file's content, which it cuts into heads and passages. Its markers give the file's own line numbers. */
+export abstract class FileReader extends AnswerReader {
+  protected readonly held: Held;
+  /** The blank lines that came just before the line that is being taken. */
+  protected blanks: Line[] = [];
+  private readonly numbering: Numbering;
   /** Whether the hints say that stdout is one file and nothing else. */
   private readonly isRead: boolean;
   /** A saved page is what a server printed, with any errors in it. */
@@ -24,13 +34,12 @@ export abstract class FileReader<Q extends Quote> extends MixedReader {
   private readonly isChained: boolean;
   private readonly startsAnywhere: boolean;
   private outputLines = 0;
-  private blanks: Line[] | undefined;
   private readonly closing: Line[] = [];
 
   constructor(hints: Hints) {
     super(hints);
     const { read, isChained } = readCommandLine(hints.command);
-    this.quotes = new Quotes(hints);
+    this.held = new Held(hints);
     this.numbering = new Numbering(hints.firstLine ?? read?.firstLine);
     this.isChained = isChained;
     this.isRead = !isChained && (hints.tool === 'read_file' || read !== undefined);
@@ -38,11 +47,14 @@ export abstract class FileReader<Q extends Quote> extends MixedReader {
     this.startsAnywhere = read !== undefined && (hints.firstLine ?? read.firstLine) === undefined;
   }
 
-  /** Takes a line of the file that is not blank. `text` is without the gutter, and `blanks` came just before it. */
-  protected abstract takeText(line: Line, text: string, blanks: Line[] | undefined): void;
+  /** Takes a line of the file that is not blank. `text` is without the gutter. */
+  protected abstract takeText(line: Line, text: string): void;
 
   /** Whether the file is quoting something here, such as a traceback in a fenced block. */
   protected abstract get isQuoting(): boolean;
+
+  /** How much of a line is shown at first, and how many lines between two shown ones are too few to leave out. */
+  protected abstract styleIn(room: number): { width: number; fillsUpTo: number };
 
   protected take(line: Line): boolean {
     const text = this.numbering.read(line);
@@ -51,26 +63,53 @@ export abstract class FileReader<Q extends Quote> extends MixedReader {
       return false;
     }
     if (text.trim() === '') {
-      if ((this.blanks ??= []).length < MAX_FILLERS) this.blanks.push(line);
+      if (this.blanks.length < MAX_BLANKS) this.blanks.push(line);
       return true;
     }
-    if (this.closing.push(line) > CLOSING_WORTH.length) this.closing.shift();
-    this.takeText(line, text, this.blanks);
-    this.blanks = undefined;
+    if (this.closing.push(line) > CLOSING_LINES) this.closing.shift();
+    this.takeText(line, text);
+    if (this.blanks.length > 0) this.blanks = [];
     return true;
   }
 
-  /** A draft of these candidates, with the end of the output if that may be where a command failed. */
-  protected draftOf(candidates: Candidate[], { chars, exitCode }: View): Draft {
+  /** Adds a line to the open passage, or starts one with it. */
+  protected append(line: Line, owner: Head | undefined, features: Features = { plain: 1 }): Passage {
+    const passage = (this.held.open ??= { lines: [], blanks: [], chars: 0, owner, features });
+    passage.lines.push(line);
+    passage.blanks.push(...this.blanks);
+    passage.chars += line.text.length + 1;
+    return passage;
+  }
+
+  protected answer({ chars: room, exitCode, measure = lengthOf }: View): Answer {
+    const { numbering, hints } = this;
+    const { heads, passages } = this.held.contents();
+    const { width, fillsUpTo } = this.styleIn(room);
+    const make = new Pieces({ room, width, hasGutter: numbering.hasGutter === true, terms: hints.terms });
     const closing = this.isChained || exitCode ? this.closing.toReversed() : [];
-    const ends = closing.map((line, back) => ({ line, score: CLOSING_WORTH[back]!, why: 'near the end' }));
-    for (const end of new Quotes(this.hints).candidates(ends, widthIn(chars))) {
-      const known = candidates.find(({ line }) => line === end.line);
-      if (known) known.score = Math.max(known.score, end.score);
-      else candidates.push(end);
+    const pieces: LinePiece[] = [
+      ...closing.map((line, back) => make.ofLines([line], { closing: 1 / (1 + back) ** 2 })),
+      ...heads.map((head) => make.ofHead(head)),
+      ...make.ofPassages(passages),
+    ];
+    const labels = new Map<number, string>();
+    for (const { name, lines, features } of heads) {
+      if (name === undefined) continue;
+      const place = lines[0]!.number;
+      labels.set(place, `${name} ${numbering.ownNumber(place) ?? ''}`.trim());
+      pieces.push({ place, quotes: [], features: { definedName: 1, depth: features?.depth } });
     }
-    const isRelative = this.startsAnywhere && !this.numbering.hasGutter;
-    return { candidates, gap: this.numbering.gap, remarks: isRelative ? ['numbered from the first line read'] : [] };
+    const atHand = [...heads, ...passages].flatMap(({ lines, blanks = [] }) => [...lines, ...blanks]);
+    const fillers = new Map([...atHand, ...this.blanks].map((line) => [line.number, line]));
+    return {
+      pieces,
+      plan: PLAN,
+      overview: new NamesOverview(labels, { count: this.held.names, isPartial: false }, measure),
+      remarks: this.startsAnywhere && !numbering.hasGutter ? ['numbered from the first line read'] : [],
+      gap: numbering.gap,
+      filler: (number) => (fillers.has(number) ? make.quote(fillers.get(number)!) : undefined),
+      ...{ fillsUpTo },
+    };
   }
 
   private isOutput(line: Line, text: string): boolean {

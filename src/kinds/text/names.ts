@@ -1,55 +1,62 @@
-// Names the definitions whose lines do not fit. A name takes a quarter of the room of a signature.
-import { gapMarker, grouped, marker } from '../../digest/markers.js';
-import type { Room } from '../../digest/pack.js';
-import { costIn } from '../../digest/measure.js';
-import type { Overview } from './mixed.js';
-import type { Numbering } from './numbering.js';
-import { type Quote, widthIn } from './quotes.js';
+import { grouped, marker } from '../../digest/markers.js';
+import type { Measure } from '../../digest/measure.js';
+import type { LinePiece, Overview } from '../draft.js';
 
-export interface NamedQuote extends Quote {
-  /** Set on a line that defines something. */
-  name?: string | undefined;
-  /** A member is named only in the room that the lines of top-level definitions leave. */
-  isMember?: boolean | undefined;
-}
+/** A name with the file's own number for its line, by the input's number for that line. */
+type Labels = Map<number, string>;
 
-const FRAME_CHARS = 60;
-/** Some signatures are shown even if that leaves definitions unnamed. */
-const MAX_SHARE = { top: 0.9, members: 0.35 };
+/** Lists the definitions whose lines are not shown. A name takes a quarter of the room of a signature. */
+export class NamesOverview implements Overview {
+  readonly isBelow = true;
+  /** Lines whose names were chosen, and lines that are shown. */
+  private readonly listed = new Set<number>();
+  private readonly quoted = new Set<number>();
+  private readonly history: { added: number[]; to: Set<number>; labelsCost: number; missing: number }[] = [];
+  private labelsCost = 0;
+  /** How many names stand in the list. */
+  private missing = 0;
 
-/** `total` counts the definitions, also those that are no longer held. */
-export function namesOverview(quotes: NamedQuote[], total: number, numbering: Numbering, chars: number): Overview {
-  const best = quotes.filter(({ name }) => name !== undefined).sort((a, b) => b.score - a.score);
-  const labelOf = ({ name, line }: NamedQuote): string => `${name} ${numbering.ownNumber(line.number) ?? ''}`.trim();
+  /** `total` counts the definitions, also those that are no longer held. */
+  constructor(
+    private readonly labels: Labels,
+    private readonly total: { count: number; isPartial: boolean },
+    private readonly measure: Measure,
+  ) {}
 
-  /** The share of the room for the names of the last top-level definitions or members, so that all better lines fit. */
-  const shareFor = (areMembers: boolean): number => {
-    const named = best.filter(({ isMember = false }) => isMember === areMembers);
-    const rivals = quotes.filter(({ score }) => score >= (named.at(-1)?.score ?? Infinity));
-    const numbers = new Set(rivals.map(({ line }) => line.number));
-    const lineCost = ({ line: { number, text } }: Quote): number =>
-      Math.min(text.length, widthIn(chars)) +
-      1 +
-      (numbers.has(number - 1) ? 0 : gapMarker(number - 1, number).length + 1);
-    let lines = rivals.reduce((sum, quote) => sum + lineCost(quote), 0);
-    let names = 0;
-    for (const quote of named.toReversed()) {
-      if (lines + names <= chars) break;
-      lines -= lineCost(quote);
-      names += labelOf(quote).length + 2 + (names === 0 ? 3 * FRAME_CHARS : 0);
+  get cost(): number {
+    return this.missing === 0 ? 0 : this.measure(this.row('')) + this.labelsCost - ', '.length;
+  }
+
+  /** A piece without quotes lists the name at its place. Any other takes the names of its lines off the list. */
+  add({ quotes, place }: LinePiece): void {
+    const { labels, listed, quoted, labelsCost, missing } = this;
+    const to = quotes.length === 0 ? listed : quoted;
+    const lines = to === listed ? [place] : quotes.map(({ line }) => line);
+    const added = lines.filter((line) => labels.has(line) && !to.has(line));
+    this.history.push({ added, to, labelsCost, missing });
+    for (const line of added) {
+      const change = to === listed ? Number(!quoted.has(line)) : -Number(listed.has(line));
+      to.add(line);
+      this.missing += change;
+      this.labelsCost += change * this.measure(`${labels.get(line)}, `);
     }
-    const most = areMembers ? Math.min(MAX_SHARE.members, Math.max(0, 1 - lines / chars)) : MAX_SHARE.top;
-    return Math.min((1.03 * names) / chars, most);
-  };
+  }
 
-  const write = (room: Room, shown: Set<number>): string => {
-    const missing = best.filter(({ line }) => !shown.has(line.number));
-    let spare = room.chars - FRAME_CHARS;
-    const end = missing.findIndex((quote) => (spare -= costIn(room, `${labelOf(quote)}, `)) < 0);
-    const listed = missing.slice(0, end < 0 ? undefined : end).sort((a, b) => a.line.number - b.line.number);
-    const more = missing.length - listed.length + total - best.length;
-    const names = listed.map(labelOf).join(', ') + (more > 0 ? `, and ${grouped(more)} more` : '');
-    return listed.length > 0 ? `${marker(`also defined, with line: ${names}`)}\n` : '';
-  };
-  return { write, share: shareFor(false) || shareFor(true), isBelow: true };
+  undo(): void {
+    const { added, to, labelsCost, missing } = this.history.pop()!;
+    for (const line of added) to.delete(line);
+    Object.assign(this, { labelsCost, missing });
+  }
+
+  toString(shown: { line: number }[] = []): string {
+    const filled = new Set(shown.map(({ line }) => line));
+    const lines = [...this.listed].filter((line) => !this.quoted.has(line) && !filled.has(line)).sort((a, b) => a - b);
+    return lines.length === 0 ? '' : this.row(lines.map((line) => this.labels.get(line)).join(', '));
+  }
+
+  private row(names: string): string {
+    const more = this.total.count - this.quoted.size - this.missing;
+    const rest = more > 0 ? `, and ${this.total.isPartial ? 'at least ' : ''}${grouped(more)} more` : '';
+    return `${marker(`also defined, with line: ${names}${rest}`)}\n`;
+  }
 }

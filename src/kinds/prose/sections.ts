@@ -1,0 +1,55 @@
+import type { Features } from '../../select/weights.js';
+import type { Held } from '../text/held.js';
+import type { Head } from '../text/passage.js';
+import { Tally } from '../text/tally.js';
+import { isAdmonition, PRESSING, VERSION } from './syntax.js';
+
+export type Sort = 'text' | 'row' | 'code' | 'ornament';
+
+interface Heading extends Head {
+  level: number;
+  /** Set if it announces a warning, as "Caution" does. */
+  warns: boolean;
+}
+
+/** The sections of a document or a page, and what a passage is by its place among them. */
+export class Sections {
+  /** The headings above the next line, outermost first. */
+  private headings: Heading[] = [];
+  private readonly titles = new Tally();
+  private count = 0;
+  /** How many passages of text, and of code, the section has had. */
+  private seen = { text: 0, code: 0 };
+
+  constructor(private readonly held: Held) {}
+
+  get heading(): Head | undefined {
+    return this.headings.at(-1);
+  }
+
+  /** A head with a name is an option of a manual. */
+  start(head: Head, title: string, level: number): void {
+    const { count } = this.titles.add(VERSION.test(title) ? '' : title, 0);
+    this.headings = this.headings.filter((above) => above.level < level);
+    const heading = { ...head, level, owner: this.heading, warns: isAdmonition(title) };
+    this.held.addHead(heading, head.name ? { signature: 1 } : { heading: 1, depth: level - 1 + 2 * (count - 1) });
+    this.headings.push(heading);
+    this.count++;
+    this.seen = { text: 0, code: 0 };
+  }
+
+  /** The features of the next passage, which starts with `text`. */
+  next(sort: Sort, text: string): Features {
+    if (sort === 'ornament') return { plain: 1, ornament: 1 };
+    if (sort === 'code') return { plain: 1, example: 1 / (1 + this.seen.code++) };
+    const before = this.seen.text++;
+    const warns = isAdmonition(text) || (before === 0 && this.headings.at(-1)?.warns);
+    const opening = 1 / Math.max(1, this.count) / (1 + before);
+    return { plain: 1, lead: before === 0 ? 1 : 0, opening, admonition: warns ? 1 : 0 };
+  }
+}
+
+/** Notes on a passage that a line of it presses the reader. */
+export function notePressing(features: Features, text: string): void {
+  if (!features.pressing && PRESSING.test(text)) features.pressing = 1;
+}

@@ -1,0 +1,69 @@
+import { Ring } from '../../bounded/ring.js';
+import type { Line } from '../../input/line.js';
+import { Pool } from '../../select/pool.js';
+import type { Features } from '../../select/weights.js';
+import type { Hints } from '../reader.js';
+import { type Head, type Passage, textOf } from './passage.js';
+
+/** About the least that a listed name, and a passage, take of a digest. */
+const LEAST_CHARS = { head: 8, passage: 40 };
+/** So much of a line is held, as a share of the budget. */
+const LINE_SHARE = 1 / 4;
+const LAST_PASSAGES = 8;
+
+/** The heads and passages of a file that may yet be chosen. */
+export class Held {
+  /** How many heads had a name. */
+  names = 0;
+  /** The passage that is being read. */
+  open: Passage | undefined;
+  private readonly heads: Pool<Head>;
+  private readonly passages: Pool<Passage>;
+  private readonly last = new Ring<Passage>(LAST_PASSAGES);
+
+  constructor(private readonly hints: Hints) {
+    this.heads = new Pool(hints.budget, LEAST_CHARS.head);
+    this.passages = new Pool(hints.budget, LEAST_CHARS.passage);
+  }
+
+  /** Offers a head that is worth showing alone. */
+  addHead(head: Head, features: Features): void {
+    head.features = features;
+    if (head.name !== undefined) this.names++;
+    if (this.heads.offer(head, { ...features, definedName: head.name === undefined ? 0 : 1 })) this.keepHead(head);
+  }
+
+  /** Adds a line to a head that may be held already. */
+  extend(head: Head, line: Line): void {
+    head.lines.push(this.keep(line));
+  }
+
+  endPassage(): void {
+    const { open: passage, hints } = this;
+    if (!passage) return;
+    this.open = undefined;
+    if (passage.whole) passage.whole.chars += passage.chars;
+    passage.hits = hints.terms?.read(textOf(passage.lines));
+    this.last.push(passage);
+    if (!this.passages.offer(passage, { ...passage.features, ...hints.terms?.match(passage.hits) })) return;
+    for (const line of [...passage.lines, ...passage.blanks]) this.keep(line);
+    this.keepHead(passage.owner);
+  }
+
+  /** In the file's order, with the open passage as it stands. */
+  contents(): { heads: Head[]; passages: Passage[] } {
+    const { open, hints } = this;
+    const passages = [...new Set([...this.passages.toArray(), ...this.last.toArray()])];
+    if (open) passages.push({ ...open, hits: hints.terms?.find(textOf(open.lines)) });
+    return { heads: this.heads.toArray(), passages: passages.sort((a, b) => a.lines[0]!.number - b.lines[0]!.number) };
+  }
+
+  private keepHead(head: Head | undefined): void {
+    for (; head; head = head.owner) for (const line of [...head.lines, ...(head.blanks ?? [])]) this.keep(line);
+  }
+
+  private keep(line: Line): Line {
+    const width = this.hints.budget * LINE_SHARE;
+    return line.keep(width, line.text.length > width ? this.hints.terms?.around(line.text) : undefined);
+  }
+}

@@ -1,0 +1,94 @@
+// Makes the selector's pieces from a file's heads and passages.
+import type { Quote } from '../../digest/lines.js';
+import { clip } from '../../digest/markers.js';
+import type { Line } from '../../input/line.js';
+import { shiftCuts } from '../../input/text.js';
+import type { Feature, Features } from '../../select/weights.js';
+import type { Terms } from '../../signals/terms.js';
+import type { LinePiece } from '../draft.js';
+import { type Head, type Passage, textOf, type Whole } from './passage.js';
+
+/** A path, a dotted name, or a name of several parts. */
+const NAME = /(?<![\w./-])(?=[\w./-]{0,80}?(?:[a-z][A-Z]|\w[_./]\w))[\w./-]{6,200}/g;
+const WORD = /[\p{L}\d_]{3,80}/gu;
+/** A larger body competes passage by passage, so that one does not take all the room. */
+const MAX_WHOLE_SHARE = 0.3;
+
+export interface Style {
+  room: number;
+  /** How much of a line is shown at first. */
+  width: number;
+  hasGutter: boolean;
+  terms: Terms | undefined;
+}
+
+export class Pieces {
+  private readonly heads = new Map<Head, LinePiece>();
+
+  constructor(private readonly style: Style) {}
+
+  /** A line without the padding before its number. */
+  quote(line: Line, width = this.style.width): Quote {
+    const padding = this.style.hasGutter ? Math.max(0, line.text.search(/\S/)) : 0;
+    const source = { text: line.text.slice(padding), cuts: shiftCuts(line.cuts, padding) };
+    const wanted = source.text.length > width ? this.style.terms?.around(source.text) : undefined;
+    return { line: line.number, text: clip(source, width, wanted), source };
+  }
+
+  ofHead(head: Head): LinePiece {
+    let piece = this.heads.get(head);
+    if (!piece) this.heads.set(head, (piece = this.ofLines(head.lines, head.features ?? {}, head.owner)));
+    return piece;
+  }
+
+  /** A piece for each small whole, and for each other passage. */
+  ofPassages(passages: Passage[]): LinePiece[] {
+    const groups = new Map<Whole | Passage, Passage[]>();
+    for (const passage of passages) {
+      const { whole } = passage;
+      const key = whole && whole.chars <= this.style.room * MAX_WHOLE_SHARE ? whole : passage;
+      groups.set(key, [...(groups.get(key) ?? []), passage]);
+    }
+    return [...groups.values()].map((group) => {
+      const piece = this.ofRun(group, this.featuresOf(group));
+      if (group.length > 1) piece.parts = () => group.map((passage) => this.ofRun([passage], { partOfWhole: 1 }));
+      return piece;
+    });
+  }
+
+  /** If a line is clipped, more of it competes for what room is left. */
+  ofLines(lines: Line[], features: Features, owner?: Head, width = this.style.width): LinePiece {
+    const quotes = lines.map((line) => this.quote(line, width));
+    const piece: LinePiece = { place: lines[0]!.number, features, quotes, owner: owner && this.ofHead(owner) };
+    if (lines.some(({ text }) => text.length > width)) {
+      piece.parts = () => [{ ...this.ofLines(lines, { fuller: 1 }, undefined, 3 * width), owner: piece }];
+    }
+    return piece;
+  }
+
+  private ofRun(run: Passage[], features: Features): LinePiece {
+    const lines = run.flatMap((passage) => passage.lines);
+    // A paragraph that was asked for is of little use with its middle cut out.
+    const width =
+      features.focus || features.intent ? Math.max(this.style.width, this.style.room * MAX_WHOLE_SHARE) : undefined;
+    let words: string[] | undefined;
+    return {
+      ...this.ofLines(lines, features, run[0]!.owner, width),
+      words: () => (words ??= textOf(lines).match(WORD) ?? []),
+    };
+  }
+
+  /** A run of passages has the most of each feature that any of them has. */
+  private featuresOf(run: Passage[]): Features {
+    const { terms } = this.style;
+    const features: Features = {};
+    for (const { features: own, hits, lines, chars, whole } of run) {
+      const names = Math.min(1, (2 * [...new Set(textOf(lines).match(NAME))].join('').length) / chars);
+      const named = whole?.name === undefined ? 0 : terms?.names(whole.name);
+      for (const [name, value = 0] of Object.entries({ ...own, ...terms?.match(hits), names, named })) {
+        features[name as Feature] = Math.max(features[name as Feature] ?? 0, value);
+      }
+    }
+    return features;
+  }
+}
