@@ -54,7 +54,11 @@ export class Guard {
   private readonly places = new Recent<string | undefined, Place>(MAX_RUNNING_CALLS);
   private place: Place = { folder: '.' };
 
-  constructor(private readonly factsOf: (call: PastCall) => Facts) {}
+  constructor(
+    private readonly factsOf: (call: PastCall) => Facts,
+    /** Takes a file whose hidden lines the model may be told to read, so that any range of it can be had. */
+    private readonly onGuarded?: (path: string) => void,
+  ) {}
 
   /** Why a call must not run, if so. */
   check(call: ComingCall): string | undefined {
@@ -125,6 +129,7 @@ export class Guard {
     const { keys } = view;
     const hidden = view.hidden(keys);
     if (hidden.length === 0) return undefined;
+    this.onGuarded?.(edit.path);
     const outcome = outcomeOf(view.text, edit);
     if (typeof outcome !== 'string') return mayDrop(edit.path, hiddenNear(keys, hidden, outcome.oldText), keys);
     const lost = view.lostBy(outcome);
@@ -135,8 +140,9 @@ export class Guard {
 
   /** Follows an edit that has run. What it was allowed to change is no loss. */
   private follow(edit: Edit, { folder }: Place): void {
-    let path = locate(folder, edit.path);
-    if (edit.movesTo && !stampOf(path)) this.files.move(path, (path = locate(folder, edit.movesTo)));
+    const source = locate(folder, edit.path);
+    const path = edit.movesTo && !stampOf(source) ? locate(folder, edit.movesTo) : source;
+    this.files.move(source, path);
     const view = this.files.get(path);
     if (!view) return;
     const outcome = outcomeOf(view.text, edit);

@@ -33,8 +33,8 @@ export function learn(view: View, { id, printed, shown, isCut, firstLine }: Sigh
   } else if (firstLine !== undefined && printed !== undefined) {
     // The host may mask or clip a line. That is all that can be had of it, and none of Weir's doing.
     const rows = shown.replace(/\n$/, '').split('\n');
-    if (lines.length > 0 || rows[0]!.trimStart().startsWith(String(firstLine)))
-      for (const index of rows.keys()) lines.push(firstLine - 1 + index);
+    const isInPlace = lines.length > 0 ? lines.at(-1)! < firstLine - 1 + rows.length : parseInt(shown) === firstLine;
+    if (isInPlace) for (const index of rows.keys()) lines.push(firstLine - 1 + index);
   }
   view.show(lines, id);
   if (hadHidden && view.hidden(keys).length === 0) view.isCut = false;

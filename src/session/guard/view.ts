@@ -11,6 +11,8 @@ export class View {
   isCut = false;
   /** For each line, the call that showed it. */
   private shownBy: (string | undefined)[] = [];
+  /** The hidden lines that went last. A `git stash pop` or a copy may bring them back. */
+  private dropped = new Set<string>();
 
   constructor(
     public content: Buffer,
@@ -54,25 +56,26 @@ export class View {
     return this.isCut ? this.compare(this.keys, keysOf(text)).lost : [];
   }
 
-  /** Follows a change, and gives the hidden lines that it took. New lines count as shown if the model `wrote` them. */
+  /**
+   * Follows a change, and gives the hidden lines that it took. A new line is hidden too if it may be one of those,
+   * changed or come back, and is not in the text that the model `wrote`.
+   */
   change(content: Buffer, wrote: string): number[] {
-    const old = this.content;
-    // A growing log is the common case, and moves no line.
-    if (!wrote && content.subarray(0, old.length).equals(old)) {
-      this.content = content;
-      return [];
-    }
-    const before = this.keys;
+    const { content: old, keys: before } = this;
     this.content = content;
     const after = this.keys;
+    // A growing log is the common case, and moves no line.
+    if (this.dropped.size === 0 && content.subarray(0, old.length).equals(old)) {
+      for (let index = before.length - Number(before.at(-1) === ''); index < after.length; index++)
+        this.shownBy[index] = ONCE_KNOWN;
+      return [];
+    }
     const { pairs, lost } = this.compare(before, after);
-    const kept = new Set(pairs.values());
-    const isAnyReplaced = before.some((_, index) => this.isShown(index) && !kept.has(index));
+    if (lost.length > 0) this.dropped = new Set(lost.map((index) => before[index]!));
     const written = new Set(keysOf(wrote));
-    // A patch may write only part of a line, which is known as well as the line that it replaces.
-    const isKnown = (key: string): boolean => written.has(key) || (!!wrote && isAnyReplaced && lost.length === 0);
+    const isHidden = (key: string): boolean => !written.has(key) && (lost.length > 0 || this.dropped.has(key));
     this.shownBy = after.map((key, index) =>
-      pairs.has(index) ? this.shownBy[pairs.get(index)!] : isKnown(key) ? ONCE_KNOWN : undefined,
+      pairs.has(index) ? this.shownBy[pairs.get(index)!] : isHidden(key) ? undefined : ONCE_KNOWN,
     );
     return lost;
   }
