@@ -1,13 +1,9 @@
-export { compact, type Options, type Source, SourceError } from './engine/compact.js';
+export { compact, type Options, SourceError } from './engine/compact.js';
+export type { Source } from './engine/source.js';
 export { type Compactor, createCompactor, type Status } from './engine/compactor.js';
 export type { Digest, Kind, Mode } from './digest/digest.js';
 export { UsageError } from './settings/setting.js';
 export type { Policy } from './session/policy.js';
-export {
-  createSession,
-  type Session,
-  type SessionDigest,
-  type SessionOptions,
-  type ToolCall,
-} from './session/session.js';
+export { createSession, type SessionOptions } from './hosts/profiles.js';
+export type { Session, SessionDigest, ToolCall } from './session/session.js';
 export type { LlmOptions } from './settings/llm.js';

@@ -2,8 +2,7 @@ import { type Digest, type Report, toDigest } from '../digest/digest.js';
 import { Engine, type ReportOptions } from './engine.js';
 import type { EngineOptions } from './options.js';
 import { type LlmOptions, resolveLlm } from '../settings/llm.js';
-
-export type Source = string | Uint8Array | AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>;
+import { discard, readSource, type Source } from './source.js';
 
 export interface Options extends EngineOptions {
   /** Has a small model summarize prose, and logs without a failure. */
@@ -29,35 +28,6 @@ export function sourceError(engine: Engine, cause: unknown): SourceError {
   return new SourceError(cause, toDigest(engine.report({ notes: ['input ended early'] })));
 }
 
-/** Settles as `work` does, or rejects once `signal` is aborted, so that a stalled source holds up nothing. */
-function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener('abort', abort, { once: true });
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
-}
-
-async function drain(
-  source: Exclude<Source, string | Uint8Array>,
-  engine: Engine,
-  signal?: AbortSignal,
-): Promise<void> {
-  let reading = true;
-  try {
-    for await (const chunk of source) {
-      reading = false;
-      signal?.throwIfAborted();
-      if (typeof chunk !== 'string' && !(chunk instanceof Uint8Array))
-        throw new TypeError('a chunk must be a string or bytes');
-      engine.write(chunk);
-      reading = true;
-    }
-  } catch (error) {
-    throw reading ? sourceError(engine, error) : error;
-  }
-}
-
 /** Ends the engine's input and gives its last report, with a model's summary if one is asked for and can be had. */
 export async function finish(engine: Engine, options: Options, changes: ReportOptions = {}): Promise<Report> {
   options.signal?.throwIfAborted();
@@ -70,25 +40,36 @@ export async function finish(engine: Engine, options: Options, changes: ReportOp
     exitCode: changes.exitCode ?? options.exitCode,
     firstLine: options.firstLine,
     focus: options.focus,
+    intent: options.intent,
     signal: options.signal,
   });
 }
 
 /** `compact`, with what lies behind the digest. */
 export async function compactToReport(source: Source, options: Options = {}, changes?: ReportOptions): Promise<Report> {
-  const { signal } = options;
-  signal?.throwIfAborted();
-  const engine = new Engine(options);
-  // A wrong option is reported before the source is used up.
-  if (options.llm) resolveLlm(options.llm);
-  if (typeof source === 'string' || source instanceof Uint8Array) engine.write(source);
-  else if (!(Symbol.asyncIterator in Object(source) || Symbol.iterator in Object(source))) {
-    throw new TypeError('the source must be a string, bytes, or an iterable of them');
-  } else await (signal ? abortable(drain(source, engine, signal), signal) : drain(source, engine));
-  return finish(engine, options, changes);
+  const { signal, llm } = options;
+  try {
+    signal?.throwIfAborted();
+    // A wrong option is reported before the source is used up.
+    const engine = new Engine(options);
+    if (llm) resolveLlm(llm);
+    await readSource(
+      source,
+      (chunk) => engine.write(chunk),
+      (cause) => sourceError(engine, cause),
+      signal,
+    );
+    return await finish(engine, options, changes);
+  } catch (error) {
+    discard(source);
+    throw error;
+  }
 }
 
+/** `exitCode` may be null, as Node gives it for a process that a signal ended. */
+type CompactOptions = Omit<Options, 'exitCode'> & { exitCode?: number | null | undefined };
+
 /** Reads all of `source` in constant memory, and gives a digest that fits the budget. */
-export async function compact(source: Source, options: Options = {}): Promise<Digest> {
-  return toDigest(await compactToReport(source, options));
+export async function compact(source: Source, options: CompactOptions = {}): Promise<Digest> {
+  return toDigest(await compactToReport(source, { ...options, exitCode: options?.exitCode ?? undefined }));
 }

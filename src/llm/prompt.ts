@@ -14,17 +14,20 @@ const defused = (text: string): string => text.replace(/<(?=\/output|[|｜])/gi,
 interface Task {
   digest: string;
   focus: string | undefined;
+  intent: string | undefined;
   maxChars: number;
   maxTokens: number;
 }
 
 /** The task follows the data, where a small model heeds it best and a server that cuts a prompt's start spares it. */
-export function messagesFor({ digest, focus, maxChars, maxTokens }: Task): Message[] {
+export function messagesFor({ digest, focus, intent, maxChars, maxTokens }: Task): Message[] {
   const sentences = Math.ceil(Math.min(maxChars / CHARS_A_SENTENCE, maxTokens / TOKENS_A_SENTENCE));
   const length = `in up to ${counted(sentences, 'sentence')}`;
+  // An agent says what it is about to do last.
+  const wanted = focus || intent?.slice(-MAX_FOCUS_CHARS);
   const task = [
     `Give a concise, objective summary of the text above ${length}, without code.`,
-    focus && `The reader is looking for: ${defused(JSON.stringify(abridge(focus, MAX_FOCUS_CHARS)))}.`,
+    wanted && `The reader is looking for: ${defused(JSON.stringify(abridge(wanted, MAX_FOCUS_CHARS)))}.`,
     'Keep its key facts, copy names and numbers exactly, and add nothing.',
   ];
   return [

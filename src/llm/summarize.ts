@@ -18,6 +18,7 @@ interface Request {
   /** Set for lines that were read out of a file. */
   firstLine: number | undefined;
   focus: string | undefined;
+  intent: string | undefined;
   signal: AbortSignal | undefined;
 }
 
@@ -55,7 +56,7 @@ async function attempt(plain: Report, report: Reporter, request: Request): Promi
   const layout = layoutOf(plain, report);
   // Text that fits a budget comes back raw, so this one is below the input's size.
   const digest = report({ budget: Math.min(llm.inputChars, plain.inputChars - 1), measure: undefined }).text;
-  const messages = messagesFor({ digest, focus: request.focus, maxChars: layout.room, maxTokens: llm.maxTokens });
+  const messages = messagesFor({ ...request, digest, maxChars: layout.room, maxTokens: llm.maxTokens });
   const summary = await inTurn(
     llm,
     async (signal) => summaryOf(await complete(llm, messages, signal), digest, (text) => layout.fits(text)),

@@ -1,0 +1,82 @@
+import type { Readable } from 'node:stream';
+
+type Chunk = string | Uint8Array;
+export type Source = Chunk | AsyncIterable<Chunk> | Iterable<Chunk>;
+
+/** Even the slowest input gets through a slice in a few milliseconds. */
+const SLICE = 16 << 10;
+/** After so long, the event loop gets a turn. */
+const TURN_MS = 10;
+
+const isChunk = (value: unknown): value is Chunk => typeof value === 'string' || value instanceof Uint8Array;
+
+/** Closes a source that will not be read to its end. An error that it then reports must not crash the host. */
+export function discard(source: unknown): void {
+  const stream = Object(source) as Partial<Readable & ReadableStream & AsyncGenerator>;
+  if (stream.destroy) stream.on?.('error', () => {}).destroy();
+  else
+    void Promise.resolve()
+      .then((): unknown => stream.cancel?.() ?? stream.return?.(undefined))
+      .catch(() => {});
+}
+
+function iteratorOf(source: Source): Iterator<unknown> | AsyncIterator<unknown> {
+  if (isChunk(source)) return [source].values();
+  const methods = Object(source) as Partial<ReadableStream & AsyncIterable<Chunk> & Iterable<Chunk>>;
+  // A web stream's own iterator could not cancel it while a read is waiting.
+  const reader = methods.getReader?.();
+  if (reader) return { next: () => reader.read(), return: () => reader.cancel() } as unknown as AsyncIterator<unknown>;
+  const iterator = methods[Symbol.asyncIterator]?.() ?? methods[Symbol.iterator]?.();
+  if (!iterator) throw new TypeError('the source must be a string, bytes, or an iterable of them');
+  return iterator;
+}
+
+/** Settles as `work` does, or rejects once `signal` is aborted, so that a stalled source holds up nothing. */
+function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort, { once: true });
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
+/**
+ * Passes all of a source to `write` in small slices, and lets the event loop run between them. `failure` makes the error
+ * for a source that fails. Whatever ends the reading early, the source is closed.
+ */
+export async function readSource(
+  source: Source,
+  write: (chunk: Chunk) => void,
+  failure: (cause: unknown) => Error,
+  signal?: AbortSignal,
+): Promise<void> {
+  const iterator = iteratorOf(source);
+  const read = async (): Promise<IteratorResult<unknown>> => {
+    try {
+      return await iterator.next();
+    } catch (cause) {
+      throw signal?.aborted ? signal.reason : failure(cause);
+    }
+  };
+  let nextTurn = Date.now() + TURN_MS;
+  try {
+    for (;;) {
+      signal?.throwIfAborted();
+      const { done, value: chunk } = await (signal ? abortable(read(), signal) : read());
+      if (done) return;
+      if (!isChunk(chunk)) throw new TypeError('a chunk must be a string or bytes');
+      for (let at = 0; at < chunk.length; at += SLICE) {
+        write(typeof chunk === 'string' ? chunk.slice(at, at + SLICE) : chunk.subarray(at, at + SLICE));
+        if (Date.now() < nextTurn) continue;
+        await new Promise((resolve) => setImmediate(resolve));
+        signal?.throwIfAborted();
+        nextTurn = Date.now() + TURN_MS;
+      }
+    }
+  } catch (error) {
+    discard(source);
+    discard(iterator);
+    throw error;
+  }
+}
