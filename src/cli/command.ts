@@ -17,8 +17,8 @@ export function defineCommand<Table extends Settings>(command: Command<Table>): 
 }
 
 interface Parsed {
-  help: boolean;
-  version: boolean;
+  /** What is to be printed in place of running the command. */
+  asks: 'help' | 'version' | undefined;
   values: Values<Settings>;
   operands: string[];
 }
@@ -47,7 +47,6 @@ export function parseCommandLine({ settings, wraps, maxOperands }: Command, args
   const operands = [...positionals, ...args.slice(own.length)];
   if (operands.length > maxOperands)
     throw new UsageError(`unexpected argument ${JSON.stringify(operands[maxOperands])}`);
-  const asksAbout = { help: flags.help === true, version: flags.version === true };
-  const values = asksAbout.help || asksAbout.version ? {} : readSettings(settings, process.env, flags);
-  return { ...asksAbout, values, operands };
+  const asks = (['help', 'version'] as const).find((flag) => flags[flag] === true);
+  return { asks, values: asks ? {} : readSettings(settings, process.env, flags), operands };
 }

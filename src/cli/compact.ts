@@ -1,11 +1,14 @@
-import { compactToReport, SourceError } from '../engine/compact.js';
-import { type Digest, type Report, toDigest } from '../digest/digest.js';
+import { type Report, toDigest } from '../digest/digest.js';
 import { abridge } from '../digest/markers.js';
+import { Engine } from '../engine/engine.js';
+import { exitCodeOf } from '../live/exit-codes.js';
 import { ENGINE_SETTINGS, OUTPUT_SETTINGS } from '../settings/engine.js';
 import { LLM_SETTINGS, llmFrom } from '../settings/llm.js';
 import { defineCommand } from './command.js';
-import { chunksOf, openInput } from './input.js';
-import { print, printError } from './output.js';
+import { openInput, readInput } from './input.js';
+import { cannot, print, printError } from './output.js';
+import { resultOf } from './result.js';
+import { dieOfStopSignals, onStopSignal } from './stop.js';
 
 function explanation({ kind, kindReason, mode, reason, shown }: Report): string {
   const lines = shown.map(
@@ -28,15 +31,24 @@ export const command = defineCommand({
   maxOperands: 1,
   async run({ json, explain, ...values }, [file]) {
     const options = { ...values, path: values.path ?? file, llm: llmFrom(values) };
-    const show = (digest: Digest): boolean => print(json ? `${JSON.stringify(digest)}\n` : digest.text);
-    try {
-      const report = await compactToReport(chunksOf(openInput(file)), options);
-      show({ ...toDigest(report), ...{ inputLines: report.inputLines } });
-      if (explain) printError(explanation(report));
-      return 0;
-    } catch (error) {
-      if (error instanceof SourceError) show(error.digest);
-      throw error;
-    }
+    const engine = new Engine(options);
+    const input = openInput(file);
+    const stop = new AbortController();
+    onStopSignal((signal) => stop.abort(signal));
+    let fault: Error | undefined;
+    await readInput(input, (bytes) => engine.write(bytes), stop.signal).catch((error: unknown) => {
+      fault = cannot('read all of the input', error);
+    });
+    const cutShort = stop.signal.aborted ? [`input cut short by ${stop.signal.reason}`] : [];
+    const notes = fault ? ['input ended early'] : cutShort;
+    // Part of the input is not worth the wait for a summary.
+    if (notes.length > 0) options.llm = undefined;
+    const { report, notice } = await resultOf(engine, options, { notes }, cutShort);
+    // A full pipe may hold up the writes, and then no listener could run.
+    dieOfStopSignals();
+    print(json ? `${JSON.stringify({ ...toDigest(report), inputLines: report.inputLines })}\n` : report.text);
+    printError(notice + (explain ? explanation(report) : ''));
+    if (fault) throw fault;
+    return stop.signal.aborted ? exitCodeOf(stop.signal.reason) : 0;
   },
 });

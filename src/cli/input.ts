@@ -1,14 +1,16 @@
-import { closeSync, fstatSync, openSync, read, readSync } from 'node:fs';
-import { promisify } from 'node:util';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import type { Readable } from 'node:stream';
 import { BLOCK_BYTES } from '../input/scan.js';
 import { limitHeapGrowth } from './heap.js';
-import { cannot } from './output.js';
+import { cannot, isPipe } from './output.js';
 import { Progress } from './progress.js';
 
 const STDIN = 0;
 /** Up to here the heap stays small by itself. */
-const SMALL_BYTES = 32 << 10;
-const RETRY_MS = 10;
+const SMALL_BYTES = 64 << 10;
+
+/** Must not hold on to the bytes: they are a view of one buffer, so that reading makes no garbage. */
+type Take = (bytes: Buffer) => void;
 
 /** Opens a file, or standard input without one or for `-`. */
 export function openInput(file: string | undefined): number {
@@ -21,35 +23,44 @@ export function openInput(file: string | undefined): number {
   }
 }
 
-/** Waits off the main thread, so that the progress line goes on while a pipe is silent. */
-async function readPipe(descriptor: number, buffer: Buffer): Promise<number> {
-  for (;;) {
-    try {
-      return (await promisify(read)(descriptor, buffer, 0, buffer.length, null)).bytesRead;
-    } catch (error) {
-      // Another process has made the shared pipe non-blocking, and it is empty.
-      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-    }
-  }
+/** Lets signals and timers in. */
+const nextTurn = (): Promise<void> => new Promise((resolve) => setImmediate(resolve));
+
+/** A stream for an input that can fall silent, where a plain read would be deaf to signals. */
+async function streamOf(descriptor: number, take: Take): Promise<Readable | undefined> {
+  if (isPipe(descriptor)) return (await import('../live/read-pipe.js')).readPipe(descriptor, take, true);
+  if (!fstatSync(descriptor).isCharacterDevice()) return undefined;
+  const { isatty, ReadStream } = await import('node:tty');
+  return isatty(descriptor) ? new ReadStream(descriptor).on('data', take) : undefined;
 }
 
-/** The bytes of an open file. Each chunk is a view of one buffer, valid until the next, so reading makes no garbage. */
-export async function* chunksOf(descriptor: number): AsyncGenerator<Buffer> {
+async function readFile(descriptor: number, take: Take, stop: AbortSignal): Promise<void> {
   const buffer = Buffer.allocUnsafe(BLOCK_BYTES);
-  const isFile = fstatSync(descriptor).isFile();
+  for (let length; !stop.aborted && (length = readSync(descriptor, buffer)); await nextTurn())
+    take(buffer.subarray(0, length));
+  if (descriptor !== STDIN) closeSync(descriptor);
+}
+
+async function readStream(stream: Readable, stop: AbortSignal): Promise<void> {
+  stop.addEventListener('abort', () => stream.destroy());
+  await new Promise((resolve, reject) => stream.on('end', resolve).on('close', resolve).on('error', reject));
+  // A host that ends a whole pipeline closes the input and signals Weir at once, and the signal is heard second.
+  await nextTurn();
+}
+
+/** Reads an open input to its end, or until `stop`. */
+export async function readInput(descriptor: number, take: Take, stop: AbortSignal): Promise<void> {
   const progress = new Progress();
+  let total = 0;
+  const count: Take = (bytes) => {
+    if ((total += bytes.length) > SMALL_BYTES) void limitHeapGrowth();
+    progress.add(bytes.length);
+    take(bytes);
+  };
   try {
-    for (
-      let total = 0, length;
-      (length = isFile ? readSync(descriptor, buffer) : await readPipe(descriptor, buffer));
-    ) {
-      if ((total += length) > SMALL_BYTES) await limitHeapGrowth();
-      progress.add(length);
-      yield buffer.subarray(0, length);
-    }
+    const stream = await streamOf(descriptor, count);
+    await (stream ? readStream(stream, stop) : readFile(descriptor, count, stop));
   } finally {
     progress.end();
-    if (descriptor !== STDIN) closeSync(descriptor);
   }
 }

@@ -1,28 +1,51 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
-import { packageFile } from '../packages/own-files.js';
-import { UsageError } from '../settings/setting.js';
+import { type Settings, UsageError, type Values } from '../settings/setting.js';
 import { parseCommandLine } from './command.js';
 import { COMMANDS, DEFAULT_COMMAND } from './commands.js';
-import { causeOf, print, printError } from './output.js';
+import { causeOf, complain, flushOutput, print } from './output.js';
+import { stopCode } from './stop.js';
+
+async function version(): Promise<string> {
+  const { packageFile } = await import('../packages/own-files.js');
+  return JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version;
+}
+
+async function tamePatterns(settings: Settings, values: Values<Settings>): Promise<void> {
+  for (const [name, { type }] of Object.entries(settings)) {
+    const given = values[name] as string | string[] | undefined;
+    if (given === undefined || (type !== 'pattern' && type !== 'patterns')) continue;
+    const { tamed } = await import('./patterns.js');
+    values[name] = Array.isArray(given) ? given.map(tamed) : tamed(given);
+  }
+}
 
 async function main(args: string[]): Promise<number> {
   const [name = ''] = args;
   const named = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
   const entry = named ?? DEFAULT_COMMAND;
   const { command } = await entry.load();
-  const { help, version, values, operands } = parseCommandLine(command, named ? args.slice(1) : args);
-  if (help) print((await import('./help.js')).helpText(entry, command.settings));
-  else if (version) print(`${JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version}\n`);
-  else return command.run(values, operands);
-  return 0;
+  const { asks, values, operands } = parseCommandLine(command, named ? args.slice(1) : args);
+  if (asks) {
+    print(asks === 'help' ? (await import('./help.js')).helpText(entry, command.settings) : `${await version()}\n`);
+    return 0;
+  }
+  await tamePatterns(command.settings, values);
+  return command.run(values, operands);
 }
 
-main(process.argv.slice(2)).then(
-  (code) => (process.exitCode = code),
-  (error: unknown) => {
-    const isUsage = error instanceof UsageError;
-    printError(`weir: ${causeOf(error)}${isUsage ? ' (see --help)' : ''}\n`);
-    process.exitCode = isUsage ? 2 : 1;
-  },
-);
+function fail(error: unknown): number {
+  const isUsage = error instanceof UsageError;
+  complain(`${causeOf(error)}${isUsage ? ' (see --help)' : ''}`);
+  return isUsage ? 2 : 1;
+}
+
+// Node would print the line that threw, which in this bundle is pages long.
+process.on('uncaughtException', (error) => process.exit(fail(error)));
+
+void main(process.argv.slice(2))
+  .catch(fail)
+  .then(async (code) => {
+    const isWritten = await flushOutput(() => stopCode() !== undefined);
+    process.exitCode = code || (isWritten ? 0 : (stopCode() ?? 1));
+  });

@@ -1,40 +1,41 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import type { StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
-import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { load } from '../packages/load.js';
 import { timerMs } from '../settings/setting.js';
-import { abandon, closePipes, readPipe, realPipes } from './pipes.js';
+import { isFilterAtWork } from './descriptors.js';
+import { abandon, closePipes, type Pipe, realPipes } from './pipes.js';
+import { readPipe } from './read-pipe.js';
+import { type Child, type Ending, endingOf, spawnPlainly, spawnWatchfully } from './spawn.js';
 import { ProcessTree } from './tree.js';
 
-/** How long output is still read after the command has ended, for a filter such as `> >(tee log)` to finish. */
+export { exitCodeOf } from './exit-codes.js';
+
+/** How long output is still read after the command has ended: in any case, and for a filter that is still at work. */
 const LINGER_MS = 250;
+const FILTER_MS = 5000;
 /** Between SIGTERM and SIGKILL. */
 const GRACE_MS = 2000;
 const FORWARDED_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR1', 'SIGUSR2'] as const;
 const KEYBOARD_SIGNALS = ['SIGINT', 'SIGQUIT'];
 
-export const exitCodeOf = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
-
-export interface Outcome {
-  /** As a shell would report it. */
-  exitCode: number;
-  /** The signal that ended the command. */
-  signal: NodeJS.Signals | null;
+export interface Outcome extends Ending {
   timedOut: boolean;
   /** Whether a process that the command left behind still held its stdout or stderr. */
   leftOpen: boolean;
 }
 
-interface RunOptions {
+export interface RunOptions {
   /** Must not hold on to the bytes. */
   take(bytes: Buffer, stderr: boolean): void;
   /** In seconds. */
   timeout?: number | undefined;
   /** Ends the command and all that it started. */
   stop?: AbortSignal | undefined;
+  /** The descriptors above stderr that the command gets. */
+  descriptors: number[];
 }
 
 /** The command could not be started. */
@@ -51,25 +52,15 @@ function within(work: Promise<unknown>, milliseconds: number): Promise<boolean> 
   );
 }
 
-/** Gives the child at once, so that no signal can come between its start and Weir's listening for signals. */
-function start(
-  [file = '', ...args]: string[],
-  detached: boolean,
-  take: RunOptions['take'],
-): [ChildProcess, Readable[]] {
-  const pipes = realPipes();
+async function start(words: string[], detached: boolean, descriptors: number[], pipes?: Pipe[]): Promise<Child> {
+  const [file = '', ...args] = words;
+  const stdio: StdioOptions = [0, pipes?.[0]!.write ?? 'pipe', pipes?.[1]!.write ?? 'pipe'];
+  for (let at = stdio.length; at <= Math.max(...descriptors); at++)
+    stdio.push(descriptors.includes(at) ? at : 'ignore');
+  // Python holds back what it prints to a pipe, and loses it when it is killed.
+  const env = { PYTHONUNBUFFERED: '1', ...process.env };
   try {
-    const child = spawn(file, args, {
-      stdio: ['inherit', pipes?.[0]!.write ?? 'pipe', pipes?.[1]!.write ?? 'pipe'],
-      // Python holds back what it prints to a pipe, and loses it when it is killed.
-      env: { PYTHONUNBUFFERED: '1', ...process.env },
-      detached,
-    });
-    const readers = [child.stdout, child.stderr].map((socket, at) => {
-      const pass = (bytes: Buffer): void => take(bytes, at === 1);
-      return pipes ? readPipe(pipes[at]!.read, pass) : socket!.on('data', pass);
-    });
-    return [child, readers];
+    return await (pipes ? spawnWatchfully : spawnPlainly)(file, args, { stdio, env, detached });
   } catch (cause) {
     closePipes(pipes, 'read');
     throw new StartError(file, { cause });
@@ -78,23 +69,38 @@ function start(
   }
 }
 
+/** Waits for output that is still on its way, but not for a daemon. Where Weir cannot tell, a failure gets more time. */
+async function linger(drained: Promise<unknown>, pipes: Pipe[] | undefined, hasFailed: boolean): Promise<void> {
+  if (!pipes) return void (await within(drained, hasFailed ? GRACE_MS : LINGER_MS));
+  const deadline = Date.now() + FILTER_MS;
+  const ends = pipes.map(({ read }) => read);
+  while (!(await within(drained, LINGER_MS)) && Date.now() < deadline && isFilterAtWork(ends));
+}
+
 /** Runs a command to its end, with no shell in between. It shares Weir's stdin, and gets the signals that Weir gets. */
-export async function runCommand(words: string[], { take, timeout, stop }: RunOptions): Promise<Outcome> {
+export async function runCommand(words: string[], { take, timeout, stop, descriptors }: RunOptions): Promise<Outcome> {
   // Node can give a child its own group only with its own session, where it could not ask for a password on /dev/tty.
   const sharesTerminal = isatty(0);
-  const forward = (signal: NodeJS.Signals): void => {
-    // The terminal has sent these to the command itself, and many programs take a second one as "skip the clean-up".
-    if (!(sharesTerminal && KEYBOARD_SIGNALS.includes(signal))) tree?.signalGroup(signal);
-  };
-  let tree: ProcessTree | undefined;
+  const early: NodeJS.Signals[] = [];
+  let forward = (signal: NodeJS.Signals): unknown => early.push(signal);
   // The listeners stay, so that a late signal cannot cost the digest. They do not keep the process alive.
-  for (const signal of FORWARDED_SIGNALS) process.on(signal, forward);
-  const [child, readers] = start(words, !sharesTerminal, take);
-  if (child.pid === undefined) throw new StartError(words[0], { cause: (await once(child, 'error'))[0] });
-  tree = new ProcessTree(child.pid, !sharesTerminal);
+  for (const signal of FORWARDED_SIGNALS) process.on(signal, () => forward(signal));
+  const pipes = realPipes();
+  const child = await start(words, !sharesTerminal, descriptors, pipes);
+  const tree = new ProcessTree(child.pid, !sharesTerminal);
   const release = tree.tieToWeir();
-  const exited = once(child, 'exit');
+  // The terminal has sent a key's signal to the command itself, and many take a second one as "skip the clean-up".
+  forward = (signal) => (sharesTerminal && KEYBOARD_SIGNALS.includes(signal)) || tree.signalGroup(signal);
+  for (const signal of early) tree.signalGroup(signal);
+
+  const readers = [child.stdout, child.stderr].map((socket, at): Readable => {
+    const pass = (bytes: Buffer): void => take(bytes, at === 1);
+    return pipes ? readPipe(pipes[at]!.read, pass) : socket!.on('data', pass);
+  });
+  const isOpen = (): boolean => readers.some(({ destroyed }) => !destroyed);
   const drained = Promise.all(readers.map((reader) => new Promise((resolve) => reader.on('close', resolve))));
+  let ending = endingOf([null, 'SIGKILL']);
+  const exited = child.ended.then((real) => (ending = real));
 
   const ended = stop ? Promise.race([exited, once(stop, 'abort')]) : exited;
   const timedOut = !(await (timeout ? within(ended, timerMs(timeout)) : ended));
@@ -106,13 +112,12 @@ export async function runCommand(words: string[], { take, timeout, stop }: RunOp
     await within(exited, GRACE_MS);
     child.unref();
   }
-  tree = undefined;
+  forward = () => {};
   release();
-  if (readers.some(({ destroyed }) => !destroyed)) await within(drained, LINGER_MS);
+  if (isOpen()) await linger(drained, pipes, ending.exitCode !== 0);
   // On a busy machine the timer can be due before the pipes have been looked at.
   await nextTurn();
-  const leftOpen = readers.some(({ destroyed }) => !destroyed);
+  const leftOpen = isOpen();
   readers.forEach(abandon);
-  const signal = child.signalCode;
-  return { exitCode: child.exitCode ?? exitCodeOf(signal ?? 'SIGKILL'), signal, timedOut, leftOpen };
+  return { ...ending, timedOut, leftOpen };
 }

@@ -1,14 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { closeSync, constants, mkdtempSync, openSync, rmSync } from 'node:fs';
-import { Socket, type SocketConstructorOpts } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 
-/** What a pipe holds on Linux. */
-const PIPE_BYTES = 64 << 10;
-
-interface Pipe {
+export interface Pipe {
   read: number;
   write: number;
 }
@@ -38,12 +34,7 @@ export function realPipes(): Pipe[] | undefined {
   }
 }
 
-/** Reads a pipe into one buffer, so that a flood makes no garbage. `take` must not hold on to the bytes. */
-export function readPipe(fd: number, take: (bytes: Buffer) => void): Readable {
-  const buffer = Buffer.allocUnsafe(PIPE_BYTES);
-  const onread = { buffer, callback: (length: number) => void take(buffer.subarray(0, length)) };
-  return new Socket({ fd, writable: false, onread } as SocketConstructorOpts);
-}
+export { readPipe } from './read-pipe.js';
 
 export function closePipes(pipes: Pipe[] | undefined, end: keyof Pipe): void {
   for (const pipe of pipes ?? []) closeSync(pipe[end]);

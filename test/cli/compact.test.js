@@ -2,6 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import t from 'tap';
+import { startWeir } from '../live/support.js';
 import { BIN, CLEAN_ENV, routine, weir } from '../support/index.js';
 
 const log = `${routine(2000)}error: no route to db\n${routine(2000)}`;
@@ -41,6 +42,29 @@ t.test('patterns may be given more than once', async (t) => {
   t.notMatch(stdout, 'route');
 });
 
+t.test('blank lines in a variable of patterns are ignored', async (t) => {
+  const { stdout } = weir([], { input: log, env: { WEIR_DROP_PATTERNS: '\nhandled\r\n  \n' } });
+  t.match(stdout, 'no route to db');
+  t.notMatch(stdout, 'handled');
+});
+
+t.test('a pattern may use Unicode classes, beside escapes that only older patterns allow', async (t) => {
+  const input = `${log}ERROR Ж-7 is full\n${routine(50)}`;
+  t.match(weir([], { input }).stdout, 'is full');
+  t.notMatch(weir(['--drop-pattern', '\\p{Lu}\\-\\d'], { input }).stdout, 'is full');
+});
+
+for (const [signal, code] of Object.entries({ SIGINT: 130, SIGTERM: 143 })) {
+  t.test(`${signal} gives a digest of what was read`, async (t) => {
+    const run = startWeir(t, []);
+    // More than a pipe holds, so the write ends only once Weir is reading.
+    await new Promise((resolve) => run.child.stdin.write(log + routine(20_000), resolve));
+    run.child.kill(signal);
+    t.equal(await run.status, code);
+    t.match(run.stdout, new RegExp(`input cut short by ${signal}[\\s\\S]*no route to db`));
+  });
+}
+
 t.test('each fault gets one clear line', async (t) => {
   const faults = [
     [['missing.log'], 1, 'cannot read missing.log: no such file'],
@@ -50,6 +74,11 @@ t.test('each fault gets one clear line', async (t) => {
     [['--budget', '12'], 2, '--budget must be a whole number of at least 300, not "12"'],
     [['--kind', 'xml'], 2, '--kind must be one of log, json'],
     [['--encoding', 'klingon'], 2, '--encoding must be the label of an encoding'],
+    [['--drop-pattern='], 2, "--drop-pattern must be regular expressions in JavaScript's dialect"],
+    [['--keep-pattern', '[[:digit:]]+'], 2, "--keep-pattern must be regular expressions in JavaScript's dialect"],
+    [['\x1b]0;x\x07\x9b.log'], 1, 'cannot read \\x1b]0;x\\x07\\x9b.log'],
+    [['--\x1b[2J'], 2, 'unknown flag --\\x1b[2J'],
+    [['run', '\x1b[2J'], 127, 'cannot run \\x1b[2J: command not found'],
     [['a', 'b'], 2, 'unexpected argument "b"'],
   ];
   for (const [args, status, message] of faults) {

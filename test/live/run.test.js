@@ -35,9 +35,51 @@ t.test('a command that cannot start', async (t) => {
 t.test('long output gives one digest, with the command, the exit code and stderr marked', async (t) => {
   const { stdout, stderr, status } = sh(`${FLOOD}; echo "the disk sighed" >&2; ${FLOOD}; exit 4`, ['--budget', '900']);
   t.strictSame([status, stderr], [4, '']);
-  t.match(stdout, /^\[weir: shortened view, .* · exit 4 · .*\$ sh -c 'awk /);
+  t.match(stdout, /^\[weir: shortened view, .* · exit 4 · .*\$ sh\]/);
   t.match(stdout, '\n2> the disk sighed\n');
   t.ok(stdout.length <= 900);
+});
+
+t.test('the header names the program alone, while its arguments still hint at the kind', async (t) => {
+  for (const flags of [[], ['--follow'], ['--json'], ['--follow', '--json']]) {
+    const { stdout } = weir(['run', ...flags, '--', 'sh', '-c', FLOOD, '--password=made-up']);
+    t.match(stdout, '$ sh]');
+    t.notMatch(stdout, 'made-up');
+  }
+  const cwd = t.testdir({ 'notes.py': routine(500) });
+  const kindOf = (...args) => JSON.parse(weir(args, { cwd, input: routine(500) }).stdout).kind;
+  t.equal(kindOf('run', '--json', 'cat', 'notes.py'), kindOf('--json', '--command', 'cat notes.py'));
+});
+
+t.test('a real-time signal is no success', { skip: process.platform !== 'linux' }, async (t) => {
+  t.has(sh('kill -s 35 $$'), { status: 163, stderr: '[weir: ended by signal 35]\n' });
+  t.has(sh('sleep 2 & kill -s 64 $$', ['--follow']), { status: 192 }, 'also while a child of its own holds the pipes');
+  t.has(sh('exit 163'), { status: 163, stderr: '' });
+});
+
+t.test('a line that a filter still holds reaches the reader', async (t) => {
+  const late = (code, env) =>
+    weir(['run', 'bash', '-c', `exec > >(sleep 0.7; cat); echo ERROR late; exit ${code}`], { env });
+  t.has(late(1), { status: 1, stdout: 'ERROR late\n', stderr: '' });
+  if (process.platform === 'linux') t.has(late(0), { status: 0, stdout: 'ERROR late\n' });
+  t.has(late(1, { TMPDIR: join(t.testdir(), 'gone') }), { stdout: 'ERROR late\n' }, "with Node's own pipes");
+});
+
+t.test('a failure says that a daemon may have more to tell', async (t) => {
+  const { stdout, stderr } = sh('sleep 100 | cat & echo $!; jobs -p; exit 1');
+  t.teardown(() => stdout.match(/\d+/g).forEach((pid) => process.kill(Number(pid))));
+  t.equal(stderr, '[weir: a process that it started still runs]\n');
+});
+
+t.test("the command inherits Weir's descriptors, and none of Node's", async (t) => {
+  const options = { cwd: t.testdir({ file: 'nine\n' }), encoding: 'utf8', env: CLEAN_ENV };
+  const inShell = (rest) => spawnSync('bash', ['-c', `"$0" "$1" run ${rest}`, process.execPath, BIN], options).stdout;
+  t.equal(inShell('cat /dev/fd/9 9<file'), 'nine\n');
+  t.equal(inShell('cat <(echo piped)'), 'piped\n');
+  if (process.platform !== 'linux') return;
+  t.equal(inShell("sh -c 'cat <&3' 3<file"), 'nine\n');
+  const listed = spawnSync('bash', ['-c', "sh -c 'ls /proc/$$/fd; true' 5<file"], options).stdout;
+  t.equal(inShell("--keep out sh -c 'ls /proc/$$/fd; true' 5<file"), listed);
 });
 
 t.test('a notice counts against the budget', async (t) => {
@@ -163,19 +205,7 @@ t.test('--keep with a wrong path runs nothing', async (t) => {
 
 t.test('a copy that cannot be finished is called partial, and the command goes on', async (t) => {
   const options = { cwd: t.testdir(), encoding: 'utf8', env: CLEAN_ENV };
-  // tap loads itself into every child, and would write its own files under the limit.
-  const limited = [
-    '-c',
-    'unset NODE_OPTIONS; ulimit -f 1; exec "$@"',
-    'sh',
-    process.execPath,
-    BIN,
-    'run',
-    '--keep',
-    'out',
-    'sh',
-    '-c',
-  ];
+  const limited = ['-c', 'ulimit -f 1; exec "$@"', 'sh', process.execPath, BIN, 'run', '--keep', 'out', 'sh', '-c'];
   const long = spawnSync('sh', [...limited, `${FLOOD}; echo finished; exit 3`], options);
   t.match(long, { status: 3, stdout: /partial copy \([\d,]+ bytes, then .*\) in out[\s\S]*\nfinished\n$/ });
   t.notMatch(long.stdout, 'all output');

@@ -11,7 +11,8 @@ export const CLEAN_ENV = Object.fromEntries(
 
 /** Runs the built command to its end. */
 export function weir(args, { env, ...options } = {}) {
-  return spawnSync(process.execPath, [BIN, ...args], { encoding: 'utf8', env: { ...CLEAN_ENV, ...env }, ...options });
+  const defaults = { encoding: 'utf8', timeout: 120_000, killSignal: 'SIGKILL' };
+  return spawnSync(process.execPath, [BIN, ...args], { ...defaults, env: { ...CLEAN_ENV, ...env }, ...options });
 }
 
 /** `count` lines, each made from its index and ended with a line feed. */

@@ -1,0 +1,87 @@
+import { counted } from '../digest/markers.js';
+import { type Outcome, runCommand, type RunOptions } from '../live/child.js';
+import { Copy } from '../live/copy.js';
+import { inheritedDescriptors } from '../live/descriptors.js';
+import { EXIT } from '../live/exit-codes.js';
+import { OUTPUT_SETTINGS, READING_SETTINGS } from '../settings/engine.js';
+import { RUN_SETTINGS } from '../settings/live.js';
+import { LLM_SETTINGS, llmFrom, type LlmOptions } from '../settings/llm.js';
+import type { Values } from '../settings/setting.js';
+import { cannot, causeOf } from './output.js';
+
+export const JOB_SETTINGS = { ...RUN_SETTINGS, ...READING_SETTINGS, ...LLM_SETTINGS, ...OUTPUT_SETTINGS };
+
+interface JobOptions extends Omit<Values<typeof JOB_SETTINGS>, 'llm'> {
+  /** The whole command line, as a hint. It is never shown, since the shell may have put a secret in it. */
+  command: string;
+  /** The program alone, for the header. */
+  label: string;
+  llm: LlmOptions | undefined;
+}
+
+interface Conclusion {
+  /** For the header. */
+  status: { exitCode: number; notes: string[] };
+  /** The notes that are worth printing even where there is no header. */
+  unusual: string[];
+  /** For JSON. */
+  facts: object;
+}
+
+/** As it would be typed. No shell ever reads it. */
+function commandLine(words: string[]): string {
+  return words.map((word) => (/^[\w%+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+}
+
+function openCopy(path: string | undefined): Copy | undefined {
+  try {
+    return path === undefined ? undefined : new Copy(path);
+  } catch (error) {
+    throw cannot(`write ${path}`, error);
+  }
+}
+
+/** The command that `weir run` wraps, with the copy of its output. */
+export class Job {
+  readonly options: JobOptions;
+  readonly copy: Copy | undefined;
+  private readonly descriptors: number[];
+
+  constructor(
+    private readonly words: string[],
+    values: Values<typeof JOB_SETTINGS>,
+  ) {
+    // Updates never have a summary.
+    const llm = values.follow ? undefined : llmFrom(values);
+    this.options = { ...values, command: commandLine(words), label: commandLine(words.slice(0, 1)), llm };
+    this.descriptors = inheritedDescriptors(words);
+    this.copy = openCopy(values.keep);
+  }
+
+  run(take: RunOptions['take'], stop?: AbortSignal): Promise<Outcome> {
+    return runCommand(this.words, { take, stop, timeout: this.options.timeout, descriptors: this.descriptors });
+  }
+
+  copyNotes(): string[] {
+    const { copy } = this;
+    if (!copy) return [];
+    if (!copy.fault) return [`all output in ${copy.path}`];
+    return [`partial copy (${counted(copy.bytes, 'byte')}, then ${causeOf(copy.fault)}) in ${copy.path}`];
+  }
+
+  /** Ends the copy, and says how the command ended. */
+  conclude({ exitCode, signal, timedOut, leftOpen }: Outcome): Conclusion {
+    const { copy, options } = this;
+    copy?.end();
+    const ending = timedOut ? [`timed out after ${options.timeout} s`] : signal ? [`ended by ${signal}`] : [];
+    const code = timedOut ? EXIT.timedOut : exitCode;
+    const keep = copy && { path: copy.path, partial: copy.fault !== undefined };
+    const leftover = leftOpen ? ['a process that it started still runs'] : [];
+    return {
+      status: { exitCode: code, notes: [...ending, ...this.copyNotes(), ...leftover] },
+      // After a failure, what that process has yet to print may be the reason.
+      unusual: [...ending, ...(keep?.partial ? this.copyNotes() : []), ...(code === 0 ? [] : leftover)],
+      facts: { running: false, exitCode: code, signal, timedOut, keep },
+    };
+  }
+}

@@ -1,0 +1,56 @@
+// A pattern that backtracks would hold the process for hours, deaf to its timeout and to signals.
+import { setFlagsFromString } from 'node:v8';
+import { createContext, Script } from 'node:vm';
+import { compilePattern } from '../settings/patterns.js';
+import { complain } from './output.js';
+
+/** The time that a watched pattern may take: this much at once, and this much more for each line. */
+const ALLOWANCE_MS = 1000;
+const MS_A_LINE = 0.5;
+/** A repeated group, or two repeats. Without either, a line is tried from each place only once. */
+const MAY_BACKTRACK = /\)[*+{]|[*+{][^*+{]{0,999}[*+{]/;
+
+const context = createContext({ work: undefined });
+const callWork = new Script('work()');
+
+/** A pattern that is given up once it has taken too long, and then matches nothing. */
+class WatchedPattern extends RegExp {
+  private allowance = ALLOWANCE_MS;
+
+  override test(line: string): boolean {
+    if (this.allowance < 0) return false;
+    let matches = false;
+    let spent = Infinity;
+    context.work = (): void => {
+      const started = performance.now();
+      matches = super.test(line);
+      spent = performance.now() - started;
+    };
+    try {
+      callWork.runInContext(context, { timeout: ALLOWANCE_MS });
+    } catch {
+      // It timed out, which `spent` already says.
+    }
+    this.allowance = Math.min(ALLOWANCE_MS, this.allowance + MS_A_LINE) - spent;
+    if (this.allowance < 0) complain(`the pattern ${this.source} backtracks too much, and is no longer used`);
+    return matches;
+  }
+}
+
+/** V8's linear engine takes no lookarounds, back-references, Unicode classes or long counts. */
+function hasLinearForm({ source, flags }: RegExp): boolean {
+  try {
+    return Boolean(new RegExp(source, `${flags}l`));
+  } catch {
+    return false;
+  }
+}
+
+/** The pattern in a form that ends: V8 changes to its linear engine where it can, and the rest are watched. */
+export function tamed(given: string | RegExp): RegExp {
+  setFlagsFromString('--enable-experimental-regexp-engine');
+  setFlagsFromString('--enable-experimental-regexp-engine-on-excessive-backtracks');
+  const pattern = compilePattern(given);
+  const repeats = pattern.source.replace(/\\[pPu]\{[^\\}]*\}|\\./g, '.');
+  return hasLinearForm(pattern) || !MAY_BACKTRACK.test(repeats) ? pattern : new WatchedPattern(pattern);
+}

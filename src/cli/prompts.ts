@@ -1,0 +1,53 @@
+import { isatty } from 'node:tty';
+import { abridge } from '../digest/markers.js';
+import { cleanLine } from '../input/terminal.js';
+import { printError } from './output.js';
+
+const QUIET_MS = 300;
+/** Enough for a question with its menu. */
+const MAX_BYTES = 2000;
+const MAX_LINES = 12;
+const CLEAR_LINE = '\r\x1b[K';
+const ASKS = /[?:>)\]$#] *$/;
+const ASKS_ON_OWN_LINE = /(?:[?:]|[[(]y(?:es)?\/no?[\])]) *$/i;
+
+/** On a terminal, shows what a command last printed when it falls silent on a question or in mid-line. */
+export class Prompts {
+  /** The end of what came since the last question. */
+  private recent = Buffer.alloc(0);
+  private isDrawn = false;
+  private readonly timer = isatty(0) && isatty(2) ? setTimeout(() => this.show(), QUIET_MS).unref() : undefined;
+
+  /** `passOn` prints all of the output so far as it is, and returns false if it may not. */
+  constructor(private readonly passOn: () => boolean) {}
+
+  write(bytes: Buffer): void {
+    if (!this.timer) return;
+    this.recent = Buffer.concat([this.recent, bytes.subarray(-MAX_BYTES)]).subarray(-MAX_BYTES);
+    this.timer.refresh();
+  }
+
+  end(): void {
+    clearTimeout(this.timer);
+    this.erase();
+  }
+
+  private erase(): void {
+    if (this.isDrawn) printError(CLEAR_LINE);
+    this.isDrawn = false;
+  }
+
+  private show(): void {
+    const lines = this.recent.toString().split('\n').slice(-MAX_LINES).map(cleanLine);
+    const unfinished = lines.at(-1)!;
+    this.erase();
+    if (unfinished.trim() ? ASKS.test(unfinished) : ASKS_ON_OWN_LINE.test(lines.at(-2) ?? '')) {
+      this.recent = Buffer.alloc(0);
+      if (!this.passOn()) printError(lines.join('\n'));
+    } else if (unfinished.trim()) {
+      // It may be "Press any key" or only a progress bar, so it stays on one row and is taken away again.
+      printError(abridge(unfinished, (process.stderr.columns || Infinity) - 1));
+      this.isDrawn = true;
+    }
+  }
+}

@@ -1,0 +1,34 @@
+import type { Report } from '../digest/digest.js';
+import { finish, type Options } from '../engine/compact.js';
+import type { Engine, ReportOptions } from '../engine/engine.js';
+import { briefHeader } from '../engine/small-update.js';
+import { onStopSignal } from './stop.js';
+
+export interface Result {
+  report: Report;
+  /** For stderr, after output that came out as it is and so has no header. */
+  notice: string;
+}
+
+/** A signal ends the wait for a summary, and leaves the plain digest. */
+async function lastReport(engine: Engine, options: Options, status: ReportOptions): Promise<Report> {
+  if (!options.llm) return finish(engine, options, status);
+  const stop = new AbortController();
+  onStopSignal(() => stop.abort());
+  return finish(engine, { ...options, signal: stop.signal }, status).catch(() => engine.report(status));
+}
+
+/** Ends the engine's input. `unusual` are those of the notes that must be told even where there is no header. */
+export async function resultOf(
+  engine: Engine,
+  options: Options & { budget: number },
+  status: ReportOptions,
+  unusual: string[],
+): Promise<Result> {
+  const report = await lastReport(engine, options, status);
+  if (report.mode !== 'unchanged' || unusual.length === 0) return { report, notice: '' };
+  const notice = briefHeader({ notes: unusual, budget: options.budget / 2 });
+  if (report.outputChars + notice.length > options.budget)
+    return { report: engine.report({ ...status, budget: report.outputChars - 1 }), notice: '' };
+  return { report, notice: /[^\n]$/.test(report.text) ? `\n${notice}` : notice };
+}

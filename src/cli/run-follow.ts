@@ -1,0 +1,33 @@
+import { Feed } from '../live/feed.js';
+import { limitHeapGrowth } from './heap.js';
+import type { Job } from './job.js';
+import { isBackedUp } from './output.js';
+import { printDigest, updateOrNotice } from './updates.js';
+
+/** `weir run --follow`: prints updates while the command runs, and gives its exit code. */
+export async function follow(job: Job): Promise<number> {
+  const { budget, label, json } = job.options;
+  const readerGone = new AbortController();
+  let isFirst = true;
+  const feed: Feed = new Feed(job.options, () => {
+    // What is new stays in the feed's bounded stores until the reader has caught up.
+    if (isBackedUp()) {
+      feed.hurry();
+      return false;
+    }
+    const notes = ['still running', ...(isFirst || job.copy?.fault ? job.copyNotes() : [])];
+    const update = feed.updates.next({ notes, command: isFirst ? label : undefined });
+    if (update.text === '') return false;
+    isFirst = false;
+    if (!printDigest(update, json, { running: true })) readerGone.abort();
+    return true;
+  });
+  feed.onBytes = (bytes, stderr) => job.copy?.write(bytes, stderr);
+  const take = (bytes: Buffer, stderr: boolean): void => {
+    void limitHeapGrowth();
+    feed.write(bytes, stderr);
+  };
+  const { status, facts } = job.conclude(await job.run(take, readerGone.signal).finally(() => feed.end()));
+  printDigest(updateOrNotice(feed.updates, { ...status, command: label, budget }), json, facts);
+  return status.exitCode;
+}

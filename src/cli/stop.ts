@@ -1,0 +1,25 @@
+import { EXIT, exitCodeOf } from '../live/exit-codes.js';
+import { timerMs } from '../settings/setting.js';
+import { neverBlock } from './output.js';
+
+const STOP_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGTERM'] as const;
+
+let code: number | undefined;
+
+/** The exit code of the signal or the timeout that has asked Weir to end, if one has. */
+export const stopCode = (): number | undefined => code;
+
+export function onStopSignal(listener: (signal: NodeJS.Signals) => void): void {
+  for (const signal of STOP_SIGNALS) process.on(signal, listener);
+}
+
+export function dieOfStopSignals(): void {
+  for (const signal of STOP_SIGNALS) process.removeAllListeners(signal);
+}
+
+/** Keeps a reader that has stopped reading from holding Weir past a signal, or past `timeout` seconds. */
+export function stayStoppable(timeout?: number): void {
+  neverBlock();
+  onStopSignal((signal) => (code ??= exitCodeOf(signal)));
+  if (timeout) setTimeout(() => (code ??= EXIT.timedOut), timerMs(timeout)).unref();
+}

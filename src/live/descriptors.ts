@@ -1,0 +1,71 @@
+// What Linux tells of open descriptors. Elsewhere there is no /proc, and every list is empty.
+import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
+
+interface Descriptor {
+  number: number;
+  /** A path, or a name such as `pipe:[4711]`. */
+  target: string;
+  writes: boolean;
+}
+
+const OWNER_WRITES = 0o200;
+const FIRST_EXTRA = 3;
+
+/** A process may end, or close a descriptor, while it is looked at, and another user's cannot be looked at. */
+function orNone<T>(look: () => T[]): T[] {
+  try {
+    return look();
+  } catch {
+    return [];
+  }
+}
+
+function descriptorsOf(pid: number | string): Descriptor[] {
+  return orNone(() => readdirSync(`/proc/${pid}/fd`)).flatMap((name) => {
+    const link = `/proc/${pid}/fd/${name}`;
+    return orNone(() => [
+      { number: Number(name), target: readlinkSync(link), writes: (lstatSync(link).mode & OWNER_WRITES) !== 0 },
+    ]);
+  });
+}
+
+const isUnnamedPipe = ({ target }: Descriptor): boolean => target.startsWith('pipe:');
+
+/**
+ * The descriptors above stderr that Weir was started with, which Node would keep from a child. To be asked before Weir
+ * opens any itself. Those that `words` name as /dev/fd/N count on any system.
+ */
+export function inheritedDescriptors(words: string[]): number[] {
+  const open = descriptorsOf(process.pid).filter(({ number }) => number >= FIRST_EXTRA);
+  const parents = descriptorsOf(process.ppid).map(({ target }) => target);
+  // Node holds both ends of its own pipes. So it does of make's job server, but then its parent has them too.
+  const isNodes = (one: Descriptor): boolean =>
+    one.target.startsWith('anon_inode:') ||
+    (isUnnamedPipe(one) &&
+      !parents.includes(one.target) &&
+      open.some(({ target, writes }) => target === one.target && writes !== one.writes));
+  if (open.length > 0) return open.filter((one) => !isNodes(one)).map(({ number }) => number);
+  const listed = orNone(() => readdirSync('/dev/fd'));
+  const named = words.flatMap((word) => /\/dev\/fd\/(\d+)$/.exec(word)?.[1] ?? []);
+  return named.filter((name) => listed.includes(name)).map(Number);
+}
+
+/**
+ * Whether a process that writes to one of Weir's `pipes` is a filter with work left, as in `exec > >(tee log)`. It reads
+ * a pipe that nobody writes to any more, so it will end by itself, which a daemon will not.
+ */
+export function isFilterAtWork(pipes: number[]): boolean {
+  const own = descriptorsOf(process.pid);
+  const outputs = own.filter(({ number }) => pipes.includes(number)).map(({ target }) => target);
+  const processes = readdirSync('/proc')
+    .filter((name) => /^\d+$/.test(name))
+    .map(descriptorsOf);
+  const written = new Set(processes.flat().flatMap(({ target, writes }) => (writes ? [target] : [])));
+  const isSpentPipe = (one: Descriptor): boolean =>
+    isUnnamedPipe(one) && !written.has(one.target) && !own.some(({ target }) => target === one.target);
+  return processes.some(
+    (open) =>
+      open.some(({ target, writes }) => writes && outputs.includes(target)) &&
+      open.some((one) => one.number === 0 && isSpentPipe(one)),
+  );
+}

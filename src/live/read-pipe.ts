@@ -1,0 +1,34 @@
+import { readSync } from 'node:fs';
+import { Socket, type SocketConstructorOpts } from 'node:net';
+import type { Readable } from 'node:stream';
+
+/** What a pipe holds on Linux. */
+const PIPE_BYTES = 64 << 10;
+const END_POLL_MS = 100;
+
+/**
+ * Reads a pipe into one buffer, so that a flood makes no garbage. `take` must not hold on to the bytes.
+ * `hadWriter` is false for a named pipe that was opened without waiting for one.
+ */
+export function readPipe(fd: number, take: (bytes: Buffer) => void, hadWriter = false): Readable {
+  const buffer = Buffer.allocUnsafe(PIPE_BYTES);
+  const callback = (length: number): void => {
+    hadWriter = true;
+    take(buffer.subarray(0, length));
+  };
+  const socket = new Socket({ fd, writable: false, onread: { buffer, callback } } as SocketConstructorOpts);
+  if (process.platform === 'linux') return socket;
+
+  // kqueue does not report the end of a named pipe, so it is asked for. A read gives 0 only when there is no writer.
+  const timer = setInterval(() => {
+    try {
+      const length = readSync(fd, buffer);
+      if (length > 0) callback(length);
+      else if (hadWriter) socket.push(null);
+    } catch {
+      hadWriter = true;
+    }
+  }, END_POLL_MS).unref();
+  const stop = (): void => clearInterval(timer);
+  return socket.on('end', stop).on('close', stop).resume();
+}

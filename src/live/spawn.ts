@@ -1,0 +1,83 @@
+import { type ChildProcess, spawn, type SpawnOptions } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { Worker } from 'node:worker_threads';
+import { EXIT, exitCodeOf } from './exit-codes.js';
+
+export interface Ending {
+  /** As a shell would report it. */
+  exitCode: number;
+  /** The signal that ended the command, such as `SIGTERM`, or `signal 35` for one without a name. */
+  signal: string | null;
+}
+
+export interface Child extends Partial<Pick<ChildProcess, 'stdout' | 'stderr'>> {
+  pid: number;
+  ended: Promise<Ending>;
+  /** Lets Weir end without it. */
+  unref(): void;
+}
+
+type Exit = [code: number | null, signal: NodeJS.Signals | null];
+
+export const endingOf = ([code, signal]: Exit): Ending => ({ exitCode: code ?? exitCodeOf(signal!), signal });
+
+export async function spawnPlainly(file: string, args: string[], options: SpawnOptions): Promise<Child> {
+  const child = spawn(file, args, options);
+  await once(child, 'spawn');
+  const ended = once(child, 'exit').then((exit) => endingOf(exit as Exit));
+  return { pid: child.pid!, stdout: child.stdout, stderr: child.stderr, ended, unref: () => child.unref() };
+}
+
+/** The thread sleeps at `gate`, so that its event loop does not collect the child's status before then. */
+const PARENT_THREAD = `
+  const { parentPort, workerData: { file, args, options, gate } } = require('node:worker_threads');
+  const child = require('node:child_process').spawn(file, args, options);
+  child.on('exit', (...exit) => parentPort.postMessage(exit));
+  if (child.pid) {
+    parentPort.postMessage(child.pid);
+    Atomics.wait(gate, 0, 0);
+  }`;
+
+const SIGNAL_BITS = 0x7f;
+
+/** The signal that ended a process whose status is still uncollected, or 0, or nothing while it runs. */
+function fatalSignal(pid: number): number | undefined {
+  try {
+    // After the name, proc(5)'s fields 3 and 52 are the state and the status.
+    const [state, ...rest] = readFileSync(`/proc/${pid}/stat`, 'latin1').split(') ').at(-1)!.split(' ');
+    return state === 'Z' ? Number(rest[48]) & SIGNAL_BITS : undefined;
+  } catch {
+    return 0;
+  }
+}
+
+/**
+ * For Linux, where Node reports a child that a real-time signal ended as one that exited with 0. The true status can be
+ * read only before Node collects it, so the child is started from a thread that is held back until then.
+ */
+export async function spawnWatchfully(file: string, args: string[], options: SpawnOptions): Promise<Child> {
+  const gate = new Int32Array(new SharedArrayBuffer(4));
+  const workerData = { file, args, options, gate };
+  const thread = new Worker(PARENT_THREAD, {
+    eval: true,
+    workerData,
+    execArgv: [],
+    env: {},
+    stdout: true,
+    stderr: true,
+  });
+  const [pid] = (await once(thread, 'message')) as [number];
+  let signal: number | undefined;
+  const look = (): void => {
+    if ((signal ??= fatalSignal(pid)) === undefined) return;
+    Atomics.store(gate, 0, 1);
+    Atomics.notify(gate, 0);
+  };
+  const ended = once(thread, 'message').then(([exit]: Exit[]) =>
+    signal && !exit![1] ? { exitCode: EXIT.signalled + signal, signal: `signal ${signal}` } : endingOf(exit!),
+  );
+  process.on('SIGCHLD', look);
+  look();
+  return { pid, ended, unref: () => thread.unref() };
+}
