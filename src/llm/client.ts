@@ -1,17 +1,11 @@
-import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import type { Llm } from '../settings/llm.js';
+import { type Reply, replyIn } from './completion.js';
 import { NoSummary } from './no-summary.js';
 
 export interface Message {
   role: 'system' | 'user';
   content: string;
-}
-
-export interface Reply {
-  /** It may still hold reasoning in tags. The fields that servers have for reasoning are never read. */
-  content: string;
-  isCutOff: boolean;
 }
 
 interface Response {
@@ -20,13 +14,10 @@ interface Response {
   text: string;
 }
 
-interface Completion {
-  error?: unknown;
-  choices?: { finish_reason?: unknown; message?: { content?: unknown } }[];
-}
-
 /** Room for a summary many times over, and for reasoning beside it. */
 const MAX_RESPONSE_BYTES = 256 << 10;
+/** A stream wraps each token in an event of its own. */
+const EVENT_BYTES = 512;
 
 /** Each server reads one of these and ignores the other. A strict one refuses both. */
 const THINKING_OFF = { chat_template_kwargs: { enable_thinking: false }, reasoning_effort: 'none' };
@@ -44,48 +35,39 @@ const MEANINGS: Record<number, string> = {
 };
 
 /** Unlike `fetch`, node:http follows no redirect and has no time limit of its own. */
-async function post({ url, apiKey }: Llm, body: object, signal: AbortSignal): Promise<Response> {
+async function post({ url, apiKey, maxTokens }: Llm, body: object, signal: AbortSignal): Promise<Response> {
   const { request } = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
   const key = apiKey?.trim();
   const headers = { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
   const sent = request(url, { method: 'POST', headers, signal, agent: false });
-  // A fault after the headers reaches the response too, and is reported from there.
-  sent.on('error', () => {}).end(JSON.stringify(body));
-  const [response] = (await once(sent, 'response')) as [IncomingMessage];
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    // A fault after the headers reaches the response too, and is reported from there.
+    sent.on('response', resolve).on('error', reject);
+    // After status 101 there is neither of those.
+    sent.on('close', () => reject(new NoSummary('the server closed the connection without an answer')));
+    sent.end(JSON.stringify(body));
+  });
+  const maxBytes = MAX_RESPONSE_BYTES + maxTokens * EVENT_BYTES;
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of response as AsyncIterable<Buffer>) {
     bytes += chunk.length;
-    if (bytes > MAX_RESPONSE_BYTES) throw new NoSummary(`the response is over ${MAX_RESPONSE_BYTES >> 10} KB`);
+    if (bytes > maxBytes) throw new NoSummary(`the response is over ${Math.floor(maxBytes / 1024)} KB`);
     chunks.push(chunk);
   }
   const retrySeconds = Number(response.headers['retry-after']) || 0;
   return { status: response.statusCode!, retrySeconds, text: new TextDecoder().decode(Buffer.concat(chunks)) };
 }
 
-function parse(text: string): Completion {
-  try {
-    return Object(JSON.parse(text));
-  } catch {
-    throw new NoSummary('the response is not JSON');
-  }
-}
-
 function replyOf({ status, retrySeconds, text }: Response): Reply {
   const meaning = MEANINGS[status] ? ` (${MEANINGS[status]})` : '';
   if (status !== 200) throw new NoSummary(`the server answered ${status}${meaning}`, retrySeconds);
-  const { error, choices } = parse(text);
-  if (error) throw new NoSummary('the server reported an error');
-  const { message, finish_reason: finishReason } = choices?.[0] ?? {};
-  return {
-    content: typeof message?.content === 'string' ? message.content : '',
-    isCutOff: finishReason === 'length' || finishReason === 'content_filter',
-  };
+  return replyIn(text);
 }
 
-/** One chat completion from an OpenAI-compatible server. */
+/** One chat completion. It is streamed, since some servers notice that a client has gone only when a write fails. */
 export async function complete(llm: Llm, messages: Message[], signal: AbortSignal): Promise<Reply> {
-  const body = { model: llm.model || undefined, messages, max_tokens: llm.maxTokens, temperature: 0, stream: false };
+  const body = { model: llm.model || undefined, messages, max_tokens: llm.maxTokens, temperature: 0, stream: true };
   const response = await post(llm, { ...body, ...THINKING_OFF }, signal);
   return replyOf(REFUSES_FIELDS.includes(response.status) ? await post(llm, body, signal) : response);
 }

@@ -1,9 +1,9 @@
-import type { Kind, Report } from '../digest/digest.js';
-import { type Candidate, pack } from '../digest/pack.js';
-import { costIn } from '../digest/measure.js';
-import { type Body, remarksCost, type View } from '../kinds/reducer.js';
+import { type Body, type Kind, remarksCost, type Report } from '../digest/digest.js';
+import { LinesWriter, type Quote } from '../digest/lines.js';
+import { costIn, lengthOf } from '../digest/measure.js';
+import type { View } from '../kinds/reader.js';
 
-/** Makes a body, given the reducer's own way to make it. */
+/** Makes a body, given the reader's own way to make it. */
 export type Render = (view: View, reduce: (view: View) => Body) => Body;
 
 /** The rest stays for quoted lines, which carry the line numbers and the exact words. */
@@ -13,7 +13,7 @@ const labelled = (summary: string): string =>
   `[weir: model-written summary, not a quotation]\n${summary}\n[weir: end of summary]\n`;
 
 /** The rows of the plain digest that no summary may push out: its warnings, and a log's closing line. */
-function keptRows({ text, shown }: Body, kind: Kind): Candidate[] {
+function keptRows({ text, shown }: Body, kind: Kind): Quote[] {
   const rows = text.split('\n');
   let at = 0;
   return shown.flatMap((line) => {
@@ -21,7 +21,7 @@ function keptRows({ text, shown }: Body, kind: Kind): Candidate[] {
     const found = rows.findIndex((row, index) => index >= at && row.includes(line.text));
     if (found >= 0) at = found + 1;
     const isKept = line.level !== undefined || (kind === 'log' && line === shown.at(-1));
-    return isKept ? [{ ...line, text: rows[found] ?? line.text, score: 1, isMarker: true }] : [];
+    return isKept ? [{ ...line, text: rows[found] ?? line.text, lastLine: line.line, isMarker: true }] : [];
   });
 }
 
@@ -29,7 +29,7 @@ function keptRows({ text, shown }: Body, kind: Kind): Candidate[] {
 export class Layout {
   /** The most that a summary may cost. */
   readonly room: number;
-  private readonly kept: Candidate[];
+  private readonly kept: Quote[];
   /** A body of the kept rows alone. */
   private readonly least: Body;
 
@@ -40,7 +40,10 @@ export class Layout {
     { kind, inputLines }: Report,
   ) {
     this.kept = keptRows(plain, kind);
-    this.least = { ...plain, ...pack(this.kept, { chars: Infinity }, { lastLine: inputLines }) };
+    const writer = new LinesWriter({ lastLine: inputLines }, lengthOf);
+    writer.add({ quotes: this.kept });
+    const shown = plain.shown.filter(({ line }) => this.kept.some((row) => row.line === line));
+    this.least = { ...plain, text: writer.toString(), shown };
     const free = view.chars - costIn(view, this.least.text) - remarksCost(plain.remarks);
     this.room = Math.floor(Math.min(free, view.chars * MAX_SHARE)) - costIn(view, labelled(''));
   }

@@ -1,11 +1,15 @@
 import { quoteImitation } from '../digest/markers.js';
-import type { Reply } from './client.js';
+import type { Reply } from './completion.js';
 import { invention } from './grounding.js';
 import { NoSummary } from './no-summary.js';
 
 /** Some templates open the thought in the prompt, so its end may come without its start. */
 const THOUGHT_END = /<\/think(?:ing)?>|\[\/THINK\]/;
 const THOUGHT_START = /<think(?:ing)?>|\[THINK\]/;
+/** gpt-oss writes in channels, which some servers pass on as they are. */
+const CHANNEL = '<|channel|>';
+const FINAL_MESSAGE = /^final[^<]*(?:<\|constrain\|>[^<]*)?<\|message\|>(.*)/s;
+const MESSAGE_END = /<\|(?:end|return|start)\|>/;
 
 const MAX_SENTENCE_REPEATS = 2;
 /** Shorter sentences, such as "Done.", may come back without a loop. */
@@ -34,10 +38,17 @@ function tidied(text: string): string {
     .trimStart();
 }
 
+function withoutReasoning(content: string): string {
+  if (!content.includes(CHANNEL)) return content.split(THOUGHT_END).at(-1)!;
+  const message = FINAL_MESSAGE.exec(content.split(CHANNEL).at(-1)!)?.[1];
+  if (message === undefined) throw new NoSummary('the reply has no final channel');
+  return message.split(MESSAGE_END)[0]!;
+}
+
 /** The summary in a reply, if it passes every check. `digest` is what the model was sent. */
 export function summaryOf({ content, isCutOff }: Reply, digest: string, fits: (text: string) => boolean): string {
   const refusal = (fault: string): NoSummary => new NoSummary(`the reply ${fault}`);
-  const text = tidied(content.split(THOUGHT_END).at(-1)!);
+  const text = tidied(withoutReasoning(content));
   if (isCutOff || THOUGHT_START.test(text)) throw refusal('was cut off');
   if (!/[\p{L}\p{N}]/u.test(text)) throw refusal('was empty');
   if (!fits(text)) throw refusal('was too long');

@@ -1,9 +1,12 @@
 // Each server acts as the source and docs of its namesake say.
+import { once } from 'node:events';
 import t from 'tap';
 import { compact } from '../../dist/index.js';
 import { completion, fallsBack, LOG, says, serve, SUMMARY } from './server.js';
 
 const THOUGHT = 'Let me think about job 987654.';
+const ANALYSIS = '<|channel|>analysis<|message|>Let me think about the jobs.<|end|>';
+const FINAL = '<|start|>assistant<|channel|>final<|message|>';
 const byTemplate = (body) => body.chat_template_kwargs?.enable_thinking === false;
 const byEffort = (body) => body.reasoning_effort === 'none';
 const fault = (status, body, headers) => ({ status, body, headers });
@@ -12,7 +15,11 @@ const detailed = { error: { message: 'private words', type: 'error', param: null
 const SERVERS = {
   'mlx_lm.server': {
     stopsThinking: byTemplate,
-    thinking: [{ reasoning: THOUGHT, content: SUMMARY }],
+    thinking: [
+      { reasoning: THOUGHT, content: SUMMARY },
+      { content: `${ANALYSIS}${FINAL}${SUMMARY}` },
+      { content: `${FINAL}${SUMMARY}<|return|>` },
+    ],
     midThought: { reasoning: THOUGHT, content: null },
     faults: [fault(404, { error: 'private words' })],
   },
@@ -77,9 +84,51 @@ t.test('status 200 without a summary', async (t) => {
     [{ choices: [null] }, /was empty/],
     ['null', /was empty/],
     ['<html>Sign in</html>', /not JSON/],
-    [completion({ content: 'x'.repeat(1 << 20) }).body, /over 256 KB/],
+    [completion({ content: 'x'.repeat(1 << 20) }).body, /over \d+ KB/],
   ]) {
     await fallsBack(t, LOG, { llm: (await serve(t, () => ({ body }))).llm }, reason);
+  }
+});
+
+t.test('channels without a final one are no summary', async (t) => {
+  await fallsBack(t, LOG, { llm: (await serve(t, says(ANALYSIS))).llm }, /no final channel/);
+});
+
+const event = (data) => `data: ${JSON.stringify(data)}\r\n\r\n`;
+const delta = (delta, reason = null) => event({ choices: [{ delta, finish_reason: reason }] });
+
+t.test('a streamed reply', async (t) => {
+  const streams = async (body) =>
+    (await serve(t, () => ({ headers: { 'content-type': 'text/event-stream' }, body }))).llm;
+  const words = SUMMARY.split(/(?= )/).map((content) => delta({ content }));
+  const start = `: keepalive\n\n${delta({ role: 'assistant', content: null, reasoning: THOUGHT })}${words.join('')}`;
+  const whole = await compact(LOG, { llm: (await serve(t, says(SUMMARY))).llm });
+  for (const end of [`${delta({}, 'stop')}${event({ choices: [], usage: {} })}data: [DONE]\n\n`, 'data:[DONE]'])
+    t.same(await compact(LOG, { llm: await streams(start + end) }), whole);
+  await fallsBack(t, LOG, { llm: await streams(start) }, /was cut off/);
+  await fallsBack(t, LOG, { llm: await streams(`${start}${delta({}, 'length')}data: [DONE]\n\n`) }, /was cut off/);
+  await fallsBack(t, LOG, { llm: await streams(start + event(detailed)) }, /reported an error/);
+});
+
+t.test('a server that notices a lost client only by writing can stop', async (t) => {
+  const stop = new AbortController();
+  let written;
+  const { llm, requests } = await serve(t, (body, request, response) => {
+    written = once(response, 'close');
+    response.write(delta({ content: 'Release' }), () => stop.abort());
+  });
+  await t.rejects(compact(LOG, { llm, signal: stop.signal }));
+  t.equal(requests[0].body.stream, true);
+  await t.resolves(written);
+});
+
+t.test('status 101 holds up neither this summary nor the next', async (t) => {
+  for (const headers of ['Connection: upgrade\r\nUpgrade: websocket\r\n', '']) {
+    const { llm, requests } = await serve(t, (body, { socket }) =>
+      requests.length > 1 ? says(SUMMARY)() : void socket.end(`HTTP/1.1 101 Switching Protocols\r\n${headers}\r\n`),
+    );
+    await fallsBack(t, LOG, { llm }, /without an answer|answered 101/);
+    t.equal((await compact(LOG, { llm })).mode, 'summarized');
   }
 });
 
