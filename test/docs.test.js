@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import t from 'tap';
+import { PAGES, withTrueOutput } from '../scripts/examples.js';
 import { PAGE, settingsPage } from '../scripts/settings-page.js';
 import { weir } from './support/index.js';
 
@@ -16,10 +17,18 @@ t.test("the README's example is what its command prints", async (t) => {
   t.ok(readme.includes(`\`\`\`\n${weir(args.split(' ')).stdout}\`\`\``));
 });
 
+t.test('the examples print what their pages show', async (t) => {
+  for (const page of PAGES) t.equal(read(page), await withTrueOutput(read(page)), `npm run examples -- ${page}`);
+});
+
+t.test('an example that is no longer true is noticed', async (t) => {
+  const page = (shown) => `\`\`\`console\n$ seq 4 |\n  weir\n${shown}\`\`\`\n`;
+  t.equal(await withTrueOutput(page('1\n...\n4\n')), page('1\n...\n4\n'));
+  t.equal(await withTrueOutput(page('1\n...\n5\n')), page('1\n2\n3\n4\n'));
+  await t.rejects(withTrueOutput("```js run\nimport { none } from 'weir';\n```\n"), /this example fails/);
+});
+
 t.test('every link between the pages leads somewhere', async (t) => {
-  const pages = ['README.md', ...readdirSync('docs').map((name) => join('docs', name))].filter((page) =>
-    page.endsWith('.md'),
-  );
   const anchorsOf = (page) =>
     read(page)
       .match(/(?<=^#+ ).*/gm)
@@ -29,7 +38,7 @@ t.test('every link between the pages leads somewhere', async (t) => {
           .replace(/[^\w -]/g, '')
           .replaceAll(' ', '-'),
       );
-  const broken = pages.flatMap((page) =>
+  const broken = PAGES.flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].flatMap(([link, path, anchor]) => {
       const target = path === '' ? page : join(dirname(page), path);
       return existsSync(target) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : [`${page}: ${link}`];
