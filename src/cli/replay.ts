@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { counted } from '../digest/markers.js';
+import { HERMES } from '../hosts/hermes/profile.js';
 import { hermesHome } from '../hosts/hermes/setup/home.js';
 import { sessionsIn } from '../hosts/hermes/replay/history.js';
 import { Replay } from '../hosts/hermes/replay/replay.js';
@@ -21,7 +22,7 @@ export const command = defineCommand({
   settings: { ...SHAPING, ...INTENT_SETTINGS, profile: HERMES_SETTINGS.profile, ...OUTPUT_SETTINGS },
   maxOperands: 1,
   async run({ json, profile, useIntent, ...values }, [file = join(hermesHome(profile), 'state.db')]) {
-    const options = { ...values, policy: parsePolicy(values.policy ?? '') };
+    const options = { ...values, policy: parsePolicy(values.policy ?? '', HERMES) };
     const ledger = new Ledger();
     const progress = new Progress();
     let skipped = 0;

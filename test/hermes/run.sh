@@ -7,4 +7,4 @@ use_environment hermes
 
 npm run -s build
 python -B -m unittest discover --start-directory test/hermes/plugin
-npx tap --reporter=tap --jobs=2 --timeout=900 test/hermes/real/*.e2e.js
+bash test/run.sh test/hermes/real/*.e2e.js

@@ -1,65 +1,73 @@
 import t from 'tap';
-import { tapMethods } from '../../dist/hosts/hermes/tap/methods.js';
-import { Sessions } from '../../dist/serve/sessions.js';
-import { routine } from '../support/index.js';
+import { jsonLines } from '../live/support.js';
+import { lines, routine, weir } from '../support/index.js';
 
 const ERROR = 'ERROR payment 4711 was charged twice\n';
 
-function open(options) {
-  const sessions = new Sessions({});
-  const methods = tapMethods(sessions, options);
+/** Gives the answer to each look. A string is output, a number is output that never arrives, and an object is a look. */
+function looksAt(steps, flags = []) {
   let at = 0;
-  return {
-    methods,
-    skip: (chars) => (at += chars),
-    write(text) {
-      methods['tap.write']({ tap: 'p', command: 'make', text, at, chars: text.length });
-      at += text.length;
-    },
-    look: (params) => methods['tap.look']({ tap: 'p', total: at, ...params }),
-  };
+  const requests = steps.flatMap((step) => {
+    const start = at;
+    at += typeof step === 'number' ? step : (step.length ?? 0);
+    if (typeof step === 'number') return [];
+    if (typeof step === 'string') return { method: 'tap.write', params: { text: step, at: start, chars: step.length } };
+    const { method = 'tap.look', ...params } = step;
+    return { id: 1, method, params: { session: 's', tool: 'process', total: at, ...params } };
+  });
+  const line = ({ params, ...request }) =>
+    JSON.stringify({ jsonrpc: '2.0', ...request, params: { tap: 'p', ...params } });
+  const { stdout } = weir(['serve', ...flags], { input: lines(requests.length, (n) => line(requests[n])) });
+  return jsonLines(stdout).map(({ result, error }) => result ?? error);
 }
 
 t.test('each look gives what is new, and the last gives the whole run', async (t) => {
-  const { write, look } = open();
-  write(routine(5000) + ERROR + routine(5000));
-  t.match(look().text, ERROR);
-  t.same(look(), { text: '', note: 'no new output since the last look' });
-  write(routine(5000));
-  t.notMatch(look().text, ERROR);
-  write('listening on :8080\n');
-  t.same(look(), { text: 'listening on :8080\n' });
-  const { text } = look({ whole: true, exitCode: 3 });
-  t.match(text, ERROR);
-  t.match(text, 'exit 3');
+  const steps = [
+    routine(5000) + ERROR + routine(5000),
+    {},
+    {},
+    'listening on :8080\n',
+    {},
+    { whole: true, exitCode: 3 },
+  ];
+  const [first, quiet, next, last] = looksAt(steps);
+  t.match(first.text, ERROR);
+  t.match(JSON.stringify(quiet), 'no new output');
+  t.match(next.text, 'listening on :8080\n');
+  t.ok(next.text.length < 200);
+  t.match(last.text, ERROR);
+  t.match(last.text, 'exit 3');
+});
+
+t.test("one reader's look uses up nothing for another", async (t) => {
+  const [parent, child] = [{ reader: 'parent' }, { reader: 'child' }];
+  const looks = looksAt(['ready\n', parent, routine(900) + ERROR + routine(900), child, parent, parent, child]);
+  for (const { text } of looks.slice(1, 3)) t.match(text, ERROR);
+  for (const look of looks.slice(3)) t.match(JSON.stringify(look), 'no new output');
 });
 
 t.test('the text leaves room for the rest of the result, with its escapes', async (t) => {
-  const { write, look } = open({ budget: 1000 });
-  for (let n = 0; n < 300; n++) write(`error: "${'abcdefghij'[n % 10].repeat(1 + (n % 29))}" is not "\\known"\n`);
-  for (const whole of [false, true]) t.ok(JSON.stringify(look({ whole, frame: 400 }).text).length - 2 <= 600);
+  const errors = lines(300, (n) => `error: "${'abcdefghij'[n % 10].repeat(1 + (n % 29))}" is not "\\known"`);
+  const flags = ['--budget', '1200', '--keep', t.testdir()];
+  for (const { text, note } of looksAt([errors, { frame: 400 }, { frame: 400, whole: true }], flags)) {
+    t.ok(JSON.stringify(text).length - 2 + `, "_weir": "${note}"`.length <= 800);
+    t.match(note, /^saved as /);
+  }
 });
 
 t.test('text that never arrived is reported', async (t) => {
-  const { write, skip, look } = open();
-  skip(1200);
-  write('one\n');
-  t.same(look(), { text: 'one\n', note: '1,200 chars missed' });
-  write('two\n');
-  t.same(look(), { text: 'two\n' });
-  skip(50);
-  t.match(look({ waiting: 50 }).note, /^50 chars not read yet/);
-  t.equal(look({ whole: true }).note, '1,250 chars missed');
+  const looks = looksAt([1200, 'one\n', {}, 'two\n', {}, 50, { waiting: 50 }, { whole: true }]);
+  t.match(looks, [
+    { text: 'one\n', note: /^1,200 chars missed$/ },
+    { text: 'two\n', note: undefined },
+    { note: /^50 chars not read yet/ },
+    { note: /^1,250 chars missed$/ },
+  ]);
 });
 
 t.test('a tap that is closed, evicted or unknown gives no text', async (t) => {
-  const { methods, write, look } = open();
-  t.same(look(), {});
-  write('one\n');
-  methods['tap.close']({ tap: 'p' });
-  t.same(look(), {});
-  write('two\n');
-  for (let tap = 0; tap < 80; tap++) methods['tap.write']({ tap, text: '', at: 0, chars: 0 });
-  t.same(look(), {});
-  t.throws(() => methods['tap.write']({ tap: 'p' }), /needs text/);
+  const others = Array.from({ length: 80 }, (_, tap) => ({ method: 'tap.write', tap, text: '', at: 0, chars: 0 }));
+  const answers = looksAt([{}, 'one\n', { method: 'tap.close' }, {}, 'two\n', ...others, {}, { method: 'tap.write' }]);
+  t.match(answers.pop().message, /needs text/);
+  t.ok(answers.every((answer) => Object.keys(answer).length === 0));
 });

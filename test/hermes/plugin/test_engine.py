@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 from support import PluginCase, module
 
-EngineError = module("child").EngineError
+EngineError = module("faults").EngineError
 
 # Answers with its process id, after as many milliseconds as it is asked to take.
 SLOW_SERVER = """
@@ -75,5 +75,8 @@ class EngineTest(PluginCase):
         self.assertEqual((settings.tap, settings.deadline_seconds), ("off", 25))
         names = ("WEIR_BUDGET", "WEIR_LLM", "WEIR_KEEP_PATTERNS", "WEIR_LLM_DEADLINE_SECONDS")
         self.assertEqual([settings.variables[name] for name in names], ["900", "false", "a\nb", "18.75"])
+        for stored, folder in ((None, self.folder / "cache" / "weir"), ("/kept", "/kept"), (False, ""), ("off", "")):
+            self.assertEqual(read(self.record(keep=stored)).variables["WEIR_KEEP"], str(folder))
+        self.assertEqual([read(self.record(tap=tap)).tap for tap in (None, "background")], ["all", "background"])
         self.assertRaisesRegex(ValueError, "version", read, self.record(version=2))
         self.assertRaisesRegex(ValueError, "tap must be", read, self.record(tap="yes"))

@@ -1,11 +1,10 @@
 import json
-import re
+import os
 from unittest.mock import patch
 
 from support import PluginCase, module, routine
 
 LARGE = {"output": routine(1000), "exit_code": 0}
-CUT = "\n\n... [OUTPUT TRUNCATED - 9,000 chars omitted out of 99,000 total] ...\n\n"
 
 
 class ResultTest(PluginCase):
@@ -40,110 +39,94 @@ class ResultTest(PluginCase):
         ctx.on_session_reset(session_id="s")
         self.assertEqual(repeat([]), digest)
 
-    def test_the_saved_copy_of_long_output_is_read(self):
+    def test_what_hermes_would_save_stays_readable(self):
+        result = json.dumps({"result": routine(2000)})
         self.load()
-        file = self.folder / "cache" / "terminal-output" / "out-1.log"
-        file.parent.mkdir(parents=True)
-        start = routine(2000) + "ERROR in the middle\n" + routine(2000)
-        output = routine(300) + CUT + "ial line\n" + routine(300) + "the last line"
-        envelope = {"output": output, "exit_code": 1, "output_total_chars": 9_000_000, "full_output_path": str(file)}
-        for end, note in (("the last line\n", "^$"), ("par\n... [spill capped at 5,000,000 chars] ...\n", "missed")):
-            file.write_text(start + end)
-            text = self.call("terminal", {"command": "make"}, envelope)
-            result = json.loads(text)
+        self.assertIn("saved as", self.call("mcp_logs", {}, result))
+        self.load(keep=False)
+        self.assertEqual(self.call("mcp_logs", {}, result), result)
+
+
+class LongOutputTest(PluginCase):
+    MIDDLE = routine(2000) + "ERROR in the middle\n" + routine(2000)
+
+    def test_the_middle_is_put_back_and_what_hermes_added_stays(self):
+        ctx = self.load()
+        for held in (5_000_000, 60_000):
+            with patch.object(module("foreground"), "MAX_HELD_CHARS", held):
+                text = self.run_in_foreground(self.MIDDLE, "\n[Command timed out after 1s]")
+            self.assertRegex(json.loads(text)["output"], "(?s)ERROR in the middle.*timed out after 1s")
             self.assertLessEqual(len(text), 4000)
-            self.assertRegex(result["output"], "(?s)ERROR in the middle.*the last line")
-            self.assertRegex(result.get("_weir", ""), note)
-            self.assertEqual((result["full_output_path"], result["exit_code"]), (str(file), 1))
-        other = file.rename(self.folder / "other.log")
-        self.assertNotIn("ERROR", self.call("terminal", {}, {**envelope, "full_output_path": str(other)}))
+        self.assertEqual(self.saved().count(self.MIDDLE), 2)
+        self.assertRegex(ctx.weir(""), r"terminal +compacted +2 +10\d,\d{3} ", "measured against what Hermes gave")
 
+    def test_a_policy_to_pass_results_whole_leaves_hermes_own_cut(self):
+        self.load(policy="terminal=whole")
+        for held in (5_000_000, 60_000):
+            with patch.object(module("foreground"), "MAX_HELD_CHARS", held):
+                self.assertIn("OUTPUT TRUNCATED", self.run_in_foreground(self.MIDDLE))
 
-class GuardTest(PluginCase):
-    def is_refused(self, tool, **args):
-        return self.call(tool, {"path": str(self.folder / "a.md"), **args}, "written") != "written"
-
-    def test_markers(self):
+    def test_the_saved_copy_of_newer_releases_is_read(self):
         self.load()
-        markers = [
-            "[… lines 7-318]",
-            "[… line 7]",
-            '["[… deeper than 64 levels]"]',
-            '["[… other fields]"]',
-            "x = [… 1,200 chars]",
-            "[… base64, 900 chars]",
-            "[… also defined, with line: a 1, b 9]",
-            "slow  [×31 alike, last at line 371]",
-            "slow  [×31 alike]",
-            "[weir: shortened view, 34,623 → 1,310 chars, 402 lines]",
-            '{"_weir": "shortened view, 34,623 → 1,310 chars"}',
-        ]
-        for marker in markers:
-            self.assertTrue(self.is_refused("write_file", content=f"a\n{marker}\nb"), marker)
-        self.assertTrue(self.is_refused("patch", path=None, patch="*** Update File: a.py\n+[… line 7]"))
-        self.assertFalse(self.is_refused("write_file", content="He said […] and [… so on] at [weir: the dam]"))
-        (self.folder / "a.md").write_text("A gap looks like [… line 7].")
-        self.assertFalse(self.is_refused("write_file", content="[… line 7] is a gap."))
-        self.assertTrue(self.is_refused("write_file", content="[… line 8]"))
-
-    def test_an_outline_from_cat_counts_and_a_whole_read_clears_it(self):
-        self.load()
-        path = str(self.folder / "a.py")
-        source = "".join(f"def rule_{n}(order):\n" + f"    order = adjust(order, {n})\n" * 9 for n in range(80))
-        numbered = "\n".join(f"{n}|{line}" for n, line in enumerate(source.splitlines(), 1))
-        self.call("terminal", {"command": f"cat {path}"}, {"output": source, "exit_code": 0})
-        self.assertTrue(self.is_refused("write_file", path=path, content=""))
-        self.call("terminal", {"command": f"cat {path}"}, {"output": source, "exit_code": 0})
-        for start in (0, 400):
-            content = "\n".join(numbered.split("\n")[start : start + 400])
-            self.call("read_file", {"path": path, "offset": start + 1, "limit": 400}, {"content": content})
-        self.assertFalse(self.is_refused("write_file", path=path, content=""))
-
-    def test_output_that_is_no_known_stretch_of_one_file_counts_too(self):
-        body = "".join(f"    order = adjust(order, RULE, {step})\n" for step in range(8))
-        large = "".join(f"def rule_{n}(order):\n{body.replace('RULE', str(n))}    return order\n" for n in range(80))
-        files = {"a.py": "import rules\n", "b.py": large, "c.py": "x = 1\n"}
-        for name, text in files.items():
-            (self.folder / name).write_text(text)
-        for command, output in (
-            ("cat a.py b.py", files["a.py"] + large),
-            ("cat *.py", "".join(files.values())),
-            ("cat b.py && make", f"{large}done\n"),
-            ("tail -n 700 b.py", large.split("\n", 100)[-1]),
+        token = "ghp_" + "Zq7" * 12
+        for tool, key, folder, unit, cap in (
+            (
+                "terminal",
+                "full_output_path",
+                "terminal-output",
+                "chars",
+                "\n... [spill capped at 5,000,000 chars] ...\n",
+            ),
+            ("execute_code", "stdout_spill_path", "exec", "bytes", "\n\n[... spill capped at 5,000,000 bytes ...]"),
         ):
-            self.load()
-            args = {"command": command, "workdir": str(self.folder)}
-            shown = json.loads(self.call("terminal", args, {"output": output, "exit_code": 0}))["output"].split("\n")
-            a, b, c = (self.call("write_file", {"path": str(self.folder / name)}, "written") for name in files)
-            self.assertEqual((a, c), ("written", "written"), command)
-            first, last = map(int, re.search(r"outline: lines (?:\d+, )*(\d+)-(\d+)", b).groups())
-            named = [line for line in large.split("\n")[first - 1 : last] if "adjust" in line]
-            self.assertTrue(named and all(line in output and line not in shown for line in named), command)
+            file = self.folder / "cache" / folder / "out-1.log"
+            file.parent.mkdir(parents=True)
+            cut = f"\n\n... [OUTPUT TRUNCATED - 8,950,000 {unit} omitted out of 9,000,000 total] ...\n\n"
+            output = f"{routine(300)}{cut}ial line\n{routine(2000)[-9000:]}the last line\n--- stderr ---\nKeyError: 7"
+            envelope = {"output": output, "exit_code": 1, key: str(file)}
+            for end, is_capped in (("the last line", False), (f"par{cap}", True)):
+                file.write_text(f"error: bad {token}\n{self.MIDDLE}{end}")
+                text = self.call(tool, {}, envelope)
+                result = json.loads(text)
+                self.assertLessEqual(len(text), 4000)
+                self.assertRegex(result["output"], "(?s)ERROR in the middle.*the last line.*KeyError: 7")
+                self.assertEqual("before Weir saw" in text, is_capped)
+                self.assertNotIn(token, text + self.saved())
+                self.assertEqual((result[key], result["exit_code"]), (str(file), 1))
+            other = file.rename(self.folder / "other.log")
+            self.assertNotIn("ERROR", self.call(tool, {}, {**envelope, key: str(other)}))
 
-    def test_a_script_that_holds_a_gap_is_refused_once(self):
-        self.load()
-        for tool, args, answers in (
-            ("terminal", {"command": "cat > a.py <<'END'\ndef a():\n[… lines 2-9]\nEND"}, [True, False]),
-            ("execute_code", {"code": r'write_file("a.py", "def a():\n[… line 2]\n")'}, [True, False]),
-            ("terminal", {"command": "grep -F '[… lines 2-9]' a.py"}, [False]),
-            ("execute_code", {"code": "print(1)  # Fills [… line 2]"}, [False]),
-        ):
-            self.assertEqual([self.call(tool, args, "ran") != "ran" for _ in answers], answers)
 
-    def test_the_gaps_of_two_pages_add_up(self):
-        outlines = module("outlines").Outlines()
-        for omitted in ([(5, 20)], [(510, 530), (540, 540)]):
-            outlines.note_read("/a.py", "{}", omitted)
-        outlines.note_read("/a.py", json.dumps({"content": "9|a\n10|b"}), [])
-        self.assertIn("lines 5-8, 11-20, 510-530, 540 were", outlines.refusal("/a.py", ""))
+class OtherHermesTest(PluginCase):
+    def is_refused(self):
+        args = {"path": str(self.folder / "a.py"), "content": "def a():\n[… lines 7-318]\n"}
+        return "Nothing was written" in str(self.call("write_file", args, "written"))
 
-    def test_a_line_that_is_cut_counts_as_not_shown(self):
-        self.load()
-        path = str(self.folder / "a.py")
-        self.call("read_file", {"path": path}, {"content": f'1|KEY = "{"ab cd " * 3000}"\n2|x = 1'})
-        self.assertTrue(self.is_refused("write_file", path=path, content=""))
+    def test_in_a_process_of_its_own_the_hooks_do_the_work(self):
+        with patch.dict(os.environ, HERMES_PLUGIN_HOST_PROCESS="1"), self.assertLogs("weir"):
+            ctx = self.load()
+        self.assertFalse(hasattr(ctx, "tool_execution"))
+        self.assertLess(len(self.call("session_search", {}, {"results": [routine(1000)]})), 4000)
+        self.assertTrue(self.is_refused())
+
+    def test_a_feature_that_is_lacking_is_logged_once(self):
+        ctx = self.load()
+        with patch.dict("sys.modules", {"tools.process_registry": None}), self.assertLogs("weir") as logs:
+            for _ in range(2):
+                ctx.pre_api_request(session_id="s")
+                self.assertIn("shortened view", self.call("terminal", {"command": "make", "background": True}, LARGE))
+        self.assertEqual([record.levelname for record in logs.records], ["WARNING"] * 2)
+        self.assertRegex("".join(logs.output), "does not show its history.*has no tools.process_registry")
 
     def test_a_fault_in_the_guard_blocks_nothing(self):
         self.load()
-        with patch.object(module("outlines"), "resolve", side_effect=RuntimeError), self.assertLogs("weir"):
-            self.assertFalse(self.is_refused("write_file", content="text"))
+        self.assertTrue(self.is_refused())
+        with patch.object(module("guard"), "place_of", side_effect=RuntimeError), self.assertLogs("weir"):
+            self.assertFalse(self.is_refused())
+
+    def test_a_plugin_of_another_protocol_fails_open_and_says_what_to_do(self):
+        with patch.object(module("settings"), "PLUGIN_PROTOCOL", ""):
+            self.load()
+        with self.assertLogs("weir") as logs:
+            self.assertEqual(json.loads(self.call("terminal", {}, LARGE)), LARGE)
+        self.assertIn("run `weir hermes install` again", "".join(logs.output))

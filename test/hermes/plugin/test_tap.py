@@ -1,70 +1,14 @@
 import json
 import os
-import random
+import re
 import signal
-import subprocess
-from types import SimpleNamespace
+from pathlib import Path
 from unittest.mock import patch
 
 from support import PluginCase, module, routine
 
-Redactor = module("redaction").Redactor
-TOKEN = "ghp_" + "Zq7" * 12
-BODY = [f"{'Zq7K' * 15}{number:04}" for number in range(25)] + ["Zq7K=="]
-KEY = ["-----BEGIN RSA PRIVATE KEY-----", *BODY, "-----END RSA PRIVATE KEY-----"]
-
-
-def filtered(text, rng):
-    """What the engine would be sent, and every unfinished line that a poll could show."""
-    redactor = Redactor("make")
-    lines = module("lines").WholeLines(redactor)
-    sent, unfinished, at = [], [], 0
-    while at < len(text):
-        size = rng.choice([1, 7, 60, 4096] if len(text) < 50_000 else [4001, 4096])
-        sent.append(redactor.mask_lines(lines.feed(text[at : at + size])))
-        unfinished.append(lines.unfinished() if len(text) < 50_000 else "")
-        at += size
-    return "".join(sent) + redactor.mask_lines(lines.end()), "\n".join(unfinished)
-
-
-class SecretTest(PluginCase):
-    def test_no_chunking_lets_a_secret_through(self):
-        texts = [
-            "\n".join(KEY),
-            "\r\n".join(KEY),
-            "\\n".join(KEY),
-            " ".join(KEY),
-            "\n".join(f"web-1  | {line}\ndb-1  | checkpoint done" for line in KEY),
-            "\n".join(json.dumps({"msg": line}) for line in KEY),
-            "\n".join(KEY[:9]),
-            "\n".join(KEY).replace("PRIVATE", "\x1b[31mPRIVATE\x1b[0m"),
-            f"token {TOKEN} refused\nAuthorization: Bearer {TOKEN[4:]}\npostgres://app:{TOKEN[4:]}@db/x",
-            f"{TOKEN[:9]}\x1b[1m{TOKEN[9:]}",
-        ]
-        for seed in range(20):
-            for text in texts:
-                sent, unfinished = filtered(f"before\n{text}\nnext line\nerror: after\n", random.Random(seed))
-                self.assertNotRegex(sent + unfinished, "Zq7K|Zq7Zq7Z")
-                self.assertRegex(sent, "(?s)^before\n.*\nerror: after\n$")
-                self.assertEqual(sent.count("\n"), text.count("\n") + 4)
-
-    def test_an_overlong_line_is_cut_outside_secrets(self):
-        for shift in range(0, 60, 7):
-            for secret in (TOKEN, f"Authorization: Bearer {TOKEN[4:]}", " ".join(KEY)):
-                line = "x" * shift + f" {secret}" * (600_000 // len(secret))
-                sent, _ = filtered(f"{line}\nerror: after\n", random.Random(shift))
-                self.assertNotRegex(sent, "Zq7K|Zq7Zq7Z")
-                self.assertRegex(sent, r"\[… [\d,]+ chars\].*\nerror: after\n$")
-
-    def test_naming_a_key_hides_no_error(self):
-        text = f"expected {KEY[0]} in id.pem\nerror: cannot sign the build\n"
-        self.assertIn("in id.pem\nerror: cannot sign the build\n", filtered(text, random.Random(1))[0])
-
-    def test_sampling_by_shape_masks_what_hermes_would(self):
-        text = "".join(f"{routine(20)}key {n} is {TOKEN}{n} or +1415555{n:04}\n" for n in range(50))
-        redactor = Redactor("make")
-        for _ in range(2):
-            self.assertEqual(redactor.mask_lines(text), redactor.mask(text))
+VIEWER = {"session": "s", "tool": "process"}
+OUTPUT = ("error: early\n", routine(200))
 
 
 class BacklogTest(PluginCase):
@@ -85,46 +29,31 @@ class BacklogTest(PluginCase):
             return {"text": ""} if method == "tap.look" else call(method, *rest)
 
         with patch.object(engine, "call", answer_look):
-            self.assertEqual(tap.look(early, "output", 0)["last_output"], early["output"])
+            self.assertEqual(tap.look(early, "output", 0, VIEWER)["last_output"], early["output"])
         os.kill(pid, signal.SIGCONT)
         tap.end()
-        result = tap.look({}, "output", engine.deadline())
+        result = tap.look({}, "output", engine.deadline(), VIEWER)
         self.assertRegex(result["output"], "(?s)error: the first.*the last line")
-        self.assertRegex(result["_weir"], r"^[23],\d{3},\d{3} chars missed$")
+        self.assertRegex(result["_weir"], r"^[23],\d{3},\d{3} chars missed · saved in part as ")
 
 
 class BackgroundTest(PluginCase):
-    """With the name and the short ids that newer releases give the process tool."""
-
-    def start(self, **fields):
-        from tools.process_registry import process_registry
-
-        known = {"id": f"proc_{self.calls}abcdef", "command": "make", "process": subprocess.Popen, "_pty": None}
-        process = SimpleNamespace(**{**known, "output_buffer": "", **fields})
-
-        def run():
-            for chunk in ("error: early\n", routine(100)):
-                process.output_buffer += chunk
-                process_registry._emit_output(process, chunk)
-            return {"output": "Background process started", "session_id": process.id}
-
-        self.call("terminal", {"command": "make", "background": True}, run)
-        return process
-
-    def wait(self, process):
-        args = {"action": "wait", "session_id": process.id[:8]}
-        return json.loads(self.call("process_manage", args, {"status": "exited", "exit_code": 2, "output": "tail"}))
-
     def test_text_that_passed_the_reader_by_is_not_lost(self):
         self.load()
-        process = self.start()
+        process = self.start(OUTPUT)
         process.output_buffer += "the last line\n"
-        self.assertRegex(self.wait(process)["output"], "(?s)error: early.*the last line")
+        self.assertRegex(self.look(process, "exited")["output"], "(?s)error: early.*the last line")
+
+    def test_a_command_that_hermes_moves_to_the_background_is_followed_from_its_buffer(self):
+        self.load()
+        process = self.start(["two\n"], args={"command": "make &"}, output_buffer="one\n")
+        process.say("three\n")
+        self.assertEqual(self.look(process, "exited")["output"], "one\ntwo\nthree\n")
 
     def test_a_look_counts_in_the_savings_and_the_audit(self):
         audit = self.folder / "audit.jsonl"
         ctx = self.load(audit=str(audit))
-        result = self.wait(self.start())
+        result = self.look(self.start(OUTPUT), "exited")
         record = json.loads(audit.read_text().splitlines()[-1])
         self.assertEqual((record["tool"], record["reason"]), ("process_manage", "from the process tap"))
         self.assertEqual(
@@ -133,11 +62,43 @@ class BackgroundTest(PluginCase):
         self.assertRegex(ctx.weir(""), r"process_manage +compacted +1 +54 ")
 
     def test_when_there_is_no_tap(self):
+        def is_tapped(**fields):
+            return self.look(self.start(OUTPUT, **fields), "exited")["output"] != "tail"
+
         self.load()
-        for fields in ({"_pty": object()}, {"process": None}, {"output_buffer": "from before\n"}):
-            self.assertEqual(self.wait(self.start(**fields))["output"], "tail")
-        with patch("agent.redact._REDACT_ENABLED", False):
-            self.assertEqual(self.wait(self.start())["output"], "tail")
-        for settings in ({"tap": "off"}, {"enabled": False}):
+        self.assertEqual([is_tapped(), is_tapped(_pty=object()), is_tapped(process=None)], [True, False, False])
+        for change in (patch("agent.redact._REDACT_ENABLED", False), patch("hermes_cli.plugins.has_hook")):
+            with change, self.assertLogs("weir"):
+                self.assertFalse(is_tapped())
+        for settings in ({"tap": "off"}, {"enabled": False}, {"policy": "process_manage=whole"}):
             self.load(**settings)
-            self.assertEqual(self.wait(self.start())["output"], "tail")
+            self.assertFalse(is_tapped())
+
+    def test_a_prompt_is_shown_whole(self):
+        self.load()
+        for prompt in ("Password:", "Overwrite? [y/N]", "Username for 'https://git.test': ", ">>>", "Building"):
+            self.assertEqual(self.look(self.start(["ready\n", prompt]))["unfinished_line"], prompt.strip())
+
+    def test_a_bar_that_is_wiped_is_not_glued_to_the_next_line(self):
+        self.load()
+        for wipe in ("\r" + " " * 30 + "\r", "\x1b[2K\x1b[1G", "\r\x1b[K"):
+            process = self.start(["start\n\r 10%|#   | 1/10", "\r 90%|### | 9/10", wipe, "epoch 1 done\n"])
+            for status in ("running", "exited"):
+                self.assertRegex(self.look(process, status)["output"], r"(?m)^start\nepoch 1 done$")
+
+    def test_the_numbers_in_a_look_lead_to_the_lines_of_its_copy_even_in_a_flood(self):
+        self.load()
+        with patch.object(module("flood"), "BURST_CHARS", 0):
+            process = self.start([routine(2000)] * 8 + ["ERROR disk full\n"] + [routine(2000)] * 8)
+            result = self.look(process, "exited")
+        before = re.search(r"\[… lines \d+-(\d+)\]\n((?:INFO.*\n)*)ERROR disk full", result["output"])
+        copy = Path(re.search(r"saved in part as (\S+)", result["_weir"])[1]).read_text().split("\n")
+        self.assertEqual(copy[int(before[1]) + before[2].count("\n")], "ERROR disk full")
+        self.assertIn("…", copy)
+
+    def test_nothing_is_saved_where_nothing_is_cut_or_saving_is_off(self):
+        self.load()
+        self.look(self.start(["ready\n"]), "exited")
+        self.load(keep=False)
+        self.assertNotIn("saved", self.look(self.start([routine(5000)]), "exited")["_weir"])
+        self.assertFalse((self.folder / "cache").exists())

@@ -9,13 +9,24 @@ import { weir } from '../../support/index.js';
 import { CONTEXT_TOKENS, ScriptedModel } from './model.js';
 
 const VERSION = /hermes-agent==(.*)/.exec(readFileSync(new URL('../hermes.txt', import.meta.url), 'utf8'))[1];
-const TOOLSETS = 'terminal,file,code_execution,session_search,delegation';
 
 export const which = (name) => execFileSync('sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).trim();
 
 export async function until(isDone) {
   while (!(await isDone())) await sleep(100, undefined, { ref: false });
 }
+
+/** Polls until one of the polls is as wanted, and gives them all. */
+export async function pollUntil(look, isWanted) {
+  const polls = [];
+  await until(async () => isWanted(polls[polls.push(await look('poll')) - 1]));
+  return polls;
+}
+
+/** A poll of a tapped process that has printed nothing since the last. */
+export const isQuiet = ({ text }) => text.includes('no new output');
+
+export const COMPRESSING = { compression: { protect_first_n: 0, protect_last_n: 2, target_ratio: 0.1 } };
 
 const configFor = (port) => ({
   model: {
@@ -47,6 +58,9 @@ export class Hermes {
   data = join(this.home, '.hermes');
   project = join(this.home, 'project');
   model = new ScriptedModel();
+  toolsets = 'terminal,file,code_execution,session_search,delegation';
+  /** What the user asks. */
+  request = 'Do the work.';
 
   static async setUp(t, { files = {}, config, settings, env, hasPlugin = true } = {}) {
     const hermes = new Hermes();
@@ -86,6 +100,28 @@ export class Hermes {
     this.write(name, JSON.stringify({ ...JSON.parse(this.read(name, this.data)), ...changes }), this.data);
   }
 
+  /** Installs another plugin, which config.yaml must enable. */
+  addPlugin(name, code) {
+    this.write(`plugins/${name}/plugin.yaml`, `name: ${name}\n`, this.data);
+    this.write(`plugins/${name}/__init__.py`, code, this.data);
+  }
+
+  /** Starts a background process, and gives a function that calls `process` on it, as `agent`. */
+  async start(command, more) {
+    const { session_id, pid, hint } = await this.model.call('terminal', { command, background: true, ...more });
+    const look = (action, args, agent = this.model) => agent.call('process', { action, session_id, ...args });
+    return Object.assign(look, { pid, hint });
+  }
+
+  /** Has Hermes compress the context. That takes `COMPRESSING` in its config. */
+  async compress() {
+    // These push earlier results out of the tail that Hermes protects.
+    for (let n = 0; n < 8; n++) await this.model.call('terminal', { command: `printf '%03500d' ${n}` });
+    this.model.promptTokens = CONTEXT_TOKENS * 0.9;
+    await this.model.call('terminal', { command: 'true' });
+    this.model.promptTokens = 1000;
+  }
+
   weir(...args) {
     return weir(args, { env: this.env });
   }
@@ -106,12 +142,20 @@ export class Hermes {
       await script(model);
       await model.say('Done.');
     };
-    return this.#run(['hermes', 'chat', '-Q', '-t', TOOLSETS, '-q', 'Do the work.', ...flags], finish, 'ignore');
+    return this.#run(['hermes', 'chat', '-Q', '-t', this.toolsets, '-q', this.request, ...flags], finish, 'ignore');
   }
 
   /** Runs Hermes on a terminal. `script` also gets a function that types a line. */
   interactive(script) {
-    const onTerminal = ['python', '-c', 'import pty, sys; pty.spawn(sys.argv[1:])', 'hermes', 'chat', '-t', TOOLSETS];
+    const onTerminal = [
+      'python',
+      '-c',
+      'import pty, sys; pty.spawn(sys.argv[1:])',
+      'hermes',
+      'chat',
+      '-t',
+      this.toolsets,
+    ];
     const type = (line) => this.process.stdin.write(`${line}\r`);
     const finish = async (model) => {
       await until(() => this.screen.includes('❯'));

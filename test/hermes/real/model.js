@@ -20,6 +20,8 @@ function reply({ body, response }, message, promptTokens = 1000) {
 class Conversation {
   /** What the next reply says that its prompt cost. Hermes compresses the context by this. */
   promptTokens = 1000;
+  /** What the next reply says besides its calls. */
+  words = null;
   /** The messages of the latest request. */
   messages = [];
   #requests = [];
@@ -50,23 +52,26 @@ class Conversation {
       type: 'function',
       function: { name, arguments: JSON.stringify(args) },
     }));
-    reply(this.#requests.shift(), { tool_calls: made }, this.promptTokens);
+    reply(this.#requests.shift(), { content: this.words, tool_calls: made }, this.promptTokens);
     const messages = await this.asked();
     return made.map(({ id }) => messages.findLast((message) => message.tool_call_id === id)?.content);
   }
 
-  /** The result's fields, and its `text` as sent. Hermes may add a warning after the JSON. */
+  /** The result's fields, and its `text` as sent. Hermes may put lines of its own around the JSON. */
   async call(tool, args) {
     const [text] = await this.callAll([[tool, args]]);
-    return { ...JSON.parse(text.split('\n')[0]), text };
+    return { ...JSON.parse(/^\{.*/m.exec(text)[0]), text };
   }
 }
 
 /** An OpenAI-compatible server on loopback. */
 export class ScriptedModel extends Conversation {
   subagent = new Conversation();
+  /** Other services that Hermes is pointed at: the JSON answer for each path. */
+  answers = {};
   #server = createServer(async (request, response) => {
     if (request.url === '/v1/models') return response.end(JSON.stringify({ data: [{ id: 'scripted' }] }));
+    if (request.url in this.answers) return response.end(JSON.stringify(this.answers[request.url]));
     if (request.url !== '/v1/chat/completions') return response.writeHead(404).end();
     const exchange = { body: await json(request), response };
     // Titles and summaries are asked for without tools.

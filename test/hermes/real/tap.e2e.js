@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { isAlive, withEnoughTime } from '../../live/support.js';
-import { Hermes, until, which } from './hermes.js';
+import { Hermes, isQuiet, pollUntil, until, which } from './hermes.js';
 
 // Hermes reads a process some way behind its printing, and the engine reads behind Hermes. So no step counts on the
 // time that another takes: each waits for a file, or for what a poll says.
@@ -52,56 +52,42 @@ def wait_for(name):
 const files = { 'waiting.py': WAITING, 'flood.py': FLOOD, 'secrets_made_up.py': SECRETS };
 const PYTHON = which('python');
 
-async function start(hermes, command, more) {
-  const { session_id, pid } = await hermes.model.call('terminal', { command, background: true, ...more });
-  return Object.assign((action, args) => hermes.model.call('process', { action, session_id, ...args }), { pid });
-}
-
-/** Polls until one of the polls is as wanted, and gives them all. */
-async function pollUntil(look, isWanted) {
-  const polls = [];
-  await until(async () => isWanted(polls[polls.push(await look('poll')) - 1]));
-  return polls;
-}
-
-/** Only an engine that has had some of the process's output says this. */
-const isQuiet = ({ _weir }) => _weir === 'no new output since the last look';
 const isCaughtUp = ({ _weir = '' }) => !_weir.includes('not read yet');
 
 /** Starts a flood, and waits until Hermes has read all of it. */
 async function flood(hermes, megabytes, name, more) {
-  const look = await start(hermes, `${PYTHON} flood.py ${megabytes} ${name}`, more);
+  const look = await hermes.start(`${PYTHON} flood.py ${megabytes} ${name}`, more);
   await until(() => hermes.read(`${name}.printed`) !== undefined);
   await until(async () => (await look('log', { limit: 1 })).output.includes(`${megabytes * 20_000 - 1} in`));
   return look;
 }
 
-t.test('without the plugin, an error in 100 MB is lost', async (t) => {
+t.test('without the plugin, an error in 5 MB is lost', async (t) => {
   const hermes = await Hermes.setUp(t, { files, hasPlugin: false });
   await hermes.chat(async () => {
-    const look = await flood(hermes, 100, 'a');
+    const look = await flood(hermes, 5, 'a');
     hermes.write('a.go', '');
     for (const action of ['poll', 'wait', 'log']) t.notMatch((await look(action)).text, ERROR);
   });
 });
 
-for (const shell of ['bash', 'zsh']) {
+for (const [shell, megabytes] of Object.entries({ bash: 100, zsh: 5 })) {
   t.test(`under ${shell}`, async (t) => {
     const hermes = await Hermes.setUp(t, { files: { ...files, 'scratch/kept.txt': '' }, env: { SHELL: which(shell) } });
     await hermes.chat(async (model) => {
-      const look = await flood(hermes, 100, 'a');
+      const look = await flood(hermes, megabytes, 'a');
       const polls = await pollUntil(look, isQuiet);
       const delivering = polls.filter(({ text }) => text.includes(ERROR));
-      t.match(delivering, [{ status: 'running', output_preview: ERROR, command: `${PYTHON} flood.py 100 a` }]);
+      t.match(delivering, [{ status: 'running', output_preview: ERROR, command: `${PYTHON} flood.py ${megabytes} a` }]);
       t.equal(delivering.length, 1, 'no later poll repeats the error');
       t.ok(polls.indexOf(delivering[0]) <= polls.findIndex(isCaughtUp), 'it comes as soon as it has been read');
       t.ok(polls.every(({ text }) => text.split('\n')[0].length <= 4000));
       hermes.write('a.go', '');
       const end = await look('wait');
       t.match(end, { status: 'exited', exit_code: 3, output: new RegExp(`${ERROR}.*closing down`, 's') });
-      t.match((await look('log', { limit: 5 })).output, /job 000001999999.*\nclosing down/, "Hermes' own log goes on");
+      t.match((await look('log', { limit: 5 })).output, /job \d+99999 .*\nclosing down/, "Hermes' own log goes on");
 
-      const secrets = await start(hermes, `${PYTHON} secrets_made_up.py`);
+      const secrets = await hermes.start(`${PYTHON} secrets_made_up.py`);
       await pollUntil(secrets, isQuiet);
       hermes.write('start.go', '');
       await pollUntil(secrets, ({ output_preview }) => output_preview.includes('PRIVATE KEY'));
@@ -110,9 +96,11 @@ for (const shell of ['bash', 'zsh']) {
       hermes.write('token.go', '');
       t.match((await secrets('wait')).output, /REDACTED PRIVATE KEY[\s\S]*error: colours ghp_/);
       const results = model.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
-      t.notMatch(results.join(), /Zq7K|Zq7Zq7Z/, 'no more of a secret shows than Hermes leaves of one');
+      const kept = join(hermes.data, 'cache', 'weir');
+      const copies = readdirSync(kept).map((name) => hermes.read(name, kept));
+      t.notMatch([...results, ...copies].join(), /Zq7K|Zq7Zq7Z/, 'no more of a secret shows than Hermes leaves of one');
 
-      const reader = await start(hermes, `cat; echo "$0 read nothing"; ${PYTHON} flood.py 0 never`);
+      const reader = await hermes.start(`cat; echo "$0 read nothing"; ${PYTHON} flood.py 0 never`);
       await pollUntil(reader, ({ output_preview }) => output_preview.includes(`${shell} read nothing`));
       await until(() => hermes.read('never.printed') !== undefined);
       t.match(await reader('kill'), { status: 'killed', output: 'read nothing' });
@@ -126,24 +114,34 @@ for (const shell of ['bash', 'zsh']) {
   });
 }
 
-t.test('long foreground output', async (t) => {
-  const command = `cd sub && export SEEN=yes && ${PYTHON} ../flood.py 5 ../a`;
-  for (const tap of ['background', 'all']) {
-    const hermes = await Hermes.setUp(t, { files: { ...files, 'a.go': '', 'sub/x': '' }, settings: { tap } });
-    await hermes.chat(async (model) => {
-      const { text, output, exit_code } = await model.call('terminal', { command });
-      t.ok(text.length <= 4000 && exit_code === 3);
-      t.match(output, /closing down\s*$/);
-      t.match(output, tap === 'all' ? ERROR : /before Weir/);
-      t.match((await model.call('terminal', { command: 'echo $SEEN $PWD' })).output, /^yes .*sub$/);
-      if (tap !== 'all') return;
-      const timedOut = await withEnoughTime(
-        (timeout) => model.call('terminal', { command: `${PYTHON} ../flood.py 1 never`, timeout }),
-        () => hermes.read('sub/never.printed') !== undefined,
-      );
-      t.match(timedOut, { exit_code: 124, output: new RegExp(`${ERROR}.*timed out after ${timedOut.seconds}s`, 's') });
-    });
-  }
+t.test('an error in 100 MB of foreground output reaches the model, with no setting changed', async (t) => {
+  const hermes = await Hermes.setUp(t, { files: { ...files, 'a.go': '', 'sub/x': '' } });
+  await hermes.chat(async (model) => {
+    const command = `cd sub && export SEEN=yes && ${PYTHON} ../flood.py 100 ../a`;
+    const { text, output, exit_code, _weir } = await model.call('terminal', { command });
+    t.ok(text.length <= 4000 && exit_code === 3);
+    t.match(output, new RegExp(`${ERROR}.*closing down\\s*$`, 's'));
+    const [, path] = /saved in part as (\S+)/.exec(_weir);
+    t.match((await model.call('read_file', { path, offset: 200_001, limit: 1 })).content, `200001|${ERROR}`);
+    t.match((await model.call('terminal', { command: 'echo $SEEN $PWD' })).output, /^yes .*sub$/);
+    const timedOut = await withEnoughTime(
+      (timeout) => model.call('terminal', { command: `${PYTHON} ../flood.py 1 never`, timeout }),
+      () => hermes.read('sub/never.printed') !== undefined,
+    );
+    t.match(timedOut, { exit_code: 124, output: new RegExp(`${ERROR}.*timed out after ${timedOut.seconds}s`, 's') });
+  });
+});
+
+t.test('stored settings win: no tap in the foreground, and nothing saved', async (t) => {
+  const hermes = await Hermes.setUp(t, {
+    files: { ...files, 'a.go': '' },
+    settings: { tap: 'background', keep: false },
+  });
+  await hermes.chat(async (model) => {
+    const { output } = await model.call('terminal', { command: `${PYTHON} flood.py 1 a` });
+    t.match(output, /before Weir.*closing down\s*$/s);
+  });
+  t.notOk(existsSync(join(hermes.data, 'cache', 'weir')));
 });
 
 t.test('a completion notice gains the whole run, and /weir shows the savings', async (t) => {
@@ -171,7 +169,7 @@ t.test('the agent carries on when the engine is killed or stopped', async (t) =>
     t.ok(await isShortened());
     for (const signal of ['SIGKILL', 'SIGSTOP']) {
       const command = `echo ready; until [ -e ${signal}.go ]; do sleep 0.1; done; ${PYTHON} flood.py 100 ${signal}`;
-      const look = await start(hermes, command);
+      const look = await hermes.start(command);
       await pollUntil(look, isQuiet);
       const [engine] = hermes.engines;
       process.kill(engine, signal);
@@ -193,7 +191,7 @@ t.test('the agent carries on without Node', async (t) => {
   hermes.record({ node: join(hermes.home, 'gone') });
   await hermes.chat(async (model) => {
     t.equal((await model.call('terminal', { command: "printf '%09000d' 1" })).output, '1'.padStart(9000, '0'));
-    const look = await flood(hermes, 100, 'a');
+    const look = await flood(hermes, 5, 'a');
     hermes.write('a.go', '');
     t.match(await look('wait'), { exit_code: 3, output: 'closing down' });
   });

@@ -5,20 +5,32 @@ from pathlib import Path
 from typing import Any
 
 from .engine import Engine
+from .faults import warn_once
 from .hooks import Hooks
+from .internals import is_isolated
 from .settings import read_settings
 
 
 def register(ctx: Any) -> None:
-    settings = read_settings(Path(__file__).with_name("weir.json"))
+    settings = read_settings(Path(__file__).absolute().with_name("weir.json"))
     engine = Engine(settings)
-    hooks = Hooks(engine, settings)
+    # In a process of its own, middleware is given no way to run the tool.
+    has_middleware = hasattr(ctx, "register_middleware") and not is_isolated()
+    hooks = Hooks(engine, settings, has_middleware)
     ctx.register_hook("transform_tool_result", hooks.transform_tool_result)
     ctx.register_hook("pre_api_request", hooks.pre_api_request)
+    ctx.register_hook("post_api_request", hooks.post_api_request)
     ctx.register_hook("pre_llm_call", hooks.pre_llm_call)
     ctx.register_hook("on_session_reset", hooks.end_session)
     ctx.register_hook("on_session_finalize", hooks.end_session)
-    # Middleware, because newer releases block the tool when a pre_tool_call hook fails or is slow.
-    ctx.register_middleware("tool_execution", hooks.tool_execution)
-    ctx.register_command("weir", hooks.savings, description="Show how much Weir has saved")
+    # Middleware where it works, because newer releases block the tool when a pre_tool_call hook fails or is slow.
+    if has_middleware:
+        ctx.register_middleware("tool_execution", hooks.tool_execution)
+    else:
+        ctx.register_hook("pre_tool_call", hooks.pre_tool_call)
+        warn_once("commands are not tapped: this Hermes does not run the plugin around its tools")
+    if hasattr(ctx, "register_command"):
+        ctx.register_command("weir", hooks.savings, description="Show how much Weir has saved")
+    else:
+        warn_once("there is no /weir: this Hermes takes no commands from plugins")
     getattr(ctx, "on_unload", atexit.register)(engine.stop)

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import logging
 import queue
 import subprocess
 import threading
@@ -11,13 +10,9 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import IO, Any
 
+from .faults import EngineError, log
+
 Json = dict[str, Any]
-
-log = logging.getLogger("weir")
-
-
-class EngineError(Exception):
-    """The engine gave no answer, or an error for one. The text says why, and quotes no output."""
 
 
 class Child:

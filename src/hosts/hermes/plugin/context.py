@@ -1,54 +1,76 @@
-"""Which earlier results a session's model can still see, so that no stub points at nothing."""
+"""What one session's model can still see, so that nothing points at what is gone, and what it is trying to do."""
 
 import threading
 from typing import Any
 
+from .call import PROCESS_TOOLS, Call
 from .child import Json
 
 # More than the engine remembers.
 MAX_RESULTS = 256
+# A request says what it wants at its start, and the model says what it will do next at its end.
+REQUEST_CHARS = 2000
+LAST_WORDS_CHARS = 1000
 
 
-def text_of(message: Json) -> str:
-    content = message.get("content")
+def text_of(content: Any) -> str:
     if isinstance(content, list):
         return "".join(part.get("text", "") for part in content if isinstance(part, dict))
     return content if isinstance(content, str) else ""
 
 
-def results_in(history: list[Any]) -> dict[str, str]:
-    messages = (message for message in history if isinstance(message, dict) and message.get("role") == "tool")
-    return {message.get("tool_call_id", ""): text_of(message) for message in messages}
+def results_in(history: list[Json]) -> dict[str, str]:
+    messages = (message for message in history if message.get("role") == "tool")
+    return {message.get("tool_call_id", ""): text_of(message.get("content")) for message in messages}
 
 
 class Context:
     """Hermes signals neither compression nor pruning, but it shows the history before each request to the model."""
 
     def __init__(self) -> None:
+        self.history: list[Json] = []
+        # How many looks at processes have left the context.
+        self.looks_lost = 0
         self._lock = threading.Lock()
-        self._sent: dict[str, str] = {}
+        # The tool and the text of each result, by its call's id.
+        self._sent: dict[str, tuple[str, str]] = {}
         # None stands for everything: the engine may remember more of this session than a new Context does.
         self._gone: list[str] | None = None
         self._request_id: str | None = None
+        self._request = ""
+        self._last_words = ""
+
+    @property
+    def intent(self) -> str:
+        return f"{self._request}\n{self._last_words}".strip()
+
+    def note_request(self, text: str) -> None:
+        if (request := text[:REQUEST_CHARS]) != self._request:
+            self._request, self._last_words = request, ""
+
+    def note_words(self, text: str) -> None:
+        self._last_words = text.strip()[-LAST_WORDS_CHARS:] or self._last_words
 
     def observe(self, request_id: str, history: list[Any]) -> None:
-        present = results_in(history)
+        self.history = [message for message in history if isinstance(message, dict)]
+        present = results_in(self.history)
         with self._lock:
             self._request_id = request_id
             # Pruning keeps a result's id and replaces its text. Hermes may also add text around a result.
-            for call_id, text in list(self._sent.items()):
+            for call_id, (tool, text) in list(self._sent.items()):
                 if text not in present.get(call_id, ""):
+                    self.looks_lost += tool in PROCESS_TOOLS
                     self._drop(call_id)
 
     def is_known(self, request_id: str) -> bool:
         """Whether the last history seen is the one that led to this request's tool calls."""
         return self._request_id == request_id
 
-    def record(self, call_id: str, text: str) -> None:
+    def record(self, call: Call, text: str) -> None:
         with self._lock:
-            if call_id in self._sent:
-                self._drop(call_id)
-            self._sent[call_id] = text
+            if call.id in self._sent:
+                self._drop(call.id)
+            self._sent[call.id] = (call.tool, text)
             if len(self._sent) > MAX_RESULTS:
                 self._drop(next(iter(self._sent)))
 

@@ -6,7 +6,8 @@ import threading
 import time
 from concurrent.futures import wait
 
-from .child import Child, EngineError, Json, log
+from .child import Child, Json
+from .faults import EngineError, log
 from .settings import Settings
 
 # As shares of the deadline: how long an answer may take before the child is pinged, and how long the ping may take.

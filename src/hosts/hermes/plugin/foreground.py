@@ -1,129 +1,109 @@
-"""Recovers the middle that Hermes cuts from long foreground output, from its saved copy or from a tap."""
+"""Follows the whole output of a foreground command, of which Hermes keeps only the two ends."""
 
-import importlib
-import re
 import sys
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
-from pathlib import Path
+from functools import cache
 from typing import Any
 
-from .child import Json, log
+from . import internals
+from .call import Call
 from .engine import Engine
+from .faults import failing_open
 from .recent import Recent
 from .tap import Tap
 
-CUT = re.compile(r"\.\.\. \[OUTPUT TRUNCATED - [\d,]+ chars omitted out of [\d,]+ total\] \.\.\.\s*")
-CAPPED = re.compile(r"\n\.\.\. \[spill capped at [\d,]+ chars\] \.\.\.\s*")
-# What Hermes adds to the output of a command that it ended.
-ENDING = re.compile(r"\n\[Command (?:timed out after [\d.]+s|interrupted)\]$")
-COLLECTOR_MODULES = ("tools.environments.base_output", "tools.environments.base")
-# Hermes caps its copy at 5,000,000 characters.
-MAX_SAVED_CHARS = 20_000_000
-CHUNK_CHARS = 64_000
+# Up to here, output is only held. It costs nothing unless Hermes cuts it, and can then be checked whole in seconds.
+MAX_HELD_CHARS = 5_000_000
+# Enough of the end to find it in Hermes' result.
+END_CHARS = 16_000
 MAX_CALLS = 16
 
-# Set while a terminal call runs. It gives a new tap for each try that Hermes makes.
-open_tap: ContextVar[Callable[[], Tap] | None] = ContextVar("weir_open_tap", default=None)
+
+class Capture:
+    """One try of one command. All of its output is in `chunks`, or else its end is, and the rest went to `tap`."""
+
+    def __init__(self, open_tap: Callable[[], Tap]) -> None:
+        self.chunks: deque[str] = deque()
+        self.tap: Tap | None = None
+        self._open_tap = open_tap
+        self._chars = 0
+        self._is_closed = False
+
+    def take(self, chunk: str) -> None:
+        if self._is_closed:
+            return
+        self.chunks.append(chunk)
+        self._chars += len(chunk)
+        if self.tap:
+            self.tap.feed(chunk)
+        elif self._chars > MAX_HELD_CHARS:
+            self.tap = self._open_tap()
+            for held in self.chunks:
+                self.tap.feed(held)
+        while self.tap and self._chars - len(self.chunks[0]) >= END_CHARS:
+            self._chars -= len(self.chunks.popleft())
+
+    def close(self) -> None:
+        """A daemon may go on writing to the command's pipe."""
+        self._is_closed = True
+        if self.tap:
+            self.tap.close()
 
 
-def collector_class() -> Any:
-    for name in COLLECTOR_MODULES:
-        try:
-            return importlib.import_module(name)._BoundedOutputCollector
-        except (ImportError, AttributeError):
-            continue
-    raise ImportError("this Hermes collects foreground output in a way that Weir does not know")
+# Set while a terminal call runs. It gives a new capture for each try that Hermes makes.
+open_capture: ContextVar[Callable[[], Capture] | None] = ContextVar("weir_open_capture", default=None)
 
 
-def tap_collectors() -> None:
-    """All of a command's output passes through a collector, which keeps only its two ends."""
-    collector = collector_class()
+def tee(append: Callable[[str], None], capture: Capture) -> Callable[[str], None]:
+    def append_and_take(text: str) -> None:
+        append(text)
+        with failing_open("a piece of a command's output is missed"):
+            capture.take(text)
+
+    return append_and_take
+
+
+@cache
+def attach() -> None:
+    """All of a command's output passes through a collector."""
+    collector = internals.collector_class()
     initialize = collector.__init__
 
     def initialize_and_tap(self: Any, *args: Any, **kwargs: Any) -> None:
         initialize(self, *args, **kwargs)
-        try:
+        with failing_open("a command is not tapped"):
             # Hermes runs commands of its own with collectors that have no limit.
-            if (make := open_tap.get()) and self.max_chars < sys.maxsize:
+            if (make := open_capture.get()) and self.max_chars < sys.maxsize:
                 self.append = tee(self.append, make())
-        except Exception:
-            log.exception("a command is not tapped")
 
     collector.__init__ = initialize_and_tap
-
-
-def tee(append: Callable[[str], None], tap: Tap) -> Callable[[str], None]:
-    def append_and_feed(text: str) -> None:
-        append(text)
-        try:
-            tap.feed(text)
-        except Exception:
-            log.exception("a command is no longer tapped")
-            tap.close()
-
-    return append_and_feed
-
-
-def saved_copy(envelope: Json) -> Path | None:
-    """Hermes' own copy of the output, if it made one. No other file is opened."""
-    path = Path(str(envelope.get("full_output_path"))).resolve()
-    return path if path.parent.parts[-2:] == ("cache", "terminal-output") and path.is_file() else None
-
-
-def feed_saved(tap: Tap, path: Path, envelope: Json) -> None:
-    with path.open(encoding="utf-8", errors="replace", newline="") as file:
-        text, *capped = CAPPED.split(file.read(MAX_SAVED_CHARS), maxsplit=1)
-    if capped:
-        # The cap and the start of the result's own tail both cut through a line.
-        text = text[: max(text.rfind("\n"), 0)]
-    for start in range(0, len(text), CHUNK_CHARS):
-        tap.feed(text[start : start + CHUNK_CHARS])
-    if capped:
-        tail = ENDING.sub("", CUT.split(envelope["output"])[-1]).partition("\n")[2]
-        tap.skip(max(1, int(envelope.get("output_total_chars", 0)) - len(text) - len(tail)))
-        tap.feed(tail)
 
 
 class Foreground:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._is_attached = False
-        self._taps: Recent[Tap] = Recent(MAX_CALLS)
+        self._captures: Recent[Capture] = Recent(MAX_CALLS)
 
-    def run(self, call: str, command: str, run: Callable[[], Any]) -> Any:
-        """Runs a terminal call with a tap."""
-        if not self._is_attached:
-            self._is_attached = True
-            tap_collectors()
-
-        def make() -> Tap:
+    @contextmanager
+    def capturing(self, call: Call, intent: str) -> Iterator[None]:
+        def make() -> Capture:
             self.discard(call)
-            return self._taps.obtain(call, lambda: Tap(self._engine, command))
+            return self._captures.obtain(call.key, lambda: Capture(lambda: Tap(self._engine, call.command, intent)))
 
-        token = open_tap.set(make)
+        attach()
+        token = open_capture.set(make)
         try:
-            return run()
+            yield
         finally:
-            open_tap.reset(token)
+            open_capture.reset(token)
 
-    def whole_output(self, call: str, command: str, envelope: Json) -> Tap | None:
-        """A tap that holds more than the result does, if Hermes has cut the result."""
-        output = envelope.get("output")
-        if not isinstance(output, str) or not CUT.search(output):
-            return None
-        tap = self._taps.get(call)
-        if tap is None and (path := saved_copy(envelope)):
-            tap = self._taps.obtain(call, lambda: Tap(self._engine, command))
-            feed_saved(tap, path, envelope)
-        if tap is None or tap.has_ended:
-            return None
-        if ending := ENDING.search(output):
-            tap.feed(ending[0])
-        tap.end()
-        return tap
+    def capture_of(self, call: Call) -> Capture | None:
+        return self._captures.get(call.key)
 
-    def discard(self, call: str) -> None:
-        if tap := self._taps.get(call):
-            self._taps.remove(call)
-            tap.close()
+    def discard(self, call: Call) -> None:
+        if capture := self._captures.get(call.key):
+            self._captures.remove(call.key)
+            capture.close()

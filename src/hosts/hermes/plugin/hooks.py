@@ -1,83 +1,81 @@
 """What Hermes calls. A fault in here is logged, and leaves the tool and its result as they were."""
 
-import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
-from . import redaction
-from .background import Background
-from .child import EngineError, Json, log
-from .context import Context
+from . import guard, redaction
+from .background import NOTICE
+from .call import Call, envelope_of, to_text
+from .child import Json
+from .context import Context, text_of
 from .engine import Engine
-from .foreground import Foreground
+from .faults import EngineError, Unsupported, failing_open
 from .recent import Recent
-from .session import Call, Session, envelope_of
+from .results import Results
 from .settings import Settings
 
 MAX_SESSIONS = 64
-PROCESS_TOOLS = ("process", "process_manage")
-# Hermes 0.19 runs it past the result hook, so it is shortened in the middleware, which all releases call.
+# Hermes 0.19 runs it past the result hook, so it is shortened in the middleware, where there is one.
 UNHOOKED_TOOL = "session_search"
 
 
-@contextmanager
-def failing_open(consequence: str) -> Iterator[None]:
-    try:
-        yield
-    except EngineError as error:
-        log.warning("%s: %s", consequence, error)
-    except Exception:
-        log.exception(consequence)
-
-
 class Hooks:
-    def __init__(self, engine: Engine, settings: Settings) -> None:
+    def __init__(self, engine: Engine, settings: Settings, has_middleware: bool) -> None:
         self._engine = engine
-        self._tap = settings.tap
-        self._sessions: Recent[Session] = Recent(MAX_SESSIONS)
-        self._background = Background(engine)
-        self._foreground = Foreground(engine)
+        self._settings = settings
+        self._has_middleware = has_middleware
+        self._contexts: Recent[Context] = Recent(MAX_SESSIONS)
+        self._results = Results(engine)
 
     def transform_tool_result(self, tool_name: str, args: Any, result: Any, **ids: Any) -> str | None:
-        return None if tool_name == UNHOOKED_TOOL else self._shorten(Call.of(tool_name, args, ids), result)
+        if tool_name == UNHOOKED_TOOL and self._has_middleware:
+            return None
+        return self._shorten(Call.of(tool_name, args, ids), result)
 
     def tool_execution(self, tool_name: str, args: Any, next_call: Callable[[Any], Any], **ids: Any) -> Any:
-        """Hermes logs a fault in middleware, and runs the tool without it if it has not run yet."""
         call = Call.of(tool_name, args, ids)
-        # A script in execute_code calls tools without an id.
-        if not call.id:
-            return next_call(args)
-        with failing_open("a write was not checked"):
-            if refusal := self._sessions.obtain(call.session_id, Session).refusal(call):
-                return json.dumps({"error": refusal}, ensure_ascii=False)
-        if tool_name == "terminal" and self._tap != "off" and redaction.is_available():
-            if call.args.get("background"):
-                return self._background.start(lambda: next_call(args))
-            if self._tap == "all":
-                return self._foreground.run(call.key, call.command, lambda: next_call(args))
+        if refusal := self._refusal(call):
+            return to_text({"error": refusal})
+        if call.id and tool_name == "terminal" and self._settings.tap != "off":
+            return self._run_tapped(call, lambda: next_call(args))
         result = next_call(args)
         return (self._shorten(call, result) or result) if tool_name == UNHOOKED_TOOL else result
 
-    def pre_api_request(self, conversation_history: Any = None, **ids: Any) -> None:
-        if not isinstance(conversation_history, list):
-            return
-        call = Call.of("", {}, ids)
-        with failing_open("the history could not be read"):
-            session = self._sessions.obtain(call.session_id, Session)
-            session.context.observe(call.request_id, conversation_history)
-            session.outlines.recall(conversation_history, call.task_id)
+    def pre_tool_call(self, tool_name: str, args: Any, **ids: Any) -> Json | None:
+        """Stands in for the middleware."""
+        refusal = self._refusal(Call.of(tool_name, args, ids))
+        return {"action": "block", "message": refusal} if refusal else None
 
-    def pre_llm_call(self, user_message: Any = None, **_: Any) -> Json | None:
+    def pre_api_request(self, conversation_history: Any = None, user_message: Any = None, **ids: Any) -> None:
+        call = Call.of("", {}, ids)
+        with failing_open("repeats are sent in full"):
+            context = self._context(call)
+            # A completion notice is no new request.
+            if self._settings.use_intent and not NOTICE.search(request := text_of(user_message)):
+                context.note_request(request)
+            if not isinstance(conversation_history, list):
+                raise Unsupported("this Hermes does not show its history to plugins")
+            context.observe(call.request_id, conversation_history)
+
+    def post_api_request(self, assistant_message: Any = None, **ids: Any) -> None:
+        if self._settings.use_intent:
+            with failing_open("the model's last words are not used"):
+                # A model that thinks aloud often says nothing else with a call.
+                words = (text_of(getattr(assistant_message, name, None)).strip() for name in ("content", "reasoning"))
+                self._context(Call.of("", {}, ids)).note_words(next(filter(None, words), ""))
+
+    def pre_llm_call(self, user_message: Any = None, session_id: str | None = None, **_: Any) -> Json | None:
         """A completion notice arrives as the user's message, and this hook may add to that."""
         with failing_open("a completion notice stays as it was"):
-            if digests := self._background.digests_for(str(user_message)):
+            viewer = {"session": session_id or "", "tool": "process"}
+            if digests := self._results.background.digests_for(str(user_message), viewer):
                 return {"context": "\n".join(digests)}
         return None
 
     def end_session(self, session_id: str | None = None, **_: Any) -> None:
         with failing_open("a session could not be closed"):
-            self._sessions.remove(session_id or "")
+            self._contexts.remove(session_id or "")
             self._engine.tell("close", {"session": session_id or ""})
 
     def savings(self, _arguments: str = "") -> str:
@@ -86,42 +84,40 @@ class Hooks:
         except (EngineError, OSError) as error:
             return f"Weir is not working: {error}"
 
+    def _context(self, call: Call) -> Context:
+        return self._contexts.obtain(call.session_id, Context)
+
+    def _refusal(self, call: Call) -> str | None:
+        with failing_open(f"a call of {call.tool} was not checked"):
+            return guard.refusal(self._engine, call, self._context(call)) if call.id else None
+        return None
+
+    def _run_tapped(self, call: Call, run: Callable[[], Any]) -> Any:
+        intent = self._context(call).intent
+        with ExitStack() as taps:
+            with failing_open("commands are not tapped"):
+                redaction.require()
+                if call.args.get("background"):
+                    taps.enter_context(self._results.background.starting(intent))
+                elif self._settings.tap == "all":
+                    taps.enter_context(self._results.foreground.capturing(call, intent))
+            result = run()
+            with failing_open("commands are not tapped"):
+                if name := envelope_of(result).get("session_id"):
+                    redaction.require()
+                    self._results.background.follow(str(name), intent)
+        return result
+
     def _shorten(self, call: Call, result: Any) -> str | None:
         """None leaves the result to other plugins."""
         # What is not a string holds images.
         if not call.id or not isinstance(result, str):
             return None
-        session = self._sessions.obtain(call.session_id, Session)
+        context = self._context(call)
         text = result
         with failing_open(f"the result of {call.tool} passes unchanged"):
-            text = self._digest(call, result, session)
+            text = self._results.shorten(call, result, context)
         with failing_open("a tap could not be closed"):
-            self._foreground.discard(call.key)
-        session.context.record(call.id, text)
+            self._results.foreground.discard(call)
+        context.record(call, text)
         return None if text == result else text
-
-    def _digest(self, call: Call, result: str, session: Session) -> str:
-        deadline = self._engine.deadline()
-        envelope = envelope_of(result) if call.tool in (*PROCESS_TOOLS, "terminal") else {}
-        if call.tool in PROCESS_TOOLS:
-            replaces = {"session": call.session_id, "tool": call.tool, "inputChars": len(result)}
-            if look := self._background.look(call.args, envelope, deadline, replaces=replaces):
-                return json.dumps(look, ensure_ascii=False)
-        tap = self._foreground.whole_output(call.key, call.command, envelope) if call.tool == "terminal" else None
-        digest = self._compact(call, result, session.context, deadline, is_partial=tap is not None)
-        text = str(digest["text"])
-        # The digest of the cut result counts in the statistics, and its size shows which budget applies.
-        if tap and (whole := tap.look(envelope, "output", deadline, budget=len(text))):
-            text = json.dumps(whole, ensure_ascii=False)
-        with failing_open("an outline was not noted"):
-            session.note_reads(call, digest, result, text)
-        return text
-
-    def _compact(self, call: Call, result: str, context: Context, deadline: float, is_partial: bool) -> Json:
-        session = {"session": call.session_id}
-        gone = context.take_gone(call.id)
-        if gone != []:
-            self._engine.tell("forget", session if gone is None else {**session, "ids": gone})
-        dedupe = bool(call.session_id) and context.is_known(call.request_id) and not is_partial
-        params = {"tool": call.tool, "args": call.args, "result": result, "id": call.id}
-        return self._engine.call("compact", {**session, **params, "dedupe": dedupe, "private": is_partial}, deadline)

@@ -1,8 +1,9 @@
 name: weir
-description: Shortens large tool results to digests, and follows the whole output of background processes
+description: Shortens large tool results to digests, and follows the whole output of commands
 provides_hooks:
   - transform_tool_result
   - pre_api_request
+  - post_api_request
   - pre_llm_call
   - on_session_reset
   - on_session_finalize

@@ -15,7 +15,10 @@ class Recent(Generic[Value]):
         self._entries: OrderedDict[str, Value] = OrderedDict()
 
     def get(self, key: str) -> Value | None:
-        return self._entries.get(key)
+        with self._lock:
+            if key in self._entries:
+                self._entries.move_to_end(key)
+            return self._entries.get(key)
 
     def obtain(self, key: str, make: Callable[[], Value]) -> Value:
         with self._lock:
@@ -25,10 +28,6 @@ class Recent(Generic[Value]):
             if len(self._entries) > self._capacity:
                 self._entries.popitem(last=False)
             return self._entries[key]
-
-    def put(self, key: str, value: Value) -> None:
-        self.remove(key)
-        self.obtain(key, lambda: value)
 
     def remove(self, key: str) -> None:
         with self._lock:

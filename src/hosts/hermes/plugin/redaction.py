@@ -1,58 +1,61 @@
-"""Hermes' own redaction, made fast enough for a stream. Text is masked before the engine can cut it."""
+"""Hermes' own redaction, for text that Hermes has not checked. Text is masked before the engine can cut it."""
 
-# Lines that differ only in these have one shape. They are what ids, times and counts are made of.
-VARIABLE = bytes.maketrans(b"123456789abcdef", b"0" * 15)
-MAX_CLEAN_BYTES = 2_000_000
+import os
+import re
+
+from . import internals
+from .faults import Unsupported
+
 SAMPLE_SECRET = "ghp_" + "x" * 36
+# What Hermes' patterns must not see. They would take all lines between two messages that name a key's ends, where
+# keys.py has hidden any real key already, and they would take Weir's own marker after `Bearer` for a token.
+SPARED = re.compile(r"(PRIVATE KEY-----|\[… (?:lines? [\d-]+|[\d,]+ chars?)\])")
+# The codes that clear the screen, wipe a line or move the cursor. The engine tells cycles and redrawn lines by them.
+LAYOUT = re.compile(r"(\x1b(?:c|\[(?:[\d;]{0,9}[A-HJ]|2K)))")
+# A secret may stand on the line after its name.
+CONTEXT_CHARS = 300
 
 
-def is_available() -> bool:
-    """False if the user has switched redaction off, or if this Hermes has none that Weir knows."""
-    try:
-        return SAMPLE_SECRET not in Redactor("").mask(SAMPLE_SECRET)
-    except ImportError:
-        return False
+def require() -> None:
+    """Raises unless Weir can hide in tapped text all that the model would not be shown."""
+    if SAMPLE_SECRET in Redactor("").mask(SAMPLE_SECRET):
+        raise Unsupported("Hermes' redaction of secrets is off")
+    if internals.has_output_filter():
+        raise Unsupported("another plugin changes the output of commands")
 
 
 class Redactor:
     def __init__(self, command: str) -> None:
-        from agent.redact import redact_terminal_output
-        from tools.ansi_strip import strip_ansi
-
-        self._redact = redact_terminal_output
-        self._strip = strip_ansi
+        self._redact = internals.find("redact_terminal_output", "agent.redact")
+        self._strip = internals.find("strip_ansi", "tools.ansi_strip")
         self._command = command
-        self._clean: set[bytes] = set()
-        self._clean_bytes = 0
 
     def plain(self, text: str) -> str:
-        """Without the colour codes, which could split a secret."""
+        """Without escape codes, which could split a secret."""
         return str(self._strip(text))
 
     def mask(self, text: str) -> str:
-        return str(self._redact(text, self._command))
+        parts = SPARED.split(text) if "PRIVATE KEY" in text or "[… " in text else [text]
+        parts[::2] = (self._redact(part, self._command) for part in parts[::2])
+        return "".join(parts)
 
-    def mask_lines(self, text: str) -> str:
-        """`mask` does about 3 MB a second, so it is shown one line of each shape, and all lines only of a shape
-        in which it finds something."""
-        lines = text.split("\n")
-        shapes = text.encode(errors="replace").translate(VARIABLE).split(b"\n")
-        samples = {shape: line for shape, line in zip(shapes, lines, strict=True) if shape not in self._clean}
-        if not samples:
-            return text
-        masked = self.mask("\n".join(samples.values())).split("\n")
-        if len(masked) != len(samples):
-            return self.mask(text)
-        secret = {shape for (shape, line), after in zip(samples.items(), masked, strict=True) if line != after}
-        self._remember(samples.keys() - secret)
-        if not secret:
-            return text
-        return "\n".join(
-            self.mask(line) if shape in secret else line for shape, line in zip(shapes, lines, strict=True)
-        )
+    def as_hermes_shows(self, raw: str) -> str:
+        return str(self._redact(self.plain(raw), self._command))
 
-    def _remember(self, clean: set[bytes]) -> None:
-        if self._clean_bytes > MAX_CLEAN_BYTES:
-            self._clean, self._clean_bytes = set(), 0
-        self._clean |= clean
-        self._clean_bytes += sum(map(len, clean))
+    def mask_after(self, earlier: str, text: str) -> str:
+        """Masks `text` as what follows `earlier`, which ends a line."""
+        context = earlier[-CONTEXT_CHARS:]
+        masked = self.mask(context + text)
+        return masked[len(os.path.commonprefix([self.mask(context), masked])) :]
+
+    def with_layout(self, raw: str, plain: str) -> str:
+        """Puts the codes for layout back into those lines of `plain` that hold no secret."""
+        if not LAYOUT.search(raw) or raw.count("\n") != plain.count("\n"):
+            return plain
+        return "\n".join(map(self._line_with_layout, raw.split("\n"), plain.split("\n")))
+
+    def _line_with_layout(self, raw: str, plain: str) -> str:
+        parts = LAYOUT.split(raw)
+        parts[::2] = map(self.plain, parts[::2])
+        is_clean = len(parts) > 1 and "".join(parts[::2]) == plain and self.mask(plain) == plain
+        return "".join(parts) if is_clean else plain

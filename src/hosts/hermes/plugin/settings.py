@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 FORMAT_VERSION = 1
-DEFAULTS = {"WEIR_TAP": "background", "WEIR_DEADLINE_SECONDS": "20"}
+# The engine serves only a plugin of its own protocol. See tap/methods.ts.
+PLUGIN_PROTOCOL = "2"
+DEFAULTS = {"WEIR_TAP": "all", "WEIR_DEADLINE_SECONDS": "20", "WEIR_USE_INTENT": "true"}
+OFF_WORDS = ("0", "false", "no", "off")
 MIN_SAVING = "500"
-TAP_MODES = ("background", "all", "off")
+TAP_MODES = ("all", "background", "off")
 # Newer releases of Hermes give up on a hook after 30 seconds.
 LONGEST_DEADLINE = 25
 # The share of the plugin's deadline that a summary may take.
@@ -22,6 +25,7 @@ class Settings:
     weir: str
     tap: str
     deadline_seconds: float
+    use_intent: bool
     # For `weir serve`, which reads and checks all other settings.
     variables: dict[str, str]
 
@@ -34,6 +38,10 @@ def text_of(value: object) -> str:
     if isinstance(value, list):
         return "\n".join(map(str, value))
     return value if isinstance(value, str) else json.dumps(value)
+
+
+def is_off(text: str) -> bool:
+    return text.strip().lower() in OFF_WORDS
 
 
 def seconds_in(variables: dict[str, str], name: str, default: float) -> float:
@@ -54,9 +62,14 @@ def read_settings(path: Path) -> Settings:
     chosen = stored.get("settings", {})
     variables = {
         **DEFAULTS,
+        # The plugin's folder is in plugins/ of its profile's home.
+        "WEIR_KEEP": str(path.parents[2] / "cache" / "weir"),
         **{variable_of(name): text_of(value) for name, value in chosen.items() if value is not None},
         **{name: value for name, value in os.environ.items() if name.startswith("WEIR_") and value},
+        "WEIR_PLUGIN_PROTOCOL": PLUGIN_PROTOCOL,
     }
+    if is_off(variables["WEIR_KEEP"]):
+        variables["WEIR_KEEP"] = ""
     if not os.environ.get("TOOL_SLIM_MIN_SAVING_CHARS"):
         variables.setdefault("WEIR_MIN_SAVING", MIN_SAVING)
     tap = variables["WEIR_TAP"]
@@ -65,4 +78,4 @@ def read_settings(path: Path) -> Settings:
     deadline = min(max(seconds_in(variables, "WEIR_DEADLINE_SECONDS", 0), 1), LONGEST_DEADLINE)
     summary = seconds_in(variables, "WEIR_LLM_DEADLINE_SECONDS", deadline)
     variables["WEIR_LLM_DEADLINE_SECONDS"] = str(min(summary, deadline * SUMMARY_SHARE))
-    return Settings(stored["node"], stored["weir"], tap, deadline, variables)
+    return Settings(stored["node"], stored["weir"], tap, deadline, not is_off(variables["WEIR_USE_INTENT"]), variables)

@@ -1,13 +1,15 @@
 """Carries one process's output to the engine. Whoever feeds it never waits for the engine."""
 
-import json
 import threading
 import time
 import uuid
 from collections import deque
 
-from .child import Json, log
+from .call import to_text
+from .child import Json
 from .engine import Engine
+from .faults import log
+from .flood import Checker
 from .lines import WholeLines
 from .redaction import Redactor
 
@@ -23,17 +25,21 @@ CATCH_UP_SHARE = 0.75
 
 
 class Tap:
-    def __init__(self, engine: Engine, command: str) -> None:
+    def __init__(self, engine: Engine, command: str, intent: str = "") -> None:
+        redactor = Redactor(command)
         self._engine = engine
-        self._redactor = Redactor(command)
-        self._names = {"tap": uuid.uuid4().hex, "command": self._redactor.mask(command)}
-        self._lines = WholeLines(self._redactor)
+        self._name = {"tap": uuid.uuid4().hex}
+        # With each piece, since an engine that was started again knows nothing of the process.
+        self._hints = {"command": redactor.mask(command), "intent": intent}
+        self._lines = WholeLines(redactor)
+        self._checker = Checker(redactor)
         self._changed = threading.Condition()
         # Each piece with its place in the stream.
         self._backlog: deque[tuple[int, str]] = deque()
         self._backlog_chars = 0
         self._total = 0
         self._handled = 0
+        self._fed_at = time.monotonic()
         self._is_sending = False
         self._is_failing = False
         self.has_ended = False
@@ -41,13 +47,8 @@ class Tap:
     def feed(self, chunk: str) -> None:
         with self._changed:
             if not self.has_ended:
+                self._fed_at = time.monotonic()
                 self._add(self._lines.feed(chunk))
-
-    def skip(self, chars: int) -> None:
-        """Counts text that Hermes has lost. What is fed next must start a line."""
-        with self._changed:
-            self._add(self._lines.feed("\n"))
-            self._total += chars
 
     def end(self) -> None:
         with self._changed:
@@ -58,11 +59,11 @@ class Tap:
         with self._changed:
             self.has_ended = True
             self._backlog.clear()
-        self._engine.tell("tap.close", self._names)
+        self._engine.tell("tap.close", self._name)
 
-    def look(self, envelope: Json, field: str, deadline: float, **more: object) -> Json | None:
-        """`envelope` with a digest in `field`: of the whole run once it has ended, else of what is new.
-        None if the engine has seen nothing of the process. `more` is for the engine."""
+    def look(self, envelope: Json, field: str, deadline: float, viewer: Json) -> Json | None:
+        """`envelope` with a digest in `field`: of the whole run once it has ended, else of what is new to `viewer`.
+        None if the engine has seen nothing of the process, or leaves this tool's results alone."""
         with self._changed:
             total = self._total
             patience = (deadline - time.monotonic()) * CATCH_UP_SHARE
@@ -73,15 +74,14 @@ class Tap:
         if waiting or self._is_failing:
             # The digest lacks the latest lines, which Hermes has.
             result["last_output"] = str(envelope.get(field, ""))[-LAST_CHARS:]
-        facts = {"whole": self.has_ended, "total": total, "waiting": waiting, **more}
+        facts: Json = {"whole": self.has_ended, "total": total, "waiting": waiting, "frame": len(to_text(result))}
+        facts["silentSeconds"] = time.monotonic() - self._fed_at
         if isinstance(envelope.get("exit_code"), int):
             facts["exitCode"] = envelope["exit_code"]
-        frame = len(json.dumps(result, ensure_ascii=False))
-        answer = self._engine.call("tap.look", {**self._names, **facts, "frame": frame}, deadline)
+        answer = self._engine.call("tap.look", {**self._name, **viewer, **facts}, deadline)
         if "text" not in answer:
             return None
-        # Once more, for a secret that spans two lines, or that a harmless line of its shape has vouched for.
-        result[field] = self._redactor.mask(answer["text"])
+        result[field] = self._checker.check_digest(answer["text"])
         return {**result, "_weir": answer["note"]} if "note" in answer else result
 
     def _add(self, text: str) -> None:
@@ -122,8 +122,9 @@ class Tap:
             try:
                 # First, so that no time goes into redaction while there is no engine.
                 self._engine.start()
-                piece = {"text": self._redactor.mask_lines(text), "at": at, "chars": len(text)}
-                self._engine.call("tap.write", {**self._names, **piece})
+                masked, checked = self._checker.check(text)
+                piece = {"text": masked, "checked": checked, "at": at, "chars": len(text)}
+                self._engine.call("tap.write", {**self._name, **self._hints, **piece})
                 self._is_failing = False
             except Exception as error:
                 if not self._is_failing:

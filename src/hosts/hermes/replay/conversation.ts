@@ -1,4 +1,5 @@
 import { parsed } from '../../../session/json.js';
+import { unwrap } from '../profile.js';
 import type { Message } from './history.js';
 
 export interface Call {
@@ -7,26 +8,17 @@ export interface Call {
   args: unknown;
 }
 
-/** Hermes stores a call to a deferred tool as one to this. Plugins see the tool inside. */
-const BRIDGE = 'tool_call';
 /** As in plugin/context.py. */
 const REQUEST_CHARS = 2000;
 const LAST_WORDS_CHARS = 1000;
 const NOTICE = /Background process proc_\w+ [^\n]{0,200}\(exit code/;
 
-function unbridged(name: unknown, args: unknown): Omit<Call, 'id'> {
-  if (name !== BRIDGE) return { name, args };
-  const outer = Object(parsed(args));
-  // Only connectors can be called several at once, so the first stands for all.
-  const inner = Object([parsed(outer.calls)].flat()[0] ?? outer);
-  return typeof inner.name === 'string' ? { name: inner.name, args: inner.arguments } : { name, args };
-}
-
 export function callsOf({ tool_calls: stored }: Message): Call[] {
   const calls = parsed(stored);
   return (Array.isArray(calls) ? calls : []).map((call) => {
     const { name, arguments: args } = Object(call?.function ?? call);
-    return { id: call?.id ?? call?.call_id, ...unbridged(name, args) };
+    const inner = unwrap(name, args);
+    return { id: call?.id ?? call?.call_id, name: inner?.tool ?? name, args: inner ? inner.args : args };
   });
 }
 

@@ -1,73 +1,100 @@
-import { type Compactor, createCompactor, type Status } from '../../../engine/compactor.js';
+import { Recent } from '../../../bounded/recent.js';
 import { counted } from '../../../digest/markers.js';
-import { budgetOf, type EngineOptions } from '../../../engine/options.js';
 import { escapedLength } from '../../../digest/measure.js';
-import { LEAST_BUDGET } from '../../../session/policy.js';
+import { type Compactor, createCompactor, type Status } from '../../../engine/compactor.js';
+import type { EngineOptions } from '../../../engine/options.js';
+import { cleanLine } from '../../../input/terminal.js';
+import type { Keeper } from '../../../session/keep.js';
+import { READING_SETTINGS } from '../../../settings/engine.js';
+import { Copy } from './copy.js';
+
+export interface Piece {
+  text: string;
+  /** Where in the stream it starts and how long it is, as the host counts before redaction. */
+  at: number;
+  chars: number;
+  /** Which of its lines were checked for secrets, if not all. */
+  checked?: number[] | null;
+}
 
 export interface Look {
+  /** Who is looking. Each has a place of its own in the output. */
+  reader?: string;
   /** Whether to cover the whole run, and not only what came since the last look. */
-  whole?: boolean | undefined;
-  exitCode?: number | undefined;
+  whole?: boolean;
+  exitCode?: number;
+  silentSeconds?: number;
   /** How many characters the host has taken from the process, and how many of them are still on their way. */
-  total?: number | undefined;
-  waiting?: number | undefined;
+  total?: number;
+  waiting?: number;
   /** What the rest of the tool's result takes of the budget. */
-  frame?: number | undefined;
-  /** A larger budget than the default. */
-  budget?: number | undefined;
+  frame?: number;
 }
 
 interface View {
   text: string;
   /** What the text itself has no header for. */
   note?: string;
-  /** The size of the tool's result with these two in it. */
-  chars: number;
+}
+
+const MAX_READERS = 64;
+const LEAST_BUDGET = READING_SETTINGS.budget.min;
+const HAS_CUT = /\[[…×]/;
+
+/** Hermes' own `log` counts lines within a buffer that rolls, so it cannot take these numbers. */
+function pointerTo(path: string | undefined, isPartial: boolean): string {
+  if (!path) return 'line numbers count from the start of the output';
+  return `saved ${isPartial ? 'in part ' : ''}as ${path} · line numbers are that file's`;
 }
 
 /** One process's output. Each piece says where in the stream it starts, which reveals what never arrived. */
 export class Tap {
   private readonly compactor: Compactor;
+  private readonly copy: Copy;
   private position = 0;
   private missed = 0;
-  private missedAtLastLook = 0;
-  /** What came since the last look, while that is short enough to show as it is. */
-  private fresh: string | undefined = '';
+  /** How far the output had come at the latest look, and at each reader's. */
+  private lookedAt: number | undefined;
+  private readonly readers = new Recent<string, { position: number; missed: number }>(MAX_READERS);
 
-  constructor(private readonly options: EngineOptions) {
+  constructor(options: EngineOptions, keeper: Keeper | undefined) {
     this.compactor = createCompactor(options);
+    this.copy = new Copy(keeper);
   }
 
-  /** `chars` is the piece's length as the host counts it, before redaction. */
-  write(text: string, at: number, chars: number): void {
+  write({ text, at, chars, checked }: Piece): void {
     this.missed += Math.max(0, at - this.position);
     this.position = at + chars;
     this.compactor.write(text);
-    const fits = this.fresh !== undefined && this.fresh.length + text.length <= budgetOf(this.options);
-    // A carriage return of its own redraws a line, and an update shows only the last drawing.
-    this.fresh = fits && !/\r(?!\n)/.test(text) ? this.fresh + text : undefined;
+    this.copy.write(text, checked);
   }
 
-  look({ whole, exitCode, total = this.position, waiting = 0, frame = 0, budget = 0 }: Look): View {
+  look(look: Look, budget: number): View {
+    const { reader = '', whole, total = this.position, waiting = 0, frame = 0 } = look;
+    const last = this.readers.get(reader);
+    // The compactor knows only what is new since anyone's last look. A reader who missed that is told the whole state.
+    const isBehind = last?.position !== this.lookedAt;
     const missed = this.missed + (waiting > 0 ? 0 : Math.max(0, total - this.position));
-    const lost = whole ? missed : missed - this.missedAtLastLook;
-    this.missedAtLastLook = missed;
+    const lost = whole ? missed : missed - (last?.missed ?? 0);
     const notes = [
       ...(lost > 0 ? [`${counted(lost, 'char')} missed`] : []),
       ...(waiting > 0 ? [`${counted(waiting, 'char')} not read yet`] : []),
     ];
-    const taken = (): number => frame + (notes.length > 0 ? `, "_weir": "${notes.join(', ')}"`.length : 0);
-    const room = Math.max(LEAST_BUDGET, Math.max(budget, budgetOf(this.options)) - taken());
-    const text = this.render(whole, { budget: room, measure: escapedLength, exitCode });
+    // Whether anything is cut shows only afterwards, so there is always room for the pointer.
+    const noteChars = `, "_weir": "${[...notes, pointerTo(this.copy.pathOfSameLength, true)].join(' · ')}"`.length;
+    const room = Math.max(LEAST_BUDGET, budget - frame - noteChars);
+    const text = this.render(look, isBehind, { budget: room, measure: escapedLength });
+    if (!whole) this.readers.set(reader, { position: (this.lookedAt = this.position), missed });
+    if (HAS_CUT.test(text)) notes.push(pointerTo(this.copy.save(), this.copy.isPartial || missed > 0));
     if (text === '') notes.push(whole ? 'no output' : 'no new output since the last look');
-    return { text, ...(notes.length > 0 && { note: notes.join(', ') }), chars: taken() + escapedLength(text) };
+    return { text, ...(notes.length > 0 && { note: notes.join(' · ') }) };
   }
 
-  private render(whole: boolean | undefined, status: Status & { budget: number }): string {
-    if (whole) return this.compactor.snapshot(status).text;
-    const { fresh } = this;
-    const update = this.compactor.update(status).text;
-    this.fresh = '';
-    return fresh !== undefined && escapedLength(fresh) <= status.budget ? fresh : update;
+  private render({ whole, exitCode }: Look, isBehind: boolean, status: Status): string {
+    const update = whole ? '' : this.compactor.update({ ...status, exitCode }).text;
+    if (!whole && !isBehind) return update;
+    const { text, mode } = this.compactor.snapshot({ ...status, exitCode });
+    // Output that fits comes back as it is, with its codes and redrawn lines.
+    return mode === 'unchanged' ? text.split('\n').map(cleanLine).join('\n') : text;
   }
 }

@@ -1,0 +1,96 @@
+"""Checks a stream for secrets: every line while time allows, and in a flood one line of each shape.
+
+Hermes' patterns read about 3 MB a second, and would hold up a process that prints faster. A line that they have
+not seen may still reach the engine, so that an error in it counts. It is never saved, and is checked if it is shown.
+"""
+
+import re
+import time
+
+from .redaction import Redactor
+
+# How much is checked in full at once, and how fast that allowance comes back.
+BURST_CHARS = 5_000_000
+CHARS_A_SECOND = 200_000
+# Lines that differ only in these have one shape. They are what ids, times and counts are made of.
+VARIABLE = bytes.maketrans(b"123456789abcdef", b"0" * 15)
+MAX_CLEAN_BYTES = 2_000_000
+MAX_WORDS = 100_000
+
+CUT_IN_LINE = re.compile(r"\[… [^\]\n]*chars?\]")
+# With the word on each side, which a cut may have broken.
+MARKER = re.compile(r"(?<!\w)\w*\[[…×][^\]\n]*\]\w*")
+WORD = re.compile(rb"\w+")
+# Hermes itself shows the last four characters of a secret.
+LONG_ID = re.compile(r"\b(?=\w*\d)\w{5,}")
+
+
+def shape_of(text: str) -> bytes:
+    return text.encode(errors="replace").translate(VARIABLE)
+
+
+class Checker:
+    def __init__(self, redactor: Redactor) -> None:
+        self._redactor = redactor
+        self._earlier = ""
+        self._allowance = float(BURST_CHARS)
+        self._allowed_at = time.monotonic()
+        self._clean: set[bytes] = set()
+        self._clean_bytes = 0
+        # The clean shapes that have stood in for a line, and their words.
+        self._trusted: set[bytes] = set()
+        self._unchecked_words: set[bytes] = set()
+
+    def check(self, text: str) -> tuple[str, list[int] | None]:
+        """Whole lines with their secrets masked, and which of them were checked, if not all."""
+        earlier, self._earlier = self._earlier, text
+        if self._spend(len(text)) or len(self._unchecked_words) > MAX_WORDS:
+            return self._redactor.mask_after(earlier, text), None
+        return self._sample(earlier, text) or (self._redactor.mask_after(earlier, text), None)
+
+    def check_digest(self, digest: str) -> str:
+        """A line that is shown whole can be checked now. One that is clipped cannot, so it loses its ids."""
+        return self._redactor.mask("\n".join(map(self._without_unchecked_ids, digest.split("\n"))))
+
+    def _without_unchecked_ids(self, line: str) -> str:
+        if not self._unchecked_words or not CUT_IN_LINE.search(line):
+            return line
+        if not self._unchecked_words.issuperset(WORD.findall(shape_of(MARKER.sub(" ", line)))):
+            return line
+        return LONG_ID.sub("***", line)
+
+    def _spend(self, chars: int) -> bool:
+        now = time.monotonic()
+        self._allowance = min(BURST_CHARS, self._allowance + (now - self._allowed_at) * CHARS_A_SECOND)
+        self._allowed_at = now
+        if self._allowance < chars:
+            return False
+        self._allowance -= chars
+        return True
+
+    def _sample(self, earlier: str, text: str) -> tuple[str, list[int]] | None:
+        lines, shapes = text.split("\n"), shape_of(text).split(b"\n")
+        found = set(shapes)
+        new = found - self._clean
+        places = [at for at, shape in enumerate(shapes) if shape in new] if new else []
+        # With the line after each, for which it may be the name of a secret.
+        picked = sorted({0, *places, *(at + 1 for at in places)} - {len(lines)})
+        masked = self._redactor.mask_after(earlier, "\n".join(lines[at] for at in picked)).split("\n")
+        if len(masked) != len(picked):
+            return None
+        for shape in found - new - self._trusted:
+            self._trusted.add(shape)
+            self._unchecked_words.update(WORD.findall(shape))
+        for at, line in zip(picked, masked, strict=True):
+            if line != lines[at]:
+                lines[at] = line
+                new -= {shapes[at], shapes[at - 1]}
+        # The last line proves nothing, since what follows it is not known yet.
+        self._remember(new.intersection(shapes[at] for at in places if at < len(lines) - 2))
+        return "\n".join(lines), picked
+
+    def _remember(self, clean: set[bytes]) -> None:
+        if self._clean_bytes > MAX_CLEAN_BYTES:
+            self._clean, self._trusted, self._clean_bytes = set(), set(), 0
+        self._clean |= clean
+        self._clean_bytes += sum(map(len, clean))

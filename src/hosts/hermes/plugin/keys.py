@@ -1,0 +1,72 @@
+"""Hides private keys line by line. Hermes' pattern needs a whole key at once, which a stream cannot promise."""
+
+import re
+
+HIDDEN = "[REDACTED PRIVATE KEY]"
+MARK = re.compile(r"(-----(?:BEGIN|END)[A-Z ]{0,40}PRIVATE KEY(?: BLOCK)?-----)")
+LINE = re.compile(r"[^\r\n]+")
+RUN = re.compile(r"[A-Za-z0-9+/]+={0,2}")
+# What a logger or a string's end may put after a line of a key.
+CLOSING = re.compile(r"""(?:\\[rn]|[\s"',;})\]])*(?:$|\\n)|["'],""")
+# A key that never ends is looked for in this many lines.
+MAX_KEY_LINES = 1000
+# Keys are written in lines of 64 characters or more, and a shorter run must look more random to count.
+FULL_LINE_CHARS = 60
+LEAST_RANDOM_CHARS = 16
+
+
+def is_random(run: str) -> bool:
+    """Encoded bytes are full of capitals, unlike paths, hashes and names."""
+    capitals = sum(map(str.isupper, run))
+    if len(run) >= FULL_LINE_CHARS and run.count("/") < 6:
+        return capitals > 0
+    return len(run) >= LEAST_RANDOM_CHARS and len(run) / 5 <= capitals < len(run)
+
+
+class KeyFilter:
+    """Other output may come between a key's lines, and a message may only name the line that starts one.
+    So after that line, only what looks like part of a key is hidden."""
+
+    def __init__(self) -> None:
+        self._lines_left = 0
+        # Where on their lines the parts of this key have stood.
+        self._column = 0
+        self._has_body = False
+
+    @property
+    def is_open(self) -> bool:
+        return self._lines_left > 0
+
+    def hide(self, text: str) -> str:
+        if not self.is_open and "PRIVATE KEY" not in text:
+            return text
+        return LINE.sub(lambda line: self._hide_in(line[0]), text)
+
+    def _hide_in(self, line: str) -> str:
+        self._lines_left = max(0, self._lines_left - 1)
+        parts = MARK.split(line)
+        column = 0
+        for at, part in enumerate(parts):
+            if at % 2:
+                self._lines_left = MAX_KEY_LINES if part.startswith("-----BEGIN") else 0
+                self._column, self._has_body = column, False
+            elif self.is_open:
+                parts[at] = self._hide_runs(part, column, is_before_end=at + 1 < len(parts))
+            column += len(part)
+        return "".join(parts)
+
+    def _hide_runs(self, text: str, column: int, is_before_end: bool) -> str:
+        spans = [run.span() for run in RUN.finditer(text) if self._is_key(run, column)]
+        if not spans:
+            return text
+        self._column, self._has_body = column + spans[0][0], True
+        return text[: spans[0][0]] + HIDDEN + ("" if is_before_end else text[spans[-1][1] :])
+
+    def _is_key(self, run: re.Match[str], column: int) -> bool:
+        if is_random(run[0]):
+            return True
+        # A key's last line may be short. It stands where the others did, or is padded.
+        is_padded = run[0].endswith("=") and len(run[0]) % 4 == 0
+        is_word = run[0].isalpha() and len(run[0]) < LEAST_RANDOM_CHARS and (len(run[0]) % 4 or not self._has_body)
+        is_in_line = column + run.start() == self._column and not is_word
+        return (is_in_line or (is_padded and self._has_body)) and CLOSING.match(run.string, run.end()) is not None

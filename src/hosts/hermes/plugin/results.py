@@ -1,0 +1,77 @@
+"""A result's way to the engine: as it is, with its cut middle put back, or replaced by a look at its tap."""
+
+from . import redaction, uncut
+from .background import Background
+from .call import PROCESS_TOOLS, Call, envelope_of, to_text
+from .child import Json
+from .context import Context
+from .engine import Engine
+from .faults import failing_open
+from .foreground import Capture, Foreground
+from .redaction import Redactor
+
+CUT_TOOLS = ("terminal", "execute_code")
+# Hermes saves a longer result to a file, and gives the model its path.
+SAVED_CHARS = 100_000
+SAVED_MCP_CHARS = 50_000
+
+
+def would_be_saved(call: Call, result: str) -> bool:
+    return call.tool != "read_file" and len(result) > (SAVED_MCP_CHARS if call.tool.startswith("mcp_") else SAVED_CHARS)
+
+
+class Results:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self.background = Background(engine)
+        self.foreground = Foreground(engine)
+
+    def shorten(self, call: Call, result: str, context: Context) -> str:
+        deadline = self._engine.deadline()
+        gone = context.take_gone(call.id)
+        if gone != []:
+            self._engine.tell("forget", {"session": call.session_id, "ids": gone})
+        envelope = envelope_of(result) if call.tool in (*PROCESS_TOOLS, *CUT_TOOLS) else {}
+        capture = self.foreground.capture_of(call)
+        # A session that has lost a look is a new reader, who is told the whole state again.
+        viewer = {"session": call.session_id, "tool": call.tool, "reader": f"{call.session_id} {context.looks_lost}"}
+        look = whole = None
+        with failing_open("a result is shortened as Hermes has cut it"):
+            if call.tool in PROCESS_TOOLS:
+                look = self.background.look(call.args, envelope, deadline, viewer)
+            elif uncut.is_cut(envelope) and capture and capture.tap:
+                look = self._look_at_end(call, capture, envelope, deadline, viewer)
+            elif uncut.is_cut(envelope):
+                whole = self._whole_output(call, capture, envelope)
+        if look:
+            shown = {**call.params, "result": result, "text": to_text(look)}
+            return str(self._engine.call("tap.shown", shown, deadline)["text"])
+        params = {
+            **call.params,
+            "result": to_text({**envelope, "output": whole}) if whole else result,
+            "dedupe": bool(call.session_id) and context.is_known(call.request_id),
+            "intent": context.intent,
+            "mustKeep": would_be_saved(call, result),
+            "originalChars": len(result),
+        }
+        text = str(self._engine.call("compact", params, deadline)["text"])
+        # A policy may pass a result whole, which is not meant to undo Hermes' own limit.
+        return result if whole and len(text) > len(result) else text
+
+    @staticmethod
+    def _whole_output(call: Call, capture: Capture | None, envelope: Json) -> str | None:
+        if capture:
+            return uncut.from_raw("".join(capture.chunks), envelope["output"], Redactor(call.command))
+        if not uncut.COPIES.keys() & envelope.keys():
+            return None
+        redaction.require()
+        return uncut.from_copy(envelope, Redactor(call.command))
+
+    @staticmethod
+    def _look_at_end(call: Call, capture: Capture, envelope: Json, deadline: float, viewer: Json) -> Json | None:
+        added = uncut.added_to("".join(capture.chunks), envelope["output"], Redactor(call.command))
+        if added is None or capture.tap is None:
+            return None
+        capture.tap.feed(added)
+        capture.tap.end()
+        return capture.tap.look(envelope, "output", deadline, viewer)

@@ -1,0 +1,150 @@
+"""A secret that Hermes' own redactor hides in raw output stays hidden in all that Weir shows or saves."""
+
+import base64
+import json
+import os
+import random
+import string
+from unittest.mock import patch
+
+from support import PluginCase, module, routine
+
+SEED = int(os.environ.get("FUZZ_SEED", 1))
+RUNS = 12 * int(os.environ.get("FUZZ_SCALE", 1))
+BEGIN, END = "-----BEGIN RSA PRIVATE KEY-----", "-----END RSA PRIVATE KEY-----"
+# Hermes leaves six characters of a secret's start.
+PIECE_CHARS = 7
+FORMS = [
+    "ghp_{}",
+    "sk-{}",
+    "Authorization: Bearer {}",
+    "Authorization: Bearer\n{}",
+    "x-api-key: {}",
+    "postgres://app:{}@db/shop",
+    "https://{}@git.test/shop",
+    "12345678:{}",
+    "eyJ{}",
+    "ghp_\x1b[31m{}\x1b[0m",
+    "ghp_\x1b[1G{}",
+]
+KEY_LAYOUTS = [
+    "\n".join,
+    "\r\n".join,
+    "\\n".join,
+    " ".join,
+    lambda lines: "\n".join(f"web-1  | {line}\ndb-1  | checkpoint done" for line in lines),
+    lambda lines: "\n".join(json.dumps({"msg": line, "level": 30}) for line in lines),
+    lambda lines: "error: cannot use " + "\n".join(lines),
+    lambda lines: "\n".join(lines).replace("PRIVATE", "\x1b[31mPRIVATE\x1b[0m"),
+]
+
+
+def made_up_token(rng):
+    return "".join(rng.choices(string.ascii_letters + string.digits, k=36))
+
+
+def made_up_key(rng):
+    """Its body in lines, of which the last may be of any length."""
+    body = base64.b64encode(rng.randbytes(rng.randrange(600, 1200))).decode()
+    width = rng.choice([64, 70, 76])
+    return [body[at : at + width] for at in range(0, len(body), width)]
+
+
+def made_up_output(rng, filler):
+    """Output with secrets at every distance from the ends of its lines, and those secrets."""
+    secrets, parts = [], []
+    for form in FORMS * 2:
+        secrets.append(made_up_token(rng))
+        before, after = (" ".join(rng.choices(dir(str), k=rng.choice([0, 9, 30, 200]))) for _ in range(2))
+        parts.append(f"{rng.choice(['error:', 'WARN', 'INFO'])} {before} {form.format(secrets[-1])} {after}\n")
+    for layout in rng.sample(KEY_LAYOUTS, 3):
+        secrets += (key := made_up_key(rng))
+        parts.append(layout([BEGIN, *key, END]) + "\n")
+    rng.shuffle(parts)
+    return "".join(part + routine(filler) for part in parts), secrets
+
+
+def chunks_of(text, rng, sizes):
+    at = 0
+    while at < len(text):
+        yield text[at : (at := at + rng.choice(sizes))]
+
+
+class SecretTest(PluginCase):
+    def assert_hidden(self, secrets, raw, seen):
+        redactor = module("redaction").Redactor("make")
+        alone = redactor.as_hermes_shows(raw)
+        pieces = {secret[at : at + PIECE_CHARS] for secret in secrets for at in range(len(secret) - PIECE_CHARS + 1)}
+        shown = {seen[at : at + PIECE_CHARS] for at in range(len(seen))} & pieces
+        self.assertEqual([piece for piece in shown if piece not in alone], [])
+        self.assertFalse(any(secret in alone for secret in secrets if len(secret) > 30), "Hermes hides them all")
+
+    def test_in_a_long_command(self):
+        for run in range(RUNS):
+            rng = random.Random(SEED + run)
+            if run % 4 == 0:
+                self.load(budget=rng.choice([600, 1500, 4000]))
+            raw, secrets = made_up_output(rng, 60)
+            with patch.object(module("foreground"), "MAX_HELD_CHARS", rng.choice([60_000, 5_000_000])):
+                text = self.run_in_foreground(raw)
+            self.assertNotIn("before Weir saw", text)
+            self.assert_hidden(secrets, raw, text + self.saved())
+
+    def test_in_polls_at_any_moment_and_in_a_flood(self):
+        for run in range(RUNS):
+            rng = random.Random(SEED + run)
+            if run % 4 == 0:
+                self.load(budget=rng.choice([600, 1500, 4000]))
+            raw, secrets = made_up_output(rng, 5)
+            with patch.object(module("flood"), "BURST_CHARS", rng.choice([0, 5_000_000])):
+                process, looks = self.start(), []
+                for chunk in chunks_of(raw, rng, [7, 60, 500, 4096]):
+                    process.say(chunk)
+                    looks.append(self.look(process))
+                looks.append(self.look(process, "exited"))
+            self.assert_hidden(secrets, raw, json.dumps(looks) + self.saved())
+
+    def test_in_a_line_that_is_not_finished(self):
+        rng = random.Random(SEED)
+        key, token = made_up_key(rng)[-3:], made_up_token(rng)
+        for raw in [*(f"ready\nuse {form.format(token)} now\n" for form in FORMS), "\n".join([BEGIN, *key, END])]:
+            lines = module("lines").WholeLines(module("redaction").Redactor("make"))
+            unfinished = [(lines.feed(character), lines.unfinished())[1] for character in raw]
+            self.assert_hidden([token, *key], raw, "\n".join(unfinished))
+
+    def test_in_a_line_that_is_too_long_to_hold(self):
+        self.load()
+        rng = random.Random(SEED)
+        key, token = made_up_key(rng), made_up_token(rng)
+        for secret in (f"ghp_{token}", f"Authorization: Bearer {token}", " ".join([BEGIN, *key, END])):
+            for shift in range(0, 60, 14):
+                raw = "x" * shift + f" {secret}" * (600_000 // len(secret)) + "\nerror: after\n"
+                result = self.look(self.start(chunks_of(raw, rng, [4001, 4096])), "exited")
+                self.assertRegex(result["output"], r"(?s)\[… .*\nerror: after\n$")
+                self.assert_hidden([token, *key], raw[: raw.index(" ") + len(secret) + 1], result["output"])
+        self.assert_hidden([token, *key], "", self.saved())
+
+    def test_a_harmless_line_of_its_shape_vouches_for_no_secret_that_is_clipped(self):
+        self.load(budget=600)
+        secrets = [random.Random(SEED + number).randbytes(20).hex() for number in range(2)]
+        for words in range(0, 100, 3):
+            harmless, secret = (
+                f"error: {'word ' * 100}{name}: Bearer {token} {'more ' * words}\n"
+                for name, token in zip(("Authorizbtion", "Authorization"), secrets, strict=True)
+            )
+            with patch.object(module("flood"), "BURST_CHARS", 0):
+                process = self.start([harmless * 3])
+                self.look(process)
+                process.say(f"next\n{secret}")
+                looks = [self.look(process), self.look(process, "exited")]
+            self.assert_hidden(secrets[1:], secret, json.dumps(looks) + self.saved())
+
+    def test_a_message_that_names_a_key_hides_nothing(self):
+        self.load()
+        text = (
+            f"WARNING expected {BEGIN} in id.pem\n"
+            "ERROR cannot open /home/deploy/Projects/shop/config/certificates/Production/server/current\n"
+            "ERROR commit 3f786850e387550fdab836ed7e6dc881de23001b is not signed, retries=\n"
+            f"FAILED\nWARNING and no {END}\n"
+        )
+        self.assertEqual(self.look(self.start([text]), "exited")["output"], text)

@@ -1,0 +1,77 @@
+// What Weir cuts can still be had, and what must be whole is not cut.
+import { createHash } from 'node:crypto';
+import { statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import t from 'tap';
+import { lines, routine } from '../../support/index.js';
+import { Hermes } from './hermes.js';
+
+const savedPath = (text) => /saved (?:as|to:?) ([^\s\]"\\]+)/.exec(text)[1];
+const unnumbered = ({ content }) => content.replace(/^ *\d+\|/gm, '');
+const hex = (n) => createHash('sha256').update(String(n)).digest('hex');
+
+/** A server's tool, which Hermes hides behind its bridge. */
+const TOOL = `
+import json
+def register(ctx):
+    schema = {"name": "mcp_ci_log", "description": "The log", "parameters": {"type": "object", "properties": {}}}
+    ctx.register_tool("mcp_ci_log", "ci", schema, lambda args, **_: json.dumps({"result": open("ci.log").read()}))
+`;
+
+t.test('output that was printed once', async (t) => {
+  const codes = lines(150, (n) => `Created invitation ${n} with code ${hex(n).slice(0, 24)}`);
+  const hermes = await Hermes.setUp(t, { files: { codes, 'app.log': routine(600) } });
+  await hermes.chat(async (model) => {
+    const path = savedPath((await model.call('terminal', { command: 'sort -s -k1,1 codes' })).text);
+    t.equal(dirname(path), join(hermes.data, 'cache', 'weir'));
+    t.same([statSync(path).mode & 0o777, statSync(dirname(path)).mode & 0o777], [0o600, 0o700]);
+    t.equal(unnumbered(await model.call('read_file', { path })).trim(), codes.trim());
+
+    const read = await model.call('read_file', { path: 'app.log', limit: 2000 });
+    t.notMatch(read.text, 'saved as', 'a file needs no copy');
+    const [first, last] = /\[… lines (\d+)-(\d+)\]/.exec(read.content).slice(1).map(Number);
+    const gap = await model.call('read_file', { path: 'app.log', offset: first, limit: Math.min(9, last - first + 1) });
+    t.match(gap.content, `${first}|INFO worker handled job ${first - 1} in`);
+
+    const look = await hermes.start('cat app.log');
+    t.match(look.hint, 'notify_on_complete', "the start record keeps Hermes' hint");
+    t.equal(hermes.read(savedPath((await look('wait')).text), '/'), routine(600));
+    const page = await look('log');
+    const offset = Number(/offset ([\d,]+)/.exec(page.output)[1].replace(',', ''));
+    t.equal((await look('log', { offset, limit: 1 })).output, /^INFO.*ms/m.exec(page.output)[0]);
+  });
+});
+
+t.test("Hermes' own pointers, what it would have saved, and a worker's task", async (t) => {
+  const config = {
+    plugins: { enabled: ['ci'] },
+    toolsets: ['kanban'],
+    tools: { tool_search: { enabled: 'on' } },
+    web: { backend: 'tavily' },
+    security: { tirith_enabled: false, allow_lazy_installs: false, allow_private_urls: true },
+  };
+  const hermes = await Hermes.setUp(t, { config, files: { 'ci.log': routine(8000) } });
+  const server = `http://127.0.0.1:${hermes.env.SCRIPTED_MODEL_PORT}`;
+  const page = lines(
+    900,
+    (n) => `Paragraph ${n} tells how the tide in harbour ${hex(n).slice(0, 6)} turns twice a day.\n`,
+  );
+  Object.assign(hermes.env, { TAVILY_BASE_URL: server, TAVILY_API_KEY: 'none' });
+  hermes.model.answers['/extract'] = { results: [{ url: `${server}/tides`, raw_content: page }] };
+  hermes.addPlugin('ci', TOOL);
+  hermes.toolsets = 'file,web,kanban,ci';
+  await hermes.chat(async (model) => {
+    const { results } = await model.call('web_extract', { urls: [`${server}/tides`] });
+    t.match(results[0].content, '[weir: ');
+    const copy = /\/\S+\/cache\/web\/[^\s\]]+/.exec(results[0].content)[0];
+    t.match((await model.call('read_file', { path: copy, offset: 901, limit: 1 })).content, 'Paragraph 450 ');
+
+    const { result } = await model.call('tool_call', { name: 'mcp_ci_log', arguments: {} });
+    t.equal(hermes.read(savedPath(result), '/'), routine(8000));
+
+    const body = lines(120, (n) => `${n}. The export must keep column ${hex(n).slice(0, 8)} as it is.`).trim();
+    const { task_id } = await model.call('kanban_create', { title: 'Export', assignee: 'default', body });
+    t.equal((await model.call('kanban_show', { task_id })).task.body, body);
+  });
+  t.match(hermes.weir('replay').stdout, /^mcp_ci_log /m);
+});
