@@ -1,4 +1,5 @@
 import t from 'tap';
+import { compact } from '../../dist/index.js';
 import { capture, lines } from '../support/index.js';
 import { word } from './samples.js';
 import { includesAll, report, workspace } from './support.js';
@@ -75,4 +76,38 @@ t.test('an edit deep in a long line is shown, and a diff by word has no false co
   );
   includesAll(t, digest('git diff').text, ['1 file +1 -1', 'for 30 days', 'for 14 days']);
   includesAll(t, digest('git diff --word-diff').text, ['1 file ·', 'for [-30-]{+14+} days']);
+});
+
+t.test('without prefixes, folders named as prefixes stay', async (t) => {
+  const { run, write, digest } = workspace(t);
+  const fill = (seed) =>
+    ['b', 'w', 'src'].map((folder) =>
+      write(
+        `${folder}/main.c`,
+        lines(99, (i) => word(i + seed)),
+      ),
+    );
+  fill(0);
+  run('git add -A');
+  fill(500);
+  for (const flags of ['', '--no-prefix'])
+    t.match(digest(`git diff ${flags}`, { budget: 2000 }).text, /3 files .*\nb\/main.c .*\nsrc\/main.c .*\nw\/main.c /);
+  t.match(digest('git -c diff.mnemonicPrefix diff', { budget: 2000 }).text, /3 files .*\nb\/main.c /);
+});
+
+t.test('a file that comes again is counted once, also past the limit on names', async (t) => {
+  const patch = (i) => `diff --git a/d/f${i} b/d/f${i}\n--- a/d/f${i}\n+++ b/d/f${i}\n@@ -1 +1 @@\n-a\n+b`;
+  t.match((await compact(lines(4500, patch) + lines(500, (i) => patch(4000 + i)))).text, '4,500 files +5,000 -5,000');
+});
+
+t.test('context spends the room, and the intent lifts a late hunk', async (t) => {
+  const hunk = (i, name) =>
+    `@@ -${9 * i},3 +${9 * i},3 @@\n def ${word(i)}():\n-    return None\n+    return ${name}\n # end`;
+  const diff = (hunks) =>
+    `--- a/app.py\n+++ b/app.py\n${lines(hunks, (i) => hunk(i, i === 700 ? 'refund_window' : word(i)))}`;
+  const { text } = await compact(diff(60));
+  t.ok(text.length > 3600);
+  t.match(text, hunk(0, word(0)));
+  t.notMatch((await compact(diff(900))).text, 'refund_window');
+  t.match((await compact(diff(900), { intent: 'Check the refund window' })).text, hunk(700, 'refund_window'));
 });

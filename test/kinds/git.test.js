@@ -22,6 +22,12 @@ t.test('git status has true counts, the state and every conflict', async (t) => 
   includesAll(t, digest('git status', { budget: 2500 }).text, [...counts, ...long]);
   includesAll(t, report(run('git status'), { budget: 2500 }).text, [...counts, ...long]);
   includesAll(t, digest('git status -sb', { budget: 2500 }).text, [...counts, '## main', 'UU z.txt', ' D lost.txt']);
+  includesAll(t, digest('git status --porcelain=v2 -b', { budget: 2500 }).text, [
+    ...counts,
+    '# branch.head main',
+    ' z.txt',
+  ]);
+  includesAll(t, digest('git diff --raw HEAD').text, ['202 changed', 'application/', '\tlost.txt']);
 });
 
 t.test('git status in another language', async (t) => {

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { MAX_PATHS } from '../../dist/kinds/text/path-tree.js';
+import { compact } from '../../dist/index.js';
 import { capture, lines } from '../support/index.js';
 import { word } from './samples.js';
 import { includesAll, report, workspace } from './support.js';
@@ -38,7 +38,7 @@ t.test('dates in another language', async (t) => {
 });
 
 t.test('counts stay true past the limit on names, and a late folder is still named', async (t) => {
-  const count = 3 * MAX_PATHS;
+  const count = 48_000;
   const input = `${lines(count, (i) => `./node_modules/${word(i % 900)}/lib/${word(i)}.js`)}./src/main.js\n`;
   const { text } = report(input, {});
   includesAll(t, text, ['48,001 entries', './src/main.js']);
@@ -79,4 +79,26 @@ t.test('real du, wc, grep -c, tar and numstat show their largest rows', async (t
     ).text,
     [`1 ${word(1)}.mp4,`],
   );
+});
+
+t.test("BSD's ls -lT is read as ls -l is", async (t) => {
+  const listed = (date) => lines(400, (i) => `-rw-r--r--  1 ana  staff  ${100 + i} ${date} ${word(i)}_notes.txt`);
+  const { text } = await compact(listed('Mar  2 10:15:42 2026'), { command: 'ls -lT' });
+  t.match(text, `${word(100)}_notes.txt, ${word(101)}_notes.txt`);
+});
+
+t.test('rows spend the room that their names leave', async (t) => {
+  const input = lines(120, (i) => `-rw-r--r-- 1 ana ana ${100 + i} Mar  2 10:15 ${word(i)}.txt`);
+  const { text } = await compact(input, { command: 'ls -l' });
+  includesAll(t, text, [input.split('\n').slice(0, 30).join('\n'), `${word(110)}.txt`]);
+  t.ok(text.length > 3600);
+});
+
+t.test('the intent names a path in full, even one that is otherwise only counted', async (t) => {
+  const input = lines(9000, (i) => `./data/${i === 8500 ? 'refund_ledger' : word(i)}.csv`);
+  t.notMatch((await compact(input)).text, 'refund_ledger');
+  const { text } = await compact(input, { intent: 'Where is the ledger of refunds?' });
+  t.match(text, '\n./data/refund_ledger.csv\n');
+  const [, names, more] = /\[9,000 entries\] (.*), \[… ([\d,]+) more\]/.exec(text);
+  t.equal(names.split(', ').length + 1 + Number(more.replace(',', '')), 9000);
 });

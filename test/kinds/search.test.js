@@ -1,4 +1,5 @@
 import t from 'tap';
+import { compact } from '../../dist/index.js';
 import { capture, lines } from '../support/index.js';
 import { word } from './samples.js';
 import { bodyOf, includesAll, report, workspace } from './support.js';
@@ -66,4 +67,43 @@ t.test("a later program's error is a failure, and no hit", async (t) => {
       if (!error.includes('.go')) t.equal(failures, 1, error);
     }
   }
+});
+
+t.test('context stays while there is room, and a gap gives no line numbers', async (t) => {
+  const { write, digest } = workspace(t);
+  const body = (name) => `func ${name}() {\n${lines(70, (i) => `\t${word(i)} := step("${name}", ${i})`)}}\n`;
+  write('a.go', body('Load') + body('LoadAll'));
+  const { text } = digest('grep -Hn -A 70 "func Load" a.go');
+  includesAll(t, text, ['a.go:1:func Load() {', 'step("Load", 35)', 'a.go:73:func LoadAll() {', 'step("LoadAll", 35)']);
+  t.ok(text.length > 3600);
+  t.match(text, /^\[… \d+ lines\]$/m);
+  t.notMatch(text, /lines? \d/);
+});
+
+t.test('a long folder that all hits share is said once', async (t) => {
+  const folder = '/home/ana/projects/billing/service/';
+  const input = lines(300, (i) => `${folder}${word(i >> 6)}.py:${i}:total = ${word(i)}(order)`);
+  const { text } = await compact(input, { command: 'grep -rn total' });
+  includesAll(t, text, [`${folder} cut from the hits`, `${folder}${word(0)}.py, `, `\n${word(0)}.py:0:total = `]);
+});
+
+t.test("OpenCode's grep has a colon after each file, and a word before each number", async (t) => {
+  const file = (i) => `/app/${word(i)}.py:\n${lines(9, (j) => `  Line ${j + 1}: ${word(i + j)} = price(order)\n`)}`;
+  const { text, kind } = await compact(`${lines(40, file)}/app/core.py:\n  Line 12: def price(order):\n`, {
+    command: 'grep price',
+  });
+  t.equal(kind, 'search');
+  includesAll(t, text, ['361 hits in 41 files', '/app/core.py:\n  Line 12: def price(order):']);
+});
+
+t.test('the intent lifts a late hit in a crowded file', async (t) => {
+  const input = lines(5000, (i) => `app.py:${i}:log(${i === 4000 ? 'refund_window' : word(i)})`);
+  t.notMatch((await compact(input)).text, 'refund_window');
+  t.match((await compact(input, { intent: 'Change the refund window' })).text, 'app.py:4000:log(refund_window)');
+});
+
+t.test('files are counted once, or the count says that it is too low', async (t) => {
+  const hits = (files) => lines(files, (i) => `src/${word(i)}.py:1:load()`);
+  t.match((await compact(hits(4500).repeat(2))).text, '9,000 hits in 4,500 files');
+  t.match((await compact(hits(51_000))).text, '51,000 hits in at least 50,000 files');
 });

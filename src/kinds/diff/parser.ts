@@ -77,17 +77,27 @@ export class DiffParser {
 }
 
 const unquoted = (name: string): string => name.replace(/^"|"$/g, '');
+/** What git puts before each side's path: `a/` and `b/`, or a letter for the commit, the index or the work tree. */
+const SIDE = /^[abciow]\//;
 
-/** The path in a `+++` or `---` line, without its date and git's `a/` or `b/`. */
-export function pathInName(text: string): string {
-  return unquoted(text.slice(4).split('\t')[0]!).replace(/^[abciw]\//, '');
+/** The new path of two, or the old one of a deleted file. Equal names have no prefix, as with `--no-prefix`. */
+function pathBetween(old: string, now: string): string {
+  if (old === '/dev/null' || now === '/dev/null') return (now === '/dev/null' ? old : now).replace(/^[ab]\//, '');
+  return SIDE.test(old) && old[0] !== now[0] ? now.replace(SIDE, '') : now;
 }
 
-/** The new path in a `diff` line. Both paths are the same unless the file was renamed, which a later line says. */
+/** The path in a `---` line and the `+++` line after it, without their dates. */
+export function pathInNames(...lines: [string, string]): string {
+  const [old, now] = lines.map((text) => unquoted(text.slice(4).split('\t')[0]!));
+  return pathBetween(old!, now!);
+}
+
+/** The path in a `diff` line. Names may hold spaces, but are equally long unless the file was renamed. */
 export function pathInHeading(text: string): string {
-  const rest = text.replace(/^diff(?: -\S{1,40}){1,9} /, '');
-  const middle = (rest.length - 1) / 2;
-  const isTwice = rest[middle] === ' ' && text.startsWith('diff --git');
-  const path = isTwice ? rest.slice(middle + 1) : /^diff --c/.test(text) ? rest : rest.slice(rest.lastIndexOf(' ') + 1);
-  return unquoted(path).replace(/^[biw]\//, '');
+  const names = text.replace(/^diff(?: -\S{1,40}){1,9} /, '');
+  if (text.startsWith('diff --c')) return unquoted(names);
+  const middle = (names.length - 1) / 2;
+  const side = names.search(/ "?[biw]\//);
+  const at = names[middle] === ' ' ? middle : side < 0 ? names.lastIndexOf(' ') : side;
+  return pathBetween(unquoted(names.slice(0, Math.max(at, 0))), unquoted(names.slice(at + 1)));
 }

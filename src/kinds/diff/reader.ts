@@ -1,21 +1,26 @@
-import { counted, grouped } from '../../digest/markers.js';
+import { grouped, repeatMarker } from '../../digest/markers.js';
+import { lengthOf, MARKER_CHARS } from '../../digest/measure.js';
+import { countedIn, type Label, type PathNode, PathsWriter } from '../../digest/paths.js';
 import type { Line } from '../../input/line.js';
+import { ANSWER, type Plan } from '../../select/tiers.js';
+import type { Hits } from '../../signals/terms.js';
+import { type Answer, AnswerReader, widthIn } from '../answer.js';
+import type { LinePiece } from '../draft.js';
+import { pathPieces } from '../paths/pieces.js';
+import { addSums, PathTree } from '../paths/tree.js';
 import type { View } from '../reader.js';
 import { isGenerated } from '../text/file-names.js';
-import { type Labels, writeFolders } from '../text/folders.js';
-import { type Draft, MixedReader } from '../text/mixed.js';
-import { addSums, type PathNode, PathTree } from '../text/path-tree.js';
-import { focusWorth, type Quote, Quotes, widthIn } from '../text/quotes.js';
+import { type Entry, Entries } from '../text/entries.js';
 import { Tally } from '../text/tally.js';
-import { type Change, changesIn, contextOf, type Judge, type Run, settled, type Sort } from './changes.js';
+import { type Change, changesIn, type Run } from './changes.js';
 import { CommitMessage } from './message.js';
-import { DiffParser, type Part, pathInHeading, pathInName } from './parser.js';
+import { DiffParser, type Part, pathInHeading, pathInNames } from './parser.js';
 
-const WORTH = { change: 50, rename: 30 };
-/** Each new edit in a file is worth less than the one before, and this one half of the first. */
-const HALF_WORTH_EDIT = 6;
-/** A deleted file's lines are no longer anybody's concern. */
-const DELETED_SHARE = 0.1;
+/** The list of files leaves the rest of the room to the changes. */
+const FILES_SHARE = 0.5;
+const PLAN: Plan = { ...ANSWER, shares: { ...ANSWER.shares, outline: FILES_SHARE } };
+/** An edit that is made more often than this is mechanical: one example and a count describe it. */
+const FEW_EDITS = 4;
 /** A longer run of changes is judged in parts. */
 const MAX_RUN_LINES = 200;
 const NOTES: [RegExp, string][] = [
@@ -26,138 +31,146 @@ const NOTES: [RegExp, string][] = [
   [/^new mode/, 'new mode'],
 ];
 
-/** How many new changes of each sort a file has had. */
-type News = Partial<Record<Sort, number>>;
-
 interface File {
   /** The line that names it above its hunks. */
-  heading: Quote;
+  heading: Entry;
   node: PathNode;
-  share: number;
+  /** The terms in its path. */
+  hits: Hits | undefined;
+  isGenerated: boolean;
+  isDeleted: boolean;
   hasHunks: boolean;
+  /** How many new changes it has had: those that are not telling, and those that are. */
+  news: [number, number];
 }
 
 const sums = ({ plus, minus }: PathNode): string => (plus + minus > 0 ? `+${grouped(plus)} -${grouped(minus)}` : '');
-const joined = (parts: (string | undefined)[], separator: string): string => parts.filter(Boolean).join(separator);
-const LABELS: Labels = {
-  file: (node) => joined([node.note, sums(node)], ', '),
-  folder: (node, count) => joined([counted(count, 'file'), sums(node)], ', '),
-};
+const label: Label = (node) =>
+  [node.children ? countedIn(node, 'file') : node.note, sums(node)].filter(Boolean).join(', ');
 
-/** Reduces a diff to its files with their counts, and then the changes that differ most. */
-export class DiffReader extends MixedReader {
+/** What the final counts change: the first of a mechanical edit has the count, and the others wait. */
+function settle({ alike, features }: Change, piece: LinePiece): void {
+  if (!alike || alike.count <= FEW_EDITS) return;
+  if (features.copies) piece.features = { ...piece.features, copies: alike.count };
+  else piece.quotes.at(-1)!.suffix = repeatMarker(alike.count, alike.lastLine);
+}
+
+/** Reads a diff: its files with their counts, then the changes that differ most, and then their context. */
+export class DiffReader extends AnswerReader {
   private readonly parser = new DiffParser(/ --word-diff(?!=porcelain)/.test(this.hints.command ?? ''));
   private readonly tree = new PathTree();
-  private readonly quotes = new Quotes<Change>(this.hints);
+  private readonly entries = new Entries<Change>(this.hints);
   private readonly edits = new Tally();
-  private readonly message = new CommitMessage(this.quotes);
+  private readonly message = new CommitMessage(this.entries, this.hints.terms);
   private file: File | undefined;
-  private news: News = {};
-  private oldName: Line | undefined;
-  private hunk: Quote | undefined;
+  private oldName = '';
+  private hunk: Entry | undefined;
   private run: Run | undefined;
-  private context: Line | undefined;
 
   protected take(line: Line): boolean {
     const part = this.parser.read(line.text);
     if (part === 'note') return true;
     if (part === 'added' || part === 'removed') return this.takeChange(line, part);
-    const best = this.endRun();
-    if (part === 'context' && best) this.quotes.offer(contextOf(line, best));
-    this.context = part === 'context' && !best ? line : undefined;
+    this.endRun();
+    if (part === 'context') this.entries.offerContext(line);
+    else this.entries.surround();
     if (part === 'other') return this.message.take(line);
     if (part === 'hunk') {
-      this.hunk = { line, score: 0, why: 'hunk', needs: this.file?.heading };
+      this.hunk = { lines: [line], features: {}, owner: this.file?.heading };
       if (this.file) this.file.hasHunks = true;
     } else if (part !== 'context') this.takeHeader(line, part);
     return true;
   }
 
-  protected draft({ chars }: View): Draft {
-    const { run, tree } = this;
-    const news = { ...this.news };
-    const preview = {
-      ...this.judge,
-      count: () => ({ count: 1, lastLine: 0 }),
-      worth: (sort: Sort) => this.worthOf(news, sort),
-    };
-    const quotes = [...this.quotes.toArray(), ...(run ? changesIn(run, preview) : [])];
-    const totals = joined([tree.root.count > 0 ? counted(tree.root.count, 'file') : '', sums(tree.root)], ' ');
+  protected answer(view: View): Answer {
+    const { run, tree, entries } = this;
+    const open = run ? changesIn(run, () => ({ count: 1, lastLine: 0 })) : [];
+    const last = this.placed(open, [...(this.file?.news ?? [0, 0])]);
+    const matches = last.map((change) => ({ ...change, features: {}, hits: this.hitsIn(change, 'find') }));
+    const all = [...entries.toArray(), ...last, ...matches];
+    const { pieces, filler } = entries.answer(all, widthIn(view.chars, 20), settle);
+    const totals = [tree.root.count > 0 && countedIn(tree.root, 'file'), sums(tree.root)].filter(Boolean).join(' ');
     return {
-      candidates: this.quotes.candidates(quotes, widthIn(chars, 20), settled),
+      pieces: [...pathPieces(tree, label, view, FILES_SHARE), ...pieces],
       remarks: totals ? [totals] : [],
-      overview: { write: (room) => writeFolders(tree, room, LABELS), share: 0.5 },
+      overview: new PathsWriter([tree.root], label, view.measure ?? lengthOf),
+      plan: PLAN,
+      filler,
+      slack: MARKER_CHARS,
     };
-  }
-
-  private readonly judge: Judge = {
-    count: (edit, line) => this.edits.add(edit, line),
-    worth: (sort) => this.worthOf(this.news, sort),
-    focus: (text) => focusWorth(this.hints, text),
-  };
-
-  private worthOf(news: News, sort: Sort): number {
-    const edits = news[sort] ?? 0;
-    news[sort] = edits + 1;
-    return (WORTH.change * (this.file?.share ?? 1) * this.message.recency) / (1 + edits / HALF_WORTH_EDIT);
   }
 
   private takeHeader(line: Line, part: Part): void {
     const { text } = line;
-    if (part === 'old name') this.oldName = line;
-    const hasHeading = this.file !== undefined && !this.file.hasHunks;
-    if (part === 'file') this.enter(pathInHeading(text), line);
-    else if (part === 'new name' && !hasHeading) {
-      this.enter(pathInName(text.includes('/dev/null') ? this.oldName!.text : text), line);
-    } else if (part === 'new name' && !text.includes('/dev/null')) this.file!.heading = this.headingAt(line);
+    const heading: Entry = { lines: [line], features: {}, owner: this.message.subject };
+    if (part === 'old name') this.oldName = text;
+    if (part === 'file') this.enter(pathInHeading(text), heading);
+    else if (part === 'new name' && this.file?.hasHunks !== false) this.enter(pathInNames(this.oldName, text), heading);
+    else if (part === 'new name' && !text.includes('/dev/null')) this.file!.heading = heading;
     const { file } = this;
     const note = NOTES.find(([pattern]) => pattern.test(text))?.[1];
     if (!file || file.hasHunks || !note) return;
     if (!file.node.children) file.node.note ??= note;
-    if (note === 'deleted') file.share = Math.min(file.share, DELETED_SHARE);
+    file.isDeleted ||= note === 'deleted';
     if (note === 'renamed')
-      this.quotes.offer(Object.assign(file.heading, { score: WORTH.rename * this.message.recency }));
+      this.entries.offer({ ...file.heading, features: { entry: 1, olderPatch: this.message.age } });
   }
 
-  private headingAt(line: Line): Quote {
-    return { line, score: 0, why: 'file', needs: this.message.subject };
-  }
-
-  private enter(path: string, line: Line): void {
-    const share =
-      isGenerated(path) && !this.hints.focus?.test(path) ? 0 : 1 + focusWorth(this.hints, path) / WORTH.change;
-    const node = this.tree.add(path);
-    this.file = { heading: this.headingAt(line), node, share, hasHunks: false };
-    this.news = {};
+  private enter(path: string, heading: Entry): void {
+    const hits = this.hints.terms?.read(path);
+    const node = this.tree.addOnce(path);
+    this.file = {
+      heading,
+      node,
+      hits,
+      isGenerated: isGenerated(path),
+      isDeleted: false,
+      hasHunks: false,
+      news: [0, 0],
+    };
     this.message.end();
   }
 
   private takeChange(line: Line, part: 'added' | 'removed'): true {
-    if (this.parser.columns > 0)
-      addSums(this.file?.node ?? this.tree.root, part === 'added' ? 1 : 0, part === 'added' ? 0 : 1);
-    if (this.file?.share === 0) return true;
-    const { run } = this;
+    const { run, parser } = this;
+    if (parser.columns > 0)
+      addSums(this.file?.node ?? this.tree.root, Number(part === 'added'), Number(part !== 'added'));
     const isRest = run?.[part].length === MAX_RUN_LINES;
     if (isRest || (part === 'removed' && run?.added.length)) this.endRun();
-    this.run ??= {
-      removed: [],
-      added: [],
-      before: this.context,
-      columns: this.parser.columns,
-      isRest,
-      needs: this.hunk,
-    };
+    this.run ??= { removed: [], added: [], columns: parser.columns, isRest };
     this.run[part].push(line);
-    this.context = undefined;
     return true;
   }
 
-  /** Returns the best change of the run that ends here. */
-  private endRun(): Change | undefined {
-    if (!this.run) return undefined;
-    const changes = changesIn(this.run, this.judge);
+  private endRun(): void {
+    if (!this.run) return;
+    const changes = changesIn(this.run, (edit, line) => this.edits.add(edit, line));
     this.run = undefined;
-    for (const change of changes) this.quotes.offer(change);
-    return changes.reduce<Change | undefined>((a, b) => (a && a.score >= b.score ? a : b), undefined);
+    let hits: Hits | undefined;
+    for (const change of this.placed(changes, this.file?.news ?? [0, 0]))
+      this.entries.offer(change, (hits = this.hitsIn(change)));
+    this.entries.surround(changes[0], changes.at(-1), hits);
+  }
+
+  /** A change has the terms of its file's path too. */
+  private hitsIn({ lines }: Change, look: 'read' | 'find' = 'read'): Hits | undefined {
+    const own = this.hints.terms?.[look](lines.map(({ text }) => text).join('\n'));
+    const named = this.file?.hits;
+    return own && named ? [...new Set([...own, ...named])] : (own ?? named);
+  }
+
+  /** Adds what changes have from their file and their commit. */
+  private placed(changes: Change[], news: File['news']): Change[] {
+    const { file } = this;
+    for (const change of changes) {
+      const { features } = change;
+      const sort = features.tellingEntry ? 1 : 0;
+      features.crowded = features.copies ? news[sort] : news[sort]++;
+      features.olderPatch = this.message.age;
+      features.madeByProgram = Number(file?.isGenerated ?? 0);
+      if (file?.isDeleted) features.incidental! += 2;
+      change.owner = this.hunk;
+    }
+    return changes;
   }
 }

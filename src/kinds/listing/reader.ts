@@ -1,72 +1,84 @@
 import { Reservoir } from '../../bounded/reservoir.js';
-import { counted } from '../../digest/markers.js';
+import { counted, gapMarker } from '../../digest/markers.js';
+import { lengthOf } from '../../digest/measure.js';
+import { countedIn, type Label, PathsWriter } from '../../digest/paths.js';
 import type { Line } from '../../input/line.js';
 import { ALARM, detach } from '../../input/text.js';
+import { Pool } from '../../select/pool.js';
+import { ANSWER } from '../../select/tiers.js';
+import type { Hits } from '../../signals/terms.js';
+import { type Answer, AnswerReader, widthIn } from '../answer.js';
+import { linePiece } from '../draft.js';
+import { pathPiece, pathPieces } from '../paths/pieces.js';
+import { PathTree } from '../paths/tree.js';
 import type { View } from '../reader.js';
-import { type Labels, writeFolders } from '../text/folders.js';
-import { type Draft, MixedReader } from '../text/mixed.js';
-import { PathTree } from '../text/path-tree.js';
-import { focusWorth, type Quote, Quotes, widthIn } from '../text/quotes.js';
+import { type Entry, Entries } from '../text/entries.js';
 import { isToolOutput } from '../text/tool-output.js';
 import { bytesOf, figureIn, FOLDER_HEADING, isSpacedPath, LONG_ROW, PLAIN_PATH, STAT_ROW, TREE_ROW } from './syntax.js';
 
-/** Rows with sizes and dates may be sorted by them, so the first few and the largest are shown as they are. */
+/** Rows with sizes and dates may be sorted by them, so the first few and the largest come before the names. */
 const SAMPLE_ROWS = 3;
-/** Where a row has nothing but its figure, that is what was asked for, and so many of the largest are shown. */
+/** Where a row has nothing but its figure, that is what was asked for, and so many of the largest come first. */
 const LARGEST_FIGURES = 20;
-const WORTH = { first: 30, largest: 25, closing: 40 };
+/** The share of the room that names take ahead of those rows. */
+const NAMES_SHARES = { paths: 1, rows: 0.7, figures: 0.4 };
+const SHORT_PATH_CHARS = 20;
 
 const asFolder = (path: string): string => (path.endsWith('/') ? path : `${path}/`);
 
-const LABELS: Labels = {
-  file: ({ note = '' }) => note,
-  folder: ({ note }, count) => (note ? `${note}, ` : '') + counted(count, 'entry', 'entries'),
-};
+const label: Label = (node) =>
+  [node.note, node.children && countedIn(node, 'entry', 'entries')].filter(Boolean).join(', ');
 
 /** Folds the output of `find`, `ls`, `tree` and their like by folder. */
-export class ListingReader extends MixedReader {
+export class ListingReader extends AnswerReader {
   private readonly tree = new PathTree();
-  private readonly quotes = new Quotes(this.hints);
-  private readonly largest = new Reservoir<Quote & { size: number }>(LARGEST_FIGURES);
+  /** Rows that say more than a name, and the largest of them. */
+  private readonly entries = new Entries(this.hints);
+  private readonly largest = new Reservoir<Entry & { size: number }>(LARGEST_FIGURES);
+  /** Paths that hold a term. They are named even if the tree has let them go. */
+  private readonly sought = new Pool<string>(this.hints.budget, SHORT_PATH_CHARS);
   /** What goes before a name: the last heading of `ls -R`, or the names above it in a tree. */
   private folder = '';
   private readonly branch: string[] = [];
   private form: 'rows' | 'figures' | 'paths' | undefined;
-  private heading: Quote | undefined;
+  private heading: Entry | undefined;
   private rows = 0;
   private last: Line | undefined;
+  /** The lines that were taken one after another, most recently. */
+  private readonly run = { first: 1, last: 0 };
 
   protected take(line: Line): boolean {
-    const { text } = line;
-    if (text === '' || /^(?:total|insgesamt) \d[\d.,]{0,20}[BKMGT]?$/.test(text)) return true;
-    if (!this.takeRow(line) && !this.takeFigure(line) && !this.takePath(line)) return false;
-    this.last = line;
-    const score = focusWorth(this.hints, text);
-    if (score > 0) this.quotes.offer({ line, score, why: 'focus', needs: this.heading });
+    const { text, number } = line;
+    const isFiller = text === '' || /^(?:total|insgesamt) \d[\d.,]{0,20}[BKMGT]?$/.test(text);
+    if (!isFiller && !this.takeRow(line) && !this.takeFigure(line) && !this.takePath(line)) return false;
+    if (!isFiller) this.last = line;
+    if (number > this.run.last + 1) this.run.first = number;
+    this.run.last = number;
     return true;
   }
 
-  protected draft({ chars, exitCode }: View): Draft {
-    const hasFigures = this.form === 'figures';
+  protected answer(view: View): Answer {
+    const { tree, entries, rows, run, last } = this;
+    const width = widthIn(view.chars);
     const largest = this.largest.toArray().sort((a, b) => b.size - a.size);
-    const quotes = [
-      ...largest
-        .slice(0, hasFigures ? LARGEST_FIGURES : SAMPLE_ROWS)
-        .map((quote, at): Quote => ({ ...quote, score: WORTH.largest / (1 + at / 50) })),
-      ...this.quotes.toArray(),
-    ];
+    const telling = largest
+      .slice(0, this.form === 'figures' ? LARGEST_FIGURES : SAMPLE_ROWS)
+      .map((row, at): Entry => ({ ...row, features: { tellingEntry: 1, crowded: at } }));
+    const { pieces, filler } = entries.answer([...telling, ...entries.toArray()], width);
+    const nodes = new Map(this.sought.toArray().map((path) => [path, tree.find(path)]));
+    for (const [path, node] of nodes) pieces.push(pathPiece(node, { ...this.hints.terms!.match(path) }, true));
     // A word such as "Killed" looks like a name.
-    if (exitCode && this.last) quotes.push({ line: this.last, score: WORTH.closing, why: 'closing line' });
-    const distinct = [...new Map(quotes.map((quote) => [quote.line, quote])).values()];
-    const { count } = this.tree.root;
+    if (view.exitCode && last) pieces.push(linePiece(last, { closing: 1 }, width));
+    const share = NAMES_SHARES[this.form === 'figures' ? 'figures' : rows > 0 ? 'rows' : 'paths'];
     return {
-      candidates: this.quotes.candidates(distinct, widthIn(chars)),
-      remarks: count > 0 ? [`${counted(count, 'entry', 'entries')} by folder`] : [],
-      overview: {
-        write: (room) => writeFolders(this.tree, room, LABELS),
-        share: hasFigures ? 0.4 : 0.7,
-        isComplete: true,
-      },
+      pieces: [...pathPieces(tree, label, view, share), ...pieces],
+      plan: { ...ANSWER, shares: { ...ANSWER.shares, outline: share } },
+      remarks: tree.root.count > 0 ? [`${label(tree.root)} by folder`] : [],
+      overview: new PathsWriter([tree.root], label, view.measure ?? lengthOf),
+      // The folded view accounts for rows that are only names.
+      gap: (from, to) =>
+        rows === 0 && tree.root.count > 0 && from >= run.first && to <= run.last ? '' : gapMarker(from, to),
+      filler,
     };
   }
 
@@ -81,17 +93,16 @@ export class ListingReader extends MixedReader {
       if (this.form === 'paths') this.folder = this.last!.text === '.' ? '' : asFolder(this.last!.text);
       this.branch.length = Math.min(this.branch.length, branch[1]!.length / 4);
       const [name = ''] = branch[2]!.split(' -> ');
-      this.tree.add(this.folder + [...this.branch, name].join('/'));
+      this.addName(this.folder + [...this.branch, name].join('/'));
       this.branch.push(name.replace(/\/$/, ''));
     } else if (long) {
       const [, type, size = '', name = ''] = long;
       if (name === '.' || name === '..') return true;
-      this.tree.add(this.folder + name.split(' -> ')[0] + (type === 'd' && !name.endsWith('/') ? '/' : ''));
-      this.sample(line, type === 'd' ? 0 : bytesOf(size));
+      const path = this.folder + name.split(' -> ')[0]!;
+      this.addRow(line, type === 'd' ? asFolder(path) : path, type === 'd' ? 0 : bytesOf(size));
     } else if (stat) {
       const changed = Number(stat[2] ?? 0);
-      this.add(stat[1]!, changed > 0 ? counted(changed, 'line') : '');
-      this.sample(line, changed);
+      this.addRow(line, stat[1]!, changed, changed > 0 ? counted(changed, 'line') : undefined);
     } else return false;
     this.form = 'rows';
     return true;
@@ -100,39 +111,50 @@ export class ListingReader extends MixedReader {
   private takeFigure(line: Line): boolean {
     const row = this.form === undefined || this.form === 'figures' ? figureIn(line.text) : undefined;
     if (!row) return false;
-    this.add(row.path, row.figure);
-    this.sample(line, row.size);
+    this.addRow(line, row.path, row.size, row.figure);
     this.form = 'figures';
     return true;
-  }
-
-  private add(path: string, note: string): void {
-    const node = this.tree.add(path);
-    // Past a limit, the node is that of a folder above.
-    if (path.endsWith(node.name) && node.isListed) node.note ??= detach(note);
   }
 
   private takePath(line: Line): boolean {
     const { text } = line;
     if (FOLDER_HEADING.test(text)) {
       this.folder = asFolder(text.slice(0, -1));
-      this.heading = { line, score: 0, why: 'folder' };
+      this.heading = { lines: [line], features: {} };
       return true;
     }
     // Among rows, a bare path can only be the start of another tree.
     if ((this.form === 'rows' && this.branch.length === 0) || isToolOutput(text)) return false;
     if (!PLAIN_PATH.test(text) && !isSpacedPath(text)) return false;
     if (this.form === 'rows') this.folder = '';
-    if (text !== '.') this.tree.add(this.folder + text);
+    if (text !== '.') this.addName(this.folder + text);
     this.form = 'paths';
     return true;
   }
 
-  private sample(line: Line, size: number): void {
-    if (this.rows++ < SAMPLE_ROWS)
-      this.quotes.offer({ line, score: WORTH.first, why: 'first rows', needs: this.heading });
-    if (size > 0 && this.largest.admits(size)) {
-      this.largest.offer(this.quotes.hold({ line, score: 0, why: 'largest', needs: this.heading, size }), size);
-    }
+  private addName(path: string): void {
+    this.tree.add(path);
+    this.seek(path, path);
+  }
+
+  private seek(path: string, row: string): Hits | undefined {
+    const { terms } = this.hints;
+    const hits = terms?.read(row);
+    const match = terms?.match(hits);
+    if (match && this.sought.admits(match)) this.sought.offer(detach(path), match);
+    return hits;
+  }
+
+  private addRow(line: Line, path: string, size: number, note?: string): void {
+    const { entries, largest } = this;
+    const node = this.tree.add(path);
+    // Past a limit, the node is that of a folder above.
+    if (note && path.endsWith(node.name) && node.listed > 0) node.note ??= detach(note);
+    const features = this.rows++ < SAMPLE_ROWS ? { entry: 1 } : { plain: 1, namedElsewhere: 1 };
+    const row: Entry = { lines: [line], features, owner: this.heading };
+    entries.offer(row);
+    // A row that matches comes after its name, which takes less room.
+    entries.offer({ ...row, features: { mereContext: 1 } }, this.seek(path, line.text));
+    if (size > 0 && largest.admits(size)) largest.offer(entries.keep({ ...row, size }), size);
   }
 }

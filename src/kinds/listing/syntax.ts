@@ -2,7 +2,7 @@ import { ALARM } from '../../input/text.js';
 
 /** A row of `ls -l` or `tar tv`, whatever the language of its dates: the type, the size and the name. */
 export const LONG_ROW =
-  /^ {0,9}(?:\d{1,20} {1,9}){0,2}([-bcdhlps])[-rwxsStT]{9}[.+@]? {1,9}(?:\d{1,9} {1,9})?(?:\S{1,40} {1,40}){1,2}?(?:\d{1,4}, {1,9})?(\d[\d.,]{0,20}[BKMGT]?) (?: {0,2}\S{1,12} {1,2}\S{1,12} {1,2}(?:\d\d:\d\d|\d{4})|\d{4}-\d\d-\d\d \d\d:\d\d(?::\S{2,12} [+-]\d{4})?) (.{1,1000})$/;
+  /^ {0,9}(?:\d{1,20} {1,9}){0,2}([-bcdhlps])[-rwxsStT]{9}[.+@]? {1,9}(?:\d{1,9} {1,9})?(?:\S{1,40} {1,40}){1,2}?(?:\d{1,4}, {1,9})?(\d[\d.,]{0,20}[BKMGT]?) (?: {0,2}\S{1,12} {1,2}\S{1,12} {1,2}(?:\d\d:\d\d(?::\d\d \d{4})?|\d{4})|\d{4}-\d\d-\d\d \d\d:\d\d(?::\S{2,12} [+-]\d{4})?) (.{1,1000})$/;
 /** A row of `tree`: the indentation, and the name after any size in brackets. */
 export const TREE_ROW = /^((?:[ │|\xa0][ \xa0]{3}){0,48})(?:[├└]──|[`|]--) (?:\[[^\]]{1,80}\] {2})?(.{1,1000})$/;
 /** A row of `git diff --stat`: the path, and the number of changed lines. */

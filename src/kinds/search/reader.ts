@@ -1,27 +1,34 @@
-import { counted } from '../../digest/markers.js';
+import { counted, marker, repeatMarker } from '../../digest/markers.js';
+import { lengthOf } from '../../digest/measure.js';
+import { countedIn, type Label, type PathNode, pathOf, PathsWriter } from '../../digest/paths.js';
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
-import { readCommandLine } from '../command-line.js';
+import { ANSWER, type Plan } from '../../select/tiers.js';
+import type { Features } from '../../select/weights.js';
 import { endOfTime } from '../../signals/prefix.js';
-import { severityOf } from '../../signals/failure.js';
+import { type Answer, AnswerReader, widthIn } from '../answer.js';
+import { readCommandLine } from '../command-line.js';
+import { linePiece } from '../draft.js';
+import { commonFolder, pathPieces } from '../paths/pieces.js';
+import { addSums, PathTree } from '../paths/tree.js';
 import type { View } from '../reader.js';
 import { definedAlone } from '../source/syntax.js';
 import { isGenerated } from '../text/file-names.js';
-import { type Labels, writeFolders } from '../text/folders.js';
-import { type Draft, MixedReader } from '../text/mixed.js';
-import { addSums, type PathNode, PathTree } from '../text/path-tree.js';
-import { focusWorth, type Quote, Quotes, widthIn } from '../text/quotes.js';
-import { type Alike, formOf, repeatsOf, Tally } from '../text/tally.js';
-import { BARE_HIT, BINARY_HIT, CONTEXT_ROW, HEADED_ROW, HEADING, NUMBERED_HIT } from './syntax.js';
+import { type Entry, Entries } from '../text/entries.js';
+import { type Alike, formOf, Tally } from '../text/tally.js';
+import { BARE_HIT, BINARY_HIT, HEADED_ROW, HEADING, isContextRow, isReport, NUMBERED_HIT } from './syntax.js';
 
-const WORTH = { sought: 120, definition: 60, newForm: 40, newWording: 16, newFile: 6, repeat: 2 };
-/** Lines of context that are kept on each side of a hit, and their share of its worth. */
-const MAX_CONTEXT = 5;
-const CONTEXT_SHARE = 0.2;
-const GENERATED_SHARE = 0.1;
+/** The list of files leaves most of the room to the hits. */
+const FILES_SHARE = 0.4;
+const PLAN: Plan = { ...ANSWER, shares: { ...ANSWER.shares, outline: FILES_SHARE } };
+/** A shorter folder is not worth cutting from every line. */
+const LONG_FOLDER = 24;
+const JUDGED_CHARS = 300;
 
-interface Hit extends Quote {
-  /** Set on the first hit of its form. */
+interface Hit extends Entry {
+  /** Where its text starts. */
+  start?: number;
+  /** Set on the first of the hits that have this very text. */
   alike?: Alike | undefined;
 }
 
@@ -29,34 +36,22 @@ interface File {
   path: string;
   node: PathNode;
   hits: number;
-  /** How many of its hits had a new wording. */
-  news: number;
-  share: number;
-  heading: Quote | undefined;
+  isGenerated: boolean;
+  heading: Entry | undefined;
 }
 
-const LABELS: Labels = {
-  file: ({ plus }) => counted(plus, 'hit'),
-  folder: ({ plus }, count) => `${counted(plus, 'hit')} in ${counted(count, 'file')}`,
-};
+const label: Label = (node) => counted(node.plus, 'hit') + (node.children ? ` in ${countedIn(node, 'file')}` : '');
+
+/** Ranges would be taken for the files' own line numbers. */
+const gap = (first: number, last: number): string => marker(counted(last - first + 1, 'line'));
 
 /** A line's punctuation with its first word: `x = f(y)` and `x = g(z)` have the same. */
 const skeletonOf = (form: string): string => /^\w{0,20}/.exec(form)![0] + form.replace(/[\w ]+/g, '').slice(0, 12);
 
-/** `hit` is the start of the line, if that reads as a hit too. A name such as `0001-2-init.sql` is no context. */
-function isContextRow(text: string, hit: string | undefined): boolean {
-  const [start] = CONTEXT_ROW.exec(text) ?? [];
-  if (start === undefined) return false;
-  const followsFileName = /\.\w{1,8}-\d{1,9}-$/.test(start);
-  if (hit !== undefined) return followsFileName && hit.length > start.length;
-  return followsFileName || !HEADING.test(text.replace(/-$/, ' '));
-}
-
-/** Reduces the output of grep and ripgrep to the files with their counts, and the hits that differ most. */
-export class SearchReader extends MixedReader {
+/** Reads the output of grep and ripgrep: the files with their counts, the hits that differ most, and their context. */
+export class SearchReader extends AnswerReader {
   private readonly tree = new PathTree();
-  private readonly quotes = new Quotes<Hit>(this.hints);
-  private readonly forms = new Tally();
+  private readonly entries = new Entries<Hit>(this.hints);
   private readonly texts = new Tally();
   private readonly skeletons = new Tally();
   /** The words of the pattern, as far as the command tells. */
@@ -64,119 +59,103 @@ export class SearchReader extends MixedReader {
     readCommandLine(this.hints.command).pipelines[0]?.[0]?.args.join(' ').replace(/\\\w/g, ' ').match(/\w+/g),
   );
   private file: File | undefined;
+  /** A file's name that no row has come under yet. */
   private heading: Line | undefined;
-  private before: Line[] = [];
   private lastHit: Hit | undefined;
-  private after = 0;
   private hits = 0;
   /** How many parts the place of the first hit has. */
   private form: number | undefined;
 
   protected take(line: Line): boolean {
     const { text } = line;
+    const { file, entries } = this;
     if (text === '' || text === '--') {
-      this.lastHit = undefined;
-      this.before = [];
+      if (this.lastHit) this.lastHit.fillers = [line.keep(text.length)];
+      entries.surround();
       return true;
     }
     // A date reads as a path or as context. A time alone may be a hit's number and its text.
     if (endOfTime(text, 0) > 0 && !/^ *\d+:/.test(text)) return false;
     const headed = HEADED_ROW.exec(text);
-    if (headed && (this.heading || !this.file || this.file.heading || !NUMBERED_HIT.test(text))) {
-      if (this.heading) this.enter(this.heading.text, this.heading);
+    if (headed && (this.heading || !file || file.heading || !NUMBERED_HIT.test(text))) {
+      if (this.heading) this.enter(this.heading.text.replace(/:$/, ''), { lines: [this.heading], features: {} });
       return headed[1] === ':' ? this.takeHit(line, headed[0].length) : this.takeContext(line);
     }
-    if (this.file && text.startsWith(`${this.file.path}-`) && !BARE_HIT.test(text)) return this.takeContext(line);
-    const hit = NUMBERED_HIT.exec(text) ?? BARE_HIT.exec(text);
+    if (file && text.startsWith(`${file.path}-`) && !BARE_HIT.test(text)) return this.takeContext(line);
+    const isLabel = this.form === undefined && text.endsWith(':') && HEADING.test(text.slice(0, -1));
+    const hit = isLabel ? null : (NUMBERED_HIT.exec(text) ?? BARE_HIT.exec(text));
     if (isContextRow(text, hit?.[0])) return this.takeContext(line);
     const path = hit?.[1] ?? BINARY_HIT.exec(text)?.slice(1).find(Boolean);
     if (path !== undefined) {
-      if (hit && this.isReport(text, hit)) return false;
-      if (path !== this.file?.path) this.enter(path, undefined);
+      const form = hit?.[0].slice(path.length).split(':').length;
+      this.form ??= form;
+      if (hit && isReport(text, hit[0], form !== this.form)) return false;
+      if (path !== file?.path) this.enter(path, undefined);
       return this.takeHit(line, hit?.[0].length ?? 0);
     }
-    if (!HEADING.test(text) || this.heading) return false;
+    if (this.heading || !(isLabel ? /[./]/.test(text) : HEADING.test(text))) return false;
     this.heading = line;
     return true;
   }
 
-  protected draft({ chars }: View): Draft {
-    const quotes = this.quotes.toArray();
+  protected answer(view: View): Answer {
+    const { tree, entries, hits } = this;
+    const folder = this.form === undefined ? '' : pathOf(commonFolder(tree.root));
+    const cut = folder.length >= LONG_FOLDER && folder.length < view.chars / 8 ? folder : '';
+    const width = widthIn(view.chars, 24) + cut.length;
+    const { pieces, filler } = entries.answer(entries.toArray(), width, ({ lines, start, alike }, piece) => {
+      const quote = piece.quotes[0]!;
+      if (quote.text.startsWith(cut)) quote.text = quote.text.slice(cut.length);
+      if (alike && alike.count > 2) quote.suffix = repeatMarker(alike.count);
+      if (start !== undefined && !piece.features.fuller)
+        piece.words = () => lines[0]!.text.slice(start, start + JUDGED_CHARS).match(/\p{L}{3,}/gu) ?? [];
+    });
     // No hit has come under it, so it may be a word of something else.
-    if (this.heading) quotes.push({ line: this.heading, score: WORTH.sought, why: 'closing line' });
-    const candidates = this.quotes.candidates(quotes, widthIn(chars, 24), ({ alike }) => ({
-      suffix: repeatsOf(alike),
-    }));
-    const files = this.tree.root.count;
-    const total = counted(this.hits, 'hit') + (files > 0 ? ` in ${counted(files, 'file')}` : '');
+    if (this.heading) pieces.push(linePiece(this.heading, { closing: 1 }, width));
+    const total = tree.root.count > 0 ? label(tree.root) : counted(hits, 'hit');
     return {
-      candidates,
-      remarks: this.hits > 0 ? [total] : [],
-      overview: { write: (room) => writeFolders(this.tree, room, LABELS), share: 0.4 },
+      pieces: [...pathPieces(tree, label, view, FILES_SHARE), ...pieces],
+      remarks: [...(hits > 0 ? [total] : []), ...(cut ? [`${cut} cut from the hits`] : [])],
+      overview: new PathsWriter([tree.root], label, view.measure ?? lengthOf),
+      plan: PLAN,
+      gap,
+      filler,
     };
   }
 
-  /**
-   * Compilers and loggers also start their lines with a place or a label. They put a space after it, and either word it
-   * as a failure or give it in another form than the search does, such as with a column.
-   */
-  private isReport(text: string, [start, path]: RegExpExecArray): boolean {
-    const form = start.slice(path!.length).split(':').length;
-    this.form ??= form;
-    const label = /^ (?=[^\s*])(?:[\w ]{1,20}: )?/.exec(text.slice(start.length))?.[0];
-    return label !== undefined && (form !== this.form || severityOf(`${start}${label}…`).level !== undefined);
-  }
-
-  private enter(path: string, headingLine: Line | undefined): void {
-    const heading = headingLine && { line: headingLine, score: 0, why: 'file' };
-    const share = isGenerated(path) ? GENERATED_SHARE : 1;
-    this.file = { path: detach(path), node: this.tree.add(path), hits: 0, news: 0, share, heading };
-    this.heading = this.lastHit = undefined;
+  private enter(path: string, heading: Entry | undefined): void {
+    this.file = { path: detach(path), node: this.tree.addOnce(path), hits: 0, isGenerated: isGenerated(path), heading };
+    this.heading = undefined;
   }
 
   private takeHit(line: Line, start: number): true {
-    const { file } = this;
-    const code = line.text.slice(start, start + 300).trim();
-    const form = formOf(code);
-    const alike = this.forms.add(form, line.number);
-    const [worth, why] = alike.count === 1 ? this.worthOfNew(code, form, line.number) : [0, ''];
-    const sample = (file?.hits === 0 ? WORTH.newFile : WORTH.repeat / (1 + (file?.hits ?? 0))) / Math.sqrt(alike.count);
-    const focus = focusWorth(this.hints, line.text) / Math.sqrt(alike.count);
-    const isCopy = alike.count > 1 && this.texts.add(code, line.number).count > 1;
-    const score = Math.max(worth, isCopy ? 0 : sample) * (file?.share ?? 1) + focus;
-    const hit: Hit = { line, score, why: focus > 0 ? 'focus' : why || 'sample', needs: file?.heading };
+    const { file, entries } = this;
+    const code = line.text.slice(start).trim();
+    const alike = this.texts.add(code, line.number);
+    const definition = alike.count === 1 ? definedAlone(code.slice(0, JUDGED_CHARS)) : undefined;
+    const isSought = definition !== undefined && this.sought.has(definition.name);
+    const features: Features = {
+      entry: 1,
+      tellingEntry: Number(definition !== undefined && definition.sort !== 'value'),
+      soughtDefinition: Number(isSought),
+      crowded: isSought || !file ? 0 : file.hits,
+      copies: alike.count - 1,
+      familiarForm: isSought ? 0 : Math.log2(this.skeletons.add(skeletonOf(formOf(code)), line.number).count),
+      madeByProgram: Number(file?.isGenerated ?? 0),
+    };
+    const hit: Hit = { lines: [line], features, owner: file?.heading, start };
+    const hits = this.hints.terms?.read(file?.heading ? `${file.path} ${line.text}` : line.text);
     if (alike.count === 1) hit.alike = alike;
-    this.quotes.offer(hit);
-    this.before.toReversed().reduce((next, above, back) => this.offerContext(above, hit, next, back), hit);
-    this.before = [];
-    this.lastHit = hit;
-    this.after = 0;
+    entries.offer((this.lastHit = hit), hits);
+    entries.surround(hit, hit, hits);
     this.hits++;
     if (file) file.hits++;
-    addSums(file?.node, 1);
+    addSums(file?.node ?? this.tree.root, 1);
     return true;
-  }
-
-  /** Of many hits that are built alike, or that lie in one file, each later one is worth less. */
-  private worthOfNew(code: string, form: string, line: number): [number, string] {
-    const { count } = this.skeletons.add(skeletonOf(form), line);
-    const crowding = this.file ? Math.sqrt(1 + this.file.news++) : 1;
-    const definition = definedAlone(code);
-    if (definition && this.sought.has(definition.name)) return [WORTH.sought / Math.sqrt(crowding), 'definition'];
-    if (definition && definition.sort !== 'value') return [WORTH.definition / count ** 0.4 / crowding, 'definition'];
-    return [(count === 1 ? WORTH.newForm : WORTH.newWording / count ** 0.25) / crowding, 'rare form'];
   }
 
   private takeContext(line: Line): true {
-    const { lastHit } = this;
-    if (lastHit && this.after < MAX_CONTEXT) this.offerContext(line, lastHit, lastHit, this.after++);
-    else if (this.before.push(line) > MAX_CONTEXT) this.before.shift();
+    this.entries.offerContext(line);
     return true;
-  }
-
-  private offerContext(line: Line, hit: Hit, needs: Quote, distance: number): Hit {
-    const context = { line, score: (hit.score * CONTEXT_SHARE) / (1 + distance / 2), why: 'context', needs };
-    this.quotes.offer(context);
-    return context;
   }
 }
