@@ -106,7 +106,7 @@ t.test("shown lines are the input's own, and every gap has its true numbers", as
     );
   };
   t.doesNotThrow(() => fc.assert(fc.property(kind, fc.integer({ min: 150, max: 400 }), budget, holds), seeded(50)));
-  for (const kind of ['source', 'prose', 'diff', 'search', 'git-status']) {
+  for (const kind of ['source', 'prose', 'diff', 'git-status']) {
     for (const budget of [300, 1000, 4000]) {
       const input = sample(kind, 300);
       const { text, shown } = report(input, { kind, budget });

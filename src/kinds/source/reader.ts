@@ -11,6 +11,7 @@ import { CLOSER } from './syntax.js';
 const PASSAGE_CHARS = { least: 160, usual: 500, most: 900 };
 /** YAML is also how tools dump the state of things, and there a failure is what matters. */
 const STATE = /^\s{0,80}(?:- )?(?:phase|status|state|reason|result): (\S{1,60}[^\s,;])$/;
+const CONFLICT = /^(?:<{7}|>{7}) /;
 const PRIVATE = /^(?:_[^_]|#)/;
 
 /** Code in any language: every definition's name, and then signatures and whole bodies. */
@@ -38,8 +39,8 @@ export class SourceReader extends FileReader {
     this.isPreface = isPreface && (this.isPreface || !held.open);
     const passage = this.append(line, code.owner);
     passage.whole = code.whole;
-    if (code.role === 'import') passage.features.lead = 1;
-    if (isPreface) passage.features.comment = 1;
+    if (code.role === 'import') passage.features.imports = 1;
+    if (CONFLICT.test(text)) passage.features.verdict = 1;
     this.offerAlone(code, text);
   }
 

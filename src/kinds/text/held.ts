@@ -11,6 +11,9 @@ const LEAST_CHARS = { head: 8, passage: 40 };
 const LINE_SHARE = 1 / 4;
 const LAST_PASSAGES = 8;
 
+/** A passage is about what its heading or its signature says, too. */
+const searched = ({ owner, lines }: Passage): string => textOf([...(owner?.lines ?? []), ...lines]);
+
 /** The heads and passages of a file that may yet be chosen. */
 export class Held {
   /** How many heads had a name. */
@@ -43,7 +46,7 @@ export class Held {
     if (!passage) return;
     this.open = undefined;
     if (passage.whole) passage.whole.chars += passage.chars;
-    passage.hits = hints.terms?.read(textOf(passage.lines));
+    passage.hits = hints.terms?.read(searched(passage));
     this.last.push(passage);
     if (!this.passages.offer(passage, { ...passage.features, ...hints.terms?.match(passage.hits) })) return;
     for (const line of [...passage.lines, ...passage.blanks]) this.keep(line);
@@ -54,7 +57,7 @@ export class Held {
   contents(): { heads: Head[]; passages: Passage[] } {
     const { open, hints } = this;
     const passages = [...new Set([...this.passages.toArray(), ...this.last.toArray()])];
-    if (open) passages.push({ ...open, hits: hints.terms?.find(textOf(open.lines)) });
+    if (open) passages.push({ ...open, hits: hints.terms?.find(searched(open)) });
     return { heads: this.heads.toArray(), passages: passages.sort((a, b) => a.lines[0]!.number - b.lines[0]!.number) };
   }
 

@@ -12,7 +12,7 @@ import { type Head, type Passage, textOf, type Whole } from './passage.js';
 const NAME = /(?<![\w./-])(?=[\w./-]{0,80}?(?:[a-z][A-Z]|\w[_./]\w))[\w./-]{6,200}/g;
 const WORD = /[\p{L}\d_]{3,80}/gu;
 /** A larger body competes passage by passage, so that one does not take all the room. */
-const MAX_WHOLE_SHARE = 0.3;
+const WHOLE_SHARE = { named: 0.5, other: 0.3 };
 
 export interface Style {
   room: number;
@@ -46,7 +46,8 @@ export class Pieces {
     const groups = new Map<Whole | Passage, Passage[]>();
     for (const passage of passages) {
       const { whole } = passage;
-      const key = whole && whole.chars <= this.style.room * MAX_WHOLE_SHARE ? whole : passage;
+      const key =
+        whole && whole.chars <= this.style.room * WHOLE_SHARE[this.named(whole) ? 'named' : 'other'] ? whole : passage;
       groups.set(key, [...(groups.get(key) ?? []), passage]);
     }
     return [...groups.values()].map((group) => {
@@ -70,12 +71,16 @@ export class Pieces {
     const lines = run.flatMap((passage) => passage.lines);
     // A paragraph that was asked for is of little use with its middle cut out.
     const width =
-      features.focus || features.intent ? Math.max(this.style.width, this.style.room * MAX_WHOLE_SHARE) : undefined;
+      features.focus || features.intent ? Math.max(this.style.width, this.style.room * WHOLE_SHARE.other) : undefined;
     let words: string[] | undefined;
     return {
       ...this.ofLines(lines, features, run[0]!.owner, width),
       words: () => (words ??= textOf(lines).match(WORD) ?? []),
     };
+  }
+
+  private named(whole: Whole | undefined): number {
+    return whole?.name === undefined ? 0 : (this.style.terms?.names(whole.name) ?? 0);
   }
 
   /** A run of passages has the most of each feature that any of them has. */
@@ -84,8 +89,10 @@ export class Pieces {
     const features: Features = {};
     for (const { features: own, hits, lines, chars, whole } of run) {
       const names = Math.min(1, (2 * [...new Set(textOf(lines).match(NAME))].join('').length) / chars);
-      const named = whole?.name === undefined ? 0 : terms?.names(whole.name);
-      for (const [name, value = 0] of Object.entries({ ...own, ...terms?.match(hits), names, named })) {
+      const { mention = 0, focus = 0, intent = 0 } = terms?.match(hits) ?? {};
+      // There is room for many passages, so a weak match is still the best guide among them.
+      const match = { focus, intent, mention: Math.sqrt(Math.max(mention, focus, intent)) };
+      for (const [name, value = 0] of Object.entries({ ...own, ...match, names, named: this.named(whole) })) {
         features[name as Feature] = Math.max(features[name as Feature] ?? 0, value);
       }
     }

@@ -12,21 +12,19 @@ export const TEXT_WEIGHTS = {
   depth: discount(0.4),
   /** The line that starts a definition. */
   signature: claim('rest', 30),
-  /** A file's imports, a section's first passage, or the first line of a docstring. */
-  lead: claim('rest', 14),
+  /** A section's first passage, or the first line of a docstring. */
+  lead: claim('rest', 20),
+  imports: claim('rest', 5),
   /** The first passages of a document, which say what it is or what is new in it. */
-  opening: claim('rest', 60),
+  opening: claim('rest', 40),
   /** A passage that is set apart as a warning, and one that only has a word such as "must". */
   admonition: claim('warning', 30),
   pressing: claim('rest', 12),
-  example: claim('rest', 6),
+  example: claim('rest', 20),
   /** From 0 to 1: how much of a passage is paths and compound names, which an agent goes on to use. */
   names: claim('rest', 10),
-  /** A file's last definition is where an agent adds the next. */
-  last: claim('rest', 10),
-  comment: claim('rest', 0),
   /** The definition is one that the focus or the intent names. */
-  named: claim('intent', 100),
+  named: claim('intent', 200),
   /** A passage of a body or a fenced block that does not fit whole. */
   partOfWhole: share(0.7),
   /** A page's menus, footers and lists of links, and a document's badges. */
