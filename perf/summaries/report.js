@@ -1,58 +1,56 @@
-import { LLM_SETTINGS } from '../../dist/settings/llm.js';
-
-export const METHODS = { none: 'No text', last: 'The last characters', plain: 'Weir', model: 'Weir with the model' };
+const Z_95 = 1.96;
 
 const count = (items, test) => items.filter(test).length;
-const share = (items, test) => `${count(items, test)} of ${items.length}`;
-const whole = (number) => Math.round(number).toLocaleString('en-US');
 const mean = (numbers) => numbers.reduce((sum, number) => sum + number, 0) / numbers.length;
 const table = ([head, ...rows]) =>
   [head, head.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |\n`).join('');
 
-function spread(numbers) {
-  const sorted = numbers.filter(Number.isFinite).sort((a, b) => a - b);
-  if (sorted.length === 0) return 'not measured';
-  return `${whole(sorted[sorted.length >> 1])} (${whole(sorted[0])} to ${whole(sorted.at(-1))})`;
+/** Wilson's score interval, which holds for few cases and for shares near 0 or 1. */
+export function interval(right, cases) {
+  const spread = Z_95 * Math.sqrt((right * (cases - right)) / cases + Z_95 ** 2 / 4);
+  return [-spread, spread].map((side) => (right + Z_95 ** 2 / 2 + side) / (cases + Z_95 ** 2));
 }
 
-function quality(results) {
-  const rows = Object.entries(METHODS).map(([method, label]) => {
-    const answers = results.flatMap((result) => result[method].answers);
-    const right = (about) =>
-      share(
-        answers.filter((answer) => answer.about === about),
-        ({ isRight }) => isRight,
-      );
-    const size = whole(mean(results.map((result) => result[method].chars)));
-    return [label, size, share(answers, ({ isKept }) => isKept), right('main'), right('detail')];
+function row(results, view, baseline) {
+  const answers = results.map(({ views }) => views[view]);
+  const right = count(answers, ({ isRight }) => isRight);
+  const only = (a, b) => count(results, ({ views }) => views[a].isRight && !views[b].isRight);
+  const [low, high] = interval(right, answers.length).map((share) => Math.abs(share).toFixed(2));
+  return [
+    view,
+    count(answers, ({ isHeld }) => isHeld),
+    `${right} of ${answers.length}`,
+    `${low} to ${high}`,
+    view === baseline ? '' : `+${only(view, baseline)} −${only(baseline, view)}`,
+    Math.round(mean(answers.map(({ promptTokens }) => promptTokens))) || 'not told',
+    mean(answers.map(({ seconds }) => seconds)).toFixed(1),
+  ];
+}
+
+/** Markdown tables: each view over all cases, its right answers in each set, and what came of the summaries. */
+export function report(results) {
+  const views = Object.keys(results[0].views);
+  const head = ['View', 'Holds the answer', 'Right', '95% interval', 'Against the first', 'Prompt tokens', 'Seconds'];
+  const sets = [...new Set(results.map(({ set }) => set))].map((name) => {
+    const cases = results.filter(({ set }) => set === name);
+    return [`${name} (${cases.length})`, ...views.map((view) => count(cases, (one) => one.views[view].isRight))];
   });
-  return table([['Digest', 'Mean size', 'Facts kept', 'Right: main points', 'Right: details'], ...rows]);
+  const outcomes = results.flatMap((one) => Object.values(one.views).flatMap(({ summary }) => summary ?? []));
+  const summaries = [...new Set(outcomes)].map((outcome) => [outcome, count(outcomes, (one) => one === outcome)]);
+  return [
+    table([head, ...views.map((view) => row(results, view, views[0]))]),
+    table([['Right, by set', ...views], ...sets]),
+    ...(summaries.length > 0 ? [table([['The summary was', 'Cases'], ...summaries])] : []),
+  ].join('\n');
 }
 
-/** Question by question, so that noise can be told from a gain. */
-function changes(results, key) {
-  const pairs = results.flatMap(({ plain, model }) =>
-    plain.answers.map((one, at) => [one[key], model.answers[at][key]]),
-  );
-  return `${count(pairs, ([was, is]) => is && !was)} gained, ${count(pairs, ([was, is]) => was && !is)} lost`;
+/** The cases in which a view held the answer and the model missed it, to find out whether the view misled it. */
+export function misses(results) {
+  const missed = ({ set, name, question, answers, views }) =>
+    Object.entries(views)
+      .filter(([, { isHeld, isRight }]) => isHeld && !isRight)
+      .map(([label, { view, said }]) => {
+        return `== ${set}/${name}, ${label}\n${view.trimEnd()}\nAsked: ${question}\nRight: ${answers[0]}\nSaid: ${said}\n\n`;
+      });
+  return results.flatMap(missed).join('');
 }
-
-function cost(results) {
-  const calls = results.map(({ call }) => call);
-  const made = calls.filter(({ seconds }) => seconds !== undefined);
-  const deadline = LLM_SETTINGS.llmDeadlineSeconds.default;
-  const outcomes = [...new Set(calls.map(({ outcome }) => outcome))].sort();
-  return table([
-    ['The summary', 'Median (range), or count'],
-    ...outcomes.map((outcome) => [outcome, share(calls, (call) => call.outcome === outcome)]),
-    ['Facts, against Weir alone', changes(results, 'isKept')],
-    ['Right answers, against Weir alone', changes(results, 'isRight')],
-    ['Added seconds', spread(made.map(({ seconds }) => seconds))],
-    ["The server's CPU seconds", spread(made.map(({ cpuSeconds }) => cpuSeconds))],
-    [`Replies within the default ${deadline} s`, share(made, ({ seconds }) => seconds <= deadline)],
-    ['Tokens sent', spread(made.map(({ usage }) => usage?.prompt_tokens))],
-    ['Tokens written', spread(made.map(({ usage }) => usage?.completion_tokens))],
-  ]);
-}
-
-export const report = (results) => `${quality(results)}\n${cost(results)}`;
