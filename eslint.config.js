@@ -2,6 +2,7 @@ import js from '@eslint/js';
 import regexp from 'eslint-plugin-regexp';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
+import importOrder from './scripts/import-order.js';
 
 export default typescript.config(
   { ignores: ['dist', '.tap', '.cache', 'perf/corpus', 'test/fixtures'] },
@@ -18,7 +19,9 @@ export default typescript.config(
   },
   {
     files: ['src/**/*.ts'],
+    plugins: { weir: { rules: { 'import-order': importOrder } } },
     rules: {
+      'weir/import-order': 'warn',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       // Patterns run on untrusted output, so none may take more than linear time.
       'regexp/no-super-linear-backtracking': ['error', { report: 'potential' }],
