@@ -3,6 +3,7 @@ export const KINDS = [
   'json',
   'jsonl',
   'csv',
+  'table',
   'diff',
   'search',
   'listing',
@@ -10,6 +11,7 @@ export const KINDS = [
   'git-log',
   'source',
   'prose',
+  'text',
   'binary',
 ] as const;
 

@@ -63,7 +63,10 @@ export class AutoReader implements Reader {
     const stdout = Buffer.concat(this.held.filter(({ stderr }) => !stderr).map(({ bytes }) => bytes));
     let marked = stdout.subarray(0, BYTE_ORDER_MARK.length).equals(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
     const detection = detect(stdout.subarray(marked), this.hints);
-    const reader = READERS[detection.kind](this.hints, (hints) => new AutoReader(hints));
+    const reader = READERS[detection.kind](
+      { ...this.hints, terms: this.hints.terms?.fresh() },
+      (hints) => new AutoReader(hints),
+    );
     for (const { bytes, stderr } of this.held) {
       const skipped = stderr ? 0 : Math.min(marked, bytes.length);
       marked -= skipped;

@@ -3,9 +3,9 @@ import { cleanLine } from '../input/terminal.js';
 import { isBinary } from '../input/text.js';
 import { isFullOfNul } from './binary.js';
 import { type CommandLine, readCommandLine } from './command-line.js';
-import { detectCsv } from './csv/detect.js';
 import { detectJson } from './json/detect.js';
 import type { Detection, Hints } from './reader.js';
+import { detectCsv, isAnswer, isTable } from './table/detect.js';
 import { kindOfFile } from './text/file-names.js';
 import { LOOKS, type Sample } from './text/looks.js';
 import { GUTTER } from './text/numbering.js';
@@ -26,6 +26,9 @@ const EXPECTED: [string, Kind[]][] = [
 /** These take a path that says where to work, and not what their output is. */
 const SEARCHING_TOOLS = new Set(['search_files', 'patch', 'write_file']);
 const LOGGED = /^\[?(?:\d{4}-\d\d-\d\d[ T]\d\d:|(?:INFO|DEBUG|WARN|ERROR)[ :\]])/;
+/** A command with such a word does something, and what it prints is the story of that. */
+const DOES_WORK =
+  /(?:^|\s)(?:install|uninstall|upgrade|update|build|make|compile|test|deploy|publish|push|pull|sync|migrate|apply)(?:\s|$)/;
 const PROSE_TOOLS = new Set(['web_extract', 'skill_view']);
 
 const isFileKind = (kind: Kind): boolean => kind === 'source' || kind === 'prose';
@@ -92,5 +95,9 @@ export function detect(sample: Buffer, hints: Hints): Detection {
   if (PROSE_TOOLS.has(hints.tool ?? '')) return { kind: 'prose', reason: 'the tool gives documents' };
   if (start.hasGutter && /^[[{<]$|^<\?xml/.test(start.lines[0] ?? ''))
     return { kind: 'source', reason: 'its lines are numbered and nested' };
+  if (!isLogged && !start.hasGutter && isTable(start.all))
+    return { kind: 'table', reason: 'the first lines are rows in columns' };
+  if (!isLogged && !hints.hasFailed && !DOES_WORK.test(hints.command ?? '') && isAnswer(start.lines))
+    return { kind: 'text', reason: 'the first lines mostly differ, and have no levels, times or verdicts' };
   return { kind: 'log', reason: 'nothing points to another kind' };
 }

@@ -1,8 +1,6 @@
 import type { Kind } from '../digest/digest.js';
 import { BinaryReader } from './binary.js';
 import { ByLine, byLine } from './by-line.js';
-import { ByRow } from './csv/line-ends.js';
-import { CsvReader } from './csv/reader.js';
 import { DiffReader } from './diff/reader.js';
 import { GitLogReader } from './git/log.js';
 import { GitStatusReader } from './git/status.js';
@@ -14,12 +12,17 @@ import { ProseReader } from './prose/reader.js';
 import type { Factory } from './reader.js';
 import { SearchReader } from './search/reader.js';
 import { SourceReader } from './source/reader.js';
+import { delimitedGridOf, gridOf, wordsGridOf } from './table/grid.js';
+import { ByRow } from './table/line-ends.js';
+import { TableReader } from './table/reader.js';
 
 export const READERS: Record<Kind, Factory> = {
   log: byLine(LogReader),
   json: (hints, nest) => new JsonReader(hints, nest),
   jsonl: (hints, nest) => new ByLine(new JsonLinesReader(hints, nest), hints),
-  csv: (hints) => new ByRow(new CsvReader(hints), hints),
+  csv: (hints) => new ByRow(new TableReader(hints, (lines) => delimitedGridOf(lines) ?? gridOf(lines)), hints),
+  table: (hints) => new ByLine(new TableReader(hints, gridOf), hints),
+  text: (hints) => new ByLine(new TableReader(hints, wordsGridOf), hints),
   binary: (hints) => new BinaryReader(hints),
   diff: byLine(DiffReader),
   search: byLine(SearchReader),

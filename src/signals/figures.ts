@@ -44,6 +44,9 @@ export function hashOf(text: string, from = 0, to = text.length): number {
 const SCALES = new Map(UNITS.flatMap(([names, scale]) => names.split(' ').map((name) => [hashOf(name), scale])));
 const LEADS = new Set([...'+-−$€£¥~<>'].map((mark) => mark.charCodeAt(0)));
 
+/** Whether a word scales the figure before it, as `ms` and `GiB` do. */
+export const isUnit = (text: string, from: number, to: number): boolean => SCALES.has(hashOf(text, from, to));
+
 export const isDigit = (code: number): boolean => code >= 48 && code <= 57;
 const isUnitLetter = (code: number): boolean =>
   code === Code.Percent || code > 127 || ((code | 32) >= 97 && (code | 32) <= 122);

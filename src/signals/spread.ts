@@ -40,15 +40,20 @@ export class Spread {
     return this.count < MIN_FIGURES || (figure >= this.low && figure <= this.high) ? 0 : this.oddnessOf(figure);
   }
 
-  /** From 0, for a figure within one spread of the median on both a plain and a log scale, towards 1. */
+  /** From 0, for a figure within one spread of the median, towards 1. */
   oddnessOf(figure: number): number {
+    const spreads = this.distanceOf(figure);
+    return spreads > 1 ? 1 - 1 / Math.sqrt(spreads) : 0;
+  }
+
+  /** How many spreads a figure lies from the median, on a plain scale or a log one. */
+  distanceOf(figure: number): number {
     const { low, median, high } = this;
     if (this.count < MIN_FIGURES || figure === median) return 0;
-    let spreads = Math.abs(figure - median) / Math.max(high - low, LEAST_SPREAD * (this.max - this.min));
-    if (figure < 0 && low >= 0 && median > 0) spreads = Math.max(spreads, WRONG_SIGN);
-    else if (figure > 0 && figure < low && low < high)
-      spreads = Math.max(spreads, Math.log(median / figure) / Math.log(high / low));
-    return spreads > 1 ? 1 - 1 / Math.sqrt(spreads) : 0;
+    const plain = Math.abs(figure - median) / Math.max(high - low, LEAST_SPREAD * (this.max - this.min));
+    if (figure < 0 && low >= 0 && median > 0) return Math.max(plain, WRONG_SIGN);
+    const isSmall = figure > 0 && figure < low && low < high;
+    return isSmall ? Math.max(plain, Math.log(median / figure) / Math.log(high / low)) : plain;
   }
 
   private measure(): void {

@@ -28,11 +28,17 @@ t.test('the output of builds and tests is a log', async (t) => {
     'pytest -v': (i) => `tests/test_a.py::test_${word(i)} PASSED`,
     'times first': (i) => `${1700000000 + i} job done`,
     'python logging': (i) => `INFO:app.worker:job ${i} done`,
-    'one column': (i) => (i ? word(i) : 'NAME'),
     'a refusal': (i) => (i ? `step ${i} done` : 'usage: deploy TARGET'),
     buildkit: (i) => `#${i} [stage 1] RUN make all of the things\n#${i} DONE 0.1s\n`,
   };
   for (const [name, make] of Object.entries(lookalikes)) t.equal(kindOf(lines(300, make)), 'log', name);
+});
+
+t.test('unknown lines that mostly differ are an answer, unless the command does work or has failed', async (t) => {
+  const names = lines(300, (i) => (i ? word(i) : 'NAME'));
+  t.equal(kindOf(names), 'text');
+  t.equal(kindOf(names, { command: 'pkg install all' }), 'log');
+  t.equal(kindOf(names, { hasFailed: true }), 'log');
 });
 
 t.test('a hint counts only if the output bears it out', async (t) => {

@@ -49,7 +49,8 @@ const isGitLog: Test = ({ lines }, isExpected) => {
   // Logs have ids and times at the start of their lines too, but those repeat or are all digits.
   const hashes = lines.map((text) => /^[ */\\|]{0,60}([\da-f]{7,12}) \D/.exec(text)?.[1]);
   const isNew = (at: number): boolean => hashes[at]?.slice(0, 4) !== hashes[at - 1]?.slice(0, 4);
-  return most(lines, 0.95, (text, at) => (hashes[at] ? isNew(at) : GRAPH_ONLY.test(text))) && hashes.some(Boolean);
+  // A table of containers has hashes too, under a header.
+  return hashes[0] !== undefined && most(lines, 0.95, (text, at) => (hashes[at] ? isNew(at) : GRAPH_ONLY.test(text)));
 };
 
 const isGitStatus: Test = ({ lines }, isExpected) =>

@@ -1,9 +1,7 @@
-import { cellsOf } from './cells.js';
+import { byDelimiter, cellsOf } from './cells.js';
 
 /** So many lines decide the dialect. */
-export const SAMPLED_LINES = 40;
-/** A quoted cell may run over so many lines. */
-export const MAX_ROW_LINES = 50;
+const SAMPLED_LINES = 40;
 const DELIMITERS = ['\t', ';', ',', '|'];
 /** So many titles and notes may stand above the header. */
 const MAX_TITLE_ROWS = 8;
@@ -24,13 +22,14 @@ interface Row {
   at: number;
 }
 
-export const isBlank = (cells: string[]): boolean => cells.every((cell) => cell.trim() === '');
+const isBlank = (cells: string[]): boolean => cells.every((cell) => cell.trim() === '');
 
 function rowsOf(lines: string[], delimiter: string): Row[] {
   const rows: Row[] = [];
   for (let at = 0, end; at < lines.length; at = end) {
     let cells;
-    for (end = at; !cells && end < lines.length;) cells = cellsOf(lines.slice(at, ++end).join('\n'), delimiter);
+    for (end = at; !cells && end < lines.length;)
+      cells = cellsOf(lines.slice(at, ++end).join('\n'), byDelimiter(delimiter));
     if (cells && !isBlank(cells)) rows.push({ cells, at });
   }
   return rows;
@@ -42,7 +41,7 @@ const isName = (cell: string): boolean =>
 
 const filled = (cells: string[]): string[] => cells.map((cell) => cell.trim()).filter((cell) => cell !== '');
 
-function isHeader(cells: string[], next: string[]): boolean {
+export function isHeader(cells: string[], next: string[]): boolean {
   const names = filled(cells);
   const shapeOf = (cell = ''): string => cell.replace(/\d+/g, '0');
   const isLikeNext = cells.some((cell, at) => isName(cell) && shapeOf(cell) === shapeOf(next[at]));
@@ -77,5 +76,7 @@ function dialectWith(lines: string[], delimiter: string): Dialect | undefined {
 export function dialectOf(lines: string[]): Dialect | undefined {
   const merit = ({ share, hasHeader, columns }: Dialect): number =>
     share + (hasHeader ? 0.3 : 0) + Math.min(columns, 10) / 100;
-  return DELIMITERS.flatMap((delimiter) => dialectWith(lines, delimiter) ?? []).sort((a, b) => merit(b) - merit(a))[0];
+  return DELIMITERS.flatMap((delimiter) => dialectWith(lines.slice(0, SAMPLED_LINES), delimiter) ?? []).sort(
+    (a, b) => merit(b) - merit(a),
+  )[0];
 }

@@ -1,0 +1,135 @@
+import { detach } from '../input/text.js';
+import { PLAIN, type Severity, severityOfState } from './failure.js';
+import { figureOf, hashOf, isDigit } from './figures.js';
+import { Rarity } from './rare.js';
+import { Spread } from './spread.js';
+
+/** A longer value is a message, and no state. */
+const MAX_STATE_CHARS = 40;
+/** So many of a slot's values are known by name. */
+const MAX_NAMED = 24;
+/** The start of a value gives its shape. */
+const SHAPED_CHARS = 80;
+/** An extreme stands out if it lies so many spreads from the median, and no more than this share of values equal it. */
+const NEARLY_FAR = 0.75;
+const MAX_TIES = 0.05;
+/** With a name like this, a slot holds states however many there are. */
+const STATE_NAME = /stat(?:e|us)|health|result|phase|condition|level|severity|outcome|conclusion|reason/i;
+
+/** A bit for each sort of character. Those that join the parts of a name have none. */
+const SORTS = new Uint16Array(128);
+[/\d/, /[a-z]/i, /:/, /[,;]/, /[()]/, /[[\]]/, /[{}$]/, /[<>]/, /[=&?]/, /[*!~^]/, /[+@#]/, /[/\\]/].forEach(
+  (sort, bit) => SORTS.forEach((_, code) => sort.test(String.fromCharCode(code)) && (SORTS[code] = 1 << bit)),
+);
+
+/** Digits and letters: a figure may have a unit, and a hash may happen to be all digits. */
+const FIGURE = 0b11;
+
+function shapeOf(text: string, from: number, to: number): number {
+  let shape = 0;
+  for (let at = from, end = Math.min(to, from + SHAPED_CHARS); at < end; at++)
+    shape |= SORTS[text.charCodeAt(at) & 127]!;
+  return shape;
+}
+
+/** A value's figure may have a key before it or a note after it: `rt=0.064`, `412 (6m ago)`. */
+export function figureIn(text: string, from = 0, to = text.length): number {
+  const whole = figureOf(text, from, to);
+  if (!Number.isNaN(whole) || from === to) return whole;
+  const hasNote = isDigit(text.charCodeAt(from));
+  if (!hasNote && !isDigit(text.charCodeAt(to - 1))) return NaN;
+  for (let at = from + 1, end = Math.min(to, from + MAX_STATE_CHARS); at < end; at++) {
+    if (text[at] === ' ' && hasNote) return figureOf(text, from, at);
+    if (text[at] === '=') return figureOf(text, at + 1, to);
+  }
+  return NaN;
+}
+
+/** How a value differs from the others of its slot. Each measure runs from 0 to 1. */
+export interface Oddity {
+  farOut: number;
+  rareValue: number;
+  rareShape: number;
+}
+
+/** A place where values recur, such as a column or a key. It learns what is usual there, in constant memory. */
+export class Slot {
+  count = 0;
+  /** Of the value that was added last: its figure or NaN, and what it says as a state. */
+  figure = NaN;
+  state = PLAIN;
+  private readonly spread = new Spread();
+  private readonly values = new Rarity();
+  private readonly shapes = new Rarity();
+  private readonly named = new Map<number, { text: string; state: Severity }>();
+  private readonly holdsStates: boolean;
+
+  constructor(readonly name = '') {
+    this.holdsStates = STATE_NAME.test(name);
+  }
+
+  /** Whether it has a few values that recur, as a state or a country does. */
+  get isCategory(): boolean {
+    return this.named.size < MAX_NAMED && this.named.size <= this.count / 3;
+  }
+
+  get isNumeric(): boolean {
+    return this.spread.count > this.count / 2;
+  }
+
+  /** Returns how odd the value is so far, in any way. This runs for every cell, so it makes no string for most. */
+  add(text: string, from: number, to: number): number {
+    this.count++;
+    this.figure = figureIn(text, from, to);
+    this.state = PLAIN;
+    const isFigure = !Number.isNaN(this.figure);
+    const oddness = Math.max(
+      isFigure ? this.spread.add(this.figure) : 0,
+      this.shapes.add(isFigure ? FIGURE : shapeOf(text, from, to)),
+    );
+    if (this.values.isVaried) return oddness;
+    const hash = hashOf(text, from, to);
+    let known = this.named.get(hash);
+    if (!known && this.named.size < MAX_NAMED) {
+      const start = detach(text.slice(from, Math.min(to, from + MAX_STATE_CHARS + 1)));
+      this.named.set(hash, (known = { text: start, state: stateOf(start) }));
+    }
+    if (known) this.state = known.state;
+    return Math.max(oddness, this.values.add(hash));
+  }
+
+  /** The final word on a value that was added. */
+  oddityOf(value: string): Oddity {
+    const figure = figureIn(value);
+    const isFigure = this.isNumeric && !Number.isNaN(figure);
+    return {
+      farOut: isFigure ? this.spread.oddnessOf(figure) : 0,
+      // Where figures have many values, one that is seldom seen is not odd for that.
+      rareValue: isFigure && !this.isCategory ? 0 : this.values.rarityOf(hashOf(value)),
+      rareShape: Number.isNaN(figure) ? this.shapes.rarityOf(shapeOf(value, 0, value.length)) : 0,
+    };
+  }
+
+  /** What a value says as a state. A name may be anything, so this is plain in a slot of names. */
+  stateOf(value: string): Severity {
+    return this.holdsStates || this.isCategory ? stateOf(value) : PLAIN;
+  }
+
+  /** For one of the greatest or least figures: how far it stands out, from 0 to 1. The greatest always does a little. */
+  extremeOf(value: string): number {
+    const figure = figureIn(value);
+    if (!this.isNumeric || this.values.countOf(hashOf(value)) > this.count * MAX_TIES) return 0;
+    const distance = Math.min(1, this.spread.distanceOf(figure));
+    return distance > NEARLY_FAR || figure === this.spread.max ? distance ** 2 : 0;
+  }
+
+  /** Each value with its count, most frequent first, if all are known. */
+  tally(): [value: string, count: number][] | undefined {
+    const counts = [...this.named].map(([hash, { text }]): [string, number] => [text, this.values.countOf(hash)]);
+    const isWhole = this.isCategory && counts.every(([text]) => text.length <= MAX_STATE_CHARS);
+    return isWhole ? counts.sort((a, b) => b[1] - a[1]) : undefined;
+  }
+}
+
+const stateOf = (value: string): Severity =>
+  value.length > MAX_STATE_CHARS || value.includes('/') ? PLAIN : severityOfState(value);
