@@ -1,22 +1,6 @@
-export const KINDS = [
-  'log',
-  'json',
-  'jsonl',
-  'csv',
-  'table',
-  'diff',
-  'search',
-  'listing',
-  'git-status',
-  'git-log',
-  'source',
-  'prose',
-  'text',
-  'binary',
-] as const;
+import type { Kind } from '../settings/kinds.js';
 
-/** What sort of output something is. Each kind has its own reader. */
-export type Kind = (typeof KINDS)[number];
+export { type Kind, KINDS } from '../settings/kinds.js';
 
 export type Mode = 'unchanged' | 'compacted' | 'duplicate' | 'summarized';
 

@@ -1,6 +1,7 @@
 import { detect, SAMPLE_BYTES } from './detect.js';
 import { READERS } from './kinds.js';
-import type { Body } from '../digest/digest.js';
+import { isNulEnded, withLineEnds } from './listing/nul-ended.js';
+import type { Body, Kind } from '../digest/digest.js';
 import type { Detection, Hints, Reader, View } from './reader.js';
 
 export const BYTE_ORDER_MARK = Buffer.from('\ufeff');
@@ -13,6 +14,19 @@ export interface Chunk {
 interface Choice extends Detection {
   reader: Reader;
 }
+
+/** The kinds whose records a flag can end with NUL, as `find -print0` does. */
+const NUL_ENDED: Kind[] = ['listing', 'git-status', 'git-log', 'search'];
+
+/** Gives a reader line feeds for the NULs of stdout. */
+const withNulsEndingLines = (reader: Reader): Reader => ({
+  write: (bytes, stderr) => reader.write(stderr ? bytes : withLineEnds(bytes), stderr),
+  end: () => reader.end(),
+  render: (view) => reader.render(view),
+  get lines() {
+    return reader.lines;
+  },
+});
 
 /** Holds the start of the input, picks the kind from it, and then is that kind's reader. */
 export class AutoReader implements Reader {
@@ -62,11 +76,13 @@ export class AutoReader implements Reader {
   private choose(): Choice {
     const stdout = Buffer.concat(this.held.filter(({ stderr }) => !stderr).map(({ bytes }) => bytes));
     let marked = stdout.subarray(0, BYTE_ORDER_MARK.length).equals(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
-    const detection = detect(stdout.subarray(marked), this.hints);
-    const reader = READERS[detection.kind](
-      { ...this.hints, terms: this.hints.terms?.fresh() },
-      (hints) => new AutoReader(hints),
-    );
+    const sample = stdout.subarray(marked);
+    const records = isNulEnded(sample) ? detect(withLineEnds(sample), this.hints) : undefined;
+    const hasRecords = records !== undefined && NUL_ENDED.includes(records.kind);
+    const detection = hasRecords ? records : detect(sample, this.hints);
+    const hints = { ...this.hints, terms: this.hints.terms?.fresh() };
+    const own = READERS[detection.kind](hints, (inner) => new AutoReader(inner));
+    const reader = hasRecords ? withNulsEndingLines(own) : own;
     for (const { bytes, stderr } of this.held) {
       const skipped = stderr ? 0 : Math.min(marked, bytes.length);
       marked -= skipped;

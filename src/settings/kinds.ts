@@ -1,0 +1,19 @@
+export const KINDS = [
+  'log',
+  'json',
+  'jsonl',
+  'csv',
+  'table',
+  'diff',
+  'search',
+  'listing',
+  'git-status',
+  'git-log',
+  'source',
+  'prose',
+  'text',
+  'binary',
+] as const;
+
+/** What sort of output something is. Each kind has its own reader. */
+export type Kind = (typeof KINDS)[number];
