@@ -1,4 +1,4 @@
-import { KINDS } from '../digest/digest.js';
+import { KINDS } from './kinds.js';
 import type { Settings } from './setting.js';
 
 /** How any output is read and shortened. */

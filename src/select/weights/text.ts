@@ -27,6 +27,8 @@ export const TEXT_WEIGHTS = {
   named: claim('intent', 200),
   /** A passage of a body or a fenced block that does not fit whole. */
   partOfWhole: share(0.7),
-  /** A page's menus, footers and lists of links, and a document's badges. */
-  ornament: discount(20),
+  /** A page's asides and lists of links, and a document's badges. */
+  ornament: discount(10),
+  /** What a page itself marks as a menu. */
+  navigation: discount(30),
 } satisfies Record<string, Rule>;

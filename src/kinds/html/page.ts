@@ -1,0 +1,83 @@
+import { counted, marker } from '../../digest/markers.js';
+import { Line } from '../../input/line.js';
+import { ALARM } from '../../input/text.js';
+import { severityOf } from '../../signals/failure.js';
+import { type Answer, widthIn } from '../answer.js';
+import { notePressing, Sections, type Sort } from '../prose/sections.js';
+import type { View } from '../reader.js';
+import { FileReader } from '../text/file.js';
+import type { Head } from '../text/passage.js';
+import { isToolOutput } from '../text/tool-output.js';
+import { type Context, OUTSIDE } from './elements.js';
+
+/** Short lines go together until a passage has this size. */
+const PASSAGE_CHARS = 240;
+const CONTROL = /\p{Cc}/u;
+/** The link to itself that a generator puts after a heading. */
+const ANCHOR = / ?[#¶§]$/;
+/** Above the worth of a menu, and below that of any other text. */
+const LEAST_WORTH = 0.1;
+
+export const lineOfText = (number: number, text: string): Line =>
+  new Line(number, text, CONTROL.test(text), false, 0, 0, 0);
+
+/** The text of a page, as a document. Its lines are not the input's, so markers only count them. */
+export class Page extends FileReader {
+  private readonly sections = new Sections(this.held);
+  protected readonly isQuoting = false;
+  private context = OUTSIDE;
+  /** What the lines of the open passage have in common. */
+  private sort = '';
+  private tableHead: Head | undefined;
+  private hasText = false;
+  private failures = 0;
+
+  add(number: number, text: string, context: Context): void {
+    this.context = context;
+    this.push(lineOfText(number, context.level > 0 ? text.replace(ANCHOR, '') : text));
+  }
+
+  protected styleIn(room: number): { width: number; fillsUpTo: number } {
+    return { width: widthIn(room, 4), fillsUpTo: 0 };
+  }
+
+  protected override take(line: Line): boolean {
+    if (line.text !== '') this.takeText(line, line.text);
+    return true;
+  }
+
+  protected takeText(line: Line, text: string): void {
+    const { held, sections } = this;
+    const { part, level, isCode, isRow, isLink, warns } = this.context;
+    if (level > 0 && part === 'text') {
+      held.endPassage();
+      return sections.start({ lines: [line] }, text, level);
+    }
+    const sort: Sort = part !== 'text' || (isLink && !isRow) ? 'ornament' : isCode ? 'code' : isRow ? 'row' : 'text';
+    // A server prints its errors into the page, wherever it has got to.
+    const fails = !isCode && !isLink && ALARM.test(text) && isToolOutput(text) && severityOf(text).level === 'failure';
+    const common = `${sort} ${part} ${warns} ${fails}`;
+    if (common !== this.sort || (held.open?.chars ?? 0) >= PASSAGE_CHARS) held.endPassage();
+    this.sort = common;
+    if (sort !== 'row') this.tableHead = undefined;
+    const features = held.open?.features ?? (fails ? { failure: 1 } : sections.next(sort, text));
+    if (part === 'navigation' && !fails) features.navigation = 1;
+    if (warns && !isLink) Object.assign(features, { admonition: 1, ornament: 0 });
+    if (sort === 'text') notePressing(features, text);
+    this.append(line, sort === 'ornament' ? undefined : (this.tableHead ?? sections.heading), features);
+    if (sort === 'row') this.tableHead ??= { lines: [line], owner: sections.heading };
+    this.hasText ||= part !== 'navigation';
+    this.failures += Number(fails);
+  }
+
+  protected override answer(view: View): Answer {
+    const answer = super.answer(view);
+    return {
+      ...answer,
+      plan: answer.plan && { ...answer.plan, leastWorth: this.hasText ? LEAST_WORTH : 0 },
+      remarks: ['text of a page, with tags and scripts cut'],
+      failures: this.failures,
+      gap: (first, last) => marker(counted(last - first + 1, 'line')),
+    };
+  }
+}

@@ -1,0 +1,64 @@
+import { StringDecoder } from 'node:string_decoder';
+import type { Body } from '../../digest/digest.js';
+import { LineSplitter } from '../../input/lines.js';
+import { LINE_FEED } from '../../input/text.js';
+import type { Hints, Reader, View } from '../reader.js';
+import { lineOfText, Page } from './page.js';
+import { PageText } from './text.js';
+import { Tokens } from './tokens.js';
+
+/** Text of this size is among the short-lived objects that cost least to collect. */
+const SLICE_BYTES = 16 << 10;
+
+/** A fetched page: bytes to tokens, tokens to lines of text, and those to a document. */
+export class HtmlReader implements Reader {
+  private readonly decoder = new StringDecoder();
+  /** Numbers the lines of the page's text and those of stderr together. */
+  private readonly counter: { lines: number };
+  private readonly page: Page;
+  private readonly text: PageText;
+  private readonly tokens: Tokens;
+  private readonly stderr: LineSplitter;
+  private lineFeeds = 0;
+  private readonly isInLine = { stdout: false, stderr: false };
+
+  constructor(hints: Hints) {
+    const counter = (this.counter = { lines: hints.linesBefore ?? 0 });
+    this.lineFeeds = counter.lines;
+    this.page = new Page(hints);
+    this.text = new PageText((text, context) => this.page.add(++counter.lines, text, context));
+    this.tokens = new Tokens(this.text);
+    this.stderr = new LineSplitter(this.page, { counter, stderr: true });
+  }
+
+  get lines(): number {
+    return this.lineFeeds + Number(this.isInLine.stdout) + Number(this.isInLine.stderr);
+  }
+
+  write(bytes: Buffer, stderr: boolean): void {
+    if (bytes.length === 0) return;
+    for (let at = -1; (at = bytes.indexOf(LINE_FEED, at + 1)) >= 0;) this.lineFeeds++;
+    this.isInLine[stderr ? 'stderr' : 'stdout'] = bytes.at(-1) !== LINE_FEED;
+    if (stderr) return this.stderr.write(bytes);
+    for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
+      this.tokens.write(this.decoder.write(bytes.subarray(at, at + SLICE_BYTES)));
+    }
+  }
+
+  end(): void {
+    this.tokens.write(this.decoder.end());
+    this.tokens.end();
+    this.text.endLine();
+    this.stderr.end();
+  }
+
+  render(view: View): Body {
+    const text = this.text.unfinished.toWellFormed();
+    const own = text === '' ? undefined : lineOfText(this.counter.lines + 1, text);
+    const unfinished = [own, this.stderr.peek(own ? 2 : 1)].filter((line) => line !== undefined);
+    const body = this.page.render({ ...view, unfinished });
+    // No number of a line of text leads to a line of the input.
+    const shown = body.shown.map((line) => ({ ...line, line: 0 }));
+    return { ...body, shown, text: body.text.replace(/(?<= alike), last at line \d+(?=\]$)/gm, '') };
+  }
+}

@@ -1,0 +1,86 @@
+// htmlparser2's parser holds a comment, an attribute or the open elements whole, however large they grow. Its tokenizer
+// holds nothing and gives only offsets, so it is used alone, over a window of the text.
+import type { Tokenizer } from 'htmlparser2';
+import { load } from '../../packages/load.js';
+
+export type Attributes = Partial<Record<'class' | 'id' | 'role' | 'hidden', string>>;
+
+export interface MarkupSink {
+  open(name: string, attributes: Attributes): void;
+  close(name: string): void;
+  /** A text may come in any number of parts. */
+  text(text: string): void;
+}
+
+const TELLING = new Set(['class', 'id', 'role', 'hidden']);
+/** Of a name or a value, no more than this is looked at. */
+const MAX_TOKEN_CHARS = 200;
+/** What stays of the text before, for a token that began there. */
+const OVERLAP_CHARS = 1024;
+
+export class Tokens {
+  private readonly tokenizer: Tokenizer;
+  private window = '';
+  private offset = 0;
+  private name = '';
+  private attributes: Attributes = {};
+  private attribute: keyof Attributes | undefined;
+
+  constructor(sink: MarkupSink) {
+    const ignore = (): void => {};
+    this.tokenizer = new (load('htmlparser2').Tokenizer)(
+      {},
+      {
+        ontext: (start, end) => sink.text(this.slice(start, end)),
+        ontextentity: (code) => sink.text(String.fromCodePoint(code)),
+        onopentagname: (start, end) => {
+          this.name = this.nameAt(start, end);
+          this.attributes = {};
+        },
+        onattribname: (start, end) => {
+          const name = this.nameAt(start, end);
+          this.attribute = TELLING.has(name) ? (name as keyof Attributes) : undefined;
+          if (this.attribute) this.attributes[this.attribute] = '';
+        },
+        onattribdata: (start, end) => {
+          const { attribute, attributes } = this;
+          if (attribute)
+            attributes[attribute] = (attributes[attribute] + this.slice(start, end)).slice(0, MAX_TOKEN_CHARS);
+        },
+        onopentagend: () => sink.open(this.name, this.attributes),
+        onselfclosingtag: () => {
+          sink.open(this.name, this.attributes);
+          // What follows `<script/>` is still script, to a browser and to the tokenizer.
+          if (this.name !== 'script' && this.name !== 'style') sink.close(this.name);
+        },
+        onclosetag: (start, end) => sink.close(this.nameAt(start, end)),
+        onattribentity: ignore,
+        onattribend: ignore,
+        oncdata: ignore,
+        oncomment: ignore,
+        ondeclaration: ignore,
+        onprocessinginstruction: ignore,
+        onend: ignore,
+      },
+    );
+  }
+
+  write(text: string): void {
+    const overlap = this.window.slice(-OVERLAP_CHARS);
+    this.offset += this.window.length - overlap.length;
+    this.window = overlap + text;
+    this.tokenizer.write(text);
+  }
+
+  end(): void {
+    this.tokenizer.end();
+  }
+
+  private slice(start: number, end: number): string {
+    return this.window.slice(Math.max(0, start - this.offset), Math.max(0, end - this.offset));
+  }
+
+  private nameAt(start: number, end: number): string {
+    return end - start > MAX_TOKEN_CHARS ? '' : this.slice(start, end).toLowerCase();
+  }
+}
