@@ -1,5 +1,5 @@
 /** What may stand before a page's first element. */
-const PROLOGUE = /^(?:\s|<\?xml[^>]{0,200}>|<!--[^]{0,4000}?-->){0,200}/;
+const PROLOGUE = /^(?:\s|<\?xml[^>]{0,200}>|<!--[\s\S]{0,4000}?-->){0,200}/;
 const PAGE = /^<(?:!doctype html|html|head|body)[\s>]/i;
 const ELEMENT = /<(?:div|p|a|span|li|td|h[1-6]|meta|script|link|br)[\s>]/gi;
 /** A part of a page has no such start, and is told from XML by so many of HTML's own elements. */

@@ -22,7 +22,7 @@ const names = (list: string): Set<string> => new Set(list.split(' '));
 const EFFECTS = rows<Partial<Context>>([
   ['script style svg template iframe noembed annotation datalist', { part: 'hidden' }],
   ['nav navigation menubar contentinfo search', { part: 'navigation' }],
-  ['aside complementary banner footer noscript select', { part: 'side' }],
+  ['aside complementary banner footer noscript select button', { part: 'side' }],
   ['main', { part: 'text' }],
   ['pre xmp textarea', { isCode: true }],
   ['tr', { isRow: true }],

@@ -14,7 +14,7 @@ import { type Context, OUTSIDE } from './elements.js';
 const PASSAGE_CHARS = 240;
 const CONTROL = /\p{Cc}/u;
 /** The link to itself that a generator puts after a heading. */
-const ANCHOR = / ?[#¶§]$/;
+const ANCHOR = /^[¶§] ?| ?[¶§]$|(?<=\w\w|\W)#$/g;
 /** Above the worth of a menu, and below that of any other text. */
 const LEAST_WORTH = 0.1;
 
@@ -56,17 +56,18 @@ export class Page extends FileReader {
     const sort: Sort = part !== 'text' || (isLink && !isRow) ? 'ornament' : isCode ? 'code' : isRow ? 'row' : 'text';
     // A server prints its errors into the page, wherever it has got to.
     const fails = !isCode && !isLink && ALARM.test(text) && isToolOutput(text) && severityOf(text).level === 'failure';
-    const common = `${sort} ${part} ${warns} ${fails}`;
+    const isMenu = part === 'navigation' || (part === 'side' && isLink);
+    const common = `${sort} ${isMenu} ${warns} ${fails}`;
     if (common !== this.sort || (held.open?.chars ?? 0) >= PASSAGE_CHARS) held.endPassage();
     this.sort = common;
     if (sort !== 'row') this.tableHead = undefined;
     const features = held.open?.features ?? (fails ? { failure: 1 } : sections.next(sort, text));
-    if (part === 'navigation' && !fails) features.navigation = 1;
+    if (isMenu && !fails) features.navigation = 1;
     if (warns && !isLink) Object.assign(features, { admonition: 1, ornament: 0 });
     if (sort === 'text') notePressing(features, text);
     this.append(line, sort === 'ornament' ? undefined : (this.tableHead ?? sections.heading), features);
     if (sort === 'row') this.tableHead ??= { lines: [line], owner: sections.heading };
-    this.hasText ||= part !== 'navigation';
+    this.hasText ||= !isMenu;
     this.failures += Number(fails);
   }
 

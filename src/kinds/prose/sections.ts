@@ -6,6 +6,9 @@ import { isAdmonition, PRESSING, VERSION } from './syntax.js';
 
 export type Sort = 'text' | 'row' | 'code' | 'ornament';
 
+/** A page may say its title three times: in its head, on its banner, and above its text. */
+const TITLES = 3;
+
 interface Heading extends Head {
   level: number;
   /** Set if it announces a warning, as "Caution" does. */
@@ -32,7 +35,7 @@ export class Sections {
     const { count } = this.titles.add(VERSION.test(title) ? '' : title, 0);
     this.headings = this.headings.filter((above) => above.level < level);
     const heading = { ...head, level, owner: this.heading, warns: isAdmonition(title) };
-    this.held.addHead(heading, head.name ? { signature: 1 } : { heading: 1, depth: level - 1 + 2 * (count - 1) });
+    this.held.addHead(heading, head.name ? { signature: 1 } : { heading: 1, depth: 2 * (level - 1 + count - 1) });
     this.headings.push(heading);
     this.count++;
     this.seen = { text: 0, code: 0 };
@@ -45,7 +48,8 @@ export class Sections {
     const before = this.seen.text++;
     const warns = isAdmonition(text) || (before === 0 && this.headings.at(-1)?.warns);
     const opening = 1 / Math.max(1, this.count) / (1 + before);
-    return { plain: 1, lead: before === 0 ? 1 : 0, opening, admonition: warns ? 1 : 0 };
+    const header = before === 0 && this.count <= TITLES && this.headings.at(-1)?.level === 1 ? 1 : 0;
+    return { plain: 1, header, lead: before === 0 ? 1 : 0, opening, admonition: warns ? 1 : 0 };
   }
 }
 

@@ -19,7 +19,7 @@ const OUTPUT_LINES = 24;
 const CLOSING_LINES = 4;
 const MAX_BLANKS = 3;
 /** An outline that would fill the room leaves some of it to the text. */
-const PLAN: Plan = { ...ANSWER, shares: { ...ANSWER.shares, outline: 0.9 } };
+const PLAN: Plan = { ...ANSWER, shares: { ...ANSWER.shares, outline: 0.6 } };
 
 /** A reader of a file's content, which it cuts into heads and passages. Its markers give the file's own line numbers. */
 export abstract class FileReader extends AnswerReader {

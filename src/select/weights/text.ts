@@ -7,7 +7,7 @@ export const TEXT_WEIGHTS = {
 
   /** The name of a definition or an option, in the list of those whose lines are not shown. */
   definedName: claim('outline', 100),
-  heading: claim('outline', 100),
+  heading: claim('outline', 70),
   /** How far down a heading, or a definition, is nested. */
   depth: discount(0.4),
   /** The line that starts a definition. */
