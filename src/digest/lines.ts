@@ -32,6 +32,8 @@ export interface Layout {
   filler?: ((line: number) => Quote | undefined) | undefined;
   /** How many characters more than its marker such a gap may cost, and still be filled. */
   slack?: number | undefined;
+  /** A gap of at most so many lines is filled whatever it costs. */
+  fillsUpTo?: number | undefined;
 }
 
 const lastOf = (quote: Quote): number => quote.lastLine ?? quote.line;
@@ -123,11 +125,11 @@ export class LinesWriter<P extends Quoting> implements Writer<P> {
   }
 
   private gapOf(before: Quote | undefined, after: Quote | undefined): { marker: string; fillers?: Quote[] } {
-    const { firstLine = 1, lastLine, gap = gapMarker, filler, slack = 0 } = this.layout;
+    const { firstLine = 1, lastLine, gap = gapMarker, filler, slack = 0, fillsUpTo = 0 } = this.layout;
     const first = before ? lastOf(before) + 1 : firstLine;
     const last = after ? after.line - (after.isMarker && !after.lastLine ? 0 : 1) : lastLine;
     const marker = first > last ? '' : gap(first, last);
-    let left = marker.length + 1 + slack;
+    let left = last - first < fillsUpTo ? Infinity : marker.length + 1 + slack;
     if (marker === '' || last - first >= left) return { marker };
     const fillers: Quote[] = [];
     for (let line = first; line <= last; line++) {

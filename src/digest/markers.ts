@@ -1,4 +1,5 @@
-import { boundary, type Excerpt, shorten } from '../input/text.js';
+import { withoutKeys } from '../input/secrets.js';
+import { endBefore, type Excerpt, shorten } from '../input/text.js';
 
 /** 34623 as 34,623. `toLocaleString` would load locale data, which takes longer than the rest of a small run. */
 export function grouped(count: number): string {
@@ -22,12 +23,16 @@ export function gapMarker(first: number, last: number): string {
   return marker(first === last ? `line ${first}` : `lines ${first}-${last}`);
 }
 
-export function repeatMarker(count: number, lastLine?: number): string {
+/** `isPartial` says that some lines went uncounted. */
+export function repeatMarker(count: number, lastLine?: number, isPartial = false): string {
+  if (isPartial) return `  [×${grouped(count)} alike at least]`;
   return `  [×${grouped(count)} alike${lastLine === undefined ? '' : `, last at line ${lastLine}`}]`;
 }
 
 /** Runs this long are data and not words, even as the longest hashes and paths go. */
 const BLOB = /(?<![\w+/-])[\w+/-]{200,}={0,2}|(?<!\\x..)(?:\\x[\da-f]{2}){50,}/gi;
+
+const MAX_URL_CHARS = 8000;
 
 /** What a run of characters encodes, if it is a blob. */
 export function blobKind(run: string): 'hex' | 'base64' | undefined {
@@ -37,6 +42,12 @@ export function blobKind(run: string): 'hex' | 'base64' | undefined {
   // Words and paths seldom change between cases and digits, while encoded bytes do so all the time.
   const changes = /^[\w+/-]+$/.test(sample) && sample.match(/[a-z][A-Z\d]|[A-Z]\d/g)?.length;
   return changes && changes > sample.length / 9 && /\d/.test(sample) ? 'base64' : undefined;
+}
+
+/** A URL is of no use without its signature. */
+function isInUrl(text: string, at: number): boolean {
+  const scheme = text.lastIndexOf('://', at);
+  return scheme >= 0 && at - scheme < MAX_URL_CHARS && !/[\s"'<>]/.test(text.slice(scheme, at));
 }
 
 interface Omission {
@@ -66,10 +77,12 @@ function markOmissions({ text, cuts = [] }: Excerpt, blobs: Omission[]): string 
 const WORTHWHILE_CUT = 40;
 
 /** A line as a digest shows it: about `width` characters at most, with blobs named and each cut marked. */
-export function clip(line: Excerpt, width: number, wanted?: RegExp): string {
+export function clip(given: Excerpt, width: number, wanted?: RegExp): string {
+  const line = { text: given.text, cuts: given.cuts };
+  if (!line.cuts) line.text = withoutKeys(line.text);
   if (line.text.length < 200 && line.text.length <= width && !line.cuts) return line.text;
   const blobs = [...line.text.matchAll(BLOB)].flatMap(({ 0: run, index: at }) => {
-    const kind = blobKind(run);
+    const kind = !isInUrl(line.text, at) && blobKind(run);
     return kind ? [{ at, end: at + run.length, chars: run.length, what: `${kind}, ` }] : [];
   });
   const named = markOmissions(line, blobs);
@@ -86,10 +99,14 @@ export function abridge(text: string, width: number): string {
     .toWellFormed();
   return flat.length <= width && text.length <= 4 * width
     ? flat
-    : `${flat.slice(0, boundary(flat, Math.max(0, width - 1)))}…`;
+    : `${flat.slice(0, endBefore(flat, Math.max(0, Math.min(flat.length, width) - 1)))}…`;
 }
 
-/** Input that looks like Weir's header or markers is shown as a quotation, so that it cannot pass for them. */
+/** Before what Weir would put at the start of a line, or before a line that ends as a counted one does. */
+const IMITATION =
+  /(?<=^|[\x85\u2028\u2029])(?=[^\S\u2028\u2029]{0,200}(?:\p{DI}[^\S\u2028\u2029]{0,8}){0,64}(?:\[\p{DI}{0,8}(?:w\p{DI}{0,8}e\p{DI}{0,8}i\p{DI}{0,8}r\b|…)|2> ))|^(?=[\s\S]*\[×)/giu;
+
+/** Input that looks like Weir's header, markers or marks is shown as a quotation, so that it cannot pass for them. */
 export function quoteImitation(text: string): string {
-  return /^\s*\[(?:weir\b|…)/.test(text) ? `> ${text}` : text;
+  return text.includes('[') || text.includes('2> ') ? text.replace(IMITATION, '> ') : text;
 }

@@ -5,7 +5,7 @@ import { grouped } from '../digest/markers.js';
 import { ChunkEncoder } from '../input/chunks.js';
 import { countChars } from '../input/scan.js';
 import { ShortText } from '../input/short-text.js';
-import { CARRIAGE_RETURN, LINE_FEED } from '../input/text.js';
+import { LineEnds } from '../input/line-ends.js';
 import { budgetOf, type EngineOptions, hintsFrom } from './options.js';
 import { AutoReader } from '../kinds/auto.js';
 import { isFullOfNul } from '../kinds/binary.js';
@@ -28,9 +28,6 @@ export interface ReportOptions {
 
 /** A UTF-16 code unit takes three bytes of UTF-8 at most. */
 export const MAX_BYTES_A_CHAR = 3;
-
-/** A file whose lines end in a carriage return alone cannot be told from a progress display. */
-const RETURNS_NOTE = 'no line feed, so each CR was read as a redraw';
 
 const headed = (header: string, { text, isJson }: Pick<Body, 'text' | 'isJson'>): string =>
   isJson
@@ -62,8 +59,7 @@ export class Engine {
   inputChars = 0;
   /** Also gets every piece of the input, as UTF-8. */
   onBytes: ((bytes: Buffer, stderr: boolean) => void) | undefined;
-  /** What may end its lines, as far as has been read. */
-  private lineEnds: 'none' | 'returns' | 'line feeds' = 'none';
+  private readonly lineEnds = new LineEnds((bytes) => this.pass(bytes, false));
   private readonly short: ShortText;
   private readonly reader: AutoReader;
   private readonly stdout: ChunkEncoder;
@@ -85,6 +81,7 @@ export class Engine {
   end(): void {
     this.stdout.end();
     this.stderr.end();
+    this.lineEnds.end();
     this.reader.end();
   }
 
@@ -97,11 +94,10 @@ export class Engine {
       const sizes = { inputChars: whole.length, outputChars: whole.length };
       return { ...common, ...sizes, text: whole, mode: 'unchanged', reason: 'fits the budget', failures: 0, shown: [] };
     }
-    const isRedrawn = kind === 'log' && this.lineEnds === 'returns';
     const facts = {
       ...common,
       exitCode,
-      notes: isRedrawn ? [...notes, RETURNS_NOTE] : notes,
+      notes,
       command: this.options.label ?? this.options.command,
     };
     const reduce = (view: View): Body => this.reader.render(view);
@@ -117,15 +113,14 @@ export class Engine {
     return bytes && !(looksBinary && (isFullOfNul(bytes) || !isUtf8(bytes))) ? bytes.toString() : undefined;
   }
 
-  private noteLineEnds(bytes: Buffer): void {
-    if (bytes.includes(LINE_FEED)) this.lineEnds = 'line feeds';
-    else if (bytes.includes(CARRIAGE_RETURN)) this.lineEnds = 'returns';
-  }
-
   private take(bytes: Buffer, stderr: boolean): void {
     this.inputChars += countChars(bytes);
-    if (this.lineEnds !== 'line feeds') this.noteLineEnds(bytes);
     this.short.write(bytes, stderr);
+    if (stderr) this.pass(bytes, true);
+    else this.lineEnds.write(bytes);
+  }
+
+  private pass(bytes: Buffer, stderr: boolean): void {
     this.reader.write(bytes, stderr);
     this.onBytes?.(bytes, stderr);
   }

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { Line } from './line.js';
 import { Field, scanLines } from './scan.js';
 import { CARRIAGE_RETURN } from './text.js';
@@ -6,9 +5,19 @@ import { CARRIAGE_RETURN } from './text.js';
 /** The line that a record at `at` describes, given its decoded text. */
 export function lineFrom(records: Int32Array, at: number, number: number, raw: string, stderr: boolean): Line {
   const text = raw.length > 0 && raw.charCodeAt(raw.length - 1) === CARRIAGE_RETURN ? raw.slice(0, -1) : raw;
-  const controls = records[at + Field.Controls] !== 0;
-  const low = records[at + Field.FormLow]!;
-  return new Line(number, text, controls, stderr, low, records[at + Field.FormHigh]!, records[at + Field.Detail]!);
+  // The scanner leaves the one control character beyond ASCII that starts a sequence.
+  const controls = records[at + Field.Controls] !== 0 || text.includes('\x9b');
+  return new Line(
+    number,
+    text,
+    controls,
+    stderr,
+    records[at + Field.FormLow]!,
+    records[at + Field.FormHigh]!,
+    records[at + Field.Detail]!,
+    records[at + Field.Figures]!,
+    records[at + Field.Terms]!,
+  );
 }
 
 /** Whole lines of one stream that have been scanned, but not decoded. They are indexed from 0. */
@@ -24,8 +33,8 @@ export class Block {
   constructor(private readonly stderr: boolean) {}
 
   /** Takes the first lines of `bytes`, up to one of over `maxBytes`. */
-  scan(bytes: Buffer, firstNumber: number, maxBytes: number): void {
-    const records = scanLines(bytes);
+  scan(bytes: Buffer, firstNumber: number, maxBytes: number, terms?: Uint8Array): void {
+    const records = scanLines(bytes, terms);
     // They are copied, since a reader may scan nested text meanwhile.
     if (this.records.length < records.length) this.records = new Int32Array(2 * records.length);
     this.records.set(records);
@@ -48,8 +57,9 @@ export class Block {
     return index === 0 ? 0 : this.records[(index - 1) * Field.Count + Field.End]!;
   }
 
-  isUtf8(index: number): boolean {
-    return isUtf8(this.bytes!.subarray(this.start(index), this.start(index + 1)));
+  /** A line's bytes, which hold only until the block has been read. */
+  bytesOf(index: number): Buffer {
+    return this.bytes!.subarray(this.start(index), this.start(index + 1) - 1);
   }
 
   line(index: number, raw = this.bytes!.toString('utf8', this.start(index), this.start(index + 1) - 1)): Line {
@@ -57,19 +67,14 @@ export class Block {
   }
 }
 
-/** Counting a line must leave the sink just as pushing it would have, by the end of its block. */
-export interface Skimmer {
-  /** Whether a line would only be counted, as things stand. This changes nothing. */
-  isRoutine(block: Block, index: number): boolean;
-  /** Counts lines from `from` on while they are routine, and returns where it stopped. */
-  count(block: Block, from: number): number;
-  /** The last moment to decode a line that was counted. */
-  endBlock?(): void;
-}
-
 /** What takes lines from a `LineSplitter`. */
 export interface LineSink {
   push(line: Line): void;
-  /** Given by a sink that can do with the count of some lines of stdout, which then need not be decoded. */
-  readonly skimmer?: Skimmer | undefined;
+  /**
+   * Given by a sink that can do with the count of some lines of stdout, and decodes the others itself. This must leave
+   * it just as pushing each line would have. It returns false to have them pushed after all.
+   */
+  takeBlock?(block: Block): boolean;
 }
+
+export type Skimmer = object;

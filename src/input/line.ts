@@ -1,5 +1,10 @@
-import { cleanLine, linesRepainted } from './terminal.js';
-import { type Cut, detach, isBinary, shorten } from './text.js';
+import { hasHole, textAmidData } from './holes.js';
+import { withoutKeys } from './secrets.js';
+import { CLEAR_SCREEN, cleanLine, linesRepainted } from './terminal.js';
+import { type Cut, detach, type Excerpt, isBinary, shorten } from './text.js';
+
+/** What a line may be instead of text. */
+export type Data = 'binary data' | 'private key';
 
 /** One line of input, without its line end. Terminal clean-up waits until it is read, as most lines are only counted. */
 export class Line {
@@ -8,7 +13,8 @@ export class Line {
   /** Set by a reader once a later line has painted over this one. */
   erased = false;
   private climbs = 0;
-  private isData = false;
+  private clearsScreen = false;
+  private held: Data | undefined = undefined;
   private detached = false;
 
   constructor(
@@ -21,6 +27,8 @@ export class Line {
     readonly formLow: number,
     readonly formHigh: number,
     readonly detail: number,
+    readonly figures: number,
+    readonly terms: number,
   ) {}
 
   get text(): string {
@@ -32,9 +40,23 @@ export class Line {
     return this.cleaned().climbs;
   }
 
-  /** Whether it is binary data and not text. Its text is then left as it came. */
+  /** Whether it cleared the screen before its text. */
+  get clears(): boolean {
+    return this.cleaned().clearsScreen;
+  }
+
+  /** Set if it is to be named and not shown. */
+  get data(): Data | undefined {
+    return this.cleaned().held;
+  }
+
+  /** This needs no clean-up. */
+  get isKey(): boolean {
+    return this.held === 'private key';
+  }
+
   get binary(): boolean {
-    return this.cleaned().isData;
+    return this.data !== undefined;
   }
 
   /** Whether it has bytes that are not UTF-8. Ask before reading its text, as clean-up may paint over them. */
@@ -42,26 +64,53 @@ export class Line {
     return this.content.includes('\ufffd');
   }
 
+  /** Whether it holds this text as it came, which spares the clean-up. */
+  holds(text: string): boolean {
+    return this.content.includes(text);
+  }
+
   /** With what was cut from it. */
   get length(): number {
-    return (this.cuts ?? []).reduce((sum, { chars }) => sum + chars, this.text.length);
+    const { length } = this.text;
+    return (this.cuts ?? []).reduce((sum, { chars }) => sum + chars, length);
   }
 
   /** Readies the line to be held for long: at most `width` characters, in memory of its own. */
   keep(width: number, wanted?: RegExp): this {
     if (this.detached) return this;
-    if (this.content.length > width) ({ text: this.content, cuts: this.cuts } = shorten(this, width, wanted));
+    if (this.text.length > width) this.cutTo(shorten(this, width, wanted));
     this.content = detach(this.content);
     this.detached = true;
     return this;
   }
 
+  /** From now on it holds only this much of its text. */
+  cutTo({ text, cuts }: Excerpt): void {
+    this.content = text;
+    this.cuts = cuts;
+    this.detached = false;
+  }
+
+  /** Has no part of a private key shown. `isPart` says that the whole line is one. */
+  hideKey(isPart: boolean): void {
+    const { text } = this;
+    this.content = isPart ? '\0'.repeat(text.length) : this.cuts ? text : withoutKeys(text);
+    if (isPart) this.held = 'private key';
+  }
+
   private cleaned(): this {
     if (!this.needsCleaning) return this;
     this.needsCleaning = false;
-    this.isData = isBinary(this.content);
-    if (this.isData) return this;
+    if (isBinary(this.content) || hasHole(this.content)) {
+      const rest = textAmidData({ text: this.content, cuts: this.cuts });
+      if (!rest) {
+        this.held = 'binary data';
+        return this;
+      }
+      this.cutTo(rest);
+    }
     this.climbs = linesRepainted(this.content);
+    this.clearsScreen = CLEAR_SCREEN.test(this.content);
     this.content = cleanLine(this.content);
     return this;
   }

@@ -1,17 +1,18 @@
 import type { Transform } from 'node:stream';
-import split2 from 'split2';
+import { load } from '../packages/load.js';
 import { Block, lineFrom, type LineSink } from './block.js';
-import { Line } from './line.js';
+import type { Line } from './line.js';
 import { completeBytes, EMPTY_LINE, extend, finish, type LongLine } from './long-line.js';
 import { BLOCK_BYTES, scanLines } from './scan.js';
+import { KEY_WORDS, KeyBlocks } from './secrets.js';
 import { ALARM, type Excerpt, LINE_FEED } from './text.js';
 
 /** Longer lines are clamped. This is above the records and paragraphs that tools put on one line. */
 const MAX_LINE_BYTES = 64 << 10;
-/** Decoding has a cost for each call, so it takes lines in runs. In a long one, many would turn routine on the way. */
-const MAX_RUN_LINES = 32;
-/** A run is decoded so many bytes at a time, which keeps the text among the short-lived objects that cost least to collect. */
+/** Lines are decoded so many bytes at a time, which keeps the text among the short-lived objects that cost least to collect. */
 const MAX_RUN_BYTES = 32 << 10;
+/** Its first letter is rare, which makes the search for it quick. */
+const KEY_END = Buffer.from(KEY_WORDS.slice(3));
 const LINE_END = Buffer.of(LINE_FEED);
 
 interface LineOptions {
@@ -20,18 +21,22 @@ interface LineOptions {
   counter?: { lines: number };
   /** What to keep from the middle of a clamped line. */
   wanted?: RegExp | undefined;
+  /** What the scanner is to look for: see `termTable`. */
+  terms?: Uint8Array | undefined;
 }
 
 /**
- * Bytes to lines. Long lines are clamped, the scanner fingerprints the rest, the sink's skimmer counts those that it
- * knows, and split2 decodes what is left. The sink sees the same whatever the size of the writes.
+ * Bytes to lines. Long lines are clamped, the scanner fingerprints the rest, and split2 decodes them unless the sink
+ * takes them as a block. The sink sees the same whatever the size of the writes.
  */
 export class LineSplitter {
   private readonly stderr: boolean;
   private readonly counter: { lines: number };
   private readonly wanted: RegExp;
-  private readonly splitter: Transform = split2('\n', (text: string) =>
-    this.sink.push(this.block.line(this.nextIndex++, text)),
+  private readonly terms: Uint8Array | undefined;
+  private readonly keys = new KeyBlocks();
+  private readonly splitter: Transform = load('split2')('\n', (text: string) =>
+    this.push(this.block.line(this.nextIndex++, text)),
   );
   private readonly block: Block;
   private nextIndex = 0;
@@ -42,11 +47,12 @@ export class LineSplitter {
 
   constructor(
     private readonly sink: LineSink,
-    { stderr = false, counter = { lines: 0 }, wanted = ALARM }: LineOptions = {},
+    { stderr = false, counter = { lines: 0 }, wanted = ALARM, terms }: LineOptions = {},
   ) {
     this.stderr = stderr;
     this.counter = counter;
     this.wanted = wanted;
+    this.terms = terms;
     this.block = new Block(stderr);
   }
 
@@ -61,20 +67,31 @@ export class LineSplitter {
   }
 
   end(): void {
-    const line = this.peek();
+    const line = this.lastLine(1);
     this.long = undefined;
     this.heldBytes = 0;
     if (!line) return;
     this.counter.lines++;
-    this.sink.push(line);
+    this.push(line);
   }
 
   /** The unfinished last line as it stands, if there is one, numbered `ahead` of the last whole line. */
   peek(ahead = 1): Line | undefined {
+    const line = this.lastLine(ahead);
+    line?.hideKey(this.keys.isOpen && !line.text.trim().includes(' '));
+    return line;
+  }
+
+  private push(line: Line): void {
+    if (this.keys.isOpen || line.holds(KEY_WORDS)) line.hideKey(this.keys.holds(line.text));
+    this.sink.push(line);
+  }
+
+  private lastLine(ahead: number): Line | undefined {
     if (this.heldBytes === 0 && !this.long) return undefined;
     const bytes = this.held.subarray(0, this.heldBytes);
     const excerpt: Excerpt = this.long ? finish(extend(this.long, bytes, this.wanted)) : { text: bytes.toString() };
-    const records = scanLines(Buffer.concat([this.long ? Buffer.from(excerpt.text) : bytes, LINE_END]));
+    const records = scanLines(Buffer.concat([this.long ? Buffer.from(excerpt.text) : bytes, LINE_END]), this.terms);
     const line = lineFrom(records, 0, this.counter.lines + ahead, excerpt.text, this.stderr);
     line.cuts = excerpt.cuts;
     return line;
@@ -104,27 +121,20 @@ export class LineSplitter {
   /** Takes the first lines of some whole lines, and returns how many bytes they had. */
   private readWhole(bytes: Buffer): number {
     const { block, counter } = this;
-    block.scan(bytes, counter.lines + 1, MAX_LINE_BYTES);
+    block.scan(bytes, counter.lines + 1, MAX_LINE_BYTES, this.terms);
     const count = block.length;
-    const skimmer = this.stderr ? undefined : this.sink.skimmer;
-    for (let next = 0, stop = count; next < count; next = stop) {
-      if (skimmer) {
-        next = skimmer.count(block, next);
-        const limit = Math.min(count, next + MAX_RUN_LINES);
-        for (stop = Math.min(limit, next + 1); stop < limit && !skimmer.isRoutine(block, stop);) stop++;
-      }
-      this.decode(bytes, next, stop);
-    }
+    const used = bytes.subarray(0, block.start(count));
+    const isForSink = this.sink.takeBlock && !this.stderr && !this.keys.isOpen && !used.includes(KEY_END);
+    if (!isForSink || !this.sink.takeBlock!(block)) this.decode(used);
     counter.lines += count;
-    skimmer?.endBlock?.();
     block.release();
-    return count === 0 ? this.readPart(bytes) : block.start(count);
+    return count === 0 ? this.readPart(bytes) : used.length;
   }
 
-  private decode(bytes: Buffer, from: number, to: number): void {
-    this.nextIndex = from;
-    for (let at = this.block.start(from), end = this.block.start(to); at < end; at += MAX_RUN_BYTES) {
-      this.splitter.write(bytes.subarray(at, Math.min(end, at + MAX_RUN_BYTES)));
+  private decode(bytes: Buffer): void {
+    this.nextIndex = 0;
+    for (let at = 0; at < bytes.length; at += MAX_RUN_BYTES) {
+      this.splitter.write(bytes.subarray(at, at + MAX_RUN_BYTES));
       // split2 catches what its mapper throws, and would report it only after this call has returned.
       if (this.splitter.errored) throw this.splitter.on('error', () => {}).errored;
     }
@@ -134,6 +144,5 @@ export class LineSplitter {
 /** A line made from other text than the input's own line, such as the message inside a JSON record. */
 export function lineOf(number: number, text: string, stderr = false): Line {
   const sample = Buffer.from(text.slice(0, MAX_LINE_BYTES).replaceAll('\n', ' ') + '\n');
-  const [, low, high, detail, controls] = scanLines(sample);
-  return new Line(number, text, controls !== 0, stderr, low!, high!, detail!);
+  return lineFrom(scanLines(sample), 0, number, text, stderr);
 }

@@ -1,6 +1,9 @@
+import { hasHole } from './holes.js';
+import { withoutKeys } from './secrets.js';
 import { beforeLastFrame, framesOf, withFailedFrames } from './terminal.js';
 import {
-  boundary,
+  endBefore,
+  startAfter,
   CARRIAGE_RETURN,
   type Cut,
   detach,
@@ -41,32 +44,35 @@ export function completeBytes(bytes: Buffer): number {
 export function extend(line: LongLine, slice: Buffer, wanted: RegExp): LongLine {
   const raw = slice.toString();
   // Binary data keeps its control characters, by which it will be known.
-  const frames = isBinary(raw) ? [raw.replaceAll('\r', '\0')] : framesOf(raw);
+  const frames = isBinary(raw) || hasHole(raw) ? [raw.replaceAll('\r', '\0')] : framesOf(raw);
   const redrawn = frames.findLastIndex((frame, index) => index > 0 && frame.trim() !== '');
   const start = redrawn < 0 ? line : EMPTY_LINE;
   const drawnOver = redrawn < 0 ? [] : [line.recent.replace('\r', '') + frames[0]!, ...frames.slice(1, redrawn)];
   const failed = withFailedFrames(line.failed, drawnOver);
   let { text } = start;
   let recent = start.recent + frames[Math.max(redrawn, 0)]! + (frames.length - 1 > Math.max(redrawn, 0) ? '\r' : '');
-  recent = recent.slice(recent.lastIndexOf('\r', recent.length - 2) + 1);
+  recent = withoutKeys(recent.slice(recent.lastIndexOf('\r', recent.length - 2) + 1));
   const cuts = [...start.cuts];
   const pass = (chars: number, kept: boolean): void => {
-    const end = boundary(recent, chars);
+    const end = kept ? endBefore(recent, chars) : startAfter(recent, chars);
     const last = cuts.at(-1);
     if (kept) text += recent.slice(0, end);
     else if (last?.at === text.length) cuts[cuts.length - 1] = { at: last.at, chars: last.chars + end };
     else if (end > 0) cuts.push({ at: text.length, chars: end });
     recent = recent.slice(end);
   };
-  if (text === '' && recent.length > 2 * END_CHARS) pass(END_CHARS, true);
-  while (text !== '' && recent.length > END_CHARS) {
+  const hasHead = cuts.length > 0 || text !== '' || recent.length > 2 * END_CHARS;
+  if (hasHead && cuts.length === 0 && text === '') pass(END_CHARS, true);
+  while (hasHead && recent.length > END_CHARS) {
     const stretch = cuts.length <= MAX_STRETCHES && text.length < 2 * END_CHARS && stretchAround(recent, wanted);
     if (!stretch || stretch[0] >= recent.length - END_CHARS) {
       pass(recent.length - END_CHARS, false);
       break;
     }
+    const after = recent.length - stretch[1];
     pass(stretch[0], false);
-    pass(stretch[1] - stretch[0], true);
+    pass(Math.max(0, recent.length - after), true);
+    pass(Math.max(0, recent.length - after), false);
   }
   return { text: detach(text), cuts, recent: detach(recent), failed };
 }

@@ -1,9 +1,10 @@
 import { isAscii } from 'node:buffer';
-import { readFileSync } from 'node:fs';
-import { packageFile } from '../package-files.js';
+import base64 from '#scanner';
 
 /** The most bytes that one scan takes. It matches the buffer in assembly/scan.ts. */
 export const BLOCK_BYTES = 256 << 10;
+
+const TERMS_BYTES = 8 << 10;
 
 /** The fields of a line's record, each a 32-bit integer. */
 export const enum Field {
@@ -16,6 +17,10 @@ export const enum Field {
   Detail,
   /** Not zero if the line may need terminal clean-up. */
   Controls,
+  /** The sizes of its last four figures, a byte each and the last lowest. Two more is ten times as much. */
+  Figures,
+  /** A hash of the terms that it may hold, or 0. */
+  Terms,
   Count,
 }
 
@@ -23,7 +28,9 @@ interface Scanner {
   memory: { buffer: ArrayBuffer };
   INPUT: { value: number };
   RECORDS: { value: number };
-  scan(length: number): number;
+  TERMS: { value: number };
+  scan(length: number, withTerms: boolean): number;
+  addTerm(length: number): void;
   countChars(length: number): number;
 }
 
@@ -33,25 +40,34 @@ declare const WebAssembly: {
   Instance: new (module: object) => { exports: Scanner };
 };
 
-function load(): { scanner: Scanner; input: Uint8Array; records: Int32Array } {
-  const { exports: scanner } = new WebAssembly.Instance(
-    new WebAssembly.Module(readFileSync(packageFile('dist', 'scan.wasm'))),
-  );
+function load(): { scanner: Scanner; input: Uint8Array; records: Int32Array; terms: Uint8Array } {
+  const { exports: scanner } = new WebAssembly.Instance(new WebAssembly.Module(Buffer.from(base64, 'base64')));
   const { buffer } = scanner.memory;
   return {
     scanner,
     input: new Uint8Array(buffer, scanner.INPUT.value, BLOCK_BYTES),
+    terms: new Uint8Array(buffer, scanner.TERMS.value, TERMS_BYTES),
     records: new Int32Array(buffer, scanner.RECORDS.value),
   };
 }
 
 let loaded: ReturnType<typeof load> | undefined;
 
+/** The starts of some terms, as the scanner looks them up. Text in other scripts is part of a line's form anyway. */
+export function termTable(keys: string[]): Uint8Array | undefined {
+  if (keys.length === 0) return undefined;
+  const { scanner, input, terms } = (loaded ??= load());
+  terms.fill(0);
+  for (const key of keys) scanner.addTerm(new TextEncoder().encodeInto(key.slice(0, 5), input).written);
+  return terms.slice();
+}
+
 /** Records for the first lines of `bytes`, which ends with a line feed. They hold until the next scan. */
-export function scanLines(bytes: Uint8Array): Int32Array {
-  const { scanner, input, records } = (loaded ??= load());
+export function scanLines(bytes: Uint8Array, table?: Uint8Array): Int32Array {
+  const { scanner, input, records, terms } = (loaded ??= load());
   input.set(bytes);
-  return records.subarray(0, scanner.scan(bytes.length) * Field.Count);
+  if (table) terms.set(table);
+  return records.subarray(0, scanner.scan(bytes.length, table !== undefined) * Field.Count);
 }
 
 /** The length that UTF-8 `bytes`, at most a block, have as a string, without decoding them. */

@@ -2,14 +2,18 @@
 
 import { detach } from './text.js';
 
-// Control sequences, OSC strings (links, titles), two-character escapes, and colours as `gh run view` spells them.
+// Control sequences, strings for the terminal (links, titles, images), two-character escapes, and colours as
+// `gh run view` spells them.
 const ESCAPES =
-  /\x1b(?:\[[0-?]{0,64}[ -/]{0,2}[@-~]|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)?|[ -/]?[0-~])|\^\[\[[\d;]{0,32}[mK]/g;
+  /(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,2}[@-~]|\x1b(?:\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)?|[PX^_][^\x1b]{0,65536}\x1b\\|[ -/]?[0-~])|\^\[\[[\d;]{0,32}[mK]/g;
+const CURSOR_FORWARD = /\x1b\[(\d{0,3})C/g;
+/** What leaves the whole screen empty. */
+export const CLEAR_SCREEN = /\x1bc|\x1b\[[23]J|\x1b\[(?:[01]?;[01]?|[01])?H\x1b\[0?J/;
 /** Moving to the first column and erasing the whole line both start a new frame, as a carriage return does. */
-const NEW_FRAME = /\x1b\[(?:[01]?G|2K|\d{3,4}D)/g;
-const CONTROLS = /[\0-\x08\x0b-\x1f\x7f]/g;
+const NEW_FRAME = new RegExp(String.raw`\x1b\[(?:[01]?G|2K|\d{3,4}D)|${CLEAR_SCREEN.source}`, 'g');
+const CONTROLS = /[\0-\x08\x0b-\x1f\x7f-\x9f]/g;
 const COLOURS = /(?:\x1b|\^\[)\[[\d;]{0,32}m/g;
-const ANY_CONTROL = /[\0-\x08\x0b-\x1f\x7f]|\^\[/;
+const ANY_CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f]|\^\[/;
 const VERTICAL_MOVE = /\x1b\[(\d{0,4})([ABEF])/g;
 
 function applyBackspaces(text: string): string {
@@ -23,13 +27,17 @@ function applyBackspaces(text: string): string {
 
 /** The frames that were drawn over each other on one line, without escapes. There is always one. */
 export function framesOf(raw: string): string[] {
-  const frames = raw.replace(NEW_FRAME, '\r').replace(ESCAPES, '').split('\r');
+  const frames = raw
+    .replace(NEW_FRAME, '\r')
+    .replace(CURSOR_FORWARD, (_, count) => ' '.repeat(Number(count) || 1))
+    .replace(ESCAPES, '')
+    .split('\r');
   return frames.map((frame) => (frame.includes('\b') ? applyBackspaces(frame) : frame).replace(CONTROLS, ''));
 }
 
 /** Strict, since progress displays also pass over names such as `error.rs`. */
 const FAILED_FRAME = /\b(?:ERROR|FATAL|FAIL(?:ED)?)\b|(?:[Ee]rror|Exception|[Ff]atal|panic): /;
-const MAX_FAILED_FRAMES = 3;
+const MAX_FAILED_FRAMES = 24;
 const FAILED_FRAME_CHARS = 300;
 const wordingOf = (frame: string): string => frame.replace(/[^a-z]/gi, '');
 

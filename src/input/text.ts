@@ -1,3 +1,5 @@
+import { unsplittable } from './secrets.js';
+
 export const LINE_FEED = 0x0a;
 export const CARRIAGE_RETURN = 0x0d;
 
@@ -7,6 +9,14 @@ const isLowSurrogate = (code: number): boolean => code >= 0xdc00 && code <= 0xdf
 export function boundary(text: string, at: number): number {
   return at > 0 && at < text.length && isLowSurrogate(text.charCodeAt(at)) ? at - 1 : at;
 }
+
+/** Where the kept text ends, for a cut that is to start at `at`. A token at the edge of a cut goes with the cut. */
+export const endBefore = (text: string, at: number): number =>
+  at >= text.length ? text.length : boundary(text, unsplittable(text, at)[0]);
+
+/** Where the kept text goes on, for a cut that is to end at `at`. */
+export const startAfter = (text: string, at: number): number =>
+  at <= 0 ? 0 : boundary(text, unsplittable(text, at)[1]);
 
 /** A copy that shares no memory with `text`. V8's substrings point into their source, so a kept one pins a chunk. */
 export function detach(text: string): string {
@@ -60,8 +70,21 @@ export function stretchAround(text: string, pattern: RegExp, from = 0): [number,
   return [Math.max(from, from + found - BEFORE_MATCH), Math.min(text.length, from + found + AFTER_MATCH)];
 }
 
-/** Only the given ranges of an excerpt, which are in order. Cuts that were already in it are carried over. */
-export function keepRanges({ text, cuts = [] }: Excerpt, ranges: [number, number][]): Excerpt {
+/** Only the given ranges of an excerpt, which are in order, less any token that an edge would split. */
+export function keepRanges(excerpt: Excerpt, ranges: [number, number][]): Excerpt {
+  const { text } = excerpt;
+  const touch = (at: number): boolean => (ranges[at - 1]?.[1] ?? -1) >= (ranges[at]?.[0] ?? Infinity);
+  return keepExactly(
+    excerpt,
+    ranges.map(([from, to], at) => [
+      touch(at) ? from : startAfter(text, from),
+      touch(at + 1) ? to : endBefore(text, to),
+    ]),
+  );
+}
+
+/** The same, for edges that are known to split no secret. Cuts that were already in it are carried over. */
+export function keepExactly({ text, cuts = [] }: Excerpt, ranges: [number, number][]): Excerpt {
   const kept = { text: '', cuts: [] as Cut[] };
   const addCut = (at: number, chars: number): void => {
     const last = kept.cuts.at(-1);

@@ -7,7 +7,7 @@ import type { Body } from '../digest/digest.js';
 import type { Hints, LineReader, View } from './reader.js';
 
 /** What a kind has to show of the lines that it recognised. */
-export interface Answer extends Pick<Layout, 'gap' | 'filler' | 'slack'> {
+export interface Answer extends Pick<Layout, 'gap' | 'filler' | 'slack' | 'fillsUpTo'> {
   pieces: LinePiece[];
   /** Totals, for the header. */
   remarks?: string[] | undefined;
@@ -51,7 +51,7 @@ export abstract class AnswerReader implements LineReader {
     const { unfinished = [] } = view;
     const isOwn = (line: Line): boolean => !line.stderr && !line.binary;
     const log = this.log.draft({ ...view, unfinished: unfinished.filter((line) => !isOwn(line)) });
-    const { pieces: own, remarks = [], failures = 0, overview, plan = ANSWER, gap, filler, slack } = this.answer(view);
+    const { pieces: own, remarks = [], failures = 0, overview, plan = ANSWER, filler, ...gaps } = this.answer(view);
     const width = widthIn(view.chars);
     const pieces = [
       ...own,
@@ -62,9 +62,8 @@ export abstract class AnswerReader implements LineReader {
     const layout: Layout = {
       firstLine: log.layout.firstLine,
       lastLine: unfinished.at(-1)?.number ?? log.layout.lastLine,
-      gap,
+      ...gaps,
       filler: (line) => log.layout.filler?.(line) ?? filler?.(line),
-      slack,
     };
     return { pieces, layout, plan, overview, remarks: [...remarks, ...log.remarks], failures: failures + log.failures };
   }

@@ -1,5 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import { counted, marker } from '../digest/markers.js';
-import type { Skimmer } from '../input/block.js';
+import type { Block } from '../input/block.js';
+import { hasHole, WORDS } from '../input/holes.js';
 import type { Line } from '../input/line.js';
 import { ByLine } from './by-line.js';
 import { LogReader } from './log/reader.js';
@@ -11,20 +13,17 @@ import type { Hints, Reader, View } from './reader.js';
 const MIN_TEXT_LINE = 24;
 const NUL_SAMPLE_BYTES = 1024;
 
-const isText = (line: Line): boolean =>
-  line.stderr || (!line.isDamaged && !line.binary && line.text.length >= MIN_TEXT_LINE && line.text.includes(' '));
+function isText(line: Line): boolean {
+  const { isDamaged, binary, text, cuts } = line;
+  if (line.stderr || binary) return line.stderr;
+  return WORDS.test(text) || (!isDamaged && (text.length >= MIN_TEXT_LINE ? text.includes(' ') : cuts !== undefined));
+}
 
-/** Passes over lines that are not UTF-8, which are slow to decode. */
-function skimmerFor(log: LogReader): Skimmer {
-  return {
-    isRoutine: (block, index) => !block.isUtf8(index),
-    count(block, from) {
-      let stop = from;
-      while (stop < block.length && !block.isUtf8(stop)) stop++;
-      if (stop > from) log.skip({ number: block.firstNumber + stop - 1 });
-      return stop;
-    },
-  };
+/** Lines that are not UTF-8 are slow to decode, so those are first searched as they are. */
+function mayBeText(bytes: Buffer): boolean {
+  if (isUtf8(bytes)) return true;
+  const raw = bytes.toString('latin1');
+  return WORDS.test(raw) || hasHole(raw);
 }
 
 /** Whether so many of the first bytes are NUL that they cannot be UTF-8 text. */
@@ -41,10 +40,18 @@ export class BinaryReader implements Reader {
 
   constructor(hints: Hints) {
     const log = new LogReader(hints);
+    const push = (line: Line): void => (isText(line) ? log.push(line) : log.skip(line));
+    const takeBlock = (block: Block): true => {
+      for (let index = 0; index < block.length; index++) {
+        if (mayBeText(block.bytesOf(index))) push(block.line(index));
+        else log.skip({ number: block.firstNumber + index });
+      }
+      return true;
+    };
     this.text = new ByLine(
       {
-        push: (line) => (isText(line) ? log.push(line) : log.skip(line)),
-        skimmer: skimmerFor(log),
+        push,
+        takeBlock,
         render: (view) => log.render({ ...view, unfinished: view.unfinished?.filter(isText) }),
       },
       hints,

@@ -11,7 +11,7 @@ export function wantedIn({ focus }: Hints): RegExp {
 
 /** Feeds a line reader from the bytes of stdout and stderr. */
 export class ByLine implements Reader {
-  readonly counter = { lines: 0 };
+  readonly counter: { lines: number };
   private readonly stdout: LineSplitter;
   private readonly stderr: LineSplitter;
 
@@ -19,6 +19,7 @@ export class ByLine implements Reader {
     private readonly reader: LineReader,
     hints: Hints,
   ) {
+    this.counter = { lines: hints.linesBefore ?? 0 };
     const options = { counter: this.counter, wanted: wantedIn(hints) };
     this.stdout = new LineSplitter(reader, options);
     this.stderr = new LineSplitter(reader, { ...options, stderr: true });

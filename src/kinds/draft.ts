@@ -1,22 +1,30 @@
 import { type Body, remarksCost, type ShownLine } from '../digest/digest.js';
 import { type Layout, LinesWriter, type Quote, type Quoting } from '../digest/lines.js';
 import { clip } from '../digest/markers.js';
-import { lengthOf } from '../digest/measure.js';
+import { lengthOf, type Room } from '../digest/measure.js';
 import type { Writer } from '../digest/writer.js';
 import type { Line } from '../input/line.js';
 import type { Piece } from '../select/piece.js';
 import { select } from '../select/selector.js';
 import type { Plan } from '../select/tiers.js';
 import type { Features } from '../select/weights.js';
-import type { View } from './reader.js';
+
+/** One request to show what a reader holds. */
+export interface View extends Room {
+  exitCode?: number | undefined;
+  /** Lines that have no line end yet, to be shown as they stand. They come after all pushed lines. */
+  unfinished?: Line[] | undefined;
+  /** Changes the draft before the selector sees it. */
+  revise?: ((draft: Draft) => Draft) | undefined;
+}
 
 /** A line or a block of lines. One without quotes is for the draft's overview. */
 export interface LinePiece extends Piece<LinePiece>, Quoting {}
 
 /** Writes what stands apart from the quoted lines, such as folded paths. It is told of every piece that is chosen. */
 export interface Overview extends Writer<LinePiece> {
-  /** Lines that each end with a line feed. */
-  toString(): string;
+  /** Lines that each end with a line feed. Given all that is shown, it may come out shorter than its cost. */
+  toString(shown: ShownLine[]): string;
   readonly isBelow?: boolean | undefined;
 }
 
@@ -58,7 +66,8 @@ function together(lines: LinesWriter<LinePiece>, overview: Overview): Writer<Lin
 }
 
 /** Has the selector choose among a draft's pieces, and writes them. */
-export function write(draft: Draft, view: View): Body & { bestLeftOut: number } {
+export function write(given: Draft, view: View): Body & { bestLeftOut: number } {
+  const draft = view.revise?.(given) ?? given;
   const { overview, failures } = draft;
   const remarks = [...draft.remarks];
   // In a very small room, the lines matter more than what is said about them.
@@ -74,6 +83,6 @@ export function write(draft: Draft, view: View): Body & { bestLeftOut: number } 
   const shown = lines.shown().map(({ line, text, level }): ShownLine => {
     return { line, text, why: reasons.get(line) ?? 'between shown lines', level };
   });
-  const parts = [overview?.toString() ?? '', lines.toString()];
+  const parts = [overview?.toString(shown) ?? '', lines.toString()];
   return { text: (overview?.isBelow ? parts.reverse() : parts).join(''), shown, remarks, failures, bestLeftOut };
 }

@@ -1,7 +1,8 @@
 import type { Body, Kind } from '../digest/digest.js';
-import type { Room } from '../digest/measure.js';
 import type { LineSink } from '../input/block.js';
 import type { Line } from '../input/line.js';
+import type { Severity } from '../signals/failure.js';
+import type { View } from './draft.js';
 import type { Terms } from '../signals/terms.js';
 
 /** What the caller knows about the output, and what it looks for. */
@@ -22,18 +23,15 @@ export interface Hints {
   terms?: Terms | undefined;
   /** Lines that match are worth more. */
   focus?: RegExp | undefined;
+  /** Told of each line that the log reader decodes, with the path or title above a failure or a warning. */
+  watch?: ((line: Line, severity: Severity, heading: Line | undefined) => void) | undefined;
   /** Lines that match one of these come first. */
   keep?: RegExp[] | undefined;
   /** Lines that match one of these are left out. */
   drop?: RegExp[] | undefined;
 }
 
-/** One request to show what a reader holds. */
-export interface View extends Room {
-  exitCode?: number | undefined;
-  /** Lines that have no line end yet, to be shown as they stand. They come after all pushed lines. */
-  unfinished?: Line[] | undefined;
-}
+export type { View };
 
 /** Takes lines in bounded memory. Rendering changes nothing, so it can happen at any time and more than once. */
 export interface LineReader extends LineSink {

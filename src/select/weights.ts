@@ -11,6 +11,13 @@ export const WEIGHTS = {
   focus: claim('failure', 150),
   intent: claim('intent', 100),
 
+  /** The line that the caller waited for. */
+  awaited: claim('kept', 100),
+  /** A failure that the run or cycle before did not have. */
+  newFailure: claim('failure', 200),
+  /** A failure that is still there. A line for each comes before the details of any. */
+  standing: claim('failure', 110),
+
   // What a text says of itself, by the names in signals/failure.ts.
   crash: claim('failure', 125),
   failure: claim('failure', 100),

@@ -19,6 +19,9 @@ t.test('terminal clean-up keeps the final frame', async (t) => {
     ['abc\b\bxy', 'axy'],
     ['N\bNA\bA', 'NA'],
     ['^[[32mas gh prints it^[[0m', 'as gh prints it'],
+    ['a\x1bP1$r0m\x1b\\b\x1b_Gf=100;AAAA\x1b\\c', 'abc'],
+    ['\x9b31mred\x9b0m', 'red'],
+    ['cannot\x1b[Copen\x1b[2Cledger', 'cannot open  ledger'],
     ['a ^[b] pattern\tand a tab', 'a ^[b] pattern\tand a tab'],
   ];
   for (const [raw, shown] of cases) t.equal(cleanLine(raw), shown);
@@ -110,7 +113,36 @@ t.test('a failure that a progress display draws over is kept', async (t) => {
   }
 });
 
-t.test('a log whose lines end in CR alone says how it was read', async (t) => {
-  t.match((await compact(routine(500).replaceAll('\n', '\r'))).text, /^.*each CR was read as a redraw/);
-  t.notMatch((await compact(chunked(Buffer.from(routine(500).replaceAll('\n', '\r\n')), [1]))).text, 'CR');
+t.test('lines that end in CR alone are read as with LF, and a progress bar still folds', async (t) => {
+  const log = lines(6, (index) => `${routine(80)}ERROR ${'abcdef'[index].repeat(5)} is out of order`);
+  for (const sizes of [[1], [7, 900], [1e6]]) {
+    for (const end of ['\r', '\r\n']) {
+      t.equal(await body(chunked(Buffer.from(log.replaceAll('\n', end)), sizes)), await body(log));
+    }
+  }
+  const bar = Array.from({ length: 900 }, (_, step) => `fetching ${step + 1}/900\r`).join('');
+  t.equal(await body(bar), 'fetching 900/900\n');
+});
+
+t.test('a progress bar that is wiped is not glued to the next line', async (t) => {
+  const epoch = (index) => `\r 50%|##  | 8/16\r100%|####| 16/16\r${' '.repeat(16)}\repoch ${index} done`;
+  t.match(await body(lines(200, epoch)), /^epoch 0 done/);
+});
+
+t.test('the text of a log with holes is shown', async (t) => {
+  const raw = gzipSync(lines(900, (index) => String(index ** 3))).filter((byte) => byte !== 10 && byte !== 13);
+  const error = 'ERROR ledger write failed';
+  const holes = {
+    'NULs before it': [Buffer.alloc(4096), error],
+    'very many NULs around it': [Buffer.alloc(300_000), error, Buffer.alloc(300_000)],
+    'an invalid byte in it': [error, ' on caf', Buffer.of(0xe9)],
+    'raw bytes after it': [error, ': ', raw],
+  };
+  for (const [name, parts] of Object.entries(holes)) {
+    for (const before of ['', routine(400), Buffer.alloc(2000)]) {
+      const input = Buffer.concat([before, ...parts, '\n', routine(400)].map((part) => Buffer.from(part)));
+      t.match(await body(input), error, name);
+    }
+  }
+  t.match(await body(`${routine(400)}${'\0'.repeat(900)}Killed\n${routine(400)}`), '[… 900 chars]Killed');
 });

@@ -2,7 +2,7 @@
 // ../scan.ts is its only caller, and describes the record that it writes for each line.
 
 const BLOCK_BYTES: usize = 256 << 10;
-const RECORD_BYTES: usize = 20;
+const RECORD_BYTES: usize = 28;
 const MAX_RECORDS: usize = 4096;
 const WINDOW: u32 = 64;
 const PADDING: usize = 2 * WINDOW;
@@ -12,7 +12,12 @@ const SHUFFLES: usize = 1024;
 const SPLATS: usize = SHUFFLES + 256 * 8;
 /** Ones and then zeros, to load a mask for the first so many bytes of a window from. */
 const LANES: usize = SPLATS + 256 * 16;
-export const INPUT: usize = LANES + PADDING;
+/** For each byte, whether a figure may end before it: at a space, a mark or the first letter of a unit. */
+const FIGURE_ENDS: usize = LANES + PADDING;
+/** A bit for each hash of a term's start. */
+export const TERMS: usize = FIGURE_ENDS + 256;
+const TERMS_BITS: u64 = 16;
+export const INPUT: usize = TERMS + (1 << (<usize>TERMS_BITS - 3)) + PADDING;
 const KEPT: usize = INPUT + BLOCK_BYTES + PADDING;
 const UNCOLOURED: usize = KEPT + BLOCK_BYTES + PADDING;
 export const RECORDS: usize = UNCOLOURED + BLOCK_BYTES + PADDING;
@@ -34,6 +39,8 @@ for (let byte: usize = 0; byte < 256; byte++) {
   for (let lane: usize = 0; lane < 8; lane++) if (!((byte >> lane) & 1)) store<u8>(next++, <u8>lane);
 }
 memory.fill(LANES, 0xff, WINDOW);
+const ENDINGS = '\t\n\r "%),.;]}BGKMhkmnsu\xc2';
+for (let at = 0; at < ENDINGS.length; at++) store<u8>(FIGURE_ENDS + ENDINGS.charCodeAt(at), 1);
 
 function splat(byte: u8): v128 {
   return v128.load(SPLATS + <usize>byte * 16);
@@ -82,10 +89,29 @@ function endsLine(at: usize): bool {
   return load<u8>(at) == LINE_FEED || load<u16>(at) == (((<u16>LINE_FEED) << 8) | CARRIAGE_RETURN);
 }
 
-/** Adds up the letters after f, which no hex id holds. */
+/** Adds up the letters after f, which no hex id holds. Their squares keep more names apart. */
 function addLetters(sums: v128, bytes: v128, lanes: usize): v128 {
-  const letters = v128.and(i8x16.sub_sat_u(bytes, splat(0x66)), v128.load(lanes));
-  return i16x8.add(sums, i16x8.extadd_pairwise_i8x16_u(letters));
+  const letters = v128.and(i8x16.sub_sat_u(v128.or(bytes, splat(0x20)), splat(0x66)), v128.load(lanes));
+  const factors = i8x16.add(letters, splat(0x65));
+  return i16x8.add(
+    sums,
+    i16x8.add(i16x8.extmul_low_i8x16_u(letters, factors), i16x8.extmul_high_i8x16_u(letters, factors)),
+  );
+}
+
+/** How many of the eight bytes at `at` are digits before the first that is not. */
+function digitsAt(at: usize): u32 {
+  const bytes = load<u64>(at) ^ 0x3030303030303030;
+  return (<u32>ctz((((bytes & 0x7f7f7f7f7f7f7f7f) + 0x7676767676767676) | bytes) & 0x8080808080808080)) >> 3;
+}
+
+/** Adds the size of the figure at `at`, if one starts there, to those before it. Each step is about a factor of three. */
+function addFigure(figures: u32, at: usize): u32 {
+  const digits = digitsAt(at);
+  if (!digits || (digits < 8 && !load<u8>(FIGURE_ENDS + load<u8>(at + digits)))) return figures;
+  let power = digits + 3;
+  if (load<u16>(at) == 0x2e30) for (at += 2, power = 3; power > 1 && load<u8>(at) == 0x30; at++) power--;
+  return (figures << 8) | (2 * power + <u32>(load<u8>(at) >= 0x33));
 }
 
 /** Tells lines apart that masking leaves bare: a file's name, a line of base64 at its usual widths, and the rest. */
@@ -101,7 +127,8 @@ function sortOfBare(start: usize, end: usize): u64 {
 function sumOfLanes(sums: v128): u32 {
   const four = i32x4.extadd_pairwise_i16x8_u(sums);
   const two = i64x2.extract_lane(four, 0) + i64x2.extract_lane(four, 1);
-  return <u32>two + <u32>(two >> 32);
+  // A lane may have run over, and which lane a letter falls in depends on the numbers before it.
+  return (<u32>two + <u32>(two >> 32)) & 0xffff;
 }
 
 /** Spreads each seed bit over the whole run of `runs` bits that it lies in. */
@@ -143,6 +170,49 @@ function hashKept(end: usize, seed: u64): u64 {
   return hash ^ (hash >> 32);
 }
 
+let hasTerms = false;
+
+/** The first so many bytes at `at`, five at most and in lower case, as a place in the table of terms. */
+function placeOfTerm(at: usize, length: u32): u32 {
+  const bytes = (load<u64>(at) | 0x2020202020) & (0xffffffffff >> (40 - 8 * (length > 5 ? 5 : length)));
+  return <u32>((bytes * MIX) >> (64 - TERMS_BITS));
+}
+
+function hashIfTerm(at: usize, length: u32): u32 {
+  const place = placeOfTerm(at, length);
+  return ((load<u8>(TERMS + (place >> 3)) >> ((<u8>place) & 7)) & 1) * (place * place + 1);
+}
+
+/** Adds the term whose bytes stand at the start of the input. */
+export function addTerm(length: u32): void {
+  const place = placeOfTerm(INPUT, length);
+  store<u8>(TERMS + (place >> 3), load<u8>(TERMS + (place >> 3)) | (1 << ((<u8>place) & 7)));
+}
+
+/** A hash of the terms that start the words, parts of names and numbers of a line. It is 0 if there are none. */
+function hashTerms(at: usize, end: usize): u32 {
+  let hash: u32 = 0;
+  // Windows overlap, so that the byte before a part and its first five are in the window that it starts in.
+  for (const start = at--; at + 1 < end; at += 56) {
+    const a = v128.load(at);
+    const b = v128.load(at, 16);
+    const c = v128.load(at, 32);
+    const d = v128.load(at, 48);
+    const inLine = (end - at < WINDOW ? ((<u64>1) << (end - at)) - 1 : -1) & ~(<u64>(at < start));
+    const digits = bitsOf(within(a, 0x30, 10), within(b, 0x30, 10), within(c, 0x30, 10), within(d, 0x30, 10)) & inLine;
+    const upper = bitsOf(within(a, 0x41, 26), within(b, 0x41, 26), within(c, 0x41, 26), within(d, 0x41, 26)) & inLine;
+    const lower = bitsOf(within(a, 0x61, 26), within(b, 0x61, 26), within(c, 0x61, 26), within(d, 0x61, 26)) & inLine;
+    const goesOn = (digits & (digits << 1)) | (lower & ((lower | upper) << 1)) | (upper & (upper << 1) & ~(lower >> 1));
+    for (let rest = (digits | upper | lower) & ~goesOn & 0x01fffffffffffffe; rest; rest &= rest - 1) {
+      const place = ctz(rest);
+      const length = <u32>ctz(~(goesOn >> (place + 1))) + 1;
+      // A term of four letters also matches the start of a longer word.
+      hash += hashIfTerm(at + <usize>place, length) + (length > 4 ? hashIfTerm(at + <usize>place, 4) : 0);
+    }
+  }
+  return hash;
+}
+
 /**
  * Fills in a record for the line at `at`, and returns where the next one starts. A word is masked if it holds a digit
  * or a slash, or follows `::`. Each bit mask has a bit for each byte of the window, and those named `last…` carry over
@@ -155,6 +225,8 @@ function hashLine(at: usize, record: usize): usize {
   let controls = false;
   let letterSums = splat(0);
   let maskedWords: u64 = 0;
+  let levels: u64 = 0;
+  let figures: u32 = 0;
   let lastInWord: u64 = 0;
   let lastMasked: u64 = 0;
   let lastJoiner: u64 = 0;
@@ -177,7 +249,17 @@ function hashLine(at: usize, record: usize): usize {
     const inWord = (variable | letters | (joiners & ~((joiners << 1) | lastJoiner))) & window;
     const afterColons = ((colons << 1) | (lastColons >> 1)) & ((colons << 2) | lastColons);
     const masked = spread((variable | lastMasked | afterColons) & inWord, inWord);
-    maskedWords += popcnt(masked & ~((masked << 1) | lastMasked));
+    const starts = masked & ~((masked << 1) | lastMasked);
+    maskedWords += popcnt(starts);
+    // The minutes and seconds of a time are no figures.
+    for (let rest = starts & variable & ~((colons << 1) & (variable << 2)); rest; rest &= rest - 1) {
+      figures = addFigure(figures, at + <usize>ctz(rest));
+    }
+    // A letter may be the line's level, as in `E0102` and `W/Uploader`.
+    for (let rest = starts & letters & (variable >> 1); rest; rest &= rest - 1) {
+      const letter = load<u8>(at + <usize>ctz(rest));
+      if (letter >= 0x45 && letter <= 0x57 && !levels) levels = letter;
+    }
     // A word that began in the window before may only now turn out to be variable.
     to = select(wordStart, to, <u32>(masked & lastInWord & ~lastMasked));
     const dropped = masked | ~window;
@@ -193,9 +275,15 @@ function hashLine(at: usize, record: usize): usize {
     lastJoiner = joiners >> 63;
     lastColons = colons >> 62;
   }
-  store<u64>(record, hashKept(to, (maskedWords << 56) | (to < KEPT + BARE_BYTES ? sortOfBare(start, at) << 48 : 0)), 4);
+  store<u64>(
+    record,
+    hashKept(to, (maskedWords << 56) | (levels << 40) | (to < KEPT + BARE_BYTES ? sortOfBare(start, at) << 48 : 0)),
+    4,
+  );
   store<u32>(record, sumOfLanes(letterSums), 12);
   store<u32>(record, controls, 16);
+  store<u32>(record, figures, 20);
+  store<u32>(record, hasTerms ? hashTerms(start, at) : 0, 24);
   return at + (load<u8>(at) == LINE_FEED ? 1 : 2);
 }
 
@@ -231,7 +319,8 @@ function uncolour(at: usize, end: usize): bool {
 }
 
 /** Scans the first `length` bytes of the input, which end with a line feed. Returns how many records it wrote. */
-export function scan(length: usize): usize {
+export function scan(length: usize, withTerms: bool): usize {
+  hasTerms = withTerms;
   let count: usize = 0;
   for (let at = INPUT; at < INPUT + length && count < MAX_RECORDS; count++) {
     const record = RECORDS + count * RECORD_BYTES;

@@ -39,11 +39,11 @@ function shelfOf({ severity }: Shape, stderr: boolean): Shelf {
 const noTotals = (): { failures: number; familiar: number; data: Record<Data, number> } => ({
   failures: 0,
   familiar: 0,
-  data: { 'binary data': 0, base64: 0 },
+  data: { 'binary data': 0, 'private key': 0, base64: 0 },
 });
 
 /** The streaming half of the log reader: it counts every line, and decides which are worth storing. */
-export class Collector implements Skimmer {
+export class Collector {
   readonly skimmer: Skimmer | undefined;
   /** The first line of the current update. */
   firstLine = 1;
@@ -63,6 +63,8 @@ export class Collector implements Skimmer {
 
   constructor(protected readonly hints: Hints) {
     this.store = new Store(hints.budget, wantedIn(hints));
+    this.lastLine = hints.linesBefore ?? 0;
+    this.firstLine = this.lastLine + 1;
     // The user's patterns may look at numbers, which a line's form leaves out.
     this.skimmer = hints.focus || hints.keep?.length || hints.drop?.length ? undefined : this;
   }
@@ -71,8 +73,9 @@ export class Collector implements Skimmer {
   push(line: Line, severity?: Severity): void {
     this.lastLine = line.number;
     const { store } = this;
-    const maySettle = this.skimmer !== undefined && !line.stderr && !severity;
+    const maySettle = this.skimmer !== undefined && !line.stderr && !line.isKey && !severity;
     const known = maySettle && this.settled.countLine(line);
+    if (known) this.hints.watch?.(line, known.shape.severity, undefined);
     if (known) return this.add(repeatOf(known, line));
     const wanted = this.skimmer ? 0 : this.match(line.text);
     if (wanted < 0) return;
@@ -91,6 +94,7 @@ export class Collector implements Skimmer {
     else if (priority > 0 && isNew && !shape.template && store.admitsScene(priority)) this.openScene(priority);
     if (wanted > 0) store.shelve('wanted', entry, Math.min(wanted, 2) + 0.05 / shape.count);
     store.shelve(shelfOf(shape, line.stderr), entry, priority);
+    this.hints.watch?.(line, shape.severity, entry.heading?.line);
     if (maySettle) this.settle(form, entry);
     this.add(entry);
   }
@@ -100,20 +104,18 @@ export class Collector implements Skimmer {
     this.lastLine = number;
   }
 
-  isRoutine(block: Block, index: number): boolean {
-    return !this.store.takesAll && this.settled.has(block, index);
-  }
-
-  count(block: Block, from: number): number {
-    const stop = this.store.takesAll ? from : this.settled.countRun(block, from);
-    if (stop === from) return from;
-    this.skimmed = block;
-    this.lastLine = this.lastSkimmed = block.firstNumber + stop - 1;
-    return stop;
-  }
-
-  endBlock(): void {
+  takeBlock(block: Block): boolean {
+    if (!this.skimmer) return false;
+    for (let next = 0; next < block.length; next++) {
+      const stop = this.store.takesAll ? next : this.settled.countRun(block, next);
+      if (stop > next) {
+        this.skimmed = block;
+        this.lastLine = this.lastSkimmed = block.firstNumber + stop - 1;
+      }
+      if ((next = stop) < block.length) this.push(block.line(next));
+    }
     this.recall();
+    return true;
   }
 
   /** Forgets the lines so far but not their shapes, so that the next rendering holds only what is new. */

@@ -1,6 +1,6 @@
 import { clip, repeatMarker } from '../../digest/markers.js';
 import { type Candidate, MAX_BRIDGED_LINES } from '../../digest/pack.js';
-import { type Excerpt, keepRanges, shiftCuts } from '../../input/text.js';
+import { type Excerpt, keepExactly, shiftCuts } from '../../input/text.js';
 import { endOfStamp } from '../../signals/prefix.js';
 import type { Row } from './rows.js';
 
@@ -31,7 +31,7 @@ const LEAST_LOGGER_CHARS = 40;
 function withShortLogger(line: Excerpt): Excerpt {
   const [whole = '', level = ''] = LOGGER.exec(line.text) ?? [];
   if (whole.length - level.length < LEAST_LOGGER_CHARS) return line;
-  return keepRanges(line, [
+  return keepExactly(line, [
     [0, level.length],
     [whole.length, line.text.length],
   ]);

@@ -19,6 +19,7 @@ const TEMPLATE_SHAPES = 4;
 /** The part of a long line that is searched for signs of failure: its ends, and the first alarm. */
 const JUDGED_CHARS = 400;
 const STDERR_SALT = 0x5bd1e995;
+const KEY_SALT = 0x1b873593;
 const FIGURES_SALT = 0x2545f491;
 
 /** Failures and warnings of one form are told apart further by their paths and names. */
@@ -40,7 +41,11 @@ export class Shapes {
   formOf(line: Line, severity?: Severity): Form {
     const { forms } = this;
     const low = line.formLow;
-    let high = line.formHigh ^ (line.stderr ? STDERR_SALT : 0) ^ (severity ? severity.weight + 1 : 0);
+    let high =
+      line.formHigh ^
+      (line.stderr ? STDERR_SALT : 0) ^
+      (line.isKey ? KEY_SALT : 0) ^
+      (severity ? severity.weight + 1 : 0);
     let form = forms.get(low, high) ?? this.add(this.analyse(low, high, line, severity));
     if (form.hasFigures) {
       high = salted(high, figuresOf(judgedPart(line)) ^ FIGURES_SALT);
@@ -122,8 +127,8 @@ export class Shapes {
 }
 
 /** What a line is if it is not text. Tools wrap base64 at 64 or 76 characters. */
-export function dataIn({ text, binary }: Line): Data | undefined {
-  if (binary) return 'binary data';
+export function dataIn({ text, data }: Line): Data | undefined {
+  if (data) return data;
   return (text.length === 64 || text.length === 76) && !/[ .]/.test(text) && blobKind(text) === 'base64'
     ? 'base64'
     : undefined;

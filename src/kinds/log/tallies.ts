@@ -2,7 +2,7 @@ import type { Heading } from './roles.js';
 import type { Severity } from '../../signals/failure.js';
 
 /** What a line may be instead of text. */
-export type Data = 'binary data' | 'base64';
+export type Data = 'binary data' | 'private key' | 'base64';
 
 /** How many lines there were of something, and where the last was. */
 class Tally {

@@ -1,0 +1,78 @@
+// A host hides secrets after Weir has cut, and knows them by what stands around them. So no cut may part the two.
+
+/** How far from a cut the start or the end of a secret is looked for. Signed tokens run to a few thousand. */
+const REACH = 4000;
+/** A longer run is a token only if it has parts. Without, it is data, which is named or cut anywhere. */
+const MAX_WORD_CHARS = 200;
+
+const TOKEN_CHAR = /[\w+=.%~:@-]/;
+/** A value after a name that marks it as secret, and the user's part of a URL. */
+const LABELLED =
+  /(?:key|token|secret|passw|credential|auth|bearer)[\w.-]{0,50}[\\"']{0,2}[\t ]{0,40}[:=][\t ]{0,40}(?:\\?"[^"]{0,4000}"?|(?:[a-z][\w.+-]{0,30} {1,8})?[^\s"]{1,4000})|[a-z]{2,12}(?:\+srv)?:\/\/[^\s/@]{1,500}@[^\s/]{0,80}/gi;
+/** A value is labelled by the whole of its name, as in `DB_PASSWORD` and `"apiKey"`. */
+const NAME_CHAR = /[\w."\\-]/;
+
+function runAround(text: string, from: number, to: number, belongs: RegExp): [number, number] {
+  const [least, most] = [Math.max(0, from - REACH), Math.min(text.length, to + REACH)];
+  while (from > least && belongs.test(text[from - 1]!)) from--;
+  while (to < most && belongs.test(text[to]!)) to++;
+  return [from, to];
+}
+
+/** The stretch around `at` that a cut must leave whole or take whole. It is empty where a cut does no harm. */
+export function unsplittable(text: string, at: number): [number, number] {
+  let [from, to] = runAround(text, at, at, TOKEN_CHAR);
+  const isData = to - from >= REACH || (to - from > MAX_WORD_CHARS && !/\w[._-]\w/.test(text.slice(from, to)));
+  if (from === at || to === at || isData) from = to = at;
+  const offset = Math.max(0, at - REACH);
+  for (const { 0: found, index } of text.slice(offset, at + REACH).matchAll(LABELLED)) {
+    const [start] = runAround(text, offset + index, Infinity, NAME_CHAR);
+    const end = offset + index + found.length;
+    if (start >= at) break;
+    if (end > at) [from, to] = [Math.min(from, start), Math.max(to, end)];
+  }
+  return [from, to];
+}
+
+export const KEY_WORDS = 'PRIVATE KEY';
+const BEGIN = /-----BEGIN[A-Z ]{0,40}PRIVATE KEY(?: BLOCK)?-----/;
+const END = /-----END[A-Z ]{0,40}PRIVATE KEY(?: BLOCK)?-----/;
+const INLINE_KEY = new RegExp(
+  String.raw`(${BEGIN.source})(?:\s|\\{1,2}[nr]|(?:Proc-Type|DEK-Info): [\w,-]{1,80}){0,12}(?:\[… private key\]|[\w+/]{40})` +
+    String.raw`(?:(?:\s|\\{1,2}[nr]){0,12}[\w+/=]{16,80}){0,400}(?:[\s\w+/=\\]{0,40}${END.source}|[\w+/=]{0,16})`,
+  'g',
+);
+
+/** Names the private keys that stand within a text, as in a JSON string, in place of showing them. */
+export function withoutKeys(text: string): string {
+  return text.includes(KEY_WORDS) ? text.replace(INLINE_KEY, '$1[… private key]') : text;
+}
+
+/** A line of a key, behind any time, tag or line number, and within any quotes of a program's source. */
+const KEY_LINE =
+  /(?:[\w+/]{32}[\w+/=]{0,48}|(?:Proc-Type|DEK-Info|Version|Comment): .{1,80})(?:\\n)?["'`]?[ +,;\\]{0,4}$/;
+/** The last line of a key may be of any length. */
+const LAST_KEY_LINE = /(?:^|[^\w+/])(?:[a-z\d+/]{4}){0,8}[a-z\d+/]{2}[a-z\d+/=]{2}(?:\\n)?["'`]?[ +,;\\]{0,4}$/i;
+const JUDGED_CHARS = 200;
+
+/** Follows a stream's lines, to tell those of a private key. Its first line stays, and names it. */
+export class KeyBlocks {
+  private stage: 'outside' | 'begun' | 'inside' | 'ending' = 'outside';
+
+  get isOpen(): boolean {
+    return this.stage !== 'outside';
+  }
+
+  holds(text: string): boolean {
+    const { stage } = this;
+    const end = text.slice(-JUDGED_CHARS);
+    this.stage = BEGIN.test(end) && !END.test(end) ? 'begun' : 'outside';
+    if (stage === 'outside' || this.stage === 'begun') return false;
+    if (END.test(text)) return stage !== 'begun';
+    const isBlank = !/[a-z]/i.test(end) && stage !== 'ending';
+    if (KEY_LINE.test(end)) this.stage = 'inside';
+    else if (isBlank && !/\w{4}/.test(end)) this.stage = stage;
+    else if (stage === 'inside' && LAST_KEY_LINE.test(end) && !/[a-z]{2} [a-z]/i.test(end)) this.stage = 'ending';
+    return this.stage === 'inside' || this.stage === 'ending';
+  }
+}
