@@ -23,6 +23,8 @@ export const lineOfText = (number: number, text: string): Line =>
 
 /** The text of a page, as a document. Its lines are not the input's, so markers only count them. */
 export class Page extends FileReader {
+  /** Set once the rest of the page is no longer parsed. */
+  isCut = false;
   private readonly sections = new Sections(this.held);
   protected readonly isQuoting = false;
   private context = OUTSIDE;
@@ -31,6 +33,10 @@ export class Page extends FileReader {
   private tableHead: Head | undefined;
   private hasText = false;
   private failures = 0;
+
+  get hasEnough(): boolean {
+    return this.held.isFull && !this.hints.terms;
+  }
 
   add(number: number, text: string, context: Context): void {
     this.context = context;
@@ -42,8 +48,19 @@ export class Page extends FileReader {
   }
 
   protected override take(line: Line): boolean {
-    if (line.text !== '') this.takeText(line, line.text);
+    const { held } = this;
+    const { text } = line;
+    if (text !== '' && (!held.isFull || held.isAskedFor(text) || this.matters(text))) this.takeText(line, text);
+    else held.endPassage();
     return true;
+  }
+
+  protected depthOf(): number {
+    return this.context.level || Infinity;
+  }
+
+  protected matters(text: string): boolean {
+    return this.depthOf() < Infinity || this.context.warns || ALARM.test(text);
   }
 
   protected takeText(line: Line, text: string): void {
@@ -76,9 +93,9 @@ export class Page extends FileReader {
     return {
       ...answer,
       plan: answer.plan && { ...answer.plan, leastWorth: this.hasText ? LEAST_WORTH : 0 },
-      remarks: ['text of a page, with tags and scripts cut'],
+      remarks: [`text of a page, with tags and scripts cut${this.isCut ? '; of its end, only failures' : ''}`],
       failures: this.failures,
-      gap: (first, last) => marker(counted(last - first + 1, 'line')),
+      gap: (first, last) => marker((this.isCut ? 'at least ' : '') + counted(last - first + 1, 'line')),
     };
   }
 }

@@ -1,14 +1,18 @@
 import { StringDecoder } from 'node:string_decoder';
 import type { Body } from '../../digest/digest.js';
+import type { Line } from '../../input/line.js';
 import { LineSplitter } from '../../input/lines.js';
-import { LINE_FEED } from '../../input/text.js';
+import { ALARM, LINE_FEED } from '../../input/text.js';
 import type { Hints, Reader, View } from '../reader.js';
+import { OUTSIDE } from './elements.js';
 import { lineOfText, Page } from './page.js';
 import { PageText } from './text.js';
 import { Tokens } from './tokens.js';
 
 /** Text of this size is among the short-lived objects that cost least to collect. */
 const SLICE_BYTES = 16 << 10;
+const TAG = /<[^<>]{0,1000}>/;
+const EMPHASIS = /<\/?(?:b|i|em|strong|code)>/g;
 
 /** A fetched page: bytes to tokens, tokens to lines of text, and those to a document. */
 export class HtmlReader implements Reader {
@@ -19,6 +23,9 @@ export class HtmlReader implements Reader {
   private readonly text: PageText;
   private readonly tokens: Tokens;
   private readonly stderr: LineSplitter;
+  /** Takes what is no longer parsed. */
+  private rest: LineSplitter | undefined;
+  private parsedBytes = 0;
   private lineFeeds = 0;
   private readonly isInLine = { stdout: false, stderr: false };
 
@@ -40,15 +47,22 @@ export class HtmlReader implements Reader {
     for (let at = -1; (at = bytes.indexOf(LINE_FEED, at + 1)) >= 0;) this.lineFeeds++;
     this.isInLine[stderr ? 'stderr' : 'stdout'] = bytes.at(-1) !== LINE_FEED;
     if (stderr) return this.stderr.write(bytes);
-    for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
-      this.tokens.write(this.decoder.write(bytes.subarray(at, at + SLICE_BYTES)));
+    let at = 0;
+    while (at < bytes.length && !this.rest) {
+      // Slices end at fixed places, so that where parsing stops does not depend on the chunks.
+      const slice = bytes.subarray(at, (at += SLICE_BYTES - (this.parsedBytes % SLICE_BYTES)));
+      this.tokens.write(this.decoder.write(slice));
+      this.parsedBytes += slice.length;
+      if (this.parsedBytes % SLICE_BYTES === 0 && this.page.hasEnough) this.stopParsing();
     }
+    this.rest?.write(bytes.subarray(at));
   }
 
   end(): void {
     this.tokens.write(this.decoder.end());
     this.tokens.end();
     this.text.endLine();
+    this.rest?.end();
     this.stderr.end();
   }
 
@@ -60,5 +74,18 @@ export class HtmlReader implements Reader {
     // No number of a line of text leads to a line of the input.
     const shown = body.shown.map((line) => ({ ...line, line: 0 }));
     return { ...body, shown, text: body.text.replace(/(?<= alike), last at line \d+(?=\]$)/gm, '') };
+  }
+
+  /** From here on only failures are looked for, which is many times faster. */
+  private stopParsing(): void {
+    this.text.endLine();
+    this.page.isCut = true;
+    const push = ({ text }: Line): void => {
+      if (!ALARM.test(text)) return;
+      for (const part of text.replace(EMPHASIS, '').split(TAG)) {
+        if (ALARM.test(part)) this.page.add(++this.counter.lines, part.trim(), { ...OUTSIDE, part: 'navigation' });
+      }
+    };
+    this.rest = new LineSplitter({ push });
   }
 }

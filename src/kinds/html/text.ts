@@ -27,7 +27,7 @@ export class PageText implements MarkupSink {
   /** The line that has not ended yet. */
   get unfinished(): string {
     if (this.lineContext?.isCode) return this.line.trimEnd();
-    return this.line.replace(/ {2,}/g, ' ').replaceAll(' \t', '\t').replaceAll('\t ', '\t').trim();
+    return this.line.trim().replace(/\s{2,}/g, (gap) => gap.replaceAll(' ', '') || ' ');
   }
 
   open(name: string, attributes: Attributes): void {
@@ -74,7 +74,10 @@ export class PageText implements MarkupSink {
   }
 
   private closeTo(depth: number): void {
-    this.names.length = this.contexts.length = depth;
+    while (this.names.length > depth) {
+      this.names.pop();
+      this.contexts.pop();
+    }
     this.context = this.contexts.at(-1) ?? OUTSIDE;
   }
 

@@ -45,6 +45,14 @@ export class ProseReader extends FileReader {
     return { width: widthIn(room, 8), fillsUpTo: 0 };
   }
 
+  protected depthOf(text: string): number {
+    return (this.fence ? undefined : HEADING.exec(text)?.[1]!.length) ?? Infinity;
+  }
+
+  protected matters(text: string): boolean {
+    return isAdmonition(text) || FENCE.test(text);
+  }
+
   protected takeText(line: Line, text: string): void {
     if (this.fence) this.takeCode(line, text, this.fence);
     else if (!this.takeHeading(line, text)) this.takeProse(line, text);
@@ -112,7 +120,7 @@ export class ProseReader extends FileReader {
     const { held } = this;
     const closes = text.includes(mark) && FENCE.exec(text)?.[1] === text.trim();
     const most = this.blanks.length > 0 ? PASSAGE_CHARS.usual : PASSAGE_CHARS.most;
-    if (!closes && held.open!.chars >= most) held.endPassage();
+    if (!closes && held.open && held.open.chars >= most) held.endPassage();
     this.append(line, head, held.open?.features ?? this.sections.next('code', text)).whole = whole;
     if (!closes) return;
     held.extend(head, line);

@@ -13,7 +13,7 @@ interface Place<T> {
 }
 
 /** In columns, since some code mixes tabs and spaces. */
-function indentOf(text: string): number {
+export function indentOf(text: string): number {
   let columns = 0;
   for (let at = 0; text[at] === ' ' || text[at] === '\t'; at++) {
     columns += text[at] === ' ' ? 1 : TAB_COLUMNS - (columns % TAB_COLUMNS);

@@ -4,8 +4,9 @@ import { severityOfState } from '../../signals/failure.js';
 import { widthIn } from '../answer.js';
 import { FileReader } from '../text/file.js';
 import type { Passage } from '../text/passage.js';
+import { indentOf } from './nesting.js';
 import { type Code, Outline } from './outline.js';
-import { CLOSER } from './syntax.js';
+import { CLOSER, isDefinition } from './syntax.js';
 
 /** A passage ends at a blank line once it has the first of these sizes, and between statements at the second. */
 const PASSAGE_CHARS = { least: 160, usual: 500, most: 900 };
@@ -24,11 +25,20 @@ export class SourceReader extends FileReader {
   private isFirst = true;
 
   protected get isQuoting(): boolean {
-    return this.outline.isInComment;
+    // The end of a comment may be among the lines that are passed over.
+    return this.outline.isInComment && !this.held.isFull;
   }
 
   protected styleIn(room: number): { width: number; fillsUpTo: number } {
     return { width: widthIn(room), fillsUpTo: 2 };
+  }
+
+  protected depthOf(text: string): number {
+    return indentOf(text);
+  }
+
+  protected matters(text: string, depth: number): boolean {
+    return depth === 0 && (CONFLICT.test(text) || (this.held.takesNames && isDefinition(text)));
   }
 
   protected takeText(line: Line, text: string): void {

@@ -1,7 +1,9 @@
+import { Ring } from '../../bounded/ring.js';
 import { lengthOf } from '../../digest/measure.js';
 import type { Line } from '../../input/line.js';
 import { ANSWER, type Plan } from '../../select/tiers.js';
 import type { Features } from '../../select/weights.js';
+import { mayAlarm } from '../../signals/sieve.js';
 import { type Answer, AnswerReader } from '../answer.js';
 import { readCommandLine } from '../command-line.js';
 import type { LinePiece } from '../draft.js';
@@ -11,6 +13,7 @@ import { NamesOverview } from './names.js';
 import { Numbering } from './numbering.js';
 import type { Head, Passage } from './passage.js';
 import { Pieces } from './pieces.js';
+import { Skimming } from './skimming.js';
 import { isToolOutput } from './tool-output.js';
 
 /** After a line that only a running program prints, so many more are taken for that program's too. */
@@ -18,6 +21,9 @@ const OUTPUT_LINES = 24;
 /** So many of the last lines may be where a later command failed. */
 const CLOSING_LINES = 4;
 const MAX_BLANKS = 3;
+/** Far into a file, a program's line is known only by a sign of trouble within so many characters. */
+const LABEL_CHARS = 100;
+const SPACE = 0x20;
 /** An outline that would fill the room leaves some of it to the text. */
 const PLAN: Plan = { ...ANSWER, shares: { ...ANSWER.shares, outline: 0.6 } };
 
@@ -33,8 +39,9 @@ export abstract class FileReader extends AnswerReader {
   private readonly isPage: boolean;
   private readonly isChained: boolean;
   private readonly startsAnywhere: boolean;
+  private readonly skimming = new Skimming();
   private outputLines = 0;
-  private readonly closing: Line[] = [];
+  private closing = new Ring<Line>(CLOSING_LINES);
 
   constructor(hints: Hints) {
     super(hints);
@@ -56,18 +63,25 @@ export abstract class FileReader extends AnswerReader {
   /** How much of a line is shown at first, and how many lines between two shown ones are too few to leave out. */
   protected abstract styleIn(room: number): { width: number; fillsUpTo: number };
 
+  /** A cheap look at a line far into the file: how deeply it is nested, if it can own others. */
+  protected abstract depthOf(text: string): number;
+
+  /** The same for whether it is worth reading, whatever the terms. */
+  protected abstract matters(text: string, depth: number): boolean;
+
   protected take(line: Line): boolean {
     const text = this.numbering.read(line);
     if (this.isOutput(line, text)) {
-      this.closing.length = 0;
+      this.closing = new Ring(CLOSING_LINES);
       return false;
     }
-    if (text.trim() === '') {
+    if (!(text.charCodeAt(text.length - 1) > SPACE) && text.trim() === '') {
       if (this.blanks.length < MAX_BLANKS) this.blanks.push(line);
       return true;
     }
-    if (this.closing.push(line) > CLOSING_LINES) this.closing.shift();
-    this.takeText(line, text);
+    this.closing.push(line);
+    if (this.held.isFull) this.skim(line, text);
+    else this.takeText(line, text);
     if (this.blanks.length > 0) this.blanks = [];
     return true;
   }
@@ -78,6 +92,7 @@ export abstract class FileReader extends AnswerReader {
     passage.lines.push(line);
     passage.blanks.push(...this.blanks);
     passage.chars += line.text.length + 1;
+    this.held.chars += line.text.length + 1;
     return passage;
   }
 
@@ -86,7 +101,7 @@ export abstract class FileReader extends AnswerReader {
     const { heads, passages } = this.held.contents();
     const { width, fillsUpTo } = this.styleIn(room);
     const make = new Pieces({ room, width, hasGutter: numbering.hasGutter === true, terms: hints.terms });
-    const closing = this.isChained || exitCode ? this.closing.toReversed() : [];
+    const closing = this.isChained || exitCode ? this.closing.toArray().reverse() : [];
     const pieces: LinePiece[] = [
       ...closing.map((line, back) => make.ofLines([line], { closing: 1 / (1 + back) ** 2 })),
       ...heads.map((head) => make.ofHead(head)),
@@ -104,19 +119,32 @@ export abstract class FileReader extends AnswerReader {
     return {
       pieces,
       plan: PLAN,
-      overview: new NamesOverview(labels, { count: this.held.names, isPartial: false }, measure),
+      overview: new NamesOverview(labels, { count: this.held.names, isPartial: this.skimming.hasSkipped }, measure),
       remarks: this.startsAnywhere && !numbering.hasGutter ? ['numbered from the first line read'] : [],
       gap: numbering.gap,
       filler: (number) => (fillers.has(number) ? make.quote(fillers.get(number)!) : undefined),
-      ...{ fillsUpTo },
+      fillsUpTo,
     };
+  }
+
+  private skim(line: Line, text: string): void {
+    const { held, skimming } = this;
+    const depth = this.depthOf(text);
+    if (skimming.skips(line, text, depth, held.isAskedFor(text) || this.matters(text, depth))) return held.endPassage();
+    for (const owner of skimming.takeOwners()) {
+      this.takeText(owner.line, owner.text);
+      held.endPassage();
+    }
+    this.takeText(line, text);
   }
 
   private isOutput(line: Line, text: string): boolean {
     const { hasGutter } = this.numbering;
     if (hasGutter && text === line.text) return true;
     if ((hasGutter || this.isRead) && !this.isPage) return false;
-    if (!this.isQuoting && isToolOutput(text)) this.outputLines = this.isChained ? Infinity : OUTPUT_LINES;
+    const isJudged =
+      !this.isQuoting && (!this.held.isFull || (text.charCodeAt(0) > SPACE && mayAlarm(text.slice(0, LABEL_CHARS))));
+    if (isJudged && isToolOutput(text)) this.outputLines = this.isChained ? Infinity : OUTPUT_LINES;
     return this.outputLines-- > 0;
   }
 }

@@ -9,6 +9,8 @@ import { type Head, type Passage, textOf } from './passage.js';
 const LEAST_CHARS = { head: 8, passage: 40 };
 /** So much of a line is held, as a share of the budget. */
 const LINE_SHARE = 1 / 4;
+/** After so many budgets' worth of a file, further plain text has no chance. */
+const FULL_BUDGETS = 24;
 const LAST_PASSAGES = 8;
 
 /** A passage is about what its heading or its signature says, too. */
@@ -18,8 +20,11 @@ const searched = ({ owner, lines }: Passage): string => textOf([...(owner?.lines
 export class Held {
   /** How many heads had a name. */
   names = 0;
+  /** The size of all passages so far. */
+  chars = 0;
   /** The passage that is being read. */
   open: Passage | undefined;
+  private hadRoom = true;
   private readonly heads: Pool<Head>;
   private readonly passages: Pool<Passage>;
   private readonly last = new Ring<Passage>(LAST_PASSAGES);
@@ -27,6 +32,21 @@ export class Held {
   constructor(private readonly hints: Hints) {
     this.heads = new Pool(hints.budget, LEAST_CHARS.head);
     this.passages = new Pool(hints.budget, LEAST_CHARS.passage);
+  }
+
+  get isFull(): boolean {
+    return this.chars > this.hints.budget * FULL_BUDGETS;
+  }
+
+  /** Whether there is room for the name of one more definition at the top level. */
+  get takesNames(): boolean {
+    return (this.hadRoom &&= this.heads.admits({ signature: 1, definedName: 1 }));
+  }
+
+  /** Counts the terms of a line that may be passed over, and tells whether they would earn it a place. */
+  isAskedFor(text: string): boolean {
+    const match = this.hints.terms?.match(this.hints.terms.read(text));
+    return match !== undefined && Boolean(match.focus ?? match.intent) && this.passages.admits({ plain: 1, ...match });
   }
 
   /** Offers a head that is worth showing alone. */

@@ -29,7 +29,7 @@ export class Numbering {
     this.hasGutter ??= gutter !== null;
     const own = gutter ? Number(gutter[1]) : this.next;
     this.next = own + 1;
-    const run = this.runs.at(-1);
+    const run = this.runs[this.runs.length - 1];
     if (run?.last === number - 1 && run.shift === own - number) run.last = number;
     else if (this.runs.length < MAX_RUNS) this.runs.push({ first: number, last: number, shift: own - number });
     else this.isFull = true;
