@@ -40,7 +40,7 @@ export class Held {
 
   /** Whether there is room for the name of one more definition at the top level. */
   get takesNames(): boolean {
-    return (this.hadRoom &&= this.heads.admits({ signature: 1, definedName: 1 }));
+    return (this.hadRoom &&= this.heads.admits({ definedName: 1 }));
   }
 
   /** Counts the terms of a line that may be passed over, and tells whether they would earn it a place. */
@@ -53,7 +53,8 @@ export class Held {
   addHead(head: Head, features: Features): void {
     head.features = features;
     if (head.name !== undefined) this.names++;
-    if (this.heads.offer(head, { ...features, definedName: head.name === undefined ? 0 : 1 })) this.keepHead(head);
+    if (this.heads.offer(head, head.name === undefined ? features : { definedName: 1, depth: features.depth }))
+      this.keepHead(head);
   }
 
   /** Adds a line to a head that may be held already. */
