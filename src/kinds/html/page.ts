@@ -1,5 +1,6 @@
 import { counted, marker } from '../../digest/markers.js';
-import { Line } from '../../input/line.js';
+import type { Line } from '../../input/line.js';
+import { lineOf } from '../../input/lines.js';
 import { ALARM } from '../../input/text.js';
 import { severityOf } from '../../signals/failure.js';
 import { type Answer, widthIn } from '../answer.js';
@@ -12,14 +13,10 @@ import { type Context, OUTSIDE } from './elements.js';
 
 /** Short lines go together until a passage has this size. */
 const PASSAGE_CHARS = 240;
-const CONTROL = /\p{Cc}/u;
 /** The link to itself that a generator puts after a heading. */
 const ANCHOR = /^[¶§] ?| ?[¶§]$|(?<=\w\w|\W)#$/g;
 /** Above the worth of a menu, and below that of any other text. */
 const LEAST_WORTH = 0.1;
-
-export const lineOfText = (number: number, text: string): Line =>
-  new Line(number, text, CONTROL.test(text), false, 0, 0, 0);
 
 /** The text of a page, as a document. Its lines are not the input's, so markers only count them. */
 export class Page extends FileReader {
@@ -40,7 +37,7 @@ export class Page extends FileReader {
 
   add(number: number, text: string, context: Context): void {
     this.context = context;
-    this.push(lineOfText(number, context.level > 0 ? text.replace(ANCHOR, '') : text));
+    this.push(lineOf(number, context.level > 0 ? text.replace(ANCHOR, '') : text));
   }
 
   protected styleIn(room: number): { width: number; fillsUpTo: number } {

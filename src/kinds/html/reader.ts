@@ -1,11 +1,11 @@
 import { StringDecoder } from 'node:string_decoder';
 import type { Body } from '../../digest/digest.js';
 import type { Line } from '../../input/line.js';
-import { LineSplitter } from '../../input/lines.js';
+import { lineOf, LineSplitter } from '../../input/lines.js';
 import { ALARM, LINE_FEED } from '../../input/text.js';
 import type { Hints, Reader, View } from '../reader.js';
 import { OUTSIDE } from './elements.js';
-import { lineOfText, Page } from './page.js';
+import { Page } from './page.js';
 import { PageText } from './text.js';
 import { Tokens } from './tokens.js';
 
@@ -68,7 +68,7 @@ export class HtmlReader implements Reader {
 
   render(view: View): Body {
     const text = this.text.unfinished.toWellFormed();
-    const own = text === '' ? undefined : lineOfText(this.counter.lines + 1, text);
+    const own = text === '' ? undefined : lineOf(this.counter.lines + 1, text);
     const unfinished = [own, this.stderr.peek(own ? 2 : 1)].filter((line) => line !== undefined);
     const body = this.page.render({ ...view, unfinished });
     // No number of a line of text leads to a line of the input.

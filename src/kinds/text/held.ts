@@ -10,7 +10,7 @@ const LEAST_CHARS = { head: 8, passage: 40 };
 /** So much of a line is held, as a share of the budget. */
 const LINE_SHARE = 1 / 4;
 /** After so many budgets' worth of a file, further plain text has no chance. */
-const FULL_BUDGETS = 24;
+const FULL_BUDGETS = 36;
 const LAST_PASSAGES = 8;
 
 /** A passage is about what its heading or its signature says, too. */
@@ -87,7 +87,7 @@ export class Held {
   }
 
   private keep(line: Line): Line {
-    const width = this.hints.budget * LINE_SHARE;
+    const width = Math.floor(this.hints.budget * LINE_SHARE);
     return line.keep(width, line.text.length > width ? this.hints.terms?.around(line.text) : undefined);
   }
 }

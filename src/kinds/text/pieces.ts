@@ -7,6 +7,7 @@ import type { Feature, Features } from '../../select/weights.js';
 import type { Terms } from '../../signals/terms.js';
 import type { LinePiece } from '../draft.js';
 import { type Head, type Passage, textOf, type Whole } from './passage.js';
+import { askedSentences } from './sentences.js';
 
 /** A path, a dotted name, or a name of several parts. */
 const NAME = /(?<![\w./-])(?=[\w./-]{0,80}?(?:[a-z][A-Z]|\w[_./]\w))[\w./-]{6,200}/g;
@@ -31,8 +32,13 @@ export class Pieces {
   quote(line: Line, width = this.style.width): Quote {
     const padding = this.style.hasGutter ? Math.max(0, line.text.search(/\S/)) : 0;
     const source = { text: line.text.slice(padding), cuts: shiftCuts(line.cuts, padding) };
-    const wanted = source.text.length > width ? this.style.terms?.around(source.text) : undefined;
-    return { line: line.number, text: clip(source, width, wanted), source };
+    const terms = source.text.length > width ? this.style.terms : undefined;
+    const asked = terms && askedSentences(source, width, terms);
+    return {
+      line: line.number,
+      text: clip(asked ?? source, asked ? Infinity : width, terms?.around(source.text)),
+      source,
+    };
   }
 
   ofHead(head: Head): LinePiece {
@@ -62,19 +68,26 @@ export class Pieces {
     const quotes = lines.map((line) => this.quote(line, width));
     const piece: LinePiece = { place: lines[0]!.number, features, quotes, owner: owner && this.ofHead(owner) };
     if (lines.some(({ text }) => text.length > width)) {
-      piece.parts = () => [{ ...this.ofLines(lines, { fuller: 1 }, undefined, 3 * width), owner: piece }];
+      piece.parts = () => [
+        {
+          ...this.ofLines(
+            lines,
+            { [features.focus || features.intent ? 'partOfWhole' : 'fuller']: 1 },
+            undefined,
+            3 * width,
+          ),
+          owner: piece,
+        },
+      ];
     }
     return piece;
   }
 
   private ofRun(run: Passage[], features: Features): LinePiece {
     const lines = run.flatMap((passage) => passage.lines);
-    // A paragraph that was asked for is of little use with its middle cut out.
-    const width =
-      features.focus || features.intent ? Math.max(this.style.width, this.style.room * WHOLE_SHARE.other) : undefined;
     let words: string[] | undefined;
     return {
-      ...this.ofLines(lines, features, run[0]!.owner, width),
+      ...this.ofLines(lines, features, run[0]!.owner),
       words: () => (words ??= textOf(lines).match(WORD) ?? []),
     };
   }

@@ -25,7 +25,7 @@ export const TEXT_WEIGHTS = {
   names: claim('rest', 10),
   /** The definition is one that the focus or the intent names. */
   named: claim('intent', 200),
-  /** A passage of a body or a fenced block that does not fit whole. */
+  /** A passage of a body or a fenced block that does not fit whole, or more of a paragraph that was asked for. */
   partOfWhole: share(0.7),
   /** A page's asides and lists of links, and a document's badges. */
   ornament: discount(10),
