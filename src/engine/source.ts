@@ -6,7 +6,7 @@ export type Source = Chunk | AsyncIterable<Chunk> | Iterable<Chunk>;
 /** Even the slowest input gets through a slice in a few milliseconds. */
 const SLICE = 16 << 10;
 /** After so long, the event loop gets a turn. */
-const TURN_MS = 10;
+const TURN_MS = 5;
 
 const isChunk = (value: unknown): value is Chunk => typeof value === 'string' || value instanceof Uint8Array;
 

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { closeSync, constants, existsSync, openSync, readFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { BIN, CLEAN_ENV, weir } from '../support/index.js';
+import { BIN, CLEAN_ENV, routine, weir } from '../support/index.js';
 import { until } from './support.js';
 
 const MODES = [[], ['--follow']];
@@ -44,6 +44,14 @@ t.test('a full pipe that nobody reads', async (t) => {
       t.equal(await status, 143);
     });
   }
+});
+
+t.test('a pattern that backtracks', async (t) => {
+  const input = `${routine(300)}${'a'.repeat(60)}!\n${routine(300)}aaa\n${routine(300)}`;
+  const run = (pattern) => weir(['run', '--timeout', '100', '--keep-pattern', pattern, 'cat'], { input });
+  t.match(run('^(a+)+$'), { status: 0, stdout: /^aaa$/m, stderr: /^$/ }, 'still matches, where V8 has a linear way');
+  t.match(run('^(?=a)(a+)+$'), { status: 0, stderr: /^weir: the pattern .* is no longer used\n$/ }, 'or is given up');
+  t.match(run('^(?=a)a+.*!'), { status: 0, stdout: /^a+!$/m, stderr: /^$/ }, 'and one that only might is not');
 });
 
 t.test(

@@ -13,18 +13,6 @@ for tool in cc c++ gcc g++ clang make node-gyp; do
 done
 export PATH="$scratch/no-compiler:$PATH"
 
-cat >"$scratch/use.mts" <<'TS'
-import { compact, createCompactor, createSession, type Digest } from 'weir';
-
-const log: string = 'step done\n'.repeat(900) + 'error: no route\n';
-const compactor = createCompactor();
-compactor.end(log);
-const session = createSession();
-const call = { tool: 'terminal', result: JSON.stringify({ output: log, exit_code: 1 }) };
-const digests: Digest[] = [await compact(log), await compactor.digest, await session.compact(call), await session.compact(call)];
-console.log(digests.map(({ mode, text }) => `${mode}:${text.includes('no route')}`).join(' '));
-TS
-
 check() {
   local project="$scratch/$1"
   mkdir "$project" && cd "$project"
@@ -36,10 +24,17 @@ check() {
   "$weir" "$checkout/perf/corpus/structured/json-array/output.txt" | grep -F 'IBAN checksum' >/dev/null
   "$weir" run --follow --timeout 60 -- echo ready | grep ready >/dev/null
 
-  cp ../use.mts .
-  "$checkout/node_modules/.bin/tsc" use.mts --strict --module nodenext --target es2023 \
+  cp "$checkout/test/package/app.mts" .
+  awk '/^```/ { name = /^```js/ ? "example" NR ".mts" : ""; next } name { print > name }' "$checkout/docs/library.md"
+  "$checkout/node_modules/.bin/tsc" app.mts example*.mts --strict --module nodenext --target es2023 \
     --typeRoots "$checkout/node_modules/@types" --types node
-  test "$(node use.mjs)" = 'compacted:true compacted:true compacted:true duplicate:true'
+  for target in cjs:bundle.cjs esm:bundle.mjs; do
+    "$checkout/node_modules/.bin/esbuild" app.mjs --bundle --platform=node --external:xxhash-addon \
+      --log-level=warning --format="${target%:*}" --outfile="${target#*:}"
+  done
+  for app in app.mjs bundle.cjs bundle.mjs; do
+    test "$(node "$app" session)" = 'compacted compacted compacted compacted compacted duplicate'
+  done
 
   HERMES_HOME="$project/hermes" "$weir" hermes install >/dev/null
   test -f hermes/plugins/weir/plugin.yaml
