@@ -52,5 +52,7 @@ export function tamed(given: string | RegExp): RegExp {
   setFlagsFromString('--enable-experimental-regexp-engine-on-excessive-backtracks');
   const pattern = compilePattern(given);
   const repeats = pattern.source.replace(/\\[pPu]\{[^\\}]*\}|\\./g, '.');
-  return hasLinearForm(pattern) || !MAY_BACKTRACK.test(repeats) ? pattern : new WatchedPattern(pattern);
+  if (!hasLinearForm(pattern)) return MAY_BACKTRACK.test(repeats) ? new WatchedPattern(pattern) : pattern;
+  // Under its own source, V8 would hand back what it made when the setting was checked, before the flags were set.
+  return new RegExp(`(?:${pattern.source})`, pattern.flags);
 }
