@@ -1,119 +1,156 @@
-import { statSync } from 'node:fs';
-import { addAbortSignal, type Readable } from 'node:stream';
-import { finished } from 'node:stream/promises';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { exitCodeOf } from '../live/child.js';
+import { setMaxListeners } from 'node:events';
+import { isatty } from 'node:tty';
+import { abridge } from '../digest/markers.js';
+import { Wait, type WaitEnd } from '../engine/live/wait.js';
+import type { Update } from '../engine/updates.js';
+import { EXIT, exitCodeOf } from '../live/exit-codes.js';
 import { Feed } from '../live/feed.js';
-import { FollowedFile } from '../live/followed-file.js';
-import { openToRead, readPipe } from '../live/pipes.js';
+import { Follower } from '../live/follow.js';
 import { OUTPUT_SETTINGS, READING_SETTINGS } from '../settings/engine.js';
-import { UPDATE_SETTINGS } from '../settings/live.js';
+import { TAIL_SETTINGS } from '../settings/live.js';
 import type { Values } from '../settings/setting.js';
+import type { FoundLine } from '../signals/findings.js';
 import { defineCommand } from './command.js';
 import { limitHeapGrowth } from './heap.js';
 import { openInput } from './input.js';
-import { cannot } from './output.js';
-import { endLineOnInterrupt, onStopSignal, printDigest, updateOrNotice } from './updates.js';
+import { cannot, isBackedUp } from './output.js';
+import { Screen } from './screen.js';
+import { onStopSignal, stayStoppable } from './stop.js';
+import { endLineOnInterrupt, printDigest, updateOrNotice } from './updates.js';
 
 // Without `kind`, since live output is always read as a log.
-const { budget, focus, keepPatterns, dropPatterns, encoding } = READING_SETTINGS;
-const SETTINGS = { ...UPDATE_SETTINGS, budget, focus, keepPatterns, dropPatterns, encoding, ...OUTPUT_SETTINGS };
-/** Asking works on network and container mounts too, where a watcher is told nothing. */
-const POLL_MS = 100;
-/** A signal is followed by one more look at the file, for this long at most. */
-const LAST_LOOK_MS = 1000;
+const { budget, focus, intent, keepPatterns, dropPatterns, encoding } = READING_SETTINGS;
+const SETTINGS = { ...TAIL_SETTINGS, budget, focus, intent, keepPatterns, dropPatterns, encoding, ...OUTPUT_SETTINGS };
+type Options = Values<typeof SETTINGS>;
 
+const STATUS_SECONDS = 0.2;
+const NAME_CHARS = 40;
+/** What `--until` leaves to each file, however many share its digest. */
+const LEAST_SHARE = READING_SETTINGS.budget.min;
+
+/** What the files of one command share. */
+interface Shared {
+  options: Options;
+  stop: AbortController;
+  wait: Wait;
+  /** Whether there is one digest at the end, and no updates. */
+  isWaiting: boolean;
+  screen: Screen | undefined;
+  files: number;
+}
+
+/** One file, and what is printed of it. */
 class Tail {
-  readonly stop = new AbortController();
   private readonly feed: Feed;
-  /** What has happened to the file since the last update. */
-  private note: string | undefined;
-  /** How much of what the file held at the start is still to be read. The first update waits for it. */
-  private backlog = 0;
+  private readonly follower: Follower;
+  /** Stands before each line, where there are several files. */
+  private readonly mark: string;
+  private match: FoundLine | undefined;
 
-  constructor(private readonly options: Values<typeof SETTINGS>) {
-    this.feed = new Feed(options, () => this.backlog <= 0 && this.publish());
+  constructor(
+    private readonly path: string | undefined,
+    private readonly shared: Shared,
+  ) {
+    const { options, stop, wait, isWaiting, screen, files } = shared;
+    const interval = screen ? Math.min(options.interval, STATUS_SECONDS) : options.interval;
+    this.feed = new Feed({ ...options, interval }, () => {
+      if (isWaiting) return false;
+      // The first update waits for all that the file held, and any other for a reader that has fallen behind.
+      if (this.follower.backlog <= 0 && !isBackedUp()) return this.publish();
+      this.feed.hurry();
+      return false;
+    });
+    this.feed.onBytes = () => wait.stir();
+    this.follower = new Follower(this.feed, stop.signal);
+    this.mark = files > 1 ? `${abridge((path ?? 'stdin').slice(-NAME_CHARS), NAME_CHARS)} | ` : '';
+    if (wait.needsLines) this.feed.updates.listen((line) => wait.see(line) && (this.match = wait.outcome!.line));
   }
 
-  async follow(path: string | undefined): Promise<void> {
-    if (path === undefined) {
-      openInput(undefined);
-      return this.readStream(process.stdin.on('data', (bytes) => this.feed.write(bytes)));
-    }
-    const stats = statSync(path, { throwIfNoEntry: false });
-    if (stats?.isFIFO()) return this.readStream(readPipe(openToRead(path), (bytes) => this.feed.write(bytes)).resume());
-    if (stats && !stats.isFile())
-      throw new Error(stats.isDirectory() ? 'it is a folder' : 'it is not a file or a pipe');
-    if (!stats) this.notice(`${path} is not there yet`);
-    this.backlog = stats?.size ?? 0;
-    return this.readFile(path);
-  }
-
-  end(): void {
-    this.feed.end();
-    this.publish();
-  }
-
-  private async readStream(stream: Readable): Promise<void> {
-    const { signal } = this.stop;
-    await finished(addAbortSignal(signal, stream), { writable: false }).catch((error: unknown) => {
-      if (!signal.aborted) throw error;
+  async follow(): Promise<void> {
+    const { path } = this;
+    if (path === undefined) openInput(undefined);
+    await this.follower.follow(path, this.shared.options.fromEnd).catch((error: unknown) => {
+      throw path === undefined ? error : cannot(`read ${path}`, error);
     });
   }
 
-  private async readFile(path: string): Promise<void> {
-    const file = new FollowedFile(path);
-    for (let deadline = Infinity; Date.now() < deadline;) {
-      if (this.stop.signal.aborted) deadline = Math.min(deadline, Date.now() + LAST_LOOK_MS);
-      const news = file.read();
-      if (typeof news === 'string') {
-        const lastLine = this.feed.startFile();
-        this.notice(`${path} was ${news}${lastLine === undefined ? '' : ` after line ${lastLine}`}`);
-      } else if (news) this.feed.write(news);
-      this.backlog = news instanceof Buffer ? this.backlog - news.length : 0;
-      // The new file's first lines are read at once, so that they come with the notice.
-      if (typeof news === 'string') continue;
-      if (news) await nextTurn();
-      else if (deadline < Infinity) break;
-      else await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    }
-    file.close();
+  endInput(): void {
+    this.feed.end();
   }
 
-  private notice(note: string): void {
-    this.note = note;
-    this.feed.hurry();
+  /** Returns whether there was anything to print. */
+  publish(ending: string[] = []): boolean {
+    const { feed, follower, mark, match } = this;
+    const { options, stop, wait, isWaiting, screen, files } = this.shared;
+    const { note } = follower;
+    follower.note = undefined;
+    const news = [...(note ? [note] : []), ...ending];
+    const status = {
+      budget: isWaiting ? Math.max(LEAST_SHARE, Math.floor(options.budget / files)) : options.budget,
+      notes: [...(mark && !note ? [mark.slice(0, -' | '.length)] : []), ...news],
+      measure: mark ? (text: string) => text.length + mark.length * (text.split('\n').length - 1) : undefined,
+      awaited: match,
+    };
+    const update = news.length > 0 || isWaiting ? updateOrNotice(feed.updates, status) : feed.updates.next(status);
+    if (update.text === '') return false;
+    const facts = { ...(mark && { file: this.path ?? '-' }), ...(isWaiting && { until: wait.outcome?.reason }) };
+    const isRead = screen
+      ? screen.show(update, mark, feed.updates.live.firstLine, news.join(' · '))
+      : printDigest(this.marked(update), options.json, facts);
+    if (!isRead) stop.abort();
+    return true;
   }
 
-  private publish(): boolean {
-    const { feed, note, options } = this;
-    const update = note ? updateOrNotice(feed.updates, { notes: [note], budget: options.budget }) : feed.updates.next();
-    this.note = undefined;
-    if (update.text !== '' && !printDigest(update, options.json, {})) this.stop.abort();
-    return update.text !== '';
+  /** How the wait ended, as far as this file has a part in that. */
+  conclude(): void {
+    const { wait, isWaiting } = this.shared;
+    const isOthers = wait.outcome?.reason === 'matched' && !this.match;
+    this.publish(isOthers || (!isWaiting && wait.outcome?.reason !== 'timeout') ? [] : wait.notes);
+  }
+
+  private marked(update: Update): Update {
+    const text = update.text.replace(/^(?!\[weir|\[…|$)/gm, () => this.mark);
+    return { ...update, text, outputChars: text.length };
   }
 }
 
 export const command = defineCommand({
   settings: SETTINGS,
-  maxOperands: 1,
-  async run(options, [file]) {
-    const path = file === '-' || file === '/dev/stdin' ? undefined : file;
-    const tail = new Tail(options);
-    let exitCode = 0;
-    endLineOnInterrupt();
-    onStopSignal((signal) => {
-      exitCode = exitCodeOf(signal);
-      tail.stop.abort();
-    });
+  maxOperands: Infinity,
+  async run(options, operands) {
+    const names = operands.length > 0 ? operands : ['-'];
+    const paths = [...new Set(names.map((name) => (name === '-' || name === '/dev/stdin' ? undefined : name)))];
+    const { until, untilQuiet, timeout, json } = options;
+    const isWaiting = until !== undefined || untilQuiet !== undefined;
+    const screen = isatty(1) && !json && !isWaiting && process.env.TERM !== 'dumb' ? new Screen() : undefined;
     await limitHeapGrowth();
-    try {
-      await tail.follow(path);
-    } catch (error) {
-      throw path === undefined ? error : cannot(`read ${path}`, error);
-    } finally {
-      tail.end();
-    }
-    return exitCode;
+    const stop = new AbortController();
+    setMaxListeners(0, stop.signal);
+    const wait = new Wait({ patterns: until, quiet: untilQuiet, timeout });
+    const tails = paths.map((path) => new Tail(path, { options, stop, wait, isWaiting, screen, files: paths.length }));
+    let signalled: number | undefined;
+    stayStoppable(timeout);
+    if (!screen) endLineOnInterrupt();
+    onStopSignal((signal) => {
+      signalled = exitCodeOf(signal);
+      stop.abort();
+    });
+    void wait.done.then(() => stop.abort());
+    const followed = await Promise.allSettled(
+      tails.map((tail) =>
+        tail.follow().catch((error: unknown) => {
+          stop.abort();
+          throw error;
+        }),
+      ),
+    );
+    for (const tail of tails) tail.endInput();
+    wait.end('ended');
+    const fault = followed.find((result) => result.status === 'rejected');
+    if (!fault || !isWaiting) for (const tail of tails) tail.conclude();
+    screen?.end();
+    if (fault) throw fault.reason;
+    const exitCodes: Record<WaitEnd, number> = { matched: 0, quiet: 0, timeout: EXIT.timedOut, ended: until ? 1 : 0 };
+    return signalled ?? exitCodes[wait.outcome!.reason];
   },
 });

@@ -1,57 +1,123 @@
-import { addAbortSignal, type Readable, Writable } from 'node:stream';
-import { finish, type Options, sourceError } from './compact.js';
+import { addAbortSignal, Writable } from 'node:stream';
 import { type Digest, toDigest } from '../digest/digest.js';
-import { Engine, type ReportOptions } from './engine.js';
-import { Updates } from './updates.js';
+import { clip } from '../digest/markers.js';
+import { UNTIL_OPTIONS } from '../settings/live.js';
+import { checkValues } from '../settings/setting.js';
+import type { Finding, FoundLine } from '../signals/findings.js';
+import { finish, type Options, sourceError } from './compact.js';
+import { Confluence } from './live/confluence.js';
+import { Wait, type WaitEnd } from './live/wait.js';
+import { checked, type LookStatus, type Status, Watch } from './live/watch.js';
 
-/** Facts that are known only as a process runs or ends. */
-export type Status = Pick<ReportOptions, 'exitCode' | 'notes' | 'budget' | 'measure'>;
+export type { LookStatus, Status };
+
+/** A line of the output. */
+export interface Sighting {
+  /** Counted from 1, over both streams. */
+  line: number;
+  text: string;
+  stderr: boolean;
+}
+
+export interface UntilOptions {
+  /** Waits for a line that matches, finished or not. A string is read as a regular expression. */
+  pattern?: string | RegExp | undefined;
+  /** Waits until nothing has come for so many seconds. */
+  quiet?: number | undefined;
+  /** Gives up after so many seconds. */
+  timeout?: number | undefined;
+}
+
+export interface Until {
+  reason: WaitEnd;
+  match?: Sighting;
+  /** A snapshot, which shows the line that matched. */
+  digest: Digest;
+}
 
 type Done = (error?: Error | null) => void;
+type Listen<Self> = ((event: 'failure', listener: (failure: Sighting) => void) => Self) &
+  ((event: 'close' | 'drain' | 'finish', listener: () => void) => Self) &
+  ((event: 'error', listener: (error: Error) => void) => Self) &
+  ((event: string | symbol, listener: Parameters<Writable['on']>[1]) => Self);
+
+const sightingOf = (line: FoundLine): Sighting => ({
+  line: line.number,
+  text: clip(line, Infinity),
+  stderr: line.stderr,
+});
 
 /**
- * A stream to write output into. Ending it ends the input, once a stream that is piped to `stderr` has ended too.
- * It emits `failure` after a write that held a kind of failure which it had not seen before.
+ * A stream to write output into. Ending it ends the input, once the streams that are piped to `stderr` have ended too.
+ * After a write it emits `failure` for each failure in it that is new, or was over and has returned.
  */
 export class Compactor extends Writable {
-  /** Takes the command's stderr, whose lines are marked and have a store of their own. */
-  readonly stderr: Writable;
+  declare on: Listen<this>;
+  declare once: Listen<this>;
+  declare off: Listen<this>;
   /** The digest of everything, once the input has ended. */
   readonly digest: Promise<Digest>;
   /** Goes into every later digest. Set it before `end()` to add an exit code that was not known at the start. */
   status: Status = {};
-  private readonly engine: Engine;
-  private readonly updates: Updates;
-  private readonly stderrSources = new Set<Readable>();
+  private readonly errors: Confluence;
+  private readonly watch: Watch;
+  private readonly waits = new Set<Wait>();
+  private failures: Finding[] = [];
   private resolve!: (digest: Digest) => void;
   private reject!: (reason: unknown) => void;
 
   constructor(private readonly options: Options = {}) {
     super({ decodeStrings: false });
-    this.engine = new Engine(options);
-    this.updates = new Updates(this.engine.hints, options);
-    this.engine.onBytes = (bytes, stderr) => this.updates.write(bytes, stderr);
+    this.watch = new Watch(options);
+    this.watch.updates.live.onFailure = (finding) => this.failures.push(finding);
     this.digest = new Promise((resolve, reject) => Object.assign(this, { resolve, reject }));
     // A fault reaches the user through `digest` or the error event, and neither needs to be watched for the other's sake.
     this.digest.catch(() => {});
     this.on('error', () => {});
-    this.stderr = new Writable({
+    this.errors = new Confluence({
       decodeStrings: false,
       write: (chunk: string | Buffer, encoding, done) => this.take(chunk, encoding, true, done),
     });
-    this.stderr.on('pipe', (source) => this.waitFor(source)).on('error', (error) => this.destroy(error));
+    this.errors.on('error', (error) => this.destroy(error));
     // Last, since a signal that is aborted already destroys the stream at once.
     if (options.signal) addAbortSignal(options.signal, this);
   }
 
-  /** A digest of everything so far. */
+  /** Takes the command's stderr, whose lines are marked. */
+  get stderr(): Writable {
+    return this.errors;
+  }
+
+  /** A digest of the run so far. Of a watcher it gives the latest cycle, and names the failures that are over. */
   snapshot(status: Status = {}): Digest {
-    return toDigest(this.engine.report({ ...this.status, ...status }));
+    return this.watch.snapshot(checked({ ...this.status, ...status }));
   }
 
   /** A digest of what came since the last update. Its text is empty if nothing did, or only blank lines. */
   update(status: Status = {}): Digest {
-    return this.updates.next({ ...this.status, ...status });
+    return toDigest(this.watch.updates.next(checked({ ...this.status, ...status })));
+  }
+
+  /** An update that stands alone, for a poll: it also tells what still holds, and is never empty. */
+  look(status: LookStatus = {}): Digest {
+    return this.watch.look({ ...this.status, ...status });
+  }
+
+  /** Waits from now on for a line, for silence or for the end of the input, whichever comes first. */
+  async until({ pattern, quiet, timeout }: UntilOptions = {}): Promise<Until> {
+    const patterns = pattern === undefined ? undefined : [pattern];
+    checkValues(UNTIL_OPTIONS, { pattern: patterns, quiet, timeout });
+    const wait = new Wait({ patterns, quiet, timeout });
+    this.waits.add(wait);
+    this.passLines();
+    if (this.writableFinished || this.destroyed) wait.end('ended');
+    await wait.done;
+    this.waits.delete(wait);
+    this.passLines();
+    this.options.signal?.throwIfAborted();
+    const { reason, line } = wait.outcome!;
+    const status = checked({ ...this.status, notes: [...(this.status.notes ?? []), ...wait.notes] });
+    return { reason, ...(line && { match: sightingOf(line) }), digest: this.watch.snapshot(status, line) };
   }
 
   override _write(chunk: string | Buffer, encoding: BufferEncoding, done: Done): void {
@@ -59,48 +125,51 @@ export class Compactor extends Writable {
   }
 
   override _final(done: Done): void {
-    const conclude = (): void => {
-      this.updates.end();
-      finish(this.engine, this.options, this.status).then((report) => {
-        this.resolve(toDigest(report));
-        done();
-      }, done);
-    };
-    if (this.stderrSources.size === 0) this.stderr.end();
-    if (this.stderr.closed) conclude();
-    else this.stderr.once('close', () => this.destroyed || conclude());
+    this.errors.endWithSources();
+    const conclude = (): void => void this.conclude().then(() => done(), done);
+    if (this.errors.closed) conclude();
+    else this.errors.once('close', () => this.destroyed || conclude());
   }
 
   override _destroy(error: Error | null, done: Done): void {
     const { signal } = this.options;
-    this.stderr.destroy();
+    this.errors.destroy();
+    for (const wait of this.waits) wait.end('ended');
     if (signal?.aborted) this.reject(signal.reason);
-    else if (!this.writableFinished) this.reject(sourceError(this.engine, error ?? 'the stream was closed'));
+    else if (!this.writableFinished) this.reject(sourceError(this.watch.engine, error ?? 'the stream was closed'));
     done(error);
   }
 
-  /** A source that fails, is unpiped or was piped with `end: false` never ends `stderr`, and must not hold up the digest. */
-  private waitFor(source: Readable): void {
-    const release = (): void => {
-      this.stderrSources.delete(source);
-      if (this.stderrSources.size === 0 && this.writableEnded) this.stderr.end();
-    };
-    if (source.readableEnded || source.destroyed) return;
-    this.stderrSources.add(source);
-    source.once('end', release).once('close', release);
-    this.stderr.on('unpipe', (unpiped) => unpiped === source && release());
+  private async conclude(): Promise<void> {
+    const { engine, updates } = this.watch;
+    const status = checked(this.status);
+    engine.end();
+    updates.end();
+    this.announce();
+    const whole = toDigest(await finish(engine, this.options, status));
+    this.resolve(this.watch.present(whole, status, !this.status.signal));
+  }
+
+  /** Lines are only counted where they can be, unless a pattern must see them. */
+  private passLines(): void {
+    const waits = [...this.waits].filter(({ needsLines }) => needsLines);
+    this.watch.updates.listen(waits.length > 0 ? (line) => waits.forEach((wait) => wait.see(line)) : undefined);
   }
 
   private take(chunk: string | Buffer, encoding: BufferEncoding, stderr: boolean, done: Done): void {
-    const known = this.updates.failureKinds;
     try {
       const isCoded = typeof chunk === 'string' && !/^utf-?8$/i.test(encoding);
-      this.engine.write(isCoded ? Buffer.from(chunk, encoding) : chunk, stderr);
+      this.watch.engine.write(isCoded ? Buffer.from(chunk, encoding) : chunk, stderr);
     } catch (error) {
       return done(error as Error);
     }
-    if (this.updates.failureKinds > known) this.emit('failure');
+    for (const wait of this.waits) wait.stir();
+    this.announce();
     done();
+  }
+
+  private announce(): void {
+    for (const { line } of this.failures.splice(0)) this.emit('failure', sightingOf(line));
   }
 }
 

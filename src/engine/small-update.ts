@@ -1,12 +1,12 @@
-import { MAX_COMMAND_CHARS } from '../digest/header.js';
-import { abridge, clip } from '../digest/markers.js';
-import { pack, STDERR_MARK } from '../digest/pack.js';
-import type { ReportOptions } from './engine.js';
-import type { Skimmer } from '../input/block.js';
-import type { Line } from '../input/line.js';
-import type { LogReader } from '../kinds/log/reader.js';
 import type { Body } from '../digest/digest.js';
-import type { Hints, LineReader, View } from '../kinds/reader.js';
+import { MAX_COMMAND_CHARS } from '../digest/header.js';
+import { LinesWriter, type Quoting } from '../digest/lines.js';
+import { abridge, gapMarker, STDERR_MARK } from '../digest/markers.js';
+import { lengthOf } from '../digest/measure.js';
+import type { Line } from '../input/line.js';
+import { quoteOf } from '../kinds/draft.js';
+import type { Hints } from '../kinds/reader.js';
+import type { ReportOptions } from './engine.js';
 
 export interface UpdateOptions extends ReportOptions {
   /** For the header. */
@@ -22,50 +22,27 @@ export function briefHeader({ exitCode, notes = [], command, budget = Infinity }
   return `[weir: ${abridge(facts.join(' · '), budget - '[weir: ]\n'.length)}]\n`;
 }
 
-/** Passes lines on to the log reader, and holds all those of one update for as long as they may fit. */
-export class SmallUpdate implements LineReader {
-  private held: Line[] | undefined = [];
-  private chars = 0;
+/** The lines as a terminal would show them, less blank ones at the ends, unless one must be left out. */
+export function showable(all: Line[], { drop }: Hints): Line[] | undefined {
+  const lines = all.filter(({ erased }) => !erased);
+  if (lines.some(({ binary, text }) => binary || drop?.some((pattern) => pattern.test(text)))) return undefined;
+  const saysSomething = ({ text }: Line): boolean => text.trim() !== '';
+  return lines.slice(lines.findIndex(saysSomething), lines.findLastIndex(saysSomething) + 1);
+}
 
-  constructor(
-    private readonly log: LogReader,
-    private readonly hints: Hints,
-  ) {}
-
-  get skimmer(): Skimmer | undefined {
-    return this.held ? undefined : this.log.skimmer;
-  }
-
-  push(line: Line): void {
-    if (this.held && (this.chars += line.length + 1) > this.hints.budget) this.held = undefined;
-    this.held?.push(line);
-    this.log.push(line);
-  }
-
-  render(view: View): Body {
-    return this.log.render(view);
-  }
-
-  restart(): void {
-    this.held = [];
-    this.chars = 0;
-  }
-
-  /** The lines as a terminal would show them, less blank ones at the ends, if they are few and none must be left out. */
-  whole(unfinished: Line[], options: UpdateOptions): Rendering | undefined {
-    const all = this.held?.filter(({ erased }) => !erased).concat(unfinished);
-    if (!all || all.some(({ binary, text }) => binary || this.hints.drop?.some((pattern) => pattern.test(text))))
-      return undefined;
-    const saysSomething = ({ text }: Line): boolean => text.trim() !== '';
-    const lines = all.slice(all.findIndex(saysSomething), all.findLastIndex(saysSomething) + 1);
-    if (lines.length === 0) return { text: '', shown: [] };
-    const [first, last] = [lines[0]!.number, lines.at(-1)!.number];
-    const candidates = lines.map((line) => {
-      return { line: line.number, text: clip(line, Infinity), stderr: line.stderr, score: 1, why: 'all of it fits' };
-    });
-    const { text, shown } = pack(candidates, { chars: Infinity }, { firstLine: first, lastLine: last, gap: () => '' });
-    const notes = [...(options.notes ?? []), lines.some(({ stderr }) => stderr) ? `${STDERR_MARK}is stderr` : ''];
-    const span = first === last ? `line ${first}` : `lines ${first}-${last}`;
-    return { text: briefHeader({ ...options, notes }, span) + text, shown };
-  }
+/** An update that shows its lines whole, below `lead`. Those from `skipsFrom` up to the first are marked as left out. */
+export function smallUpdate(lines: Line[], lead: string, options: UpdateOptions, skipsFrom?: number): Rendering {
+  const [firstLine, lastLine] = [lines[0]!.number, lines.at(-1)!.number];
+  const quotes = lines.map((line) => quoteOf(line, Infinity));
+  const writer = new LinesWriter<Quoting>({ firstLine, lastLine, gap: () => '' }, lengthOf);
+  writer.add({ quotes });
+  const notes = [...(options.notes ?? []), lines.some(({ stderr }) => stderr) ? `${STDERR_MARK}is stderr` : ''];
+  const first = skipsFrom ?? firstLine;
+  const header = briefHeader(
+    { ...options, notes },
+    first === lastLine ? `line ${first}` : `lines ${first}-${lastLine}`,
+  );
+  const gap = first < firstLine ? `${gapMarker(first, firstLine - 1)}\n` : '';
+  const shown = quotes.map(({ line, text }) => ({ line, text, why: 'all of it fits' }));
+  return { text: header + lead + gap + writer.toString(), shown };
 }

@@ -1,44 +1,58 @@
-import type { Digest } from '../digest/digest.js';
-import { compose } from './engine.js';
+import type { Body, Digest } from '../digest/digest.js';
+import { clip, quoteImitation } from '../digest/markers.js';
+import { costIn, type Room } from '../digest/measure.js';
 import { countChars } from '../input/scan.js';
-import { budgetOf, type EngineOptions } from './options.js';
 import { BYTE_ORDER_MARK } from '../kinds/auto.js';
 import { ByLine } from '../kinds/by-line.js';
-import { LogReader } from '../kinds/log/reader.js';
-import { costIn } from '../digest/measure.js';
-import type { Hints } from '../kinds/reader.js';
-import { type Rendering, SmallUpdate, type UpdateOptions } from './small-update.js';
+import type { Draft } from '../kinds/draft.js';
+import type { Hints, View } from '../kinds/reader.js';
+import { type FoundLine, leading } from '../signals/findings.js';
+import { below, leadOf, lifted, pieceOf } from './against.js';
+import { compose } from './engine.js';
+import { LiveReader } from './live/reader.js';
+import { addressLine, changeLines, standingLines, type Told } from './live/state.js';
+import { budgetOf, type EngineOptions } from './options.js';
+import { briefHeader, type Rendering, showable, smallUpdate, type UpdateOptions } from './small-update.js';
 
 /** New lines that fit are shown as they are, unless folding halves them and saves this many characters. */
 const WORTHWHILE_SAVING = 100;
-/** It has to save more in the first update, where none of them has been seen before. */
-const FIRST_WORTHWHILE_SAVING = 1000;
+/** It has to save more where they are news: in the first update, and with a failure that the reader does not know. */
+const NEWS_WORTHWHILE_SAVING = 1000;
+/** The room for a cycle that only repeats failures which the reader knows: so much, and so much more for each. */
+const REPEAT_CHARS = 600;
+const REPEAT_CHARS_EACH = 120;
 
 const NOTHING: Rendering = { text: '', shown: [] };
 
+export interface Update extends Digest, Pick<Body, 'shown'> {}
+
+type Request = UpdateOptions & {
+  /** Adds what the reader was told before and still holds: the address, and the failures that are not over. */
+  standsAlone?: boolean | undefined;
+  /** A line that must be shown. */
+  awaited?: FoundLine | undefined;
+};
+type Budgeted = Request & { budget: number };
+
 /** Digests of a running stream, each of what came since the one before. Live output is always read as a log. */
 export class Updates {
-  private readonly log: LogReader;
-  private readonly small: SmallUpdate;
+  readonly live: LiveReader;
   private readonly reader: ByLine;
+  private told: Told = { count: 1, findings: undefined };
+  private lastShown: Rendering['shown'][number] | undefined;
   private newChars = 0;
-  private isFirst = true;
   private isAtStart = true;
   /** How many of the lines counted so far belong to a file that has since been replaced. */
   private formerLines = 0;
 
+  /** `keepsCycle` is for a caller that will ask for `wholeCycle`. */
   constructor(
-    hints: Hints,
+    private readonly hints: Hints,
     private readonly options: EngineOptions,
+    keepsCycle = false,
   ) {
-    this.log = new LogReader(hints);
-    this.small = new SmallUpdate(this.log, hints);
-    this.reader = new ByLine(this.small, hints);
-  }
-
-  /** How many kinds of failure there have been. */
-  get failureKinds(): number {
-    return this.log.failureKinds;
+    this.live = new LiveReader(hints, keepsCycle);
+    this.reader = new ByLine(this.live, hints);
   }
 
   write(bytes: Buffer, stderr: boolean): void {
@@ -46,10 +60,22 @@ export class Updates {
     const isMarked = this.isAtStart && !stderr && bytes.subarray(0, BYTE_ORDER_MARK.length).equals(BYTE_ORDER_MARK);
     this.isAtStart &&= stderr;
     this.reader.write(isMarked ? bytes.subarray(BYTE_ORDER_MARK.length) : bytes, stderr);
+    this.listen(this.live.onLine);
+  }
+
+  /** Has `onLine` get every line from now on, and unfinished ones as they grow. */
+  listen(onLine: LiveReader['onLine']): void {
+    this.live.onLine = onLine;
+    if (onLine) this.reader.unfinished().forEach(onLine);
   }
 
   end(): void {
     this.reader.end();
+  }
+
+  /** So many lines have been passed over, unread. */
+  skip(lines: number): void {
+    this.live.startUpdate((this.reader.counter.lines += lines) + 1);
   }
 
   /**
@@ -65,34 +91,118 @@ export class Updates {
     return undefined;
   }
 
-  /** Its text is empty if nothing has come, or only blank lines. */
-  next(changes: UpdateOptions = {}): Digest {
+  /** Its text is empty if nothing has come, or only blank lines, unless it is to stand alone. */
+  next(changes: Request = {}): Update {
     const { budget = budgetOf(this.options), exitCode = this.options.exitCode } = changes;
+    const request = { ...changes, budget, exitCode };
     const inputChars = this.newChars;
-    const { text, shown } = inputChars === 0 ? NOTHING : this.render({ ...changes, budget, exitCode });
+    const { text, shown } = inputChars === 0 ? NOTHING : this.render(request);
     if (inputChars > 0) this.start(shown);
-    const common = { kind: 'log', inputChars, outputChars: text.length } as const;
-    if (text === '') return { text, mode: 'unchanged', reason: 'nothing new', ...common };
-    this.isFirst = false;
-    return { text, mode: 'compacted', reason: 'new since the last update', ...common };
+    this.lastShown = shown.findLast((line) => line.text.trim() !== '') ?? this.lastShown;
+    const common = { kind: 'log', inputChars, shown } as const;
+    if (text !== '')
+      return { text, mode: 'compacted', reason: 'new since the last update', outputChars: text.length, ...common };
+    const state = request.standsAlone ? this.standingState(request) : '';
+    const mode = state === '' ? 'unchanged' : 'compacted';
+    return { text: state, mode, reason: 'nothing new', outputChars: state.length, ...common };
   }
 
-  private render(options: UpdateOptions & { budget: number }): Rendering {
-    const whole = this.small.whole(this.reader.unfinished(), options);
-    if (whole?.text === '') return NOTHING;
-    const inputLines = this.reader.lines - this.log.firstLine + 1;
-    const facts = { ...options, title: 'new output', inputChars: this.newChars, inputLines };
-    const folded = compose((view) => this.reader.render(view), facts, options);
-    if (!whole || costIn(options, whole.text) > options.budget) return folded;
+  /** Moves past what is new, for a reader that is told of everything instead and knows nothing else. */
+  startAfresh(): void {
+    this.next();
+    this.live.startUpdate(this.live.firstLine);
+  }
+
+  /** The latest cycle as a run, and the failures of earlier ones by name. */
+  wholeCycle(request: Budgeted, inputChars: number): Body {
+    const { live, reader } = this;
+    const command = this.options.label ?? this.options.command;
+    const facts = { ...request, notes: this.notesFor(request, 1), command, inputChars, inputLines: reader.lines };
+    const render = (view: View): Body => {
+      const lines = [...changeLines(live.cycles, { count: 1, findings: undefined }, 1, view)];
+      lines.push(addressLine(live.cycles, live.cycleStart!));
+      const revise = (draft: Draft): Draft => this.revised(draft, 1, request);
+      return below(lines, { ...view, revise, unfinished: reader.unfinished() }, (rest) => live.renderCycle(rest));
+    };
+    return compose(render, facts, request);
+  }
+
+  private render(request: Budgeted): Rendering {
+    const { live, reader, told } = this;
+    const { firstLine, cycleStart = 0, cycles } = live;
+    const lines = live.lines && showable([...live.lines, ...reader.unfinished()], this.hints);
+    if (lines?.length === 0) return NOTHING;
+    const options = { ...request, notes: this.notesFor(request, firstLine) };
+    const failures = leading(cycles.findings.values());
+    const isNewCycle = cycles.count > told.count;
+    const fresh = failures.filter(
+      ({ key, line }) => line.number >= firstLine && !(isNewCycle && told.findings?.has(key)),
+    );
+    const isRepeat = isNewCycle && failures.length > 0 && fresh.length === 0;
+    const budget = Math.min(request.budget, isRepeat ? REPEAT_CHARS + REPEAT_CHARS_EACH * failures.length : Infinity);
+
+    const own = (room: Room): string[] => [
+      ...changeLines(cycles, told, firstLine, room),
+      ...(request.standsAlone ? this.knownLines() : []),
+    ];
+    const revise = (draft: Draft): Draft => this.revised(draft, firstLine, request);
+    const facts = {
+      ...options,
+      title: 'new output',
+      inputChars: this.newChars,
+      inputLines: reader.lines - firstLine + 1,
+    };
+    const fold = (view: View): Body => below(own(view), { ...view, revise }, (rest) => reader.render(rest));
+    const folded = compose(fold, facts, { ...request, budget });
+    // Another program's failure may stand from before the cycle, and so before the lines at hand.
+    if (!lines || fresh.some(({ line }) => line.number < cycleStart)) return folded;
+
+    const room = { chars: budget, measure: request.measure };
+    const whole = smallUpdate(lines, leadOf(own(room), room), options, cycleStart > firstLine ? firstLine : undefined);
+    if (costIn(request, whole.text) > budget) return folded;
     const [before, after] = [whole, folded].map(({ text }) => text.length - text.indexOf('\n')) as [number, number];
-    const leastSaving = Math.max(after, this.isFirst ? FIRST_WORTHWHILE_SAVING : WORTHWHILE_SAVING);
-    return before - after >= leastSaving ? folded : whole;
+    const isNews = !this.lastShown || (!isRepeat && (isNewCycle || fresh.length > 0));
+    return before - after >= Math.max(after, isNews ? NEWS_WORTHWHILE_SAVING : WORTHWHILE_SAVING) ? folded : whole;
+  }
+
+  private notesFor({ notes = [] }: Request, firstLine: number): readonly string[] {
+    const { cycleStart = 0 } = this.live;
+    return cycleStart > firstLine ? [...notes, `latest cycle from line ${cycleStart}`] : notes;
+  }
+
+  private revised(draft: Draft, firstLine: number, { awaited }: Request): Draft {
+    const { findings, previous } = this.live.cycles;
+    const pieces = awaited && awaited.number >= firstLine ? [pieceOf(awaited, { awaited: 1 })] : [];
+    const widened = { ...draft, pieces: [...draft.pieces, ...pieces], layout: { ...draft.layout, firstLine } };
+    if (!previous) return widened;
+    const shown = [...findings.values()].filter(({ line }) => line.number >= firstLine);
+    const fresh = shown.filter(({ key, rank }) => rank !== 'total' && !previous.has(key));
+    return lifted(widened, fresh, leading(shown));
+  }
+
+  private knownLines(): string[] {
+    const { cycles, firstLine, cycleStart = 0 } = this.live;
+    return [...standingLines(cycles, firstLine), addressLine(cycles, Math.max(firstLine, cycleStart))];
+  }
+
+  /** For a look that finds nothing new. */
+  private standingState(request: Budgeted): string {
+    const { lastShown } = this;
+    const { budget, measure } = request;
+    const header = briefHeader({ ...request, budget: budget / 3 }, lastShown ? 'no new output' : 'no output yet');
+    const last =
+      lastShown &&
+      `[weir: its last line was ${lastShown.line}]\n${quoteImitation(clip(lastShown, budget / 20 + 60))}\n`;
+    const lines = [...this.knownLines(), last ?? ''];
+    // A lead takes half of the room that it is given.
+    return header + leadOf(lines, { chars: 2 * (budget - costIn(request, header)), measure });
   }
 
   private start(shown: Rendering['shown']): void {
-    if (this.formerLines > 0) this.log.skip({ number: (this.reader.counter.lines -= this.formerLines) });
-    this.log.startUpdate(shown);
-    this.small.restart();
+    const { live, reader, formerLines } = this;
+    if (formerLines > 0) live.forgetCycles();
+    live.startUpdate((reader.counter.lines -= formerLines) + 1, formerLines > 0 ? undefined : shown);
+    this.told = { count: live.cycles.count, findings: live.cycles.findings };
     this.newChars = this.formerLines = 0;
   }
 }

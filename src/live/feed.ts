@@ -1,5 +1,6 @@
 import { ChunkEncoder } from '../input/chunks.js';
-import { load } from '../load.js';
+import { LineEnds } from '../input/line-ends.js';
+import { load } from '../packages/load.js';
 import { type EngineOptions, hintsFrom } from '../engine/options.js';
 import { timerMs } from '../settings/setting.js';
 import { Updates } from '../engine/updates.js';
@@ -9,7 +10,7 @@ const SETTLE_MS = 100;
 /** Three updates a second at most. A longer rest would keep a failure waiting for over half a second. */
 const REST_MS = 334;
 
-/** `urgent` is the first output or a new kind of failure. */
+/** `urgent` is the first output, a new failure, or the end of one. */
 type News = 'routine' | 'urgent';
 
 /** Takes live output, and decides when the next update is due. No timer runs while there is nothing new. */
@@ -17,6 +18,7 @@ export class Feed {
   readonly updates: Updates;
   /** Also gets every piece of the input, as UTF-8. */
   onBytes: ((bytes: Buffer, stderr: boolean) => void) | undefined;
+  private readonly lineEnds = new LineEnds((bytes) => this.take(bytes, false));
   private readonly stdout: ChunkEncoder;
   private readonly stderr: ChunkEncoder;
   private readonly lanes: Record<News, Highland.Stream<News>>;
@@ -28,7 +30,8 @@ export class Feed {
   /** `publish` is called when an update is due, and returns whether there was one to show. */
   constructor(options: EngineOptions & { interval: number }, publish: () => boolean) {
     this.updates = new Updates(hintsFrom(options), options);
-    this.stdout = new ChunkEncoder((bytes) => this.take(bytes, false), options.encoding);
+    this.updates.live.onFailure = () => this.announce('urgent');
+    this.stdout = new ChunkEncoder((bytes) => this.lineEnds.write(bytes), options.encoding);
     this.stderr = new ChunkEncoder((bytes) => this.take(bytes, true), options.encoding);
     const highland = load('highland');
     const { routine, urgent } = (this.lanes = { routine: highland<News>(), urgent: highland<News>() });
@@ -56,17 +59,20 @@ export class Feed {
   /** See `Updates.startFile`. */
   startFile(): number | undefined {
     this.stdout.end();
+    this.lineEnds.end();
     return this.updates.startFile();
   }
 
   /** Asks for an early update, for news from outside the output. */
   hurry(): void {
-    this.announce('urgent');
+    // Highland drops what is written to a batch while it hands that batch on.
+    queueMicrotask(() => this.announce('urgent'));
   }
 
   /** Ends the input and the timers. The last update is the caller's to take. */
   end(): void {
     this.stdout.end();
+    this.lineEnds.end();
     this.stderr.end();
     this.updates.end();
     this.hasEnded = true;
@@ -74,14 +80,15 @@ export class Feed {
   }
 
   private take(bytes: Buffer, stderr: boolean): void {
-    const known = this.updates.failureKinds;
+    const { cycles } = this.updates.live;
+    const failures = cycles.findings.size;
     this.updates.write(bytes, stderr);
     this.onBytes?.(bytes, stderr);
-    this.announce(!this.hasPublished || this.updates.failureKinds > known ? 'urgent' : 'routine');
+    this.announce(!this.hasPublished || (failures > 0 && cycles.findings.size === 0) ? 'urgent' : 'routine');
   }
 
   private announce(news: News): void {
-    if (this.waiting.has(news)) return;
+    if (this.hasEnded || this.waiting.has(news)) return;
     this.waiting.add(news);
     this.lanes[news].write(news);
   }

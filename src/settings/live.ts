@@ -16,3 +16,25 @@ export const RUN_SETTINGS = {
   // No variable: WEIR_KEEP is the folder in which sessions keep results.
   keep: { type: 'text', value: 'FILE', hasVariable: false, help: 'Also write the whole output to this file' },
 } as const satisfies Settings;
+
+const SECONDS = { type: 'number', value: 'S', min: 0, hasVariable: false } as const;
+
+export const TAIL_SETTINGS = {
+  ...UPDATE_SETTINGS,
+  fromEnd: { type: 'switch', hasVariable: false, help: 'Skip what the files hold at the start' },
+  until: {
+    type: 'patterns',
+    value: 'REGEX',
+    hasVariable: false,
+    help: 'Wait for a line that matches, print one digest and exit (repeat the flag for more)',
+  },
+  untilQuiet: { ...SECONDS, help: 'Wait until nothing has come for this many seconds, print one digest and exit' },
+  timeout: { ...SECONDS, help: 'Stop after this many seconds, and exit 124 (0 for no limit)' },
+} as const satisfies Settings;
+
+/** The same, by the library's names. */
+export const UNTIL_OPTIONS = {
+  pattern: TAIL_SETTINGS.until,
+  quiet: TAIL_SETTINGS.untilQuiet,
+  timeout: TAIL_SETTINGS.timeout,
+} satisfies Settings;

@@ -1,0 +1,68 @@
+// The words by which a running process marks its cycles. They are ordinary words, and belong to no tool.
+import { anyOf, firstMatch, type Rows } from '../../signals/patterns.js';
+
+export type Cue =
+  /** It has seen an edit, and starts again. */
+  | 'edit'
+  /** It starts again, perhaps only to fail in the same way. */
+  | 'restart'
+  /** A build has gone well. */
+  | 'built'
+  /** A build has ended. */
+  | 'verdict'
+  /** It waits for an edit. */
+  | 'idle';
+
+/** Every cue, banner and address has one of these, which spares most lines the rest. */
+const MAY_MARK = /chang|modif|start|reload|buil|compil|run|spawn|hmr|ready|listen|serv|local|avail|bound|boot|launch/i;
+
+const CUES: Rows<Cue> = [
+  [/\b(?:watching|waiting) for (?:\w{1,12} )?changes\b|\bready in \d/i, 'idle'],
+  [
+    anyOf(
+      'i',
+      /^(?:\S{1,12} )?(?:file )?changes? detected\b|\bdetected (?:file )?changes? (?:in|to) \S{0,200}\.\w|\bdue to (?:file )?changes\b|\(change: /,
+      /\w\.[a-z]{1,6}['"]? (?:(?:has|was) (?:been )?)?(?:changed|modified)(?:$|[.,:]| re)|^(?:\S{1,12} )?file changed\b|^rerun\b/,
+    ),
+    'edit',
+  ],
+  [
+    // With another object, as in "restarting job 7" or "reloading the cache", the process itself goes on.
+    /\bre-?(?:start|load|build|compil|runn|spawn)ing(?:$|[.…!]| (?:['"`]|with\b|in \d|due\b|(?:the )?(?:server|app|application|process|service|tests)\b))/i,
+    'restart',
+  ],
+  [
+    /^(?:\S{1,12} ){0,2}(?:(?:re)?compiled|rebuilt)(?! with)\b|\bcompiled successfully\b|\b(?:hmr update|page reload) \S/i,
+    'built',
+  ],
+  [/\bcompiled with \d/i, 'verdict'],
+];
+
+const ADDRESS =
+  /\b(?:listening|serving|running|started|available|ready|local)(?:\b.{0,40}?\b(?:on|at))?:? (https?:\/\/(?:localhost|[\w.[\]:-]{1,80}:\d)[^\s"'<>)]{0,200}|(?:\d{1,3}(?:\.\d{1,3}){3}|localhost|\[[\da-f:]{2,40}\]|\*)?:\d{2,5}\b|(?:\S{1,40} )?port:? \d{2,5}\b)/i;
+const LISTENS = /\b(?:listening|serving) /i;
+const STARTS = /^(?:\S{1,30} ){0,3}\W{0,4}(?:start(?:s|ing|ed)|booting|launching|building|compiling|running)\b/i;
+const REQUEST = /\b(?:GET|POST|PUT|PATCH|DELETE|HEAD)\b/;
+/** Other numbers stay, since "starting job 7" is not "starting job 6" again. */
+const VARIES = /\d\d?:\d\d:\d\d\S{0,20}|\d{4}-\d\d-\d\d|\[\d{1,8}\]|\b(?:pid|attempt|try|restart)\W{1,3}\d[\d/]{0,9}/gi;
+
+/** A line that says what is being done, or echoes a command, and so tells nothing of how that went. */
+export const UNDER_WAY = /^(?:[A-Z]{4,7}:? |\W{1,4})?\w{2,20}ing\b|(?:\.{3}|…)\]?$|^[>$] /;
+
+/** What a line says about the course of its process. */
+export interface Marks {
+  cue?: Cue | undefined;
+  address?: string | undefined;
+  /** Set if a program could open with the line: its words, less what differs at each start. */
+  banner?: string | undefined;
+}
+
+export const mayMark = (text: string): boolean => MAY_MARK.test(text);
+
+/** `body` is a line without its time and tag. */
+export function marksOf(body: string): Marks {
+  if (!mayMark(body) || REQUEST.test(body)) return {};
+  const address = ADDRESS.exec(body)?.[1];
+  const isBanner = address === undefined ? STARTS.test(body) : LISTENS.test(body);
+  return { cue: firstMatch(CUES, body), address, banner: isBanner ? body.replace(VARIES, '') : undefined };
+}

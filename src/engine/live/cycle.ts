@@ -1,0 +1,87 @@
+import type { Line } from '../../input/line.js';
+import { detach } from '../../input/text.js';
+import type { Severity } from '../../signals/failure.js';
+import { Findings, isFailure } from '../../signals/findings.js';
+import { withoutMovingParts } from '../../signals/identity.js';
+import { type Marks, UNDER_WAY } from './cues.js';
+
+/** A line, with what the log reader and the cues make of it. */
+export interface Step extends Marks {
+  line: Line;
+  severity: Severity;
+  heading: Line | undefined;
+  source: string;
+  body: string;
+}
+
+/** A cycle's banner is among so many of its first lines. */
+const BANNER_LINES = 3;
+/** So many of a cycle's first lines are remembered, to tell whether the next one gets any further. */
+const LEAD_LINES = 40;
+/** Lines that a restart may add to them and have got no further. */
+const SLACK_LINES = 2;
+const FILE_STEM = /[\w-]{1,80}\.(?=[a-z]{1,6}\b)/i;
+
+/** One pass of a watcher, or one life of a process that is restarted. */
+export class Cycle {
+  readonly findings = new Findings();
+  private readonly banners = new Set<string | undefined>();
+  private readonly wordings = new Set<string>();
+  private lines = 0;
+
+  constructor(readonly firstLine: number) {}
+
+  get isBlank(): boolean {
+    return this.lines === 0;
+  }
+
+  get isYoung(): boolean {
+    return this.lines < LEAD_LINES;
+  }
+
+  note({ body, banner, address }: Step): void {
+    // What npm echoes comes once, before the program's own first line.
+    if (body === '' || body.startsWith('> ') || !this.isYoung) return;
+    if (banner && (this.lines < BANNER_LINES || address)) this.banners.add(detach(banner));
+    this.wordings.add(detach(withoutMovingParts(body)));
+    this.lines++;
+  }
+
+  openedWith({ banner }: Marks): boolean {
+    return this.banners.has(banner);
+  }
+
+  /** Whether this line shows that what began at `start` has failures of its own, or has outlived this cycle's. */
+  isEndedBy(step: Step, { by, steps }: Opening): boolean {
+    const { line, severity, body, cue, address } = step;
+    if (isFailure(severity)) return severity.name !== 'trace';
+    if (body === '' || steps.some((earlier) => earlier.severity.name === 'trace')) return false;
+    const opens = cue === 'edit' || cue === 'restart' || (!address && (step.banner || UNDER_WAY.test(body)));
+    const isOutcome = cue === 'idle' || !opens;
+    const [failure] = this.findings.values();
+    if (!failure || by === 'edit') return isOutcome;
+    const lead = Math.min(failure.line.number - this.firstLine, LEAD_LINES) + SLACK_LINES;
+    return line.number - steps[0]!.line.number > lead || (isOutcome && !this.wordings.has(withoutMovingParts(body)));
+  }
+}
+
+/** Lines that may be the start of the next cycle. A banner alone ends no failure, since a crash loop prints one too. */
+export interface Opening {
+  /** `verdict` is a guess that follows one, for programs that open a cycle with no word. */
+  by: 'edit' | 'restart' | 'verdict';
+  /** The tag of the program that it belongs to. A cleared screen belongs to all. */
+  source: string | undefined;
+  /** How the verdict before it began. */
+  verdict?: string;
+  steps: Step[];
+  chars: number;
+}
+
+/** Whether a good build follows failures that had no verdict, as from a watcher that prints one or the other. */
+export function mends({ steps }: Opening, { body }: Step, isWatcher: boolean): boolean {
+  const earlier = steps.slice(0, -1);
+  if (!earlier.some(({ severity }) => isFailure(severity)) || earlier.some(({ cue }) => cue === 'verdict'))
+    return false;
+  const stem = FILE_STEM.exec(body)?.[0];
+  return stem ? earlier.some((step) => step.body.includes(stem)) : isWatcher;
+}

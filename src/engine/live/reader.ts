@@ -1,0 +1,153 @@
+import type { Body, ShownLine } from '../../digest/digest.js';
+import type { Block } from '../../input/block.js';
+import type { Line } from '../../input/line.js';
+import { Field } from '../../input/scan.js';
+import { LogReader } from '../../kinds/log/reader.js';
+import type { Hints, LineReader, View } from '../../kinds/reader.js';
+import type { Finding } from '../../signals/findings.js';
+import { Cycles, isMarked } from './cycles.js';
+
+/** A power of two. */
+const PLAIN_FORMS = 1 << 12;
+
+/** All the lines of a stretch, for as long as they are few. */
+class Held {
+  private chars = 0;
+
+  constructor(
+    public lines: Line[] | undefined,
+    private readonly maxChars: number,
+  ) {
+    for (const line of lines ?? []) this.chars += line.length + 1;
+  }
+
+  /** Returns whether there is room for more. */
+  push(line: Line): boolean {
+    return this.lines !== undefined && this.lines.push(line) > 0 && (this.chars += line.length + 1) <= this.maxChars;
+  }
+}
+
+/** Reads live output as a log, and holds what is new since the last update, less the cycles that are over. */
+export class LiveReader implements LineReader {
+  cycles: Cycles;
+  /** The first line since the last update. */
+  firstLine = 1;
+  /** Where the latest cycle began, if it has superseded others. */
+  cycleStart: number | undefined;
+  /** While this is set, it gets every line. */
+  onLine: ((line: Line) => void) | undefined;
+  onFailure: ((finding: Finding) => void) | undefined;
+  private news: LogReader;
+  /** All of the latest cycle, once it has superseded others. */
+  private cycle: LogReader | undefined;
+  private small: Held;
+  /** A cycle's first lines. Its readers are made when they are needed, so that a flood of short cycles costs little. */
+  private unread: Held | undefined;
+  private isRereading = false;
+  /** The forms of lines that are known to mark nothing. */
+  private readonly plainForms = new Int32Array(PLAIN_FORMS);
+
+  constructor(
+    private readonly hints: Hints,
+    private readonly keepsCycle: boolean,
+  ) {
+    this.cycles = this.newCycles();
+    this.news = this.newLog(1, true);
+    this.small = new Held([], hints.budget);
+  }
+
+  /** The lines of the update, if they are few. */
+  get lines(): Line[] | undefined {
+    this.catchUp();
+    return this.small.lines;
+  }
+
+  push(line: Line): void {
+    if (!this.small.push(line)) this.small.lines = undefined;
+    const hasRoom = this.unread?.push(line);
+    if (!this.unread) this.cycle?.push(line);
+    this.news.push(line);
+    if (hasRoom === false) this.catchUp();
+    this.onLine?.(line);
+  }
+
+  takeBlock(block: Block): boolean {
+    if (this.small.lines || this.unread || this.onLine || this.cycles.needsAll || this.hasMark(block)) return false;
+    if (!this.news.takeBlock(block)) return false;
+    if (this.cycle?.takeBlock(block) === false)
+      for (let at = 0; at < block.length; at++) this.cycle.push(block.line(at));
+    return true;
+  }
+
+  /** What is new. */
+  render(view: View): Body {
+    this.catchUp();
+    return this.news.render(view);
+  }
+
+  renderCycle(view: View): Body {
+    this.catchUp();
+    return this.cycle!.render(view);
+  }
+
+  /** Lines like those that were `shown` will fold. Without that, the next update counts nothing as known. */
+  startUpdate(firstLine: number, shown?: ShownLine[]): void {
+    this.catchUp();
+    this.firstLine = firstLine;
+    this.small = new Held([], this.hints.budget);
+    if (shown) this.news.startUpdate(shown);
+    else this.news = this.newLog(firstLine, true);
+  }
+
+  /** For when lines are numbered anew, and what is known by its line would mislead. */
+  forgetCycles(): void {
+    [this.cycles, this.cycleStart, this.unread] = [this.newCycles(), undefined, undefined];
+  }
+
+  private hasMark(block: Block): boolean {
+    const { records, length } = block;
+    for (let index = 0, at = 0; index < length; index++, at += Field.Count) {
+      const slot = records[at + Field.FormLow]! & (PLAIN_FORMS - 1);
+      const form = records[at + Field.FormHigh]!;
+      if (this.plainForms[slot] === form && records[at + Field.Controls] === 0) continue;
+      if (isMarked(block.line(index))) return true;
+      this.plainForms[slot] = form;
+    }
+    return false;
+  }
+
+  private catchUp(): void {
+    const lines = this.unread?.lines;
+    if (!lines) return;
+    this.unread = undefined;
+    const start = lines[0]!.number;
+    const fresh = lines.filter(({ number }) => number >= this.firstLine);
+    this.small = new Held(fresh, this.hints.budget);
+    this.news = this.newLog(Math.max(start, this.firstLine), true);
+    this.cycle = this.keepsCycle ? this.newLog(start, false) : undefined;
+    this.isRereading = true;
+    for (const line of fresh) this.news.push(line);
+    for (const line of lines) this.cycle?.push(line);
+    this.isRereading = false;
+  }
+
+  private newCycles(): Cycles {
+    return new Cycles(this.hints.budget, (lines) => {
+      this.cycleStart = lines[0]!.number;
+      this.unread = new Held(lines, this.hints.budget);
+    });
+  }
+
+  private newLog(firstLine: number, isWatched: boolean): LogReader {
+    const watch: Hints['watch'] = (line, severity, heading) => {
+      if (!this.isRereading) for (const finding of this.cycles.take(line, severity, heading)) this.onFailure?.(finding);
+    };
+    const log = new LogReader({
+      ...this.hints,
+      terms: this.hints.terms?.fresh(),
+      watch: isWatched ? watch : undefined,
+    });
+    log.skip({ number: firstLine - 1 });
+    return log;
+  }
+}

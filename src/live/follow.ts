@@ -1,0 +1,80 @@
+import { statSync } from 'node:fs';
+import { addAbortSignal, type Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { LINE_FEED } from '../input/text.js';
+import type { Feed } from './feed.js';
+import { FollowedFile } from './followed-file.js';
+import { openToRead } from './pipes.js';
+import { readPipe } from './read-pipe.js';
+
+/** Asking works on network and container mounts too, where a watcher is told nothing. */
+const POLL_MS = 100;
+/** A stop is followed by one more look at the file, for this long at most. */
+const LAST_LOOK_MS = 1000;
+
+function lineFeedsIn(bytes: Buffer): number {
+  let count = 0;
+  for (let at = -1; (at = bytes.indexOf(LINE_FEED, at + 1)) >= 0;) count++;
+  return count;
+}
+
+/** Pours a file, a named pipe or standard input into a feed, until it ends or `signal` is aborted. */
+export class Follower {
+  /** What has happened to the file. Whoever tells of it takes it away. */
+  note: string | undefined;
+  /** How much of what the file held at the start is still to be read. */
+  backlog = 0;
+
+  constructor(
+    private readonly feed: Feed,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async follow(path: string | undefined, fromEnd = false): Promise<void> {
+    if (path === undefined) return this.readStream(process.stdin.on('data', (bytes) => this.feed.write(bytes)));
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats?.isFIFO()) return this.readStream(readPipe(openToRead(path), (bytes) => this.feed.write(bytes)).resume());
+    if (stats && !stats.isFile())
+      throw new Error(stats.isDirectory() ? 'it is a folder' : 'it is not a file or a pipe');
+    if (!stats) this.notice(`${path} is not there yet`);
+    this.backlog = stats?.size ?? 0;
+    const file = new FollowedFile(path);
+    return this.readFile(file, path, fromEnd).finally(() => file.close());
+  }
+
+  private async readStream(stream: Readable): Promise<void> {
+    const { signal } = this;
+    await finished(addAbortSignal(signal, stream), { writable: false }).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    });
+  }
+
+  private async readFile(file: FollowedFile, path: string, fromEnd: boolean): Promise<void> {
+    for (let deadline = Infinity; Date.now() < deadline;) {
+      if (this.signal.aborted) deadline = Math.min(deadline, Date.now() + LAST_LOOK_MS);
+      const news = file.read();
+      if (typeof news === 'string') {
+        const lastLine = this.feed.startFile();
+        this.notice(`${path} was ${news}${lastLine === undefined ? '' : ` after line ${lastLine}`}`);
+      } else if (news) this.take(news, fromEnd ? Math.max(0, this.backlog) : 0);
+      this.backlog = news instanceof Buffer ? this.backlog - news.length : 0;
+      // The new file's first lines are read at once, so that they come with the notice.
+      if (typeof news === 'string') continue;
+      if (news) await nextTurn();
+      else if (deadline < Infinity) break;
+      else await sleep(POLL_MS);
+    }
+  }
+
+  /** Lines that are skipped are still counted, so that a line's number leads to it. */
+  private take(bytes: Buffer, skipped: number): void {
+    if (skipped > 0) this.feed.updates.skip(lineFeedsIn(bytes.subarray(0, skipped)));
+    if (skipped < bytes.length) this.feed.write(bytes.subarray(skipped));
+  }
+
+  private notice(note: string): void {
+    this.note = note;
+    this.feed.hurry();
+  }
+}
