@@ -143,7 +143,7 @@ export class Updates {
 
     const own = (room: Room): string[] => [
       ...changeLines(cycles, told, firstLine, room),
-      ...(request.standsAlone ? this.knownLines() : []),
+      ...(request.standsAlone ? this.knownLines(room) : []),
     ];
     const revise = (draft: Draft): Draft => this.revised(draft, firstLine, request);
     const facts = {
@@ -180,9 +180,9 @@ export class Updates {
     return lifted(widened, fresh, leading(shown));
   }
 
-  private knownLines(): string[] {
+  private knownLines(room: Room): string[] {
     const { cycles, firstLine, cycleStart = 0 } = this.live;
-    return [...standingLines(cycles, firstLine), addressLine(cycles, Math.max(firstLine, cycleStart))];
+    return [...standingLines(cycles, firstLine, room), addressLine(cycles, Math.max(firstLine, cycleStart))];
   }
 
   /** For a look that finds nothing new. */
@@ -192,8 +192,8 @@ export class Updates {
     const header = briefHeader({ ...request, budget: budget / 3 }, lastShown ? 'no new output' : 'no output yet');
     const last =
       lastShown &&
-      `[weir: its last line was ${lastShown.line}]\n${quoteImitation(clip(lastShown, budget / 20 + 60))}\n`;
-    const lines = [...this.knownLines(), last ?? ''];
+      `[weir: its last line was line ${lastShown.line}]\n${quoteImitation(clip(lastShown, budget / 20 + 60))}\n`;
+    const lines = [...this.knownLines({ chars: budget }), last ?? ''];
     // A lead takes half of the room that it is given.
     return header + leadOf(lines, { chars: 2 * (budget - costIn(request, header)), measure });
   }

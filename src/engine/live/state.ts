@@ -50,12 +50,12 @@ export function addressLine({ address }: Cycles, before: number): string {
 }
 
 /** The latest of the failures that were printed before a line, and that no cycle has ended. */
-export function standingLines({ findings }: Cycles, before: number): string[] {
+export function standingLines({ findings }: Cycles, before: number, room: Room): string[] {
   const standing = leading(findings.values()).filter(({ line }) => line.number < before);
   const byName = [...new Map(standing.map((finding) => [finding.name, finding])).values()];
   const more = byName.length - MAX_STANDING;
   return byName.slice(-MAX_STANDING).map(({ line, heading }, at) => {
-    const text = abridge([heading?.text, line.text].join(' '), STANDING_CHARS);
+    const text = abridge([heading?.text, line.text].join(' '), Math.min(STANDING_CHARS, Math.floor(room.chars / 4)));
     const others = at === 0 && more > 0 ? `at least ${more} earlier failures and ` : '';
     return `[weir: not known to be over, ${others}line ${line.number}: ${text}]\n`;
   });
