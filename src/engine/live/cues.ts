@@ -14,15 +14,17 @@ export type Cue =
   | 'idle';
 
 /** Every cue, banner and address has one of these, which spares most lines the rest. */
-const MAY_MARK = /chang|modif|start|reload|buil|compil|run|spawn|hmr|ready|listen|serv|local|avail|bound|boot|launch/i;
+const MAY_MARK =
+  /chang|modif|start|reload|buil|compil|run|spawn|hmr|ready|listen|serv|local|avail|bound|boot|launch|ran all/i;
 
 const CUES: Rows<Cue> = [
   [/\b(?:watching|waiting) for (?:\w{1,12} )?changes\b|\bready in \d/i, 'idle'],
   [
     anyOf(
       'i',
-      /^(?:\S{1,12} )?(?:file )?changes? detected\b|\bdetected (?:file )?changes? (?:in|to) \S{0,200}\.\w|\bdue to (?:file )?changes\b|\(change: /,
-      /\w\.[a-z]{1,6}['"]? (?:(?:has|was) (?:been )?)?(?:changed|modified)(?:$|[.,:]| re)|^(?:\S{1,12} )?file changed\b|^rerun\b/,
+      /^(?:\S{1,12} )?(?:file )?changes? detected\b|^detected file changes?\b|\bdetected (?:changes?|modifi[a-z]{2,7})(?: in| to|:) \S{0,200}\.\w|\bdue to (?:file )?changes\b|\(change: /,
+      /\w\.[a-z]{1,6}['"]? (?:(?:has|was) (?:been )?)?(?:changed|modified)(?:$|[.,:]| re)|^(?:\S{1,12} ){0,3}file changed:/,
+      /^rerun\b|^re-?(?:build|compil)ing(?:$|[.…])|^restarting ['"`]\S{1,200}\.\w/,
     ),
     'edit',
   ],
@@ -35,13 +37,13 @@ const CUES: Rows<Cue> = [
     /^(?:\S{1,12} ){0,2}(?:(?:re)?compiled|rebuilt)(?! with)\b|\bcompiled successfully\b|\b(?:hmr update|page reload) \S/i,
     'built',
   ],
-  [/\bcompiled with \d/i, 'verdict'],
+  [/\bcompiled with \d|^ran all tests?\b/i, 'verdict'],
 ];
 
 const ADDRESS =
-  /\b(?:listening|serving|running|started|available|ready|local)(?:\b.{0,40}?\b(?:on|at))?:? (https?:\/\/(?:localhost|[\w.[\]:-]{1,80}:\d)[^\s"'<>)]{0,200}|(?:\d{1,3}(?:\.\d{1,3}){3}|localhost|\[[\da-f:]{2,40}\]|\*)?:\d{2,5}\b|(?:\S{1,40} )?port:? \d{2,5}\b)/i;
+  /\b(?:listening|serving|running|started|available|ready|local)(?:(?: .{1,40}?)? (?:on|at))?:? (https?:\/\/(?:localhost|[\w.[\]:-]{1,80}:\d)[^\s"'<>)]{0,200}|(?:\d{1,3}(?:\.\d{1,3}){3}|localhost|\[[\da-f:]{2,40}\]|\*)?:\d{2,5}\b|(?:\S{1,40} )?port:? \d{2,5}\b)/i;
 const LISTENS = /\b(?:listening|serving) /i;
-const STARTS = /^(?:\S{1,30} ){0,3}\W{0,4}(?:start(?:s|ing|ed)|booting|launching|building|compiling|running)\b/i;
+const STARTS = /^(?:\S{1,80} ){0,3}\W{0,4}(?:start(?:s|ing|ed)|booting|launching|building|compiling|running)\b/i;
 const REQUEST = /\b(?:GET|POST|PUT|PATCH|DELETE|HEAD)\b/;
 /** Other numbers stay, since "starting job 7" is not "starting job 6" again. */
 const VARIES = /\d\d?:\d\d:\d\d\S{0,20}|\d{4}-\d\d-\d\d|\[\d{1,8}\]|\b(?:pid|attempt|try|restart)\W{1,3}\d[\d/]{0,9}/gi;

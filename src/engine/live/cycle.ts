@@ -14,7 +14,7 @@ export interface Step extends Marks {
   body: string;
 }
 
-/** A cycle's banner is among so many of its first lines. */
+/** A cycle's banner is among so many of its first lines, or of those after it first says that it waits. */
 const BANNER_LINES = 3;
 /** So many of a cycle's first lines are remembered, to tell whether the next one gets any further. */
 const LEAD_LINES = 40;
@@ -28,6 +28,7 @@ export class Cycle {
   private readonly banners = new Set<string | undefined>();
   private readonly wordings = new Set<string>();
   private lines = 0;
+  private bannersEnd = BANNER_LINES;
 
   constructor(readonly firstLine: number) {}
 
@@ -39,12 +40,13 @@ export class Cycle {
     return this.lines < LEAD_LINES;
   }
 
-  note({ body, banner, address }: Step): void {
+  note({ body, banner, address, cue }: Step): void {
     // What npm echoes comes once, before the program's own first line.
     if (body === '' || body.startsWith('> ') || !this.isYoung) return;
-    if (banner && (this.lines < BANNER_LINES || address)) this.banners.add(detach(banner));
+    if (banner && (this.lines < this.bannersEnd || address)) this.banners.add(detach(banner));
     this.wordings.add(detach(withoutMovingParts(body)));
     this.lines++;
+    if (cue === 'idle') this.bannersEnd = this.lines + BANNER_LINES;
   }
 
   openedWith({ banner }: Marks): boolean {
