@@ -81,7 +81,7 @@ export class AutoReader implements Reader {
     const hasRecords = records !== undefined && NUL_ENDED.includes(records.kind);
     const detection = hasRecords ? records : detect(sample, this.hints);
     const hints = { ...this.hints, terms: this.hints.terms?.fresh() };
-    const own = READERS[detection.kind](hints, (inner) => new AutoReader(inner));
+    const own = READERS[detection.kind](hints, (inner) => new AutoReader(inner), sample.toString());
     const reader = hasRecords ? withNulsEndingLines(own) : own;
     for (const { bytes, stderr } of this.held) {
       const skipped = stderr ? 0 : Math.min(marked, bytes.length);

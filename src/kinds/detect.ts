@@ -1,19 +1,19 @@
 import type { Kind } from '../digest/digest.js';
-import { cleanLine } from '../input/terminal.js';
 import { isBinary } from '../input/text.js';
 import { isFullOfNul } from './binary.js';
 import { type CommandLine, readCommandLine } from './command-line.js';
+import { isHtml } from './html/detect.js';
 import { detectJson } from './json/detect.js';
 import type { Detection, Hints } from './reader.js';
+import { linesOf, type Sample, sampleOf } from './sample.js';
 import { detectCsv, isAnswer, isTable } from './table/detect.js';
 import { kindOfFile } from './text/file-names.js';
-import { LOOKS, type Sample } from './text/looks.js';
-import { GUTTER } from './text/numbering.js';
+import { LOOKS } from './text/looks.js';
+import { isTree, isXml } from './tree/detect.js';
+import { isSnapshot } from './tree/snapshot.js';
 
 /** How much of the start of stdout decides the kind. */
 export const SAMPLE_BYTES = 16 << 10;
-const SAMPLE_LINES = 200;
-const LINE_CHARS = 600;
 
 /** The kinds that programs and an agent's tools may give. The output must bear them out. */
 const EXPECTED: [string, Kind[]][] = [
@@ -31,17 +31,7 @@ const DOES_WORK =
   /(?:^|\s)(?:install|uninstall|upgrade|update|build|make|compile|test|deploy|publish|push|pull|sync|migrate|apply)(?:\s|$)/;
 const PROSE_TOOLS = new Set(['web_extract', 'skill_view']);
 
-const isFileKind = (kind: Kind): boolean => kind === 'source' || kind === 'prose';
-
-function sampleOf(text: string): Sample & { hasGutter: boolean } {
-  const whole = text.split('\n', SAMPLE_LINES + 1);
-  if (whole.length > 1) whole.pop();
-  let all = whole.map((line) => (/[\r\x1b]/.test(line) ? cleanLine(line) : line).slice(0, LINE_CHARS));
-  const numbers = all.slice(0, 5).map((line) => Number(GUTTER.exec(line)?.[1]));
-  const hasGutter = numbers.length > 1 && numbers.every((number, at) => number === numbers[0]! + at);
-  if (hasGutter) all = all.map((line) => line.replace(GUTTER, ''));
-  return { all, lines: all.filter((line) => line.trim() !== ''), hasGutter };
-}
+const isFileKind = (kind: Kind): boolean => kind === 'source' || kind === 'prose' || kind === 'tree';
 
 /** The kind of the files that were read, if they agree. */
 function kindByName({ path, tool = '' }: Hints, { read, pipelines, program }: CommandLine): Kind | undefined {
@@ -59,6 +49,83 @@ function promisesPatch({ program, pipelines }: CommandLine): boolean {
   );
 }
 
+/** What the choice of kind rests on. */
+interface Evidence extends Sample {
+  text: string;
+  hints: Hints;
+  command: CommandLine;
+  /** The kind that the name of the file points to. */
+  named: Kind | undefined;
+  /** The kinds that can be read here. Only the readers of files know a gutter. */
+  looks: typeof LOOKS;
+}
+
+type Clue = (evidence: Evidence) => Detection | false | undefined;
+
+const found = (kind: Kind | false | undefined, reason: string): Detection | undefined =>
+  kind ? { kind, reason } : undefined;
+
+function borneOut({ hints, command, named, looks, ...start }: Evidence): Kind | undefined {
+  const makers = [hints.tool, ...command.pipelines.map(([first]) => first!.program)];
+  const expected = EXPECTED.flatMap(([names, kinds]) =>
+    names.split(',').some((name) => makers.includes(name)) ? kinds : [],
+  );
+  return looks.find(([kind, test]) => (kind === named || expected.includes(kind)) && test(start, true))?.[0];
+}
+
+const isNamedTable = ({ named, hints }: Evidence): boolean =>
+  named === 'csv' || /[ =-][ct]sv\b/.test(hints.command ?? '');
+
+/** Whether nothing but the lines themselves could say that this is a run. */
+const mayBeAnswer = ({ hints }: Evidence): boolean => !hints.hasFailed && !DOES_WORK.test(hints.command ?? '');
+
+/** In the order in which they are tried. */
+const CLUES: Clue[] = [
+  // A lock file may be JSON.
+  ({ named, text }) =>
+    named && isFileKind(named) && !(named === 'tree' && detectJson(text)) && found(named, "of the file's name"),
+  // A long message or a long `--stat` can fill the sample before the first hunk.
+  ({ command, all }) =>
+    promisesPatch(command) &&
+    /^(?:commit |From [\da-f]{40}| .{1,300} \| )/.test(all[0] ?? '') &&
+    found('diff', 'the command prints a patch'),
+  (evidence) => found(borneOut(evidence), 'the hints and the first lines agree on it'),
+  ({ text, command, hints }) =>
+    !command.read && hints.tool !== 'read_file' && isHtml(text) && found('html', 'it starts as a web page does'),
+  ({ all }) => isHtml(all.join('\n')) && found('source', 'it is a page that is read as a file'),
+  ({ text }) => detectJson(text),
+  (evidence) => isNamedTable(evidence) && detectCsv(linesOf(evidence.text), true),
+  // Most input is a log, which is spared the other tests if it shows at once.
+  ({ lines }) => lines.slice(0, 5).every((line) => LOGGED.test(line)) && found('log', 'its lines have times or levels'),
+  ({ lines }) => isXml(lines) && found('tree', 'it starts as XML does'),
+  ({ lines }) => isSnapshot(lines) && found('tree', 'the first lines are the elements of a page'),
+  ({ text }) => detectCsv(linesOf(text), false),
+  // A run that failed may echo its code, but is read for its failure.
+  ({ looks, hints, ...start }) =>
+    found(
+      looks.find(
+        ([kind, test]) => !(hints.hasFailed && (kind === 'source' || kind === 'tree')) && test(start, false),
+      )?.[0],
+      'the first lines look like it',
+    ),
+  ({ hints }) => PROSE_TOOLS.has(hints.tool ?? '') && found('prose', 'the tool gives documents'),
+  ({ hasGutter, lines }) =>
+    hasGutter && /^[[{<]$/.test(lines[0] ?? '') && found('source', 'its lines are numbered and nested'),
+  ({ hasGutter, text }) =>
+    !hasGutter && isTable(linesOf(text), 'headed') && found('table', 'the first lines are rows under a header'),
+  (evidence) =>
+    mayBeAnswer(evidence) && isTree(evidence.lines, 'any') && found('tree', 'the first lines are keys with values'),
+  ({ hasGutter, text, hints }) =>
+    !hasGutter &&
+    !hints.hasFailed &&
+    isTable(linesOf(text), 'any') &&
+    found('table', 'the first lines are rows in columns'),
+  (evidence) =>
+    mayBeAnswer(evidence) &&
+    isAnswer(evidence.lines) &&
+    found('text', 'the first lines mostly differ, and have no levels, times or verdicts'),
+];
+
 /** `sample` is the start of stdout, without a byte order mark. Its last line may be cut short. */
 export function detect(sample: Buffer, hints: Hints): Detection {
   if (hints.kind) return { kind: hints.kind, reason: 'it was asked for' };
@@ -67,37 +134,12 @@ export function detect(sample: Buffer, hints: Hints): Detection {
   }
   const text = sample.toString();
   const command = readCommandLine(hints.command);
-  const named = kindByName(hints, command);
-  if (named && isFileKind(named)) return { kind: named, reason: "of the file's name" };
   const start = sampleOf(text);
-  // A long message or a long `--stat` can fill the sample before the first hunk.
-  if (promisesPatch(command) && /^(?:commit |From [\da-f]{40}| .{1,300} \| )/.test(start.all[0] ?? '')) {
-    return { kind: 'diff', reason: 'the command prints a patch' };
-  }
-  const makers = [hints.tool, ...command.pipelines.map(([first]) => first!.program)];
-  const expected = EXPECTED.flatMap(([names, kinds]) =>
-    names.split(',').some((name) => makers.includes(name)) ? kinds : [],
-  );
-  // Only these two readers know a gutter.
   const looks = start.hasGutter ? LOOKS.filter(([kind]) => isFileKind(kind)) : LOOKS;
-  const [borneOut] =
-    looks.find(([kind, test]) => (kind === named || expected.includes(kind)) && test(start, true)) ?? [];
-  if (borneOut) return { kind: borneOut, reason: 'the hints and the first lines agree on it' };
-  // Most input is a log, which is spared the tests if it shows at once.
-  const isLogged = start.lines.slice(0, 5).every((line) => LOGGED.test(line));
-  const isNamedTable = named === 'csv' || /[ =-][ct]sv\b/.test(hints.command ?? '');
-  const data = detectJson(text) ?? (isLogged && !isNamedTable ? undefined : detectCsv(text, isNamedTable));
-  if (data) return data;
-  // A run that failed may echo its code, but is read for its failure.
-  const guesses = hints.hasFailed ? looks.filter(([kind]) => kind !== 'source') : looks;
-  const [seen] = guesses.find(([, test]) => !isLogged && test(start, false)) ?? [];
-  if (seen) return { kind: seen, reason: 'the first lines look like it' };
-  if (PROSE_TOOLS.has(hints.tool ?? '')) return { kind: 'prose', reason: 'the tool gives documents' };
-  if (start.hasGutter && /^[[{<]$|^<\?xml/.test(start.lines[0] ?? ''))
-    return { kind: 'source', reason: 'its lines are numbered and nested' };
-  if (!isLogged && !start.hasGutter && isTable(start.all))
-    return { kind: 'table', reason: 'the first lines are rows in columns' };
-  if (!isLogged && !hints.hasFailed && !DOES_WORK.test(hints.command ?? '') && isAnswer(start.lines))
-    return { kind: 'text', reason: 'the first lines mostly differ, and have no levels, times or verdicts' };
+  const evidence = { ...start, text, hints, command, named: kindByName(hints, command), looks };
+  for (const clue of CLUES) {
+    const detection = clue(evidence);
+    if (detection) return detection;
+  }
   return { kind: 'log', reason: 'nothing points to another kind' };
 }

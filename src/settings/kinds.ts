@@ -4,6 +4,8 @@ export const KINDS = [
   'jsonl',
   'csv',
   'table',
+  'tree',
+  'html',
   'diff',
   'search',
   'listing',

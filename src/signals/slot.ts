@@ -112,7 +112,7 @@ export class Slot {
 
   /** What a value says as a state. A name may be anything, so this is plain in a slot of names. */
   stateOf(value: string): Severity {
-    return this.holdsStates || this.isCategory ? stateOf(value) : PLAIN;
+    return this.holdsStates || (this.isCategory && !/name$/i.test(this.name)) ? stateOf(value) : PLAIN;
   }
 
   /** For one of the greatest or least figures: how far it stands out, from 0 to 1. The greatest always does a little. */

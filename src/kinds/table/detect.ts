@@ -2,7 +2,7 @@ import type { Detection } from '../reader.js';
 import { isOfRun } from '../text/run-signs.js';
 import { byDelimiter, Cells, cellsOf } from './cells.js';
 import { dialectOf } from './dialect.js';
-import { gridOf, isRule, SAMPLED_LINES } from './grid.js';
+import { gridOf, isRule } from './grid.js';
 
 const MIN_ROWS = 5;
 /** Without a name to go by, nearly all rows must fit, since logs and code have commas too. */
@@ -11,8 +11,7 @@ const LEAST_SHARE = { named: 0.5, unnamed: 0.9 };
 const NOT_A_NAME = /: |[;<>"]|^\W{2}|(?:\S{1,60} ){6}|^[^(]*\)|\([^()]*$/;
 
 /** `isNamed` is set when a file's name or a command's flag says CSV or TSV. */
-export function detectCsv(sample: string, isNamed: boolean): Detection | undefined {
-  const lines = sample.split(/\r\n?|\n/, SAMPLED_LINES + 1).slice(0, -1);
+export function detectCsv(lines: string[], isNamed: boolean): Detection | undefined {
   const dialect = dialectOf(lines);
   if (!dialect) return undefined;
   const { delimiter, columns, start, hasHeader, rows, share } = dialect;
@@ -46,11 +45,11 @@ function mostlyDiffer(lines: string[], share: number): boolean {
 const runShare = (lines: string[]): number => lines.filter(isOfRun).length / lines.length;
 
 /** Whether lines are rows in columns that are set apart by spaces, bars or box rules. */
-export function isTable(all: string[]): boolean {
-  const lines = all.slice(0, SAMPLED_LINES);
+export function isTable(lines: string[], shape: 'headed' | 'any'): boolean {
   const { style, cut, columns, header, start, figures } = gridOf(lines);
   const rows = lines.slice(start).filter((line) => line.trim() !== '' && !isRule(line));
-  if (columns < 2 || rows.length < Math.max(MIN_ROWS, start)) return false;
+  if (columns < 2 || (header === undefined && shape === 'headed') || rows.length < Math.max(MIN_ROWS, start))
+    return false;
   const cells = new Cells();
   const isRegular = (row: string): boolean => {
     cells.reset(row);

@@ -4,8 +4,6 @@ import { byDelimiter, byGutters, byWords, cellsOf, type Cutter, MAX_COLUMNS } fr
 import { dialectOf, isHeader } from './dialect.js';
 import { guttersOf } from './gutters.js';
 
-/** So many lines decide the layout. */
-export const SAMPLED_LINES = 100;
 /** So many lines may stand above a table, such as a title or a run's summary. */
 const MAX_LEADING_LINES = 30;
 /** Further words of a row are one cell. */

@@ -1,40 +1,161 @@
-import type { Body } from '../../digest/digest.js';
 import type { Line } from '../../input/line.js';
-import type { Hints, LineReader, View } from '../reader.js';
-import { type Grid, SAMPLED_LINES } from './grid.js';
-import { Table } from './table.js';
+import { detach } from '../../input/text.js';
+import { ANSWER, type Plan } from '../../select/tiers.js';
+import { PLAIN, type Severity, severityOf } from '../../signals/failure.js';
+import { mayAlarm } from '../../signals/sieve.js';
+import { figureIn } from '../../signals/slot.js';
+import { type Answer, AnswerReader, widthIn } from '../answer.js';
+import { isDropped } from '../asked.js';
+import { type LinePiece, linePiece, quoteOf } from '../draft.js';
+import type { Hints, View } from '../reader.js';
+import { isToolOutput } from '../text/tool-output.js';
+import { Cells, cellsOf } from './cells.js';
+import { type Grid, isRule } from './grid.js';
+import { type Judged, MAX_ROW_CHARS, type Row, Rows } from './rows.js';
 
-/** Fewer lines decide the grid if they are this long in all. */
-const SAMPLED_CHARS = 200_000;
+/** A row may run over so many lines. */
+const MAX_ROW_LINES = 50;
+/** The shares of the room for the header and for the summary of the columns, at most. */
+const HEADER_SHARE = 0.3;
+const SUMMARY_SHARE = 0.07;
+/** Odd rows leave room for the first ones, which in sorted output are the answer. */
+const PLAN: Plan = { ...ANSWER, shares: { ...ANSWER.shares, failure: 0.5, odd: 0.6 } };
 
-/** Holds the first lines until they have shown the grid, and then is a `Table`. */
-export class TableReader implements LineReader {
-  private held: Line[] = [];
-  private heldChars = 0;
-  private table: Table | undefined;
+/** Reads the rows of a known grid. Other lines, such as a title or an error, go to the log reader. */
+export class TableReader extends AnswerReader {
+  private rows: Rows;
+  private header: Line | undefined;
+  /** The rule under the header. */
+  private rule: Line | undefined;
+  private readonly cells = new Cells();
+  /** The lines of a row that is still inside quotes. */
+  private open: Line[] = [];
+  /** The row that a wrapped line would belong to. */
+  private above: Row | undefined;
+  private index = -1;
+  /** Set once a program has reported a failure, after which a line must show that it is a row. */
+  private isDoubtful = false;
 
   constructor(
-    private readonly hints: Hints,
-    private readonly findGrid: (lines: string[]) => Grid,
-  ) {}
-
-  push(line: Line): void {
-    if (this.table) return this.table.push(line);
-    this.heldChars += line.text.length;
-    if (this.held.push(line) < SAMPLED_LINES && this.heldChars < SAMPLED_CHARS) return;
-    this.table = this.start(this.hints);
-    this.held = [];
+    hints: Hints,
+    private readonly grid: Grid,
+  ) {
+    super(hints);
+    this.rows = new Rows(hints, grid, []);
   }
 
-  render(view: View): Body {
-    return (this.table ?? this.start({ ...this.hints, terms: this.hints.terms?.fresh() })).render(view);
+  override push(line: Line): void {
+    const { open, grid, cells } = this;
+    if (line.stderr || line.binary) {
+      // The log reader takes lines in order, so a row cannot stay open across one of its own.
+      while (this.open.length > 0) this.giveUpRow();
+      return super.push(line);
+    }
+    // Only another quote can close an open one.
+    const mayClose = open.length === 0 || line.text.includes('"');
+    if (mayClose) cells.reset(open.length === 0 ? line.text : [...open, line].map(({ text }) => text).join('\n'));
+    if (mayClose && (grid.cut(cells) || this.index + 1 < grid.start)) {
+      if (open.length === 0 || this.fits()) return super.push(line);
+    } else if (open.length < MAX_ROW_LINES) return void open.push(line);
+    open.push(line);
+    this.giveUpRow();
   }
 
-  private start(hints: Hints): Table {
-    const texts = this.held.filter(({ stderr, binary }) => !stderr && !binary).map(({ text }) => text);
-    const table = new Table(hints, this.findGrid(texts));
-    // A table shortens the lines that it keeps, and an early look must leave these as they are.
-    for (const line of this.held) table.push(Object.assign(Object.create(Object.getPrototypeOf(line)) as Line, line));
-    return table;
+  protected take(line: Line): boolean {
+    const { grid, cells, above } = this;
+    const row = this.open.length === 0 ? [line] : [...this.open.splice(0), line];
+    const { text } = cells;
+    if (++this.index < grid.start) return this.index === grid.header && this.takeHeader(line);
+    this.above = undefined;
+    if (!cells.isFilled(grid.key) && !cells.toArray().some(Boolean)) return true;
+    if (text === this.header?.text || isDropped(this.hints, text)) return true;
+    if (isRule(text)) return Boolean((this.rule ??= line.keep(MAX_ROW_CHARS)));
+    const severity = this.severityOf(text);
+    if (
+      severity.level === 'failure' &&
+      !this.hasFigures() &&
+      grid.style !== 'bars' &&
+      (grid.style !== 'delimited' || !this.fits()) &&
+      isToolOutput(text)
+    ) {
+      this.isDoubtful = true;
+      return false;
+    }
+    if (above && above.length < MAX_ROW_LINES && severity === PLAIN && this.isWrapped()) {
+      (this.above = above).push(line.keep(MAX_ROW_CHARS));
+      return true;
+    }
+    if (!this.fits()) return false;
+    this.rows.add((this.above = row), cells, severity);
+    return true;
+  }
+
+  protected answer({ chars }: View): Answer {
+    const { header, rule, rows, hints } = this;
+    const width = widthIn(chars);
+    const owner = header && linePiece(header, { header: 1 }, Math.floor(chars * HEADER_SHARE));
+    const pieceOf = ({ row, features, family }: Judged): LinePiece => {
+      const wanted = row[0]!.text.length > width ? hints.terms?.around(row[0]!.text) : undefined;
+      const piece = linePiece(row[0]!, features, width, wanted);
+      piece.quotes.push(...row.slice(1).map((line) => quoteOf(line, width)));
+      return Object.assign(piece, { owner, family });
+    };
+    const pieces = [...rows.judged().map(pieceOf), ...this.open.map((line) => linePiece(line, { endRow: 1 }, width))];
+    if (rule) pieces.push(linePiece(rule, { plain: 1 }, width));
+    if (owner) pieces.push(owner);
+    // Without a header or a delimiter, what is a row is only a guess.
+    if (owner || this.grid.style === 'delimited') {
+      const summary = { line: hints.linesBefore ?? 0, text: rows.summary(chars * SUMMARY_SHARE), isMarker: true };
+      pieces.push({ place: 0, features: { endRow: 1 }, quotes: [summary] });
+    }
+    return { pieces, plan: PLAN };
+  }
+
+  private takeHeader(line: Line): true {
+    this.rows = new Rows(this.hints, this.grid, (cellsOf(line.text, this.grid.cut) ?? []).map(detach));
+    this.header = line.keep(MAX_ROW_CHARS);
+    return true;
+  }
+
+  private severityOf(text: string): Severity {
+    return mayAlarm(text) ? severityOf(text.slice(0, MAX_ROW_CHARS)) : PLAIN;
+  }
+
+  private hasFigures(): boolean {
+    const { cells } = this;
+    return this.grid.figures.some(
+      (at) => cells.isFilled(at) && !Number.isNaN(figureIn(cells.text, cells.starts[at], cells.ends[at])),
+    );
+  }
+
+  private isWrapped(): boolean {
+    const { grid, cells } = this;
+    return grid.style !== 'delimited' && !cells.isFilled(grid.key) && this.fits() && !this.hasFigures();
+  }
+
+  private fits(): boolean {
+    const { style, columns, figures } = this.grid;
+    const { cells } = this;
+    if (style === 'bars') return cells.length >= columns;
+    if (style === 'delimited') {
+      // Rows may lack empty cells at their end, or have more of them.
+      for (let at = columns; at < cells.length; at++) if (cells.isFilled(at)) return false;
+      return cells.length >= columns || cells.length > Math.max(2, columns / 2);
+    }
+    const isRegular = style === 'aligned' && cells.overflows === 0 && cells.isFilled(1);
+    if (figures.length > 0)
+      return (
+        this.hasFigures() ||
+        (!this.isDoubtful && (isRegular || (style === 'aligned' && !cells.isFilled(this.grid.key))))
+      );
+    return isRegular || !this.isDoubtful;
+  }
+
+  /** The first of the open lines is no row. A stray quote in it must not take the others with it. */
+  private giveUpRow(): void {
+    const [first, ...others] = this.open.splice(0);
+    this.index++;
+    this.log.push(first!);
+    for (const line of others) this.push(line);
   }
 }

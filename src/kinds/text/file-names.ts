@@ -4,7 +4,8 @@ const EXTENSIONS: Partial<Record<Kind, string>> = {
   source:
     'py pyi pyx js mjs cjs jsx ts mts cts tsx vue svelte go rs c h cc cpp cxx hh hpp m mm java kt kts scala groovy gradle ' +
     'cs fs swift dart rb php pl pm lua r jl ex exs erl hs ml clj el lisp zig nim sh bash zsh fish ps1 sql proto graphql ' +
-    'tf hcl nix cmake mk css scss less html htm yaml yml toml ini cfg conf',
+    'tf hcl nix cmake mk css scss less html htm',
+  tree: 'yaml yml toml ini cfg conf properties lock xml pom plist csproj xsd wsdl',
   prose: 'md markdown mdx rst adoc org tex',
   diff: 'diff patch',
   csv: 'csv tsv',

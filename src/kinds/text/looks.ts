@@ -14,15 +14,11 @@ import {
 } from '../listing/syntax.js';
 import { endOfTag } from '../../signals/prefix.js';
 import { FENCE, HEADING, MANUAL_START, MANUAL_START_LINES, OPTION, UNDERLINE } from '../prose/syntax.js';
+import type { Sample } from '../sample.js';
 import { BARE_HIT, CONTEXT_ROW, HEADED_ROW, HEADING as FILE_HEADING, NUMBERED_HIT } from '../search/syntax.js';
 import { CLOSER, COMMENT, declaredIn, IMPORT, signatureIn } from '../source/syntax.js';
+import { isTree } from '../tree/detect.js';
 import { isToolOutput } from './tool-output.js';
-
-/** The sample's lines, and those of them that are not blank. */
-export interface Sample {
-  all: string[];
-  lines: string[];
-}
 
 /** `isExpected` is set when the command points to this kind, so that less will do. */
 type Test = (sample: Sample, isExpected: boolean) => boolean;
@@ -162,5 +158,6 @@ export const LOOKS: [Kind, Test][] = [
   ['search', isSearch],
   ['listing', isListing],
   ['source', isSource],
+  ['tree', ({ lines }) => isTree(lines, 'nested')],
   ['prose', isProse],
 ];

@@ -1,4 +1,4 @@
-import { claim, type Rule } from '../rules.js';
+import { claim, discount, type Rule, share } from '../rules.js';
 
 export const TABLES_WEIGHTS = {
   /** A table's first or last row, which may be its total. */
@@ -9,4 +9,21 @@ export const TABLES_WEIGHTS = {
   rareShape: claim('odd', 25),
   /** The first row with one of a column's few values. */
   newValue: claim('odd', 9),
+
+  /** A key that few records have. */
+  rareKey: claim('odd', 45),
+  /** The lines that name a record, or its name in a list if there are too many. */
+  recordName: claim('outline', 40),
+  listedName: claim('outline', 9),
+  /** The first line with a key, so that one ordinary record is shown. */
+  newKey: claim('rest', 18),
+  /** A comment, an option that is not set, or an element of a page without text. */
+  saysLittle: discount(5),
+  /** A line under one that was chosen. */
+  within: share(0.6),
+
+  // The elements of a page, by their role.
+  dialog: claim('failure', 200),
+  landmark: claim('outline', 30),
+  control: claim('outline', 30),
 } satisfies Record<string, Rule>;

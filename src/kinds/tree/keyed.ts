@@ -1,0 +1,52 @@
+// YAML, TOML, INI, lock files and key-value blocks. They differ in their marks, and agree that a line is a key and a value.
+import { Form, type Syntax } from './entry.js';
+
+const MAX_KEY_CHARS = 120;
+/** Between YAML's documents, and between the records of SQL shells. */
+export const DIVIDER = /^(?:---(?: |$)|-\[ RECORD |\*{3,40} \d{1,9}\. row )/;
+const SECTION = /^\[{1,2}[^[\]]{1,200}\]{1,2}\s{0,8}(?:[#;].*)?$/;
+
+/** Where the mark after a key is: a colon before a space, an equals sign, or a bar between spaces. It is -1 without one. */
+function markIn(text: string, from: number): number {
+  const isQuoted = text[from] === '"' || text[from] === "'";
+  const start = isQuoted ? text.indexOf(text[from]!, from + 1) : from;
+  for (let at = start + 1, end = Math.min(text.length, start + MAX_KEY_CHARS); start >= 0 && at < end; at++) {
+    const code = text.charCodeAt(at);
+    if (code === 61 || (code === 58 && !(text.charCodeAt(at + 1) > 32)) || (code === 124 && text[at - 1] === ' '))
+      return at;
+  }
+  return -1;
+}
+
+export const readKeyed: Syntax = (entry, text) => {
+  let at = entry.reset(text);
+  const first = text[at];
+  if (first === '#' || first === ';' || text.startsWith('//', at)) entry.form = Form.Remark;
+  else if ((first === '}' || first === ']' || first === ')') && text.length <= at + 2) entry.form = Form.Closer;
+  else if (at === 0 && (first === '-' || first === '*') && DIVIDER.test(text)) entry.form = Form.Divider;
+  else if (first === '[' && SECTION.test(text.slice(at))) {
+    entry.form = Form.Section;
+    entry.keyEnd = text.indexOf(']');
+  }
+  if (entry.form !== Form.Member) return;
+  if (first === '-' && !(text.charCodeAt(at + 1) > 32)) {
+    // A list may stand at the indent of its key, and the rest of an item stands under the item's first line.
+    entry.form = Form.Item;
+    entry.indent++;
+    entry.keyStart = entry.keyEnd = at = Math.min(at + 2, text.length);
+  }
+  const mark = markIn(text, at);
+  if (mark >= 0) {
+    entry.isKeyed = true;
+    for (entry.keyEnd = mark; text.charCodeAt(entry.keyEnd - 1) <= 32;) entry.keyEnd--;
+    return entry.addField(mark + 1, text.length);
+  }
+  const space = text.indexOf(' ', at);
+  if (space < 0 || entry.form === Form.Item || !/[a-z]/i.test(first!)) return entry.addField(at, text.length);
+  // As in `listen 80;` and `inet 10.0.0.1 scope global`.
+  entry.keyEnd = space;
+  for (let start = space, end; start < text.length; start = end) {
+    end = text.indexOf(' ', start + 1);
+    entry.addField(start, end < 0 ? (end = text.length) : end);
+  }
+};

@@ -1,0 +1,158 @@
+import type { Features } from '../../select/weights.js';
+import { PLAIN, type Severity, severityOf } from '../../signals/failure.js';
+import { askedOf } from '../asked.js';
+import { Claims } from '../claims.js';
+import { type LinePiece, linePiece } from '../draft.js';
+import type { Hints } from '../reader.js';
+import { Entry, Form } from './entry.js';
+import type { Nesting, Node } from './nodes.js';
+import { featureOfRole, readSnapshot, REF } from './snapshot.js';
+import type { Syntax } from './entry.js';
+
+/** A key that comes this often is in every record, so it is not shown only to own what is further under it. */
+const ROUTINE = 4;
+/** A snapshot is for acting on, so longer text than this, without a ref, comes last. */
+const SHORT_TEXT = 120;
+/** What an unset option is printed as. */
+const UNSET = /^(?:0|no|off|false|none|null|nil|infinity|n\/a|<none>|\[not set\]|\{\}|\[\]|-|18446744073709551615)?$/i;
+
+/** What a line reports: by a key such as `error` that has a message, or by its words if they leave no doubt. */
+export function severityOfEntry(entry: Entry): Severity {
+  const { key } = entry;
+  const value = entry.valueOf(0);
+  if (
+    /^(?:last_?)?(?:errors?|failure|exception|warning)$/i.test(key) &&
+    (entry.form === Form.Item || /\S \S/.test(value))
+  )
+    return severityOf(`${key}: `);
+  const severity = severityOf(entry.isKeyed ? value : entry.text.trim());
+  return severity.name !== 'trouble' || /message|reason|text/i.test(key) ? (severity.level ? severity : PLAIN) : PLAIN;
+}
+
+interface Context {
+  hints: Hints;
+  nesting: Nesting;
+  syntax: Syntax;
+  /** A line without its gutter. */
+  textOf: (node: Node) => string;
+  width: number;
+}
+
+/** Makes pieces of the lines that were held, now that all is known of their places. */
+export class Pieces {
+  private readonly entry = new Entry();
+  private readonly children = new Map<Node, Node[]>();
+  private readonly owners = new Map<Node, LinePiece | undefined>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly held: Node[],
+  ) {
+    for (const node of held) {
+      const siblings = this.children.get(node.parent!);
+      if (siblings) siblings.push(node);
+      else this.children.set(node.parent!, [node]);
+    }
+  }
+
+  /** Each line as a plain one, and again if something speaks for it. */
+  ofLines(): LinePiece[] {
+    return this.held.flatMap((node) => {
+      const entry = this.read(node);
+      const claims = this.claimsOf(node, entry);
+      const plain = this.piece(node, this.plainOf(node, entry));
+      if (claims.isEmpty) return [plain];
+      const piece = this.withMembers(node, claims.features, node.parent!.names?.includes(node) ? node.parent! : node);
+      return [plain, Object.assign(piece, { family: claims.family })];
+    });
+  }
+
+  /** The lines that tell a record from its like. Any other line is told by itself. */
+  namesOf(node: Node): Node[] {
+    const recurs = node.line ? (node.place?.count ?? 0) > 1 : this.context.nesting.documents > 1;
+    if (!node.isRecord || !recurs) return node.line ? [node] : [];
+    return (
+      node.names ??
+      [node.line && this.read(node).fieldCount > 0 ? node : (node.first ?? node)].filter(({ line }) => line)
+    );
+  }
+
+  labelOf(node: Node): string {
+    const entry = this.read(node);
+    const named = Array.from({ length: entry.fieldCount }, (_, at) => at).find((at) => entry.nameOf(at) === 'name');
+    return entry.valueOf(named ?? 0).replace(/^[{[|>]$/, '') || entry.key.replace(/^\[+/, '');
+  }
+
+  /** Shows which record or key a line stands under. A line between the two that every record has is passed over. */
+  ownerOf(node: Node, isParent = true): LinePiece | undefined {
+    const isRoutine = !node.isRecord && (node.place?.count ?? 0) >= ROUTINE && this.read(node).fieldCount === 0;
+    const isSkipped =
+      this.context.syntax === readSnapshot
+        ? !featureOfRole(node.place?.key ?? '') && this.read(node).fieldCount === 0
+        : isRoutine && !isParent;
+    if (isSkipped) return node.parent && this.ownerOf(node.parent, false);
+    if (!this.owners.has(node)) {
+      const owner = node.parent && this.ownerOf(node.parent, false);
+      const quotes = this.namesOf(node).flatMap((name) => linePiece(name.line!, {}, this.context.width).quotes);
+      this.owners.set(node, quotes.length > 0 ? { place: quotes[0]!.line, features: {}, quotes, owner } : owner);
+    }
+    return this.owners.get(node);
+  }
+
+  private read(node: Node): Entry {
+    this.context.syntax(this.entry, this.context.textOf(node));
+    return this.entry;
+  }
+
+  private piece(node: Node, features: Features): LinePiece {
+    const { hints, width, syntax } = this.context;
+    const line = node.line!;
+    const wanted =
+      line.text.length <= width ? undefined : syntax === readSnapshot ? REF : hints.terms?.around(line.text);
+    return Object.assign(linePiece(line, features, width, wanted), { owner: this.ownerOf(node.parent!) });
+  }
+
+  /** What stands under `whole` shares in a line's worth. */
+  private withMembers(node: Node, features: Features, whole: Node): LinePiece {
+    const piece = this.piece(node, features);
+    const { parts } = piece;
+    const member = (child: Node): LinePiece =>
+      Object.assign(this.withMembers(child, { within: 1 }, child), { family: features.dialog ? undefined : whole });
+    const members = (): Node[] =>
+      (this.children.get(whole) ?? []).filter((child) => child !== node && child.form !== Form.Closer);
+    piece.parts = () => [...(parts?.() ?? []), ...members().map(member)];
+    return piece;
+  }
+
+  private plainOf(node: Node, entry: Entry): Features {
+    if (node.form === Form.Remark) return { plain: 1, saysLittle: 1 };
+    if (this.context.syntax === readSnapshot)
+      return {
+        plain: 1,
+        saysLittle: Number(entry.fieldCount === 0 || (entry.text.length > SHORT_TEXT && !REF.test(entry.text))),
+      };
+    const isUnset = entry.isKeyed && UNSET.test(entry.valueOf(0));
+    // A key with lines under it comes as their owner.
+    return node.isNew && !node.hasChildren
+      ? { newKey: 1, depth: node.depth, saysLittle: Number(isUnset), names: Number(entry.valueOf(0).includes('/')) }
+      : { plain: 1 };
+  }
+
+  private claimsOf(node: Node, entry: Entry): Claims {
+    const { hints, nesting, syntax } = this.context;
+    const claims = new Claims(askedOf(hints, entry.text));
+    if (node.form === Form.Remark || node.form === Form.Closer || node.form === Form.Divider) return claims;
+    const slotName = `${node.depth} ${node.key}`;
+    claims.addSeverity(severityOfEntry(entry), slotName);
+    if (entry.isKeyed || node.hasChildren) claims.add('rareKey', nesting.rarityOf(node), slotName);
+    for (let field = 0; field < entry.fieldCount; field++) {
+      const slot = node.place?.slotOf(entry, field);
+      if (slot) claims.addValue(slot, entry.valueOf(field), `${slotName} ${slot.name}`);
+    }
+    const role = syntax === readSnapshot ? featureOfRole(entry.key) : undefined;
+    // What is said around a snapshot, such as the page's address.
+    if (syntax === readSnapshot && !entry.isKeyed && entry.text.includes(': ')) claims.add('landmark', 2, 'about');
+    if (role) claims.add(role, 1, `${role} ${entry.valueOf(0).replace(/\d+/g, '')}`);
+    return claims;
+  }
+}

@@ -1,0 +1,70 @@
+import { detach } from '../../input/text.js';
+import { hashOf } from '../../signals/figures.js';
+import { Rarity } from '../../signals/rare.js';
+import { Slot } from '../../signals/slot.js';
+import type { Entry } from './entry.js';
+
+/** Past so many at one depth or in all, keys are data, such as the names of packages, and have no slots of their own. */
+const MAX_PLACES_A_LEVEL = 400;
+const MAX_SLOTS = 2000;
+/** Lines that are nested deeper share the places of this depth. */
+const MAX_DEPTH = 24;
+/** A key whose value tells one record from another. */
+const NAMING = /^(?:name|kind|id|uuid|title|artifactid|package|host(?:name)?|key|label|\w{1,20}[ _-](?:name|id))$/i;
+
+/** A key at a depth, wherever it recurs. */
+export class Place {
+  count = 0;
+  readonly isNaming: boolean;
+  /** By the hash of a field's name, or by its index. */
+  readonly slots = new Map<number, Slot>();
+
+  constructor(readonly key: string) {
+    this.isNaming = NAMING.test(key);
+  }
+
+  slotOf(entry: Entry, field: number): Slot | undefined {
+    return this.slots.get(fieldHash(entry, field));
+  }
+}
+
+function fieldHash({ text, fields }: Entry, field: number): number {
+  return hashOf(text, fields[4 * field], fields[4 * field + 1]) || field;
+}
+
+/** What is usual in a tree: the keys of each depth, and the values of each key. */
+export class Places {
+  /** Of the entry that was added last: how odd it is so far. */
+  oddness = 0;
+  private readonly levels: { places: Map<number, Place>; keys: Rarity }[] = [];
+  private slots = 0;
+
+  /** `key` is a hash. It returns the entry's place, unless there are too many. */
+  add(entry: Entry, depth: number, key: number): Place | undefined {
+    const { places, keys } = (this.levels[Math.min(depth, MAX_DEPTH)] ??= { places: new Map(), keys: new Rarity() });
+    this.oddness = keys.isVaried ? 0 : keys.add(key);
+    let place = places.get(key);
+    if (!place && places.size === MAX_PLACES_A_LEVEL) return undefined;
+    if (!place) places.set(key, (place = new Place(detach(entry.key))));
+    place.count++;
+    const { text, fields } = entry;
+    for (let field = 0; field < entry.fieldCount; field++) {
+      const slot = place.slotOf(entry, field) ?? this.newSlot(place, entry, field);
+      if (slot) this.oddness = Math.max(this.oddness, slot.add(text, fields[4 * field + 2]!, fields[4 * field + 3]!));
+    }
+    return place;
+  }
+
+  /** How seldom a key comes, beside the others of its depth. */
+  rarityOf(depth: number, key: number): number {
+    return this.levels[Math.min(depth, MAX_DEPTH)]?.keys.rarityOf(key) ?? 0;
+  }
+
+  private newSlot(place: Place, entry: Entry, field: number): Slot | undefined {
+    if (this.slots === MAX_SLOTS) return undefined;
+    this.slots++;
+    const slot = new Slot(detach(entry.nameOf(field)));
+    place.slots.set(fieldHash(entry, field), slot);
+    return slot;
+  }
+}

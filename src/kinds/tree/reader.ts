@@ -1,0 +1,178 @@
+import { abridge, counted, marker } from '../../digest/markers.js';
+import { lengthOf } from '../../digest/measure.js';
+import type { Line } from '../../input/line.js';
+import { Pool } from '../../select/pool.js';
+import { ANSWER, type Plan } from '../../select/tiers.js';
+import type { Features } from '../../select/weights.js';
+import { PLAIN } from '../../signals/failure.js';
+import { mayAlarm } from '../../signals/sieve.js';
+import { type Answer, AnswerReader, widthIn } from '../answer.js';
+import { askedOf, isDropped } from '../asked.js';
+import { readCommandLine } from '../command-line.js';
+import { type LinePiece, quoteOf } from '../draft.js';
+import type { Hints, View } from '../reader.js';
+import { NamesOverview } from '../text/names.js';
+import { GUTTER, Numbering } from '../text/numbering.js';
+import { isToolOutput } from '../text/tool-output.js';
+import { Entry, Form, type Syntax } from './entry.js';
+import { Nesting, type Node } from './nodes.js';
+import { Pieces, severityOfEntry } from './pieces.js';
+import { featureOfRole, readSnapshot } from './snapshot.js';
+import { nestingByTags, readXml } from './xml.js';
+
+const MAX_LINE_CHARS = 4000;
+/** The first lines are all held and judged at the end: so many, or so many characters, or what fills the budget. */
+const FIRST_LINES = 3000;
+const FIRST_CHARS = 200_000;
+const LEAST_LINE_CHARS = 10;
+/** Past the first lines, so many under an odd one are held with it. */
+const CARRIED_LINES = 30;
+/** After a line that only a running program prints, so many more are taken for that program's, unless their key is known. */
+const OUTPUT_LINES = 24;
+/** Records are named by their own lines if those take no more than this share of the room, and else in a list. */
+const QUOTED_NAMES = 0.6;
+const MARKER_CHARS = 20;
+const LABEL_CHARS = 60;
+/** What differs comes before the names of the records that do not. */
+const PLAN: Plan = {
+  ...ANSWER,
+  tiers: ['kept', 'failure', 'intent', 'warning', 'odd', 'outline', 'rest'],
+  shares: { ...ANSWER.shares, failure: 0.5, odd: 0.4, outline: 0.45 },
+};
+
+/** Quotes the lines of YAML, XML and their like, with owners by indent and slots by key. Its markers give the file's own numbers. */
+export class TreeReader extends AnswerReader {
+  private readonly entry = new Entry();
+  private readonly nesting = new Nesting();
+  private readonly nest: ((entry: Entry) => void) | undefined;
+  private readonly numbering: Numbering;
+  private readonly isRead: boolean;
+  private readonly startsAnywhere: boolean;
+  private readonly first: Node[] = [];
+  private readonly blanks: Line[] = [];
+  private firstChars = 0;
+  private isPastFirst = false;
+  private readonly pool: Pool<Node>;
+  private outputLines = 0;
+
+  constructor(
+    hints: Hints,
+    private readonly syntax: Syntax,
+    /** Unset if the lines are not the input's own, so that markers can only count them. */
+    private readonly isNumbered = true,
+  ) {
+    super(hints);
+    const { read, isChained } = readCommandLine(hints.command);
+    this.numbering = new Numbering(hints.firstLine ?? read?.firstLine);
+    this.isRead = !isChained && (hints.tool === 'read_file' || read !== undefined);
+    this.startsAnywhere = read !== undefined && (hints.firstLine ?? read.firstLine) === undefined;
+    this.nest = syntax === readXml ? nestingByTags() : undefined;
+    this.pool = new Pool(hints.budget, LEAST_LINE_CHARS);
+  }
+
+  protected take(line: Line): boolean {
+    const { entry, hints } = this;
+    const text = this.numbering.read(line);
+    if (this.numbering.hasGutter && text === line.text) return false;
+    this.syntax(entry, text);
+    if (entry.indent === text.length) {
+      if (!this.isPastFirst && this.blanks.length < FIRST_LINES) this.blanks.push(line.keep(MAX_LINE_CHARS));
+      return true;
+    }
+    const isAlarming = mayAlarm(text);
+    this.nest?.(entry);
+    if (this.isOutput(text, isAlarming)) return false;
+    const node = this.nesting.add(line, entry);
+    if (isDropped(hints, text)) return true;
+    const asked = askedOf(hints, text, true);
+    if (this.isPastFirst) {
+      if (!this.offer(node, asked, isAlarming)) return true;
+    } else {
+      this.firstChars += text.length + 1;
+      const isFull = this.first.push(node) >= FIRST_LINES || this.firstChars >= FIRST_CHARS;
+      this.isPastFirst = isFull && this.firstChars >= hints.budget;
+    }
+    for (let owner: Node | undefined = node; owner; owner = owner.parent) {
+      for (const held of [owner, owner.first, ...(owner.names ?? [])]) held?.line?.keep(MAX_LINE_CHARS);
+    }
+    return true;
+  }
+
+  protected answer({ chars, measure = lengthOf }: View): Answer {
+    const { hints, nesting, numbering, syntax } = this;
+    const held = [...this.first, ...this.pool.toArray().sort((a, b) => a.line!.number - b.line!.number)];
+    const width = widthIn(chars);
+    const textOf = ({ line }: Node): string =>
+      (numbering.hasGutter ? line?.text.replace(GUTTER, '') : line?.text) ?? '';
+    const make = new Pieces({ hints, nesting, syntax, textOf, width }, held);
+    const records =
+      syntax === readSnapshot
+        ? []
+        : this.recordsIn(held)
+            .map((record) => ({ record, names: make.namesOf(record) }))
+            .filter(({ names }) => names.length > 0);
+    const namesCost = records
+      .flatMap(({ names }) => names)
+      .reduce((sum, { line }) => sum + line!.text.length + MARKER_CHARS, 0);
+    const labels = new Map<number, string>();
+    const outline = records.map(({ record, names }): LinePiece => {
+      const place = names.at(-1)!.line!.number;
+      if (namesCost <= chars * QUOTED_NAMES)
+        return { place, features: { recordName: 1 }, quotes: [], owner: make.ownerOf(record) };
+      labels.set(
+        place,
+        `${abridge(names.map((name) => make.labelOf(name)).join(' '), LABEL_CHARS)} ${(this.isNumbered && numbering.ownNumber(place)) || ''}`.trim(),
+      );
+      return { place, features: { listedName: 1 }, quotes: [] };
+    });
+    const atHand = new Map([...held.map(({ line }) => line!), ...this.blanks].map((line) => [line.number, line]));
+    return {
+      pieces: [...make.ofLines(), ...outline],
+      plan: PLAN,
+      overview: new NamesOverview(labels, { count: labels.size, isPartial: this.isPastFirst }, measure),
+      remarks: this.startsAnywhere && !numbering.hasGutter ? ['numbered from the first line read'] : [],
+      gap: this.isNumbered ? numbering.gap : (first, last) => marker(counted(last - first + 1, 'line')),
+      filler: (number) => (atHand.has(number) ? quoteOf(atHand.get(number)!, width) : undefined),
+    };
+  }
+
+  /** The outermost records that recur, and the keys at the top that are in none and have lines under them. */
+  private recordsIn(held: Node[]): Node[] {
+    const records = new Set<Node>();
+    for (const { parent } of held) {
+      let top: Node | undefined;
+      for (let node = parent; node; node = node.parent) {
+        const recurs = node.line ? node.isRecord && (node.place?.count ?? 0) > 1 : this.nesting.documents > 1;
+        if (recurs || (!top && node.line && node.depth <= 1)) top = node;
+      }
+      if (top) records.add(top);
+    }
+    return [...records];
+  }
+
+  /** Whether the pool takes a line that comes after the first ones. */
+  private offer(node: Node, asked: Features | undefined, isAlarming: boolean): boolean {
+    const { entry } = this;
+    const parent = node.parent!;
+    const { oddness } = this.nesting.places;
+    const severity = isAlarming ? severityOfEntry(entry) : PLAIN;
+    const role = this.syntax === readSnapshot ? featureOfRole(entry.key) : undefined;
+    const state = node.place?.slotOf(entry, 0)?.state ?? PLAIN;
+    if (oddness === 0 && severity === PLAIN && state === PLAIN && !asked && !role && parent.carries === 0) return false;
+    const features = { ...asked, farOut: oddness, [state.name]: 1, [severity.name]: 1, ...(role && { [role]: 1 }) };
+    const isCarried = parent.carries > 0;
+    if (isCarried) node.carries = --parent.carries >> 1;
+    else if (severity !== PLAIN || role === 'dialog' || oddness > 0.5) node.carries = CARRIED_LINES;
+    return this.pool.offer(node, isCarried ? { ...features, trace: 1 } : features);
+  }
+
+  private isOutput(text: string, isAlarming: boolean): boolean {
+    const { entry } = this;
+    if (this.isRead || this.numbering.hasGutter) return false;
+    const isOwn = entry.form !== Form.Member || (this.syntax === readXml && entry.isKeyed);
+    if (isAlarming && entry.indent === 0 && !isOwn && isToolOutput(text)) this.outputLines = OUTPUT_LINES;
+    else if (this.outputLines > 0 && (isOwn || (entry.isKeyed && entry.indent > 0 && !/\s/.test(entry.key))))
+      this.outputLines = 0;
+    return this.outputLines-- > 0;
+  }
+}

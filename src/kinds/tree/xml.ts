@@ -1,0 +1,43 @@
+// XML is read by its lines too. Only nesting and attributes are needed, so broken or cut-off markup does no harm.
+import { type Entry, Form, type Syntax } from './entry.js';
+
+const NAME = /<[\w:.-]{1,100}/y;
+const ATTRIBUTE = /\s{0,40}([\w:.-]{1,100})=("[^"]{0,4000}"|'[^']{0,4000}')/y;
+const TAG = /<([\w:.-]{1,100})|<\/([\w:.-]{1,100})|\/>/g;
+/** Elements that are nested deeper than this are taken for their parents' siblings. */
+const MAX_DEPTH = 100;
+
+export const readXml: Syntax = (entry, text) => {
+  let at = entry.reset(text);
+  if (text.startsWith('</', at)) return void (entry.form = Form.Closer);
+  if (text.startsWith('<!--', at) || text.startsWith('<?', at)) return void (entry.form = Form.Remark);
+  NAME.lastIndex = at;
+  if (NAME.test(text)) {
+    entry.keyStart = at + 1;
+    entry.keyEnd = at = NAME.lastIndex;
+    entry.isKeyed = true;
+  }
+  for (let match; (ATTRIBUTE.lastIndex = at), (match = ATTRIBUTE.exec(text));) {
+    at = ATTRIBUTE.lastIndex;
+    const value = at - match[2]!.length;
+    entry.addField(value, at, value - 1 - match[1]!.length, value - 1);
+  }
+  const start = entry.isKeyed || entry.fieldCount > 0 ? text.indexOf('>', at) + 1 || text.length : at;
+  const end = text.indexOf('<', start);
+  entry.addField(start, end < 0 ? text.length : end);
+  if (entry.isKeyed && end < 0 && !text.endsWith('/>')) entry.form = Form.Item;
+};
+
+/** Gives entries their indent by the tags that are open, since XML need not be indented. */
+export function nestingByTags(): (entry: Entry) => void {
+  const open: string[] = [];
+  return (entry) => {
+    entry.indent = open.length;
+    if (entry.form === Form.Remark) return;
+    for (const [, opened, closed] of entry.text.matchAll(TAG)) {
+      if (opened && open.length < MAX_DEPTH) open.push(opened);
+      else if (!opened && !closed) open.pop();
+      else if (closed && open.includes(closed)) open.length = open.lastIndexOf(closed);
+    }
+  };
+}

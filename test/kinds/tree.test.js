@@ -1,0 +1,108 @@
+import t from 'tap';
+import { compact } from '../../dist/index.js';
+import { capture, lines, routine } from '../support/index.js';
+import { word } from './samples.js';
+import { accountsFor, includesAll } from './support.js';
+
+/** One host of many has another mode, and one has a key that no other has. */
+const hostAt = (index) => ({
+  name: `host-${word(index)}`,
+  region: ['north', 'south'][index % 2],
+  port: 8000 + (index % 4),
+  mode: index === 70 ? 'open' : 'guarded',
+  ...(index === 120 && { bypass: 'audit' }),
+});
+const fields = (index, write, from = 0) => Object.entries(hostAt(index)).slice(from).map(write).join('\n');
+const tags = (index) => `  <host>\n${fields(index, ([key, value]) => `    <${key}>${value}</${key}>`)}\n  </host>`;
+
+const WRITTEN = {
+  'a YAML list': (count) =>
+    `hosts:\n${lines(count, (index) => `- ${fields(index, ([key, value]) => `  ${key}: ${value}`).trim()}`)}`,
+  'YAML documents': (count) => lines(count, (index) => `---\n${fields(index, ([key, value]) => `${key}: ${value}`)}`),
+  'a YAML map': (count) =>
+    `hosts:\n${lines(count, (index) => `  ${hostAt(index).name}:\n${fields(index, ([key, value]) => `    ${key}: ${value}`, 1)}`)}`,
+  TOML: (count) => lines(count, (index) => `[[host]]\n${fields(index, ([key, value]) => `${key} = "${value}"`)}\n`),
+  INI: (count) =>
+    lines(count, (index) => `[${hostAt(index).name}]\n${fields(index, ([key, value]) => `${key}=${value}`, 1)}`),
+  'key-value blocks': (count) => lines(count, (index) => `${fields(index, ([key, value]) => `${key}: ${value}`)}\n`),
+  "a SQL shell's records": (count) =>
+    lines(
+      count,
+      (index) => `****** ${index + 1}. row ******\n${fields(index, ([key, value]) => `${key.padStart(6)}: ${value}`)}`,
+    ),
+  XML: (count) => `<?xml version="1.0"?>\n<hosts>\n${lines(count, tags)}</hosts>\n`,
+  'XML on one line': (count) => `<hosts>${lines(count, tags).replace(/\s/g, '')}</hosts>`,
+  'XML that is cut off': (count) => `<hosts>\n${lines(count, tags)}<host><na`,
+};
+
+for (const [how, write] of Object.entries(WRITTEN)) {
+  t.test(`${how}: one ordinary record is shown, and what differs in others comes with their names`, async (t) => {
+    const { text, kind } = await compact(write(200));
+    t.equal(kind, 'tree');
+    t.match(text, new RegExp(`${hostAt(0).name}.*\\n.*north.*\\n.*8000.*\\n.*guarded`));
+    t.match(text, new RegExp(`${hostAt(70).name}(?:.*\\n){1,4}.*open`));
+    t.match(text, new RegExp(`${hostAt(120).name}(?:.*\\n){1,5}.*audit`));
+    t.ok(text.length > 3600);
+  });
+}
+
+t.test('an odd record is found however late it comes', async (t) => {
+  const record = (index) => `- name: job-${index}\n  spec:\n    tries: ${index === 9000 ? 500 : index % 4}`;
+  const { text } = await compact(`jobs:\n${lines(12_000, record)}`);
+  t.match(text, '- name: job-9000\n  spec:\n    tries: 500');
+});
+
+t.test('the intent lifts a record', async (t) => {
+  const { name } = hostAt(155);
+  const { text } = await compact(WRITTEN['a YAML list'](200), { intent: `Which port does ${name} use?` });
+  t.match(text, `- name: ${name}\n  region: south\n  port: 8003`);
+});
+
+t.test("a configuration file keeps the file's own line numbers", async (t) => {
+  const input = WRITTEN.INI(200);
+  accountsFor(t, (await compact(input, { command: "sed -n '41,900p' hosts.ini" })).text, input, 41);
+  const numbered = input.replace(/^(?=.)/gm, (_, at) => `${input.slice(0, at).split('\n').length + 40}|`);
+  const { text, kind } = await compact(numbered, { tool: 'read_file', path: 'hosts.ini' });
+  t.equal(kind, 'tree');
+  accountsFor(t, text, numbered, 41);
+});
+
+t.test('a snapshot is known by its content, and its open dialog comes first', async (t) => {
+  const styles = [
+    (role, name, ref) => `- ${role} "${name}" [ref=e${ref}]`,
+    (role, name, ref) => `uid=1_${ref} ${role} "${name}"`,
+  ];
+  for (const row of styles) {
+    const dialog = [
+      row('dialog', 'Leave?', 901),
+      `  ${row('paragraph', 'Drafts are lost', 902)}`,
+      `  ${row('button', 'Stay', 903)}`,
+    ];
+    const rows = lines(900, (index) => row(index % 3 ? 'link' : 'button', word(index), index));
+    const page = `### Page\n- Page URL: https://example.com/a\n### Snapshot\n\`\`\`yaml\n${rows}${dialog.join('\n')}\n\`\`\`\n`;
+    const { text, kind } = await compact(page);
+    t.equal(kind, 'tree');
+    includesAll(t, text, [dialog.join('\n'), 'Page URL']);
+    t.ok(text.match(/ref=|uid=/g).length > 60);
+  }
+});
+
+t.test('a run that is taken for a tree keeps its failure', async (t) => {
+  const failure = ['Traceback (most recent call last):', '  File "jobs.py", line 88, in run', "KeyError: 'amount'"];
+  for (const around of [WRITTEN['a YAML list'](900), WRITTEN.XML(900), routine(4000)])
+    includesAll(t, (await compact(`${around}${failure.join('\n')}\n${around}`, { kind: 'tree' })).text, failure);
+});
+
+t.test('captured trees keep their facts', async (t) => {
+  const names = ['cargo-lock-one-git-source', 'junit-xml-one-line', 'k8s-multidoc-three-odd', 'systemctl-show-oom'];
+  for (const name of [...names.map((name) => `markup/${name}`), 'reports/multi-document-yaml']) {
+    const { output, options, facts } = capture(name);
+    const { text, kind } = await compact(output, options);
+    t.equal(kind, 'tree', name);
+    includesAll(
+      t,
+      text,
+      facts.map((fact) => [fact].flat()[0]),
+    );
+  }
+});
