@@ -1,4 +1,14 @@
-import { depthChange, mended, middleOfString, PADDING, type Token, type Tokenizer, tokenizer } from './json.js';
+import {
+  depthChange,
+  invalidAt,
+  mended,
+  middleOfString,
+  PADDING,
+  type Token,
+  type Tokenizer,
+  tokenizer,
+  TRAILING_COMMA,
+} from './json.js';
 
 /** The tokenizer takes this much at a time. More would hold more tokens at once, and gain no speed. */
 const SLICE_BYTES = 8 << 10;
@@ -57,6 +67,10 @@ function sliceEnd(bytes: Buffer): number {
 export class JsonSplitter {
   /** Set once the syntax has failed inside a value. */
   isInvalid = false;
+  /** Where the first slip was mended, and where the syntax failed. */
+  faults: readonly string[] = [];
+  /** The slice that is being read, and where it starts. */
+  private slice = { text: '', line: 1, column: 1 };
   private readonly held = Buffer.allocUnsafe(SLICE_BYTES);
   private heldBytes = 0;
   private stage: 'start' | 'json' | 'text' = 'start';
@@ -75,23 +89,44 @@ export class JsonSplitter {
       at += copied;
       if ((this.heldBytes += copied) < SLICE_BYTES) return;
       const end = sliceEnd(this.held);
-      this.read(this.held.toString('utf8', 0, end), false);
+      this.readSlice(end, false);
       this.heldBytes = this.held.copy(this.held, 0, end);
     }
   }
 
   end(): void {
-    this.read(this.held.toString('utf8', 0, this.heldBytes), true);
+    this.readSlice(this.heldBytes, true);
     this.heldBytes = 0;
   }
 
   /** A reader that goes on from here into another sink, which must be in the same state as this one's. */
   fork(sink: JsonSink, takeText: TextSink): JsonSplitter {
-    const { heldBytes, stage, lastChar, isInvalid } = this;
+    const { heldBytes, stage, lastChar, isInvalid, faults, slice } = this;
     const reader = new JsonSplitter(sink, takeText);
-    Object.assign(reader, { heldBytes, stage, lastChar, isInvalid });
+    Object.assign(reader, { heldBytes, stage, lastChar, isInvalid, faults, slice });
     this.held.copy(reader.held);
     return reader;
+  }
+
+  private readSlice(end: number, isLast: boolean): void {
+    this.slice = { ...this.placeOf(0), text: this.held.toString('utf8', 0, end) };
+    this.read(this.slice.text, isLast);
+  }
+
+  /** The place that lies so many characters before the end of the slice. */
+  private placeOf(charsLeft: number): { line: number; column: number } {
+    const { text, column } = this.slice;
+    const end = Math.max(0, text.length - charsLeft);
+    let { line } = this.slice;
+    let start = 1 - column;
+    for (let at = -1; (at = text.indexOf('\n', at + 1)) >= 0 && at < end; line++) start = at + 1;
+    return { line, column: end - start + 1 };
+  }
+
+  private noteFault(charsLeft: number, slip?: string): void {
+    if (slip && this.faults.length > 0) return;
+    const { line, column } = this.placeOf(charsLeft);
+    this.faults = [...this.faults, invalidAt(line, column, slip)];
   }
 
   private read(text: string, isLast: boolean): void {
@@ -102,7 +137,7 @@ export class JsonSplitter {
     for (let at = 0, tries = 0; at < text.length;) {
       const end = tries++ < MAX_TRIES ? sink.recordStart(text, at) : text.length;
       const piece = text.slice(at, end);
-      const tokens = this.tokensOf(piece);
+      const tokens = this.tokensOf(piece, text.length - at);
       if (!tokens) return this.salvage(text.slice(at));
       // The tokenizer judges a word only once it has seen what follows, and nothing will.
       if (isLast && end === text.length && !endsInString(tokens, sink.inString)) {
@@ -117,14 +152,17 @@ export class JsonSplitter {
     }
   }
 
-  private tokensOf(text: string): Token[] | undefined {
+  private tokensOf(text: string, charsLeft: number): Token[] | undefined {
     const tokens = (this.sink.inString && middleOfString(text)) || (this.tokenize ??= this.resume())(text);
     if (tokens) return tokens;
     // A last comma that ended the piece before is taken back by going on as if after a value.
     const endsList = this.lastChar === ',' && !this.sink.inString && /^\s*[\]}]/.test(text);
     if (endsList) this.lastChar = ']';
-    const again = mended(text, this.sink.inString) ?? (endsList ? text : undefined);
-    return again === undefined ? undefined : (this.tokenize = this.resume())(again);
+    const found = mended(text, this.sink.inString);
+    const again = endsList ? { text: found?.text ?? text, at: text.search(/\S/), slip: TRAILING_COMMA } : found;
+    const whole = again && (this.tokenize = this.resume())(again.text);
+    if (whole) this.noteFault(charsLeft - again.at, again.slip);
+    return whole;
   }
 
   private start(text: string, isLast: boolean): void {
@@ -172,6 +210,7 @@ export class JsonSplitter {
     const isFalseStart = this.lastChar === '' && !(depth > 0 && tokens.filter(hasValue).length > 1);
     const end = whole ?? (isFalseStart ? { chars: 0, tokens: 0 } : read);
     this.isInvalid = end === read && !whole && !isAtEnd;
+    if (this.isInvalid) this.noteFault(text.slice(end.chars).replace(/^[\s,:]+/, '').length);
     this.stage = 'text';
     this.sink.take(tokens.slice(0, end.tokens));
     this.takeText(text.slice(end.chars).replace(/^[ \t]*\r?\n/, ''), true);

@@ -1,5 +1,5 @@
 import type { Token } from 'stream-json/core/parser.js';
-import { load } from '../load.js';
+import { load } from '../packages/load.js';
 
 export type { Token };
 
@@ -53,31 +53,49 @@ export const depthChange = ({ name }: Token): number => DEPTH_CHANGES[name] ?? 0
 /** What Python and JavaScript write for numbers that JSON lacks, and a comma with nothing after it. */
 const SLIP = /-?Infinity|NaN|,(?=\s{0,200}[\]}])|\\.|"/g;
 
-/** The text with its common slips made into JSON, if it has any. Those numbers become strings. */
-export function mended(text: string, startsInString: boolean): string | undefined {
-  let inString = startsInString;
-  const result = text.replace(SLIP, (found) => {
-    if (found === '"') inString = !inString;
-    return inString || found === '"' || found.startsWith('\\') ? found : found === ',' ? '' : `"${found}"`;
-  });
-  return result === text ? undefined : result;
+export const TRAILING_COMMA = 'a trailing comma';
+
+/** A text that has been made into JSON, with the offset and the name of its first slip. */
+export interface Mended {
+  text: string;
+  at: number;
+  slip: string;
 }
+
+/** Mends a text's common slips, if it has any. Those numbers become strings. */
+export function mended(text: string, startsInString: boolean): Mended | undefined {
+  let inString = startsInString;
+  let first: Omit<Mended, 'text'> | undefined;
+  const result = text.replace(SLIP, (found, at: number) => {
+    if (found === '"') inString = !inString;
+    if (inString || found === '"' || found.startsWith('\\')) return found;
+    first ??= { at, slip: found === ',' ? TRAILING_COMMA : found };
+    return found === ',' ? '' : `"${found}"`;
+  });
+  return first && { text: result, ...first };
+}
+
+export const invalidAt = (line: number, column: number, slip?: string): string =>
+  `JSON invalid at line ${line} column ${column}${slip ? ` (${slip})` : ''}`;
 
 /** Reads texts that may each be one JSON object or array, such as the lines of JSON Lines. */
 export class RecordTokenizer {
+  /** Set if the last record was whole only once it had been mended. */
+  mended: Mended | undefined;
   private tokenize = tokenizer();
 
   /** Its tokens, if the text is one whole record. */
   read(text: string, mayMend = true): Token[] | undefined {
     if (!/^\s{0,8}(?:\{\s{0,8}["}]|\[)/.test(text) || !/[}\]]/.test(text.trimEnd().slice(-1))) return undefined;
+    if (mayMend) this.mended = undefined;
     const tokens = this.tokenize(text);
     let depth = 0;
     const end = tokens?.findIndex((token) => (depth += depthChange(token)) === 0) ?? -1;
     // What follows the record's last token shows at once, unless it is too short to be judged: spaces bring that out.
     if (end >= 0 && end === tokens!.length - 1 && this.tokenize(PADDING)?.length === 0) return tokens;
     this.tokenize = tokenizer();
-    const again = mayMend ? mended(text, false) : undefined;
-    return again === undefined ? undefined : this.read(again, false);
+    this.mended = mayMend ? mended(text, false) : undefined;
+    return this.mended && this.read(this.mended.text, false);
   }
 }
 

@@ -17,7 +17,8 @@ function digestOf(input, options, sizes) {
   return engine.report();
 }
 
-const holds = (name, runs, ...parts) => t.test(name, async () => fc.assert(fc.property(...parts), seeded(runs)));
+const holds = (name, runs, ...parts) =>
+  t.test(name, async () => fc.assert(fc.property(...parts), { ...seeded(runs), endOnFailure: true }));
 
 const budget = fc.oneof(fc.constant(300), fc.integer({ min: 300, max: 5000 }));
 const sizes = fc.array(fc.oneof(fc.integer({ min: 1, max: 40 }), fc.integer({ min: 4000, max: 20000 })), {

@@ -282,7 +282,7 @@ t.test('the report names what is shown by its path, and counts the failures', as
   items[532] = { id: 532, status: 'failed', error: 'card declined' };
   const { shown, failures } = await compactToReport(JSON.stringify({ items }));
   const reasons = Object.fromEntries(shown.map(({ text, why }) => [text, why]));
-  t.has(reasons, { '.items[532].error = card declined': 'failure', '.items[0]': 'sample record' });
+  t.has(reasons, { '.items[532].error = card declined': 'failure', '.items[0]': 'member' });
   t.equal(failures, 1);
 });
 

@@ -51,8 +51,11 @@ const label: Label = (node) =>
 /** What the final counts change: the first of a mechanical edit has the count, and the others wait. */
 function settle({ alike, features }: Change, piece: LinePiece): void {
   if (!alike || alike.count <= FEW_EDITS) return;
-  if (features.copies) piece.features = { ...piece.features, copies: alike.count };
-  else piece.quotes.at(-1)!.suffix = repeatMarker(alike.count, alike.lastLine);
+  piece.features = {
+    ...piece.features,
+    [features.copies ? 'copies' : 'familiarForm']: features.copies ? alike.count : 1,
+  };
+  if (!features.copies) piece.quotes.at(-1)!.suffix = repeatMarker(alike.count, alike.lastLine);
 }
 
 /** Reads a diff: its files with their counts, then the changes that differ most, and then their context. */

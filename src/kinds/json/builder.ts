@@ -1,12 +1,19 @@
 import { clip, marker } from '../../digest/markers.js';
 import { depthChange, type Token } from '../../input/json.js';
+import { Role } from '../../signals/keys.js';
 import { Field } from './fields.js';
 import type { Keeper } from './keeper.js';
 import { MAX_DEPTH, MAX_KEY_CHARS, MAX_ROW_CELLS } from './limits.js';
 import { LayoutChoice, LONG_LIST } from './layout.js';
 import { LongText, type Nester } from './long-text.js';
-import { Branch, Leaf, type Node, numberType, stringType, Type } from './nodes.js';
-import { Role } from './roles.js';
+import { Branch, Leaf, type Node, stringType } from './nodes.js';
+import { Type } from './type.js';
+
+/** No key of the input may pass for one of Weir's, whatever unseen characters it holds. */
+function keyOf(text: string): string {
+  const key = text.length > MAX_KEY_CHARS ? clip({ text }, MAX_KEY_CHARS) : text;
+  return /^[a-z]/i.test(key) || !/^(?:_weir|…$)/i.test(key.replace(/[\s\p{DI}]/gu, '')) ? key : `> ${key}`;
+}
 
 /** Builds a tree of bounded size from JSON tokens. Its root is the list of the input's top-level values. */
 export class Builder {
@@ -41,7 +48,7 @@ export class Builder {
       const token = tokens[at]!;
       switch (token.name) {
         case 'keyValue':
-          this.key = token.value.length > MAX_KEY_CHARS ? clip({ text: token.value }, MAX_KEY_CHARS) : token.value;
+          this.key = keyOf(token.value);
           break;
         case 'startString':
           this.inString = true;
@@ -53,7 +60,7 @@ export class Builder {
           this.endString();
           break;
         case 'numberValue':
-          if (token.value.length <= MAX_KEY_CHARS) this.addLeaf(numberType(token.value), token.value);
+          if (token.value.length <= MAX_KEY_CHARS) this.addLeaf(Type.Number, token.value);
           else this.addLeaf(Type.Marker, clip({ text: token.value }, MAX_KEY_CHARS));
           break;
         case 'startObject':
@@ -126,7 +133,7 @@ export class Builder {
 
   /** A builder that goes on from here without changing this one. Its keeper must not learn. */
   fork(keeper: Keeper): Builder {
-    const open = this.open.map((branch) => branch.clone());
+    const open = this.open.map((branch) => branch.copy());
     const own = { keeper, open, parent: open.at(-1), tooDeep: [...this.tooDeep], long: this.long?.fork() };
     return Object.assign(new Builder(keeper, this.nester), this, own);
   }

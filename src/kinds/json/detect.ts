@@ -25,7 +25,7 @@ function isJson(sample: string): boolean {
   const start = sample.slice(0, MAX_LEADING_CHARS).search(JSON_START);
   const leading = sample.slice(0, Math.max(start, 0)).trim();
   if (start < 0 || leading.split('\n').length > MAX_LEADING_LINES) return false;
-  const text = mended(sample.slice(start), false) ?? sample.slice(start);
+  const text = mended(sample.slice(start), false)?.text ?? sample.slice(start);
   const tokenize = tokenizer();
   let at = 0;
   let depth = 0;

@@ -1,18 +1,17 @@
 import type { TextSink } from '../../input/json-splitter.js';
+import { Role } from '../../signals/keys.js';
 import type { Builder } from './builder.js';
 import { Field } from './fields.js';
 import type { Keeper } from './keeper.js';
 import { LongText, type Nester } from './long-text.js';
-import { Branch, type Leaf, type Node, Type } from './nodes.js';
-import { Role } from './roles.js';
+import { Branch, type Leaf } from './nodes.js';
+import { Type } from './type.js';
 
 /** The keys for what came beside the JSON. Text that follows it is most often an error, and is ranked as one. */
 const ASIDES = { _weir_before: Role.Message, _weir_after: Role.Error, _weir_stderr: Role.Error };
 type Aside = keyof typeof ASIDES;
 
 const fieldOf = (key: Aside): Field => new Field(key, ASIDES[key]);
-
-const renamed = (node: Node, key: string): Node => Object.assign(node, { key });
 
 /** All that an input has given: its JSON, and the text around it. */
 export class Document {
@@ -39,24 +38,16 @@ export class Document {
     return new Document(this.builder.fork(keeper), this.nester, asides);
   }
 
-  /** One object for all of it: the input's own, or else one that wraps it. It changes the tree, so it is for a fork. */
+  /** One object for all of it: the input's own, or else one that wraps it. */
   toObject(): Branch {
     const { root } = this.builder;
     const value = root.count === 1 ? root.members[0]! : root;
     const isObject = value.members !== undefined && !value.isArray;
-    const object = isObject ? value : new Branch(new Field(), '', false);
-    // No key of the input may pass for one of Weir's.
-    object.members = object.members.map((node) =>
-      node.key.startsWith('_weir') ? renamed(node, `> ${node.key}`) : node,
-    );
-    const wrapped =
-      isObject || root.count === 0
-        ? []
-        : [renamed(value, value === root ? 'values' : value.members ? 'items' : 'value')];
-    for (const node of [...wrapped, ...this.texts()]) {
-      object.members.push(node);
-      object.count++;
-    }
+    const object = isObject ? value.copy() : new Branch(new Field(), '', false);
+    const key = value === root ? 'values' : value.members ? 'items' : 'value';
+    const wrapped = isObject || root.count === 0 ? [] : [Object.assign(value.copy(), { key })];
+    for (const node of [...wrapped, ...this.texts()])
+      object.members.push(Object.assign(node, { place: object.count++ }));
     return object;
   }
 

@@ -1,28 +1,33 @@
 import { detach } from '../../input/text.js';
+import type { Severity } from '../../signals/failure.js';
+import { figureOf, hashOf } from '../../signals/figures.js';
+import { Role, roleOf } from '../../signals/keys.js';
+import { Rarity } from '../../signals/rare.js';
+import { Spread } from '../../signals/spread.js';
 import { MAX_FIELDS, MAX_KEY_CHARS, MAX_KEYS_A_FIELD, MAX_VALUE_CHARS, MAX_VALUES } from './limits.js';
-import { Type } from './nodes.js';
-import { Role, roleOf } from './roles.js';
-import { isQuantity, Spread } from './spread.js';
+import { Type } from './type.js';
 
 /** One of the values of a field that has few. */
-interface Value {
+export interface Value {
   readonly type: Type;
   readonly text: string;
-  count: number;
-  /** What its words say, once that has been worked out. */
-  trouble: number | undefined;
+  /** What it is counted by. Unlike a hash, no other value has it. */
+  readonly id: number;
+  /** Once that has been worked out. */
+  severity: Severity | undefined;
 }
 
 /** What is known of all values at one path, such as `items[].status`. It tells the usual from the unusual. */
 export class Field {
   count = 0;
   readonly types: number[] = new Array<number>(Type.Count).fill(0);
-  /** The counts of its values, for as long as a few of them make up most. */
+  /** Its first values, for as long as a few of them make up most. */
   values: Map<string, Value> | undefined = new Map();
-  /** How many values found no room there, and the highest count. */
-  uncounted = 0;
-  topCount = 0;
-  readonly spread = new Spread();
+  readonly rarity = new Rarity();
+  spread: Spread | undefined = undefined;
+  /** Its extremes, as the input spelled them. */
+  least = '';
+  most = '';
   /** The fields of its objects, and how many members those have had. */
   keys: Map<string, Field> | undefined = undefined;
   keyCount = 0;
@@ -76,26 +81,38 @@ export class Field {
     return field;
   }
 
-  /** Counts a value. Objects and arrays have no text. */
-  learn(type: Type, text?: string): void {
+  /** Counts a value, and returns whether it may be rare or far out. Objects and arrays have no text. */
+  learn(type: Type, text?: string): boolean {
     this.count++;
     this.types[type]!++;
-    if (text === undefined) return;
-    if (isQuantity(type, text)) this.spread.add(text);
-    const { values } = this;
-    if (!values) return;
+    if (text === undefined) return false;
+    const figure = this.figureOf(type, text);
+    const isFar = !Number.isNaN(figure) && this.addFigure(figure, text);
+    const { values, rarity } = this;
+    if (!values) return isFar;
     let value = this.valueOf(type, text);
     if (!value && values.size < MAX_VALUES && text.length <= MAX_VALUE_CHARS && !values.has(text)) {
-      value = { type, text: detach(text), count: 0, trouble: undefined };
+      value = { type, text: detach(text), id: -1 - values.size, severity: undefined };
       values.set(value.text, value);
     }
-    if (value) this.topCount = Math.max(this.topCount, ++value.count);
-    else if (++this.uncounted > 4 + this.count / 8) this.values = this.lastValue = undefined;
+    const isRare = rarity.add(value?.id ?? hashOf(text, 0, Math.min(text.length, MAX_VALUE_CHARS))) > 0;
+    if (!value && rarity.isVaried) this.values = this.lastValue = undefined;
+    return isFar || isRare;
   }
 
   valueOf(type: Type, text: string): Value | undefined {
     const value = this.lastValue?.text === text ? this.lastValue : this.values?.get(text);
     return value?.type === type ? (this.lastValue = value) : undefined;
+  }
+
+  /** NaN unless it measures something. Many APIs give a figure as a string, such as `"12.50"` or `"80 kg"`. */
+  figureOf(type: Type, text: string): number {
+    return this.role !== Role.Identity && (type === Type.Number || type === Type.String) ? figureOf(text) : NaN;
+  }
+
+  rarityOf(type: Type, text: string): number {
+    const id = this.valueOf(type, text)?.id ?? hashOf(text, 0, Math.min(text.length, MAX_VALUE_CHARS));
+    return this.values ? this.rarity.rarityOf(id) : 0;
   }
 
   /** 1 if its objects mostly have the same keys, and towards 0 the more they differ. */
@@ -105,6 +122,13 @@ export class Field {
 
   /** Whether it has been the same in many records, and so tells none from another. */
   get isConstant(): boolean {
-    return this.count >= 5 && this.topCount === this.count;
+    return this.count >= 5 && this.values?.size === 1 && this.rarity.countOf(-1) === this.count;
+  }
+
+  private addFigure(figure: number, text: string): boolean {
+    const spread = (this.spread ??= new Spread());
+    if (figure < spread.min) this.least = text;
+    if (figure > spread.max) this.most = text;
+    return spread.add(figure) > 0;
   }
 }

@@ -1,24 +1,35 @@
 import { detach, shorten } from '../../input/text.js';
+import { standingOf } from '../../select/piece.js';
+import { TIERS } from '../../select/tiers.js';
+import type { Features } from '../../select/weights.js';
+import { Role } from '../../signals/keys.js';
 import { wantedIn } from '../by-line.js';
 import type { Hints } from '../reader.js';
+import { Tally } from '../text/tally.js';
+import { featuresOf, matchOf, worthOf } from './features.js';
 import type { Field } from './fields.js';
-import { BUDGET_A_MEMBER, EXCERPT_CHARS, SIZE_A_BUDGET } from './limits.js';
-import { type Branch, Leaf, type Node, NODE_SIZE, Type } from './nodes.js';
-import { noveltiesOf, Repeats } from './repeats.js';
-import { Role } from './roles.js';
-import { ownSignal, refresh } from './signal.js';
+import { familyOf, findingsIn, repeated, reportOf, topOf } from './findings.js';
+import { EXCERPT_CHARS, SIZE_A_BUDGET } from './limits.js';
+import { type Branch, isUrl, type Lead, type Node, NODE_SIZE } from './nodes.js';
+import { Type } from './type.js';
 
 /** So many like records in a row under new keys make their object a map. */
 const MAP_MEMBERS = 6;
-/** An object's member with a telling key is held ahead of others. */
-const ROLE_PRIORITY = 15;
 /** The first members are always held, to show what is usual. */
 const FIRST_MEMBERS = 3;
 /** Members are dropped rather than each made smaller than this. */
 const LEAST_SIZE = 60 * NODE_SIZE;
+/** What a long record takes of a digest as a row. */
+const ROW_CHARS = 40;
+/** So much of a string is searched for terms. A longer one has a reader of its own. */
+const SEARCHED_CHARS = 32 << 10;
 
-const keyPriority = (parent: Branch, { field }: Node): number =>
-  !parent.isArray && field.key !== undefined && field.role !== Role.None ? ROLE_PRIORITY : 0;
+const isTelling = (parent: Branch, { field }: Node): boolean =>
+  !parent.isArray && field.key !== undefined && field.role !== Role.None;
+
+/** What a member is worth if nothing in it stands out. */
+const plainWorth = (parent: Branch, node: Node, at: number): number =>
+  worthOf(isTelling(parent, node) ? { entry: 1 } : { plain: 1, downTheList: at });
 
 function looksLikeMap({ members, field, isList, count }: Branch): boolean {
   if (isList || field.types[Type.Object]! > 0 || count > 8 * MAP_MEMBERS) return false;
@@ -31,111 +42,115 @@ function looksLikeMap({ members, field, isList, count }: Branch): boolean {
 /** Counts a tree again under another field. */
 function adopt(node: Node, field: Field): void {
   node.field = field;
-  if (!node.members) return field.learn(node.type, node.text);
-  for (const member of node.members)
-    adopt(member, node.isArray ? field.items(true) : field.member(member.key, undefined, true));
-  if (!node.isArray) field.keyCount += node.count;
-  field.learn(node.type);
+  for (const member of node.members ?? [])
+    adopt(member, (node as Branch).isArray ? field.items(true) : field.member(member.key, undefined, true));
+  if (node.members && !node.isArray) field.keyCount += node.count;
+  field.learn(node.type, node.members ? undefined : node.text);
 }
 
-/** Decides which members of objects and arrays are held: the first, the last, and those that stand out most. */
+function stronger(lead: Lead | undefined, node: Node, features: Features | undefined): Lead | undefined {
+  const worth = features ? worthOf(features) : 0;
+  return worth > (lead?.worth ?? 0) ? { node, features: features!, worth } : lead;
+}
+
+/** The pool of a tree. Each object and array holds its first members, its last, and those that stand out most. */
 export class Keeper {
-  readonly repeats = new Repeats();
-  private readonly focus: RegExp | undefined;
-  private readonly capacity: number;
+  /** Records by how they stand out, so that a flood of one failure does not push out another. */
+  private readonly families = new Tally();
 
   /** One that does not learn leaves no trace in fields, and drops nothing. It is for a look at an unfinished input. */
   constructor(
     private readonly hints: Hints,
     readonly learns = true,
-  ) {
-    this.focus = hints.focus;
-    this.capacity = Math.ceil(hints.budget / BUDGET_A_MEMBER);
-  }
+  ) {}
 
-  /** Counts a finished node in its field, and gives it its signal. */
-  judge(node: Node): number {
+  /** Counts a finished node in its field, and gives it its lead. */
+  judge(node: Node): Lead | undefined {
     const { field } = node;
-    if (!node.members) {
-      if (this.learns) field.learn(node.type, node.text);
-      return (node.signal = ownSignal(node, this.focus));
+    const { terms } = this.hints;
+    if (terms) {
+      const text = node.members ? node.key : `${node.key} ${node.text.slice(0, SEARCHED_CHARS)}`;
+      node.hits = this.learns ? terms.read(text) : terms.find(text);
     }
-    if (this.learns) {
-      field.learn(node.type);
-      if (!node.isArray) field.keyCount += node.count;
-    }
-    return (node.signal = Math.max(node.signal, ownSignal(node, this.focus)));
+    if (!this.learns) return undefined;
+    const mayBeOdd = field.learn(node.type, node.members ? undefined : node.text);
+    if (node.members && !node.isArray) field.keyCount += node.count;
+    const lead = stronger(node.members && node.lead, node, featuresOf(node, mayBeOdd));
+    return (node.lead = terms ? stronger(lead, node, matchOf(node, terms)) : lead);
   }
 
   /** Takes a finished node into its parent, which lies `depth` levels down. */
   add(parent: Branch, node: Node, depth: number, place = parent.count): void {
-    const { members } = parent;
-    const signal = this.judge(node);
+    const { members, floor } = parent;
+    const { budget } = this.hints;
+    const lead = this.judge(node);
     node.place = place;
     parent.count++;
-    if (signal > parent.signal) parent.signal = signal;
-    // Only long lists need their repeats counted, and records with a line each, whose counts are shown.
-    const isCounted = signal > 0 && (depth === 0 || parent.floor >= 0) && this.learns;
-    const priority = isCounted ? signal * this.repeats.novelty(node) : signal;
+    if (lead && lead.worth > (parent.lead?.worth ?? 0)) parent.lead = lead;
     parent.dropSpare();
-    parent.endsWithSpare = priority <= parent.floor && keyPriority(parent, node) <= parent.floor;
+    parent.endsWithSpare = floor > 0 && this.learns && !this.rises(parent, node);
     members.push(node);
     parent.size += node.size;
     if (parent.endsWithSpare || !this.learns) return;
+    if (floor > 0) this.shrink(node, Infinity);
+    else if ((parent.chars += Math.min(ROW_CHARS, (2 * node.size) / NODE_SIZE)) > budget)
+      parent.floor = worthOf({ plain: 1, downTheList: parent.count });
     if (members.length >= MAP_MEMBERS && node.members && looksLikeMap(parent)) {
       parent.field.isMap = true;
       for (const member of members) adopt(member, parent.field.items(true));
     }
-    const size = (this.hints.budget * SIZE_A_BUDGET) / (depth < 3 ? 1 : depth - 1);
-    if (members.length >= 2 * this.capacity || parent.size > size) {
-      refresh(parent, this.focus);
-      this.thin(parent, size / 2);
-    }
+    const size = (budget * SIZE_A_BUDGET) / (depth < 3 ? 1 : depth - 1);
+    if (parent.size > size) this.thin(parent, size / 2);
+  }
+
+  private rises(parent: Branch, node: Node): boolean {
+    const { lead } = node;
+    if (isTelling(parent, node) && plainWorth(parent, node, 0) > parent.floor) return true;
+    if (!lead || lead.worth <= parent.floor) return false;
+    const { count } = this.families.add(familyOf(reportOf(node), lead.node, lead.features), 0);
+    return worthOf(repeated(lead.features, standingOf(lead.features, TIERS).tier, count - 1)) > parent.floor;
   }
 
   /** Drops members and makes others smaller, until the branch has about this size. */
   private thin(branch: Branch, size: number): void {
-    const novelties = noveltiesOf(branch.members);
-    const ranked = branch.members
-      .map((node, at) => {
-        const isEnd = at < FIRST_MEMBERS || at === branch.members.length - 1;
-        const priority = node.signal * novelties.get(node)!;
-        return { node, priority: isEnd ? Infinity : Math.max(priority, keyPriority(branch, node)) };
-      })
-      .sort((a, b) => (a.priority === b.priority ? 0 : b.priority - a.priority));
-    let left = size;
-    const kept = ranked.filter(({ node, priority }, at) =>
-      (left -= Math.min(node.size, LEAST_SIZE)) > 0
-        ? at < this.capacity
-        : priority === Infinity || at < 2 * FIRST_MEMBERS + 2,
+    const { members } = branch;
+    const isEnd = (at: number): boolean => at < FIRST_MEMBERS || at === members.length - 1;
+    const worths = new Map(
+      members.map((node, at) => [node, isEnd(at) ? Number.MAX_VALUE : plainWorth(branch, node, at)]),
     );
-    if (kept.length < ranked.length) branch.floor = ranked[kept.length]!.priority;
+    // What looked rare at first may have become common.
+    for (const { trail, features, tier, repeats } of findingsIn(branch, this.hints.terms))
+      worths.set(topOf(trail), Math.max(worths.get(topOf(trail))!, worthOf(repeated(features, tier, repeats))));
+    const ranked = [...worths].sort((a, b) => b[1] - a[1]);
+    let left = size;
+    const kept = ranked.filter(
+      ([node], at) => (left -= Math.min(node.size, LEAST_SIZE)) > 0 || at < 2 * FIRST_MEMBERS + 2,
+    );
+    if (kept.length < ranked.length) branch.floor = ranked[kept.length]![1];
     // The small ones take what they need, and the large ones share the rest.
     left = size;
-    branch.members = kept
-      .sort((a, b) => a.node.size - b.node.size)
-      .map(({ node }, at) => {
-        const smaller = this.shrunk(node, left / (kept.length - at));
-        left -= smaller.size;
-        return smaller;
-      })
-      .sort((a, b) => a.place - b.place);
-    branch.size = NODE_SIZE + size - left + (branch.source?.length ?? 0);
+    branch.members = kept.map(([node]) => node).sort((a, b) => a.size - b.size);
+    branch.members.forEach((node, at) => (left -= this.shrink(node, left / (kept.length - at))));
+    branch.members.sort((a, b) => a.place - b.place);
+    branch.size = NODE_SIZE + size - left;
   }
 
-  /** Also copies each text, which would otherwise pin the slice of input that it came from. */
-  private shrunk(node: Node, size: number): Node {
+  /** Returns its new size. It also copies each text, which would otherwise pin the slice of input that it came from. */
+  private shrink(node: Node, size: number): number {
     node.key = detach(node.key);
     if (node.members) {
       node.source &&= detach(node.source);
       if (node.size > size) this.thin(node, size);
-      else for (const member of node.members) this.shrunk(member, Infinity);
-      return node;
+      else for (const member of node.members) this.shrink(member, Infinity);
+      return node.size;
     }
     const width = Math.floor(Math.max(size, EXCERPT_CHARS / 4));
-    if (node.type !== Type.String || node.text.length <= width) return Object.assign(node, { text: detach(node.text) });
-    const { text, cuts } = shorten({ text: node.text, cuts: node.overflow?.cuts }, width, wantedIn(this.hints));
-    const leaf = new Leaf(node.field, node.key, node.type, detach(text), { cuts, reader: node.overflow?.reader });
-    return Object.assign(leaf, { place: node.place, signal: node.signal });
+    if (node.type === Type.String && node.text.length > width && !isUrl(node)) {
+      const wanted = this.hints.terms?.around(node.text) ?? wantedIn(this.hints);
+      const { text, cuts } = shorten({ text: node.text, cuts: node.overflow?.cuts }, width, wanted);
+      Object.assign(node, { text, overflow: { cuts, reader: node.overflow?.reader } });
+    }
+    node.text = detach(node.text);
+    return node.size;
   }
 }

@@ -1,8 +1,9 @@
 // Most records of a long list have the same keys in the same order. One pattern reads such a record several times
 // faster than the tokenizer, and gives the same nodes. Any other record goes to the tokenizer.
-import { literally } from '../focus.js';
+import { literally } from '../../signals/terms.js';
 import type { Keeper } from './keeper.js';
-import { type Branch, type Node, NODE_SIZE, numberType, stringType, Type } from './nodes.js';
+import { type Branch, type Node, type Lead, NODE_SIZE, stringType } from './nodes.js';
+import { Type } from './type.js';
 
 const SPACE = String.raw`[ \t\r\n]*`;
 /** A string without escapes in one group, or another scalar in the next. */
@@ -28,7 +29,10 @@ function isModel(node: Node): boolean {
 }
 
 const typeOf = (text: string): Type =>
-  text === 'null' ? Type.Null : text === 'true' || text === 'false' ? Type.Boolean : numberType(text);
+  text === 'null' ? Type.Null : text === 'true' || text === 'false' ? Type.Boolean : Type.Number;
+
+const cloneOf = <N extends Node>(node: N): N =>
+  (node.members ? node.copy(node.members.map(cloneOf)) : node.copy()) as N;
 
 export class Layout {
   /** Finds the end of a comma that may lie between two such records. */
@@ -51,7 +55,7 @@ export class Layout {
 
   static of(record: Node | undefined, ending: string): Layout | undefined {
     if (record?.type !== Type.Object || record.size > MAX_RECORD_SIZE || !isModel(record)) return undefined;
-    return new Layout(record.clone() as Branch, ending);
+    return new Layout(cloneOf(record as Branch), ending);
   }
 
   /** The record at an offset, if it has this layout. It is to be the next member of `list`. */
@@ -62,13 +66,13 @@ export class Layout {
     this.end = this.pattern.lastIndex;
     this.group = 1;
     // Most records are dropped for the next, which can then have their nodes.
-    if (list.dropSpare() !== this.record) this.record = this.model.clone();
+    if (list.dropSpare() !== this.record) this.record = cloneOf(this.model);
     this.fill(this.record, match, keeper);
     return this.record;
   }
 
   private fill(branch: Branch, match: RegExpExecArray, keeper: Keeper): void {
-    let signal = 0;
+    let lead: Lead | undefined;
     let size = NODE_SIZE;
     for (const member of branch.members) {
       if (member.members) this.fill(member, match, keeper);
@@ -78,10 +82,11 @@ export class Layout {
         member.type = string === undefined ? typeOf(other) : stringType(string);
         member.text = string ?? other;
       }
-      signal = Math.max(signal, keeper.judge(member));
+      const own = keeper.judge(member);
+      if (own && own.worth > (lead?.worth ?? 0)) lead = own;
       size += member.size;
     }
-    branch.signal = signal;
+    branch.lead = lead;
     branch.size = size;
     branch.source = undefined;
   }

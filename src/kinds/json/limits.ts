@@ -1,4 +1,4 @@
-// What bounds the memory of JSON, JSON Lines and CSV. docs/data.md says what happens past each limit.
+// What bounds the memory of JSON and JSON Lines. docs/data.md says what happens past each limit that a user can meet.
 
 /** Levels of objects and arrays that are looked into. */
 export const MAX_DEPTH = 100;
@@ -9,12 +9,9 @@ export const MAX_FIELDS = 4096;
 export const MAX_KEYS_A_FIELD = 256;
 /** Cells of an array in a list that are judged as columns. */
 export const MAX_ROW_CELLS = 32;
-/** Different values that are counted in one field. */
+/** Values of one field that are known by their text, and how long they may be. */
 export const MAX_VALUES = 32;
-/** Longer values are not counted. */
 export const MAX_VALUE_CHARS = 120;
-/** Kinds of unusual record that are counted. */
-export const MAX_SIGNATURES = 4096;
 /** A string is held whole up to this length. */
 export const MAX_HELD_CHARS = 32 << 10;
 /** What stays of a longer string that has no reader: its ends and its first alarm. */
@@ -24,7 +21,5 @@ export const MAX_LIVE_READERS = 2;
 export const SPARE_LIVE_READERS = 1;
 /** Levels of JSON inside a string inside JSON. */
 export const MAX_NESTING = 3;
-/** An object or array keeps one member for so many characters of budget, and holds up to twice that. */
-export const BUDGET_A_MEMBER = 40;
-/** And what it holds weighs at most so many times the budget. Deeper ones get less. */
+/** What an object or an array holds weighs at most so many times the budget. Deeper ones get less. */
 export const SIZE_A_BUDGET = 128;

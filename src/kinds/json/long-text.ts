@@ -1,10 +1,11 @@
 import { boundary, detach, type Excerpt, shorten } from '../../input/text.js';
+import { Role } from '../../signals/keys.js';
 import { wantedIn } from '../by-line.js';
 import type { Hints, Reader } from '../reader.js';
 import type { Field } from './fields.js';
 import { EXCERPT_CHARS, MAX_HELD_CHARS, MAX_LIVE_READERS, MAX_NESTING, SPARE_LIVE_READERS } from './limits.js';
-import { type Branch, Leaf, stringType, Type } from './nodes.js';
-import { Role } from './roles.js';
+import { type Branch, Leaf, stringType } from './nodes.js';
+import { Type } from './type.js';
 
 /** Hints that also say how many strings deep the text lies. */
 type NestedHints = Hints & { nesting?: number };
@@ -21,7 +22,7 @@ export class Nester {
   private live = 0;
 
   constructor(
-    private readonly hints: NestedHints,
+    readonly hints: NestedHints,
     private readonly nest: (hints: Hints) => Reader,
   ) {
     this.wanted = wantedIn(hints);
@@ -29,8 +30,8 @@ export class Nester {
 
   /** The keys beside a string say what it is: the output of which command, or the content of which file. */
   readerFor(field: Field, parent: Branch | undefined): Reader {
-    const { budget, focus, keep, drop, nesting = 0 } = this.hints;
-    const hints: NestedHints = { budget, focus, keep, drop, nesting: nesting + 1 };
+    const { budget, focus, terms, keep, drop, nesting = 0 } = this.hints;
+    const hints: NestedHints = { budget, focus, terms: terms?.fresh(), keep, drop, nesting: nesting + 1 };
     if (nesting + 1 >= MAX_NESTING || field.role === Role.Error) hints.kind = 'log';
     else if (/^(?:output|stdout)$/i.test(field.key ?? '')) {
       hints.command = (parent && textAt(parent, /^(?:command|cmd)$/i)) ?? this.hints.command;

@@ -1,22 +1,11 @@
+import type { Trail as TrailOf } from '../../digest/json.js';
+import { quoteImitation } from '../../digest/markers.js';
 import type { Cut } from '../../input/text.js';
+import type { Features } from '../../select/weights.js';
+import type { Hits } from '../../signals/terms.js';
 import type { Reader } from '../reader.js';
 import type { Field } from './fields.js';
-
-/** Finer than JSON's types, because an empty or negative value among others is worth a look. */
-export const enum Type {
-  Null,
-  Boolean,
-  Number,
-  Negative,
-  EmptyString,
-  String,
-  /** A marker of Weir's own, in the place of a value. */
-  Marker,
-  Empty,
-  Object,
-  Array,
-  Count,
-}
+import { Type } from './type.js';
 
 /** What a node weighs beside its text, in the unit of `size`, which is about a byte. */
 export const NODE_SIZE = 100;
@@ -27,12 +16,23 @@ interface Overflow {
   reader: Reader | undefined;
 }
 
+/** The value that stood out most in a node when it was read. */
+export interface Lead {
+  node: Node;
+  features: Features;
+  worth: number;
+}
+
+/** A text may have lines, and each could pass for one of Weir's. */
+export const quoted = (text: string): string =>
+  text.includes('\n') ? text.split('\n').map(quoteImitation).join('\n') : quoteImitation(text);
+
 /** A scalar. Its text is a string's value, or else as the input spelled it. */
 export class Leaf {
   /** Its index in its parent, or its line among records that each have a line. */
   place = 0;
-  /** How much it stands out, on the log reader's scale. */
-  signal = 0;
+  lead: Lead | undefined = undefined;
+  hits: Hits | undefined = undefined;
   readonly members = undefined;
 
   constructor(
@@ -40,31 +40,36 @@ export class Leaf {
     public key: string,
     public type: Type,
     public text: string,
-    readonly overflow?: Overflow | undefined,
+    public overflow?: Overflow | undefined,
   ) {}
-
-  clone(): Leaf {
-    const leaf = new Leaf(this.field, this.key, this.type, this.text, this.overflow);
-    leaf.place = this.place;
-    leaf.signal = this.signal;
-    return leaf;
-  }
 
   get size(): number {
     return NODE_SIZE + this.key.length + this.text.length;
+  }
+
+  get json(): string {
+    if (this.type === Type.Marker) return JSON.stringify(this.text);
+    return this.type === Type.String || this.type === Type.EmptyString ? JSON.stringify(quoted(this.text)) : this.text;
+  }
+
+  copy(): Leaf {
+    return Object.assign(new Leaf(this.field, this.key, this.type, this.text), this);
   }
 }
 
 /** An object or an array, with those of its members that are worth holding. */
 export class Branch {
   place = 0;
-  signal = 0;
+  lead: Lead | undefined = undefined;
+  hits: Hits | undefined = undefined;
   members: Node[] = [];
   /** How many members it has had. */
   count = 0;
   size = NODE_SIZE;
-  /** Once members have been dropped, the priority that another needs to be held. */
-  floor = -1;
+  /** About the least that its first members would take of a digest. */
+  chars = 0;
+  /** Once it has members enough, the worth that another needs to be held. */
+  floor = 0;
   /** Whether the last member is held only for being the last. */
   endsWithSpare = false;
   /** A marker for its end, if the input stopped before that. */
@@ -82,6 +87,10 @@ export class Branch {
     return this.count === 0 ? Type.Empty : this.isArray ? Type.Array : Type.Object;
   }
 
+  get json(): string | undefined {
+    return this.count > 0 || this.stop ? undefined : this.isArray ? '[]' : '{}';
+  }
+
   /** Whether its members are of one sort, as those of an array are, and those of an object keyed by ids. */
   get isList(): boolean {
     return this.isArray || this.field.isMap;
@@ -95,16 +104,20 @@ export class Branch {
     return spare;
   }
 
-  clone(): Branch {
-    const members = this.members.map((member): Node => member.clone());
+  /** It shares its members, unless it is given others. */
+  copy(members = [...this.members]): Branch {
     return Object.assign(new Branch(this.field, this.key, this.isArray), this, { members });
   }
 }
 
 export type Node = Leaf | Branch;
-
-export const isString = ({ type }: Node): boolean => type === Type.String || type === Type.EmptyString;
+export type Trail = TrailOf<Node>;
 
 export const stringType = (text: string): Type => (text === '' ? Type.EmptyString : Type.String);
 
-export const numberType = (text: string): Type => (text.charCodeAt(0) === 0x2d ? Type.Negative : Type.Number);
+export const saysNothing = (node: Node): boolean =>
+  node.type === Type.Null || node.type === Type.Empty || (!node.members && (node.text === '' || node.text === '0'));
+
+/** Half a URL is of no use. Servers take none that is longer than this. */
+export const isUrl = ({ text, overflow }: Leaf): boolean =>
+  !overflow && /^[a-z][\d+a-z]{1,15}:\/\/\S{1,8000}$/i.test(text);

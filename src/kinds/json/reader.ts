@@ -5,13 +5,12 @@ import { type Body, remarksCost } from '../../digest/digest.js';
 import type { Hints, Reader, View } from '../reader.js';
 import { Builder } from './builder.js';
 import { Document } from './document.js';
-import { explain } from './explain.js';
-import { fit } from './fit.js';
+import { digestOf } from './digest.js';
 import { Keeper } from './keeper.js';
 import { Nester } from './long-text.js';
-import { rank } from './rank.js';
-import { refresh } from './signal.js';
-import { Strings } from './strings.js';
+
+/** The header takes so much more under a key than on a line. Without this, a full digest would be made twice. */
+const KEYED_HEADER_CHARS = 4;
 
 /** Reduces JSON to a smaller JSON object, without ever holding it whole. */
 export class JsonReader implements Reader {
@@ -58,17 +57,10 @@ export class JsonReader implements Reader {
     const document = this.document.fork(new Keeper(this.hints, false));
     const reader = this.reader.fork(document.builder, document.text);
     if (!this.hasEnded) reader.end();
-    const fault = reader.isInvalid ? 'JSON invalid from here' : 'JSON unfinished';
-    const notes = document.builder.finish(fault) ? [reader.isInvalid ? 'JSON invalid' : fault] : [];
-    const object = document.toObject();
-    refresh(object, this.hints.focus);
-    const room = { ...view, chars: view.chars - remarksCost(notes) };
-    const { text, remarks, cost, steps } = fit(object, rank(object, room.chars), new Strings(this.nester, view), room);
-    return {
-      text: cost <= room.chars ? text : '{}',
-      remarks: [...notes, ...remarks],
-      ...explain(steps, this.hints.focus),
-      isJson: true,
-    };
+    const isOpen = document.builder.finish(reader.isInvalid ? 'JSON invalid from here' : 'JSON unfinished');
+    const faults = [...reader.faults, ...(isOpen && !reader.isInvalid ? ['JSON unfinished'] : [])];
+    const chars = view.chars - remarksCost(faults) - KEYED_HEADER_CHARS;
+    const body = digestOf(document.toObject(), this.nester, { ...view, chars });
+    return { ...body, remarks: [...faults, ...body.remarks] };
   }
 }

@@ -1,119 +1,136 @@
-import { counted, marker, quoteImitation, repeatMarker } from '../../digest/markers.js';
-import { type Candidate, pack } from '../../digest/pack.js';
-import type { Keeper } from '../json/keeper.js';
-import type { Branch } from '../json/nodes.js';
-import { noveltiesOf } from '../json/repeats.js';
-import { EVENT, refresh } from '../json/signal.js';
-import { talliesOf, tallyText } from '../json/table.js';
-import { LEAST_FAILURE, worstTrouble } from '../json/trouble.js';
-import type { LogReader } from '../log/reader.js';
-import { costIn } from '../../digest/measure.js';
-import { type Body, remarksCost } from '../../digest/digest.js';
+import type { Quote } from '../../digest/lines.js';
+import { clip, counted, marker, repeatMarker } from '../../digest/markers.js';
+import { cleanLine } from '../../input/terminal.js';
+import { ANSWER, RUN } from '../../select/tiers.js';
+import type { Features } from '../../select/weights.js';
+import { Role } from '../../signals/keys.js';
+import type { Answer } from '../answer.js';
+import type { LinePiece } from '../draft.js';
+import { countsIn, countsText } from '../json/counts.js';
+import { digestOf, isFailure } from '../json/digest.js';
+import { worthOf } from '../json/features.js';
+import { type Finding, findingsIn, repeated, reportOf, topOf } from '../json/findings.js';
+import type { Nester } from '../json/long-text.js';
+import { type Branch, type Node, quoted } from '../json/nodes.js';
 import type { View } from '../reader.js';
+import type { Tally } from '../text/tally.js';
+import { cutTo, RENDERED_KEY, renderedIn } from './carried.js';
 
-/** Records that each have a line, and the plain lines among them. */
-interface RecordLines {
+interface Records {
   /** Its members are the records, each placed at its line. */
   list: Branch;
-  keeper: Keeper;
-  focus: RegExp | undefined;
-  log: LogReader;
-  noun: string;
-  lastLine: number;
-  /** A record as one candidate of about this width. */
-  show(record: Branch, width: number): Pick<Candidate, 'text' | 'lastLine'>;
-  more?: Candidate[];
-  /** Read after `show`, which may add to them. */
-  remarks?: Set<string>;
-  /** Set if the plain lines are the story, so that only a failure among the records matters much. */
-  isBookkeeping?: boolean;
+  nester: Nester;
+  reports: Tally;
+  /** Whether every record was counted. */
+  isExact: boolean;
+  /** Set if other lines are the story, so that only a failure among the records matters. */
+  isAside: boolean;
 }
 
-const WORTH = { first: 40, last: 40, nextToFirst: 6, listed: 2, least: 1, leastEvent: 5 };
-const FIRST_RECORDS = 3;
-/** In a longer input, ordinary records after the first few say nothing more. */
-const MAX_LISTED = 300;
-const WIDTH = { ordinary: 260, least: 240, most: 1200 };
+/** A record's first room. Each larger size has so many times as much. */
+const FIRST_WIDTH = 260;
+const WIDTH_GROWTH = 1.4;
 /** The counts take at most this share of the room. */
 const SUMMARY_SHARE = 0.14;
-/** This leaves out what is the same in every record, which the first one shows. */
-const LEAST_TALLY_WORTH = 0.2;
-/** No record is shown in less, so no more than the room over this need be looked at. */
-const LEAST_COST = 20;
+/** In a log, up to so many records that report the same failure are each worth naming. */
+const FEW_REPEATS = 12;
 
-/** Such as `[… 1,400 rows in all; status: "ok" ×1398, "failed" ×2]`. */
-function summaryOf({ list, noun }: RecordLines, view: View): string {
-  if (list.count === 0) return '';
-  let summary = `${counted(list.count, noun)} in all`;
-  for (const tally of talliesOf(list.members[0]!.field).filter(
-    ({ worth, name }) => worth > LEAST_TALLY_WORTH && name !== '',
-  )) {
-    const longer = `${summary}; ${tally.name.replace(/\s/g, ' ')}: ${tallyText(tally)}`;
-    if (longer.length <= view.chars * SUMMARY_SHARE) summary = longer;
+/** Such as `[… 1,400 records in all; status: "ok" ×1398, "failed" ×2]`. The first record shows what never changes. */
+function summaryOf({ list, isExact }: Records, room: number): LinePiece {
+  let summary = `${isExact ? '' : 'at least '}${counted(list.count, 'record')} in all`;
+  const worth = ({ features }: { features: Features }): number => worthOf({ plain: 1, ...features });
+  const columns = countsIn(list.members[0]!.field).filter(
+    ({ name, features }) => name && !(features.plainKey && features.incidental),
+  );
+  for (const column of columns.sort((a, b) => worth(b) - worth(a))) {
+    const longer = `${summary}; ${countsText(column)}`;
+    if (longer.length <= room * SUMMARY_SHARE) summary = longer;
   }
-  return `${marker(summary)}\n`;
+  return { place: 0, features: { header: 1 }, quotes: [{ line: 0, text: marker(summary), isMarker: true }] };
 }
 
-interface Scored {
-  record: Branch;
-  score: number;
-  why: string;
-  isFirstOfKind: boolean;
+function textOf(record: Branch, nester: Nester, chars: number): string {
+  const rendered = renderedIn(record);
+  if (!rendered)
+    return record.source && record.source.length <= chars ? record.source : digestOf(record, nester, { chars }).text;
+  const text = rendered.text.trimEnd().split('\n').map(cleanLine).join('\n');
+  return clip({ text: rendered.overflow ? text : quoted(text), cuts: rendered.overflow?.cuts }, chars);
 }
 
-function scored({ list, focus, isBookkeeping }: RecordLines): Scored[] {
-  const records = list.members as Branch[];
-  for (const record of records) refresh(record, focus);
-  const novelties = noveltiesOf(records);
-  // Where records tell of a few kinds of event, one of each says all. Where they are data, the first are a sample.
-  const isLog =
-    records.filter((record) => record.signal >= EVENT && novelties.get(record)! < 1).length > records.length / 2;
-  const isSample = !isLog && !isBookkeeping;
-  return records.map((record, at) => {
-    const novelty = novelties.get(record)!;
-    const unusual = record.signal * novelty * (isBookkeeping && record.signal < LEAST_FAILURE ? 0.1 : 1);
-    const least = isSample || record.signal >= LEAST_FAILURE ? WORTH.least : WORTH.leastEvent;
-    const reasons: [number, string][] = [
-      [unusual >= least ? unusual : 0, 'unusual record'],
-      [at === 0 && !isBookkeeping ? WORTH.first : 0, 'first record'],
-      [at === records.length - 1 && !isBookkeeping ? WORTH.last : 0, 'last record'],
-      [isSample && at < FIRST_RECORDS ? WORTH.nextToFirst : 0, 'early record'],
-      [isSample && list.count <= MAX_LISTED ? WORTH.listed / (1 + at / 100) : 0, 'record'],
-    ];
-    const [score, why] = reasons.reduce((best, reason) => (reason[0] > best[0] ? reason : best));
-    return { record, score, why, isFirstOfKind: record.signal > 0 && novelty === 1 };
-  });
+/** A long record is cut only once its turn has come. */
+function pieceOf(
+  record: Branch,
+  features: Features,
+  quote: Partial<Quote>,
+  nester: Nester,
+  width: number,
+  room: number,
+): LinePiece {
+  let quotes: Quote[] | undefined;
+  const isWhole = (record.source?.length ?? Infinity) <= width || width >= Math.min(room, record.size);
+  return {
+    place: record.place,
+    features,
+    parts: isWhole
+      ? undefined
+      : () => [
+          pieceOf(
+            record,
+            { longerString: 1, plainItem: Number(!quote.level) },
+            quote,
+            nester,
+            WIDTH_GROWTH * width,
+            room,
+          ),
+        ],
+    get quotes() {
+      return (quotes ??= [
+        { ...quote, line: record.place, text: textOf(record, nester, Math.floor(Math.min(width, 0.7 * room))) },
+      ]);
+    },
+  };
 }
 
-export function renderRecords(lines: RecordLines, view: View): Body {
-  const { keeper, log, lastLine, more = [] } = lines;
-  const plain = log.candidates(view);
-  const best = scored(lines)
-    .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score)
-    .slice(0, view.chars / LEAST_COST + 2);
-  // Many failures each get a line before one gets its whole stack.
-  const share = view.chars / (1.5 + best.filter(({ score }) => score >= LEAST_FAILURE).length);
-  let failures = plain.failures;
-  const candidates = best.map(({ record, score, why, isFirstOfKind }): Candidate => {
-    const isFailure = worstTrouble(record) >= LEAST_FAILURE;
-    if (isFailure) failures++;
-    const width = score >= LEAST_FAILURE ? Math.min(Math.max(share, WIDTH.least), WIDTH.most) : WIDTH.ordinary;
-    const alike = isFirstOfKind ? keeper.repeats.alike(record) : undefined;
-    const { text, lastLine } = lines.show(record, Math.floor(Math.min(width, 0.7 * view.chars)));
-    return {
-      text: text.split('\n').map(quoteImitation).join('\n'),
-      lastLine,
-      line: record.place,
-      score,
-      why: isFailure ? 'failure' : why,
-      level: isFailure ? 'failure' : undefined,
-      suffix: alike && alike.count > 2 ? repeatMarker(alike.count, alike.lastLine) : undefined,
-    };
-  });
-  const remarks = [...(lines.remarks ?? []), ...plain.remarks];
-  const summary = summaryOf(lines, view);
-  const chars = view.chars - remarksCost(remarks) - costIn(view, summary);
-  const { text, shown } = pack([...more, ...candidates, ...plain.candidates], { ...view, chars }, { lastLine });
-  return { text: chars < 0 ? '' : summary + text, shown, remarks, failures };
+/** Records with a level are a log, where one of each kind says all. Others are data, and fill the room in order. */
+export function answerOf(records: Records, { chars }: View): Answer {
+  const { list, nester, reports, isAside } = records;
+  if (list.count === 0) return { pieces: [], plan: RUN };
+  const findings = findingsIn(list, nester.hints.terms);
+  const fields = [...(list.members[0]!.field.keys?.values() ?? [])].filter(({ count }) => count > list.count / 2);
+  const isLog = isAside || fields.some(({ key, role }) => role === Role.Status && /level|lvl|severity/i.test(key!));
+  const failed = new Set(findings.filter(isFailure).map(({ trail }) => topOf(trail)));
+  const firsts = new Map<string, Node>();
+  const quotes = new Map<Node, Partial<Quote>>();
+  for (const record of list.members) {
+    const report = reportOf(record);
+    const isCounted =
+      !firsts.has(report) && (failed.has(record) || record.members!.some(({ field }) => field.role === Role.Message));
+    const alike = isCounted && isLog ? reports.get(report) : undefined;
+    firsts.set(report, record);
+    const suffix = alike && alike.count > 2 ? repeatMarker(alike.count, alike.lastLine) : undefined;
+    quotes.set(record, { suffix, level: failed.has(record) ? 'failure' : undefined });
+  }
+  const piece = (record: Node, features: Features): LinePiece =>
+    pieceOf(record as Branch, features, quotes.get(record)!, nester, FIRST_WIDTH, chars);
+
+  const forFinding = (finding: Finding): LinePiece[] => {
+    const { trail, features, tier, repeats } = finding;
+    const record = topOf(trail);
+    const isFlood =
+      isLog && tier === 'failure' && repeats > 0 && (reports.get(reportOf(record))?.count ?? 0) > FEW_REPEATS;
+    if ((isAside || (isLog && repeats > 0)) && tier !== 'failure' && tier !== 'intent') return [];
+    const faded =
+      isFlood && isFailure(finding) ? { ...features, copies: repeats ** 2 } : repeated(features, tier, repeats);
+    return [Object.assign(piece(record, faded), { isEvidence: repeats === 0 && isFailure(finding) })];
+  };
+  const ends = isAside
+    ? []
+    : [list.members[0]!, list.members.at(-1)!].map((record) => piece(record, { header: 1, plainKey: 1 }));
+  const plain = isLog ? [] : list.members.map((record) => piece(record, { plain: 1 }));
+  return {
+    pieces: [summaryOf(records, chars), ...ends, ...findings.flatMap(forFinding), ...plain],
+    remarks: list.members.some((record) => renderedIn(record as Branch)) ? [cutTo(RENDERED_KEY)] : [],
+    failures: failed.size,
+    plan: isLog ? RUN : ANSWER,
+  };
 }

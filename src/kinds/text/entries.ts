@@ -104,7 +104,9 @@ export class Entries<H extends Entry = Entry> {
     };
     const pieces = [...new Set(all)].map(pieceOf);
     for (const { quotes } of pieces) for (const quote of quotes) if (!quote.lastLine) fillers.set(quote.line, quote);
-    return { pieces, filler: (line) => fillers.get(line) };
+    const isBlank = ({ features, quotes }: LinePiece): boolean =>
+      Boolean(features.linesAway) && quotes[0]!.text.trim() === '';
+    return { pieces: pieces.filter((piece) => !isBlank(piece)), filler: (line) => fillers.get(line) };
   }
 
   private featuresOf({ features, hits }: Entry): Features {

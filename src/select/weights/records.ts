@@ -37,4 +37,19 @@ export const RECORDS_WEIGHTS = {
   ofManyPaths: discount(1),
   /** A row whose path the folded view can give in less room. */
   namedElsewhere: discount(500),
+
+  // JSON.
+  /** Words of failure under a key that does not say that they are a report. */
+  hearsay: claim('odd', 30),
+  /** A record's message, which is news the first time. */
+  message: claim('odd', 9),
+  /** A status, a command or a path that is the only one of its kind, at whatever depth. */
+  soleState: claim('outline', 80),
+  /** A member of an object, an item of a list, or the counts of a column. */
+  member: share(0.9),
+  /** Its key is none of those that name a record or say how it fared. */
+  plainKey: discount(1),
+  /** An item from the middle of a list. */
+  plainItem: discount(5),
+  longerString: share(0.65),
 } satisfies Record<string, Rule>;

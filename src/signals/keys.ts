@@ -1,4 +1,5 @@
 // What a value means, from its key. Knowledge of a tool enters here as a word in a row, and only moves a score.
+import { FAILURE, PLAIN, type Severity, severityOfState, SUSPECT, VERDICT, WARNING } from './failure.js';
 
 export const enum Role {
   None,
@@ -53,4 +54,35 @@ export function roleOf(key: string): Role {
     .trim()
     .toLowerCase();
   return ROWS.find(([pattern]) => pattern.test(words))?.[1] ?? Role.None;
+}
+
+/** A host hides a secret by the key before it, so such a value must never be shown without its key. */
+export const isSecretKey = (key: string): boolean =>
+  /[a-z_-]key|key.?material|token|secret|passw|credential|auth(?!or)|authoriz|bearer|cookie|jwt/i.test(key);
+
+const ALL_WELL = /^(?:0|ok|none|null|nil|false|no|n\/a|-|success)?$/i;
+/** What a key such as `es-errors` holds among dependencies. */
+const VERSION = /^[\^~>=v]{0,2}\d{1,9}\.\d[\w.|^ -]{0,30}$/;
+/** A longer value is a message, and no state. */
+const MAX_STATE_CHARS = 40;
+
+function severityOfCode(key: string, code: number): Severity {
+  // An error to ESLint, a warning to a language server, and critical to syslog.
+  if (key === 'severity' && code === 2) return SUSPECT;
+  // The levels of pino and bunyan, and the statuses of HTTP.
+  if (/level|lvl/i.test(key)) return code === 50 || code === 60 ? FAILURE : code === 40 ? WARNING : PLAIN;
+  return code >= 500 && code < 600 ? VERDICT : code >= 400 && code < 500 ? SUSPECT : PLAIN;
+}
+
+/** What a value says by its key alone: `exit_code: 137`, `ok: false`, `error: declined`. Unset if the key cannot tell. */
+export function severityOfValue(key: string, role: Role, value: string): Severity | undefined {
+  if (role < Role.Status) return undefined;
+  if (role === Role.Success) return /^(?:false|no)$/i.test(value) ? VERDICT : PLAIN;
+  const isNumber = /^-?\d{1,10}$/.test(value);
+  if (role === Role.Status && isNumber) return severityOfCode(key, Number(value));
+  if (role === Role.Status) return value.length > MAX_STATE_CHARS ? undefined : severityOfState(value);
+  if (ALL_WELL.test(value.trim()) || VERSION.test(value)) return PLAIN;
+  if (role === Role.Exit) return isNumber ? VERDICT : PLAIN;
+  if (role === Role.Warning) return WARNING;
+  return isNumber || value === 'true' ? VERDICT : FAILURE;
 }

@@ -1,0 +1,89 @@
+// What makes one value stand out: its words, its rarity in its field, or its being the only one of its path.
+import { shorten } from '../../input/text.js';
+import { standingOf } from '../../select/piece.js';
+import { TIERS } from '../../select/tiers.js';
+import type { Features } from '../../select/weights.js';
+import { FAILURE, PLAIN, type Severity, severityOf, severityOfState, VERDICT } from '../../signals/failure.js';
+import { Role, severityOfValue } from '../../signals/keys.js';
+import type { Terms } from '../../signals/terms.js';
+import type { Field } from './fields.js';
+import { type Leaf, type Node, saysNothing } from './nodes.js';
+import { Type } from './type.js';
+
+const JUDGED_CHARS = 600;
+/** A key or a type is rare if no more than one in so many values has it. */
+const RARE = 8;
+/** A figure is unusual by its distance from the others. It is so by its count only where there are this few. */
+const FEW_FIGURES = 3;
+const LEAST_ODDITY = 0.45;
+const MESSAGE: Features = { message: 1 };
+/** Nearly every value matches a long intent a little. */
+const LEAST_MATCH = 0.02;
+
+export const worthOf = (features: Features): number => standingOf(features, TIERS).worth;
+
+function severityOfWords(text: string): Severity {
+  if (!text.includes(' ')) return PLAIN;
+  const lines = text.length > JUDGED_CHARS ? shorten({ text }, JUDGED_CHARS).text : text;
+  const severities = lines.split('\n').map((line) => severityOf(line));
+  return severities.find(({ level }) => level === 'failure') ?? severities.find((found) => found !== PLAIN) ?? PLAIN;
+}
+
+function severityIn({ key = '', role, within }: Field, type: Type, text: string): Severity {
+  const keyed = type === Type.Marker ? PLAIN : severityOfValue(key, role, text);
+  // A test or an issue may be called anything.
+  if (keyed || type !== Type.String) return keyed ?? PLAIN;
+  if (within === Role.Error && role === Role.Message) return FAILURE;
+  if (within === Role.Status && /^[a-z]{1,9}$/i.test(text) && severityOfState(text) === VERDICT) return VERDICT;
+  return role === Role.Identity || role === Role.Request ? PLAIN : severityOfWords(text);
+}
+
+const scarcity = (count: number, all: number): number =>
+  all === 0 || count * RARE > all ? 0 : 1 - (count * RARE) / all / 2;
+
+/** For a type that most values of its field are not, and a key that most objects of its path lack. */
+function oddShape({ parent, key, count, types }: Field, type: Type): number {
+  const objects = key === undefined || !parent ? 0 : parent.types[Type.Object]!;
+  // Where objects differ in their keys as a rule, another key is no news.
+  const oddKey = scarcity(count, objects);
+  return Math.max(scarcity(types[type]!, count), oddKey && oddKey * parent!.regularity ** 2);
+}
+
+/** A measure that is too weak counts for nothing, since a record that is opened for it takes the room of several rows. */
+function oddityOf(node: Node, mayBeOdd: boolean): Features | undefined {
+  const { field, type } = node;
+  let rareValue = oddShape(field, type);
+  let farOut = 0;
+  if (mayBeOdd && !node.members) {
+    const figure = field.figureOf(type, node.text);
+    const isCounted = Number.isNaN(figure) || field.role === Role.Status || (field.values?.size ?? 0) <= FEW_FIGURES;
+    if (isCounted) rareValue = Math.max(rareValue, field.rarityOf(type, node.text));
+    if (!Number.isNaN(figure)) farOut = field.spread?.oddnessOf(figure) ?? 0;
+  }
+  return farOut >= LEAST_ODDITY ? { farOut } : rareValue >= LEAST_ODDITY ? { rareValue } : undefined;
+}
+
+/** Such as a status, a command or a path. */
+const isState = ({ field: { role }, key }: Leaf): boolean =>
+  role === Role.Identity
+    ? /(?:path|url)$/i.test(key)
+    : role !== Role.None && role !== Role.Message && role !== Role.Warning;
+
+/** By what its field has seen so far. This runs on every value, and makes nothing for a plain one. */
+export function featuresOf(node: Node, mayBeOdd = true): Features | undefined {
+  if (node.members) return oddityOf(node, false);
+  const { field, type, text } = node;
+  const value = field.values && field.valueOf(type, text);
+  const severity = value ? (value.severity ??= severityIn(field, type, text)) : severityIn(field, type, text);
+  const isReport = field.role !== Role.None || field.within !== Role.None;
+  if (severity.level === 'failure' && isReport) return { [severity.name]: 1 };
+  const isSole = field.count <= 1 && (field.parent?.count ?? 0) <= 1 && isState(node) && !saysNothing(node);
+  const other = isSole || type === Type.Marker ? { soleState: 1 } : oddityOf(node, mayBeOdd);
+  if (severity !== PLAIN) return { ...other, [isReport ? severity.name : 'hearsay']: 1 };
+  return other ?? (field.role === Role.Message && type === Type.String ? MESSAGE : undefined);
+}
+
+export function matchOf({ hits }: Node, terms: Terms | undefined): Features | undefined {
+  const match = hits && terms?.match(hits);
+  return match && (match.focus ?? 0) + (match.intent ?? 0) >= LEAST_MATCH ? match : undefined;
+}
