@@ -23,6 +23,8 @@ const PLAIN_LEVEL = 4;
 const OPTION_LEVEL = 5;
 /** A passage ends with a sentence or an item once it has the first of these sizes. */
 const PASSAGE_CHARS = { usual: 240, most: 800 };
+const LABEL_CHARS = 30;
+const INTRODUCES = /[:：]\*{0,2}$/;
 const SENTENCE_END = /[.!:?。！？]$/;
 
 /** Prose and Markdown: the headings and warnings, and then each section's lead, its examples and the rest. */
@@ -103,13 +105,15 @@ export class ProseReader extends FileReader {
     if (!mark) return notePressing(passage.features, text);
     this.fence = { mark, head, whole: (passage.whole = { chars: 0 }) };
     passage.owner = head;
+    if (passage.lines.length > 1) Object.assign(passage.features, sections.next('code', text));
   }
 
   private endsBefore(sort: Sort, text: string): boolean {
     const { open } = this.held;
     if (!open) return false;
-    // A label such as `!!! warning` stands for the text after it.
-    if (open.features.admonition && open.lines.length === 1 && open.chars < 30 && sort === 'text') return false;
+    // A label such as `!!! warning` or `Example:` is of no use without what follows it.
+    const isLabel = open.features.admonition ? open.chars < LABEL_CHARS : INTRODUCES.test(this.previous);
+    if (isLabel && open.lines.length === 1 && open.chars < PASSAGE_CHARS.usual && this.sort === 'text') return false;
     if (sort !== this.sort || this.blanks.length > 0 || open.chars >= PASSAGE_CHARS.most || isAdmonition(text))
       return true;
     return open.chars >= PASSAGE_CHARS.usual && (sort === 'row' || ITEM.test(text) || SENTENCE_END.test(this.previous));

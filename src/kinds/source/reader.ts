@@ -9,7 +9,7 @@ import { type Code, Outline } from './outline.js';
 import { CLOSER, isDefinition } from './syntax.js';
 
 /** A passage ends at a blank line once it has the first of these sizes, and between statements at the second. */
-const PASSAGE_CHARS = { least: 160, usual: 500, most: 900 };
+const PASSAGE_CHARS = { least: 160, usual: 500, most: 1000 };
 /** YAML is also how tools dump the state of things, and there a failure is what matters. */
 const STATE = /^\s{0,80}(?:- )?(?:phase|status|state|reason|result): (\S{1,60}[^\s,;])$/;
 const CONFLICT = /^(?:<{7}|>{7}) /;
@@ -22,6 +22,9 @@ export class SourceReader extends FileReader {
   private isPreface = false;
   /** A definition that no line with a word has followed yet. */
   private undescribed: Code | undefined;
+  /** Of the open passage's statements. */
+  private leastIndent = Infinity;
+  private followsComment = false;
   private isFirst = true;
 
   protected get isQuoting(): boolean {
@@ -47,6 +50,10 @@ export class SourceReader extends FileReader {
     const isPreface = code.role === 'comment' || code.role === 'decorator';
     if (held.open && this.endsBefore(held.open, code, text)) held.endPassage();
     this.isPreface = isPreface && (this.isPreface || !held.open);
+    // A signature stands left of the statements of its body.
+    if (!held.open || this.isPreface) this.leastIndent = Infinity;
+    if (!isPreface && !code.defines) this.leastIndent = Math.min(this.leastIndent, indentOf(text));
+    this.followsComment = isPreface;
     const passage = this.append(line, code.owner);
     passage.whole = code.whole;
     if (code.role === 'import') passage.features.imports = 1;
@@ -60,7 +67,9 @@ export class SourceReader extends FileReader {
     if (this.isPreface && !open.whole && !followsBlank) return false;
     if (code.whole !== open.whole) return true;
     if (code.role === 'comment' && !code.isInner && followsBlank) return true;
-    return open.chars >= (followsBlank ? PASSAGE_CHARS.least : PASSAGE_CHARS.usual) && !CLOSER.test(text.trimStart());
+    if (followsBlank) return open.chars >= PASSAGE_CHARS.least;
+    const startsStatement = indentOf(text) <= this.leastIndent && !CLOSER.test(text.trimStart());
+    return open.chars >= PASSAGE_CHARS.usual && startsStatement && !this.followsComment;
   }
 
   /** The lines that are worth showing without their passage. */
