@@ -5,7 +5,7 @@ export const MAX_QUERY_CHARS = 4000;
 /** An intent's best match counts in full once it is as telling as so many terms that each occur once. */
 const TELLING_SCORE = 2;
 /** Below this a match is a mention. Long text shares a few words with almost any line, so an intent needs more. */
-const WEAK = { focus: 0.06, intent: 0.15 };
+const WEAK = { focus: 0.06, intent: 0.25 };
 
 /** The terms that a text holds, each once. It is small, and shares no memory with the text. */
 export type Hits = readonly number[];

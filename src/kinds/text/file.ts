@@ -15,6 +15,7 @@ import type { Head, Passage } from './passage.js';
 import { Pieces } from './pieces.js';
 import { Skimming } from './skimming.js';
 import { isToolOutput } from './tool-output.js';
+import { UsedNames } from './uses.js';
 
 /** After a line that only a running program prints, so many more are taken for that program's too. */
 const OUTPUT_LINES = 24;
@@ -116,10 +117,16 @@ export abstract class FileReader extends AnswerReader {
     }
     const atHand = [...heads, ...passages].flatMap(({ lines, blanks = [] }) => [...lines, ...blanks]);
     const fillers = new Map([...atHand, ...this.blanks].map((line) => [line.number, line]));
+    const used = new UsedNames(passages, (line) => numbering.ownNumber(line), hints.terms, room, measure);
     return {
       pieces,
       plan: PLAN,
-      overview: new NamesOverview(labels, { count: this.held.names, isPartial: this.skimming.hasSkipped }, measure),
+      overview: new NamesOverview(
+        labels,
+        { count: this.held.names, isPartial: this.skimming.hasSkipped },
+        measure,
+        used,
+      ),
       remarks: this.startsAnywhere && !numbering.hasGutter ? ['numbered from the first line read'] : [],
       gap: numbering.gap,
       filler: (number) => (fillers.has(number) ? make.quote(fillers.get(number)!) : undefined),

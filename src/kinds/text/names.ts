@@ -1,6 +1,8 @@
+import type { ShownLine } from '../../digest/digest.js';
 import { grouped, marker } from '../../digest/markers.js';
 import type { Measure } from '../../digest/measure.js';
 import type { LinePiece, Overview } from '../draft.js';
+import type { UsedNames } from './uses.js';
 
 /** A name with the file's own number for its line, by the input's number for that line. */
 type Labels = Map<number, string>;
@@ -21,10 +23,13 @@ export class NamesOverview implements Overview {
     private readonly labels: Labels,
     private readonly total: { count: number; isPartial: boolean },
     private readonly measure: Measure,
+    private readonly used?: UsedNames,
   ) {}
 
   get cost(): number {
-    return this.missing === 0 ? 0 : this.measure(this.row('')) + this.labelsCost - ', '.length;
+    return (
+      (this.used?.cost ?? 0) + (this.missing === 0 ? 0 : this.measure(this.row('')) + this.labelsCost - ', '.length)
+    );
   }
 
   /** A piece without quotes lists the name at its place. Any other takes the names of its lines off the list. */
@@ -48,10 +53,11 @@ export class NamesOverview implements Overview {
     Object.assign(this, { labelsCost, missing });
   }
 
-  toString(shown: { line: number }[] = []): string {
+  toString(shown: ShownLine[]): string {
     const filled = new Set(shown.map(({ line }) => line));
     const lines = [...this.listed].filter((line) => !this.quoted.has(line) && !filled.has(line)).sort((a, b) => a - b);
-    return lines.length === 0 ? '' : this.row(lines.map((line) => this.labels.get(line)).join(', '));
+    const defined = lines.length === 0 ? '' : this.row(lines.map((line) => this.labels.get(line)).join(', '));
+    return (this.used?.beside(defined + shown.map(({ text }) => text).join('\n')) ?? '') + defined;
   }
 
   private row(names: string): string {

@@ -67,18 +67,9 @@ export class Pieces {
   ofLines(lines: Line[], features: Features, owner?: Head, width = this.style.width): LinePiece {
     const quotes = lines.map((line) => this.quote(line, width));
     const piece: LinePiece = { place: lines[0]!.number, features, quotes, owner: owner && this.ofHead(owner) };
+    const more: Features = features.focus || features.intent ? { partOfWhole: 1 } : { fuller: 1 };
     if (lines.some(({ text }) => text.length > width)) {
-      piece.parts = () => [
-        {
-          ...this.ofLines(
-            lines,
-            { [features.focus || features.intent ? 'partOfWhole' : 'fuller']: 1 },
-            undefined,
-            3 * width,
-          ),
-          owner: piece,
-        },
-      ];
+      piece.parts = () => [{ ...this.ofLines(lines, more, undefined, 3 * width), owner: piece }];
     }
     return piece;
   }

@@ -13,7 +13,7 @@ export const TEXT_WEIGHTS = {
   /** The line that starts a definition. */
   signature: claim('rest', 30),
   /** A section's first passage, or the first line of a docstring. */
-  lead: claim('rest', 20),
+  lead: claim('rest', 14),
   imports: claim('rest', 5),
   /** The first passages of a document, which say what it is or what is new in it. */
   opening: claim('rest', 40),
