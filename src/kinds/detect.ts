@@ -28,13 +28,17 @@ const SEARCHING_TOOLS = new Set(['search_files', 'patch', 'write_file']);
 const LOGGED = /^\[?(?:\d{4}-\d\d-\d\d[ T]\d\d:|(?:INFO|DEBUG|WARN|ERROR)[ :\]])/;
 /** A command with such a word does something, and what it prints is the story of that. */
 const DOES_WORK =
-  /(?:^|\s)(?:install|uninstall|upgrade|update|build|make|compile|test|deploy|publish|push|pull|sync|migrate|apply)(?:\s|$)/;
+  /(?:^|\s)(?:install|uninstall|upgrade|update|build|make|compile|test|deploy|publish|push|pull|sync|migrate|plan|apply)(?:\s|$)/;
 const PROSE_TOOLS = new Set(['web_extract', 'skill_view']);
 
 const isFileKind = (kind: Kind): boolean => kind === 'source' || kind === 'prose' || kind === 'tree';
 
 /** The kind of the files that were read, if they agree. */
-function kindByName({ path, tool = '' }: Hints, { read, pipelines, program }: CommandLine): Kind | undefined {
+function kindByName(
+  { path, tool = '', linesBefore }: Hints,
+  { read, pipelines, program }: CommandLine,
+): Kind | undefined {
+  if (linesBefore) return undefined;
   if (path !== undefined && !SEARCHING_TOOLS.has(tool)) return kindOfFile(path);
   if (read) return kindOfFile(read.file);
   const files = program === 'cat' && pipelines[0]!.length === 1 ? pipelines[0]![0]!.args : [];

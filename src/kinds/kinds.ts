@@ -42,6 +42,8 @@ export const READERS: Record<Kind, Maker> = {
   table: tableBy(gridOf),
   text: tableBy(wordsGridOf),
   tree,
+  // Regions are found in the whole input, and not in text that is nested in it.
+  mixed: (hints, nest) => nest({ ...hints, kind: undefined }),
   html: (hints) => new HtmlReader(hints),
   binary: (hints) => new BinaryReader(hints),
   diff: byLine(DiffReader),

@@ -14,6 +14,7 @@ export const KINDS = [
   'source',
   'prose',
   'text',
+  'mixed',
   'binary',
 ] as const;
 

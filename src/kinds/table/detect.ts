@@ -57,7 +57,12 @@ export function isTable(lines: string[], shape: 'headed' | 'any'): boolean {
   };
   if (rows.filter(isRegular).length < 0.8 * rows.length) return false;
   const isSpaced = rows.filter((row) => /\S(?: {2}|\t)|^ {2,12}\d/.test(row.trimEnd())).length >= rows.length / 2;
-  if (header !== undefined) return style !== 'words' || figures.length > 0 || isRule(lines[start]!);
+  if (header !== undefined) {
+    const isMarked = isRule(lines[start]!) || !/\p{Ll}{2}/u.test(lines[header]!);
+    if (isRule(lines[start]!) || (isSpaced && style !== 'words' && (isMarked || runShare(rows) < 0.5))) return true;
+    if (figures.length > 0 && (isMarked || (isSpaced && runShare(rows) < 0.5))) return !isOfRun(lines[header]!);
+    if (shape === 'headed') return false;
+  }
   if (style === 'bars' && lines.some(isRule)) return true;
   const isRuled = style === 'bars' || (style === 'aligned' && isSpaced) || figures.length > (isSpaced ? 0 : 1);
   return isRuled && runShare(rows) < 0.1 && (figures.length === columns || mostlyDiffer(rows, 0.1));

@@ -15,6 +15,7 @@ import { type Judged, MAX_ROW_CHARS, type Row, Rows } from './rows.js';
 
 /** A row may run over so many lines. */
 const MAX_ROW_LINES = 50;
+const MAX_FRAME_LINES = 200;
 /** The shares of the room for the header and for the summary of the columns, at most. */
 const HEADER_SHARE = 0.3;
 const SUMMARY_SHARE = 0.07;
@@ -25,8 +26,8 @@ const PLAN: Plan = { ...ANSWER, shares: { ...ANSWER.shares, failure: 0.5, odd: 0
 export class TableReader extends AnswerReader {
   private rows: Rows;
   private header: Line | undefined;
-  /** The rule under the header. */
-  private rule: Line | undefined;
+  /** The first rules and blank lines, which are shown where there is room. */
+  private readonly frame: Line[] = [];
   private readonly cells = new Cells();
   /** The lines of a row that is still inside quotes. */
   private open: Line[] = [];
@@ -67,9 +68,9 @@ export class TableReader extends AnswerReader {
     const { text } = cells;
     if (++this.index < grid.start) return this.index === grid.header && this.takeHeader(line);
     this.above = undefined;
-    if (!cells.isFilled(grid.key) && !cells.toArray().some(Boolean)) return true;
+    if (!cells.isFilled(grid.key) && !cells.toArray().some(Boolean)) return this.takeFrame(line);
     if (text === this.header?.text || isDropped(this.hints, text)) return true;
-    if (isRule(text)) return Boolean((this.rule ??= line.keep(MAX_ROW_CHARS)));
+    if (isRule(text)) return this.takeFrame(line);
     const severity = this.severityOf(text);
     if (
       severity.level === 'failure' &&
@@ -91,7 +92,7 @@ export class TableReader extends AnswerReader {
   }
 
   protected answer({ chars }: View): Answer {
-    const { header, rule, rows, hints } = this;
+    const { header, frame, rows, hints } = this;
     const width = widthIn(chars);
     const owner = header && linePiece(header, { header: 1 }, Math.floor(chars * HEADER_SHARE));
     const pieceOf = ({ row, features, family }: Judged): LinePiece => {
@@ -101,14 +102,21 @@ export class TableReader extends AnswerReader {
       return Object.assign(piece, { owner, family });
     };
     const pieces = [...rows.judged().map(pieceOf), ...this.open.map((line) => linePiece(line, { endRow: 1 }, width))];
-    if (rule) pieces.push(linePiece(rule, { plain: 1 }, width));
+    const isUnderHeader = ({ number }: Line): number => Number(number === (header?.number ?? -1) + 1);
+    pieces.push(...frame.map((line) => linePiece(line, { plain: 1, saysLittle: 1 - isUnderHeader(line) }, width)));
     if (owner) pieces.push(owner);
     // Without a header or a delimiter, what is a row is only a guess.
     if (owner || this.grid.style === 'delimited') {
       const summary = { line: hints.linesBefore ?? 0, text: rows.summary(chars * SUMMARY_SHARE), isMarker: true };
       pieces.push({ place: 0, features: { endRow: 1 }, quotes: [summary] });
     }
-    return { pieces, plan: PLAN };
+    const atHand = new Map(frame.map((line) => [line.number, quoteOf(line, width)]));
+    return { pieces, plan: PLAN, filler: (line) => atHand.get(line) };
+  }
+
+  private takeFrame(line: Line): true {
+    if (this.frame.length < MAX_FRAME_LINES) this.frame.push(line.keep(MAX_ROW_CHARS));
+    return true;
   }
 
   private takeHeader(line: Line): true {

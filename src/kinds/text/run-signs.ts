@@ -7,7 +7,7 @@ const LEVEL =
   /\b(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL)\b|\[(?:\w{1,12}:)?(?:debug|info|notice|warn|error)\]|\blevel=|^[VDIWE][/\d]/;
 const TIME = /\d\d[:.]\d\d[:.]\d\d(?!\d)|^\[ {0,8}\d{1,8}\.\d{3}|\b1\d{9}\b/;
 /** A step of a build, a share done, or a place in a file with what is said of it. */
-const PROGRESS = /^\s{0,8}(?:\[ {0,3}\d{1,6}(?:%|\/\d{1,6})\]|#\d{1,3} |\S{1,200}:\d{1,6}(?::\d{1,4})?:? )/;
+const PROGRESS = /^\s{0,8}(?:\[ {0,3}\d{1,6}(?:%|\/\d{1,6})\]|#\d{1,3} |[+~] \w|\S{1,200}:\d{1,6}(?::\d{1,4})?:? )/;
 /** A level or a time further into the line than this is part of what it says. */
 const PREFIX_CHARS = 70;
 

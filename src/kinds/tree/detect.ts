@@ -43,13 +43,14 @@ export function isTree(lines: string[], shape: 'nested' | 'any'): boolean {
     // A value may be a time or a level. It is a run's line that begins with one.
     if (PASSED.test(line) || isOfRun(isKeyed ? `${entry.key} ` : line)) ofRun++;
     count(keys, entry.key.replace(/ \d+$/, ''));
-    if (/^\p{L}{2,20} \p{L}/u.test(entry.valueOf(0))) count(openings, entry.valueOf(0).split(' ')[0]!);
+    // A run says the same of one thing after another.
+    if (entry.indent === 0 && /^\p{L}{2,20} \p{L}/u.test(entry.valueOf(0)))
+      count(openings, entry.valueOf(0).split(' ')[0]!);
   }
-  if (total < MIN_LINES || ofRun > total * 0.03) return false;
+  if (total < MIN_LINES || ofRun > total * 0.03 || Math.max(0, ...openings.values()) > total * 0.2) return false;
   const isNested = keyed >= total * 0.6 && branches >= total * 0.05 && indented >= total * 0.3;
   if (isNested || shape === 'nested') return isNested;
-  const isRepetitive =
-    Math.max(0, ...openings.values()) > total * 0.3 || [...keys].some(([key, times]) => key && times > total * 0.6);
+  const isRepetitive = [...keys].some(([key, times]) => key && times > total * 0.6);
   const recurring = [...keys].reduce((sum, [key, times]) => sum + (key && times > 2 ? times : 0), 0);
   return (
     !isRepetitive && (keyed >= total * 0.6 || (indented >= total * 0.6 && indented < total && recurring >= total * 0.5))

@@ -1,3 +1,4 @@
+import { Ring } from '../../bounded/ring.js';
 import { abridge, counted, marker } from '../../digest/markers.js';
 import { lengthOf } from '../../digest/measure.js';
 import type { Line } from '../../input/line.js';
@@ -9,7 +10,7 @@ import { mayAlarm } from '../../signals/sieve.js';
 import { type Answer, AnswerReader, widthIn } from '../answer.js';
 import { askedOf, isDropped } from '../asked.js';
 import { readCommandLine } from '../command-line.js';
-import { type LinePiece, quoteOf } from '../draft.js';
+import { type LinePiece, linePiece, quoteOf } from '../draft.js';
 import type { Hints, View } from '../reader.js';
 import { NamesOverview } from '../text/names.js';
 import { GUTTER, Numbering } from '../text/numbering.js';
@@ -53,6 +54,8 @@ export class TreeReader extends AnswerReader {
   private firstChars = 0;
   private isPastFirst = false;
   private readonly pool: Pool<Node>;
+  /** The last lines at the margin, where a command sums up. */
+  private readonly closing = new Ring<Line>(2);
   private outputLines = 0;
 
   constructor(
@@ -84,6 +87,7 @@ export class TreeReader extends AnswerReader {
     if (this.isOutput(text, isAlarming)) return false;
     const node = this.nesting.add(line, entry);
     if (isDropped(hints, text)) return true;
+    if (entry.indent === 0 && entry.fieldCount > 0 && !this.isRead) this.closing.push(line);
     const asked = askedOf(hints, text, true);
     if (this.isPastFirst) {
       if (!this.offer(node, asked, isAlarming)) return true;
@@ -125,9 +129,13 @@ export class TreeReader extends AnswerReader {
       );
       return { place, features: { listedName: 1 }, quotes: [] };
     });
+    const closing = this.closing
+      .toArray()
+      .filter(({ text }) => /\S \S{1,40} \S/.test(text))
+      .map((line) => linePiece(line, { endRow: 1 }, width));
     const atHand = new Map([...held.map(({ line }) => line!), ...this.blanks].map((line) => [line.number, line]));
     return {
-      pieces: [...make.ofLines(), ...outline],
+      pieces: [...make.ofLines(), ...outline, ...closing],
       plan: PLAN,
       overview: new NamesOverview(labels, { count: labels.size, isPartial: this.isPastFirst }, measure),
       remarks: this.startsAnywhere && !numbering.hasGutter ? ['numbered from the first line read'] : [],

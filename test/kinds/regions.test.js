@@ -1,0 +1,63 @@
+import t from 'tap';
+import { compact } from '../../dist/index.js';
+import { capture, lines, routine } from '../support/index.js';
+import { sample, word } from './samples.js';
+import { accountsFor, bodyOf, includesAll } from './support.js';
+
+const orders = JSON.stringify(Array.from({ length: 900 }, (_, id) => ({ id, state: id === 600 ? 'held' : 'sent' })));
+const disks = `DISK        USED\n${lines(300, (index) => `${word(index).padEnd(11)} ${index === 200 ? 99 : 20 + (index % 20)}%`)}`;
+const HEAD = 'HTTP/1.1 301 Moved\r\nLocation: /v2\r\n\r\nHTTP/2 429 \r\nDate: today\r\nRetry-After: 30\r\n\r\n';
+
+t.test('a response keeps its status, its headers and a digest of its body', async (t) => {
+  const bodies = [
+    [orders, '"held"'],
+    [disks, '99%'],
+    [
+      `<!doctype html><title>Slow down</title><script>${'var a;'.repeat(9000)}</script><p>Try again later.</p>`,
+      'Try again later.',
+    ],
+  ];
+  for (const [body, fact] of bodies) {
+    const { text, kind } = await compact(HEAD + body);
+    t.equal(kind, 'mixed');
+    includesAll(t, text, ['301 Moved', 'Location: /v2', 'HTTP/2 429', 'Retry-After: 30', fact]);
+  }
+});
+
+t.test("curl's notes do not break the body that they land in", async (t) => {
+  const { output, options, facts } = capture('mixed/curl-v-minified-json');
+  const { text } = await compact(output, options);
+  includesAll(t, text, facts);
+  t.equal(JSON.parse(bodyOf(text).at(-1)).total, 4817);
+});
+
+t.test('a short answer is not lost between two long ones', async (t) => {
+  const long = [sample('source', 300), disks, routine(500), sample('search', 300), sample('diff', 100), `${orders}\n`];
+  for (const [at, before] of long.entries()) {
+    const after = long[(at + 1) % long.length];
+    const divided = await compact(`${before}-- version\nv3.11.9\n-- more\n${after}`, {
+      command: 'a; echo "-- version"; b; echo -- more; c',
+    });
+    t.equal(divided.kind, 'mixed');
+    t.match(divided.text, '-- version\nv3.11.9\n-- more\n');
+    t.match((await compact(`${before}Python 3.11.9\n${after}`, { command: 'a; b; c' })).text, 'Python 3.11.9');
+  }
+});
+
+t.test("markers give the output's own line numbers", async (t) => {
+  const input = `${sample('source', 300)}===\n${sample('source', 200)}`;
+  const { text } = await compact(input, { command: "sed -n '50,$p' a.py; echo ===; cat b.py" });
+  accountsFor(t, text, input);
+});
+
+t.test('a table after a run, or after another table, is read as one', async (t) => {
+  const second = disks.replace('DISK        USED', 'POOL        FREE').replace('99%', ' 1%');
+  includesAll(t, (await compact(`${routine(900)}\n${disks}`)).text, ['DISK        USED', '99%']);
+  includesAll(t, (await compact(`${disks}\n${second}`)).text, ['DISK        USED', '99%', 'POOL        FREE', ' 1%']);
+});
+
+t.test('the last region takes all that follows, however long', async (t) => {
+  const { text, kind } = await compact(`${HEAD}${routine(20_000)}FATAL ledger diverged\n${routine(20_000)}`);
+  t.equal(kind, 'mixed');
+  includesAll(t, text, ['HTTP/2 429', 'FATAL ledger diverged', '40,008 lines']);
+});
