@@ -5,9 +5,9 @@ import { Savings } from '../session/audit/savings.js';
 import { ToolSession } from '../session/session.js';
 
 /** One more drops the session that was used longest ago, whose next repeat is then a digest again. */
-export const MAX_SESSIONS = 1000;
-/** Once sessions remember this many results together, those that were used longer ago forget theirs. */
-export const MAX_RESULTS = 3000;
+const MAX_SESSIONS = 1000;
+/** Once sessions remember this many results and polls together, those that were used longer ago forget theirs. */
+const MAX_RESULTS = 3000;
 
 /** The sessions of one host, by name. */
 export class Sessions extends Recent<string, { session: ToolSession; savings: Savings }> {

@@ -1,19 +1,21 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LINE_FEED } from '../input/text.js';
-import { answer, CODES, errorReply, type Methods } from './rpc.js';
+import { answer, CODES, errorReply, type Methods, NO_ID } from './rpc.js';
 
 /** A message is held in memory several times over while it is answered. */
-export const MAX_MESSAGE_BYTES = 32 << 20;
+const MAX_MESSAGE_BYTES = 32 << 20;
+/** No more is read while this many messages, or as many bytes as one may have, wait for their answers. */
+const MAX_PENDING = 1000;
 
 /** How much is kept of each end of a message that is too long, to find its id. */
 const END_BYTES = 256;
-const ID_AT_START = /^\s*\{[^{[]*?"id"\s*:\s*(-?\d{1,15}|"[\w .:-]*")\s*,/;
-const ID_AT_END = /"id"\s*:\s*(-?\d{1,15}|"[\w .:-]*")\s*(?:,[^{}[\]]*)?\}\s*$/;
+const ID_AT_START = /^\s*\{[^{[]*?"id"\s*:\s*(-?(?:0|[1-9]\d{0,39})|"[\w .:-]*")\s*,/;
+const ID_AT_END = /"id"\s*:\s*(-?(?:0|[1-9]\d{0,39})|"[\w .:-]*")\s*(?:,[^{}[\]]*)?\}\s*$/;
 
 /** Gathers one line. split2 would scan a long one again with every chunk, and drop one over its limit in silence. */
 class Message {
   private pieces: Buffer[] = [];
-  private bytes = 0;
+  bytes = 0;
 
   get isTooLong(): boolean {
     return this.bytes > MAX_MESSAGE_BYTES;
@@ -30,9 +32,8 @@ class Message {
   async reply(methods: Methods): Promise<string | undefined> {
     if (this.isTooLong) {
       const [start = '', end = ''] = this.pieces.map(String);
-      const id = (ID_AT_START.exec(start) ?? ID_AT_END.exec(end))?.[1];
-      const value = id === undefined ? null : id.startsWith('"') ? id.slice(1, -1) : Number(id);
-      return errorReply(value, CODES.request, `the message is over the limit of ${MAX_MESSAGE_BYTES >> 20} MiB`);
+      const id = (ID_AT_START.exec(start) ?? ID_AT_END.exec(end))?.[1] ?? NO_ID;
+      return errorReply(id, CODES.request, `the message is over the limit of ${MAX_MESSAGE_BYTES >> 20} MiB`);
     }
     // This also drops a byte order mark and a carriage return.
     const line = Buffer.concat(this.pieces.splice(0)).toString().trim();
@@ -47,9 +48,12 @@ export async function serve(
   methods: Methods,
 ): Promise<void> {
   const pending = new Set<Promise<unknown>>();
+  let pendingBytes = 0;
   const dispatch = (message: Message): void => {
+    pendingBytes += message.bytes;
     const work = message.reply(methods).then((reply) => {
       pending.delete(work);
+      pendingBytes -= message.bytes;
       if (reply) send(`${reply}\n`);
     });
     pending.add(work);
@@ -63,6 +67,7 @@ export async function serve(
       message = new Message();
       // Work that waits for nothing is over by then, so the next request sees its effects.
       await nextTurn();
+      while (pending.size >= MAX_PENDING || pendingBytes > MAX_MESSAGE_BYTES) await Promise.race(pending);
     }
     message.add(chunk.subarray(start));
   }

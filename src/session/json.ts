@@ -1,5 +1,3 @@
-import type { Token } from 'stream-json/core/parser.js';
-import { load } from '../packages/load.js';
 import { escapedLength, lengthOf, type Measure } from '../digest/measure.js';
 
 /** A number, `true`, `false` or `null` as it was written. `JSON.parse` would round a long id and turn 1.0 into 1. */
@@ -14,44 +12,60 @@ export type Json = string | Literal | Json[] | Fields;
 /** Past these a document is data and no envelope. The engine then reads it as a stream, with no tree in memory. */
 const MAX_DEPTH = 32;
 const MAX_TOKENS = 100_000;
-const CHUNK_CHARS = 64 << 10;
 
-function* tokensOf(text: string): Generator<Token> {
-  const parse = load('stream-json/core/parser.js').jsonParser({ streamValues: false });
-  for (let at = 0; at < text.length; at += CHUNK_CHARS) {
-    const tokens = parse(text.slice(at, at + CHUNK_CHARS));
-    if (typeof tokens === 'object') yield* tokens.values;
+/** The offset after the quote that closes the string which opens at `start`. */
+function endOfString(text: string, start: number): number {
+  for (let at = start; (at = text.indexOf('"', at + 1)) >= 0; ) {
+    let slashes = 0;
+    while (text[at - slashes - 1] === '\\') slashes++;
+    if (slashes % 2 === 0) return at + 1;
+  }
+  return text.length;
+}
+
+/** The brackets, keys and scalars of JSON, as they are written. It checks nothing, and decodes nothing. */
+export function* tokensOf(text: string): Generator<string> {
+  const token = /[[\]{}"]|[^\s,:[\]{}"]+/g;
+  for (let found; (found = token.exec(text)); ) {
+    if (found[0] === '"') token.lastIndex = endOfString(text, found.index);
+    yield text.slice(found.index, token.lastIndex);
   }
 }
 
-function assemble(tokens: Iterable<Token>): Json | undefined {
-  const top: Json[] = [];
-  const open: (Json[] | Fields)[] = [top];
-  let key = '';
-  let count = 0;
-  const add = <Value extends Json>(value: Value): Value => {
-    const parent = open.at(-1)!;
-    if (parent instanceof Map) parent.set(key, value);
-    else parent.push(value);
-    return value;
-  };
-  for (const token of tokens) {
-    if (++count > MAX_TOKENS || open.length > MAX_DEPTH) return undefined;
-    if (token.name === 'keyValue') key = token.value.startsWith('_weir') ? `> ${token.value}` : token.value;
-    else if (token.name === 'stringValue') add(token.value);
-    else if (token.name === 'startObject') open.push(add(new Map()));
-    else if (token.name === 'startArray') open.push(add([]));
-    else if ('value' in token) add(new Literal(String(token.value)));
-    else open.pop();
-  }
-  return open.length === 1 ? top[0] : undefined;
+/** A tool's own key must not pass for Weir's. */
+const quoted = (key: string): string => (key.startsWith('_weir') ? `> ${key}` : key);
+
+function valueOf(token: string): Json {
+  if (token === '{') return new Map();
+  if (token === '[') return [];
+  if (!token.startsWith('"')) return new Literal(token);
+  return token.includes('\\') ? (JSON.parse(token) as string) : token.slice(1, -1);
 }
 
 /** Undefined unless the text is one JSON object of moderate depth and count of values. */
 export function parseFields(text: string): Fields | undefined {
   if (!/^\s*\{/.test(text)) return undefined;
+  const top: Json[] = [];
+  const open: (Json[] | Fields)[] = [top];
+  let key: string | undefined;
+  let count = 0;
   try {
-    return assemble(tokensOf(text)) as Fields | undefined;
+    for (const token of tokensOf(text)) {
+      if (++count > MAX_TOKENS || open.length > MAX_DEPTH) return undefined;
+      const parent = open.at(-1)!;
+      if (token === '}' || token === ']') open.pop();
+      else if (parent instanceof Map && key === undefined) key = quoted(valueOf(token) as string);
+      else {
+        const value = valueOf(token);
+        if (parent instanceof Map) parent.set(key!, value);
+        else parent.push(value);
+        key = undefined;
+        if (value instanceof Map || Array.isArray(value)) open.push(value);
+      }
+    }
+    // The syntax is checked last, once it is known that this takes little memory.
+    JSON.parse(text);
+    return top[0] as Fields;
   } catch {
     return undefined;
   }

@@ -1,3 +1,4 @@
+import { abridge } from '../digest/markers.js';
 import type { Options } from '../engine/compact.js';
 import { LLM_SETTINGS, llmFrom } from '../settings/llm.js';
 import { SESSION_SETTINGS, SESSION_VALUES } from '../settings/session.js';
@@ -14,7 +15,7 @@ export interface SessionOptions
   extends Partial<Settled>, Pick<Options, 'keepPatterns' | 'dropPatterns' | 'llm' | 'signal'> {
   /** Rules that win over the built-in ones. */
   policy?: Policy | undefined;
-  /** Takes a line about each fault. It goes to stderr by default. */
+  /** Takes a line about each fault, once. It goes to stderr by default. */
   log?: ((message: string) => void) | undefined;
 }
 
@@ -28,6 +29,9 @@ export interface Setup extends Settled, Pick<SessionOptions, 'keepPatterns' | 'd
   record(record: AuditRecord): void;
 }
 
+/** So few and so short that they never fill a pipe which nobody reads. */
+const MAX_FAULTS = 50;
+const FAULT_CHARS = 300;
 const MEGABYTE = 1e6;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -50,11 +54,14 @@ export function setUp(profile: Profile, { policy = {}, log = console.error, ...o
       // A broken log must not cost the host its result, and there is nowhere else to tell.
     }
   };
-  let lastFault = '';
+  const told = new Set<string>();
   const fault = (what: string, error: unknown): void => {
-    const message = `${what}: ${error instanceof Error ? error.message : String(error)}`;
-    // A full disk would otherwise be reported with every call.
-    if (message !== lastFault) say((lastFault = message));
+    const { code, message = String(error) } = Object(error) as NodeJS.ErrnoException;
+    // A full disk would otherwise be reported with every call, and with each file's name.
+    const key = abridge(`${what}: ${code ?? message}`, FAULT_CHARS);
+    if (told.has(key) || told.size === MAX_FAULTS) return;
+    told.add(key);
+    say(abridge(`${what}: ${message}`, FAULT_CHARS) + (told.size === MAX_FAULTS ? ' (no more faults are logged)' : ''));
   };
   const limits = { bytes: values.keepMegabytes * MEGABYTE, ageMs: values.keepDays * DAY_MS };
   const keeper = values.keep

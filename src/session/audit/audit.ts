@@ -1,6 +1,7 @@
-import { appendFileSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, closeSync, fstatSync, lstatSync, mkdirSync, openSync, readSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Digest } from '../../digest/digest.js';
+import { LINE_FEED } from '../../input/text.js';
 import { parsed } from '../json.js';
 
 export const AUDIT_VERSION = 1;
@@ -18,8 +19,30 @@ export interface AuditRecord extends Omit<Digest, 'text'> {
 /** A rotation takes a moment, so the holder of an older lock has died. */
 const STALE_LOCK_MS = 10_000;
 
+/** The file behind any link. It is the one that is rotated, so that the link stays. */
+function realFile(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return path;
+  }
+}
+
 /** Where the older half of the records is. */
-export const olderHalf = (path: string): string => `${path}.1`;
+export const olderHalf = (path: string): string => `${realFile(path)}.1`;
+
+/** A record that a full disk tore has no line end, and must not take the next one with it. */
+function appendLine(path: string, line: string): void {
+  const descriptor = openSync(path, 'a+', 0o600);
+  try {
+    const { size } = fstatSync(descriptor);
+    const last = Buffer.of(LINE_FEED);
+    if (size > 0) readSync(descriptor, last, 0, 1, size - 1);
+    appendFileSync(descriptor, last[0] === LINE_FEED ? line : `\n${line}`);
+  } finally {
+    closeSync(descriptor);
+  }
+}
 
 const statOf = (path: string): { size: number; mtimeMs: number } =>
   statSync(path, { throwIfNoEntry: false }) ?? { size: 0, mtimeMs: Date.now() };
@@ -41,12 +64,13 @@ export class Audit {
     const most = Math.max(0, this.maxBytes / 2 - Buffer.byteLength(line));
     if (size === 0) mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
     else if (size > most) this.rotate(most);
-    appendFileSync(this.path, line, { mode: 0o600 });
+    appendLine(this.path, line);
   }
 
   /** Under a lock, since a second writer that also found the file full would put the fresh one over the older half. */
   private rotate(most: number): void {
-    const lock = `${this.path}.lock`;
+    const file = realFile(this.path);
+    const lock = `${file}.lock`;
     if (Date.now() - statOf(lock).mtimeMs > STALE_LOCK_MS) rmSync(lock, { force: true });
     try {
       writeFileSync(lock, '', { flag: 'wx' });
@@ -55,7 +79,8 @@ export class Audit {
       throw error;
     }
     try {
-      if (statOf(this.path).size > most) renameSync(this.path, olderHalf(this.path));
+      // In the midst of another writer's rotation, a link leads nowhere and was taken for the file.
+      if (statOf(file).size > most && !lstatSync(file).isSymbolicLink()) renameSync(file, `${file}.1`);
     } finally {
       rmSync(lock, { force: true });
     }
