@@ -36,7 +36,8 @@ function survey(line: string): { ids: (string | undefined)[]; excess?: string } 
       continue;
     }
     if (depth === requestDepth) members = 0;
-    if (depth === requestDepth && ids.push(undefined) > MAX_BATCH) return { ids, excess: `${grouped(MAX_BATCH)} requests` };
+    if (depth === requestDepth && ids.push(undefined) > MAX_BATCH)
+      return { ids, excess: `${grouped(MAX_BATCH)} requests` };
     if (++values > MAX_VALUES) return { ids, excess: `${grouped(MAX_VALUES)} values` };
     // Keys and values take turns.
     if (depth === requestDepth + 1 && members++ % 2 === 1 && last === '"id"') ids[ids.length - 1] = token;

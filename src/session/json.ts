@@ -15,7 +15,7 @@ const MAX_TOKENS = 100_000;
 
 /** The offset after the quote that closes the string which opens at `start`. */
 function endOfString(text: string, start: number): number {
-  for (let at = start; (at = text.indexOf('"', at + 1)) >= 0; ) {
+  for (let at = start; (at = text.indexOf('"', at + 1)) >= 0;) {
     let slashes = 0;
     while (text[at - slashes - 1] === '\\') slashes++;
     if (slashes % 2 === 0) return at + 1;
@@ -26,7 +26,7 @@ function endOfString(text: string, start: number): number {
 /** The brackets, keys and scalars of JSON, as they are written. It checks nothing, and decodes nothing. */
 export function* tokensOf(text: string): Generator<string> {
   const token = /[[\]{}"]|[^\s,:[\]{}"]+/g;
-  for (let found; (found = token.exec(text)); ) {
+  for (let found; (found = token.exec(text));) {
     if (found[0] === '"') token.lastIndex = endOfString(text, found.index);
     yield text.slice(found.index, token.lastIndex);
   }

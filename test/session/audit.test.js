@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, readlinkSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { createSession } from '../../dist/index.js';
@@ -83,4 +83,24 @@ t.test('weir stats names what is wrong', async (t) => {
   t.match(weir(['stats', file]), { status: 1, stderr: /no such file/ });
   writeFileSync(file, 'hello\n');
   t.match(weir(['stats', file]), { status: 1, stderr: /not an audit log/ });
+});
+
+t.test('a log that is a link stays one', async (t) => {
+  const [link, file] = [join(temporaryFolder(t), 'link.jsonl'), join(temporaryFolder(t), 'audit.jsonl')];
+  symlinkSync(file, link);
+  const session = createSession({ audit: link, auditMegabytes: 0.004 });
+  for (let index = 0; index < 15; index++) await session.compact({ tool: 't', result: '', intent: 's3cret' });
+  t.same([readlinkSync(link), existsSync(`${file}.1`)], [file, true]);
+  t.equal(JSON.parse(weir(['stats', link, '--json']).stdout).calls, 15);
+  t.notMatch(readFileSync(file, 'utf8'), 's3cret');
+});
+
+t.test('a log of version 1 opens, and goes on', async (t) => {
+  const audit = join(temporaryFolder(t), 'audit.jsonl');
+  writeFileSync(
+    audit,
+    '{"version":1,"time":"2026-12-01T09:00:00.000Z","tool":"terminal","mode":"compacted","kind":"log","reason":"over the budget of 4,000","inputChars":30195,"outputChars":335,"savedChars":29860,"ms":12.5}\n',
+  );
+  await createSession({ audit }).compact({ tool: 'todo', result: 'ok' });
+  t.match(JSON.parse(weir(['stats', audit, '--json']).stdout), { calls: 2, savedChars: 29_860 });
 });

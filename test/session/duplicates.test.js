@@ -110,3 +110,26 @@ t.test('a long last line is quoted from its start', async (t) => {
   await session.compact(call);
   t.match((await session.compact(call)).text, '\nlast line: summary: many words');
 });
+
+t.test('calls act in their order, also while one is in flight', async (t) => {
+  let session = createSession();
+  const atOnce = await Promise.all(['a', 'b', 'c'].map((id) => session.compact(run({ id }))));
+  t.strictSame(
+    atOnce.map(({ duplicateOf }) => duplicateOf),
+    [undefined, 'a', 'a'],
+  );
+  for (const ids of [['a'], undefined]) {
+    session = createSession();
+    const first = session.compact(run({ id: 'a' }));
+    session.forget(ids);
+    await first;
+    t.equal(await modes(session, [run({ id: 'b' })]), 'compacted');
+  }
+  session = createSession();
+  const pending = ['a', 'b', 'c'].map((id) => session.compact(run({ id })));
+  session.forget(['a']);
+  t.strictSame(
+    (await Promise.all(pending)).map(({ duplicateOf }) => duplicateOf),
+    [undefined, undefined, 'b'],
+  );
+});

@@ -1,8 +1,9 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { createSession } from '../../dist/index.js';
-import { routine } from '../support/index.js';
+import { BIN, CLEAN_ENV, lines, routine, weir } from '../support/index.js';
 import { FAILURE, failingLog, python, readFile, temporaryFolder, terminal } from './support.js';
 
 const savedAs = ({ text }) => /saved as (.*?\.txt)/.exec(text)?.[1];
@@ -58,4 +59,98 @@ t.test("the caps on size and age remove only Weir's own files", async (t) => {
     t.same([existsSync(old), existsSync(foreign)], [false, true]);
   }
   t.ok(readdirSync(keep).reduce((sum, name) => sum + statSync(join(keep, name)).size, 0) <= 100_000);
+});
+
+const fetched = (index) => ({
+  url: `https://example.org/${index}`,
+  content: [
+    `${python(40)}\n[... middle omitted — see footer ...]\n\n${python(10)}`,
+    `${'─'.repeat(8)} [TRUNCATED] ${'─'.repeat(8)}`,
+    'Showing 11,250 chars (head) + 3,750 chars (tail) of 90,000 total clean characters.',
+    `Full text saved to: /cache/web/page ${index}.md`,
+    `To read the omitted middle: read_file path="/cache/web/page ${index}.md" offset=482 limit=200  (the whole page).`,
+    '─'.repeat(29),
+  ].join('\n'),
+});
+
+t.test('each pointer of the host survives, without its offset, however little room its field has', async (t) => {
+  for (const count of [1, 5, 18]) {
+    const results = Array.from({ length: count }, (_, index) => fetched(index));
+    const { text } = await createSession().compact({ tool: 'web_extract', result: JSON.stringify({ results }) });
+    t.ok(text.length <= 4000 && JSON.parse(text));
+    t.ok(results.every((_, index) => text.includes(`/cache/web/page ${index}.md`)));
+    if (count < 18) t.notMatch(text, 'offset=');
+  }
+  const rows = lines(400, (index) => `- button "Add item ${index}" [ref=e${index}]`);
+  const snapshot = `${rows}\n[... 90 more lines truncated — full snapshot: read_file path="/cache/s.txt" offset=401 limit=200]`;
+  const resource = `${routine(900)}[MCP resource saved to /cache/a b.pdf (application/pdf, 9 bytes)]\n${routine(900)}`;
+  const keys = Object.fromEntries(Array.from({ length: 900 }, (_, index) => [`key_${index}`, index]));
+  const cases = [
+    ['browser_snapshot', { snapshot }, 'full text in /cache/s.txt'],
+    ['mcp_files_get', { result: resource }, 'the tool saved /cache/a b.pdf'],
+    [
+      'execute_code',
+      { ...keys, output: routine(900), stdout_spill_path: '/cache/exec/out.txt' },
+      '/cache/exec/out.txt',
+    ],
+  ];
+  for (const [tool, fields, pointer] of cases) {
+    t.match((await createSession().compact({ tool, result: JSON.stringify(fields) })).text, pointer);
+  }
+});
+
+t.test('a result whose parts have no room to name a copy is saved whole', async (t) => {
+  const keep = temporaryFolder(t);
+  const messages = Array.from({ length: 90 }, (_, id) => ({ id, role: 'user', content: routine(id + 9) }));
+  const calls = [
+    { tool: 'fetch_all', result: JSON.stringify({ pages: Array.from({ length: 12 }, (_, at) => python(9 + at)) }) },
+    { tool: 'session_search', result: JSON.stringify({ messages }) },
+  ];
+  for (const call of calls) {
+    const { text } = await createSession({ keep }).compact(call);
+    t.ok(text.length <= 4000);
+    t.equal(readFileSync(savedAs({ text: JSON.parse(text)._weir }), 'utf8'), call.result);
+  }
+});
+
+t.test('what the host would have saved is saved here, or left to it', async (t) => {
+  const call = { tool: 'mcp_db_dump', result: JSON.stringify({ result: routine(4000) }), mustKeep: true };
+  t.equal(
+    readFileSync(savedAs(await createSession({ keep: temporaryFolder(t) }).compact(call)), 'utf8'),
+    routine(4000),
+  );
+  for (const options of [{}, { keep: temporaryFolder(t), keepMegabytes: 0.01 }]) {
+    t.equal((await createSession(options).compact(call)).text, call.result);
+  }
+  t.equal(savedAs(await createSession().compact({ ...call, saved: '/host/dump.txt' })), '/host/dump.txt');
+});
+
+t.test('a disk that takes no more leaves no half of a file, and is reported once', async (t) => {
+  const keep = temporaryFolder(t);
+  const audit = join(temporaryFolder(t), 'audit.jsonl');
+  const call = (id) => ({
+    jsonrpc: '2.0',
+    id,
+    method: 'compact',
+    params: { session: 's', ...terminal('make', failingLog(400 + id)) },
+  });
+  const input = lines(12, (id) => JSON.stringify(call(id)));
+  const command = [
+    '-c',
+    'ulimit -f 1; exec "$@"',
+    'sh',
+    process.execPath,
+    BIN,
+    'serve',
+    '--keep',
+    keep,
+    '--audit',
+    audit,
+  ];
+  const { stdout, stderr } = spawnSync('sh', command, { input, env: CLEAN_ENV, encoding: 'utf8' });
+  t.equal(stdout.split(FAILURE).length - 1, 12);
+  t.match(stderr, /^weir: output was not saved: .*\nweir: the audit log was not written: .*\n$/);
+  t.same(readdirSync(keep), []);
+  await createSession({ audit }).compact({ tool: 'after_the_tear', result: '' });
+  t.match(weir(['stats', audit]), { stdout: 'after_the_tear', stderr: /skipped 1 line/ });
 });

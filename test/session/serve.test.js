@@ -1,12 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import t from 'tap';
-import { sessionMethods } from '../../dist/serve/methods.js';
-import { MAX_RESULTS, MAX_SESSIONS, Sessions } from '../../dist/serve/sessions.js';
-import { MAX_MESSAGE_BYTES, serve } from '../../dist/serve/transport.js';
 import { LOG, says, serve as serveModel, SUMMARY } from '../llm/server.js';
 import { routine, seeded, weir } from '../support/index.js';
-import { FAILURE, failingLog, startServer, terminal } from './support.js';
+import { FAILURE, failingLog, poll, startServer, terminal } from './support.js';
 
 const request = (id, method, params) => JSON.stringify({ jsonrpc: '2.0', id, method, params });
 const run = (session, id) => ({ session, ...terminal('make', failingLog(), { exit_code: 2 }, { id }) });
@@ -39,10 +36,7 @@ t.test('requests take effect in their order, and all are answered before the exi
   const forget = JSON.stringify({ jsonrpc: '2.0', method: 'forget', params: { session: 's' } });
   const call = (id) => request(id, 'compact', run('s'));
   const replies = repliesTo(`\ufeff${[call(1), call(2), '', forget, call(3)].join('\r\n')}`);
-  t.same(
-    replies.map(({ id, result }) => `${id} ${result.mode}`),
-    ['1 compacted', '2 duplicate', '3 compacted'],
-  );
+  t.same(replies.map(({ id, result }) => `${id} ${result.mode}`).sort(), ['1 compacted', '2 duplicate', '3 compacted']);
 });
 
 t.test('a summary that is awaited holds up nothing else, and is still sent after the input closes', async (t) => {
@@ -60,7 +54,7 @@ t.test('a summary that is awaited holds up nothing else, and is still sent after
 });
 
 t.test('a bad message gets a clear error, and the server goes on', async (t) => {
-  const huge = 'x'.repeat(MAX_MESSAGE_BYTES);
+  const huge = 'x'.repeat(32 << 20);
   const cases = [
     ['{"jsonrpc":', null, -32700, /not JSON/],
     ['[]', null, -32600, /an object/],
@@ -72,31 +66,42 @@ t.test('a bad message gets a clear error, and the server goes on', async (t) => 
     [request(5, 'forget', { session: 's', ids: 'a' }), 5, -32602, /ids must be an array/],
     [request(6, 'compact', { id: 'inner', result: huge }), 6, -32600, /32 MiB/],
     [JSON.stringify({ params: { id: 'inner', result: huge }, id: 'last' }), 'last', -32600, /32 MiB/],
+    [`[${'{},'.repeat(2e6)}{}]`, null, -32600, /1,000 requests/],
+    [request(8, 'compact', { args: Array(1e6).fill([]) }), 8, -32600, /500,000 values/],
   ];
   const replies = repliesTo(`${cases.map(([line]) => line).join('\n')}\n[${request(7, 'ping')},1]\n`);
   for (const [at, [, id, code, message]] of cases.entries()) t.match(replies[at], { id, error: { code, message } });
   t.match(replies.at(-1), [{ id: 7, result: {} }, { error: { code: -32600 } }]);
 });
 
-t.test('the session that was used longest ago gives way', async (t) => {
-  const { compact } = sessionMethods(new Sessions({}));
-  for (const session of ['idle', 'busy']) await compact(run(session));
-  for (let index = 0; index < MAX_SESSIONS - 1; index++) await compact({ session: `${index}`, tool: 't', result: '' });
-  t.equal((await compact(run('busy'))).mode, 'duplicate');
-  t.equal((await compact(run('idle'))).mode, 'compacted');
+t.test('an id comes back as it was written', async (t) => {
+  const ids = ['9007199254740993', '1.0', '-1e400', '"\\""'];
+  const pings = ids.map((id) => `{"params":{"id":1},"method":"ping","x":"id", "id": ${id},"jsonrpc":"2.0"}`);
+  const { stdout } = weir(['serve'], { input: `${pings.join('\n')}\n[${pings.join()}]` });
+  t.same(stdout.match(/(?<="id":)[^,]+/g), [...ids, ...ids]);
 });
 
-t.test('all sessions together remember a bounded number of results', async (t) => {
-  const sessions = new Sessions({ dedupeMinChars: 0 });
-  const modeOf = async (name, result) =>
-    (await sessions.use(`${name}`).compact({ tool: 't', result: `${result}` })).mode;
-  const count = MAX_RESULTS / 50 + 10;
-  for (let name = 0; name < count; name++) for (let result = 0; result < 50; result++) await modeOf(name, result);
-  t.ok([...sessions.values()].reduce((sum, { session }) => sum + session.results, 0) <= MAX_RESULTS + 50);
-  t.same(
-    [await modeOf(count - 1, 0), await modeOf(20, 0), await modeOf(0, 0)],
-    ['duplicate', 'duplicate', 'unchanged'],
-  );
+/** The modes of the last calls, which come after all the others. */
+function modesAfter(earlier, last, args) {
+  const input = [...earlier, ...last].map((params, id) => request(id, 'compact', params)).join('\n');
+  const replies = repliesTo(input, args).sort((a, b) => a.id - b.id);
+  return replies.slice(earlier.length).map(({ result }) => result.mode);
+}
+const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+t.test('the session that was used longest ago gives way', async (t) => {
+  const others = many(999, (index) => ({ session: `${index}`, tool: 't', result: '' }));
+  t.same(modesAfter([run('idle'), run('busy'), ...others], [run('busy'), run('idle')]), ['duplicate', 'compacted']);
+});
+
+t.test('all sessions together remember a bounded number of results and polls', async (t) => {
+  const call = (session, result) => ({ session: `${session}`, tool: 't', result: `${result}` });
+  const results = many(70 * 50, (index) => call(Math.floor(index / 50), index % 50));
+  const repeats = [69, 20, 0].map((session) => call(session, 0));
+  t.same(modesAfter(results, repeats, ['--dedupe-min-chars', '0']), ['duplicate', 'duplicate', 'unchanged']);
+  const look = (session, process) => ({ session: `${session}`, ...poll(routine(2), {}, `proc_${process}`) });
+  const polls = many(60 * 60, (index) => look(Math.floor(index / 60), index % 60));
+  t.same(modesAfter(polls, [look(59, 0), look(0, 0)]), ['compacted', 'unchanged']);
 });
 
 t.test("settings come from flags, Weir's variables and the older plugin's", async (t) => {
@@ -138,19 +143,22 @@ t.test('whatever comes, however it is chunked, each request gets one valid reply
   });
   const message = fc.record({ method: mostly('compact', 'compact', 'forget', 'close', 'stats', 'ping'), params });
   const junk = fc.uint8Array().map((bytes) => Buffer.from(bytes.filter((byte) => byte !== 10)));
+  const server = startServer();
   const holds = async (messages, size) => {
     const lines = messages.map((next, id) => (next.params ? Buffer.from(request(id, next.method, next.params)) : next));
     const bytes = Buffer.concat(lines.flatMap((line) => [line, Buffer.from('\n')]));
-    const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, at) =>
-      bytes.subarray(at * size, (at + 1) * size),
-    );
-    const replies = [];
-    await serve(chunks, (line) => replies.push(JSON.parse(line)), sessionMethods(new Sessions({ log: t.fail })));
-    const answered = replies.flat().flatMap(({ id }) => id ?? []);
+    for (let at = 0; at < bytes.length; at += size) {
+      await new Promise((written) => server.child.stdin.write(bytes.subarray(at, at + size), written));
+    }
     const asked = messages.flatMap((next, id) => (next.params ? [id] : []));
+    do await server.ask('ping');
+    while (server.strays.filter(({ id }) => typeof id === 'number').length < asked.length);
+    const replies = server.strays.splice(0);
+    const answered = replies.flat().flatMap(({ id }) => id ?? []);
     const isValid = (reply) => 'result' in reply !== 'error' in reply && reply.error?.code !== -32603;
     return replies.flat().every(isValid) && answered.sort((a, b) => a - b).join() === asked.join();
   };
   const inputs = [fc.array(fc.oneof(message, message, junk)), fc.integer({ min: 7, max: 70_000 })];
   await t.resolves(fc.assert(fc.asyncProperty(...inputs, holds), seeded(100)));
+  t.same([await server.stop(), server.stderr], [0, '']);
 });
