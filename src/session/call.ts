@@ -1,12 +1,14 @@
 import type { Digest } from '../digest/digest.js';
 import type { Engine } from '../engine/engine.js';
+import type { Source } from '../engine/source.js';
 import { parsed } from './json.js';
 
 export interface ToolCall {
   tool: string;
   /** The arguments, as an object or as its JSON text. */
   args?: unknown;
-  result: string;
+  /** The tool's raw result: a string, bytes, or a stream of either. */
+  result: Source;
   /** The host's id for the call, by which stubs name it and `forget` drops it. */
   id?: string | undefined;
   /** False if the host cannot tell what is still in the model's context. Nothing then refers to an earlier result. */
@@ -15,8 +17,8 @@ export interface ToolCall {
   private?: boolean | undefined;
   /** What the agent is doing, in free text. It lifts what it speaks of, and is never stored or shown. */
   intent?: string | undefined;
-  /** How the command ended, where the result itself does not say. */
-  exitCode?: number | null | undefined;
+  /** How the command ended, where the result itself does not say. Beside a stream, it may be yet to come. */
+  exitCode?: number | null | Promise<number | null> | undefined;
   /** True if the host knows that the call failed. */
   failed?: boolean | undefined;
   /** A file in which the host has saved this very result. The digest names it, and `keep` makes no copy. */
@@ -27,6 +29,8 @@ export interface ToolCall {
 
 /** A call whose result is at hand. */
 export interface TextCall extends ToolCall {
+  result: string;
+  exitCode?: number | null | undefined;
   /** True if the host will put another text in place of the digest, and tell the guard of that one. */
   isDraft?: boolean | undefined;
   /** What the host alone would have sent, where its adapter has put back what the host cut. Savings count from it. */
@@ -35,7 +39,8 @@ export interface TextCall extends ToolCall {
   flow?: { engine: Engine; hash: string; chars: number };
 }
 
-export const isAtHand = (call: ToolCall): call is TextCall => typeof call.result === 'string';
+export const isAtHand = (call: ToolCall): call is TextCall =>
+  typeof call.result === 'string' && !(call.exitCode instanceof Promise);
 
 /** A call's place among those of its session. */
 export interface Turn {

@@ -1,5 +1,6 @@
 import type { Digest } from '../digest/digest.js';
 import { abridge } from '../digest/markers.js';
+import { discard } from '../engine/source.js';
 import { HERMES } from '../hosts/hermes/profile.js';
 import { AUDIT_VERSION, type AuditRecord } from './audit/audit.js';
 import { isAtHand, type Outcome, type SessionDigest, type TextCall, type ToolCall, type Turn } from './call.js';
@@ -7,7 +8,8 @@ import { Decider } from './decide.js';
 import { type ComingCall, Guard, type PastCall } from './guard/guard.js';
 import { withNotice } from './guard/notice.js';
 import { type SessionOptions, type Setup, setUp } from './options.js';
-import { Planner } from './plan/plan.js';
+import { type Plan, Planner } from './plan/plan.js';
+import { receive } from './receive.js';
 
 export type { SessionDigest, SessionOptions, ToolCall };
 
@@ -47,15 +49,19 @@ export class ToolSession implements Session {
   }
 
   async compact(given: ToolCall): Promise<SessionDigest> {
-    if (typeof given?.tool !== 'string' || !isAtHand(given))
-      throw new TypeError('a call needs a tool and a result, both strings');
+    if (typeof given?.tool !== 'string') {
+      discard(given?.result);
+      throw new TypeError("a call needs its tool's name, as a string");
+    }
     const id = given.id || undefined;
     const mayRefer = this.setup.dedupe && given.dedupe !== false;
     const turn = { id, ordinal: ++this.calls, mayRefer, isForgotten: false };
     const call = { ...this.unwrapped(given), id };
     this.inFlight.add(turn);
     try {
-      return await this.answer(call, turn);
+      // A result that is at hand takes its place in the order of calls at once, and a stream when it ends.
+      const planOf = (early: TextCall): Plan => this.planner.plan(early);
+      return await this.answer(isAtHand(call) ? call : await receive(call, planOf, this.setup), turn);
     } finally {
       this.inFlight.delete(turn);
     }
@@ -136,7 +142,11 @@ export class ToolSession implements Session {
   private guarding<Result>(fault: string, work: (guard: Guard) => Result): Result | undefined {
     if (!this.setup.enabled) return undefined;
     try {
-      return work((this.guard ??= new Guard(({ tool, args, result }) => this.planner.plan({ tool, args, result }))));
+      this.guard ??= new Guard(
+        ({ tool, args, result }) => this.planner.plan({ tool, args, result }),
+        (path) => this.planner.noteOutline(path),
+      );
+      return work(this.guard);
     } catch (error) {
       this.setup.fault(fault, error);
       return undefined;

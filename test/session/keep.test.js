@@ -103,7 +103,10 @@ t.test('a result whose parts have no room to name a copy is saved whole', async 
   const keep = temporaryFolder(t);
   const messages = Array.from({ length: 90 }, (_, id) => ({ id, role: 'user', content: routine(id + 9) }));
   const calls = [
-    { tool: 'fetch_all', result: JSON.stringify({ pages: Array.from({ length: 12 }, (_, at) => python(9 + at)) }) },
+    {
+      tool: 'execute_code',
+      result: JSON.stringify({ output: 'ok', ...Array.from({ length: 30 }, (_, at) => python(9 + at)) }),
+    },
     { tool: 'session_search', result: JSON.stringify({ messages }) },
   ];
   for (const call of calls) {

@@ -74,7 +74,8 @@ t.test('wrong options and calls are named', async (t) => {
   t.throws(() => createSession({ budget: 10 }), UsageError);
   t.throws(() => createSession({ policy: { terminal: 'big' } }), /the policy for terminal must be a budget/);
   t.throws(() => createSession({ policy: { terminal: 20 } }), UsageError);
-  await t.rejects(createSession().compact({ tool: 'terminal', result: {} }), /both strings/);
+  await t.rejects(createSession().compact({ tool: 'terminal', result: {} }), /must be a string, bytes/);
+  await t.rejects(createSession().compact({ result: '' }), /its tool's name/);
   for (const args of [null, 7, '{', [], { command: 5, offset: {} }]) {
     t.equal(await modeOf({ ...terminal('', failingLog()), args }), 'compacted');
   }

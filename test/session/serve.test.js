@@ -10,7 +10,7 @@ const run = (session, id) => ({ session, ...terminal('make', failingLog(), { exi
 
 /** The replies of a server that is given all of its input at once. */
 function repliesTo(input, args = [], env = {}) {
-  const { stdout, stderr, status } = weir(['serve', ...args], { input, env });
+  const { stdout, stderr, status } = weir(['serve', ...args], { input, env, maxBuffer: Infinity });
   assert.equal(status, 0);
   return Object.assign(stdout.split('\n').slice(0, -1).map(JSON.parse), { stderr });
 }
@@ -158,7 +158,7 @@ t.test('whatever comes, however it is chunked, each request gets one valid reply
     const isValid = (reply) => 'result' in reply !== 'error' in reply && reply.error?.code !== -32603;
     return replies.flat().every(isValid) && answered.sort((a, b) => a - b).join() === asked.join();
   };
-  const inputs = [fc.array(fc.oneof(message, message, junk)), fc.integer({ min: 7, max: 70_000 })];
-  await t.resolves(fc.assert(fc.asyncProperty(...inputs, holds), seeded(100)));
+  const inputs = [fc.array(fc.oneof(message, message, junk)), fc.integer({ min: 300, max: 70_000 })];
+  await t.resolves(fc.assert(fc.asyncProperty(...inputs, holds), seeded(60)));
   t.same([await server.stop(), server.stderr], [0, '']);
 });

@@ -36,6 +36,7 @@ export interface Plan extends ToolPolicy, Layers {
   logOffset: number | undefined;
 }
 
+const NO_FRAME: Frame = { before: '', after: '' };
 const MAX_EXACT_LINES = 400;
 const EXACT_BUDGET = 24_000;
 const MAX_OUTLINED_FILES = 256;
@@ -60,7 +61,7 @@ function layersOf(result: string, tool: ToolPolicy, profile: Profile): Layers {
   const hasOutputs = fields.has('error') || fields.has('stdout') || exitCodeOf(fields) !== undefined;
   const isBare =
     (tool.role === 'read' || tool.role === 'shell') && (!tool.payload || (payload === undefined && !hasOutputs));
-  if (envelope && !isBare) return { envelope, frame: { before: '', after: '' }, text: payload ?? payloadOf(fields) };
+  if (envelope && !isBare) return { envelope, frame: NO_FRAME, text: payload ?? payloadOf(fields) };
   const frame = frameOf(result, tool);
   return { envelope: undefined, frame, text: result.slice(frame.before.length, result.length - frame.after.length) };
 }
@@ -84,7 +85,9 @@ export class Planner {
     const { base, policy, profile } = this;
     const args = new Args(call.args);
     const tool = policyOf(call.tool, base, policy, profile, args);
-    const layers = layersOf(call.result, tool, profile);
+    const layers = call.flow
+      ? { envelope: undefined, frame: NO_FRAME, text: call.result }
+      : layersOf(call.result, tool, profile);
     const { text, frame, envelope: { fields } = {} } = layers;
     const exitCode = call.exitCode ?? exitCodeOf(fields);
     const failed = Boolean(call.failed || exitCode) || hasFailed(fields) || hasFailureWord(call.result, profile);
@@ -94,7 +97,7 @@ export class Planner {
     const asked: Reading | undefined = page?.isAsked ? { paths: [], firstLine: page.offset, askedLines: 0 } : undefined;
     const reading = asked ?? readingOf(tool.role, args, text);
     const files = reading?.paths ?? (tool.role === 'shell' ? filesPrinted(args) : []);
-    const lines = reading?.askedLines;
+    const lines = call.flow ? undefined : reading?.askedLines;
     const exact =
       lines !== undefined && (lines <= MAX_EXACT_LINES || files.some((path) => this.outlined.has(fileKey(path))));
     let budget = Math.max(

@@ -29,7 +29,7 @@ export class Copies {
     private readonly plan: Plan,
     keeper: Keeper | undefined,
   ) {
-    this.keeper = plan.call.private ? undefined : keeper;
+    this.keeper = plan.call.private || plan.call.flow ? undefined : keeper;
   }
 
   /** Notes a cut that has no header in which to name a copy. */

@@ -62,10 +62,10 @@ export function unseenRanges(plan: Plan, firstLine: number, shown: ShownLine[], 
 
 /** What a host needs to know of a shortened result so as not to let it replace a file. */
 export function omissionsOf(plan: Plan, ranges: Range[]): Pick<SessionDigest, 'omitted' | 'files'> {
-  const { reading, files } = plan;
+  const { reading, files, call } = plan;
   const [path] = files;
   if (path === undefined) return {};
-  if (reading?.firstLine === undefined) return { files };
+  if (reading?.firstLine === undefined || call.flow) return { files };
   // After the host's own cut, lines have no known place.
   return { ...(ranges.length > 0 && { omitted: { path, ranges } }), ...(cutIn(plan.text, plan.profile) && { files }) };
 }

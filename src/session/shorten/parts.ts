@@ -1,6 +1,6 @@
 import type { Report } from '../../digest/digest.js';
 import { escapedLength, lengthOf, type Measure } from '../../digest/measure.js';
-import { compactToReport, type Options } from '../../engine/compact.js';
+import { compactToReport, finish, type Options } from '../../engine/compact.js';
 import { LLM_SETTINGS } from '../../settings/llm.js';
 import type { Range } from '../call.js';
 import { cutAtEnd, cutShort } from '../cut.js';
@@ -78,6 +78,8 @@ export class Parts implements Shorteners {
       return { ...cut, mode: 'compacted', kind: kindOf(plan), reason: 'a range that is cut at its end' };
     }
     const prepared = this.copies.prepare(text, room);
+    if (plan.call.flow)
+      return this.digest(prepared, room, { ...hintsOf(plan), llm: this.llm() }, measure, (firstLine ?? 1) - 1);
     if (kind === 'snapshot') {
       const body = shortenSnapshot(prepared.text, prepared.notes, room, measure);
       return { ...body, mode: 'compacted', kind: 'listing', reason: 'a page, with its refs first' };
@@ -102,7 +104,9 @@ export class Parts implements Shorteners {
     const { keepPatterns, dropPatterns, signal } = this.means;
     const render = renumbering({ shift, lastTrueLine }, measure);
     const changes = { budget: room, render, notes, measure: measure === lengthOf ? undefined : measure };
-    return compactToReport(text, { ...options, budget: this.plan.budget, keepPatterns, dropPatterns, signal }, changes);
+    const { budget, call, exitCode } = this.plan;
+    if (call.flow) return finish(call.flow.engine, { ...options, signal }, { ...changes, exitCode });
+    return compactToReport(text, { ...options, budget, keepPatterns, dropPatterns, signal }, changes);
   }
 
   /** The summarizer, where it may be used. All fields of a result share one deadline. */
