@@ -5,7 +5,7 @@ import { SESSION_SETTINGS, SESSION_VALUES } from '../settings/session.js';
 import { checkValues, readSettings, type Values } from '../settings/setting.js';
 import { Audit, type AuditRecord } from './audit/audit.js';
 import { Keeper } from './keep.js';
-import { checkPolicy, rulesIn, type Policy } from './policy.js';
+import { checkPolicy, parsePolicy, type Policy } from './policy.js';
 import type { Profile } from './profile.js';
 
 type Settled = Omit<Values<typeof SESSION_VALUES>, 'keepPatterns' | 'dropPatterns'>;
@@ -39,7 +39,7 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 export const HOST_SETTINGS = { ...SESSION_SETTINGS, ...LLM_SETTINGS };
 
 export function sessionOptionsFrom(values: Values<typeof HOST_SETTINGS>): SessionOptions {
-  return { ...values, policy: rulesIn(values.policy ?? ''), llm: llmFrom(values) };
+  return { ...values, policy: parsePolicy(values.policy ?? ''), llm: llmFrom(values) };
 }
 
 export function setUp(profile: Profile, { policy = {}, log = console.error, ...options }: SessionOptions): Setup {

@@ -1,4 +1,3 @@
-import { HERMES } from '../hosts/hermes/profile.js';
 import { READING_SETTINGS } from '../settings/engine.js';
 import { UsageError } from '../settings/setting.js';
 import type { Args } from './call.js';
@@ -39,22 +38,18 @@ export function checkPolicy(policy: Policy, { tools }: Profile): void {
   }
 }
 
-/** Reads "read_file=8000,mcp_*=2x". */
-export function parsePolicy(text: string, profile = HERMES): Policy {
-  const policy = rulesIn(text);
-  checkPolicy(policy, profile);
-  return policy;
-}
-
-export function rulesIn(text: string): Policy {
+/** Reads "read_file=8000,mcp_*=2x". Its rules are checked at once if the profile is known, and otherwise when a session is set up. */
+export function parsePolicy(text: string, profile?: Profile): Policy {
   const entries = text.split(/[,\n]/).filter((entry) => entry.trim() !== '');
-  return Object.fromEntries(
+  const policy: Policy = Object.fromEntries(
     entries.map((entry) => {
       const parts = entry.split('=').map((part) => part.trim());
       if (parts.length === 2 && parts[0]) return parts;
       throw new UsageError(`a policy entry must be TOOL=RULE, not ${JSON.stringify(entry)}`);
     }),
   );
+  if (profile) checkPolicy(policy, profile);
+  return policy;
 }
 
 export function policyOf(tool: string, base: number, policy: Policy, profile: Profile, args?: Args): ToolPolicy {

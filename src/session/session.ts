@@ -1,17 +1,16 @@
 import type { Digest } from '../digest/digest.js';
 import { abridge } from '../digest/markers.js';
 import { discard } from '../engine/source.js';
-import { HERMES } from '../hosts/hermes/profile.js';
 import { AUDIT_VERSION, type AuditRecord } from './audit/audit.js';
 import { isAtHand, type Outcome, type SessionDigest, type TextCall, type ToolCall, type Turn } from './call.js';
 import { Decider } from './decide.js';
 import { type ComingCall, Guard, type PastCall } from './guard/guard.js';
 import { withNotice } from './guard/notice.js';
-import { type SessionOptions, type Setup, setUp } from './options.js';
+import type { Setup } from './options.js';
 import { type Plan, Planner } from './plan/plan.js';
 import { receive } from './receive.js';
 
-export type { SessionDigest, SessionOptions, ToolCall };
+export type { SessionDigest, ToolCall };
 
 /** One model's context: what it has been shown, and what it should be shown next. */
 export interface Session {
@@ -152,8 +151,4 @@ export class ToolSession implements Session {
       return undefined;
     }
   }
-}
-
-export function createSession(options: SessionOptions = {}): Session {
-  return new ToolSession(setUp(HERMES, options));
 }

@@ -1,10 +1,11 @@
 import type { Report } from '../../digest/digest.js';
 import { escapedLength, lengthOf, type Measure } from '../../digest/measure.js';
 import { compactToReport, finish, type Options } from '../../engine/compact.js';
+import type { ReportOptions } from '../../engine/engine.js';
 import { LLM_SETTINGS } from '../../settings/llm.js';
 import type { Range } from '../call.js';
 import { cutAtEnd, cutShort } from '../cut.js';
-import { type Fields, type Json, Literal, stringify } from '../json.js';
+import { type Fields, type Json, Literal, sizeOf, stringify } from '../json.js';
 import { NOTICE_KEY, verdictOf } from '../plan/envelope.js';
 import { hintsOf, kindOf } from '../plan/hints.js';
 import type { Plan } from '../plan/plan.js';
@@ -16,6 +17,18 @@ import { shortenSnapshot } from './snapshot.js';
 
 export type Part = Pick<Report, 'text' | 'mode' | 'kind' | 'reason' | 'shown'>;
 export type Means = Pick<Options, 'llm' | 'keepPatterns' | 'dropPatterns' | 'signal'>;
+
+type Render = ReportOptions['render'];
+
+/** Has the digest of an object hold these fields, ahead of all that the engine chooses. */
+function startingWith(fields: Fields): Render {
+  if (fields.size === 0) return undefined;
+  const start = stringify(fields).slice(0, -1);
+  return (view, reduce) => {
+    const body = reduce({ ...view, chars: Math.max(0, view.chars - start.length) });
+    return { ...body, text: `${start}${body.text === '{}' ? '' : ','}${body.text.slice(1)}` };
+  };
+}
 
 /** Shortens the texts and the data of one result, each in the room that it is given. */
 export class Parts implements Shorteners {
@@ -56,16 +69,17 @@ export class Parts implements Shorteners {
     const verdict: Fields = value instanceof Map ? verdictOf(value, room / 3, profile) : new Map();
     const isRest = ([name]: [string, Json]): boolean => !verdict.has(name) && name !== NOTICE_KEY;
     const rest = value instanceof Map ? new Map([...value].filter(isRest)) : value;
-    const start = verdict.size > 0 ? `${stringify(verdict).slice(0, -1)}${[...rest].length > 0 ? ',' : ''}` : '{';
     const isWhole = value === envelope?.fields && verdict.size === 0 && envelope.trailer === '';
-    const prepared = this.copies.prepare(isWhole ? call.result : stringify(rest), room - start.length);
+    const prepared = this.copies.prepare(isWhole ? call.result : stringify(rest), room);
     // An object has one notice, so Weir's joins the header.
     const notice = value instanceof Map ? value.get(NOTICE_KEY) : undefined;
     if (notice instanceof Literal) prepared.notes.push(JSON.parse(notice.text) as string);
+    // Spaces stand for the keys that were taken out, so that the header gives the size of the whole.
+    const text = prepared.text.padEnd(key === '' ? call.result.length : sizeOf(value, escapedLength));
     const options = { ...this.interests(), kind: 'json' } as const;
-    const part = await this.digest(prepared, room - start.length + 1, options, lengthOf);
+    const part = await this.digest({ ...prepared, text }, room, options, lengthOf, startingWith(verdict));
     this.done.push(part);
-    return part.text.trimEnd().replace(/^\{/, () => start);
+    return part.text.trimEnd();
   }
 
   private async partOf(text: string, room: number, key: string, measure: Measure): Promise<Part> {
@@ -78,19 +92,24 @@ export class Parts implements Shorteners {
       return { ...cut, mode: 'compacted', kind: kindOf(plan), reason: 'a range that is cut at its end' };
     }
     const prepared = this.copies.prepare(text, room);
-    if (plan.call.flow)
-      return this.digest(prepared, room, { ...hintsOf(plan), llm: this.llm() }, measure, (firstLine ?? 1) - 1);
+    const numbers = (shift = 0): Render => renumbering({ shift, lastTrueLine: prepared.lastTrueLine }, measure);
     if (kind === 'snapshot') {
       const body = shortenSnapshot(prepared.text, prepared.notes, room, measure);
       return { ...body, mode: 'compacted', kind: 'listing', reason: 'a page, with its refs first' };
     }
-    if (isPayload && firstLine !== undefined) {
+    if (isPayload && firstLine !== undefined && !plan.call.flow) {
       return outline(plan, firstLine, (lines, options, shift) =>
-        this.digest({ ...prepared, text: lines }, room, options, measure, shift),
+        this.digest({ ...prepared, text: lines }, room, options, measure, numbers(shift)),
       );
     }
     const hints = isPayload ? hintsOf(plan) : { ...this.interests(), tool: hintsOf(plan).tool };
-    return this.digest(prepared, room, { ...hints, kind, llm: this.llm() }, measure);
+    return this.digest(
+      prepared,
+      room,
+      { ...hints, kind, llm: this.llm() },
+      measure,
+      numbers(isPayload ? (firstLine ?? 1) - 1 : 0),
+    );
   }
 
   /** The hints that hold for every part of the result. */
@@ -99,10 +118,15 @@ export class Parts implements Shorteners {
     return { focus, intent };
   }
 
-  private digest(prepared: Prepared, room: number, options: Options, measure: Measure, shift = 0): Promise<Report> {
-    const { text, notes, lastTrueLine } = prepared;
+  private digest(
+    prepared: Prepared,
+    room: number,
+    options: Options,
+    measure: Measure,
+    render: Render,
+  ): Promise<Report> {
+    const { text, notes } = prepared;
     const { keepPatterns, dropPatterns, signal } = this.means;
-    const render = renumbering({ shift, lastTrueLine }, measure);
     const changes = { budget: room, render, notes, measure: measure === lengthOf ? undefined : measure };
     const { budget, call, exitCode } = this.plan;
     if (call.flow) return finish(call.flow.engine, { ...options, signal }, { ...changes, exitCode });
