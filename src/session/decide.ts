@@ -54,6 +54,7 @@ export class Decider {
     const { call, chars, budget, exact, files } = plan;
     const excess = call.flow ? Infinity : chars - budget;
     if (excess <= 0) return unchanged(plan, exact ? 'a range that was asked for' : 'fits the budget');
+    if (chars <= plan.wholeUpTo && !call.flow) return unchanged(plan, 'a read that an outline would hardly shorten');
     if (excess < this.setup.minSaving) return unchanged(plan, 'over the budget by less than the least saving');
     const { shown, unseen, copies, ...digest } = await shorten(plan, this.setup);
     if (call.mustKeep && copies.isLacking && !call.flow) return unchanged(plan, 'left for the host to save');

@@ -11,9 +11,16 @@ export interface ToolPolicy extends Omit<Tool, 'size'> {
   tool: string;
   /** Infinity for a result that is never cut or stubbed. */
   budget: number;
+  /** A result up to this size passes whole. It is the budget, or a little more. */
+  wholeUpTo: number;
 }
 
 export const LEAST_BUDGET = READING_SETTINGS.budget.min;
+/**
+ * An outline that lacks what the agent needs costs a turn. In recorded sessions, one that saves less than this share of
+ * its budget does not pay for that. A user's own rule has no such slack.
+ */
+const READ_SLACK = 1 / 6;
 const MULTIPLE = /^\d{1,4}(?:\.\d{1,4})?x$/;
 
 /** The row for the name itself, or else for the longest start of it. */
@@ -57,12 +64,14 @@ export function policyOf(tool: string, base: number, policy: Policy, profile: Pr
   if (rule !== undefined && budgetBy(rule, base) === undefined)
     [tool, rule] = [String(rule), lookUp(policy, String(rule))];
   const { size = '1x', ...row } = lookUp(profile.tools, tool) ?? (args && profile.guess?.(tool, args)) ?? {};
-  return { ...row, tool, budget: budgetBy(rule ?? size, base) ?? budgetBy(size, base)! };
+  const budget = budgetBy(rule ?? size, base) ?? budgetBy(size, base)!;
+  const hasSlack = row.role === 'read' && rule === undefined;
+  return { ...row, tool, budget, wholeUpTo: hasSlack ? Math.round(budget * (1 + READ_SLACK)) : budget };
 }
 
-/** The budget of the host's tool for reading files, which a read in a shell has too. */
-export function readBudget(base: number, policy: Policy, profile: Profile): number {
+/** The policy of the host's tool for reading files, whose room a read in a shell has too. */
+export function readPolicy(base: number, policy: Policy, profile: Profile): ToolPolicy | undefined {
   const names = Object.keys(profile.tools).filter((name) => profile.tools[name]!.role === 'read');
   const name = names.find((one) => lookUp(policy, one) !== undefined) ?? names[0];
-  return name === undefined ? 0 : policyOf(name, base, policy, profile).budget;
+  return name === undefined ? undefined : policyOf(name, base, policy, profile);
 }

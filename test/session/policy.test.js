@@ -99,3 +99,16 @@ t.test('a tool that is treated as another gives its hint too', async (t) => {
   t.equal((await createSession().compact(call)).kind, 'log');
   t.equal((await createSession({ policy: { Fetch: 'web_extract' } }).compact(call)).kind, 'prose');
 });
+
+t.test("a read that is a little over passes whole, unless the budget is the user's own", async (t) => {
+  const text = python(100);
+  const calls = (chars) => [
+    { tool: 'read_file', args: { path: 'a.py' }, result: text.slice(0, chars) },
+    { tool: 'terminal', args: { command: 'cat a.py' }, result: text.slice(0, chars) },
+  ];
+  for (const call of calls(14_000)) {
+    t.equal(await modeOf(call), 'unchanged');
+    t.equal(await modeOf(call, { policy: { read_file: '3x' } }), 'compacted');
+  }
+  for (const call of calls(14_001)) t.ok((await createSession().compact(call)).text.length <= 12_000);
+});

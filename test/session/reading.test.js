@@ -75,7 +75,7 @@ t.test('a range of up to 400 lines is exact', async (t) => {
     { tool: 'process', args: { action: 'log', session_id: 'p', offset: 10, limit: 500 }, result: page },
   ];
   for (const call of calls) {
-    t.ok(call.result.length > 12_000);
+    t.ok(call.result.length > 14_000);
     t.equal((await createSession().compact(call)).text, call.result);
   }
 });

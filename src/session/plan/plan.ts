@@ -3,7 +3,7 @@ import { Recent } from '../../bounded/recent.js';
 import { Args, type TextCall } from '../call.js';
 import { hashOf } from '../hash.js';
 import { countLines } from '../lines.js';
-import { type Policy, policyOf, readBudget, type ToolPolicy } from '../policy.js';
+import { type Policy, policyOf, readPolicy, type ToolPolicy } from '../policy.js';
 import type { Profile } from '../profile.js';
 import { type Envelope, exitCodeOf, hasFailed, hasFailureWord, openEnvelope, payloadOf } from './envelope.js';
 import { type Frame, frameOf } from './notices.js';
@@ -100,16 +100,18 @@ export class Planner {
     const lines = call.flow ? undefined : reading?.askedLines;
     const exact =
       lines !== undefined && (lines <= MAX_EXACT_LINES || files.some((path) => this.outlined.has(fileKey(path))));
+    const asRead = reading && tool.role === 'shell' ? readPolicy(base, policy, profile) : undefined;
     let budget = Math.max(
       tool.budget,
-      reading && tool.role === 'shell' ? readBudget(base, policy, profile) : 0,
+      asRead?.budget ?? 0,
       exact ? EXACT_BUDGET : 0,
       files.some((path) => INSTRUCTIONS.some((pattern) => pattern.test(slashed(path)))) ? Infinity : 0,
     );
     // A frame this long holds instructions, which take no room from the payload.
     const frameChars = frame.before.length + frame.after.length;
     if (frameChars > budget / 2) budget += frameChars;
-    const facts = { exitCode, failed, reading, files, exact, logOffset: page?.offset };
+    const wholeUpTo = Math.max(budget, tool.wholeUpTo, asRead?.wholeUpTo ?? 0);
+    const facts = { wholeUpTo, exitCode, failed, reading, files, exact, logOffset: page?.offset };
     return { ...tool, ...layers, ...facts, profile, call, args, chars: call.flow?.chars ?? call.result.length, budget };
   }
 }
