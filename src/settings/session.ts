@@ -72,6 +72,8 @@ export const PROFILE_SETTINGS = {
     type: 'text',
     value: 'NAME',
     default: 'hermes',
+    // A variable would reach the server that a host's plugin starts.
+    hasVariable: false,
     choices: ['hermes', 'generic'],
     help: 'Whose tools the calls come from',
   },
