@@ -13,6 +13,9 @@ const MAX_RESULTS = 3000;
 export class Sessions extends Recent<string, { session: ToolSession; savings: Savings }> {
   readonly savings = new Savings();
   readonly setup: Setup;
+  /** How many results each session held after its last call, the oldest first, and their sum. */
+  private readonly held = new Map<string, number>();
+  private results = 0;
 
   constructor(options: SessionOptions, profile: Profile = GENERIC) {
     super(MAX_SESSIONS);
@@ -21,19 +24,28 @@ export class Sessions extends Recent<string, { session: ToolSession; savings: Sa
 
   /** A session begins with its first use. */
   use(name: string): ToolSession {
-    const entry = this.get(name) ?? this.begin();
+    const entry = this.get(name) ?? this.begin(name);
     this.set(name, entry);
-    let results = 0;
-    for (const { session } of [...this.values()].reverse()) {
-      if (results >= MAX_RESULTS && session.results > 0) session.forget();
-      results += session.results;
-    }
     return entry.session;
   }
 
-  private begin(): { session: ToolSession; savings: Savings } {
+  private begin(name: string): { session: ToolSession; savings: Savings } {
     const savings = new Savings();
-    const session = new ToolSession(this.setup, (record) => [savings, this.savings].forEach((sum) => sum.add(record)));
+    const session: ToolSession = new ToolSession(this.setup, (record) => {
+      for (const sum of [savings, this.savings]) sum.add(record);
+      this.count(name, session.results);
+      for (const oldest of this.held.keys()) {
+        if (this.results <= MAX_RESULTS || oldest === name) break;
+        this.get(oldest)?.session.forget();
+        this.count(oldest, 0);
+      }
+    });
     return { session, savings };
+  }
+
+  private count(name: string, results: number): void {
+    this.results += results - (this.held.get(name) ?? 0);
+    this.held.delete(name);
+    if (results > 0) this.held.set(name, results);
   }
 }
