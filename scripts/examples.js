@@ -33,7 +33,9 @@ function run(cwd, script, input = '') {
   const options = { cwd, env: { ...CLEAN_ENV, PATH, HOME: cwd, HERMES_HOME: undefined }, timeout: TIMEOUT_MS };
   return new Promise((resolve) => {
     const done = (error, output) => resolve({ error, output: output.replace(/(?<=[^\n])$/, '\n') });
-    execFile('bash', ['-c', `exec 2>&1\n${script}`], options, done).stdin.end(input);
+    execFile('bash', ['-c', `exec 2>&1\n${script}`], options, done)
+      .stdin.on('error', () => {})
+      .end(input);
   });
 }
 

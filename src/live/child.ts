@@ -11,8 +11,6 @@ import { readPipe } from './read-pipe.js';
 import { type Child, type Ending, endingOf, spawnPlainly, spawnWatchfully } from './spawn.js';
 import { ProcessTree } from './tree.js';
 
-export { exitCodeOf } from './exit-codes.js';
-
 /** How long output is still read after the command has ended: in any case, and for a filter that is still at work. */
 const LINGER_MS = 250;
 const FILTER_MS = 5000;

@@ -34,8 +34,6 @@ export function realPipes(): Pipe[] | undefined {
   }
 }
 
-export { readPipe } from './read-pipe.js';
-
 export function closePipes(pipes: Pipe[] | undefined, end: keyof Pipe): void {
   for (const pipe of pipes ?? []) closeSync(pipe[end]);
 }
