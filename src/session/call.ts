@@ -84,6 +84,10 @@ export class Args {
     return this.text('command', 'cmd');
   }
 
+  get folder(): string | undefined {
+    return this.text('workdir', 'cwd');
+  }
+
   get path(): string | undefined {
     return this.text('path', 'file_path', 'filePath');
   }

@@ -1,9 +1,13 @@
-import type { Outcome, TextCall, Turn } from './call.js';
+import type { Engine } from '../engine/engine.js';
+import type { Outcome, TextCall, ToolCall, Turn } from './call.js';
 import { type Fields, stringify } from './json.js';
 import type { Setup } from './options.js';
 import { kindOf } from './plan/hints.js';
+import { cutIn } from './plan/notices.js';
 import type { Plan, Planner } from './plan/plan.js';
+import { receive } from './receive.js';
 import { Background } from './repeats/background.js';
+import { Reruns, type Run } from './repeats/reruns.js';
 import { Seen } from './repeats/seen.js';
 import { omissionsOf } from './shorten/outline.js';
 import { shorten } from './shorten/shorten.js';
@@ -15,10 +19,18 @@ const unchanged = (plan: Plan, reason: string): Outcome => ({
   reason,
 });
 
+/** Other readers find no failures, so all of the last run's would seem to be gone. */
+const RUN_KINDS: string[] = ['log', 'mixed'];
+
+const nameOf = ({ id, ordinal }: Turn): string => id ?? `${ordinal} of this session`;
+
 /** Decides what the model gets for each call, given what it has been shown. */
 export class Decider {
   private readonly seen: Seen;
   private readonly background = new Background();
+  private readonly reruns = new Reruns();
+  /** The runs that began while their stream was read. */
+  private readonly early = new WeakMap<Turn, Run | undefined>();
 
   constructor(
     private readonly setup: Setup,
@@ -32,6 +44,12 @@ export class Decider {
     return this.seen.size + this.background.size;
   }
 
+  receive(call: ToolCall, turn: Turn): Promise<TextCall> {
+    const follow = (plan: Plan, engine: Engine): void =>
+      this.early.set(turn, this.runOf(plan, turn)).get(turn)?.follow(engine);
+    return receive(call, { plan: (early) => this.planner.plan(early), follow }, this.setup);
+  }
+
   async decide(call: TextCall, turn: Turn): Promise<Outcome> {
     const { enabled, dedupe, dedupeMinChars } = this.setup;
     if (!enabled) return { text: call.result, mode: 'unchanged', kind: 'log', reason: 'Weir is turned off' };
@@ -41,22 +59,37 @@ export class Decider {
     if (start) return this.rewritten(plan, start, 'the start of a background process');
     const news = this.background.poll(plan, turn.mayRefer);
     if (news) return this.rewritten(plan, news, 'only what is new since the last poll');
-    if (!dedupe || plan.chars < dedupeMinChars) return this.fitted(plan);
-    return this.seen.answer(plan, turn, () => this.fitted(plan));
+    const run = call.flow ? this.early.get(turn) : this.runOf(plan, turn);
+    const digest = (): Promise<Outcome> => this.fitted(plan, run);
+    const outcome = await (dedupe && plan.chars >= dedupeMinChars ? this.seen.answer(plan, turn, digest) : digest());
+    if (outcome.mode === 'unchanged' || outcome.mode === 'duplicate') run?.read(call.flow ? '' : plan.text);
+    if (turn.isForgotten) this.reruns.forget((id) => id === nameOf(turn));
+    return outcome;
   }
 
   forget(isGone: (id: string | undefined) => boolean): void {
     this.seen.forget(isGone);
     this.background.forget(isGone);
+    this.reruns.forget(isGone);
   }
 
-  private async fitted(plan: Plan): Promise<Outcome> {
+  /** Set if the call ran a command whose failures can be compared with those of its last run. */
+  private runOf({ role, args, reading, text, profile }: Plan, turn: Turn): Run | undefined {
+    const { command, folder } = args;
+    if (role !== 'shell' || !command || reading || !turn.mayRefer) return undefined;
+    return this.reruns.open({ command, folder, id: nameOf(turn), isPartial: cutIn(text, profile) !== undefined });
+  }
+
+  private async fitted(plan: Plan, run?: Run): Promise<Outcome> {
     const { call, chars, budget, exact, files } = plan;
     const excess = call.flow ? Infinity : chars - budget;
     if (excess <= 0) return unchanged(plan, exact ? 'a range that was asked for' : 'fits the budget');
     if (chars <= plan.wholeUpTo && !call.flow) return unchanged(plan, 'a read that an outline would hardly shorten');
     if (excess < this.setup.minSaving) return unchanged(plan, 'over the budget by less than the least saving');
-    const { shown, unseen, copies, ...digest } = await shorten(plan, this.setup);
+    const { shown, unseen, copies, ...digest } = await shorten(plan, {
+      ...this.setup,
+      run: run && RUN_KINDS.includes(kindOf(plan)) ? run : undefined,
+    });
     if (call.mustKeep && copies.isLacking && !call.flow) return unchanged(plan, 'left for the host to save');
     for (const path of [...files, ...copies.paths]) this.planner.noteOutline(path);
     const failing = shown.find(({ level }) => level === 'failure')?.text;

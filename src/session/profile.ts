@@ -13,7 +13,7 @@ export interface Tool {
   /** Whether it runs a command, looks at a background process, reads a file, or searches past conversations. */
   role?: 'shell' | 'process' | 'read' | 'history';
   /** The fields of a JSON result that hold the payload, with their kind where it is known. */
-  payload?: Record<string, Kind | 'snapshot' | undefined>;
+  payload?: Record<string, Kind | undefined>;
   /** The arguments by which it reads or changes files, for the guard on edits. */
   fileArguments?: FileArguments;
   /** A program whose output this tool's resembles, such as `grep`, as a hint at its kind. */

@@ -16,6 +16,13 @@ const HELD_BYTES = 1 << 20;
 /** How much of each end of a longer one is held. */
 const END_BYTES = 1000;
 
+interface Receiver {
+  /** Plans a call whose result is yet to come. */
+  plan(call: TextCall): Plan;
+  /** Is shown the engine of a long result, before that is written to. */
+  follow(plan: Plan, engine: Engine): void;
+}
+
 /** Reads, hashes and saves a long result as it passes. */
 class Passage {
   readonly engine: Engine;
@@ -50,9 +57,9 @@ class Passage {
   }
 }
 
-async function read(given: ToolCall, planOf: (call: TextCall) => Plan, setup: Setup): Promise<TextCall> {
+async function read(given: ToolCall, receiver: Receiver, setup: Setup): Promise<TextCall> {
   const known = typeof given.exitCode === 'number' ? given.exitCode : undefined;
-  const plan = planOf({ ...given, result: '', exitCode: known });
+  const plan = receiver.plan({ ...given, result: '', exitCode: known });
   let room = setup.enabled ? Math.max(HELD_BYTES, (plan.budget + setup.minSaving) * MAX_BYTES_A_CHAR) : Infinity;
   const held: Buffer[] = [];
   let passage: Passage | undefined;
@@ -61,6 +68,7 @@ async function read(given: ToolCall, planOf: (call: TextCall) => Plan, setup: Se
     held.push(Buffer.from(bytes));
     if ((room -= bytes.length) >= 0) return;
     passage = new Passage(plan, setup);
+    receiver.follow(plan, passage.engine);
     passage.write(Buffer.concat(held.splice(0)));
   });
   const failure = (cause: unknown): Error => {
@@ -80,12 +88,12 @@ async function read(given: ToolCall, planOf: (call: TextCall) => Plan, setup: Se
 }
 
 /** Reads a call's result to its end, and waits for its exit code. */
-export async function receive(given: ToolCall, planOf: (call: TextCall) => Plan, setup: Setup): Promise<TextCall> {
+export async function receive(given: ToolCall, receiver: Receiver, setup: Setup): Promise<TextCall> {
   if (typeof given.result === 'string') return { ...given, result: given.result, exitCode: await given.exitCode };
   // The source may fail first, and nothing would then wait for this.
   Promise.resolve(given.exitCode).catch(() => undefined);
   try {
-    return await read(given, planOf, setup);
+    return await read(given, receiver, setup);
   } catch (error) {
     discard(given.result);
     throw error;

@@ -7,8 +7,7 @@ import { Decider } from './decide.js';
 import { type ComingCall, Guard, type PastCall } from './guard/guard.js';
 import { withNotice } from './guard/notice.js';
 import type { Setup } from './options.js';
-import { type Plan, Planner } from './plan/plan.js';
-import { receive } from './receive.js';
+import { Planner } from './plan/plan.js';
 
 export type { SessionDigest, ToolCall };
 
@@ -59,8 +58,7 @@ export class ToolSession implements Session {
     this.inFlight.add(turn);
     try {
       // A result that is at hand takes its place in the order of calls at once, and a stream when it ends.
-      const planOf = (early: TextCall): Plan => this.planner.plan(early);
-      return await this.answer(isAtHand(call) ? call : await receive(call, planOf, this.setup), turn);
+      return await this.answer(isAtHand(call) ? call : await this.decider.receive(call, turn), turn);
     } finally {
       this.inFlight.delete(turn);
     }

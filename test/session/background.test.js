@@ -1,7 +1,7 @@
 import t from 'tap';
 import { createSession } from '../../dist/index.js';
 import { routine } from '../support/index.js';
-import { poll } from './support.js';
+import { FAILURE, poll } from './support.js';
 
 const start = (id, pid, workdir = '/app') => ({
   tool: 'terminal',
@@ -31,23 +31,40 @@ t.test("a start keeps the host's hints, and names an earlier start of the same c
   });
 });
 
-t.test('polls of a sliding window add up to the output, each line once', async (t) => {
+/** What a poll quotes of the output. */
+const quotedBy = async (session, call) => (await previewOf(session, call)).replace(/^\[weir: .*\n/gm, '');
+
+t.test('polls of a sliding window account for each line once, and fold what is routine', async (t) => {
   const session = createSession();
-  let seen = '';
-  for (const count of [3, 10, 10, 30, 45, 46, 70]) seen += await previewOf(session, poll(routine(count)));
-  t.equal(seen, routine(70));
+  await session.compact(poll(routine(3)));
+  let before = 3;
+  for (const count of [10, 30, 45, 70]) {
+    const preview = await previewOf(session, poll(routine(count)));
+    t.match(preview, `job ${count - 1} in ${count - 1} ms  [×${count - before} alike]`);
+    before = count;
+  }
+  t.equal(await quotedBy(session, poll(`${routine(70)}compiled in 2 s\n`)), 'compiled in 2 s\n');
 });
 
-t.test('a poll with nothing new says so, and keeps the status', async (t) => {
+t.test('a poll with nothing new stands alone: the silence, the failure, the address and the prompt', async (t) => {
   const session = createSession();
-  await session.compact(poll(routine(90)));
-  t.match(await fieldsOf(session, poll(routine(90))), { status: 'running', output_preview: /^$/, _weir: /last poll/ });
+  let now = Date.now();
+  t.capture(Date, 'now', () => now);
+  const output = `Listening on http://127.0.0.1:8000\n${FAILURE}\n${routine(50)}Overwrite? [y/N] `;
+  for (const chars of [300, 900, 1500, Infinity]) await session.compact(poll(output.slice(0, chars)));
+  now += 400_000;
+  const idle = await fieldsOf(session, poll(output));
+  t.equal(idle.status, 'running');
+  for (const fact of ['no new output', 'silent for', FAILURE, '127.0.0.1:8000', '[y/N]'])
+    t.match(idle.output_preview, fact);
+  now += 5000;
+  t.same(await fieldsOf(session, poll(output)), idle, 'a host can still find the loop');
 });
 
 t.test('a line that grew is shown whole, and output without an overlap is untouched', async (t) => {
   const session = createSession();
   await session.compact(poll('step 1\ntest_pay ... '));
-  t.equal(await previewOf(session, poll('step 1\ntest_pay ... FAILED\n')), 'test_pay ... FAILED\n');
+  t.equal(await quotedBy(session, poll('step 1\ntest_pay ... FAILED\n')), 'test_pay ... FAILED\n');
   t.equal((await session.compact(poll(routine(500)))).mode, 'unchanged');
   t.equal((await session.compact(poll(routine(500), {}, 'proc_2'))).mode, 'unchanged', 'another process');
 });
@@ -57,7 +74,7 @@ t.test('a wait goes on from the polls before it', async (t) => {
   for (const count of [20, 40, 60]) await session.compact(poll(routine(count)));
   const result = JSON.stringify({ status: 'exited', exit_code: 2, output: `${routine(60)}make: stop\n`.slice(-2000) });
   const call = { tool: 'process', args: { action: 'wait', session_id: 'proc_1' }, result };
-  t.has(await fieldsOf(session, call), { status: 'exited', exit_code: 2, output: 'make: stop\n' });
+  t.match(await fieldsOf(session, call), { status: 'exited', exit_code: 2, output: /^\[weir: .*\]\nmake: stop\n$/ });
 });
 
 t.test('a poll is whole again once an earlier one may have left the context', async (t) => {

@@ -111,3 +111,14 @@ t.test('one line that is too long is cut between characters', async (t) => {
   t.match(JSON.parse(text).output, /^(?:😀)+\[… [\d,]+ chars\]\n\[… line 8\]$/);
   t.same(omitted.ranges, [[7, 8]]);
 });
+
+t.test('a page that is fetched loses its tags, and one that is read keeps them', async (t) => {
+  const page = `<!doctype html>\n<html>\n<body>\n${lines(400, (at) => `<p class="n${at}">The river rises in hill ${at}.</p>`)}</body>\n</html>\n`;
+  const compact = (call) => createSession().compact(call);
+  for (const call of [terminal('curl example.org', page), { tool: 'web_extract', result: page }]) {
+    t.equal((await compact(call)).kind, 'html');
+  }
+  for (const call of [readFile('index.html', page), readFile('template', page), terminal('cat a.html', page)]) {
+    t.match((await compact(call)).text, /<p class=/);
+  }
+});

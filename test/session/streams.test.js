@@ -83,3 +83,13 @@ t.test('a stream that stalls holds up no other call, and an abort closes it', as
   await t.rejects(stalled, /enough/);
   t.ok(result.destroyed);
 });
+
+t.test('a rerun of a long stream is compared with the last', async (t) => {
+  const session = createSession();
+  const run = (id, test) => {
+    const result = inPieces(`${routine(40_000)}FAILED tests/test_a.py::${test} - assert 1 == 2\n`);
+    return session.compact({ tool: 'terminal', args: { command: 'pytest' }, result, exitCode: 1, id });
+  };
+  await run('a', 'test_vat');
+  t.match((await run('b', 'test_rate')).text, /against call a, new: .*test_rate.*\n.*no longer printed: .*test_vat/);
+});

@@ -36,7 +36,7 @@ const TOOLS: Record<string, Tool> = {
     },
   },
   web_extract: { payload: { content: undefined }, pointers: [WEB_POINTER] },
-  'browser_*': { payload: { snapshot: 'snapshot' }, pointers: SNAPSHOT_POINTERS },
+  'browser_*': { payload: { snapshot: 'tree' }, pointers: SNAPSHOT_POINTERS },
   session_search: { role: 'history' },
   'mcp_*': { ...DOCUMENT, payload: { result: undefined }, pointers: [RESOURCE_POINTER] },
   ...each('connectors__* feishu_* discord x_search computer_use read_window_below drive_preview', DOCUMENT),

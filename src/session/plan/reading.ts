@@ -29,7 +29,7 @@ const shows = ({ program, args }: Step): boolean => SHOWERS.has(program) || args
 
 /** A file's path from the folder in which the host runs commands. */
 function located(args: Args, file: string): string {
-  const folders = [args.text('workdir', 'cwd'), LEADING_CD.exec(args.command ?? '')?.[1]];
+  const folders = [args.folder, LEADING_CD.exec(args.command ?? '')?.[1]];
   return folders.reduceRight<string>(
     (path, folder) => (folder && !/^[/~]/.test(path) ? posix.join(folder, path) : path),
     file,

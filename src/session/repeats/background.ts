@@ -1,9 +1,12 @@
 import { abridge } from '../../digest/markers.js';
+import { escapedLength } from '../../digest/measure.js';
+import { lookAt } from '../../engine/look.js';
 import { detach } from '../../input/text.js';
 import { NOTICE_KEY } from '../plan/envelope.js';
 import { hashOf } from '../hash.js';
 import { type Fields, scalarOf } from '../json.js';
 import type { Plan } from '../plan/plan.js';
+import { LEAST_BUDGET } from '../policy.js';
 import { Recent } from '../../bounded/recent.js';
 
 /** What the model has been shown of a process. */
@@ -13,6 +16,8 @@ interface Look {
   /** The last poll's text, for hosts that give all of the output each time. */
   chars: number;
   hash: string;
+  /** When a poll last found it changed. */
+  changedAt: number;
   /** The calls that showed it. */
   ids: (string | undefined)[];
 }
@@ -24,6 +29,8 @@ const MAX_LOOKS = 100;
 /** A shorter overlap may be chance. */
 const LEAST_OVERLAP = 32;
 const LABEL_CHARS = 200;
+/** They count from the start of the tail. */
+const NUMBERS_NOTE = "line numbers are not the log's";
 
 /** How much of the start of `text` has been shown. */
 function shownChars({ tail, chars, hash }: Look, text: string): number {
@@ -51,7 +58,7 @@ export class Background {
     if (role !== 'shell' || !envelope || !id || failed) return undefined;
     const record = new Map(envelope.fields);
     const { command } = args;
-    const folder = args.text('workdir', 'cwd') ?? scalarOf(record.get('cwd'));
+    const folder = args.folder ?? scalarOf(record.get('cwd'));
     if (folder) record.set('cwd', abridge(folder, LABEL_CHARS));
     if (!command) return record;
     record.set('command', abridge(command, LABEL_CHARS));
@@ -64,11 +71,9 @@ export class Background {
     return earlier ? record.set(NOTICE_KEY, `the same command was started before, as ${earlier}`) : record;
   }
 
-  /** A poll without the lines that earlier polls showed, if the call is one and has such lines. */
-  poll(
-    { role, envelope, args, text, payload = {}, call, budget, profile }: Plan,
-    mayRefer: boolean,
-  ): Fields | undefined {
+  /** A poll with only what is new and what still stands, if the call is one and earlier polls showed part of it. */
+  poll(plan: Plan, mayRefer: boolean): Fields | undefined {
+    const { role, envelope, args, text, payload = {}, call, budget, profile, exitCode } = plan;
     const field = Object.keys(payload).find((key) => envelope?.fields.get(key) === text);
     const id = envelope && profile.processes?.polled({ args, fields: envelope.fields, text });
     // A digest of a tapped process holds only what is new already.
@@ -81,11 +86,17 @@ export class Background {
     const from = shown === text.length || text[shown] === '\n' ? shown : text.slice(0, shown).lastIndexOf('\n') + 1;
     const refers = canRefer && shown > 0 && from > 0;
     const tail = detach((refers ? last.tail + text.slice(shown) : text).slice(-TAIL_CHARS));
-    this.looks.set(key, { tail, chars: text.length, hash: hashOf(text), ids: [...(refers ? last.ids : []), call.id] });
-    if (!refers || budget === Infinity) return undefined;
-    const fresh = text.slice(from).replace(/^\n/, '');
-    const notice = fresh ? `${field} has only what is new since the last poll` : `${field} is as at the last poll`;
-    return new Map(envelope.fields).set(field, fresh).set(NOTICE_KEY, notice);
+    const isSilent = refers && shown === text.length;
+    const changedAt = isSilent ? last.changedAt : Date.now();
+    const ids = [...(refers ? last.ids : []), call.id];
+    this.looks.set(key, { tail, chars: text.length, hash: hashOf(text), changedAt, ids });
+    if (!refers) return undefined;
+    const seen = last.tail.slice(0, Math.max(0, last.tail.length - (shown - from)));
+    const room = Math.max(LEAST_BUDGET, budget - (call.result.length - escapedLength(text)));
+    const silentSeconds = isSilent && exitCode === undefined ? (Date.now() - changedAt) / 1000 : undefined;
+    const status = { budget: room, measure: escapedLength, exitCode, silentSeconds, notes: [NUMBERS_NOTE] };
+    const look = lookAt(seen, text.slice(from), status);
+    return new Map(envelope.fields).set(field, look);
   }
 
   forget(isGone: (id: string | undefined) => boolean): void {

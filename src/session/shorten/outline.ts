@@ -23,7 +23,7 @@ export async function outline(plan: Plan, firstLine: number, digest: Digester): 
   if (kind === 'json' && (plan.role === 'read' || bare !== plan.text) && countLines(bare) > 1) kind = 'source';
   const options = { ...hintsOf(plan), kind };
   // These readers number their lines themselves, and know the usual gutter.
-  const isNumbered = kind === 'source' || kind === 'prose';
+  const isNumbered = ['source', 'prose', 'tree'].includes(kind);
   const text = isNumbered && !plan.gutter ? plan.text : bare;
   const report = await (isNumbered
     ? digest(text, options, 0)

@@ -1,7 +1,8 @@
 import type { Report } from '../../digest/digest.js';
 import { escapedLength, lengthOf, type Measure } from '../../digest/measure.js';
-import { compactToReport, finish, type Options } from '../../engine/compact.js';
-import type { ReportOptions } from '../../engine/engine.js';
+import { finish, type Options } from '../../engine/compact.js';
+import { Engine, type ReportOptions } from '../../engine/engine.js';
+import { readSource } from '../../engine/source.js';
 import { LLM_SETTINGS } from '../../settings/llm.js';
 import type { Range } from '../call.js';
 import { cutAtEnd, cutShort } from '../cut.js';
@@ -9,16 +10,22 @@ import { type Fields, type Json, Literal, sizeOf, stringify } from '../json.js';
 import { NOTICE_KEY, verdictOf } from '../plan/envelope.js';
 import { hintsOf, kindOf } from '../plan/hints.js';
 import type { Plan } from '../plan/plan.js';
+import type { Run } from '../repeats/reruns.js';
 import type { Copies, Prepared } from './copies.js';
 import type { Shorteners } from './fit.js';
 import { renumbering } from './numbering.js';
 import { outline, unseenRanges } from './outline.js';
-import { shortenSnapshot } from './snapshot.js';
 
 export type Part = Pick<Report, 'text' | 'mode' | 'kind' | 'reason' | 'shown'>;
-export type Means = Pick<Options, 'llm' | 'keepPatterns' | 'dropPatterns' | 'signal'>;
+export interface Means extends Pick<Options, 'llm' | 'keepPatterns' | 'dropPatterns' | 'signal'> {
+  /** Compares the payload with the command's last run. */
+  run?: Run | undefined;
+}
 
 type Render = ReportOptions['render'];
+
+const around = (outer: Render, inner: Render): Render =>
+  outer && inner ? (view, reduce) => outer(view, (changed) => inner(changed, reduce)) : (outer ?? inner);
 
 /** Has the digest of an object hold these fields, ahead of all that the engine chooses. */
 function startingWith(fields: Fields): Render {
@@ -93,10 +100,6 @@ export class Parts implements Shorteners {
     }
     const prepared = this.copies.prepare(text, room);
     const numbers = (shift = 0): Render => renumbering({ shift, lastTrueLine: prepared.lastTrueLine }, measure);
-    if (kind === 'snapshot') {
-      const body = shortenSnapshot(prepared.text, prepared.notes, room, measure);
-      return { ...body, mode: 'compacted', kind: 'listing', reason: 'a page, with its refs first' };
-    }
     if (isPayload && firstLine !== undefined && !plan.call.flow) {
       return outline(plan, firstLine, (lines, options, shift) =>
         this.digest({ ...prepared, text: lines }, room, options, measure, numbers(shift)),
@@ -118,19 +121,33 @@ export class Parts implements Shorteners {
     return { focus, intent };
   }
 
-  private digest(
-    prepared: Prepared,
+  private async digest(
+    { text, notes }: Prepared,
     room: number,
     options: Options,
     measure: Measure,
     render: Render,
   ): Promise<Report> {
-    const { text, notes } = prepared;
     const { keepPatterns, dropPatterns, signal } = this.means;
-    const changes = { budget: room, render, notes, measure: measure === lengthOf ? undefined : measure };
-    const { budget, call, exitCode } = this.plan;
-    if (call.flow) return finish(call.flow.engine, { ...options, signal }, { ...changes, exitCode });
-    return compactToReport(text, { ...options, budget, keepPatterns, dropPatterns, signal }, changes);
+    const { budget, call } = this.plan;
+    const run = text === this.plan.text ? this.means.run : undefined;
+    const engine = call.flow?.engine ?? new Engine({ ...options, budget, keepPatterns, dropPatterns });
+    if (!call.flow) {
+      run?.follow(engine);
+      await readSource(
+        text,
+        (chunk) => engine.write(chunk),
+        (cause) => cause as Error,
+        signal,
+      );
+    }
+    const changes = {
+      budget: room,
+      notes,
+      exitCode: options.exitCode,
+      measure: measure === lengthOf ? undefined : measure,
+    };
+    return finish(engine, { ...options, signal }, { ...changes, render: around(run?.render, render) });
   }
 
   /** The summarizer, where it may be used. All fields of a result share one deadline. */
