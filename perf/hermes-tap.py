@@ -1,11 +1,13 @@
-"""What the tap costs a background process that prints 100 MB, in Hermes' own registry.
+"""What the plugin costs a short command, and one that prints 100 MB, with Hermes' own tools.
 
 After `npm run test:hermes`:  .cache/hermes/bin/python -B perf/hermes-tap.py
 """
 
+import json
 import os
 import random
 import shutil
+import statistics
 import sys
 import tempfile
 import time
@@ -13,6 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 SIZE = 100_000_000
+SHORT_RUNS = 200
 ERROR = "ERROR payment 4711 was charged twice"
 WORDS = ["order", "user", "cart", "stock", "invoice", "refund", "login", "search", "export", "ship", "tax", "gift"]
 rng = random.Random(1)
@@ -30,35 +33,57 @@ def write_stream(file, make_line):
             out.write(f"{ERROR}\n" if tenth == 0 else "")
 
 
+class Tools:
+    """Hermes' terminal and process tools, called through the plugin's hooks. Without a `tap` there is no plugin."""
+
+    def __init__(self, folder, tap=None):
+        from plugin.engine import Engine
+        from plugin.hooks import Hooks
+        from plugin.settings import Settings
+
+        variables = {"WEIR_KEEP": f"{folder}/cache/weir"}
+        settings = Settings(shutil.which("node"), str(ROOT / "dist" / "weir.cjs"), tap, 20, True, variables)
+        self.hooks = tap and Hooks(Engine(settings), settings, has_middleware=True)
+
+    def call(self, tool, **args):
+        """The result, and the seconds that it took."""
+        from tools import process_registry, terminal_tool
+
+        def run(args):
+            return terminal_tool.terminal_tool(**args) if tool == "terminal" else process_registry._handle_process(args)
+
+        started = time.monotonic()
+        ids = {"session_id": "s", "tool_call_id": str(started)}
+        result = self.hooks.tool_execution(tool, args, run, **ids) if self.hooks else run(args)
+        result = (self.hooks and self.hooks.transform_tool_result(tool, args, result, **ids)) or result
+        return json.loads(result), time.monotonic() - started
+
+    def print_file(self, file, background):
+        result, seconds = self.call("terminal", command=f"cat {file} && true", background=background)
+        if not background:
+            return result, seconds
+        result, waited = self.call("process", action="wait", session_id=result["session_id"])
+        return result, seconds + waited
+
+
 def main(folder):
     os.environ["HERMES_HOME"] = folder
-    sys.path.insert(0, str(ROOT / "src" / "hermes"))
-    from plugin.background import Background
-    from plugin.engine import Engine
-    from plugin.settings import Settings
-    from tools.process_registry import process_registry
+    sys.path.insert(0, str(ROOT / "src" / "hosts" / "hermes"))
+    plain, tapped = Tools(folder), Tools(folder, "all")
+    ways = {"no plugin": plain, "tap off": Tools(folder, "off"), "tap all": tapped}
+    rounds = [[way.call("terminal", command="echo hi")[1] for way in ways.values()] for _ in range(SHORT_RUNS)]
+    for name, times in zip(ways, zip(*rounds, strict=True), strict=True):
+        print(f"`echo hi`, {name}: a median of {statistics.median(times) * 1000:.1f} ms")
 
-    engine = Engine(Settings(shutil.which("node"), str(ROOT / "dist" / "weir.cjs"), "background", 20, {}))
-    background = Background(engine)
+    print("\n| 100 MB of | Run in the | Time to the result ÷ Hermes alone | Error kept | Note |\n|---|---|---|---|---|")
     file = f"{folder}/stream.log"
-
-    def run():
-        started = time.monotonic()
-        process = process_registry.spawn_local(f"cat {file}")
-        process._completion_event.wait()
-        return process.id, time.monotonic() - started
-
-    print("| Stream | Run time, tapped ÷ untapped | Digest after | Error kept | Note |\n|---|---|---|---|---|")
     for name, make_line in STREAMS.items():
         write_stream(file, make_line)
-        _, plain = run()
-        process_id, tapped = background.start(run)
-        ended = time.monotonic()
-        envelope = {"session_id": process_id, "status": "exited", "output": ""}
-        result = background.look({"action": "wait"}, envelope, engine.deadline())
-        cells = [name, f"{tapped / plain:.1f} ({plain:.1f} s untapped)", f"{time.monotonic() - ended:.1f} s"]
-        print("|", " | ".join([*cells, str(ERROR in result["output"]), result.get("_weir", "")]), "|")
-    engine.stop()
+        for place in ("foreground", "background"):
+            (_, alone), (result, seconds) = (way.print_file(file, place == "background") for way in (plain, tapped))
+            note = result.get("_weir", "").partition(" as ")[0]
+            ratio = f"{seconds / alone:.1f} ({alone:.1f} s alone)"
+            print("|", " | ".join([name, place, ratio, str(ERROR in result["output"]), note]), "|")
 
 
 with tempfile.TemporaryDirectory() as scratch:

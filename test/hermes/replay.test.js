@@ -230,3 +230,21 @@ t.test('says so if Weir had shortened the history already', async (t) => {
   t.match(weir(['replay', '-'], { input: exportOf(history) }).stdout, 'Weir had already shortened 1 of them');
   t.notMatch(weir(['replay', '-'], { input: exportOf(SESSION) }).stdout, 'already');
 });
+
+t.test("the user's request and the model's words are the intent, as in the plugin", async (t) => {
+  const word = (n) => [...String(n)].map((digit) => 'ba ko ri mu se ta lo ni fe du'.split(' ')[digit]).join('');
+  const things = { 137: 'lighthouse', 291: 'penguins' };
+  const content = lines(900, (n) => `A chart of the ${things[n] ?? word(n + 1000)} is kept in maps/${word(n)}.svg.\n`);
+  const page = JSON.stringify({ content });
+  const [call, result] = turn('read_file', { path: 'notes.md' }, page);
+  const session = [
+    { role: 'user', content: 'Where is the lighthouse?' },
+    ...[{ ...call, content: 'And the penguins.' }, result],
+    ...terminal(`open maps/${word(137)}.svg maps/${word(291)}.svg`, ''),
+  ];
+  const kept = (env) =>
+    JSON.parse(weir(['replay', '--json', '--budget', '300', '-'], { input: exportOf(session), env }).stdout).total
+      .usedFactsKept;
+  t.equal(kept(), 2);
+  t.equal(kept({ WEIR_USE_INTENT: 'false' }), 0);
+});

@@ -36,6 +36,21 @@ class BacklogTest(PluginCase):
         self.assertRegex(result["output"], "(?s)error: the first.*the last line")
         self.assertRegex(result["_weir"], r"^[23],\d{3},\d{3} chars missed · saved in part as ")
 
+    def test_the_only_look_at_a_command_has_its_closing_lines_however_far_behind_the_engine_is(self):
+        engine = self.engine()
+        tap = module("tap").Tap(engine, "make")
+        engine.call("ping", {})
+        pid = engine.start()._process.pid
+        os.kill(pid, signal.SIGSTOP)
+        for chunk in [*[routine(100)] * 1000, "error: the last\n"]:
+            tap.feed(chunk)
+        tap.end()
+        tap.hurry(0)
+        os.kill(pid, signal.SIGCONT)
+        result = tap.look({}, "output", engine.deadline(), VIEWER)
+        self.assertIn("error: the last", result["output"])
+        self.assertRegex(result["_weir"], r"^3,\d{3},\d{3} chars missed")
+
 
 class BackgroundTest(PluginCase):
     def test_text_that_passed_the_reader_by_is_not_lost(self):

@@ -7,20 +7,29 @@ import { lines, routine } from '../../support/index.js';
 import { Hermes } from './hermes.js';
 
 const savedPath = (text) => /saved (?:as|to:?) ([^\s\]"\\]+)/.exec(text)[1];
+const IN_CACHE = /\/\S+\/cache\/web\/[^\s\]"]+/;
 const unnumbered = ({ content }) => content.replace(/^ *\d+\|/gm, '');
 const hex = (n) => createHash('sha256').update(String(n)).digest('hex');
 
-/** A server's tool, which Hermes hides behind its bridge. */
+/** Stand-ins for a server's tool and a browser, which Hermes hides behind its bridge. The snapshot's cut is Hermes' own. */
 const TOOL = `
 import json
 def register(ctx):
-    schema = {"name": "mcp_ci_log", "description": "The log", "parameters": {"type": "object", "properties": {}}}
-    ctx.register_tool("mcp_ci_log", "ci", schema, lambda args, **_: json.dumps({"result": open("ci.log").read()}))
+    def add(name, run):
+        schema = {"name": name, "description": name, "parameters": {"type": "object", "properties": {}}}
+        ctx.register_tool(name, "ci", schema, lambda args, **_: json.dumps(run()))
+    def snapshot():
+        from tools.browser_tool import _truncate_snapshot
+        return {"snapshot": _truncate_snapshot("".join(f'- link "Order {n}" [ref=e{n}]\\n' for n in range(2000)))}
+    add("mcp_ci_log", lambda: {"result": open("ci.log").read()})
+    add("browser_page", snapshot)
 `;
 
 t.test('output that was printed once', async (t) => {
   const codes = lines(150, (n) => `Created invitation ${n} with code ${hex(n).slice(0, 24)}`);
-  const hermes = await Hermes.setUp(t, { files: { codes, 'app.log': routine(600) } });
+  const hermes = await Hermes.setUp(t, {
+    files: { codes, 'app.log': routine(600), 'long.log': `${routine(2000)}ERROR disk full\n${routine(2000)}` },
+  });
   await hermes.chat(async (model) => {
     const path = savedPath((await model.call('terminal', { command: 'sort -s -k1,1 codes' })).text);
     t.equal(dirname(path), join(hermes.data, 'cache', 'weir'));
@@ -32,6 +41,9 @@ t.test('output that was printed once', async (t) => {
     const [first, last] = /\[… lines (\d+)-(\d+)\]/.exec(read.content).slice(1).map(Number);
     const gap = await model.call('read_file', { path: 'app.log', offset: first, limit: Math.min(9, last - first + 1) });
     t.match(gap.content, `${first}|INFO worker handled job ${first - 1} in`);
+
+    const long = await model.call('terminal', { command: 'cat long.log' });
+    t.match(long.output, /\[… lines \d+-2000\]\nERROR disk full/, 'what Hermes cut is put back, with true numbers');
 
     const look = await hermes.start('cat app.log');
     t.match(look.hint, 'notify_on_complete', "the start record keeps Hermes' hint");
@@ -62,12 +74,16 @@ t.test("Hermes' own pointers, what it would have saved, and a worker's task", as
   hermes.toolsets = 'file,web,kanban,ci';
   await hermes.chat(async (model) => {
     const { results } = await model.call('web_extract', { urls: [`${server}/tides`] });
-    t.match(results[0].content, '[weir: ');
-    const copy = /\/\S+\/cache\/web\/[^\s\]]+/.exec(results[0].content)[0];
+    t.match(results, [{ content: '[weir: ' }]);
+    const copy = IN_CACHE.exec(results[0].content)[0];
     t.match((await model.call('read_file', { path: copy, offset: 901, limit: 1 })).content, 'Paragraph 450 ');
 
     const { result } = await model.call('tool_call', { name: 'mcp_ci_log', arguments: {} });
     t.equal(hermes.read(savedPath(result), '/'), routine(8000));
+
+    const { snapshot } = await model.call('tool_call', { name: 'browser_page', arguments: {} });
+    t.ok(snapshot.length < 4000);
+    t.match(hermes.read(IN_CACHE.exec(snapshot)[0], '/'), '[ref=e1999]');
 
     const body = lines(120, (n) => `${n}. The export must keep column ${hex(n).slice(0, 8)} as it is.`).trim();
     const { task_id } = await model.call('kanban_create', { title: 'Export', assignee: 'default', body });

@@ -56,8 +56,8 @@ def probe() -> dict[str, Any]:
     entry = next((entry for entry in manager.list_plugins() if entry["name"] == "weir"), {"error": "it was not found"})
     if entry.get("error"):
         return {**found, "loadError": entry["error"]}
-    steps = [f"step {number} done" for number in range(20_000)]
-    output = "\n".join([*steps[:9000], FAILURE, *steps[9000:]])
+    steps = [f"step {number} done" for number in range(5000)]
+    output = "\n".join([*steps[:2000], FAILURE, *steps[2000:]])
     result = json.dumps({"output": output, "exit_code": 1, "error": None})
     call = {"tool_name": "terminal", "args": {"command": "make"}, "result": result, "tool_call_id": "doctor"}
     texts = (text for text in plugins.invoke_hook(HOOK, **call) if isinstance(text, str))

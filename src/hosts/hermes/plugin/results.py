@@ -74,4 +74,5 @@ class Results:
             return None
         capture.tap.feed(added)
         capture.tap.end()
+        capture.tap.hurry(deadline)
         return capture.tap.look(envelope, "output", deadline, viewer)

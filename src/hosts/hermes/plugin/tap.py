@@ -55,6 +55,13 @@ class Tap:
             self._add(self._lines.end())
             self.has_ended = True
 
+    def hurry(self, deadline: float) -> None:
+        """Before a look that no other will follow. If the engine is still behind, it skips to the closing lines."""
+        with self._changed:
+            self._catch_up(deadline)
+            while self._backlog and self._backlog[0][0] + len(self._backlog[0][1]) < self._total - BATCH_CHARS:
+                self._backlog_chars -= len(self._backlog.popleft()[1]) + PIECE_CHARS
+
     def close(self) -> None:
         with self._changed:
             self.has_ended = True
@@ -65,9 +72,7 @@ class Tap:
         """`envelope` with a digest in `field`: of the whole run once it has ended, else of what is new to `viewer`.
         None if the engine has seen nothing of the process, or leaves this tool's results alone."""
         with self._changed:
-            total = self._total
-            patience = (deadline - time.monotonic()) * CATCH_UP_SHARE
-            self._changed.wait_for(lambda: self._handled >= total, patience)
+            total = self._catch_up(deadline)
             waiting = max(0, total - self._handled)
             unfinished = self._lines.unfinished()
         result = {**envelope, field: "", **({"unfinished_line": unfinished} if unfinished else {})}
@@ -83,6 +88,12 @@ class Tap:
             return None
         result[field] = self._checker.check_digest(answer["text"])
         return {**result, "_weir": answer["note"]} if "note" in answer else result
+
+    def _catch_up(self, deadline: float) -> int:
+        """Waits a while for the engine to read all that has come so far, and gives the length of that."""
+        total = self._total
+        self._changed.wait_for(lambda: self._handled >= total, (deadline - time.monotonic()) * CATCH_UP_SHARE)
+        return total
 
     def _add(self, text: str) -> None:
         if not text:

@@ -1,6 +1,6 @@
 import { parsed } from '../../../session/json.js';
 import { Recent } from '../../../bounded/recent.js';
-import type { Message } from './history.js';
+import type { Message } from './conversation.js';
 
 const MAX_RESULTS = 50_000;
 /** Some servers number their calls anew in each turn (`call_0`), so a shorter id alone identifies nothing. */

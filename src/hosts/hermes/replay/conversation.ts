@@ -1,6 +1,8 @@
 import { parsed } from '../../../session/json.js';
 import { unwrap } from '../profile.js';
-import type { Message } from './history.js';
+
+/** A row of Hermes' `messages` table, in the database or in an export. Columns come and go between versions. */
+export type Message = Record<string, unknown>;
 
 export interface Call {
   id: unknown;

@@ -1,10 +1,8 @@
 import { open, stat } from 'node:fs/promises';
 import { parsed } from '../../../session/json.js';
 import { jsonLinesIn } from '../json-lines.js';
+import type { Message } from './conversation.js';
 import { storedSessions } from './state-db.js';
-
-/** A row of Hermes' `messages` table, in the database or in an export. Columns come and go between versions. */
-export type Message = Record<string, unknown>;
 
 /** The messages of one session, in order. Undefined stands for a line of an export that is no session. */
 type History = Iterable<Message> | undefined;

@@ -7,9 +7,8 @@ import { Recent } from '../../../bounded/recent.js';
 import type { Session } from '../../../session/session.js';
 import { createSession, type SessionOptions } from '../../profiles.js';
 import { Archive } from './archive.js';
-import { type Call, callsOf, Intent } from './conversation.js';
+import { type Call, callsOf, Intent, type Message } from './conversation.js';
 import { errorLines, factSet, factsIn, plainText, wording } from './evidence.js';
-import type { Message } from './history.js';
 import type { Ledger } from './totals.js';
 
 /** A fact counts as taken from a result if it is used within this many results. */

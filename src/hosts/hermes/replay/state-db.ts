@@ -3,7 +3,7 @@ import { copyFile, open } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import sqlite, { type Database } from 'node-sqlite3-wasm';
-import type { Message } from './history.js';
+import type { Message } from './conversation.js';
 
 /** It holds the salts, which change whenever SQLite starts the write-ahead log afresh. */
 const WAL_HEADER_BYTES = 32;

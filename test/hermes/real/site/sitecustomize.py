@@ -8,7 +8,8 @@ PORT = int(os.environ.get("SCRIPTED_MODEL_PORT", 0))
 
 def allow_only_the_model(event, args):
     if event == "socket.getaddrinfo":
-        address = args[:2]
+        # Hermes looks up the host of a URL alone before it fetches that.
+        address = (args[0], args[1] or PORT)
     elif event in ("socket.connect", "socket.sendto") and isinstance(args[1], tuple):
         address = args[1][:2]
     else:
