@@ -6,6 +6,9 @@ from typing import Any
 
 from .faults import Unsupported
 
+# Where newer releases have a name comes first.
+PATH_MODULES = ("tools.file_tools_paths", "tools.file_tools")
+
 
 def find(name: str, *modules: str) -> Any:
     for module in modules:
@@ -39,8 +42,8 @@ def has_output_filter() -> bool:
 
 def task_folder(task_id: str) -> str:
     """Where a task's relative paths lead. It follows the `cd` of its commands."""
-    return str(find("_resolve_path_for_task", "tools.file_tools")(".", task_id or "default"))
+    return str(find("_resolve_path_for_task", *PATH_MODULES)(".", task_id or "default"))
 
 
 def is_remote(task_id: str) -> bool:
-    return bool(find("_terminal_env_type_for_task", "tools.file_tools")(task_id or "default") != "local")
+    return bool(find("_terminal_env_type_for_task", *PATH_MODULES)(task_id or "default") != "local")

@@ -20,7 +20,7 @@ class Messages(logging.Handler):
 
 def tap_faults(plugin: Any) -> list[str]:
     if plugin is None:
-        return ["plugins run in a process of their own (plugins.isolation: host)"]
+        return ["plugins.isolation is host, so Weir sees neither a command's output as it comes nor its `cd`"]
     # A plugin from an older Weir is reported by its files.
     if not hasattr(plugin, "internals"):
         return []
