@@ -30,9 +30,10 @@ class Followed:
     def __init__(self, process: Any, tap: Tap) -> None:
         self.process = process
         self.tap = tap
-        self._start: str | None = process.output_buffer
-        self._last_chunks = deque([process.output_buffer], maxlen=4)
-        tap.feed(process.output_buffer)
+        start: str = process.output_buffer
+        self._start: str | None = start
+        self._last_chunks = deque([start], maxlen=4)
+        tap.feed(start)
 
     def take(self, chunk: str) -> None:
         # Hermes adds a chunk to its buffer before it passes it on, so the first may have been read from there.
