@@ -116,7 +116,8 @@ export class Hermes {
   /** Has Hermes compress the context. That takes `COMPRESSING` in its config. */
   async compress() {
     // These push earlier results out of the tail that Hermes protects.
-    for (let n = 0; n < 8; n++) await this.model.call('terminal', { command: `printf '%03500d' ${n}` });
+    const fillers = Array.from({ length: 30 }, (_, n) => ['terminal', { command: `printf '%03500d' ${n}` }]);
+    for (let n = 0; n < fillers.length; n += 10) await this.model.callAll(fillers.slice(n, n + 10));
     this.model.promptTokens = CONTEXT_TOKENS * 0.9;
     await this.model.call('terminal', { command: 'true' });
     this.model.promptTokens = 1000;

@@ -60,7 +60,7 @@ class Conversation {
   /** The result's fields, and its `text` as sent. Hermes may put lines of its own around the JSON. */
   async call(tool, args) {
     const [text] = await this.callAll([[tool, args]]);
-    return { ...JSON.parse(/^\{(?:.+|[^]*?^\})/m.exec(text)[0]), text };
+    return { ...JSON.parse(/^\{(?:.+|[\s\S]+?^\})/m.exec(text)[0]), text };
   }
 }
 

@@ -53,7 +53,7 @@ t.test('a repeat is a stub only while the first copy is in the context', async (
     t.equal((await show()).text, first.text);
     t.ok((await show()).text.length <= 600);
   });
-  t.equal(replay(hermes).total.calls, 13, 'replay counts each call once, compressed or not');
+  t.equal(replay(hermes).total.calls, 35, 'replay counts each call once, compressed or not');
 });
 
 t.test('scripts, parallel calls, subagents and session_search', async (t) => {

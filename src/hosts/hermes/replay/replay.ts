@@ -16,8 +16,8 @@ const RECENT_RESULTS = 8;
 /** A stub can only point at a result that the session still remembers, which by default is one of 50. */
 const MAX_DIGESTS = 200;
 const MAX_KNOWN = 50_000;
-/** In these, a line that speaks of an error does not report one. */
-const QUOTING_KINDS: Kind[] = ['source', 'prose', 'diff', 'search', 'listing', 'git-log', 'git-status'];
+/** In other kinds, a line that speaks of an error does not report one. */
+const REPORTING_KINDS: Kind[] = ['log', 'json', 'jsonl', 'mixed'];
 /** Hermes puts this around results from outside, after a plugin has seen them. */
 const WRAPPER = /^<untrusted_tool_result [^\n]*\n[^\n]*\n\n(.*)\n<\/untrusted_tool_result>/s;
 /** Weir's header at the start of a result or of one of its fields, or its key. */
@@ -107,7 +107,7 @@ export class Replay {
     const facts = factSet(before);
     const replayed = { tool, isChanged, facts, factsKept: isChanged ? factSet(after) : facts };
     this.results.push(replayed);
-    const errors = QUOTING_KINDS.includes(kind) ? [] : [...errorLines(before)];
+    const errors = REPORTING_KINDS.includes(kind) ? [...errorLines(before)] : [];
     const shown = isChanged && errors.length > 0 ? wording(after) : undefined;
     const inputTokens = estimateTokenCount(result);
     this.ledger.add(replayed, {

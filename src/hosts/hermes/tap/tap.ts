@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import { Recent } from '../../../bounded/recent.js';
 import { counted } from '../../../digest/markers.js';
 import { escapedLength } from '../../../digest/measure.js';
@@ -40,6 +41,12 @@ interface View {
 const MAX_READERS = 64;
 const LEAST_BUDGET = READING_SETTINGS.budget.min;
 const HAS_CUT = /\[[…×]/;
+
+/** Python gives the signal that ended a process as a negative exit code. */
+function endingOf(exitCode: number | undefined): Status {
+  const [signal] = Object.entries(constants.signals).find(([, number]) => -number === exitCode) ?? [];
+  return signal ? { signal } : { exitCode };
+}
 
 /** Hermes' own `log` counts lines within a buffer that rolls, so it cannot take these numbers. */
 function pointerTo(path: string | undefined, isPartial: boolean): string {
@@ -86,15 +93,14 @@ export class Tap {
     const text = this.render(look, isBehind, { budget: room, measure: escapedLength });
     if (!whole) this.readers.set(reader, { position: (this.lookedAt = this.position), missed });
     if (HAS_CUT.test(text)) notes.push(pointerTo(this.copy.save(), this.copy.isPartial || missed > 0));
-    if (text === '') notes.push(whole ? 'no output' : 'no new output since the last look');
+    if (text === '') notes.push('no output');
     return { text, ...(notes.length > 0 && { note: notes.join(' · ') }) };
   }
 
-  private render({ whole, exitCode }: Look, isBehind: boolean, status: Status): string {
-    const update = whole ? '' : this.compactor.update({ ...status, exitCode }).text;
-    if (!whole && !isBehind) return update;
-    const { text, mode } = this.compactor.snapshot({ ...status, exitCode });
-    // Output that fits comes back as it is, with its codes and redrawn lines.
-    return mode === 'unchanged' ? text.split('\n').map(cleanLine).join('\n') : text;
+  private render({ whole, exitCode, silentSeconds }: Look, full: boolean, limits: Status): string {
+    const status = { ...limits, ...endingOf(exitCode) };
+    const { text } = whole ? this.compactor.snapshot(status) : this.compactor.look({ ...status, silentSeconds, full });
+    // Output that fits may come back as it is, with its codes and redrawn lines.
+    return /[\x1b\r]/.test(text) ? text.split('\n').map(cleanLine).join('\n') : text;
   }
 }
