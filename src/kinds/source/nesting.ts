@@ -28,6 +28,8 @@ export class Nesting<T> {
   private commentEnd: string | undefined;
   /** The first line of those that backslashes join. */
   private joined: T | undefined;
+  /** Set after a line that ends something at the top level. */
+  private isAtRest = false;
   /** Set after a line of a comment, whose further lines belong where it does. */
   private comment: { parent: T | undefined } | undefined;
 
@@ -46,7 +48,8 @@ export class Nesting<T> {
     this.joined = !isComment && code.endsWith('\\') ? (joined ?? item) : undefined;
     // The indentation of these says nothing, so they go with the line above.
     const isAside = wasInComment || ACCESS_LABEL.test(code) || (indent === 0 && (isComment || OUTDENTED.test(code)));
-    const startsComment = isComment && followsBlank && !wasInComment;
+    const startsComment = isComment && (followsBlank || this.isAtRest) && !wasInComment;
+    this.isAtRest = !isComment && indent === 0 && (code.endsWith(';') || code === '}');
     const outer = open.findLastIndex((above) => above.indent < indent + (isCloser ? 1 : 0));
     const goesOn = isComment && isAside && !startsComment && this.comment;
     const parent = goesOn ? goesOn.parent : (joined ?? open[isAside && !startsComment ? open.length - 1 : outer]?.item);

@@ -79,7 +79,8 @@ export class SourceReader extends FileReader {
     const hasWords = role !== 'comment' || /\w/.test(text);
     if (defines && (place === 'top' || (place === 'members' && defines.sort !== 'value'))) {
       code.name = detach(defines.name);
-      const depth = Number(place === 'members') + Number(defines.sort === 'value') + Number(PRIVATE.test(code.name));
+      const depth =
+        Number(place === 'members') + 2 * Number(defines.sort === 'value') + Number(PRIVATE.test(code.name));
       held.addHead(code, { signature: 1, depth });
     } else if (this.isFirst) held.addHead(code, { header: 1 });
     else if (role === 'comment' && hasWords && undescribed && code.owner === undescribed)

@@ -12,6 +12,7 @@ import { askedSentences } from './sentences.js';
 /** A path, a dotted name, or a name of several parts. */
 const NAME = /(?<![\w./-])(?=[\w./-]{0,80}?(?:[a-z][A-Z]|\w[_./]\w))[\w./-]{6,200}/g;
 const WORD = /[\p{L}\d_]{3,80}/gu;
+const LETTER = /\p{L}|\d\D{1,20}\d/u;
 /** A larger body competes passage by passage, so that one does not take all the room. */
 const WHOLE_SHARE = { named: 0.5, other: 0.3 };
 
@@ -100,6 +101,7 @@ export class Pieces {
         features[name as Feature] = Math.max(features[name as Feature] ?? 0, value);
       }
     }
+    if (!run.some(({ lines }) => lines.some(({ text }) => LETTER.test(text)))) features.ornament = 1;
     return features;
   }
 }

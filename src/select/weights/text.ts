@@ -27,7 +27,7 @@ export const TEXT_WEIGHTS = {
   named: claim('intent', 200),
   /** A passage of a body or a fenced block that does not fit whole, or more of a paragraph that was asked for. */
   partOfWhole: share(0.7),
-  /** A page's asides and lists of links, and a document's badges. */
+  /** A page's asides and lists of links, a document's badges, and brackets alone. */
   ornament: discount(10),
   /** What a page itself marks as a menu. */
   navigation: discount(30),
