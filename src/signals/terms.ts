@@ -102,6 +102,12 @@ export class Terms {
     return match;
   }
 
+  /** How well a text matches, by whichever it matches best. */
+  strength(found: Hits | string | undefined): number {
+    const { focus = 0, intent = 0, mention = 0 } = this.match(found) ?? {};
+    return Math.max(focus, intent, mention);
+  }
+
   /** 1 if the focus or the intent holds this name of several parts whole, as no running text does by chance. */
   names(name: string): number {
     let parts = 0;

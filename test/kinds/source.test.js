@@ -178,7 +178,7 @@ t.test('no gap of a line or two is left, and numbers lose their padding', async 
   for (let budget = 1000; budget < 9000; budget += 1300) {
     const { text } = await compact(numbered, { command: 'cat -n a.go', budget });
     const gaps = [...text.matchAll(/^\[… lines? (\d+)(?:-(\d+))?\]$/gm)];
-    t.ok(gaps.length > 0 && gaps.every(([, first, last = first]) => last - first >= 2), text);
+    t.ok(gaps.length > 0 && gaps.every(([, first, last = first]) => last - first >= 2));
     t.notMatch(text, /^ +\d+\t/m);
     t.ok(text.length > 0.9 * budget, 'the room is spent');
   }

@@ -7,10 +7,8 @@ import type { Hints, Reader, View } from '../reader.js';
 import { OUTSIDE } from './elements.js';
 import { Page } from './page.js';
 import { PageText } from './text.js';
-import { Tokens } from './tokens.js';
+import { SLICE_CHARS, Tokens } from './tokens.js';
 
-/** Text of this size is among the short-lived objects that cost least to collect. */
-const SLICE_BYTES = 16 << 10;
 const TAG = /<[^<>]{0,1000}>/;
 const EMPHASIS = /<\/?(?:b|i|em|strong|code)>/g;
 
@@ -50,10 +48,10 @@ export class HtmlReader implements Reader {
     let at = 0;
     while (at < bytes.length && !this.rest) {
       // Slices end at fixed places, so that where parsing stops does not depend on the chunks.
-      const slice = bytes.subarray(at, (at += SLICE_BYTES - (this.parsedBytes % SLICE_BYTES)));
+      const slice = bytes.subarray(at, (at += SLICE_CHARS - (this.parsedBytes % SLICE_CHARS)));
       this.tokens.write(this.decoder.write(slice));
       this.parsedBytes += slice.length;
-      if (this.parsedBytes % SLICE_BYTES === 0 && this.page.hasEnough) this.stopParsing();
+      if (this.parsedBytes % SLICE_CHARS === 0 && this.page.hasEnough) this.stopParsing();
     }
     this.rest?.write(bytes.subarray(at));
   }

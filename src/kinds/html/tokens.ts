@@ -15,13 +15,17 @@ export interface MarkupSink {
 const TELLING = new Set(['class', 'id', 'role', 'hidden']);
 /** Of a name or a value, no more than this is looked at. */
 const MAX_TOKEN_CHARS = 200;
-/** What stays of the text before, for a token that began there. */
-const OVERLAP_CHARS = 1024;
+/** The most text that one write may have. Text of this size is among the objects that cost least to collect. */
+export const SLICE_CHARS = 16 << 10;
+/** The most that stays of earlier writes. Text that ends in half an entity is reported only with the next. */
+const MAX_OVERLAP = SLICE_CHARS + 1024;
 
 export class Tokens {
   private readonly tokenizer: Tokenizer;
   private window = '';
   private offset = 0;
+  /** Where the last token that was reported ends. */
+  private reported = 0;
   private name = '';
   private attributes: Attributes = {};
   private attribute: keyof Attributes | undefined;
@@ -66,7 +70,7 @@ export class Tokens {
   }
 
   write(text: string): void {
-    const overlap = this.window.slice(-OVERLAP_CHARS);
+    const overlap = this.window.slice(Math.max(0, this.reported - this.offset)).slice(-MAX_OVERLAP);
     this.offset += this.window.length - overlap.length;
     this.window = overlap + text;
     this.tokenizer.write(text);
@@ -77,6 +81,7 @@ export class Tokens {
   }
 
   private slice(start: number, end: number): string {
+    this.reported = end;
     return this.window.slice(Math.max(0, start - this.offset), Math.max(0, end - this.offset));
   }
 

@@ -49,8 +49,9 @@ export const COMMENT = /^(?:\/[/*]|\*(?:[\s*/]|$)|#(?![a-z[!])|--(?: |$)|;;|<!--
 export const CLOSER = /^(?:[)\]}]|<\/|(?:end|fi|done|esac)\b)/;
 export const DECORATOR = /^(?:@[a-z]|#\[|template ?<)/i;
 export const INLINE_DECORATORS = /^(?:@(?!interface)\w{1,40} ){1,4}\b/;
-/** Lines that sit at the margin wherever they belong: directives and bare macros. */
-export const OUTDENTED = /^(?:# {0,8}(?:if|ifn?def|else|elif|endif|undef|pragma)\b|[A-Z_]{1,40}_[A-Z]{1,40}$)/;
+/** Lines that sit at the margin wherever they belong: directives, bare macros and the marks of a merge conflict. */
+export const OUTDENTED =
+  /^(?:# {0,8}(?:if|ifn?def|else|elif|endif|undef|pragma)\b|[A-Z_]{1,40}_[A-Z]{1,40}$|[<>]{7} |={7}$)/;
 
 /** It stands left of the members that follow it, and holds none of them. */
 export const ACCESS_LABEL = /^(?:public|private|protected):$/;

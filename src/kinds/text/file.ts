@@ -9,7 +9,7 @@ import { readCommandLine } from '../command-line.js';
 import type { LinePiece } from '../draft.js';
 import type { Hints, View } from '../reader.js';
 import { Held } from './held.js';
-import { NamesOverview } from './names.js';
+import { bothLists, NamesOverview } from './names.js';
 import { Numbering } from './numbering.js';
 import type { Head, Passage } from './passage.js';
 import { Pieces } from './pieces.js';
@@ -117,16 +117,14 @@ export abstract class FileReader extends AnswerReader {
     }
     const atHand = [...heads, ...passages].flatMap(({ lines, blanks = [] }) => [...lines, ...blanks]);
     const fillers = new Map([...atHand, ...this.blanks].map((line) => [line.number, line]));
-    const used = new UsedNames(passages, (line) => numbering.ownNumber(line), hints.terms, room, measure);
+    const defined = new Set(heads.map(({ name }) => name));
+    const numberOf = (line: number): number | undefined => numbering.ownNumber(line);
+    const used = new UsedNames({ passages, defined, numberOf, terms: hints.terms }, room, measure);
+    const total = { count: this.held.names, isPartial: this.skimming.hasSkipped };
     return {
       pieces,
       plan: PLAN,
-      overview: new NamesOverview(
-        labels,
-        { count: this.held.names, isPartial: this.skimming.hasSkipped },
-        measure,
-        used,
-      ),
+      overview: bothLists(used, new NamesOverview(labels, total, measure)),
       remarks: this.startsAnywhere && !numbering.hasGutter ? ['numbered from the first line read'] : [],
       gap: numbering.gap,
       filler: (number) => (fillers.has(number) ? make.quote(fillers.get(number)!) : undefined),

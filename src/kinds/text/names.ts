@@ -2,7 +2,6 @@ import type { ShownLine } from '../../digest/digest.js';
 import { grouped, marker } from '../../digest/markers.js';
 import type { Measure } from '../../digest/measure.js';
 import type { LinePiece, Overview } from '../draft.js';
-import type { UsedNames } from './uses.js';
 
 /** A name with the file's own number for its line, by the input's number for that line. */
 type Labels = Map<number, string>;
@@ -23,13 +22,10 @@ export class NamesOverview implements Overview {
     private readonly labels: Labels,
     private readonly total: { count: number; isPartial: boolean },
     private readonly measure: Measure,
-    private readonly used?: UsedNames,
   ) {}
 
   get cost(): number {
-    return (
-      (this.used?.cost ?? 0) + (this.missing === 0 ? 0 : this.measure(this.row('')) + this.labelsCost - ', '.length)
-    );
+    return this.missing === 0 ? 0 : this.measure(this.row('')) + this.labelsCost - ', '.length;
   }
 
   /** A piece without quotes lists the name at its place. Any other takes the names of its lines off the list. */
@@ -56,8 +52,7 @@ export class NamesOverview implements Overview {
   toString(shown: ShownLine[]): string {
     const filled = new Set(shown.map(({ line }) => line));
     const lines = [...this.listed].filter((line) => !this.quoted.has(line) && !filled.has(line)).sort((a, b) => a - b);
-    const defined = lines.length === 0 ? '' : this.row(lines.map((line) => this.labels.get(line)).join(', '));
-    return (this.used?.beside(defined + shown.map(({ text }) => text).join('\n')) ?? '') + defined;
+    return lines.length === 0 ? '' : this.row(lines.map((line) => this.labels.get(line)).join(', '));
   }
 
   private row(names: string): string {
@@ -65,4 +60,17 @@ export class NamesOverview implements Overview {
     const rest = more > 0 ? `, and ${this.total.isPartial ? 'at least ' : ''}${grouped(more)} more` : '';
     return `${marker(`also defined, with line: ${names}${rest}`)}\n`;
   }
+}
+
+/** Two lists, one after the other, below the quoted lines. */
+export function bothLists(first: Overview, second: Overview): Overview {
+  return {
+    isBelow: true,
+    get cost() {
+      return first.cost + second.cost;
+    },
+    add: (piece) => [first, second].forEach((list) => list.add(piece)),
+    undo: () => [first, second].forEach((list) => list.undo()),
+    toString: (shown: ShownLine[]) => first.toString(shown) + second.toString(shown),
+  };
 }

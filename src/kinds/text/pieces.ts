@@ -94,9 +94,8 @@ export class Pieces {
     const features: Features = {};
     for (const { features: own, hits, lines, chars, whole } of run) {
       const names = Math.min(1, (2 * [...new Set(textOf(lines).match(NAME))].join('').length) / chars);
-      const { mention = 0, focus = 0, intent = 0 } = terms?.match(hits) ?? {};
       // There is room for many passages, so a weak match is still the best guide among them.
-      const match = { focus, intent, mention: Math.sqrt(Math.max(mention, focus, intent)) };
+      const match = terms && { ...terms.match(hits), mention: Math.sqrt(terms.strength(hits)) };
       for (const [name, value = 0] of Object.entries({ ...own, ...match, names, named: this.named(whole) })) {
         features[name as Feature] = Math.max(features[name as Feature] ?? 0, value);
       }

@@ -7,8 +7,7 @@ const SENTENCE_END = /(?<=[!.?] |[。！？])/;
 export function askedSentences(paragraph: Excerpt, width: number, terms: Terms): Excerpt | undefined {
   let end = 0;
   const sentences = paragraph.text.split(SENTENCE_END).map((text) => {
-    const match = Math.max(0, ...Object.values({ ...terms.match(text) }));
-    return { start: end, end: (end += text.length), match, nearness: 0 };
+    return { start: end, end: (end += text.length), match: terms.strength(text), nearness: 0 };
   });
   // A sentence often says "it" for what the one before has named, so a match counts for its neighbours too.
   for (const step of [sentences, sentences.toReversed()]) {

@@ -1,12 +1,14 @@
+import type { ShownLine } from '../../digest/digest.js';
 import { marker } from '../../digest/markers.js';
 import type { Measure } from '../../digest/measure.js';
 import type { Terms } from '../../signals/terms.js';
+import type { LinePiece, Overview } from '../draft.js';
 import type { Passage } from './passage.js';
 
 /** A file's name, or a name of several parts. One with digits is more often data than a name. */
 const NAME =
   /(?<![\w-])[a-z][\w-]{2,40}\.(?:[cm]?[jt]sx?|py|go|r[bs]|java|md|json|ya?ml|toml|txt|sh)(?![\w(])|\b(?=\w{0,40}?(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z]))[A-Z_a-z]{7,48}\b/g;
-/** A host masks a secret by its label, so no word of such a line is shown alone. */
+/** A host masks a secret by its label, so no word that may follow one is shown alone. */
 const SECRET = /key|token|secret|passw|credential|auth|bearer|:\/\//i;
 /** The share of the room that the list may take. */
 const SHARE = 0.06;
@@ -15,60 +17,89 @@ const UNASKED = 0.1;
 
 interface Use {
   name: string;
-  line: number;
+  /** With the file's number for the first line that has it. */
+  label: string;
   count: number;
+  /** How many chosen pieces show it. */
+  shown: number;
+}
+
+interface Reading {
+  passages: Passage[];
+  /** These have a list of their own. */
+  defined: Set<string | undefined>;
+  numberOf(line: number): number | undefined;
+  terms: Terms | undefined;
 }
 
 const row = (labels: string[]): string => `${marker(`also used, with line: ${labels.join(', ')}`)}\n`;
 
-/** Lists the names that only the text that was left out uses: what it calls and which files it speaks of. */
-export class UsedNames {
-  /** It is set aside before anything is chosen, since only then is it known which names are missing. */
-  readonly cost: number;
-  private readonly labels: { name: string; label: string }[];
+/** Lists the names that only the text that was left out uses: what it calls, and which files it speaks of. */
+export class UsedNames implements Overview {
+  private readonly uses = new Map<string, Use>();
+  private readonly byLine = new Map<number, Use[]>();
+  private readonly history: Use[][] = [];
+  private readonly most: number;
+  /** Of the labels of all names that are not shown. */
+  private missingCost = 0;
 
   constructor(
-    passages: Passage[],
-    numberOf: (line: number) => number | undefined,
-    terms: Terms | undefined,
+    private readonly reading: Reading,
     room: number,
     private readonly measure: Measure,
   ) {
-    const worth = ({ name, count }: Use): number =>
-      Math.log(1 + count) * (UNASKED + Math.sqrt(Math.max(0, ...Object.values({ ...terms?.match(name) }))));
-    this.labels = usesIn(passages)
-      .map((use) => ({ ...use, worth: worth(use), number: numberOf(use.line) }))
-      .filter(({ number }) => number !== undefined)
-      .sort((a, b) => b.worth - a.worth)
-      .map(({ name, number }) => ({ name, label: `${name} ${number}` }));
-    const share = Math.floor(room * SHARE);
-    const isWorthwhile = this.labels.length > 0 && share > 3 * row([]).length;
-    this.cost = isWorthwhile ? Math.min(share, measure(row(this.labels.map(({ label }) => label)))) : 0;
+    // In a small room the list would be mostly its own frame.
+    this.most = room * SHARE > 3 * row([]).length ? Math.floor(room * SHARE) : 0;
+    if (this.most > 0) for (const { lines } of reading.passages) for (const line of lines) this.read(line);
   }
 
-  /** `said` is the rest of the digest. */
-  beside(said: string): string {
-    const known = new Set(said.match(NAME));
-    const listed: string[] = [];
-    for (const { name, label } of this.labels) {
-      if (known.has(name)) continue;
-      if (this.measure(row([...listed, label])) > this.cost) break;
-      listed.push(label);
-    }
+  get cost(): number {
+    return this.missingCost === 0 ? 0 : Math.min(this.most, this.measure(row([])) + this.missingCost);
+  }
+
+  add({ quotes }: LinePiece): void {
+    const uses = quotes.flatMap(({ line }) => this.byLine.get(line) ?? []);
+    for (const use of uses) if (use.shown++ === 0) this.missingCost -= this.costOf(use);
+    this.history.push(uses);
+  }
+
+  undo(): void {
+    for (const use of this.history.pop()!) if (--use.shown === 0) this.missingCost += this.costOf(use);
+  }
+
+  /** The names that are used most, and those that the terms match, come first. */
+  toString(shown: ShownLine[]): string {
+    const filled = new Set(shown.flatMap(({ line }) => this.byLine.get(line) ?? []));
+    const ranked = [...this.uses.values()]
+      .filter((use) => !filled.has(use))
+      .map(({ name, label, count }) => {
+        const match = this.reading.terms?.strength(name) ?? 0;
+        return { label, worth: Math.log(1 + count) * (UNASKED + Math.sqrt(match)) };
+      })
+      .sort((a, b) => b.worth - a.worth);
+    let left = this.cost - this.measure(row([]));
+    const listed = ranked.map(({ label }) => label).filter((label) => (left -= this.measure(`${label}, `)) >= 0);
     return listed.length > 0 ? row(listed) : '';
   }
-}
 
-function usesIn(passages: Passage[]): Use[] {
-  const uses = new Map<string, Use>();
-  for (const { number: line, text } of passages.flatMap(({ lines }) => lines)) {
-    const label = text.search(SECRET);
-    for (const { 0: name, index } of text.matchAll(NAME)) {
-      if (label >= 0 && index > label) break;
-      const use = uses.get(name) ?? { name, line, count: 0 };
-      use.count++;
-      uses.set(name, use);
-    }
+  private costOf({ label }: Use): number {
+    return this.measure(`${label}, `);
   }
-  return [...uses.values()];
+
+  private read({ number: line, text }: { number: number; text: string }): void {
+    const secretAt = text.search(SECRET);
+    const found: Use[] = [];
+    for (const { 0: name, index } of text.matchAll(NAME)) {
+      let use = this.uses.get(name);
+      const isListed = !use && !(secretAt >= 0 && index > secretAt) && !this.reading.defined.has(name);
+      const number = isListed ? this.reading.numberOf(line) : undefined;
+      if (number !== undefined) {
+        this.uses.set(name, (use = { name, label: `${name} ${number}`, count: 0, shown: 0 }));
+        this.missingCost += this.costOf(use);
+      }
+      if (use) found.push(use);
+    }
+    for (const use of found) use.count++;
+    this.byLine.set(line, found);
+  }
 }
