@@ -64,10 +64,12 @@ function editsOfPatch(patch: string): Edit[] {
     else if (line.startsWith('@@')) section?.hunks.push([]);
     else if (!/^(?:\*\*\*|\\|$)/.test(line)) section?.hunks.at(-1)!.push(line);
   }
-  return sections.map(({ verb, path, movesTo, hunks }) => {
+  return sections.flatMap(({ verb, path, movesTo, hunks }): Edit | Edit[] => {
     if (verb === 'Delete') return { path, content: '', replacements: [] };
     if (verb === 'Add') return { path, content: replacementOf(hunks.flat()).newText, replacements: [] };
-    return { path, movesTo, replacements: hunks.map(replacementOf).filter((one) => one.oldText !== one.newText) };
+    const replacements = hunks.map(replacementOf).filter((one) => one.oldText !== one.newText);
+    const overwritten = movesTo && movesTo !== path ? [{ path: movesTo, content: '', replacements: [] }] : [];
+    return [{ path, movesTo, replacements }, ...overwritten];
   });
 }
 
@@ -81,7 +83,9 @@ export function actionOf(names: FileArguments, args: unknown): Action {
     const everywhere = String(from[names.everywhere ?? '']) === 'true';
     return oldText === undefined ? [] : [{ oldText, newText, everywhere }];
   });
-  const [path, content] = [text(names.path), text(names.content)];
+  const path = text(names.path);
+  // Some hosts take an empty old text for the whole file.
+  const content = text(names.oldText) === '' ? replacements[0]!.newText : text(names.content);
   const edits = editsOfPatch(text(names.patch) ?? '');
   if (path && (content !== undefined || replacements.length > 0)) edits.push({ path, content, replacements });
   return { edits, code: text(names.command) ?? text(names.script), folder: text(names.folder) };

@@ -4,7 +4,9 @@ import { basename, dirname, join, resolve } from 'node:path';
 
 /** A larger file is known only by the pages of it that were read. */
 const MAX_FILE_BYTES = 5e6;
-const MAX_NAMED_FILES = 200;
+const MAX_MATCHES = 200;
+/** Each is read and compared with the result. */
+const MAX_NAMED_FILES = 50;
 /** So much of a command is searched for names. */
 const NAMING_CHARS = 4000;
 const WORD = /'([^'\n]{1,300})'|"([^"\n]{1,300})"|(?:[^\s'"\\|&;<>()=,`]|\\.){1,300}/g;
@@ -57,7 +59,7 @@ export function expanded(path: string): string[] {
   };
   return expanded(dirname(path))
     .flatMap((folder) => (attempt(() => readdirSync(folder)) ?? []).filter(matches).map((name) => locate(folder, name)))
-    .slice(0, MAX_NAMED_FILES);
+    .slice(0, MAX_MATCHES);
 }
 
 /** The files that any word of a command or script names. A quoted text may be one name, or code with names in it. */

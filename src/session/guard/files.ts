@@ -7,6 +7,7 @@ const MAX_FILES = 512;
 const MAX_BYTES = 64e6;
 /** A command such as `git stash` may change any number of files. */
 const MAX_NOTICES = 10;
+const SNIFFED_BYTES = 1024;
 
 /** The files that a session has read, kept in step with the disk. */
 export class Files {
@@ -17,9 +18,10 @@ export class Files {
     return this.views.get(path);
   }
 
-  /** A file that is elsewhere, missing or too large starts empty, and is filled from results. */
+  /** A file that is elsewhere, missing, binary or too large starts empty, and is filled from results. */
   open(path: string, isRemote = false): View {
-    const content = this.views.has(path) || isRemote ? undefined : contentOf(path);
+    const bytes = this.views.has(path) || isRemote ? undefined : contentOf(path);
+    const content = bytes?.subarray(0, SNIFFED_BYTES).includes(0) ? undefined : bytes;
     const view = this.views.get(path) ?? new View(content ?? Buffer.alloc(0), content && stampOf(path));
     this.put(path, view);
     return view;

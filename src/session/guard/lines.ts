@@ -1,7 +1,7 @@
 // Finds lines by their text, since numbers are missing from most output and go stale with each edit.
 
 /** A line as it is compared: digests and editors both change its spacing. */
-export const keyOf = (line: string): string => line.trim().replace(/\s+/g, ' ');
+export const keyOf = (line: string): string => line.trim().replace(/\s{2,}|[^\S ]/g, ' ');
 
 export const keysOf = (text: string): string[] => text.split('\n').map(keyOf);
 
@@ -39,8 +39,10 @@ export function linesShown(file: string[], output: string, firstLine = 1): numbe
   const places = placesByKey(file);
   const keys = keysOf(output);
   const rows = keys.map((key): Row => {
-    const forms = [numberedRow(key), { key }, { key: key.replace(NAMED, '').trim() }];
-    return forms.find((row) => row && places.has(row.key)) ?? { key };
+    const numbered = numberedRow(key);
+    if (numbered && file[numbered.claims!] === numbered.key) return numbered;
+    if (places.has(key)) return { key };
+    return [numbered, { key: key.replace(NAMED, '').trim() }].find((row) => row && places.has(row.key)) ?? { key };
   });
   const runFrom = (place: number, at: number): number => {
     let length = 1;
@@ -59,7 +61,7 @@ export function linesShown(file: string[], output: string, firstLine = 1): numbe
   const shown: number[] = [];
   let next = firstLine - 1;
   for (const [at, { key, claims }] of rows.entries()) {
-    const place = [claims, next].find((index) => index !== undefined && file[index] === key) ?? bestPlace(at);
+    const place = claims !== undefined && file[claims] === key ? claims : file[next] === key ? next : bestPlace(at);
     if (place !== undefined) shown.push(place);
     // Only a header may stand before the first line. After any other stranger, the next line's place is unknown.
     next = place !== undefined ? place + 1 : Number(GAP.exec(key)?.[1] ?? (key.startsWith('[weir') ? next : -1));

@@ -2,7 +2,7 @@
 
 const MARKERS = new RegExp(
   [
-    /\[… (?:[^\]\n\d]{0,80}\d|also defined|other fields|redrawn)[^\]\n]{0,80}\]?/,
+    /\[… (?:[^\]\n\d]{0,80}\d|also (?:defined|used)|other fields|redrawn)[^\]\n]{0,80}\]?/,
     /\[weir: [^\]\n\d]{0,80}\d[^\]\n]{0,80}\]?/,
     /"_weir\w{0,20}": ?"[^"\n]{0,80}/,
     /\[×[\d,]{1,20} alike[^\]\n]{0,40}\]/,

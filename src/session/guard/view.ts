@@ -5,6 +5,9 @@ export const ONCE_KNOWN = '\0';
 /** Stands for a line of a file that cannot be opened here, and that no result has held. */
 const UNKNOWN = '\0';
 
+/** One call asks for the lines of one file many times. To hold those of every file would triple its memory. */
+let latest: { content: Buffer; keys: string[] } | undefined;
+
 /** A file, and which of its lines the model has been shown. */
 export class View {
   /** Whether Weir shortened a printing of it. Only then does an unseen line count as hidden. */
@@ -25,7 +28,8 @@ export class View {
   }
 
   get keys(): string[] {
-    return keysOf(this.text);
+    if (latest?.content !== this.content) latest = { content: this.content, keys: keysOf(this.text) };
+    return latest.keys;
   }
 
   /** The indexes of the hidden lines. A blank one has nothing to lose. */
