@@ -44,4 +44,19 @@ export const COMMANDS: Record<string, Entry> = {
     summary: 'Add the plugin to Hermes Agent, remove it, or check it',
     load: () => import('./hermes.js'),
   },
+  opencode: {
+    usage: 'weir opencode install|uninstall|doctor',
+    summary: 'Add the plugin to OpenCode, remove it, or check it',
+    load: () => import('./opencode.js'),
+  },
+  pi: {
+    usage: 'weir pi install|uninstall|doctor',
+    summary: 'Add the extension to pi, remove it, or check it',
+    load: () => import('./pi.js'),
+  },
+  mcp: {
+    usage: 'weir mcp [FLAG...] -- SERVER [ARG...]',
+    summary: "Stand in for an MCP server's command, and shorten its tools' results",
+    load: () => import('./mcp.js'),
+  },
 };

@@ -1,0 +1,13 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { PluginHost } from '../common/install.js';
+
+const home = resolve((process.env.PI_CODING_AGENT_DIR || '~/.pi/agent').replace(/^~(?=\/|$)/, homedir()));
+
+export const PI_HOST: PluginHost = {
+  title: 'pi',
+  name: 'pi',
+  home,
+  plugins: 'extensions',
+  keep: join(home, 'weir-output'),
+};
