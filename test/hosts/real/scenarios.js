@@ -1,0 +1,133 @@
+// What holds in each host that loads a plugin.
+
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { CONTEXT_TOKENS } from '../../hermes/real/model.js';
+import { ARTICLE, FACTS, FAILURE, logOf, runOf, sourceOf, TWENTY_MEGABYTES } from '../texts.js';
+import { Host } from './host.js';
+
+const SOURCE = sourceOf();
+const INSTRUCTIONS = ARTICLE.slice(0, 20_000);
+const savedIn = (digest) => /saved as ([^\s\]]+)/.exec(digest)[1];
+
+/** Follows the markers of an outline, and checks that each row is the line that they make it. */
+function checkNumbers(t, outline) {
+  const lines = SOURCE.split('\n');
+  const rows = outline.slice(outline.indexOf('[weir')).split('\n').slice(1);
+  let [next, gaps] = [1, 0];
+  for (const row of rows) {
+    const gap = /^\[… lines? (\d+)(?:-(\d+))?\]$/.exec(row);
+    if (next >= lines.length || row.startsWith('[… also')) break;
+    if (gap && Number(gap[1]) === next) [next, gaps] = [Number(gap[2] ?? gap[1]) + 1, gaps + 1];
+    else if ([lines[next - 1], `${next}: ${lines[next - 1]}`].some((one) => one.trimEnd() === row.trimEnd())) next++;
+    else return t.fail(`line ${next} is not ${JSON.stringify(row)}`);
+  }
+  t.ok(gaps > 3 && next > lines.length - 3, 'each line number is true');
+}
+
+export function scenarios(t, kind) {
+  const { read, write, edit, mcpTool } = kind.calls;
+  const bash = (command) => ['bash', { command, description: 'Runs it' }];
+
+  t.test('results', async (t) => {
+    const big = logOf(TWENTY_MEGABYTES);
+    const files = { big, long: logOf(4000), short: logOf(600), 'a.txt': ARTICLE, 'b.txt': `${ARTICLE}End.\n` };
+    const host = await Host.setUp(t, kind, { ...files, 'docs/AGENTS.md': INSTRUCTIONS, 'rules.py': SOURCE });
+    host.env.WEIR_AUDIT = join(host.project, 'audit.jsonl');
+    await host.run('Where was the zeppelin moored?', async (call, model) => {
+      // OpenCode may lose a command's last write if it exits at once.
+      const replay = (name, code = 0) => bash(`sh -c 'cat <${name}; sleep 0.5; exit ${code}'`);
+      const digest = await call(...replay('big', 3));
+      t.match(digest, FAILURE, 'an error in the middle of 20 MB');
+      t.match(digest, 'exit 3');
+      t.ok(digest.length <= 4000);
+      t.equal(statSync(savedIn(digest)).size, big.length, "the host's copy is named");
+
+      for (const name of ['short', 'long']) {
+        const first = await call(...replay(name));
+        t.match(first, FAILURE);
+        t.equal(readFileSync(savedIn(first), 'utf8').trim(), files[name].trim(), 'what was cut can be had');
+        t.match(await call(...replay(name)), /identical to/, `a repeat of a ${name} output`);
+      }
+      t.equal(await call(...bash('printf ok')), 'ok');
+
+      host.write('run', runOf('test_tax', 'test_total'));
+      await call(...replay('run', 1));
+      host.write('run', runOf('test_total', 'test_refund'));
+      const rerun = await call(...replay('run', 1));
+      t.match(rerun, 'test_refund');
+      t.match(rerun, /no longer.*test_tax/is, 'a rerun says what is gone');
+
+      t.match(await call(...read('a.txt')), FACTS[0], "the user's request is the intent");
+      t.match(await call(...read('b.txt'), 'Now for the marmalade.'), FACTS[1], "so are the model's words");
+      t.match(await call(...read('docs/AGENTS.md')), INSTRUCTIONS.slice(-100));
+      t.notMatch(model.messages.at(-1).content, '[weir', 'instructions are whole');
+
+      const late = await call('bash', { ...bash('cat <long; sleep 60')[1], timeout: kind.twoSeconds });
+      t.match(late, FAILURE);
+      t.match(late, /timeout|timed out/, 'a timeout is still told');
+
+      const search = await call('grep', { pattern: 'order = ', path: host.project });
+      t.match(search, /rules\.py[\s\S]+\b2: +order = round\(order, 0, 0\)/, 'a search keeps its places');
+
+      for (const fails of [false, true]) {
+        host.write('job', `${logOf(4000)}${fails}\n`);
+        const result = await call(mcpTool, { job: join(host.project, 'job'), fails });
+        t.match(result, FAILURE);
+        t.ok(result.length < 2000, fails ? 'a failed MCP tool' : 'an MCP tool');
+        await call(...bash('true'));
+        t.ok(
+          model.messages.some(({ content }) => content === result),
+          'the next request has the same text',
+        );
+      }
+
+      model.promptTokens = CONTEXT_TOKENS - 100;
+      await call(...bash('true'));
+      model.promptTokens = 1000;
+      await call(...bash('true'));
+      t.notMatch(JSON.stringify(model.messages), 'cat <short', 'the context was compacted');
+      const again = await call(...replay('short'));
+      t.notMatch(again, /identical to/, 'a repeat after compaction is a digest');
+      t.match(again, FAILURE);
+    });
+    const modes = host.read('audit.jsonl').match(/(?<="mode":")\w+/g);
+    t.same(new Set(modes), new Set(['compacted', 'duplicate', 'unchanged']));
+    t.match(host.weir(kind.name, 'doctor'), { status: 0, stdout: /with its error/ });
+  });
+
+  t.test('reads and edits', async (t) => {
+    const host = await Host.setUp(t, kind, { 'a.py': SOURCE, 'b.py': `${SOURCE}# b\n`, 'c.py': `${SOURCE}# c\n` });
+    const refusal = /Nothing was written.*lines \d+-\d+/;
+    await host.run('Tidy up.', async (call) => {
+      checkNumbers(t, await call(...read('a.py')));
+      t.match(await call(...write('a.py', 'x = 1\n')), refusal);
+      t.match(await call(...write('a.py', 'x = 1\n')), refusal, 'each time');
+      t.match(await call(...edit('a.py', 'def rule_50(order):\ndef rule_51(order):', '')), refusal);
+      t.match(await call(...bash("cat > d.py <<'END'\n[… lines 2-9]\nEND")), 'Nothing was run');
+      t.equal(host.read('a.py'), SOURCE);
+
+      await call(...edit('a.py', 'def rule_0(order):', 'def first(order):'));
+      t.match(host.read('a.py'), /^def first/, 'an edit of what was shown passes');
+      for (const offset of [1, 201, 401, 601]) await call(...read('a.py', { offset, limit: 200 }));
+      await call(...write('a.py', 'x = 1\n'));
+      t.equal(host.read('a.py'), 'x = 1\n', 'so does a write, once all was read');
+
+      await call(...bash('cat b.py'));
+      const [, copy] = /as it was is at ([^\s\]]+)/.exec(await call(...bash('echo x > b.py')));
+      t.equal(readFileSync(copy, 'utf8'), `${SOURCE}# b\n`);
+      await call(...read('c.py'));
+    });
+    const resumed = async (call) => t.match(await call(...write('c.py', '')), refusal, 'in a resumed session');
+    await host.run('Go on.', resumed, '--continue');
+  });
+
+  t.test('a broken Weir', async (t) => {
+    const host = await Host.setUp(t, kind, { short: logOf(600) });
+    const [loader, log] = [kind.loader, 'weir.log'].map((name) => join('..', kind.folder, name));
+    host.write(loader, host.read(loader).replace('plugin.js', 'moved.js'));
+    await host.run('Build.', async (call) => t.equal((await call(...bash('cat short'))).trim(), logOf(600).trim()));
+    t.match(host.read(log), 'Weir did not start');
+    t.match(host.weir(kind.name, 'doctor'), { status: 1, stdout: `Mend: run \`weir ${kind.name} install\`` });
+  });
+}
