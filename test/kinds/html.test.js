@@ -25,7 +25,7 @@ t.test('a page gives its title, headings and text, and says that tags were cut',
   ]) {
     const { text, kind } = await compact(input);
     t.equal(kind, 'html');
-    t.match(text, /^\[weir: .*tags and scripts cut/);
+    t.match(text, /^\[weir: .*tags, scripts and menus cut/);
     t.strictSame(bodyOf(text), [
       ...['Pumps & valves', '[… 200 lines]', 'Priming', 'Open the bleed valve first.', 'Then wait.'],
       ...['pump prime', '  --slow', 'Size\tFlow', 'DN20\t3 m³/h'],

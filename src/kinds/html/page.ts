@@ -90,7 +90,7 @@ export class Page extends FileReader {
     return {
       ...answer,
       plan: answer.plan && { ...answer.plan, leastWorth: this.hasText ? LEAST_WORTH : 0 },
-      remarks: [`text of a page, with tags and scripts cut${this.isCut ? '; of its end, only failures' : ''}`],
+      remarks: [`text of a page, with tags, scripts and menus cut${this.isCut ? '; of its end, only failures' : ''}`],
       failures: this.failures,
       gap: (first, last) => marker((this.isCut ? 'at least ' : '') + counted(last - first + 1, 'line')),
     };
