@@ -31,7 +31,9 @@ function sized(text, chars, make) {
 }
 
 const folder = new URL('../src/session/', import.meta.url);
-const SOURCE = readdirSync(folder)
+const SOURCE = readdirSync(folder, { recursive: true })
+  .filter((name) => name.endsWith('.ts'))
+  .sort()
   .map((name) => readFileSync(new URL(name, folder), 'utf8'))
   .join('');
 const service = capture('runs/python-service-log');

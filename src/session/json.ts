@@ -32,6 +32,18 @@ export function* tokensOf(text: string): Generator<string> {
   }
 }
 
+/** The same JSON, with a line end after a comma wherever a line has reached `width`. */
+export function wrapJson(text: string, width: number): string {
+  const lines: string[] = [];
+  const next = /[",]/g;
+  let start = 0;
+  for (let found; (found = next.exec(text));) {
+    if (found[0] === '"') next.lastIndex = endOfString(text, found.index);
+    else if (next.lastIndex - start >= width) lines.push(text.slice(start, (start = next.lastIndex)));
+  }
+  return [...lines, text.slice(start)].join('\n');
+}
+
 /** A tool's own key must not pass for Weir's. */
 const quoted = (key: string): string => (key.startsWith('_weir') ? `> ${key}` : key);
 

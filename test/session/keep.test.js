@@ -112,7 +112,7 @@ t.test('a result whose parts have no room to name a copy is saved whole', async 
   for (const call of calls) {
     const { text } = await createSession({ keep }).compact(call);
     t.ok(text.length <= 4000);
-    t.equal(readFileSync(savedAs({ text: JSON.parse(text)._weir }), 'utf8'), call.result);
+    t.equal(readFileSync(savedAs({ text: JSON.parse(text)._weir }), 'utf8').replaceAll('\n', ''), call.result);
   }
 });
 
@@ -156,4 +156,13 @@ t.test('a disk that takes no more leaves no half of a file, and is reported once
   t.same(readdirSync(keep), []);
   await createSession({ audit }).compact({ tool: 'after_the_tear', result: '' });
   t.match(weir(['stats', audit]), { stdout: 'after_the_tear', stderr: /skipped 1 line/ });
+});
+
+t.test('JSON on one line is saved in lines that a read tool does not clip', async (t) => {
+  const json = `[${lines(900, (id) => `{"id":9007199254740993${id},"code":"a,\\"b,${id}"},`).replaceAll('\n', '')}0]`;
+  const digest = await createSession({ keep: temporaryFolder(t) }).compact(terminal('curl api/codes', json));
+  const saved = readFileSync(savedAs(digest), 'utf8');
+  t.equal(saved.replaceAll('\n', ''), json);
+  t.equal(JSON.parse(saved).length, 901);
+  t.ok(saved.split('\n').every((line) => line.length < 2000));
 });

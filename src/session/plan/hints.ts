@@ -3,20 +3,18 @@ import type { EngineOptions } from '../../engine/options.js';
 import { detect, SAMPLE_BYTES } from '../../kinds/detect.js';
 import type { Plan } from './plan.js';
 
-/** What a call tells the engine about its payload. */
-export function hintsOf({ tool, like = tool, args, reading, exitCode, role, call }: Plan): EngineOptions {
+/** What a call tells the engine about any part of its result. */
+export function sharedHints({ tool, like = tool, args, call }: Plan): EngineOptions {
+  return { tool: like, focus: args.text('query', 'question'), intent: call.intent };
+}
+
+/** What it tells about its payload. */
+export function hintsOf(plan: Plan): EngineOptions {
+  const { args, reading, exitCode, role } = plan;
   const path = reading?.paths.length === 1 ? reading.paths[0] : undefined;
-  const focus = args.text('query', 'question');
   const command = role === 'process' ? undefined : args.command;
-  return {
-    tool: like,
-    command,
-    path,
-    firstLine: reading?.firstLine || undefined,
-    focus,
-    intent: call.intent,
-    exitCode,
-  };
+  // A process's log counts its lines from 0.
+  return { ...sharedHints(plan), command, path, firstLine: reading?.firstLine || undefined, exitCode };
 }
 
 /** The kind that the engine would take a text for. */

@@ -1,13 +1,17 @@
 import { grouped } from '../../digest/markers.js';
+import { wrapJson } from '../json.js';
 import type { Keeper } from '../keep.js';
+import { countLines } from '../lines.js';
+import { kindOf } from '../plan/hints.js';
 import { cutIn, pointersIn, withoutPointer } from '../plan/notices.js';
 import type { Plan } from '../plan/plan.js';
 
 /** A header has about half of the room, and its sizes and exit code take this much of that. */
 const HEADER_SIZES = 70;
+const SAVED_JSON_WIDTH = 200;
 
 /** A text as it goes to the engine. */
-export interface Prepared {
+interface Prepared {
   text: string;
   /** What its header says besides. */
   notes: string[];
@@ -50,7 +54,7 @@ export class Copies {
       return notes.push(note) > 0;
     };
     const hasRoom = this.keeper && savedAs('').length + this.keeper.pathChars <= left;
-    const own = (isPayload && call.saved) || (hasRoom && !copy && !this.isFile ? this.keeper.save(text) : undefined);
+    const own = (isPayload && call.saved) || (hasRoom && !copy && !this.isFile ? this.save(text) : undefined);
     const path = own ?? copy;
     if (path && say(own ? savedAs(own) : `full text in ${path}`)) this.paths.add(path);
     else this.noteBareCut();
@@ -68,8 +72,8 @@ export class Copies {
   }
 
   /** A copy of the whole result, for a view of it that is no digest of one text. */
-  whole(): string | undefined {
-    const path = this.keeper?.save(this.plan.call.result);
+  private whole(): string | undefined {
+    const path = this.save(this.plan.call.result);
     if (path) this.paths.add(path);
     this.isLacking = !path;
     return path && savedAs(path);
@@ -86,6 +90,12 @@ export class Copies {
     const notes = [...(whole ? [whole] : []), ...(isMissing ? pointers.map((path) => `the tool saved ${path}`) : [])];
     while (notes.join(' · ').length > room) notes.pop();
     return notes;
+  }
+
+  /** Tools that read files clip long lines, and a digest of JSON names no lines, so JSON on one line is spread out. */
+  private save(text: string): string | undefined {
+    const isOneLine = this.keeper && countLines(text) === 1 && kindOf(this.plan, text) === 'json';
+    return this.keeper?.save(isOneLine ? wrapJson(text, SAVED_JSON_WIDTH) : text);
   }
 
   /** A file that was read can be read again. */

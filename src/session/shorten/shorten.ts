@@ -6,9 +6,10 @@ import type { Keeper } from '../keep.js';
 import { failureLine, NOTICE_KEY } from '../plan/envelope.js';
 import type { Plan } from '../plan/plan.js';
 import { Copies } from './copies.js';
+import { Digester, type Means } from './digester.js';
 import { fit } from './fit.js';
 import { shortenHistory } from './history.js';
-import { type Means, type Part, Parts } from './parts.js';
+import { type Part, Parts } from './parts.js';
 import { withSameSigns } from './signs.js';
 
 export interface Shortened extends Part {
@@ -61,7 +62,7 @@ export async function shorten(given: Plan, means: Means & { keeper: Keeper | und
   const plan = isBare ? { ...given, envelope: undefined, text: given.call.result, reading: undefined } : given;
   const { envelope } = plan;
   const copies = new Copies(plan, means.keeper);
-  const parts = new Parts(plan, means, copies);
+  const parts = new Parts(plan, new Digester(plan, means), copies);
   const attempt = (notes: string[]): Promise<string> =>
     withSameSigns(plan, async (room) => {
       parts.done = [];
