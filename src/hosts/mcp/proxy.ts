@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { constants } from 'node:os';
 import { pipeline } from 'node:stream/promises';
+import { exitCodeOf } from '../../live/exit-codes.js';
 import type { Answers } from './answers.js';
 import { relay } from './relay.js';
 
@@ -24,5 +24,5 @@ export async function proxy([program = '', ...args]: string[], answers: Answers)
   for (const name of FORWARDED_SIGNALS) process.off(name, forward);
   await delivered;
   process.stdin.destroy();
-  return code ?? 128 + constants.signals[signal];
+  return code ?? exitCodeOf(signal);
 }

@@ -5,10 +5,10 @@ export const keyOf = (line: string): string => line.trim().replace(/\s{2,}|[^\S 
 
 export const keysOf = (text: string): string[] => text.split('\n').map(keyOf);
 
-function placesByKey(keys: string[], among: Iterable<number> = keys.keys()): Map<string, number[]> {
+export function placesByKey(among: Iterable<number>, keyAt: (place: number) => string): Map<string, number[]> {
   const places = new Map<string, number[]>();
   for (const place of among) {
-    const key = keys[place]!;
+    const key = keyAt(place);
     if (!places.get(key)?.push(place)) places.set(key, [place]);
   }
   return places;
@@ -36,7 +36,7 @@ export function numberedRow(key: string): Row | undefined {
 
 /** The indexes of the lines of a file that some output shows whole. `firstLine` is where the output starts. */
 export function linesShown(file: string[], output: string, firstLine = 1): number[] {
-  const places = placesByKey(file);
+  const places = placesByKey(file.keys(), (place) => file[place]!);
   const keys = keysOf(output);
   const rows = keys.map((key): Row => {
     const numbered = numberedRow(key);
@@ -67,32 +67,4 @@ export function linesShown(file: string[], output: string, firstLine = 1): numbe
     next = place !== undefined ? place + 1 : Number(GAP.exec(key)?.[1] ?? (key.startsWith('[weir') ? next : -1));
   }
   return shown;
-}
-
-const withNeighbours = (keys: string[]): string[] => keys.map((key, at) => `${keys[at - 1]}\n${key}\n${keys[at + 1]}`);
-
-/**
- * For each line of a file after a change, the index that it had before, if any. Lines are paired by their neighbours
- * first, so that a repeated line stays itself. Where fewer of a kind remain, those that `matter` are the ones that do.
- */
-export function origins(before: string[], after: string[], matters: (index: number) => boolean): Map<number, number> {
-  const pairs = new Map<number, number>();
-  const taken = new Set<number>();
-  for (const [was, is] of [[before, after].map(withNeighbours), [before, after]] as [string[], string[]][]) {
-    const sources = placesByKey(
-      was,
-      [...was.keys()].filter((index) => !taken.has(index)),
-    );
-    const unpaired = [...is.keys()].filter((index) => !pairs.has(index));
-    for (const [key, targets] of placesByKey(is, unpaired)) {
-      let candidates = sources.get(key) ?? [];
-      let surplus = candidates.length - targets.length;
-      if (surplus > 0) candidates = candidates.filter((index) => matters(index) || surplus-- <= 0);
-      for (const [nth, source] of candidates.slice(0, targets.length).entries()) {
-        pairs.set(targets[nth]!, source);
-        taken.add(source);
-      }
-    }
-  }
-  return pairs;
 }

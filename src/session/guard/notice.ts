@@ -25,11 +25,11 @@ const unseen = (path: string, lines: number[], keys: string[]): string =>
 
 export const wouldDrop = (path: string, lines: number[], keys: string[]): string =>
   `Nothing was written. This would drop ${unseen(path, lines, keys)}. ` +
-  'Read them first, by their range, or change only text that you have seen.';
+  'Read them first (one range may cover them all), or change only text that you have seen.';
 
 export const mayDrop = (path: string, lines: number[], keys: string[]): string =>
   `Nothing was written. The old text is not in the file as given, and a near match could drop ${unseen(path, lines, keys)}. ` +
-  'Read them first, by their range, or copy the old text exactly from lines that follow one another.';
+  'Read them first, or copy the old text exactly from lines that follow one another.';
 
 export const holdsMarker = (marker: string, verb: 'written' | 'run'): string =>
   `Nothing was ${verb}. The text holds ${JSON.stringify(marker)}, which is Weir's mark in a shortened view and no part of ` +

@@ -1,4 +1,5 @@
-import { keysOf, numberedRow, origins } from './lines.js';
+import { keysOf, numberedRow } from './lines.js';
+import { origins } from './origins.js';
 
 /** In place of a call's id: the model wrote the line, or saw it in a result that has since left the context. */
 export const ONCE_KNOWN = '\0';
@@ -79,7 +80,7 @@ export class View {
     const written = new Set(keysOf(wrote));
     const isHidden = (key: string): boolean => !written.has(key) && (lost.length > 0 || this.dropped.has(key));
     this.shownBy = after.map((key, index) =>
-      pairs.has(index) ? this.shownBy[pairs.get(index)!] : isHidden(key) ? undefined : ONCE_KNOWN,
+      pairs[index] !== undefined ? this.shownBy[pairs[index]] : isHidden(key) ? undefined : ONCE_KNOWN,
     );
     return lost;
   }
@@ -99,9 +100,9 @@ export class View {
     this.content = Buffer.from(lines.join('\n'));
   }
 
-  private compare(before: string[], after: string[]): { pairs: Map<number, number>; lost: number[] } {
+  private compare(before: string[], after: string[]): { pairs: (number | undefined)[]; lost: number[] } {
     const pairs = origins(before, after, (index) => !this.isShown(index));
-    const kept = new Set(pairs.values());
+    const kept = new Set(pairs);
     return { pairs, lost: this.hidden(before).filter((index) => !kept.has(index)) };
   }
 }

@@ -151,3 +151,10 @@ t.test('a command is never stopped, and a loss is told with a copy', async (t) =
     t.match((await agent.write('a.py', '')).error, REFUSAL, 'once restored, the lines are hidden again');
   }
 });
+
+t.test('a loss among repeated lines is told by its true place', async (t) => {
+  const agent = new Agent(t, { 'a.txt': lines(9000, (n) => (n % 3 ? `value ${n % 700} of the row` : '}')) });
+  await agent.run('cat a.txt');
+  const ranges = rangesIn((await agent.run('sed -i.old 5000,6000d a.txt'))._weir_lost).flat();
+  t.ok(ranges.every((line) => line >= 5000 && line <= 6001));
+});
