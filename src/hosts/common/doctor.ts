@@ -2,8 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { devNull } from 'node:os';
 import { grouped } from '../../digest/markers.js';
 import { packageFile } from '../../packages/own-files.js';
-import { filesOf, loaderOf, type PluginHost, programOf, textAt } from './install.js';
+import { filesOf, loaderOf, type PluginHost, programOf } from './install.js';
 import type { Probe } from './probe.js';
+import { readIfThere } from './record.js';
 
 export interface Finding {
   level: 'ok' | 'warning' | 'fault';
@@ -13,8 +14,8 @@ export interface Finding {
 
 const PROBE_TIMEOUT_MS = 120_000;
 
-const ok = (text: string): Finding => ({ level: 'ok', text });
-const fault = (text: string, mend: string): Finding => ({ level: 'fault', text, mend });
+export const ok = (text: string): Finding => ({ level: 'ok', text });
+export const fault = (text: string, mend: string): Finding => ({ level: 'fault', text, mend });
 
 function roundTrip(host: PluginHost): Finding {
   const { loader, record } = filesOf(host);
@@ -42,7 +43,7 @@ export function* diagnose(host: PluginHost): Generator<Finding> {
   yield program
     ? ok(`${host.title} is at ${program}`)
     : { level: 'fault', text: `${host.title} was not found; install it, or put \`${host.name}\` on the PATH` };
-  const installed = textAt(loader);
+  const installed = readIfThere(loader);
   if (installed === undefined) return yield fault(`the plugin is not installed in ${host.home}`, reinstall);
   if (installed !== loaderOf(host)) return yield fault(`${loader} does not load this Weir`, reinstall);
   yield ok(`the plugin is ${loader}`);

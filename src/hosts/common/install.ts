@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { packageFile } from '../../packages/own-files.js';
-import { readRecord, RECORD_VERSION } from './plugin.js';
+import { readIfThere, readRecord, RECORD_VERSION } from './record.js';
 
 /** A host that loads plugins from a folder. */
 export interface PluginHost {
@@ -54,8 +54,6 @@ export default async function weir(host, options) {
 `;
 }
 
-export const textAt = (file: string): string | undefined => (existsSync(file) ? readFileSync(file, 'utf8') : undefined);
-
 export const programOf = ({ name }: PluginHost): string | undefined =>
   (process.env.PATH ?? '')
     .split(delimiter)
@@ -63,7 +61,7 @@ export const programOf = ({ name }: PluginHost): string | undefined =>
     .find(existsSync);
 
 function refuseStranger(loader: string): void {
-  if (textAt(loader)?.startsWith(SIGNATURE) === false)
+  if (readIfThere(loader)?.startsWith(SIGNATURE) === false)
     throw new Error(`${loader} was not written by Weir; move it away first`);
 }
 
@@ -96,10 +94,10 @@ export function uninstall(host: PluginHost): string {
   return `Removed the plugin, its settings and its saved output from ${host.title}.\n`;
 }
 
-/** A broken record must not keep the plugin from being removed. */
+/** The outermost folder that the install had to make. A broken record must not keep the plugin from being removed. */
 function madeBy(record: string): string | undefined {
   try {
-    return readRecord(record).made;
+    return readRecord<{ made?: string }>(record)?.made;
   } catch {
     return undefined;
   }

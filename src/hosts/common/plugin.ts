@@ -1,12 +1,11 @@
 // What the plugins that run inside their host have in common.
 
-import { existsSync, readFileSync } from 'node:fs';
-import { isObject } from '../../session/json.js';
 import { HOST_SETTINGS, type Setup, setUp } from '../../session/options.js';
 import type { Profile } from '../../session/profile.js';
 import { INTENT_SETTINGS } from '../../settings/hermes.js';
 import { checkValues, readSettings, type Setting, type Settings, UsageError } from '../../settings/setting.js';
 import type { PluginSetup } from './conversation.js';
+import { readRecord } from './record.js';
 import { hostOptions } from './settings.js';
 
 /** What the installed file hands to a plugin. */
@@ -18,36 +17,12 @@ export interface Installed {
   log(message: string): void;
 }
 
-export const RECORD_VERSION = 1;
-
-/** An installed plugin's weir.json. */
-export interface PluginRecord {
-  version: number;
-  /** The outermost folder that the install had to make. */
-  made?: string | undefined;
-  settings: Record<string, unknown>;
-}
-
-export function readRecord(file: string): PluginRecord {
-  if (!existsSync(file)) return { version: RECORD_VERSION, settings: {} };
-  let record: PluginRecord;
-  try {
-    record = JSON.parse(new TextDecoder().decode(readFileSync(file)));
-  } catch (cause) {
-    throw new Error(`${file} is not valid JSON (${(cause as Error).message}); mend it or delete it`, { cause });
-  }
-  if (!isObject(record) || !isObject((record.settings ??= {})))
-    throw new Error(`${file} and its "settings" must be objects; mend it or delete it`);
-  if (record.version > RECORD_VERSION) throw new Error(`${file} was written by a newer Weir; upgrade Weir`);
-  return record;
-}
-
 const SETTINGS = { ...HOST_SETTINGS, ...INTENT_SETTINGS };
 
 /** A `WEIR_*` variable beats the file, and the file beats the defaults. */
 export function setUpPlugin(profile: Profile, { record, keep, log }: Installed): PluginSetup {
   const table: Settings = { ...SETTINGS };
-  for (const [name, stored] of Object.entries(readRecord(record).settings)) {
+  for (const [name, stored] of Object.entries(readRecord(record)?.settings ?? {})) {
     if (!Object.hasOwn(table, name)) throw new UsageError(`there is no setting ${JSON.stringify(name)}`);
     if (stored === null) continue;
     const value = name === 'keep' && stored === false ? 'false' : stored;
