@@ -149,7 +149,7 @@ t.test('6: what is kept does not grow with the input', async (t) => {
   for (let index = 0; index < 100_000; index++) {
     reader.write(Buffer.from(`${index % 2 ? 'ERROR' : 'note'} ${name(index)} ${name(index * 7)}\n`), index % 3 === 0);
   }
-  t.ok(log.candidates({ chars: 4000 }).candidates.length < 2000);
+  t.ok(log.draft({ chars: 4000 }).pieces.length < 2000);
 });
 
 holds('7: markers state facts and give no advice', 60, logOf(plainLine), budgets, async (text, budget) => {

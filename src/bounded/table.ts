@@ -32,6 +32,10 @@ export class HashTable<V> {
     this.slots[slot] = value;
   }
 
+  values(): V[] {
+    return this.slots.filter((value) => value !== undefined);
+  }
+
   clear(): void {
     this.slots.fill(undefined);
     this.size = 0;

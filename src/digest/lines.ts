@@ -1,5 +1,5 @@
 import type { Excerpt } from '../input/text.js';
-import type { ShownLine } from './digest.js';
+import { remarksCost, type ShownLine } from './digest.js';
 import { clip, gapMarker, quoteImitation, STDERR_MARK } from './markers.js';
 import type { Measure } from './measure.js';
 import type { Writer } from './writer.js';
@@ -11,6 +11,8 @@ export interface Quote extends Omit<ShownLine, 'why'> {
   /** Shown after the text, such as a count of lines like it. */
   suffix?: string | undefined;
   stderr?: boolean | undefined;
+  /** What the header must say if this is shown, such as what was cut from it without a marker. */
+  remarks?: string[] | undefined;
   /** What `text` was clipped from, so that another cut of it counts its characters rightly. */
   source?: Excerpt | undefined;
   /** Set on a line that Weir made, such as a count. Without `lastLine` it replaces nothing, and follows `line`. */
@@ -45,8 +47,11 @@ function display({ text, suffix = '', stderr, isMarker }: Quote): string {
 /** Writes quotes in the input's order, with a marker for each gap. Of two quotes of one line, the longer is shown. */
 export class LinesWriter<P extends Quoting> implements Writer<P> {
   cost: number;
+  /** Those of its quotes, each once. Its cost includes them. */
+  readonly remarks: string[] = [];
   private readonly quotes: Quote[] = [];
-  private readonly history: { cost: number; edits: { at: number; replaced: Quote | undefined }[] }[] = [];
+  private readonly history: { cost: number; remarks: number; edits: { at: number; replaced: Quote | undefined }[] }[] =
+    [];
 
   constructor(
     private readonly layout: Layout,
@@ -58,8 +63,11 @@ export class LinesWriter<P extends Quoting> implements Writer<P> {
   add(piece: P): void {
     const { quotes, measure } = this;
     const edits: { at: number; replaced: Quote | undefined }[] = [];
-    this.history.push({ cost: this.cost, edits });
+    this.history.push({ cost: this.cost, remarks: this.remarks.length, edits });
     for (const quote of piece.quotes) {
+      const remarks = quote.remarks?.filter((remark) => !this.remarks.includes(remark)) ?? [];
+      this.remarks.push(...remarks);
+      this.cost += remarksCost(remarks);
       const at = this.placeOf(quote);
       const [before, after] = [quotes[at - 1], quotes[at]];
       if (quote.isMarker || before?.line !== quote.line || before.isMarker) {
@@ -77,7 +85,8 @@ export class LinesWriter<P extends Quoting> implements Writer<P> {
   }
 
   undo(): void {
-    const { cost, edits } = this.history.pop()!;
+    const { cost, remarks, edits } = this.history.pop()!;
+    this.remarks.length = remarks;
     for (const { at, replaced } of edits) this.quotes.splice(at, 1, ...(replaced ? [replaced] : []));
     this.cost = cost;
   }

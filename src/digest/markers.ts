@@ -90,14 +90,16 @@ export function clip(given: Excerpt, width: number, wanted?: RegExp): string {
   return markOmissions(shorten(line, width, wanted), []);
 }
 
+/** So much more of a label is read, lest a secret be known only by its end. */
+const MAX_KEY_CHARS = 4000;
+
 /** The start of `text` on one line, in `width` characters at most. It is for labels, such as a command. */
 export function abridge(text: string, width: number): string {
-  const flat = text
-    .slice(0, 4 * width)
+  const flat = withoutKeys(text.slice(0, 4 * width + MAX_KEY_CHARS))
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim()
     .toWellFormed();
-  return flat.length <= width && text.length <= 4 * width
+  return flat.length <= width && text.length <= 4 * width + MAX_KEY_CHARS
     ? flat
     : `${flat.slice(0, endBefore(flat, Math.max(0, Math.min(flat.length, width) - 1)))}…`;
 }

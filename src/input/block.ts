@@ -76,5 +76,3 @@ export interface LineSink {
    */
   takeBlock?(block: Block): boolean;
 }
-
-export type Skimmer = object;

@@ -27,8 +27,8 @@ export class Line {
     readonly formLow: number,
     readonly formHigh: number,
     readonly detail: number,
-    readonly figures: number,
-    readonly terms: number,
+    readonly figures = 0,
+    readonly terms = 0,
   ) {}
 
   get text(): string {

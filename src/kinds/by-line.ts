@@ -1,12 +1,20 @@
 import type { Line } from '../input/line.js';
 import { LineSplitter } from '../input/lines.js';
+import { termTable } from '../input/scan.js';
 import { ALARM } from '../input/text.js';
 import type { Body } from '../digest/digest.js';
+import { namesAskedFor } from './log/asked.js';
 import type { Factory, Hints, LineReader, Reader, View } from './reader.js';
 
 /** What to keep from the middle of a long line. */
-export function wantedIn({ focus }: Hints): RegExp {
-  return focus ? new RegExp(`${focus.source}|${ALARM.source}`, 'i') : ALARM;
+export function wantedIn({ terms }: Hints): RegExp {
+  return terms?.focusPattern ? new RegExp(`${terms.focusPattern.source}|${ALARM.source}`, 'i') : ALARM;
+}
+
+/** What the scanner looks for, so that a line with a term or with a name from the command is not taken for routine. */
+function keysOf({ terms, command }: Hints): string[] {
+  const keys = [...(terms?.keys ?? []), ...namesAskedFor(command)];
+  return keys.flatMap((key) => /^(?:[a-z]+|\d+)/i.exec(key) ?? []);
 }
 
 /** Feeds a line reader from the bytes of stdout and stderr. */
@@ -20,7 +28,7 @@ export class ByLine implements Reader {
     hints: Hints,
   ) {
     this.counter = { lines: hints.linesBefore ?? 0 };
-    const options = { counter: this.counter, wanted: wantedIn(hints) };
+    const options = { counter: this.counter, wanted: wantedIn(hints), terms: termTable(keysOf(hints)) };
     this.stdout = new LineSplitter(reader, options);
     this.stderr = new LineSplitter(reader, { ...options, stderr: true });
   }

@@ -69,14 +69,15 @@ function together(lines: LinesWriter<LinePiece>, overview: Overview): Writer<Lin
 export function write(given: Draft, view: View): Body & { bestLeftOut: number } {
   const draft = view.revise?.(given) ?? given;
   const { overview, failures } = draft;
-  const remarks = [...draft.remarks];
+  const totals = [...draft.remarks];
   // In a very small room, the lines matter more than what is said about them.
-  while (remarks.length > 0 && remarksCost(remarks) > view.chars / 2) remarks.shift();
-  const room = view.chars - remarksCost(remarks);
+  while (totals.length > 0 && remarksCost(totals) > view.chars / 2) totals.shift();
+  const room = view.chars - remarksCost(totals);
   const lines = new LinesWriter<LinePiece>(draft.layout, view.measure ?? lengthOf);
   const writer = overview ? together(lines, overview) : lines;
   const { chosen, bestLeftOut } = select(draft.pieces, writer, room, draft.plan);
-  if (writer.cost > room) return { text: '', shown: [], remarks, failures, bestLeftOut };
+  if (writer.cost > room) return { text: '', shown: [], remarks: totals, failures, bestLeftOut };
+  const remarks = [...lines.remarks, ...totals];
 
   const reasons = new Map<number, string>();
   for (const [{ quotes }, why] of chosen) for (const { line } of quotes) reasons.set(line, reasons.get(line) ?? why);

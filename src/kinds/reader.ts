@@ -25,6 +25,8 @@ export interface Hints {
   focus?: RegExp | undefined;
   /** Told of each line that the log reader decodes, with the path or title above a failure or a warning. */
   watch?: ((line: Line, severity: Severity, heading: Line | undefined) => void) | undefined;
+  /** While this is set, it decodes every line. */
+  watchesAll?: boolean | undefined;
   /** Lines that match one of these come first. */
   keep?: RegExp[] | undefined;
   /** Lines that match one of these are left out. */

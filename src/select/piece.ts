@@ -14,6 +14,8 @@ export interface Piece<P> {
   parts?: (() => P[]) | undefined;
   /** Pieces of one family tell much the same, so each counts for less than the one before. */
   family?: object | string | undefined;
+  /** Of pieces with the same key, only one place is shown. */
+  key?: string | undefined;
   /** What it says. It counts for less once chosen pieces have said the same. */
   words?: (() => string[]) | undefined;
   /** Set on a distinct failure or warning, which is not left out while there is room, however little it is worth. */

@@ -41,6 +41,8 @@ class Selector<P extends Piece<P>> {
   readonly leftOut: Bid<P>[] = [];
   private readonly queue = new Heap<Bid<P>>(precedes);
   private readonly families = new Map<unknown, number>();
+  /** Where each key has been shown. */
+  private readonly places = new Map<string | undefined, number>();
   private readonly said = new Set<string>();
   private readonly spent: Partial<Record<Tier | 'background', number>> = {};
 
@@ -82,7 +84,7 @@ class Selector<P extends Piece<P>> {
       // A failure that is printed twice may have its details under the second copy, so its parts suffer no echo.
       this.offer(piece.parts?.() ?? [], { tier: bid.tier, worth: bid.worth });
     }
-    if (this.chosen.has(piece)) return true;
+    if (this.chosen.has(piece) || (this.places.get(piece.key) ?? piece.place) !== piece.place) return true;
     const echo = piece.words ? this.echoOf(piece.words()) : 0;
     if (echo > (bid.features.echo ?? 0)) return this.enqueue(bid, { echo });
     if (bid.turn < this.turnOf(bid)) return this.enqueue(bid);
@@ -127,6 +129,7 @@ class Selector<P extends Piece<P>> {
     }
     for (const member of group) {
       chosen.set(member, member === piece ? describe(bid.features) : describe(member.features) || 'owner');
+      if (member.key !== undefined) this.places.set(member.key, member.place);
       for (const word of member.words?.() ?? []) this.said.add(word);
     }
     const account = isBackground(bid) ? 'background' : bid.tier;

@@ -22,7 +22,7 @@ export const RUN: Plan = {
   tiers: TIERS,
   shares: { warning: 0.7, intent: 0.3 },
   background: 1,
-  leastWorth: 1.5,
+  leastWorth: 1.2,
 };
 
 /** A query, a listing, a file or a page. The agent wants the data, so unused room is lost data. */

@@ -23,12 +23,12 @@ export const WEIGHTS = {
   failure: claim('failure', 100),
   failedTest: claim('failure', 97),
   verdict: claim('failure', 60),
-  trouble: claim('failure', 55),
+  trouble: claim('failure', 40),
   trace: claim('failure', 45),
   diagnostic: claim('failure', 40),
-  troubledWarning: claim('warning', 28),
-  suspect: claim('warning', 22),
-  warning: claim('warning', 18),
+  troubledWarning: claim('warning', 34),
+  suspect: claim('warning', 16),
+  warning: claim('warning', 26),
 
   // Where it stands, and how it differs from its neighbours.
   closing: claim('failure', 130),

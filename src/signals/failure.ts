@@ -1,5 +1,6 @@
 // What a line says about the run, from its words. Knowledge of a tool enters here as a row, and only moves a score.
-import { anyOf, firstMatch, PASSED, type Rows } from './patterns.js';
+import { anyOf, firstMatch, PASSED, PASSED_FIRST, type Rows } from './patterns.js';
+import { mayAlarm } from './sieve.js';
 
 /** Each is also a feature, with a weight of its own in the selector. */
 export type SeverityName =
@@ -26,6 +27,8 @@ export interface Severity {
   readonly isVerdict: boolean;
   /** It comes from a CI runner, and marks a step as failed. What follows the last of these is clean-up. */
   readonly failsStep: boolean;
+  /** It says outright that something failed, and what. */
+  readonly isCause: boolean;
 }
 
 let nextId = 0;
@@ -37,7 +40,15 @@ function severity(
   level?: Severity['level'],
   { isVerdict = false, failsStep = false } = {},
 ): Severity {
-  return { id: nextId++, weight, name, level, isVerdict, failsStep };
+  return {
+    id: nextId++,
+    weight,
+    name,
+    level,
+    isVerdict,
+    failsStep,
+    isCause: ['crash', 'failure', 'failedTest'].includes(name),
+  };
 }
 
 export const PLAIN = severity(0, 'plain');
@@ -63,29 +74,18 @@ const ERROR_ABROAD = anyOf(
 const WARNING_ABROAD =
   /\b(?:aviso|advertencia|warnung|avertissement|attenzione|avviso|waarschuwing|ostrzeżenie)\b|предупрежд|警告|경고/i;
 
-/** Every row below that is not PLAIN needs one of these in a word, or a `MARK`. Most lines are so spared the tables. */
-export const KEYWORD = anyOf(
-  'i',
-  /err|fail|warn|fatal|panic|exce[pe]|trace|assert|fault|kill|abort|crash|crit|sever|emerg|alert|denied|refus|exit|time(?:d|out)|memory/,
-  /cannot|unable|invalid|missing|undefined|unexpected|unresolved|mismatch|conflict|deprecat|sanitiz|dumped|lost|reject|reset|broken|corrupt|illegal|forbid|unauth|unavail|unreach|vulnerab|deadlock|overflow|smashing|already|wrong|stopped/,
-  /^(?:not?|can|(?:could|does|did|is|was|are)n|race|double|sig[a-z]{2,4}|goroutine|caused|g?make|level|uninitialised|terminating|[ewf])$/,
-  /^(?:status\w{0,5}|\w{0,8}code|rc|http|get|post|put|patch|delete|gateway)$|^oom|[^\0-\x7f✓✔√─━█]/,
-  /fehl|fout|hata|chyba|virhe|hiba|eroare|fal[lh][aio]|avis|avv|vert|attenz|waar/,
-);
-const MARK = /^\s{0,12}(?:\d{1,4}\) |_|[EWF][\d/]|[A-Z]{1,4}\d{3}|[^\s:]{1,200}:\d{1,6}:\d)/;
-
 /** Numbers that carry meaning: an HTTP status, an exit code, a count of failures, a log level. */
-const FIGURES = anyOf(
+const CODES = anyOf(
   'gi',
   /(?:(?:status|code|\brc|\bexit|unreachable|HTTP\S{0,5}|"level"|\bfail(?:ed|ures)?|\berrors?)[ =:"]{1,4}|(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} )-?(\d{1,9})\b/,
   /\b(\d{1,9}) (?:\w{1,12} )?(?:fail|error|warning|vulnerab)[a-z]{0,8}\b(?!=|: ?\d)/,
 );
 
 /** A hash that keeps apart what such numbers mean, such as 500 from 200 and 3 from 0. It is 0 if there are none. */
-export function figuresOf(body: string): number {
+export function codesOf(body: string): number {
   let hash = 0;
-  FIGURES.lastIndex = 0;
-  for (let match; (match = FIGURES.exec(body));) {
+  CODES.lastIndex = 0;
+  for (let match; (match = CODES.exec(body));) {
     const value = Number(match[1] ?? match[2]);
     const isCode =
       match[0].startsWith('"') || (value >= 200 && value < 600 && !/fail|error/i.test(match[0]) && match[1]);
@@ -111,6 +111,7 @@ const LOG_LEVEL = anyOf(
 );
 /** A level further into the line than this is part of the message. */
 const LEVEL_CHARS = 140;
+const TEST_ID = /\w::\w| > |^\S{0,2} {0,2}[Tt]est/;
 /** By a level's first letter, or its number in pino and bunyan. */
 const LEVELS: Record<string, Severity> = {
   ...{ w: WARNING, e: FAILURE, s: FAILURE, a: FAILURE, f: CRASH, c: CRASH },
@@ -138,9 +139,13 @@ const CRASHED = anyOf(
   /(?:^|\s)Killed(?:$|:| {2}| process)|Sanitizer:|DATA RACE|stack (?:overflow|smashing)|double free|^==\d{1,8}== (?:Invalid |Conditional jump|Use of uninit|Process terminating)/,
 );
 
+/** NaN or infinity as a measurement, and not as a limit or a bucket's edge. */
+const NOT_A_NUMBER =
+  /(?<!(?:max|min|limit|timeout|best|clip|ttl|\ble|\bge)\w{0,20} ?| )[=:] ?[+-]?(?:nan|NaN|NAN|inf|Inf(?:inity)?|INF)(?![\w-])/;
+
 /** These hold whatever log level the line has. */
 const OVERRIDING_ROWS: Rows<Severity> = [
-  [PASSED, PLAIN],
+  [PASSED_FIRST, PLAIN],
   [
     /^##\[error\](?:Process completed|The (?:process|operation|job))|^ERROR: Job failed|^Exited with code exit|^script returned exit code/,
     STEP_VERDICT,
@@ -157,6 +162,7 @@ const OVERRIDING_ROWS: Rows<Severity> = [
 
 /** For lines without a log level. */
 const ROWS: Rows<Severity> = [
+  [PASSED, PLAIN],
   [CRASHED, CRASH],
   [/^\s{0,40}Traceback \(most|^goroutine \d{1,9} \[running|^\s{0,40}stack backtrace:/, TRACE],
   [
@@ -170,7 +176,7 @@ const ROWS: Rows<Severity> = [
   [
     anyOf(
       '',
-      /^\s{0,40}(?:[✕✗✘✖×❌⨯] |● (?!Console)|not ok\b|_{1,80} [\w[](?!overage:).{0,300} _{1,80}$|\(fail\) )|^ {1,4}\d{1,3}\) \S/,
+      /^\s{0,40}(?:[✕✗✘✖×❌⨯] |● (?!Console)|not ok\b|_{1,80} [\w[](?!overage:).{0,300} _{1,80}$|\(fail\) |\S{1,2} {1,2}Test .{1,300} (?:failed after|recorded an issue))|^ {1,4}\d{1,3}\) \S/,
       /(?:^|[\s[])FAIL(?:ED|URE)?(?:$|[\s:\]!])|\.{3} {0,8}(?:\*{3})?Failed\b|\*{3}(?:Failed|Exception|Timeout)/,
     ),
     FAILED_TEST,
@@ -183,9 +189,9 @@ const ROWS: Rows<Severity> = [
   [
     anyOf(
       '',
-      /(?:^|[\s[(:])(?:[Ee]rror|ERROR|[Ff]atal|FATAL)(?: ?\[[\w-]{1,24}\]| [A-Z]{1,8}\d{2,6})? ?:|^\s{0,8}(?:\d{1,6}:\d{1,4} {1,8})?error\s|^E {2,4}\S|^E {2,40}assert |^E: |^e: /,
+      /(?:^|[\s[(:])(?:[Ee]rror|ERROR|[Ff]atal|FATAL)(?: ?\[[\w-]{1,24}\]| [A-Z]{1,8}\d{2,6})? ?:|^\s{0,8}(?:\d{1,6}:\d{1,4} {1,8})?error\s|^E {2,4}\S|^E {2,40}(?:assert |[+-] )|^E: |^e: /,
       /\b[Ee]rror (?:near|at|on|in) line \d/,
-      /[a-z](?:Error|Exception|Failure|Fault)(?: \[\w{1,40}\])?(?::(?!:)|$)|^\s{0,12}Caused by\b|Exception in thread|[Uu]n(?:caught|handled) (?:\w{1,12} ?)?(?:[Ee]rror|[Ee]xception|[Rr]ejection)|[Aa]ssertion .{0,200}failed/,
+      /[a-zA-Z](?:Error|Exception|Failure|Fault)(?: \[\w{1,40}\])?(?::(?!:)|$)|^\s{0,12}Caused by\b|Exception in thread|[Uu]n(?:caught|handled) (?:\w{1,12} ?)?(?:[Ee]rror|[Ee]xception|[Rr]ejection)|[Aa]ssertion .{0,200}failed/,
       /\b[1-9]\d{0,8} (?:\w{1,12} )?(?:failed|failing|failures?|errors?)\b(?!=)|\b(?:Failures|Errors|Failed|fail):? {1,8}[1-9]|command not found|^CONFLICT \(|^ ! \[(?:remote )?rejected|^\S{1,200}:\d{1,6}:\d{1,4}: [EF]\d{3} /,
     ),
     FAILURE,
@@ -194,6 +200,8 @@ const ROWS: Rows<Severity> = [
   [/[Ww]arning:|^\s{0,8}(?:⚠|W: )/, WARNING],
   [WARNING_ABROAD, WARNING],
   [SERVER_ERROR, TROUBLE],
+  [NOT_A_NUMBER, TROUBLE],
+  [/^! [A-Z]/, TROUBLE],
   [/\b(?:rc|exit|(?:exit|return)_?[Cc]ode)[=:] ?-?[1-9]/, TROUBLE],
   [CLIENT_ERROR, SUSPECT],
 ];
@@ -207,7 +215,7 @@ const WORD_ROWS: Rows<Severity> = [
 const PLACE_OR_CODE = /^(?:[^\s:]{1,200}:\d{1,6}:\d{1,4}: \S|[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`])/;
 /** Deep indentation or a comment: the words are a programmer's, not a report. */
 const QUOTED_SOURCE = /^ {8}|^ {4,7}[#*"]/;
-const NAME = /(?<!\S)\S{0,200}?(?:[/_\\]|[a-z]-[a-z])\S{0,200}/g;
+const NAME = /(?<!\S)\S{0,200}?(?:[/_\\]|[a-z]-[a-z])\S{0,200}|\b(?:[A-Z][a-z]{1,30}){2,12}(?= [./~]\S)/g;
 
 function wordedSeverity(text: string): Severity {
   const marked = firstMatch(ROWS, text);
@@ -218,17 +226,24 @@ function wordedSeverity(text: string): Severity {
 }
 
 /** `body` is a line without its leading time. */
-export function severityOf(body: string, hasKeyword = true): Severity {
-  if (!hasKeyword && !MARK.test(body)) return PLAIN;
+export function severityOf(body: string): Severity {
+  return mayAlarm(body) ? judge(body) : PLAIN;
+}
+
+/** The same without the sieve, for a caller that has used it. */
+export function judge(body: string): Severity {
   const overriding = firstMatch(OVERRIDING_ROWS, body);
   if (overriding) return overriding;
   const match = LOG_LEVEL.exec(body.slice(0, LEVEL_CHARS));
-  if (!match) return wordedSeverity(body.replace(HARMLESS, ' '));
+  // A test may have a level in its name.
+  if (!match || (TEST_ID.test(body.slice(0, match.index + 1)) && PASSED.test(body)))
+    return wordedSeverity(body.replace(HARMLESS, ' '));
   const level = LEVELS[match.findLast(Boolean)![0]!.toLowerCase()] ?? PLAIN;
   if (level.level === 'failure') return level;
   // The program's own level outranks its words, but words still set one line above another of that level.
   const message = body.slice(match.index + match[0].length).replace(HARMLESS, ' ');
   if (CRASHED.test(message)) return CRASH;
+  if (NOT_A_NUMBER.test(message)) return TROUBLE;
   const isTroubled =
     (STRONG_TROUBLE.test(message) && STRONG_TROUBLE.test(message.replace(NAME, '_'))) || SERVER_ERROR.test(message);
   if (level === WARNING) return isTroubled ? SUSPECT_WARNING : WARNING;
@@ -236,9 +251,10 @@ export function severityOf(body: string, hasKeyword = true): Severity {
 }
 
 const FAILED_STATE =
-  /fail|(?<![a-z])err(?:or(?:ed)?)?(?![a-z])|fatal|crit|panic|crash|backoff|oom|kill|evict|unhealthy|timed?.?out|denied|reject|refus|abort|broken|invalid|declin|unreach|unavail|unschedul|not.?(?:ok|ready|found)|emerg|severe|exception|exited \([1-9]|^(?:dead|down|lost|high|alarm|red)$/i;
+  /fail|(?<![a-z])err(?:or(?:ed)?)?(?![a-z])|fatal|\bcrit(?:ical)?\b|panic|crash|backoff\b|(?<![a-z])(?:oom(?:kill|\b)|kill)|evict|unhealthy|timed?.?out|denied|reject|refus|abort|broken|invalid|declin|unreach|unavail|unschedul|not.?(?:ok|ready|found)|emerg|severe|exception|exited \([1-9]|^(?:dead|down|lost|high|alarm|red)$/i;
 const FAILED_NAME = /[a-z]Error|^Err[A-Z]/;
-const DOUBTFUL_STATE = /warn|cancel|degrad|impair|block|conflict|expire|restarting|unknown|pending$|moderate|missing/i;
+const DOUBTFUL_STATE =
+  /warn|cancel|degrad|impair|blocked|conflict|expire|restarting|unknown|pending$|moderate|missing/i;
 
 /** For the value of a field or a cell that holds a state, such as `CrashLoopBackOff` or `degraded`. */
 export function severityOfState(state: string): Severity {

@@ -11,9 +11,44 @@ export function firstMatch<T>(rows: Rows<T>, text: string): T | undefined {
   return undefined;
 }
 
-/** A passing or skipped test, which may be called anything. */
-export const PASSED = anyOf(
-  '',
-  /^\s{0,40}(?:[✓✔√○↓✅☑﹣]|(?:--- )?(?:PASS|SKIP|XFAIL|XPASS)(?:ED|PED)?\b|ok(?:\s|$)|=== (?:RUN|PAUSE|CONT|NAME)|# Subtest: |\[ {1,8}(?:OK|RUN|SKIPPED) {1,8}\]|\(pass\))/,
-  /\s(?:PASSED|SKIPPED|XFAIL|XPASS)\b(?!:)|\.\.\. ?(?:ok|ignored|skipped)\b|\.{3} {0,8}(?:Passed|Skipped)\b/,
-);
+/** What a line says of a test that did not fail. Such a test may be called anything. */
+export type Verdict = 'passed' | 'skipped' | 'started';
+
+/** These open a line, and so hold whatever follows. */
+const LEADING: Rows<Verdict> = [
+  [
+    /^\s{0,40}(?:[✓✔√✅☑](?! Test run)|--- PASS\b|(?:PASS|XPASS)(?:ED)?\b(?!$)|ok(?: \d| -|$)|\[ {1,8}OK {1,8}\]|\(pass\))/,
+    'passed',
+  ],
+  [/^\s{0,40}(?:[○↓﹣]|(?:--- )?(?:SKIP|XFAIL)(?:PED)?\b|\[ {1,8}SKIPPED {1,8}\]|\(skip\))/, 'skipped'],
+  [/^\s{0,40}(?:=== (?:RUN|PAUSE|CONT|NAME)|# Subtest: |\[ {1,8}RUN {1,8}\]|PASS$)/, 'started'],
+];
+const NAMED = String.raw`^(?:\S{1,2} {1,2})?(?:Test(?: [Cc]ase| Suite)?|Suite) (?!run )\S.{0,400} `;
+const TRAILING: Rows<Verdict> = [
+  [
+    anyOf(
+      '',
+      /\s(?:PASSED|XPASS)\b(?!:)|\.\.\. ?ok\b|\.{3} {0,8}Passed\b/,
+      new RegExp(String.raw`${NAMED}passed (?:after|at|on|\()`),
+    ),
+    'passed',
+  ],
+  // A build's task that had nothing to do is no test.
+  [/^> Task \S{1,200} [A-Z-]{7,10}$/, 'started'],
+  [
+    anyOf(
+      '',
+      /\s(?:SKIPPED|XFAIL)\b(?!:)|\.\.\. ?(?:ignored|skipped)\b|\.{3} {0,8}Skipped\b/,
+      new RegExp(String.raw`${NAMED}skipped\b`),
+    ),
+    'skipped',
+  ],
+  [new RegExp(String.raw`${NAMED}started(?:\.$| at )`), 'started'],
+];
+
+export const PASSED_FIRST = anyOf('', ...LEADING.map(([pattern]) => pattern), /^ok\s/);
+export const PASSED = anyOf('', ...[...LEADING, ...TRAILING].map(([pattern]) => pattern));
+
+export function verdictOf(body: string): Verdict | undefined {
+  return PASSED.test(body) ? (firstMatch(LEADING, body) ?? firstMatch(TRAILING, body)) : undefined;
+}

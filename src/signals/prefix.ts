@@ -7,7 +7,7 @@ const RUNNER_TIME = /\ufeff?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6,9}Z(?: |$)/y;
 const TIME = anyOf(
   'y',
   /\[?(?:\d{1,4}[-/.]\d\d(?:[-/.]\d{1,4})?[T -]|(?:[A-Z][a-z]{2} ){1,2} ?\d\d? )?\d\d?:\d\d?:\d\d?(?:[.,:]\d{1,9})?(?:Z| ?[+-]\d\d:?\d\d| [AP]M| UTC| \d{4}(?=\]))?\]?(?: - |[,:|] ?| )/,
-  /\[ {0,8}\d{1,8}\.\d{3,6}\] /,
+  /\[ {0,8}\d{1,8}\.\d{3,6}\] |\d{6} [0-2]\d[0-5]\d[0-5]\d /,
 );
 
 /** What a tool that runs other programs puts before each of their lines, to say whose it is. */

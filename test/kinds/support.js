@@ -27,7 +27,7 @@ export function accountsFor(t, text, input, firstLine = 1) {
   const own = input.replace(/\n$/, '').split('\n');
   let next = firstLine;
   const rebuilt = bodyOf(text).flatMap((row) => {
-    if (row.startsWith('[… also defined')) return [];
+    if (row.startsWith('[… also ')) return [];
     const [, first, last = first] = /^\[… lines? (\d+)(?:-(\d+))?\]$/.exec(row) ?? [];
     const rows = first ? own.slice(first - firstLine, last - firstLine + 1) : [row];
     const isInPlace = !first || Number(first) === next;

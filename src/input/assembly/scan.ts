@@ -107,6 +107,7 @@ function digitsAt(at: usize): u32 {
 
 /** Adds the size of the figure at `at`, if one starts there, to those before it. Each step is about a factor of three. */
 function addFigure(figures: u32, at: usize): u32 {
+  at += <usize>(load<u8>(at) == 0x2d);
   const digits = digitsAt(at);
   if (!digits || (digits < 8 && !load<u8>(FIGURE_ENDS + load<u8>(at + digits)))) return figures;
   let power = digits + 3;
@@ -172,20 +173,23 @@ function hashKept(end: usize, seed: u64): u64 {
 
 let hasTerms = false;
 
-/** The first so many bytes at `at`, five at most and in lower case, as a place in the table of terms. */
-function placeOfTerm(at: usize, length: u32): u32 {
-  const bytes = (load<u64>(at) | 0x2020202020) & (0xffffffffff >> (40 - 8 * (length > 5 ? 5 : length)));
-  return <u32>((bytes * MIX) >> (64 - TERMS_BITS));
+/** A hash of the first so many bytes at `at`, five at most and in lower case. */
+function hashOfStart(at: usize, length: u32): u64 {
+  return ((load<u64>(at) | 0x2020202020) & (0xffffffffff >> (40 - 8 * (length > 5 ? 5 : length)))) * MIX;
 }
 
-function hashIfTerm(at: usize, length: u32): u32 {
-  const place = placeOfTerm(at, length);
-  return ((load<u8>(TERMS + (place >> 3)) >> ((<u8>place) & 7)) & 1) * (place * place + 1);
+/** Mixes a part of a word into `hash` if it may be a term. Long numbers that start alike are told apart by their ends. */
+function addIfTerm(hash: u32, at: usize, length: u32): u32 {
+  const start = hashOfStart(at, length);
+  const place = <u32>(start >> (64 - TERMS_BITS));
+  if (!((load<u8>(TERMS + (place >> 3)) >> ((<u8>place) & 7)) & 1)) return hash;
+  const end = length > 5 && load<u8>(at) <= 0x39 ? hashOfStart(at + length - 5, 5) : 0;
+  return (hash * 31 + <u32>((start + end) >> 32)) | 1;
 }
 
 /** Adds the term whose bytes stand at the start of the input. */
 export function addTerm(length: u32): void {
-  const place = placeOfTerm(INPUT, length);
+  const place = <u32>(hashOfStart(INPUT, length) >> (64 - TERMS_BITS));
   store<u8>(TERMS + (place >> 3), load<u8>(TERMS + (place >> 3)) | (1 << ((<u8>place) & 7)));
 }
 
@@ -206,8 +210,9 @@ function hashTerms(at: usize, end: usize): u32 {
     for (let rest = (digits | upper | lower) & ~goesOn & 0x01fffffffffffffe; rest; rest &= rest - 1) {
       const place = ctz(rest);
       const length = <u32>ctz(~(goesOn >> (place + 1))) + 1;
+      hash = addIfTerm(hash, at + <usize>place, length);
       // A term of four letters also matches the start of a longer word.
-      hash += hashIfTerm(at + <usize>place, length) + (length > 4 ? hashIfTerm(at + <usize>place, 4) : 0);
+      if (length > 4) hash = addIfTerm(hash, at + <usize>place, 4);
     }
   }
   return hash;
@@ -252,7 +257,7 @@ function hashLine(at: usize, record: usize): usize {
     const starts = masked & ~((masked << 1) | lastMasked);
     maskedWords += popcnt(starts);
     // The minutes and seconds of a time are no figures.
-    for (let rest = starts & variable & ~((colons << 1) & (variable << 2)); rest; rest &= rest - 1) {
+    for (let rest = starts & ~letters & ~((colons << 1) & (variable << 2)); rest; rest &= rest - 1) {
       figures = addFigure(figures, at + <usize>ctz(rest));
     }
     // A letter may be the line's level, as in `E0102` and `W/Uploader`.

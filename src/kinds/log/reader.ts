@@ -1,84 +1,98 @@
+import type { Body } from '../../digest/digest.js';
 import { counted } from '../../digest/markers.js';
-import { type Candidate, pack, STDERR_MARK } from '../../digest/pack.js';
-import { RUN } from '../../select/tiers.js';
-import type { Draft, LinePiece } from '../draft.js';
+import { FADED, RUN } from '../../select/tiers.js';
 import { wantedIn } from '../by-line.js';
-import { type Body, remarksCost } from '../../digest/digest.js';
+import { type Draft, write } from '../draft.js';
 import type { LineReader, View } from '../reader.js';
 import { Collector } from './collector.js';
-import { FEW } from './novelty.js';
-import { hasTimesToCut, presentable, type Style } from './present.js';
+import { landmarksOf } from './landmarks.js';
+import { Pieces } from './pieces.js';
+import { hasTimeToCut, quoteOf, type Style } from './quotes.js';
 import { type Row, rowsOf } from './rows.js';
-import { score } from './score.js';
-import { WARNING } from '../../signals/failure.js';
 import { dataIn } from './shapes.js';
+import { Story } from './story.js';
 
-/** The log reader's share of another reader's digest. */
-interface LogCandidates {
-  candidates: Candidate[];
-  remarks: string[];
-  failures: number;
-}
+/** The share of the room for what else went on: among passing tests, after a failure, and otherwise. */
+const BACKGROUND = { tests: 1 / 8, failed: 1 / 3, other: 1 };
+const MAX_TESTS_BACKGROUND_CHARS = 500;
+/** A gap of lines that are barely longer than its marker reads better filled. */
+const SLACK_CHARS = 8;
 
-/** Reduces logs and terminal output. The other readers hand it the lines that they do not recognise. */
+/** From the roomiest to the tightest. Times are worth their room only while nothing else needs it. */
+const LAYOUTS: { cutsTimes: Style['cutsTimes']; isTight: boolean; givesWayTo: number }[] = [
+  { cutsTimes: 'none', isTight: false, givesWayTo: 0 },
+  { cutsTimes: 'routine', isTight: false, givesWayTo: FADED / 4 },
+  { cutsTimes: 'all', isTight: true, givesWayTo: Infinity },
+];
+
+/** Reads logs and terminal output. The other readers hand it the lines that they do not recognise. */
 export class LogReader extends Collector implements LineReader {
-  /** Scored lines, for `pack`. */
-  candidates(view: View): LogCandidates {
-    return this.present(this.scored(view), view, 'none');
-  }
-
   draft(view: View): Draft {
-    const { candidates, remarks, failures } = this.candidates(view);
-    const pieces = new Map<Candidate, LinePiece>();
-    for (const quote of candidates) {
-      const features = quote.score >= 20 ? { failure: quote.score / 100 } : { plain: quote.score / 5 };
-      pieces.set(quote, { place: quote.line, size: quote.text.length, features, quotes: [quote] });
-    }
-    for (const [{ needs }, piece] of pieces) piece.owner = needs && pieces.get(needs);
-    const layout = { firstLine: this.firstLine, lastLine: view.unfinished?.at(-1)?.number ?? this.lastLine };
-    return { pieces: [...pieces.values()], layout, plan: RUN, remarks, failures };
+    return this.draftOf(this.rows(view), view, LAYOUTS[0]!);
   }
 
   render(view: View): Body {
-    const rows = this.scored(view);
-    const layout = { firstLine: this.firstLine, lastLine: view.unfinished?.at(-1)?.number ?? this.lastLine };
-    const attempt = (cutsTimes: Style['cutsTimes']): Body & { bestLeftOut: number } => {
-      const { candidates, remarks, failures } = this.present(rows, view, cutsTimes);
-      const room = { ...view, chars: view.chars - remarksCost(remarks) };
-      return { ...pack(candidates, room, { ...layout, closesGaps: true }), remarks, failures };
-    };
-    // Times are worth their room only while nothing else needs it. Those of failures go last.
-    const body = attempt('none');
-    if (body.bestLeftOut === 0 || !hasTimesToCut(rows)) return body;
-    const tighter = attempt('routine');
-    return tighter.bestLeftOut < WARNING.weight ? tighter : attempt('all');
+    const rows = this.rows(view);
+    const layouts = rows.filter(hasTimeToCut).length > rows.length / 3 ? LAYOUTS : LAYOUTS.slice(0, 1);
+    let body!: ReturnType<typeof write>;
+    for (const layout of layouts) {
+      body = write(this.draftOf(rows, view, layout), view);
+      if (body.bestLeftOut <= layout.givesWayTo) break;
+    }
+    return body;
   }
 
-  private scored(view: View): Row[] {
+  private rows(view: View): Row[] {
     // Amid binary data, a short line with a bad character in it is more of the same.
     const hasBinary = this.totals.data['binary data'] > 0;
     const texts = this.entries(view.unfinished ?? []).filter(
-      ({ line }) => !dataIn(line) && !(hasBinary && line.text.includes('\ufffd')),
+      ({ line, shape }) => !dataIn(line) && !(hasBinary && !shape.severity.level && line.text.includes('\ufffd')),
     );
-    const rows = rowsOf(texts, this.shapes, this.update);
-    score(rows, { exitCode: view.exitCode, room: view.chars, isUpdate: this.update > 0 });
-    return rows;
+    return rowsOf(texts, this.shapes);
   }
 
-  private present(rows: Row[], view: View, cutsTimes: Style['cutsTimes']): LogCandidates {
-    const { candidates, remarks } = presentable(rows, {
-      room: view.chars,
+  private draftOf(all: Row[], view: View, { cutsTimes, isTight }: (typeof LAYOUTS)[number]): Draft {
+    const { hints, isUpdate, trends, asked } = this;
+    const { chars, exitCode, unfinished } = view;
+    const usual = wantedIn(hints);
+    const style: Style = {
       cutsTimes,
-      leastRepeats: this.update > 0 ? 2 : 3,
-      wanted: wantedIn(this.hints),
-    });
-    const { failures, familiar, data } = this.totals;
-    if (candidates.some(({ stderr, score }) => stderr && score > 0)) remarks.unshift(`${STDERR_MARK}is stderr`);
-    if (familiar > FEW) remarks.push(`${counted(familiar, 'line')} like earlier ones`);
-    for (const [what, chars] of Object.entries(data)) {
-      if (chars > 0) remarks.push(`${counted(chars, 'char')} of ${what}`);
-    }
-    const unfinished = rows.filter((row) => row.isFailure && row.number > this.lastLine);
-    return { candidates, remarks, failures: failures + unfinished.length };
+      isTight,
+      wanted: (text) => (usual.test(text) ? usual : (hints.terms?.around(text) ?? usual)),
+    };
+    const quote = (row: Row, width: number): ReturnType<typeof quoteOf> => quoteOf(row, width, style);
+    const width = isTight ? Math.max(chars / 24, 160) : Math.min(Math.max(chars / 12, Math.min(chars / 4, 240)), 600);
+    const byNumber = new Map(all.map((row) => [row.number, row]));
+    const layout: Draft['layout'] = {
+      firstLine: this.firstLine,
+      lastLine: unfinished?.at(-1)?.number ?? this.lastLine,
+      filler: (number) => (byNumber.has(number) ? quote(byNumber.get(number)!, width) : undefined),
+      slack: SLACK_CHARS,
+    };
+    const failures = this.totals.failures + all.filter((row) => row.isFailure && row.number > this.lastLine).length;
+    const visible = all.filter(({ body }) => body !== '');
+    const worded = visible.filter(({ role }) => role !== 'blank');
+    const rows = worded.length > 0 ? worded : visible;
+    if (rows.length === 0) return { pieces: [], layout, plan: RUN, remarks: this.remarks(rows), failures };
+
+    const story = new Story(rows, exitCode);
+    const maker = new Pieces(all, { story, quote, width, isPartial: this.shapes.isPartial, isTight, isUpdate });
+    const pieces = [...maker.ofGroups(rows), ...landmarksOf(rows, maker, { story, hints, trends, asked })];
+    const isTold = story.isTestRun && (!story.hasFailed || failures > 0);
+    const share = isTold
+      ? Math.min(BACKGROUND.tests, MAX_TESTS_BACKGROUND_CHARS / chars)
+      : BACKGROUND[story.hasFailed ? 'failed' : 'other'];
+    return { pieces, layout, plan: { ...RUN, background: share }, remarks: this.remarks(rows), failures };
+  }
+
+  private remarks(rows: Row[]): string[] {
+    const { familiar, data } = this.totals;
+    const least = this.shapes.isPartial ? 'at least ' : '';
+    const passed = rows.find(({ role }) => role === 'passed')?.group.count ?? 0;
+    return [
+      passed > 3 ? least + counted(passed, 'passing line') : '',
+      familiar > 3 ? `${least}${counted(familiar, 'line')} like earlier ones` : '',
+      ...Object.entries(data).map(([what, chars]) => (chars > 0 ? `${counted(chars, 'char')} of ${what}` : '')),
+    ].filter(Boolean);
   }
 }

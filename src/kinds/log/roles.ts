@@ -1,5 +1,5 @@
 // The part that a line plays in a block, such as a trace or a diagnostic. A tool's layout enters here as a row.
-import { anyOf, firstMatch, PASSED, type Rows } from '../../signals/patterns.js';
+import { anyOf, firstMatch, type Rows, type Verdict, verdictOf } from '../../signals/patterns.js';
 
 /** A line that names what the lines below it are about: a file, a test or a step of a build. */
 export type Heading = 'path' | 'title' | 'section';
@@ -19,11 +19,21 @@ export function headingOf(body: string): Heading | undefined {
 }
 
 export type Role =
-  'blank' | 'passed' | 'summary' | 'job' | 'library frame' | 'frame' | 'detail' | 'faulty code' | 'code' | 'text';
+  | Verdict
+  | 'blank'
+  | 'summary'
+  | 'job'
+  | 'libraryFrame'
+  | 'frame'
+  | 'framePart'
+  | 'detail'
+  | 'faultyCode'
+  | 'code'
+  | 'text';
 
 const FRAME = anyOf(
   '',
-  /^\s{0,40}(?:==\d{1,8}== {1,8})?(?:at \S|by 0x|#\d{1,3} {1,4}\S|File "|from \S{1,300}:\d|--> |In file included|\d{1,3}: \S{1,300}$|\.\.\. \d{1,4} (?:more|common))/,
+  /^\s{0,40}(?:==\d{1,8}== {1,8})?(?:at \S|by 0x|#\d{1,3} {1,4}\S|File "|from \S{1,300}:\d|--> |In file included|l\.\d{1,6} |\d{1,3}: \S{1,300}$|\.\.\. \d{1,4} (?:more|common))/,
   /\w\.[a-z]{1,6}(?::\d|\(\d{1,6}[,)]| line \d)/,
 );
 
@@ -39,15 +49,14 @@ const TEST_FILE = /\/tests?\/test_\w{1,80}\.py/;
 
 const SUMMARY = anyOf(
   'i',
-  /\b\d{1,9} (?:\w{1,12} )?(?:passed|passing|failed|failing|failures?|errors?|problems?|examples|vulnerabilities)\b(?!=)/,
-  /^\s{0,8}(?:\[\w{1,8}\] )?(?:tests?(?: run| suites| files| result)?:? {1,8}\d|test result:|ran \d|collected \d|(?:#|ℹ) (?:tests|pass|fail) \d|build (?:success|fail)|successfully (?:installed|built|tagged)|added \d{1,6} packages)/,
+  /(?<![\w:.-])\d{1,9} (?:\w{1,12} )?(?:passed|passing|failed|failing|failures?|errors?|problems?|examples|vulnerabilities)\b(?!=)/,
+  /^\s{0,8}(?:\[\w{1,8}\] )?(?:tests?(?: run| suites| files| result)?:? {1,8}\d|test result:|ran \d|collected \d|(?:#|ℹ) (?:tests|pass|fail) \d|build (?:success|fail)|successfully (?:installed|built|tagged)|added \d{1,6} packages|test run with \d|executed \d|plan: \d)|^ok {1,4}\t/,
 );
 
 const ROLES: Rows<Role> = [
   [/^(?:==\d{1,8}==|\[[A-Z]{4,7}\])?[\s!-/:-@[-`{-~\u2500-\u259f⎯]*$|^##\[endgroup\]$/, 'blank'],
-  [PASSED, 'passed'],
-  [/^(?:\S{1,200} )?[.sx]{1,300} {0,200}\[ {0,2}\d{1,3}%\]$|^[.sx]{20}/, 'passed'],
-  [/^\s{0,40}>{1,3}(?: {2}| ?\d{1,6} ?\|)|^\s{0,12}\d{1,6} \| >>> /, 'faulty code'],
+  [/^(?:\S{1,200} )?[.sx]{1,300} {0,200}\[ {0,2}\d{1,3}%\]$|^[.sx]{20}/, 'started'],
+  [/^\s{0,40}>{1,3}(?: {2}| ?\d{1,6} ?\|)|^\s{0,12}\d{1,6} \| >>> /, 'faultyCode'],
   [/^\s{0,12}\|[\s|_]{0,200}[\^~-]{1,200} \w/, 'detail'],
   [/^\s{0,12}(?:\d{1,6} {0,4})?[|│]/, 'code'],
   [
@@ -65,9 +74,10 @@ const ROLES: Rows<Role> = [
 const SIDE_BAR = /^ {0,8}[|│](?= {1,40}(?:[\w/]|[-+] ))/;
 
 /** `body` is a line without its leading time. */
-export function roleOf(body: string): Role {
+export function roleOf(body: string, verdict = verdictOf(body)): Role {
+  if (verdict) return verdict;
   const role = firstMatch(ROLES, body.replace(SIDE_BAR, ' ')) ?? 'text';
-  return role === 'frame' && LIBRARY.test(body) && !TEST_FILE.test(body) ? 'library frame' : role;
+  return role === 'frame' && LIBRARY.test(body) && !TEST_FILE.test(body) ? 'libraryFrame' : role;
 }
 
 /** Whether a trace goes on in this line. */

@@ -1,26 +1,16 @@
 import type { Line } from '../../input/line.js';
+import { FAILURE, PLAIN, type Severity } from '../../signals/failure.js';
 import { endOfTag, endOfTime, runnerPrefixLength } from '../../signals/prefix.js';
+import { type Group, Groups } from './groups.js';
 import { type Role, roleOf } from './roles.js';
-import type { Severity } from '../../signals/failure.js';
 import type { Shapes } from './shapes.js';
-import type { Shape, Template } from './tallies.js';
 import type { Entry } from './store.js';
 
-/** Lines that count as alike: one shape, or all shapes of a template. */
-export interface Group {
-  count: number;
-  lastLine: number;
-  /** Whether an earlier update showed one of them. */
-  wasShown: boolean;
-  /** How many of its shapes were kept. */
-  wordings: number;
-  /** Those that were kept, in order. */
-  rows: Row[];
-}
+/** Enough of a line to tell its role. */
+const ROLE_CHARS = 400;
 
-/** A kept line while a digest is made, when the whole input is known. */
-export interface Row {
-  readonly entry: Entry;
+/** A line that is held, as it reads when a digest is made and the whole input is known. */
+export class Row {
   readonly line: Line;
   readonly number: number;
   /** Where the text goes on after a CI runner's prefix, and after the program's own time. */
@@ -28,84 +18,79 @@ export interface Row {
   readonly timeEnd: number;
   /** The text after those, and after a tag. */
   readonly body: string;
+  readonly indent: number;
+  /** Whose line it is, where a tool interleaves those of several programs or steps. */
+  readonly speaker: string | undefined;
   /** Whether it begins an entry of a timed log. A line of a trace does not, even where every line gets a time. */
   readonly isTimed: boolean;
-  readonly indent: number;
-  readonly role: Role;
-  readonly severity: Severity;
-  readonly isFailure: boolean;
-  readonly group: Group;
-  /** How many shapes of its group came before its own. */
-  readonly wording: number;
-  score: number;
-  why: string;
-  needs: Row | undefined;
-  /** Whether it owes its score to a failure's block, and not to itself. */
-  isContext: boolean;
-}
+  role: Role;
+  severity: Severity;
+  /** The lines just before and after it, if they are held. */
+  above: Row | undefined = undefined;
+  below: Row | undefined = undefined;
 
-/** Raises a row's score, if this reason is better than the one it has. */
-export function raise(row: Row, score: number, why: string, needs?: Row): void {
-  if (score <= row.score) return;
-  row.score = score;
-  row.why = why;
-  row.isContext = needs !== undefined;
-  if (row.severity.level === undefined) row.needs = needs;
-}
-
-/** Enough of a line to tell its role. */
-const ROLE_CHARS = 400;
-
-export function rowsOf(entries: Entry[], shapes: Shapes, update: number): Row[] {
-  const groups = new Map<Shape | Template, Group>();
-  const places = new Map<Shape, { group: Group; wording: number }>();
-  const placeOf = ({ line, shape }: Entry): { group: Group; wording: number } => {
-    const owner = shapes.templateOf(line, shape) ?? shape;
-    const group = groups.get(owner) ?? {
-      count: owner.countIn(update),
-      lastLine: owner.lastLine,
-      wasShown: owner.shown,
-      rows: [],
-      wordings: 0,
-    };
-    groups.set(owner, group);
-    // A template has counted only the shapes that came after it.
-    if (owner !== shape && !shape.template) group.count += shape.countIn(update);
-    group.lastLine = Math.max(group.lastLine, shape.lastLine);
-    return { group, wording: group.wordings++ };
-  };
-  return entries.map((entry) => {
+  constructor(
+    readonly entry: Entry,
+    readonly group: Group,
+  ) {
     const { line, shape } = entry;
-    const place = places.get(shape) ?? placeOf(entry);
-    places.set(shape, place);
-    const start = runnerPrefixLength(line.text);
-    const timeEnd = endOfTime(line.text, start);
-    const bodyStart = endOfTag(line.text, timeEnd);
-    const body = line.text.slice(bodyStart).trimEnd();
-    const indent = body.length - body.trimStart().length;
-    const role = roleOf(body.slice(0, ROLE_CHARS));
-    const hasTime = timeEnd > start || (bodyStart > timeEnd && /\d:\d\d:\d/.test(line.text.slice(timeEnd, bodyStart)));
-    const { severity } = shape;
-    const row: Row = {
-      entry,
-      line,
-      number: line.number,
-      start,
-      timeEnd,
-      body,
-      isTimed: hasTime && indent < 2,
-      indent,
-      role,
-      severity,
-      isFailure: severity.level === 'failure',
-      group: place.group,
-      wording: place.wording,
-      score: 0,
-      why: 'between shown lines',
-      needs: undefined,
-      isContext: false,
-    };
-    place.group.rows.push(row);
-    return row;
+    const { text } = (this.line = line);
+    this.number = line.number;
+    this.start = runnerPrefixLength(text);
+    this.timeEnd = endOfTime(text, this.start);
+    const bodyStart = endOfTag(text, this.timeEnd);
+    this.body = text.slice(bodyStart).trimEnd();
+    const isTagged = bodyStart > this.timeEnd || text[this.timeEnd] === '#';
+    this.speaker = isTagged
+      ? /^(?:#\d{1,4}|[^\s#]{1,80})(?= )/.exec(text.slice(this.timeEnd, this.timeEnd + 81))?.[0]
+      : undefined;
+    this.indent = this.body.length - this.body.trimStart().length;
+    const hasTime = this.timeEnd > this.start || /\d:\d\d:\d/.test(text.slice(this.timeEnd, bodyStart));
+    this.isTimed = hasTime && this.indent < 2;
+    this.role = roleOf(this.body.slice(0, ROLE_CHARS), shape.judgement.verdict);
+    this.severity = shape.severity;
+  }
+
+  get isFailure(): boolean {
+    return this.severity.level === 'failure';
+  }
+}
+
+const isFrame = (row: Row | undefined): row is Row => row?.role === 'frame' || row?.role === 'libraryFrame';
+
+/** Python prints a frame's source below it, and Go its function above. */
+function isPartOfFrame({ role, severity, above, below, indent, body }: Row): boolean {
+  if (role !== 'text' || severity.level) return false;
+  if (isFrame(above) && indent > above.indent) return above.body.includes('File "');
+  return isFrame(below) && below.body.startsWith('\t/') && /\)$|^created by /.test(body);
+}
+
+/** Where most lines with one leading mark are failures, the others are too, whatever their words. */
+function spreadMarks(rows: Row[]): void {
+  const marked = new Map<string, Row[]>();
+  for (const row of rows) {
+    const mark = /^[^\w\s"'#$([{|<>=+*/.-]{1,3} (?=\S)/u.exec(row.body)?.[0];
+    if (mark && row.role === 'text')
+      marked
+        .set(mark, marked.get(mark) ?? [])
+        .get(mark)!
+        .push(row);
+  }
+  for (const members of marked.values()) {
+    const failures = members.filter(({ isFailure }) => isFailure).length;
+    if (failures < 2 || failures < members.length / 2) continue;
+    for (const row of members) if (row.severity === PLAIN) row.severity = FAILURE;
+  }
+}
+
+export function rowsOf(entries: Entry[], shapes: Shapes): Row[] {
+  const groups = new Groups(shapes);
+  const rows = entries.map((entry) => new Row(entry, groups.of(entry.shape)));
+  rows.forEach((row, at) => {
+    const next = rows[at + 1];
+    if (next?.number === row.number + 1) [row.below, next.above] = [next, row];
   });
+  for (const row of rows) if (isPartOfFrame(row)) row.role = 'framePart';
+  spreadMarks(rows);
+  return rows;
 }

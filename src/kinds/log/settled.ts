@@ -1,21 +1,26 @@
 import type { Block } from '../../input/block.js';
 import type { Line } from '../../input/line.js';
 import { Field } from '../../input/scan.js';
-import { salted } from './shapes.js';
+import { isWithin } from './ceiling.js';
+import { highOf, salted } from './shapes.js';
 import type { Form } from './tallies.js';
 
 const MAX_FORMS = 1 << 15;
 const FIRST_FORMS = 64;
 const GROWTH = 8;
 const NOWHERE = -1;
+const ANY_DETAIL = -1;
 
 /** The fields of a form's row. */
 const enum Cell {
   Low,
   High,
-  Count,
-  LastLine,
+  Detail,
+  Ceiling,
   IsHeading,
+  Count,
+  /** Counted from `base`, so that it fits however long the stream runs. */
+  LastLine,
   Size,
 }
 
@@ -25,87 +30,90 @@ const enum Cell {
  */
 export class SettledForms {
   private readonly forms: Form[] = [];
-  private cells = new Float64Array(FIRST_FORMS * Cell.Size);
+  private cells = new Int32Array(FIRST_FORMS * Cell.Size);
   /** Open-addressed, and at most a quarter full. Each slot holds a form's place plus one, or 0. */
   private slots = new Uint16Array(4 * FIRST_FORMS);
+
+  constructor(
+    private readonly base: number,
+    private readonly take: (form: Form, lastLine: number, lines: number) => void,
+  ) {}
 
   get isEmpty(): boolean {
     return this.forms.length === 0;
   }
 
-  get isFull(): boolean {
-    return this.forms.length === MAX_FORMS;
+  isFull(line: number): boolean {
+    return this.forms.length === MAX_FORMS || line - this.base > 2 ** 30;
   }
 
+  /** Adds a form, or brings its row up to date. */
   add(form: Form): void {
     if (4 * this.forms.length === this.slots.length) this.grow();
+    const { cells, slots } = this;
     const slot = this.slotOf(form.low, form.high);
-    if (this.slots[slot] !== 0) return;
-    const row = this.forms.length * Cell.Size;
-    this.slots[slot] = this.forms.push(form);
-    this.cells[row + Cell.Low] = form.low;
-    this.cells[row + Cell.High] = form.high;
-    this.cells[row + Cell.IsHeading] = form.shape.heading ? 1 : 0;
+    const row = ((slots[slot] ||= this.forms.push(form)) - 1) * Cell.Size;
+    cells[row + Cell.Low] = form.low;
+    cells[row + Cell.High] = form.high;
+    cells[row + Cell.Detail] = form.isVaried ? ANY_DETAIL : form.detail;
+    cells[row + Cell.Ceiling] = form.shape.ceiling;
+    cells[row + Cell.IsHeading] = form.shape.judgement.heading ? 1 : 0;
   }
 
   /** A decoded line's form, if it is here. */
-  formOf({ formLow, formHigh, detail }: Line): Form | undefined {
-    const place = this.find(formLow, formHigh, detail);
-    return place === NOWHERE ? undefined : this.forms[place];
+  formOf(line: Line): Form | undefined {
+    return this.forms[this.find(line.formLow, highOf(line), line.detail)];
   }
 
-  /** The same, and counts the line. */
-  countLine({ formLow, formHigh, detail, number }: Line): Form | undefined {
-    const place = this.find(formLow, formHigh, detail);
+  /** Counts a decoded line and gives its form, if that is here and its figures are as usual. */
+  countLine(line: Line): Form | undefined {
+    const place = this.find(line.formLow, highOf(line), line.detail);
     if (place === NOWHERE) return undefined;
-    this.count(place, number);
+    if (!isWithin(line.figures, this.cells[place * Cell.Size + Cell.Ceiling]!)) return void this.drainOne(place);
+    this.count(place * Cell.Size, line.number);
     return this.forms[place];
   }
 
-  /** Whether a line of a block can go undecoded. */
-  has(block: Block, index: number): boolean {
-    return this.placeOf(block, index) !== NOWHERE;
-  }
-
-  /** Counts such lines from `from` on, and returns where it stopped. */
-  countRun(block: Block, from: number): number {
-    let index = from;
-    for (let place; index < block.length && (place = this.placeOf(block, index)) !== NOWHERE; index++) {
-      this.count(place, block.firstNumber + index);
+  /** Counts a block's lines from `from` on for as long as they can go undecoded, and returns where it stopped. */
+  countRun({ records, length, firstNumber }: Block, from: number, to: number): number {
+    const { cells } = this;
+    for (let index = from; index < to; index++) {
+      const record = index * Field.Count;
+      const low = records[record + Field.FormLow]!;
+      const high = records[record + Field.FormHigh]! ^ records[record + Field.Terms]!;
+      const row = this.find(low, high, records[record + Field.Detail]!) * Cell.Size;
+      if (row < 0 || !isWithin(records[record + Field.Figures]!, cells[row + Cell.Ceiling]!)) return index;
+      // Of a list of files, only the last can be the heading of what follows.
+      const mayHead = cells[row + Cell.IsHeading] !== 0;
+      if (mayHead && (index + 1 === length || records[record + Field.Count + Field.FormLow] !== low)) return index;
+      this.count(row, firstNumber + index);
     }
-    return index;
+    return to;
   }
 
   /** Hands over the counts since the last time. */
-  drain(take: (form: Form, lastLine: number, lines: number) => void): void {
+  drain(): void {
+    for (let place = 0; place < this.forms.length; place++) this.drainOne(place);
+  }
+
+  private drainOne(place: number): void {
     const { cells } = this;
-    this.forms.forEach((form, place) => {
-      const row = place * Cell.Size;
-      if (cells[row + Cell.Count] === 0) return;
-      // Rounding makes them small integers again. Doubles would have V8 change the layout of every tally.
-      take(form, Math.round(cells[row + Cell.LastLine]!), Math.round(cells[row + Cell.Count]!));
-      cells[row + Cell.Count] = 0;
-    });
+    const row = place * Cell.Size;
+    if (cells[row + Cell.Count] === 0) return;
+    this.take(this.forms[place]!, this.base + cells[row + Cell.LastLine]!, cells[row + Cell.Count]!);
+    cells[row + Cell.Count] = 0;
   }
 
-  private count(place: number, number: number): void {
-    this.cells[place * Cell.Size + Cell.Count]!++;
-    this.cells[place * Cell.Size + Cell.LastLine] = number;
+  private count(row: number, number: number): void {
+    this.cells[row + Cell.Count]!++;
+    this.cells[row + Cell.LastLine] = number - this.base;
   }
 
-  private placeOf({ records, length }: Block, index: number): number {
-    const record = index * Field.Count;
-    const low = records[record + Field.FormLow]!;
-    const place = this.find(low, records[record + Field.FormHigh]!, records[record + Field.Detail]!);
-    if (place === NOWHERE || this.cells[place * Cell.Size + Cell.IsHeading] === 0) return place;
-    // Of a list of files, only the last can be the heading of what follows.
-    return index + 1 < length && records[record + Field.Count + Field.FormLow] === low ? place : NOWHERE;
-  }
-
-  /** Failures and warnings are settled for each detail apart. */
+  /** The first detail of a form stands under the form's own key, and each other under a key of its own. */
   private find(low: number, high: number, detail: number): number {
-    const { slots } = this;
-    return (slots[this.slotOf(low, high)] || slots[this.slotOf(low, salted(high, detail))]!) - 1;
+    const place = this.slots[this.slotOf(low, high)]! - 1;
+    const own = place === NOWHERE ? NaN : this.cells[place * Cell.Size + Cell.Detail];
+    return own === detail || own === ANY_DETAIL ? place : this.slots[this.slotOf(low, salted(high, detail))]! - 1;
   }
 
   private slotOf(low: number, high: number): number {
@@ -119,7 +127,7 @@ export class SettledForms {
 
   private grow(): void {
     const { cells } = this;
-    this.cells = new Float64Array(GROWTH * cells.length);
+    this.cells = new Int32Array(GROWTH * cells.length);
     this.cells.set(cells);
     this.slots = new Uint16Array(GROWTH * this.slots.length);
     this.forms.forEach(({ low, high }, place) => (this.slots[this.slotOf(low, high)] = place + 1));

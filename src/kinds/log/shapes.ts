@@ -3,34 +3,37 @@ import { HashTable } from '../../bounded/table.js';
 import { blobKind } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { shorten } from '../../input/text.js';
+import { codesOf, judge, PLAIN } from '../../signals/failure.js';
+import { verdictOf } from '../../signals/patterns.js';
 import { withoutTag, withoutTimes } from '../../signals/prefix.js';
-import { type Heading, headingOf } from './roles.js';
-import { figuresOf, PLAIN, type Severity, severityOf } from '../../signals/failure.js';
-import { type Data, Form, Shape, Template } from './tallies.js';
+import { signsIn } from '../../signals/sieve.js';
+import { headingOf } from './roles.js';
+import { type Crowd, DOZEN, Form, type Judgement, type NonText, Shape } from './tallies.js';
 import { Words } from './words.js';
 
-/** When a table is full, what was seen once is forgotten. That costs time and makes some counts too low, no more. */
+/** When a table is full, what was seen once is forgotten, and counts say "at least" from then on. */
 const MAX_FORMS = 1 << 15;
-const MAX_SHAPES = 1 << 15;
+const MAX_SHAPES = 1 << 14;
 const MAX_TEMPLATES = 1 << 12;
+const MAX_CROWDS = 1 << 12;
 const SKETCH_SLOTS = 1 << 16;
 /** So many shapes that differ in the same word make it a variable, as a user's or a package's name is. */
-const TEMPLATE_SHAPES = 4;
+export const TEMPLATE_SHAPES = 4;
 /** The part of a long line that is searched for signs of failure: its ends, and the first alarm. */
 const JUDGED_CHARS = 400;
-const STDERR_SALT = 0x5bd1e995;
-const KEY_SALT = 0x1b873593;
-const FIGURES_SALT = 0x2545f491;
+const SALTS = { stderr: 0x5bd1e995, key: 0x1b873593, codes: 0x2545f491 };
 
-/** Failures and warnings of one form are told apart further by their paths and names. */
-const splits = ({ shape }: Form): boolean => shape.severity !== PLAIN;
 export const salted = (hash: number, salt: number): number => (hash + Math.imul(salt + 1, 0x9e3779b1)) | 0;
 
 /** Finds each line's shape, doing the costly work only for a form that is new. */
 export class Shapes {
+  /** Set once some lines have gone uncounted. */
+  isPartial = false;
+  /** The hashes that several shapes may share: see `Shape.templates`. */
+  readonly templates = new Set<number>();
   private readonly forms = new HashTable<Form>(MAX_FORMS);
   private readonly shapes = new HashTable<Shape>(MAX_SHAPES);
-  private readonly templates = new HashTable<Template>(MAX_TEMPLATES);
+  private readonly crowds = new Map<number, Crowd>();
   private readonly wordCounts = new Sketch(SKETCH_SLOTS);
   private readonly siblingCounts = new Sketch(SKETCH_SLOTS);
   private readonly words = new Words();
@@ -38,38 +41,43 @@ export class Shapes {
   /** `beforeForgetting` is called when counts are about to decide which shapes stay. */
   constructor(private readonly beforeForgetting: () => void) {}
 
-  formOf(line: Line, severity?: Severity): Form {
+  all(): Shape[] {
+    return this.shapes.values();
+  }
+
+  knows(line: Line): boolean {
+    return this.forms.get(line.formLow, highOf(line)) !== undefined;
+  }
+
+  formOf(line: Line): Form {
     const { forms } = this;
-    const low = line.formLow;
-    let high =
-      line.formHigh ^
-      (line.stderr ? STDERR_SALT : 0) ^
-      (line.isKey ? KEY_SALT : 0) ^
-      (severity ? severity.weight + 1 : 0);
-    let form = forms.get(low, high) ?? this.add(this.analyse(low, high, line, severity));
-    if (form.hasFigures) {
-      high = salted(high, figuresOf(judgedPart(line)) ^ FIGURES_SALT);
-      form = forms.get(low, high) ?? this.add(this.analyse(low, high, line, severity));
+    const { formLow: low, detail } = line;
+    let high = highOf(line);
+    let form = forms.get(low, high) ?? this.add(this.analyse(low, high, line));
+    if (form.hasCodes) {
+      high = salted(high, codesOf(judgedPart(line)) ^ SALTS.codes);
+      form = forms.get(low, high) ?? this.add(this.analyse(low, high, line));
     }
-    if (!splits(form)) return form;
-    high = salted(high, line.detail);
-    return forms.get(low, high) ?? this.add(new Form(low, high, form.shape, form.repaints, form.data, form.hasFigures));
+    if (form.isVaried || form.detail === detail) return form;
+    // Lines of one form are told apart further by their paths and names: failures always, and others while they are few.
+    high = salted(high, detail);
+    const known = forms.get(low, high);
+    if (known) return known;
+    form.isVaried = ++form.variants >= DOZEN && form.shape.severity === PLAIN;
+    return this.add(new Form(low, high, detail, form.shape, form.repaints, form.data, form.hasCodes));
   }
 
   /** A shape for a line that must leave no trace in the tables. */
   preview(line: Line): Shape {
-    return new Shape(severityOf(withoutTag(judgedPart(line))), undefined, 1, 0, undefined);
+    const shape = new Shape(judgementOf(line, judgedPart(line), 1), 0, 0, [], { shapes: 0 });
+    return Object.assign(shape, { count: 1, forms: 1, lastLine: line.number });
   }
 
-  /** The template that a line would join now. The first shapes of a template came before it was known. */
-  templateOf(line: Line, { severity, template }: Shape): Template | undefined {
-    if (template || this.templates.isEmpty) return template;
-    const text = judgedPart(line);
-    const { hash, terms, count, hasKeyword } = this.words.read(text);
-    const kind = kindOf(line, severity, hasKeyword ? figuresOf(text) : 0);
-    let found: Template | undefined;
-    for (let word = 0; word < count && !found; word++) found = this.templates.get((hash - terms[word]!) | 0, kind);
-    return found;
+  /** Counts start again with each update. */
+  restart(): void {
+    for (const form of this.forms.values()) form.seen = 0;
+    for (const shape of this.all()) shape.count = shape.forms = 0;
+    this.isPartial = false;
   }
 
   private add(form: Form): Form {
@@ -78,67 +86,74 @@ export class Shapes {
     return form;
   }
 
-  private analyse(low: number, high: number, line: Line, given: Severity | undefined): Form {
+  private analyse(low: number, high: number, line: Line): Form {
     const data = dataIn(line);
     const text = judgedPart(line, data);
-    const { hash, count, hasKeyword } = this.words.read(text);
-    const body = withoutTag(text);
-    const severity = given ?? severityOf(body, hasKeyword);
-    const figures = hasKeyword ? figuresOf(text) : 0;
-    const heading = headingOf(body);
-    const kind = kindOf(line, severity, figures);
-    const key = salted(kind, 8 * count + (heading?.length ?? 0));
-    let shape = this.shapes.get(hash, key);
+    const { hash, count } = this.words.read(text);
+    const signs = signsIn(text);
+    const codes = signs === 0 ? 0 : codesOf(text);
+    const judgement = judgementOf(line, text, signs);
+    const kind = salted(judgement.key, codes);
+    let shape = this.shapes.get(hash, salted(kind, count));
     if (!shape) {
       if (this.shapes.isFull) this.forget();
-      this.shapes.set(hash, key, (shape = this.newShape(severity, heading, kind)));
+      shape = this.newShape(judgement, kind, salted(salted(judgement.key, signs), count));
+      this.shapes.set(hash, salted(kind, count), shape);
     }
-    return new Form(low, high, shape, line.repaints > 0, data, figures !== 0);
+    return new Form(low, high, line.detail, shape, line.repaints > 0, data, codes !== 0);
   }
 
-  private newShape(severity: Severity, heading: Heading | undefined, kind: number): Shape {
+  private newShape(judgement: Judgement, kind: number, crowdKey: number): Shape {
     const { hash, words, terms, count } = this.words;
+    const templates: number[] = [];
     let surprise = 0;
     let siblings = 0;
-    let rest = 0;
+    let template = 0;
     for (let word = 0; word < count; word++) {
       surprise += 8 / (8 + this.wordCounts.add(words[word]!));
-      // Lines of one bare word have nothing in common.
       const others = (hash - terms[word]!) | 0;
-      const before = others === 0 ? 0 : this.siblingCounts.add(others + kind);
-      if (before <= siblings) continue;
-      siblings = before;
-      rest = others;
+      // Lines of one bare word have nothing in common.
+      if (others === 0) continue;
+      const key = (others + kind) | 0;
+      const before = this.siblingCounts.add(key);
+      templates.push(key);
+      if (before > siblings) [siblings, template] = [before, key];
     }
-    let template: Template | undefined;
-    if (siblings >= TEMPLATE_SHAPES - 1 && !(template = this.templates.get(rest, kind))) {
-      if (this.templates.isFull) this.templates.clear();
-      this.templates.set(rest, kind, (template = new Template()));
-    }
-    return new Shape(severity, heading, count === 0 ? 0.5 : surprise / count, siblings, template);
+    if (siblings >= TEMPLATE_SHAPES - 1 && this.templates.size < MAX_TEMPLATES) this.templates.add(template);
+    const crowd = this.crowds.get(crowdKey) ?? { shapes: 0 };
+    if (crowd.shapes++ === 0 && this.crowds.size < MAX_CROWDS) this.crowds.set(crowdKey, crowd);
+    return new Shape(judgement, count === 0 ? 0.5 : 1 - surprise / count, siblings, templates, crowd);
   }
 
   private forget(): void {
     this.beforeForgetting();
     let kept = 0;
-    this.shapes.retain(({ count, shown }) => (count > 1 || shown) && ++kept < MAX_SHAPES / 2);
+    this.shapes.retain(({ count, wasShown }) => (count > 1 || wasShown) && ++kept < MAX_SHAPES / 2);
     this.forms.clear();
+    this.isPartial = true;
   }
 }
 
-/** What a line is if it is not text. Tools wrap base64 at 64 or 76 characters. */
-export function dataIn({ text, data }: Line): Data | undefined {
-  if (data) return data;
-  return (text.length === 64 || text.length === 76) && !/[ .]/.test(text) && blobKind(text) === 'base64'
-    ? 'base64'
-    : undefined;
+/** The second half of the key of a line's form. Lines that may hold other terms are another form. */
+export function highOf({ formHigh, terms, stderr, isKey }: Line): number {
+  return formHigh ^ terms ^ (stderr ? SALTS.stderr : 0) ^ (isKey ? SALTS.key : 0);
 }
 
-function judgedPart(line: Line, data = dataIn(line)): string {
+/** What a line is if it is not text. Tools wrap base64 at 64 or 76 characters. */
+export function dataIn({ text, data }: Line): NonText | undefined {
+  const isWrapped = (text.length === 64 || text.length === 76) && !/[ .]/.test(text);
+  return data ?? (isWrapped && blobKind(text) === 'base64' ? 'base64' : undefined);
+}
+
+export function judgedPart(line: Line, data = dataIn(line)): string {
   return data ? '' : withoutTimes(shorten(line, JUDGED_CHARS).text);
 }
 
-/** What keeps shapes apart besides their words. */
-function kindOf({ stderr }: Line, severity: Severity, figures: number): number {
-  return (Math.imul(figures, 256) + 2 * severity.id + (stderr ? 1 : 0)) | 0;
+function judgementOf({ stderr }: Line, text: string, signs: number): Judgement {
+  const body = withoutTag(text);
+  const severity = signs === 0 && body === text ? PLAIN : judge(body);
+  const verdict = severity === PLAIN ? verdictOf(body) : undefined;
+  const heading = headingOf(body);
+  const key = ((severity.id * 16 + (verdict?.length ?? 0)) * 8 + (heading?.length ?? 0)) * 2 + (stderr ? 1 : 0);
+  return { severity, verdict, heading, key: salted(0, key) ^ (verdict?.charCodeAt(1) ?? 0) };
 }

@@ -1,9 +1,14 @@
 import { Reservoir } from '../../bounded/reservoir.js';
 import { Ring } from '../../bounded/ring.js';
 import type { Line } from '../../input/line.js';
+import { standingOf } from '../../select/piece.js';
+import { Pool } from '../../select/pool.js';
+import { TIERS } from '../../select/tiers.js';
+import type { Features } from '../../select/weights.js';
 import { bodyOf } from '../../signals/prefix.js';
+import type { Hits } from '../../signals/terms.js';
 import { isFrame } from './roles.js';
-import type { Shape } from './tallies.js';
+import { DOZEN, type Shape } from './tallies.js';
 
 /** Lines of context before a failure, which is also the length of the tail. */
 export const LINES_BEFORE = 32;
@@ -15,22 +20,33 @@ const HEAD_LINES = 8;
 const MAX_SCENE_LINES = 96;
 const LATEST_SCENES = 4;
 const SECTION_SCENES = 16;
-/** The most that can be shown of a line, and of one that reports a failure. */
-const KEPT_CHARS = 1000;
-const KEPT_FAILURE_CHARS = 2000;
+/** The pool holds a line for so many characters of budget, as the final counts will change the order. */
+const CHARS_A_LINE = 30;
+const CHARS_A_SCENE = 640;
+/** The first long failures are held as far as the budget goes. Other lines get a share of it, and together fill it. */
+const LONG_FAILURES = 8;
+const LINE_SHARE = 1 / 8;
 
 /** A line, with what was known of it when it came. */
-export interface Entry {
-  readonly line: Line;
-  readonly shape: Shape;
-  /** How many other forms of its shape, and lines of its form, came before it. */
-  readonly variant: number;
-  readonly repeat: number;
+export class Entry {
   /** The last heading and section line before a failure, however far back. */
-  heading: Entry | undefined;
-  section: Entry | undefined;
-  /** How well it matches what the user looks for, from 0 to 1, or Infinity for a keep pattern. */
-  wanted: number;
+  heading: Entry | undefined = undefined;
+  section: Entry | undefined = undefined;
+  hits: Hits | undefined = undefined;
+  /** Whether it matches a keep pattern. */
+  isKept = false;
+  /** Whether it is held as far as the budget goes. */
+  isLong = false;
+  /** Set if it had a figure that was far out. */
+  stray: 'so far' | 'surely' | undefined = undefined;
+
+  constructor(
+    readonly line: Line,
+    readonly shape: Shape,
+    /** How many other forms of its shape, and lines of its form, came before it. */
+    readonly variant = 1,
+    readonly repeat = DOZEN,
+  ) {}
 }
 
 /** Failures that lie close together, with the lines around them. */
@@ -39,13 +55,12 @@ interface Scene {
   priority: number;
 }
 
-export type Shelf = 'failures' | 'stderr' | 'wanted' | 'samples';
-
-/** The bounded state of a log: the head, a ring of recent lines, and reservoirs of single lines and of scenes. */
+/** The bounded state of a log: the head, a ring of recent lines, a pool of single lines, and the best scenes. */
 export class Store {
   private readonly head: Entry[] = [];
   private recent = new Ring<Entry>(LINES_BEFORE);
-  private readonly shelves: Record<Shelf, Reservoir<Entry>>;
+  /** A flood on stdout must not push out stderr. */
+  private readonly pools: Record<'stdout' | 'stderr', Pool<Entry>>;
   private readonly scenes: Reservoir<Scene>;
   private readonly latestScenes = new Ring<Scene>(LATEST_SCENES);
   /** The best scenes of the current step of a CI job, and of the last step that failed, however loud earlier steps were. */
@@ -55,16 +70,14 @@ export class Store {
   /** How many more lines the open scene takes, and how many more of them a trace may add. */
   private linesToTake = 0;
   private traceLines = 0;
+  private longFailures = 0;
 
   constructor(
-    budget: number,
+    private readonly budget: number,
     private readonly wanted: RegExp,
   ) {
-    // Several times what the budget can show, since the final counts will change the order.
-    const lines = Math.min(Math.ceil(budget / 40), 20_000);
-    const shelf = (share: number): Reservoir<Entry> => new Reservoir(share * lines);
-    this.shelves = { failures: shelf(1), stderr: shelf(1), wanted: shelf(1), samples: shelf(2) };
-    this.scenes = new Reservoir(Math.ceil(lines / 16));
+    this.pools = { stdout: new Pool(budget, CHARS_A_LINE), stderr: new Pool(budget, CHARS_A_LINE) };
+    this.scenes = new Reservoir(Math.min(Math.ceil(budget / CHARS_A_SCENE), 1250));
   }
 
   /** Whether the next line would be kept whatever it is, other than in the ring. */
@@ -72,20 +85,27 @@ export class Store {
     return this.scene !== undefined || this.head.length < HEAD_LINES;
   }
 
-  admits(shelf: Shelf, priority: number): boolean {
-    return priority > 0 && this.shelves[shelf].admits(priority);
+  admits({ stderr }: Line, features: Features): boolean {
+    return this.pools[stderr ? 'stderr' : 'stdout'].admits(features);
   }
 
-  shelve(shelf: Shelf, entry: Entry, priority: number): void {
-    if (this.admits(shelf, priority)) this.shelves[shelf].offer(this.keep(entry), priority);
+  /** Returns whether it was taken. */
+  offer(entry: Entry, features: Features): boolean {
+    const isTaken = this.pools[entry.line.stderr ? 'stderr' : 'stdout'].offer(entry, features);
+    const isLong = entry.line.text.length > this.budget * LINE_SHARE && entry.shape.severity.level !== undefined;
+    entry.isLong ||= isTaken && isLong && this.longFailures++ < LONG_FAILURES;
+    if (isTaken) this.keep(entry);
+    return isTaken;
   }
 
-  admitsScene(priority: number): boolean {
-    return !this.scene && this.scenes.admits(priority);
+  /** An alarm always opens a scene, as it may be among the last. Another line does only if that would be held. */
+  wantsScene(features: Features, isAlarm: boolean): boolean {
+    return isAlarm || (!this.scene && this.scenes.admits(standingOf(features, TIERS).worth));
   }
 
-  /** Keeps the lines before and after the next one. */
-  openScene(priority: number): void {
+  /** Keeps the lines before and after the next one, which has these features. */
+  openScene(features: Features): void {
+    const priority = standingOf(features, TIERS).worth;
     this.scene ??= { entries: this.recent.toArray(), priority: 0 };
     this.scene.priority = Math.max(this.scene.priority, priority) + priority / 50;
     this.linesToTake = LINES_AFTER + 1;
@@ -110,7 +130,7 @@ export class Store {
     const { scene } = this;
     if (!scene) return;
     scene.entries.push(entry);
-    if (--this.linesToTake === 0 && this.traceLines > 0 && isFrame(bodyOf(entry.line.text.slice(0, KEPT_CHARS)))) {
+    if (--this.linesToTake === 0 && this.traceLines > 0 && isFrame(bodyOf(entry.line.text.slice(0, 400)))) {
       this.traceLines -= this.linesToTake = LINES_AFTER / 2;
     }
     if (this.linesToTake > 0 && scene.entries.length < MAX_SCENE_LINES) return;
@@ -145,17 +165,18 @@ export class Store {
   }
 
   /** Everything that is kept, in the input's order. */
-  entries(): Entry[] {
+  entries(more: Entry[]): Entry[] {
     const scenes = [
       ...this.failedScenes,
       ...this.scenes.toArray(),
       ...this.latestScenes.toArray(),
       ...(this.scene ? [this.scene] : []),
     ];
-    const shelved = Object.values(this.shelves).flatMap((shelf) => shelf.toArray());
+    const pooled = Object.values(this.pools).flatMap((pool) => pool.toArray());
     const all = new Set([
       ...this.head,
-      ...shelved,
+      ...pooled,
+      ...more,
       ...scenes.flatMap(({ entries }) => entries),
       ...this.recent.toArray(),
     ]);
@@ -170,7 +191,7 @@ export class Store {
   }
 
   keep(entry: Entry): Entry {
-    entry.line.keep(entry.shape.severity.level === 'failure' ? KEPT_FAILURE_CHARS : KEPT_CHARS, this.wanted);
+    entry.line.keep(entry.isLong ? this.budget : Math.floor(this.budget * LINE_SHARE), this.wanted);
     return entry;
   }
 }

@@ -1,66 +1,74 @@
-import type { Heading } from './roles.js';
+import type { Data } from '../../input/line.js';
 import type { Severity } from '../../signals/failure.js';
+import type { Verdict } from '../../signals/patterns.js';
+import type { Heading } from './roles.js';
+
+/** Up to so many lines that differ in a name or an id are data, and are all named. More are a pattern. */
+export const DOZEN = 12;
 
 /** What a line may be instead of text. */
-export type Data = 'binary data' | 'private key' | 'base64';
+export type NonText = Data | 'base64';
 
-/** How many lines there were of something, and where the last was. */
-class Tally {
-  count = 0;
-  lastLine = 0;
-  /** Counts start again with each update. */
-  private update = 0;
+/** What a line's text says, apart from its words. */
+export interface Judgement {
+  severity: Severity;
+  verdict: Verdict | undefined;
+  heading: Heading | undefined;
+  /** Tells it from other judgements in a hash. */
+  key: number;
+}
 
-  add(lastLine: number, update: number, lines = 1): void {
-    this.count = this.countIn(update) + lines;
-    this.update = update;
-    this.lastLine = Math.max(this.lastLine, lastLine);
-  }
-
-  countIn(update: number): number {
-    return this.update === update ? this.count : 0;
-  }
+/** Shapes with the same signs of trouble and as many words. A flood of errors that are each new is one crowd. */
+export interface Crowd {
+  shapes: number;
 }
 
 /** Lines that are the same but for numbers, ids and paths. */
-export class Shape extends Tally {
-  /** How many different forms it has had in this update. */
+export class Shape {
+  /** How many lines it has had in this update, where the last was, and how many different forms they had. */
+  count = 0;
+  lastLine = 0;
   forms = 0;
   /** Whether an earlier update showed such a line. */
-  shown = false;
+  wasShown = false;
+  /** The sizes that its figures usually stay within, as in `Field.Figures`, and how often one has gone far beyond. */
+  ceiling = -1;
+  strays = 0;
 
   constructor(
-    readonly severity: Severity,
-    readonly heading: Heading | undefined,
-    /** From 0 to 1: how uncommon its words were among the shapes before it. */
-    readonly surprise: number,
+    readonly judgement: Judgement,
+    /** From 0 to 1: how common its words were among the shapes before it. */
+    readonly ordinary: number,
     /** How many shapes before it differ from it in one word. */
     readonly siblings: number,
-    /** Counts it together with those shapes. */
-    readonly template: Template | undefined,
-  ) {
-    super();
-  }
-}
+    /** For each of its words, the hash that it shares with the shapes that differ in that word alone. */
+    readonly templates: number[],
+    readonly crowd: Crowd,
+  ) {}
 
-export class Template extends Tally {
-  shown = false;
+  get severity(): Severity {
+    return this.judgement.severity;
+  }
 }
 
 /** Lines with the same hashes from the scanner, which can be told without decoding them. */
 export class Form {
   /** How many such lines there have been in this update. */
   seen = 0;
-  update = 0;
+  /** How many other forms differ from it only in their detail. */
+  variants = 0;
+  /** Set once it stands for lines of any detail. */
+  isVaried = false;
 
   constructor(
     /** Its key. */
     readonly low: number,
     readonly high: number,
+    readonly detail: number,
     readonly shape: Shape,
     readonly repaints: boolean,
-    readonly data: Data | undefined,
-    /** Set if its lines have numbers that carry meaning, which only their text can tell. */
-    readonly hasFigures: boolean,
+    readonly data: NonText | undefined,
+    /** Set if its lines have codes, such as an HTTP status, which only their text can tell. */
+    readonly hasCodes: boolean,
   ) {}
 }

@@ -1,7 +1,5 @@
 // A line's shape: the hash of its words and punctuation, with numbers, ids and paths masked.
 
-import { KEYWORD } from '../../signals/failure.js';
-
 const enum Class {
   Space,
   Punctuation,
@@ -43,21 +41,9 @@ const classAt = (text: string, at: number): Class => CLASSES[text.charCodeAt(at)
 
 const continuesWord = (kind: Class): boolean => kind === Class.Letter || kind === Class.Variable;
 
-/** The hashes of recent words, with the lowest bit set for a keyword. Testing each word once beats testing each line. */
-const testedWords = new Int32Array(1 << 13);
-
-function isKeyword(hash: number, text: string, start: number, end: number): boolean {
-  const slot = (hash ^ (hash >>> 16)) & (testedWords.length - 1);
-  if ((testedWords[slot]! | 1) !== (hash | 1))
-    testedWords[slot] = (hash & ~1) | Number(KEYWORD.test(text.slice(start, end)));
-  return (testedWords[slot]! & 1) === 1;
-}
-
 /** The parts of the line that was last read. One object is reused, since each new form of line passes through it. */
 export class Words {
   hash = 0;
-  /** Whether any word could make the line more than plain. */
-  hasKeyword = false;
   /** How many words are not masked. */
   count = 0;
   /** Their hashes. */
@@ -68,12 +54,10 @@ export class Words {
   read(body: string): this {
     const end = Math.min(body.length, MAX_CHARS);
     let sum = 0;
-    let hasKeyword = false;
     let place = 0;
     let count = 0;
     let previous = 0;
     for (let at = 0; at < end;) {
-      const start = at;
       const code = body.charCodeAt(at++);
       const kind = code < 128 ? CLASSES[code]! : Class.Letter;
       if (kind === Class.Space) continue;
@@ -99,29 +83,18 @@ export class Words {
         // A file's name before its line number is a path too.
         const after = at + 1 < end && dotted ? body.charCodeAt(at) : 0;
         if ((after === COLON || after === OPEN_PARENTHESIS) && classAt(body, at + 1) === Class.Variable) isWord = false;
-        // A masked word before a colon may be the name of an exception.
-        if (
-          !isWord &&
-          !hasKeyword &&
-          at < end &&
-          body.charCodeAt(at) === COLON &&
-          classAt(body, at - 1) === Class.Letter
-        )
-          hasKeyword = isKeyword(token, body, start, at);
         if (!isWord) token = MASKED;
       } else if (kind === Class.Joiner && at < end && classAt(body, at) === Class.Variable) continue;
       if (token === previous && !isWord) continue;
       previous = token;
       const term = mix(mix(++place, 0x51ed27), token);
       sum = (sum + term) | 0;
-      if (isWord && !hasKeyword) hasKeyword = isKeyword(token, body, start, at);
       if (isWord && count < MAX_WORDS) {
         this.words[count] = mix(0, token);
         this.terms[count++] = term;
       }
     }
     this.hash = sum;
-    this.hasKeyword = hasKeyword;
     this.count = count;
     return this;
   }

@@ -221,6 +221,7 @@ t.test("a long line loses its logger's thread and package before its message", a
   const logger = `[Responder for segment ${'7f'.repeat(40)}] com.shop.storage.replication.internal.`;
   const text = await digest(
     `${routine(500)}WARN ${logger}Writer: replica refused the batch ${'and so on '.repeat(20)}\n`,
+    { budget: 330 },
   );
   t.match(text, `WARN [… ${logger.length} chars]Writer: replica refused the batch`);
 });

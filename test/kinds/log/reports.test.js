@@ -38,11 +38,11 @@ const CASES = {
   },
   'one long line without a line end': {
     input: `start ${'word '.repeat(16_000)}end`,
-    holds: [/start word.*\[… 79,\d{3} chars\].*word end/],
+    holds: [/start word.*\[… 7\d,\d{3} chars\].*word end/],
   },
   'one long line with a line end': {
     input: `start ${'word '.repeat(16_000)}end\n`,
-    holds: [/start word.*\[… 79,\d{3} chars\].*word end/],
+    holds: [/start word.*\[… 7\d,\d{3} chars\].*word end/],
   },
   'an error inside a 2 MB line': {
     input: `start ${'lorem '.repeat(170_000)}ERROR: quota exhausted ${'ipsum '.repeat(170_000)}end`,

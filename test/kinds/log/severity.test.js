@@ -1,7 +1,6 @@
 import t from 'tap';
 import { Engine } from '../../../dist/engine/engine.js';
-import { severityOf } from '../../../dist/signals/failure.js';
-import { Words } from '../../../dist/kinds/log/words.js';
+import { judge, severityOf } from '../../../dist/signals/failure.js';
 import { capture, routine } from '../../support/index.js';
 import { CAPTURES } from '../../support/texts.js';
 
@@ -59,20 +58,18 @@ const LINES = {
   ],
 };
 
-const gated = (line) => severityOf(line, new Words().read(line).hasKeyword);
-
 for (const [level, samples] of Object.entries(LINES)) {
   t.test(`lines whose level is ${level}`, async (t) => {
-    for (const line of samples) t.equal(String(gated(line).level), level, line);
+    for (const line of samples) t.equal(String(severityOf(line).level), level, line);
   });
 }
 
-t.test('the keyword filter hides no failure or warning in the captures', async (t) => {
+t.test('the sieve hides no failure or warning in the captures', async (t) => {
   const all = CAPTURES.flatMap((name) => capture(name).output.split('\n')).filter(
     (line) => line.length < 400 && !line.includes('\x1b'),
   );
   t.same(
-    all.filter((line) => gated(line).level !== severityOf(line).level),
+    all.filter((line) => judge(line) !== severityOf(line)),
     [],
   );
 });

@@ -1,0 +1,88 @@
+// Lines that matter by where they stand, or by what is known of them, whatever they say themselves.
+import type { Features } from '../../select/weights.js';
+import type { LinePiece } from '../draft.js';
+import type { Hints } from '../reader.js';
+import { isFarBeyond } from './ceiling.js';
+import type { Pieces } from './pieces.js';
+import type { Row } from './rows.js';
+import type { Entry } from './store.js';
+import { CLOSING_LINES, type Story } from './story.js';
+import { DOZEN } from './tallies.js';
+import type { Trends } from './trends.js';
+
+interface Knowledge {
+  story: Story;
+  hints: Hints;
+  trends: Trends;
+  /** Finds the names that the command was given. */
+  asked: RegExp | undefined;
+}
+
+/** A figure is far out only among so many lines. */
+const LEAST_USUAL_LINES = 2 * DOZEN;
+
+function endsOf(rows: Row[], pieces: Pieces, story: Story): LinePiece[] {
+  const { end, hasFailed } = story;
+  const last = rows.indexOf(end);
+  const isTelling = ({ role, group, isFailure }: Row): boolean =>
+    role !== 'passed' && role !== 'started' && (group.count <= 3 || (isFailure && hasFailed));
+  const closing = rows.slice(Math.max(0, last + 1 - CLOSING_LINES), last).reverse();
+  const found = closing.flatMap((row, back) =>
+    isTelling(row) ? pieces.of(row, { nearEnd: 1, laterInBlock: 2 * back }) : [],
+  );
+  found.push(pieces.of(end, { closing: 1 }));
+  // A run can fail without saying so. Then the reason is most likely at its end.
+  if (hasFailed) found.push(pieces.withBlock(end, { failedEnd: story.showsCause ? 0.4 : 1 }));
+  const [first] = rows;
+  // A CI log opens with the runner's own chatter.
+  if (first!.number <= 3 && first!.start === 0 && first!.role !== 'passed')
+    found.push(pieces.of(first!, { opening: 1 }));
+  return found;
+}
+
+function isFarOut({ stray, line, shape }: Entry): boolean {
+  return (
+    stray === 'surely' ||
+    (stray === 'so far' && shape.count >= LEAST_USUAL_LINES && isFarBeyond(line.figures, shape.ceiling))
+  );
+}
+
+/** For each name that the command was given, the last line of each group that holds it, since results come last. */
+function askedFor(rows: Row[], pieces: Pieces, asked: RegExp): LinePiece[] {
+  const seen = new Map<string, Set<unknown>>();
+  return rows.toReversed().flatMap((row) => {
+    const name = row.role === 'text' && !row.isTimed && asked.exec(row.body)?.[0];
+    const groups = name && seen.set(name, seen.get(name) ?? new Set()).get(name)!;
+    if (!groups || groups.has(row.group) || row.group.count <= 3) return [];
+    groups.add(row.group);
+    return pieces.of(row, { asked: 1, variant: 2 * (groups.size - 1) });
+  });
+}
+
+export function landmarksOf(rows: Row[], pieces: Pieces, { story, hints, trends, asked }: Knowledge): LinePiece[] {
+  const turns = new Set(trends.turns());
+  const recovered = new Set(trends.recovered());
+  const skipped = rows.find(({ role }) => role === 'skipped');
+  const found = [...endsOf(rows, pieces, story), ...(asked ? askedFor(rows, pieces, asked) : [])];
+  const add = (row: Row, features: Features): number =>
+    found.push(Object.assign(pieces.of(row, features), { family: row.group }));
+  for (const row of rows) {
+    const { entry, role, group } = row;
+    const isTotal = role === 'summary' && (group.count <= DOZEN || row.number === group.lastLine);
+    const total = isTotal && { ...story.placeOf(row), summary: row.isFailure ? 2.2 : 1, aside: row.isTimed ? 1 : 0 };
+    if (total)
+      found.push(
+        Object.assign(pieces.of(row, total), { key: row.body.trim(), family: story.hasFailed ? group : undefined }),
+      );
+    if (role === 'job') add(row, { opening: 1.5 });
+    if (row === skipped) found.push(pieces.of(row, { minority: 1 }));
+    if (isFarOut(entry) && role === 'text') add(row, { ...story.placeOf(row), farOut: 1, early: undefined });
+    if (turns.has(entry) && group.count > 3 && role === 'text')
+      found.push(pieces.of(row, { ...story.placeOf(row), turn: 1, early: undefined }));
+    if (recovered.has(entry)) found.push(pieces.of(row, { recovery: 1 }));
+    if (entry.isKept) found.push(pieces.of(row, { keepPattern: 1 }));
+    const match = hints.terms?.match(entry.hits);
+    if (match?.focus || match?.intent) add(row, { focus: match.focus, intent: match.intent });
+  }
+  return found;
+}

@@ -1,1 +1,0 @@
-export { severityOf } from '../../signals/failure.js';

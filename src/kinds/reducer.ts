@@ -1,2 +1,0 @@
-export { type Body, remarksCost } from '../digest/digest.js';
-export type { View } from './reader.js';
