@@ -37,11 +37,13 @@ const SIEVE_BITS = 14;
 
 /** The words of a focus and an intent, weighed by their rarity in one output, so that no language needs stop words. */
 export class Terms {
-  /** A text holds a term only if, in lower case, it holds one of these. */
+  /** The stems of all terms, in lower case, for the scanner to look for. */
   readonly keys: string[] = [];
   /** Finds the words of the focus, for a cut that must be made before anything is counted. */
   readonly focusPattern: RegExp | undefined;
   private readonly terms: Term[] = [];
+  /** The focus's words as they were typed, which also match within a word, as the start of a hash does. */
+  private readonly spelled: number[];
   private readonly indexes = new Map<number, number>();
   /** Turns most words away sooner than the map would. */
   private readonly sieve = new Uint8Array(1 << SIEVE_BITS);
@@ -54,7 +56,9 @@ export class Terms {
     for (const query of QUERIES) this.learn(query, queries[query]?.slice(-MAX_QUERY_CHARS) ?? '');
     const words = queries.focus?.slice(-MAX_QUERY_CHARS).match(/\S{1,200}/g) ?? [];
     const long = words.filter((word) => word.length > 3);
-    if (words.length > 0) this.focusPattern = new RegExp((long[0] ? long : words).map(literally).join('|'), 'i');
+    const spelled = [...new Set((long[0] ? long : words).map((word) => word.toLowerCase()))];
+    if (words.length > 0) this.focusPattern = new RegExp(spelled.map(literally).join('|'), 'i');
+    this.spelled = spelled.map((text) => this.terms.push({ text, focus: 1, intent: 0, count: 0, search: 0 }) - 1);
   }
 
   /** The same terms with nothing counted, for another reading. */
@@ -84,7 +88,9 @@ export class Terms {
     this.searches++;
     this.found = undefined;
     eachWord(text, this.visit);
-    return this.found;
+    if (!this.focusPattern?.test(text)) return this.found;
+    const lower = text.toLowerCase();
+    return [...(this.found ?? []), ...this.spelled.filter((index) => lower.includes(this.terms[index]!.text))];
   }
 
   /** The features of a text or its hits, as the counts stand. They are final only once all has been read. */

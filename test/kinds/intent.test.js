@@ -78,3 +78,12 @@ t.test('the flag, the option and a call agree, and one output leaves nothing beh
   );
   t.match((await call(input, 'a.md')).text, answer.trim());
 });
+
+t.test('a focus also finds the start of a hash, the end of a word and bare signs', async (t) => {
+  const hash = (i) => (Math.imul(i + 1, 0x9e3779b1) >>> 0).toString(16).repeat(3);
+  const input = lines(400, (i) => `def ${word(i)}():\n${lines(4, (j) => `    pin("${hash(4 * i + j)}")`)}`);
+  const finds = async (text, focus) => (await compact(text, { path: 'a.py', budget: 1000, focus })).text;
+  t.match(await finds(input, hash(999).slice(0, 7)), hash(999));
+  t.match(await finds(input.replace(hash(999), 'ECONNREFUSED'), 'refused'), 'ECONNREFUSED');
+  t.match(await finds(input.replace(hash(999), 'a <=> b'), '<=>'), 'a <=> b');
+});

@@ -194,7 +194,10 @@ t.test(
   'names that only hidden lines use are listed with a line that has them, unless they may be secret',
   async (t) => {
     const input = handlers.replaceAll('\treturn nil', '\tpassword := "correctHorseBattery"\n\treturn finishRequest(r)');
-    const { text } = await compact(`${lines(400, (i) => `func ${word(i + 100)}()`)}${input}`, { path: 'a.go' });
+    const { text } = await compact(`${lines(400, (i) => `// ${word(i + 100)}`)}${input}`, {
+      path: 'a.go',
+      budget: 3000,
+    });
     const [row = ''] = /^\[… also used.*/m.exec(text) ?? [];
     const [, line] = /finishRequest (\d+)/.exec(row) ?? [];
     t.match(input.split('\n')[line - 401], 'finishRequest(r)');

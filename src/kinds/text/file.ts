@@ -26,7 +26,8 @@ const MAX_BLANKS = 3;
 const LABEL_CHARS = 100;
 const SPACE = 0x20;
 /** An outline that would fill the room leaves some of it to the text. */
-const PLAN: Plan = { ...ANSWER, shares: { ...ANSWER.shares, outline: 0.6 } };
+const OUTLINE_SHARE = 0.6;
+const PLAN: Plan = { ...ANSWER, shares: { ...ANSWER.shares, outline: OUTLINE_SHARE } };
 
 /** A reader of a file's content, which it cuts into heads and passages. Its markers give the file's own line numbers. */
 export abstract class FileReader extends AnswerReader {
@@ -119,7 +120,9 @@ export abstract class FileReader extends AnswerReader {
     const fillers = new Map([...atHand, ...this.blanks].map((line) => [line.number, line]));
     const defined = new Set(heads.map(({ name }) => name));
     const numberOf = (line: number): number | undefined => numbering.ownNumber(line);
-    const used = new UsedNames({ passages, defined, numberOf, terms: hints.terms }, room, measure);
+    // What a file defines comes before what it uses.
+    const spare = [...labels.values()].join(', ').length < room * OUTLINE_SHARE ? room : 0;
+    const used = new UsedNames({ passages, defined, numberOf, terms: hints.terms }, spare, measure);
     const total = { count: this.held.names, isPartial: this.skimming.hasSkipped };
     return {
       pieces,
