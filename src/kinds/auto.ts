@@ -10,7 +10,7 @@ export { BYTE_ORDER_MARK } from './detecting.js';
 /** A change of kind is sought in so much of the input. The region that is open there runs to the end. */
 const SEARCHED_BYTES = 512 << 10;
 
-/** Reads the input as one kind. Once it has ended, or enough has come, it is read again in regions if it has several. */
+/** Reads the input as one kind. Once it has ended, or enough has come, it is read again in regions if the start misled. */
 export class AutoReader implements Reader {
   private reader: DetectingReader | RegionsReader;
   private start: Start | undefined;
@@ -48,8 +48,8 @@ export class AutoReader implements Reader {
   private settle(): Reader {
     const { start, hints } = this;
     this.start = undefined;
-    const regions = start ? regionsOf(start.bytes, this.detection.kind, hints, start.isFull) : [];
-    if (regions.length > 1) this.reader = new RegionsReader(hints, start!, regions);
+    const regions = start ? regionsOf(start, this.detection.kind, hints) : [];
+    if (regions.length > 0) this.reader = new RegionsReader(hints, start!, regions);
     return this.reader;
   }
 }

@@ -1,12 +1,12 @@
 import type { Kind } from '../digest/digest.js';
 import { isBinary } from '../input/text.js';
 import { isFullOfNul } from './binary.js';
-import { type CommandLine, readCommandLine } from './command-line.js';
+import { type CommandLine, operandsOf, readCommandLine } from './command-line.js';
 import { isHtml } from './html/detect.js';
 import { detectJson } from './json/detect.js';
 import type { Detection, Hints } from './reader.js';
 import { linesOf, type Sample, sampleOf } from './sample.js';
-import { detectCsv, isAnswer, isTable } from './table/detect.js';
+import { detectCsv, isAnswer, isTable, WIDE } from './table/detect.js';
 import { kindOfFile } from './text/file-names.js';
 import { LOOKS } from './text/looks.js';
 import { isTree, isXml } from './tree/detect.js';
@@ -28,7 +28,7 @@ const SEARCHING_TOOLS = new Set(['search_files', 'patch', 'write_file']);
 const LOGGED = /^\[?(?:\d{4}-\d\d-\d\d[ T]\d\d:|(?:INFO|DEBUG|WARN|ERROR)[ :\]])/;
 /** A command with such a word does something, and what it prints is the story of that. */
 const DOES_WORK =
-  /(?:^|\s)(?:install|uninstall|upgrade|update|build|make|compile|test|deploy|publish|push|pull|sync|migrate|plan|apply)(?:\s|$)/;
+  /^(?:(?:un)?install|upgrade|update|build|make|compile|test|deploy|publish|push|pull|sync|migrate|plan|apply)$/;
 const PROSE_TOOLS = new Set(['web_extract', 'skill_view']);
 
 const isFileKind = (kind: Kind): boolean => kind === 'source' || kind === 'prose' || kind === 'tree';
@@ -81,7 +81,12 @@ const isNamedTable = ({ named, hints }: Evidence): boolean =>
   named === 'csv' || /[ =-][ct]sv\b/.test(hints.command ?? '');
 
 /** Whether nothing but the lines themselves could say that this is a run. */
-const mayBeAnswer = ({ hints }: Evidence): boolean => !hints.hasFailed && !DOES_WORK.test(hints.command ?? '');
+function mayBeAnswer({ hints, command }: Evidence): boolean {
+  const verbs = command.pipelines
+    .flat()
+    .flatMap(({ program, args }) => [...program.split(' '), ...operandsOf(args).slice(0, 2)]);
+  return !hints.hasFailed && !verbs.some((verb) => DOES_WORK.test(verb));
+}
 
 /** In the order in which they are tried. */
 const CLUES: Clue[] = [
@@ -115,14 +120,17 @@ const CLUES: Clue[] = [
   ({ hints }) => PROSE_TOOLS.has(hints.tool ?? '') && found('prose', 'the tool gives documents'),
   ({ hasGutter, lines }) =>
     hasGutter && /^[[{<]$/.test(lines[0] ?? '') && found('source', 'its lines are numbered and nested'),
-  ({ hasGutter, text }) =>
-    !hasGutter && isTable(linesOf(text), 'headed') && found('table', 'the first lines are rows under a header'),
+  (evidence) =>
+    !evidence.hasGutter &&
+    mayBeAnswer(evidence) &&
+    isTable(linesOf(evidence.text), WIDE) &&
+    found('table', 'the first lines are rows in columns'),
   (evidence) =>
     mayBeAnswer(evidence) && isTree(evidence.lines, 'any') && found('tree', 'the first lines are keys with values'),
   ({ hasGutter, text, hints }) =>
     !hasGutter &&
     !hints.hasFailed &&
-    isTable(linesOf(text), 'any') &&
+    isTable(linesOf(text), 2) &&
     found('table', 'the first lines are rows in columns'),
   (evidence) =>
     mayBeAnswer(evidence) &&

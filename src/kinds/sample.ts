@@ -12,8 +12,8 @@ export interface Sample {
 }
 
 /** The first lines of a text that may be cut short, as a terminal shows them. */
-export function linesOf(text: string): string[] {
-  const lines = text.split('\n', SAMPLE_LINES + 1);
+export function linesOf(text: string, count = SAMPLE_LINES): string[] {
+  const lines = text.split('\n', count + 1);
   if (lines.length > 1) lines.pop();
   return lines.map((line) => (/[\r\x1b]/.test(line) ? cleanLine(line.replace(/\r$/, '')) : line));
 }

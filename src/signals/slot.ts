@@ -8,6 +8,8 @@ import { Spread } from './spread.js';
 const MAX_STATE_CHARS = 40;
 /** So many of a slot's values are known by name. */
 const MAX_NAMED = 24;
+/** Figures with no more values than this are codes or small counts, and one may be odd only by being rare. */
+const MAX_CODES = 8;
 /** The start of a value gives its shape. */
 const SHAPED_CHARS = 80;
 /** An extreme stands out if it lies so many spreads from the median, and no more than this share of values equal it. */
@@ -32,17 +34,21 @@ function shapeOf(text: string, from: number, to: number): number {
   return shape;
 }
 
-/** A value's figure may have a key before it or a note after it: `rt=0.064`, `412 (6m ago)`. */
+/** A value's figure may have a key before it or a note after it: `rt=0.064`, `size: 12`, `412 (6m ago)`. */
 export function figureIn(text: string, from = 0, to = text.length): number {
   const whole = figureOf(text, from, to);
   if (!Number.isNaN(whole) || from === to) return whole;
-  const hasNote = isDigit(text.charCodeAt(from));
-  if (!hasNote && !isDigit(text.charCodeAt(to - 1))) return NaN;
-  for (let at = from + 1, end = Math.min(to, from + MAX_STATE_CHARS); at < end; at++) {
-    if (text[at] === ' ' && hasNote) return figureOf(text, from, at);
-    if (text[at] === '=') return figureOf(text, at + 1, to);
+  if (isDigit(text.charCodeAt(from))) {
+    for (let at = from, end = Math.min(to, from + MAX_STATE_CHARS); at < end; at++)
+      if (text[at] === ' ') return figureOf(text, from, at);
+    return NaN;
   }
-  return NaN;
+  if (!isDigit(text.charCodeAt(to - 1))) return NaN;
+  let start = to;
+  while (start > from && text[start - 1] !== ' ' && text[start - 1] !== '=') start--;
+  let mark = start - 1;
+  while (mark > from && text[mark] === ' ') mark--;
+  return mark > from && (text[mark] === '=' || text[mark] === ':') ? figureOf(text, start, to) : NaN;
 }
 
 /** How a value differs from the others of its slot. Each measure runs from 0 to 1. */
@@ -71,6 +77,11 @@ export class Slot {
   /** Whether it has a few values that recur, as a state or a country does. */
   get isCategory(): boolean {
     return this.named.size < MAX_NAMED && this.named.size <= this.count / 3;
+  }
+
+  /** Whether nearly every value is new, as names are. */
+  get isDistinct(): boolean {
+    return this.named.size >= Math.min(MAX_NAMED, 0.9 * this.count);
   }
 
   get isNumeric(): boolean {
@@ -104,15 +115,15 @@ export class Slot {
     const isFigure = this.isNumeric && !Number.isNaN(figure);
     return {
       farOut: isFigure ? this.spread.oddnessOf(figure) : 0,
-      // Where figures have many values, one that is seldom seen is not odd for that.
-      rareValue: isFigure && !this.isCategory ? 0 : this.values.rarityOf(hashOf(value)),
+      rareValue: isFigure && this.named.size > MAX_CODES ? 0 : this.values.rarityOf(hashOf(value)),
       rareShape: Number.isNaN(figure) ? this.shapes.rarityOf(shapeOf(value, 0, value.length)) : 0,
     };
   }
 
-  /** What a value says as a state. A name may be anything, so this is plain in a slot of names. */
+  /** What a value says as a state. A name may be anything, and what most values of a setting are is no trouble. */
   stateOf(value: string): Severity {
-    return this.holdsStates || (this.isCategory && !/name$/i.test(this.name)) ? stateOf(value) : PLAIN;
+    const isUnusual = (): boolean => this.values.countOf(hashOf(value)) < this.count / 2 && !/name$/i.test(this.name);
+    return this.holdsStates || (this.isCategory && isUnusual()) ? stateOf(value) : PLAIN;
   }
 
   /** For one of the greatest or least figures: how far it stands out, from 0 to 1. The greatest always does a little. */

@@ -56,6 +56,12 @@ t.test('a table after a run, or after another table, is read as one', async (t) 
   includesAll(t, (await compact(`${disks}\n${second}`)).text, ['DISK        USED', '99%', 'POOL        FREE', ' 1%']);
 });
 
+t.test('a run that starts by printing its settings is a run', async (t) => {
+  const { text, kind } = await compact(lines(300, (index) => `${word(index)}: ${index}`) + routine(900));
+  t.equal(kind, 'log');
+  t.ok(text.length < 3600);
+});
+
 t.test('the last region takes all that follows, however long', async (t) => {
   const { text, kind } = await compact(`${HEAD}${routine(20_000)}FATAL ledger diverged\n${routine(20_000)}`);
   t.equal(kind, 'mixed');

@@ -1,20 +1,26 @@
 // Finds where output changes kind. Which command of a chain printed a region cannot be known, so nothing here says.
 import type { Kind } from '../../digest/digest.js';
-import { cleanLine } from '../../input/terminal.js';
 import { LINE_FEED } from '../../input/text.js';
-import { type CommandLine, readCommandLine } from '../command-line.js';
+import { readCommandLine } from '../command-line.js';
 import type { Hints } from '../reader.js';
+import { linesOf } from '../sample.js';
+import type { Start } from '../start.js';
+import { turnsToRun } from '../text/run-signs.js';
+import { isXml } from '../tree/detect.js';
+import { dividerIn, FILE_BANNER } from './dividers.js';
 import { endOfHead } from './http.js';
 import { type Stretch, stretchesIn } from './stretches.js';
 
 /** With more dividers than this, the output is one list of small things. */
 const MAX_DIVIDERS = 24;
-/** So many lines may follow a stretch that ends the output, as a summary follows a table of coverage. */
-const CLOSING_LINES = 15;
-/** What `head` and `tail` print above each of several files. */
-const FILE_BANNER = /^==> \S.{0,500} <==$/;
+/** So many lines may stand around a stretch and still be its title or its summary. */
+const FRAMING_LINES = 20;
+/** A head starts within so many bytes. */
+const HEAD_BYTES = 20_000;
 /** These hold other kinds' lines as their own, so only what comes after them can be a region. */
 const QUOTING: Kind[] = ['source', 'prose', 'tree', 'diff', 'git-log'];
+/** The first lines of a run can pass for these. */
+const GUESSED: Kind[] = ['table', 'tree', 'text'];
 
 export interface Region {
   /** The offsets of its bytes. */
@@ -25,82 +31,62 @@ export interface Region {
   kind: Kind | 'head' | undefined;
 }
 
-/** What the command's own `echo`s print, up to any variable. */
-function dividerOf({ pipelines }: CommandLine): (line: string) => boolean {
-  const said = pipelines
-    .filter((steps) => steps.length === 1)
-    .map(([step]) => ({
-      ...step!,
-      args: step!.program === 'do' ? step!.args.slice(1) : step!.args,
-      program: step!.program === 'do' ? step!.args[0] : step!.program,
-    }))
-    .filter(({ program }) => program === 'echo' || program === 'printf')
-    .map(({ program, args }) =>
-      program === 'echo' ? args.filter((arg) => !/^-[neE]{1,3}$/.test(arg)).join(' ') : (args[0] ?? ''),
-    )
-    .map((text) => /^([^$`%]*)(.?)/.exec(text.replaceAll('\\n', '').trim())!)
-    .filter(([, start]) => start!.length >= 2);
-  return (line) =>
-    FILE_BANNER.test(line) || said.some(([, start, more]) => (more ? line.startsWith(start!) : line.trim() === start));
+/** Stretches that the command marks, or that the protocol does. */
+function marked(lines: string[], isDivider: ((line: string) => boolean) | undefined): Stretch<Region['kind']>[] {
+  const dividers = isDivider ? lines.flatMap((line, at) => (isDivider(line) ? [at] : [])) : [];
+  const used = dividers.length <= MAX_DIVIDERS ? dividers : [];
+  const heads = [0, ...used.map((at) => at + 1)].map((from) => ({
+    from,
+    to: endOfHead(lines, from),
+    kind: 'head' as const,
+  }));
+  return [
+    ...used.map((at) => ({ from: at, to: at + 1, kind: 'text' as const })),
+    ...heads.filter(({ from, to }) => to > from),
+  ];
 }
 
-/** The stretches that reach the end of a part, one after another. */
-function closing(stretches: Stretch[], end: number): Stretch[] {
-  const gap = stretches.findLastIndex(({ to }, at) => (stretches[at + 1]?.from ?? end) - to > CLOSING_LINES);
-  return stretches.slice(gap + 1);
+/** Stretches that look different from what is around them. Amid a single run, only a closing table does. */
+function unmarked(lines: string[], kind: Kind, isChained: boolean): Stretch[] {
+  let stretches = stretchesIn(lines, !isChained);
+  const gapAfter = ({ to }: Stretch, at: number): number => (stretches[at + 1]?.from ?? lines.length) - to;
+  if (isChained ? QUOTING.includes(kind) : kind !== 'table')
+    stretches = stretches.slice(stretches.findLastIndex((stretch, at) => gapAfter(stretch, at) > FRAMING_LINES) + 1);
+  const [first] = stretches;
+  if (!first || stretches.some((stretch) => stretch.kind !== kind)) return stretches;
+  const isWhole = stretches.length === 1 && first.from <= FRAMING_LINES && gapAfter(first, 0) <= FRAMING_LINES;
+  return kind === 'table' && !isWhole ? stretches : [];
 }
 
-/** `kind` is what the start of the output was taken for. One region or none means that it is all of that kind. */
-export function regionsOf(bytes: Buffer, kind: Kind, hints: Hints, isCutShort: boolean): Region[] {
+/** The regions of output whose start was taken for `kind`. There are none if all of it is of that kind. */
+export function regionsOf(start: Start, kind: Kind, hints: Hints): Region[] {
+  const { bytes } = start;
   const command = readCommandLine(hints.command);
   const { isChained } = command;
   if (kind === 'binary' || (!isChained && (command.read || hints.path !== undefined))) return [];
-  const isOneThing = !isChained && kind !== 'table' && (kind !== 'log' || isCutShort || hints.hasFailed === true);
-  const text = bytes.toString();
-  const mayHaveParts = text.startsWith('==> ') || /HTTP\/\d\S{0,2} \d/.test(text.slice(0, 20_000));
-  if (isOneThing && !mayHaveParts) return [];
-  const lines = text
-    .replace(/^\ufeff|\n$/g, '')
-    .split('\n')
-    .map((line) => (/[\r\x1b]/.test(line) ? cleanLine(line.replace(/\r$/, '')) : line));
+  const mayChange = (own: Kind): boolean =>
+    isChained || own === 'table' || (own === 'log' && !start.isFull && !hints.hasFailed);
+  const isMarked = /^==> |HTTP\/\d\S{0,2} \d/.test(bytes.toString('latin1', 0, HEAD_BYTES));
+  if (!isMarked && !mayChange(kind) && !GUESSED.includes(kind)) return [];
 
-  /** By the index of the line that starts each. */
-  const starts = new Map<number, Region['kind']>([[0, undefined]]);
-  const mark = (from: number, to: number, own: Region['kind']): void => {
-    starts.set(from, own);
-    if (!starts.has(to)) starts.set(to, undefined);
-  };
-  const parts = (): [number, number][] =>
-    [...starts.keys()]
-      .sort((a, b) => a - b)
-      .map((from, at, all): [number, number] => [from, all[at + 1] ?? lines.length])
-      .filter(([from]) => from < lines.length);
+  const lines = linesOf(new TextDecoder().decode(bytes) + (bytes.at(-1) === LINE_FEED ? '' : '\n'), bytes.length + 1);
+  let stretches = marked(lines, isChained || FILE_BANNER.test(lines[0]!) ? dividerIn(command) : undefined);
+  const isRun = stretches.length === 0 && GUESSED.includes(kind) && !isXml(lines) && turnsToRun(lines);
+  const whole = isRun ? 'log' : kind;
+  if (stretches.length === 0 && mayChange(whole)) stretches = unmarked(lines, whole, isChained);
+  if (stretches.length === 0 && !isRun) return [];
 
-  const isDivider = dividerOf(command);
-  const dividers =
-    isChained || FILE_BANNER.test(lines[0]!) ? lines.flatMap((line, at) => (isDivider(line) ? [at] : [])) : [];
-  if (dividers.length <= MAX_DIVIDERS) for (const at of dividers) mark(at, at + 1, 'text');
-  for (const [from] of parts()) {
-    const end = endOfHead(lines, from);
-    if (end > from) mark(from, end, 'head');
-  }
-  if (starts.size === 1 && !isOneThing) {
-    const stretches = stretchesIn(lines, 0, lines.length, !isChained);
-    const isAnywhere = isChained ? !QUOTING.includes(kind) : kind === 'table';
-    const apart = isAnywhere ? stretches : closing(stretches, lines.length);
-    const isAllOne =
-      apart.length === 1
-        ? kind === apart[0]!.kind && apart[0]!.from <= 2 * CLOSING_LINES && lines.length - apart[0]!.to <= CLOSING_LINES
-        : kind !== 'table' && apart.every((stretch) => stretch.kind === kind);
-    if (!isAllOne) for (const { from, to, kind: own } of apart) mark(from, to, own);
-  }
-
+  // What lies between the stretches is of a kind that is yet to be found.
+  const kinds = new Map<number, Region['kind']>([0, ...stretches.map(({ to }) => to)].map((at) => [at, undefined]));
+  if (isRun) kinds.set(0, 'log');
+  for (const stretch of stretches) kinds.set(stretch.from, stretch.kind);
   const offsets = [0];
   for (let at = -1; (at = bytes.indexOf(LINE_FEED, at + 1)) >= 0;) offsets.push(at + 1);
-  return parts().map(([from, to]) => ({
-    from: offsets[from]!,
-    to: to >= lines.length ? bytes.length : offsets[to]!,
-    linesBefore: from,
-    kind: starts.get(from),
+  const firsts = [...kinds.keys()].filter((at) => at < lines.length).sort((a, b) => a - b);
+  return firsts.map((first, at) => ({
+    from: offsets[first]!,
+    to: offsets[firsts[at + 1] ?? -1] ?? bytes.length,
+    linesBefore: first,
+    kind: kinds.get(first),
   }));
 }

@@ -28,6 +28,8 @@ export class RegionsReader implements Reader {
   private isMidLine = false;
 
   constructor(hints: Hints, start: Start, regions: Region[]) {
+    if (regions.length === 1 && regions[0]!.kind === 'log')
+      this.detection = { kind: 'log', reason: 'it goes on as a run' };
     // Whoever watches has been told of the start's lines already.
     let isReplaying = true;
     const watch: Hints['watch'] = hints.watch && ((...told) => void (isReplaying || hints.watch!(...told)));

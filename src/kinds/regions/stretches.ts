@@ -2,18 +2,18 @@
 import type { Kind } from '../../digest/digest.js';
 import { firstMatch, type Rows } from '../../signals/patterns.js';
 import { detect, SAMPLE_BYTES } from '../detect.js';
-import { isRule } from '../table/grid.js';
+import { isRule } from '../table/ruling.js';
 
 /** Fewer lines than this are not worth a reader of their own. */
 const LEAST_LINES = 12;
 /** Output with more stretches than this is one thing that has parts, such as a report. */
 const MAX_TRIED = 40;
 
-export interface Stretch {
+export interface Stretch<Name = Kind> {
   /** The index of its first line, and of the one after its last. */
   from: number;
   to: number;
-  kind: Kind;
+  kind: Name;
 }
 
 /** What starts a stretch, and what carries it on. */
@@ -45,17 +45,15 @@ function endOfStretch(lines: string[], from: number, hasTablesOnly: boolean): nu
   return to;
 }
 
-export function stretchesIn(lines: string[], from: number, to: number, hasTablesOnly: boolean): Stretch[] {
-  const part = lines.slice(from, to);
+export function stretchesIn(lines: string[], hasTablesOnly: boolean): Stretch[] {
   const stretches: Stretch[] = [];
-  for (let start = 0, end, tried = 0; start < part.length; start = end) {
-    end = endOfStretch(part, start, hasTablesOnly);
-    if (end - start < LEAST_LINES && (hasTablesOnly || !/^\[?\{".{400}/.test(part[start]!))) continue;
+  for (let start = 0, end, tried = 0; start < lines.length; start = end) {
+    end = endOfStretch(lines, start, hasTablesOnly);
+    if (end - start < LEAST_LINES && (hasTablesOnly || !/^\[?\{".{400}/.test(lines[start]!))) continue;
     if (++tried > MAX_TRIED) return [];
-    const sample = Buffer.from(`${part.slice(start, end).join('\n')}\n`).subarray(0, SAMPLE_BYTES);
+    const sample = Buffer.from(`${lines.slice(start, end).join('\n')}\n`).subarray(0, SAMPLE_BYTES);
     const { kind } = detect(sample, { budget: 0, hasFailed: hasTablesOnly });
-    if (hasTablesOnly ? kind === 'table' : READ_APART.includes(kind))
-      stretches.push({ from: from + start, to: from + end, kind });
+    if (hasTablesOnly ? kind === 'table' : READ_APART.includes(kind)) stretches.push({ from: start, to: end, kind });
   }
   return stretches;
 }

@@ -1,10 +1,14 @@
 import type { Detection } from '../reader.js';
-import { isOfRun } from '../text/run-signs.js';
+import { isOfRun, isReport } from '../text/run-signs.js';
+import { shareOf, topShare } from '../text/shares.js';
 import { byDelimiter, Cells, cellsOf } from './cells.js';
 import { dialectOf } from './dialect.js';
-import { gridOf, isRule } from './grid.js';
+import { type Grid, gridOf, isCapitals } from './grid.js';
+import { isRule, isText } from './ruling.js';
 
 const MIN_ROWS = 5;
+/** Keys and their values seldom line up in so many columns. */
+export const WIDE = 4;
 /** Without a name to go by, nearly all rows must fit, since logs and code have commas too. */
 const LEAST_SHARE = { named: 0.5, unnamed: 0.9 };
 /** What a header of a table seldom has, and a line of a log or of code often does. */
@@ -27,47 +31,48 @@ export function detectCsv(lines: string[], isNamed: boolean): Detection | undefi
   return isTable && isPlain ? { kind: 'csv', reason: 'the first lines are rows under a header' } : undefined;
 }
 
-/** The share of the lines that have the commonest value of something. */
-function topShare(lines: string[], valueOf: (line: string) => string): number {
-  const counts = new Map<string, number>();
-  for (const value of lines.map(valueOf)) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return Math.max(...counts.values()) / lines.length;
-}
-
 const lettersOf = (line: string): string => line.replace(/\P{L}+/gu, '');
+const firstWordOf = (line: string): string => /[^\s|│*•-]\S*/.exec(line)?.[0].replace(/\d+/g, '') ?? '';
+const isSpaced = (row: string): boolean => /\S(?: {2}|\t| [|│])|^ {2,12}\d/.test(row.trimEnd());
+const formsIn = (lines: string[]): number => new Set(lines.map(lettersOf)).size / lines.length;
 
-/** A run says the same thing again and again, or starts each line with the same verb or program. */
-function mostlyDiffer(lines: string[], share: number): boolean {
-  const firstWord = (line: string): string => /[^\s|│*•-]\S*/.exec(line)?.[0].replace(/\d+/g, '') || line;
-  return topShare(lines, firstWord) < 0.3 && new Set(lines.map(lettersOf)).size >= share * lines.length;
-}
+/** A run starts each line with the same verb or program. */
+const startAlike = (lines: string[]): boolean => topShare(lines.map(firstWordOf)) >= 0.3;
 
-const runShare = (lines: string[]): number => lines.filter(isOfRun).length / lines.length;
-
-/** Whether lines are rows in columns that are set apart by spaces, bars or box rules. */
-export function isTable(lines: string[], shape: 'headed' | 'any'): boolean {
-  const { style, cut, columns, header, start, figures } = gridOf(lines);
-  const rows = lines.slice(start).filter((line) => line.trim() !== '' && !isRule(line));
-  if (columns < 2 || (header === undefined && shape === 'headed') || rows.length < Math.max(MIN_ROWS, start))
-    return false;
+function fitsMost(rows: string[], { cut, columns }: Grid): boolean {
   const cells = new Cells();
-  const isRegular = (row: string): boolean => {
+  const fits = (row: string): boolean => {
     cells.reset(row);
     return cut(cells) && cells.length >= columns && cells.overflows <= (columns - 1) / 3;
   };
-  if (rows.filter(isRegular).length < 0.8 * rows.length) return false;
-  const isSpaced = rows.filter((row) => /\S(?: {2}|\t)|^ {2,12}\d/.test(row.trimEnd())).length >= rows.length / 2;
+  return columns > 1 && rows.length >= MIN_ROWS && shareOf(rows, fits) >= 0.8;
+}
+
+/** Whether lines are rows in columns. Without a header they need so many columns, and no sign of a run. */
+export function isTable(lines: string[], leastColumns: number): boolean {
+  const grid = gridOf(lines);
+  const { style, columns, header, start, figures } = grid;
+  const rows = lines.slice(start).filter(isText);
+  if (rows.length < start || !fitsMost(rows, grid)) return false;
+  const hasGaps = shareOf(rows, isSpaced) >= 0.5;
   if (header !== undefined) {
-    const isMarked = isRule(lines[start]!) || !/\p{Ll}{2}/u.test(lines[header]!);
-    if (isRule(lines[start]!) || (isSpaced && style !== 'words' && (isMarked || runShare(rows) < 0.5))) return true;
-    if (figures.length > 0 && (isMarked || (isSpaced && runShare(rows) < 0.5))) return !isOfRun(lines[header]!);
-    if (shape === 'headed') return false;
+    if (isRule(lines[start]!)) return true;
+    const isSure = isCapitals(lines[header]!) ? !isOfRun(lines[header]!) : hasGaps && shareOf(rows, isOfRun) < 0.5;
+    if (isSure && (figures.length > 0 || (hasGaps && style !== 'words'))) return true;
   }
+  if (columns < leastColumns) return false;
   if (style === 'bars' && lines.some(isRule)) return true;
-  const isRuled = style === 'bars' || (style === 'aligned' && isSpaced) || figures.length > (isSpaced ? 0 : 1);
-  return isRuled && runShare(rows) < 0.1 && (figures.length === columns || mostlyDiffer(rows, 0.1));
+  const isRuled = (style !== 'words' && hasGaps) || figures.length > (hasGaps ? 0 : 1);
+  if (!isRuled || shareOf(rows, isOfRun) >= 0.1) return false;
+  // Wide rows may start with a type or a state, which a narrow one's verb would pass for.
+  const isWide = hasGaps && columns >= WIDE && formsIn(rows) >= 0.8;
+  return figures.length === columns || isWide || (!startAlike(rows) && formsIn(rows) >= 0.1);
 }
 
 /** Whether lines of no known kind are data, and not the story of a run. */
 export const isAnswer = (lines: string[]): boolean =>
-  lines.length >= MIN_ROWS && mostlyDiffer(lines, 0.8) && runShare(lines) < 0.03;
+  lines.length >= MIN_ROWS &&
+  !startAlike(lines) &&
+  formsIn(lines) >= 0.8 &&
+  shareOf(lines, isOfRun) < 0.03 &&
+  lines.filter(isReport).length <= 1;

@@ -10,8 +10,9 @@ import { type LinePiece, linePiece, quoteOf } from '../draft.js';
 import type { Hints, View } from '../reader.js';
 import { isToolOutput } from '../text/tool-output.js';
 import { Cells, cellsOf } from './cells.js';
-import { type Grid, isRule } from './grid.js';
+import type { Grid } from './grid.js';
 import { type Judged, MAX_ROW_CHARS, type Row, Rows } from './rows.js';
+import { isRule, isText } from './ruling.js';
 
 /** A row may run over so many lines. */
 const MAX_ROW_LINES = 50;
@@ -66,7 +67,8 @@ export class TableReader extends AnswerReader {
     const { grid, cells, above } = this;
     const row = this.open.length === 0 ? [line] : [...this.open.splice(0), line];
     const { text } = cells;
-    if (++this.index < grid.start) return this.index === grid.header && this.takeHeader(line);
+    if (++this.index === grid.header) return this.takeHeader(line);
+    if (this.index < grid.start) return !isText(text) && this.takeFrame(line);
     this.above = undefined;
     if (!cells.isFilled(grid.key) && !cells.toArray().some(Boolean)) return this.takeFrame(line);
     if (text === this.header?.text || isDropped(this.hints, text)) return true;
@@ -95,11 +97,16 @@ export class TableReader extends AnswerReader {
     const { header, frame, rows, hints } = this;
     const width = widthIn(chars);
     const owner = header && linePiece(header, { header: 1 }, Math.floor(chars * HEADER_SHARE));
+    const owners = new Map<Row, LinePiece>();
+    const ownerOf = (row: Row | undefined): LinePiece | undefined => {
+      if (row && !owners.has(row)) owners.set(row, pieceOf({ row, features: {} }));
+      return row ? owners.get(row) : owner;
+    };
     const pieceOf = ({ row, features, family }: Judged): LinePiece => {
       const wanted = row[0]!.text.length > width ? hints.terms?.around(row[0]!.text) : undefined;
       const piece = linePiece(row[0]!, features, width, wanted);
       piece.quotes.push(...row.slice(1).map((line) => quoteOf(line, width)));
-      return Object.assign(piece, { owner, family });
+      return Object.assign(piece, { owner: ownerOf(row.parent), family });
     };
     const pieces = [...rows.judged().map(pieceOf), ...this.open.map((line) => linePiece(line, { endRow: 1 }, width))];
     const isUnderHeader = ({ number }: Line): number => Number(number === (header?.number ?? -1) + 1);

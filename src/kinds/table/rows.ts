@@ -9,7 +9,7 @@ import { askedOf } from '../asked.js';
 import { Claims } from '../claims.js';
 import type { Hints } from '../reader.js';
 import { type Cells, cellsOf } from './cells.js';
-import type { Grid } from './grid.js';
+import { type Grid, indentOf } from './grid.js';
 
 /** What is held of a line. */
 export const MAX_ROW_CHARS = 4000;
@@ -18,12 +18,12 @@ const FIRST_ROWS = 1000;
 const FIRST_CHARS = 200_000;
 const LEAST_ROW_CHARS = 20;
 /** So many of a column's greatest figures are held, and as many of its least. */
-const EXTREMES = 3;
+const EXTREMES = 4;
 /** A column is summed up if it has no more values than this. */
 const MAX_TALLIED = 8;
 
 /** A row's lines. It has several if a cell is wrapped, or holds a line end inside quotes. */
-export type Row = Line[];
+export type Row = Line[] & { parent?: Row | undefined };
 
 export interface Judged {
   row: Row;
@@ -35,6 +35,11 @@ interface Column {
   slot: Slot;
   greatest: Reservoir<Row>;
   least: Reservoir<Row>;
+}
+
+function parentOf([line]: Row, above: Row | undefined): Row | undefined {
+  while (above && indentOf(above[0]!.text) >= indentOf(line!.text)) above = above.parent;
+  return above;
 }
 
 /** The rows of one table: what is usual in each column, and the rows that may yet be shown. */
@@ -74,6 +79,7 @@ export class Rows {
       least.offer(row, -slot.figure);
     }
     this.count++;
+    if (this.grid.isNested) row.parent = parentOf(row, this.last);
     this.last = row;
     if (cells.overflows > 0 || row[0]!.cuts) this.isExact = false;
     const asked = askedOf(this.hints, text, true);

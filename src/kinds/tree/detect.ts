@@ -1,11 +1,14 @@
 import { PASSED } from '../../signals/patterns.js';
-import { isOfRun } from '../text/run-signs.js';
+import { isOfRun, isReport } from '../text/run-signs.js';
+import { countsOf, shareOf, topShare } from '../text/shares.js';
 import { Entry, Form, type Syntax } from './entry.js';
-import { readKeyed } from './keyed.js';
+import { readFlat, readKeyed } from './keyed.js';
 import { isSnapshot, readSnapshot } from './snapshot.js';
 import { readXml } from './xml.js';
 
 const MIN_LINES = 8;
+/** The commands that a build prints under each step are longer. */
+const MAX_RECORD_CHARS = 140;
 /** A key is a name or a few words, and not the start of a sentence. */
 const KEY = /^(?:["'].*["']|[\p{L}\d_@./$<][^\s,;]{0,100}(?: [^\s,;]{1,30}){0,4})$/u;
 
@@ -21,38 +24,57 @@ export const isFlatXml = (sample: string): boolean =>
 /** The syntax that the first lines of a tree are in. */
 export function syntaxOf(lines: string[]): Syntax {
   if (lines.filter((line) => /^\s{0,200}<[\w/?]/.test(line)).length > lines.length / 2 || isXml(lines)) return readXml;
-  return isSnapshot(lines) ? readSnapshot : readKeyed;
+  if (isSnapshot(lines)) return readSnapshot;
+  const keyed = looksOf(lines).filter(({ isKeyed }) => isKeyed);
+  const isToTheRight =
+    topShare(keyed.map(({ keyEnd }) => `${keyEnd}`)) > 0.9 && keyed.some(({ indent }) => indent !== keyed[0]!.indent);
+  return isToTheRight && !keyed.some(({ isItem }) => isItem) ? readFlat : readKeyed;
+}
+
+interface Look extends Pick<Entry, 'text' | 'indent' | 'key' | 'keyEnd' | 'isKeyed'> {
+  value: string;
+  isItem: boolean;
+  /** Whether it has a key or a mark that only a tree has. */
+  isTelling: boolean;
+}
+
+/** How each line reads, but for comments. The steps of a container's build start as comments do. */
+function looksOf(lines: string[]): Look[] {
+  const entry = new Entry();
+  return lines.flatMap((text) => {
+    readKeyed(entry, text);
+    const { form, indent, key, keyEnd } = entry;
+    if (form === Form.Remark && !/^#\d/.test(text)) return [];
+    const isKeyed = entry.isKeyed && KEY.test(key);
+    const isTelling = isKeyed || (form !== Form.Member && form !== Form.Remark);
+    return { text, indent, key, keyEnd, isKeyed, value: entry.valueOf(0), isItem: form === Form.Item, isTelling };
+  });
+}
+
+/** A run has levels or verdicts where keys would be, or says the same of one thing after another. */
+function isRun(looks: Look[]): boolean {
+  const openings = looks.map(({ indent, value }) => (indent === 0 && /^(\p{L}{2,20}) \p{L}/u.exec(value)?.[1]) || '');
+  const isOfOne = ({ text, key, isKeyed }: Look): boolean => PASSED.test(text) || isOfRun(isKeyed ? `${key} ` : text);
+  return (
+    looks.filter(({ text }) => isReport(text)).length > 1 || shareOf(looks, isOfOne) > 0.03 || topShare(openings) > 0.2
+  );
 }
 
 /** Whether lines are keys with values. Nested ones leave little doubt, while a run's lines may pass for flat ones. */
 export function isTree(lines: string[], shape: 'nested' | 'any'): boolean {
-  const entry = new Entry();
-  const keys = new Map<string, number>();
-  const openings = new Map<string, number>();
-  const count = (counts: Map<string, number>, value: string): unknown =>
-    counts.set(value, (counts.get(value) ?? 0) + 1);
-  let [total, keyed, branches, indented, ofRun] = [0, 0, 0, 0, 0];
-  for (const line of lines) {
-    readKeyed(entry, line);
-    if (entry.form === Form.Remark && !/^#\d/.test(line)) continue;
-    total++;
-    const isKeyed = entry.isKeyed && KEY.test(entry.key);
-    if (isKeyed || (entry.form !== Form.Member && entry.form !== Form.Remark)) keyed++;
-    if (isKeyed && entry.fieldCount === 0) branches++;
-    if (entry.indent > 0) indented++;
-    // A value may be a time or a level. It is a run's line that begins with one.
-    if (PASSED.test(line) || isOfRun(isKeyed ? `${entry.key} ` : line)) ofRun++;
-    count(keys, entry.key.replace(/ \d+$/, ''));
-    // A run says the same of one thing after another.
-    if (entry.indent === 0 && /^\p{L}{2,20} \p{L}/u.test(entry.valueOf(0)))
-      count(openings, entry.valueOf(0).split(' ')[0]!);
-  }
-  if (total < MIN_LINES || ofRun > total * 0.03 || Math.max(0, ...openings.values()) > total * 0.2) return false;
-  const isNested = keyed >= total * 0.6 && branches >= total * 0.05 && indented >= total * 0.3;
-  if (isNested || shape === 'nested') return isNested;
-  const isRepetitive = [...keys].some(([key, times]) => key && times > total * 0.6);
-  const recurring = [...keys].reduce((sum, [key, times]) => sum + (key && times > 2 ? times : 0), 0);
-  return (
-    !isRepetitive && (keyed >= total * 0.6 || (indented >= total * 0.6 && indented < total && recurring >= total * 0.5))
-  );
+  const looks = looksOf(lines);
+  const telling = shareOf(looks, ({ isTelling }) => isTelling);
+  const indented = shareOf(looks, ({ indent }) => indent > 0);
+  const isNested =
+    telling >= 0.6 && indented >= 0.3 && shareOf(looks, ({ isKeyed, value }) => isKeyed && !value) >= 0.05;
+  if (looks.length < MIN_LINES || (shape === 'nested' && !isNested) || isRun(looks)) return false;
+  const keys = looks.map(({ key }) => key.replace(/ \d+$/, ''));
+  if (isNested || topShare(keys) > 0.6) return isNested;
+  // A value may run on over indented lines.
+  if (telling >= 0.6 || (telling >= 0.25 && shareOf(looks, (look) => look.isTelling || look.indent > 0) >= 0.95))
+    return true;
+  // Records under a heading each, with the same few first words, as `ip address` prints them.
+  const recurring = countsOf(keys).reduce((sum, count) => sum + (count > 2 ? count : 0), 0);
+  const areShort = shareOf(looks, ({ text }) => text.length <= MAX_RECORD_CHARS) >= 0.9;
+  return indented >= 0.6 && indented < 1 && areShort && recurring >= looks.length / 2 && topShare(keys) <= 0.4;
 }

@@ -2,16 +2,23 @@
 import { Form, type Syntax } from './entry.js';
 
 const MAX_KEY_CHARS = 120;
+const MAX_KEY_COLONS = 4;
 /** Between YAML's documents, and between the records of SQL shells. */
-export const DIVIDER = /^(?:---(?: |$)|-\[ RECORD |\*{3,40} \d{1,9}\. row )/;
+const DIVIDER = /^(?:---(?: |$)|-\[ RECORD |\*{3,40} \d{1,9}\. row )/;
 const SECTION = /^\[{1,2}[^[\]]{1,200}\]{1,2}\s{0,8}(?:[#;].*)?$/;
 
 /** Where the mark after a key is: a colon before a space, an equals sign, or a bar between spaces. It is -1 without one. */
 function markIn(text: string, from: number): number {
   const isQuoted = text[from] === '"' || text[from] === "'";
   const start = isQuoted ? text.indexOf(text[from]!, from + 1) : from;
-  for (let at = start + 1, end = Math.min(text.length, start + MAX_KEY_CHARS); start >= 0 && at < end; at++) {
+  for (
+    let at = start + 1, colons = 0, end = Math.min(text.length, start + MAX_KEY_CHARS);
+    start >= 0 && at < end;
+    at++
+  ) {
     const code = text.charCodeAt(at);
+    // Bytes in hex are set apart by colons too.
+    if (code === 58 && ++colons > MAX_KEY_COLONS) break;
     if (code === 61 || (code === 58 && !(text.charCodeAt(at + 1) > 32)) || (code === 124 && text[at - 1] === ' '))
       return at;
   }
@@ -49,4 +56,10 @@ export const readKeyed: Syntax = (entry, text) => {
     end = text.indexOf(' ', start + 1);
     entry.addField(start, end < 0 ? (end = text.length) : end);
   }
+};
+
+/** SQL shells align a record's keys to the right, so that an indent means nothing. */
+export const readFlat: Syntax = (entry, text) => {
+  readKeyed(entry, text);
+  if (entry.isKeyed) entry.indent = 0;
 };

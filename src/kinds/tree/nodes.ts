@@ -7,7 +7,7 @@ import { type Place, Places } from './places.js';
 const MAX_NAMES = 2;
 const MAX_DEPTH = 200;
 /** A key is rare if no more than one of so many records has it. */
-const RARER = 5;
+export const RARER = 5;
 /** The indents of what has none. */
 const DOCUMENT = -2;
 const SECTION = -1;
@@ -49,16 +49,11 @@ export class Nesting {
   private last = new Node(undefined, undefined, Form.Divider, DOCUMENT, 0);
   /** The first key of the document. Where it comes again at the margin, a new record starts without a divider. */
   private opener: number | undefined;
-  /** SQL shells align their keys to the right, so an indent means nothing. */
-  private isFlat = false;
 
   add(line: Line, entry: Entry): Node {
     const { form } = entry;
-    if (form === Form.Divider) {
-      this.isFlat = !entry.text.startsWith('---');
-      this.startDocument();
-    }
-    const indent = form === Form.Section ? SECTION : this.isFlat || form === Form.Divider ? 0 : entry.indent;
+    if (form === Form.Divider) this.startDocument();
+    const indent = form === Form.Section ? SECTION : entry.indent;
     let parent = this.last;
     while (parent.indent >= indent || parent.depth >= MAX_DEPTH) parent = parent.parent!;
     if (form === Form.Remark || form === Form.Closer || form === Form.Divider)

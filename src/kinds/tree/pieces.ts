@@ -5,7 +5,7 @@ import { Claims } from '../claims.js';
 import { type LinePiece, linePiece } from '../draft.js';
 import type { Hints } from '../reader.js';
 import { Entry, Form } from './entry.js';
-import type { Nesting, Node } from './nodes.js';
+import { type Nesting, type Node, RARER } from './nodes.js';
 import { featureOfRole, readSnapshot, REF } from './snapshot.js';
 import type { Syntax } from './entry.js';
 
@@ -13,6 +13,11 @@ import type { Syntax } from './entry.js';
 const ROUTINE = 4;
 /** A snapshot is for acting on, so longer text than this, without a ref, comes last. */
 const SHORT_TEXT = 120;
+/** A record without a key such as `name` is told by one of its first lines. */
+const NAMED_WITHIN = 8;
+const MAX_NAME_DEPTH = 5;
+/** A longer value is a description or a hash, and is not worth more for being a record's own. */
+const SHORT_VALUE = 30;
 /** What an unset option is printed as. */
 const UNSET = /^(?:0|no|off|false|none|null|nil|infinity|n\/a|<none>|\[not set\]|\{\}|\[\]|-|18446744073709551615)?$/i;
 
@@ -67,14 +72,16 @@ export class Pieces {
     });
   }
 
+  /** Whether it is one of several records that start alike. */
+  recurs({ line, isRecord, place }: Node): boolean {
+    return line ? isRecord && (place?.count ?? 0) > 1 : this.context.nesting.documents > 1;
+  }
+
   /** The lines that tell a record from its like. Any other line is told by itself. */
   namesOf(node: Node): Node[] {
-    const recurs = node.line ? (node.place?.count ?? 0) > 1 : this.context.nesting.documents > 1;
-    if (!node.isRecord || !recurs) return node.line ? [node] : [];
-    return (
-      node.names ??
-      [node.line && this.read(node).fieldCount > 0 ? node : (node.first ?? node)].filter(({ line }) => line)
-    );
+    if (!this.recurs(node)) return node.line ? [node] : [];
+    const told = node.line && this.read(node).fieldCount > 0 ? node : (this.distinctIn(node) ?? node.first ?? node);
+    return node.names ?? (told.line ? [told] : []);
   }
 
   labelOf(node: Node): string {
@@ -97,6 +104,18 @@ export class Pieces {
       this.owners.set(node, quotes.length > 0 ? { place: quotes[0]!.line, features: {}, quotes, owner } : owner);
     }
     return this.owners.get(node);
+  }
+
+  /** The first line of a record with a word that differs from record to record. */
+  private distinctIn(record: Node): Node | undefined {
+    for (const node of this.children.get(record)?.slice(0, NAMED_WITHIN) ?? []) {
+      const entry = this.read(node);
+      const isName =
+        entry.isKeyed && node.place?.slotOf(entry, 0)?.isDistinct && /(?![a-fx])\p{L}/iu.test(entry.valueOf(0));
+      const found = isName && node.place!.count > 1 ? node : node.depth < MAX_NAME_DEPTH && this.distinctIn(node);
+      if (found) return found;
+    }
+    return undefined;
   }
 
   private read(node: Node): Entry {
@@ -131,11 +150,17 @@ export class Pieces {
         plain: 1,
         saysLittle: Number(entry.fieldCount === 0 || (entry.text.length > SHORT_TEXT && !REF.test(entry.text))),
       };
-    const isUnset = entry.isKeyed && UNSET.test(entry.valueOf(0));
+    const value = entry.valueOf(0);
     // A key with lines under it comes as their owner.
-    return node.isNew && !node.hasChildren
-      ? { newKey: 1, depth: node.depth, saysLittle: Number(isUnset), names: Number(entry.valueOf(0).includes('/')) }
-      : { plain: 1 };
+    if (!entry.isKeyed || node.hasChildren) return { plain: 1 };
+    if (node.isNew)
+      return {
+        newKey: 1,
+        depth: node.depth,
+        saysLittle: Number(UNSET.test(value)),
+        names: Number(value.includes('/')),
+      };
+    return { plain: 1, ownValue: node.place?.slotOf(entry, 0)?.isDistinct && value.length <= SHORT_VALUE ? 1 : 0 };
   }
 
   private claimsOf(node: Node, entry: Entry): Claims {
@@ -147,7 +172,11 @@ export class Pieces {
     if (entry.isKeyed || node.hasChildren) claims.add('rareKey', nesting.rarityOf(node), slotName);
     for (let field = 0; field < entry.fieldCount; field++) {
       const slot = node.place?.slotOf(entry, field);
-      if (slot) claims.addValue(slot, entry.valueOf(field), `${slotName} ${slot.name}`);
+      if (!slot) continue;
+      claims.addValue(slot, entry.valueOf(field), `${slotName} ${slot.name}`);
+      // An attribute that few have, or a value where most are empty.
+      if (entry.isKeyed)
+        claims.add('rareKey', 1 - (RARER * slot.count) / node.place!.count, `${slotName} ${slot.name}`);
     }
     const role = syntax === readSnapshot ? featureOfRole(entry.key) : undefined;
     // What is said around a snapshot, such as the page's address.

@@ -1,5 +1,5 @@
 import { Ring } from '../../bounded/ring.js';
-import { abridge, counted, marker } from '../../digest/markers.js';
+import { counted, marker } from '../../digest/markers.js';
 import { lengthOf } from '../../digest/measure.js';
 import type { Line } from '../../input/line.js';
 import { Pool } from '../../select/pool.js';
@@ -10,13 +10,14 @@ import { mayAlarm } from '../../signals/sieve.js';
 import { type Answer, AnswerReader, widthIn } from '../answer.js';
 import { askedOf, isDropped } from '../asked.js';
 import { readCommandLine } from '../command-line.js';
-import { type LinePiece, linePiece, quoteOf } from '../draft.js';
+import { linePiece, quoteOf } from '../draft.js';
 import type { Hints, View } from '../reader.js';
 import { NamesOverview } from '../text/names.js';
 import { GUTTER, Numbering } from '../text/numbering.js';
 import { isToolOutput } from '../text/tool-output.js';
 import { Entry, Form, type Syntax } from './entry.js';
 import { Nesting, type Node } from './nodes.js';
+import { outlineOf } from './outline.js';
 import { Pieces, severityOfEntry } from './pieces.js';
 import { featureOfRole, readSnapshot } from './snapshot.js';
 import { nestingByTags, readXml } from './xml.js';
@@ -30,10 +31,6 @@ const LEAST_LINE_CHARS = 10;
 const CARRIED_LINES = 30;
 /** After a line that only a running program prints, so many more are taken for that program's, unless their key is known. */
 const OUTPUT_LINES = 24;
-/** Records are named by their own lines if those take no more than this share of the room, and else in a list. */
-const QUOTED_NAMES = 0.6;
-const MARKER_CHARS = 20;
-const LABEL_CHARS = 60;
 /** What differs comes before the names of the records that do not. */
 const PLAN: Plan = {
   ...ANSWER,
@@ -109,26 +106,9 @@ export class TreeReader extends AnswerReader {
     const textOf = ({ line }: Node): string =>
       (numbering.hasGutter ? line?.text.replace(GUTTER, '') : line?.text) ?? '';
     const make = new Pieces({ hints, nesting, syntax, textOf, width }, held);
-    const records =
-      syntax === readSnapshot
-        ? []
-        : this.recordsIn(held)
-            .map((record) => ({ record, names: make.namesOf(record) }))
-            .filter(({ names }) => names.length > 0);
-    const namesCost = records
-      .flatMap(({ names }) => names)
-      .reduce((sum, { line }) => sum + line!.text.length + MARKER_CHARS, 0);
-    const labels = new Map<number, string>();
-    const outline = records.map(({ record, names }): LinePiece => {
-      const place = names.at(-1)!.line!.number;
-      if (namesCost <= chars * QUOTED_NAMES)
-        return { place, features: { recordName: 1 }, quotes: [], owner: make.ownerOf(record) };
-      labels.set(
-        place,
-        `${abridge(names.map((name) => make.labelOf(name)).join(' '), LABEL_CHARS)} ${(this.isNumbered && numbering.ownNumber(place)) || ''}`.trim(),
-      );
-      return { place, features: { listedName: 1 }, quotes: [] };
-    });
+    const { pieces: outline, labels } = outlineOf(syntax === readSnapshot ? [] : held, make, chars);
+    if (this.isNumbered)
+      for (const [place, label] of labels) labels.set(place, `${label} ${numbering.ownNumber(place) ?? ''}`.trim());
     const closing = this.closing
       .toArray()
       .filter(({ text }) => /\S \S{1,40} \S/.test(text))
@@ -142,20 +122,6 @@ export class TreeReader extends AnswerReader {
       gap: this.isNumbered ? numbering.gap : (first, last) => marker(counted(last - first + 1, 'line')),
       filler: (number) => (atHand.has(number) ? quoteOf(atHand.get(number)!, width) : undefined),
     };
-  }
-
-  /** The outermost records that recur, and the keys at the top that are in none and have lines under them. */
-  private recordsIn(held: Node[]): Node[] {
-    const records = new Set<Node>();
-    for (const { parent } of held) {
-      let top: Node | undefined;
-      for (let node = parent; node; node = node.parent) {
-        const recurs = node.line ? node.isRecord && (node.place?.count ?? 0) > 1 : this.nesting.documents > 1;
-        if (recurs || (!top && node.line && node.depth <= 1)) top = node;
-      }
-      if (top) records.add(top);
-    }
-    return [...records];
   }
 
   /** Whether the pool takes a line that comes after the first ones. */

@@ -17,6 +17,8 @@ export const TABLES_WEIGHTS = {
   listedName: claim('outline', 9),
   /** The first line with a key, so that one ordinary record is shown. */
   newKey: claim('rest', 18),
+  /** A short value that differs from record to record, as a version does. */
+  ownValue: claim('rest', 1),
   /** A comment, an option that is not set, or an element of a page without text. */
   saysLittle: discount(5),
   /** A line under one that was chosen. */
