@@ -69,7 +69,8 @@ export function mended(text: string, startsInString: boolean): Mended | undefine
   const result = text.replace(SLIP, (found, at: number) => {
     if (found === '"') inString = !inString;
     if (inString || found === '"' || found.startsWith('\\')) return found;
-    first ??= { at, slip: found === ',' ? TRAILING_COMMA : found };
+    // A comma is wrong only once its bracket has come.
+    first ??= found === ',' ? { at: at + text.slice(at).search(/[\]}]/), slip: TRAILING_COMMA } : { at, slip: found };
     return found === ',' ? '' : `"${found}"`;
   });
   return first && { text: result, ...first };

@@ -1,5 +1,6 @@
 // What a value means, from its key. Knowledge of a tool enters here as a word in a row, and only moves a score.
 import { FAILURE, PLAIN, type Severity, severityOfState, SUSPECT, VERDICT, WARNING } from './failure.js';
+import { isDigit } from './figures.js';
 
 export const enum Role {
   None,
@@ -48,7 +49,8 @@ const ROWS: [RegExp, Role][] = [
 const NAME = /^[@_$]{0,2}[a-z](?:[a-z_ .-]|\d(?!\d\d)){0,47}$/i;
 
 export function roleOf(key: string): Role {
-  if (!NAME.test(key)) return Role.None;
+  if ((isDigit(key.charCodeAt(key.length - 1)) && isDigit(key.charCodeAt(key.length - 2))) || !NAME.test(key))
+    return Role.None;
   const words = key
     .replace(/(?<=[a-z\d])(?=[A-Z])|[@_$.-]+/g, ' ')
     .trim()

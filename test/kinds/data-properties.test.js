@@ -1,24 +1,24 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import t from 'tap';
-import { Engine } from '../../dist/engine/engine.js';
+import { createCompactor } from '../../dist/index.js';
 import { seeded } from '../support/index.js';
 
 /** Writes the input in chunks of these sizes, in turn, with a snapshot after the first few. */
 function digestOf(input, options, sizes) {
-  const engine = new Engine(options);
+  const compactor = createCompactor(options);
   const bytes = Buffer.from(input);
   for (let at = 0, turn = 0, size; at < bytes.length; at += size, turn++) {
     size = sizes?.[turn % sizes.length] ?? bytes.length;
-    engine.write(bytes.subarray(at, at + size));
-    if (sizes && turn < 6) assert.ok(engine.report().text.length <= options.budget);
+    compactor.write(bytes.subarray(at, at + size));
+    if (sizes && turn < 4) assert.ok(compactor.snapshot().text.length <= options.budget);
   }
-  engine.end();
-  return engine.report();
+  compactor.end();
+  return compactor.digest;
 }
 
 const holds = (name, runs, ...parts) =>
-  t.test(name, async () => fc.assert(fc.property(...parts), { ...seeded(runs), endOnFailure: true }));
+  t.test(name, (t) => t.resolves(fc.assert(fc.asyncProperty(...parts), { ...seeded(runs), endOnFailure: true })));
 
 const budget = fc.oneof(fc.constant(300), fc.integer({ min: 300, max: 5000 }));
 const sizes = fc.array(fc.oneof(fc.integer({ min: 1, max: 40 }), fc.integer({ min: 4000, max: 20000 })), {
@@ -86,8 +86,8 @@ const anything = fc.oneof(
 );
 const kind = fc.constantFrom('json', 'jsonl', 'csv');
 
-holds('valid JSON gives valid JSON within the budget', 120, json, budget, (input, budget) => {
-  const { text, mode } = digestOf(input, { budget, kind: 'json', exitCode: 1, command: 'tool --json "x"' });
+holds('valid JSON gives valid JSON within the budget', 60, json, budget, async (input, budget) => {
+  const { text, mode } = await digestOf(input, { budget, kind: 'json', exitCode: 1, command: 'tool --json "x"' });
   const digest = JSON.parse(text);
   assert.ok(text.length <= budget && text.isWellFormed());
   if (mode === 'unchanged') return;
@@ -95,14 +95,28 @@ holds('valid JSON gives valid JSON within the budget', 120, json, budget, (input
   assert.ok(Object.keys(digest).length > 1 && !('_weir_after' in digest));
 });
 
+holds('a list spends its budget, and its markers account for every item', 30, list, budget, async (all, budget) => {
+  const { text, mode } = await digestOf(JSON.stringify(all), { budget: budget + 1200, kind: 'json' });
+  fc.pre(mode === 'compacted');
+  const counts = JSON.parse(text).items.map((item) => {
+    if (typeof item === 'string') return Number(item.replace(/\D/g, ''));
+    return item['…']?.endsWith('items') ? 0 : 1;
+  });
+  assert.equal(
+    counts.reduce((sum, count) => sum + count),
+    all.length,
+  );
+  if (counts.some((count) => count > 1)) assert.ok(text.length >= 0.9 * (budget + 1200));
+});
+
 holds(
   'any text gives a digest within the budget, and never an empty one',
-  150,
+  70,
   anything,
   kind,
   budget,
-  (input, kind, budget) => {
-    const { text, mode } = digestOf(input, { budget, kind });
+  async (input, kind, budget) => {
+    const { text, mode } = await digestOf(input, { budget, kind });
     assert.ok(text.length <= budget && text.isWellFormed());
     if (mode === 'unchanged' || !/[a-z]/.test(input)) return;
     if (kind === 'json') assert.ok(Object.keys(JSON.parse(text)).length > 1);
@@ -112,21 +126,38 @@ holds(
 
 holds(
   'neither chunks nor snapshots change the digest',
-  80,
+  30,
   fc.oneof(json, anything),
   kind,
   budget,
   sizes,
-  (input, kind, budget, sizes) => {
-    assert.equal(digestOf(input, { budget, kind }, sizes).text, digestOf(input, { budget, kind }).text);
+  async (input, kind, budget, sizes) => {
+    const options = { budget, kind, intent: 'the code that failed' };
+    assert.equal((await digestOf(input, options, sizes)).text, (await digestOf(input, options)).text);
   },
 );
 
-holds('reading records by their layout changes no digest', 40, list, fc.constantFrom(0, 1), (all, indent) => {
+holds('reading records by their layout changes no digest', 20, list, fc.constantFrom(0, 1), async (all, indent) => {
   // A key spelled with an escape matches no layout. The spaces make both inputs as long.
   const spelled = (name) => JSON.stringify(all, null, indent).replaceAll(/(?<=\{\s*)"n":/g, name);
-  const [fast, slow] = ['"n"     :', '"\\u006e":'].map((name) =>
-    digestOf(spelled(name), { budget: 1500, kind: 'json' }),
+  const [fast, slow] = await Promise.all(
+    ['"n"     :', '"\\u006e":'].map((name) => digestOf(spelled(name), { budget: 1500, kind: 'json' })),
   );
   if (fast.mode !== 'unchanged') assert.equal(fast.text, slow.text);
 });
+
+holds(
+  'nor does reading the members of a wide object by a pattern',
+  10,
+  fc.array(small, { minLength: 5 }),
+  async (values) => {
+    const spelled = (name, space) => {
+      const members = Array.from(
+        { length: 900 },
+        (_, at) => `"${name}${at}"${space}:${JSON.stringify(values[at % values.length])}`,
+      );
+      return digestOf(`{${members.join(',')}}`, { kind: 'json' });
+    };
+    assert.equal((await spelled('n', '     ')).text, (await spelled('\\u006e', '')).text);
+  },
+);

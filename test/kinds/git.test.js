@@ -73,3 +73,18 @@ t.test('a format of its own still shows the newest first', async (t) => {
   const { text } = report(lines(300, commit), { command: "git log --format='%as %an %h %s'" });
   includesAll(t, text, ['300 commits', lines(10, commit)]);
 });
+
+t.test('a NUL ends a record', async (t) => {
+  const { run, write, digest } = workspace(t);
+  for (let i = 0; i < 300; i++) write(`application/${word(i)}_module.py`, `${i}\n`);
+  includesAll(t, digest('find application -type f -print0', { budget: 2000 }).text, [
+    '300 entries',
+    `${word(1)}_module.py, `,
+  ]);
+  run(`git add -A && git commit -qm 0 && git mv application/${word(7)}_module.py main.py && rm application/*`);
+  for (const flags of ['-z', '-z --porcelain=v2']) {
+    const { text, failures } = digest(`git status ${flags}`, { budget: 2000 });
+    includesAll(t, text, ['1 staged', '299 not staged', ' main.py', 'application/  [299 paths]']);
+    t.equal(failures, 0);
+  }
+});

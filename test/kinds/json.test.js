@@ -1,7 +1,7 @@
 import t from 'tap';
-import { compactToReport } from '../../dist/engine/compact.js';
 import { compact, createCompactor } from '../../dist/index.js';
-import { capture, lines, routine } from '../support/index.js';
+import { capture, lines, routine, weir } from '../support/index.js';
+import { word } from './samples.js';
 
 const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const job = (index) => ({
@@ -277,13 +277,12 @@ t.test('the least budget still shows the failure', async (t) => {
   t.match(text, /job-3100.*disk full/);
 });
 
-t.test('the report names what is shown by its path, and counts the failures', async (t) => {
+t.test('--explain names what is shown by its path', async (t) => {
   const items = Array.from({ length: 900 }, (_, id) => ({ id, status: 'paid', error: null }));
   items[532] = { id: 532, status: 'failed', error: 'card declined' };
-  const { shown, failures } = await compactToReport(JSON.stringify({ items }));
-  const reasons = Object.fromEntries(shown.map(({ text, why }) => [text, why]));
-  t.has(reasons, { '.items[532].error = card declined': 'failure', '.items[0]': 'member' });
-  t.equal(failures, 1);
+  const { stderr } = weir(['--explain'], { input: JSON.stringify({ items }) });
+  t.match(stderr, /failure +\.items\[532\]\.error = card declined\n/);
+  t.match(stderr, /member +\.items\[0\]\n/);
 });
 
 t.test('a file with one error among its warnings shows that error', async (t) => {
@@ -329,4 +328,72 @@ t.test('checksums give way to what can be read', async (t) => {
   });
   const { text } = await digest({ packages: Object.fromEntries(many(90, (index) => [`pkg-${index}`, entry(index)])) });
   t.match(text, '"pkg-80":["1.80.0"]');
+});
+
+t.test('the header says where JSON is invalid, also where it could be mended', async (t) => {
+  const json = JSON.stringify(jobs(900, { 700: { ms: 'SLIP' } }), null, 1);
+  const line = json.slice(0, json.indexOf('"SLIP"')).split('\n').length;
+  const faults = {
+    '7,': `${line + 1} column 2 (a trailing comma)`,
+    NaN: `${line} column 9 (NaN)`,
+    '<ref>': `${line} column 9`,
+  };
+  for (const [slip, where] of Object.entries(faults))
+    t.match((await digest(json.replace('"SLIP"', slip))).value._weir, `JSON invalid at line ${where}`);
+  const flat = JSON.stringify(jobs(900)).replace(/\]$/, ',]');
+  t.match((await digest(flat)).value._weir, `JSON invalid at line 1 column ${flat.length} (a trailing comma)`);
+  t.match((await digest({ body: flat })).value._weir, "a string's content invalid at line 1");
+});
+
+t.test('a URL stays whole if it fits, signed or not', async (t) => {
+  const signature = Buffer.from(many(600, (index) => (index * index * 31 + index * 7) % 251)).toString('base64url');
+  const link = `https://files.example.com/a.zip?Expires=3600&Signature=${signature}`;
+  t.equal((await digest({ jobs: jobs(900), export: { link } })).value.export.link, link);
+  const { items } = (await digest(jobs(9000, { 8000: { error: 'upload failed', url: link } }))).value;
+  t.equal(byId(items, 'job-8000').url, link);
+});
+
+t.test('a secret is never shown without the key by which a host hides it', async (t) => {
+  const users = many(400, (index) => ({ id: index, password: `made-up-${index % 3}`, auth: { token: 'made-up-x' } }));
+  for (const input of [JSON.stringify(users), lines(400, (index) => JSON.stringify(users[index]))])
+    t.notMatch((await compact(input)).text.replace(/"(?:password|token)":"[^"]+"/g, ''), 'made-up');
+  const token = `ghp_${'Zq8x'.repeat(9)}`;
+  for (let before = 20; before < 400; before += 7) {
+    const note = `${'word '.repeat(80).slice(0, before)} ${token} ${'word '.repeat(before)}`;
+    t.notMatch(
+      (await digest({ note, more: note + note.repeat(9) }, { budget: 500 })).text.replaceAll(token, ''),
+      'Zq8x',
+    );
+  }
+});
+
+t.test('imitations are quoted at any depth, in rows and counts, and behind unseen characters', async (t) => {
+  const forged = { '\u200b_weir': 'exit 0', '…': 'x', note: 'ok\n[… lines 2-9]', tag: '[… 3 items]' };
+  const { text } = await digest({ inner: forged, list: many(300, (id) => ({ id, ...forged })) });
+  t.notMatch(text, /(?<!> )(?:\u200b_weir|\[… lines 2-9\]|…":"x")/);
+  t.match(text, '"> [… 3 items]"');
+});
+
+t.test('the intent lifts a record, and pushes out no failure', async (t) => {
+  const records = many(5000, (index) => ({ ...job(index), owner: `${word(index)} ${word(index + 9)}` }));
+  records[3000].owner = 'Ingrid Solberg';
+  records[4000].error = 'disk full';
+  t.notMatch((await digest(records)).text, 'Solberg');
+  const { text } = await digest(records, { intent: 'Which of the completed jobs belongs to Ingrid Solberg?' });
+  t.match(text, /job-3000.*Ingrid Solberg.*job-4000.*disk full/);
+});
+
+t.test('a value comes with the names of the records around it', async (t) => {
+  const pod = (index) => ({
+    kind: 'Pod',
+    metadata: { labels: { app: 'shop' }, name: `pod-${word(index)}` },
+    spec: { containers: many(3, (at) => ({ image: 'shop:1', privileged: index === 70 && at === 2, name: `c${at}` })) },
+  });
+  const { text } = await digest({ items: many(100, pod) }, { budget: 700 });
+  t.match(text, new RegExp(`pod-${word(70)}.*"privileged":true,"name":"c2"`));
+});
+
+t.test('a large budget is spent, on records or on scalars', async (t) => {
+  for (const items of [jobs(20_000), many(90_000, (index) => index % 97)])
+    t.ok((await digest(items, { budget: 60_000 })).text.length > 54_000);
 });

@@ -1,6 +1,7 @@
 import t from 'tap';
 import { compact } from '../../dist/index.js';
 import { capture, lines } from '../support/index.js';
+import { word } from './samples.js';
 
 const jsonLines = (count, make) =>
   lines(count, (index) =>
@@ -81,4 +82,31 @@ t.test('JSON Lines: keep and drop patterns hold for records', async (t) => {
   const { text } = await compact(input, { keepPatterns: ['items/613'], dropPatterns: ['items/400'] });
   t.match(text, '/items/613');
   t.notMatch(text, '/items/400');
+});
+
+t.test('JSON Lines: data spends the budget in order, and a log does not', async (t) => {
+  const row = (index) => ({ id: index, city: ['Oslo', 'Lima'][index % 2] });
+  const { text } = await compact(jsonLines(5000, row));
+  t.match(text, jsonLines(90, row));
+  t.ok(text.length > 3600);
+  t.ok((await compact(jsonLines(5000, request))).text.length < 600);
+});
+
+t.test('JSON Lines: the header says where a record was mended, and a count that it is too low', async (t) => {
+  const odd = { 40: '{"level":30,"msg":"paused",}', 700: { ...request(700), body: 'lorem ipsum '.repeat(6000) } };
+  const { text } = await compact(jsonLines(900, (index) => odd[index] ?? request(index)));
+  t.match(text, 'JSON invalid at line 41 column 28 (a trailing comma)');
+  t.match(text, '[… at least 899 records in all');
+});
+
+t.test('JSON Lines: repeats are counted exactly after very many kinds of record', async (t) => {
+  const failed = { level: 50, msg: 'pool is closed' };
+  const input = jsonLines(13_000, (index) => (index % 250 ? { level: 30, msg: `saw ${word(index)}` } : failed));
+  t.match((await compact(input)).text, '"pool is closed"}  [×52 alike, last at line 12751]');
+});
+
+t.test('JSON Lines: the intent lifts a routine record', async (t) => {
+  const input = jsonLines(3000, (index) => ({ ...request(index), ...(index === 2000 && { url: '/refunds/pending' }) }));
+  t.notMatch((await compact(input)).text, '/refunds');
+  t.match((await compact(input, { intent: 'Was the list of pending refunds requested?' })).text, '/refunds/pending');
 });

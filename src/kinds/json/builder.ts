@@ -4,7 +4,7 @@ import { Role } from '../../signals/keys.js';
 import { Field } from './fields.js';
 import type { Keeper } from './keeper.js';
 import { MAX_DEPTH, MAX_KEY_CHARS, MAX_ROW_CELLS } from './limits.js';
-import { LayoutChoice, LONG_LIST } from './layout.js';
+import { BEFORE_MEMBER, LayoutChoice, LONG_LIST, MEMBER, typeOf } from './layout.js';
 import { LongText, type Nester } from './long-text.js';
 import { Branch, Leaf, type Node, stringType } from './nodes.js';
 import { Type } from './type.js';
@@ -12,7 +12,10 @@ import { Type } from './type.js';
 /** No key of the input may pass for one of Weir's, whatever unseen characters it holds. */
 function keyOf(text: string): string {
   const key = text.length > MAX_KEY_CHARS ? clip({ text }, MAX_KEY_CHARS) : text;
-  return /^[a-z]/i.test(key) || !/^(?:_weir|…$)/i.test(key.replace(/[\s\p{DI}]/gu, '')) ? key : `> ${key}`;
+  const initial = key.charCodeAt(0) | 0x20;
+  return (initial >= 0x61 && initial <= 0x7a) || !/^(?:_weir|…$)/i.test(key.replace(/[\s\p{DI}]/gu, ''))
+    ? key
+    : `> ${key}`;
 }
 
 /** Builds a tree of bounded size from JSON tokens. Its root is the list of the input's top-level values. */
@@ -91,22 +94,24 @@ export class Builder {
   /** Where the next record of a long list may start in a slice, after `from`. */
   recordStart(text: string, from: number): number {
     const list = this.open.find(({ isArray, count }, depth) => depth > 0 && isArray && count >= LONG_LIST);
-    if (!list || !this.keeper.learns) return text.length;
-    if (this.choice?.list !== list) this.choice = new LayoutChoice(list, ',');
-    if (!this.choice.layout || from > 0) this.choice.miss();
-    const boundary = this.choice.layout?.boundary;
+    if (!this.keeper.learns) return text.length;
+    if (list && this.choice?.list !== list) this.choice = new LayoutChoice(list, ',');
+    if (list && (!this.choice!.layout || from > 0)) this.choice!.miss();
+    const boundary = list ? this.choice!.layout?.boundary : this.isInWideObject ? BEFORE_MEMBER : undefined;
     if (boundary) boundary.lastIndex = from;
     return boundary?.test(text) ? boundary.lastIndex : text.length;
   }
 
   get isBetweenRecords(): boolean {
-    return this.parent === this.choice?.list && !this.inString && this.tooDeep.length === 0;
+    return (this.parent === this.choice?.list || this.isInWideObject) && !this.inString && this.tooDeep.length === 0;
   }
 
   /** Takes the records of the usual layout from an offset on, each with its comma, and returns where they end. */
   takeRecords(text: string, from: number): number {
-    const layout = this.choice!.layout!;
+    if (this.isInWideObject) return this.takeMembers(text, from);
+    const { layout } = this.choice!;
     let at = from;
+    if (!layout) return at;
     for (let record; (record = layout.read(text, at, this.parent, this.keeper)); at = layout.end) this.add(record);
     return at;
   }
@@ -136,6 +141,20 @@ export class Builder {
     const open = this.open.map((branch) => branch.copy());
     const own = { keeper, open, parent: open.at(-1), tooDeep: [...this.tooDeep], long: this.long?.fork() };
     return Object.assign(new Builder(keeper, this.nester), this, own);
+  }
+
+  private get isInWideObject(): boolean {
+    return !this.parent.isArray && this.parent.count >= LONG_LIST;
+  }
+
+  private takeMembers(text: string, from: number): number {
+    let at = (MEMBER.lastIndex = from);
+    for (let match; (match = MEMBER.exec(text)); at = MEMBER.lastIndex) {
+      const { 1: key, 2: string, 3: other } = match;
+      this.key = keyOf(key!);
+      this.addLeaf(string === undefined ? typeOf(other!) : stringType(string), string ?? other!);
+    }
+    return at;
   }
 
   private skipTooDeep(tokens: Token[], from: number): number {

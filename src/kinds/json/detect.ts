@@ -25,15 +25,20 @@ function isJson(sample: string): boolean {
   const start = sample.slice(0, MAX_LEADING_CHARS).search(JSON_START);
   const leading = sample.slice(0, Math.max(start, 0)).trim();
   if (start < 0 || leading.split('\n').length > MAX_LEADING_LINES) return false;
-  const text = mended(sample.slice(start), false)?.text ?? sample.slice(start);
+  const text = sample.slice(start);
+  return goesFar(text, sample.length, leading) || goesFar(mended(text, false)?.text ?? '', sample.length, leading);
+}
+
+function goesFar(text: string, sampleChars: number, leading: string): boolean {
   const tokenize = tokenizer();
   let at = 0;
   let depth = 0;
   for (let tokens; at < text.length && (tokens = tokenize(text.slice(at, at + PIECE_CHARS))); at += PIECE_CHARS) {
+    if (at > sampleChars / 2) return true;
     for (const token of tokens) depth += depthChange(token);
   }
   const chars = Math.min(at + PIECE_CHARS / 2, text.length);
-  return chars > sample.length / 2 || (leading === '' && depth > 0 && chars >= SURE_CHARS);
+  return chars > sampleChars / 2 || (leading === '' && depth > 0 && chars >= SURE_CHARS);
 }
 
 export function detectJson(sample: string): Detection | undefined {

@@ -8,7 +8,8 @@ import type { View } from '../reader.js';
 import { type Finding, findingsIn } from './findings.js';
 import type { Nester } from './long-text.js';
 import type { Branch, Trail } from './nodes.js';
-import { type JsonPiece, Pieces } from './pieces.js';
+import { piecesFor } from './notable.js';
+import { type JsonPiece, Outline } from './outline.js';
 
 /** An outline can go on without end, and so can what is odd. */
 const PLAN: Plan = { ...ANSWER, shares: { ...ANSWER.shares, outline: 0.3, odd: 0.5 } };
@@ -26,7 +27,9 @@ function pathOf({ node, up }: Trail): string {
 export function digestOf(root: Branch, nester: Nester, view: View): Body {
   const findings = findingsIn(root, nester.hints.terms);
   const writer = new JsonWriter<JsonPiece>(root, view.measure ?? lengthOf);
-  const { chosen } = select(new Pieces(nester, view).all(root, findings), writer, view.chars, PLAN);
+  const outline = new Outline(nester, view);
+  const pieces = [...outline.within({ node: root, up: undefined }), ...piecesFor(findings, outline)];
+  const { chosen } = select(pieces, writer, view.chars, PLAN);
   const failures = findings.filter(isFailure);
   const failed = new Set(failures.map(({ trail }) => trail.node));
   const shown = new Map<unknown, ShownLine>();

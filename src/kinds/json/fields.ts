@@ -13,8 +13,9 @@ export interface Value {
   readonly text: string;
   /** What it is counted by. Unlike a hash, no other value has it. */
   readonly id: number;
-  /** Once that has been worked out. */
+  /** Once these have been worked out. Its form is its text without ids. */
   severity: Severity | undefined;
+  form: string | undefined;
 }
 
 /** What is known of all values at one path, such as `items[].status`. It tells the usual from the unusual. */
@@ -92,7 +93,7 @@ export class Field {
     if (!values) return isFar;
     let value = this.valueOf(type, text);
     if (!value && values.size < MAX_VALUES && text.length <= MAX_VALUE_CHARS && !values.has(text)) {
-      value = { type, text: detach(text), id: -1 - values.size, severity: undefined };
+      value = { type, text: detach(text), id: -1 - values.size, severity: undefined, form: undefined };
       values.set(value.text, value);
     }
     const isRare = rarity.add(value?.id ?? hashOf(text, 0, Math.min(text.length, MAX_VALUE_CHARS))) > 0;

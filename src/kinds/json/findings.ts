@@ -6,7 +6,7 @@ import { Role } from '../../signals/keys.js';
 import type { Terms } from '../../signals/terms.js';
 import { Tally } from '../text/tally.js';
 import { featuresOf, matchOf } from './features.js';
-import type { Branch, Node, Trail } from './nodes.js';
+import type { Branch, Leaf, Node, Trail } from './nodes.js';
 
 export interface Finding {
   trail: Trail;
@@ -24,13 +24,18 @@ const REPORT_CHARS = 400;
 
 const masked = (text: string): string => text.slice(0, REPORT_CHARS).replace(/\d[\da-f-]*|(?<=\s)\/\S+/g, '0');
 
+function formOf({ field, type, text }: Leaf): string {
+  const value = field.valueOf(type, text);
+  return value ? (value.form ??= masked(text)) : masked(text);
+}
+
 /** A record's statuses, messages and errors, without their ids. */
 export function reportOf(node: Node, report = ''): string {
   const { role } = node.field;
   if (report.length > 2 * REPORT_CHARS) return report;
   if (!node.members) {
     if (role === Role.Status) return `${report}${node.text.slice(0, REPORT_CHARS)}\n`;
-    return role === Role.Message || role === Role.Error ? `${report}${masked(node.text)}\n` : report;
+    return role === Role.Message || role === Role.Error ? `${report}${formOf(node)}\n` : report;
   }
   // The items of a list are records of their own, unless they are its errors.
   if (node.isList && role === Role.None && node.field.key !== undefined) return report;
@@ -46,13 +51,13 @@ export function familyOf(report: string, node: Node, { farOut, focus, intent }: 
     ? ''
     : farOut
       ? Math.round(Math.log2(Math.abs(field.figureOf(type, node.text))))
-      : masked(node.text);
+      : formOf(node);
   return `${report}\0${field.key}\0${focus || intent ? node.hits!.join() : detail}`;
 }
 
 /** Each failure and each match has an id to act on, so their repeats fade slowly. */
 export function repeated(features: Features, tier: Tier, repeats: number): Features {
-  return { ...features, [tier === 'failure' || tier === 'intent' ? 'crowded' : 'copies']: repeats };
+  return tier === 'failure' || tier === 'intent' ? { crowded: repeats, ...features } : { copies: repeats, ...features };
 }
 
 /** The findings under a branch by what its fields have seen so far, the strongest first. This changes nothing. */

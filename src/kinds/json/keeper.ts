@@ -10,7 +10,7 @@ import { featuresOf, matchOf, worthOf } from './features.js';
 import type { Field } from './fields.js';
 import { familyOf, findingsIn, repeated, reportOf, topOf } from './findings.js';
 import { EXCERPT_CHARS, SIZE_A_BUDGET } from './limits.js';
-import { type Branch, isUrl, type Lead, type Node, NODE_SIZE } from './nodes.js';
+import { type Branch, isUrl, type Lead, leastCharsOf, type Node, NODE_SIZE } from './nodes.js';
 import { Type } from './type.js';
 
 /** So many like records in a row under new keys make their object a map. */
@@ -19,8 +19,7 @@ const MAP_MEMBERS = 6;
 const FIRST_MEMBERS = 3;
 /** Members are dropped rather than each made smaller than this. */
 const LEAST_SIZE = 60 * NODE_SIZE;
-/** What a long record takes of a digest as a row. */
-const ROW_CHARS = 40;
+const USUAL_REPEATS = 100;
 /** So much of a string is searched for terms. A longer one has a reader of its own. */
 const SEARCHED_CHARS = 32 << 10;
 
@@ -93,7 +92,7 @@ export class Keeper {
     parent.size += node.size;
     if (parent.endsWithSpare || !this.learns) return;
     if (floor > 0) this.shrink(node, Infinity);
-    else if ((parent.chars += Math.min(ROW_CHARS, (2 * node.size) / NODE_SIZE)) > budget)
+    else if ((parent.chars += leastCharsOf(node)) > budget)
       parent.floor = worthOf({ plain: 1, downTheList: parent.count });
     if (members.length >= MAP_MEMBERS && node.members && looksLikeMap(parent)) {
       parent.field.isMap = true;
@@ -107,6 +106,10 @@ export class Keeper {
     const { lead } = node;
     if (isTelling(parent, node) && plainWorth(parent, node, 0) > parent.floor) return true;
     if (!lead || lead.worth <= parent.floor) return false;
+    // Most records of a log only repeat a message, whose field has counted it already.
+    const { node: leaf, features } = lead;
+    const known = features.message && !leaf.members ? leaf.field.valueOf(leaf.type, leaf.text) : undefined;
+    if (known && leaf.field.rarity.countOf(known.id) > USUAL_REPEATS) return false;
     const { count } = this.families.add(familyOf(reportOf(node), lead.node, lead.features), 0);
     return worthOf(repeated(lead.features, standingOf(lead.features, TIERS).tier, count - 1)) > parent.floor;
   }

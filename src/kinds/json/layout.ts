@@ -2,7 +2,7 @@
 // faster than the tokenizer, and gives the same nodes. Any other record goes to the tokenizer.
 import { literally } from '../../signals/terms.js';
 import type { Keeper } from './keeper.js';
-import { type Branch, type Node, type Lead, NODE_SIZE, stringType } from './nodes.js';
+import { type Branch, type Node, type Lead, leastCharsOf, NODE_SIZE, stringType } from './nodes.js';
 import { Type } from './type.js';
 
 const SPACE = String.raw`[ \t\r\n]*`;
@@ -28,11 +28,15 @@ function isModel(node: Node): boolean {
   return !node.members || (node.members.length === node.count && node.members.every(isModel));
 }
 
-const typeOf = (text: string): Type =>
+export const typeOf = (text: string): Type =>
   text === 'null' ? Type.Null : text === 'true' || text === 'false' ? Type.Boolean : Type.Number;
 
 const cloneOf = <N extends Node>(node: N): N =>
   (node.members ? node.copy(node.members.map(cloneOf)) : node.copy()) as N;
+
+/** A scalar under a key, with its comma, and a comma that may lie before one. They serve an object of very many keys. */
+export const MEMBER = new RegExp(String.raw`${SPACE}"([^"\\\0-\x1f]{0,1000})"${SPACE}:${SPACE}${SCALAR}${SPACE},`, 'y');
+export const BEFORE_MEMBER = /,(?=[\t\n\r ]{0,200}")/g;
 
 export class Layout {
   /** Finds the end of a comma that may lie between two such records. */
@@ -74,6 +78,7 @@ export class Layout {
   private fill(branch: Branch, match: RegExpExecArray, keeper: Keeper): void {
     let lead: Lead | undefined;
     let size = NODE_SIZE;
+    let chars = 0;
     for (const member of branch.members) {
       if (member.members) this.fill(member, match, keeper);
       else {
@@ -85,15 +90,17 @@ export class Layout {
       const own = keeper.judge(member);
       if (own && own.worth > (lead?.worth ?? 0)) lead = own;
       size += member.size;
+      chars += leastCharsOf(member);
     }
     branch.lead = lead;
     branch.size = size;
+    branch.chars = chars;
     branch.source = undefined;
   }
 }
 
 /** A list needs so many records before a layout pays for itself. */
-export const LONG_LIST = 256;
+export const LONG_LIST = 64;
 
 /** Holds the layout of a long list, and takes another when it has missed too often, though ever more seldom. */
 export class LayoutChoice {

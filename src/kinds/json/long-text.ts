@@ -16,20 +16,20 @@ function textAt({ members }: Branch, key: RegExp): string | undefined {
     ?.text;
 }
 
-/** Makes the readers for the text inside strings. */
+/** Makes the readers for the text inside strings. Without `nest`, strings are only clipped. */
 export class Nester {
   readonly wanted: RegExp;
   private live = 0;
 
   constructor(
     readonly hints: NestedHints,
-    private readonly nest: (hints: Hints) => Reader,
+    private readonly nest?: (hints: Hints) => Reader,
   ) {
     this.wanted = wantedIn(hints);
   }
 
   /** The keys beside a string say what it is: the output of which command, or the content of which file. */
-  readerFor(field: Field, parent: Branch | undefined): Reader {
+  readerFor(field: Field, parent: Branch | undefined): Reader | undefined {
     const { budget, focus, terms, keep, drop, nesting = 0 } = this.hints;
     const hints: NestedHints = { budget, focus, terms: terms?.fresh(), keep, drop, nesting: nesting + 1 };
     if (nesting + 1 >= MAX_NESTING || field.role === Role.Error) hints.kind = 'log';
@@ -38,7 +38,7 @@ export class Nester {
     } else if (parent && /^(?:contents?|source|text)$/i.test(field.key ?? '')) {
       hints.path = textAt(parent, /^(?:file_?)?path$|^file(?:_?name)?$/i);
     }
-    return this.nest(hints);
+    return this.nest?.(hints);
   }
 
   /** The same for a string that is too long to hold, while there are not too many. */

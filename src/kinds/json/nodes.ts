@@ -47,13 +47,20 @@ export class Leaf {
     return NODE_SIZE + this.key.length + this.text.length;
   }
 
+  get chars(): number {
+    return this.text.length + 1;
+  }
+
   get json(): string {
     if (this.type === Type.Marker) return JSON.stringify(this.text);
     return this.type === Type.String || this.type === Type.EmptyString ? JSON.stringify(quoted(this.text)) : this.text;
   }
 
   copy(): Leaf {
-    return Object.assign(new Leaf(this.field, this.key, this.type, this.text), this);
+    const leaf = new Leaf(this.field, this.key, this.type, this.text, this.overflow);
+    leaf.place = this.place;
+    leaf.hits = this.hits;
+    return leaf;
   }
 }
 
@@ -66,7 +73,7 @@ export class Branch {
   /** How many members it has had. */
   count = 0;
   size = NODE_SIZE;
-  /** About the least that its first members would take of a digest. */
+  /** The least that its first members would take of a digest. */
   chars = 0;
   /** Once it has members enough, the worth that another needs to be held. */
   floor = 0;
@@ -109,6 +116,9 @@ export class Branch {
     return Object.assign(new Branch(this.field, this.key, this.isArray), this, { members });
   }
 }
+
+/** A long member may be shown cut, or as a row. */
+export const leastCharsOf = ({ chars }: Node): number => Math.max(2, Math.min(chars, 50));
 
 export type Node = Leaf | Branch;
 export type Trail = TrailOf<Node>;

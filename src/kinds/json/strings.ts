@@ -25,10 +25,10 @@ export function cutsOf(trail: Trail, nester: Nester, view: View): (width: number
   const leaf = trail.node as Leaf;
   const { overflow } = leaf;
   let reader: Reader | undefined = overflow?.reader;
-  const read = (): Reader => {
+  const read = (): Reader | undefined => {
     const made = nester.readerFor(leaf.field, trail.up?.node as Branch | undefined);
-    made.write(Buffer.from(leaf.text), false);
-    made.end();
+    made?.write(Buffer.from(leaf.text), false);
+    made?.end();
     return made;
   };
   return (width) => {
@@ -36,14 +36,14 @@ export function cutsOf(trail: Trail, nester: Nester, view: View): (width: number
     const text = !overflow && leaf.text.includes('\x1b') ? leaf.text.split('\n').map(cleanLine).join('\n') : leaf.text;
     const isReduced = width >= LEAST_REDUCED_WIDTH && (overflow ? reader : escapedLength(text) > width);
     if (isReduced && /\n.|^\s{0,8}[[{]/s.test(text)) {
-      const body = (reader ??= read()).render({
+      const body = (reader ??= read())?.render({
         chars: width,
         measure: (inner) => costIn(view, escaped(inner)),
         exitCode: exitCodeBeside(trail) ?? (trail.up?.up ? undefined : view.exitCode),
       });
       // In the header, a fault of JSON in a string would seem to be one of the whole.
-      const remarks = body.remarks.map((remark) => remark.replace(/^JSON /, "a string's content "));
-      if (body.text.trim() !== '') return { json: JSON.stringify(body.text.replace(/\n$/, '')), remarks };
+      const remarks = body?.remarks.map((remark) => remark.replace(/^JSON /, "a string's content "));
+      if (body?.text.trim()) return { json: JSON.stringify(body.text.replace(/\n$/, '')), remarks };
     }
     const wanted = (text.length > width && leaf.hits && nester.hints.terms?.around(text)) || nester.wanted;
     // A quotation mark would shift the cuts, so those strings get theirs afterwards.

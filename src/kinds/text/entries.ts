@@ -29,6 +29,8 @@ const LEAST_CHARS = 8;
 /** So many lines of context wait for the line that they lead up to. */
 const MAX_LEADING = 200;
 
+const besides = ({ features }: Entry, linesAway: number): Features => ({ mereContext: 1, linesAway, ...features });
+
 /** A pool of lines with their owners and their context, for searches, diffs, listings and git. */
 export class Entries<H extends Entry = Entry> {
   private readonly pool: Pool<H | Entry>;
@@ -72,10 +74,13 @@ export class Entries<H extends Entry = Entry> {
   /** Names what the context so far leads up to, and what further context follows. With neither, a stretch ends. */
   surround(first?: Entry, last = first, hits?: Hits): void {
     this.anchorHits = hits;
-    if (first)
+    // Once the pool is full, most context has no chance, and is spared the work.
+    const counts = (entry: Entry | undefined): entry is Entry =>
+      entry !== undefined && (hits !== undefined || this.pool.admits(besides(entry, 1)));
+    if (this.leading.length > 0 && counts(first))
       for (const line of this.leading) this.offerBeside(first, line, 2 * (first.lines[0]!.number - line.number));
     this.leading = [];
-    this.anchor = last;
+    this.anchor = counts(last) ? last : undefined;
   }
 
   toArray(): H[] {
@@ -114,7 +119,6 @@ export class Entries<H extends Entry = Entry> {
   }
 
   private offerBeside(anchor: Entry, line: Line, distance: number): void {
-    const features = { ...anchor.features, mereContext: 1, linesAway: distance };
-    this.offer({ lines: [line], features, owner: anchor }, this.anchorHits);
+    this.offer({ lines: [line], features: besides(anchor, distance), owner: anchor }, this.anchorHits);
   }
 }

@@ -1,0 +1,51 @@
+// The pieces for findings. Each record that stands out is named before one gets its details.
+import type { Features } from '../../select/weights.js';
+import { nameOf } from './columns.js';
+import { type Finding, repeated } from './findings.js';
+import type { Branch, Node, Trail } from './nodes.js';
+import type { JsonPiece, Outline } from './outline.js';
+
+export function piecesFor(findings: Finding[], outline: Outline): JsonPiece[] {
+  const names = new Map<Node, JsonPiece | undefined>();
+  /** The name of the nearest record around a node, which has that of the next for its owner. */
+  const nameAbove = ({ up }: Trail): JsonPiece | undefined => {
+    if (!up?.up) return undefined;
+    if (!(up.up.node as Branch).isArray) return nameAbove(up);
+    if (!names.has(up.node)) {
+      const name = nameOf(up);
+      names.set(up.node, name ? valueOf(name, {}, up) : nameAbove(up));
+    }
+    return names.get(up.node);
+  };
+  const valueOf = (trail: Trail, features: Features, below = trail): JsonPiece =>
+    Object.assign(outline.of(trail, features, true), { owner: nameAbove(below) });
+  const naming = ({ trail, record }: Finding, features: Features): JsonPiece => {
+    const row = outline.rowOf(record, features);
+    return Object.assign(row ?? valueOf(trail, features), { parts: undefined }, row && { owner: nameAbove(record) });
+  };
+
+  // In a record that has failed, the item that stands out most is the likely cause.
+  const causes = new Map<Node | undefined, Finding>();
+  for (const finding of findings.toReversed())
+    if (!finding.features.message) causes.set(finding.record.up?.up?.node, finding);
+
+  let news = 0;
+  return findings.flatMap((finding) => {
+    const { trail, record, features, tier, repeats, rank } = finding;
+    const turn = rank + repeats === 0 && record.up ? news++ : news;
+    const detail = valueOf(trail, { copies: repeats, alike: rank, crowded: record.up ? turn : 0, ...features });
+    if (rank > 0 || !record.up) return [detail];
+    const named = naming(finding, { downTheList: turn, ...repeated(features, tier, repeats) });
+    if (features.message) return [named.row ? named : detail];
+
+    const objects = [...new Set([trail.up!, record])].filter(({ node }) => node.members && !node.isList);
+    const sizes = detail.parts;
+    detail.parts = () => [...(sizes?.() ?? []), ...objects.flatMap((object) => outline.within(object))];
+    const cause = tier === 'failure' ? causes.get(record.node) : undefined;
+    if (cause) named.parts = () => [naming(cause, { member: 1 })];
+    // The first needs no row, nor the names of its fields.
+    if (turn === 0) return [detail, { ...detail, parts: named.parts }];
+    if (named.row) detail.features.alike = 1;
+    return [named, detail];
+  });
+}
