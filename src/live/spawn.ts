@@ -44,9 +44,11 @@ const SIGNAL_BITS = 0x7f;
 /** The signal that ended a process whose status is still uncollected, or 0, or nothing while it runs. */
 function fatalSignal(pid: number): number | undefined {
   try {
-    // After the name, proc(5)'s fields 3 and 52 are the state and the status.
-    const [state, ...rest] = readFileSync(`/proc/${pid}/stat`, 'latin1').split(') ').at(-1)!.split(' ');
-    return state === 'Z' ? Number(rest[48]) & SIGNAL_BITS : undefined;
+    // After the name, proc(5)'s fields 3, 4 and 52 are the state, the parent and the status.
+    const [state, parent, ...rest] = readFileSync(`/proc/${pid}/stat`, 'latin1').split(') ').at(-1)!.split(' ');
+    // In a sandbox, /proc may number processes as the outside does.
+    if (Number(parent) !== process.pid) return 0;
+    return state === 'Z' ? Number(rest[47]) & SIGNAL_BITS : undefined;
   } catch {
     return 0;
   }
