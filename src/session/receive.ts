@@ -33,7 +33,7 @@ class Passage {
 
   constructor(plan: Plan, { keeper, keepPatterns, dropPatterns }: Setup) {
     const { call, budget, reading } = plan;
-    this.engine = new Engine({ ...hintsOf(plan), firstLine: undefined, budget, keepPatterns, dropPatterns });
+    this.engine = new Engine({ ...hintsOf(plan), firstLine: reading?.firstLine && 1, budget, keepPatterns, dropPatterns });
     this.file = call.private || call.saved || reading?.paths.length ? undefined : keeper?.open();
   }
 

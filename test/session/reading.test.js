@@ -122,3 +122,18 @@ t.test('a page that is fetched loses its tags, and one that is read keeps them',
     t.match((await compact(call)).text, /<p class=/);
   }
 });
+
+t.test("whatever the kind, the markers of a long range have the file's numbers", async (t) => {
+  const name = (index) => index.toString(26).replace(/./g, (digit) => 'bacedifogu'[parseInt(digit, 26) % 10] + digit);
+  const makers = [
+    (index) => `${name(index * 7)} ${name(index * 131)}${` ${name(index)}`.repeat(index % 5)}`,
+    (index) => `${name(index).padEnd(12)}  Running   ${String(index % 90).padStart(4)}   ${index % 7}d`,
+    (index) => (index % 4 === 0 ? `${name(index)}:` : `  key_${index % 4}: ${name(index)} on the third shelf`),
+  ];
+  for (const make of makers) {
+    const { text, omitted } = await createSession().compact(terminal('sed -n 1001,2000p notes', lines(1000, make)));
+    const gaps = gapsIn(JSON.parse(text).output);
+    t.ok(gaps.length > 0 && gaps.every(([first, last]) => first > 1000 && last <= 2000));
+    t.same(omitted.ranges, gaps);
+  }
+});

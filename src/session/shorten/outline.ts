@@ -27,7 +27,7 @@ export async function outline(plan: Plan, firstLine: number, digest: Digester): 
   const text = isNumbered && !plan.gutter ? plan.text : bare;
   const report = await (isNumbered
     ? digest(text, options, 0)
-    : digest(text, { ...options, firstLine: undefined }, firstLine - 1));
+    : digest(text, { ...options, firstLine: 1 }, firstLine - 1));
   if (report.mode !== 'unchanged') return report;
   return { ...report, shown: text.split('\n').map((line, index) => ({ line: index + 1, text: line, why: 'fits' })) };
 }
