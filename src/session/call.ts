@@ -36,7 +36,7 @@ export interface TextCall extends ToolCall {
   /** What the host alone would have sent, where its adapter has put back what the host cut. Savings count from it. */
   originalChars?: number | undefined;
   /** Set for a stream that was too long to hold. It has been read, and `result` is only its two ends. */
-  flow?: { engine: Engine; hash: string; chars: number };
+  flow?: { engine: Engine; hash: string; chars: number; fault: unknown };
 }
 
 export const isAtHand = (call: ToolCall): call is TextCall =>

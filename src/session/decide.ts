@@ -53,6 +53,7 @@ export class Decider {
   async decide(call: TextCall, turn: Turn): Promise<Outcome> {
     const { enabled, dedupe, dedupeMinChars } = this.setup;
     if (!enabled) return { text: call.result, mode: 'unchanged', kind: 'log', reason: 'Weir is turned off' };
+    if (call.flow?.fault) throw call.flow.fault;
     const plan = this.planner.plan(call);
     if (plan.budget === Infinity) return unchanged(plan, 'never cut, by policy');
     const start = this.background.start(plan);

@@ -4,6 +4,7 @@ import { sourceError } from '../engine/compact.js';
 import { Engine, MAX_BYTES_A_CHAR } from '../engine/engine.js';
 import { discard, readSource } from '../engine/source.js';
 import { ChunkEncoder } from '../input/chunks.js';
+import { countChars } from '../input/scan.js';
 import type { TextCall, ToolCall } from './call.js';
 import { startHash } from './hash.js';
 import type { KeptFile } from './keep.js';
@@ -28,12 +29,20 @@ class Passage {
   readonly engine: Engine;
   readonly file: KeptFile | undefined;
   private readonly hash = startHash();
+  private chars = 0;
+  private fault: unknown;
   private start = '';
   private end = Buffer.alloc(0);
 
   constructor(plan: Plan, { keeper, keepPatterns, dropPatterns }: Setup) {
     const { call, budget, reading } = plan;
-    this.engine = new Engine({ ...hintsOf(plan), firstLine: reading?.firstLine && 1, budget, keepPatterns, dropPatterns });
+    this.engine = new Engine({
+      ...hintsOf(plan),
+      firstLine: reading?.firstLine && 1,
+      budget,
+      keepPatterns,
+      dropPatterns,
+    });
     this.file = call.private || call.saved || reading?.paths.length ? undefined : keeper?.open();
   }
 
@@ -42,17 +51,23 @@ class Passage {
     this.end = Buffer.concat([this.end, bytes.subarray(-END_BYTES)]).subarray(-END_BYTES);
     this.hash.update(bytes);
     if (this.file?.append(bytes) === false) this.file.discard();
-    this.engine.write(bytes);
+    this.chars += countChars(bytes);
+    try {
+      if (!this.fault) this.engine.write(bytes);
+    } catch (error) {
+      // The source is still read to its end, so that its command is not cut off.
+      this.fault = error;
+    }
   }
 
   /** The call, with the whole lines at the two ends in place of its result. */
   callFrom(call: TextCall): TextCall {
-    const { engine } = this;
+    const { engine, chars, fault } = this;
     const hash = this.hash.digest().toString('hex');
     const start = this.start.slice(0, this.start.lastIndexOf('\n') + 1);
     const end = this.end.toString().replace(/^.*\n?/, '');
-    const gap = marker(counted(engine.inputChars - start.length - end.length, 'char'));
-    const flow = { engine, hash, chars: engine.inputChars };
+    const gap = marker(counted(chars - start.length - end.length, 'char'));
+    const flow = { engine, hash, chars, fault };
     return { ...call, result: `${start}${gap}\n${end}`, saved: call.saved ?? this.file?.seal(hash), flow };
   }
 }
