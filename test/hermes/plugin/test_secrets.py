@@ -139,12 +139,23 @@ class SecretTest(PluginCase):
                 looks = [self.look(process), self.look(process, "exited")]
             self.assert_hidden(secrets[1:], secret, json.dumps(looks) + self.saved())
 
+    def test_in_a_dump_of_the_environment(self):
+        self.load()
+        token = made_up_token(random.Random(SEED))
+        raw = f"{routine(2000)}ERROR_SERVICE_TOKEN={token}\n{routine(2000)}"
+        seen = self.run_in_foreground(raw, command="env") + self.saved()
+        seen += json.dumps(self.look(self.start([raw], {"command": "env", "background": True}), "exited"))
+        self.assertIn("ERROR_SERVICE_TOKEN=", seen)
+        self.assertNotIn(token[:PIECE_CHARS], seen + self.saved())
+
     def test_a_message_that_names_a_key_hides_nothing(self):
         self.load()
         text = (
             f"WARNING expected {BEGIN} in id.pem\n"
             "ERROR cannot open /home/deploy/Projects/shop/config/certificates/Production/server/current\n"
             "ERROR commit 3f786850e387550fdab836ed7e6dc881de23001b is not signed, retries=\n"
+            "ERROR NewRSAPrivateKeyFromPEM threw in shouldThrowExceptionWhenPrivateKeyIsMissingFromConfigurationFile\n"
+            "ERROR request 9F86D081884C7D659A2FEAA0C55AD015A3BF4F1B gave 4004\n"
             f"FAILED\nWARNING and no {END}\n"
         )
         self.assertEqual(self.look(self.start([text]), "exited")["output"], text)

@@ -1,6 +1,6 @@
 // What Weir cuts can still be had, and what must be whole is not cut.
 import { createHash } from 'node:crypto';
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import t from 'tap';
 import { lines, routine } from '../../support/index.js';
@@ -90,4 +90,21 @@ t.test("Hermes' own pointers, what it would have saved, and a worker's task", as
     t.equal((await model.call('kanban_show', { task_id })).task.body, body);
   });
   t.match(hermes.weir('replay').stdout, /^mcp_ci_log /m);
+});
+
+t.test('stored settings win: no tap in the foreground, and only Hermes saves', async (t) => {
+  const hermes = await Hermes.setUp(t, {
+    config: { plugins: { enabled: ['ci'] } },
+    files: { 'ci.log': routine(8000) },
+    settings: { tap: 'background', keep: false },
+  });
+  hermes.addPlugin('ci', TOOL);
+  hermes.toolsets = 'terminal,file,ci';
+  hermes.env.TMPDIR = hermes.home;
+  await hermes.chat(async (model) => {
+    t.match((await model.call('terminal', { command: 'cat ci.log' })).output, /before Weir saw it, at line \d+/);
+    const [text] = await model.callAll([['mcp_ci_log', {}]]);
+    t.equal(JSON.parse(hermes.read(savedPath(text), '/')).result, routine(8000));
+  });
+  t.notOk(existsSync(join(hermes.data, 'cache', 'weir')));
 });

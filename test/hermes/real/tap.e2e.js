@@ -132,18 +132,6 @@ t.test('an error in 100 MB of foreground output reaches the model, with no setti
   });
 });
 
-t.test('stored settings win: no tap in the foreground, and nothing saved', async (t) => {
-  const hermes = await Hermes.setUp(t, {
-    files: { ...files, 'a.go': '' },
-    settings: { tap: 'background', keep: false },
-  });
-  await hermes.chat(async (model) => {
-    const { output } = await model.call('terminal', { command: `${PYTHON} flood.py 1 a` });
-    t.match(output, /before Weir.*closing down\s*$/s);
-  });
-  t.notOk(existsSync(join(hermes.data, 'cache', 'weir')));
-});
-
 t.test('a completion notice gains the whole run, and /weir shows the savings', async (t) => {
   const hermes = await Hermes.setUp(t, { files });
   await hermes.interactive(async (model, type) => {

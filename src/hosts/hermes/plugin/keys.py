@@ -6,21 +6,22 @@ HIDDEN = "[REDACTED PRIVATE KEY]"
 MARK = re.compile(r"(-----(?:BEGIN|END)[A-Z ]{0,40}PRIVATE KEY(?: BLOCK)?-----)")
 LINE = re.compile(r"[^\r\n]+")
 RUN = re.compile(r"[A-Za-z0-9+/]+={0,2}")
+WORD = re.compile(r"[A-Z]?[a-z]{2,}=?|[A-Z]{3,}=?")
 # What a logger or a string's end may put after a line of a key.
 CLOSING = re.compile(r"""(?:\\[rn]|[\s"',;})\]])*(?:$|\\n)|["'],""")
 # A key that never ends is looked for in this many lines.
 MAX_KEY_LINES = 1000
-# Keys are written in lines of 64 characters or more, and a shorter run must look more random to count.
-FULL_LINE_CHARS = 60
-LEAST_RANDOM_CHARS = 16
+# A shorter run may be a name, and counts only by where it stands.
+LEAST_RANDOM_CHARS = 32
+LEAST_FIRST_LINE_CHARS = 16
 
 
 def is_random(run: str) -> bool:
-    """Encoded bytes are full of capitals, unlike paths, hashes and names."""
-    capitals = sum(map(str.isupper, run))
-    if len(run) >= FULL_LINE_CHARS and run.count("/") < 6:
-        return capitals > 0
-    return len(run) >= LEAST_RANDOM_CHARS and len(run) / 5 <= capitals < len(run)
+    """Encoded bytes mix both cases, with far more capitals and digits than paths and names have."""
+    if len(run) < LEAST_RANDOM_CHARS or run.isalpha() or run.isupper():
+        return False
+    capitals, digits = sum(map(str.isupper, run)), sum(map(str.isdigit, run))
+    return capitals >= len(run) / 10 and capitals + digits >= len(run) / 4
 
 
 class KeyFilter:
@@ -63,10 +64,14 @@ class KeyFilter:
         return text[: spans[0][0]] + HIDDEN + ("" if is_before_end else text[spans[-1][1] :])
 
     def _is_key(self, run: re.Match[str], column: int) -> bool:
-        if is_random(run[0]):
+        text = run[0]
+        if is_random(text):
             return True
-        # A key's last line may be short. It stands where the others did, or is padded.
-        is_padded = run[0].endswith("=") and len(run[0]) % 4 == 0
-        is_word = run[0].isalpha() and len(run[0]) < LEAST_RANDOM_CHARS and (len(run[0]) % 4 or not self._has_body)
-        is_in_line = column + run.start() == self._column and not is_word
-        return (is_in_line or (is_padded and self._has_body)) and CLOSING.match(run.string, run.end()) is not None
+        if not CLOSING.match(run.string, run.end()):
+            return False
+        is_in_line = column + run.start() == self._column
+        if len(text) >= LEAST_FIRST_LINE_CHARS and is_in_line:
+            return True
+        # A key's last line may be short. It stands where the others did, or is padded. Four letters may be a word too.
+        is_word = len(text) != 4 and WORD.fullmatch(text)
+        return self._has_body and not is_word and (is_in_line or text.endswith("="))

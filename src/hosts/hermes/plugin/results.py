@@ -54,9 +54,11 @@ class Results:
             "mustKeep": would_be_saved(call, result),
             "originalChars": len(result),
         }
-        text = str(self._engine.call("compact", params, deadline)["text"])
-        # A policy may pass a result whole, which is not meant to undo Hermes' own limit.
-        return result if whole and len(text) > len(result) else text
+        digest = self._engine.call("compact", params, deadline)
+        if whole and digest["mode"] == "unchanged":
+            # To pass a result whole is not to undo Hermes' own limit. The guard may still have added a key.
+            return to_text({**envelope_of(digest["text"]), "output": envelope["output"]})
+        return str(digest["text"])
 
     @staticmethod
     def _whole_output(call: Call, capture: Capture | None, envelope: Json) -> str | None:

@@ -50,5 +50,7 @@ export function uninstall(home: string): string {
   if (disabled === config && !existsSync(folder)) return `The plugin is not installed in ${home}.\n`;
   if (disabled !== config) replaceFile(configFile(home), disabled);
   rmSync(folder, { recursive: true, force: true });
-  return `Removed the plugin and its settings from ${home}.\n`;
+  // It may hold the only copy of a file that an agent has overwritten.
+  const cache = join(home, 'cache', 'weir');
+  return `Removed the plugin and its settings from ${home}.\n${existsSync(cache) ? `What it has saved is still in ${cache}.\n` : ''}`;
 }
