@@ -4,8 +4,8 @@ import { PassThrough, Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import t from 'tap';
-import { compact, createCompactor, SourceError } from '../dist/index.js';
-import { routine } from './support/index.js';
+import { compact, createCompactor, SourceError, UsageError } from '../dist/index.js';
+import { lines, routine } from './support/index.js';
 
 const LOG = `${routine(2000)}ERROR payment declined\n${routine(2000)}`;
 
@@ -105,4 +105,49 @@ t.test('the last update can be taken after the end', async (t) => {
   const compactor = createCompactor();
   await once(compactor.end('done'), 'close');
   t.equal(compactor.update({ exitCode: 0 }).text, '[weir: line 1 · exit 0]\ndone\n');
+});
+
+t.test('a wrong status is refused, and a close event can be passed on as it is', async (t) => {
+  const compactor = createCompactor();
+  compactor.write(LOG);
+  for (const method of ['snapshot', 'update', 'look']) t.throws(() => compactor[method]({ budget: NaN }), UsageError);
+  t.match(compactor.snapshot({ exitCode: null, signal: 'SIGKILL' }).text, /^\[weir: [^\n]* lines · ended by SIGKILL\]/);
+  t.notMatch(compactor.update({ exitCode: null, signal: null }).text, 'null');
+});
+
+t.test('many pipes into stderr are all read, and leave no listener behind', async (t) => {
+  const compactor = createCompactor();
+  const listeners = (stream) => stream.eventNames().reduce((sum, name) => sum + stream.listenerCount(name), 0);
+  const before = listeners(compactor.stderr);
+  const sources = Array.from({ length: 30 }, () => new PassThrough());
+  for (const source of sources) source.pipe(compactor.stderr);
+  const last = sources.pop();
+  for (const [at, source] of sources.entries()) await once(at % 2 ? source.end('x\n') : source.destroy(), 'close');
+  last.unpipe();
+  t.equal(listeners(compactor.stderr), before);
+  t.equal((await compactor.end().digest).text, 'x\n'.repeat(14));
+});
+
+t.test('until() waits for a line, even one that is like thousands before it, and shows it', async (t) => {
+  const compactor = createCompactor();
+  const waiting = compactor.until({ pattern: 'shard 4321 ' });
+  compactor.write(lines(9000, (index) => `INFO shard ${index} is up`));
+  const { reason, match, digest } = await waiting;
+  t.strictSame([reason, match], ['matched', { line: 4322, text: 'INFO shard 4321 is up', stderr: false }]);
+  t.match(digest.text, /line 4322 matched[\s\S]*\nINFO shard 4321 is up\n/);
+  compactor.stderr.write('Password: ');
+  t.match(await compactor.until({ pattern: /password/i }), { match: { text: 'Password: ', stderr: true } });
+});
+
+t.test('until() also ends with silence, a timeout, the input or an abort', async (t) => {
+  const controller = new AbortController();
+  const [compactor, aborted] = [createCompactor(), createCompactor({ signal: controller.signal })];
+  t.equal((await compactor.until({ pattern: 'never', quiet: 0.01 })).reason, 'quiet');
+  t.equal((await compactor.until({ pattern: 'never', timeout: 0.01 })).reason, 'timeout');
+  await t.rejects(compactor.until({ pattern: '(' }), UsageError);
+  const waits = [compactor.until({ pattern: 'never' }), aborted.until()];
+  compactor.end('bye\n');
+  t.match(await waits[0], { reason: 'ended', digest: { text: 'bye\n' } });
+  controller.abort(new Error('enough'));
+  await t.rejects(waits[1], { message: 'enough' });
 });

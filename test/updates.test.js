@@ -93,7 +93,7 @@ t.test('JSON log lines', async (t) => {
   after(requests);
   const update = after(`${requests}${record(50, 'charge failed', { err })}\n${requests}`);
   for (const fact of ['charge failed', 'card is null', 'src/pay.js:41:7']) t.match(update, fact);
-  t.ok(update.length < 1500);
+  t.ok(update.split('request completed').length <= 3);
 });
 
 t.test('dropped lines are marked, also in a small update', async (t) => {

@@ -1,5 +1,5 @@
 import { Recent } from '../bounded/recent.js';
-import { counted } from '../digest/markers.js';
+import { abridge, counted } from '../digest/markers.js';
 import type { Update } from '../engine/updates.js';
 import { severityOf } from '../signals/failure.js';
 import { partsOf, withoutMovingParts } from '../signals/identity.js';
@@ -8,81 +8,78 @@ import { print } from './output.js';
 
 const CLEAR_LINE = '\r\x1b[K';
 const COLOURS = { failure: 31, warning: 33, weir: 36, faint: 2 };
-/** A failure that keeps coming is printed again after so long, and counted until then. */
+/** A failure that keeps coming is printed again after so long. Until then the status line tells of it. */
 const REPEAT_MS = 10_000;
 const MAX_WORDINGS = 1000;
-const OWN_LINE = /^\[weir: (.{1,2000})\]$/;
+const CHANGE = /(?<=^\[weir: )against .{1,2000}(?=\]$)/gm;
 /** Lines of routine traffic start alike and are of one length, whatever names and numbers they hold. */
 const LEADING_WORDS = 3;
+/** Room for the `^C` that a terminal echoes. */
+const SPARE_COLUMNS = 3;
+
+/** Wide characters may still pass the edge, and the status must take one row to be drawn over. */
+const unwrapped = (text: string): string => `\x1b[?7l${text}\x1b[?7h`;
 
 function wordingOf(body: string): string {
-  const words = body.split(' ').map((word) => (/[\d/@=]/.test(word) ? '#' : word));
-  return `${words.length} ${words
-    .filter((word) => word !== '#')
-    .slice(0, LEADING_WORDS)
-    .join(' ')}`;
+  const words = body.split(' ');
+  return [words.length, ...words.filter((word) => !/[\d/@=]/.test(word)).slice(0, LEADING_WORDS)].join(' ');
+}
+
+function paint(text: string, colour: keyof typeof COLOURS | undefined): string {
+  const plain = text.replace(/[^\P{Cc}\t]/gu, ' ');
+  return colour && plain !== '' && !process.env.NO_COLOR ? `\x1b[${COLOURS[colour]}m${plain}\x1b[0m` : plain;
 }
 
 /** Live output for a person: what is news scrolls by, and routine traffic is one line that is drawn again and again. */
 export class Screen {
   /** When each wording was last printed. */
   private readonly printed = new Recent<string, number>(MAX_WORDINGS);
+  /** How many lines each source has had. */
   private readonly lines = new Map<string, number>();
-  private repeats = 0;
+  /** Says when a failure last came that was not printed. */
+  private repeat = '';
   private status = '';
 
-  constructor(private readonly hasColour = !process.env.NO_COLOR) {}
-
   /** Lines from `unfinished` on may yet grow. Returns false if the terminal has gone. */
-  show({ text, shown }: Update, source: string, unfinished: number, note?: string): boolean {
-    const own = text
-      .split('\n')
-      .slice(1)
-      .flatMap((line) => OWN_LINE.exec(line)?.[1] ?? []);
-    const changes = own.filter((line) => line.startsWith('against'));
+  show({ text, shown }: Update, source: string, unfinished: number, note: string): boolean {
+    const changes = text.match(CHANGE) ?? [];
     if (changes.length > 0) this.printed.clear();
-    const rows = note ? [this.paint(note, 'weir')] : [];
     const quoted = shown.filter((line) => line.text.trim() !== '' && !line.text.startsWith('[…'));
-    let isInFailure = false;
-    for (const line of quoted.filter(({ line }) => line < unfinished)) {
-      const { level } = severityOf(bodyOf(line.text));
-      const { body } = partsOf(line.text);
-      const isPart: boolean = isInFailure && !level && /^\s/.test(bodyOf(line.text));
-      const isNews = this.isNews(source + (level ? withoutMovingParts(body) : wordingOf(body)), level !== undefined);
-      isInFailure = isPart || (isNews && level !== undefined);
-      if (isNews || isPart) rows.push(this.paint(source, 'faint') + this.paint(line.text, level));
-      else if (level === 'failure') this.repeats++;
-    }
-    rows.push(...changes.map((line) => this.paint(source, 'faint') + this.paint(line, 'weir')));
+    const finished = quoted.filter(({ line }) => line < unfinished).map((line) => line.text);
+    const rows = [...this.newsIn(finished, source), ...changes.map((change) => paint(change, 'weir'))];
+    const marked = [...(note ? [paint(note, 'weir')] : []), ...rows.map((row) => paint(source, 'faint') + row)];
     const last = quoted.at(-1);
     if (last) this.setStatus(source, last.line, last.text);
-    // Without wrapping, the status takes one row at any width.
-    return print(`${CLEAR_LINE}${rows.map((row) => `${row}\n`).join('')}\x1b[?7l${this.status}\x1b[?7h`);
+    return print(`${CLEAR_LINE}${marked.map((row) => `${row}\n`).join('')}${unwrapped(this.status)}`);
   }
 
   end(): void {
-    print(`${CLEAR_LINE}${this.status && `\x1b[?7l${this.status}\x1b[?7h\n`}`);
+    print(CLEAR_LINE + (this.status && `${unwrapped(this.status)}\n`));
   }
 
-  private isNews(wording: string, isAlarm: boolean): boolean {
-    const last = this.printed.get(wording);
-    const isNews = last === undefined || (isAlarm && Date.now() - last >= REPEAT_MS);
-    this.printed.set(wording, isNews ? Date.now() : last);
-    if (isNews && isAlarm) this.repeats = 0;
-    return isNews;
+  /** The lines that stay on the screen: each wording once, and a failure with the indented lines below it. */
+  private newsIn(lines: string[], source: string): string[] {
+    let isInFailure = false;
+    return lines.flatMap((text) => {
+      const { level } = severityOf(bodyOf(text));
+      const { body } = partsOf(text);
+      const wording = source + (level ? withoutMovingParts(body) : wordingOf(body));
+      const last = this.printed.get(wording);
+      const isNews = last === undefined || (level !== undefined && Date.now() - last >= REPEAT_MS);
+      const isPart = isInFailure && !level && /^\s/.test(bodyOf(text));
+      this.printed.set(wording, isNews ? Date.now() : last);
+      isInFailure = isPart || (isNews && level !== undefined);
+      if (level === 'failure') this.repeat = isNews ? '' : `last failure ${new Date().toTimeString().slice(0, 8)} · `;
+      return isNews || isPart ? [paint(text, level)] : [];
+    });
   }
 
   private setStatus(source: string, line: number, text: string): void {
     this.lines.set(source, line);
     const total = [...this.lines.values()].reduce((sum, count) => sum + count);
-    const { level } = severityOf(bodyOf(text));
-    const again = this.repeats > 0 ? this.paint('failed again · ', 'failure') : '';
-    this.status =
-      this.paint(`${counted(total, 'line')} · `, 'faint') + again + this.paint(source + text, level ?? 'faint');
-  }
-
-  private paint(text: string, colour: keyof typeof COLOURS | undefined): string {
-    const plain = text.replace(/[^\P{Cc}\t]/gu, ' ');
-    return colour && this.hasColour && plain !== '' ? `\x1b[${COLOURS[colour]}m${plain}\x1b[0m` : plain;
+    const count = `${counted(total, 'line')} · `;
+    const width = (process.stdout.columns || 80) - SPARE_COLUMNS - count.length - this.repeat.length;
+    const latest = paint(abridge(source + text, Math.max(1, width)), severityOf(bodyOf(text)).level ?? 'faint');
+    this.status = paint(count, 'faint') + paint(this.repeat, 'failure') + latest;
   }
 }

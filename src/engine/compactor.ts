@@ -174,5 +174,5 @@ export class Compactor extends Writable {
 }
 
 export function createCompactor(options: Options = {}): Compactor {
-  return new Compactor(options);
+  return new Compactor({ ...options, exitCode: options.exitCode ?? undefined });
 }

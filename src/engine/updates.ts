@@ -98,7 +98,7 @@ export class Updates {
     const inputChars = this.newChars;
     const { text, shown } = inputChars === 0 ? NOTHING : this.render(request);
     if (inputChars > 0) this.start(shown);
-    this.lastShown = shown.findLast((line) => line.text.trim() !== '') ?? this.lastShown;
+    this.lastShown = shown.findLast((line) => /[\p{L}\p{N}]/u.test(line.text)) ?? this.lastShown;
     const common = { kind: 'log', inputChars, shown } as const;
     if (text !== '')
       return { text, mode: 'compacted', reason: 'new since the last update', outputChars: text.length, ...common };
@@ -154,8 +154,9 @@ export class Updates {
     };
     const fold = (view: View): Body => below(own(view), { ...view, revise }, (rest) => reader.render(rest));
     const folded = compose(fold, facts, { ...request, budget });
-    // Another program's failure may stand from before the cycle, and so before the lines at hand.
-    if (!lines || fresh.some(({ line }) => line.number < cycleStart)) return folded;
+    // The awaited line, or another program's failure, may be from before the cycle and so before the lines at hand.
+    const needed = [request.awaited, ...fresh.map(({ line }) => line)];
+    if (!lines || needed.some((line) => line && line.number < cycleStart)) return folded;
 
     const room = { chars: budget, measure: request.measure };
     const whole = smallUpdate(lines, leadOf(own(room), room), options, cycleStart > firstLine ? firstLine : undefined);

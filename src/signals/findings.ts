@@ -2,7 +2,7 @@ import { Recent } from '../bounded/recent.js';
 import type { Line } from '../input/line.js';
 import { detach, type Excerpt, shorten } from '../input/text.js';
 import type { Severity, SeverityName } from './failure.js';
-import { type Identity, messageIn, partsOf, POSITION, type Rank, RANKS, testIn } from './identity.js';
+import { completed, type Identity, messageIn, partsOf, POSITION, type Rank, RANKS, testIn } from './identity.js';
 import { anyOf } from './patterns.js';
 
 /** A line that is held for long, in memory of its own. */
@@ -20,9 +20,19 @@ export interface Finding extends Identity {
   heading: FoundLine | undefined;
 }
 
+interface Sighted {
+  identity: Identity;
+  source: string;
+  line: Line;
+  heading: Line | undefined;
+  isNew: boolean;
+}
+
 const MAX_FINDINGS = 1000;
 /** Past that, failures that follow a new one so closely are a flood, and not worth telling apart. */
 const FLOOD_LINES = 32;
+const EXPECTED_LINES = 10_000;
+const SEQUEL_LINES = 3;
 const HELD_CHARS = 300;
 /** A failure up to so many lines below a failed test says how that test failed, unless it is a compiler's. */
 const TEST_LINES = 80;
@@ -32,8 +42,8 @@ const ORDINAL = /^\d{1,3}(?=\) )/;
 
 const TOTAL = anyOf(
   'i',
-  /(?:^|[:,;(|=✖⎯]|\b(?:found|with|to|and|tests|files)) ?\d{1,9} (?:\w{1,12} )?(?:fail(?:ed|ing|ures?)|errors?|problems?)\b/,
-  /\b(?:failures|errors|failed)[:=] ?\d{1,9}(?:$|[,)])|\bfail(?:ed|ing) (?:tests|suites)\b|\btests failed\b|\d tests?, listed/,
+  /(?:^|\(|(?:[:,;|=✖⎯]|\b(?:found|with|to|and|tests|files)) )\d{1,9} (?:\w{1,12} )?(?:fail(?:ed|ing|ures?)|errors?|problems?)\b/,
+  /\b(?:failures|errors|failed)[:=] ?\d{1,9}(?:$|[,)])|\bfail(?:ed|ing) (?:tests|suites)(?![\w/\\.])|\btests failed\b|\d tests?, listed/,
 );
 
 const RANK_OF: Partial<Record<SeverityName, Rank>> = { verdict: 'total', trace: 'total', trouble: 'sign' };
@@ -56,12 +66,24 @@ export function leading<T extends Identity>(findings: Iterable<T>): T[] {
 export class Findings extends Recent<string, Finding> {
   /** Set once some have been let go. Nothing can then be said of what the run did not print. */
   hasOverflowed = false;
+  /** The keys that failures had before a later line told them apart. */
+  private readonly stems = new Recent<string, true>(MAX_FINDINGS);
+  private latest: Sighted | undefined;
   private lastNewLine = 0;
   private lastTestLine = -Infinity;
   private lastOrdinal = 0;
 
   constructor() {
     super(MAX_FINDINGS);
+  }
+
+  /** Whether more are likely to follow a line. The log reader would only count those that differ in a digit. */
+  expectsMore(after: number): boolean {
+    return this.size > 0 && !this.hasOverflowed && after - this.lastNewLine < EXPECTED_LINES;
+  }
+
+  knows(key: string): boolean {
+    return this.has(key) || this.stems.has(key);
   }
 
   /** Takes a failure or a warning, and gives its finding if that was not here yet. */
@@ -71,14 +93,32 @@ export class Findings extends Recent<string, Finding> {
     const heading = POSITION.test(body) ? above : undefined;
     // A log's "job 12 FAILED" is no test, and its number no part of a name.
     const isTest = !isTimed && (severity.name === 'failedTest' || TEST_IN_ERROR.test(body));
-    const { key, name, place, ...sort } = TOTAL.test(body)
+    const identity = TOTAL.test(body)
       ? messageIn(body, 'total')
       : isTest
         ? this.test(body, line.number)
         : messageIn(body, this.rankOf(body, line.number, severity), heading?.text.trim());
-    if (this.has(source + key)) return undefined;
+    const isNew = !this.has(source + identity.key);
+    this.latest = { identity, source, line, heading, isNew };
+    return isNew ? this.add(this.latest) : undefined;
+  }
+
+  /** Takes any other line, which may say where the failure just above it is, or what it is about. */
+  readOn({ number, text }: Line): void {
+    const { latest } = this;
+    if (!latest || number - latest.line.number > SEQUEL_LINES) return void (this.latest = undefined);
+    const identity = completed(latest.identity, text);
+    if (!identity) return;
+    this.stems.set(detach(latest.source + latest.identity.key), true);
+    this.latest = undefined;
+    if (latest.isNew) this.delete(latest.source + latest.identity.key);
+    if (!this.has(latest.source + identity.key)) this.add({ ...latest, identity });
+  }
+
+  private add({ identity, source, line, heading }: Sighted): Finding {
+    const { key, name, place } = identity;
     const texts = { key: detach(source + key), name: detach(name), place: detach(place), source: detach(source) };
-    const finding = { ...texts, ...sort, line: foundLine(line), heading: heading && foundLine(heading) };
+    const finding = { ...identity, ...texts, line: foundLine(line), heading: heading && foundLine(heading) };
     this.lastNewLine = line.number;
     this.hasOverflowed ||= this.size === MAX_FINDINGS;
     this.set(finding.key, finding);

@@ -74,3 +74,14 @@ export const identityOf = ({ key, name, place, rank, isTest }: Identity): Identi
   rank,
   isTest,
 });
+
+/** A line below a message that gives its file, or the name that it is about. */
+const SEQUEL = /^ {0,8}(?:(?:-->|┌─) (\S{1,200}?):\d|symbol: {1,8}(\S.{0,80}))/;
+
+/** The identity with what a later line adds to it, if that adds anything. */
+export function completed(identity: Identity, text: string): Identity | undefined {
+  const [sequel, file, subject] = SEQUEL.exec(text) ?? [];
+  if (!sequel || identity.isTest) return undefined;
+  const key = `${identity.key} ${file ?? subject}`;
+  return file ? { ...identity, key, place: file } : { ...identity, key, name: `${identity.name}: ${subject}` };
+}

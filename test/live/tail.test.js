@@ -1,11 +1,22 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, renameSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  constants,
+  existsSync,
+  openSync,
+  renameSync,
+  rmSync,
+  truncateSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import t from 'tap';
 import { FollowedFile } from '../../dist/live/followed-file.js';
-import { routine, weir } from '../support/index.js';
-import { jsonLines, startWeir } from './support.js';
+import { BIN, routine, weir } from '../support/index.js';
+import { jsonLines, start, startWeir, until } from './support.js';
 
 function tail(t, files, flags = ['--interval', '0']) {
   const cwd = t.testdir(files);
@@ -99,4 +110,35 @@ t.test('ends when nobody reads any more', async (t) => {
 
 t.test('a folder is refused', async (t) => {
   t.has(weir(['tail', '.']), { status: 1, stderr: 'weir: cannot read .: it is a folder\n' });
+});
+
+t.test('a reader that takes nothing holds up neither --timeout nor a signal', async (t) => {
+  const cwd = t.testdir({ 'app.log': 'ready\n' });
+  const fifo = join(cwd, 'out');
+  execFileSync('mkfifo', [fifo]);
+  const full = openSync(fifo, constants.O_RDWR | constants.O_NONBLOCK);
+  t.teardown(() => closeSync(full));
+  t.throws(
+    () => {
+      for (;;) writeSync(full, Buffer.alloc(4096));
+    },
+    { code: 'EAGAIN' },
+  );
+  const stuck = (...flags) =>
+    start(t, 'sh', ['-c', 'exec "$@" > out', 'sh', process.execPath, BIN, 'tail', ...flags], { cwd });
+  t.equal(await stuck('app.log', '--timeout', '0.5').status, 124);
+  const run = stuck('-');
+  // More than a pipe holds, so that Weir has been reading by the time it is written.
+  await new Promise((resolve) => run.child.stdin.write(routine(50_000), resolve));
+  run.child.kill('SIGTERM');
+  t.equal(await run.status, 143);
+});
+
+t.test('a full disk is one line, once', { skip: !existsSync('/dev/full') }, async (t) => {
+  const run = start(t, 'sh', ['-c', 'exec "$@" > /dev/full', 'sh', process.execPath, BIN, 'tail']);
+  run.child.stdin.write('one\n');
+  await until(() => run.stderr !== '');
+  run.child.stdin.end('two\n');
+  t.equal(await run.status, 1);
+  t.equal(run.stderr, 'weir: cannot write the output: the disk is full\n');
 });

@@ -10,34 +10,37 @@ export type Cue =
   | 'built'
   /** A build has ended. */
   | 'verdict'
+  /** Tests have been counted, which one run may do many times. */
+  | 'tally'
   /** It waits for an edit. */
   | 'idle';
 
 /** Every cue, banner and address has one of these, which spares most lines the rest. */
 const MAY_MARK =
-  /chang|modif|start|reload|buil|compil|run|spawn|hmr|ready|listen|serv|local|avail|bound|boot|launch|ran all/i;
+  /chang|modif|start|reload|buil|compil|run|spawn|hmr|ready|listen|serv|local|avail|bound|boot|launch|watch|fail/i;
 
 const CUES: Rows<Cue> = [
-  [/\b(?:watching|waiting) for (?:\w{1,12} )?changes\b|\bready in \d/i, 'idle'],
+  [/\b(?:watching|waiting) for (?:\w{1,12} )?changes\b|^watch usage\b|\bready in \d/i, 'idle'],
   [
     anyOf(
       'i',
       /^(?:\S{1,12} )?(?:file )?changes? detected\b|^detected file changes?\b|\bdetected (?:changes?|modifi[a-z]{2,7})(?: in| to|:) \S{0,200}\.\w|\bdue to (?:file )?changes\b|\(change: /,
       /\w\.[a-z]{1,6}['"]? (?:(?:has|was) (?:been )?)?(?:changed|modified)(?:$|[.,:]| re)|^(?:\S{1,12} ){0,3}file changed:/,
-      /^rerun\b|^re-?(?:build|compil)ing(?:$|[.…])|^restarting ['"`]\S{1,200}\.\w/,
+      /^re-?(?:build|compil)ing(?:$|[.…])|^restarting ['"`]\S{1,200}\.\w/,
     ),
     'edit',
   ],
   [
     // With another object, as in "restarting job 7" or "reloading the cache", the process itself goes on.
-    /\bre-?(?:start|load|build|compil|runn|spawn)ing(?:$|[.…!]| (?:['"`]|with\b|in \d|due\b|(?:the )?(?:server|app|application|process|service|tests)\b))/i,
+    /(?<!\b(?:by|try|after|before|without|when|while|not|for) )\bre-?(?:start|load|build|compil|runn|spawn)ing(?:$|[.…!]| (?:['"`]|with\b|in \d|due\b|(?:the )?(?:server|app|application|process|service|tests)\b))/i,
     'restart',
   ],
   [
-    /^(?:\S{1,12} ){0,2}(?:(?:re)?compiled|rebuilt)(?! with)\b|\bcompiled successfully\b|\b(?:hmr update|page reload) \S/i,
+    /^(?:[^\sa-z]{1,12} ){0,2}(?:(?:re)?compiled|rebuilt) (?!with)|\bcompiled successfully\b|\b(?:hmr update|page reload) \S/i,
     'built',
   ],
-  [/\bcompiled with \d|^ran all tests?\b/i, 'verdict'],
+  [/\bcompiled with \d/i, 'verdict'],
+  [/^\W{1,3}fail [1-9]|\b[1-9]\d{0,6} (?:failed|failing|failures?)\b(?!:)|^failed \(\w{1,12}=/i, 'tally'],
 ];
 
 const ADDRESS =

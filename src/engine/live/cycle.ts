@@ -3,6 +3,7 @@ import { detach } from '../../input/text.js';
 import type { Severity } from '../../signals/failure.js';
 import { Findings, isFailure } from '../../signals/findings.js';
 import { withoutMovingParts } from '../../signals/identity.js';
+import { PASSED } from '../../signals/patterns.js';
 import { type Marks, UNDER_WAY } from './cues.js';
 
 /** A line, with what the log reader and the cues make of it. */
@@ -20,11 +21,15 @@ const BANNER_LINES = 3;
 const LEAD_LINES = 40;
 /** Lines that a restart may add to them and have got no further. */
 const SLACK_LINES = 2;
+/** What a test runner puts around the name of a test that passed. */
+const AROUND_PASSED =
+  /^(?:[✓✔√] |ok \d{1,6}(?: -)? |--- PASS: |test (?=\S{1,200} \.{3} ok))| \.{3} ok$| PASSED\b.{0,40}$| \(?\d[\d.]{0,9} ?m?s\)?$/g;
 const FILE_STEM = /[\w-]{1,80}\.(?=[a-z]{1,6}\b)/i;
 
 /** One pass of a watcher, or one life of a process that is restarted. */
 export class Cycle {
   readonly findings = new Findings();
+  readonly bannerForms: number[] = [];
   private readonly banners = new Set<string | undefined>();
   private readonly wordings = new Set<string>();
   private lines = 0;
@@ -40,10 +45,13 @@ export class Cycle {
     return this.lines < LEAD_LINES;
   }
 
-  note({ body, banner, address, cue }: Step): void {
+  note({ line, body, banner, address, cue }: Step): void {
     // What npm echoes comes once, before the program's own first line.
     if (body === '' || body.startsWith('> ') || !this.isYoung) return;
-    if (banner && (this.lines < this.bannersEnd || address)) this.banners.add(detach(banner));
+    if (banner && (this.lines < this.bannersEnd || address)) {
+      this.banners.add(detach(banner));
+      this.bannerForms.push(line.formHigh);
+    }
     this.wordings.add(detach(withoutMovingParts(body)));
     this.lines++;
     if (cue === 'idle') this.bannersEnd = this.lines + BANNER_LINES;
@@ -53,7 +61,14 @@ export class Cycle {
     return this.banners.has(banner);
   }
 
-  /** Whether this line shows that what began at `start` has failures of its own, or has outlived this cycle's. */
+  /** Whether the line says that a test has passed which failed in this cycle, before line `start`. */
+  isPassedBy({ body, source }: Step, start: number): boolean {
+    const words = PASSED.test(body) && body.replace(AROUND_PASSED, '').trim();
+    const finding = words ? this.findings.get(source + words) : undefined;
+    return finding !== undefined && finding.isTest && finding.line.number < start;
+  }
+
+  /** Whether this line shows that the opening's cycle has failures of its own, or has outlived this cycle's. */
   isEndedBy(step: Step, { by, steps }: Opening): boolean {
     const { line, severity, body, cue, address } = step;
     if (isFailure(severity)) return severity.name !== 'trace';
@@ -73,7 +88,7 @@ export interface Opening {
   by: 'edit' | 'restart' | 'verdict';
   /** The tag of the program that it belongs to. A cleared screen belongs to all. */
   source: string | undefined;
-  /** How the verdict before it began. */
+  /** How the verdict before it began. A tally of tests has none. */
   verdict?: string;
   steps: Step[];
   chars: number;

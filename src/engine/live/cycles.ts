@@ -14,9 +14,10 @@ export function areSame(failures: Identity[], others: Findings | undefined): boo
   return failures.length === leading(others?.values() ?? []).length && failures.every(({ key }) => others?.has(key));
 }
 
-/** Whether a line may bear on the course of a process. Lines of one form agree in this. */
+/** Whether a line bears on the course of any process. Lines of one form agree in this. */
 export function isMarked({ text, clears }: Line): boolean {
-  return clears || (mayMark(text) && Object.values(marksOf(partsOf(text).body)).some(Boolean));
+  const { cue, address } = mayMark(text) ? marksOf(partsOf(text).body) : {};
+  return clears || cue !== undefined || address !== undefined;
 }
 
 /** Follows a running process from cycle to cycle, and knows which failures stand and which are over. */
@@ -45,7 +46,12 @@ export class Cycles {
     return this.cycle.findings;
   }
 
-  /** Whether it must see every line, and not only failures and marked lines. */
+  /** The forms of the lines that opened this cycle. */
+  get bannerForms(): readonly number[] {
+    return this.cycle.bannerForms;
+  }
+
+  /** Whether it must see every line, and not only failures, banners and marked lines. */
   get needsAll(): boolean {
     return this.opening !== undefined || this.cycle.isYoung;
   }
@@ -57,16 +63,17 @@ export class Cycles {
       const { source, body } = partsOf(line.text);
       this.follow({ line, severity, heading, source, body, ...marksOf(body) });
     }
+    if (!severity.level) this.findings.readOn(line);
     if (!isFailure(severity)) return [];
     const found = this.findings.take(line, severity, heading);
     const candidates = this.findings === findings ? (found ? [found] : []) : [...this.findings.values()];
-    return candidates.filter((finding) => finding.line.number === line.number && !this.previous?.has(finding.key));
+    return candidates.filter((finding) => finding.line.number === line.number && !this.previous?.knows(finding.key));
   }
 
   private follow(step: Step): void {
     const { line, cue, address, source } = step;
     const fails = isFailure(step.severity);
-    if (cue) this.sources.set(detach(source), true);
+    if (cue && cue !== 'tally') this.sources.set(detach(source), true);
     this.isWatcher ||= cue === 'edit' || cue === 'idle';
     if (address && !fails) this.address = { text: detach(address), line: line.number };
     const restarts = !fails && (cue === 'restart' || this.cycle.openedWith(step));
@@ -79,9 +86,16 @@ export class Cycles {
       opening.steps.push(step);
       const isLong = (opening.chars += line.length + 1) > this.maxChars;
       if (isAnnounced && (isLong || this.cycle.isEndedBy(step, opening))) this.begin(opening);
+      else if (this.cycle.isPassedBy(step, opening.steps[0]!.line.number)) this.begin(opening);
       else if (isLong) this.opening = undefined;
     }
     if (cue === 'built' || cue === 'verdict' || cue === 'idle') this.close(step);
+    else if (cue === 'tally' && (!this.opening || this.followsTally))
+      this.opening = { by: 'verdict', source, steps: [], chars: 0 };
+  }
+
+  private get followsTally(): boolean {
+    return this.opening?.by === 'verdict' && this.opening.verdict === undefined;
   }
 
   private open(by: 'edit' | 'restart', source: string | undefined): void {
@@ -91,6 +105,7 @@ export class Cycles {
 
   /** A verdict that comes again ends a cycle that began after the last one. */
   private close(step: Step): void {
+    if (this.followsTally) this.opening = undefined;
     const { opening } = this;
     const { source } = step;
     const verdict = source + step.body.split(' ', 1)[0]!;
@@ -110,6 +125,7 @@ export class Cycles {
     for (const step of steps) {
       cycle.note(step);
       if (isFailure(step.severity)) cycle.findings.take(step.line, step.severity, step.heading);
+      else if (!step.severity.level) cycle.findings.readOn(step.line);
     }
     const failures = leading(ended.values());
     for (const failure of failures) this.earlier.set(failure.key, { ...identityOf(failure), cycle: this.count });

@@ -106,9 +106,11 @@ export class LiveReader implements LineReader {
 
   private hasMark(block: Block): boolean {
     const { records, length } = block;
+    const { bannerForms } = this.cycles;
     for (let index = 0, at = 0; index < length; index++, at += Field.Count) {
       const slot = records[at + Field.FormLow]! & (PLAIN_FORMS - 1);
       const form = records[at + Field.FormHigh]!;
+      if (bannerForms.includes(form)) return true;
       if (this.plainForms[slot] === form && records[at + Field.Controls] === 0) continue;
       if (isMarked(block.line(index))) return true;
       this.plainForms[slot] = form;
@@ -139,15 +141,12 @@ export class LiveReader implements LineReader {
   }
 
   private newLog(firstLine: number, isWatched: boolean): LogReader {
+    const hints: Hints = { ...this.hints, terms: this.hints.terms?.fresh(), linesBefore: firstLine - 1 };
     const watch: Hints['watch'] = (line, severity, heading) => {
-      if (!this.isRereading) for (const finding of this.cycles.take(line, severity, heading)) this.onFailure?.(finding);
+      if (this.isRereading) return;
+      for (const finding of this.cycles.take(line, severity, heading)) this.onFailure?.(finding);
+      hints.watchesAll = this.cycles.findings.expectsMore(line.number);
     };
-    const log = new LogReader({
-      ...this.hints,
-      terms: this.hints.terms?.fresh(),
-      watch: isWatched ? watch : undefined,
-    });
-    log.skip({ number: firstLine - 1 });
-    return log;
+    return new LogReader(Object.assign(hints, { watch: isWatched ? watch : undefined }));
   }
 }

@@ -46,7 +46,9 @@ export function changeLines(cycles: Cycles, told: Told, firstLine: number, room:
 }
 
 export function addressLine({ address }: Cycles, before: number): string {
-  return address && address.line < before ? `[weir: line ${address.line} gave the address: ${address.text}]\n` : '';
+  return address && address.line < before
+    ? `[weir: line ${address.line} said that it listens on ${address.text}]\n`
+    : '';
 }
 
 /** The latest of the failures that were printed before a line, and that no cycle has ended. */

@@ -26,6 +26,8 @@ const ID_CHARS = 64;
 
 /** One run of a command, which collects its failures as they are read. */
 export class Run {
+  /** The earlier call, once a digest has been set against it. */
+  against: string | undefined;
   private readonly failures = new Findings();
   /** They stand in for failures in a run that has none. */
   private readonly warnings = new Findings();
@@ -42,9 +44,12 @@ export class Run {
 
   /** Call this before the engine is written to. */
   follow({ hints }: Engine): void {
+    // Failures that differ in a digit alone would otherwise only be counted.
+    hints.watchesAll = true;
     hints.watch = (line, severity, heading) => {
       if (isFailure(severity)) this.failures.take(line, severity, heading);
       else if (severity.level && this.failures.size === 0) this.warnings.take(line, severity, heading);
+      else for (const findings of [this.failures, this.warnings]) findings.readOn(line);
     };
   }
 
@@ -61,19 +66,19 @@ export class Run {
   readonly render: NonNullable<ReportOptions['render']> = (view, reduce) => {
     const { earlier, findings } = this;
     if (!this.conclude() || !earlier) return reduce(view);
+    this.against = earlier.id;
     const [before, now] = [leading(earlier.failures.values()), leading(findings.values())];
     const isNew = ({ key }: Identity): boolean => !earlier.failures.has(key);
     const [fresh, gone] = [now.filter(isNew), before.filter(({ key }) => !findings.has(key))];
-    const against = `against call ${earlier.id}`;
+    const against = `against call ${abridge(earlier.id, ID_CHARS)}`;
+    const standing = findings === this.failures ? now : [];
     const lines = [
       namingLine(`${against}, new`, fresh, before, view),
       namingLine(`${against}, no longer printed`, gone, now, view),
     ];
-    if (this.failures.size > 0 && fresh.length + gone.length === 0)
-      lines.push(`[weir: ${against}, the same failures]\n`);
-    const lift =
-      this.failures.size > 0 ? [...findings.values()].filter(isNew).filter(({ rank }) => rank !== 'total') : fresh;
-    return below(lines, { ...view, revise: (draft) => lifted(draft, lift, this.failures.size > 0 ? now : []) }, reduce);
+    if (standing.length > 0 && lines.join('') === '') lines.push(`[weir: ${against}, the same failures]\n`);
+    const news = [...findings.values()].filter((finding) => isNew(finding) && finding.rank !== 'total');
+    return below(lines, { ...view, revise: (draft) => lifted(draft, news, standing) }, reduce);
   };
 
   /** Remembers the run, and returns true, if all of its failures are known. */
@@ -93,9 +98,8 @@ export class Reruns {
     const key = hashOf(JSON.stringify([folder, command.trim()]));
     const earlier = this.runs.get(key);
     this.runs.delete(key);
-    const name = abridge(id, ID_CHARS);
-    const remember = (failures: Earlier['failures']): unknown => this.runs.set(key, { id: name, failures });
-    return new Run(earlier?.id === name ? undefined : earlier, remember, isPartial);
+    const remember = (failures: Earlier['failures']): unknown => this.runs.set(key, { id, failures });
+    return new Run(earlier?.id === id ? undefined : earlier, remember, isPartial);
   }
 
   forget(isGone: (id: string) => boolean): void {
