@@ -21,7 +21,7 @@ export default typescript.config(
     files: ['src/**/*.ts'],
     plugins: { weir: { rules: { 'import-order': importOrder } } },
     rules: {
-      'weir/import-order': 'warn',
+      'weir/import-order': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       // Patterns run on untrusted output, so none may take more than linear time.
       'regexp/no-super-linear-backtracking': ['error', { report: 'potential' }],

@@ -15,8 +15,8 @@ const INTRODUCTION = `# Settings
 A flag beats a variable, and a variable beats the default. A switch's variable takes 1, true, yes or on, and 0, false,
 no or off. A variable for patterns holds one a line. A wrong value ends the command with exit code 2.
 
-The library reads no variables: it takes [options](library.md#options). In Hermes, settings also go in
-[the plugin's own file](hermes.md#settings). The \`TOOL_SLIM_*\` variables that still work are listed under
+The library reads no variables: it takes [options](library.md#options). In [Hermes](hermes.md#settings),
+[OpenCode and pi](opencode.md#settings), settings also go in the plugin's own file. The \`TOOL_SLIM_*\` variables that still work are listed under
 [sessions](sessions.md).`;
 
 const code = (text) => (text === undefined ? '' : `\`${text}\``);
