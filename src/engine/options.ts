@@ -1,5 +1,4 @@
 import type { Kind } from '../digest/digest.js';
-import { focusPattern } from '../kinds/focus.js';
 import type { Hints } from '../kinds/reader.js';
 import { ENGINE_SETTINGS } from '../settings/engine.js';
 import { compilePattern } from '../settings/patterns.js';
@@ -54,7 +53,6 @@ export function hintsFrom(options: EngineOptions): Hints {
     hasFailed: Boolean(options.exitCode),
     firstLine,
     terms: focus || intent ? new Terms({ focus, intent }) : undefined,
-    focus: focus === undefined ? undefined : focusPattern(focus),
     keep: keepPatterns?.map(compilePattern),
     drop: dropPatterns?.map(compilePattern),
   };
