@@ -5,6 +5,10 @@ const REACH = 4000;
 /** A longer run is a token only if it has parts. Without, it is data, which is named or cut anywhere. */
 const MAX_WORD_CHARS = 200;
 
+/** How far before a cut a value's label may stand, besides the token that the cut falls in. */
+const LABEL_REACH = 400;
+
+const LABEL = /key|token|secret|passw|credential|auth|bearer|:\/\//i;
 const TOKEN_CHAR = /[\w+=.%~:@-]/;
 /** A value after a name that marks it as secret, and the user's part of a URL. */
 const LABELLED =
@@ -24,7 +28,8 @@ export function unsplittable(text: string, at: number): [number, number] {
   let [from, to] = runAround(text, at, at, TOKEN_CHAR);
   const isData = to - from >= REACH || (to - from > MAX_WORD_CHARS && !/\w[._-]\w/.test(text.slice(from, to)));
   if (from === at || to === at || isData) from = to = at;
-  const offset = Math.max(0, at - REACH);
+  const offset = Math.max(0, Math.min(from, at - LABEL_REACH) - LABEL_REACH / 4);
+  if (!LABEL.test(text.slice(offset, to + LABEL_REACH / 4))) return [from, to];
   for (const { 0: found, index } of text.slice(offset, at + REACH).matchAll(LABELLED)) {
     const [start] = runAround(text, offset + index, Infinity, NAME_CHAR);
     const end = offset + index + found.length;

@@ -59,13 +59,16 @@ export function beforeLastFrame(failed: readonly string[], last: string): string
     .join('');
 }
 
-/** The last frame that shows anything, after any failure that it was drawn over. */
+/** Spaces that a progress bar draws over itself when it is done. */
+const WIPE = /^ {20}/;
+
+/** The last frame that shows anything or wipes the line, after any failure that it was drawn over. */
 export function cleanLine(raw: string): string {
   // Most lines that need cleaning hold nothing but colours.
   const uncoloured = raw.replace(COLOURS, '');
   if (!ANY_CONTROL.test(uncoloured)) return uncoloured;
   const frames = framesOf(raw);
-  const last = frames.findLast((frame) => frame.trim() !== '') ?? frames.at(-1)!;
+  const last = frames.findLast((frame) => frame.trim() !== '' || WIPE.test(frame)) ?? frames.at(-1)!;
   return frames.length === 1 ? last : beforeLastFrame(withFailedFrames([], frames), last) + last;
 }
 

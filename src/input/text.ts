@@ -108,24 +108,26 @@ export function keepExactly({ text, cuts = [] }: Excerpt, ranges: [number, numbe
 
 /** At most `width` characters: both ends, and the first match of `wanted` between them. */
 export function shorten(excerpt: Excerpt, width: number, wanted: RegExp = ALARM): Excerpt {
-  const { text } = excerpt;
-  if (text.length <= width) return excerpt;
+  return excerpt.text.length <= width ? excerpt : keepRanges(excerpt, tellingRanges(excerpt.text, width, wanted));
+}
+
+export function tellingRanges(text: string, width: number, wanted: RegExp = ALARM): [number, number][] {
   const match = text.search(wanted);
   const usualHead = Math.floor(width * 0.75);
   // A match within a line's first words is part of its message, which is best left in one piece.
   if (match < usualHead || match >= text.length - (width - usualHead)) {
     const head =
       match < usualHead ? Math.min(Math.floor(width * 0.92), Math.max(usualHead, match + AFTER_MATCH / 2)) : usualHead;
-    return keepRanges(excerpt, [
+    return [
       [0, head],
       [text.length - (width - head), text.length],
-    ]);
+    ];
   }
   const end = Math.floor(width / 5);
   const start = Math.max(end, match - Math.min(BEFORE_MATCH, end));
-  return keepRanges(excerpt, [
+  return [
     [0, end],
     [start, start + width - 2 * end],
     [text.length - end, text.length],
-  ]);
+  ];
 }

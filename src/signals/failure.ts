@@ -129,9 +129,9 @@ const MILD_TROUBLE = anyOf(
   /\bconnection (?:reset|lost)|\b(?:is|was|does|did|are) ?n[o']t (?:exist|match|defined|allowed|supported|installed|set|valid|respond)|\btimeout (?:of|after|waiting|while)/,
 );
 const CLIENT_ERROR =
-  /(?:status(?:_?code)?|code|HTTP\S{0,5})[ =:"]{1,4}4\d\d\b|\s(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} 4\d\d\b/i;
+  /(?:status(?:_?code)?|code|HTTP\S{0,5})[ =:"]{1,4}4\d\d\b|(?:^|\s)(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} 4\d\d\b/i;
 const SERVER_ERROR =
-  /(?:status(?:_?code)?|code|HTTP\S{0,5})[ =:"]{1,4}5\d\d\b|\s(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} 5\d\d\b/i;
+  /(?:status(?:_?code)?|code|HTTP\S{0,5})[ =:"]{1,4}5\d\d\b|(?:^|\s)(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} 5\d\d\b/i;
 
 const CRASHED = anyOf(
   '',

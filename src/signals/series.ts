@@ -1,7 +1,7 @@
 // Figures over time, such as a training's loss. They are a series if each lies near the one before, as noise does not.
 
-/** A figure with a fraction that is no part of a time, a version or a name. Whole numbers mostly count or identify. */
-const FIGURE = /(?<![\w.])(?<!\d:)-?\d{1,40}\.\d{1,20}(?:e[+-]?\d{1,3})?(?![\d.:])/g;
+/** A figure with two decimals that is no part of a time, a version or a name. Rounder ones mostly count or identify. */
+const FIGURE = /(?<![\w.])(?<!\d:)-?\d{1,40}\.\d{2,20}(?:e[+-]?\d{1,3})?(?![\d.:])/g;
 const MAX_SLOTS = 6;
 const LEAST_POINTS = 8;
 /** The whole range is at least this many of its usual steps. */

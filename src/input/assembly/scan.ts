@@ -7,7 +7,8 @@ const MAX_RECORDS: usize = 4096;
 const WINDOW: u32 = 64;
 const PADDING: usize = 2 * WINDOW;
 
-const SHUFFLES: usize = 1024;
+/** The compiler's own data lies below this. */
+const SHUFFLES: usize = 4096;
 /** Sixteen copies of each byte. V8 loads these faster than it builds a constant vector. */
 const SPLATS: usize = SHUFFLES + 256 * 8;
 /** Ones and then zeros, to load a mask for the first so many bytes of a window from. */
@@ -32,6 +33,7 @@ const ESCAPE: u8 = 0x1b;
 const CARET: u8 = 0x5e;
 const BRACKET: u8 = 0x5b;
 
+memory.grow(<i32>((RECORDS + MAX_RECORDS * RECORD_BYTES) >> 16) + 1 - memory.size());
 for (let byte: usize = 0; byte < 256; byte++) {
   v128.store(SPLATS + byte * 16, i8x16.splat(<i8>byte));
   // For each set of bytes to drop out of eight, the shuffle that moves the others to the front.

@@ -20,8 +20,6 @@ import { Trends } from './trends.js';
 const MAX_SCENES_A_FORM = 3;
 /** Plain lines that differ from so many others in one name are only counted. */
 const MAX_PLAIN_SIBLINGS = DOZEN + 4;
-/** A figure that is far out after so many usual ones stays so, even if more like it follow. */
-const USUAL_LINES = 50;
 /** Shorter values can be shown whole. */
 const LONG_VALUE_CHARS = 400;
 
@@ -140,7 +138,7 @@ export class Collector {
     const entry = new Entry(line, shape, form.seen === 0 ? shape.forms : shape.forms > 1 ? 1 : 0, form.seen);
     entry.isKept = isKept;
     entry.hits = terms?.read(line.text);
-    if (isStray(shape, line.figures)) entry.stray = form.seen >= USUAL_LINES ? 'surely' : 'so far';
+    entry.isStray = isStray(shape, line.figures);
     if (line.text.length > LONG_VALUE_CHARS && !form.data) this.keepDifference(line);
     this.tally(form, line.number, 1);
     const isSpent = !this.offer(entry);
@@ -170,7 +168,7 @@ export class Collector {
     }
     if (severity.failsStep) store.failSection();
     if (entry.isKept) store.offer(entry, { keepPattern: 1 });
-    if (entry.stray) store.offer(entry, { farOut: 1, variant: shape.strays });
+    if (entry.isStray) store.offer(entry, { farOut: 1, variant: shape.strays });
     const isWanted = match !== undefined && store.offer(entry, { ...match, repeat }) && Boolean(match.focus);
     if (repeat === 0 && line.terms !== 0 && this.asked?.test(line.text)) store.offer(entry, { asked: 1 });
     if (isSpent || !store.offer(entry, own)) return isWanted || (hasScene && severity !== PLAIN);

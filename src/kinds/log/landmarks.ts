@@ -5,7 +5,6 @@ import type { Hints } from '../reader.js';
 import { isFarBeyond } from './ceiling.js';
 import type { Pieces } from './pieces.js';
 import type { Row } from './rows.js';
-import type { Entry } from './store.js';
 import { CLOSING_LINES, type Story } from './story.js';
 import { DOZEN } from './tallies.js';
 import type { Trends } from './trends.js';
@@ -20,6 +19,7 @@ interface Knowledge {
 
 /** A figure is far out only among so many lines. */
 const LEAST_USUAL_LINES = 2 * DOZEN;
+const DURATION = /\d ?(?:[mnuµ]?s|sec(?:ond)?s?)\b/;
 
 function endsOf(rows: Row[], pieces: Pieces, story: Story): LinePiece[] {
   const { end, hasFailed } = story;
@@ -31,6 +31,9 @@ function endsOf(rows: Row[], pieces: Pieces, story: Story): LinePiece[] {
     isTelling(row) ? pieces.of(row, { nearEnd: 1, laterInBlock: 2 * back }) : [],
   );
   found.push(pieces.of(end, { closing: 1 }));
+  // A progress bar on one stream must not hide what the other said last.
+  const other = rows.slice(0, last).findLast(({ line }) => line.stderr !== end.line.stderr);
+  if (other && end.number - other.number <= CLOSING_LINES) found.push(pieces.of(other, { nearEnd: 1 }));
   // A run can fail without saying so. Then the reason is most likely at its end.
   if (hasFailed) found.push(pieces.withBlock(end, { failedEnd: story.showsCause ? 0.4 : 1 }));
   const [first] = rows;
@@ -40,11 +43,10 @@ function endsOf(rows: Row[], pieces: Pieces, story: Story): LinePiece[] {
   return found;
 }
 
-function isFarOut({ stray, line, shape }: Entry): boolean {
-  return (
-    stray === 'surely' ||
-    (stray === 'so far' && shape.count >= LEAST_USUAL_LINES && isFarBeyond(line.figures, shape.ceiling))
-  );
+/** A counter outgrows its ceiling in time. So does a duration, in an incident that is worth showing. */
+function isFarOut({ entry: { isStray, line, shape }, body }: Row): boolean {
+  if (!isStray || shape.count < LEAST_USUAL_LINES) return false;
+  return isFarBeyond(line.figures, shape.ceiling) || (line.number > shape.lastLine / 10 && DURATION.test(body));
 }
 
 /** For each name that the command was given, the last line of each group that holds it, since results come last. */
@@ -64,8 +66,8 @@ export function landmarksOf(rows: Row[], pieces: Pieces, { story, hints, trends,
   const recovered = new Set(trends.recovered());
   const skipped = rows.find(({ role }) => role === 'skipped');
   const found = [...endsOf(rows, pieces, story), ...(asked ? askedFor(rows, pieces, asked) : [])];
-  const add = (row: Row, features: Features): number =>
-    found.push(Object.assign(pieces.of(row, features), { family: row.group }));
+  const add = (row: Row, features: Features, family: object | string = row.group): number =>
+    found.push(Object.assign(pieces.of(row, features), { family }));
   for (const row of rows) {
     const { entry, role, group } = row;
     const isTotal = role === 'summary' && (group.count <= DOZEN || row.number === group.lastLine);
@@ -76,7 +78,7 @@ export function landmarksOf(rows: Row[], pieces: Pieces, { story, hints, trends,
       );
     if (role === 'job') add(row, { opening: 1.5 });
     if (row === skipped) found.push(pieces.of(row, { minority: 1 }));
-    if (isFarOut(entry) && role === 'text') add(row, { ...story.placeOf(row), farOut: 1, early: undefined });
+    if (role === 'text' && isFarOut(row)) add(row, { farOut: 0.3, elsewhere: story.placeOf(row).elsewhere }, 'far out');
     if (turns.has(entry) && group.count > 3 && role === 'text')
       found.push(pieces.of(row, { ...story.placeOf(row), turn: 1, early: undefined }));
     if (recovered.has(entry)) found.push(pieces.of(row, { recovery: 1 }));

@@ -2,7 +2,7 @@ import { Sketch } from '../../bounded/sketch.js';
 import { HashTable } from '../../bounded/table.js';
 import { blobKind } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
-import { shorten } from '../../input/text.js';
+import { tellingRanges } from '../../input/text.js';
 import { codesOf, judge, PLAIN } from '../../signals/failure.js';
 import { verdictOf } from '../../signals/patterns.js';
 import { withoutTag, withoutTimes } from '../../signals/prefix.js';
@@ -145,8 +145,10 @@ export function dataIn({ text, data }: Line): NonText | undefined {
   return data ?? (isWrapped && blobKind(text) === 'base64' ? 'base64' : undefined);
 }
 
-export function judgedPart(line: Line, data = dataIn(line)): string {
-  return data ? '' : withoutTimes(shorten(line, JUDGED_CHARS).text);
+function judgedPart(line: Line, data = dataIn(line)): string {
+  const text = data ? '' : line.text;
+  if (text.length <= JUDGED_CHARS) return withoutTimes(text);
+  return withoutTimes(tellingRanges(text, JUDGED_CHARS).reduce((part, range) => part + text.slice(...range), ''));
 }
 
 function judgementOf({ stderr }: Line, text: string, signs: number): Judgement {

@@ -37,8 +37,8 @@ export class Entry {
   isKept = false;
   /** Whether it is held as far as the budget goes. */
   isLong = false;
-  /** Set if it had a figure that was far out. */
-  stray: 'so far' | 'surely' | undefined = undefined;
+  /** Whether it had a figure that was far out at the time. */
+  isStray = false;
 
   constructor(
     readonly line: Line,
@@ -135,7 +135,10 @@ export class Store {
     }
     if (this.linesToTake > 0 && scene.entries.length < MAX_SCENE_LINES) return;
     this.latestScenes.push(scene);
-    for (const member of scene.entries) this.keep(member);
+    // The latest few may hold on to the input's memory, since they are soon replaced.
+    if (this.scenes.admits(scene.priority) || this.sectionScenes.admits(scene.priority)) {
+      for (const member of scene.entries) this.keep(member);
+    }
     this.scenes.offer(scene, scene.priority);
     this.sectionScenes.offer(scene, scene.priority);
     // The rest is worth nearly as much, unless it is only the tail of a flood.

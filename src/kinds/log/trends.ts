@@ -8,12 +8,20 @@ const MAX_SHAPES = 256;
 /** So many failures alike are a run, whose end is worth telling. */
 const LEAST_RUN = 3;
 
+/** Lines with a failing code. */
+interface Outage {
+  /** The details of its lines, which tell the paths that failed. */
+  details: Set<number>;
+  last: Entry;
+  /** The first good line after the last, of a path that failed if there has been one. */
+  recovery?: Entry | undefined;
+}
+
 /** How lines that are alike change over time: where their figures turn, and where a run of failing codes stops. */
 export class Trends {
   private readonly series = new Map<Shape, Series<Entry>>();
-  /** For a shape with a failing code, the first line with a good one after its last. */
-  private readonly recoveries = new Map<Shape, Entry>();
-  private failing: Shape | undefined;
+  private readonly outages = new Map<Shape, Outage>();
+  private latest: Outage | undefined;
 
   constructor(private readonly firstLine: number) {}
 
@@ -29,7 +37,7 @@ export class Trends {
   /** Returns whether it may hold the entry. */
   add(entry: Entry): boolean {
     const { line, shape } = entry;
-    if (line.figures === 0 || (!entry.stray && this.nextSample(line.number) !== line.number)) return false;
+    if (line.figures === 0 || (!entry.isStray && this.nextSample(line.number) !== line.number)) return false;
     const known = this.series.get(shape);
     const series = known ?? (this.series.size < MAX_SHAPES ? new Series<Entry>() : undefined);
     if (!series?.add(line.text.slice(0, 400), entry)) return false;
@@ -39,12 +47,19 @@ export class Trends {
 
   /** The same, for each line whose form has codes. */
   addCoded(entry: Entry, { hasCodes, shape }: Form): boolean {
-    const { failing, recoveries } = this;
-    if (!hasCodes || (!failing && shape.severity.level !== 'failure')) return false;
-    if (shape.severity.level === 'failure') recoveries.delete((this.failing = shape));
-    if (shape.severity.name !== 'plain') return false;
-    this.failing = undefined;
-    if (recoveries.size < MAX_SHAPES && failing!.count >= LEAST_RUN) recoveries.set(failing!, entry);
+    const { outages, latest } = this;
+    const { detail } = entry.line;
+    if (hasCodes && shape.severity.level === 'failure') {
+      const details = outages.get(shape)?.details ?? new Set();
+      this.latest = { details: details.size < MAX_SHAPES ? details.add(detail) : details, last: entry };
+      if (outages.has(shape) || outages.size < MAX_SHAPES) outages.set(shape, this.latest);
+      return true;
+    }
+    if (!hasCodes || shape.severity.name !== 'plain' || !latest) return false;
+    const isSamePath = latest.details.has(detail);
+    if (latest.recovery && !isSamePath) return false;
+    latest.recovery = entry;
+    if (isSamePath) this.latest = undefined;
     return true;
   }
 
@@ -52,7 +67,9 @@ export class Trends {
     return [...this.series.values()].flatMap((series) => series.turns());
   }
 
+  /** For each run of failures that stopped, its last line and the first good one. */
   recovered(): Entry[] {
-    return [...this.recoveries.values()];
+    const runs = [...this.outages.values()].filter(({ last }) => last.shape.count >= LEAST_RUN);
+    return runs.flatMap(({ last, recovery }) => (recovery ? [last, recovery] : []));
   }
 }
