@@ -58,6 +58,8 @@ export type Range = [number, number];
 export interface SessionDigest extends Digest {
   /** On a stub: the id of the call that gave the same result. */
   duplicateOf?: string;
+  /** On the digest of a rerun: the id of the call that it is compared with. */
+  refersTo?: string | undefined;
   /** The lines of a file that were read but are not shown in full, by the file's own numbers. */
   omitted?: { path: string; ranges: Range[] };
   /** In place of `omitted`: the files that a command printed, where no line of its output has a known place in one. */

@@ -94,7 +94,7 @@ export class Decider {
     if (call.mustKeep && copies.isLacking && !call.flow) return unchanged(plan, 'left for the host to save');
     for (const path of [...files, ...copies.paths]) this.planner.noteOutline(path);
     const failing = shown.find(({ level }) => level === 'failure')?.text;
-    return { ...digest, ...omissionsOf(plan, unseen), failing };
+    return { ...digest, ...omissionsOf(plan, unseen), failing, refersTo: run?.against };
   }
 
   /** Puts other fields in place of the result's own. */

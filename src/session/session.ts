@@ -116,7 +116,7 @@ export class ToolSession implements Session {
       const reason = `a fault in Weir (${error instanceof Error ? error.name : 'unknown'})`;
       return { text: call.result, mode: 'unchanged', kind: 'log', reason };
     });
-    const { mode, kind, reason, duplicateOf, omitted, files, baseline } = outcome;
+    const { mode, kind, reason, duplicateOf, refersTo, omitted, files, baseline } = outcome;
     const { flow, result, isDraft } = call;
     const text = isDraft
       ? outcome.text
@@ -127,6 +127,7 @@ export class ToolSession implements Session {
       text,
       ...facts,
       ...(duplicateOf && { duplicateOf }),
+      ...(refersTo && { refersTo }),
       ...(omitted && { omitted }),
       ...(files && { files }),
     };

@@ -91,5 +91,8 @@ t.test('a rerun of a long stream is compared with the last', async (t) => {
     return session.compact({ tool: 'terminal', args: { command: 'pytest' }, result, exitCode: 1, id });
   };
   await run('a', 'test_vat');
-  t.match((await run('b', 'test_rate')).text, /against call a, new: .*test_rate.*\n.*no longer printed: .*test_vat/);
+  t.match(await run('b', 'test_rate'), {
+    refersTo: 'a',
+    text: /against call a, new: .*test_rate.*\n.*no longer printed: .*test_vat/,
+  });
 });
