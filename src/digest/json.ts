@@ -37,6 +37,8 @@ export interface Showing {
   string?: { width: number; cut: (width: number) => Cut } | undefined;
   /** For a record of a list: the cells of its row, and their names as a JSON array. */
   row?: { cells: Trail[]; fields: string } | undefined;
+  /** Set on a piece that shows nothing itself, and only leads to its parts. */
+  isSilent?: boolean | undefined;
   /** For a list: a member of its `counts`. */
   tally?: string | undefined;
 }
@@ -95,10 +97,11 @@ export class JsonWriter<P extends Showing> implements Writer<P> {
     return [...this.remarked.keys()];
   }
 
-  add({ trail, string, row, tally }: P): void {
+  add({ trail, string, row, tally, isSilent }: P): void {
     const { node, up } = trail;
     const shown = this.shown.get(node);
     this.history.push({ cost: this.cost, reversals: [] });
+    if (isSilent) return;
     if (row && !shown) {
       this.enter(trail, { text: `[${row.cells.map((cell) => cell.node.json).join(',')}]`, row });
       this.change(up!.node, { rows: this.shown.get(up!.node)!.rows + 1, fields: row.fields });

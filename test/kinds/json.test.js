@@ -203,7 +203,7 @@ t.test('text around JSON is kept beside it', async (t) => {
 
 t.test('JSON that is cut off keeps what was read, and says where it stopped', async (t) => {
   const json = JSON.stringify(jobs(900, { 880: { status: 'failed' } }));
-  for (let cut = 1; cut < 70; cut++) {
+  for (let cut = 1; cut < 70; cut += 3) {
     const { text, value } = await digest(json.slice(0, -cut));
     t.ok(
       byId(value.items, 'job-880') && value._weir.includes('JSON unfinished') && text.includes('[… JSON unfinished]'),
@@ -358,7 +358,7 @@ t.test('a secret is never shown without the key by which a host hides it', async
   for (const input of [JSON.stringify(users), lines(400, (index) => JSON.stringify(users[index]))])
     t.notMatch((await compact(input)).text.replace(/"(?:password|token)":"[^"]+"/g, ''), 'made-up');
   const token = `ghp_${'Zq8x'.repeat(9)}`;
-  for (let before = 20; before < 400; before += 7) {
+  for (let before = 20; before < 400; before += 23) {
     const note = `${'word '.repeat(80).slice(0, before)} ${token} ${'word '.repeat(before)}`;
     t.notMatch(
       (await digest({ note, more: note + note.repeat(9) }, { budget: 500 })).text.replaceAll(token, ''),

@@ -85,5 +85,5 @@ export function featuresOf(node: Node, mayBeOdd = true): Features | undefined {
 
 export function matchOf({ hits }: Node, terms: Terms | undefined): Features | undefined {
   const match = hits && terms?.match(hits);
-  return match && (match.focus ?? 0) + (match.intent ?? 0) >= LEAST_MATCH ? match : undefined;
+  return match && (match.focus || match.intent || (match.mention ?? 0) >= LEAST_MATCH) ? match : undefined;
 }

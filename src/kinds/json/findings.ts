@@ -44,7 +44,7 @@ export function reportOf(node: Node, report = ''): string {
 }
 
 /** The same for values that stand out in the same way in records that report the same. */
-export function familyOf(report: string, node: Node, { farOut, focus, intent }: Features): string {
+export function familyOf(report: string, node: Node, { farOut, focus, intent, mention }: Features): string {
   const { field, type } = node;
   // A figure that is much further out than others is not their repeat.
   const detail = node.members
@@ -52,7 +52,7 @@ export function familyOf(report: string, node: Node, { farOut, focus, intent }: 
     : farOut
       ? Math.round(Math.log2(Math.abs(field.figureOf(type, node.text))))
       : formOf(node);
-  return `${report}\0${field.key}\0${focus || intent ? node.hits!.join() : detail}`;
+  return `${report}\0${field.key}\0${focus || intent || mention ? node.hits!.join() : detail}`;
 }
 
 /** Each failure and each match has an id to act on, so their repeats fade slowly. */

@@ -35,7 +35,10 @@ export function piecesFor(findings: Finding[], outline: Outline): JsonPiece[] {
     const turn = rank + repeats === 0 && record.up ? news++ : news;
     const detail = valueOf(trail, { copies: repeats, alike: rank, crowded: record.up ? turn : 0, ...features });
     if (rank > 0 || !record.up) return [detail];
-    const named = naming(finding, { downTheList: turn, ...repeated(features, tier, repeats) });
+    const named = naming(finding, {
+      [tier === 'odd' ? 'crowded' : 'downTheList']: turn,
+      ...repeated(features, tier, repeats),
+    });
     if (features.message) return [named.row ? named : detail];
 
     const objects = [...new Set([trail.up!, record])].filter(({ node }) => node.members && !node.isList);

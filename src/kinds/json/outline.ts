@@ -42,7 +42,9 @@ export class Outline {
   of(trail: Trail, features: Features, isTelling = trail.node.field.role !== Role.None): JsonPiece {
     const { node } = trail;
     const piece = this.piece(trail, features);
-    if (node.members) piece.parts = () => this.within(trail);
+    if (node.members) piece.parts = () => [...this.within(trail), this.piece(trail, { member: 1, plainItem: 1 })];
+    // Deep down, a count of what is left out is worth less than the values beside it.
+    piece.isSilent = Boolean(node.members?.length) && trail.up!.up !== undefined && Boolean(features.member);
     if (node.members || node.type !== Type.String) return piece;
     const { text } = node;
     const { chars } = this.view;
@@ -120,7 +122,7 @@ export class Outline {
       const isLast = at > 0 && node.place >= count - (node.members ? 1 : LAST_SCALARS);
       if (left < 0 && !isLast) return [];
       const features = standingIn(up);
-      features.plainKey = Number(isLast);
+      features.plainKey = Number(at > 0 && (isLast || count < 2 * LAST_SCALARS));
       features.plainItem = Number(at > 0 && !isLast && count >= 2 * LAST_SCALARS);
       features[node.members ? 'downTheList' : 'crowded'] = isLast ? 0 : node.place;
       const trail = { node, up };
@@ -133,7 +135,8 @@ export class Outline {
 
   /** A row says enough of an ordinary record, but for the first, which shows what else they hold. */
   private opening({ trail, row }: JsonPiece, isFirst: boolean): JsonPiece[] {
-    const piece = this.piece(trail, { member: 1, plainItem: isFirst ? 0 : 2 }, row);
+    const piece = this.piece(trail, { member: 1, plainItem: isFirst ? 0 : 2 });
+    piece.isSilent = true;
     piece.parts = () => this.members(trail).filter((part) => !row!.cells.some(({ node }) => node === part.trail.node));
     return [piece];
   }
