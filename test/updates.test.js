@@ -93,7 +93,7 @@ t.test('JSON log lines', async (t) => {
   after(requests);
   const update = after(`${requests}${record(50, 'charge failed', { err })}\n${requests}`);
   for (const fact of ['charge failed', 'card is null', 'src/pay.js:41:7']) t.match(update, fact);
-  t.ok(update.split('request completed').length <= 3);
+  t.match(update, /^(?:.*\n){0,7}.*×1,000 alike\]\n$/);
 });
 
 t.test('dropped lines are marked, also in a small update', async (t) => {
@@ -118,6 +118,7 @@ t.test('every update fits its budget, and does not depend on how its input was c
   const piece = fc.oneof(
     fc.string({ unit: 'binary' }),
     fc.constantFrom('\n', '\r', '\x1b[1A', 'error: no\n', '"quoted"\n', 'x'.repeat(700), routine(5), routine(600)),
+    fc.constantFrom('\x1b[2J', 'starting\n', 'a.js changed, reloading\n', 'app compiled with 1 error\n'),
   );
   const text = fc.array(piece, { maxLength: 8 }).map((pieces) => Buffer.from(pieces.join('')));
   const measure = (shown) => JSON.stringify(shown).length - 2;
