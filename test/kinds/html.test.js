@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { generateKeyPairSync } from 'node:crypto';
 import fc from 'fast-check';
 import t from 'tap';
 import { compact } from '../../dist/index.js';
@@ -62,6 +63,13 @@ t.test('warnings, errors of the server and what the intent names come out of a l
   t.ok(text.length > 3600, 'the room is spent');
   const huge = await digest(page(paragraphs(12_000) + error + paragraphs(300)).replaceAll('\n', ''));
   includesAll(t, huge, ['of its end, only failures', 'Uncaught TypeError', '[… at least ']);
+});
+
+t.test('a private key is not shown, and a secret stays beside its label', async (t) => {
+  const { privateKey } = generateKeyPairSync('ed25519', { privateKeyEncoding: { type: 'pkcs8', format: 'pem' } });
+  const text = await digest(page(`<pre>${privateKey}</pre><p>${'word '.repeat(197)}password: hunter2-of-many</p>`));
+  t.notMatch(text, privateKey.split('\n')[1]);
+  t.match(text, 'password: hunter2-of-many');
 });
 
 t.test('broken and cut-off markup gives what there is', async (t) => {

@@ -1,6 +1,7 @@
 import { counted, marker } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { lineOf } from '../../input/lines.js';
+import { KEY_WORDS, KeyBlocks } from '../../input/secrets.js';
 import { ALARM } from '../../input/text.js';
 import { severityOf } from '../../signals/failure.js';
 import { type Answer, widthIn } from '../answer.js';
@@ -24,6 +25,7 @@ export class Page extends FileReader {
   isCut = false;
   private readonly sections = new Sections(this.held);
   protected readonly isQuoting = false;
+  private readonly keys = new KeyBlocks();
   private context = OUTSIDE;
   /** What the lines of the open passage have in common. */
   private sort = '';
@@ -37,7 +39,9 @@ export class Page extends FileReader {
 
   add(number: number, text: string, context: Context): void {
     this.context = context;
-    this.push(lineOf(number, context.level > 0 ? text.replace(ANCHOR, '') : text));
+    const line = lineOf(number, context.level > 0 ? text.replace(ANCHOR, '') : text);
+    if (this.keys.isOpen || text.includes(KEY_WORDS)) line.hideKey(this.keys.holds(line.text));
+    this.push(line);
   }
 
   protected styleIn(room: number): { width: number; fillsUpTo: number } {

@@ -1,4 +1,4 @@
-import { boundary } from '../../input/text.js';
+import { boundary, endBefore } from '../../input/text.js';
 import { BLOCKS, CELLS, type Context, contextIn, OUTSIDE, UNNESTED, VOID } from './elements.js';
 import type { Attributes, MarkupSink } from './tokens.js';
 
@@ -92,8 +92,10 @@ export class PageText implements MarkupSink {
 
   private breakLine(): void {
     const { line, lineContext, hasPlainWords } = this;
-    const ends = [line.lastIndexOf('. '), line.lastIndexOf('。'), line.lastIndexOf(' ')];
-    const end = (ends.find((at) => at > MAX_LINE_CHARS / 2) ?? boundary(line, line.length - 1) - 1) + 1;
+    const ends = ['. ', '。', ' '].map((mark) => line.lastIndexOf(mark, line.length - 2));
+    const wanted = (ends.find((at) => at > MAX_LINE_CHARS / 2) ?? line.length - 2) + 1;
+    // A secret stays on one line with its label, by which a host masks it.
+    const end = endBefore(line, wanted) || boundary(line, wanted);
     this.line = line.slice(0, end);
     this.endLine();
     this.line = line.slice(end);
