@@ -6,7 +6,7 @@ import { isHtml } from './html/detect.js';
 import { detectJson } from './json/detect.js';
 import type { Detection, Hints } from './reader.js';
 import { linesOf, type Sample, sampleOf } from './sample.js';
-import { detectCsv, isAnswer, isTable, WIDE } from './table/detect.js';
+import { detectCsv, isAnswer, tableIn, WIDE } from './table/detect.js';
 import { kindOfFile } from './text/file-names.js';
 import { LOOKS } from './text/looks.js';
 import { isTree, isXml } from './tree/detect.js';
@@ -29,6 +29,8 @@ const LOGGED = /^\[?(?:\d{4}-\d\d-\d\d[ T]\d\d:|(?:INFO|DEBUG|WARN|ERROR)[ :\]])
 /** A command with such a word does something, and what it prints is the story of that. */
 const DOES_WORK =
   /^(?:(?:un)?install|upgrade|update|build|make|compile|test|deploy|publish|push|pull|sync|migrate|plan|apply)$/;
+const REDRAW = /\r[^\r\n]/;
+const IN_COLUMNS = 'the first lines are rows in columns';
 const PROSE_TOOLS = new Set(['web_extract', 'skill_view']);
 
 const isFileKind = (kind: Kind): boolean => kind === 'source' || kind === 'prose' || kind === 'tree';
@@ -62,6 +64,8 @@ interface Evidence extends Sample {
   named: Kind | undefined;
   /** The kinds that can be read here. Only the readers of files know a gutter. */
   looks: typeof LOOKS;
+  /** What `tableIn` says. It is asked for late, and more than once. */
+  table: () => number;
 }
 
 type Clue = (evidence: Evidence) => Detection | false | undefined;
@@ -77,15 +81,26 @@ function borneOut({ hints, command, named, looks, ...start }: Evidence): Kind | 
   return looks.find(([kind, test]) => (kind === named || expected.includes(kind)) && test(start, true))?.[0];
 }
 
+function seen(evidence: Evidence, isTried: (kind: Kind) => boolean): Detection | undefined {
+  const [kind] = evidence.looks.find(([own, test]) => isTried(own) && test(evidence, false)) ?? [];
+  return found(kind, 'the first lines look like it');
+}
+
+/** A title may come first, but a table's header is none. */
+function isLogged({ lines }: Sample): boolean {
+  const isTitled = lines.length > 5 && !/[\t,;|]| {2}/.test(lines[0]!);
+  return lines.slice(Number(isTitled), 6).every((line) => LOGGED.test(line));
+}
+
 const isNamedTable = ({ named, hints }: Evidence): boolean =>
   named === 'csv' || /[ =-][ct]sv\b/.test(hints.command ?? '');
 
 /** Whether nothing but the lines themselves could say that this is a run. */
-function mayBeAnswer({ hints, command }: Evidence): boolean {
+function mayBeAnswer({ hints, command, text }: Evidence): boolean {
   const verbs = command.pipelines
     .flat()
     .flatMap(({ program, args }) => [...program.split(' '), ...operandsOf(args).slice(0, 2)]);
-  return !hints.hasFailed && !verbs.some((verb) => DOES_WORK.test(verb));
+  return !hints.hasFailed && !REDRAW.test(text) && !verbs.some((verb) => DOES_WORK.test(verb));
 }
 
 /** In the order in which they are tried. */
@@ -105,33 +120,21 @@ const CLUES: Clue[] = [
   ({ text }) => detectJson(text),
   (evidence) => isNamedTable(evidence) && detectCsv(linesOf(evidence.text), true),
   // Most input is a log, which is spared the other tests if it shows at once.
-  ({ lines }) => lines.slice(0, 5).every((line) => LOGGED.test(line)) && found('log', 'its lines have times or levels'),
+  (evidence) => isLogged(evidence) && found('log', 'its lines have times or levels'),
   ({ lines }) => isXml(lines) && found('tree', 'it starts as XML does'),
   ({ lines }) => isSnapshot(lines) && found('tree', 'the first lines are the elements of a page'),
   ({ text }) => detectCsv(linesOf(text), false),
+  (evidence) => seen(evidence, (kind) => !isFileKind(kind)),
+  ({ table }) => table() === Infinity && found('table', 'the first lines are rows under a header'),
   // A run that failed may echo its code, but is read for its failure.
-  ({ looks, hints, ...start }) =>
-    found(
-      looks.find(
-        ([kind, test]) => !(hints.hasFailed && (kind === 'source' || kind === 'tree')) && test(start, false),
-      )?.[0],
-      'the first lines look like it',
-    ),
+  (evidence) => seen(evidence, (kind) => isFileKind(kind) && (kind === 'prose' || !evidence.hints.hasFailed)),
   ({ hints }) => PROSE_TOOLS.has(hints.tool ?? '') && found('prose', 'the tool gives documents'),
   ({ hasGutter, lines }) =>
     hasGutter && /^[[{<]$/.test(lines[0] ?? '') && found('source', 'its lines are numbered and nested'),
-  (evidence) =>
-    !evidence.hasGutter &&
-    mayBeAnswer(evidence) &&
-    isTable(linesOf(evidence.text), WIDE) &&
-    found('table', 'the first lines are rows in columns'),
+  (evidence) => evidence.table() >= WIDE && mayBeAnswer(evidence) && found('table', IN_COLUMNS),
   (evidence) =>
     mayBeAnswer(evidence) && isTree(evidence.lines, 'any') && found('tree', 'the first lines are keys with values'),
-  ({ hasGutter, text, hints }) =>
-    !hasGutter &&
-    !hints.hasFailed &&
-    isTable(linesOf(text), 2) &&
-    found('table', 'the first lines are rows in columns'),
+  ({ table, hints, text }) => table() > 0 && !hints.hasFailed && !REDRAW.test(text) && found('table', IN_COLUMNS),
   (evidence) =>
     mayBeAnswer(evidence) &&
     isAnswer(evidence.lines) &&
@@ -148,7 +151,9 @@ export function detect(sample: Buffer, hints: Hints): Detection {
   const command = readCommandLine(hints.command);
   const start = sampleOf(text);
   const looks = start.hasGutter ? LOOKS.filter(([kind]) => isFileKind(kind)) : LOOKS;
-  const evidence = { ...start, text, hints, command, named: kindByName(hints, command), looks };
+  let sureness = start.hasGutter ? 0 : undefined;
+  const table = (): number => (sureness ??= tableIn(linesOf(text)));
+  const evidence = { ...start, text, hints, command, named: kindByName(hints, command), looks, table };
   for (const clue of CLUES) {
     const detection = clue(evidence);
     if (detection) return detection;

@@ -8,7 +8,10 @@ const USUAL_TAIL = 0.25;
 /** The values of one slot, such as a column or a field, by their `hashOf`: a count that is capped in size. */
 export class Rarity {
   total = 0;
-  private readonly counts = new Map<number, number>();
+  private readonly counts = new Map<number, { count: number }>();
+  /** A value often comes several times in a row, which spares the look-up. */
+  private lastHash = NaN;
+  private last: { count: number } | undefined;
   /** Values that came after the counts were full. */
   private others = 0;
   /** The sum of the counts' squares. Over the total, it is how often the value of a usual row comes. */
@@ -21,19 +24,23 @@ export class Rarity {
 
   /** Returns its rarity by the values so far, at most. The first few have none, so a reader holds them to judge later. */
   add(hash: number): number {
-    const count = this.counts.get(hash) ?? 0;
+    if (hash !== this.lastHash) this.last = this.counts.get((this.lastHash = hash));
+    if (!this.last && this.counts.size < MAX_VALUES) this.counts.set(hash, (this.last = { count: 0 }));
     this.total++;
-    if (count === 0 && this.counts.size === MAX_VALUES) this.others++;
-    else {
-      this.counts.set(hash, count + 1);
-      this.squares += 2 * count + 1;
-    }
-    return this.rarityAt(count + 1);
+    if (this.last) this.squares += 2 * this.last.count++ + 1;
+    else this.others++;
+    const count = this.last?.count ?? 1;
+    return count * RARER * this.total < this.squares ? this.rarityAt(count) : 0;
+  }
+
+  /** Whether the value that was added last had not come before, and is counted by itself. */
+  get isLastNew(): boolean {
+    return this.last?.count === 1;
   }
 
   /** How often a value came, or 0 if it was not counted by itself. */
   countOf(hash: number): number {
-    return this.counts.get(hash) ?? 0;
+    return this.counts.get(hash)?.count ?? 0;
   }
 
   /** From 0, for a usual value or one in a slot of many, towards 1. */
@@ -42,7 +49,7 @@ export class Rarity {
     const rarity = this.rarityAt(count);
     if (rarity === 0) return 0;
     let tail = 0;
-    for (const other of this.counts.values()) if (other <= count) tail += other;
+    for (const { count: other } of this.counts.values()) if (other <= count) tail += other;
     return rarity * Math.max(0, 1 - tail / (this.total * USUAL_TAIL));
   }
 

@@ -1,6 +1,7 @@
 import { detach } from '../input/text.js';
 import { PLAIN, type Severity, severityOfState } from './failure.js';
 import { figureOf, hashOf, isDigit } from './figures.js';
+import { Role, roleOf, severityOfValue } from './keys.js';
 import { Rarity } from './rare.js';
 import { Spread } from './spread.js';
 
@@ -15,8 +16,6 @@ const SHAPED_CHARS = 80;
 /** An extreme stands out if it lies so many spreads from the median, and no more than this share of values equal it. */
 const NEARLY_FAR = 0.75;
 const MAX_TIES = 0.05;
-/** With a name like this, a slot holds states however many there are. */
-const STATE_NAME = /stat(?:e|us)|health|result|phase|condition|level|severity|outcome|conclusion|reason/i;
 
 /** A bit for each sort of character. Those that join the parts of a name have none. */
 const SORTS = new Uint16Array(128);
@@ -67,11 +66,13 @@ export class Slot {
   private readonly spread = new Spread();
   private readonly values = new Rarity();
   private readonly shapes = new Rarity();
-  private readonly named = new Map<number, { text: string; state: Severity }>();
-  private readonly holdsStates: boolean;
+  private readonly named = new Map<number, string>();
+  /** Those of the named values that report trouble. */
+  private readonly states = new Map<number, Severity>();
+  private readonly role: Role;
 
   constructor(readonly name = '') {
-    this.holdsStates = STATE_NAME.test(name);
+    this.role = roleOf(name);
   }
 
   /** Whether it has a few values that recur, as a state or a country does. */
@@ -100,13 +101,11 @@ export class Slot {
     );
     if (this.values.isVaried) return oddness;
     const hash = hashOf(text, from, to);
-    let known = this.named.get(hash);
-    if (!known && this.named.size < MAX_NAMED) {
-      const start = detach(text.slice(from, Math.min(to, from + MAX_STATE_CHARS + 1)));
-      this.named.set(hash, (known = { text: start, state: stateOf(start) }));
-    }
-    if (known) this.state = known.state;
-    return Math.max(oddness, this.values.add(hash));
+    const rarity = this.values.add(hash);
+    if (this.values.isLastNew && this.named.size < MAX_NAMED)
+      this.learn(hash, detach(text.slice(from, Math.min(to, from + MAX_STATE_CHARS + 1))));
+    if (this.states.size > 0) this.state = this.states.get(hash) ?? PLAIN;
+    return Math.max(oddness, rarity);
   }
 
   /** The final word on a value that was added. */
@@ -122,8 +121,8 @@ export class Slot {
 
   /** What a value says as a state. A name may be anything, and what most values of a setting are is no trouble. */
   stateOf(value: string): Severity {
-    const isUnusual = (): boolean => this.values.countOf(hashOf(value)) < this.count / 2 && !/name$/i.test(this.name);
-    return this.holdsStates || (this.isCategory && isUnusual()) ? stateOf(value) : PLAIN;
+    const mayBeState = this.isCategory && this.values.countOf(hashOf(value)) < this.count / 2;
+    return this.severityOf(value, mayBeState);
   }
 
   /** For one of the greatest or least figures: how far it stands out, from 0 to 1. The greatest always does a little. */
@@ -136,11 +135,22 @@ export class Slot {
 
   /** Each value with its count, most frequent first, if all are known. */
   tally(): [value: string, count: number][] | undefined {
-    const counts = [...this.named].map(([hash, { text }]): [string, number] => [text, this.values.countOf(hash)]);
+    const counts = [...this.named].map(([hash, text]): [string, number] => [text, this.values.countOf(hash)]);
     const isWhole = this.isCategory && counts.every(([text]) => text.length <= MAX_STATE_CHARS);
     return isWhole ? counts.sort((a, b) => b[1] - a[1]) : undefined;
   }
-}
 
-const stateOf = (value: string): Severity =>
-  value.length > MAX_STATE_CHARS || value.includes('/') ? PLAIN : severityOfState(value);
+  private learn(hash: number, value: string): void {
+    this.named.set(hash, value);
+    const state = this.severityOf(value, true);
+    if (state !== PLAIN) this.states.set(hash, state);
+  }
+
+  private severityOf(value: string, mayBeState: boolean): Severity {
+    // A path is where errors go, and is none.
+    if (value === '' || /^[./~]\S*$/.test(value)) return PLAIN;
+    const isState =
+      mayBeState && this.role !== Role.Identity && value.length <= MAX_STATE_CHARS && !value.includes('/');
+    return severityOfValue(this.name, this.role, value) ?? (isState ? severityOfState(value) : PLAIN);
+  }
+}

@@ -29,6 +29,7 @@ t.test('the output of builds and tests is a log', async (t) => {
     'times first': (i) => `${1700000000 + i} job done`,
     'python logging': (i) => `INFO:app.worker:job ${i} done`,
     'levels under a title': (i) => (i ? `INFO worker handled job ${i} in ${i % 9} ms` : 'starting the pool of workers'),
+    training: (i) => `epoch ${i} train_loss=${30 / (i + 1)} val_loss=${23 / (i + 1)} lr=0.002`,
     'a refusal': (i) => (i ? `step ${i} done` : 'usage: deploy TARGET'),
     buildkit: (i) => `#${i} [stage 1] RUN make all of the things\n#${i} DONE 0.1s\n`,
   };

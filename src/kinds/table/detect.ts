@@ -1,12 +1,15 @@
 import type { Detection } from '../reader.js';
 import { isOfRun, isReport } from '../text/run-signs.js';
-import { shareOf, topShare } from '../text/shares.js';
+import { lettersOf, sayTheSame, shareOf, topShare } from '../text/shares.js';
 import { byDelimiter, Cells, cellsOf } from './cells.js';
 import { dialectOf } from './dialect.js';
 import { type Grid, gridOf, isCapitals } from './grid.js';
-import { isRule, isText } from './ruling.js';
+import { isFigure, isRule, isText, wordsOf } from './ruling.js';
 
 const MIN_ROWS = 5;
+/** So many lines decide whether they are a table, and the last few of them whether to try. */
+const JUDGED_LINES = 80;
+const CHECKED_ROWS = 24;
 /** Keys and their values seldom line up in so many columns. */
 export const WIDE = 4;
 /** Without a name to go by, nearly all rows must fit, since logs and code have commas too. */
@@ -31,7 +34,6 @@ export function detectCsv(lines: string[], isNamed: boolean): Detection | undefi
   return isTable && isPlain ? { kind: 'csv', reason: 'the first lines are rows under a header' } : undefined;
 }
 
-const lettersOf = (line: string): string => line.replace(/\P{L}+/gu, '');
 const firstWordOf = (line: string): string => /[^\s|│*•-]\S*/.exec(line)?.[0].replace(/\d+/g, '') ?? '';
 const isSpaced = (row: string): boolean => /\S(?: {2}|\t| [|│])|^ {2,12}\d/.test(row.trimEnd());
 const formsIn = (lines: string[]): number => new Set(lines.map(lettersOf)).size / lines.length;
@@ -48,31 +50,50 @@ function fitsMost(rows: string[], { cut, columns }: Grid): boolean {
   return columns > 1 && rows.length >= MIN_ROWS && shareOf(rows, fits) >= 0.8;
 }
 
-/** Whether lines are rows in columns. Without a header they need so many columns, and no sign of a run. */
-export function isTable(lines: string[], leastColumns: number): boolean {
+/** Spares most logs the search for a grid: their lines have single spaces, and say the same with other numbers. */
+function mayBeTable(lines: string[]): boolean {
+  const rows = lines.slice(-CHECKED_ROWS).filter(isText);
+  if (
+    shareOf(rows, isSpaced) >= 0.5 ||
+    lines.slice(0, 3).some((line) => line !== '' && (isCapitals(line) || isRule(line)))
+  )
+    return true;
+  return (
+    shareOf(rows, (row) => wordsOf(row).filter(isFigure).length > 1) >= 0.8 &&
+    !sayTheSame(rows) &&
+    shareOf(rows, isOfRun) < 0.1
+  );
+}
+
+/** How surely lines are a table: 0 if they are none, Infinity under a header, and else its number of columns. */
+export function tableIn(all: string[]): number {
+  const lines = all.slice(0, JUDGED_LINES);
+  if (!mayBeTable(lines)) return 0;
   const grid = gridOf(lines);
   const { style, columns, header, start, figures } = grid;
   const rows = lines.slice(start).filter(isText);
-  if (rows.length < start || !fitsMost(rows, grid)) return false;
+  if (rows.length < start || !fitsMost(rows, grid)) return 0;
   const hasGaps = shareOf(rows, isSpaced) >= 0.5;
   if (header !== undefined) {
-    if (isRule(lines[start]!)) return true;
+    if (isRule(lines[start]!)) return Infinity;
     const isSure = isCapitals(lines[header]!) ? !isOfRun(lines[header]!) : hasGaps && shareOf(rows, isOfRun) < 0.5;
-    if (isSure && (figures.length > 0 || (hasGaps && style !== 'words'))) return true;
+    if (isSure && (figures.length > 0 || (hasGaps && style !== 'words'))) return Infinity;
   }
-  if (columns < leastColumns) return false;
-  if (style === 'bars' && lines.some(isRule)) return true;
+  if (style === 'bars' && lines.some(isRule)) return columns;
   const isRuled = (style !== 'words' && hasGaps) || figures.length > (hasGaps ? 0 : 1);
-  if (!isRuled || shareOf(rows, isOfRun) >= 0.1) return false;
+  if (!isRuled || shareOf(rows, isOfRun) >= 0.1) return 0;
   // Wide rows may start with a type or a state, which a narrow one's verb would pass for.
   const isWide = hasGaps && columns >= WIDE && formsIn(rows) >= 0.8;
-  return figures.length === columns || isWide || (!startAlike(rows) && formsIn(rows) >= 0.1);
+  const differ = figures.length === columns ? !sayTheSame(rows) : !startAlike(rows) && formsIn(rows) >= 0.1;
+  return differ || isWide ? columns : 0;
 }
 
-/** Whether lines of no known kind are data, and not the story of a run. */
-export const isAnswer = (lines: string[]): boolean =>
-  lines.length >= MIN_ROWS &&
-  !startAlike(lines) &&
-  formsIn(lines) >= 0.8 &&
-  shareOf(lines, isOfRun) < 0.03 &&
-  lines.filter(isReport).length <= 1;
+/** Whether lines of no known kind are data, and not the story of a run or the lines of a blob. */
+export function isAnswer(lines: string[]): boolean {
+  if (lines.length < MIN_ROWS || startAlike(lines) || formsIn(lines) < 0.8) return false;
+  return (
+    shareOf(lines, (line) => /^[\w+/]{60,}$/.test(line)) < 0.5 &&
+    shareOf(lines, isOfRun) < 0.03 &&
+    lines.filter(isReport).length <= 1
+  );
+}

@@ -2,6 +2,7 @@ import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import { ANSWER, type Plan } from '../../select/tiers.js';
 import { PLAIN, type Severity, severityOf } from '../../signals/failure.js';
+import { isDigit } from '../../signals/figures.js';
 import { mayAlarm } from '../../signals/sieve.js';
 import { figureIn } from '../../signals/slot.js';
 import { type Answer, AnswerReader, widthIn } from '../answer.js';
@@ -16,6 +17,8 @@ import { isRule, isText } from './ruling.js';
 
 /** A row may run over so many lines. */
 const MAX_ROW_LINES = 50;
+/** Past so many rows, one that has its figures in place is judged by its cells alone, and not by its words. */
+const WORDED_ROWS = 20_000;
 const MAX_FRAME_LINES = 200;
 /** The shares of the room for the header and for the summary of the columns, at most. */
 const HEADER_SHARE = 0.3;
@@ -133,14 +136,21 @@ export class TableReader extends AnswerReader {
   }
 
   private severityOf(text: string): Severity {
+    if (this.rows.count > WORDED_ROWS && this.cells.overflows === 0 && this.hasFigures()) return PLAIN;
     return mayAlarm(text) ? severityOf(text.slice(0, MAX_ROW_CHARS)) : PLAIN;
   }
 
   private hasFigures(): boolean {
     const { cells } = this;
-    return this.grid.figures.some(
-      (at) => cells.isFilled(at) && !Number.isNaN(figureIn(cells.text, cells.starts[at], cells.ends[at])),
-    );
+    for (const at of this.grid.figures) {
+      if (!cells.isFilled(at)) continue;
+      if (
+        isDigit(cells.text.charCodeAt(cells.starts[at]!)) ||
+        !Number.isNaN(figureIn(cells.text, cells.starts[at], cells.ends[at]))
+      )
+        return true;
+    }
+    return false;
   }
 
   private isWrapped(): boolean {

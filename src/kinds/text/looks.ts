@@ -17,7 +17,6 @@ import { FENCE, HEADING, MANUAL_START, MANUAL_START_LINES, OPTION, UNDERLINE } f
 import type { Sample } from '../sample.js';
 import { BARE_HIT, CONTEXT_ROW, HEADED_ROW, HEADING as FILE_HEADING, NUMBERED_HIT } from '../search/syntax.js';
 import { CLOSER, COMMENT, declaredIn, IMPORT, signatureIn } from '../source/syntax.js';
-import { isTable } from '../table/detect.js';
 import { isTree } from '../tree/detect.js';
 import { isToolOutput } from './tool-output.js';
 
@@ -158,7 +157,6 @@ export const LOOKS: [Kind, Test][] = [
   ['git-status', isGitStatus],
   ['search', isSearch],
   ['listing', isListing],
-  ['table', ({ all }) => isTable(all, Infinity)],
   ['source', isSource],
   ['tree', ({ lines }) => isTree(lines, 'nested')],
   ['prose', isProse],

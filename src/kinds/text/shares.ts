@@ -15,3 +15,9 @@ export function countsOf(values: string[]): number[] {
 
 /** The share that the commonest value has. */
 export const topShare = (values: string[]): number => Math.max(0, ...countsOf(values)) / (values.length || 1);
+
+export const lettersOf = (line: string): string => line.replace(/\P{L}+/gu, '');
+
+/** Whether most lines are the same words with other numbers, as the steps of a job are. */
+export const sayTheSame = (lines: string[]): boolean =>
+  topShare(lines.map(lettersOf).map((letters) => (letters.length > 3 ? letters : ''))) > 0.5;

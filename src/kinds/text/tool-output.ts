@@ -2,7 +2,7 @@
 // They take any mention of trouble for a report, so this only decides how much of a line they get to judge.
 import { endOfTime } from '../../signals/prefix.js';
 import { roleOf } from '../log/roles.js';
-import { severityOf, VERDICT } from '../../signals/failure.js';
+import { PLAIN, severityOf } from '../../signals/failure.js';
 import { COMMENT, declaredIn, IMPORT } from '../source/syntax.js';
 
 const JUDGED_CHARS = 400;
@@ -31,12 +31,12 @@ export function isToolOutput(line: string): boolean {
 
 function isReport(text: string): boolean {
   if (PLACE.test(text)) return true;
-  if (COMPLAINT.test(text)) return severityOf(text).weight > 0;
+  if (COMPLAINT.test(text)) return severityOf(text) !== PLAIN;
   const label = LABEL.exec(text)?.[0];
   const start = label ?? FIRST_WORDS.exec(text)?.[0] ?? '';
   if (SENTENCE.test(label ?? text)) return false;
-  // Plain words of trouble weigh less than a verdict, and so does a traceback's first line, which gives no cause.
-  const { weight } = severityOf(label ? `${label}…` : start);
-  if (weight >= VERDICT.weight || start.startsWith('Traceback (')) return true;
-  return label ? weight > 0 && label.startsWith('WARN') : roleOf(start) === 'passed';
+  // Plain words of trouble are less than a verdict, and so is a traceback's first line, which gives no cause.
+  const severity = severityOf(label ? `${label}…` : start);
+  if (severity.isCause || severity.isVerdict || start.startsWith('Traceback (')) return true;
+  return label ? severity !== PLAIN && label.startsWith('WARN') : roleOf(start) === 'passed';
 }

@@ -1,6 +1,6 @@
 import { PASSED } from '../../signals/patterns.js';
 import { isOfRun, isReport } from '../text/run-signs.js';
-import { countsOf, shareOf, topShare } from '../text/shares.js';
+import { countsOf, sayTheSame, shareOf, topShare } from '../text/shares.js';
 import { Entry, Form, type Syntax } from './entry.js';
 import { readFlat, readKeyed } from './keyed.js';
 import { isSnapshot, readSnapshot } from './snapshot.js';
@@ -67,7 +67,8 @@ export function isTree(lines: string[], shape: 'nested' | 'any'): boolean {
   const indented = shareOf(looks, ({ indent }) => indent > 0);
   const isNested =
     telling >= 0.6 && indented >= 0.3 && shareOf(looks, ({ isKeyed, value }) => isKeyed && !value) >= 0.05;
-  if (looks.length < MIN_LINES || (shape === 'nested' && !isNested) || isRun(looks)) return false;
+  if (looks.length < MIN_LINES || (shape === 'nested' && !isNested) || (telling < 0.25 && indented < 0.6)) return false;
+  if (sayTheSame(lines) || isRun(looks)) return false;
   const keys = looks.map(({ key }) => key.replace(/ \d+$/, ''));
   if (isNested || topShare(keys) > 0.6) return isNested;
   // A value may run on over indented lines.

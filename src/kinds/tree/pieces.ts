@@ -1,13 +1,14 @@
 import type { Features } from '../../select/weights.js';
-import { PLAIN, type Severity, severityOf } from '../../signals/failure.js';
+import { FAILURE, PLAIN, type Severity, severityOf } from '../../signals/failure.js';
+import { Role, roleOf } from '../../signals/keys.js';
 import { askedOf } from '../asked.js';
 import { Claims } from '../claims.js';
 import { type LinePiece, linePiece } from '../draft.js';
 import type { Hints } from '../reader.js';
-import { Entry, Form } from './entry.js';
+import { Entry, Form, type Syntax } from './entry.js';
 import { type Nesting, type Node, RARER } from './nodes.js';
 import { featureOfRole, readSnapshot, REF } from './snapshot.js';
-import type { Syntax } from './entry.js';
+import { readXml } from './xml.js';
 
 /** A key that comes this often is in every record, so it is not shown only to own what is further under it. */
 const ROUTINE = 4;
@@ -21,17 +22,13 @@ const SHORT_VALUE = 30;
 /** What an unset option is printed as. */
 const UNSET = /^(?:0|no|off|false|none|null|nil|infinity|n\/a|<none>|\[not set\]|\{\}|\[\]|-|18446744073709551615)?$/i;
 
-/** What a line reports: by a key such as `error` that has a message, or by its words if they leave no doubt. */
-export function severityOfEntry(entry: Entry): Severity {
-  const { key } = entry;
+/** What a line reports: by a key such as `error` that has a message, or by words that leave no doubt. */
+export function severityOfEntry(entry: Entry, isXml: boolean): Severity {
   const value = entry.valueOf(0);
-  if (
-    /^(?:last_?)?(?:errors?|failure|exception|warning)$/i.test(key) &&
-    (entry.form === Form.Item || /\S \S/.test(value))
-  )
-    return severityOf(`${key}: `);
+  const role = entry.isKeyed ? roleOf(entry.key) : Role.None;
+  if (role === Role.Error && (/\S \S/.test(value) || (isXml && entry.form === Form.Item))) return FAILURE;
   const severity = severityOf(entry.isKeyed ? value : entry.text.trim());
-  return severity.name !== 'trouble' || /message|reason|text/i.test(key) ? (severity.level ? severity : PLAIN) : PLAIN;
+  return severity.level && (severity.name !== 'trouble' || role === Role.Message) ? severity : PLAIN;
 }
 
 interface Context {
@@ -168,7 +165,7 @@ export class Pieces {
     const claims = new Claims(askedOf(hints, entry.text));
     if (node.form === Form.Remark || node.form === Form.Closer || node.form === Form.Divider) return claims;
     const slotName = `${node.depth} ${node.key}`;
-    claims.addSeverity(severityOfEntry(entry), slotName);
+    claims.addSeverity(severityOfEntry(entry, syntax === readXml), slotName);
     if (entry.isKeyed || node.hasChildren) claims.add('rareKey', nesting.rarityOf(node), slotName);
     for (let field = 0; field < entry.fieldCount; field++) {
       const slot = node.place?.slotOf(entry, field);

@@ -79,7 +79,9 @@ export class TreeReader extends AnswerReader {
       if (!this.isPastFirst && this.blanks.length < FIRST_LINES) this.blanks.push(line.keep(MAX_LINE_CHARS));
       return true;
     }
-    const isAlarming = mayAlarm(text);
+    // A value of one word is a state at most, which its slot knows.
+    const isTerse = entry.isKeyed && entry.indent > 0 && !this.nest && text.indexOf(' ', entry.keyEnd + 3) < 0;
+    const isAlarming = !isTerse && mayAlarm(text);
     this.nest?.(entry);
     if (this.isOutput(text, isAlarming)) return false;
     const node = this.nesting.add(line, entry);
@@ -129,7 +131,7 @@ export class TreeReader extends AnswerReader {
     const { entry } = this;
     const parent = node.parent!;
     const { oddness } = this.nesting.places;
-    const severity = isAlarming ? severityOfEntry(entry) : PLAIN;
+    const severity = isAlarming ? severityOfEntry(entry, this.syntax === readXml) : PLAIN;
     const role = this.syntax === readSnapshot ? featureOfRole(entry.key) : undefined;
     const state = node.place?.slotOf(entry, 0)?.state ?? PLAIN;
     if (oddness === 0 && severity === PLAIN && state === PLAIN && !asked && !role && parent.carries === 0) return false;
