@@ -106,11 +106,12 @@ class SecretTest(PluginCase):
 
     def test_in_a_line_that_is_not_finished(self):
         rng = random.Random(SEED)
-        key, token = made_up_key(rng)[-3:], made_up_token(rng)
-        for raw in [*(f"ready\nuse {form.format(token)} now\n" for form in FORMS), "\n".join([BEGIN, *key, END])]:
+        key, token = [*made_up_key(rng)[:2], "Zq7Kab3xZq7Kab3xZq7Kab3xZq7="], made_up_token(rng)
+        keys = (layout([BEGIN, *key, END]) for layout in KEY_LAYOUTS)
+        for raw in [*(f"ready\nuse {form.format(token)} now\n" for form in FORMS), *keys]:
             lines = module("lines").WholeLines(module("redaction").Redactor("make"))
             unfinished = [(lines.feed(character), lines.unfinished())[1] for character in raw]
-            self.assert_hidden([token, *key], raw, "\n".join(unfinished))
+            self.assert_hidden([token, *key], raw, "\n".join(set(unfinished)))
 
     def test_in_a_line_that_is_too_long_to_hold(self):
         self.load()

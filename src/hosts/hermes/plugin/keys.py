@@ -38,6 +38,10 @@ class KeyFilter:
     def is_open(self) -> bool:
         return self._lines_left > 0
 
+    @property
+    def is_in_body(self) -> bool:
+        return self.is_open and self._has_body
+
     def hide(self, text: str) -> str:
         if not self.is_open and "PRIVATE KEY" not in text:
             return text

@@ -49,10 +49,10 @@ class WholeLines:
 
     def unfinished(self) -> str:
         """The line in progress, such as a prompt. Its last word is held back if it could be the start of a secret."""
-        if self._skipped:
-            return ""
         keys = copy.copy(self._keys)
         text = keys.hide(self._redactor.plain(self._held))
+        if self._skipped or keys.is_in_body:
+            return ""
         if (KEY_END if keys.is_open else TOKEN_END).search(text[-MARGIN:]) or self._may_become_secret(text):
             text = LAST_WORD.sub("", text)
         return self._redactor.mask_after(self._last_lines, text)[-UNFINISHED_CHARS:].strip()
