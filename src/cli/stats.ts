@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { counted } from '../digest/markers.js';
 import { jsonLinesIn } from '../hosts/hermes/json-lines.js';
 import { hermesHome } from '../hosts/hermes/setup/home.js';
-import { readRecord } from '../hosts/hermes/setup/record.js';
+import { recordIn } from '../hosts/hermes/setup/record.js';
 import { olderHalf, parseRecord } from '../session/audit/audit.js';
 import { Savings, savingsTable } from '../session/audit/savings.js';
 import { OUTPUT_SETTINGS } from '../settings/engine.js';
@@ -28,7 +28,7 @@ async function addRecords(file: string, savings: Savings): Promise<number> {
 }
 
 function auditOfPlugin(profile: string | undefined): string | undefined {
-  const audit = readRecord(hermesHome(profile))?.settings.audit;
+  const audit = recordIn(hermesHome(profile))?.settings.audit;
   return typeof audit === 'string' ? audit : undefined;
 }
 

@@ -2,28 +2,10 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { isAlive, withEnoughTime } from '../../live/support.js';
+import { ERROR, flood, FLOOD_FILES, isCaughtUp, PYTHON } from './flood.js';
 import { Hermes, isQuiet, pollUntil, until, which } from './hermes.js';
 
-// Hermes reads a process some way behind its printing, and the engine reads behind Hermes. So no step counts on the
-// time that another takes: each waits for a file, or for what a poll says.
-
-const ERROR = 'ERROR payment 4711 was charged twice';
 const TOKEN = `ghp_${'Zq7'.repeat(12)}`;
-
-/** Prints `megabytes` with one error a tenth of the way in, says so in a file, and ends once it is told to. */
-const FLOOD = `
-from waiting import wait_for
-import sys
-megabytes, name = int(sys.argv[1]), sys.argv[2]
-for block in range(megabytes * 10):
-    if block == megabytes: print("${ERROR}")
-    sys.stdout.write("".join(f"INFO worker handled job {block * 2000 + n:012} in {n % 90 + 10} ms ok.\\n" for n in range(2000)))
-sys.stdout.flush()
-open(name + ".printed", "w").close()
-wait_for(name + ".go")
-print("closing down")
-sys.exit(3)
-`;
 
 /** A key with a pause in its middle, and tokens at every place where a long line could be cut. */
 const SECRETS = `
@@ -42,25 +24,7 @@ print("error: " + "${TOKEN} " * 20000)
 for n in range(200): print("error:", "word " * n, "Authorization: Bearer", "Zq7" * 20, "more " * 200)
 `;
 
-/** It gives up once the test's folder is gone. */
-const WAITING = `
-import os, time
-def wait_for(name):
-    while os.path.exists(__file__) and not os.path.exists(name): time.sleep(0.05)
-`;
-
-const files = { 'waiting.py': WAITING, 'flood.py': FLOOD, 'secrets_made_up.py': SECRETS };
-const PYTHON = which('python');
-
-const isCaughtUp = ({ _weir = '' }) => !_weir.includes('not read yet');
-
-/** Starts a flood, and waits until Hermes has read all of it. */
-async function flood(hermes, megabytes, name, more) {
-  const look = await hermes.start(`${PYTHON} flood.py ${megabytes} ${name}`, more);
-  await until(() => hermes.read(`${name}.printed`) !== undefined);
-  await until(async () => (await look('log', { limit: 1 })).output.includes(`${megabytes * 20_000 - 1} in`));
-  return look;
-}
+const files = { ...FLOOD_FILES, 'secrets_made_up.py': SECRETS };
 
 t.test('without the plugin, an error in 5 MB is lost', async (t) => {
   const hermes = await Hermes.setUp(t, { files, hasPlugin: false });
@@ -77,9 +41,9 @@ for (const [shell, megabytes] of Object.entries({ bash: 100, zsh: 5 })) {
     await hermes.chat(async (model) => {
       const look = await flood(hermes, megabytes, 'a');
       const polls = await pollUntil(look, isQuiet);
-      const delivering = polls.filter(({ text }) => text.includes(ERROR));
+      const delivering = polls.filter(({ output_preview }) => output_preview.split('\n').includes(ERROR));
       t.match(delivering, [{ status: 'running', output_preview: ERROR, command: `${PYTHON} flood.py ${megabytes} a` }]);
-      t.equal(delivering.length, 1, 'no later poll repeats the error');
+      t.equal(delivering.length, 1, 'no later poll quotes the error as new');
       t.ok(polls.indexOf(delivering[0]) <= polls.findIndex(isCaughtUp), 'it comes as soon as it has been read');
       t.ok(polls.every(({ text }) => text.split('\n')[0].length <= 4000));
       hermes.write('a.go', '');
@@ -147,41 +111,4 @@ t.test('a completion notice gains the whole run, and /weir shows the savings', a
     type('/weir');
     await until(() => /saved/i.test(hermes.screen.split('It has ended.').at(-1)));
   });
-});
-
-t.test('the agent carries on when the engine is killed or stopped', async (t) => {
-  const hermes = await Hermes.setUp(t, { files });
-  await hermes.chat(async (model) => {
-    let count = 5000;
-    const isShortened = async () => (await model.call('terminal', { command: `seq ${count++}` })).text.length <= 4000;
-    t.ok(await isShortened());
-    for (const signal of ['SIGKILL', 'SIGSTOP']) {
-      const command = `echo ready; until [ -e ${signal}.go ]; do sleep 0.1; done; ${PYTHON} flood.py 100 ${signal}`;
-      const look = await hermes.start(command);
-      await pollUntil(look, isQuiet);
-      const [engine] = hermes.engines;
-      process.kill(engine, signal);
-      hermes.write(`${signal}.go`, '');
-      t.match(await look('wait'), { exit_code: 3 }, `the process finishes after ${signal}`);
-      await until(() => !hermes.engines.includes(engine));
-      t.match((await pollUntil(look, isCaughtUp)).at(-1), { output_preview: 'closing down', _weir: /chars missed/ });
-      t.ok(await isShortened());
-    }
-  });
-  t.match(hermes.log, 'did not answer a ping');
-});
-
-t.test('the agent carries on without Node', async (t) => {
-  const PATH = process.env.PATH.split(':')
-    .filter((folder) => !existsSync(join(folder, 'node')))
-    .join(':');
-  const hermes = await Hermes.setUp(t, { files, env: { PATH } });
-  hermes.record({ node: join(hermes.home, 'gone') });
-  await hermes.chat(async (model) => {
-    t.equal((await model.call('terminal', { command: "printf '%09000d' 1" })).output, '1'.padStart(9000, '0'));
-    const look = await flood(hermes, 5, 'a');
-    hermes.write('a.go', '');
-    t.match(await look('wait'), { exit_code: 3, output: 'closing down' });
-  });
-  t.match(hermes.log, /passes unchanged: Node is neither at/);
 });

@@ -7,18 +7,13 @@ import { packageFile } from '../../../packages/own-files.js';
 import { HOST_SETTINGS } from '../../../session/options.js';
 import { PLUGIN_SETTINGS } from '../../../settings/hermes.js';
 import { checkValues } from '../../../settings/setting.js';
+import { fault, type Finding, ok } from '../../common/doctor.js';
+import { readIfThere } from '../../common/record.js';
 import { isEnabled } from './config.js';
-import { readIfThere } from './files.js';
 import { configFile, pluginFolder } from './home.js';
 import { pluginFiles } from './install.js';
 import { pythonWithHermes } from './python.js';
-import { type PluginRecord, readRecord, recordFile } from './record.js';
-
-interface Finding {
-  level: 'ok' | 'warning' | 'fault';
-  text: string;
-  mend?: string;
-}
+import { type HermesRecord, recordFile, recordIn } from './record.js';
 
 /** What plugin/probe.py prints. */
 interface Probe {
@@ -36,11 +31,9 @@ interface Probe {
 const REINSTALL = 'run `weir hermes install`';
 const PROBE_TIMEOUT_MS = 120_000;
 
-const ok = (text: string): Finding => ({ level: 'ok', text });
-const fault = (text: string, mend: string): Finding => ({ level: 'fault', text, mend });
 const warning = (text: string, mend: string): Finding => ({ level: 'warning', text, mend });
 
-function* checkFiles(home: string, { node, weir }: PluginRecord): Generator<Finding> {
+function* checkFiles(home: string, { node, weir }: HermesRecord): Generator<Finding> {
   const folder = pluginFolder(home);
   const isCurrent = pluginFiles().every(([name, source]) => readIfThere(join(folder, name)) === readIfThere(source));
   yield isCurrent
@@ -54,7 +47,7 @@ function* checkFiles(home: string, { node, weir }: PluginRecord): Generator<Find
     : fault('config.yaml does not enable it', REINSTALL);
 }
 
-function* checkSettings(home: string, { settings }: PluginRecord): Generator<Finding> {
+function* checkSettings(home: string, { settings }: HermesRecord): Generator<Finding> {
   const table = { ...HOST_SETTINGS, ...PLUGIN_SETTINGS };
   const mend = `edit ${recordFile(home)}`;
   for (const [name, value] of Object.entries(settings)) {
@@ -107,7 +100,7 @@ function* checkRoundTrip(home: string, givenPython?: string): Generator<Finding>
 }
 
 export function* diagnose(home: string, python?: string): Generator<Finding> {
-  const record = readRecord(home);
+  const record = recordIn(home);
   if (!record) return yield fault(`the plugin is not installed in ${home}`, REINSTALL);
   yield* checkFiles(home, record);
   yield* checkSettings(home, record);

@@ -1,8 +1,4 @@
-import { chmodSync, existsSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
-
-export function readIfThere(file: string): string | undefined {
-  return existsSync(file) ? readFileSync(file, 'utf8') : undefined;
-}
+import { chmodSync, existsSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
 
 /** Never leaves half a file. A link stays a link, a file keeps its mode, and a new one is private as it may hold keys. */
 export function replaceFile(file: string, text: string): void {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { UsageError } from '../../../settings/setting.js';
-import { readIfThere } from './files.js';
+import { readIfThere } from '../../common/record.js';
 
 /** The folder that `hermes` itself would use, with `--profile` if one is given. */
 export function hermesHome(profile?: string, env = process.env): string {

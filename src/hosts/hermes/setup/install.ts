@@ -1,10 +1,11 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../../../packages/own-files.js';
+import { readIfThere, RECORD_VERSION } from '../../common/record.js';
 import { withPlugin } from './config.js';
-import { readIfThere, replaceFile } from './files.js';
+import { replaceFile } from './files.js';
 import { configFile, pluginFolder } from './home.js';
-import { type PluginRecord, readRecord, RECORD_VERSION, recordFile } from './record.js';
+import { type HermesRecord, recordFile, recordIn } from './record.js';
 
 const isCode = (name: string): boolean => /\.(?:py|yaml)$/.test(name);
 
@@ -26,11 +27,11 @@ function stablePath(node: string): string {
 export function install(home: string): string {
   const config = readIfThere(configFile(home)) ?? '';
   const enabled = withPlugin(config, true);
-  const record: PluginRecord = {
+  const record: HermesRecord = {
     version: RECORD_VERSION,
     node: stablePath(process.execPath),
     weir: packageFile('dist', 'weir.cjs'),
-    settings: readRecord(home)?.settings ?? {},
+    settings: recordIn(home)?.settings ?? {},
   };
   const folder = pluginFolder(home);
   mkdirSync(folder, { recursive: true, mode: 0o700 });

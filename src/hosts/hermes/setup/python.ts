@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { readIfThere } from './files.js';
+import { readIfThere } from '../../common/record.js';
 import { hermesHome } from './home.js';
 
 type CommandLine = [program: string, ...args: string[]];
