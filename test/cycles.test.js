@@ -47,6 +47,13 @@ t.test('a test that passes after it failed ends the cycle, where nothing else ma
   t.strictSame(quoted(text).match(/^not ok.*/gm), ['not ok 1 - adds']);
 });
 
+t.test('so does a file of tests', async (t) => {
+  const red = 'FAIL test/cart.test.js\n  ● cart › adds\nTests: 1 failed, 8 passed\n';
+  const { text } = fed(red, 'PASS test/cart.test.js (5.1 s)\nTests: 9 passed\n').update();
+  t.match(text, 'no longer printed: adds]');
+  t.notMatch(quoted(text), 'FAIL');
+});
+
 const NO_ENDINGS = {
   'good requests': [`${life(1)}${BROKEN}`, lines(300, (index) => `GET /orders/${index} 200`)],
   'the next job of a loop': [`Starting job 1\n${BROKEN}`, 'Starting job 2\njob 2 done\n'],

@@ -23,7 +23,7 @@ const LEAD_LINES = 40;
 const SLACK_LINES = 2;
 /** What a test runner puts around the name of a test that passed. */
 const AROUND_PASSED =
-  /^(?:[✓✔√] |ok \d{1,6}(?: -)? |--- PASS: |test (?=\S{1,200} \.{3} ok))| \.{3} ok$| PASSED\b.{0,40}$| \(?\d[\d.]{0,9} ?m?s\)?$/g;
+  /^(?:[✓✔√] |ok \d{1,6}(?: -)? |(?:--- )?PASS:? |test (?=\S{1,200} \.{3} ok))| \.{3} ok$| PASSED\b.{0,40}$| \(?\d[\d.]{0,9} ?m?s\)?$/g;
 const FILE_STEM = /[\w-]{1,80}\.(?=[a-z]{1,6}\b)/i;
 
 /** One pass of a watcher, or one life of a process that is restarted. */

@@ -11,7 +11,8 @@ const MAX_EARLIER = 200;
 const MAX_SOURCES = 32;
 
 export function areSame(failures: Identity[], others: Findings | undefined): boolean {
-  return failures.length === leading(others?.values() ?? []).length && failures.every(({ key }) => others?.has(key));
+  const keys = new Set(leading(others?.values() ?? []).map(({ key }) => key));
+  return failures.length === keys.size && failures.every(({ key }) => keys.has(key));
 }
 
 /** Whether a line bears on the course of any process. Lines of one form agree in this. */
