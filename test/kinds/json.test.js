@@ -397,3 +397,22 @@ t.test('a large budget is spent, on records or on scalars', async (t) => {
   for (const items of [jobs(20_000), many(90_000, (index) => index % 97)])
     t.ok((await digest(items, { budget: 60_000 })).text.length > 54_000);
 });
+
+t.test('words of failure count under any key, unless they are usual there', async (t) => {
+  const body = (index) => `The ${word(index)} page shows an error when it is opened.`;
+  t.match((await digest(jobs(3000, { 2000: { queue: body(1) } }))).text, 'job-2000');
+  const { items } = (await digest(many(900, (id) => ({ id, body: id % 3 ? `Add ${word(id)}` : body(id) })))).value;
+  t.same(
+    items.slice(1, 31).map((item) => item[0]),
+    many(30, (id) => id),
+  );
+});
+
+t.test('no line of a private key outlasts a cut, in a long string or a long list', async (t) => {
+  const pem = `-----BEGIN PRIVATE KEY-----\n${lines(200, () => 'MadeUp09'.repeat(8))}-----END PRIVATE KEY-----\n`;
+  const inputs = [
+    many(180, () => ({ pem })),
+    { logs: many(5, (index) => 'step done. '.repeat(2900 + 50 * index) + pem) },
+  ];
+  for (const input of inputs) t.notMatch((await digest(input, { budget: 16_000 })).text, 'MadeUp09');
+});

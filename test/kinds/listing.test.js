@@ -90,7 +90,7 @@ t.test("BSD's ls -lT is read as ls -l is", async (t) => {
 t.test('rows spend the room that their names leave', async (t) => {
   const input = lines(120, (i) => `-rw-r--r-- 1 ana ana ${100 + i} Mar  2 10:15 ${word(i)}.txt`);
   const { text } = await compact(input, { command: 'ls -l' });
-  includesAll(t, text, [input.split('\n').slice(0, 30).join('\n'), `${word(110)}.txt`]);
+  includesAll(t, text, [input.split('\n').slice(0, 30).join('\n'), `${word(110)}.txt`, input.split('\n')[118]]);
   t.ok(text.length > 3600);
 });
 
@@ -101,4 +101,9 @@ t.test('the intent names a path in full, even one that is otherwise only counted
   t.match(text, '\n./data/refund_ledger.csv\n');
   const [, names, more] = /\[9,000 entries\] (.*), \[… ([\d,]+) more\]/.exec(text);
   t.equal(names.split(', ').length + 1 + Number(more.replace(',', '')), 9000);
+});
+
+t.test('spaces after the paths change nothing', async (t) => {
+  const listed = (end) => compact(lines(900, (i) => `./src/${word(i % 9)}/${word(i)}.c${end}`));
+  t.equal((await listed('  ')).text.split('\n')[1].slice(0, 200), (await listed('')).text.split('\n')[1].slice(0, 200));
 });

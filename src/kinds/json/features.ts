@@ -1,5 +1,5 @@
 // What makes one value stand out: its words, its rarity in its field, or its being the only one of its path.
-import { shorten } from '../../input/text.js';
+import { ALARM } from '../../input/text.js';
 import { standingOf } from '../../select/piece.js';
 import { TIERS } from '../../select/tiers.js';
 import type { Features } from '../../select/weights.js';
@@ -24,8 +24,12 @@ export const worthOf = (features: Features): number => standingOf(features, TIER
 
 function severityOfWords(text: string): Severity {
   if (!text.includes(' ')) return PLAIN;
-  const lines = text.length > JUDGED_CHARS ? shorten({ text }, JUDGED_CHARS).text : text;
-  const severities = lines.split('\n').map((line) => severityOf(line));
+  // Of a long text, its start and the line of its first alarm are judged. Neither is shown so.
+  const alarm = text.length > JUDGED_CHARS ? text.search(ALARM) : -1;
+  const from = Math.max(text.lastIndexOf('\n', alarm) + 1, alarm - JUDGED_CHARS / 4);
+  const judged =
+    text.slice(0, JUDGED_CHARS) + (alarm > JUDGED_CHARS ? `\n${text.slice(from, from + JUDGED_CHARS / 2)}` : '');
+  const severities = judged.split('\n').map((line) => severityOf(line));
   return severities.find(({ level }) => level === 'failure') ?? severities.find((found) => found !== PLAIN) ?? PLAIN;
 }
 
@@ -79,7 +83,9 @@ export function featuresOf(node: Node, mayBeOdd = true): Features | undefined {
   if (severity.level === 'failure' && isReport) return { [severity.name]: 1 };
   const isSole = field.count <= 1 && (field.parent?.count ?? 0) <= 1 && isState(node) && !saysNothing(node);
   const other = isSole || type === Type.Marker ? { soleState: 1 } : oddityOf(node, mayBeOdd);
-  if (severity !== PLAIN) return { ...other, [isReport ? severity.name : 'hearsay']: 1 };
+  // In the bodies of issues, say, words of failure are usual.
+  const hearsay = Number(field.hearsays * RARE <= Math.max(field.count, RARE));
+  if (severity !== PLAIN) return isReport ? { [severity.name]: 1, ...other } : { hearsay, ...other };
   return other ?? (field.role === Role.Message && type === Type.String ? MESSAGE : undefined);
 }
 

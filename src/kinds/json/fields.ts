@@ -24,6 +24,8 @@ export class Field {
   readonly types: number[] = new Array<number>(Type.Count).fill(0);
   /** Its first values, for as long as a few of them make up most. */
   values: Map<string, Value> | undefined = new Map();
+  /** How many had words of failure, where its key does not say that they are a report. */
+  hearsays = 0;
   readonly rarity = new Rarity();
   spread: Spread | undefined = undefined;
   /** Its extremes, as the input spelled them. */

@@ -1,3 +1,4 @@
+import { withoutKeys } from '../../input/secrets.js';
 import { detach, shorten } from '../../input/text.js';
 import { standingOf } from '../../select/piece.js';
 import { TIERS } from '../../select/tiers.js';
@@ -74,7 +75,9 @@ export class Keeper {
     if (!this.learns) return undefined;
     const mayBeOdd = field.learn(node.type, node.members ? undefined : node.text);
     if (node.members && !node.isArray) field.keyCount += node.count;
-    const lead = stronger(node.members && node.lead, node, featuresOf(node, mayBeOdd));
+    const features = featuresOf(node, mayBeOdd);
+    if (features?.hearsay !== undefined) field.hearsays++;
+    const lead = stronger(node.members && node.lead, node, features);
     return (node.lead = terms ? stronger(lead, node, matchOf(node, terms)) : lead);
   }
 
@@ -150,7 +153,7 @@ export class Keeper {
     const width = Math.floor(Math.max(size, EXCERPT_CHARS / 4));
     if (node.type === Type.String && node.text.length > width && !isUrl(node)) {
       const wanted = this.hints.terms?.around(node.text) ?? wantedIn(this.hints);
-      const { text, cuts } = shorten({ text: node.text, cuts: node.overflow?.cuts }, width, wanted);
+      const { text, cuts } = shorten({ text: withoutKeys(node.text), cuts: node.overflow?.cuts }, width, wanted);
       Object.assign(node, { text, overflow: { cuts, reader: node.overflow?.reader } });
     }
     node.text = detach(node.text);

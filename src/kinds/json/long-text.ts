@@ -1,3 +1,4 @@
+import { withoutKeys } from '../../input/secrets.js';
 import { boundary, detach, type Excerpt, shorten } from '../../input/text.js';
 import { Role } from '../../signals/keys.js';
 import { wantedIn } from '../by-line.js';
@@ -30,8 +31,8 @@ export class Nester {
 
   /** The keys beside a string say what it is: the output of which command, or the content of which file. */
   readerFor(field: Field, parent: Branch | undefined): Reader | undefined {
-    const { budget, focus, terms, keep, drop, nesting = 0 } = this.hints;
-    const hints: NestedHints = { budget, focus, terms: terms?.fresh(), keep, drop, nesting: nesting + 1 };
+    const { budget, terms, keep, drop, nesting = 0 } = this.hints;
+    const hints: NestedHints = { budget, terms: terms?.fresh(), keep, drop, nesting: nesting + 1 };
     if (nesting + 1 >= MAX_NESTING || field.role === Role.Error) hints.kind = 'log';
     else if (/^(?:output|stdout)$/i.test(field.key ?? '')) {
       hints.command = (parent && textAt(parent, /^(?:command|cmd)$/i)) ?? this.hints.command;
@@ -91,7 +92,7 @@ export class LongText {
   }
 
   private extended(more: string): Excerpt {
-    const whole = { text: (this.excerpt?.text ?? '') + more, cuts: this.excerpt?.cuts };
+    const whole = { text: withoutKeys((this.excerpt?.text ?? '') + more), cuts: this.excerpt?.cuts };
     const { text, cuts } = shorten(whole, EXCERPT_CHARS, this.wanted);
     return { text: detach(text), cuts };
   }

@@ -1,4 +1,5 @@
 import { Reservoir } from '../../bounded/reservoir.js';
+import { Ring } from '../../bounded/ring.js';
 import { counted, gapMarker } from '../../digest/markers.js';
 import { lengthOf } from '../../digest/measure.js';
 import { countedIn, type Label, PathsWriter } from '../../digest/paths.js';
@@ -16,7 +17,7 @@ import { type Entry, Entries } from '../text/entries.js';
 import { isToolOutput } from '../text/tool-output.js';
 import { bytesOf, figureIn, FOLDER_HEADING, isSpacedPath, LONG_ROW, PLAIN_PATH, STAT_ROW, TREE_ROW } from './syntax.js';
 
-/** Rows with sizes and dates may be sorted by them, so the first few and the largest come before the names. */
+/** Rows with sizes and dates may be sorted by them, so a few at each end and the largest are shown. */
 const SAMPLE_ROWS = 3;
 /** Where a row has nothing but its figure, that is what was asked for, and so many of the largest come first. */
 const LARGEST_FIGURES = 20;
@@ -35,6 +36,7 @@ export class ListingReader extends AnswerReader {
   /** Rows that say more than a name, and the largest of them. */
   private readonly entries = new Entries(this.hints);
   private readonly largest = new Reservoir<Entry & { size: number }>(LARGEST_FIGURES);
+  private readonly lastRows = new Ring<Entry>(SAMPLE_ROWS);
   /** Paths that hold a term. They are named even if the tree has let them go. */
   private readonly sought = new Pool<string>(this.hints.budget, SHORT_PATH_CHARS);
   /** What goes before a name: the last heading of `ls -R`, or the names above it in a tree. */
@@ -64,7 +66,8 @@ export class ListingReader extends AnswerReader {
     const telling = largest
       .slice(0, this.form === 'figures' ? LARGEST_FIGURES : SAMPLE_ROWS)
       .map((row, at): Entry => ({ ...row, features: { tellingEntry: 1, crowded: at } }));
-    const { pieces, filler } = entries.answer([...telling, ...entries.toArray()], width);
+    const latest = this.lastRows.toArray().map((row): Entry => ({ ...row, features: { entry: 1 } }));
+    const { pieces, filler } = entries.answer([...telling, ...latest, ...entries.toArray()], width);
     const nodes = new Map(this.sought.toArray().map((path) => [path, tree.find(path)]));
     for (const [path, node] of nodes) pieces.push(pathPiece(node, { ...this.hints.terms!.match(path) }, true));
     // A word such as "Killed" looks like a name.
@@ -117,7 +120,7 @@ export class ListingReader extends AnswerReader {
   }
 
   private takePath(line: Line): boolean {
-    const { text } = line;
+    const text = line.text.trimEnd();
     if (FOLDER_HEADING.test(text)) {
       this.folder = asFolder(text.slice(0, -1));
       this.heading = { lines: [line], features: {} };
@@ -153,6 +156,7 @@ export class ListingReader extends AnswerReader {
     const features = this.rows++ < SAMPLE_ROWS ? { entry: 1 } : { plain: 1, namedElsewhere: 1 };
     const row: Entry = { lines: [line], features, owner: this.heading };
     entries.offer(row);
+    this.lastRows.push(row);
     // A row that matches comes after its name, which takes less room.
     entries.offer({ ...row, features: { mereContext: 1 } }, this.seek(path, line.text));
     if (size > 0 && largest.admits(size)) largest.offer(entries.keep({ ...row, size }), size);

@@ -10,7 +10,7 @@ export const STAT_ROW = /^ (\S.{0,300}?) {1,200}\| {1,8}(?:(\d{1,9})(?: [+-]{0,3
 /** What `ls -R` puts above a folder's names. */
 export const FOLDER_HEADING = /^(?:[./~][^:]{0,1000}|[^\s:]{1,1000}|[^\s/:]{1,200}\/[^:]{1,1000}):$/;
 /** A path with no doubt about it. */
-export const PLAIN_PATH = /^[^\s:]{1,1000}$/;
+export const PLAIN_PATH = /^[^\s:]{1,1000} {0,8}$/;
 /** A row of `du` or `git diff --numstat`, which has a tab, or of `wc -l`, which is padded and ends with a sum. */
 const FIGURE_ROW = /^ {0,12}(\d[\d.,]{0,20}[BKMGT]?|-)\t(?:(\d{1,9}|-)\t)?([^\s:][^\t:]{0,1000})$/;
 const PADDED_ROW = /^ {1,12}(\d{1,12}) ((?=\S{0,200}(?:\/|\.\w))[^\t:]{1,1000})$/;
