@@ -95,6 +95,9 @@ export class LinesWriter<P extends Quoting> implements Writer<P> {
   squeeze(piece: P, chars: number): P | undefined {
     const [first] = piece.quotes;
     if (!first || first.isMarker) return undefined;
+    // What is shown of its line already makes way for it.
+    const shown = this.quotes[this.placeOf(first) - 1];
+    if (shown?.line === first.line) chars += shown.text.length;
     let left = chars;
     const quotes = piece.quotes.filter(({ text }) => (left -= text.length + 1) >= 0);
     return { ...piece, quotes: quotes.length > 0 ? quotes : [{ ...first, text: clip(first.source ?? first, chars) }] };

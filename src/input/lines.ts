@@ -3,7 +3,7 @@ import { load } from '../packages/load.js';
 import { Block, lineFrom, type LineSink } from './block.js';
 import type { Line } from './line.js';
 import { completeBytes, EMPTY_LINE, extend, finish, type LongLine } from './long-line.js';
-import { BLOCK_BYTES, scanLines } from './scan.js';
+import { BLOCK_BYTES, mayHoldKey, scanLines } from './scan.js';
 import { KEY_WORDS, KeyBlocks } from './secrets.js';
 import { ALARM, type Excerpt, LINE_FEED } from './text.js';
 
@@ -124,7 +124,8 @@ export class LineSplitter {
     block.scan(bytes, counter.lines + 1, MAX_LINE_BYTES, this.terms);
     const count = block.length;
     const used = bytes.subarray(0, block.start(count));
-    const isForSink = this.sink.takeBlock && !this.stderr && !this.keys.isOpen && !used.includes(KEY_END);
+    const isForSink =
+      this.sink.takeBlock && !this.stderr && !this.keys.isOpen && !(mayHoldKey() && used.includes(KEY_END));
     if (!isForSink || !this.sink.takeBlock!(block)) this.decode(used);
     counter.lines += count;
     block.release();

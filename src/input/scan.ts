@@ -29,6 +29,7 @@ interface Scanner {
   INPUT: { value: number };
   RECORDS: { value: number };
   TERMS: { value: number };
+  mayHoldKey: { value: number };
   scan(length: number, withTerms: boolean): number;
   addTerm(length: number): void;
   countChars(length: number): number;
@@ -69,6 +70,9 @@ export function scanLines(bytes: Uint8Array, table?: Uint8Array): Int32Array {
   if (table) terms.set(table);
   return records.subarray(0, scanner.scan(bytes.length, table !== undefined) * Field.Count);
 }
+
+/** False if the lines of the last scan cannot hold the start of a private key. */
+export const mayHoldKey = (): boolean => loaded!.scanner.mayHoldKey.value !== 0;
 
 /** The length that UTF-8 `bytes`, at most a block, have as a string, without decoding them. */
 export function countChars(bytes: Uint8Array): number {

@@ -18,6 +18,7 @@ export interface Answer extends Pick<Layout, 'gap' | 'filler' | 'slack' | 'fills
   plan?: Plan | undefined;
 }
 
+const ONLY_GAP = /^(?:\[… (?:lines? [\d-]{1,40}|[\d,]{1,20} lines?)\]\n)?$/;
 const KEPT_CHARS = 2000;
 
 /** How much of a line is shown at first in this much room. */
@@ -58,7 +59,6 @@ export abstract class AnswerReader implements LineReader {
       ...log.pieces,
       ...unfinished.filter(isOwn).map((line) => linePiece(line, { closing: 0.5 }, width)),
     ];
-    if (pieces.length === 0 && this.firstText) pieces.push(linePiece(this.firstText, { plain: 1 }, width));
     const layout: Layout = {
       firstLine: log.layout.firstLine,
       lastLine: unfinished.at(-1)?.number ?? log.layout.lastLine,
@@ -69,6 +69,10 @@ export abstract class AnswerReader implements LineReader {
   }
 
   render(view: View): Body {
-    return write(this.draft(view), view);
+    const draft = this.draft(view);
+    const body = write(draft, view);
+    if (!this.firstText || body.shown.length > 0 || !ONLY_GAP.test(body.text)) return body;
+    const pieces = [linePiece(this.firstText, { plain: 1 }, widthIn(view.chars))];
+    return write({ ...draft, pieces, overview: undefined }, view);
   }
 }

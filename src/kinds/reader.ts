@@ -21,8 +21,6 @@ export interface Hints {
   linesBefore?: number | undefined;
   /** The words of the focus and the intent. It counts them in this output, so a reading has one of its own. */
   terms?: Terms | undefined;
-  /** Lines that match are worth more. */
-  focus?: RegExp | undefined;
   /** Told of each line that the log reader decodes, with the path or title above a failure or a warning. */
   watch?: ((line: Line, severity: Severity, heading: Line | undefined) => void) | undefined;
   /** While this is set, it decodes every line. */

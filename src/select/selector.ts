@@ -138,7 +138,7 @@ class Selector<P extends Piece<P>> {
   }
 
   private takeCut(bid: Bid<P>): boolean {
-    for (let chars = this.room - this.writer.cost; chars >= LEAST_CUT; chars = Math.floor(chars * 0.9) - 4) {
+    for (let chars = this.room - this.writer.cost; chars >= LEAST_CUT; chars = Math.floor(chars * 0.97) - 2) {
       const cut = this.writer.squeeze?.(bid.piece, chars);
       if (!cut) return false;
       if (this.take(bid, cut)) return true;

@@ -19,8 +19,6 @@ export type SeverityName =
 export interface Severity {
   /** Tells it from the others in a hash. */
   readonly id: number;
-  /** What the first line of its shape is worth. */
-  readonly weight: number;
   readonly name: SeverityName;
   readonly level: 'failure' | 'warning' | undefined;
   /** It says that something failed but not why, so the lines before it matter more than usual. */
@@ -35,14 +33,12 @@ let nextId = 0;
 
 /** All are made here so that they share one layout, which keeps the code that reads them fast. */
 function severity(
-  weight: number,
   name: SeverityName,
   level?: Severity['level'],
   { isVerdict = false, failsStep = false } = {},
 ): Severity {
   return {
     id: nextId++,
-    weight,
     name,
     level,
     isVerdict,
@@ -51,20 +47,20 @@ function severity(
   };
 }
 
-export const PLAIN = severity(0, 'plain');
-const CRASH = severity(125, 'crash', 'failure');
-export const FAILURE = severity(100, 'failure', 'failure');
-const STEP_FAILURE = severity(100, 'failure', 'failure', { failsStep: true });
-export const FAILED_TEST = severity(97, 'failedTest', 'failure');
-const STEP_VERDICT = severity(90, 'verdict', 'failure', { isVerdict: true, failsStep: true });
-export const VERDICT = severity(60, 'verdict', 'failure', { isVerdict: true });
-const TROUBLE = severity(55, 'trouble', 'failure');
-const TRACE = severity(45, 'trace', 'failure');
+export const PLAIN = severity('plain');
+const CRASH = severity('crash', 'failure');
+export const FAILURE = severity('failure', 'failure');
+const STEP_FAILURE = severity('failure', 'failure', { failsStep: true });
+export const FAILED_TEST = severity('failedTest', 'failure');
+const STEP_VERDICT = severity('verdict', 'failure', { isVerdict: true, failsStep: true });
+export const VERDICT = severity('verdict', 'failure', { isVerdict: true });
+const TROUBLE = severity('trouble', 'failure');
+const TRACE = severity('trace', 'failure');
 /** A linter's or compiler's line that has a place or a code, but no word for its level. */
-const DIAGNOSTIC = severity(40, 'diagnostic');
-const SUSPECT_WARNING = severity(28, 'troubledWarning', 'warning');
-export const SUSPECT = severity(22, 'suspect');
-export const WARNING = severity(18, 'warning', 'warning');
+const DIAGNOSTIC = severity('diagnostic');
+const SUSPECT_WARNING = severity('troubledWarning', 'warning');
+export const SUSPECT = severity('suspect');
+export const WARNING = severity('warning', 'warning');
 
 const ERROR_ABROAD = anyOf(
   'i',
@@ -99,6 +95,7 @@ const HARMLESS = anyOf(
   'gi',
   /\b(?:0|no|zero|without|expected) (?:\w{1,12} )?(?:errors?|fail(?:ed|ures?|ing)|warnings?|vulnerabilities|conflicts)\b(?!=|: ?\d)/,
   /\b(?:errors?|err|fail(?:ed|ures?)|warnings?|exception|unreachable)["']?\s?[:=] {0,8}(?:0(?![\d.:x])|null\b|nil\b|<nil>|none\b|false\b|""|\[\])/,
+  /\b(?:errors|fail(?:ed|ures)?) 0$/,
   /[\w=][-_/]{1,2}(?:err|fail|warn|fatal|panic|exception|crash|abort|timeout)[\w-]{0,30}|\s--?\w{0,3}(?:err|fail|warn|fatal|abort|timeout)[\w=-]{0,30}/,
   /\b(?:err|fail|warn|fatal|panic|exception|crash|abort)[a-z]{0,4}(?:[-_/][a-z]|\.[a-z]{1,4}\b)/,
 );

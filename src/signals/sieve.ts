@@ -5,7 +5,7 @@ const STEMS = [
   'err,fail,warn,fatal,panic,exce,trace,assert,fault,kill,abort,crash,crit,sever,emerg,alert,denied,refus,exit,timed,timeo',
   'memory,cannot,unable,invalid,missing,undef,unexp,unres,mismat,conflict,deprec,sanit,dumped,lost,reject,reset,broken',
   'corrupt,illegal,forbid,unauth,unavail,unreach,vulner,deadl,overfl,smash,already,wrong,stopped,uninit,termin,unhand',
-  'uncau,goroutine,caused,make ,level,lvl,status,code,http,gateway,race ,double, sig, oom, no , not,n t , rc ,jump,zero',
+  'uncau,goroutine,caused,make ,level,lvl,status,code , http ,gateway,race ,double, sig, oom, no , not,n t , rc ,jump,zero',
   ' get , post, put , patch, delete, nan , inf ,infinity, e , w , f ,issue',
   'fehl,fout,hata,chyba,virhe,hiba,eroare,fall,falh,avis,avv,vert,attenz,waar',
 ].flatMap((row) => row.split(','));
@@ -14,16 +14,28 @@ const MARK = /^\s{0,12}(?:\d{1,4}\) |[_!]|[A-Z]{1,4}\d{3}|[^\s:]{1,200}:\d{1,6}:
 
 const LETTER_BITS = 5;
 const GRAM_MASK = (1 << (4 * LETTER_BITS)) - 1;
-const CODES = new Uint8Array(128);
-for (let letter = 1; letter <= 26; letter++) CODES[64 + letter] = CODES[96 + letter] = letter;
 
-/** A bit for each four letters that start a stem. */
-const grams = new Int32Array((GRAM_MASK + 1) / 32);
-for (const stem of STEMS) {
-  const start = [...stem.slice(0, 4)].reduce((gram, char) => (gram << LETTER_BITS) | CODES[char.charCodeAt(0)]!, 0);
-  // A stem of three may go on in any way, which is all of one word of the table.
-  if (stem.length === 3) grams[start] = -1;
-  else grams[start >> LETTER_BITS]! |= 1 << (start % 32);
+/** From 1 to 26 for a letter of either case, and 0 for anything else. */
+const letterOf = (code: number): number => (((code | 32) - 97) >>> 0 < 26 ? code & 31 : 0);
+const slotOf = (gram: number): number => Math.imul(gram, 0x9e3779b1) >>> 19;
+
+/** What must follow each four letters that start a stem. The table before it is small enough for the fastest cache. */
+const RESTS = new Map<number, number[][]>();
+const STARTS = new Uint8Array(1 << 13);
+// A stem of three may come after anything.
+for (const stem of STEMS.flatMap((text) =>
+  text.length > 3 ? text : [...' abcdefghijklmnopqrstuvwxyz'].map((char) => char + text),
+)) {
+  const letters = [...stem].map((char) => letterOf(char.charCodeAt(0)));
+  const gram = letters.slice(0, 4).reduce((start, letter) => (start << LETTER_BITS) | letter);
+  STARTS[slotOf(gram)] = 1;
+  RESTS.set(gram, [...(RESTS.get(gram) ?? []), letters.slice(4)]);
+}
+
+function isStem(gram: number, text: string, from: number): boolean {
+  const follows = (letter: number, at: number): boolean =>
+    letter === (from + at < text.length ? letterOf(text.charCodeAt(from + at)) : 0);
+  return RESTS.get(gram)?.some((rest) => rest.every(follows)) ?? false;
 }
 
 /** Ticks, rules and bars say nothing bad. */
@@ -33,14 +45,18 @@ const isOrnament = (code: number): boolean => code === 0x2713 || code === 0x2714
 export function signsIn(text: string): number {
   let signs = 0;
   let gram = 0;
-  for (let at = 0; at <= text.length; at++) {
-    const code = at < text.length ? text.charCodeAt(at) : 0;
+  const starts = STARTS;
+  for (let at = 0, { length } = text; at <= length; at++) {
+    const code = at < length ? text.charCodeAt(at) : 0;
     if (code >= 128 && !isOrnament(code)) signs = (Math.imul(signs, 31) + code) | 1;
-    gram = ((gram << LETTER_BITS) | (code < 128 ? CODES[code]! : 0)) & GRAM_MASK;
-    if (grams[gram >> LETTER_BITS]! & (1 << (gram % 32))) signs = (Math.imul(signs, 31) + gram) | 1;
+    gram = ((gram << LETTER_BITS) | letterOf(code)) & GRAM_MASK;
+    // What came before a stem of three is no part of it.
+    if (starts[slotOf(gram)] === 1 && isStem(gram, text, at + 1)) signs = (Math.imul(signs, 31) + (gram & 0x7fff)) | 1;
   }
-  return signs || Number(MARK.test(text));
+  return signs || Number(hasMark(text));
 }
+
+export const hasMark = (text: string): boolean => MARK.test(text);
 
 /** False only for a text that `severityOf` would call plain. */
 export const mayAlarm = (text: string): boolean => signsIn(text) !== 0;

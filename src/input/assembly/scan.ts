@@ -174,6 +174,8 @@ function hashKept(end: usize, seed: u64): u64 {
 }
 
 let hasTerms = false;
+/** Says of the last scan that its lines need to be searched for the start of a private key. */
+export let mayHoldKey = false;
 
 /** A hash of the first so many bytes at `at`, five at most and in lower case. */
 function hashOfStart(at: usize, length: u32): u64 {
@@ -252,6 +254,8 @@ function hashLine(at: usize, record: usize): usize {
     const joiners = bitsOf(isJoiner(a), isJoiner(b), isJoiner(c), isJoiner(d));
     const letters = bitsOf(isLetter(a), isLetter(b), isLetter(c), isLetter(d));
     const colons = bitsOf(isColon(a), isColon(b), isColon(c), isColon(d));
+    // A row of dashes before a letter may open a key. Its start may lie in the window before.
+    if (letters & window & (((joiners << 1) & (joiners << 2) & (joiners << 3)) | (lastJoiner * 7))) mayHoldKey = true;
     // One dot or dash joins two parts of a word. A row of them does not.
     const inWord = (variable | letters | (joiners & ~((joiners << 1) | lastJoiner))) & window;
     const afterColons = ((colons << 1) | (lastColons >> 1)) & ((colons << 2) | lastColons);
@@ -328,6 +332,7 @@ function uncolour(at: usize, end: usize): bool {
 /** Scans the first `length` bytes of the input, which end with a line feed. Returns how many records it wrote. */
 export function scan(length: usize, withTerms: bool): usize {
   hasTerms = withTerms;
+  mayHoldKey = false;
   let count: usize = 0;
   for (let at = INPUT; at < INPUT + length && count < MAX_RECORDS; count++) {
     const record = RECORDS + count * RECORD_BYTES;

@@ -20,8 +20,8 @@ export function isStray(shape: Shape, figures: number): boolean {
   if (ceiling >= 0 && isFarBeyond(figures, ceiling) && shape.strays++ < MAX_STRAYS) return true;
   shape.ceiling = shape.strays = 0;
   for (let shift = 0; shift < 32; shift += 8) {
-    const sizes = [figures, Math.max(ceiling, 0)].map((packed) => (packed >> shift) & 0xff);
-    shape.ceiling |= (Math.max(...sizes) | 1) << shift;
+    const size = Math.max((figures >> shift) & 0xff, (Math.max(ceiling, 0) >> shift) & 0xff);
+    shape.ceiling |= (size | 1) << shift;
   }
   return false;
 }

@@ -142,6 +142,8 @@ export class Collector {
     if (line.text.length > LONG_VALUE_CHARS && !form.data) this.keepDifference(line);
     this.tally(form, line.number, 1);
     const isSpent = !this.offer(entry);
+    // Once plain lines find no room, their names are of no use.
+    form.isVaried ||= isSpent && form.seen === 1 && shape.severity === PLAIN && !entry.hits && line.terms === 0;
     if (isSpent && !this.mustReadAll && !form.data && !form.repaints && !form.hasCodes) this.settle(form);
     if (this.trends.addCoded(entry, form)) this.store.keep(entry);
     return entry;
@@ -162,7 +164,7 @@ export class Collector {
     }
     const isFirst = variant + repeat === 0;
     const hasScene = severity.level === 'failure' ? repeat < MAX_SCENES_A_FORM : isFirst && siblings < 3;
-    if (hasScene && store.wantsScene(own, severity !== PLAIN)) {
+    if (hasScene && store.wantsScene(own, severity.level === 'failure')) {
       this.recall();
       store.openScene(own);
     }

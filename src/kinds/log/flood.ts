@@ -5,7 +5,7 @@ import { salted } from './shapes.js';
 import type { Shape } from './tallies.js';
 
 /** No output that people read has so many different forms of line before this one, nor so many with the same signs after. */
-const QUIET_FORMS = 12_000;
+const QUIET_FORMS = 20_000;
 const FLOOD_FORMS = 1000;
 const MAX_SIGNS = 4096;
 const SIEVED_CHARS = 400;

@@ -2,7 +2,7 @@
 import type { Features } from '../../select/weights.js';
 import type { LinePiece } from '../draft.js';
 import type { Hints } from '../reader.js';
-import { isFarBeyond } from './ceiling.js';
+import { farOutAmong } from './far-out.js';
 import type { Pieces } from './pieces.js';
 import type { Row } from './rows.js';
 import { CLOSING_LINES, type Story } from './story.js';
@@ -16,10 +16,6 @@ interface Knowledge {
   /** Finds the names that the command was given. */
   asked: RegExp | undefined;
 }
-
-/** A figure is far out only among so many lines. */
-const LEAST_USUAL_LINES = 2 * DOZEN;
-const DURATION = /\d ?(?:[mnuµ]?s|sec(?:ond)?s?)\b/;
 
 function endsOf(rows: Row[], pieces: Pieces, story: Story): LinePiece[] {
   const { end, hasFailed } = story;
@@ -39,14 +35,8 @@ function endsOf(rows: Row[], pieces: Pieces, story: Story): LinePiece[] {
   const [first] = rows;
   // A CI log opens with the runner's own chatter.
   if (first!.number <= 3 && first!.start === 0 && first!.role !== 'passed')
-    found.push(pieces.of(first!, { opening: 1 }));
+    found.push(pieces.of(first!, { firstLine: 1 }));
   return found;
-}
-
-/** A counter outgrows its ceiling in time. So does a duration, in an incident that is worth showing. */
-function isFarOut({ entry: { isStray, line, shape }, body }: Row): boolean {
-  if (!isStray || shape.count < LEAST_USUAL_LINES) return false;
-  return isFarBeyond(line.figures, shape.ceiling) || (line.number > shape.lastLine / 10 && DURATION.test(body));
 }
 
 /** For each name that the command was given, the last line of each group that holds it, since results come last. */
@@ -64,6 +54,7 @@ function askedFor(rows: Row[], pieces: Pieces, asked: RegExp): LinePiece[] {
 export function landmarksOf(rows: Row[], pieces: Pieces, { story, hints, trends, asked }: Knowledge): LinePiece[] {
   const turns = new Set(trends.turns());
   const recovered = new Set(trends.recovered());
+  const farOut = farOutAmong(rows);
   const skipped = rows.find(({ role }) => role === 'skipped');
   const found = [...endsOf(rows, pieces, story), ...(asked ? askedFor(rows, pieces, asked) : [])];
   const add = (row: Row, features: Features, family: object | string = row.group): number =>
@@ -76,9 +67,10 @@ export function landmarksOf(rows: Row[], pieces: Pieces, { story, hints, trends,
       found.push(
         Object.assign(pieces.of(row, total), { key: row.body.trim(), family: story.hasFailed ? group : undefined }),
       );
-    if (role === 'job') add(row, { opening: 1.5 });
+    if (role === 'job') add(row, { firstLine: 1.5 });
     if (row === skipped) found.push(pieces.of(row, { minority: 1 }));
-    if (role === 'text' && isFarOut(row)) add(row, { farOut: 0.3, elsewhere: story.placeOf(row).elsewhere }, 'far out');
+    if (role === 'text' && farOut.has(row))
+      add(row, { farOut: 0.3, elsewhere: story.placeOf(row).elsewhere }, 'far out');
     if (turns.has(entry) && group.count > 3 && role === 'text')
       found.push(pieces.of(row, { ...story.placeOf(row), turn: 1, early: undefined }));
     if (recovered.has(entry)) found.push(pieces.of(row, { recovery: 1 }));

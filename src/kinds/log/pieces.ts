@@ -108,15 +108,15 @@ export class Pieces {
     const name = severity.name === 'trouble' && story.hasPassed && !row.isTimed ? 'suspect' : severity.name;
     features[headsBlock ? 'headsBlock' : isOutlived ? 'plain' : name] = 1;
     if (isPlain && !row.isTimed && role !== 'text' && role !== 'summary') features.partOfBlock = 1;
-    if (isPlain && role === 'text' && !row.isTimed && isFew(group)) features.few = 1;
+    if (!row.isFailure && role === 'text' && !row.isTimed && isFew(group)) features.few = 1;
     if (row.line.stderr) features.stderr = 1;
     if (isPlain && row.isTimed) features.event = 1;
     if (severity.level === 'warning' && entry.heading?.shape.severity.name === 'failedTest') features.inFailedTest = 1;
     if (entry.shape.wasShown || (group.wasShown && isPlain)) features.shownBefore = isPlain ? 1 : 0.1;
     // When a run failed, each failed test or file is work to do. When it went on, the kinds of event matter more.
-    const isData = isPlain ? features.few : story.hasFailed || (group.count <= DOZEN && row.isFailure);
+    const isData = features.few || (!isPlain && story.hasFailed) || (group.count <= DOZEN && row.isFailure);
     if (!isLeader) features.variant = isData ? 0.1 : 4 + entry.variant ** 2;
-    if (!isPlain) features.crowd = this.rankIn(row);
+    if (!isPlain && !features.few) features.crowd = this.rankIn(row);
 
     const piece = this.withBlock(row, features, (!isPlain && !isOutlived && !entry.shape.wasShown) || headsBlock);
     piece.family = features.few ? undefined : (group.kin ?? group);

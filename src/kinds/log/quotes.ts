@@ -2,9 +2,12 @@ import type { Quote } from '../../digest/lines.js';
 import { clip, STDERR_MARK } from '../../digest/markers.js';
 import { type Excerpt, keepExactly, shiftCuts } from '../../input/text.js';
 import { endOfStamp } from '../../signals/prefix.js';
+import { shortenJsonIn } from '../json/inline.js';
+import type { Hints } from '../reader.js';
 import type { Row } from './rows.js';
 
 export interface Style {
+  hints: Hints;
   /** Which lines lose their leading time, and the columns of ids after it. */
   cutsTimes: 'none' | 'routine' | 'all';
   /** Set when room is short, so that no line keeps its logger's thread and package. */
@@ -35,7 +38,7 @@ function withShortLogger(line: Excerpt): Excerpt {
 export const hasTimeToCut = ({ line, start, timeEnd }: Row): boolean => endOfStamp(line.text, start, timeEnd) > start;
 
 /** A row as it is shown in about `width` characters, with what the header must then say. */
-export function quoteOf(row: Row, width: number, { cutsTimes, isTight, wanted }: Style): Quote {
+export function quoteOf(row: Row, width: number, { cutsTimes, isTight, wanted, hints }: Style): Quote {
   const { line, role } = row;
   const losesTime = cutsTimes === 'all' || (cutsTimes === 'routine' && !row.isFailure);
   const start = losesTime ? endOfStamp(line.text, row.start, row.timeEnd) : row.start;
@@ -46,6 +49,7 @@ export function quoteOf(row: Row, width: number, { cutsTimes, isTight, wanted }:
   const text = line.cuts || isAligned ? whole : whole.replace(RULE, (rule) => rule.slice(0, 3)).replace(PADDING, '  ');
   const source = { text, cuts: shiftCuts(line.cuts, start) };
   const isLong = text.length > width;
+  const asJson = isLong && !line.cuts && text.includes('{"') ? shortenJsonIn(text, width, hints) : undefined;
   const remarks = [
     line.stderr && `${STDERR_MARK}is stderr`,
     start > 0 && 'leading times cut',
@@ -54,7 +58,7 @@ export function quoteOf(row: Row, width: number, { cutsTimes, isTight, wanted }:
   ];
   return {
     line: line.number,
-    text: isLong ? clip(withShortLogger(source), width, wanted(text)) : clip(source, width),
+    text: isLong ? (asJson ?? clip(withShortLogger(source), width, wanted(text))) : clip(source, width),
     source,
     level: row.severity.level,
     stderr: line.stderr,

@@ -13,7 +13,7 @@ import { dataIn } from './shapes.js';
 import { Story } from './story.js';
 
 /** The share of the room for what else went on: among passing tests, after a failure, and otherwise. */
-const BACKGROUND = { tests: 1 / 8, failed: 1 / 3, other: 1 };
+const BACKGROUND = { tests: 1 / 4, failed: 1 / 3, other: 1 };
 const MAX_TESTS_BACKGROUND_CHARS = 500;
 /** A gap of lines that are barely longer than its marker reads better filled. */
 const SLACK_CHARS = 8;
@@ -56,6 +56,7 @@ export class LogReader extends Collector implements LineReader {
     const { chars, exitCode, unfinished } = view;
     const usual = wantedIn(hints);
     const style: Style = {
+      hints,
       cutsTimes,
       isTight,
       wanted: (text) => (usual.test(text) ? usual : (hints.terms?.around(text) ?? usual)),

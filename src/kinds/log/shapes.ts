@@ -6,7 +6,7 @@ import { tellingRanges } from '../../input/text.js';
 import { codesOf, judge, PLAIN } from '../../signals/failure.js';
 import { verdictOf } from '../../signals/patterns.js';
 import { withoutTag, withoutTimes } from '../../signals/prefix.js';
-import { signsIn } from '../../signals/sieve.js';
+import { hasMark, signsIn } from '../../signals/sieve.js';
 import { headingOf } from './roles.js';
 import { type Crowd, DOZEN, Form, type Judgement, type NonText, Shape } from './tallies.js';
 import { Words } from './words.js';
@@ -21,6 +21,8 @@ const SKETCH_SLOTS = 1 << 16;
 export const TEMPLATE_SHAPES = 4;
 /** The part of a long line that is searched for signs of failure: its ends, and the first alarm. */
 const JUDGED_CHARS = 400;
+const VERDICTS = [undefined, 'passed', 'skipped', 'started'];
+const HEADINGS = [undefined, 'path', 'title', 'section'];
 const SALTS = { stderr: 0x5bd1e995, key: 0x1b873593, codes: 0x2545f491 };
 
 export const salted = (hash: number, salt: number): number => (hash + Math.imul(salt + 1, 0x9e3779b1)) | 0;
@@ -93,12 +95,12 @@ export class Shapes {
     const signs = signsIn(text);
     const codes = signs === 0 ? 0 : codesOf(text);
     const judgement = judgementOf(line, text, signs);
-    const kind = salted(judgement.key, codes);
-    let shape = this.shapes.get(hash, salted(kind, count));
+    const kind = salted(Math.imul(codes, 257), judgement.key);
+    let shape = this.shapes.get(hash, kind ^ count);
     if (!shape) {
       if (this.shapes.isFull) this.forget();
-      shape = this.newShape(judgement, kind, salted(salted(judgement.key, signs), count));
-      this.shapes.set(hash, salted(kind, count), shape);
+      shape = this.newShape(judgement, kind, salted(signs ^ (count << 24), judgement.key));
+      this.shapes.set(hash, kind ^ count, shape);
     }
     return new Form(low, high, line.detail, shape, line.repaints > 0, data, codes !== 0);
   }
@@ -117,7 +119,8 @@ export class Shapes {
       const key = (others + kind) | 0;
       const before = this.siblingCounts.add(key);
       templates.push(key);
-      if (before > siblings) [siblings, template] = [before, key];
+      if (before > siblings) template = key;
+      siblings = Math.max(siblings, before);
     }
     if (siblings >= TEMPLATE_SHAPES - 1 && this.templates.size < MAX_TEMPLATES) this.templates.add(template);
     const crowd = this.crowds.get(crowdKey) ?? { shapes: 0 };
@@ -151,11 +154,15 @@ function judgedPart(line: Line, data = dataIn(line)): string {
   return withoutTimes(tellingRanges(text, JUDGED_CHARS).reduce((part, range) => part + text.slice(...range), ''));
 }
 
+/** There are few, and shapes share them. */
+const judgements = new Map<number, Judgement>();
+
 function judgementOf({ stderr }: Line, text: string, signs: number): Judgement {
   const body = withoutTag(text);
-  const severity = signs === 0 && body === text ? PLAIN : judge(body);
+  const severity = signs !== 0 || (body !== text && hasMark(body)) ? judge(body) : PLAIN;
   const verdict = severity === PLAIN ? verdictOf(body) : undefined;
   const heading = headingOf(body);
-  const key = ((severity.id * 16 + (verdict?.length ?? 0)) * 8 + (heading?.length ?? 0)) * 2 + (stderr ? 1 : 0);
-  return { severity, verdict, heading, key: salted(0, key) ^ (verdict?.charCodeAt(1) ?? 0) };
+  const key = ((severity.id * 4 + VERDICTS.indexOf(verdict)) * 4 + HEADINGS.indexOf(heading)) * 2 + Number(stderr);
+  if (!judgements.has(key)) judgements.set(key, { severity, verdict, heading, key });
+  return judgements.get(key)!;
 }

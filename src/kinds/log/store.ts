@@ -98,9 +98,9 @@ export class Store {
     return isTaken;
   }
 
-  /** An alarm always opens a scene, as it may be among the last. Another line does only if that would be held. */
-  wantsScene(features: Features, isAlarm: boolean): boolean {
-    return isAlarm || (!this.scene && this.scenes.admits(standingOf(features, TIERS).worth));
+  /** A failure always opens a scene, as it may be among the last. Another line does only if that would be held. */
+  wantsScene(features: Features, isFailure: boolean): boolean {
+    return isFailure || ((!this.scene || !features.plain) && this.scenes.admits(standingOf(features, TIERS).worth));
   }
 
   /** Keeps the lines before and after the next one, which has these features. */

@@ -30,7 +30,7 @@ export class Trends {
     const offset = number - this.firstLine;
     if (offset < FIRST_LINES) return number;
     // An odd stride keeps out of step with lines that alternate.
-    const stride = 2 ** (32 - Math.clz32(offset / FIRST_LINES)) + 1;
+    const stride = (2 << (31 - Math.clz32(offset / FIRST_LINES))) + 1;
     return this.firstLine + Math.ceil(offset / stride) * stride;
   }
 

@@ -17,7 +17,7 @@ export const LOG_WEIGHTS = {
   minority: claim('warning', 25),
   /** It names something that the command was given. */
   asked: claim('intent', 30),
-  opening: claim('outline', 12),
+  firstLine: claim('outline', 12),
   /** An extreme, a leap or the end of a series of figures. */
   turn: claim('odd', 40),
   /** One of a few lines that differ in a name. */

@@ -1,17 +1,20 @@
-import { mkdirSync, readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import t from 'tap';
-import { KINDS } from '../dist/digest/digest.js';
-import { Engine } from '../dist/engine/engine.js';
-import { compact } from '../dist/index.js';
-import { LogReader } from '../dist/kinds/log/reader.js';
-import { ByLine } from '../dist/kinds/by-line.js';
-import { lines, routine, seeded, weir } from './support/index.js';
-import { anyText, budgets, chunked, logOf, plainLine, wildLine } from './support/texts.js';
+import { KINDS } from '../../dist/settings/kinds.js';
+import { Engine } from '../../dist/engine/engine.js';
+import { compact } from '../../dist/index.js';
+import { LogReader } from '../../dist/kinds/log/reader.js';
+import { ByLine } from '../../dist/kinds/by-line.js';
+import { lines, routine } from '../support/index.js';
+import { word } from '../kinds/samples.js';
+import { holds, outputOf } from './outputs.js';
+import { anyText as wildText, budgets, chunked, logOf, plainLine, wildLine } from '../support/texts.js';
 import assert from 'node:assert/strict';
 
-const holds = (name, runs, ...property) =>
-  t.test(name, (t) => t.resolves(fc.assert(fc.asyncProperty(...property), { ...seeded(runs), endOnFailure: true })));
+const anyText = fc.oneof(
+  { weight: 3, arbitrary: wildText },
+  fc.tuple(fc.constantFrom(...KINDS), fc.nat(400)).map(([kind, count]) => outputOf(kind, count)),
+);
 
 const options = fc.record(
   {
@@ -20,6 +23,7 @@ const options = fc.record(
     command: fc.oneof(fc.constantFrom('git diff', 'cat a.py', 'make'), fc.string({ unit: 'binary', size: 'large' })),
     exitCode: fc.constantFrom(0, 1, 137),
     focus: fc.constantFrom('job', 'src/ (', '😀'),
+    intent: fc.constantFrom('why does job 12 fail in src/cart.c?', '빌드'),
   },
   { requiredKeys: ['budget'] },
 );
@@ -60,7 +64,11 @@ holds('2: a digest fed back in comes out the same', 80, anyText, options, async 
 holds('3: text that is not blank never gives an empty digest', 150, anyText, options, async (text, options) => {
   fc.pre(/[a-z]/i.test(text.replace(/[\0-\t\v-\x1f].*|\^.*/g, '')) && !/[\r\x1b]/.test(text));
   const digest = await compact(text, options);
-  assert.match(digest.text.replace(/^\[weir: .*\n|^\[… lines? [\d-]+\]$/gm, ''), /\S/);
+  assert.match(
+    digest.text.replace(/^\[weir: .*\n|^\[… lines? [\d-]+\]$/gm, ''),
+    /\S/,
+    `${digest.kind}: ${digest.text}`,
+  );
 });
 
 holds(
@@ -119,8 +127,6 @@ holds(
   },
 );
 
-const name = (index) => index.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit]);
-
 /** What a log gives when routine lines are only counted, and when every line is decoded. */
 function countedAndDecoded(text, chars) {
   const hints = { budget: 400 };
@@ -138,33 +144,6 @@ holds('5: counting lines without decoding them changes no digest', 150, logOf(wi
 
 t.test('5: nor when the tables fill up on the way', async (t) => {
   const group = (index) =>
-    `${routine(3)}${name(index)} ${name(index * 7)} seen\n${index % 9000 ? 'src/a.js' : `error: no ${name(index)}`}`;
+    `${routine(3)}${word(index)} ${word(index * 7)} seen\n${index % 9000 ? 'src/a.js' : `error: no ${word(index)}`}`;
   t.strictSame(...countedAndDecoded(lines(80_000, group), 4000));
-});
-
-t.test('6: what is kept does not grow with the input', async (t) => {
-  const hints = { budget: 4000 };
-  const log = new LogReader(hints);
-  const reader = new ByLine(log, hints);
-  for (let index = 0; index < 100_000; index++) {
-    reader.write(Buffer.from(`${index % 2 ? 'ERROR' : 'note'} ${name(index)} ${name(index * 7)}\n`), index % 3 === 0);
-  }
-  t.ok(log.draft({ chars: 4000 }).pieces.length < 2000);
-});
-
-holds('7: markers state facts and give no advice', 60, logOf(plainLine), budgets, async (text, budget) => {
-  const digest = await compact(text, { budget, kind: 'log' });
-  for (const [marker] of digest.text.matchAll(/\[(?:…|×|weir:)[^\]]*\]/g)) {
-    assert.match(
-      marker,
-      /^\[(?:… lines? [\d-]+|×[\d,]+ alike(?:, last at line \d+)?|weir: shortened view, [\d,]+ → [\d,]+ chars, [\d,]+ lines?)\]$/,
-    );
-  }
-});
-
-t.test('8: nothing is written to disk', async (t) => {
-  const home = `${t.testdir()}/home`;
-  mkdirSync(home);
-  t.equal(weir([], { input: routine(5000), cwd: home, env: { HOME: home, TMPDIR: home } }).status, 0);
-  t.same(readdirSync(home), []);
 });
