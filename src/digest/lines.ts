@@ -34,7 +34,7 @@ export interface Layout {
   filler?: ((line: number) => Quote | undefined) | undefined;
   /** How many characters more than its marker such a gap may cost, and still be filled. */
   slack?: number | undefined;
-  /** A gap of at most so many lines is filled whatever it costs. */
+  /** Between two quotes, a gap of at most so many lines is filled whatever it costs. */
   fillsUpTo?: number | undefined;
 }
 
@@ -141,7 +141,7 @@ export class LinesWriter<P extends Quoting> implements Writer<P> {
     const first = before ? lastOf(before) + 1 : firstLine;
     const last = after ? after.line - (after.isMarker && !after.lastLine ? 0 : 1) : lastLine;
     const marker = first > last ? '' : gap(first, last);
-    let left = last - first < fillsUpTo ? Infinity : marker.length + 1 + slack;
+    let left = before && after && last - first < fillsUpTo ? Infinity : marker.length + 1 + slack;
     if (marker === '' || last - first >= left) return { marker };
     const fillers: Quote[] = [];
     for (let line = first; line <= last; line++) {

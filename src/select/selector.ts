@@ -11,7 +11,7 @@ const USUAL_SIZE = 50;
 const FULL = 0.06;
 const MAX_MISSES = 32;
 /** A cut that is shorter than this says nothing. */
-const LEAST_CUT = 24;
+const LEAST_CUT = 16;
 
 /** A piece that waits for its turn. Its standing only ever falls, so it need be looked at again only at the front. */
 interface Bid<P> extends Standing {
