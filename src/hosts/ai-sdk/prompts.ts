@@ -125,8 +125,8 @@ export class Prompts {
         result,
         failed: isFailure(part.output),
       };
-      const { text, duplicateOf } = await session.compact(call);
-      if (duplicateOf) needs.push(keys.get(duplicateOf) ?? '');
+      const { text, duplicateOf, refersTo = duplicateOf } = await session.compact(call);
+      if (refersTo) needs.push(keys.get(refersTo) ?? '');
       return text === result ? undefined : text;
     });
     keys.set(id, key);

@@ -1,6 +1,4 @@
 import { spawnSync } from 'node:child_process';
-import { realpathSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import t from 'tap';
 import { ARTICLE, FACTS, FAILURE, logOf, runOf, sourceOf, TWENTY_MEGABYTES } from '../texts.js';
@@ -65,12 +63,13 @@ t.test('a repeat after the application has pruned, in a stream', (t) => {
 t.test('a broken Weir', (t) => {
   const logged = [];
   const script = async (call) => {
-    const broken = () => {
-      throw new Error('broken');
+    const [{ from }, log] = [Buffer, logOf(600)];
+    t.teardown(() => (Buffer.from = from));
+    Buffer.from = (value, ...rest) => {
+      if (value === log) throw new Error('broken');
+      return from(value, ...rest);
     };
-    const { XXHash128 } = createRequire(realpathSync(join(APP, 'node_modules/weir/package.json')))('xxhash-addon');
-    t.capture(XXHash128, 'hash', broken);
-    t.ok((await call('bash', { command: 'make' }, logOf(600))) === logOf(600));
+    t.ok((await call('bash', { command: 'make' }, log)) === log);
     t.match(logged, [/passed unchanged/]);
   };
   return run(t, script, { options: { log: (line) => logged.push(line) } });
