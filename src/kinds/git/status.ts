@@ -54,7 +54,7 @@ export class GitStatusReader extends AnswerReader {
   private oldNameLine = 0;
 
   protected take(line: Line): boolean {
-    const { text } = line;
+    const text = line.text.trimEnd();
     const { section } = this;
     // Above the sections, git's hints say where a merge or a rebase stands.
     if (text === '' || (section && text.startsWith('  (')) || line.number === this.oldNameLine) return true;

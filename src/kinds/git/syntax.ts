@@ -1,5 +1,5 @@
 /** The first line of a commit in full, after any graph: its hash and its refs. */
-export const COMMIT = /^[ */\\_|]{0,60}commit ([\da-f]{7,64})( \(.{1,1000}\))?$/;
+export const COMMIT = /^[ */\\_|]{0,60}commit ([\da-f]{7,64})( \(.{1,1000}\))? {0,8}$/;
 export const COMMIT_FIELD = /^[ /\\_|]{0,60}(Author|AuthorDate|Commit|CommitDate|Date|Merge): {1,8}(.{0,300})/;
 /** A commit on one line, which starts with its hash. */
 export const ONE_LINE = /^(?:[ */\\_|]{0,60}[ *])?[\da-f]{7,64}[\t |]/;

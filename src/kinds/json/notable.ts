@@ -1,28 +1,12 @@
 // The pieces for findings. Each record that stands out is named before one gets its details.
 import type { Features } from '../../select/weights.js';
-import { nameOf } from './columns.js';
 import { type Finding, repeated } from './findings.js';
-import type { Branch, Node, Trail } from './nodes.js';
+import type { Node } from './nodes.js';
 import type { JsonPiece, Outline } from './outline.js';
 
 export function piecesFor(findings: Finding[], outline: Outline): JsonPiece[] {
-  const names = new Map<Node, JsonPiece | undefined>();
-  /** The name of the nearest record around a node, which has that of the next for its owner. */
-  const nameAbove = ({ up }: Trail): JsonPiece | undefined => {
-    if (!up?.up) return undefined;
-    if (!(up.up.node as Branch).isArray) return nameAbove(up);
-    if (!names.has(up.node)) {
-      const name = nameOf(up);
-      names.set(up.node, name ? valueOf(name, {}, up) : nameAbove(up));
-    }
-    return names.get(up.node);
-  };
-  const valueOf = (trail: Trail, features: Features, below = trail): JsonPiece =>
-    Object.assign(outline.of(trail, features, true), { owner: nameAbove(below) });
-  const naming = ({ trail, record }: Finding, features: Features): JsonPiece => {
-    const row = outline.rowOf(record, features);
-    return Object.assign(row ?? valueOf(trail, features), { parts: undefined }, row && { owner: nameAbove(record) });
-  };
+  const naming = ({ trail, record }: Finding, features: Features): JsonPiece =>
+    outline.rowOf(record, features) ?? { ...outline.of(trail, features, true), parts: undefined };
 
   // In a record that has failed, the item that stands out most is the likely cause.
   const causes = new Map<Node | undefined, Finding>();
@@ -33,7 +17,11 @@ export function piecesFor(findings: Finding[], outline: Outline): JsonPiece[] {
   return findings.flatMap((finding) => {
     const { trail, record, features, tier, repeats, rank } = finding;
     const turn = rank + repeats === 0 && record.up ? news++ : news;
-    const detail = valueOf(trail, { copies: repeats, alike: rank, crowded: record.up ? turn : 0, ...features });
+    const detail = outline.of(
+      trail,
+      { copies: repeats, alike: rank, crowded: record.up ? turn : 0, ...features },
+      true,
+    );
     if (rank > 0 || !record.up) return [detail];
     const named = naming(finding, {
       [tier === 'odd' ? 'crowded' : 'downTheList']: turn,

@@ -5,7 +5,7 @@ import type { Piece } from '../../select/piece.js';
 import type { Features } from '../../select/weights.js';
 import { Role } from '../../signals/keys.js';
 import type { View } from '../reader.js';
-import { isOpaque, recordOf, rowsOf } from './columns.js';
+import { isOpaque, nameOf, recordOf, rowsOf } from './columns.js';
 import { countsIn, countsJson } from './counts.js';
 import type { Nester } from './long-text.js';
 import { type Branch, isUrl, type Leaf, leastCharsOf, type Node, saysNothing, type Trail } from './nodes.js';
@@ -31,6 +31,7 @@ const standingIn = ({ up }: Trail): Features => (up ? { member: 1 } : { header: 
 export class Outline {
   private readonly rows = new Map<Node, (record: Trail) => Showing['row']>();
   private readonly cuts = new Map<Node, (width: number) => Cut>();
+  private readonly names = new Map<Node, JsonPiece | undefined>();
   private places = 0;
 
   constructor(
@@ -42,6 +43,7 @@ export class Outline {
   of(trail: Trail, features: Features, isTelling = trail.node.field.role !== Role.None): JsonPiece {
     const { node } = trail;
     const piece = this.piece(trail, features);
+    piece.owner = this.nameAbove(trail);
     if (node.members) piece.parts = () => [...this.within(trail), this.piece(trail, { member: 1, plainItem: 1 })];
     // Deep down, a count of what is left out is worth less than the values beside it.
     piece.isSilent = Boolean(node.members?.length) && trail.up!.up !== undefined && Boolean(features.member);
@@ -59,15 +61,37 @@ export class Outline {
     const list = record.up!.node as Branch;
     if (!this.rows.has(list)) this.rows.set(list, rowsOf(list, this.view.chars));
     const row = this.rows.get(list)!(record);
-    return row && this.piece(record, features, row);
+    return row && Object.assign(this.piece(record, features, row), { owner: this.nameAbove(record) });
   }
 
   within(trail: Trail): JsonPiece[] {
     return (trail.node as Branch).isList ? [...this.counts(trail), ...this.items(trail)] : this.members(trail);
   }
 
+  /** The name of the nearest record around a node, which has that of the next for its owner. */
+  private nameAbove({ up }: Trail): JsonPiece | undefined {
+    if (!up?.up) return undefined;
+    if (!(up.up.node as Branch).isArray) return this.nameAbove(up);
+    if (!this.names.has(up.node)) {
+      // While the name's own piece is made, it finds the next record's here.
+      this.names.set(up.node, this.nameAbove(up));
+      const name = nameOf(up);
+      if (name) this.names.set(up.node, this.of(name, {}, true));
+    }
+    return this.names.get(up.node);
+  }
+
   private piece(trail: Trail, features: Features, row?: Showing['row']): JsonPiece {
-    return { place: this.places++, features, trail, row, parts: undefined, string: undefined, words: undefined };
+    return {
+      place: this.places++,
+      features,
+      trail,
+      row,
+      owner: undefined,
+      parts: undefined,
+      string: undefined,
+      words: undefined,
+    };
   }
 
   private atWidth(piece: JsonPiece, width: number): JsonPiece {
