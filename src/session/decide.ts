@@ -19,9 +19,6 @@ const unchanged = (plan: Plan, reason: string): Outcome => ({
   reason,
 });
 
-/** Other readers find no failures, so all of the last run's would seem to be gone. */
-const RUN_KINDS: string[] = ['log', 'mixed'];
-
 const nameOf = ({ id, ordinal }: Turn): string => id ?? `${ordinal} of this session`;
 
 /** Decides what the model gets for each call, given what it has been shown. */
@@ -87,10 +84,7 @@ export class Decider {
     if (excess <= 0) return unchanged(plan, exact ? 'a range that was asked for' : 'fits the budget');
     if (chars <= plan.wholeUpTo && !call.flow) return unchanged(plan, 'a read that an outline would hardly shorten');
     if (excess < this.setup.minSaving) return unchanged(plan, 'over the budget by less than the least saving');
-    const { shown, unseen, copies, ...digest } = await shorten(plan, {
-      ...this.setup,
-      run: run && RUN_KINDS.includes(kindOf(plan)) ? run : undefined,
-    });
+    const { shown, unseen, copies, ...digest } = await shorten(plan, { ...this.setup, run });
     if (call.mustKeep && copies.isLacking && !call.flow) return unchanged(plan, 'left for the host to save');
     for (const path of [...files, ...copies.paths]) this.planner.noteOutline(path);
     const failing = shown.find(({ level }) => level === 'failure')?.text;

@@ -1,4 +1,4 @@
-import type { Report } from '../../digest/digest.js';
+import type { Kind, Report } from '../../digest/digest.js';
 import { lengthOf, type Measure } from '../../digest/measure.js';
 import { finish, type Options } from '../../engine/compact.js';
 import { Engine } from '../../engine/engine.js';
@@ -24,6 +24,15 @@ interface Request {
   render: Render;
 }
 
+/** Other readers find no failures, so all of the last run's would seem to be gone. */
+const RUN_KINDS: Kind[] = ['log', 'mixed'];
+
+/** The kind is asked of a report with no body, which costs nothing to make. */
+function isRun(engine: Engine): boolean {
+  engine.end();
+  return RUN_KINDS.includes(engine.report({ render: () => ({ text: '', shown: [], remarks: [], failures: 0 }) }).kind);
+}
+
 /** Takes the texts of one result through the engine. */
 export class Digester {
   /** When a summary was first asked for. */
@@ -38,7 +47,8 @@ export class Digester {
     const run = text === this.plan.text ? this.means.run : undefined;
     const engine = this.plan.call.flow?.engine ?? (await this.read(text, hints, run));
     const options = { ...hints, llm: hints.kind === 'json' ? undefined : this.llm(), signal: this.means.signal };
-    const changes = { budget: room, notes, exitCode: hints.exitCode, render: around(run?.render, render) };
+    const against = run && isRun(engine) ? run.render : undefined;
+    const changes = { budget: room, notes, exitCode: hints.exitCode, render: around(against, render) };
     return finish(engine, options, { ...changes, measure: measure === lengthOf ? undefined : measure });
   }
 
