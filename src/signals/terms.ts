@@ -142,8 +142,8 @@ export class Terms {
   private learn(query: Query, text: string): void {
     eachWord(text, (hash, start, end, unit) => {
       const word = text.slice(start, end).toLowerCase();
-      // In running text a lone letter or digit is no word, while a focus means all that it says.
-      if (unit === 'prefix' || (query === 'intent' && /^\w$/.test(word))) return;
+      // One or two letters or digits are found in any time or id by chance, but a focus means all that it says.
+      if (unit === 'prefix' || (query === 'intent' && /^\w\w?$/.test(word))) return;
       if (!this.indexes.has(hash | 0)) {
         this.indexes.set(hash | 0, this.terms.push({ text: word, focus: 0, intent: 0, count: 0, search: 0 }) - 1);
         this.sieve[hash >>> (32 - SIEVE_BITS)] = 1;
