@@ -11,8 +11,9 @@ import { resultOf } from './result.js';
 import { dieOfStopSignals, onStopSignal } from './stop.js';
 
 function explanation({ kind, kindReason, mode, reason, shown }: Report): string {
+  const width = shown.reduce((widest, { why }) => Math.max(widest, why.length), 0);
   const lines = shown.map(
-    ({ line, why, text }) => `${String(line || '').padStart(7)}  ${why.padEnd(36)}  ${abridge(text, 70)}\n`,
+    ({ line, why, text }) => `${String(line || '').padStart(7)}  ${why.padEnd(width)}  ${abridge(text, 70)}\n`,
   );
   return `kind: ${kind}, because ${kindReason}\nmode: ${mode} (${reason})\n${lines.join('')}`;
 }

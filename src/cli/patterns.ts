@@ -4,12 +4,13 @@ import { createContext, Script } from 'node:vm';
 import { compilePattern } from '../settings/patterns.js';
 import { complain } from './output.js';
 
-/** The time that a watched pattern may take: this much at once, and this much more for each line. */
+/** The CPU time that a watched pattern may take: this much at once, and this much more for each line. */
 const ALLOWANCE_MS = 1000;
 const MS_A_LINE = 0.5;
 /** A repeated group, or two repeats. Without either, a line is tried from each place only once. */
 const MAY_BACKTRACK = /\)[*+{]|[*+{][^*+{]{0,999}[*+{]/;
 
+const cpuMs = (): number => process.cpuUsage().user / 1000;
 const context = createContext({ work: undefined });
 const callWork = new Script('work()');
 
@@ -19,21 +20,25 @@ class WatchedPattern extends RegExp {
 
   override test(line: string): boolean {
     if (this.allowance < 0) return false;
-    let matches = false;
-    let spent = Infinity;
+    this.allowance = Math.min(ALLOWANCE_MS, this.allowance + MS_A_LINE);
+    let matches: boolean | undefined;
+    let started = 0;
     context.work = (): void => {
-      const started = performance.now();
+      started = cpuMs();
       matches = super.test(line);
-      spent = performance.now() - started;
+      this.allowance -= cpuMs() - started;
     };
-    try {
-      callWork.runInContext(context, { timeout: ALLOWANCE_MS });
-    } catch {
-      // It timed out, which `spent` already says.
+    // A busy machine may let the timeout pass while the pattern has hardly run. It then gets another try.
+    while (matches === undefined && this.allowance >= 0) {
+      started = cpuMs();
+      try {
+        callWork.runInContext(context, { timeout: ALLOWANCE_MS });
+      } catch {
+        this.allowance -= cpuMs() - started;
+      }
     }
-    this.allowance = Math.min(ALLOWANCE_MS, this.allowance + MS_A_LINE) - spent;
     if (this.allowance < 0) complain(`the pattern ${this.source} backtracks too much, and is no longer used`);
-    return matches;
+    return matches ?? false;
   }
 }
 

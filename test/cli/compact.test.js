@@ -23,7 +23,7 @@ t.test('--json and --explain', async (t) => {
   const { stdout, stderr } = weir(['--json', '--explain'], { input: log });
   t.match(JSON.parse(stdout), { mode: 'compacted', kind: 'log', inputChars: log.length, inputLines: 4001 });
   t.match(stderr, /^kind: log, because /);
-  t.match(stderr, /2001 +failure +error: no route to db/);
+  t.match(stderr, /2001 .*failure.* error: no route to db/);
 });
 
 t.test("a flag beats a variable, which beats the older plugin's", async (t) => {
