@@ -13,7 +13,7 @@ const REFUSAL = /^Nothing was written\. .*lines? \d/;
 t.test('each way to lose hidden lines', async (t) => {
   const names = ['a', 'b', 'c', 'd', 'e', 'f'].map((name) => `${name}.py`);
   const files = Object.fromEntries(names.map((name) => [name, `${SOURCE}# ${name}\n`]));
-  const hermes = await Hermes.setUp(t, { files });
+  const hermes = await Hermes.setUp(t, { files, settings: { budget: 2500 } });
   hermes.env.TMPDIR = hermes.home;
   const write = (model, path) => model.call('write_file', { path, content: 'x = 1\n' });
   await hermes.chat(async (model) => {
@@ -50,7 +50,7 @@ t.test('each way to lose hidden lines', async (t) => {
     });
     t.match(hermes.read('b.py'), /^def first/, 'a patch of what was shown passes');
 
-    await run('cat e.py');
+    t.match((await run('cat e.py')).output, '[… line');
     const copy = /as it was is at (.*)/.exec((await run("cat > e.py <<'END'\nx = 1\nEND"))._weir_lost)[1];
     t.equal(hermes.read('e.py'), 'x = 1\n');
     t.equal(readFileSync(copy, 'utf8'), files['e.py'], 'a command that drops them leaves a copy');
