@@ -20,8 +20,8 @@ export const COMMANDS: Record<string, Entry> = {
     load: () => import('./run.js'),
   },
   tail: {
-    usage: 'weir tail [FILE] [FLAG...]',
-    summary: 'Follow a file or standard input, and print what is new',
+    usage: 'weir tail [FILE...] [FLAG...]',
+    summary: 'Follow files or standard input, and print what is new or wait for a line',
     load: () => import('./tail.js'),
   },
   serve: {
