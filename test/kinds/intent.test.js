@@ -27,7 +27,9 @@ t.test('a question finds its sentence in any script, as intent and as focus', as
     const input = documentWith(answer, common);
     t.notMatch((await compact(input, { path: 'a.md', budget: 1000 })).text, '1911');
     for (const option of ['intent', 'focus']) {
-      includesAll(t, (await compact(input, { path: 'a.md', budget: 1000, [option]: question })).text, [answer.trim()]);
+      const { text } = await compact(input, { path: 'a.md', budget: 1000, [option]: question });
+      includesAll(t, text, [answer.trim()]);
+      t.notMatch(text, /^> /m);
     }
   }
 });

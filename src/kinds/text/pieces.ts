@@ -15,6 +15,8 @@ const WORD = /[\p{L}\d_]{3,80}/gu;
 const LETTER = /\p{L}|\d\D{1,20}\d/u;
 /** A larger body competes passage by passage, so that one does not take all the room. */
 const WHOLE_SHARE = { named: 0.5, other: 0.3 };
+/** A clipped line grows by this factor at each step. */
+const GROWTH = 1.5;
 
 export interface Style {
   room: number;
@@ -33,12 +35,14 @@ export class Pieces {
   quote(line: Line, width = this.style.width): Quote {
     const padding = this.style.hasGutter ? Math.max(0, line.text.search(/\S/)) : 0;
     const source = { text: line.text.slice(padding), cuts: shiftCuts(line.cuts, padding) };
-    const terms = source.text.length > width ? this.style.terms : undefined;
+    const terms = source.text.length > this.style.width ? this.style.terms : undefined;
     const asked = terms && askedSentences(source, width, terms);
+    if (!asked) return { line: line.number, text: clip(source, width, terms?.around(source.text)), source };
+    // A cut to fit knows nothing of the terms, so it is made from the sentences that must stay.
     return {
       line: line.number,
-      text: clip(asked ?? source, asked ? Infinity : width, terms?.around(source.text)),
-      source,
+      text: clip(asked, Infinity),
+      source: askedSentences(source, this.style.width, terms) ?? source,
     };
   }
 
@@ -70,7 +74,7 @@ export class Pieces {
     const piece: LinePiece = { place: lines[0]!.number, features, quotes, owner: owner && this.ofHead(owner) };
     const more: Features = features.focus || features.intent ? { partOfWhole: 1 } : { fuller: 1 };
     if (lines.some(({ text }) => text.length > width)) {
-      piece.parts = () => [{ ...this.ofLines(lines, more, undefined, 3 * width), owner: piece }];
+      piece.parts = () => [{ ...this.ofLines(lines, more, undefined, Math.ceil(GROWTH * width)), owner: piece }];
     }
     return piece;
   }

@@ -2,6 +2,8 @@ import { type Excerpt, keepRanges } from '../../input/text.js';
 import type { Terms } from '../../signals/terms.js';
 
 const SENTENCE_END = /(?<=[!.?] |[。！？])/;
+/** A paragraph's first words always stay, since a line that starts with a marker reads as an imitation of one. */
+const OPENING_CHARS = 30;
 
 /** The sentences of a long paragraph that match best, and then those nearest to them, in `width` characters. */
 export function askedSentences(paragraph: Excerpt, width: number, terms: Terms): Excerpt | undefined {
@@ -18,8 +20,5 @@ export function askedSentences(paragraph: Excerpt, width: number, terms: Terms):
   let left = width;
   const chosen = ranked.filter(({ start, end }) => (left -= end - start) >= 0).sort((a, b) => a.start - b.start);
   if (!ranked[0]?.match || chosen.length === 0) return undefined;
-  return keepRanges(
-    paragraph,
-    chosen.map(({ start, end }) => [start, end]),
-  );
+  return keepRanges(paragraph, [[0, OPENING_CHARS], ...chosen.map(({ start, end }): [number, number] => [start, end])]);
 }
