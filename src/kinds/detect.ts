@@ -1,7 +1,7 @@
 import type { Kind } from '../digest/digest.js';
 import { isBinary } from '../input/text.js';
 import { isFullOfNul } from './binary.js';
-import { type CommandLine, operandsOf, readCommandLine } from './command-line.js';
+import { type CommandLine, operandsOf, readCommandLine, type Step } from './command-line.js';
 import { isHtml } from './html/detect.js';
 import { detectJson } from './json/detect.js';
 import type { Detection, Hints } from './reader.js';
@@ -29,6 +29,8 @@ const LOGGED = /^\[?(?:\d{4}-\d\d-\d\d[ T]\d\d:|(?:INFO|DEBUG|WARN|ERROR)[ :\]])
 /** A command with such a word does something, and what it prints is the story of that. */
 const DOES_WORK =
   /^(?:(?:un)?install|upgrade|update|build|make|compile|test|deploy|publish|push|pull|sync|migrate|plan|apply)$/;
+/** With such a word it asks for data, whose rows may start with a time. */
+const LISTS = /^(?:ls|list|search)$/;
 const REDRAW = /\r[^\r\n]/;
 const IN_COLUMNS = 'the first lines are rows in columns';
 const PROSE_TOOLS = new Set(['web_extract', 'skill_view']);
@@ -95,12 +97,19 @@ function isLogged({ lines }: Sample): boolean {
 const isNamedTable = ({ named, hints }: Evidence): boolean =>
   named === 'csv' || /[ =-][ct]sv\b/.test(hints.command ?? '');
 
+function hasVerb({ pipelines }: CommandLine, verbs: RegExp): boolean {
+  const wordsOf = ({ program, args }: Step): string[] => [...program.split(' '), ...operandsOf(args).slice(0, 2)];
+  return pipelines
+    .flat()
+    .flatMap(wordsOf)
+    .some((word) => verbs.test(word));
+}
+
+const isListed = (command: CommandLine): boolean => !command.isChained && hasVerb(command, LISTS);
+
 /** Whether nothing but the lines themselves could say that this is a run. */
 function mayBeAnswer({ hints, command, text }: Evidence): boolean {
-  const verbs = command.pipelines
-    .flat()
-    .flatMap(({ program, args }) => [...program.split(' '), ...operandsOf(args).slice(0, 2)]);
-  return !hints.hasFailed && !REDRAW.test(text) && !verbs.some((verb) => DOES_WORK.test(verb));
+  return !hints.hasFailed && !REDRAW.test(text) && !hasVerb(command, DOES_WORK);
 }
 
 /** In the order in which they are tried. */
@@ -120,7 +129,10 @@ const CLUES: Clue[] = [
   ({ text }) => detectJson(text),
   (evidence) => isNamedTable(evidence) && detectCsv(linesOf(evidence.text), true),
   // Most input is a log, which is spared the other tests if it shows at once.
-  (evidence) => isLogged(evidence) && found('log', 'its lines have times or levels'),
+  (evidence) =>
+    isLogged(evidence) &&
+    !(isListed(evidence.command) && evidence.table() > 0) &&
+    found('log', 'its lines have times or levels'),
   ({ lines }) => isXml(lines) && found('tree', 'it starts as XML does'),
   ({ lines }) => isSnapshot(lines) && found('tree', 'the first lines are the elements of a page'),
   ({ text }) => detectCsv(linesOf(text), false),
@@ -152,7 +164,7 @@ export function detect(sample: Buffer, hints: Hints): Detection {
   const start = sampleOf(text);
   const looks = start.hasGutter ? LOOKS.filter(([kind]) => isFileKind(kind)) : LOOKS;
   let sureness = start.hasGutter ? 0 : undefined;
-  const table = (): number => (sureness ??= tableIn(linesOf(text)));
+  const table = (): number => (sureness ??= tableIn(linesOf(text), isListed(command)));
   const evidence = { ...start, text, hints, command, named: kindByName(hints, command), looks, table };
   for (const clue of CLUES) {
     const detection = clue(evidence);

@@ -1,9 +1,10 @@
 import { detach } from '../input/text.js';
 import { PLAIN, type Severity, severityOfState } from './failure.js';
-import { figureOf, hashOf, isDigit } from './figures.js';
+import { hashOf } from './figures.js';
 import { Role, roleOf, severityOfValue } from './keys.js';
 import { Rarity } from './rare.js';
 import { Spread } from './spread.js';
+import { dayIn, FIGURE_SHAPE, figureIn, hasSlash, shapeOf, stemOf } from './values.js';
 
 /** A longer value is a message, and no state. */
 const MAX_STATE_CHARS = 40;
@@ -11,44 +12,11 @@ const MAX_STATE_CHARS = 40;
 const MAX_NAMED = 24;
 /** Figures with no more values than this are codes or small counts, and one may be odd only by being rare. */
 const MAX_CODES = 8;
-/** The start of a value gives its shape. */
-const SHAPED_CHARS = 80;
 /** An extreme stands out if it lies so many spreads from the median, and no more than this share of values equal it. */
 const NEARLY_FAR = 0.75;
 const MAX_TIES = 0.05;
-
-/** A bit for each sort of character. Those that join the parts of a name have none. */
-const SORTS = new Uint16Array(128);
-[/\d/, /[a-z]/i, /:/, /[,;]/, /[()]/, /[[\]]/, /[{}$]/, /[<>]/, /[=&?]/, /[*!~^]/, /[+@#]/, /[/\\]/].forEach(
-  (sort, bit) => SORTS.forEach((_, code) => sort.test(String.fromCharCode(code)) && (SORTS[code] = 1 << bit)),
-);
-
-/** Digits and letters: a figure may have a unit, and a hash may happen to be all digits. */
-const FIGURE = 0b11;
-
-function shapeOf(text: string, from: number, to: number): number {
-  let shape = 0;
-  for (let at = from, end = Math.min(to, from + SHAPED_CHARS); at < end; at++)
-    shape |= SORTS[text.charCodeAt(at) & 127]!;
-  return shape;
-}
-
-/** A value's figure may have a key before it or a note after it: `rt=0.064`, `size: 12`, `412 (6m ago)`. */
-export function figureIn(text: string, from = 0, to = text.length): number {
-  const whole = figureOf(text, from, to);
-  if (!Number.isNaN(whole) || from === to) return whole;
-  if (isDigit(text.charCodeAt(from))) {
-    for (let at = from, end = Math.min(to, from + MAX_STATE_CHARS); at < end; at++)
-      if (text[at] === ' ') return figureOf(text, from, at);
-    return NaN;
-  }
-  if (!isDigit(text.charCodeAt(to - 1))) return NaN;
-  let start = to;
-  while (start > from && text[start - 1] !== ' ' && text[start - 1] !== '=') start--;
-  let mark = start - 1;
-  while (mark > from && text[mark] === ' ') mark--;
-  return mark > from && (text[mark] === '=' || text[mark] === ':') ? figureOf(text, start, to) : NaN;
-}
+/** `1.234` and `1,234` each read two ways, so the other figures of the output decide. */
+const THREE_AFTER_MARK = /^\D{0,2}\d{1,3}([.,])\d{3}(?![\d.,])/;
 
 /** How a value differs from the others of its slot. Each measure runs from 0 to 1. */
 export interface Oddity {
@@ -66,12 +34,16 @@ export class Slot {
   private readonly spread = new Spread();
   private readonly values = new Rarity();
   private readonly shapes = new Rarity();
+  private readonly stems = new Rarity();
   private readonly named = new Map<number, string>();
   /** Those of the named values that report trouble. */
   private readonly states = new Map<number, Severity>();
   private readonly role: Role;
 
-  constructor(readonly name = '') {
+  constructor(
+    readonly name = '',
+    private readonly hasDecimalComma = false,
+  ) {
     this.role = roleOf(name);
   }
 
@@ -92,13 +64,12 @@ export class Slot {
   /** Returns how odd the value is so far, in any way. This runs for every cell, so it makes no string for most. */
   add(text: string, from: number, to: number): number {
     this.count++;
-    this.figure = figureIn(text, from, to);
+    this.figure = this.figureIn(text, from, to);
     this.state = PLAIN;
     const isFigure = !Number.isNaN(this.figure);
-    const oddness = Math.max(
-      isFigure ? this.spread.add(this.figure) : 0,
-      this.shapes.add(isFigure ? FIGURE : shapeOf(text, from, to)),
-    );
+    const shape = isFigure ? FIGURE_SHAPE : shapeOf(text, from, to);
+    let oddness = Math.max(isFigure ? this.spread.add(this.figure) : 0, this.shapes.add(shape));
+    if (hasSlash(shape) && !this.stems.isVaried) oddness = Math.max(oddness, this.stems.add(stemOf(text, from, to)));
     if (this.values.isVaried) return oddness;
     const hash = hashOf(text, from, to);
     const rarity = this.values.add(hash);
@@ -110,12 +81,14 @@ export class Slot {
 
   /** The final word on a value that was added. */
   oddityOf(value: string): Oddity {
-    const figure = figureIn(value);
+    const figure = this.figureIn(value, 0, value.length);
     const isFigure = this.isNumeric && !Number.isNaN(figure);
+    const shape = shapeOf(value, 0, value.length);
+    const rareStem = hasSlash(shape) ? this.stems.rarityOf(stemOf(value, 0, value.length)) : 0;
     return {
       farOut: isFigure ? this.spread.oddnessOf(figure) : 0,
       rareValue: isFigure && this.named.size > MAX_CODES ? 0 : this.values.rarityOf(hashOf(value)),
-      rareShape: Number.isNaN(figure) ? this.shapes.rarityOf(shapeOf(value, 0, value.length)) : 0,
+      rareShape: Number.isNaN(figure) ? Math.max(this.shapes.rarityOf(shape), rareStem) : 0,
     };
   }
 
@@ -127,7 +100,7 @@ export class Slot {
 
   /** For one of the greatest or least figures: how far it stands out, from 0 to 1. The greatest always does a little. */
   extremeOf(value: string): number {
-    const figure = figureIn(value);
+    const figure = this.figureIn(value, 0, value.length);
     if (!this.isNumeric || this.values.countOf(hashOf(value)) > this.count * MAX_TIES) return 0;
     const distance = Math.min(1, this.spread.distanceOf(figure));
     return distance > NEARLY_FAR || figure === this.spread.max ? distance ** 2 : 0;
@@ -138,6 +111,13 @@ export class Slot {
     const counts = [...this.named].map(([hash, text]): [string, number] => [text, this.values.countOf(hash)]);
     const isWhole = this.isCategory && counts.every(([text]) => text.length <= MAX_STATE_CHARS);
     return isWhole ? counts.sort((a, b) => b[1] - a[1]) : undefined;
+  }
+
+  private figureIn(text: string, from: number, to: number): number {
+    const figure = figureIn(text, from, to);
+    if (Number.isNaN(figure)) return dayIn(text, from, to);
+    const mark = this.hasDecimalComma && THREE_AFTER_MARK.exec(text.slice(from, to))?.[1];
+    return mark ? figure * (mark === '.' ? 1000 : 0.001) : figure;
   }
 
   private learn(hash: number, value: string): void {

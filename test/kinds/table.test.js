@@ -122,6 +122,23 @@ t.test('a wrapped cell stays with its row', async (t) => {
   t.match(text, '900 rows in all');
 });
 
+t.test('beside decimal commas, a point sets thousands apart', async (t) => {
+  const input = `sku;count;price\n${lines(900, (index) => `K${index};${index === 600 ? '9.000' : 5 + (index % 9)};${index % 60},50`)}`;
+  t.match((await compact(input)).text, 'K600;9.000');
+});
+
+t.test('a row comes with the row that it stands under', async (t) => {
+  const row = (index) =>
+    (index % 10 ? `  file${index}.ts` : `folder${index}`).padEnd(14) + (index === 605 ? ' 3%' : `${90 + (index % 7)}%`);
+  t.match((await compact(`FILE          COVERED\n${lines(900, row)}`)).text, /folder600.*\n.*\n {2}file605/);
+});
+
+t.test('a date, or the host of an address, may be the odd value', async (t) => {
+  const row = (index) =>
+    `${index === 300 ? 1999 : 2026}-03-1${index % 9},https://${index === 600 ? 'other' : 'files'}.example.com/${index}`;
+  includesAll(t, (await compact(`saved,address\n${lines(900, row)}`)).text, ['1999-03', 'other.example']);
+});
+
 t.test('an odd row is found however late it comes', async (t) => {
   const odd = { 20_000: '41.5s  done', 25_000: ' 12ms  held' };
   const row = (index) => `job-${index}`.padEnd(12) + (odd[index] ?? ` ${10 + ((index * 7) % 80)}ms  done`);

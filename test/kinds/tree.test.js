@@ -30,6 +30,8 @@ const WRITTEN = {
       count,
       (index) => `****** ${index + 1}. row ******\n${fields(index, ([key, value]) => `${key.padStart(6)}: ${value}`)}`,
     ),
+  'blocks in braces': (count) =>
+    lines(count, (index) => `server {\n${fields(index, ([key, value]) => `    ${key} ${value};`)}\n}`),
   XML: (count) => `<?xml version="1.0"?>\n<hosts>\n${lines(count, tags)}</hosts>\n`,
   'XML on one line': (count) => `<hosts>${lines(count, tags).replace(/\s/g, '')}</hosts>`,
   'XML that is cut off': (count) => `<hosts>\n${lines(count, tags)}<host><na`,

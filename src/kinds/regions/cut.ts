@@ -5,6 +5,7 @@ import { readCommandLine } from '../command-line.js';
 import type { Hints } from '../reader.js';
 import { linesOf } from '../sample.js';
 import type { Start } from '../start.js';
+import { kindOfFile } from '../text/file-names.js';
 import { turnsToRun } from '../text/run-signs.js';
 import { isXml } from '../tree/detect.js';
 import { dividerIn, FILE_BANNER } from './dividers.js';
@@ -63,7 +64,10 @@ export function regionsOf(start: Start, kind: Kind, hints: Hints): Region[] {
   const { bytes } = start;
   const command = readCommandLine(hints.command);
   const { isChained } = command;
-  if (kind === 'binary' || (!isChained && (command.read || hints.path !== undefined))) return [];
+  // A file is one thing unless it is saved output, and a part of one has line numbers of its own.
+  const file = hints.path ?? command.read?.file;
+  const isPart = (hints.firstLine ?? (command.read ? command.read.firstLine : 1)) !== 1 || hints.tool === 'read_file';
+  if (kind === 'binary' || (!isChained && (isPart || (file !== undefined && kindOfFile(file))))) return [];
   const mayChange = (own: Kind): boolean =>
     isChained || own === 'table' || (own === 'log' && !start.isFull && !hints.hasFailed);
   const isMarked = /^==> |HTTP\/\d\S{0,2} \d/.test(bytes.toString('latin1', 0, HEAD_BYTES));

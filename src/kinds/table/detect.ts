@@ -66,7 +66,7 @@ function mayBeTable(lines: string[]): boolean {
 }
 
 /** How surely lines are a table: 0 if they are none, Infinity under a header, and else its number of columns. */
-export function tableIn(all: string[]): number {
+export function tableIn(all: string[], isListed: boolean): number {
   const lines = all.slice(0, JUDGED_LINES);
   if (!mayBeTable(lines)) return 0;
   const grid = gridOf(lines);
@@ -81,6 +81,7 @@ export function tableIn(all: string[]): number {
   }
   if (style === 'bars' && lines.some(isRule)) return columns;
   const isRuled = (style !== 'words' && hasGaps) || figures.length > (hasGaps ? 0 : 1);
+  if (isRuled && hasGaps && isListed) return columns;
   if (!isRuled || shareOf(rows, isOfRun) >= 0.1) return 0;
   // Wide rows may start with a type or a state, which a narrow one's verb would pass for.
   const isWide = hasGaps && columns >= WIDE && formsIn(rows) >= 0.8;

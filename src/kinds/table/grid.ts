@@ -2,7 +2,7 @@
 import { shareOf } from '../text/shares.js';
 import { byDelimiter, cellsOf } from './cells.js';
 import { dialectOf, isHeader } from './dialect.js';
-import { aligned, barred, isFigure, isRule, isText, type Ruling, worded, wordsOf } from './ruling.js';
+import { aligned, barred, isFigure, isRule, isText, type Ruling, usesDecimalComma, worded, wordsOf } from './ruling.js';
 
 /** So many lines may stand above a table, such as a title or a run's summary. */
 const MAX_LEADING_LINES = 30;
@@ -56,7 +56,9 @@ export function delimitedGridOf(lines: string[]): Grid | undefined {
   if (!dialect) return undefined;
   const { delimiter, columns, start, hasHeader } = dialect;
   const rows = hasHeader ? { header: start, start: start + 1 } : { header: undefined, start };
-  return { style: 'delimited', cut: byDelimiter(delimiter), columns, figures: [], key: 0, ...rows };
+  const cut = byDelimiter(delimiter);
+  const hasDecimalComma = usesDecimalComma(lines.map((line) => cellsOf(line, cut) ?? []));
+  return { style: 'delimited', cut, columns, figures: [], key: 0, hasDecimalComma, ...rows };
 }
 
 /** Lines of no known kind, as rows of words. */

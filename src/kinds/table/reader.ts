@@ -2,15 +2,14 @@ import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import { ANSWER, type Plan } from '../../select/tiers.js';
 import { PLAIN, type Severity, severityOf } from '../../signals/failure.js';
-import { isDigit } from '../../signals/figures.js';
 import { mayAlarm } from '../../signals/sieve.js';
-import { figureIn } from '../../signals/slot.js';
 import { type Answer, AnswerReader, widthIn } from '../answer.js';
 import { isDropped } from '../asked.js';
 import { type LinePiece, linePiece, quoteOf } from '../draft.js';
 import type { Hints, View } from '../reader.js';
 import { isToolOutput } from '../text/tool-output.js';
 import { Cells, cellsOf } from './cells.js';
+import { fits, hasFigures, isSurelyRow, isWrapped } from './fit.js';
 import type { Grid } from './grid.js';
 import { type Judged, MAX_ROW_CHARS, type Row, Rows } from './rows.js';
 import { isRule, isText } from './ruling.js';
@@ -38,7 +37,6 @@ export class TableReader extends AnswerReader {
   /** The row that a wrapped line would belong to. */
   private above: Row | undefined;
   private index = -1;
-  /** Set once a program has reported a failure, after which a line must show that it is a row. */
   private isDoubtful = false;
 
   constructor(
@@ -60,7 +58,7 @@ export class TableReader extends AnswerReader {
     const mayClose = open.length === 0 || line.text.includes('"');
     if (mayClose) cells.reset(open.length === 0 ? line.text : [...open, line].map(({ text }) => text).join('\n'));
     if (mayClose && (grid.cut(cells) || this.index + 1 < grid.start)) {
-      if (open.length === 0 || this.fits()) return super.push(line);
+      if (open.length === 0 || fits(cells, grid, false)) return super.push(line);
     } else if (open.length < MAX_ROW_LINES) return void open.push(line);
     open.push(line);
     this.giveUpRow();
@@ -77,21 +75,16 @@ export class TableReader extends AnswerReader {
     if (text === this.header?.text || isDropped(this.hints, text)) return true;
     if (isRule(text)) return this.takeFrame(line);
     const severity = this.severityOf(text);
-    if (
-      severity.level === 'failure' &&
-      !this.hasFigures() &&
-      grid.style !== 'bars' &&
-      (grid.style !== 'delimited' || !this.fits()) &&
-      isToolOutput(text)
-    ) {
+    const isRow = fits(cells, grid, this.isDoubtful);
+    if (severity.level === 'failure' && !(isRow && isSurelyRow(cells, grid)) && isToolOutput(text)) {
       this.isDoubtful = true;
       return false;
     }
-    if (above && above.length < MAX_ROW_LINES && severity === PLAIN && this.isWrapped()) {
+    if (!isRow) return false;
+    if (above && above.length < MAX_ROW_LINES && severity === PLAIN && isWrapped(cells, grid)) {
       (this.above = above).push(line.keep(MAX_ROW_CHARS));
       return true;
     }
-    if (!this.fits()) return false;
     this.rows.add((this.above = row), cells, severity);
     return true;
   }
@@ -136,44 +129,8 @@ export class TableReader extends AnswerReader {
   }
 
   private severityOf(text: string): Severity {
-    if (this.rows.count > WORDED_ROWS && this.cells.overflows === 0 && this.hasFigures()) return PLAIN;
+    if (this.rows.count > WORDED_ROWS && this.cells.overflows === 0 && hasFigures(this.cells, this.grid)) return PLAIN;
     return mayAlarm(text) ? severityOf(text.slice(0, MAX_ROW_CHARS)) : PLAIN;
-  }
-
-  private hasFigures(): boolean {
-    const { cells } = this;
-    for (const at of this.grid.figures) {
-      if (!cells.isFilled(at)) continue;
-      if (
-        isDigit(cells.text.charCodeAt(cells.starts[at]!)) ||
-        !Number.isNaN(figureIn(cells.text, cells.starts[at], cells.ends[at]))
-      )
-        return true;
-    }
-    return false;
-  }
-
-  private isWrapped(): boolean {
-    const { grid, cells } = this;
-    return grid.style !== 'delimited' && !cells.isFilled(grid.key) && this.fits() && !this.hasFigures();
-  }
-
-  private fits(): boolean {
-    const { style, columns, figures } = this.grid;
-    const { cells } = this;
-    if (style === 'bars') return cells.length >= columns;
-    if (style === 'delimited') {
-      // Rows may lack empty cells at their end, or have more of them.
-      for (let at = columns; at < cells.length; at++) if (cells.isFilled(at)) return false;
-      return cells.length >= columns || cells.length > Math.max(2, columns / 2);
-    }
-    const isRegular = style === 'aligned' && cells.overflows === 0 && cells.isFilled(1);
-    if (figures.length > 0)
-      return (
-        this.hasFigures() ||
-        (!this.isDoubtful && (isRegular || (style === 'aligned' && !cells.isFilled(this.grid.key))))
-      );
-    return isRegular || !this.isDoubtful;
   }
 
   /** The first of the open lines is no row. A stray quote in it must not take the others with it. */

@@ -59,7 +59,7 @@ export class Rows {
     names: string[],
   ) {
     this.columns = Array.from({ length: grid.columns }, (_, at) => ({
-      slot: new Slot(names[at]),
+      slot: new Slot(names[at], grid.hasDecimalComma),
       greatest: new Reservoir(EXTREMES),
       least: new Reservoir(EXTREMES),
     }));
@@ -107,7 +107,7 @@ export class Rows {
         claims.addValue(slot, value, `${at}`);
         if (extremes[at]!.includes(row)) claims.add('extreme', slot.extremeOf(value));
         if (slot.isCategory && !slot.isNumeric && seen.size < seen.add(`${at} ${value}`).size)
-          claims.add('newValue', 1);
+          claims.add('newValue', at === this.grid.key ? 2 : 1);
       });
       const plain = { row, features: ends.includes(row) ? { endRow: 1 } : { plain: 1 } };
       return claims.isEmpty ? [plain] : [plain, { row, features: claims.features, family: claims.family }];

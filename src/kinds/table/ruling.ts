@@ -1,5 +1,5 @@
 // Finds what sets the columns of some rows apart.
-import { figureIn } from '../../signals/slot.js';
+import { figureIn } from '../../signals/values.js';
 import { quantile, shareOf } from '../text/shares.js';
 import { byDelimiter, byGutters, byWords, cellsOf, type Cutter, MAX_COLUMNS } from './cells.js';
 import { guttersOf } from './gutters.js';
@@ -18,6 +18,7 @@ export interface Ruling {
   figures: number[];
   /** The first column that many rows fill. A line that leaves it empty may be the wrapped rest of a row. */
   key: number;
+  hasDecimalComma?: boolean;
 }
 
 /** A line of a table's frame. */
@@ -26,11 +27,18 @@ export const isText = (line: string): boolean => line.trim() !== '' && !isRule(l
 export const isFigure = (cell = ''): boolean => !Number.isNaN(figureIn(cell));
 export const wordsOf = (line: string): string[] => cellsOf(line, byWords(MAX_WORDS))!;
 
+/** Whether figures are written as `12,5` and not as `12.5`. */
+export function usesDecimalComma(rows: string[][]): boolean {
+  const marks = rows.flat().map((cell) => /^-?[\d.]{0,20}\d([.,])\d\d?(?![\d.,])/.exec(cell)?.[1]);
+  return marks.filter((mark) => mark === ',').length > marks.filter((mark) => mark === '.').length;
+}
+
 function rulingOf(style: Ruling['style'], cut: Cutter, columns: number, lines: string[]): Ruling {
   const rows = lines.map((line) => cellsOf(line, cut)!);
   const all = Array.from({ length: columns }, (_, at) => at);
   const figures = all.filter((at) => shareOf(rows, (cells) => isFigure(cells[at])) >= 0.8);
-  return { style, cut, columns, figures, key: all.find((at) => shareOf(rows, (cells) => cells[at]) > 0.3) ?? 0 };
+  const key = all.find((at) => shareOf(rows, (cells) => cells[at]) > 0.3) ?? 0;
+  return { style, cut, columns, figures, key, hasDecimalComma: usesDecimalComma(rows.slice(0, 20)) };
 }
 
 export function barred(lines: string[]): Ruling | undefined {

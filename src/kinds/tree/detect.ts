@@ -63,6 +63,8 @@ function isRun(looks: Look[]): boolean {
 /** Whether lines are keys with values. Nested ones leave little doubt, while a run's lines may pass for flat ones. */
 export function isTree(lines: string[], shape: 'nested' | 'any'): boolean {
   const looks = looksOf(lines);
+  const isDrawn = shareOf(lines, (line) => /^[\s│]{0,200}[├└]─/.test(line)) >= 0.7;
+  if (isDrawn) return looks.length >= MIN_LINES;
   const telling = shareOf(looks, ({ isTelling }) => isTelling);
   const indented = shareOf(looks, ({ indent }) => indent > 0);
   const isNested =

@@ -1,6 +1,9 @@
 /** Further values on one line are not told apart. */
 const MAX_FIELDS = 12;
 
+/** A space, or a branch of a tree that is drawn. */
+const isIndent = (code: number): boolean => code <= 32 || (code >= 0x2500 && code <= 0x257f);
+
 export const enum Form {
   /** A key with a value or with lines under it, or a value alone. */
   Member,
@@ -37,7 +40,7 @@ export class Entry {
   /** Starts on a line, and returns where its text begins. */
   reset(text: string): number {
     let at = 0;
-    while (at < text.length && text.charCodeAt(at) <= 32) at++;
+    while (at < text.length && isIndent(text.charCodeAt(at))) at++;
     this.text = text;
     this.form = Form.Member;
     this.indent = this.keyStart = this.keyEnd = at;

@@ -1,10 +1,11 @@
 // YAML, TOML, INI, lock files and key-value blocks. They differ in their marks, and agree that a line is a key and a value.
-import { Form, type Syntax } from './entry.js';
+import { type Entry, Form, type Syntax } from './entry.js';
 
 const MAX_KEY_CHARS = 120;
 const MAX_KEY_COLONS = 4;
 /** Between YAML's documents, and between the records of SQL shells. */
 const DIVIDER = /^(?:---(?: |$)|-\[ RECORD |\*{3,40} \d{1,9}\. row )/;
+const NUMBERED_HEADING = /^[a-z-]{0,12}\d[\w.-]{0,20}: (?:\S{1,200} {1,4}){2}\S/;
 const SECTION = /^\[{1,2}[^[\]]{1,200}\]{1,2}\s{0,8}(?:[#;].*)?$/;
 
 /** Where the mark after a key is: a colon before a space, an equals sign, or a bar between spaces. It is -1 without one. */
@@ -25,6 +26,13 @@ function markIn(text: string, from: number): number {
   return -1;
 }
 
+function addWords(entry: Entry, from: number, to: number): void {
+  for (let start = from, end; start < to; start = end) {
+    end = entry.text.indexOf(' ', start + 1);
+    entry.addField(start, end < 0 ? (end = to) : end);
+  }
+}
+
 export const readKeyed: Syntax = (entry, text) => {
   let at = entry.reset(text);
   const first = text[at];
@@ -43,19 +51,21 @@ export const readKeyed: Syntax = (entry, text) => {
     entry.keyStart = entry.keyEnd = at = Math.min(at + 2, text.length);
   }
   const mark = markIn(text, at);
+  // As in `2: eth0: mtu 1500 state UP`, where the words say more than the key.
+  if (at === 0 && mark > 0 && NUMBERED_HEADING.test(text)) return addWords(entry, 0, text.length);
   if (mark >= 0) {
     entry.isKeyed = true;
     for (entry.keyEnd = mark; text.charCodeAt(entry.keyEnd - 1) <= 32;) entry.keyEnd--;
     return entry.addField(mark + 1, text.length);
   }
   const space = text.indexOf(' ', at);
-  if (space < 0 || entry.form === Form.Item || !/[a-z]/i.test(first!)) return entry.addField(at, text.length);
+  if (space < 0 || entry.form === Form.Item || !/^[a-z][\w./-]*$/i.test(text.slice(at, space)))
+    return entry.addField(at, text.length);
   // As in `listen 80;` and `inet 10.0.0.1 scope global`.
   entry.keyEnd = space;
-  for (let start = space, end; start < text.length; start = end) {
-    end = text.indexOf(' ', start + 1);
-    entry.addField(start, end < 0 ? (end = text.length) : end);
-  }
+  const opensBlock = text.endsWith('{');
+  if (opensBlock) entry.form = Form.Item;
+  addWords(entry, space, text.length - Number(opensBlock));
 };
 
 /** SQL shells align a record's keys to the right, so that an indent means nothing. */

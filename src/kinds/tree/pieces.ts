@@ -1,35 +1,18 @@
 import type { Features } from '../../select/weights.js';
-import { FAILURE, PLAIN, type Severity, severityOf } from '../../signals/failure.js';
-import { Role, roleOf } from '../../signals/keys.js';
 import { askedOf } from '../asked.js';
 import { Claims } from '../claims.js';
 import { type LinePiece, linePiece } from '../draft.js';
 import type { Hints } from '../reader.js';
 import { Entry, Form, type Syntax } from './entry.js';
-import { type Nesting, type Node, RARER } from './nodes.js';
+import { addClaims, plainOf } from './judge.js';
+import type { Nesting, Node } from './nodes.js';
 import { featureOfRole, readSnapshot, REF } from './snapshot.js';
-import { readXml } from './xml.js';
 
 /** A key that comes this often is in every record, so it is not shown only to own what is further under it. */
 const ROUTINE = 4;
-/** A snapshot is for acting on, so longer text than this, without a ref, comes last. */
-const SHORT_TEXT = 120;
 /** A record without a key such as `name` is told by one of its first lines. */
 const NAMED_WITHIN = 8;
 const MAX_NAME_DEPTH = 5;
-/** A longer value is a description or a hash, and is not worth more for being a record's own. */
-const SHORT_VALUE = 30;
-/** What an unset option is printed as. */
-const UNSET = /^(?:0|no|off|false|none|null|nil|infinity|n\/a|<none>|\[not set\]|\{\}|\[\]|-|18446744073709551615)?$/i;
-
-/** What a line reports: by a key such as `error` that has a message, or by words that leave no doubt. */
-export function severityOfEntry(entry: Entry, isXml: boolean): Severity {
-  const value = entry.valueOf(0);
-  const role = entry.isKeyed ? roleOf(entry.key) : Role.None;
-  if (role === Role.Error && (/\S \S/.test(value) || (isXml && entry.form === Form.Item))) return FAILURE;
-  const severity = severityOf(entry.isKeyed ? value : entry.text.trim());
-  return severity.level && (severity.name !== 'trouble' || role === Role.Message) ? severity : PLAIN;
-}
 
 interface Context {
   hints: Hints;
@@ -61,8 +44,9 @@ export class Pieces {
   ofLines(): LinePiece[] {
     return this.held.flatMap((node) => {
       const entry = this.read(node);
-      const claims = this.claimsOf(node, entry);
-      const plain = this.piece(node, this.plainOf(node, entry));
+      const claims = new Claims(askedOf(this.context.hints, entry.text));
+      addClaims(claims, node, entry, this.context);
+      const plain = this.piece(node, plainOf(node, entry, this.context.syntax));
       if (claims.isEmpty) return [plain];
       const piece = this.withMembers(node, claims.features, node.parent!.names?.includes(node) ? node.parent! : node);
       return [plain, Object.assign(piece, { family: claims.family })];
@@ -138,47 +122,5 @@ export class Pieces {
       (this.children.get(whole) ?? []).filter((child) => child !== node && child.form !== Form.Closer);
     piece.parts = () => [...(parts?.() ?? []), ...members().map(member)];
     return piece;
-  }
-
-  private plainOf(node: Node, entry: Entry): Features {
-    if (node.form === Form.Remark) return { plain: 1, saysLittle: 1 };
-    if (this.context.syntax === readSnapshot)
-      return {
-        plain: 1,
-        saysLittle: Number(entry.fieldCount === 0 || (entry.text.length > SHORT_TEXT && !REF.test(entry.text))),
-      };
-    const value = entry.valueOf(0);
-    // A key with lines under it comes as their owner.
-    if (!entry.isKeyed || node.hasChildren) return { plain: 1 };
-    if (node.isNew)
-      return {
-        newKey: 1,
-        depth: node.depth,
-        saysLittle: Number(UNSET.test(value)),
-        names: Number(value.includes('/')),
-      };
-    return { plain: 1, ownValue: node.place?.slotOf(entry, 0)?.isDistinct && value.length <= SHORT_VALUE ? 1 : 0 };
-  }
-
-  private claimsOf(node: Node, entry: Entry): Claims {
-    const { hints, nesting, syntax } = this.context;
-    const claims = new Claims(askedOf(hints, entry.text));
-    if (node.form === Form.Remark || node.form === Form.Closer || node.form === Form.Divider) return claims;
-    const slotName = `${node.depth} ${node.key}`;
-    claims.addSeverity(severityOfEntry(entry, syntax === readXml), slotName);
-    if (entry.isKeyed || node.hasChildren) claims.add('rareKey', nesting.rarityOf(node), slotName);
-    for (let field = 0; field < entry.fieldCount; field++) {
-      const slot = node.place?.slotOf(entry, field);
-      if (!slot) continue;
-      claims.addValue(slot, entry.valueOf(field), `${slotName} ${slot.name}`);
-      // An attribute that few have, or a value where most are empty.
-      if (entry.isKeyed)
-        claims.add('rareKey', 1 - (RARER * slot.count) / node.place!.count, `${slotName} ${slot.name}`);
-    }
-    const role = syntax === readSnapshot ? featureOfRole(entry.key) : undefined;
-    // What is said around a snapshot, such as the page's address.
-    if (syntax === readSnapshot && !entry.isKeyed && entry.text.includes(': ')) claims.add('landmark', 2, 'about');
-    if (role) claims.add(role, 1, `${role} ${entry.valueOf(0).replace(/\d+/g, '')}`);
-    return claims;
   }
 }

@@ -16,9 +16,10 @@ import { NamesOverview } from '../text/names.js';
 import { GUTTER, Numbering } from '../text/numbering.js';
 import { isToolOutput } from '../text/tool-output.js';
 import { Entry, Form, type Syntax } from './entry.js';
+import { severityOfEntry } from './judge.js';
 import { Nesting, type Node } from './nodes.js';
 import { outlineOf } from './outline.js';
-import { Pieces, severityOfEntry } from './pieces.js';
+import { Pieces } from './pieces.js';
 import { featureOfRole, readSnapshot } from './snapshot.js';
 import { nestingByTags, readXml } from './xml.js';
 
@@ -31,6 +32,8 @@ const LEAST_LINE_CHARS = 10;
 const CARRIED_LINES = 30;
 /** After a line that only a running program prints, so many more are taken for that program's, unless their key is known. */
 const OUTPUT_LINES = 24;
+/** With fewer words, a last line is only one more key and its value. */
+const SENTENCE_WORDS = 4;
 /** What differs comes before the names of the records that do not. */
 const PLAN: Plan = {
   ...ANSWER,
@@ -75,7 +78,7 @@ export class TreeReader extends AnswerReader {
     const text = this.numbering.read(line);
     if (this.numbering.hasGutter && text === line.text) return false;
     this.syntax(entry, text);
-    if (entry.indent === text.length) {
+    if (entry.indent === text.length && text.trim() === '') {
       if (!this.isPastFirst && this.blanks.length < FIRST_LINES) this.blanks.push(line.keep(MAX_LINE_CHARS));
       return true;
     }
@@ -113,7 +116,7 @@ export class TreeReader extends AnswerReader {
       for (const [place, label] of labels) labels.set(place, `${label} ${numbering.ownNumber(place) ?? ''}`.trim());
     const closing = this.closing
       .toArray()
-      .filter(({ text }) => /\S \S{1,40} \S/.test(text))
+      .filter(({ text }) => text.split(/ +/, SENTENCE_WORDS).length === SENTENCE_WORDS)
       .map((line) => linePiece(line, { endRow: 1 }, width));
     const atHand = new Map([...held.map(({ line }) => line!), ...this.blanks].map((line) => [line.number, line]));
     return {
@@ -131,7 +134,7 @@ export class TreeReader extends AnswerReader {
     const { entry } = this;
     const parent = node.parent!;
     const { oddness } = this.nesting.places;
-    const severity = isAlarming ? severityOfEntry(entry, this.syntax === readXml) : PLAIN;
+    const severity = isAlarming ? severityOfEntry(entry, this.syntax) : PLAIN;
     const role = this.syntax === readSnapshot ? featureOfRole(entry.key) : undefined;
     const state = node.place?.slotOf(entry, 0)?.state ?? PLAIN;
     if (oddness === 0 && severity === PLAIN && state === PLAIN && !asked && !role && parent.carries === 0) return false;

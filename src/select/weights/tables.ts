@@ -7,7 +7,7 @@ export const TABLES_WEIGHTS = {
   extreme: claim('odd', 30),
   /** Made of other marks than the slot's usual values, as `2.0.0-rc1` is among versions. */
   rareShape: claim('odd', 25),
-  /** The first row with one of a column's few values. */
+  /** The first row with one of a column's few values. It counts twice in the column that names the rows. */
   newValue: claim('odd', 9),
 
   /** A key that few records have. */

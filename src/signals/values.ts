@@ -1,0 +1,54 @@
+// What a value has in common with others of its slot, though they all differ: a figure, a shape or a stem.
+import { figureOf, hashOf, isDigit } from './figures.js';
+
+/** So much of the start of a value is looked at. */
+const READ_CHARS = 80;
+const DAYS_A_MONTH = 30.4;
+
+/** A bit for each sort of character. Those that join the parts of a name have none. */
+const SORTS = [/\d/, /[a-z]/i, /[/\\]/, /:/, /[,;]/, /[()]/, /[[\]]/, /[{}$]/, /[<>]/, /[=&?]/, /[*!~^]/, /[+@#]/];
+const BITS = Uint16Array.from({ length: 128 }, (_, code) => {
+  const sort = SORTS.findIndex((pattern) => pattern.test(String.fromCharCode(code)));
+  return sort < 0 ? 0 : 1 << sort;
+});
+/** Digits and letters: a figure may have a unit, and a hash may happen to be all digits. */
+export const FIGURE_SHAPE = 0b11;
+export const hasSlash = (shape: number): boolean => (shape & 0b100) !== 0;
+
+/** The sorts of characters that a value is made of. */
+export function shapeOf(text: string, from: number, to: number): number {
+  let shape = 0;
+  for (let at = from, end = Math.min(to, from + READ_CHARS); at < end; at++) shape |= BITS[text.charCodeAt(at)] ?? 0;
+  return shape;
+}
+
+/** A hash of an address's host, or of a path's first folder. */
+export function stemOf(text: string, from: number, to: number): number {
+  let slash = text.indexOf('/', from + 1);
+  if (text[slash + 1] === '/') slash = text.indexOf('/', slash + 2);
+  return hashOf(text, from, Math.min(slash < 0 ? to : slash, to, from + READ_CHARS));
+}
+
+/** About how many days an ISO date lies after the year 0, or NaN if the value starts with none. */
+export function dayIn(text: string, from: number, to: number): number {
+  if (to - from < 10 || text[from + 4] !== '-' || text[from + 7] !== '-') return NaN;
+  const months = 12 * figureOf(text, from, from + 4) + figureOf(text, from + 5, from + 7);
+  return months * DAYS_A_MONTH + figureOf(text, from + 8, from + 10);
+}
+
+/** A value's figure may have a key before it or a note after it: `rt=0.064`, `size: 12`, `412 (6m ago)`. */
+export function figureIn(text: string, from = 0, to = text.length): number {
+  const whole = figureOf(text, from, to);
+  if (!Number.isNaN(whole) || from === to) return whole;
+  if (isDigit(text.charCodeAt(from))) {
+    for (let at = from, end = Math.min(to, from + READ_CHARS); at < end; at++)
+      if (text[at] === ' ') return figureOf(text, from, at);
+    return NaN;
+  }
+  if (!isDigit(text.charCodeAt(to - 1))) return NaN;
+  let start = to;
+  while (start > from && text[start - 1] !== ' ' && text[start - 1] !== '=') start--;
+  let mark = start - 1;
+  while (mark > from && text[mark] === ' ') mark--;
+  return mark > from && (text[mark] === '=' || text[mark] === ':') ? figureOf(text, start, to) : NaN;
+}
