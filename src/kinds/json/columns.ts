@@ -1,5 +1,5 @@
 // A list of like records, seen as a table: its columns, and those that make a record's row.
-import type { Showing } from '../../digest/json.js';
+import type { Showing } from '../../digest/json-parts.js';
 import { marker } from '../../digest/markers.js';
 import { isSecretKey, Role } from '../../signals/keys.js';
 import type { Field } from './fields.js';

@@ -1,4 +1,4 @@
-import { NOTE } from '../../digest/json.js';
+import { NOTE } from '../../digest/json-parts.js';
 import type { Features } from '../../select/weights.js';
 import { isSecretKey, Role } from '../../signals/keys.js';
 import { type Column, columnsOf, isState } from './columns.js';

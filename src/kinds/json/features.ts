@@ -79,6 +79,9 @@ export function featuresOf(node: Node, mayBeOdd = true): Features | undefined {
   const { field, type, text } = node;
   const value = field.values && field.valueOf(type, text);
   const severity = value ? (value.severity ??= severityIn(field, type, text)) : severityIn(field, type, text);
+  // Most values are plain ones of a field that nearly every record has.
+  const isUsual = !mayBeOdd && field.types[type]! * RARE > Math.max(field.count, field.parent?.count ?? 0, RARE);
+  if (isUsual && severity === PLAIN && field.role !== Role.Message && type !== Type.Marker) return undefined;
   const isReport = field.role !== Role.None || field.within !== Role.None;
   if (severity.level === 'failure' && isReport) return { [severity.name]: 1 };
   const isSole = field.count <= 1 && (field.parent?.count ?? 0) <= 1 && isState(node) && !saysNothing(node);

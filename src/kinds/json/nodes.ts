@@ -1,4 +1,4 @@
-import type { Trail as TrailOf } from '../../digest/json.js';
+import type { Trail as TrailOf } from '../../digest/json-parts.js';
 import { quoteImitation } from '../../digest/markers.js';
 import type { Cut } from '../../input/text.js';
 import type { Features } from '../../select/weights.js';

@@ -1,5 +1,5 @@
 // The pieces of a tree from the top down. Each member has a share of what holds it, and competes once that has had its turn.
-import type { Cut, Showing } from '../../digest/json.js';
+import type { Cut, Showing } from '../../digest/json-parts.js';
 import { MARKER_CHARS } from '../../digest/measure.js';
 import type { Piece } from '../../select/piece.js';
 import type { Features } from '../../select/weights.js';

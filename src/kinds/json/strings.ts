@@ -1,4 +1,4 @@
-import type { Cut } from '../../digest/json.js';
+import type { Cut } from '../../digest/json-parts.js';
 import { clip } from '../../digest/markers.js';
 import { costIn, escapedLength } from '../../digest/measure.js';
 import { cleanLine } from '../../input/terminal.js';

@@ -1,0 +1,80 @@
+// What the writer of JSON is given, and the texts that it puts between the input's own.
+import { counted, marker, quoteImitation } from './markers.js';
+
+/** A value, as the writer sees it. */
+export interface JsonNode {
+  readonly key: string;
+  /** Its index in its parent. */
+  readonly place: number;
+  /** A scalar in full. An object or an array has this only if it is empty. */
+  readonly json: string | undefined;
+  /** Those of its `count` members that are at hand. */
+  readonly members: readonly JsonNode[] | undefined;
+  readonly count?: number;
+  readonly isArray?: boolean;
+  /** A marker for its end, if the input stopped before that. */
+  readonly stop?: string | undefined;
+}
+
+/** A node with the way to it. */
+export interface Trail<N = JsonNode> {
+  node: N;
+  up: Trail<N> | undefined;
+}
+
+/** A string's JSON at some width, and what that drops throughout. */
+export interface Cut {
+  json: string;
+  remarks?: string[] | undefined;
+}
+
+/** What the writer needs of a piece. With only a trail, it shows a scalar or opens a branch. */
+export interface Showing {
+  trail: Trail;
+  /** For a string: its room, and how to cut it to any. Of two cuts, the longer is shown. */
+  string?: { width: number; cut: (width: number) => Cut } | undefined;
+  /** For a record of a list: the cells of its row, and their names as a JSON array. */
+  row?: { cells: Trail[]; fields: string } | undefined;
+  /** Set on a piece that shows nothing itself, and only leads to its parts. */
+  isSilent?: boolean | undefined;
+  /** For a list: a member of its `counts`. */
+  tally?: string | undefined;
+}
+
+/** How a node is shown: as one text, or open with some of its members. */
+export interface Shown {
+  text: string | undefined;
+  row: Showing['row'];
+  remarks: string[] | undefined;
+  /** In order of place. */
+  readonly members: JsonNode[];
+  tallies: readonly string[];
+  /** How many of its members are rows, and of which fields. */
+  rows: number;
+  fields: string;
+}
+
+/** The key of what Weir says about an object or a list, in place. */
+export const NOTE = '"…"';
+
+export const keyOf = (parent: JsonNode, { key }: JsonNode): string =>
+  parent.isArray ? '' : `${JSON.stringify(quoteImitation(key))}:`;
+
+export const gapBetween = (list: JsonNode, before: JsonNode | undefined, after: JsonNode | undefined): string => {
+  const missing = (after?.place ?? list.count!) - (before ? before.place + 1 : 0);
+  return list.isArray && missing > 0 ? `"${marker(counted(missing, 'item'))}",` : '';
+};
+
+/** What stands before and after a branch's members: what is said of it as a whole. Each part ends with a comma. */
+export function notesOf(
+  { isArray, count = 0, stop = '' }: JsonNode,
+  { members, tallies, rows, fields }: Shown,
+): string[] {
+  const summary =
+    (rows > 0 ? `,"fields":${fields}` : '') + (tallies.length > 0 ? `,"counts":{${tallies.join(',')}}` : '');
+  if (isArray) return [summary && `{${NOTE}:"${counted(count, 'item')}"${summary}},`, stop && `"${stop}",`];
+  const missing = count - members.length;
+  const markers = (missing > 0 ? marker(counted(missing, 'key')) : '') + stop;
+  const gap = markers && `${NOTE}:"${markers}"`;
+  return summary ? [`${NOTE}:{${gap}${summary.slice(gap ? 0 : 1)}},`, ''] : ['', gap && `${gap},`];
+}
