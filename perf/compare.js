@@ -2,7 +2,7 @@
 //
 //   node perf/compare.js [--budget N]... [--tool 'NAME=SHELL COMMAND']... [--limit SECONDS] [--chart FILE] [--misses] [CORPUS...]
 //
-// A tool gets a case's output on standard input, and BUDGET, COMMAND and EXIT_CODE as variables.
+// A tool gets a case's output on standard input, and BUDGET, COMMAND, EXIT_CODE and INTENT as variables.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { parseArgs, stripVTControlCharacters } from 'node:util';
@@ -26,7 +26,8 @@ const corpora = (positionals.length > 0 ? positionals : OWN_CORPORA).map((folder
 ]);
 const cases = corpora.flatMap(([, members]) => members);
 const tools = [
-  ['Weir', '"$NODE" "$WEIR" --budget "$BUDGET" --command "$COMMAND" --exit-code "$EXIT_CODE"'],
+  ['Weir', '"$NODE" "$WEIR" --budget "$BUDGET" --command "$COMMAND" --exit-code "$EXIT_CODE" --intent="$INTENT"'],
+  ['head and tail', 'cat'],
   ['tail', 'tail -c "$BUDGET"'],
   ['grep with context', `grep -aiE -C 3 'error|exception|traceback|fail|fatal|panic' | tail -c "$BUDGET"`],
   ...flags.tool.map((tool) => [tool.slice(0, tool.indexOf('=')), tool.slice(tool.indexOf('=') + 1)]),
@@ -46,11 +47,18 @@ const cutTo = (text, budget) =>
   text.length <= budget ? text : text.slice(0, 0.4 * budget) + text.slice(-0.6 * budget);
 
 /** One result for each budget. A command that takes no budget runs once. */
-function runsOf(script, { file, command = '', exit_code: exitCode = 0 }) {
+function runsOf(script, { file, command = '', exit_code: exitCode = 0, task = '', intent = '' }) {
   const run = (budget) =>
     measure(['sh', '-c', script], {
       input: readFileSync(file),
-      env: { NODE: process.execPath, WEIR: BIN, BUDGET: budget, COMMAND: command, EXIT_CODE: exitCode },
+      env: {
+        NODE: process.execPath,
+        WEIR: BIN,
+        BUDGET: budget,
+        COMMAND: command,
+        EXIT_CODE: exitCode,
+        INTENT: `${task}\n${intent}`.trim(),
+      },
       limitSeconds: flags.limit,
     });
   return script.includes('BUDGET') ? budgets.map(run) : Array(budgets.length).fill(run(0));

@@ -62,8 +62,12 @@ export class Block {
     return this.bytes!.subarray(this.start(index), this.start(index + 1) - 1);
   }
 
-  line(index: number, raw = this.bytes!.toString('utf8', this.start(index), this.start(index + 1) - 1)): Line {
-    return lineFrom(this.records, index * Field.Count, this.firstNumber + index, raw, this.stderr);
+  /** `decoded` is its text, where a run of lines has been decoded at once. */
+  line(index: number, decoded?: string): Line {
+    const raw = decoded ?? this.bytes!.toString('utf8', this.start(index), this.start(index + 1) - 1);
+    const line = lineFrom(this.records, index * Field.Count, this.firstNumber + index, raw, this.stderr);
+    line.isDetached = decoded === undefined;
+    return line;
   }
 }
 

@@ -15,7 +15,8 @@ export class Line {
   private climbs = 0;
   private clearsScreen = false;
   private held: Data | undefined = undefined;
-  private detached = false;
+  /** Whether its text shares no memory with other lines. */
+  isDetached = false;
 
   constructor(
     /** Counted from 1, over stdout and stderr together. */
@@ -77,10 +78,9 @@ export class Line {
 
   /** Readies the line to be held for long: at most `width` characters, in memory of its own. */
   keep(width: number, wanted?: RegExp): this {
-    if (this.detached) return this;
-    if (this.text.length > width) this.cutTo(shorten(this, width, wanted));
-    this.content = detach(this.content);
-    this.detached = true;
+    if (this.content.length > width && this.text.length > width) this.cutTo(shorten(this, width, wanted));
+    if (!this.isDetached) this.content = detach(this.content);
+    this.isDetached = true;
     return this;
   }
 
@@ -88,7 +88,7 @@ export class Line {
   cutTo({ text, cuts }: Excerpt): void {
     this.content = text;
     this.cuts = cuts;
-    this.detached = false;
+    this.isDetached = false;
   }
 
   /** Has no part of a private key shown. `isPart` says that the whole line is one. */
@@ -112,6 +112,7 @@ export class Line {
     this.climbs = linesRepainted(this.content);
     this.clearsScreen = CLEAR_SCREEN.test(this.content);
     this.content = cleanLine(this.content);
+    this.isDetached = false;
     return this;
   }
 }

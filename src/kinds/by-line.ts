@@ -3,7 +3,7 @@ import { LineSplitter } from '../input/lines.js';
 import { termTable } from '../input/scan.js';
 import { ALARM } from '../input/text.js';
 import type { Body } from '../digest/digest.js';
-import { namesAskedFor } from './log/asked.js';
+import { namesAskedFor } from './log/operands.js';
 import type { Factory, Hints, LineReader, Reader, View } from './reader.js';
 
 /** What to keep from the middle of a long line. */

@@ -7,7 +7,7 @@ import { differenceBetween, differenceWithin } from '../../signals/difference.js
 import { PLAIN } from '../../signals/failure.js';
 import { wantedIn } from '../by-line.js';
 import type { Hints } from '../reader.js';
-import { namesAskedFor, patternFor } from './asked.js';
+import { namesAskedFor, patternFor } from './operands.js';
 import { isStray } from './ceiling.js';
 import { Floods } from './flood.js';
 import { SettledForms } from './settled.js';
