@@ -22,8 +22,8 @@ export const WEIGHTS = {
   crash: claim('failure', 125),
   failure: claim('failure', 100),
   failedTest: claim('failure', 97),
-  verdict: claim('failure', 60),
-  trouble: claim('failure', 40),
+  verdict: claim('failure', 48),
+  trouble: claim('failure', 46),
   trace: claim('failure', 45),
   diagnostic: claim('failure', 40),
   troubledWarning: claim('warning', 34),
@@ -37,7 +37,7 @@ export const WEIGHTS = {
   rareValue: claim('odd', 50),
   plain: claim('rest', 5),
   /** A longer cut of a piece that was clipped. */
-  fuller: share(0.3),
+  fuller: share(0.18),
 
   // The selector gives these two itself, as it goes.
   /** How many of its family came before it. */

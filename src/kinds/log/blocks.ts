@@ -104,7 +104,7 @@ export function blockOf(anchor: Row, byNumber: Map<number, Row>): Member[] {
     ...(isTitle ? [] : walk(anchor, true)),
   ];
   const title = entry.heading?.shape.judgement.heading === 'title' && byNumber.get(entry.heading.line.number);
-  const isNamed = title && !isTitle && !severity.isVerdict && anchor.role !== 'summary';
+  const isNamed = title && title.isFailure && !isTitle && !severity.isVerdict && anchor.role !== 'summary';
   if (isNamed && anchor.number - title.number <= MAX_HEADING_DISTANCE)
     members.push({ row: title, features: { title: 1 } });
   const step = entry.section && (severity.isVerdict || severity.failsStep) && byNumber.get(entry.section.line.number);

@@ -123,7 +123,8 @@ export class Pieces {
     piece.isEvidence = severity.level !== undefined && isLeader && !isOutlived;
     piece.key = row.body.trim();
     // In a run that failed, another number may be another fault.
-    if (!features.few) piece.words = () => wordsOf(row, story.hasFailed);
+    const standsForMany = isLeader && row.isFailure && group.count > DOZEN;
+    if (!features.few && !standsForMany) piece.words = () => wordsOf(row, story.hasFailed);
     return piece;
   }
 

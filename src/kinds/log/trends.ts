@@ -49,7 +49,7 @@ export class Trends {
   addCoded(entry: Entry, { hasCodes, shape }: Form): boolean {
     const { outages, latest } = this;
     const { detail } = entry.line;
-    if (hasCodes && shape.severity.level === 'failure') {
+    if (hasCodes && shape.severity.level === 'failure' && !shape.severity.isVerdict) {
       const details = outages.get(shape)?.details ?? new Set();
       this.latest = { details: details.size < MAX_SHAPES ? details.add(detail) : details, last: entry };
       if (outages.has(shape) || outages.size < MAX_SHAPES) outages.set(shape, this.latest);

@@ -47,7 +47,7 @@ export const LOG_WEIGHTS = {
   frame: share(0.8),
   detail: share(0.62),
   faultyCode: share(0.45),
-  context: share(0.42),
+  context: share(0.34),
   quotedCode: share(0.16),
   libraryFrame: share(0.08),
   /** How many of its role stand nearer to the failure. */
@@ -58,5 +58,5 @@ export const LOG_WEIGHTS = {
   /** A cause's block mostly follows it, and a verdict's comes before. */
   wrongSide: discount(0.25),
   /** It is by a warning, or is another entry of a log that went on. */
-  aside: discount(2),
+  aside: discount(3),
 } satisfies Record<string, Rule>;
