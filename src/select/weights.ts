@@ -22,7 +22,7 @@ export const WEIGHTS = {
   crash: claim('failure', 125),
   failure: claim('failure', 100),
   failedTest: claim('failure', 97),
-  verdict: claim('failure', 48),
+  verdict: claim('failure', 60),
   trouble: claim('failure', 46),
   trace: claim('failure', 45),
   diagnostic: claim('failure', 40),

@@ -20,8 +20,10 @@ interface Knowledge {
 function endsOf(rows: Row[], pieces: Pieces, story: Story): LinePiece[] {
   const { end, hasFailed } = story;
   const last = rows.indexOf(end);
-  const isTelling = ({ role, group, isFailure }: Row): boolean =>
-    role !== 'passed' && role !== 'started' && (group.count <= 3 || (isFailure && hasFailed));
+  const isTelling = ({ role, group, isFailure, number }: Row): boolean =>
+    role !== 'passed' &&
+    role !== 'started' &&
+    (group.count <= 3 || (isFailure && (hasFailed || number === group.lastLine)));
   const closing = rows.slice(Math.max(0, last + 1 - CLOSING_LINES), last).reverse();
   const found = closing.flatMap((row, back) =>
     isTelling(row) ? pieces.of(row, { nearEnd: 1, laterInBlock: 2 * back }) : [],
