@@ -44,6 +44,8 @@ interface Open {
 function fold(piece: LinePiece, { hash, first, fields, indent }: Span): void {
   const quote = piece.quotes[0]!;
   Object.assign(quote, { line: first, lastLine: quote.line, text: `${hash} ${quote.text.slice(indent)}` });
+  // A further cut must keep the hash, which the subject's own line lacks.
+  quote.source = undefined;
   const signed = [{ ...quote, suffix: `  [${fields.join(', ')}]` }];
   if (fields.length > 0) piece.parts ??= () => [{ place: first, features: { plain: 1 }, quotes: signed, owner: piece }];
 }

@@ -71,12 +71,14 @@ const SORTS: ((field: Field) => boolean)[] = [
   isOwnId,
 ];
 
-/** The value that names a record. Without a key that says so, its first most often does. */
-export function nameOf(record: Trail): Trail | undefined {
-  const { members = [], field } = record.node;
-  const columns = columnsOf(field).filter((column) => !column.field.isConstant);
-  const names = NAMING.flatMap((names) => columns.filter((column) => names(column.field)));
-  const [first] = members;
+export function namingColumns(record: Field): Column[] {
+  const columns = columnsOf(record).filter(({ field }) => !field.isConstant);
+  return NAMING.flatMap((names) => columns.filter(({ field }) => names(field)));
+}
+
+/** The value that names a record. Without a column that does, its first most often does. */
+export function nameOf(record: Trail, names: Column[]): Trail | undefined {
+  const [first] = record.node.members ?? [];
   const named = names.map((column) => cellOf(record, column)).find(Boolean);
   return (
     named ?? (first && !first.members && first.text.length <= MAX_CELL_CHARS ? { node: first, up: record } : undefined)

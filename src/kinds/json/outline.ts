@@ -5,8 +5,9 @@ import type { Piece } from '../../select/piece.js';
 import type { Features } from '../../select/weights.js';
 import { Role } from '../../signals/keys.js';
 import type { View } from '../reader.js';
-import { isOpaque, nameOf, recordOf, rowsOf } from './columns.js';
+import { type Column, isOpaque, nameOf, namingColumns, recordOf, rowsOf } from './columns.js';
 import { countsIn, countsJson } from './counts.js';
+import type { Field } from './fields.js';
 import type { Nester } from './long-text.js';
 import { type Branch, isUrl, type Leaf, leastCharsOf, type Node, saysNothing, type Trail } from './nodes.js';
 import { cutsOf } from './strings.js';
@@ -32,6 +33,7 @@ export class Outline {
   private readonly rows = new Map<Node, (record: Trail) => Showing['row']>();
   private readonly cuts = new Map<Node, (width: number) => Cut>();
   private readonly names = new Map<Node, JsonPiece | undefined>();
+  private readonly namings = new Map<Field, Column[]>();
   private places = 0;
 
   constructor(
@@ -75,7 +77,9 @@ export class Outline {
     if (!this.names.has(up.node)) {
       // While the name's own piece is made, it finds the next record's here.
       this.names.set(up.node, this.nameAbove(up));
-      const name = nameOf(up);
+      const { field } = up.node;
+      if (!this.namings.has(field)) this.namings.set(field, namingColumns(field));
+      const name = nameOf(up, this.namings.get(field)!);
       if (name) this.names.set(up.node, this.of(name, {}, true));
     }
     return this.names.get(up.node);
@@ -159,6 +163,7 @@ export class Outline {
 
   /** A row says enough of an ordinary record, but for the first, which shows what else they hold. */
   private opening({ trail, row }: JsonPiece, isFirst: boolean): JsonPiece[] {
+    if (row!.cells.filter(({ up }) => up === trail).length === (trail.node as Branch).count) return [];
     const piece = this.piece(trail, { member: 1, plainItem: isFirst ? 0 : 2 });
     piece.isSilent = true;
     piece.parts = () => this.members(trail).filter((part) => !row!.cells.some(({ node }) => node === part.trail.node));
