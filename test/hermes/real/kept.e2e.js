@@ -43,7 +43,8 @@ t.test('output that was printed once', async (t) => {
     t.match(gap.content, `${first}|INFO worker handled job ${first - 1} in`);
 
     const long = await model.call('terminal', { command: 'cat long.log' });
-    t.match(long.output, /\[… lines \d+-2000\]\nERROR disk full/, 'what Hermes cut is put back, with true numbers');
+    const [, gapEnd, context] = /-(\d+)\]\n((?:INFO.*\n)*)ERROR disk full/.exec(long.output);
+    t.equal(Number(gapEnd) + context.split('\n').length, 2001, 'what Hermes cut is put back, with true numbers');
 
     const look = await hermes.start('cat app.log');
     t.match(look.hint, 'notify_on_complete', "the start record keeps Hermes' hint");

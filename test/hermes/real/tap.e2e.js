@@ -62,7 +62,10 @@ for (const [shell, megabytes] of Object.entries({ bash: 100, zsh: 5 })) {
       const results = model.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
       const kept = join(hermes.data, 'cache', 'weir');
       const copies = readdirSync(kept).map((name) => hermes.read(name, kept));
-      t.notMatch([...results, ...copies].join(), /Zq7K|Zq7Zq7Z/, 'no more of a secret shows than Hermes leaves of one');
+      t.notOk(
+        [...results, ...copies].some((text) => /Zq7K|Zq7Zq7Z/.test(text)),
+        'no more of a secret shows than Hermes leaves of one',
+      );
 
       const reader = await hermes.start(`cat; echo "$0 read nothing"; ${PYTHON} flood.py 0 never`);
       await pollUntil(reader, ({ output_preview }) => output_preview.includes(`${shell} read nothing`));
