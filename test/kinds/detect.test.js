@@ -65,6 +65,16 @@ t.test('Markdown that is mostly code is prose', async (t) => {
   t.equal(kindOf(`<img src="logo.svg">\n\n${lines(40, example)}`), 'prose');
 });
 
+t.test('a report with a table near its start is prose', async (t) => {
+  const table = `| Name | Kind |\n|---|---|\n${lines(9, (i) => `| ${word(i)} | type |`)}`;
+  t.equal(kindOf(`Here is what I found.\n\n${table}\n${sample('prose', 40)}`), 'prose');
+});
+
+t.test('a report in nested lists is no tree', async (t) => {
+  const part = (i) => `## ${word(i)}\n\nFound:\n- **${word(i)}**: a part\n  - size: ${i}\n  - kept: yes\n  - line: 4\n`;
+  t.not(kindOf(lines(60, part)), 'tree');
+});
+
 t.test('names and tools', async (t) => {
   t.equal(kindOf(routine(9), { path: 'src/Makefile' }), 'source');
   t.equal(kindOf(routine(9), { command: 'cat a.rs b.rs' }), 'source');

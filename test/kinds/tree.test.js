@@ -95,6 +95,11 @@ t.test('a run that is taken for a tree keeps its failure', async (t) => {
     includesAll(t, (await compact(`${around}${failure.join('\n')}\n${around}`, { kind: 'tree' })).text, failure);
 });
 
+t.test('a failure in the middle of XML on one line is kept', async (t) => {
+  const half = lines(2000, tags).replace(/\s/g, '');
+  t.match((await compact(`<hosts>${half}FATAL ledger diverged\n${half}`)).text, 'FATAL ledger diverged');
+});
+
 t.test('captured trees keep their facts', async (t) => {
   const names = ['cargo-lock-one-git-source', 'junit-xml-one-line', 'k8s-multidoc-three-odd', 'systemctl-show-oom'];
   for (const name of [...names.map((name) => `markup/${name}`), 'reports/multi-document-yaml']) {

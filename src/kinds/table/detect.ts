@@ -75,7 +75,8 @@ export function tableIn(all: string[], isListed: boolean): number {
   if (rows.length < start || !fitsMost(rows, grid)) return 0;
   const hasGaps = shareOf(rows, isSpaced) >= 0.5;
   if (header !== undefined) {
-    if (isRule(lines[start]!)) return Infinity;
+    // Any text has words, so a small table does not make one of the document that it is in.
+    if (isRule(lines[start]!) && (style !== 'words' || figures.length > 0)) return Infinity;
     const isSure = isCapitals(lines[header]!) ? !isOfRun(lines[header]!) : hasGaps && shareOf(rows, isOfRun) < 0.5;
     if (isSure && (figures.length > 0 || (hasGaps && style !== 'words'))) return Infinity;
   }

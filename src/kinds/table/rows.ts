@@ -74,7 +74,8 @@ export class Rows {
       const { slot, greatest, least } = this.columns[at]!;
       oddness = Math.max(oddness, at < cells.length ? slot.add(text, starts[at]!, ends[at]!) : slot.add(text, 0, 0));
       if (severity === PLAIN && slot.state !== PLAIN && slot.isCategory) severity = slot.state;
-      if (Number.isNaN(slot.figure)) continue;
+      if (Number.isNaN(slot.figure) || !(greatest.admits(slot.figure) || least.admits(-slot.figure))) continue;
+      row[0]!.keep(MAX_ROW_CHARS);
       greatest.offer(row, slot.figure);
       least.offer(row, -slot.figure);
     }

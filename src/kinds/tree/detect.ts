@@ -12,6 +12,9 @@ const MAX_RECORD_CHARS = 140;
 /** A key is a name or a few words, and not the start of a sentence. */
 const KEY = /^(?:["'].*["']|[\p{L}\d_@./$<][^\s,;]{0,100}(?: [^\s,;]{1,30}){0,4})$/u;
 
+/** A document's lists read as YAML's do, but for its fences and its bold leads. */
+const MARKDOWN = /^```|^\s{0,8}(?:- |\d{1,3}\. )?(?:\*\*\w|`)/;
+
 export const isXml = (lines: string[]): boolean =>
   /^\s{0,40}<(?:\?xml|!--|[\w:.-]{1,100}(?:[\s>]|$))/.test(lines[0] ?? '') &&
   lines.slice(0, 20).some((line) => /<\/[\w:.-]{1,100}>|\/>|^<\?xml/.test(line)) &&
@@ -70,7 +73,7 @@ export function isTree(lines: string[], shape: 'nested' | 'any'): boolean {
   const isNested =
     telling >= 0.6 && indented >= 0.3 && shareOf(looks, ({ isKeyed, value }) => isKeyed && !value) >= 0.05;
   if (looks.length < MIN_LINES || (shape === 'nested' && !isNested) || (telling < 0.25 && indented < 0.6)) return false;
-  if (sayTheSame(lines) || isRun(looks)) return false;
+  if (sayTheSame(lines) || isRun(looks) || shareOf(looks, ({ text }) => MARKDOWN.test(text)) > 0.02) return false;
   const keys = looks.map(({ key }) => key.replace(/ \d+$/, ''));
   if (isNested || topShare(keys) > 0.6) return isNested;
   // A value may run on over indented lines.

@@ -20,7 +20,7 @@ export function severityOfEntry(entry: Entry, syntax: Syntax): Severity {
   const value = entry.valueOf(0);
   const role = entry.isKeyed ? roleOf(entry.key) : Role.None;
   if (role === Role.Error && (/\S \S/.test(value) || (syntax === readXml && entry.form === Form.Item))) return FAILURE;
-  const severity = severityOf(entry.isKeyed ? value : entry.text.trim());
+  const severity = severityOf(entry.isKeyed || syntax === readXml ? value : entry.text.trim());
   return severity.level && (severity.name !== 'trouble' || role === Role.Message) ? severity : PLAIN;
 }
 

@@ -9,7 +9,12 @@ const MAX_DEPTH = 100;
 
 export const readXml: Syntax = (entry, text) => {
   let at = entry.reset(text);
-  if (text.startsWith('</', at)) return void (entry.form = Form.Closer);
+  if (text.startsWith('</', at)) {
+    // A program may print its failure into the middle of its own markup.
+    entry.addField(text.indexOf('>', at) + 1 || text.length, text.length);
+    if (entry.fieldCount === 0) entry.form = Form.Closer;
+    return;
+  }
   if (text.startsWith('<!--', at) || text.startsWith('<?', at)) return void (entry.form = Form.Remark);
   NAME.lastIndex = at;
   if (NAME.test(text)) {
@@ -34,9 +39,11 @@ export function nestingByTags(): (entry: Entry) => void {
   return (entry) => {
     entry.indent = open.length;
     if (entry.form === Form.Remark) return;
-    for (const [, opened, closed] of entry.text.matchAll(TAG)) {
+    TAG.lastIndex = 0;
+    for (let tag; (tag = TAG.exec(entry.text));) {
+      const { 1: opened, 2: closed } = tag;
       if (opened && open.length < MAX_DEPTH) open.push(opened);
-      else if (!opened && !closed) open.pop();
+      else if (!opened && (!closed || closed === open.at(-1))) open.pop();
       else if (closed && open.includes(closed)) open.length = open.lastIndexOf(closed);
     }
   };
