@@ -15,6 +15,8 @@ export interface Quote extends Omit<ShownLine, 'why'> {
   remarks?: string[] | undefined;
   /** What `text` was clipped from, so that another cut of it counts its characters rightly. */
   source?: Excerpt | undefined;
+  /** What such a cut must keep, in place of an alarm. */
+  wanted?: RegExp | undefined;
   /** Set on a line that Weir made, such as a count. Without `lastLine` it replaces nothing, and follows `line`. */
   isMarker?: boolean | undefined;
 }
@@ -100,7 +102,7 @@ export class LinesWriter<P extends Quoting> implements Writer<P> {
     if (shown?.line === first.line) chars += shown.text.length;
     let left = chars;
     const quotes = piece.quotes.filter(({ text }) => (left -= text.length + 1) >= 0);
-    return { ...piece, quotes: quotes.length > 0 ? quotes : [{ ...first, text: clip(first.source ?? first, chars) }] };
+    return { ...piece, quotes: quotes.length > 0 ? quotes : [{ ...first, text: clip(first.source ?? first, chars, first.wanted) }] };
   }
 
   /** Every quote in the text, fillers too. */

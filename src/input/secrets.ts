@@ -16,22 +16,26 @@ const LABELLED =
 /** A value is labelled by the whole of its name, as in `DB_PASSWORD` and `"apiKey"`. */
 const NAME_CHAR = /[\w."\\-]/;
 
-function runAround(text: string, from: number, to: number, belongs: RegExp): [number, number] {
+/** Which characters of ASCII a pattern matches. */
+const tableOf = (pattern: RegExp): boolean[] => Array.from({ length: 128 }, (_, code) => pattern.test(String.fromCharCode(code)));
+const [IN_TOKEN, IN_NAME] = [tableOf(TOKEN_CHAR), tableOf(NAME_CHAR)];
+
+function runAround(text: string, from: number, to: number, belongs: boolean[]): [number, number] {
   const [least, most] = [Math.max(0, from - REACH), Math.min(text.length, to + REACH)];
-  while (from > least && belongs.test(text[from - 1]!)) from--;
-  while (to < most && belongs.test(text[to]!)) to++;
+  while (from > least && belongs[text.charCodeAt(from - 1)]) from--;
+  while (to < most && belongs[text.charCodeAt(to)]) to++;
   return [from, to];
 }
 
 /** The stretch around `at` that a cut must leave whole or take whole. It is empty where a cut does no harm. */
 export function unsplittable(text: string, at: number): [number, number] {
-  let [from, to] = runAround(text, at, at, TOKEN_CHAR);
+  let [from, to] = runAround(text, at, at, IN_TOKEN);
   const isData = to - from >= REACH || (to - from > MAX_WORD_CHARS && !/\w[._-]\w/.test(text.slice(from, to)));
   if (from === at || to === at || isData) from = to = at;
   const offset = Math.max(0, Math.min(from, at - LABEL_REACH) - LABEL_REACH / 4);
   if (!LABEL.test(text.slice(offset, to + LABEL_REACH / 4))) return [from, to];
   for (const { 0: found, index } of text.slice(offset, at + REACH).matchAll(LABELLED)) {
-    const [start] = runAround(text, offset + index, Infinity, NAME_CHAR);
+    const [start] = runAround(text, offset + index, text.length, IN_NAME);
     const end = offset + index + found.length;
     if (start >= at) break;
     if (end > at) [from, to] = [Math.min(from, start), Math.max(to, end)];

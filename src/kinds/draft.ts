@@ -42,7 +42,7 @@ export interface Draft {
 
 /** A line as it stands, or both its ends if it is longer than `width`. */
 export function quoteOf(line: Line, width: number, wanted?: RegExp): Quote {
-  return { line: line.number, text: clip(line, width, wanted), stderr: line.stderr, source: line };
+  return { line: line.number, text: clip(line, width, wanted), stderr: line.stderr, source: line, wanted };
 }
 
 /** A piece of one line. If that is clipped, more of it competes for what room is left. */

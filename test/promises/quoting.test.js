@@ -144,6 +144,6 @@ holds('5: counting lines without decoding them changes no digest', 150, logOf(wi
 
 t.test('5: nor when the tables fill up on the way', async (t) => {
   const group = (index) =>
-    `${routine(3)}${word(index)} ${word(index * 7)} seen\n${index % 9000 ? 'src/a.js' : `error: no ${word(index)}`}`;
+    `${routine(3)}GET /${word(index % 50)}/1\n${word(index)} ${word(index * 7)} seen\n${index % 9000 ? 'src/a.js' : `error: no ${word(index)}`}`;
   t.strictSame(...countedAndDecoded(lines(80_000, group), 4000));
 });

@@ -26,6 +26,7 @@ export const RECORDS: usize = UNCOLOURED + BLOCK_BYTES + PADDING;
 /** A line with fewer bytes left after masking has no word of its own. */
 const BARE_BYTES: usize = 12;
 const MIX: u64 = 0x9e3779b97f4a7c15;
+const BEGI: u32 = 0x49474542;
 const TAB: u8 = 0x09;
 const LINE_FEED: u8 = 0x0a;
 const CARRIAGE_RETURN: u8 = 0x0d;
@@ -254,8 +255,10 @@ function hashLine(at: usize, record: usize): usize {
     const joiners = bitsOf(isJoiner(a), isJoiner(b), isJoiner(c), isJoiner(d));
     const letters = bitsOf(isLetter(a), isLetter(b), isLetter(c), isLetter(d));
     const colons = bitsOf(isColon(a), isColon(b), isColon(c), isColon(d));
-    // A row of dashes before a letter may open a key. Its start may lie in the window before.
-    if (letters & window & (((joiners << 1) & (joiners << 2) & (joiners << 3)) | (lastJoiner * 7))) mayHoldKey = true;
+    // Dashes before `BEGIN` may open a key. They may lie in the window before.
+    for (let rest = letters & window & ((joiners << 1) & (joiners << 2) | (lastJoiner * 3)); rest; rest &= rest - 1) {
+      if (load<u32>(at + <usize>ctz(rest)) == BEGI) mayHoldKey = true;
+    }
     // One dot or dash joins two parts of a word. A row of them does not.
     const inWord = (variable | letters | (joiners & ~((joiners << 1) | lastJoiner))) & window;
     const afterColons = ((colons << 1) | (lastColons >> 1)) & ((colons << 2) | lastColons);

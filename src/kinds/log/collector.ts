@@ -18,6 +18,7 @@ import { Trends } from './trends.js';
 
 /** So many copies of a failure or a warning have their surroundings kept. */
 const MAX_SCENES_A_FORM = 3;
+const MAX_SCENES_A_SHAPE = 100;
 /** Plain lines that differ from so many others in one name are only counted. */
 const MAX_PLAIN_SIBLINGS = DOZEN + 4;
 /** Shorter values can be shown whole. */
@@ -163,7 +164,7 @@ export class Collector {
       entry.section = this.section && store.keep(this.section);
     }
     const isFirst = variant + repeat === 0;
-    const hasScene = severity.level === 'failure' ? repeat < MAX_SCENES_A_FORM : isFirst && siblings < 3;
+    const hasScene = severity.level === 'failure' ? repeat < MAX_SCENES_A_FORM && variant < MAX_SCENES_A_SHAPE : isFirst && siblings < 3;
     if (hasScene && store.wantsScene(own, severity.level === 'failure')) {
       this.recall();
       store.openScene(own);

@@ -60,6 +60,7 @@ export function quoteOf(row: Row, width: number, { cutsTimes, isTight, wanted, h
     line: line.number,
     text: isLong ? (asJson ?? clip(withShortLogger(source), width, wanted(text))) : clip(source, width),
     source,
+    wanted: isLong ? wanted(text) : undefined,
     level: row.severity.level,
     stderr: line.stderr,
     remarks: remarks.filter((remark) => remark !== false),

@@ -18,28 +18,28 @@ const MAX_TESTS_BACKGROUND_CHARS = 500;
 /** A gap of lines that are barely longer than its marker reads better filled. */
 const SLACK_CHARS = 8;
 
-/** From the roomiest to the tightest. Times are worth their room only while nothing else needs it. */
-const LAYOUTS: { cutsTimes: Style['cutsTimes']; isTight: boolean; givesWayTo: number }[] = [
-  { cutsTimes: 'none', isTight: false, givesWayTo: 0 },
-  { cutsTimes: 'routine', isTight: false, givesWayTo: FADED / 4 },
-  { cutsTimes: 'all', isTight: true, givesWayTo: Infinity },
-];
+type Layout = Pick<Style, 'cutsTimes' | 'isTight'>;
+
+/** Times are worth their room only while nothing else needs it. Those of failures go last. */
+const ROOMY: Layout = { cutsTimes: 'none', isTight: false };
+const SNUG: Layout = { cutsTimes: 'routine', isTight: false };
+const TIGHT: Layout = { cutsTimes: 'all', isTight: true };
+/** A line that is worth less is no reason to be tight. */
+const LEAST_MISSED = FADED / 4;
 
 /** Reads logs and terminal output. The other readers hand it the lines that they do not recognise. */
 export class LogReader extends Collector implements LineReader {
   draft(view: View): Draft {
-    return this.draftOf(this.rows(view), view, LAYOUTS[0]!);
+    return this.draftOf(this.rows(view), view, ROOMY);
   }
 
   render(view: View): Body {
     const rows = this.rows(view);
-    const layouts = rows.filter(hasTimeToCut).length > rows.length / 3 ? LAYOUTS : LAYOUTS.slice(0, 1);
-    let body!: ReturnType<typeof write>;
-    for (const layout of layouts) {
-      body = write(this.draftOf(rows, view, layout), view);
-      if (body.bestLeftOut <= layout.givesWayTo) break;
-    }
-    return body;
+    const attempt = (layout: Layout): ReturnType<typeof write> => write(this.draftOf(rows, view, layout), view);
+    const roomy = attempt(ROOMY);
+    if (roomy.bestLeftOut === 0 || rows.filter(hasTimeToCut).length <= rows.length / 3) return roomy;
+    const snug = roomy.bestLeftOut < 4 * FADED ? attempt(SNUG) : roomy;
+    return snug.bestLeftOut <= LEAST_MISSED ? snug : attempt(TIGHT);
   }
 
   private rows(view: View): Row[] {
@@ -51,7 +51,7 @@ export class LogReader extends Collector implements LineReader {
     return rowsOf(texts, this.shapes);
   }
 
-  private draftOf(all: Row[], view: View, { cutsTimes, isTight }: (typeof LAYOUTS)[number]): Draft {
+  private draftOf(all: Row[], view: View, { cutsTimes, isTight }: Layout): Draft {
     const { hints, isUpdate, trends, asked } = this;
     const { chars, exitCode, unfinished } = view;
     const usual = wantedIn(hints);

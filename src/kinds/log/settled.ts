@@ -10,6 +10,7 @@ const FIRST_FORMS = 64;
 const GROWTH = 8;
 const NOWHERE = -1;
 const ANY_DETAIL = -1;
+const NO_DETAIL = -2;
 
 /** The fields of a form's row. */
 const enum Cell {
@@ -52,10 +53,12 @@ export class SettledForms {
     if (4 * this.forms.length === this.slots.length) this.grow();
     const { cells, slots } = this;
     const slot = this.slotOf(form.low, form.high);
+    const isNew = slots[slot] === 0;
     const row = ((slots[slot] ||= this.forms.push(form)) - 1) * Cell.Size;
     cells[row + Cell.Low] = form.low;
     cells[row + Cell.High] = form.high;
-    cells[row + Cell.Detail] = form.isVaried ? ANY_DETAIL : form.detail;
+    // Lines that a row has counted must still find it, though their form was forgotten and has been learned anew.
+    if (isNew || form.isVaried) cells[row + Cell.Detail] = form.isVaried ? ANY_DETAIL : form.detail;
     cells[row + Cell.Ceiling] = form.shape.ceiling;
     cells[row + Cell.IsHeading] = form.shape.judgement.heading ? 1 : 0;
   }
@@ -112,7 +115,7 @@ export class SettledForms {
   /** The first detail of a form stands under the form's own key, and each other under a key of its own. */
   private find(low: number, high: number, detail: number): number {
     const place = this.slots[this.slotOf(low, high)]! - 1;
-    const own = place === NOWHERE ? NaN : this.cells[place * Cell.Size + Cell.Detail];
+    const own = place === NOWHERE ? NO_DETAIL : this.cells[place * Cell.Size + Cell.Detail];
     return own === detail || own === ANY_DETAIL ? place : this.slots[this.slotOf(low, salted(high, detail))]! - 1;
   }
 

@@ -48,14 +48,20 @@ export class Shapes {
   }
 
   knows(line: Line): boolean {
-    return this.forms.get(line.formLow, highOf(line)) !== undefined;
+    return this.forms.get(line.formLow, highOf(line) ^ line.terms) !== undefined;
   }
 
   formOf(line: Line): Form {
     const { forms } = this;
     const { formLow: low, detail } = line;
     let high = highOf(line);
-    let form = forms.get(low, high) ?? this.add(this.analyse(low, high, line));
+    let form = forms.get(low, high);
+    if (!form) {
+      // The terms that a line holds change nothing of what it is.
+      const bare = high ^ line.terms;
+      const like = forms.get(low, bare) ?? this.add(this.analyse(low, bare, line));
+      form = bare === high ? like : this.add(like.copy(high, detail));
+    }
     if (form.hasCodes) {
       high = salted(high, codesOf(judgedPart(line)) ^ SALTS.codes);
       form = forms.get(low, high) ?? this.add(this.analyse(low, high, line));
@@ -66,7 +72,7 @@ export class Shapes {
     const known = forms.get(low, high);
     if (known) return known;
     form.isVaried = ++form.variants >= DOZEN && form.shape.severity === PLAIN;
-    return this.add(new Form(low, high, detail, form.shape, form.repaints, form.data, form.hasCodes));
+    return this.add(form.copy(high, detail));
   }
 
   /** A shape for a line that must leave no trace in the tables. */

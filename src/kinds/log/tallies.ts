@@ -71,4 +71,9 @@ export class Form {
     /** Set if its lines have codes, such as an HTTP status, which only their text can tell. */
     readonly hasCodes: boolean,
   ) {}
+
+  /** Another form of the same shape. */
+  copy(high: number, detail: number): Form {
+    return new Form(this.low, high, detail, this.shape, this.repaints, this.data, this.hasCodes);
+  }
 }
