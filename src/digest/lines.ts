@@ -102,7 +102,10 @@ export class LinesWriter<P extends Quoting> implements Writer<P> {
     if (shown?.line === first.line) chars += shown.text.length;
     let left = chars;
     const quotes = piece.quotes.filter(({ text }) => (left -= text.length + 1) >= 0);
-    return { ...piece, quotes: quotes.length > 0 ? quotes : [{ ...first, text: clip(first.source ?? first, chars, first.wanted) }] };
+    return {
+      ...piece,
+      quotes: quotes.length > 0 ? quotes : [{ ...first, text: clip(first.source ?? first, chars, first.wanted) }],
+    };
   }
 
   /** Every quote in the text, fillers too. */

@@ -1,5 +1,5 @@
 import { Line } from './line.js';
-import { Field, scanLines } from './scan.js';
+import { Field, scanLines, type TermTable } from './scan.js';
 import { CARRIAGE_RETURN } from './text.js';
 
 /** The line that a record at `at` describes, given its decoded text. */
@@ -33,7 +33,7 @@ export class Block {
   constructor(private readonly stderr: boolean) {}
 
   /** Takes the first lines of `bytes`, up to one of over `maxBytes`. */
-  scan(bytes: Buffer, firstNumber: number, maxBytes: number, terms?: Uint8Array): void {
+  scan(bytes: Buffer, firstNumber: number, maxBytes: number, terms?: TermTable): void {
     const records = scanLines(bytes, terms);
     // They are copied, since a reader may scan nested text meanwhile.
     if (this.records.length < records.length) this.records = new Int32Array(2 * records.length);

@@ -3,7 +3,7 @@ import { load } from '../packages/load.js';
 import { Block, lineFrom, type LineSink } from './block.js';
 import type { Line } from './line.js';
 import { completeBytes, EMPTY_LINE, extend, finish, type LongLine } from './long-line.js';
-import { BLOCK_BYTES, mayHoldKey, scanLines } from './scan.js';
+import { BLOCK_BYTES, mayHoldKey, scanLines, type TermTable } from './scan.js';
 import { KEY_WORDS, KeyBlocks } from './secrets.js';
 import { ALARM, type Excerpt, LINE_FEED } from './text.js';
 
@@ -22,7 +22,7 @@ interface LineOptions {
   /** What to keep from the middle of a clamped line. */
   wanted?: RegExp | undefined;
   /** What the scanner is to look for: see `termTable`. */
-  terms?: Uint8Array | undefined;
+  terms?: TermTable | undefined;
 }
 
 /**
@@ -33,7 +33,7 @@ export class LineSplitter {
   private readonly stderr: boolean;
   private readonly counter: { lines: number };
   private readonly wanted: RegExp;
-  private readonly terms: Uint8Array | undefined;
+  private readonly terms: TermTable | undefined;
   private readonly keys = new KeyBlocks();
   private readonly splitter: Transform = load('split2')('\n', (text: string) =>
     this.push(this.block.line(this.nextIndex++, text)),

@@ -30,7 +30,7 @@ interface Scanner {
   RECORDS: { value: number };
   TERMS: { value: number };
   mayHoldKey: { value: number };
-  scan(length: number, withTerms: boolean): number;
+  scan(length: number, shortestTerm: number): number;
   addTerm(length: number): void;
   countChars(length: number): number;
 }
@@ -55,20 +55,25 @@ function load(): { scanner: Scanner; input: Uint8Array; records: Int32Array; ter
 let loaded: ReturnType<typeof load> | undefined;
 
 /** The starts of some terms, as the scanner looks them up. Text in other scripts is part of a line's form anyway. */
-export function termTable(keys: string[]): Uint8Array | undefined {
+export interface TermTable {
+  bits: Uint8Array;
+  shortest: number;
+}
+
+export function termTable(keys: string[]): TermTable | undefined {
   if (keys.length === 0) return undefined;
   const { scanner, input, terms } = (loaded ??= load());
   terms.fill(0);
   for (const key of keys) scanner.addTerm(new TextEncoder().encodeInto(key.slice(0, 5), input).written);
-  return terms.slice();
+  return { bits: terms.slice(), shortest: Math.min(5, ...keys.map(({ length }) => length)) };
 }
 
 /** Records for the first lines of `bytes`, which ends with a line feed. They hold until the next scan. */
-export function scanLines(bytes: Uint8Array, table?: Uint8Array): Int32Array {
+export function scanLines(bytes: Uint8Array, table?: TermTable): Int32Array {
   const { scanner, input, records, terms } = (loaded ??= load());
   input.set(bytes);
-  if (table) terms.set(table);
-  return records.subarray(0, scanner.scan(bytes.length, table !== undefined) * Field.Count);
+  if (table) terms.set(table.bits);
+  return records.subarray(0, scanner.scan(bytes.length, table?.shortest ?? 0) * Field.Count);
 }
 
 /** False if the lines of the last scan cannot hold the start of a private key. */

@@ -17,7 +17,8 @@ const LABELLED =
 const NAME_CHAR = /[\w."\\-]/;
 
 /** Which characters of ASCII a pattern matches. */
-const tableOf = (pattern: RegExp): boolean[] => Array.from({ length: 128 }, (_, code) => pattern.test(String.fromCharCode(code)));
+const tableOf = (pattern: RegExp): boolean[] =>
+  Array.from({ length: 128 }, (_, code) => pattern.test(String.fromCharCode(code)));
 const [IN_TOKEN, IN_NAME] = [tableOf(TOKEN_CHAR), tableOf(NAME_CHAR)];
 
 function runAround(text: string, from: number, to: number, belongs: boolean[]): [number, number] {

@@ -13,8 +13,8 @@ export function wantedIn({ terms }: Hints): RegExp {
 
 /** What the scanner looks for, so that a line with a term or with a name from the command is not taken for routine. */
 function keysOf({ terms, command }: Hints): string[] {
-  // A short number in an intent is in most lines of a log, by chance.
-  const telling = terms?.keys.filter((key) => terms.focusPattern || !/^\d{1,3}$/.test(key)) ?? [];
+  // An intent's short words and numbers are in most paths and times, by chance. As plain words they are in the form.
+  const telling = terms?.keys.filter((key) => key.length >= 5 || terms.isFocus(key)) ?? [];
   const keys = [...telling, ...namesAskedFor(command)];
   return keys.flatMap((key) => /^(?:[a-z]+|\d+)/i.exec(key) ?? []);
 }

@@ -61,6 +61,10 @@ export class Terms {
     this.spelled = spelled.map((text) => this.terms.push({ text, focus: 1, intent: 0, count: 0, search: 0 }) - 1);
   }
 
+  isFocus(key: string): boolean {
+    return this.terms.some(({ text, focus }) => focus > 0 && text === key);
+  }
+
   /** The same terms with nothing counted, for another reading. */
   fresh(): Terms {
     return new Terms(this.queries);

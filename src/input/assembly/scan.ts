@@ -174,7 +174,8 @@ function hashKept(end: usize, seed: u64): u64 {
   return hash ^ (hash >> 32);
 }
 
-let hasTerms = false;
+/** The length of the shortest term, or 0 if there are none. */
+let shortestTerm: u32 = 0;
 /** Says of the last scan that its lines need to be searched for the start of a private key. */
 export let mayHoldKey = false;
 
@@ -212,12 +213,14 @@ function hashTerms(at: usize, end: usize): u32 {
     const upper = bitsOf(within(a, 0x41, 26), within(b, 0x41, 26), within(c, 0x41, 26), within(d, 0x41, 26)) & inLine;
     const lower = bitsOf(within(a, 0x61, 26), within(b, 0x61, 26), within(c, 0x61, 26), within(d, 0x61, 26)) & inLine;
     const goesOn = (digits & (digits << 1)) | (lower & ((lower | upper) << 1)) | (upper & (upper << 1) & ~(lower >> 1));
-    for (let rest = (digits | upper | lower) & ~goesOn & 0x01fffffffffffffe; rest; rest &= rest - 1) {
+    let rest = (digits | upper | lower) & ~goesOn & 0x01fffffffffffffe;
+    for (let more: u64 = 1; more < shortestTerm; more++) rest &= goesOn >> more;
+    for (; rest; rest &= rest - 1) {
       const place = ctz(rest);
       const length = <u32>ctz(~(goesOn >> (place + 1))) + 1;
       hash = addIfTerm(hash, at + <usize>place, length);
       // A term of four letters also matches the start of a longer word.
-      if (length > 4) hash = addIfTerm(hash, at + <usize>place, 4);
+      if (length > 4 && shortestTerm < 5) hash = addIfTerm(hash, at + <usize>place, 4);
     }
   }
   return hash;
@@ -256,7 +259,7 @@ function hashLine(at: usize, record: usize): usize {
     const letters = bitsOf(isLetter(a), isLetter(b), isLetter(c), isLetter(d));
     const colons = bitsOf(isColon(a), isColon(b), isColon(c), isColon(d));
     // Dashes before `BEGIN` may open a key. They may lie in the window before.
-    for (let rest = letters & window & ((joiners << 1) & (joiners << 2) | (lastJoiner * 3)); rest; rest &= rest - 1) {
+    for (let rest = letters & window & (((joiners << 1) & (joiners << 2)) | (lastJoiner * 3)); rest; rest &= rest - 1) {
       if (load<u32>(at + <usize>ctz(rest)) == BEGI) mayHoldKey = true;
     }
     // One dot or dash joins two parts of a word. A row of them does not.
@@ -297,7 +300,7 @@ function hashLine(at: usize, record: usize): usize {
   store<u32>(record, sumOfLanes(letterSums), 12);
   store<u32>(record, controls, 16);
   store<u32>(record, figures, 20);
-  store<u32>(record, hasTerms ? hashTerms(start, at) : 0, 24);
+  store<u32>(record, shortestTerm ? hashTerms(start, at) : 0, 24);
   return at + (load<u8>(at) == LINE_FEED ? 1 : 2);
 }
 
@@ -333,8 +336,8 @@ function uncolour(at: usize, end: usize): bool {
 }
 
 /** Scans the first `length` bytes of the input, which end with a line feed. Returns how many records it wrote. */
-export function scan(length: usize, withTerms: bool): usize {
-  hasTerms = withTerms;
+export function scan(length: usize, shortest: u32): usize {
+  shortestTerm = shortest;
   mayHoldKey = false;
   let count: usize = 0;
   for (let at = INPUT; at < INPUT + length && count < MAX_RECORDS; count++) {

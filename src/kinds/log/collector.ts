@@ -144,7 +144,7 @@ export class Collector {
     this.tally(form, line.number, 1);
     const isSpent = !this.offer(entry);
     // Once plain lines find no room, their names are of no use.
-    form.isVaried ||= isSpent && form.seen === 1 && shape.severity === PLAIN && !entry.hits && line.terms === 0;
+    form.isVaried ||= isSpent && form.seen === 1 && shape.severity === PLAIN && !this.asked?.test(line.text);
     if (isSpent && !this.mustReadAll && !form.data && !form.repaints && !form.hasCodes) this.settle(form);
     if (this.trends.addCoded(entry, form)) this.store.keep(entry);
     return entry;
@@ -164,7 +164,10 @@ export class Collector {
       entry.section = this.section && store.keep(this.section);
     }
     const isFirst = variant + repeat === 0;
-    const hasScene = severity.level === 'failure' ? repeat < MAX_SCENES_A_FORM && variant < MAX_SCENES_A_SHAPE : isFirst && siblings < 3;
+    const hasScene =
+      severity.level === 'failure'
+        ? repeat < MAX_SCENES_A_FORM && variant < MAX_SCENES_A_SHAPE
+        : isFirst && siblings < 3;
     if (hasScene && store.wantsScene(own, severity.level === 'failure')) {
       this.recall();
       store.openScene(own);
