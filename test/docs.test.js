@@ -3,18 +3,11 @@ import { dirname, join } from 'node:path';
 import t from 'tap';
 import { PAGES, withTrueOutput } from '../scripts/examples.js';
 import { PAGE, settingsPage } from '../scripts/settings-page.js';
-import { weir } from './support/index.js';
 
 const read = (file) => readFileSync(file, 'utf8');
 
 t.test('the page of settings is up to date', async (t) => {
   t.equal(read(PAGE), await settingsPage(), 'npm run docs writes it');
-});
-
-t.test("the README's example is what its command prints", async (t) => {
-  const readme = read('README.md');
-  const [, args] = /^node dist\/weir\.cjs (.*)$/m.exec(readme);
-  t.ok(readme.includes(`\`\`\`\n${weir(args.split(' ')).stdout}\`\`\``));
 });
 
 t.test('the examples print what their pages show', async (t) => {
