@@ -1,7 +1,8 @@
+import { mean, median } from '../support/measure.js';
+
 const Z_95 = 1.96;
 
 const count = (items, test) => items.filter(test).length;
-const mean = (numbers) => numbers.reduce((sum, number) => sum + number, 0) / numbers.length;
 const table = ([head, ...rows]) =>
   [head, head.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |\n`).join('');
 
@@ -23,7 +24,7 @@ function row(results, view, baseline) {
     `${low} to ${high}`,
     view === baseline ? '' : `+${only(view, baseline)} −${only(baseline, view)}`,
     Math.round(mean(answers.map(({ promptTokens }) => promptTokens))) || 'not told',
-    mean(answers.map(({ seconds }) => seconds)).toFixed(1),
+    median(answers.map(({ seconds }) => seconds)).toFixed(1),
   ];
 }
 

@@ -35,9 +35,8 @@ export class LineSplitter {
   private readonly wanted: RegExp;
   private readonly terms: TermTable | undefined;
   private readonly keys = new KeyBlocks();
-  private readonly splitter: Transform = load('split2')('\n', (text: string) =>
-    this.push(this.block.line(this.nextIndex++, text)),
-  );
+  /** Made on first use, since most of a log is taken as blocks. */
+  private splitter: Transform | undefined;
   private readonly block: Block;
   private nextIndex = 0;
   /** The unfinished last line: its clamped start if it is long, and the bytes after that. */
@@ -133,6 +132,7 @@ export class LineSplitter {
   }
 
   private decode(bytes: Buffer): void {
+    this.splitter ??= load('split2')('\n', (text: string) => this.push(this.block.line(this.nextIndex++, text)));
     this.nextIndex = 0;
     for (let at = 0; at < bytes.length; at += MAX_RUN_BYTES) {
       this.splitter.write(bytes.subarray(at, at + MAX_RUN_BYTES));

@@ -34,6 +34,13 @@ t.test('a question finds its sentence in any script, as intent and as focus', as
   }
 });
 
+t.test('the paragraph that was asked for is whole before others get the room', async (t) => {
+  const [question, answer, common] = QUESTIONS[0];
+  const input = documentWith(answer, common);
+  const asked = input.split('\n').find((line) => line.includes('1911'));
+  includesAll(t, (await compact(input, { path: 'a.md', intent: question })).text, [asked.trim()]);
+});
+
 t.test('names match by their parts, and numbers whole', async (t) => {
   const input = sample('source', 300).replace('return value + 200', 'return HTTPRetryLimit + 1234567');
   for (const intent of ['why is the retry limit so low', 'HTTP_RETRY_LIMIT', 'what is 1234567']) {

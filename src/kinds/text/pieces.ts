@@ -72,7 +72,8 @@ export class Pieces {
   ofLines(lines: Line[], features: Features, owner?: Head, width = this.style.width): LinePiece {
     const quotes = lines.map((line) => this.quote(line, width));
     const piece: LinePiece = { place: lines[0]!.number, features, quotes, owner: owner && this.ofHead(owner) };
-    const more: Features = features.focus || features.intent ? { partOfWhole: 1 } : { fuller: 1 };
+    const isAsked = features.focus || features.intent || features.partOfWhole;
+    const more: Features = isAsked ? { partOfWhole: 1 } : { fuller: 1 };
     if (lines.some(({ text }) => text.length > width)) {
       piece.parts = () => [{ ...this.ofLines(lines, more, undefined, Math.ceil(GROWTH * width)), owner: piece }];
     }
