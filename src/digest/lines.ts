@@ -42,8 +42,14 @@ export interface Layout {
 
 const lastOf = (quote: Quote): number => quote.lastLine ?? quote.line;
 
-function display({ text, suffix = '', stderr, isMarker }: Quote): string {
-  return `${stderr && text !== '' ? STDERR_MARK : ''}${isMarker ? text : quoteImitation(text)}${suffix}\n`;
+/** The length of Weir's own marker at the start of a quote, where a cut took the start of its line. */
+const openingCutOf = ({ text, source }: Quote): number =>
+  text.startsWith('[…') && source && !source.text.startsWith('[…') ? text.indexOf(']') + 1 : 0;
+
+function display(quote: Quote): string {
+  const { text, suffix = '', stderr, isMarker } = quote;
+  const own = isMarker ? text.length : openingCutOf(quote);
+  return `${stderr && text !== '' ? STDERR_MARK : ''}${text.slice(0, own)}${quoteImitation(text.slice(own))}${suffix}\n`;
 }
 
 /** Writes quotes in the input's order, with a marker for each gap. Of two quotes of one line, the longer is shown. */
@@ -102,10 +108,11 @@ export class LinesWriter<P extends Quoting> implements Writer<P> {
     if (shown?.line === first.line) chars += shown.text.length;
     let left = chars;
     const quotes = piece.quotes.filter(({ text }) => (left -= text.length + 1) >= 0);
-    return {
-      ...piece,
-      quotes: quotes.length > 0 ? quotes : [{ ...first, text: clip(first.source ?? first, chars, first.wanted) }],
-    };
+    if (quotes.length > 0) return { ...piece, quotes };
+    const cut = { ...first, text: clip(first.source ?? first, chars, first.wanted) };
+    // A scrap without the start of its line says no more than the gap does.
+    const isScrap = 2 * openingCutOf(cut) > cut.text.length && this.quotes.length > 0;
+    return isScrap ? undefined : { ...piece, quotes: [cut] };
   }
 
   /** Every quote in the text, fillers too. */

@@ -99,6 +99,7 @@ t.test('blobs are named with their size', async (t) => {
     'base64,[… base64, 600 chars] saved',
   );
   t.match(await body(`${routine(200)}dump ${blob(300_000, 'hex')} end\n`), 'dump [… hex, 600,000 chars] end');
+  t.match(await body(`${routine(200)}${blob(450, 'base64')} saved\n`), /^\[… base64, 600 chars\] saved$/m);
   const wrapped = await body(`sending\n${blob(57_000, 'base64').replace(/.{76}/g, '$&\n')}sent\n`);
   t.match(wrapped, /^sending\n\[… lines 2-/);
   t.ok(wrapped.length < 600);

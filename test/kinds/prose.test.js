@@ -90,3 +90,12 @@ t.test("a row comes with its table's header, and an example with its label", asy
   const { text } = await compact(input, { path: 'a.md', focus: 'quorum', budget: 900 });
   includesAll(t, text, ['| Name | Default |', `| ${word(150)} | quorum |`, example]);
 });
+
+t.test('a help whose options have long short forms names them all', async (t) => {
+  const options = lines(
+    60,
+    (index) => ` -o${index},--${word(index)}      Does a thing,\n                  and does it well`,
+  );
+  const { text } = await compact(`usage: tool [options]\n\nOptions:\n${options}`, { budget: 1500 });
+  for (let index = 0; index < 60; index++) t.match(text, `--${word(index)}`);
+});

@@ -212,3 +212,12 @@ t.test('far into a file, what is asked for still comes with its owners, and a co
   includesAll(t, text, ['class Ledger:\n    def settle(self):\n[… lines', '        return quorum']);
   t.match(text, /, and at least [\d,]+ more\]\n$/);
 });
+
+t.test('a blame is outlined by its code, with the numbers of its file', async (t) => {
+  const blamed = (line, at) =>
+    `cd3e85b8 (Ana Ruiz 2026-01-02 10:00:00 +0100 ${String(at + 201).padStart(4)}) ${line}\n`;
+  const input = lines(80, (index) => `def ${word(index)}(rows):\n    total = sum(rows)\n    return total`);
+  const { text } = await compact(input.trimEnd().split('\n').map(blamed).join(''), { command: 'git blame a.py' });
+  t.match(text, `${word(79)} 438`);
+  t.notMatch(text, /cd3e85b8 \d/);
+});

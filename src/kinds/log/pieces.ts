@@ -121,10 +121,11 @@ export class Pieces {
     const piece = this.withBlock(row, features, (!isPlain && !isOutlived && !entry.shape.wasShown) || headsBlock);
     piece.family = features.few ? undefined : (group.kin ?? group);
     piece.isEvidence = severity.level !== undefined && isLeader && !isOutlived;
-    piece.key = row.body.trim();
+    // Its count is news, even where a copy of its text is shown.
+    const standsForMany = isLeader && group.count > DOZEN;
+    if (!standsForMany) piece.key = row.body.trim();
     // In a run that failed, another number may be another fault.
-    const standsForMany = isLeader && row.isFailure && group.count > DOZEN;
-    if (!features.few && !standsForMany) piece.words = () => wordsOf(row, story.hasFailed);
+    if (!features.few && !(standsForMany && row.isFailure)) piece.words = () => wordsOf(row, story.hasFailed);
     return piece;
   }
 

@@ -66,7 +66,7 @@ const ROLES: Rows<Role> = [
   [SUMMARY, 'summary'],
   [/^Complete job name: /, 'job'],
   // A logger may name the place that each of its lines comes from.
-  [/^\[?(?:TRACE|DEBUG|INFO)\b/, 'text'],
+  [/^(?!\s).{0,60}?(?:\b(?:TRACE|DEBUG|INFO)\b|\blevel=|\d:\d\d:\d\d)|^[VDIWEF]\/\w/, 'text'],
   [FRAME, 'frame'],
 ];
 

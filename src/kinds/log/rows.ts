@@ -5,6 +5,7 @@ import { type Group, Groups } from './groups.js';
 import { type Role, roleOf } from './roles.js';
 import type { Shapes } from './shapes.js';
 import type { Entry } from './store.js';
+import { DOZEN } from './tallies.js';
 
 /** Enough of a line to tell its role. */
 const ROLE_CHARS = 400;
@@ -47,7 +48,10 @@ export class Row {
     this.indent = this.body.length - this.body.trimStart().length;
     const hasTime = this.timeEnd > this.start || /\d:\d\d:\d/.test(text.slice(this.timeEnd, bodyStart));
     this.isTimed = hasTime && this.indent < 2;
-    this.role = roleOf(this.body.slice(0, ROLE_CHARS), shape.judgement.verdict);
+    const role = roleOf(this.body.slice(0, ROLE_CHARS), shape.judgement.verdict);
+    // An entry of a log may name a place in the code, as its logger's own, and is no frame for that.
+    const isEntry = hasTime && this.indent === 0 && group.count > DOZEN;
+    this.role = isEntry && role === 'frame' ? 'text' : role;
     this.severity = shape.severity;
   }
 

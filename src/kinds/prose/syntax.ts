@@ -30,6 +30,7 @@ export const isAdmonition = (text: string): boolean => ADMONITION.test(text);
 export const MANUAL_START = /^(?: {0,8}usage:|(\S{1,80}\(\d\w{0,8}\)) .{0,200} \1$|Help on \w{1,20} \S{1,200}:$)/i;
 export const MANUAL_START_LINES = 20;
 /** The line of a manual that names an option, and its long name if it has one. */
-export const OPTION = /^ {1,9}(?:-[\w#:?](?: \S{1,30})?, {1,2})?(--?(?:\[no-\])?[a-z\d][\w.-]{0,60})(?=$|[ =[]|, -)/i;
+export const OPTION =
+  /^ {1,9}(?:-[\w#:?]{1,4}(?: \S{1,30})?, {0,2})?(--?(?:\[no-\])?[a-z\d][\w.-]{0,60})(?=$|[ =[]|, -)/i;
 /** A heading of a manual is short, and stands at the margin or nearly so. */
 export const MANUAL_HEADING = /^ {0,3}[A-Z][^.]{2,50}$/;

@@ -1,8 +1,9 @@
 import { counted, gapMarker, marker } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 
-/** A line number as read tools and `cat -n` put it before a line. */
-export const GUTTER = /^ {0,8}(\d{1,9})[\t|→]/;
+/** A line number as read tools and `cat -n` put it before a line, or as a blame does after a commit and its date. */
+export const GUTTER =
+  /^(?: {0,8}(?=\d{1,9}[\t|→])|\^?[\da-f]{7,40} .{1,300}? [+-]\d{4} {1,8}(?=\d{1,9}\)))(\d{1,9})(?:[\t|→]|\) ?)/;
 /** How often the file's numbers may jump, or be interrupted by stderr, before markers give counts instead. */
 const MAX_RUNS = 1000;
 

@@ -16,6 +16,20 @@ t.test('an explicit level outranks every word of the line, and is part of its fo
   for (const [usual, odd] of cases) t.match(await digest(amid(usual, odd)), odd);
 });
 
+t.test("a logger's own place in the code does not make its lines a trace", async (t) => {
+  const layouts = [
+    (level, id) => `${level[0]}0102 10:00:00.000000 7 sync.go:44] synced ${id}`,
+    (level, id) => `2026/01/02 10:00:00 sync.go:44: ${level.toLowerCase()}: synced ${id}`,
+    (level, id) => `time="2026-01-02T10:00:00Z" level=${level.toLowerCase()} file="sync.go:44" n=${id}`,
+    (level, id) => `${level[0]}, [2026-01-02T10:00:00.1 #7] ${level} -- : app/sync.rb:44 synced ${id}`,
+  ];
+  for (const line of layouts) {
+    const text = await digest(amid((id) => line('INFO', id), line('ERROR', 7)));
+    t.match(text, '[×3,000 alike');
+    t.ok(text.length < 700, text);
+  }
+});
+
 t.test('an alarm word inside a name is no failure', async (t) => {
   const steps = lines(
     300,
