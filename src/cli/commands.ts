@@ -10,53 +10,53 @@ export interface Entry {
 export const DEFAULT_COMMAND: Entry = {
   usage: 'weir [FILE] [FLAG...]',
   summary: 'Print a digest of a file, or of standard input',
-  load: () => import('./compact.js'),
+  load: () => import('./commands/compact.js'),
 };
 
 export const COMMANDS: Record<string, Entry> = {
   run: {
     usage: 'weir run [FLAG...] -- COMMAND [ARG...]',
     summary: 'Run a command, print a digest of its output, and exit as it did',
-    load: () => import('./run.js'),
+    load: () => import('./commands/run.js'),
   },
   tail: {
     usage: 'weir tail [FILE...] [FLAG...]',
     summary: 'Follow files or standard input, and print what is new or wait for a line',
-    load: () => import('./tail.js'),
+    load: () => import('./commands/tail.js'),
   },
   serve: {
     usage: 'weir serve [FLAG...]',
     summary: "Answer a host's JSON-RPC requests on standard input and output",
-    load: () => import('./serve.js'),
+    load: () => import('./commands/serve.js'),
   },
   stats: {
     usage: 'weir stats [FILE] [FLAG...]',
     summary: 'Show the savings in an audit log',
-    load: () => import('./stats.js'),
+    load: () => import('./commands/stats.js'),
   },
   replay: {
     usage: 'weir replay [FILE] [FLAG...]',
     summary: 'Show what Weir would have done in past Hermes sessions',
-    load: () => import('./replay.js'),
+    load: () => import('./commands/replay.js'),
   },
   hermes: {
     usage: 'weir hermes install|uninstall|doctor [FLAG...]',
     summary: 'Add the plugin to Hermes Agent, remove it, or check it',
-    load: () => import('./hermes.js'),
+    load: () => import('./commands/hermes.js'),
   },
   opencode: {
     usage: 'weir opencode install|uninstall|doctor',
     summary: 'Add the plugin to OpenCode, remove it, or check it',
-    load: () => import('./opencode.js'),
+    load: () => import('./commands/opencode.js'),
   },
   pi: {
     usage: 'weir pi install|uninstall|doctor',
     summary: 'Add the extension to pi, remove it, or check it',
-    load: () => import('./pi.js'),
+    load: () => import('./commands/pi.js'),
   },
   mcp: {
     usage: 'weir mcp [FLAG...] -- SERVER [ARG...]',
     summary: "Stand in for an MCP server's command, and shorten its tools' results",
-    load: () => import('./mcp.js'),
+    load: () => import('./commands/mcp.js'),
   },
 };

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { type Settings, UsageError, type Values } from '../settings/setting.js';
 import { parseCommandLine } from './command.js';
 import { COMMANDS, DEFAULT_COMMAND } from './commands.js';
-import { causeOf, complain, flushOutput, print } from './output.js';
+import { causeOf, complain, flushOutput, print } from './io/output.js';
 import { stopCode } from './stop.js';
 
 async function version(): Promise<string> {

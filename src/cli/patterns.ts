@@ -2,7 +2,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { createContext, Script } from 'node:vm';
 import { compilePattern } from '../settings/patterns.js';
-import { complain } from './output.js';
+import { complain } from './io/output.js';
 
 /** The CPU time that a watched pattern may take: this much at once, and this much more for each line. */
 const ALLOWANCE_MS = 1000;

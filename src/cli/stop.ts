@@ -1,6 +1,6 @@
 import { EXIT, exitCodeOf } from '../live/exit-codes.js';
 import { timerMs } from '../settings/setting.js';
-import { neverBlock } from './output.js';
+import { neverBlock } from './io/output.js';
 
 const STOP_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGTERM'] as const;
 

@@ -1,9 +1,9 @@
-import { Recent } from '../bounded/recent.js';
-import { abridge, counted } from '../digest/markers.js';
-import type { Update } from '../engine/updates.js';
-import { severityOf } from '../signals/failure.js';
-import { partsOf, withoutMovingParts } from '../signals/identity.js';
-import { bodyOf } from '../signals/prefix.js';
+import { Recent } from '../../bounded/recent.js';
+import { abridge, counted } from '../../digest/markers.js';
+import type { Update } from '../../engine/updates.js';
+import { severityOf } from '../../signals/failure.js';
+import { partsOf, withoutMovingParts } from '../../signals/identity.js';
+import { bodyOf } from '../../signals/prefix.js';
 import { print } from './output.js';
 
 const CLEAR_LINE = '\r\x1b[K';

@@ -1,6 +1,6 @@
 import { isatty } from 'node:tty';
-import { abridge } from '../digest/markers.js';
-import { cleanLine } from '../input/terminal.js';
+import { abridge } from '../../digest/markers.js';
+import { cleanLine } from '../../input/terminal.js';
 import { printError } from './output.js';
 
 const QUIET_MS = 300;

@@ -1,8 +1,8 @@
-import { Feed } from '../live/feed.js';
-import { limitHeapGrowth } from './heap.js';
+import { Feed } from '../../live/feed.js';
+import { limitHeapGrowth } from '../heap.js';
 import type { Job } from './job.js';
-import { isBackedUp } from './output.js';
-import { printDigest, updateOrNotice } from './updates.js';
+import { isBackedUp } from '../io/output.js';
+import { printDigest, updateOrNotice } from '../io/updates.js';
 
 /** `weir run --follow`: prints updates while the command runs, and gives its exit code. */
 export async function follow(job: Job): Promise<number> {

@@ -1,14 +1,14 @@
-import { type Report, toDigest } from '../digest/digest.js';
-import { abridge } from '../digest/markers.js';
-import { Engine } from '../engine/engine.js';
-import { exitCodeOf } from '../live/exit-codes.js';
-import { ENGINE_SETTINGS, OUTPUT_SETTINGS } from '../settings/engine.js';
-import { LLM_SETTINGS, llmFrom } from '../settings/llm.js';
-import { defineCommand } from './command.js';
-import { openInput, readInput } from './input.js';
-import { cannot, print, printError } from './output.js';
-import { resultOf } from './result.js';
-import { dieOfStopSignals, onStopSignal } from './stop.js';
+import { type Report, toDigest } from '../../digest/digest.js';
+import { abridge } from '../../digest/markers.js';
+import { Engine } from '../../engine/engine.js';
+import { exitCodeOf } from '../../live/exit-codes.js';
+import { ENGINE_SETTINGS, OUTPUT_SETTINGS } from '../../settings/engine.js';
+import { LLM_SETTINGS, llmFrom } from '../../settings/llm.js';
+import { defineCommand } from '../command.js';
+import { openInput, readInput } from '../io/input.js';
+import { cannot, print, printError } from '../io/output.js';
+import { resultOf } from '../result.js';
+import { dieOfStopSignals, onStopSignal } from '../stop.js';
 
 function explanation({ kind, kindReason, mode, reason, shown }: Report): string {
   const width = shown.reduce((widest, { why }) => Math.max(widest, why.length), 0);

@@ -1,8 +1,8 @@
-import { diagnose, type Finding } from '../hosts/common/doctor.js';
-import { install, type PluginHost, uninstall } from '../hosts/common/install.js';
-import { UsageError } from '../settings/setting.js';
-import { type Command, defineCommand } from './command.js';
-import { print } from './output.js';
+import { diagnose, type Finding } from '../../hosts/common/doctor.js';
+import { install, type PluginHost, uninstall } from '../../hosts/common/install.js';
+import { UsageError } from '../../settings/setting.js';
+import { type Command, defineCommand } from '../command.js';
+import { print } from '../io/output.js';
 
 /** Prints what a doctor finds, and gives the exit code. */
 export function report(findings: Iterable<Finding>): number {

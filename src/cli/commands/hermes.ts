@@ -1,10 +1,10 @@
-import { diagnose } from '../hosts/hermes/setup/doctor.js';
-import { hermesHome } from '../hosts/hermes/setup/home.js';
-import { install, uninstall } from '../hosts/hermes/setup/install.js';
-import { HERMES_SETTINGS } from '../settings/hermes.js';
-import { UsageError } from '../settings/setting.js';
-import { defineCommand } from './command.js';
-import { print } from './output.js';
+import { diagnose } from '../../hosts/hermes/setup/doctor.js';
+import { hermesHome } from '../../hosts/hermes/setup/home.js';
+import { install, uninstall } from '../../hosts/hermes/setup/install.js';
+import { HERMES_SETTINGS } from '../../settings/hermes.js';
+import { UsageError } from '../../settings/setting.js';
+import { defineCommand } from '../command.js';
+import { print } from '../io/output.js';
 import { report } from './plugin.js';
 
 export const command = defineCommand({

@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
-import { counted } from '../digest/markers.js';
-import { jsonLinesIn } from '../hosts/hermes/json-lines.js';
-import { hermesHome } from '../hosts/hermes/setup/home.js';
-import { recordIn } from '../hosts/hermes/setup/record.js';
-import { olderHalf, parseRecord } from '../session/audit/audit.js';
-import { Savings, savingsTable } from '../session/audit/savings.js';
-import { OUTPUT_SETTINGS } from '../settings/engine.js';
-import { HERMES_SETTINGS } from '../settings/hermes.js';
-import { AUDIT_SETTINGS } from '../settings/session.js';
-import { UsageError } from '../settings/setting.js';
-import { defineCommand } from './command.js';
-import { cannot, print, printError } from './output.js';
+import { counted } from '../../digest/markers.js';
+import { jsonLinesIn } from '../../hosts/hermes/json-lines.js';
+import { hermesHome } from '../../hosts/hermes/setup/home.js';
+import { recordIn } from '../../hosts/hermes/setup/record.js';
+import { olderHalf, parseRecord } from '../../session/audit/audit.js';
+import { Savings, savingsTable } from '../../session/audit/savings.js';
+import { OUTPUT_SETTINGS } from '../../settings/engine.js';
+import { HERMES_SETTINGS } from '../../settings/hermes.js';
+import { AUDIT_SETTINGS } from '../../settings/session.js';
+import { UsageError } from '../../settings/setting.js';
+import { defineCommand } from '../command.js';
+import { cannot, print, printError } from '../io/output.js';
 
 /** Adds up a file's records, and gives the count of its other lines. */
 async function addRecords(file: string, savings: Savings): Promise<number> {

@@ -1,13 +1,13 @@
-import { counted } from '../digest/markers.js';
-import { type Outcome, runCommand, type RunOptions } from '../live/child.js';
-import { Copy } from '../live/copy.js';
-import { inheritedDescriptors } from '../live/descriptors.js';
-import { EXIT } from '../live/exit-codes.js';
-import { OUTPUT_SETTINGS, READING_SETTINGS } from '../settings/engine.js';
-import { RUN_SETTINGS } from '../settings/live.js';
-import { LLM_SETTINGS, llmFrom, type LlmOptions } from '../settings/llm.js';
-import type { Values } from '../settings/setting.js';
-import { cannot, causeOf } from './output.js';
+import { counted } from '../../digest/markers.js';
+import { type Outcome, runCommand, type RunOptions } from '../../live/child.js';
+import { Copy } from '../../live/copy.js';
+import { inheritedDescriptors } from '../../live/descriptors.js';
+import { EXIT } from '../../live/exit-codes.js';
+import { OUTPUT_SETTINGS, READING_SETTINGS } from '../../settings/engine.js';
+import { RUN_SETTINGS } from '../../settings/live.js';
+import { LLM_SETTINGS, llmFrom, type LlmOptions } from '../../settings/llm.js';
+import type { Values } from '../../settings/setting.js';
+import { cannot, causeOf } from '../io/output.js';
 
 export const JOB_SETTINGS = { ...RUN_SETTINGS, ...READING_SETTINGS, ...LLM_SETTINGS, ...OUTPUT_SETTINGS };
 

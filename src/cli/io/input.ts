@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { BLOCK_BYTES } from '../input/scan.js';
-import { limitHeapGrowth } from './heap.js';
+import { BLOCK_BYTES } from '../../input/scan.js';
+import { limitHeapGrowth } from '../heap.js';
 import { cannot, isPipe } from './output.js';
 import { Progress } from './progress.js';
 
@@ -28,7 +28,7 @@ const nextTurn = (): Promise<void> => new Promise((resolve) => setImmediate(reso
 
 /** A stream for an input that can fall silent, where a plain read would be deaf to signals. */
 async function streamOf(descriptor: number, take: Take): Promise<Readable | undefined> {
-  if (isPipe(descriptor)) return (await import('../live/read-pipe.js')).readPipe(descriptor, take, true);
+  if (isPipe(descriptor)) return (await import('../../live/read-pipe.js')).readPipe(descriptor, take, true);
   if (!fstatSync(descriptor).isCharacterDevice()) return undefined;
   const { isatty, ReadStream } = await import('node:tty');
   return isatty(descriptor) ? new ReadStream(descriptor).on('data', take) : undefined;

@@ -1,7 +1,7 @@
 import { isatty } from 'node:tty';
-import { type Digest, toDigest } from '../digest/digest.js';
-import { briefHeader, type UpdateOptions } from '../engine/small-update.js';
-import type { Update, Updates } from '../engine/updates.js';
+import { type Digest, toDigest } from '../../digest/digest.js';
+import { briefHeader, type UpdateOptions } from '../../engine/small-update.js';
+import type { Update, Updates } from '../../engine/updates.js';
 import { print, printError } from './output.js';
 
 /** The next update. When no output is new, it is a header that holds only the news in `status`. */

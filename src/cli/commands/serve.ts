@@ -1,14 +1,14 @@
 import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
-import { tapMethods } from '../hosts/hermes/tap/methods.js';
-import { PROFILES } from '../hosts/profiles.js';
-import { sessionMethods } from '../serve/methods.js';
-import { HOST_SETTINGS, sessionOptionsFrom } from '../session/options.js';
-import { Sessions } from '../serve/sessions.js';
-import { serve } from '../serve/transport.js';
-import { PROFILE_SETTINGS } from '../settings/session.js';
-import { defineCommand } from './command.js';
-import { limitHeapGrowth } from './heap.js';
-import { print, printError } from './output.js';
+import { tapMethods } from '../../hosts/hermes/tap/methods.js';
+import { PROFILES } from '../../hosts/profiles.js';
+import { sessionMethods } from '../../serve/methods.js';
+import { HOST_SETTINGS, sessionOptionsFrom } from '../../session/options.js';
+import { Sessions } from '../../serve/sessions.js';
+import { serve } from '../../serve/transport.js';
+import { PROFILE_SETTINGS } from '../../settings/session.js';
+import { defineCommand } from '../command.js';
+import { limitHeapGrowth } from '../heap.js';
+import { print, printError } from '../io/output.js';
 
 /** What a 50 KB result allocates fits in this much. In less, it outlives a collection and takes half as long again. */
 const YOUNG_BYTES = 8 << 20;

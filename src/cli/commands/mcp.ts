@@ -1,14 +1,14 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { hostOptions } from '../hosts/common/settings.js';
-import { UNGUARDED } from '../hosts/common/unguarded.js';
-import { Answers } from '../hosts/mcp/answers.js';
-import { proxy } from '../hosts/mcp/proxy.js';
-import { HOST_SETTINGS, setUp } from '../session/options.js';
-import { MCP_SETTINGS } from '../settings/mcp.js';
-import { UsageError } from '../settings/setting.js';
-import { defineCommand } from './command.js';
-import { cannot, printError } from './output.js';
+import { hostOptions } from '../../hosts/common/settings.js';
+import { UNGUARDED } from '../../hosts/common/unguarded.js';
+import { Answers } from '../../hosts/mcp/answers.js';
+import { proxy } from '../../hosts/mcp/proxy.js';
+import { HOST_SETTINGS, setUp } from '../../session/options.js';
+import { MCP_SETTINGS } from '../../settings/mcp.js';
+import { UsageError } from '../../settings/setting.js';
+import { defineCommand } from '../command.js';
+import { cannot, printError } from '../io/output.js';
 
 export const command = defineCommand({
   settings: { ...MCP_SETTINGS, ...HOST_SETTINGS },

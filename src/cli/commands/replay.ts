@@ -1,17 +1,17 @@
 import { join } from 'node:path';
-import { counted } from '../digest/markers.js';
-import { HERMES } from '../hosts/hermes/profile.js';
-import { hermesHome } from '../hosts/hermes/setup/home.js';
-import { sessionsIn } from '../hosts/hermes/replay/history.js';
-import { Replay } from '../hosts/hermes/replay/replay.js';
-import { Ledger, replayTable } from '../hosts/hermes/replay/totals.js';
-import { parsePolicy } from '../session/policy.js';
-import { OUTPUT_SETTINGS } from '../settings/engine.js';
-import { HERMES_SETTINGS, INTENT_SETTINGS } from '../settings/hermes.js';
-import { SESSION_SETTINGS } from '../settings/session.js';
-import { defineCommand } from './command.js';
-import { cannot, print, printError } from './output.js';
-import { Progress } from './progress.js';
+import { counted } from '../../digest/markers.js';
+import { HERMES } from '../../hosts/hermes/profile.js';
+import { hermesHome } from '../../hosts/hermes/setup/home.js';
+import { sessionsIn } from '../../hosts/hermes/replay/history.js';
+import { Replay } from '../../hosts/hermes/replay/replay.js';
+import { Ledger, replayTable } from '../../hosts/hermes/replay/totals.js';
+import { parsePolicy } from '../../session/policy.js';
+import { OUTPUT_SETTINGS } from '../../settings/engine.js';
+import { HERMES_SETTINGS, INTENT_SETTINGS } from '../../settings/hermes.js';
+import { SESSION_SETTINGS } from '../../settings/session.js';
+import { defineCommand } from '../command.js';
+import { cannot, print, printError } from '../io/output.js';
+import { Progress } from '../io/progress.js';
 
 // Only what shapes a digest. A replay writes no audit log, keeps no output and asks no model.
 const { budget, policy, minSaving, keepPatterns, dropPatterns, dedupe, dedupeMinChars, dedupeWindow } =

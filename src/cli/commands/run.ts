@@ -1,17 +1,17 @@
 import { isatty } from 'node:tty';
-import { toDigest } from '../digest/digest.js';
-import { Engine, MAX_BYTES_A_CHAR } from '../engine/engine.js';
-import { StartError } from '../live/child.js';
-import { EXIT } from '../live/exit-codes.js';
-import { UsageError } from '../settings/setting.js';
-import { defineCommand } from './command.js';
-import { limitHeapGrowth } from './heap.js';
+import { toDigest } from '../../digest/digest.js';
+import { Engine, MAX_BYTES_A_CHAR } from '../../engine/engine.js';
+import { StartError } from '../../live/child.js';
+import { EXIT } from '../../live/exit-codes.js';
+import { UsageError } from '../../settings/setting.js';
+import { defineCommand } from '../command.js';
+import { limitHeapGrowth } from '../heap.js';
 import { Job, JOB_SETTINGS } from './job.js';
-import { causeOf, complain, print, printError } from './output.js';
-import { Prompts } from './prompts.js';
-import { resultOf } from './result.js';
-import { stayStoppable } from './stop.js';
-import { endLineOnInterrupt, printDigest } from './updates.js';
+import { causeOf, complain, print, printError } from '../io/output.js';
+import { Prompts } from '../io/prompts.js';
+import { resultOf } from '../result.js';
+import { stayStoppable } from '../stop.js';
+import { endLineOnInterrupt, printDigest } from '../io/updates.js';
 
 async function runToEnd(job: Job): Promise<number> {
   const { budget, json } = job.options;
