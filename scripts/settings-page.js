@@ -12,6 +12,10 @@ const INTRODUCTION = `# Settings
 
 <!-- Written by \`npm run docs\` from src/settings/. -->
 
+\`\`\`sh
+WEIR_BUDGET=2400 weir run --timeout 60 -- make
+\`\`\`
+
 A flag beats a variable, and a variable beats the default. A switch's variable takes 1, true, yes or on, and 0, false,
 no or off. A variable for patterns holds one a line. A wrong value ends the command with exit code 2.
 
@@ -19,12 +23,12 @@ The library reads no variables: it takes [options](library.md#options). In [Herm
 [OpenCode and pi](opencode.md#settings), settings also go in the plugin's own file. The \`TOOL_SLIM_*\` variables that still work are listed under
 [sessions](sessions.md).`;
 
-const code = (text) => (text === undefined ? '' : `\`${text}\``);
+const code = (text) => `\`${text}\``;
 
 export async function settingsPage() {
   const owners = [['', DEFAULT_COMMAND], ...Object.entries(COMMANDS)];
   const tables = await Promise.all(
-    owners.map(async ([name, { load }]) => [code(`weir ${name}`.trim()), (await load()).command.settings]),
+    owners.map(async ([name, { load }]) => [code(name || 'weir'), (await load()).command.settings]),
   );
   // Each setting stands once, under the commands that share it.
   const rows = new Map();
@@ -32,21 +36,16 @@ export async function settingsPage() {
     for (const [name, setting] of Object.entries(table)) {
       const flag = flagOf(name, setting);
       const help = setting.help + (setting.choices ? `: ${setting.choices.map(code).join(', ')}` : '');
-      const row = [
-        code(flag && `--${flag} ${setting.value ?? ''}`.trim()),
-        code(variableOf(name, setting)),
-        setting.default ?? '',
-        help,
-      ].join(' | ');
+      const names = [flag && `--${flag} ${setting.value ?? ''}`.trim(), variableOf(name, setting)].filter(Boolean);
+      const usual = setting.default === undefined ? '' : `. Default: ${setting.default}`;
+      const row = `${names.map(code).join(', ')} | ${help}${usual}`;
       rows.set(row, [...(rows.get(row) ?? []), owner]);
     }
   }
   const sections = new Map();
   for (const [row, users] of rows)
     sections.set(users.join(', '), `${sections.get(users.join(', ')) ?? ''}| ${row} |\n`);
-  const text = [...sections].map(
-    ([users, body]) => `## For ${users}\n\n| Flag | Variable | Default | Meaning |\n|-|-|-|-|\n${body}`,
-  );
+  const text = [...sections].map(([users, body]) => `## For ${users}\n\n| Setting | Meaning |\n|-|-|\n${body}`);
   return format([INTRODUCTION, ...text].join('\n\n'), { parser: 'markdown' });
 }
 
