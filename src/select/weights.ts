@@ -72,8 +72,7 @@ export const WEIGHTS = {
   elsewhere: discount(8),
   /** From 0 to 1: how common its words are in this log. */
   ordinary: discount(0.5),
-  /** How many lines came before it that differ in one word, in a path, and in numbers alone. */
-  sibling: discount(0.17),
+  /** How many lines came before it that differ in a path, and in numbers alone. */
   variant: discount(0.5),
   repeat: discount(4),
   /** How many failures came before it with the same signs of trouble. */
@@ -169,8 +168,6 @@ export const WEIGHTS = {
   listedName: claim('outline', 9),
   /** The first line with a key, so that one ordinary record is shown. */
   newKey: claim('rest', 18),
-  /** A short value that differs from record to record, as a version does. */
-  ownValue: claim('rest', 1),
   /** A comment, an option that is not set, or an element of a page without text. */
   saysLittle: discount(5),
   /** A line under one that was chosen. */

@@ -56,6 +56,7 @@ export class GitLogReader extends AnswerReader {
   private readonly openings = new Rarity();
   private hasOwnFormat = / --(?:format|pretty)\b/.test(this.hints.command ?? '');
   private commits = 0;
+  private notables = 0;
   private open: Open | undefined;
   private oldest: Subject | undefined;
 
@@ -142,7 +143,9 @@ export class GitLogReader extends AnswerReader {
     const rareValue = this.openings.add(commit.opening);
     const tellingEntry = Number(age < WHOLE_COMMITS || NOTABLE.test(text));
     // What stands out ages more slowly than the rest.
-    commit.features = { entry: 1, tellingEntry, rareValue, downTheList: tellingEntry ? Math.sqrt(age) : age };
+    const downTheList = tellingEntry ? Math.sqrt(age) : age;
+    const crowded = tellingEntry && age >= WHOLE_COMMITS ? this.notables++ : 0;
+    commit.features = { entry: 1, tellingEntry, rareValue, downTheList, crowded };
     this.entries.offer(commit, this.hints.terms?.read(text));
     this.oldest = this.entries.keep(commit);
   }

@@ -157,7 +157,7 @@ export class Collector {
     const { severity, ordinary, siblings } = shape;
     const match = this.hints.terms?.match(hits);
     const isSpent = !match?.focus && (repeat >= DOZEN || (siblings > MAX_PLAIN_SIBLINGS && severity === PLAIN));
-    const own: Features = { ordinary, sibling: Math.max(0, siblings - 2), variant, repeat };
+    const own: Features = { ordinary, variant, repeat };
     own[severity.name] = 1;
     if (severity !== PLAIN && repeat < DOZEN) {
       entry.heading = this.heading && store.keep(this.heading);

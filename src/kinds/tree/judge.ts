@@ -10,8 +10,6 @@ import { readXml } from './xml.js';
 
 /** A snapshot is for acting on, so longer text than this, without a ref, comes last. */
 const SHORT_TEXT = 120;
-/** A longer value is a description or a hash, and is not worth more for being a record's own. */
-const SHORT_VALUE = 30;
 /** What an unset option is printed as. */
 const UNSET = /^(?:0|no|off|false|none|null|nil|infinity|n\/a|<none>|\[not set\]|\{\}|\[\]|-|18446744073709551615)?$/i;
 
@@ -31,11 +29,9 @@ export function plainOf(node: Node, entry: Entry, syntax: Syntax): Features {
   if (syntax === readSnapshot)
     return { plain: 1, saysLittle: Number(fieldCount === 0 || (text.length > SHORT_TEXT && !REF.test(text))) };
   // A key with lines under it comes as their owner.
-  if (!isKeyed || node.hasChildren) return { plain: 1 };
+  if (!isKeyed || node.hasChildren || !node.isNew) return { plain: 1 };
   const value = entry.valueOf(0);
-  if (node.isNew)
-    return { newKey: 1, depth: node.depth, saysLittle: Number(UNSET.test(value)), names: Number(value.includes('/')) };
-  return { plain: 1, ownValue: node.place?.slotOf(entry, 0)?.isDistinct && value.length <= SHORT_VALUE ? 1 : 0 };
+  return { newKey: 1, depth: node.depth, saysLittle: Number(UNSET.test(value)), names: Number(value.includes('/')) };
 }
 
 export function addClaims(
