@@ -61,6 +61,11 @@ export class Slot {
     return this.spread.count > this.count / 2;
   }
 
+  /** Whether its figures measure something, and do not name their rows. */
+  get isMeasure(): boolean {
+    return this.isNumeric && this.role !== Role.Identity;
+  }
+
   /** Returns how odd the value is so far, in any way. This runs for every cell, so it makes no string for most. */
   add(text: string, from: number, to: number): number {
     this.count++;
@@ -81,7 +86,7 @@ export class Slot {
 
   /** The final word on a value that was added. */
   oddityOf(value: string): Oddity {
-    const figure = this.figureIn(value, 0, value.length);
+    const figure = this.figureOf(value);
     const isFigure = this.isNumeric && !Number.isNaN(figure);
     const shape = shapeOf(value, 0, value.length);
     const rareStem = hasSlash(shape) ? this.stems.rarityOf(stemOf(value, 0, value.length)) : 0;
@@ -100,10 +105,19 @@ export class Slot {
 
   /** For one of the greatest or least figures: how far it stands out, from 0 to 1. The greatest always does a little. */
   extremeOf(value: string): number {
-    const figure = this.figureIn(value, 0, value.length);
+    const figure = this.figureOf(value);
     if (!this.isNumeric || this.values.countOf(hashOf(value)) > this.count * MAX_TIES) return 0;
     const distance = Math.min(1, this.spread.distanceOf(figure));
     return distance > NEARLY_FAR || figure === this.spread.max ? distance ** 2 : 0;
+  }
+
+  figureOf(value: string): number {
+    return this.figureIn(value, 0, value.length);
+  }
+
+  /** How many spreads a figure lies from the median. */
+  distanceOf(figure: number): number {
+    return this.spread.distanceOf(figure);
   }
 
   /** Each value with its count, most frequent first, if all are known. */

@@ -11,14 +11,16 @@ export const MAX_COLUMNS = 256;
 export class Cells {
   text = '';
   length = 0;
-  /** How many words ran across a gutter. */
+  /** How many words ran across a gutter, and how many cells came before the first that did. */
   overflows = 0;
+  sound = MAX_COLUMNS;
   readonly starts = new Int32Array(MAX_COLUMNS);
   readonly ends = new Int32Array(MAX_COLUMNS);
 
   reset(text: string): void {
     this.text = text;
     this.length = this.overflows = 0;
+    this.sound = MAX_COLUMNS;
   }
 
   /** Adds a cell, without its padding. */
@@ -95,7 +97,7 @@ export const byGutters =
       let to = Math.max(from, Math.min(gutter[1], row.length));
       while (to > from && row.charCodeAt(to) > SPACE) to--;
       if (to < gutter[0] && to < row.length) {
-        cells.overflows++;
+        if (cells.overflows++ === 0) cells.sound = at;
         const end = endOfWord(row, gutter[1]);
         if (gutter[0] - to > end - gutter[1]) to = end;
       }

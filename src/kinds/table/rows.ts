@@ -1,5 +1,4 @@
 import { Reservoir } from '../../bounded/reservoir.js';
-import { clip, counted, marker } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { Pool } from '../../select/pool.js';
 import type { Features } from '../../select/weights.js';
@@ -8,8 +7,10 @@ import { Slot } from '../../signals/slot.js';
 import { askedOf } from '../asked.js';
 import { Claims } from '../claims.js';
 import type { Hints } from '../reader.js';
+import { textOf } from '../text/passage.js';
 import { type Cells, cellsOf } from './cells.js';
 import { type Grid, indentOf } from './grid.js';
+import { summaryOf } from './summary.js';
 
 /** What is held of a line. */
 export const MAX_ROW_CHARS = 4000;
@@ -19,8 +20,6 @@ const FIRST_CHARS = 200_000;
 const LEAST_ROW_CHARS = 20;
 /** So many of a column's greatest figures are held, and as many of its least. */
 const EXTREMES = 4;
-/** A column is summed up if it has no more values than this. */
-const MAX_TALLIED = 8;
 
 /** A row's lines. It has several if a cell is wrapped, or holds a line end inside quotes. */
 export type Row = Line[] & { parent?: Row | undefined };
@@ -45,8 +44,8 @@ function parentOf([line]: Row, above: Row | undefined): Row | undefined {
 /** The rows of one table: what is usual in each column, and the rows that may yet be shown. */
 export class Rows {
   count = 0;
-  /** Unset once a row has overflowed its columns, so that counts of values could be wrong. */
-  private isExact: boolean;
+  /** So many of the first columns have been cut rightly in every row. Of the others, nothing can be said for sure. */
+  private exactColumns: number;
   private readonly columns: Column[];
   private readonly first: Row[] = [];
   private firstChars = 0;
@@ -64,7 +63,7 @@ export class Rows {
       least: new Reservoir(EXTREMES),
     }));
     this.pool = new Pool(hints.budget, LEAST_ROW_CHARS);
-    this.isExact = grid.style !== 'words';
+    this.exactColumns = grid.style === 'words' ? 0 : grid.columns;
   }
 
   add(row: Row, cells: Cells, severity: Severity): void {
@@ -82,7 +81,7 @@ export class Rows {
     this.count++;
     if (this.grid.isNested) row.parent = parentOf(row, this.last);
     this.last = row;
-    if (cells.overflows > 0 || row[0]!.cuts) this.isExact = false;
+    this.exactColumns = row[0]!.cuts ? 0 : Math.min(this.exactColumns, cells.sound);
     const asked = askedOf(this.hints, text, true);
     if (this.firstChars < this.hints.budget || (this.count <= FIRST_ROWS && this.firstChars < FIRST_CHARS)) {
       this.firstChars += text.length + 1;
@@ -99,8 +98,8 @@ export class Rows {
     const held = new Set([...this.first, ...this.pool.toArray(), ...extremes.flat(), ...ends]);
     const seen = new Set<string>();
     return [...held].flatMap((row) => {
-      const text = row.map((line) => line.text).join('\n');
-      const cells = cellsOf(this.grid.style === 'delimited' ? text : row[0]!.text, this.grid.cut) ?? [];
+      const text = textOf(row);
+      const cells = this.cellsOf(row);
       const claims = new Claims(askedOf(this.hints, text));
       claims.addSeverity(severityOf(text.slice(0, MAX_ROW_CHARS)), '');
       this.columns.forEach(({ slot }, at) => {
@@ -115,18 +114,15 @@ export class Rows {
     });
   }
 
-  /** The count of rows, and the values of the columns that have few, in about `chars`. */
   summary(chars: number): string {
-    const tallies = this.columns.flatMap(({ slot }) => {
-      const tally = this.isExact && slot.name !== '' && !slot.isNumeric ? slot.tally() : undefined;
-      if (!tally || tally.length < 2 || tally.length > MAX_TALLIED || tally[0]![0] === '') return [];
-      const text = tally.map(([value, count]) => `"${value}" ×${count}`).join(', ');
-      const hasTrouble = tally.some(([value]) => slot.stateOf(value) !== PLAIN);
-      return [
-        { text: `${clip({ text: slot.name }, 40)}: ${text}`, rank: Number(hasTrouble) + tally[0]![1] / this.count },
-      ];
+    const cellsIn = (rows: Reservoir<Row>): string[][] => rows.toArray().map((row) => this.cellsOf(row));
+    const columns = this.columns.slice(0, this.exactColumns).map(({ slot, greatest, least }) => {
+      return { slot, highest: cellsIn(greatest), lowest: cellsIn(least) };
     });
-    const parts = tallies.sort((a, b) => b.rank - a.rank).filter(({ text }) => (chars -= text.length) >= 0);
-    return marker([`${counted(this.count, 'row')} in all`, ...parts.map(({ text }) => text)].join('; '));
+    return summaryOf(this.count, columns, chars);
+  }
+
+  private cellsOf(row: Row): string[] {
+    return cellsOf(this.grid.style === 'delimited' ? textOf(row) : row[0]!.text, this.grid.cut) ?? [];
   }
 }
