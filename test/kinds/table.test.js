@@ -37,7 +37,7 @@ for (const [how, input] of Object.entries(SAVED)) {
     t.equal(kind, 'csv');
     for (const fact of [/order.*note/, 'A10000', 'A10899', /A10400.*card declined/, 'A10610', 'A10700'])
       t.match(text, fact);
-    t.match(text, '[… 900 rows in all; status: "paid" ×899, "failed" ×1');
+    t.match(text, '[… 900 rows in all; status: "paid" ×899, "failed" ×1 (A10400)');
   });
 }
 

@@ -21,7 +21,7 @@ const WORDED_ROWS = 20_000;
 const MAX_FRAME_LINES = 200;
 /** The shares of the room for the header and for the summary of the columns, at most. */
 const HEADER_SHARE = 0.3;
-const SUMMARY_SHARE = 0.07;
+const SUMMARY_SHARE = 0.08;
 /** Odd rows leave room for the first ones, which in sorted output are the answer. */
 const PLAN: Plan = { ...ANSWER, shares: { ...ANSWER.shares, failure: 0.5, odd: 0.6 } };
 

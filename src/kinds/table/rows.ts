@@ -116,8 +116,14 @@ export class Rows {
 
   summary(chars: number): string {
     const cellsIn = (rows: Reservoir<Row>): string[][] => rows.toArray().map((row) => this.cellsOf(row));
-    const columns = this.columns.slice(0, this.exactColumns).map(({ slot, greatest, least }) => {
-      return { slot, highest: cellsIn(greatest), lowest: cellsIn(least) };
+    const held = [...this.first, ...this.pool.toArray()];
+    const columns = this.columns.slice(0, this.exactColumns).map(({ slot, greatest, least }, at) => {
+      const rowWith = (value: string): string[] | undefined =>
+        held
+          .filter((row) => textOf(row).includes(value))
+          .map((row) => this.cellsOf(row))
+          .find((cells) => cells[at] === value);
+      return { at, slot, highest: cellsIn(greatest), lowest: cellsIn(least), rowWith };
     });
     return summaryOf(this.count, columns, chars);
   }
