@@ -44,7 +44,7 @@ export function completeBytes(bytes: Buffer): number {
 export function extend(line: LongLine, slice: Buffer, wanted: RegExp): LongLine {
   const raw = slice.toString();
   // Binary data keeps its control characters, by which it will be known.
-  const frames = isBinary(raw) || hasHole(raw) ? [raw.replaceAll('\r', '\0')] : framesOf(raw);
+  const frames = isBinary(raw) || hasHole(raw) ? [raw.replaceAll('\r', '\0')] : framesOf(raw, line.text !== '');
   const redrawn = frames.findLastIndex((frame, index) => index > 0 && frame.trim() !== '');
   const start = redrawn < 0 ? line : EMPTY_LINE;
   const drawnOver = redrawn < 0 ? [] : [line.recent.replace('\r', '') + frames[0]!, ...frames.slice(1, redrawn)];

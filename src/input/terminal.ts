@@ -25,9 +25,18 @@ function applyBackspaces(text: string): string {
   return shown.join('');
 }
 
+/** No display that redraws itself is this wide. Such text is data, into which another stream has put its progress. */
+const WIDE_TEXT = /(?<=^|\r)[^\r\x1b]{1000}/;
+
+/** With spaces for the carriage returns that would draw over wide text, which may have come before `raw`. */
+function sparingWideText(raw: string, isAfterWide: boolean): string {
+  const start = isAfterWide ? 0 : raw.search(WIDE_TEXT);
+  return start < 0 ? raw : raw.slice(0, start) + raw.slice(start).replace(/\r(?!$)/g, ' ');
+}
+
 /** The frames that were drawn over each other on one line, without escapes. There is always one. */
-export function framesOf(raw: string): string[] {
-  const frames = raw
+export function framesOf(raw: string, isAfterWide = false): string[] {
+  const frames = sparingWideText(raw, isAfterWide)
     .replace(NEW_FRAME, '\r')
     .replace(CURSOR_FORWARD, (_, count) => ' '.repeat(Number(count) || 1))
     .replace(ESCAPES, '')

@@ -31,6 +31,29 @@ t.test("curl's notes do not break the body that they land in", async (t) => {
   t.equal(JSON.parse(bodyOf(text).at(-1)).total, 4817);
 });
 
+t.test("curl's meter neither breaks a body nor draws over it", async (t) => {
+  const titles = `  % Total    % Received % Xferd  Average Speed\n${' '.repeat(33)}Dload  Upload   Total   Spent\n`;
+  const frames = [
+    '\r 49 51404   49 25436    0     0  13.3M      0 --:--:--  0:00:01 --:--:-- 16.3M',
+    '\r 49  51404  49  25436   0      0  25334      0   00:02   00:01   00:01  25345',
+  ];
+  for (const frame of frames) {
+    for (const head of ['', HEAD]) {
+      const body = `${orders.slice(0, 9007)}${frame}${orders.slice(9007, -500)}${frame}\n${orders.slice(-500)}`;
+      const { text } = await compact(titles + frame + head + body);
+      includesAll(t, text, ['"900 items"', '"held"', head && 'HTTP/2 429']);
+      t.notMatch(text, 'invalid');
+    }
+  }
+});
+
+t.test('text that is wider than any display is not drawn over', async (t) => {
+  for (const words of [2000, 40_000]) {
+    const { text } = await compact(`start\nfirst ${'word '.repeat(words)}\r50% done\r100% done\n`, { kind: 'log' });
+    t.match(text, /^first word .*\[… [\d,]+ chars\].*100% done$/m);
+  }
+});
+
 t.test('a short answer is not lost between two long ones', async (t) => {
   const long = [sample('source', 300), disks, routine(500), sample('search', 300), sample('diff', 100), `${orders}\n`];
   for (const [at, before] of long.entries()) {

@@ -9,7 +9,7 @@ import { kindOfFile } from '../text/file-names.js';
 import { turnsToRun } from '../text/run-signs.js';
 import { isXml } from '../tree/detect.js';
 import { dividerIn, FILE_BANNER } from './dividers.js';
-import { endOfHead } from './http.js';
+import { endOfHead, METER_FRAME, METER_TITLES } from './http.js';
 import { type Stretch, stretchesIn } from './stretches.js';
 
 /** With more dividers than this, the output is one list of small things. */
@@ -70,10 +70,12 @@ export function regionsOf(start: Start, kind: Kind, hints: Hints): Region[] {
   if (kind === 'binary' || (!isChained && (isPart || (file !== undefined && kindOfFile(file))))) return [];
   const mayChange = (own: Kind): boolean =>
     isChained || own === 'table' || (own === 'log' && !start.isFull && !hints.hasFailed);
-  const isMarked = /^==> |HTTP\/\d\S{0,2} \d/.test(bytes.toString('latin1', 0, HEAD_BYTES));
+  const opening = bytes.toString('latin1', 0, HEAD_BYTES);
+  const isMarked = /^==> |HTTP\/\d\S{0,2} \d/.test(opening) || METER_TITLES.test(opening);
   if (!isMarked && !mayChange(kind) && !GUESSED.includes(kind)) return [];
 
-  const lines = linesOf(new TextDecoder().decode(bytes) + (bytes.at(-1) === LINE_FEED ? '' : '\n'), bytes.length + 1);
+  const text = new TextDecoder().decode(bytes).replace(METER_FRAME, '');
+  const lines = linesOf(text + (bytes.at(-1) === LINE_FEED ? '' : '\n'), bytes.length + 1);
   let stretches = marked(lines, isChained || FILE_BANNER.test(lines[0]!) ? dividerIn(command) : undefined);
   const isRun = stretches.length === 0 && GUESSED.includes(kind) && !isXml(lines) && turnsToRun(lines);
   const whole = isRun ? 'log' : kind;

@@ -15,9 +15,12 @@ const CHATTER = /^[*<>{}](?: |$)(?!")|^\s{1,40}(?:% Total|Dload)|\d:\d\d:\d\d {1
 /** Every response has these, whatever it says. */
 const ROUTINE =
   /^(?:date|server|connection|keep-alive|vary|via|age|accept-ranges|transfer-encoding|alt-svc|nel|report-to|strict-transport-security|x-(?:content-type-options|frame-options|xss-protection|powered-by|served-by|timer)|(?:content-security|referrer|permissions|cross-origin-\w{1,20})-policy\S{0,20})$/i;
-/** Through one pipe, curl's notes land wherever its buffer of the body ended. */
+/** The titles of curl's progress meter, and one of its frames, which has one of two widths by the release. */
+export const METER_TITLES = /^ {33}Dload {2}Upload/m;
+export const METER_FRAME = /\r[ \d]{2}\d [ \d.:kMGTPEdh-]{65}(?::\S\S [ \d.kMGTPE]{5}|[ \d.:kMGTPEdh-]{8})/g;
+/** Through one pipe, curl's notes land wherever its buffer of the body ended. The meter's last frame ends its line. */
 export const NOTE_IN_BODY =
-  /(?:\* (?:Connection #\d{1,9} to host|Closing connection|shutting down connection|TLSv1\.\d \(|HTTP\/2 stream \d)[^\n]{0,200}|[{}] \[\d{1,12} bytes data\]\r?)\n/g;
+  /(?:\r[ \d]{2}\d [ \d.:kMGTPEdh-]{73,74}|\* (?:Connection #\d{1,9} to host|Closing connection|shutting down connection|TLSv1\.\d \(|HTTP\/2 stream \d)[^\n]{0,200}|[{}] \[\d{1,12} bytes data\]\r?)\n/g;
 const MAX_HEAD_LINES = 500;
 
 /** Where the head that starts at this line ends, or the line itself if none does. Redirects give several in a row. */
@@ -27,7 +30,7 @@ export function endOfHead(lines: string[], start: number): number {
   for (let at = start; at < Math.min(lines.length, start + MAX_HEAD_LINES); at++) {
     const line = lines[at]!;
     if (STATUS.test(line)) [isInHeaders, end] = [true, at + 1];
-    else if (isInHeaders && HEADER.test(line)) end = at + 1;
+    else if ((isInHeaders && HEADER.test(line)) || METER_TITLES.test(line)) end = at + 1;
     else if (isInHeaders && /^<? ?$/.test(line)) [isInHeaders, end] = [false, at + 1];
     else if (!CHATTER.test(line) && !(line === '' && at > start) && !REQUEST.test(line)) break;
   }
@@ -41,7 +44,7 @@ function featuresOf(text: string): Features {
   const name = HEADER.exec(text)?.[1];
   return name
     ? { newKey: 1, saysLittle: Number(ROUTINE.test(name)) / 2 }
-    : { plain: 1, saysLittle: Number(text.startsWith('*')) };
+    : { plain: 1, saysLittle: Number(/^[* ]/.test(text)) };
 }
 
 /** The status comes first, then the request and the headers that tell something, and curl's own notes last. */

@@ -7,7 +7,7 @@ import { DetectingReader } from '../detecting.js';
 import type { Detection, Hints, Reader, View } from '../reader.js';
 import type { Start } from '../start.js';
 import type { Region } from './cut.js';
-import { HeadReader, NOTE_IN_BODY } from './http.js';
+import { HeadReader, METER_FRAME, NOTE_IN_BODY } from './http.js';
 
 /** A region that takes no more than this share of the budget is a short answer, which is quoted and not reduced. */
 const SHORT = 1 / 6;
@@ -53,7 +53,8 @@ export class RegionsReader implements Reader {
         kind === 'head'
           ? new ByLine(new HeadReader(own), own)
           : new DetectingReader({ ...own, kind: isShort(region) ? 'text' : kind });
-      start.replay(isBody ? withNotesApart(reader) : reader, from, regions[at]!.to);
+      const sink = kind === 'head' ? withoutMeter(reader) : isBody ? withNotesApart(reader) : reader;
+      start.replay(sink, from, regions[at]!.to);
       this.parts.push({ reader, isHead: kind === 'head', linesBefore });
     }
     for (const { reader } of this.parts.slice(0, -1)) reader.end();
@@ -112,16 +113,25 @@ export class RegionsReader implements Reader {
   }
 }
 
+type Sink = Pick<Reader, 'write'>;
+
+/** The frames of curl's meter are drawn over, but for the last. What follows one on its line is the response's. */
+const withoutMeter = (reader: Reader): Sink => ({
+  write: (bytes, stderr) =>
+    reader.write(Buffer.from(bytes.toString('latin1').replace(METER_FRAME, ''), 'latin1'), stderr),
+});
+
 /** Takes curl's notes out of a body, and gives them as the stderr that they were. */
-function withNotesApart(reader: Reader): Pick<Reader, 'write'> {
+function withNotesApart(reader: Reader): Sink {
+  const body = withoutMeter(reader);
   return {
     write(bytes, stderr) {
       let done = 0;
       for (const { index, 0: note } of bytes.toString('latin1').matchAll(NOTE_IN_BODY)) {
-        reader.write(bytes.subarray(done, index), stderr);
+        body.write(bytes.subarray(done, index), stderr);
         reader.write(bytes.subarray(index, (done = index + note.length)), true);
       }
-      reader.write(bytes.subarray(done), stderr);
+      body.write(bytes.subarray(done), stderr);
     },
   };
 }
