@@ -64,7 +64,7 @@ t.test('CSV without a header is read by its file name', async (t) => {
     { path: 'orders.csv' },
   );
   t.equal(kind, 'csv');
-  t.match(text, /900 rows in all[\s\S]*A10400/);
+  t.match(text, /A10400[\s\S]*900 rows in all/);
 });
 
 t.test('logs and code with commas or brackets are not data', async (t) => {
@@ -177,7 +177,7 @@ t.test('captured tables keep their facts', async (t) => {
   }
 });
 
-t.test('the line above a table names the row of a figure that stands out, and not the total or a tie', async (t) => {
+t.test('the line below a table names the row of a figure that stands out, and not the total or a tie', async (t) => {
   const row = (name, lines, cover) => `${name.padEnd(20)}${String(lines).padStart(6)}${cover.padStart(7)}`;
   const report = (zeros) =>
     `${row('Name', 'Lines', 'Cover')}\n` +
@@ -185,7 +185,7 @@ t.test('the line above a table names the row of a figure that stands out, and no
       row(`part${at}.py`, at === 70 ? 4000 : 40 + (at % 50), zeros.includes(at) ? '0%' : `${80 + (at % 20)}%`),
     ) +
     `${row('TOTAL', 23_000, '88%')}\n`;
-  const summaryOf = async (input) => (await compact(input)).text.split('\n')[1];
+  const summaryOf = async (input) => (await compact(input)).text.split('\n').at(-2);
   includesAll(t, await summaryOf(report([150])), ['lowest Cover: 0% (part150.py)', 'highest Lines: 4000 (part70.py)']);
   t.notMatch(await summaryOf(report([150, 200])), 'Cover');
 });

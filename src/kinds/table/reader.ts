@@ -37,6 +37,8 @@ export class TableReader extends AnswerReader {
   /** The row that a wrapped line would belong to. */
   private above: Row | undefined;
   private index = -1;
+  /** The number of the table's last line so far. */
+  private lastLine = this.hints.linesBefore ?? 0;
   private isDoubtful = false;
 
   constructor(
@@ -65,6 +67,12 @@ export class TableReader extends AnswerReader {
   }
 
   protected take(line: Line): boolean {
+    const isTaken = this.read(line);
+    if (isTaken) this.lastLine = line.number;
+    return isTaken;
+  }
+
+  private read(line: Line): boolean {
     const { grid, cells, above } = this;
     const row = this.open.length === 0 ? [line] : [...this.open.splice(0), line];
     const { text } = cells;
@@ -110,7 +118,7 @@ export class TableReader extends AnswerReader {
     if (owner) pieces.push(owner);
     // Without a header or a delimiter, what is a row is only a guess.
     if (owner || this.grid.style === 'delimited') {
-      const summary = { line: hints.linesBefore ?? 0, text: rows.summary(chars * SUMMARY_SHARE), isMarker: true };
+      const summary = { line: this.lastLine, text: rows.summary(chars * SUMMARY_SHARE), isMarker: true };
       pieces.push({ place: 0, features: { endRow: 1 }, quotes: [summary] });
     }
     const atHand = new Map(frame.map((line) => [line.number, quoteOf(line, width)]));

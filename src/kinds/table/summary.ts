@@ -1,5 +1,5 @@
-// The line above a table, which says what holds for all of its rows, shown or not. It names the rows that stand out,
-// since a small model does not find them among the others by itself.
+// The line below a table, which says what holds for all of its rows, shown or not. A small model does not find the odd
+// rows among the others by itself, and goes by what it read last. So this names them, and stands at the end.
 import { abridge, counted, marker } from '../../digest/markers.js';
 import { PLAIN } from '../../signals/failure.js';
 import type { Slot } from '../../signals/slot.js';
