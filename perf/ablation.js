@@ -1,20 +1,18 @@
 // Switches each feature of the selector off in turn, and prints the change in recall for each corpus and budget.
 //
 //   node perf/ablation.js [--budgets 1000,2000,4000] [--only FEATURE,...] [CORPUS...]
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { Engine } from '../dist/engine/engine.js';
 import { WEIGHTS } from '../dist/select/weights.js';
-import { casesIn, mean, printTable } from './support/measure.js';
+import { casesIn, mean, OWN_CORPORA, printTable } from './support/measure.js';
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: { budgets: { type: 'string', default: '1000,2000,4000' }, only: { type: 'string' } },
 });
-const own = fileURLToPath(new URL('corpus/', import.meta.url));
-const corpora = positionals.length > 0 ? positionals : readdirSync(own).map((name) => own + name);
+const corpora = positionals.length > 0 ? positionals : OWN_CORPORA;
 const budgets = flags.budgets.split(',').map(Number);
 
 // Only the cases that ask for a feature's weight need to be tried without it.

@@ -25,7 +25,7 @@ const file = join(folder, 'input');
 const below = (limit) => Math.floor(Math.random() * limit);
 const word = () => (1e6 + below(1e10)).toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit]);
 const batch = (make) => () => Array.from({ length: 1000 }, make).join('');
-const logs = (positionals.length > 0 ? positionals : OWN_CORPORA.slice(0, 1))
+const logs = (positionals.length > 0 ? positionals : OWN_CORPORA.filter((set) => set.endsWith('runs')))
   .flatMap(casesIn)
   .map((one) => readFileSync(one.file, 'utf8'));
 

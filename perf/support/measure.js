@@ -1,12 +1,13 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const BIN = fileURLToPath(new URL('../../dist/weir.cjs', import.meta.url));
-export const OWN_CORPORA = ['runs', 'structured'].map((set) =>
-  fileURLToPath(new URL(`../corpus/${set}`, import.meta.url)),
-);
+const CORPUS = fileURLToPath(new URL('../corpus', import.meta.url));
+export const OWN_CORPORA = readdirSync(CORPUS)
+  .map((set) => join(CORPUS, set))
+  .filter((set) => statSync(set).isDirectory());
 
 /** A case is a folder with output.txt and case.json: `{command?, exit_code?, facts}`. */
 export function casesIn(corpus) {
