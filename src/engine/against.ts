@@ -46,7 +46,7 @@ export function namingLine(words: string, named: Identity[], others: Iterable<Id
     : `[weir: ${words}: ${shown.join(named.every(({ isTest }) => isTest) ? ', ' : '; ')}]\n`;
 }
 
-export const quoteOfFound = (line: FoundLine): Quote => ({
+const quoteOfFound = (line: FoundLine): Quote => ({
   line: line.number,
   text: clip(line, Infinity),
   stderr: line.stderr,

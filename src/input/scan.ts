@@ -1,7 +1,7 @@
 import { isAscii } from 'node:buffer';
 import base64 from '#scanner';
 
-/** The most bytes that one scan takes. It matches the buffer in assembly/scan.ts. */
+/** The most bytes that one scan takes. It matches the buffer in assembly/memory.ts. */
 export const BLOCK_BYTES = 256 << 10;
 
 const TERMS_BYTES = 8 << 10;

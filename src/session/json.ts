@@ -14,7 +14,7 @@ const MAX_DEPTH = 32;
 const MAX_TOKENS = 100_000;
 
 /** The offset after the quote that closes the string which opens at `start`. */
-function endOfString(text: string, start: number): number {
+export function endOfString(text: string, start: number): number {
   for (let at = start; (at = text.indexOf('"', at + 1)) >= 0;) {
     let slashes = 0;
     while (text[at - slashes - 1] === '\\') slashes++;

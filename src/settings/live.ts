@@ -1,6 +1,6 @@
 import type { Settings } from './setting.js';
 
-export const UPDATE_SETTINGS = {
+const UPDATE_SETTINGS = {
   interval: { type: 'number', value: 'S', default: 2, min: 0, help: 'Seconds between updates of routine output' },
 } as const satisfies Settings;
 

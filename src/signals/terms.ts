@@ -1,7 +1,7 @@
 import { eachWord } from './words.js';
 
 /** Of a longer focus or intent, so many characters of its end are used. */
-export const MAX_QUERY_CHARS = 4000;
+const MAX_QUERY_CHARS = 4000;
 /** An intent's best match counts in full once it is as telling as so many terms that each occur once. */
 const TELLING_SCORE = 2;
 /** Below this a match is a mention. Long text shares a few words with almost any line, so an intent needs more. */

@@ -1,19 +1,12 @@
 // Changes one member of a JSON text. To parse the whole and write it again would round its large numbers.
 
+import { endOfString } from '../../session/json.js';
+
 interface Member {
   /** Where its key starts, where its value starts, and where that ends. */
   start: number;
   value: number;
   end: number;
-}
-
-function endOfString(json: string, start: number): number {
-  for (let at = start; ;) {
-    let backslashes = 0;
-    at = json.indexOf('"', at + 1);
-    while (json[at - 1 - backslashes] === '\\') backslashes++;
-    if (backslashes % 2 === 0) return at + 1;
-  }
 }
 
 /** The members of the text of an object, which must be valid JSON. */

@@ -1,7 +1,7 @@
 import { LINE_FEED } from '../../input/text.js';
 
 /** A message is held several times over while it is rewritten. A longer one flows through unread. */
-export const MAX_MESSAGE_BYTES = 64 << 20;
+const MAX_MESSAGE_BYTES = 64 << 20;
 
 type Stage = (chunks: AsyncIterable<Buffer>) => AsyncGenerator<Buffer | string>;
 

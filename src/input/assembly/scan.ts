@@ -1,31 +1,27 @@
 // AssemblyScript, compiled to dist/scan.wasm. It finds line ends and hashes lines, 64 bytes at a time.
 // ../scan.ts is its only caller, and describes the record that it writes for each line.
 
-const BLOCK_BYTES: usize = 256 << 10;
-const RECORD_BYTES: usize = 28;
-const MAX_RECORDS: usize = 4096;
-const WINDOW: u32 = 64;
-const PADDING: usize = 2 * WINDOW;
+import {
+  FIGURE_ENDS,
+  INPUT,
+  KEPT,
+  LANES,
+  MAX_RECORDS,
+  MIX,
+  RECORD_BYTES,
+  RECORDS,
+  SHUFFLES,
+  UNCOLOURED,
+  WINDOW,
+} from './memory';
+import { hashTerms } from './terms';
+import { bitsOf, equalTo, splat, within } from './vectors';
 
-/** The compiler's own data lies below this. */
-const SHUFFLES: usize = 4096;
-/** Sixteen copies of each byte. V8 loads these faster than it builds a constant vector. */
-const SPLATS: usize = SHUFFLES + 256 * 8;
-/** Ones and then zeros, to load a mask for the first so many bytes of a window from. */
-const LANES: usize = SPLATS + 256 * 16;
-/** For each byte, whether a figure may end before it: at a space, a mark or the first letter of a unit. */
-const FIGURE_ENDS: usize = LANES + PADDING;
-/** A bit for each hash of a term's start. */
-export const TERMS: usize = FIGURE_ENDS + 256;
-const TERMS_BITS: u64 = 16;
-export const INPUT: usize = TERMS + (1 << (<usize>TERMS_BITS - 3)) + PADDING;
-const KEPT: usize = INPUT + BLOCK_BYTES + PADDING;
-const UNCOLOURED: usize = KEPT + BLOCK_BYTES + PADDING;
-export const RECORDS: usize = UNCOLOURED + BLOCK_BYTES + PADDING;
+export { INPUT, RECORDS, TERMS } from './memory';
+export { addTerm } from './terms';
 
 /** A line with fewer bytes left after masking has no word of its own. */
 const BARE_BYTES: usize = 12;
-const MIX: u64 = 0x9e3779b97f4a7c15;
 const BEGI: u32 = 0x49474542;
 const TAB: u8 = 0x09;
 const LINE_FEED: u8 = 0x0a;
@@ -33,36 +29,6 @@ const CARRIAGE_RETURN: u8 = 0x0d;
 const ESCAPE: u8 = 0x1b;
 const CARET: u8 = 0x5e;
 const BRACKET: u8 = 0x5b;
-
-memory.grow(<i32>((RECORDS + MAX_RECORDS * RECORD_BYTES) >> 16) + 1 - memory.size());
-for (let byte: usize = 0; byte < 256; byte++) {
-  v128.store(SPLATS + byte * 16, i8x16.splat(<i8>byte));
-  // For each set of bytes to drop out of eight, the shuffle that moves the others to the front.
-  let next = SHUFFLES + byte * 8;
-  for (let lane: usize = 0; lane < 8; lane++) if (!((byte >> lane) & 1)) store<u8>(next++, <u8>lane);
-}
-memory.fill(LANES, 0xff, WINDOW);
-const ENDINGS = '\t\n\r "%),.;]}BGKMhkmnsu\xc2';
-for (let at = 0; at < ENDINGS.length; at++) store<u8>(FIGURE_ENDS + ENDINGS.charCodeAt(at), 1);
-
-function splat(byte: u8): v128 {
-  return v128.load(SPLATS + <usize>byte * 16);
-}
-
-/** Shifting the range to the bottom of the signed bytes lets one comparison test both of its ends. */
-function within(bytes: v128, first: u8, count: u8): v128 {
-  return i8x16.gt_s(splat(0x80 + count), i8x16.add(bytes, splat(0x80 - first)));
-}
-
-function equalTo(bytes: v128, byte: u8): v128 {
-  return i8x16.eq(bytes, splat(byte));
-}
-
-function bitsOf(a: v128, b: v128, c: v128, d: v128): u64 {
-  const low = <u32>(i8x16.bitmask(a) | (i8x16.bitmask(b) << 16));
-  const high = <u32>(i8x16.bitmask(c) | (i8x16.bitmask(d) << 16));
-  return ((<u64>high) << 32) | low;
-}
 
 /** A control character, or the caret that may begin a spelled-out escape. */
 function isSpecial(bytes: v128): v128 {
@@ -179,53 +145,6 @@ let shortestTerm: u32 = 0;
 /** Says of the last scan that its lines need to be searched for the start of a private key. */
 export let mayHoldKey = false;
 
-/** A hash of the first so many bytes at `at`, five at most and in lower case. */
-function hashOfStart(at: usize, length: u32): u64 {
-  return ((load<u64>(at) | 0x2020202020) & (0xffffffffff >> (40 - 8 * (length > 5 ? 5 : length)))) * MIX;
-}
-
-/** Mixes a part of a word into `hash` if it may be a term. Long numbers that start alike are told apart by their ends. */
-function addIfTerm(hash: u32, at: usize, length: u32): u32 {
-  const start = hashOfStart(at, length);
-  const place = <u32>(start >> (64 - TERMS_BITS));
-  if (!((load<u8>(TERMS + (place >> 3)) >> ((<u8>place) & 7)) & 1)) return hash;
-  const end = length > 5 && load<u8>(at) <= 0x39 ? hashOfStart(at + length - 5, 5) : 0;
-  return (hash * 31 + <u32>((start + end) >> 32)) | 1;
-}
-
-/** Adds the term whose bytes stand at the start of the input. */
-export function addTerm(length: u32): void {
-  const place = <u32>(hashOfStart(INPUT, length) >> (64 - TERMS_BITS));
-  store<u8>(TERMS + (place >> 3), load<u8>(TERMS + (place >> 3)) | (1 << ((<u8>place) & 7)));
-}
-
-/** A hash of the terms that start the words, parts of names and numbers of a line. It is 0 if there are none. */
-function hashTerms(at: usize, end: usize): u32 {
-  let hash: u32 = 0;
-  // Windows overlap, so that the byte before a part and its first five are in the window that it starts in.
-  for (const start = at--; at + 1 < end; at += 56) {
-    const a = v128.load(at);
-    const b = v128.load(at, 16);
-    const c = v128.load(at, 32);
-    const d = v128.load(at, 48);
-    const inLine = (end - at < WINDOW ? ((<u64>1) << (end - at)) - 1 : -1) & ~(<u64>(at < start));
-    const digits = bitsOf(within(a, 0x30, 10), within(b, 0x30, 10), within(c, 0x30, 10), within(d, 0x30, 10)) & inLine;
-    const upper = bitsOf(within(a, 0x41, 26), within(b, 0x41, 26), within(c, 0x41, 26), within(d, 0x41, 26)) & inLine;
-    const lower = bitsOf(within(a, 0x61, 26), within(b, 0x61, 26), within(c, 0x61, 26), within(d, 0x61, 26)) & inLine;
-    const goesOn = (digits & (digits << 1)) | (lower & ((lower | upper) << 1)) | (upper & (upper << 1) & ~(lower >> 1));
-    let rest = (digits | upper | lower) & ~goesOn & 0x01fffffffffffffe;
-    for (let more: u64 = 1; more < shortestTerm; more++) rest &= goesOn >> more;
-    for (; rest; rest &= rest - 1) {
-      const place = ctz(rest);
-      const length = <u32>ctz(~(goesOn >> (place + 1))) + 1;
-      hash = addIfTerm(hash, at + <usize>place, length);
-      // A term of four letters also matches the start of a longer word.
-      if (length > 4 && shortestTerm < 5) hash = addIfTerm(hash, at + <usize>place, 4);
-    }
-  }
-  return hash;
-}
-
 /**
  * Fills in a record for the line at `at`, and returns where the next one starts. A word is masked if it holds a digit
  * or a slash, or follows `::`. Each bit mask has a bit for each byte of the window, and those named `last…` carry over
@@ -300,7 +219,7 @@ function hashLine(at: usize, record: usize): usize {
   store<u32>(record, sumOfLanes(letterSums), 12);
   store<u32>(record, controls, 16);
   store<u32>(record, figures, 20);
-  store<u32>(record, shortestTerm ? hashTerms(start, at) : 0, 24);
+  store<u32>(record, shortestTerm ? hashTerms(start, at, shortestTerm) : 0, 24);
   return at + (load<u8>(at) == LINE_FEED ? 1 : 2);
 }
 

@@ -7,7 +7,7 @@ import { type Branch, type Leaf, quoted, type Trail } from './nodes.js';
 import { Type } from './type.js';
 
 /** A shorter list is shown as it is. */
-export const MIN_RECORDS = 6;
+const MIN_RECORDS = 6;
 const MAX_COLUMN_DEPTH = 3;
 /** About how wide a row may be. A record that is no wider than `whole` keeps all its columns. */
 const ROW_CHARS = { least: 50, whole: 70, most: 120 };

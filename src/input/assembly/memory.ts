@@ -1,0 +1,36 @@
+// Where everything lies in the scanner's memory, and the tables that it starts with.
+
+const BLOCK_BYTES: usize = 256 << 10;
+export const RECORD_BYTES: usize = 28;
+export const MAX_RECORDS: usize = 4096;
+export const WINDOW: u32 = 64;
+const PADDING: usize = 2 * WINDOW;
+
+/** The compiler's own data lies below this. */
+export const SHUFFLES: usize = 4096;
+/** Sixteen copies of each byte. V8 loads these faster than it builds a constant vector. */
+export const SPLATS: usize = SHUFFLES + 256 * 8;
+/** Ones and then zeros, to load a mask for the first so many bytes of a window from. */
+export const LANES: usize = SPLATS + 256 * 16;
+/** For each byte, whether a figure may end before it: at a space, a mark or the first letter of a unit. */
+export const FIGURE_ENDS: usize = LANES + PADDING;
+/** A bit for each hash of a term's start. */
+export const TERMS: usize = FIGURE_ENDS + 256;
+export const TERMS_BITS: u64 = 16;
+export const INPUT: usize = TERMS + (1 << (<usize>TERMS_BITS - 3)) + PADDING;
+export const KEPT: usize = INPUT + BLOCK_BYTES + PADDING;
+export const UNCOLOURED: usize = KEPT + BLOCK_BYTES + PADDING;
+export const RECORDS: usize = UNCOLOURED + BLOCK_BYTES + PADDING;
+
+export const MIX: u64 = 0x9e3779b97f4a7c15;
+
+memory.grow(<i32>((RECORDS + MAX_RECORDS * RECORD_BYTES) >> 16) + 1 - memory.size());
+for (let byte: usize = 0; byte < 256; byte++) {
+  v128.store(SPLATS + byte * 16, i8x16.splat(<i8>byte));
+  // For each set of bytes to drop out of eight, the shuffle that moves the others to the front.
+  let next = SHUFFLES + byte * 8;
+  for (let lane: usize = 0; lane < 8; lane++) if (!((byte >> lane) & 1)) store<u8>(next++, <u8>lane);
+}
+memory.fill(LANES, 0xff, WINDOW);
+const ENDINGS = '\t\n\r "%),.;]}BGKMhkmnsu\xc2';
+for (let at = 0; at < ENDINGS.length; at++) store<u8>(FIGURE_ENDS + ENDINGS.charCodeAt(at), 1);
