@@ -40,6 +40,9 @@ export function dayIn(text: string, from: number, to: number): number {
 export function figureIn(text: string, from = 0, to = text.length): number {
   const whole = figureOf(text, from, to);
   if (!Number.isNaN(whole) || from === to) return whole;
+  // Accounts write a negative figure in brackets, or with its sign behind it.
+  if (text[to - 1] === '-' && to > from + 1) return -figureOf(text, from, to - 1);
+  if (text[to - 1] === ')' && text[from] === '(') return -figureOf(text, from + 1, to - 1);
   if (isDigit(text.charCodeAt(from))) {
     for (let at = from, end = Math.min(to, from + READ_CHARS); at < end; at++)
       if (text[at] === ' ') return figureOf(text, from, at);

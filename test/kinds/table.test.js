@@ -189,3 +189,16 @@ t.test('the line below a table names the row of a figure that stands out, and no
   includesAll(t, await summaryOf(report([150])), ['lowest Cover: 0% (part150.py)', 'highest Lines: 4000 (part70.py)']);
   t.notMatch(await summaryOf(report([150, 200])), 'Cover');
 });
+
+t.test(
+  "an account's negative figures are the lowest, and a line end in a value stays out of the summary",
+  async (t) => {
+    for (const negative of ['(9000.50)', '9000.50-']) {
+      const rows = ROWS.map((row, at) =>
+        row.with(3, at === 300 ? negative : row[3]).with(5, at === 9 ? '"a\nb"' : 'none'),
+      );
+      const { text } = await compact(table((row) => row.join(','), [HEADER, ...rows]));
+      includesAll(t, text.split('\n').at(-2), [`lowest amount: ${negative} (A10300)`, '"a b" ×1']);
+    }
+  },
+);

@@ -7,6 +7,8 @@ import type { Slot } from '../../signals/slot.js';
 /** A column is summed up if it has no more values than this. */
 const MAX_TALLIED = 8;
 const NAME_CHARS = 40;
+/** A figure that names its row, such as a PID or a date, stands in one of the first so many columns. */
+const KEY_COLUMNS = 2;
 /** An extreme is named if it lies more than a spread from the median, and this much further out than those behind it. */
 const LEAST_LEAD = 0.4;
 /** A percentage is mostly what the other columns come to, and so says more than they do. */
@@ -32,9 +34,9 @@ interface Remark {
   rank: number;
 }
 
-/** A row's name in brackets, from the first other column whose values all differ, or '' if there is none. */
+/** A row's name in brackets, from the first other column that tells rows apart, or '' if there is none. */
 function nameOf(row: Cells | undefined, column: Column, all: Column[]): string {
-  const key = all.find((other) => other !== column && other.slot.isDistinct);
+  const key = all.find(({ at, slot }) => at !== column.at && slot.isDistinct && (at < KEY_COLUMNS || !slot.isMeasure));
   const name = key && row?.[key.at];
   return name ? ` (${abridge(key.slot.isNumeric ? `${key.slot.name} ${name}` : name, 2 * NAME_CHARS)})` : '';
 }
@@ -45,7 +47,7 @@ function tallyOf(column: Column, all: Column[]): Remark[] {
   if (!tally || tally.length < 2 || tally.length > MAX_TALLIED || tally[0]![0] === '') return [];
   const isTrouble = (value: string): boolean => slot.stateOf(value) !== PLAIN;
   const counts = tally.map(([value, count]) => {
-    return `"${value}" ×${count}${count === 1 && isTrouble(value) ? nameOf(column.rowWith(value), column, all) : ''}`;
+    return `"${abridge(value, NAME_CHARS)}" ×${count}${count === 1 && isTrouble(value) ? nameOf(column.rowWith(value), column, all) : ''}`;
   });
   const rank = tally.some(([value]) => isTrouble(value)) ? TROUBLE_RANK : tally[0]![1] / slot.count;
   return [{ text: `${abridge(slot.name, NAME_CHARS)}: ${counts.join(', ')}`, rank }];
