@@ -21,10 +21,10 @@ t.test('faultyCode: the line that a runner points at is shown', async (t) => {
   t.match(await digest(input, 400, { exitCode: 1 }), '>       total = bill(cart)');
 });
 
-t.test('downTheList: notable commits of long ago leave room for the newest', async (t) => {
-  const subject = (index) => `${index < 100 ? 'Move' : 'Revert'} ${word(index)}`;
+t.test('downTheList: notable commits of long ago leave room for the newest, and for the first', async (t) => {
+  const subject = (index) => `${index < 100 || index >= 200 ? 'Move' : 'Revert'} ${word(index)}`;
   const log = lines(300, (index) => `${(0xa000000 + index * 99_991).toString(16)} ${subject(index)}`);
-  includesAll(t, await digest(log, 1200, { command: 'git log --oneline' }), [5, 10, 20, 100].map(subject));
+  includesAll(t, await digest(log, 1200, { command: 'git log --oneline' }), [5, 10, 20, 100, 299].map(subject));
 });
 
 t.test('olderPatch: of a series of patches, the newest are shown', async (t) => {
