@@ -16,16 +16,16 @@ const PERCENT_RANK = 10;
 const TROUBLE_RANK = 1e6;
 const TOTAL = /^\W{0,4}(?:(?:grand |sub)?totals?|sum|gesamt|summe)\b/i;
 
-type Cells = string[];
+type RowCells = string[];
 
 export interface Column {
   at: number;
   slot: Slot;
   /** The rows with its greatest and its least figures. */
-  highest: Cells[];
-  lowest: Cells[];
+  highest: RowCells[];
+  lowest: RowCells[];
   /** A row that has this value in it, if one is held. */
-  rowWith(value: string): Cells | undefined;
+  rowWith(value: string): RowCells | undefined;
 }
 
 /** Of two remarks, that with the higher rank is made first. */
@@ -35,7 +35,7 @@ interface Remark {
 }
 
 /** A row's name in brackets, from the first other column that tells rows apart, or '' if there is none. */
-function nameOf(row: Cells | undefined, column: Column, all: Column[]): string {
+function nameOf(row: RowCells | undefined, column: Column, all: Column[]): string {
   const key = all.find(({ at, slot }) => at !== column.at && slot.isDistinct && (at < KEY_COLUMNS || !slot.isMeasure));
   const name = key && row?.[key.at];
   return name ? ` (${abridge(key.slot.isNumeric ? `${key.slot.name} ${name}` : name, 2 * NAME_CHARS)})` : '';
@@ -47,7 +47,8 @@ function tallyOf(column: Column, all: Column[]): Remark[] {
   if (!tally || tally.length < 2 || tally.length > MAX_TALLIED || tally[0]![0] === '') return [];
   const isTrouble = (value: string): boolean => slot.stateOf(value) !== PLAIN;
   const counts = tally.map(([value, count]) => {
-    return `"${abridge(value, NAME_CHARS)}" ×${count}${count === 1 && isTrouble(value) ? nameOf(column.rowWith(value), column, all) : ''}`;
+    const name = count === 1 && isTrouble(value) ? nameOf(column.rowWith(value), column, all) : '';
+    return `"${abridge(value, NAME_CHARS)}" ×${count}${name}`;
   });
   const rank = tally.some(([value]) => isTrouble(value)) ? TROUBLE_RANK : tally[0]![1] / slot.count;
   return [{ text: `${abridge(slot.name, NAME_CHARS)}: ${counts.join(', ')}`, rank }];
@@ -55,7 +56,7 @@ function tallyOf(column: Column, all: Column[]): Remark[] {
 
 function extremeOf(column: Column, side: 'highest' | 'lowest', all: Column[]): Remark[] {
   const { slot, at } = column;
-  const figureOf = (row: Cells | undefined): number => slot.figureOf(row?.[at] ?? '');
+  const figureOf = (row: RowCells | undefined): number => slot.figureOf(row?.[at] ?? '');
   const rows = column[side].filter((row) => !row.slice(0, at).some((cell) => TOTAL.test(cell)));
   const [first, second] = rows.sort((a, b) => (side === 'highest' ? -1 : 1) * (figureOf(a) - figureOf(b)));
   const distance = slot.distanceOf(figureOf(first));

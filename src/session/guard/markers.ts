@@ -1,15 +1,13 @@
 // Keeps Weir's own markers out of files.
 
-const MARKERS = new RegExp(
-  [
-    /\[… (?:[^\]\n\d]{0,80}\d|also (?:defined|used)|other fields|redrawn)[^\]\n]{0,80}\]?/,
-    /\[weir: [^\]\n\d]{0,80}\d[^\]\n]{0,80}\]?/,
-    /"_weir\w{0,20}": ?"[^"\n]{0,80}/,
-    /\[×[\d,]{1,20} alike[^\]\n]{0,40}\]/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
+import { anyOf } from '../../signals/patterns.js';
+
+const MARKERS = anyOf(
   'g',
+  /\[… (?:[^\]\n\d]{0,80}\d|also (?:defined|used)|other fields|redrawn)[^\]\n]{0,80}\]?/,
+  /\[weir: [^\]\n\d]{0,80}\d[^\]\n]{0,80}\]?/,
+  /"_weir\w{0,20}": ?"[^"\n]{0,80}/,
+  /\[×[\d,]{1,20} alike[^\]\n]{0,40}\]/,
 );
 
 /** A program that looks for its arguments, up to the end of its step. */
