@@ -1,6 +1,7 @@
 import {
   appendFileSync,
   constants,
+  existsSync,
   mkdirSync,
   readdirSync,
   renameSync,
@@ -9,7 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { hashOf } from './hash.js';
+import { startHash } from './hash.js';
 
 interface KeepLimits {
   bytes: number;
@@ -35,6 +36,17 @@ const SWEPT_SHARE = 0.8;
 /** A file that was swept away is not begun again in its middle. */
 const APPEND_ONLY = constants.O_WRONLY | constants.O_APPEND;
 
+/** The paths of Weir's own files in the folder, which need not exist. */
+function copiesIn(folder: string): string[] {
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  return names.filter((name) => OWN_FILE.test(name)).map((name) => join(folder, name));
+}
+
+/** Removes every saved copy. The folder and any other files in it stay. */
+export function removeCopies(folder: string): void {
+  for (const path of copiesIn(folder)) rmSync(path, { force: true });
+}
+
 /** Saves output that is about to be shortened, in a folder with caps on size and age. It never throws. */
 export class Keeper {
   private readonly folder: string;
@@ -53,11 +65,15 @@ export class Keeper {
     return this.pathOf('0'.repeat(32)).length;
   }
 
-  /** Gives the file's path, or nothing unless all of the text is in it. */
-  save(text: string): string | undefined {
-    const file = Buffer.byteLength(text) <= this.limits.bytes ? this.open() : undefined;
-    file?.append(text);
-    return file?.seal(hashOf(text));
+  /** Gives the file's path, or nothing unless all of the content is in it. Bytes are saved as they are. */
+  save(content: string | Uint8Array): string | undefined {
+    if (Buffer.byteLength(content) > this.limits.bytes) return undefined;
+    const bytes = Buffer.from(content);
+    const hash = startHash();
+    hash.update(bytes);
+    const file = this.open();
+    file?.append(bytes);
+    return file?.seal(hash.digest().toString('hex'));
   }
 
   open(): KeptFile | undefined {
@@ -107,9 +123,7 @@ export class Keeper {
 
   /** Removes files that are too old, and the oldest of the rest until `needed` more bytes fit in `growing`. */
   private sweep(needed: number, growing: string): void {
-    const files = readdirSync(this.folder)
-      .filter((name) => OWN_FILE.test(name))
-      .map((name) => join(this.folder, name))
+    const files = copiesIn(this.folder)
       .map((path) => ({ size: 0, mtimeMs: 0, ...statSync(path, { throwIfNoEntry: false }), path }))
       .sort((a, b) => a.mtimeMs - b.mtimeMs);
     this.sweptAt = Date.now();

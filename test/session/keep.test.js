@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileS
 import { join } from 'node:path';
 import t from 'tap';
 import { createSession } from '../../dist/index.js';
+import { Keeper, removeCopies } from '../../dist/session/keep.js';
 import { BIN, CLEAN_ENV, lines, routine, weir } from '../support/index.js';
 import { FAILURE, failingLog, python, readFile, temporaryFolder, terminal } from './support.js';
 
@@ -59,6 +60,21 @@ t.test("the caps on size and age remove only Weir's own files", async (t) => {
     t.same([existsSync(old), existsSync(foreign)], [false, true]);
   }
   t.ok(readdirSync(keep).reduce((sum, name) => sum + statSync(join(keep, name)).size, 0) <= 100_000);
+});
+
+t.test('bytes are saved as they are, and removing the copies leaves other files', async (t) => {
+  const keep = temporaryFolder(t);
+  const keeper = new Keeper(keep, { bytes: 1000, ageMs: 60_000 }, t.threw);
+  const contents = [Uint8Array.of(0xff, 0, 13, 10), Buffer.from('caf\xe9', 'utf16le'), 'caf\xe9', ''];
+  const saved = contents.map((content) => keeper.save(content));
+  t.same(
+    saved.map((path) => readFileSync(path)),
+    contents.map((content) => Buffer.from(content)),
+  );
+  writeFileSync(join(keep, 'weir-notes.txt'), '');
+  removeCopies(keep);
+  t.same(readdirSync(keep), ['weir-notes.txt']);
+  t.doesNotThrow(() => removeCopies(join(keep, 'absent')));
 });
 
 const fetched = (index) => ({
