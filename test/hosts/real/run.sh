@@ -20,8 +20,10 @@ if ! cmp -s "$pins/package-lock.json" "$hosts/pins.json"; then
   mkdir -p "$hosts"
   cp "$pins"/package{,-lock}.json "$hosts"
   npm ci --prefix "$hosts" --silent --ignore-scripts
-  # This links the program for this machine.
-  node "$hosts/node_modules/opencode-ai/postinstall.mjs"
+  # These link the programs for this machine.
+  for package in opencode-ai @opencode/cli; do node "$hosts/node_modules/$package/postinstall.mjs"; done
+  # Both versions of OpenCode claim this name. Version 2 is also `opencode2`.
+  ln -sf ../opencode-ai/bin/opencode.exe "$hosts/node_modules/.bin/opencode"
   cp "$pins/package-lock.json" "$hosts/pins.json"
 fi
 
