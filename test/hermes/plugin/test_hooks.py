@@ -13,6 +13,14 @@ class ResultTest(PluginCase):
         for result, call_id in (('{"output": "ok"}', "a"), ({"_multimodal": True}, "b"), (json.dumps(LARGE), "")):
             self.assertIsNone(hook(tool_name="terminal", args={}, result=result, tool_call_id=call_id))
 
+    def test_output_passes_whole_where_no_copy_can_reach_the_backend(self):
+        self.enterContext(patch.dict(os.environ, HERMES_PLUGIN_HOST_PROCESS="1", TERMINAL_ENV="ssh"))
+        with self.assertLogs("weir"):
+            self.load()
+        self.assertEqual(json.loads(self.call("terminal", {"command": "make"}, LARGE)), LARGE)
+        self.assertIn("[weir: ", self.call("terminal", {"command": "cat app.log"}, LARGE), "a file can be read again")
+        self.assertEqual(self.saved(), "")
+
     def test_session_search_is_shortened_once_where_both_seams_fire(self):
         ctx = self.load()
         self.assertLess(len(self.call("session_search", {}, {"results": [routine(1000)]})), 4000)

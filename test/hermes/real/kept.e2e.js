@@ -1,7 +1,7 @@
 // What Weir cuts can still be had, and what must be whole is not cut.
 import { createHash } from 'node:crypto';
-import { existsSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { chmodSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import t from 'tap';
 import { lines, routine } from '../../support/index.js';
 import { Hermes } from './hermes.js';
@@ -25,8 +25,77 @@ def register(ctx):
     add("browser_page", snapshot)
 `;
 
+const codes = lines(150, (n) => `Created invitation ${n} with code ${hex(n).slice(0, 24)}`);
+
+/** Stands in for `ssh`. It runs the command here, in another home, where no path leads to Hermes' folder. */
+const SSH = `#!/usr/bin/env bash
+while [[ $1 != *@* ]]; do shift; done
+shift
+command="$*"
+cd "$FAR_HOME" && HOME=$FAR_HOME exec bash -c "\${command//"$HIDDEN"//absent}"
+`;
+
+/** Has Hermes run its tools on its SSH backend, whose home holds the codes. */
+async function overSsh(t, config) {
+  const hermes = await Hermes.setUp(t, {
+    config: { ...config, terminal: { backend: 'ssh', ssh_host: '127.0.0.1', ssh_user: 'far', cwd: '~' } },
+  });
+  const [bin, far] = ['bin', 'far'].map((name) => join(hermes.home, name));
+  hermes.write('codes', codes, far);
+  hermes.write('ssh', SSH, bin);
+  hermes.write('scp', '#!/bin/sh\nexit 1\n', bin);
+  for (const name of readdirSync(bin)) chmodSync(join(bin, name), 0o755);
+  Object.assign(hermes.env, { PATH: `${bin}:${hermes.env.PATH}`, FAR_HOME: far, HIDDEN: hermes.data });
+  return hermes;
+}
+
+t.test('on another backend, every tool can read a copy, which stays there only for the turn', async (t) => {
+  const hermes = await overSsh(t, { plugins: { enabled: ['ci'] } });
+  hermes.addPlugin('ci', TOOL);
+  hermes.toolsets = 'terminal,file,code_execution,ci';
+  const code = hex(77).slice(0, 24);
+  let path;
+  await hermes.chat(async (model) => {
+    const run = async (command) => (await model.call('terminal', { command })).output;
+    t.match(await run(`ls ${hermes.data}`), 'No such file', "the backend lacks Hermes' folder");
+    const digest = await run('sort -s -k1,1 codes; rm codes');
+    path = savedPath(digest);
+    t.notMatch(digest, code);
+    t.notOk(existsSync(dirname(path)), 'nothing is uploaded until it is asked for');
+    const ways = [
+      ['read_file', { path }],
+      ['terminal', { command: `cat '${path}'` }],
+      ['terminal', { command: `grep 'invitation 77 ' ${path}` }],
+      ['terminal', { command: `cd ${dirname(path)} && sed -n 78p ${basename(path)}; cd` }],
+      ['search_files', { pattern: 'invitation 77 ', path }],
+      ['execute_code', { code: `print(open("${path}").readlines()[77])` }],
+    ];
+    for (const [tool, args] of ways) {
+      rmSync(dirname(path), { recursive: true, force: true });
+      t.match((await model.call(tool, args)).text, code, JSON.stringify(args));
+    }
+    t.equal(hermes.read(path, '/'), codes.trim());
+    t.same([statSync(path).mode & 0o777, statSync(dirname(path)).mode & 0o777], [0o600, 0o700]);
+    t.notMatch((await model.call('browser_page', {})).text, '[weir', "Hermes' own copy is out of reach");
+  });
+  t.same(readdirSync(dirname(path)), []);
+  rmSync(dirname(path), { recursive: true });
+});
+
+t.test('a backend that takes no copy gets the output whole', async (t) => {
+  const hermes = await overSsh(t);
+  await hermes.chat(async (model) => {
+    const run = async () => (await model.call('terminal', { command: 'sort -s -k1,1 codes' })).output;
+    const path = savedPath(await run());
+    writeFileSync(dirname(path), 'a file where the folder would be');
+    t.teardown(() => rmSync(dirname(path)));
+    t.ok((await model.call('read_file', { path })).error);
+    t.equal(await run(), codes.trim());
+  });
+  t.match(hermes.log, 'results now pass whole');
+});
+
 t.test('output that was printed once', async (t) => {
-  const codes = lines(150, (n) => `Created invitation ${n} with code ${hex(n).slice(0, 24)}`);
   const hermes = await Hermes.setUp(t, {
     files: { codes, 'app.log': routine(600), 'long.log': `${routine(2000)}ERROR disk full\n${routine(2000)}` },
   });

@@ -12,6 +12,7 @@ from .context import Context, text_of
 from .engine import Engine
 from .faults import EngineError, Unsupported, failing_open
 from .recent import Recent
+from .remote import RemoteCopies
 from .results import Results
 from .settings import Settings
 
@@ -26,7 +27,8 @@ class Hooks:
         self._settings = settings
         self._has_middleware = has_middleware
         self._contexts: Recent[Context] = Recent(MAX_SESSIONS)
-        self._results = Results(engine)
+        self._copies = RemoteCopies(settings, has_middleware)
+        self._results = Results(engine, self._copies)
 
     def transform_tool_result(self, tool_name: str, args: Any, result: Any, **ids: Any) -> str | None:
         if tool_name == UNHOOKED_TOOL and self._has_middleware:
@@ -37,6 +39,8 @@ class Hooks:
         call = Call.of(tool_name, args, ids)
         if refusal := self._refusal(call):
             return to_text({"error": refusal})
+        with failing_open("a saved copy is not on the backend"):
+            self._copies.upload_named(call)
         if call.id and tool_name == "terminal" and self._settings.tap != "off":
             return self._run_tapped(call, lambda: next_call(args))
         result = next_call(args)
@@ -59,6 +63,9 @@ class Hooks:
             context.observe(call.request_id, conversation_history)
 
     def post_api_request(self, assistant_message: Any = None, **ids: Any) -> None:
+        # A reply without calls ends the turn. By the time of Hermes' own hook for that, the backend is closed.
+        if not getattr(assistant_message, "tool_calls", None):
+            self._remove_uploaded(Call.of("", {}, ids).session_id)
         if self._settings.use_intent:
             with failing_open("the model's last words are not used"):
                 # A model that thinks aloud often says nothing else with a call.
@@ -74,6 +81,7 @@ class Hooks:
         return None
 
     def end_session(self, session_id: str | None = None, **_: Any) -> None:
+        self._remove_uploaded(session_id or "")
         with failing_open("a session could not be closed"):
             self._contexts.remove(session_id or "")
             self._engine.tell("close", {"session": session_id or ""})
@@ -86,6 +94,10 @@ class Hooks:
 
     def _context(self, call: Call) -> Context:
         return self._contexts.obtain(call.session_id, Context)
+
+    def _remove_uploaded(self, session_id: str) -> None:
+        with failing_open("a saved copy stays on the backend"):
+            self._copies.remove_uploaded(session_id)
 
     def _refusal(self, call: Call) -> str | None:
         with failing_open(f"a call of {call.tool} was not checked"):

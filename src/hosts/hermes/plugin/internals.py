@@ -47,3 +47,19 @@ def task_folder(task_id: str) -> str:
 
 def is_remote(task_id: str) -> bool:
     return bool(find("_terminal_env_type_for_task", *PATH_MODULES)(task_id or "default") != "local")
+
+
+def has_backends() -> bool:
+    try:
+        return bool(find("_get_file_ops", "tools.file_tools"))
+    except Unsupported:
+        return False
+
+
+def backend(task_id: str) -> Any:
+    """What runs a task's commands. It is started if need be, as for any file tool."""
+    return find("_get_file_ops", "tools.file_tools")(task_id or "default").env
+
+
+def running_backend(task_id: str) -> Any:
+    return find("get_active_env", "tools.terminal_tool")(task_id or "default")

@@ -9,11 +9,14 @@ from .engine import Engine
 from .faults import failing_open
 from .foreground import Capture, Foreground
 from .redaction import Redactor
+from .remote import RemoteCopies
 
 CUT_TOOLS = ("terminal", "execute_code")
 # Hermes saves a longer result to a file, and gives the model its path.
 SAVED_CHARS = 100_000
 SAVED_MCP_CHARS = 50_000
+# No copy is saved, and so only a file, which can be read again, is shortened.
+WITHOUT_COPY = {"private": True, "mustKeep": True, "dedupe": False}
 
 
 def would_be_saved(call: Call, result: str) -> bool:
@@ -21,12 +24,18 @@ def would_be_saved(call: Call, result: str) -> bool:
 
 
 class Results:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, copies: RemoteCopies) -> None:
         self._engine = engine
+        self._copies = copies
         self.background = Background(engine)
         self.foreground = Foreground(engine)
 
     def shorten(self, call: Call, result: str, context: Context) -> str:
+        if self._copies.has_host_pointer(call, result):
+            return result
+        return self._copies.with_backend_paths(call, self._digest(call, result, context), result)
+
+    def _digest(self, call: Call, result: str, context: Context) -> str:
         deadline = self._engine.deadline()
         gone = context.take_gone(call.id)
         if gone != []:
@@ -53,6 +62,7 @@ class Results:
             "intent": context.intent,
             "mustKeep": would_be_saved(call, result),
             "originalChars": len(result),
+            **(WITHOUT_COPY if self._copies.are_out_of_reach(call) else {}),
         }
         digest = self._engine.call("compact", params, deadline)
         if whole and digest["mode"] == "unchanged":

@@ -23,6 +23,7 @@ SUMMARY_SHARE = 0.75
 class Settings:
     node: str
     weir: str
+    home: Path
     tap: str
     deadline_seconds: float
     use_intent: bool
@@ -60,16 +61,17 @@ def read_settings(path: Path) -> Settings:
     if stored.get("version") != FORMAT_VERSION:
         raise ValueError(f"{path} is not of version {FORMAT_VERSION}; run `weir hermes install`")
     chosen = stored.get("settings", {})
+    # The plugin's folder is in plugins/ of its profile's home.
+    home = path.parents[2]
     variables = {
         **DEFAULTS,
-        # The plugin's folder is in plugins/ of its profile's home.
-        "WEIR_KEEP": str(path.parents[2] / "cache" / "weir"),
+        "WEIR_KEEP": str(home / "cache" / "weir"),
         **{variable_of(name): text_of(value) for name, value in chosen.items() if value is not None},
         **{name: value for name, value in os.environ.items() if name.startswith("WEIR_") and value},
         "WEIR_PLUGIN_PROTOCOL": PLUGIN_PROTOCOL,
     }
-    if is_off(variables["WEIR_KEEP"]):
-        variables["WEIR_KEEP"] = ""
+    keep = variables["WEIR_KEEP"]
+    variables["WEIR_KEEP"] = "" if not keep or is_off(keep) else os.path.abspath(keep)
     if not os.environ.get("TOOL_SLIM_MIN_SAVING_CHARS"):
         variables.setdefault("WEIR_MIN_SAVING", MIN_SAVING)
     tap = variables["WEIR_TAP"]
@@ -78,4 +80,5 @@ def read_settings(path: Path) -> Settings:
     deadline = min(max(seconds_in(variables, "WEIR_DEADLINE_SECONDS", 0), 1), LONGEST_DEADLINE)
     summary = seconds_in(variables, "WEIR_LLM_DEADLINE_SECONDS", deadline)
     variables["WEIR_LLM_DEADLINE_SECONDS"] = str(min(summary, deadline * SUMMARY_SHARE))
-    return Settings(stored["node"], stored["weir"], tap, deadline, not is_off(variables["WEIR_USE_INTENT"]), variables)
+    use_intent = not is_off(variables["WEIR_USE_INTENT"])
+    return Settings(stored["node"], stored["weir"], home, tap, deadline, use_intent, variables)
