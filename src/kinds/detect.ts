@@ -31,6 +31,8 @@ const DOES_WORK =
   /^(?:(?:un)?install|upgrade|update|build|make|compile|test|deploy|publish|push|pull|sync|migrate|plan|apply)$/;
 /** With such a word it asks for data, whose rows may start with a time. */
 const LISTS = /^(?:ls|list|search)$/;
+/** A tool with such a word in its name gives items, of which no two are repeats, however alike they are. */
+const LISTING_TOOL = /(?:^|[\W_])(?:ls|list|search|find|dir|directory)(?![a-z])/;
 const REDRAW = /\r[^\r\n]/;
 const IN_COLUMNS = 'the first lines are rows in columns';
 const PROSE_TOOLS = new Set(['web_extract', 'skill_view']);
@@ -107,6 +109,9 @@ function hasVerb({ pipelines }: CommandLine, verbs: RegExp): boolean {
 
 const isListed = (command: CommandLine): boolean => !command.isChained && hasVerb(command, LISTS);
 
+const isListingTool = ({ tool = '', command }: Hints): boolean =>
+  !command && LISTING_TOOL.test(tool) && !/log/i.test(tool);
+
 /** Whether nothing but the lines themselves could say that this is a run. */
 function mayBeAnswer({ hints, command, text }: Evidence): boolean {
   return !hints.hasFailed && !REDRAW.test(text) && !hasVerb(command, DOES_WORK);
@@ -151,6 +156,7 @@ const CLUES: Clue[] = [
     mayBeAnswer(evidence) &&
     isAnswer(evidence.lines) &&
     found('text', 'the first lines mostly differ, and have no levels, times or verdicts'),
+  (evidence) => isListingTool(evidence.hints) && mayBeAnswer(evidence) && found('text', 'the tool lists things'),
 ];
 
 /** `sample` is the start of stdout, without a byte order mark. Its last line may be cut short. */

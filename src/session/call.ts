@@ -27,6 +27,9 @@ export interface ToolCall {
   mustKeep?: boolean | undefined;
 }
 
+/** Gives one text of a result its part of the tool's budget. */
+export type Share = (budget: number) => number;
+
 /** A call whose result is at hand. */
 export interface TextCall extends ToolCall {
   result: string;
@@ -35,6 +38,8 @@ export interface TextCall extends ToolCall {
   isDraft?: boolean | undefined;
   /** What the host alone would have sent, where its adapter has put back what the host cut. Savings count from it. */
   originalChars?: number | undefined;
+  /** Set if this is one of several texts in a result. */
+  share?: Share | undefined;
   /** Set for a stream that was too long to hold. It has been read, and `result` is only its two ends. */
   flow?: { engine: Engine; hash: string; chars: number; fault: unknown };
 }

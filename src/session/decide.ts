@@ -19,6 +19,9 @@ const unchanged = (plan: Plan, reason: string): Outcome => ({
   reason,
 });
 
+const isUnguardedSource = (plan: Plan): boolean =>
+  Boolean(plan.passesSource) && plan.chars > plan.budget && !plan.failed && kindOf(plan) === 'source';
+
 const nameOf = ({ id, ordinal }: Turn): string => id ?? `${ordinal} of this session`;
 
 /** Decides what the model gets for each call, given what it has been shown. */
@@ -53,6 +56,7 @@ export class Decider {
     if (call.flow?.fault) throw call.flow.fault;
     const plan = this.planner.plan(call);
     if (plan.budget === Infinity) return unchanged(plan, 'never cut, by policy');
+    if (isUnguardedSource(plan)) return unchanged(plan, 'source, whose edits cannot be guarded');
     const start = this.background.start(plan);
     if (start) return this.rewritten(plan, start, 'the start of a background process');
     const news = this.background.poll(plan, turn.mayRefer);

@@ -66,6 +66,7 @@ export function policyOf(tool: string, base: number, policy: Policy, profile: Pr
   const { size = '1x', ...row } = lookUp(profile.tools, tool) ?? (args && profile.guess?.(tool, args)) ?? {};
   const budget = budgetBy(rule ?? size, base) ?? budgetBy(size, base)!;
   const hasSlack = row.role === 'read' && rule === undefined;
+  if (rule !== undefined) delete row.passesSource;
   return { ...row, tool, budget, wholeUpTo: hasSlack ? Math.round(budget * (1 + READ_SLACK)) : budget };
 }
 

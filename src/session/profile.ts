@@ -18,6 +18,8 @@ export interface Tool {
   fileArguments?: FileArguments;
   /** A program whose output this tool's resembles, such as `grep`, as a hint at its kind. */
   like?: string;
+  /** Whether a result that reads as source code passes whole, unless the user has a rule for the tool. */
+  passesSource?: boolean;
   /** The host's own text at the start and at the end of a plain result. It stays as it is, around the digest. */
   before?: RegExp;
   after?: RegExp;
@@ -65,6 +67,14 @@ export interface Processes {
   page(call: Exchange, lines: number): { offset: number | undefined; isAsked: boolean } | undefined;
 }
 
+/** Where the text that is cut is saved. */
+export interface CopyStore {
+  /** Gives the name by which the model can ask for the copy, or nothing unless all of the text is in it. */
+  save(text: string): string | undefined;
+  /** The length of such a name. */
+  readonly pathChars: number;
+}
+
 /** What is particular to one host. Sessions know no host in any other way. */
 export interface Profile {
   /** By a tool's name, or by the start of names and a `*`. Any other tool gets the plain budget. */
@@ -79,6 +89,8 @@ export interface Profile {
   trailer?: RegExp;
   /** The key by which the JSON result of a read says that it is not the whole file. */
   truncatedKey?: string;
+  /** For a host whose model cannot open files: the store of a tool that reads copies. */
+  copyStore?: CopyStore | undefined;
   verdict?: Verdict;
   processes?: Processes;
   /** In past conversations: the start of a summary of old turns, and the key that marks a matched message. */

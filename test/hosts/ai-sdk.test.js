@@ -3,21 +3,27 @@ import { join } from 'node:path';
 import t from 'tap';
 import { weirMiddleware } from 'weir/ai-sdk';
 import { scratch } from './scratch.js';
-import { FAILURE, logOf } from './texts.js';
+import { ARTICLE, FAILURE, logOf, sourceOf } from './texts.js';
 
 const LOG = logOf(600);
+const TOOLS = [
+  { type: 'function', name: 'bash' },
+  { type: 'provider', name: 'sh', id: 'openai.shell' },
+  { type: 'provider', name: 'discover', id: 'openai.tool_search' },
+  { type: 'provider', name: 'paint', id: 'other.paint' },
+];
 const request = (text) => ({ role: 'user', content: [{ type: 'text', text }] });
 
-function step(toolCallId, value, type = 'text') {
-  const call = { toolCallId, toolName: 'bash' };
+function step(toolCallId, value, type = 'text', toolName = 'bash', input = { command: 'make' }) {
+  const call = { toolCallId, toolName };
   return [
-    { role: 'assistant', content: [{ type: 'tool-call', ...call, input: { command: 'make' } }] },
+    { role: 'assistant', content: [{ type: 'tool-call', ...call, input }] },
     { role: 'tool', content: [{ type: 'tool-result', ...call, output: { type, value } }] },
   ];
 }
 
 async function outputs(middleware, ...messages) {
-  const { prompt } = await middleware.transformParams({ params: { prompt: messages.flat() } });
+  const { prompt } = await middleware.transformParams({ params: { prompt: messages.flat(), tools: TOOLS } });
   return prompt.filter(({ role }) => role === 'tool').map(({ content }) => content[0].output.value);
 }
 
@@ -55,6 +61,65 @@ t.test('each type of output keeps its type', async (t) => {
   t.match(blocks, [file, { text: /^\[weir/ }]);
   t.match(json, { error: 'no luck', log: FAILURE });
   t.equal(denied, undefined);
+});
+
+t.test("a provider's tool keeps its shape, and its strings share the budget", async (t) => {
+  const commands = Array.from({ length: 12 }, (_, n) => `make part${n}`);
+  const output = commands.map((_, n) => ({
+    stdout: logOf(40 + 2 * n),
+    stderr: '',
+    outcome: { type: 'exit', exitCode: n },
+  }));
+  const tools = commands.map((name) => ({ type: 'function', name, description: ARTICLE }));
+  const picture = { url: `data:image/png;base64,${'iVBOR'.repeat(9000)}`, rows: Array(9000).fill(1) };
+  const [shell, found, painted, mixed] = await outputs(
+    weirMiddleware(),
+    step('a', { output }, 'json', 'sh', { action: { commands } }),
+    step('b', { tools }, 'json', 'discover', {}),
+    step('c', picture, 'json', 'paint', {}),
+    step('d', { output: [{ stdout: LOG }, { stdout: ARTICLE }] }, 'json', 'sh', {
+      action: { commands: ['make', 'cat a.md'] },
+    }),
+  );
+  const withoutTexts = (items) => items.map((item) => ({ ...item, stdout: '' }));
+  t.same({ ...shell, output: withoutTexts(shell.output) }, { output: withoutTexts(output) });
+  t.ok(shell.output.every(({ stdout }) => stdout.includes(FAILURE)));
+  t.ok(shell.output.map(({ stdout }) => stdout).join('').length <= 4000);
+  t.match(shell.output[2].stdout, 'exit 2');
+  t.same([found, painted], [{ tools }, picture]);
+  t.match(mixed.output, [{ stdout: /^\[weir: / }, { stdout: ARTICLE }], 'each command is judged by itself');
+});
+
+t.test('skills, and files from any shell, pass whole', async (t) => {
+  const passes = async (text, tool, input, options) =>
+    (await outputs(weirMiddleware(options), step('a', text, 'text', tool, input)))[0] === text;
+  t.ok(await passes(ARTICLE, 'loadSkill', { name: 'pdf' }));
+  const reads = [
+    { action: { commands: ['ls', 'cat a.md'] } },
+    { action: { command: ['bash', '-lc', 'cd docs && cat a.md'] } },
+    { command: ['cat', 'my notes.md'] },
+    { cmd: 'for f in *.md; do cat "$f"; done' },
+    { command: 'if test -f a.md; then cat a.md; fi' },
+    { command: 'find . -name "*.md" -exec cat {} +' },
+    { command: 'git ls-files | xargs cat' },
+    { command: '(cd docs; cat a.md)' },
+    { command: 'git show HEAD:a.md' },
+  ];
+  for (const input of reads) t.ok(await passes(ARTICLE, 'run', input), JSON.stringify(input));
+  const remote = { command: 'docker exec web python3 show.py' };
+  t.ok(await passes(sourceOf(), 'run', remote), 'source is known by its text');
+  t.notOk(await passes(sourceOf(), 'run', remote, { policy: { run: '1x' } }), "but the user's rule wins");
+  const runs = [['bash', '-c', 'make'], 'for f in *.log; do cat $f; done', 'make | tail -n 900', 'tail -n 900 a.log'];
+  for (const command of runs) t.notOk(await passes(LOG, 'run', { command }), String(command));
+});
+
+t.test('without a copy, a repeat is answered in full', async (t) => {
+  const middleware = weirMiddleware({ budget: 1000 });
+  for (const log of [LOG, logOf(60)]) {
+    const [first, second] = await outputs(middleware, step('a', log), step('b', log));
+    t.match(first, /^\[weir: shortened/);
+    t.ok(second === log);
+  }
 });
 
 t.test('a fault passes the prompt as it is, and wrong options are refused at once', async (t) => {

@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { hostOptions } from '../../hosts/common/settings.js';
-import { UNGUARDED } from '../../hosts/common/unguarded.js';
-import { Answers } from '../../hosts/mcp/answers.js';
+import { guessMcpTool, UNGUARDED } from '../../hosts/common/unguarded.js';
+import { CopyTool } from '../../hosts/mcp/copy-tool.js';
+import { Messages } from '../../hosts/mcp/messages.js';
 import { proxy } from '../../hosts/mcp/proxy.js';
 import { HOST_SETTINGS, setUp } from '../../session/options.js';
 import { MCP_SETTINGS } from '../../settings/mcp.js';
@@ -10,16 +11,25 @@ import { UsageError } from '../../settings/setting.js';
 import { defineCommand } from '../command.js';
 import { cannot, printError } from '../io/output.js';
 
+/** A page of a copy gets the room of any other result. */
+const PAGE_BUDGETS = 3;
+
 export const command = defineCommand({
   settings: { ...MCP_SETTINGS, ...HOST_SETTINGS },
   wraps: true,
   maxOperands: Infinity,
-  async run({ dropStructured = false, ...values }, words) {
+  async run({ dropStructured, wholeStructured, ...values }, words) {
     if (!words[0]) throw new UsageError("give the server's command after --");
+    if (dropStructured && wholeStructured)
+      throw new UsageError('give --drop-structured or --whole-structured, not both');
     const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'weir');
     const log = (message: string): void => void printError(`${message}\n`);
     const setup = setUp(UNGUARDED, { ...hostOptions(values, cache), log });
-    return proxy(words, new Answers(setup, dropStructured)).catch((error: unknown) => {
+    const { enabled, keeper, keep, budget } = setup;
+    const copyTool = enabled && keeper && keep ? new CopyTool(words, keeper, keep, PAGE_BUDGETS * budget) : undefined;
+    const profile = { ...UNGUARDED, guess: guessMcpTool, copyStore: copyTool };
+    const structured = dropStructured ? 'drop' : wholeStructured ? 'whole' : 'shorten';
+    return proxy(words, new Messages({ ...setup, profile }, structured, copyTool)).catch((error: unknown) => {
       throw cannot(`start ${words[0]}`, error);
     });
   },

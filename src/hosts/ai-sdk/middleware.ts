@@ -1,6 +1,6 @@
 import { type SessionOptions, setUp } from '../../session/options.js';
 import { UNGUARDED } from '../common/unguarded.js';
-import { type Message, Prompts } from './prompts.js';
+import { Prompts, type Request } from './prompts.js';
 
 export interface WeirMiddlewareOptions extends Omit<SessionOptions, 'signal'> {
   /** False keeps the user's request and the model's last words from shaping digests. */
@@ -21,7 +21,7 @@ export function weirMiddleware({ useIntent = true, ...options }: WeirMiddlewareO
     specificationVersion: 'v3',
     async transformParams({ params }) {
       try {
-        return { ...params, prompt: await prompts.shorten(params.prompt as Message[]) };
+        return { ...params, prompt: await prompts.shorten(params as Request) };
       } catch (error) {
         setup.fault('a prompt passed unchanged', error);
         return params;

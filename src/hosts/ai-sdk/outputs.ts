@@ -1,5 +1,8 @@
+import type { TextCall } from '../../session/call.js';
 import { parsed } from '../../session/json.js';
-import { type Block, shortenBlocks } from '../common/blocks.js';
+import { type Block, FEW_TEXTS, shortenBlocks } from '../common/blocks.js';
+import { commandsIn } from '../common/commands.js';
+import { type JsonString, longStringsIn, shortenStrings } from '../common/strings.js';
 
 /** A tool's result, as the AI SDK hands it to a model. */
 export interface Output {
@@ -7,19 +10,53 @@ export interface Output {
   value?: unknown;
 }
 
-type Shorten = (text: string) => Promise<string | undefined>;
+export interface ToolResult {
+  output: Output;
+  args: unknown;
+  /** Set for a tool that a provider defines and the application runs, such as `openai.shell`. */
+  providerTool: string | undefined;
+}
+
+/** What is known of one text in a result, beyond what is known of the call. */
+export type TextFacts = Pick<TextCall, 'share' | 'args' | 'exitCode'>;
+type Shorten = (text: string, facts: TextFacts) => Promise<string | undefined>;
+
+/** These give the definitions of tools, or a screenshot. */
+const OPAQUE_TOOL = /\.(?:tool_search|computer)/;
+/** The start of an address or of encoded bytes, which a cut would ruin. */
+const OPAQUE_TEXT = /^(?:(?:data|https?):\S{250}|[\w+/=-]{250})/;
 
 export const isFailure = ({ type }: Output): boolean => type.startsWith('error-');
 
+/** A provider's shell takes a list of commands, and gives an item for each. */
+function factsOf({ path: [key, index] }: JsonString, { output, args }: ToolResult): TextFacts {
+  const commands = commandsIn(args);
+  const items = Object(output.value)[key!];
+  if (typeof index !== 'number' || items.length !== commands.length) return {};
+  return { args: { command: commands[index] }, exitCode: items[index].outcome?.exitCode };
+}
+
+/** A provider checks such a result against its own schema, so only the strings in it may change. */
+async function shortenWithinShape(result: ToolResult, shorten: Shorten): Promise<Output | undefined> {
+  const json = JSON.stringify(result.output.value);
+  const strings = longStringsIn(json).filter(({ text }) => !OPAQUE_TEXT.test(text));
+  const shortened = await shortenStrings(json, strings, (string, share) =>
+    shorten(string.text, { ...factsOf(string, result), share }),
+  );
+  return shortened === undefined ? undefined : { ...result.output, value: JSON.parse(shortened) };
+}
+
 /** The output with its text shortened, or nothing if none changed. JSON stays JSON. */
-export async function shortenOutput(output: Output, shorten: Shorten): Promise<Output | undefined> {
+export async function shortenOutput(result: ToolResult, shorten: Shorten): Promise<Output | undefined> {
+  const { output, providerTool } = result;
   const { type, value } = output;
+  if (value === undefined || OPAQUE_TOOL.test(providerTool ?? '')) return undefined;
   if (type === 'content') {
-    const blocks = await shortenBlocks(value as Block[], shorten);
+    const blocks = await shortenBlocks(value as Block[], (text, share) => shorten(text, { share }), FEW_TEXTS);
     return blocks && { ...output, value: blocks };
   }
-  if (value === undefined) return undefined;
-  const digest = await shorten(typeof value === 'string' ? value : JSON.stringify(value));
+  if (providerTool && typeof value !== 'string') return shortenWithinShape(result, shorten);
+  const digest = await shorten(typeof value === 'string' ? value : JSON.stringify(value), {});
   if (digest === undefined) return undefined;
   const data = typeof value === 'string' ? undefined : parsed(digest);
   return data === undefined

@@ -1,22 +1,24 @@
+import { shareAmong, type Shorten } from './shares.js';
+
 /** A part of a result, as MCP, pi and the AI SDK all have them. */
 export interface Block {
   type: string;
   text?: string;
-  resource?: { text?: string };
+  resource?: { uri?: string; text?: string };
+  annotations?: { audience?: string[] };
 }
 
-/** More texts than this share one budget, or a result could flood the context in small pieces. */
-const MAX_SEPARATE_TEXTS = 3;
+/** With more texts than this, a share of the budget would be mostly header. */
+export const FEW_TEXTS = 3;
 
 export const isText = (block: Block): boolean => block?.type === 'text' && typeof block.text === 'string';
 
 const textOf = (block: Block): string | undefined => (isText(block) ? block.text : block?.resource?.text);
+const hasText = (block: Block): boolean => typeof textOf(block) === 'string';
 
-export const textIn = (blocks: Block[]): string =>
-  blocks
-    .map(textOf)
-    .filter((text) => typeof text === 'string')
-    .join('\n');
+export const textsIn = (blocks: Block[]): string[] => blocks.filter(hasText).map((block) => textOf(block)!);
+
+export const textIn = (blocks: Block[]): string => textsIn(blocks).join('\n');
 
 const withText = <Part extends Block>(block: Part, text: string): Part =>
   isText(block) ? { ...block, text } : { ...block, resource: { ...block.resource, text } };
@@ -27,21 +29,50 @@ export function withOnlyText<Part extends Block>(blocks: Part[], text: string): 
   return blocks.flatMap((block, index) => (index === first ? [withText(block, text)] : isText(block) ? [] : [block]));
 }
 
-/** The blocks with their text shortened and all else in place, or nothing if no text changed. */
+/** A text for the user alone must not be joined to one for the model. */
+function byAudience<Part extends Block>(blocks: Part[]): Part[][] {
+  const groups = new Map<string, Part[]>();
+  for (const block of blocks) {
+    const key = [block.annotations?.audience].flat().sort().join();
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)!.push(block);
+  }
+  return [...groups.values()];
+}
+
+/** Among others, a resource stands under its address, as `head` shows several files. */
+function joinedText(group: Block[]): string {
+  const titled = (block: Block): string =>
+    isText(block) ? block.text! : `==> ${block.resource!.uri} <==\n${block.resource!.text}`;
+  return group.length === 1 ? textIn(group) : group.map(titled).join('\n');
+}
+
+/** The digest of several blocks is no one resource, and only their audience holds for all of it. */
+function blockFor<Part extends Block>(group: Part[], text: string): Part {
+  if (group.length === 1) return withText(group[0]!, text);
+  const audience = group[0]!.annotations?.audience;
+  return { type: 'text', text, ...(audience && { annotations: { audience } }) } as Part;
+}
+
+/**
+ * The blocks with their texts shortened under one budget and all else in place, or nothing if no text changed.
+ * Up to `maxSeparate` texts stay apart, for a `shorten` that heeds its share. More are joined, by audience.
+ */
 export async function shortenBlocks<Part extends Block>(
   blocks: Part[],
-  shorten: (text: string) => Promise<string | undefined>,
+  shorten: Shorten,
+  maxSeparate = 1,
 ): Promise<Part[] | undefined> {
-  const texts = blocks.filter(isText);
-  const areJoined = texts.length > MAX_SEPARATE_TEXTS;
-  const joined = areJoined ? await shorten(textIn(texts)) : undefined;
-  let isChanged = joined !== undefined;
-  const shortened: Part[] = [];
-  for (const block of joined === undefined ? blocks : withOnlyText(blocks, joined)) {
-    const text = areJoined && isText(block) ? undefined : textOf(block);
-    const digest = typeof text === 'string' ? await shorten(text) : undefined;
-    isChanged ||= digest !== undefined;
-    shortened.push(digest === undefined ? block : withText(block, digest));
+  const withTexts = blocks.filter(hasText);
+  const groups = withTexts.length > maxSeparate ? byAudience(withTexts) : withTexts.map((block) => [block]);
+  const texts = groups.map(joinedText);
+  const share = shareAmong(texts);
+  const replacements = new Map<Part, Part[]>();
+  for (const [index, group] of groups.entries()) {
+    const digest = await shorten(texts[index]!, share);
+    if (digest === undefined) continue;
+    for (const block of group) replacements.set(block, []);
+    replacements.set(group[0]!, [blockFor(group, digest)]);
   }
-  return isChanged ? shortened : undefined;
+  return replacements.size > 0 ? blocks.flatMap((block) => replacements.get(block) ?? [block]) : undefined;
 }

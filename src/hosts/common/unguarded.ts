@@ -1,11 +1,15 @@
 import type { Args } from '../../session/call.js';
-import { filesPrinted } from '../../session/plan/reading.js';
+import { parsed } from '../../session/json.js';
 import { GENERIC, type Profile, type Tool } from '../../session/profile.js';
+import { commandsIn, printsFile } from './commands.js';
 
-const READING = /^(?:read|view|cat|open|show|get|load|fetch|editor)$/;
-const FILE = /^files?$/;
-/** Nobody edits these. */
-const LOG_FILE = /\.(?:log|out|err)(?:\.\d{1,4})?$/;
+const READING = ['read', 'view', 'cat', 'open', 'show', 'get', 'load', 'fetch', 'editor'];
+/** A file at a revision, as git names it. */
+const FILE_AT_REVISION = /^[^\s:]{0,200}:(?!\/\/)./;
+
+/** A last line that says how to get more: one in tags or brackets, or one that speaks of paging. */
+const CLOSING_NOTICE =
+  /\n(?=[^\n]{1,500}\n{0,4}$)(?:<[a-z]{1,20}>[^<\n]{1,500}<\/[a-z]{1,20}>\n{0,4}$|[[(][a-z][^\n[\]()]{8,500}[\])]\n{0,4}$|[^\n]{0,500}?(?:truncated|cursor|start_index|next.?(?:page|token)|page \d|showing \d|to (?:continue|get more|see more)|more (?:results|items|rows|lines|available)))/i;
 
 /** `readFile`, `read_file` and `fs.read-file` have the same words. */
 const wordsOf = (name: string): string[] =>
@@ -14,20 +18,36 @@ const wordsOf = (name: string): string[] =>
     .toLowerCase()
     .split(/[^a-z]/);
 
-function guess(name: string, args: Args): Tool | undefined {
+/**
+ * What a tool seems to be, by its name and arguments. A model that rewrote a file from an outline would lose the rest,
+ * so whatever looks like the read of a file passes whole. So do skills and the definitions of tools, which are instructions.
+ */
+export function guessTool(name: string, args: Args): Tool | undefined {
   const words = wordsOf(name);
+  const has = (...wanted: string[]): boolean => wanted.some((word) => words.includes(word));
+  if (has('skill', 'skills') || (has('tool', 'tools') && has('search'))) return { size: 'whole' };
   const path = args.path ?? args.text('file', 'filename', 'fileName', 'filepath', 'target_file', 'relative_path');
-  const namesFile = words.some((word) => FILE.test(word));
-  const reads = words.some((word) => READING.test(word)) || args.command === 'view';
+  const namesFile = path || has('file', 'files') || FILE_AT_REVISION.test(args.text('revision', 'rev', 'ref') ?? '');
+  const reads = has(...READING) || args.command === 'view';
   // Without the number of its first line, an outline of the end of a file would name the wrong lines.
   const role = args.path && !args.count('tail') ? 'read' : undefined;
-  if (reads && (path || namesFile)) return { ...GENERIC.tools.read, role, size: 'whole' };
+  if (reads && namesFile) return { ...GENERIC.tools.read, role, size: 'whole' };
   if (!args.command) return undefined;
-  return { ...GENERIC.tools.shell, size: filesPrinted(args).some((file) => !LOG_FILE.test(file)) ? 'whole' : '1x' };
+  return { ...GENERIC.tools.shell, passesSource: true, ...(printsFile(args.command) && { size: 'whole' }) };
 }
 
-/**
- * For a host whose tools are anyone's, and whose edits cannot be guarded. A model that rewrote a file from an outline
- * would lose the rest, so whatever looks like the read of a file passes whole.
- */
-export const UNGUARDED: Profile = { tools: {}, guess };
+/** Gives any shell's commands the one argument that a session reads. */
+function unwrap(tool: string, args: unknown): { tool: string; args: unknown } | undefined {
+  const command = commandsIn(args).join('\n');
+  return command ? { tool, args: { ...Object(parsed(args)), command } } : undefined;
+}
+
+/** For a host whose tools are anyone's, and whose edits cannot be guarded. */
+export const UNGUARDED: Profile = {
+  tools: {},
+  guess: (name, args) => guessTool(name, args) ?? { after: CLOSING_NOTICE },
+  unwrap,
+};
+
+/** An MCP tool's result is mostly an answer, which gets more room than a run. */
+export const guessMcpTool = (name: string, args: Args): Tool => ({ size: '3x', ...UNGUARDED.guess!(name, args) });

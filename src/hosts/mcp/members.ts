@@ -28,6 +28,12 @@ function membersOf(json: string): Map<string, Member> {
   return members;
 }
 
+/** The text of a member's value. */
+export function memberOf(json: string, key: string): string | undefined {
+  const member = membersOf(json).get(key);
+  return member && json.slice(member.value, member.end);
+}
+
 /** Gives a member of an object the text that `change` makes of its own, or removes it if that gives none. */
 export function withMember(json: string, key: string, change: (text: string) => string | undefined): string {
   const member = membersOf(json).get(key);

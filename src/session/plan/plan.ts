@@ -3,7 +3,7 @@ import { Recent } from '../../bounded/recent.js';
 import { Args, type TextCall } from '../call.js';
 import { hashOf } from '../hash.js';
 import { countLines } from '../lines.js';
-import { type Policy, policyOf, readPolicy, type ToolPolicy } from '../policy.js';
+import { LEAST_BUDGET, type Policy, policyOf, readPolicy, type ToolPolicy } from '../policy.js';
 import type { Profile } from '../profile.js';
 import { type Envelope, exitCodeOf, hasFailed, hasFailureWord, openEnvelope, payloadOf } from './envelope.js';
 import { type Frame, frameOf } from './notices.js';
@@ -107,10 +107,11 @@ export class Planner {
       exact ? EXACT_BUDGET : 0,
       files.some((path) => INSTRUCTIONS.some((pattern) => pattern.test(slashed(path)))) ? Infinity : 0,
     );
+    if (call.share) budget = Math.max(LEAST_BUDGET, call.share(budget));
     // A frame this long holds instructions, which take no room from the payload.
     const frameChars = frame.before.length + frame.after.length;
     if (frameChars > budget / 2) budget += frameChars;
-    const wholeUpTo = Math.max(budget, tool.wholeUpTo, asRead?.wholeUpTo ?? 0);
+    const wholeUpTo = call.share ? budget : Math.max(budget, tool.wholeUpTo, asRead?.wholeUpTo ?? 0);
     const facts = { wholeUpTo, exitCode, failed, reading, files, exact, logOffset: page?.offset };
     return { ...tool, ...layers, ...facts, profile, call, args, chars: call.flow?.chars ?? call.result.length, budget };
   }

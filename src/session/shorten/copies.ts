@@ -1,10 +1,10 @@
 import { grouped } from '../../digest/markers.js';
 import { wrapJson } from '../json.js';
-import type { Keeper } from '../keep.js';
 import { countLines } from '../lines.js';
 import { kindOf } from '../plan/hints.js';
 import { cutIn, pointersIn, withoutPointer } from '../plan/notices.js';
 import type { Plan } from '../plan/plan.js';
+import type { CopyStore } from '../profile.js';
 
 /** A header has about half of the room, and its sizes and exit code take this much of that. */
 const HEADER_SIZES = 70;
@@ -27,13 +27,13 @@ export class Copies {
   readonly paths = new Set<string>();
   /** Whether some text was cut that is in none of them. */
   isLacking = false;
-  private readonly keeper: Keeper | undefined;
+  private readonly keeper: CopyStore | undefined;
 
   constructor(
     private readonly plan: Plan,
-    keeper: Keeper | undefined,
+    keeper: CopyStore | undefined,
   ) {
-    this.keeper = plan.call.private || plan.call.flow ? undefined : keeper;
+    this.keeper = plan.call.private || plan.call.flow ? undefined : (plan.profile.copyStore ?? keeper);
   }
 
   /** Notes a cut that has no header in which to name a copy. */
@@ -98,8 +98,13 @@ export class Copies {
     return this.keeper?.save(isOneLine ? wrapJson(text, SAVED_JSON_WIDTH) : text);
   }
 
-  /** A file that was read can be read again. */
+  /**
+   * A file that was read can be read again. A host with a tool for copies may have none for a range of a file, so it
+   * gets a copy too, if that would have the file's line numbers.
+   */
   private get isFile(): boolean {
-    return Boolean(this.plan.reading?.paths.length);
+    const { reading, profile } = this.plan;
+    const needsCopy = profile.copyStore && (reading?.firstLine ?? 1) === 1;
+    return Boolean(reading?.paths.length) && !needsCopy;
   }
 }

@@ -1,0 +1,55 @@
+// Shortens the strings of a JSON text in place, so that its shape and its numbers stay as they are.
+import type { Share } from '../../session/call.js';
+import { endOfString } from '../../session/json.js';
+import { LEAST_BUDGET } from '../../session/policy.js';
+import { shareAmong } from './shares.js';
+
+/** A string value in a JSON text. */
+export interface JsonString {
+  text: string;
+  /** The keys and indexes that lead to it. */
+  path: (string | number)[];
+  start: number;
+  end: number;
+}
+
+/** The string values that some budget could be too small for. The text must be valid JSON. */
+export function longStringsIn(json: string): JsonString[] {
+  const strings: JsonString[] = [];
+  /** The last key is unset until it has been read. */
+  const path: (string | number | undefined)[] = [];
+  const signs = /["{}[\],]/g;
+  for (let found = signs.exec(json); found; found = signs.exec(json)) {
+    const { 0: sign, index: start } = found;
+    const key = path.at(-1);
+    if (sign === '{' || sign === '[') path.push(sign === '[' ? 0 : undefined);
+    else if (sign === ',') path.splice(-1, 1, typeof key === 'number' ? key + 1 : undefined);
+    else if (sign !== '"') path.pop();
+    else {
+      const end = endOfString(json, start);
+      const decoded = (): string => JSON.parse(json.slice(start, end));
+      signs.lastIndex = end;
+      if (path.length > 0 && key === undefined) path.splice(-1, 1, decoded());
+      else if (end - start > LEAST_BUDGET)
+        strings.push({ text: decoded(), path: path.slice() as string[], start, end });
+    }
+  }
+  return strings;
+}
+
+/** The JSON text with some of its strings shortened under one budget, or nothing if none changed. */
+export async function shortenStrings(
+  json: string,
+  strings: JsonString[],
+  shorten: (string: JsonString, share: Share | undefined) => Promise<string | undefined>,
+): Promise<string | undefined> {
+  const share = shareAmong(strings.map(({ text }) => text));
+  let [shortened, copiedTo] = ['', 0];
+  for (const string of strings) {
+    const digest = await shorten(string, share);
+    if (digest === undefined) continue;
+    shortened += json.slice(copiedTo, string.start) + JSON.stringify(digest);
+    copiedTo = string.end;
+  }
+  return copiedTo === 0 ? undefined : shortened + json.slice(copiedTo);
+}
