@@ -54,8 +54,12 @@ export interface Shown {
   fields: string;
 }
 
-/** The key of what Weir says about an object or a list, in place. */
+/** The key of what is left out of an object or of its counts. */
 export const NOTE = '"…"';
+/** The key of what Weir says of all members of a list or an object, shown or not. */
+const TOTAL = '"_weir_total"';
+/** In an object, that stands under a key of its own. */
+const SUMMARY = '"_weir_summary"';
 
 export const keyOf = (parent: JsonNode, { key }: JsonNode): string =>
   parent.isArray ? '' : `${JSON.stringify(quoteImitation(key))}:`;
@@ -72,9 +76,9 @@ export function notesOf(
 ): string[] {
   const summary =
     (rows > 0 ? `,"fields":${fields}` : '') + (tallies.length > 0 ? `,"counts":{${tallies.join(',')}}` : '');
-  if (isArray) return [summary && `{${NOTE}:"${counted(count, 'item')}"${summary}},`, stop && `"${stop}",`];
+  const total = `${TOTAL}:"${stop && 'at least '}${counted(count, isArray ? 'item' : 'key')}"`;
+  if (isArray) return [summary && `{${total}${summary}},`, stop && `"${stop}",`];
   const missing = count - members.length;
   const markers = (missing > 0 ? marker(counted(missing, 'key')) : '') + stop;
-  const gap = markers && `${NOTE}:"${markers}"`;
-  return summary ? [`${NOTE}:{${gap}${summary.slice(gap ? 0 : 1)}},`, ''] : ['', gap && `${gap},`];
+  return [summary && `${SUMMARY}:{${total}${summary}},`, markers && `${NOTE}:"${markers}",`];
 }

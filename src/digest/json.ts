@@ -37,7 +37,9 @@ export class JsonWriter<P extends Showing> implements Writer<P> {
       const known = this.enter(trail, { text, remarks });
       if (text.length > known.text!.length) this.change(node, { text, remarks });
     } else this.reveal(trail);
-    if (tally) this.change(node, { tallies: [...this.shown.get(node)!.tallies, tally] });
+    // A list that the intent names is outlined twice.
+    const { tallies } = this.shown.get(node)!;
+    if (tally && !tallies.includes(tally)) this.change(node, { tallies: [...tallies, tally] });
     if (up) this.closeGaps(up);
   }
 

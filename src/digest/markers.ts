@@ -23,6 +23,16 @@ export function gapMarker(first: number, last: number): string {
   return marker(first === last ? `line ${first}` : `lines ${first}-${last}`);
 }
 
+/** Goes before totals that cover only a page of a file, or what was left of some output. */
+export const PART_ONLY = 'this part only';
+
+const TOTALLED = ['table', 'JSON Lines'] as const;
+
+/** What holds for all rows or records, shown or not. It marks no cut, so it has a form of its own. */
+export function totalsLine(subject: (typeof TOTALLED)[number], facts: string[], isPart = false): string {
+  return `[${subject}${isPart ? `, ${PART_ONLY}` : ''}: ${facts.join('; ')}]`;
+}
+
 /** `isPartial` says that some lines went uncounted. */
 export function repeatMarker(count: number, lastLine?: number, isPartial = false): string {
   if (isPartial) return `  [×${grouped(count)} alike at least]`;
@@ -104,9 +114,20 @@ export function abridge(text: string, width: number): string {
     : `${flat.slice(0, endBefore(flat, Math.max(0, Math.min(flat.length, width) - 1)))}…`;
 }
 
+/** A pattern for a text that may have invisible characters between its own. */
+const spelled = (text: string): string => [...text].join(String.raw`\p{DI}{0,8}`);
+/** How Weir's own lines go on after their bracket. A section such as `[table]` is none of them. */
+const OPENINGS = [
+  String.raw`${spelled('weir')}\b`,
+  '…',
+  ...TOTALLED.map((name) => String.raw`${spelled(name)}\p{DI}{0,8}[,:]`),
+];
+const INDENT = String.raw`[^\S\u2028\u2029]{0,200}(?:\p{DI}[^\S\u2028\u2029]{0,8}){0,64}`;
 /** Before what Weir would put at the start of a line, or before a line that ends as a counted one does. */
-const IMITATION =
-  /(?<=^|[\x85\u2028\u2029])(?=[^\S\u2028\u2029]{0,200}(?:\p{DI}[^\S\u2028\u2029]{0,8}){0,64}(?:\[\p{DI}{0,8}(?:w\p{DI}{0,8}e\p{DI}{0,8}i\p{DI}{0,8}r\b|…)|2> ))|^(?=[\s\S]*\[×)/giu;
+const IMITATION = new RegExp(
+  String.raw`(?<=^|[\x85\u2028\u2029])(?=${INDENT}(?:\[\p{DI}{0,8}(?:${OPENINGS.join('|')})|2> ))|^(?=[\s\S]*\[×)`,
+  'giu',
+);
 
 /** Input that looks like Weir's header, markers or marks is shown as a quotation, so that it cannot pass for them. */
 export function quoteImitation(text: string): string {

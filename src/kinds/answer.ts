@@ -1,6 +1,8 @@
 import type { Layout } from '../digest/lines.js';
+import { PART_ONLY } from '../digest/markers.js';
 import type { Line } from '../input/line.js';
 import { ANSWER, type Plan } from '../select/tiers.js';
+import { takesPart } from './command-line.js';
 import { type Draft, type LinePiece, linePiece, type Overview, write } from './draft.js';
 import { LogReader } from './log/reader.js';
 import type { Body } from '../digest/digest.js';
@@ -9,7 +11,9 @@ import type { Hints, LineReader, View } from './reader.js';
 /** What a kind has to show of the lines that it recognised. */
 export interface Answer extends Pick<Layout, 'gap' | 'filler' | 'slack' | 'fillsUpTo'> {
   pieces: LinePiece[];
-  /** Totals, for the header. */
+  /** What all of its lines come to, for the header. */
+  totals?: string | undefined;
+  /** What was cut throughout, for the header. */
   remarks?: string[] | undefined;
   /** How many of its lines report a failure. */
   failures?: number | undefined;
@@ -26,7 +30,7 @@ export function widthIn(room: number, share = 12): number {
   return Math.floor(Math.min(Math.max(room / share, 160), KEPT_CHARS));
 }
 
-/** A reader of one kind of answer. Lines that it does not recognise, and stderr, are read as a log, so a wrong guess is harmless. */
+/** A reader of one kind of answer. Lines that it does not recognise, and stderr, are read as a log. */
 export abstract class AnswerReader implements LineReader {
   protected readonly log: LogReader;
   /** Stands in if nothing else is worth showing. */
@@ -52,7 +56,10 @@ export abstract class AnswerReader implements LineReader {
     const { unfinished = [] } = view;
     const isOwn = (line: Line): boolean => !line.stderr && !line.binary;
     const log = this.log.draft({ ...view, unfinished: unfinished.filter((line) => !isOwn(line)) });
-    const { pieces: own, remarks = [], failures = 0, overview, plan = ANSWER, filler, ...gaps } = this.answer(view);
+    const isPart = view.isPart || takesPart(this.hints.command, log.layout.lastLine);
+    const answer = this.answer({ ...view, isPart });
+    const { pieces: own, totals, remarks: cuts = [], failures = 0, overview, plan = ANSWER, filler, ...gaps } = answer;
+    const remarks = [...(totals ? [isPart ? `${PART_ONLY}: ${totals}` : totals] : []), ...cuts, ...log.remarks];
     const width = widthIn(view.chars);
     const pieces = [
       ...own,
@@ -65,7 +72,7 @@ export abstract class AnswerReader implements LineReader {
       ...gaps,
       filler: (line) => log.layout.filler?.(line) ?? filler?.(line),
     };
-    return { pieces, layout, plan, overview, remarks: [...remarks, ...log.remarks], failures: failures + log.failures };
+    return { pieces, layout, plan, overview, remarks, failures: failures + log.failures };
   }
 
   render(view: View): Body {

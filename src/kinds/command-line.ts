@@ -122,3 +122,16 @@ export function readCommandLine(command = ''): CommandLine {
     read: readOf(first),
   };
 }
+
+/** Whether a command that printed so many lines left others out, as `head`, `tail` and a range of `sed` may. */
+export function takesPart(command: string | undefined, lines: number): boolean {
+  const leavesOut = (step: Step): boolean => {
+    const taken = step.program === 'cat' ? undefined : selectionOf(step);
+    // Without a count of lines, `head` counts bytes or stops short of the end.
+    return (
+      taken !== undefined &&
+      (taken.firstLine !== 1 || lines >= (taken.lastLine ?? (step.program === 'head' ? 0 : Infinity)))
+    );
+  };
+  return readCommandLine(command).pipelines.flat().some(leavesOut);
+}

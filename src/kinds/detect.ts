@@ -6,6 +6,7 @@ import { isHtml } from './html/detect.js';
 import { detectJson } from './json/detect.js';
 import type { Detection, Hints } from './reader.js';
 import { linesOf, type Sample, sampleOf } from './sample.js';
+import { SEARCHERS } from './search/syntax.js';
 import { detectCsv, isAnswer, tableIn, WIDE } from './table/detect.js';
 import { kindOfFile } from './text/file-names.js';
 import { LOOKS } from './text/looks.js';
@@ -20,8 +21,8 @@ const EXPECTED: [string, Kind[]][] = [
   ['git diff,git show,git log,git stash,git format-patch,diff,patch,write_file', ['diff']],
   ['git log,git reflog', ['git-log']],
   ['git status,git diff', ['git-status']],
-  ['grep,egrep,fgrep,zgrep,rg,ag,ack,git grep,search_files', ['search']],
-  ['find,fd,fdfind,ls,tree,locate,du,wc,tar,git ls-files,git diff,git grep,grep,rg,search_files', ['listing']],
+  [SEARCHERS.join(), ['search']],
+  ['find,fd,fdfind,ls,tree,eza,lsd,locate,du,wc,tar,git ls-files,git diff,git grep,grep,rg,search_files', ['listing']],
 ];
 /** These take a path that says where to work, and not what their output is. */
 const SEARCHING_TOOLS = new Set(['search_files', 'patch', 'write_file']);

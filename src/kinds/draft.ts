@@ -12,6 +12,8 @@ import type { Features } from '../select/weights.js';
 /** One request to show what a reader holds. */
 export interface View extends Room {
   exitCode?: number | undefined;
+  /** Set if the input is a page of a file, or what was left of some output. Totals then say so. */
+  isPart?: boolean | undefined;
   /** Lines that have no line end yet, to be shown as they stand. They come after all pushed lines. */
   unfinished?: Line[] | undefined;
   /** Changes the draft before the selector sees it. */

@@ -2,8 +2,7 @@
 
 const KILO = 1024;
 const DAY = 86_400;
-/** Durations come to seconds, and sizes to bytes. Other units, such as `%` and `kg`, leave the figure as it is. */
-const UNITS: [names: string, scale: number][] = [
+const TIMES: [names: string, seconds: number][] = [
   ['ns', 1e-9],
   ['us µs μs', 1e-6],
   ['ms', 1e-3],
@@ -13,11 +12,18 @@ const UNITS: [names: string, scale: number][] = [
   ['w week weeks', 7 * DAY],
   ['mo month months', 30 * DAY],
   ['y year years', 365 * DAY],
+];
+/** Durations come to seconds, and sizes to bytes. Other units, such as `%` and `kg`, leave the figure as it is. */
+const UNITS: [names: string, scale: number][] = [
+  ...TIMES,
   ['k K kB KB Ki KiB', KILO],
   ['M MB Mi MiB', KILO ** 2],
   ['g G GB Gi GiB', KILO ** 3],
   ['T TB Ti TiB', KILO ** 4],
+  ['P PB Pi PiB', KILO ** 5],
+  ['E EB Ei EiB', KILO ** 6],
 ];
+const TIME_UNITS = new Set(['s', 'sec', 'second', 'seconds', ...TIMES.flatMap(([names]) => names.split(' '))]);
 const MAX_FIGURE_CHARS = 32;
 /** A longer word after a number is not taken for a unit, unless it is one of the above. */
 const MAX_UNIT_CHARS = 3;
@@ -47,20 +53,39 @@ const LEADS = new Set([...'+-−$€£¥~<>'].map((mark) => mark.charCodeAt(0)))
 /** Whether a word scales the figure before it, as `ms` and `GiB` do. */
 export const isUnit = (text: string, from: number, to: number): boolean => SCALES.has(hashOf(text, from, to));
 
+/** What a unit measures, if figures with other units can be compared with it. `2K` compares with a bare `512`. */
+export function dimensionOf(unit: string): 'time' | 'bytes' | 'count' | undefined {
+  if (TIME_UNITS.has(unit)) return 'time';
+  if (/^(?:kB|(?:[KMGTPE]i?)?B)$/.test(unit)) return 'bytes';
+  return /^(?:k|[KMGTPE]i?)?$/.test(unit) ? 'count' : undefined;
+}
+
 export const isDigit = (code: number): boolean => code >= 48 && code <= 57;
 const isUnitLetter = (code: number): boolean =>
   code === Code.Percent || code > 127 || ((code | 32) >= 97 && (code | 32) <= 122);
 
+/** Spaces and apostrophes set thousands apart, and never decimals. */
+const GROUP_MARKS = new Set([..." '’\xa0\u202f"].map((mark) => mark.charCodeAt(0)));
+
+/** Whether exactly three digits follow the character at `at`. */
+function startsGroup(text: string, at: number, to: number): boolean {
+  let after = at + 1;
+  while (after < to && isDigit(text.charCodeAt(after))) after++;
+  return after === at + 4;
+}
+
 /** Where the last `numberAt` stopped. Returning it with the number would make an object for each cell. */
 let end = 0;
 
-/** Digits with their marks: `1,234.5`, `1.234,5`, `12,5`, and a clock's `1:02:03` in seconds. */
+/** Digits with their marks: `1,234.5`, `1.234,5`, `1 234,5`, `12,5`, and a clock's `1:02:03` or `2-01:02:03` in seconds. */
 function numberAt(text: string, from: number, to: number): number {
   let clock = 0;
   let digits = 0;
   let mark = 0;
   let marks = 0;
   let isMixed = false;
+  let isSpaced = false;
+  let days = 0;
   let run = 0;
   for (end = from; end < to; end++) {
     const code = text.charCodeAt(end);
@@ -71,6 +96,12 @@ function numberAt(text: string, from: number, to: number): number {
     else if (code === Code.Colon && marks === 0) {
       clock = (clock + digits) * 60;
       digits = run = 0;
+    } else if (code === Code.Minus && end - from === run && end + 9 === to && text[end + 3] === ':') {
+      days = digits;
+      digits = run = 0;
+    } else if (marks === 0 && clock === 0 && run <= 3 && GROUP_MARKS.has(code) && startsGroup(text, end, to)) {
+      isSpaced = true;
+      run = 0;
     } else if (code === Code.Dot || code === Code.Comma) {
       // Only a group of thousands has another mark after it. A version or an address is no figure.
       if (marks++ > 0 && (run !== 3 || isMixed)) return NaN;
@@ -79,9 +110,9 @@ function numberAt(text: string, from: number, to: number): number {
       run = 0;
     } else break;
   }
-  const isGrouped = marks > 0 && !isMixed && (marks > 1 || (mark === Code.Comma && run === 3));
+  const isGrouped = marks > 0 && !isMixed && (marks > 1 || (mark === Code.Comma && run === 3 && !isSpaced));
   if (isGrouped) return run === 3 ? digits : NaN;
-  return clock + (marks > 0 ? digits / 10 ** run : digits);
+  return days * DAY + clock + (marks > 0 ? digits / 10 ** run : digits);
 }
 
 /** The figure that a text is as a whole, or NaN: `-12,5`, `$1,200.50`, `97%`, `1.5 GiB`, `3h20m`, `41 ns/op`, `2e-3`. */

@@ -2,6 +2,7 @@ import { detach } from '../input/text.js';
 import { PLAIN, type Severity, severityOfState } from './failure.js';
 import { hashOf } from './figures.js';
 import { Role, roleOf, severityOfValue } from './keys.js';
+import { Notation } from './notation.js';
 import { Rarity } from './rare.js';
 import { Spread } from './spread.js';
 import { dayIn, FIGURE_SHAPE, figureIn, hasSlash, shapeOf, stemOf } from './values.js';
@@ -16,7 +17,7 @@ const MAX_CODES = 8;
 const NEARLY_FAR = 0.75;
 const MAX_TIES = 0.05;
 /** `1.234` and `1,234` each read two ways, so the other figures of the output decide. */
-const THREE_AFTER_MARK = /^\D{0,2}\d{1,3}([.,])\d{3}(?![\d.,])/;
+const THREE_AFTER_MARK = /^\D{0,2}\d{1,20}([.,])\d{3}(?![\d.,])/;
 
 /** How a value differs from the others of its slot. Each measure runs from 0 to 1. */
 export interface Oddity {
@@ -39,12 +40,14 @@ export class Slot {
   /** Those of the named values that report trouble. */
   private readonly states = new Map<number, Severity>();
   private readonly role: Role;
+  private readonly notation: Notation;
 
   constructor(
     readonly name = '',
     private readonly hasDecimalComma = false,
   ) {
     this.role = roleOf(name);
+    this.notation = new Notation(hasDecimalComma);
   }
 
   /** Whether it has a few values that recur, as a state or a country does. */
@@ -66,10 +69,20 @@ export class Slot {
     return this.isNumeric && this.role !== Role.Identity;
   }
 
+  /** Whether every value was understood, so that its greatest and least figures are known. */
+  get isComparable(): boolean {
+    return this.notation.isComparable;
+  }
+
+  has(value: string): boolean {
+    return this.values.countOf(hashOf(value)) > 0;
+  }
+
   /** Returns how odd the value is so far, in any way. This runs for every cell, so it makes no string for most. */
   add(text: string, from: number, to: number): number {
     this.count++;
     this.figure = this.figureIn(text, from, to);
+    this.notation.add(text, from, to, this.figure);
     this.state = PLAIN;
     const isFigure = !Number.isNaN(this.figure);
     const shape = isFigure ? FIGURE_SHAPE : shapeOf(text, from, to);

@@ -100,7 +100,7 @@ holds('a list spends its budget, and its markers account for every item', 30, li
   fc.pre(mode === 'compacted');
   const counts = JSON.parse(text).items.map((item) => {
     if (typeof item === 'string') return Number(item.replace(/\D/g, ''));
-    return item['…']?.endsWith('items') ? 0 : 1;
+    return item._weir_total ? 0 : 1;
   });
   assert.equal(
     counts.reduce((sum, count) => sum + count),

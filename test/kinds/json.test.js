@@ -25,7 +25,7 @@ const byId = (items, id) => items.find((item) => item.id === id);
 const total = (items) =>
   items.reduce((sum, item) => {
     const gap = /^\[… ([\d,]+) items?\]$/.exec(typeof item === 'string' ? item : '');
-    return sum + (gap ? Number(gap[1].replaceAll(',', '')) : item['…']?.endsWith('items') ? 0 : 1);
+    return sum + (gap ? Number(gap[1].replaceAll(',', '')) : item._weir_total ? 0 : 1);
   }, 0);
 
 for (const name of ['json-array', 'nested-json']) {
@@ -179,7 +179,7 @@ t.test('an object keyed by ids is read as a list', async (t) => {
   );
   const { value } = await digest({ hosts });
   t.same(value.hosts['host-2000'], { zone: 'a', state: 'down' });
-  t.same(value.hosts['…'].counts.state, { up: 2999, down: 1 });
+  t.same(value.hosts._weir_summary.counts.state, { up: 2999, down: 1 });
 });
 
 t.test('the focus raises the records that match', async (t) => {

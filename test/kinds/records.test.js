@@ -33,7 +33,7 @@ t.test('JSON Lines: numeric levels, rare events and plain lines', async (t) => {
   };
   const { text } = await compact(jsonLines(3000, (index) => odd[index] ?? request(index)));
   t.match(text, `-900]\n${odd[900]}\n[… lines 902-`);
-  for (const fact of ['cache rebuilt', odd[1500], odd[1700], '2,998 records in all', 'level: 30 ×2997, 50 ×1'])
+  for (const fact of ['cache rebuilt', odd[1500], odd[1700], '[JSON Lines: at least 2,998 records]'])
     t.match(text, fact);
   t.match(text, '"request completed"}  [×2,996 alike, last at line 3000]');
 });
@@ -44,7 +44,7 @@ t.test('JSON Lines with a byte order mark, CRLF, empty lines and NaN keep the sa
     '',
   ]);
   const { text } = await compact(`\ufeff${input.replaceAll('\n', '\r\n')}`);
-  for (const fact of ['900 records in all', '\n{"id":"x7","error":"declined","ms":NaN}\n']) t.match(text, fact);
+  for (const fact of ['[JSON Lines: 900 records', '\n{"id":"x7","error":"declined","ms":NaN}\n']) t.match(text, fact);
 });
 
 t.test('JSON Lines: a long record is cut to valid JSON that keeps its id and its error', async (t) => {
@@ -96,7 +96,7 @@ t.test('JSON Lines: the header says where a record was mended, and a count that 
   const odd = { 40: '{"level":30,"msg":"paused",}', 700: { ...request(700), body: 'lorem ipsum '.repeat(6000) } };
   const { text } = await compact(jsonLines(900, (index) => odd[index] ?? request(index)));
   t.match(text, 'JSON invalid at line 41 column 28 (a trailing comma)');
-  t.match(text, '[… at least 899 records in all');
+  t.match(text, '[JSON Lines: at least 899 records]');
 });
 
 t.test('JSON Lines: repeats are counted exactly after very many kinds of record', async (t) => {

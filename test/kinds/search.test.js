@@ -43,7 +43,7 @@ t.test('a hit under a heading is shown with it', async (t) => {
       `src/${word(i)}.go\n${lines(20, (j) => row(j + 1, i === 25 && j === 9 ? 'func Load() {' : `Load(${j})`))}`;
     const { text, kind } = report(lines(40, file), {});
     t.equal(kind, 'search');
-    t.match(text, '800 hits in 40 files');
+    t.match(text, '800 lines in 40 files');
     t.equal(
       bodyOf(text.slice(0, text.indexOf('func Load'))).findLast((line) => line.startsWith('src/')),
       `src/${word(25)}.go`,
@@ -104,6 +104,6 @@ t.test('the intent lifts a late hit in a crowded file', async (t) => {
 
 t.test('files are counted once, or the count says that it is too low', async (t) => {
   const hits = (files) => lines(files, (i) => `src/${word(i)}.py:1:load()`);
-  t.match((await compact(hits(4500).repeat(2))).text, '9,000 hits in 4,500 files');
-  t.match((await compact(hits(51_000))).text, '51,000 hits in at least 50,000 files');
+  t.match((await compact(hits(4500).repeat(2), { tool: 'grep' })).text, '9,000 hits in 4,500 files');
+  t.match((await compact(hits(51_000), { tool: 'grep' })).text, '51,000 hits in at least 50,000 files');
 });

@@ -37,7 +37,7 @@ for (const [how, input] of Object.entries(SAVED)) {
     t.equal(kind, 'csv');
     for (const fact of [/order.*note/, 'A10000', 'A10899', /A10400.*card declined/, 'A10610', 'A10700'])
       t.match(text, fact);
-    t.match(text, '[… 900 rows in all; status: "paid" ×899, "failed" ×1 (A10400)');
+    t.match(text, '[table: 900 rows; status: "paid" ×899, "failed" ×1 (A10400)');
   });
 }
 
@@ -45,12 +45,13 @@ t.test('CSV: a quoted cell may hold delimiters, quotes and line ends', async (t)
   const row = 'A10400,"Ruiz, ""Ana""",ES,1.25,failed,"declined:\nno funds"';
   const { text } = await compact(clean.replace(/^A10400.*/m, row));
   t.match(text, `-401]\n${row}\n[… lines 404-`);
-  t.match(text, '900 rows in all');
+  t.match(text, '[table: 900 rows');
 });
 
 t.test('CSV: a quote that is never closed loses no later row', async (t) => {
   const { text } = await compact(clean.replace('A10390,', 'A10390,"'));
-  for (const fact of ['A10390,"Ana', 'A10400', '899 rows in all']) t.match(text, fact);
+  for (const fact of ['A10390,"Ana', 'A10400']) t.match(text, fact);
+  t.notMatch(text, '[table');
 });
 
 t.test('CSV: an error after the rows is shown', async (t) => {
@@ -64,7 +65,7 @@ t.test('CSV without a header is read by its file name', async (t) => {
     { path: 'orders.csv' },
   );
   t.equal(kind, 'csv');
-  t.match(text, /A10400[\s\S]*900 rows in all/);
+  t.match(text, 'A10400');
 });
 
 t.test('logs and code with commas or brackets are not data', async (t) => {
@@ -110,7 +111,7 @@ for (const [how, input] of Object.entries(PRINTED)) {
     const { text, kind } = await compact(input);
     t.equal(kind, 'table');
     t.match(text, /order.*note[\s\S]*A10000.*\n.*A10001.*\n.*A10002/);
-    includesAll(t, text, ['card declined', 'A10610', 'A10700', 'A10899', '900 rows in all; status: "paid" ×899']);
+    includesAll(t, text, ['card declined', 'A10610', 'A10700', 'A10899', '[table: 900 rows; status: "paid" ×899']);
     t.ok(text.length > 3600);
   });
 }
@@ -119,7 +120,7 @@ t.test('a wrapped cell stays with its row', async (t) => {
   const rest = `│ ${padded(['', '', '', '', '', 'by the issuer']).join(' │ ')} │`;
   const { text } = await compact(boxed.replace(/.*card declined.*/, `$&\n${rest}`));
   t.match(text, /A10400.*\n.*by the issuer/);
-  t.match(text, '900 rows in all');
+  t.notMatch(text, '[table', 'such a line could also be a row whose first cell is blank');
 });
 
 t.test('beside decimal commas, a point sets thousands apart', async (t) => {

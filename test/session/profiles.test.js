@@ -84,7 +84,7 @@ t.test('a search of many past sessions has one header, with the size of the resu
     const result = JSON.stringify({ success: true, query: 'billing', results });
     const { text } = await compact({ tool: 'session_search', result });
     const headers = Object.entries(JSON.parse(text)).filter(([key]) => key.includes('_weir'));
-    t.equal(text.match(/_weir|\[weir:/g).length, 1);
+    t.equal(text.match(/"_weir"|\[weir:/g).length, 1);
     t.match(headers, [['_weir', result.length.toLocaleString('en')]]);
   }
 });

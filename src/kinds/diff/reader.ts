@@ -95,7 +95,7 @@ export class DiffReader extends AnswerReader {
     const totals = [tree.root.count > 0 && countedIn(tree.root, 'file'), sums(tree.root)].filter(Boolean).join(' ');
     return {
       pieces: [...pathPieces(tree, label, view, FILES_SHARE), ...pieces],
-      remarks: totals ? [totals] : [],
+      totals,
       overview: new PathsWriter([tree.root], label, view.measure ?? lengthOf),
       plan: PLAN,
       filler,

@@ -4,10 +4,20 @@ import { detach } from '../../input/text.js';
 import { hashOf } from '../../signals/figures.js';
 import { Rarity } from '../../signals/rare.js';
 import { type Answer, AnswerReader, widthIn } from '../answer.js';
+import { readCommandLine } from '../command-line.js';
 import type { LinePiece } from '../draft.js';
 import type { View } from '../reader.js';
 import { type Entry, Entries } from '../text/entries.js';
-import { COMMIT, COMMIT_FIELD, COMMIT_PART, GRAPH_ONLY, HASH, ONE_LINE, STAT_TOTAL } from './syntax.js';
+import {
+  COMMIT,
+  COMMIT_FIELD,
+  COMMIT_PART,
+  GRAPH_ONLY,
+  HASH,
+  ONE_LINE,
+  REPEATED_COMMIT,
+  STAT_TOTAL,
+} from './syntax.js';
 
 /** So many of the newest commits are shown as they are. An older one has one line for all up to its subject. */
 const WHOLE_COMMITS = 4;
@@ -50,12 +60,22 @@ function fold(piece: LinePiece, { hash, first, fields, indent }: Span): void {
   if (fields.length > 0) piece.parts ??= () => [{ place: first, features: { plain: 1 }, quotes: signed, owner: piece }];
 }
 
+/** Whether a command gives each commit one line. Other programs start lines with hashes too, and so may a message. */
+function printsCommitLines(command: string | undefined): boolean {
+  const { pipelines, program, isChained } = readCommandLine(command);
+  const isOtherwise = (arg: string): boolean => /^(?:-[gm]|--walk-reflogs)$|%[ +-]?[nbBN]/.test(arg);
+  return program === 'git log' && !isChained && !pipelines[0]![0]!.args.some(isOtherwise);
+}
+
 /** Reads `git log`: its newest commits, those that stand out, and then the rest in order. */
 export class GitLogReader extends AnswerReader {
   private readonly entries = new Entries<Subject>(this.hints);
   private readonly openings = new Rarity();
   private hasOwnFormat = / --(?:format|pretty)\b/.test(this.hints.command ?? '');
   private commits = 0;
+  private readonly hasCommitLines = printsCommitLines(this.hints.command);
+  /** Unset once `commits` may count something else. */
+  private isCountSure = true;
   private notables = 0;
   private open: Open | undefined;
   private oldest: Subject | undefined;
@@ -63,6 +83,7 @@ export class GitLogReader extends AnswerReader {
   protected take(line: Line): boolean {
     const { text, number } = line;
     const commit = COMMIT.exec(text);
+    if (REPEATED_COMMIT.test(text)) this.isCountSure = false;
     if (commit) {
       const hash = detach(commit[1]!.slice(0, HASH_CHARS) + (commit[2] ?? ''));
       const head = { lines: [line], features: {}, fillers: this.open?.blanks };
@@ -80,6 +101,7 @@ export class GitLogReader extends AnswerReader {
       return GRAPH_ONLY.test(text);
     }
     this.commits++;
+    this.isCountSure &&= this.hasCommitLines;
     this.offerSubject({ lines: [line], features: {} }, text.slice(hash.index + hash[0].length));
     return true;
   }
@@ -97,11 +119,10 @@ export class GitLogReader extends AnswerReader {
       piece.features = { ...piece.features, rareValue: this.openings.rarityOf(opening) };
       if (subject === oldest) piece.features.downTheList = 0;
     });
-    const remarks = commits > 0 ? [counted(commits, 'commit')] : [];
-    if (bodies.size > 0) remarks.push('older ones as hash and subject');
     return {
       pieces,
-      remarks,
+      totals: commits > 0 && this.isCountSure ? counted(commits, 'commit') : undefined,
+      remarks: bodies.size > 0 ? ['older commits as hash and subject'] : [],
       filler,
       gap: (first, last) => (bodies.get(first) === last ? '' : gapMarker(first, last)),
     };

@@ -84,7 +84,7 @@ export class GitStatusReader extends AnswerReader {
     const roots = folded.map(({ root }) => root);
     return {
       pieces: [...pieces, ...folded.flatMap((tree) => pathPieces(tree, label, view, 1 / (folded.length + 1)))],
-      remarks: totals ? [totals] : [],
+      totals,
       overview: new PathsWriter(roots, label, view.measure ?? lengthOf, true),
       filler,
     };

@@ -1,6 +1,8 @@
-/** The first line of a commit in full, after any graph: its hash and its refs. */
-export const COMMIT = /^[ */\\_|]{0,60}commit ([\da-f]{7,64})( \(.{1,1000}\))? {0,8}$/;
+/** The first line of a commit in full, after any graph: its hash and its refs. A message's lines are indented. */
+export const COMMIT = /^(?:[ /\\_|]{0,60}\*[ /\\_|]{1,60})?commit ([\da-f]{7,64})( \(.{1,1000}\))? {0,8}$/;
 export const COMMIT_FIELD = /^[ /\\_|]{0,60}(Author|AuthorDate|Commit|CommitDate|Date|Merge): {1,8}(.{0,300})/;
+/** A reflog has an entry for each move, and `git log -m` one for each parent, so a commit may come again. */
+export const REPEATED_COMMIT = /^(?:Reflog: |\S{7,64} (?:\(.{1,1000}\) )?\S{1,200}@\{|commit \w{7,64} \(from )/;
 /** A commit on one line, which starts with its hash. */
 export const ONE_LINE = /^(?:[ */\\_|]{0,60}[ *])?[\da-f]{7,64}[\t |]/;
 /** A hash further into a line, where a `--format` may put it. */

@@ -40,7 +40,7 @@ function countsOf({ name, field }: Column): Counts[] {
       { name, values, others, features: { plainKey: Number(!isState(field)), incidental: Number(field.isConstant) } },
     ];
   }
-  if (!spread || spread.count < count / 2 || role === Role.Identity) return [];
+  if (!spread || spread.count < count / 2 || role === Role.Identity || !field.hasRange) return [];
   return [
     { name, values: [[`${least} to ${most}`, spread.count]], others: count - spread.count, features: { plainKey: 2 } },
   ];

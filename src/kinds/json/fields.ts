@@ -2,6 +2,7 @@ import { detach } from '../../input/text.js';
 import type { Severity } from '../../signals/failure.js';
 import { figureOf, hashOf } from '../../signals/figures.js';
 import { Role, roleOf } from '../../signals/keys.js';
+import { Notation } from '../../signals/notation.js';
 import { Rarity } from '../../signals/rare.js';
 import { Spread } from '../../signals/spread.js';
 import { MAX_FIELDS, MAX_KEY_CHARS, MAX_KEYS_A_FIELD, MAX_VALUE_CHARS, MAX_VALUES } from './limits.js';
@@ -41,6 +42,8 @@ export class Field {
   /** The field that came next in the last object, and first in it. Most records repeat the order. */
   next: Field | undefined = undefined;
   first: Field | undefined = undefined;
+  /** How its strings are written, as far as they are figures. */
+  private notation: Notation | undefined = undefined;
   private itemField: Field | undefined = undefined;
   private lastValue: Value | undefined = undefined;
 
@@ -90,6 +93,7 @@ export class Field {
     this.types[type]!++;
     if (text === undefined) return false;
     const figure = this.figureOf(type, text);
+    if (type === Type.String) (this.notation ??= new Notation()).add(text, 0, text.length, figure);
     const isFar = !Number.isNaN(figure) && this.addFigure(figure, text);
     const { values, rarity } = this;
     if (!values) return isFar;
@@ -121,6 +125,12 @@ export class Field {
   /** 1 if its objects mostly have the same keys, and towards 0 the more they differ. */
   get regularity(): number {
     return Math.min(1, (2 * this.keyCount) / (this.types[Type.Object] || 1) / (this.keys?.size ?? 1));
+  }
+
+  /** Whether `least` and `most` are sure: all its numbers were read, or all its strings, on one scale. */
+  get hasRange(): boolean {
+    const numbers = this.types[Type.Number]!;
+    return (this.notation?.isComparable ?? true) && (numbers === 0 || numbers === this.spread?.count);
   }
 
   /** Whether it has been the same in many records, and so tells none from another. */

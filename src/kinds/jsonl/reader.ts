@@ -15,6 +15,8 @@ import { answerOf } from './records.js';
 
 /** A record that fits is quoted as it stands, so lines up to this length are held. */
 const MAX_QUOTED_CHARS = 1200;
+/** A record may be broken, or stand behind other text. */
+const MAY_BE_RECORD = /^\s{0,80}(?:\{|\[[\d"[{])|\{"/;
 
 /** Reads JSON Lines: records are judged as those of a JSON array are, and other lines as a log's. */
 export class JsonLinesReader extends AnswerReader {
@@ -25,7 +27,7 @@ export class JsonLinesReader extends AnswerReader {
   private readonly reports = new Tally();
   private carrierKey: string | undefined;
   private fault: string | undefined;
-  /** Unset once a line that may be a record has gone unread. */
+  /** Unset once a line that may be a record has gone uncounted. */
   private isExact = true;
 
   constructor(hints: Hints, nest: (hints: Hints) => Reader) {
@@ -39,19 +41,17 @@ export class JsonLinesReader extends AnswerReader {
     const { text } = line;
     const matches = (pattern: RegExp): boolean => pattern.test(text);
     if (line.stderr || line.binary) return super.push(line);
-    if (line.cuts || drop?.some(matches)) {
-      this.isExact &&= !/^[[{]/.test(text);
-      return super.push(line);
-    }
+    if (line.cuts || drop?.some(matches)) return this.pushUncounted(line);
     this.builder.line = line.number;
     if (!this.builder.takeLine(text)) {
       const tokens = this.tokenizer.read(text);
-      if (!tokens) return super.push(line);
+      if (!tokens) return this.pushUncounted(line);
       const { mended } = this.tokenizer;
       if (mended) this.fault ??= invalidAt(line.number, mended.at + 1, mended.slip);
       const carried = carriedBy(tokens);
       if (carried) {
         this.carrierKey = carried.key;
+        this.isExact = false;
         return super.push(lineOf(line.number, carried.text, carried.stderr));
       }
       this.builder.take(tokens);
@@ -62,6 +62,11 @@ export class JsonLinesReader extends AnswerReader {
     if (record.lead) this.reports.add(reportOf(record), line.number);
     if (keep?.some(matches)) super.push(line);
     else this.log.skip(line);
+  }
+
+  private pushUncounted(line: Line): void {
+    this.isExact &&= !MAY_BE_RECORD.test(line.text);
+    super.push(line);
   }
 
   /** Only lines that are no records come this far. */

@@ -1,5 +1,5 @@
 import type { Quote } from '../../digest/lines.js';
-import { clip, counted, marker, repeatMarker } from '../../digest/markers.js';
+import { clip, counted, repeatMarker, totalsLine } from '../../digest/markers.js';
 import { cleanLine } from '../../input/terminal.js';
 import { ANSWER, RUN } from '../../select/tiers.js';
 import type { Features } from '../../select/weights.js';
@@ -35,18 +35,18 @@ const SUMMARY_SHARE = 0.14;
 /** In a log, up to so many records that report the same failure are each worth naming. */
 const FEW_REPEATS = 12;
 
-/** Such as `[… 1,400 records in all; status: "ok" ×1398, "failed" ×2]`. The first record shows what never changes. */
-function summaryOf({ list, isExact }: Records, room: number): LinePiece {
-  let summary = `${isExact ? '' : 'at least '}${counted(list.count, 'record')} in all`;
+/** Such as `[JSON Lines: 1,400 records; status: "ok" ×1398, "failed" ×2]`. The first record shows what never changes. */
+function summaryOf({ list, isExact }: Records, { chars, isPart }: View): LinePiece {
+  const facts = [`${isExact ? '' : 'at least '}${counted(list.count, 'record')}`];
   const worth = ({ features }: { features: Features }): number => worthOf({ plain: 1, ...features });
-  const columns = countsIn(list.members[0]!.field).filter(
+  const columns = (isExact ? countsIn(list.members[0]!.field) : []).filter(
     ({ name, features }) => name && !(features.plainKey && features.incidental),
   );
-  for (const column of columns.sort((a, b) => worth(b) - worth(a))) {
-    const longer = `${summary}; ${countsText(column)}`;
-    if (longer.length <= room * SUMMARY_SHARE) summary = longer;
+  for (const fact of columns.sort((a, b) => worth(b) - worth(a)).map(countsText)) {
+    if ([...facts, fact].join('; ').length <= chars * SUMMARY_SHARE) facts.push(fact);
   }
-  return { place: 0, features: { header: 1 }, quotes: [{ line: 0, text: marker(summary), isMarker: true }] };
+  const text = totalsLine('JSON Lines', facts, isPart);
+  return { place: 0, features: { header: 1 }, quotes: [{ line: 0, text, isMarker: true }] };
 }
 
 function textOf(record: Branch, nester: Nester, chars: number): string {
@@ -92,7 +92,8 @@ function pieceOf(
 }
 
 /** Records with a level are a log, where one of each kind says all. Others are data, and fill the room in order. */
-export function answerOf(records: Records, { chars }: View): Answer {
+export function answerOf(records: Records, view: View): Answer {
+  const { chars } = view;
   const { list, nester, reports, isAside } = records;
   if (list.count === 0) return { pieces: [], plan: RUN };
   const findings = findingsIn(list, nester.hints.terms);
@@ -128,7 +129,7 @@ export function answerOf(records: Records, { chars }: View): Answer {
     : [list.members[0]!, list.members.at(-1)!].map((record) => piece(record, { header: 1, plainKey: 1 }));
   const plain = isLog ? [] : list.members.map((record) => piece(record, { plain: 1 }));
   return {
-    pieces: [summaryOf(records, chars), ...ends, ...findings.flatMap(forFinding), ...plain],
+    pieces: [summaryOf(records, view), ...ends, ...findings.flatMap(forFinding), ...plain],
     remarks: list.members.some((record) => renderedIn(record as Branch)) ? [cutTo(RENDERED_KEY)] : [],
     failures: failed.size,
     plan: isLog ? RUN : ANSWER,

@@ -9,13 +9,26 @@ import { Pool } from '../../select/pool.js';
 import { ANSWER } from '../../select/tiers.js';
 import type { Hits } from '../../signals/terms.js';
 import { type Answer, AnswerReader, widthIn } from '../answer.js';
+import { readCommandLine } from '../command-line.js';
 import { linePiece } from '../draft.js';
+import { STAT_TOTAL } from '../git/syntax.js';
 import { pathPiece, pathPieces } from '../paths/pieces.js';
 import { PathTree } from '../paths/tree.js';
 import type { View } from '../reader.js';
 import { type Entry, Entries } from '../text/entries.js';
 import { isToolOutput } from '../text/tool-output.js';
-import { bytesOf, figureIn, FOLDER_HEADING, isSpacedPath, LONG_ROW, PLAIN_PATH, STAT_ROW, TREE_ROW } from './syntax.js';
+import {
+  bytesOf,
+  figureIn,
+  FOLDER_HEADING,
+  isSpacedPath,
+  LONG_ROW,
+  PLAIN_PATH,
+  STAT_ROW,
+  TREE_ROOT,
+  TREE_ROW,
+  TREE_TOTAL,
+} from './syntax.js';
 
 /** Rows with sizes and dates may be sorted by them, so a few at each end and the largest are shown. */
 const SAMPLE_ROWS = 3;
@@ -24,11 +37,17 @@ const LARGEST_FIGURES = 20;
 /** The share of the room that names take ahead of those rows. */
 const NAMES_SHARES = { paths: 1, rows: 0.7, figures: 0.4 };
 const SHORT_PATH_CHARS = 20;
+const DRAW_FILES = new Set(['tree', 'eza', 'lsd']);
+const LIST_NAMES = new Set(['ls', 'find', 'fd', 'fdfind', 'locate', 'git ls-files']);
 
 const asFolder = (path: string): string => (path.endsWith('/') ? path : `${path}/`);
 
-const label: Label = (node) =>
-  [node.note, node.children && countedIn(node, 'entry', 'entries')].filter(Boolean).join(', ');
+const labelWith =
+  (hasUncounted: boolean): Label =>
+  (node) => {
+    const count = node.children && countedIn({ ...node, isExact: node.isExact && !hasUncounted }, 'entry', 'entries');
+    return [node.note, count].filter(Boolean).join(', ');
+  };
 
 /** Folds the output of `find`, `ls`, `tree` and their like by folder. */
 export class ListingReader extends AnswerReader {
@@ -42,9 +61,12 @@ export class ListingReader extends AnswerReader {
   /** What goes before a name: the last heading of `ls -R`, or the names above it in a tree. */
   private folder = '';
   private readonly branch: string[] = [];
+  private readonly command = readCommandLine(this.hints.command);
+  private readonly drawsFiles = this.command.pipelines.some(([first]) => DRAW_FILES.has(first!.program));
   private form: 'rows' | 'figures' | 'paths' | undefined;
   private heading: Entry | undefined;
   private rows = 0;
+  private hasUncounted = false;
   private last: Line | undefined;
   /** The lines that were taken one after another, most recently. */
   private readonly run = { first: 1, last: 0 };
@@ -52,7 +74,11 @@ export class ListingReader extends AnswerReader {
   protected take(line: Line): boolean {
     const { text, number } = line;
     const isFiller = text === '' || /^(?:total|insgesamt) \d[\d.,]{0,20}[BKMGT]?$/.test(text);
-    if (!isFiller && !this.takeRow(line) && !this.takeFigure(line) && !this.takePath(line)) return false;
+    if (!isFiller && !this.takeRow(line) && !this.takeFigure(line) && !this.takePath(line)) {
+      // A name may have spaces and colons, as a message does.
+      this.hasUncounted ||= !isToolOutput(text) && !TREE_TOTAL.test(text) && !STAT_TOTAL.test(text);
+      return false;
+    }
     if (!isFiller) this.last = line;
     if (number > this.run.last + 1) this.run.first = number;
     this.run.last = number;
@@ -62,6 +88,7 @@ export class ListingReader extends AnswerReader {
   protected answer(view: View): Answer {
     const { tree, entries, rows, run, last } = this;
     const width = widthIn(view.chars);
+    const label = labelWith(this.hasUncounted);
     const largest = this.largest.toArray().sort((a, b) => b.size - a.size);
     const telling = largest
       .slice(0, this.form === 'figures' ? LARGEST_FIGURES : SAMPLE_ROWS)
@@ -76,7 +103,7 @@ export class ListingReader extends AnswerReader {
     return {
       pieces: [...pathPieces(tree, label, view, share), ...pieces],
       plan: { ...ANSWER, shares: { ...ANSWER.shares, outline: share } },
-      remarks: tree.root.count > 0 ? [`${label(tree.root)} by folder`] : [],
+      totals: tree.root.count > 0 ? `${label(tree.root)} by folder` : undefined,
       overview: new PathsWriter([tree.root], label, view.measure ?? lengthOf),
       // The folded view accounts for rows that are only names.
       gap: (from, to) =>
@@ -91,6 +118,8 @@ export class ListingReader extends AnswerReader {
     const long = branch ? null : LONG_ROW.exec(text);
     const stat = branch || long ? null : STAT_ROW.exec(text);
     if (branch) {
+      const isUnderFolder = this.branch.length > 0 || (this.form === 'paths' && TREE_ROOT.test(this.last!.text));
+      if (!this.drawsFiles && !isUnderFolder) return false;
       if (branch[2]!.includes(' ') && ALARM.test(branch[2]!)) return false;
       // The line above a tree names where it starts.
       if (this.form === 'paths') this.folder = this.last!.text === '.' ? '' : asFolder(this.last!.text);
@@ -128,7 +157,10 @@ export class ListingReader extends AnswerReader {
     }
     // Among rows, a bare path can only be the start of another tree.
     if ((this.form === 'rows' && this.branch.length === 0) || isToolOutput(text)) return false;
-    if (!PLAIN_PATH.test(text) && !isSpacedPath(text)) return false;
+    // Where nothing else printed, any words are a name, unless they stand in columns.
+    const { program, isChained, isPiped } = this.command;
+    const isName = LIST_NAMES.has(program) && !isChained && !isPiped && !/^\s|: |\t| {2}/.test(text);
+    if (!isName && !PLAIN_PATH.test(text) && !isSpacedPath(text)) return false;
     if (this.form === 'rows') this.folder = '';
     if (text !== '.') this.addName(this.folder + text);
     this.form = 'paths';

@@ -5,6 +5,10 @@ export const LONG_ROW =
   /^ {0,9}(?:\d{1,20} {1,9}){0,2}([-bcdhlps])[-rwxsStT]{9}[.+@]? {1,9}(?:\d{1,9} {1,9})?(?:\S{1,40} {1,40}){1,2}?(?:\d{1,4}, {1,9})?(\d[\d.,]{0,20}[BKMGT]?) (?: {0,2}\S{1,12} {1,2}\S{1,12} {1,2}(?:\d\d:\d\d(?::\d\d \d{4})?|\d{4})|\d{4}-\d\d-\d\d \d\d:\d\d(?::\S{2,12} [+-]\d{4})?) (.{1,1000})$/;
 /** A row of `tree`: the indentation, and the name after any size in brackets. */
 export const TREE_ROW = /^((?:[ │|\xa0][ \xa0]{3}){0,48})(?:[├└]──|[`|]--) (?:\[[^\]]{1,80}\] {2})?(.{1,1000})$/;
+/** The line above a drawn tree, if it may be a folder. Packages are drawn as trees too, and have a version. */
+export const TREE_ROOT = /^[\p{L}\d_./~-]{1,1000}$/u;
+/** The line below one. */
+export const TREE_TOTAL = /^\d{1,9} director(?:y|ies)(?:, \d{1,9} files?)?$/;
 /** A row of `git diff --stat`: the path, and the number of changed lines. */
 export const STAT_ROW = /^ (\S.{0,300}?) {1,200}\| {1,8}(?:(\d{1,9})(?: [+-]{0,300})?$|Bin\b)/;
 /** What `ls -R` puts above a folder's names. */

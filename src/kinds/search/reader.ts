@@ -11,12 +11,21 @@ import { readCommandLine } from '../command-line.js';
 import { linePiece } from '../draft.js';
 import { commonFolder, pathPieces } from '../paths/pieces.js';
 import { addSums, PathTree } from '../paths/tree.js';
-import type { View } from '../reader.js';
+import type { Hints, View } from '../reader.js';
 import { definedAlone } from '../source/syntax.js';
 import { isGenerated } from '../text/file-names.js';
 import { type Entry, Entries } from '../text/entries.js';
 import { type Alike, formOf, Tally } from '../text/tally.js';
-import { BARE_HIT, BINARY_HIT, HEADED_ROW, HEADING, isContextRow, isReport, NUMBERED_HIT } from './syntax.js';
+import {
+  BARE_HIT,
+  BINARY_HIT,
+  HEADED_ROW,
+  HEADING,
+  isContextRow,
+  isReport,
+  NUMBERED_HIT,
+  SEARCHERS,
+} from './syntax.js';
 
 /** The list of files leaves most of the room to the hits. */
 const FILES_SHARE = 0.4;
@@ -40,7 +49,18 @@ interface File {
   heading: Entry | undefined;
 }
 
-const label: Label = (node) => counted(node.plus, 'hit') + (node.children ? ` in ${countedIn(node, 'file')}` : '');
+const labelIn =
+  (unit: 'hit' | 'line', bound: string): Label =>
+  (node) =>
+    bound + counted(node.plus, unit) + (node.children ? ` in ${countedIn(node, 'file')}` : '');
+
+/** Whether each line in the form of a hit is one. Other tools print context, and a match of several lines, in that form too. */
+function printsHits({ command, tool = '' }: Hints, marksHits: boolean): boolean {
+  const steps = readCommandLine(command).pipelines.flat();
+  const spansLines = steps.some(({ args }) => args.some((arg) => /^(?:-[a-zA-Z]{0,8}[Uz]|--multiline)/.test(arg)));
+  const isKnown = [tool, ...steps.map(({ program }) => program)].some((name) => SEARCHERS.includes(name));
+  return !spansLines && (isKnown || marksHits);
+}
 
 /** Ranges would be taken for the files' own line numbers. */
 const gap = (first: number, last: number): string => marker(counted(last - first + 1, 'line'));
@@ -63,10 +83,50 @@ export class SearchReader extends AnswerReader {
   private heading: Line | undefined;
   private lastHit: Hit | undefined;
   private hits = 0;
+  private hasUncounted = false;
+  /** Set once the output itself shows that it has another form for context than for hits. */
+  private marksHits = false;
   /** How many parts the place of the first hit has. */
   private form: number | undefined;
 
   protected take(line: Line): boolean {
+    const isTaken = this.read(line);
+    // What goes to the log reader may still be a hit, in a file with an odd name or in a log.
+    if (!isTaken && line.text.includes(':') && !SEARCHERS.includes(line.text.split(':', 1)[0]!))
+      this.hasUncounted = true;
+    return isTaken;
+  }
+
+  protected answer(view: View): Answer {
+    const { tree, entries, hits } = this;
+    const folder = this.form === undefined ? '' : pathOf(commonFolder(tree.root));
+    const cut = folder.length >= LONG_FOLDER && folder.length < view.chars / 8 ? folder : '';
+    const width = widthIn(view.chars, 24) + cut.length;
+    const { pieces, filler } = entries.answer(entries.toArray(), width, ({ lines, start, alike }, piece) => {
+      const quote = piece.quotes[0]!;
+      if (quote.text.startsWith(cut)) quote.text = quote.text.slice(cut.length);
+      if (alike && alike.count > 2) quote.suffix = repeatMarker(alike.count);
+      if (start !== undefined && !piece.features.fuller)
+        piece.words = () => lines[0]!.text.slice(start, start + JUDGED_CHARS).match(/\p{L}{3,}/gu) ?? [];
+    });
+    // No hit has come under it, so it may be a word of something else.
+    if (this.heading) pieces.push(linePiece(this.heading, { closing: 1 }, width));
+    const label = labelIn(
+      printsHits(this.hints, this.marksHits) ? 'hit' : 'line',
+      this.hasUncounted ? 'at least ' : '',
+    );
+    return {
+      pieces: [...pathPieces(tree, label, view, FILES_SHARE), ...pieces],
+      totals: hits > 0 ? label(tree.root) : undefined,
+      remarks: cut ? [`${cut} cut from the hits`] : [],
+      overview: new PathsWriter([tree.root], label, view.measure ?? lengthOf),
+      plan: PLAN,
+      gap,
+      filler,
+    };
+  }
+
+  private read(line: Line): boolean {
     const { text } = line;
     const { file, entries } = this;
     if (text === '' || text === '--') {
@@ -96,31 +156,6 @@ export class SearchReader extends AnswerReader {
     if (this.heading || !(isLabel ? /[./]/.test(text) : HEADING.test(text))) return false;
     this.heading = line;
     return true;
-  }
-
-  protected answer(view: View): Answer {
-    const { tree, entries, hits } = this;
-    const folder = this.form === undefined ? '' : pathOf(commonFolder(tree.root));
-    const cut = folder.length >= LONG_FOLDER && folder.length < view.chars / 8 ? folder : '';
-    const width = widthIn(view.chars, 24) + cut.length;
-    const { pieces, filler } = entries.answer(entries.toArray(), width, ({ lines, start, alike }, piece) => {
-      const quote = piece.quotes[0]!;
-      if (quote.text.startsWith(cut)) quote.text = quote.text.slice(cut.length);
-      if (alike && alike.count > 2) quote.suffix = repeatMarker(alike.count);
-      if (start !== undefined && !piece.features.fuller)
-        piece.words = () => lines[0]!.text.slice(start, start + JUDGED_CHARS).match(/\p{L}{3,}/gu) ?? [];
-    });
-    // No hit has come under it, so it may be a word of something else.
-    if (this.heading) pieces.push(linePiece(this.heading, { closing: 1 }, width));
-    const total = tree.root.count > 0 ? label(tree.root) : counted(hits, 'hit');
-    return {
-      pieces: [...pathPieces(tree, label, view, FILES_SHARE), ...pieces],
-      remarks: [...(hits > 0 ? [total] : []), ...(cut ? [`${cut} cut from the hits`] : [])],
-      overview: new PathsWriter([tree.root], label, view.measure ?? lengthOf),
-      plan: PLAN,
-      gap,
-      filler,
-    };
   }
 
   private enter(path: string, heading: Entry | undefined): void {
@@ -155,6 +190,7 @@ export class SearchReader extends AnswerReader {
   }
 
   private takeContext(line: Line): true {
+    this.marksHits = true;
     this.entries.offerContext(line);
     return true;
   }

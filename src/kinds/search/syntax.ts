@@ -1,5 +1,7 @@
 import { severityOf } from '../../signals/failure.js';
 
+/** The programs and an agent's tools that print a line for each hit. */
+export const SEARCHERS = ['grep', 'egrep', 'fgrep', 'zgrep', 'rg', 'ag', 'ack', 'git grep', 'search_files'];
 /** `path:12:text`, with or without a column. A path has no colon but that of a drive. */
 export const NUMBERED_HIT = /^((?:[a-z]:[\\/])?[^\s:][^:]{0,500}):\d{1,9}:(?:\d{1,5}:)?/i;
 /** `path:text`. Without a number to vouch for it, the path must look like one. */

@@ -2,7 +2,16 @@
 import type { Line } from '../../input/line.js';
 import type { Head, Whole } from '../text/passage.js';
 import { Nesting } from './nesting.js';
-import { declaredIn, DECORATOR, definedIn, type Definition, IMPORT, INLINE_DECORATORS } from './syntax.js';
+import {
+  createdIn,
+  declaredIn,
+  DECORATOR,
+  definedIn,
+  type Definition,
+  IMPORT,
+  INLINE_DECORATORS,
+  SQL_STATEMENT,
+} from './syntax.js';
 
 type Place = 'top' | 'members' | 'imports' | 'body';
 
@@ -30,6 +39,9 @@ export class Outline {
   private readonly nesting = new Nesting<Code>();
   private previous = '';
   private parameters = { depth: 0, lines: 0 };
+  /** Set if a statement of SQL comes before any other definition. Only `CREATE` then defines. */
+  private isSql = false;
+  private hasOtherCode = false;
 
   get isInComment(): boolean {
     return this.nesting.isInComment;
@@ -61,6 +73,14 @@ export class Outline {
     return code;
   }
 
+  private definitionIn(words: string, place: Place): Definition | undefined {
+    this.isSql ||= !this.hasOtherCode && SQL_STATEMENT.test(words);
+    if (this.isSql) return createdIn(words);
+    const definition = place === 'body' ? declaredIn(words) : definedIn(words, this.previous);
+    this.hasOtherCode ||= definition !== undefined;
+    return definition;
+  }
+
   private roleOf(code: Code, words: string): Code['role'] {
     const { parameters } = this;
     const { place } = code;
@@ -69,6 +89,7 @@ export class Outline {
       return 'parameters';
     }
     if (place === 'imports' || (place === 'top' && IMPORT.test(words))) {
+      this.hasOtherCode = true;
       code.holds = 'imports';
       return 'import';
     }
@@ -76,7 +97,7 @@ export class Outline {
       code.holds = place;
       return 'decorator';
     }
-    const definition = place === 'body' ? declaredIn(words) : definedIn(words, this.previous);
+    const definition = this.definitionIn(words, place);
     if (!definition && place === 'top' && WRAPPER.test(words)) code.holds = 'members';
     if (!definition || (place === 'body' && definition.sort === 'value')) return 'other';
     // What a keyword defines under a line that is not understood, such as a wrapper's call, is no inner function.

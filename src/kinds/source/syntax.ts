@@ -32,7 +32,7 @@ const NAMESPACE =
 const MACRO = /^# {0,8}define[\t ]{1,8}(\w{1,120})/;
 const TYPEDEF = /^typedef [\w *]{1,200}(?:\(\w{0,40} ?\*(\w{1,120})\)|[ *](\w{1,120});)/;
 const SQL =
-  /^create (?:or replace |unique )?(?:table|view|index|function|procedure|trigger|type) (?:if not exists )?(\S{1,120})/i;
+  /^create (?:or replace |unique )?(?:table|(?:materialized )?view|index|function|procedure|trigger|type|sequence) (?:concurrently )?(?:if not exists )?(?!on )([^\s(;]{1,120})/i;
 /** A type and a name, or a name alone, before a parameter list. */
 const C_LIKE = /^([\w$][\w$\t *&:<>,.?[\]]{0,160}?[\t *&])??([#~]?[A-Z_$][\w$:~]{0,120})(?:<[^()]{1,80}>)? ?\(/i;
 const STATEMENT =
@@ -43,6 +43,9 @@ const FUNCTION_VALUE = /=>|\bfunction\b|= ?(?:async ?)?\($|= ?(?:class|lambda)\b
 /** The name after a C struct, a section of a settings file, and a test. */
 const OTHERS = /^(?:\} ?(\w{1,120});|\[{1,2}([\w ."-]{1,120})\]{1,2}$|(?:describe|it|test)\(["'`]([^"'`]{1,120}))/;
 
+/** A statement of SQL, which has brackets after names that it only uses. */
+export const SQL_STATEMENT =
+  /^(?:SET|CREATE|BEGIN|PRAGMA|DROP|ALTER|INSERT|SELECT|COPY|USE)\b(?! ?=)|^(?:create (?:table|or|unique|index|view|schema|extension)|insert into|alter table|drop table) /;
 export const IMPORT =
   /^(?:import\b|from \S{1,200} import\b|# ?include\b|(?:pub )?use [\w:\\]|using [\w.]{1,200};|require(?:_relative|_once)?\b|extern crate |export (?:\*|\{[^}]{0,200}\}) from |(?:const|let|var) [^=]{1,200}= require\()/;
 export const COMMENT = /^(?:\/[/*]|\*(?:[\s*/]|$)|#(?![a-z[!])|--(?: |$)|;;|<!--|r?"""|r?''')/;
@@ -67,8 +70,8 @@ export function declaredIn(code: string): Definition | undefined {
   if (!match) {
     const space = NAMESPACE.exec(code)?.findLast(Boolean);
     if (space) return { name: space, sort: 'namespace' };
-    const name = (MACRO.exec(code) ?? SQL.exec(code))?.[1];
-    return name === undefined ? undefined : { name, sort: code.startsWith('#') ? 'value' : 'function' };
+    const name = MACRO.exec(code)?.[1];
+    return name === undefined ? createdIn(code) : { name, sort: 'value' };
   }
   const sort = SORTS.find((_, index) => match[index + 1])!;
   const name = match[SORTS.length + 1]!;
@@ -77,6 +80,12 @@ export function declaredIn(code: string): Definition | undefined {
     return undefined;
   if (/^(?:static|const) [\w *]{1,120}$/.test(code)) return undefined;
   return { name, sort: sort === 'value' && FUNCTION_VALUE.test(code) ? 'function' : sort };
+}
+
+/** What a line of SQL creates. */
+export function createdIn(code: string): Definition | undefined {
+  const name = SQL.exec(code)?.[1];
+  return name === undefined ? undefined : { name, sort: 'function' };
 }
 
 /** What a line defines with its type before its name, as in `static int name(void)`. */

@@ -73,12 +73,12 @@ export const byDelimiter =
     return true;
   };
 
-function startOfWord(row: string, at: number): number {
+export function startOfWord(row: string, at: number): number {
   while (at < row.length && row.charCodeAt(at) <= SPACE) at++;
   return at;
 }
 
-function endOfWord(row: string, at: number): number {
+export function endOfWord(row: string, at: number): number {
   while (at < row.length && row.charCodeAt(at) > SPACE) at++;
   return at;
 }

@@ -1,3 +1,4 @@
+import { totalsLine } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import { ANSWER, type Plan } from '../../select/tiers.js';
@@ -7,14 +8,17 @@ import { type Answer, AnswerReader, widthIn } from '../answer.js';
 import { isDropped } from '../asked.js';
 import { type LinePiece, linePiece, quoteOf } from '../draft.js';
 import type { Hints, View } from '../reader.js';
+import { textOf } from '../text/passage.js';
 import { isToolOutput } from '../text/tool-output.js';
 import { Cells, cellsOf } from './cells.js';
 import { fits, hasFigures, isSurelyRow, isWrapped } from './fit.js';
 import type { Grid } from './grid.js';
+import { OpenRow } from './open-row.js';
+import { isFooter, RowCount } from './row-count.js';
 import { type Judged, MAX_ROW_CHARS, type Row, Rows } from './rows.js';
 import { isRule, isText } from './ruling.js';
 
-/** A row may run over so many lines. */
+/** A wrapped row may run over so many lines. */
 const MAX_ROW_LINES = 50;
 /** Past so many rows, one that has its figures in place is judged by its cells alone, and not by its words. */
 const WORDED_ROWS = 20_000;
@@ -32,8 +36,10 @@ export class TableReader extends AnswerReader {
   /** The first rules and blank lines, which are shown where there is room. */
   private readonly frame: Line[] = [];
   private readonly cells = new Cells();
-  /** The lines of a row that is still inside quotes. */
-  private open: Line[] = [];
+  private open: OpenRow | undefined;
+  /** The lines that `cells` were cut from. */
+  private row: Row = [];
+  private readonly count: RowCount;
   /** The row that a wrapped line would belong to. */
   private above: Row | undefined;
   private index = -1;
@@ -47,23 +53,29 @@ export class TableReader extends AnswerReader {
   ) {
     super(hints);
     this.rows = new Rows(hints, grid, []);
+    this.count = new RowCount(grid);
   }
 
   override push(line: Line): void {
     const { open, grid, cells } = this;
     if (line.stderr || line.binary) {
       // The log reader takes lines in order, so a row cannot stay open across one of its own.
-      while (this.open.length > 0) this.giveUpRow();
+      if (open) this.giveUpRow(open.lines);
+      if (!line.stderr) this.count.doubt();
       return super.push(line);
     }
-    // Only another quote can close an open one.
-    const mayClose = open.length === 0 || line.text.includes('"');
-    if (mayClose) cells.reset(open.length === 0 ? line.text : [...open, line].map(({ text }) => text).join('\n'));
-    if (mayClose && (grid.cut(cells) || this.index + 1 < grid.start)) {
-      if (open.length === 0 || fits(cells, grid, false)) return super.push(line);
-    } else if (open.length < MAX_ROW_LINES) return void open.push(line);
-    open.push(line);
-    this.giveUpRow();
+    if (!open) {
+      if (!this.pushRow([line])) this.open = new OpenRow(line, grid);
+      return;
+    }
+    open.add(line);
+    if (!open.isClosed && !open.isStray) return;
+    cells.reset(textOf(open.lines));
+    this.open = undefined;
+    if (grid.cut(cells) && fits(cells, grid, false)) return void this.pushRow(open.lines);
+    this.giveUpRow(open.lines.slice(0, -1));
+    // The quote that closed a stray one may open a cell of its own.
+    this.push(line);
   }
 
   protected take(line: Line): boolean {
@@ -72,24 +84,43 @@ export class TableReader extends AnswerReader {
     return isTaken;
   }
 
+  /** Returns false, and takes nothing, if the lines end inside quotes. */
+  private pushRow(row: Row): boolean {
+    const { grid, cells } = this;
+    cells.reset(row.length === 1 ? row[0]!.text : textOf(row));
+    if (!grid.cut(cells) && this.index + 1 >= grid.start) return false;
+    this.row = row;
+    super.push(row.at(-1)!);
+    return true;
+  }
+
   private read(line: Line): boolean {
-    const { grid, cells, above } = this;
-    const row = this.open.length === 0 ? [line] : [...this.open.splice(0), line];
+    const { grid, cells, above, row, count } = this;
     const { text } = cells;
     if (++this.index === grid.header) return this.takeHeader(line);
     if (this.index < grid.start) return !isText(text) && this.takeFrame(line);
     this.above = undefined;
-    if (!cells.isFilled(grid.key) && !cells.toArray().some(Boolean)) return this.takeFrame(line);
-    if (text === this.header?.text || isDropped(this.hints, text)) return true;
+    if (!cells.isFilled(grid.key) && !cells.toArray().some(Boolean)) {
+      count.noteBlank();
+      return this.takeFrame(line);
+    }
+    if (text === this.header?.text) return true;
+    if (isDropped(this.hints, text)) {
+      count.doubt();
+      return true;
+    }
     if (isRule(text)) return this.takeFrame(line);
     const severity = this.severityOf(text);
-    const isRow = fits(cells, grid, this.isDoubtful);
-    if (severity.level === 'failure' && !(isRow && isSurelyRow(cells, grid)) && isToolOutput(text)) {
-      this.isDoubtful = true;
+    const isRow = fits(cells, grid, this.isDoubtful) && !(grid.style !== 'delimited' && isFooter(text));
+    const isMessage = severity.level === 'failure' && !(isRow && isSurelyRow(cells, grid)) && isToolOutput(text);
+    this.isDoubtful ||= isMessage;
+    if (isMessage || !isRow) {
+      count.noteOther(cells, isMessage);
       return false;
     }
-    if (!isRow) return false;
+    count.noteRow(cells);
     if (above && above.length < MAX_ROW_LINES && severity === PLAIN && isWrapped(cells, grid)) {
+      count.doubt();
       (this.above = above).push(line.keep(MAX_ROW_CHARS));
       return true;
     }
@@ -97,7 +128,7 @@ export class TableReader extends AnswerReader {
     return true;
   }
 
-  protected answer({ chars }: View): Answer {
+  protected answer({ chars, isPart }: View): Answer {
     const { header, frame, rows, hints } = this;
     const width = widthIn(chars);
     const owner = header && linePiece(header, { header: 1 }, Math.floor(chars * HEADER_SHARE));
@@ -112,13 +143,15 @@ export class TableReader extends AnswerReader {
       piece.quotes.push(...row.slice(1).map((line) => quoteOf(line, width)));
       return Object.assign(piece, { owner: ownerOf(row.parent), family });
     };
-    const pieces = [...rows.judged().map(pieceOf), ...this.open.map((line) => linePiece(line, { endRow: 1 }, width))];
+    const open = this.open?.lines ?? [];
+    const pieces = [...rows.judged().map(pieceOf), ...open.map((line) => linePiece(line, { endRow: 1 }, width))];
     const isUnderHeader = ({ number }: Line): number => Number(number === (header?.number ?? -1) + 1);
     pieces.push(...frame.map((line) => linePiece(line, { plain: 1, saysLittle: 1 - isUnderHeader(line) }, width)));
     if (owner) pieces.push(owner);
-    // Without a header or a delimiter, what is a row is only a guess.
-    if (owner || this.grid.style === 'delimited') {
-      const summary = { line: this.lastLine, text: rows.summary(chars * SUMMARY_SHARE), isMarker: true };
+    // Without a header, nothing tells whether the first line is a row. The digest's header counts lines in any case.
+    if (owner && this.count.isSure && open.length === 0 && !rows.repeatsHeader) {
+      const text = totalsLine('table', rows.summary(chars * SUMMARY_SHARE), isPart);
+      const summary = { line: this.lastLine, text, isMarker: true };
       pieces.push({ place: 0, features: { endRow: 1 }, quotes: [summary] });
     }
     const atHand = new Map(frame.map((line) => [line.number, quoteOf(line, width)]));
@@ -131,7 +164,10 @@ export class TableReader extends AnswerReader {
   }
 
   private takeHeader(line: Line): true {
-    this.rows = new Rows(this.hints, this.grid, (cellsOf(line.text, this.grid.cut) ?? []).map(detach));
+    const names = cellsOf(line.text, this.grid.cut);
+    // The rest of a name that has a line end in it would pass for a row.
+    if (!names) this.count.doubt();
+    this.rows = new Rows(this.hints, this.grid, (names ?? []).map(detach));
     this.header = line.keep(MAX_ROW_CHARS);
     return true;
   }
@@ -141,11 +177,14 @@ export class TableReader extends AnswerReader {
     return mayAlarm(text) ? severityOf(text.slice(0, MAX_ROW_CHARS)) : PLAIN;
   }
 
-  /** The first of the open lines is no row. A stray quote in it must not take the others with it. */
-  private giveUpRow(): void {
-    const [first, ...others] = this.open.splice(0);
-    this.index++;
-    this.log.push(first!);
-    for (const line of others) this.push(line);
+  /** The first of these lines has a stray quote, which must not take the others with it. Each is read by itself. */
+  private giveUpRow(lines: Line[]): void {
+    this.open = undefined;
+    this.count.doubt();
+    for (const line of lines) {
+      if (this.pushRow([line])) continue;
+      this.index++;
+      this.log.push(line);
+    }
   }
 }

@@ -10,7 +10,7 @@ import type { Hints } from '../reader.js';
 import { textOf } from '../text/passage.js';
 import { type Cells, cellsOf } from './cells.js';
 import { type Grid, indentOf } from './grid.js';
-import { summaryOf } from './summary.js';
+import { isTotal, summaryOf } from './summary.js';
 
 /** What is held of a line. */
 export const MAX_ROW_CHARS = 4000;
@@ -81,7 +81,9 @@ export class Rows {
     this.count++;
     if (this.grid.isNested) row.parent = parentOf(row, this.last);
     this.last = row;
-    this.exactColumns = row[0]!.cuts ? 0 : Math.min(this.exactColumns, cells.sound);
+    // A delimiter inside a cell moves the cells behind it, and nothing tells where.
+    const isMiscut = cells.length > this.columns.length || text.length > MAX_ROW_CHARS || row[0]!.cuts;
+    this.exactColumns = isMiscut ? 0 : Math.min(this.exactColumns, cells.sound);
     const asked = askedOf(this.hints, text, true);
     if (this.firstChars < this.hints.budget || (this.count <= FIRST_ROWS && this.firstChars < FIRST_CHARS)) {
       this.firstChars += text.length + 1;
@@ -114,8 +116,15 @@ export class Rows {
     });
   }
 
-  summary(chars: number): string {
-    const cellsIn = (rows: Reservoir<Row>): string[][] => rows.toArray().map((row) => this.cellsOf(row));
+  /** Whether a column holds its own name. What was taken for the header may then be a row like any other. */
+  get repeatsHeader(): boolean {
+    return this.columns.some(({ slot }) => slot.name !== '' && slot.has(slot.name));
+  }
+
+  summary(chars: number): string[] {
+    const total = this.last && isTotal(this.cellsOf(this.last)) ? this.last : undefined;
+    const cellsIn = (rows: Reservoir<Row>): string[][] =>
+      rows.toArray().flatMap((row) => (row === total ? [] : [this.cellsOf(row)]));
     const held = [...this.first, ...this.pool.toArray()];
     const columns = this.columns.slice(0, this.exactColumns).map(({ slot, greatest, least }, at) => {
       const rowWith = (value: string): string[] | undefined =>

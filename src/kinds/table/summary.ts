@@ -1,6 +1,6 @@
 // The line below a table, which says what holds for all of its rows, shown or not. A small model does not find the odd
 // rows among the others by itself, and goes by what it read last. So this names them, and stands at the end.
-import { abridge, counted, marker } from '../../digest/markers.js';
+import { abridge, counted } from '../../digest/markers.js';
 import { PLAIN } from '../../signals/failure.js';
 import type { Slot } from '../../signals/slot.js';
 
@@ -14,9 +14,12 @@ const LEAST_LEAD = 0.4;
 /** A percentage is mostly what the other columns come to, and so says more than they do. */
 const PERCENT_RANK = 10;
 const TROUBLE_RANK = 1e6;
-const TOTAL = /^\W{0,4}(?:(?:grand |sub)?totals?|sum|gesamt|summe)\b/i;
+const TOTAL = /^\W{0,4}(?:(?:grand )?totals?|sum|gesamt|summe)\W{0,4}$/i;
 
 type RowCells = string[];
+
+/** For a table's last row: whether it sums up the others, and so is no rival of theirs. */
+export const isTotal = (row: RowCells): boolean => TOTAL.test(row.find((cell) => cell !== '') ?? '');
 
 export interface Column {
   at: number;
@@ -57,22 +60,28 @@ function tallyOf(column: Column, all: Column[]): Remark[] {
 function extremeOf(column: Column, side: 'highest' | 'lowest', all: Column[]): Remark[] {
   const { slot, at } = column;
   const figureOf = (row: RowCells | undefined): number => slot.figureOf(row?.[at] ?? '');
-  const rows = column[side].filter((row) => !row.slice(0, at).some((cell) => TOTAL.test(cell)));
+  const rows = [...column[side]];
   const [first, second] = rows.sort((a, b) => (side === 'highest' ? -1 : 1) * (figureOf(a) - figureOf(b)));
   const distance = slot.distanceOf(figureOf(first));
   const standsOut = distance > 1 && distance - slot.distanceOf(figureOf(rows.at(-1))) > LEAST_LEAD;
   const name = nameOf(first, column, all);
-  if (!slot.isMeasure || !standsOut || name === '' || figureOf(first) === figureOf(second)) return [];
+  if (!slot.isMeasure || !slot.isComparable || !standsOut || name === '' || figureOf(first) === figureOf(second))
+    return [];
   const figure = `${abridge(slot.name, NAME_CHARS)}: ${abridge(first![at]!, NAME_CHARS)}`;
   return [{ text: `${side} ${figure}${name}`, rank: distance * (figure.includes('%') ? PERCENT_RANK : 1) }];
 }
 
 /** The count of rows, the figures that stand out, and the values of the columns that have few, in about `chars`. */
-export function summaryOf(count: number, all: Column[], chars: number): string {
+export function summaryOf(count: number, all: Column[], chars: number): string[] {
   const remarks = all
     .filter(({ slot }) => slot.name !== '')
     .flatMap((one) => [...tallyOf(one, all), ...extremeOf(one, 'highest', all), ...extremeOf(one, 'lowest', all)])
-    .sort((a, b) => b.rank - a.rank)
-    .filter(({ text }) => text.length <= chars && (chars -= text.length) >= 0);
-  return marker([`${counted(count, 'row')} in all`, ...remarks.map(({ text }) => text)].join('; '));
+    .sort((a, b) => b.rank - a.rank);
+  const facts = [counted(count, 'row')];
+  for (const { text } of remarks) {
+    if (text.length > chars) continue;
+    facts.push(text);
+    chars -= text.length;
+  }
+  return facts;
 }

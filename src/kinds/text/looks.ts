@@ -10,6 +10,7 @@ import {
   LONG_ROW,
   PLAIN_PATH,
   STAT_ROW,
+  TREE_ROOT,
   TREE_ROW,
 } from '../listing/syntax.js';
 import { endOfTag } from '../../signals/prefix.js';
@@ -86,8 +87,13 @@ function isSureHit(text: string, hit: RegExpExecArray): boolean {
   return isPath && !DIAGNOSTIC.test(rest) && !rest.startsWith(':') && endOfTag(text, 0) === 0;
 }
 
+/** The end of a drawn row that names a file, and no package, class or process. */
+const FILE_IN_TREE = /[─-] [\w.-]{1,200}\.[a-z]\w{0,4}$/;
+
 const isListing: Test = ({ lines }, isExpected) => {
   const hasFolders = FOLDER_HEADING.test(lines[0] ?? '') && /^[./]|\//.test(lines[0]!);
+  const drawsFiles =
+    isExpected || (TREE_ROOT.test(lines[0] ?? '') && most(lines, 0.4, (text) => FILE_IN_TREE.test(text)));
   const isName = (text: string): boolean =>
     PLAIN_PATH.test(text)
       ? isExpected || hasFolders || (text.length < 300 && /\/|\.\w{1,5}$/.test(text) && !/[+,;="]/.test(text))
@@ -97,7 +103,8 @@ const isListing: Test = ({ lines }, isExpected) => {
   const isRow = (text: string): boolean =>
     isName(text) ||
     isFigure(text) ||
-    [FOLDER_HEADING, /^total \d/, LONG_ROW, TREE_ROW, STAT_ROW].some((row) => row.test(text));
+    (drawsFiles && TREE_ROW.test(text)) ||
+    [FOLDER_HEADING, /^total \d/, LONG_ROW, STAT_ROW].some((row) => row.test(text));
   return (isExpected || lines.length >= 10) && most(lines, isExpected ? 0.5 : 0.9, isRow);
 };
 

@@ -7,6 +7,7 @@ import { readSource } from '../../engine/source.js';
 import { LLM_SETTINGS } from '../../settings/llm.js';
 import type { Plan } from '../plan/plan.js';
 import type { Run } from '../repeats/reruns.js';
+import { isPartial } from './partial.js';
 import { around, type Render } from './renders.js';
 
 export interface Means extends Pick<Options, 'llm' | 'keepPatterns' | 'dropPatterns' | 'signal'> {
@@ -48,7 +49,8 @@ export class Digester {
     const engine = this.plan.call.flow?.engine ?? (await this.read(text, hints, run));
     const options = { ...hints, llm: hints.kind === 'json' ? undefined : this.llm(), signal: this.means.signal };
     const against = run && isRun(engine) ? run.render : undefined;
-    const changes = { budget: room, notes, exitCode: hints.exitCode, render: around(against, render) };
+    const asPart: Render = isPartial(this.plan) ? (view, reduce) => reduce({ ...view, isPart: true }) : undefined;
+    const changes = { budget: room, notes, exitCode: hints.exitCode, render: around(against, around(render, asPart)) };
     return finish(engine, options, { ...changes, measure: measure === lengthOf ? undefined : measure });
   }
 

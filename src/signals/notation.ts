@@ -1,0 +1,87 @@
+// Whether the figures of a column can be ranked. A guess at a figure is enough to pick a row for a digest, but to call
+// it the highest, every value must have been read rightly and on the same scale.
+import { detach } from '../input/text.js';
+import { dimensionOf, isDigit } from './figures.js';
+
+/** What tools print where there is no value. */
+const NO_VALUE = /^(?:[-–—?]{0,3}|null|nil|none|<none>|n\/?a|nan|\\N)$/i;
+const DATE = /^\d{4}-\d\d-\d\d(?:[ T]\d\d:|$)/;
+const CLOCK = /^(?:\d{1,9}-)?\d{1,9}(?::\d\d){1,2}(?:\.\d{1,9})?$/;
+/** What stands before a number, the number, and what follows it. */
+const PARTS = /^(\D*)(\d(?:[\d.,'’ \xa0\u202f]{0,40}\d)?(?:e[+-]?\d{1,3})?)(\D.*)?$/i;
+const WITH_DECIMAL_POINT = /^(?:\d+|[1-9]\d{0,2}(?:[,'’ \xa0\u202f]\d{3})+)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
+const WITH_DECIMAL_COMMA = /^(?:\d+|[1-9]\d{0,2}(?:[.'’ \xa0\u202f]\d{3})+)(?:,\d+)?$/;
+/** `12.500` is twelve and a half, or twelve thousand five hundred. */
+const AMBIGUOUS = /^[1-9]\d{0,2}\.\d{3}$/;
+/** Runs of digits are told apart by their length up to this one, which is more than a group of thousands has. */
+const MAX_DIGIT_RUN = 4;
+/** So many layouts are remembered. A value with another is checked each time. */
+const MAX_LAYOUTS = 64;
+
+/** A hash that values share if they differ only in their digits. It tells a leading zero from other digits. */
+function layoutOf(text: string, from: number, to: number): number {
+  let hash = 0;
+  let run = 0;
+  let hasDigits = false;
+  for (let at = from; at < to; at++) {
+    let code = text.charCodeAt(at);
+    run = isDigit(code) ? run + 1 : 0;
+    if (run > MAX_DIGIT_RUN) continue;
+    if (run > 0 && (hasDigits || code !== 48)) code = 49;
+    hasDigits ||= run > 0;
+    hash = (Math.imul(hash, 131) + code) | 0;
+  }
+  return hash & 0x3fffffff;
+}
+
+/** The scale of a unit: `3h20m` and `5s` have the same one. It is undefined if more figures follow, as in `1G / 2G`. */
+function scaleOf(unit: string): string | undefined {
+  const [scale, ...others] = unit.split(/[\d.]+/).map((part) => dimensionOf(part) ?? part);
+  return others.every((other) => other === 'time' && scale === 'time') ? scale : undefined;
+}
+
+/** How the values of one column or field are written. */
+export class Notation {
+  private readonly layouts = new Set<number>();
+  private isUnderstood = true;
+  private scale: string | undefined;
+  private readonly seen = { whole: false, ambiguous: false, decimal: false };
+
+  constructor(private readonly hasDecimalComma = false) {}
+
+  /** Whether each value is blank or a figure, and the figures share one scale and one decimal mark. */
+  get isComparable(): boolean {
+    const { whole, ambiguous, decimal } = this.seen;
+    return this.isUnderstood && (this.hasDecimalComma || decimal || !(whole && ambiguous));
+  }
+
+  /** `figure` is what the value was read as. This runs for every cell, so only a new layout is looked at closely. */
+  add(text: string, from: number, to: number, figure: number): void {
+    if (!this.isUnderstood || from === to) return;
+    if (Number.isNaN(figure)) {
+      this.isUnderstood = NO_VALUE.test(text.slice(from, to));
+      return;
+    }
+    const layout = layoutOf(text, from, to);
+    if (this.layouts.has(layout)) return;
+    // Zero is zero on any scale.
+    if (figure === 0 && to === from + 1) return;
+    if (this.layouts.size < MAX_LAYOUTS) this.layouts.add(layout);
+    const scale = this.read(text.slice(from, to));
+    this.scale ??= scale === undefined ? undefined : detach(scale);
+    this.isUnderstood = scale !== undefined && scale === this.scale;
+  }
+
+  /** Notes a value's marks, and returns its scale if it has a sure one. */
+  private read(value: string): string | undefined {
+    if (DATE.test(value)) return 'date';
+    if (CLOCK.test(value)) return 'clock';
+    // A note may follow, as in `412 (6m ago)`.
+    const [, before = '', number = '', after = ''] = PARTS.exec(value.split(' (')[0]!) ?? [];
+    if (!(this.hasDecimalComma ? WITH_DECIMAL_COMMA : WITH_DECIMAL_POINT).test(number)) return undefined;
+    if (AMBIGUOUS.test(number)) this.seen.ambiguous = true;
+    else this.seen[number.includes('.') ? 'decimal' : 'whole'] = true;
+    const scale = scaleOf(after.replace(/[)-]$/, '').trim());
+    return scale === undefined ? undefined : `${before.replace(/[(+−~-]/g, '').trim()} ${scale}`;
+  }
+}
