@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import t from 'tap';
+import { scratch } from '../scratch.js';
 import { ARTICLE, FACTS, FAILURE, logOf, runOf, sourceOf, TWENTY_MEGABYTES } from '../texts.js';
 import { APP, listening, packages } from './host.js';
 
@@ -22,7 +23,7 @@ async function run(t, script, { options, prepareStep, generate = ai.generateText
     model: ai.createOpenAICompatible({ name: 'mock', baseURL: scripted.url })('m'),
     middleware: ai.weirMiddleware(options),
   });
-  const tools = { bash: tool, readFile: tool, query: tool };
+  const tools = { bash: tool, readFile: tool, query: tool, loadSkill: tool };
   const prompt = 'Where was the zeppelin moored?';
   const agent = async () => (await generate({ model, tools, prompt, prepareStep, stopWhen: ai.stepCountIs(50) })).text;
   await Promise.all([agent(), script(call, scripted).then(() => scripted.say('Done.'))]);
@@ -41,8 +42,9 @@ t.test('results', (t) =>
     t.equal(await call('readFile', { path: 'a.py' }, sourceOf()), sourceOf(), 'a read is whole');
     t.match(await call('query', { url: 'a' }, ARTICLE), FACTS[0], 'the request is the intent');
 
-    await call('bash', { command: 'make check' }, logOf(600));
-    t.match(await call('bash', { command: 'make check' }, logOf(600)), /identical to/);
+    t.equal(await call('loadSkill', { name: 'pdf' }, ARTICLE), ARTICLE, 'a skill is whole');
+    t.match(await call('bash', { command: 'make check' }, logOf(600)), /^\[weir: shortened/);
+    t.equal(await call('bash', { command: 'make check' }, logOf(600)), logOf(600), 'without a copy, a repeat is whole');
     await call('bash', { command: 'pytest' }, runOf('test_tax', 'test_total'));
     t.match(await call('bash', { command: 'pytest' }, runOf('test_total', 'test_refund')), /no longer.*test_tax/is);
     t.same(model.messages.slice(0, prefix.length), prefix, 'a prompt cache holds');
@@ -57,7 +59,59 @@ t.test('a repeat after the application has pruned, in a stream', (t) => {
     await call('bash', { command: 'true' }, '');
     t.match(model.messages[2].content, /^\[weir: shortened[\s\S]*connection refused/, 'the stub is a digest again');
   };
-  return run(t, script, { prepareStep, generate: ai.streamText });
+  return run(t, script, { options: { keep: scratch(t) }, prepareStep, generate: ai.streamText });
+});
+
+/** Has OpenAI's provider get one canned call of its own tool, and gives the item in which it sends the result back. */
+async function sentBack(toolOf, call) {
+  const requests = [];
+  const fetch = async (_, { body }) => {
+    const output = requests.length === 0 ? [{ id: 'item', call_id: 'call', status: 'completed', ...call }] : [];
+    requests.push(JSON.parse(body));
+    return Response.json({
+      id: 'reply',
+      created_at: 0,
+      model: 'm',
+      output,
+      usage: { input_tokens: 1, output_tokens: 1 },
+    });
+  };
+  const openai = ai.createOpenAI({ baseURL: 'http://127.0.0.1/v1', apiKey: 'none', fetch });
+  const model = ai.wrapLanguageModel({ model: openai.responses('m'), middleware: ai.weirMiddleware() });
+  await ai.generateText({ model, tools: { own: toolOf(openai.tools) }, prompt: 'Go.', stopWhen: ai.stepCountIs(2) });
+  return requests[1].input.at(-1);
+}
+
+t.test("a provider's own tools", async (t) => {
+  const commands = [...Array.from({ length: 15 }, (_, n) => `make part${n}`), 'cat a.py'];
+  const output = commands.map((command, n) => ({
+    stdout: command === 'cat a.py' ? sourceOf() : logOf(200 + 2 * n),
+    stderr: '',
+    outcome: { type: 'exit', exitCode: n % 2 },
+  }));
+  const shell = await sentBack((tools) => tools.shell({ execute: () => ({ output }) }), {
+    type: 'shell_call',
+    action: { commands },
+  });
+  t.match(shell.output, { length: 16, 1: { stdout: /^\[weir: [\s\S]*connection refused/, outcome: { exit_code: 1 } } });
+  t.equal(shell.output[15].stdout, sourceOf());
+
+  const local = await sentBack((tools) => tools.localShell({ execute: () => ({ output: ARTICLE }) }), {
+    type: 'local_shell_call',
+    action: { type: 'exec', command: ['bash', '-lc', 'cat a.md'] },
+  });
+  t.equal(local.output, ARTICLE);
+
+  const found = commands.map((_, n) => ({ type: 'function', name: `tool_${n}`, description: ARTICLE.slice(0, 900) }));
+  const search = await sentBack(
+    (tools) => tools.toolSearch({ execution: 'client', execute: () => ({ tools: found }) }),
+    {
+      type: 'tool_search_call',
+      execution: 'client',
+      arguments: {},
+    },
+  );
+  t.same(search.tools, found);
 });
 
 t.test('a broken Weir', (t) => {
