@@ -131,6 +131,11 @@ t.test("a server's closing notice stays", async (t) => {
   }
 });
 
+t.test('a last row that speaks of a cursor is still counted as a row', async (t) => {
+  const table = `id,editor,seats\n${lines(2000, (n) => `${n},${n % 2 ? 'cursor' : 'vim'},${n % 7}`)}`;
+  t.match(lastResult(call(1) + answer(1, table)).content[0].text, '2,001 lines');
+});
+
 t.test('a listing spends its room on names', async (t) => {
   const day = (n) => new Date(n * 864e5).toISOString().slice(0, 10);
   const listing = lines(900, (n) => (n % 100 ? `[FILE] report-${day(n)}` : `[DIR] archive ${n}`));

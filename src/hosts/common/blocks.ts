@@ -74,5 +74,6 @@ export async function shortenBlocks<Part extends Block>(
     for (const block of group) replacements.set(block, []);
     replacements.set(group[0]!, [blockFor(group, digest)]);
   }
-  return replacements.size > 0 ? blocks.flatMap((block) => replacements.get(block) ?? [block]) : undefined;
+  // Each is taken out once, since an application may have put the same object into a result twice.
+  return replacements.size > 0 ? blocks.flatMap((block) => replacements.get(block)?.splice(0) ?? [block]) : undefined;
 }

@@ -1,15 +1,12 @@
 import type { Args } from '../../session/call.js';
 import { parsed } from '../../session/json.js';
+import { CLOSING_NOTICE } from '../../session/plan/notices.js';
 import { GENERIC, type Profile, type Tool } from '../../session/profile.js';
 import { commandsIn, printsFile } from './commands.js';
 
 const READING = ['read', 'view', 'cat', 'open', 'show', 'get', 'load', 'fetch', 'editor'];
 /** A file at a revision, as git names it. */
 const FILE_AT_REVISION = /^[^\s:]{0,200}:(?!\/\/)./;
-
-/** A last line that says how to get more: one in tags or brackets, or one that speaks of paging. */
-const CLOSING_NOTICE =
-  /\n(?=[^\n]{1,500}\n{0,4}$)(?:<[a-z]{1,20}>[^<\n]{1,500}<\/[a-z]{1,20}>\n{0,4}$|[[(][a-z][^\n[\]()]{8,500}[\])]\n{0,4}$|[^\n]{0,500}?(?:truncated|cursor|start_index|next.?(?:page|token)|page \d|showing \d|to (?:continue|get more|see more)|more (?:results|items|rows|lines|available)))/i;
 
 /** `readFile`, `read_file` and `fs.read-file` have the same words. */
 const wordsOf = (name: string): string[] =>

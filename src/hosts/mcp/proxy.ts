@@ -11,7 +11,7 @@ const FORWARDED_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR1', 
 /** How long a server's output may stay open after its exit, for a filter such as `tee` to finish. */
 const LINGER_MS = 250;
 /** More than a pipe holds, so anything past it was written after the exit. */
-const LINGER_BYTES = 4 << 20;
+const LINGER_BYTES = 1 << 20;
 
 /** A pipe breaks when its reader has gone. Its writer then finds out as it would without a proxy. */
 const ignoreBrokenPipe = (): void => {};

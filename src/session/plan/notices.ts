@@ -1,4 +1,5 @@
 // What a host adds to a tool's own output.
+import { anyOf } from '../../signals/patterns.js';
 import type { Json } from '../json.js';
 import { countLines } from '../lines.js';
 import type { Profile, Tool } from '../profile.js';
@@ -6,6 +7,23 @@ import type { Profile, Tool } from '../profile.js';
 /** A notice at the end of a text is looked for in this much of it. */
 const END_CHARS = 4000;
 const MAX_POINTERS = 20;
+
+const SHORT_LAST_LINE = /\n(?=[^\n]{1,500}\n{0,4}$)/;
+/** A record, a log's line or a table's row, which belongs with those above it whatever its words. */
+const DATA_LINE = /[ {]|\[?\d{2,4}[-:]|[^\n]{0,500}?(?:[\t|]|[,;][^\s\d])/;
+const NOTICE_LINE = anyOf(
+  '',
+  /<[a-z]{1,20}>[^<\n]{1,500}<\/[a-z]{1,20}>\n{0,4}$/,
+  /[[(][a-z][^\n[\]()]{8,500}[\])]\n{0,4}$/,
+  /[^\n]{0,500}?(?:truncated|cursor|start_index|offset[ =]|next.?(?:page|token)|page \d|showing \d)/,
+  /[^\n]{0,500}?(?:to (?:continue|get more|see more)|more (?:results|items|rows|lines|available))/,
+);
+
+/** For any tool: a last line that may say how to get more, since it is in tags or brackets, or speaks of paging. */
+export const CLOSING_NOTICE = new RegExp(
+  `${SHORT_LAST_LINE.source}(?!${DATA_LINE.source})(?:${NOTICE_LINE.source})`,
+  'i',
+);
 
 /** The host's text around a plain payload. */
 export interface Frame {
