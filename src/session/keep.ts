@@ -12,10 +12,18 @@ import {
 import { join, resolve } from 'node:path';
 import { startHash } from './hash.js';
 
-interface KeepLimits {
+export interface KeepLimits {
   bytes: number;
   ageMs: number;
 }
+
+const MEGABYTE = 1e6;
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+export const keepLimitsOf = (values: { keepMegabytes: number; keepDays: number }): KeepLimits => ({
+  bytes: values.keepMegabytes * MEGABYTE,
+  ageMs: values.keepDays * DAY_MS,
+});
 
 /** A file that grows as output comes. */
 export interface KeptFile {
@@ -29,16 +37,23 @@ export interface KeptFile {
 
 /** Nothing else in the folder is ever counted or removed. */
 const OWN_FILE = /^weir-[\da-f]{32}\.txt(?:\.\d{1,10})?$/;
-/** Other processes write to the folder too, so its size is counted anew this often. */
-const SWEEP_MS = 60_000;
-/** A sweep frees more than it must, so that the next one is not due at once. */
+/**
+ * Other processes write to the folder too, and counting it takes time. So a sweep leaves a fifth of the cap free, and
+ * each process writes at most a hundredth before it sweeps again. That holds the cap for 20 that write at one moment.
+ */
 const SWEPT_SHARE = 0.8;
+const UNSWEPT_SHARE = 0.01;
+/** A process that lives on sweeps this often, whether or not it saves anything. */
+const SWEEP_INTERVAL_MS = 60 * 60 * 1000;
 /** A file that was swept away is not begun again in its middle. */
 const APPEND_ONLY = constants.O_WRONLY | constants.O_APPEND;
 
+/** A folder has one timer, however many sessions use it, and none while it does not exist. */
+const sweepTimers = new Map<string, NodeJS.Timeout>();
+
 /** The paths of Weir's own files in the folder, which need not exist. */
 function copiesIn(folder: string): string[] {
-  const names = existsSync(folder) ? readdirSync(folder) : [];
+  const names = existsSync(folder) && statSync(folder).isDirectory() ? readdirSync(folder) : [];
   return names.filter((name) => OWN_FILE.test(name)).map((name) => join(folder, name));
 }
 
@@ -50,15 +65,15 @@ export function removeCopies(folder: string): void {
 /** Saves output that is about to be shortened, in a folder with caps on size and age. It never throws. */
 export class Keeper {
   private readonly folder: string;
-  private bytes = 0;
-  private sweptAt = 0;
+  private unsweptBytes = 0;
 
   constructor(
     folder: string,
     private readonly limits: KeepLimits,
-    private readonly onFault: (error: unknown) => void,
+    private readonly onFault: (error: unknown, consequence: string) => void,
   ) {
     this.folder = resolve(folder);
+    this.sweepRegularly();
   }
 
   get pathChars(): number {
@@ -84,21 +99,16 @@ export class Keeper {
       writeFileSync(path, '', { mode: 0o600, flag: 'wx' });
     });
     if (!isWhole) return undefined;
+    if (!sweepTimers.has(this.folder)) this.scheduleSweep();
     const discard = (): void => {
       isWhole = false;
-      if (this.succeeds(() => rmSync(path, { force: true }))) this.bytes -= size;
-      size = 0;
+      this.succeeds(() => rmSync(path, { force: true }));
     };
     const append = (piece: string | Uint8Array): boolean => {
       const more = Buffer.byteLength(piece);
-      isWhole &&= size + more <= this.limits.bytes;
-      return (isWhole &&= this.succeeds(() => {
-        if (this.bytes + more > this.limits.bytes || Date.now() - this.sweptAt > SWEEP_MS) this.sweep(more, path);
-        // Counted first, since a write that fails may leave a part.
-        this.bytes += more;
-        size += more;
-        appendFileSync(path, piece, { flag: APPEND_ONLY as unknown as string });
-      }));
+      size += more;
+      isWhole &&= size <= this.limits.bytes && this.succeeds(() => this.appendWithinCap(path, piece, more));
+      return isWhole;
     };
     const seal = (hash: string): string | undefined => {
       if (isWhole && this.succeeds(() => renameSync(path, this.pathOf(hash)))) return this.pathOf(hash);
@@ -107,12 +117,21 @@ export class Keeper {
     return { path, append, seal, discard };
   }
 
-  private succeeds(work: () => void): boolean {
+  private appendWithinCap(path: string, piece: string | Uint8Array, bytes: number): void {
+    const allowance = this.limits.bytes * UNSWEPT_SHARE;
+    if (this.unsweptBytes + bytes > allowance) this.sweep(path, bytes);
+    this.unsweptBytes += bytes;
+    appendFileSync(path, piece, { flag: APPEND_ONLY as unknown as string });
+    // Another process may have taken the same free room for a large piece of its own.
+    if (bytes > allowance) this.sweep(path);
+  }
+
+  private succeeds(work: () => void, consequence = 'output was not saved'): boolean {
     try {
       work();
       return true;
     } catch (error) {
-      this.onFault(error);
+      this.onFault(error, consequence);
       return false;
     }
   }
@@ -121,18 +140,33 @@ export class Keeper {
     return join(this.folder, `weir-${name}.txt`);
   }
 
-  /** Removes files that are too old, and the oldest of the rest until `needed` more bytes fit in `growing`. */
-  private sweep(needed: number, growing: string): void {
+  private sweepRegularly(): void {
+    clearTimeout(sweepTimers.get(this.folder));
+    sweepTimers.delete(this.folder);
+    if (!existsSync(this.folder)) return;
+    this.succeeds(() => this.sweep(), 'old output was not removed');
+    this.scheduleSweep();
+  }
+
+  private scheduleSweep(): void {
+    sweepTimers.set(this.folder, setTimeout(() => this.sweepRegularly(), SWEEP_INTERVAL_MS).unref());
+  }
+
+  /** Removes files that are too old, and the oldest of the rest until `needed` more bytes fit. `spared` stays. */
+  private sweep(spared?: string, needed = 0): void {
     const files = copiesIn(this.folder)
-      .map((path) => ({ size: 0, mtimeMs: 0, ...statSync(path, { throwIfNoEntry: false }), path }))
+      .map((path) => {
+        const { size = 0, mtimeMs = 0 } = statSync(path, { throwIfNoEntry: false }) ?? {};
+        return { path, size, mtimeMs };
+      })
       .sort((a, b) => a.mtimeMs - b.mtimeMs);
-    this.sweptAt = Date.now();
-    this.bytes = files.reduce((sum, { size }) => sum + size, 0);
-    const most = this.bytes + needed > this.limits.bytes ? this.limits.bytes * SWEPT_SHARE - needed : Infinity;
-    for (const { path, size, mtimeMs } of files.filter((file) => file.path !== growing)) {
-      if (this.bytes <= most && this.sweptAt - mtimeMs <= this.limits.ageMs) break;
+    const expiry = Date.now() - this.limits.ageMs;
+    let excess = files.reduce((sum, { size }) => sum + size, needed) - this.limits.bytes * SWEPT_SHARE;
+    for (const { path, size, mtimeMs } of files.filter((file) => file.path !== spared)) {
+      if (excess <= 0 && mtimeMs >= expiry) break;
       rmSync(path, { force: true });
-      this.bytes -= size;
+      excess -= size;
     }
+    this.unsweptBytes = 0;
   }
 }

@@ -4,7 +4,7 @@ import { LLM_SETTINGS, llmFrom } from '../settings/llm.js';
 import { SESSION_SETTINGS, SESSION_VALUES } from '../settings/session.js';
 import { checkValues, readSettings, type Values } from '../settings/setting.js';
 import { Audit, type AuditRecord } from './audit/audit.js';
-import { Keeper } from './keep.js';
+import { Keeper, keepLimitsOf } from './keep.js';
 import { checkPolicy, parsePolicy, type Policy } from './policy.js';
 import type { Profile } from './profile.js';
 
@@ -33,7 +33,6 @@ export interface Setup extends Settled, Pick<SessionOptions, 'keepPatterns' | 'd
 const MAX_FAULTS = 50;
 const FAULT_CHARS = 300;
 const MEGABYTE = 1e6;
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** The flags and variables of a command that runs sessions. */
 export const HOST_SETTINGS = { ...SESSION_SETTINGS, ...LLM_SETTINGS };
@@ -63,9 +62,8 @@ export function setUp(profile: Profile, { policy = {}, log = console.error, ...o
     told.add(key);
     say(abridge(`${what}: ${message}`, FAULT_CHARS) + (told.size === MAX_FAULTS ? ' (no more faults are logged)' : ''));
   };
-  const limits = { bytes: values.keepMegabytes * MEGABYTE, ageMs: values.keepDays * DAY_MS };
   const keeper = values.keep
-    ? new Keeper(values.keep, limits, (error) => fault('output was not saved', error))
+    ? new Keeper(values.keep, keepLimitsOf(values), (error, consequence) => fault(consequence, error))
     : undefined;
   const audit = values.audit ? new Audit(values.audit, values.auditMegabytes * MEGABYTE) : undefined;
   const record = (decision: AuditRecord): void => {

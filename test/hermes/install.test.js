@@ -1,5 +1,14 @@
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, existsSync, lstatSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { parse } from 'yaml';
@@ -102,6 +111,16 @@ t.test('a second install keeps the settings, and drops old code', async (t) => {
   t.match(run(home, 'uninstall'), { status: 0, stdout: /Removed/ });
   t.same([existsSync(folder), read(home, 'config.yaml')], [false, '']);
   t.match(run(home, 'uninstall'), { status: 0, stdout: /not installed/ });
+});
+
+t.test('uninstall removes the saved output, also from a folder that the settings name', async (t) => {
+  const files = { [`weir-${'a'.repeat(32)}.txt`]: 'token', 'notes.txt': 'mine' };
+  const home = t.testdir({ cache: { weir: files }, elsewhere: { ...files } });
+  run(home, 'install');
+  const record = join(home, 'plugins', 'weir', 'weir.json');
+  writeFileSync(record, JSON.stringify({ ...JSON.parse(read(record)), settings: { keep: join(home, 'elsewhere') } }));
+  t.match(run(home, 'uninstall'), { status: 0, stdout: /saved output/ });
+  for (const folder of ['cache/weir', 'elsewhere']) t.same(readdirSync(join(home, folder)), ['notes.txt']);
 });
 
 t.test("Homebrew's Node is recorded by the link that an upgrade keeps", async (t) => {

@@ -1,11 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { mock } from 'node:test';
 import t from 'tap';
 import { createSession } from '../../dist/index.js';
 import { Keeper, removeCopies } from '../../dist/session/keep.js';
 import { BIN, CLEAN_ENV, lines, routine, weir } from '../support/index.js';
-import { FAILURE, failingLog, python, readFile, temporaryFolder, terminal } from './support.js';
+import { FAILURE, failingLog, python, readFile, startServer, temporaryFolder, terminal } from './support.js';
 
 const savedAs = ({ text }) => /saved as (.*?\.txt)/.exec(text)?.[1];
 
@@ -60,6 +61,43 @@ t.test("the caps on size and age remove only Weir's own files", async (t) => {
     t.same([existsSync(old), existsSync(foreign)], [false, true]);
   }
   t.ok(readdirSync(keep).reduce((sum, name) => sum + statSync(join(keep, name)).size, 0) <= 100_000);
+});
+
+t.test('old copies go at the start, and later while nothing is saved', async (t) => {
+  const keep = temporaryFolder(t);
+  const plantOld = () => {
+    const path = join(keep, `weir-${'0'.repeat(32)}.txt`);
+    writeFileSync(path, 'token');
+    utimesSync(path, 1, 1);
+  };
+  plantOld();
+  weir(['serve', '--keep', keep], { input: '' });
+  t.same(readdirSync(keep), []);
+  mock.timers.enable({ apis: ['setTimeout'] });
+  createSession({ keep });
+  const left = [1, 2].map(() => {
+    plantOld();
+    mock.timers.tick(60 * 60 * 1000);
+    return readdirSync(keep);
+  });
+  mock.timers.reset();
+  t.same(left, [[], []]);
+});
+
+t.test('processes that share a folder share its cap', async (t) => {
+  const keep = temporaryFolder(t);
+  const servers = [1, 2, 3, 4].map(() => startServer(['--keep', keep, '--keep-megabytes', '1']));
+  const sizes = [];
+  for (let round = 0; round < 16; round++) {
+    // Most are small enough to be written without a count of the folder.
+    const output = (index) => `${round} ${index}\n${routine(round % 4 === 0 ? 3000 : 200)}`;
+    const ask = (server, index) => server.ask('compact', { session: 's', ...terminal('make', output(index)) });
+    const digests = await Promise.all(servers.map(ask));
+    t.ok(digests.every((digest) => existsSync(savedAs(digest))));
+    sizes.push(readdirSync(keep).reduce((sum, name) => sum + statSync(join(keep, name)).size, 0));
+  }
+  await Promise.all(servers.map((server) => server.stop()));
+  t.ok(Math.max(...sizes) <= 1e6 && sizes.at(-1) > 5e5, sizes.join());
 });
 
 t.test('bytes are saved as they are, and removing the copies leaves other files', async (t) => {

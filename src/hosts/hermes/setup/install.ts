@@ -1,6 +1,8 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../../../packages/own-files.js';
+import { parsed } from '../../../session/json.js';
+import { removeCopies } from '../../../session/keep.js';
 import { readIfThere, RECORD_VERSION } from '../../common/record.js';
 import { withPlugin } from './config.js';
 import { replaceFile } from './files.js';
@@ -44,14 +46,20 @@ export function install(home: string): string {
   return `Installed and enabled the plugin in ${folder}.\nHermes loads it when it next starts. \`weir hermes doctor\` checks it.\n`;
 }
 
+/** The default folder, and any other that the settings name. Broken settings must not stop an uninstall. */
+function keepFolders(home: string): string[] {
+  const record = parsed(readIfThere(recordFile(home))?.trim()) as Partial<HermesRecord> | undefined;
+  const named = [record?.settings?.keep, process.env.WEIR_KEEP].filter((keep) => typeof keep === 'string');
+  return [join(home, 'cache', 'weir'), ...named];
+}
+
 export function uninstall(home: string): string {
   const config = readIfThere(configFile(home)) ?? '';
   const disabled = withPlugin(config, false);
   const folder = pluginFolder(home);
+  for (const keep of keepFolders(home)) removeCopies(keep);
   if (disabled === config && !existsSync(folder)) return `The plugin is not installed in ${home}.\n`;
   if (disabled !== config) replaceFile(configFile(home), disabled);
   rmSync(folder, { recursive: true, force: true });
-  // It may hold the only copy of a file that an agent has overwritten.
-  const cache = join(home, 'cache', 'weir');
-  return `Removed the plugin and its settings from ${home}.\n${existsSync(cache) ? `What it has saved is still in ${cache}.\n` : ''}`;
+  return `Removed the plugin, its settings and its saved output from ${home}.\n`;
 }
