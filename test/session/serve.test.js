@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { text as textOf } from 'node:stream/consumers';
 import fc from 'fast-check';
 import t from 'tap';
 import { LOG, says, serve as serveModel, SUMMARY } from '../llm/server.js';
-import { routine, seeded, weir } from '../support/index.js';
+import { BIN, CLEAN_ENV, lines, routine, seeded, weir } from '../support/index.js';
 import { FAILURE, failingLog, poll, startServer, terminal } from './support.js';
 
 const request = (id, method, params) => JSON.stringify({ jsonrpc: '2.0', id, method, params });
@@ -161,4 +164,14 @@ t.test('whatever comes, however it is chunked, each request gets one valid reply
   const inputs = [fc.array(fc.oneof(message, message, junk)), fc.integer({ min: 300, max: 70_000 })];
   await t.resolves(fc.assert(fc.asyncProperty(...inputs, holds), seeded(60)));
   t.same([await server.stop(), server.stderr], [0, '']);
+});
+
+t.test('a log that nobody reads holds up neither the answers nor the end', async (t) => {
+  const input = lines(1500, (id) => request(id, 'compact', { session: 's', tool: 'ls', result: 'a' }));
+  const child = spawn(process.execPath, [BIN, 'serve', '--log-decisions'], { env: CLEAN_ENV });
+  t.teardown(() => child.kill('SIGKILL'));
+  child.stdin.end(input);
+  const [replies, [code]] = await Promise.all([textOf(child.stdout), once(child, 'exit')]);
+  t.same([replies.match(/"unchanged"/g).length, code], [1500, 0]);
+  t.equal(repliesTo(input, ['--log-decisions']).stderr.match(/"unchanged"/g).length, 1500, 'a reader gets all');
 });

@@ -8,7 +8,8 @@ import { serve } from '../../serve/transport.js';
 import { PROFILE_SETTINGS } from '../../settings/session.js';
 import { defineCommand } from '../command.js';
 import { limitHeapGrowth } from '../heap.js';
-import { print, printError } from '../io/output.js';
+import { openLog } from '../io/log.js';
+import { print } from '../io/output.js';
 
 /** What a 50 KB result allocates fits in this much. In less, it outlives a collection and takes half as long again. */
 const YOUNG_BYTES = 8 << 20;
@@ -23,7 +24,8 @@ export const command = defineCommand({
   settings: { ...PROFILE_SETTINGS, ...HOST_SETTINGS },
   maxOperands: 0,
   async run(values) {
-    const options = { ...sessionOptionsFrom(values), log: (message: string) => void printError(`${message}\n`) };
+    const log = openLog();
+    const options = { ...sessionOptionsFrom(values), log: log.write };
     const sessions = new Sessions(options, PROFILES[values.host]);
     const methods = { ...sessionMethods(sessions), ...tapMethods(sessions, options) };
     await limitHeapGrowth();
@@ -32,6 +34,7 @@ export const command = defineCommand({
       capYoungGeneration();
     };
     await serve(process.stdin, send, methods);
+    log.end();
     return 0;
   },
 });
