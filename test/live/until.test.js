@@ -38,6 +38,25 @@ t.test('several files share one digest, in which each line has its source', asyn
   t.ok(stdout.length <= 700);
 });
 
+t.test('thirty files keep to the budget, with the match and the failures first and the rest named', async (t) => {
+  const names = Array.from({ length: 30 }, (_, index) => `s${index + 10}.log`);
+  const files = Object.fromEntries(names.map((name) => [name, routine(300)]));
+  for (const name of ['s25.log', 's39.log']) files[name] += `ERROR no database\n${routine(50)}`;
+  files['s38.log'] += 'ready\n';
+  const cwd = t.testdir(files);
+  const tail = (...flags) => weir(['tail', ...names, ...flags], { cwd }).stdout;
+  const quiet = tail('--until-quiet', '1');
+  t.ok(quiet.length <= 4000);
+  t.match(quiet, /^s25.log \| ERROR no database$[\s\S]*^s39.log \| ERROR no database$/m);
+  const [, count, omitted] = /\[… (\d+) more files: (.*)\]\n$/.exec(quiet);
+  const unshown = names.filter((name) => !quiet.includes(`${name} | `));
+  t.same([Number(count), omitted.split(', ')], [unshown.length, unshown]);
+  const small = tail('--until-quiet', '1', '--budget', '300');
+  t.ok(small.length <= 300);
+  t.match(small, /s25.log \| ERROR no database\n[\s\S]*29 more files, 1 with a failure: s39.log \(failure\), s10/);
+  t.match(tail('--until', '^ready', '--budget', '400'), 's38.log | ready\n');
+});
+
 t.test('--from-end skips what a file holds, and still counts its lines', async (t) => {
   const cwd = t.testdir({ 'old.log': `ERROR old\n${routine(20_000)}` });
   const run = startWeir(t, ['tail', 'old.log', 'new.log', '--from-end', '--interval', '0'], { cwd });

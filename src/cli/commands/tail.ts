@@ -13,10 +13,11 @@ import type { FoundLine } from '../../signals/findings.js';
 import { defineCommand } from '../command.js';
 import { limitHeapGrowth } from '../heap.js';
 import { openInput } from '../io/input.js';
-import { cannot, isBackedUp } from '../io/output.js';
+import { cannot, isBackedUp, print } from '../io/output.js';
 import { Screen } from '../io/screen.js';
 import { onStopSignal, stayStoppable } from '../stop.js';
 import { endLineOnInterrupt, printDigest, updateOrNotice } from '../io/updates.js';
+import { evenShare, sharedDigest } from './tail-share.js';
 
 // Without `kind`, since live output is always read as a log.
 const { budget, focus, intent, keepPatterns, dropPatterns, encoding } = READING_SETTINGS;
@@ -25,8 +26,6 @@ type Options = Values<typeof SETTINGS>;
 
 const STATUS_SECONDS = 0.2;
 const NAME_CHARS = 40;
-/** What `--until` leaves to each file, however many share its digest. */
-const LEAST_SHARE = READING_SETTINGS.budget.min;
 
 /** What the files of one command share. */
 interface Shared {
@@ -41,6 +40,7 @@ interface Shared {
 
 /** One file, and what is printed of it. */
 class Tail {
+  readonly name: string;
   private readonly feed: Feed;
   private readonly follower: Follower;
   /** Stands before each line, where there are several files. */
@@ -62,7 +62,8 @@ class Tail {
     });
     this.feed.onBytes = () => wait.stir();
     this.follower = new Follower(this.feed, stop.signal);
-    this.mark = files > 1 ? `${abridge((path ?? 'stdin').slice(-NAME_CHARS), NAME_CHARS)} | ` : '';
+    this.name = abridge((path ?? 'stdin').slice(-NAME_CHARS), NAME_CHARS);
+    this.mark = files > 1 ? `${this.name} | ` : '';
     if (wait.needsLines) this.feed.updates.listen((line) => wait.see(line) && (this.match = wait.outcome!.line));
   }
 
@@ -78,34 +79,52 @@ class Tail {
     this.feed.end();
   }
 
+  get hasMatch(): boolean {
+    return this.match !== undefined;
+  }
+
+  get hasFailure(): boolean {
+    return this.feed.updates.live.cycles.findings.size > 0;
+  }
+
   /** Returns whether there was anything to print. */
   publish(ending: string[] = []): boolean {
-    const { feed, follower, mark, match } = this;
     const { options, stop, wait, isWaiting, screen, files } = this.shared;
-    const { note } = follower;
-    follower.note = undefined;
-    const news = [...(note ? [note] : []), ...ending];
-    const status = {
-      budget: isWaiting ? Math.max(LEAST_SHARE, Math.floor(options.budget / files)) : options.budget,
-      notes: [...(mark && !note ? [mark.slice(0, -' | '.length)] : []), ...news],
-      measure: mark ? (text: string) => text.length + mark.length * (text.split('\n').length - 1) : undefined,
-      awaited: match,
-    };
-    const update = news.length > 0 || isWaiting ? updateOrNotice(feed.updates, status) : feed.updates.next(status);
+    const { update, news } = this.next(isWaiting ? evenShare(options.budget, files) : options.budget, ending);
     if (update.text === '') return false;
-    const facts = { ...(mark && { file: this.path ?? '-' }), ...(isWaiting && { until: wait.outcome?.reason }) };
+    const facts = { ...(this.mark && { file: this.path ?? '-' }), ...(isWaiting && { until: wait.outcome?.reason }) };
     const isRead = screen
-      ? screen.show(update, mark, feed.updates.live.firstLine, news.join(' · '))
+      ? screen.show(update, this.mark, this.feed.updates.live.firstLine, news.join(' · '))
       : printDigest(this.marked(update), options.json, facts);
     if (!isRead) stop.abort();
     return true;
   }
 
   /** How the wait ended, as far as this file has a part in that. */
-  conclude(): void {
+  get ending(): string[] {
     const { wait, isWaiting } = this.shared;
     const isOthers = wait.outcome?.reason === 'matched' && !this.match;
-    this.publish(isOthers || (!isWaiting && wait.outcome?.reason !== 'timeout') ? [] : wait.notes);
+    return isOthers || (!isWaiting && wait.outcome?.reason !== 'timeout') ? [] : wait.notes;
+  }
+
+  /** Its part of the one digest that ends a wait. */
+  render(budget: number): string {
+    return this.marked(this.next(budget, this.ending).update).text;
+  }
+
+  private next(budget: number, ending: string[]): { update: Update; news: string[] } {
+    const { feed, follower, mark, match } = this;
+    const { note } = follower;
+    follower.note = undefined;
+    const news = [...(note ? [note] : []), ...ending];
+    const status = {
+      budget,
+      notes: [...(mark && !note ? [this.name] : []), ...news],
+      measure: mark ? (text: string) => text.length + mark.length * (text.split('\n').length - 1) : undefined,
+      awaited: match,
+    };
+    const needsHeader = news.length > 0 || this.shared.isWaiting;
+    return { update: needsHeader ? updateOrNotice(feed.updates, status) : feed.updates.next(status), news };
   }
 
   private marked(update: Update): Update {
@@ -147,7 +166,10 @@ export const command = defineCommand({
     for (const tail of tails) tail.endInput();
     wait.end('ended');
     const fault = followed.find((result) => result.status === 'rejected');
-    if (!fault || !isWaiting) for (const tail of tails) tail.conclude();
+    if (fault && isWaiting) throw fault.reason;
+    // In JSON, each file has a record of its own.
+    if (isWaiting && !json) print(sharedDigest(tails, options.budget));
+    else for (const tail of tails) tail.publish(tail.ending);
     screen?.end();
     if (fault) throw fault.reason;
     const exitCodes: Record<WaitEnd, number> = { matched: 0, quiet: 0, timeout: EXIT.timedOut, ended: until ? 1 : 0 };

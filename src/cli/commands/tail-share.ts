@@ -1,0 +1,52 @@
+// How several files share the one budget of `weir tail --until`.
+import { abridge, counted, marker } from '../../digest/markers.js';
+import { READING_SETTINGS } from '../../settings/engine.js';
+
+/** A file's digest says too little in less, so fewer files are shown. */
+const LEAST_SHARE = READING_SETTINGS.budget.min;
+/** The most room for the line that names the files which are left out. */
+const NOTICE_CHARS = 400;
+const NOTICE_SHARE = 0.25;
+
+interface SharingFile {
+  name: string;
+  /** Whether one of its lines ended the wait. */
+  hasMatch: boolean;
+  hasFailure: boolean;
+  /** Can be called once. */
+  render(budget: number): string;
+}
+
+export const evenShare = (budget: number, files: number): number => Math.max(LEAST_SHARE, Math.floor(budget / files));
+
+const priorityOf = (file: SharingFile): number => (file.hasMatch ? 2 : Number(file.hasFailure));
+
+/** Names as many as fit. */
+function noticeOf(omitted: SharingFile[], room: number): string {
+  const failing = omitted.filter(({ hasFailure }) => hasFailure).length;
+  const counts = `${counted(omitted.length, 'more file')}${failing > 0 ? `, ${failing} with a failure` : ''}`;
+  const names = omitted.map(({ name, hasFailure }) => (hasFailure ? `${name} (failure)` : name)).join(', ');
+  return `${marker(abridge(`${counts}: ${names}`, room - `${marker('')}\n`.length))}\n`;
+}
+
+/**
+ * The files' digests in their order, within `budget`. What one file does not need goes to the next. If not all fit, the
+ * file that matched and those with a failure come first, and a last line names the others.
+ */
+export function sharedDigest(files: SharingFile[], budget: number): string {
+  const mayOmit = files.length * LEAST_SHARE > budget;
+  const reserved = mayOmit ? Math.min(NOTICE_CHARS, Math.floor(budget * NOTICE_SHARE)) : 0;
+  const ranked = files.toSorted((a, b) => priorityOf(b) - priorityOf(a));
+  const texts = new Map<SharingFile, string>();
+  let left = budget - reserved;
+  for (const [index, file] of ranked.entries()) {
+    const text = file.render(Math.min(evenShare(left, files.length - index), budget - reserved));
+    const isLastOfAll = texts.size === files.length - 1;
+    if (text.length > left + (isLastOfAll ? reserved : 0)) continue;
+    texts.set(file, text);
+    left -= text.length;
+  }
+  const omitted = ranked.filter((file) => !texts.has(file));
+  const notice = omitted.length > 0 ? noticeOf(omitted, left + reserved) : '';
+  return files.map((file) => texts.get(file) ?? '').join('') + notice;
+}
