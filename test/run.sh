@@ -5,4 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 (($#)) || set -- $(find test -name '*.test.js' -not -path '*/node_modules/*')
-TAP_TIMEOUT=600 exec node --test --test-reporter=dot --test-concurrency="$(getconf _NPROCESSORS_ONLN)" "$@"
+# The dots do not show a skip, so test/support/programs.js lists them here.
+SKIPPED_LIST=$(mktemp)
+export SKIPPED_LIST
+trap 'sort -u "$SKIPPED_LIST"; rm "$SKIPPED_LIST"' EXIT
+TAP_TIMEOUT=600 node --test --test-reporter=dot --test-concurrency="$(getconf _NPROCESSORS_ONLN)" "$@"

@@ -1,6 +1,7 @@
 import t from 'tap';
 import { compact } from '../../dist/index.js';
 import { capture, lines } from '../support/index.js';
+import { needs } from '../support/programs.js';
 import { word } from './samples.js';
 import { includesAll, report, workspace } from './support.js';
 
@@ -51,18 +52,28 @@ t.test('each of several trees keeps its own files', async (t) => {
   includesAll(t, text, ['lib/  [300 entries] lib_', 'docs/  [300 entries] docs_']);
 });
 
-t.test('real du, wc, grep -c, tar and numstat show their largest rows', async (t) => {
-  const { run, write, digest } = workspace(t);
+/** A workspace of 300 files, and the path of the one that is large. */
+function packages(t) {
+  const { write, ...tools } = workspace(t);
   for (let i = 0; i < 300; i++)
     write(`app/${word(i % 150)}_package/${word(i)}.py`, 'x\n'.repeat(i === 170 ? 90_000 : 2));
+  const folder = `app/${word(20)}_package`;
+  return { ...tools, folder, file: `${folder}/${word(170)}.py` };
+}
+
+t.test('real tar shows its largest row', needs('tar'), async (t) => {
+  const { digest, file } = packages(t);
+  t.match(digest('tar cf - app | tar tvf -', { budget: 2000 }), { kind: 'listing', text: ` ${file}\n` });
+});
+
+t.test('real du, wc, grep -c and numstat show their largest rows', async (t) => {
+  const { run, digest, folder, file } = packages(t);
   run('git add -A');
-  const [folder, file] = [`app/${word(20)}_package`, `app/${word(20)}_package/${word(170)}.py`];
   const rows = {
     'du -k app': `\t${folder}\n`,
     'wc -l app/*/*': `90000 ${file}\n`,
     'grep -rc x app': `${file}:90000\n`,
     'git diff --cached --numstat': `90000\t0\t${file}\n`,
-    'tar cf - app | tar tvf -': ` ${file}\n`,
   };
   for (const [command, row] of Object.entries(rows)) {
     const { text, kind } = digest(command, { budget: 2000 });

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import t from 'tap';
 import { BIN, CLEAN_ENV } from '../support/index.js';
+import { needs } from '../support/programs.js';
 import { until } from './support.js';
 
 /** Runs a script under `weir run` in a tmux of its own. */
@@ -28,7 +29,7 @@ function inTerminal(t, script) {
 
 t.jobs = 3;
 
-t.test('a short dialogue looks as it does without Weir', async (t) => {
+t.test('a short dialogue looks as it does without Weir', needs('tmux'), async (t) => {
   const { screen, shows, answer } = inTerminal(
     t,
     'echo Hello; printf "Name? "; read a; echo "Sure?" >&2; read b; echo "Hi $a"',
@@ -41,7 +42,7 @@ t.test('a short dialogue looks as it does without Weir', async (t) => {
   t.equal(screen(), 'Hello\nName? Ada\nSure?\ny\nHi Ada\nover 0');
 });
 
-t.test('after long output, the question comes with its menu', async (t) => {
+t.test('after long output, the question comes with its menu', needs('tmux'), async (t) => {
   const { screen, shows, answer } = inTerminal(
     t,
     'seq -f "step %g" 5000; printf "1) keep\\n2) drop\\nWhich? [1] "; read a; exit $a',
@@ -53,10 +54,14 @@ t.test('after long output, the question comes with its menu', async (t) => {
   t.match(screen(), /Which\? \[1\] 2\n\[weir: /);
 });
 
-t.test('another unfinished line is shown while the command is silent, and then taken away', async (t) => {
-  const { screen, shows, answer } = inTerminal(t, 'printf "Press Enter"; stty -echo; read a; echo " done"');
-  await shows('Press Enter');
-  answer('');
-  await shows('over 0');
-  t.equal(screen(), 'Press Enter done\nover 0');
-});
+t.test(
+  'another unfinished line is shown while the command is silent, and then taken away',
+  needs('tmux'),
+  async (t) => {
+    const { screen, shows, answer } = inTerminal(t, 'printf "Press Enter"; stty -echo; read a; echo " done"');
+    await shows('Press Enter');
+    answer('');
+    await shows('over 0');
+    t.equal(screen(), 'Press Enter done\nover 0');
+  },
+);

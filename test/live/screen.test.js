@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import t from 'tap';
 import { BIN, CLEAN_ENV, lines } from '../support/index.js';
+import { needs } from '../support/programs.js';
 import { until } from './support.js';
 
-const skip = spawnSync('tmux', ['-V']).status !== 0 && 'needs tmux';
 const traffic = (from) => lines(200, (index) => `INFO GET /orders/${from + index} 200 from ${'a browser '.repeat(9)}`);
 
 /** Runs `weir tail` in a terminal of 60 columns. A socket's path must be short, so its folder is not the test's own. */
@@ -23,7 +23,7 @@ function onScreen(t, env) {
   return { write, screen, shows };
 }
 
-t.test('on a terminal a failure stays in colour, and routine traffic is one line', { skip }, async (t) => {
+t.test('on a terminal a failure stays in colour, and routine traffic is one line', needs('tmux'), async (t) => {
   const { write, screen, shows } = onScreen(t);
   await shows('ready');
   write(traffic(0));
@@ -43,7 +43,7 @@ t.test('on a terminal a failure stays in colour, and routine traffic is one line
   t.match(screen('-e'), '\x1b[31mTypeError');
 });
 
-t.test('NO_COLOR is minded', { skip }, async (t) => {
+t.test('NO_COLOR is minded', needs('tmux'), async (t) => {
   const { write, screen, shows } = onScreen(t, { NO_COLOR: '1' });
   write('ERROR no database\n');
   await shows('2 lines');
