@@ -23,6 +23,8 @@ export interface Outcome extends Ending {
   timedOut: boolean;
   /** Whether a process that the command left behind still held its stdout or stderr. */
   leftOpen: boolean;
+  /** Whether that process may be a filter with some of the command's output left to print. */
+  mayHoldOutput: boolean;
 }
 
 export interface RunOptions {
@@ -67,12 +69,17 @@ async function start(words: string[], detached: boolean, descriptors: number[], 
   }
 }
 
-/** Waits for output that is still on its way, but not for a daemon. Where Weir cannot tell, a failure gets more time. */
-async function linger(drained: Promise<unknown>, pipes: Pipe[] | undefined, hasFailed: boolean): Promise<void> {
-  if (!pipes) return void (await within(drained, hasFailed ? GRACE_MS : LINGER_MS));
+/** Waits for output that is still on its way, but not for a daemon. Returns whether a filter may still be at work. */
+async function linger(drained: Promise<unknown>, pipes: Pipe[] | undefined): Promise<boolean> {
+  // Without real pipes, Weir cannot tell a filter from a daemon.
+  if (!pipes) return !(await within(drained, GRACE_MS));
   const deadline = Date.now() + FILTER_MS;
   const ends = pipes.map(({ read }) => read);
-  while (!(await within(drained, LINGER_MS)) && Date.now() < deadline && isFilterAtWork(ends));
+  while (Date.now() < deadline) {
+    const isDrained = await within(drained, LINGER_MS);
+    if (isDrained || !isFilterAtWork(ends)) return false;
+  }
+  return true;
 }
 
 /** Runs a command to its end, with no shell in between. It shares Weir's stdin, and gets the signals that Weir gets. */
@@ -112,10 +119,10 @@ export async function runCommand(words: string[], { take, timeout, stop, descrip
   }
   forward = () => {};
   release();
-  if (isOpen()) await linger(drained, pipes, ending.exitCode !== 0);
+  const mayBeFilter = isOpen() ? await linger(drained, pipes) : false;
   // On a busy machine the timer can be due before the pipes have been looked at.
   await nextTurn();
   const leftOpen = isOpen();
   readers.forEach(abandon);
-  return { ...ending, timedOut, leftOpen };
+  return { ...ending, timedOut, leftOpen, mayHoldOutput: leftOpen && mayBeFilter };
 }

@@ -1,29 +1,31 @@
-import { closeSync, fchmodSync, fstatSync, openSync, writeSync } from 'node:fs';
 import { LINE_FEED } from '../input/text.js';
 
-const PRIVATE = 0o600;
 /** A longer unfinished line is written as it comes. A line of the other stream may then land inside it. */
 const MAX_HELD_BYTES = 64 << 10;
-const NO_ROOM = ['ENOSPC', 'EDQUOT'];
+
+/** Where a copy goes. */
+export interface Target {
+  path: string;
+  /** Gives how many of the bytes it took, or throws. */
+  write(bytes: Buffer): number;
+  close?(): void;
+  /** Only a file that Weir has named is removed. */
+  remove?(): void;
+}
 
 /** All of a command's output in a file. The two streams are merged by whole lines, as a digest numbers them. */
 export class Copy {
   bytes = 0;
-  /** Why the copy stops short, if it does. */
-  fault: unknown;
-  private descriptor: number | undefined;
   private readonly unfinished: [stdout: Buffer, stderr: Buffer] = [Buffer.alloc(0), Buffer.alloc(0)];
 
-  /** Throws if the path is wrong, but not if the disk is full: the command matters more than its copy. */
-  constructor(readonly path: string) {
-    try {
-      this.descriptor = openSync(path, 'w', PRIVATE);
-      // A file that was there before has its old mode.
-      if (fstatSync(this.descriptor).isFile()) fchmodSync(this.descriptor, PRIVATE);
-    } catch (error) {
-      if (!NO_ROOM.includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
-      this.fault = error;
-    }
+  /** `fault` says why the copy stops short, if it does. */
+  constructor(
+    private readonly target: Target,
+    public fault?: unknown,
+  ) {}
+
+  get path(): string {
+    return this.target.path;
   }
 
   write(bytes: Buffer, stderr: boolean): void {
@@ -43,22 +45,27 @@ export class Copy {
     this.append(stdout);
     if (stdout.length > 0 && stderr.length > 0) this.append(Buffer.of(LINE_FEED));
     this.append(stderr);
-    this.attempt(closeSync);
+    this.attempt(() => this.target.close?.());
+  }
+
+  /** For a copy that nothing names. */
+  release(): void {
+    this.target.remove?.();
   }
 
   private append(bytes: Buffer): void {
-    this.attempt((descriptor) => {
+    this.attempt(() => {
       for (let at = 0, written; at < bytes.length; at += written) {
-        written = writeSync(descriptor, bytes, at);
+        written = this.target.write(bytes.subarray(at));
         this.bytes += written;
       }
     });
   }
 
   /** Nothing is written after a fault, so that the file is a true beginning with no hole in it. */
-  private attempt(work: (descriptor: number) => void): void {
+  private attempt(work: () => void): void {
     try {
-      if (!this.fault) work(this.descriptor!);
+      if (!this.fault) work();
     } catch (error) {
       this.fault = error;
     }

@@ -14,7 +14,12 @@ export const RUN_SETTINGS = {
     help: 'End the command and all that it started after this many seconds, and exit 124 (0 for no limit)',
   },
   // No variable: WEIR_KEEP is the folder in which sessions keep results.
-  keep: { type: 'text', value: 'FILE', hasVariable: false, help: 'Also write the whole output to this file' },
+  keep: {
+    type: 'text',
+    value: 'PATH',
+    hasVariable: false,
+    help: 'Also write the whole output to this file, or to a new file in this folder',
+  },
 } as const satisfies Settings;
 
 const SECONDS = { type: 'number', value: 'S', min: 0, hasVariable: false } as const;

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from '
 import { join } from 'node:path';
 import t from 'tap';
 import { BIN, CLEAN_ENV, routine, weir } from '../support/index.js';
+import { needs } from '../support/programs.js';
 import { isAlive, start, startWeir, until, withEnoughTime } from './support.js';
 
 const sh = (script, flags = [], options = {}) => weir(['run', ...flags, '--', 'sh', '-c', script], options);
@@ -61,14 +62,24 @@ t.test('a line that a filter still holds reaches the reader', async (t) => {
   const late = (code, env) =>
     weir(['run', 'bash', '-c', `exec > >(sleep 0.7; cat); echo ERROR late; exit ${code}`], { env });
   t.has(late(1), { status: 1, stdout: 'ERROR late\n', stderr: '' });
-  if (process.platform === 'linux') t.has(late(0), { status: 0, stdout: 'ERROR late\n' });
-  t.has(late(1, { TMPDIR: join(t.testdir(), 'gone') }), { stdout: 'ERROR late\n' }, "with Node's own pipes");
+  t.has(late(0), { status: 0, stdout: 'ERROR late\n', stderr: '' });
+  const env = { TMPDIR: join(t.testdir(), 'gone') };
+  t.has(late(0, env), { stdout: 'ERROR late\n', stderr: '' }, "with Node's own pipes, as off Linux");
+});
+
+t.test('output that a filter may still hold is not dropped in silence', async (t) => {
+  const cwd = t.testdir();
+  const script = 'exec > >(until [ -e go ]; do sleep 0.1; done; touch gone); echo late';
+  const { stderr } = weir(['run', 'bash', '-c', script], { cwd, env: { TMPDIR: join(cwd, 'absent') } });
+  t.equal(stderr, '[weir: a process that it started still runs, and may hold more output]\n');
+  writeFileSync(join(cwd, 'go'), '');
+  await until(() => existsSync(join(cwd, 'gone')));
 });
 
 t.test('a failure says that a daemon may have more to tell', async (t) => {
   const { stdout, stderr } = sh('sleep 100 | cat & echo $!; jobs -p; exit 1');
   t.teardown(() => stdout.match(/\d+/g).forEach((pid) => process.kill(Number(pid))));
-  t.equal(stderr, '[weir: a process that it started still runs]\n');
+  t.match(stderr, /^\[weir: a process that it started still runs/);
 });
 
 t.test("the command inherits Weir's descriptors, and none of Node's", async (t) => {
@@ -118,7 +129,7 @@ t.test('--json', async (t) => {
 });
 
 for (const [signal, code] of Object.entries({ SIGINT: 130, SIGTERM: 143, SIGHUP: 129 })) {
-  t.test(`${signal} reaches the whole group, and the digest is still printed`, async (t) => {
+  t.test(`${signal} reaches the whole group, and the digest is still printed`, needs('ps'), async (t) => {
     const cwd = t.testdir();
     const script = `${FLOOD}; sh -c 'echo $$ > pid; exec sleep 100'; true`;
     const run = startWeir(t, ['run', 'sh', '-c', script], { cwd });
@@ -141,14 +152,14 @@ t.test('a command that handles a signal decides the exit code', async (t) => {
   t.match(run.stdout, /^cleaned up$/m);
 });
 
-t.test('the command does not outlive a Weir that is killed', async (t) => {
+t.test('the command does not outlive a Weir that is killed', needs('ps'), async (t) => {
   const run = startWeir(t, ['run', '--follow', 'sh', '-c', 'echo $$; exec sleep 100']);
   await run.shows(/^\d+$/m);
   run.child.kill('SIGKILL');
   await t.resolves(until(() => !isAlive(run.stdout.match(/^\d+$/m)[0])));
 });
 
-t.test('--timeout ends the whole tree, also what ignores SIGTERM or has left the group', async (t) => {
+t.test('--timeout ends the whole tree, also what ignores SIGTERM or has left the group', needs('ps'), async (t) => {
   const script = `const { spawn } = require('node:child_process');
     process.on('SIGTERM', () => {});
     console.log(String(process.pid));
@@ -192,6 +203,22 @@ t.test('--keep writes a private copy, in which the line numbers of markers hold'
   // The streams may come in any order, and the digest and the copy agree on it.
   const gaps = [...stdout.matchAll(/-(\d+)\]\n(?:2> )?(.*?)(?: {2}\[×.*)?\n/g)];
   t.ok(gaps.length > 0 && gaps.every(([, end, next]) => kept[end] === next), stdout);
+});
+
+t.test('--keep with a folder gives each run a file of its own, under the caps', async (t) => {
+  const cwd = t.testdir();
+  const folder = join(cwd, 'runs');
+  const runs = ['one', 'two'].map((name) =>
+    startWeir(t, ['run', '--keep', 'runs/', 'sh', '-c', `echo ${name}; ${FLOOD}`], { cwd }),
+  );
+  await Promise.all(runs.map(({ status }) => status));
+  const paths = runs.map(({ stdout }) => /all output in (\S+)/.exec(stdout)[1]);
+  t.match(readFileSync(paths[0], 'utf8'), /^one\n[\s\S]*job 4999\n$/);
+  t.match(readFileSync(paths[1], 'utf8'), /^two\n[\s\S]*job 4999\n$/);
+  t.same([statSync(folder).mode & 0o777, statSync(paths[0]).mode & 0o777], [0o700, 0o600]);
+  t.has(sh('echo short', ['--keep', folder, '--keep-days', '0']), { stdout: 'short\n' });
+  t.same(readdirSync(folder), [], 'old copies go, and output that came out whole leaves none');
+  t.match(sh(FLOOD, ['--keep', folder, '--keep-megabytes', '0.1']).stdout, "then the folder's cap was reached");
 });
 
 t.test('--keep with a wrong path runs nothing', async (t) => {

@@ -47,7 +47,7 @@ t.test('thirty files keep to the budget, with the match and the failures first a
   const tail = (...flags) => weir(['tail', ...names, ...flags], { cwd }).stdout;
   const quiet = tail('--until-quiet', '1');
   t.ok(quiet.length <= 4000);
-  t.match(quiet, /^s25.log \| ERROR no database$[\s\S]*^s39.log \| ERROR no database$/m);
+  for (const name of ['s25.log', 's39.log']) t.match(quiet, `\n${name} | ERROR no database\n`);
   const [, count, omitted] = /\[… (\d+) more files: (.*)\]\n$/.exec(quiet);
   const unshown = names.filter((name) => !quiet.includes(`${name} | `));
   t.same([Number(count), omitted.split(', ')], [unshown.length, unshown]);

@@ -1,15 +1,26 @@
 import { counted } from '../../digest/markers.js';
 import { type Outcome, runCommand, type RunOptions } from '../../live/child.js';
-import { Copy } from '../../live/copy.js';
+import type { Copy } from '../../live/copy.js';
 import { inheritedDescriptors } from '../../live/descriptors.js';
 import { EXIT } from '../../live/exit-codes.js';
+import { keepLimitsOf } from '../../session/keep.js';
 import { OUTPUT_SETTINGS, READING_SETTINGS } from '../../settings/engine.js';
 import { RUN_SETTINGS } from '../../settings/live.js';
 import { LLM_SETTINGS, llmFrom, type LlmOptions } from '../../settings/llm.js';
+import { SESSION_VALUES } from '../../settings/session.js';
 import type { Values } from '../../settings/setting.js';
+import { openCopy } from '../io/open-copy.js';
 import { cannot, causeOf } from '../io/output.js';
 
-export const JOB_SETTINGS = { ...RUN_SETTINGS, ...READING_SETTINGS, ...LLM_SETTINGS, ...OUTPUT_SETTINGS };
+const { keepMegabytes, keepDays } = SESSION_VALUES;
+export const JOB_SETTINGS = {
+  ...RUN_SETTINGS,
+  keepMegabytes,
+  keepDays,
+  ...READING_SETTINGS,
+  ...LLM_SETTINGS,
+  ...OUTPUT_SETTINGS,
+};
 
 interface JobOptions extends Omit<Values<typeof JOB_SETTINGS>, 'llm'> {
   /** The whole command line, as a hint. It is never shown, since the shell may have put a secret in it. */
@@ -33,11 +44,12 @@ function commandLine(words: string[]): string {
   return words.map((word) => (/^[\w%+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 }
 
-function openCopy(path: string | undefined): Copy | undefined {
+function copyFor(values: Values<typeof JOB_SETTINGS>): Copy | undefined {
+  const { keep } = values;
   try {
-    return path === undefined ? undefined : new Copy(path);
+    return keep === undefined ? undefined : openCopy(keep, keepLimitsOf(values));
   } catch (error) {
-    throw cannot(`write ${path}`, error);
+    throw cannot(`write ${keep}`, error);
   }
 }
 
@@ -55,7 +67,7 @@ export class Job {
     const llm = values.follow ? undefined : llmFrom(values);
     this.options = { ...values, command: commandLine(words), label: commandLine(words.slice(0, 1)), llm };
     this.descriptors = inheritedDescriptors(words);
-    this.copy = openCopy(values.keep);
+    this.copy = copyFor(values);
   }
 
   run(take: RunOptions['take'], stop?: AbortSignal): Promise<Outcome> {
@@ -70,17 +82,23 @@ export class Job {
   }
 
   /** Ends the copy, and says how the command ended. */
-  conclude({ exitCode, signal, timedOut, leftOpen }: Outcome): Conclusion {
+  conclude({ exitCode, signal, timedOut, leftOpen, mayHoldOutput }: Outcome): Conclusion {
     const { copy, options } = this;
     copy?.end();
     const ending = timedOut ? [`timed out after ${options.timeout} s`] : signal ? [`ended by ${signal}`] : [];
     const code = timedOut ? EXIT.timedOut : exitCode;
     const keep = copy && { path: copy.path, partial: copy.fault !== undefined };
-    const leftover = leftOpen ? ['a process that it started still runs'] : [];
+    const leftover = leftOpen
+      ? [`a process that it started still runs${mayHoldOutput ? ', and may hold more output' : ''}`]
+      : [];
     return {
       status: { exitCode: code, notes: [...ending, ...this.copyNotes(), ...leftover] },
       // After a failure, what that process has yet to print may be the reason.
-      unusual: [...ending, ...(keep?.partial ? this.copyNotes() : []), ...(code === 0 ? [] : leftover)],
+      unusual: [
+        ...ending,
+        ...(keep?.partial ? this.copyNotes() : []),
+        ...(code !== 0 || mayHoldOutput ? leftover : []),
+      ],
       facts: { running: false, exitCode: code, signal, timedOut, keep },
     };
   }

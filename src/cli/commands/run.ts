@@ -36,7 +36,11 @@ async function runToEnd(job: Job): Promise<number> {
   const { status, unusual, facts } = job.conclude(outcome);
   const { report, notice } = await resultOf(engine, job.options, status, json ? [] : unusual);
   if (json || report.mode !== 'unchanged') printDigest(toDigest(report), json, facts);
-  else passOn();
+  else {
+    passOn();
+    // Output that came out whole needs no copy, unless the notice names it.
+    if (!job.copy?.fault) job.copy?.release();
+  }
   printError(notice);
   return status.exitCode;
 }

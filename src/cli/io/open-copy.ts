@@ -1,0 +1,37 @@
+// Where `weir run --keep` writes: the file that it names, or a new one in the folder that it names.
+import { closeSync, fchmodSync, fstatSync, openSync, statSync, writeSync } from 'node:fs';
+import { Copy, type Target } from '../../live/copy.js';
+import { Keeper, type KeepLimits } from '../../session/keep.js';
+
+const PRIVATE = 0o600;
+const NO_ROOM = ['ENOSPC', 'EDQUOT'];
+
+function namedFile(path: string): Target {
+  const descriptor = openSync(path, 'w', PRIVATE);
+  // A file that was there before has its old mode.
+  if (fstatSync(descriptor).isFile()) fchmodSync(descriptor, PRIVATE);
+  return { path, write: (bytes) => writeSync(descriptor, bytes), close: () => closeSync(descriptor) };
+}
+
+function newFileIn(folder: string, limits: KeepLimits): Target {
+  let fault: unknown;
+  const file = new Keeper(folder, limits, (error) => (fault = error)).open();
+  if (!file) throw fault;
+  const write = (bytes: Buffer): number => {
+    const isWritten = file.append(bytes);
+    if (!isWritten) throw fault ?? new Error("the folder's cap was reached");
+    return bytes.length;
+  };
+  return { path: file.path, write, remove: file.discard };
+}
+
+/** Throws if the path is wrong, but not if the disk is full: the command matters more than its copy. */
+export function openCopy(path: string, limits: KeepLimits): Copy {
+  const isFolder = path.endsWith('/') || statSync(path, { throwIfNoEntry: false })?.isDirectory();
+  try {
+    return new Copy(isFolder ? newFileIn(path, limits) : namedFile(path));
+  } catch (error) {
+    if (!NO_ROOM.includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+    return new Copy({ path, write: () => 0 }, error);
+  }
+}
