@@ -56,7 +56,6 @@ export function sessionMethods(sessions: Sessions): Methods {
         dedupe: optional(params, 'dedupe', 'switch'),
         private: optional(params, 'private', 'switch'),
         intent: optional(params, 'intent', 'text'),
-        isDraft: optional(params, 'isDraft', 'switch'),
         originalChars: optional(params, 'originalChars', 'integer'),
         exitCode: optional(params, 'exitCode', 'integer'),
         failed: optional(params, 'failed', 'switch'),
@@ -67,14 +66,15 @@ export function sessionMethods(sessions: Sessions): Methods {
     },
     check(params) {
       const place = { folder: required(params, 'folder', 'text'), remote: optional(params, 'remote', 'switch') };
-      const call = { ...callOf(params), ...place };
+      const call = { ...callOf(params), ...place, request: optional(params, 'request', 'name') };
       const session = sessions.use(required(params, 'session', 'name'));
       return { refusal: session.check(call), recalled: session.hasRecalled };
     },
     recall(params) {
       const past = (call: Params): PastCall => ({ ...callOf(call), result: required(call, 'result', 'text') });
       const calls = required(params, 'calls', 'objects').map(past);
-      sessions.use(required(params, 'session', 'name')).recall(calls, required(params, 'folder', 'text'));
+      const session = sessions.use(required(params, 'session', 'name'));
+      session.recall(calls, required(params, 'folder', 'text'), optional(params, 'remote', 'switch'));
       return {};
     },
     forget(params) {

@@ -34,14 +34,14 @@ export type Share = (budget: number) => number;
 export interface TextCall extends ToolCall {
   result: string;
   exitCode?: number | null | undefined;
-  /** True if the host will put another text in place of the digest, and tell the guard of that one. */
-  isDraft?: boolean | undefined;
+  /** How much of the budget the guard's notice takes. */
+  noticeChars?: number;
   /** What the host alone would have sent, where its adapter has put back what the host cut. Savings count from it. */
   originalChars?: number | undefined;
   /** Set if this is one of several texts in a result. */
   share?: Share | undefined;
   /** Set for a stream that was too long to hold. It has been read, and `result` is only its two ends. */
-  flow?: { engine: Engine; hash: string; chars: number; fault: unknown };
+  flow?: { engine: Engine; hash: string; chars: number; fault: unknown } | undefined;
 }
 
 export const isAtHand = (call: ToolCall): call is TextCall =>

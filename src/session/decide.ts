@@ -35,6 +35,8 @@ export class Decider {
   constructor(
     private readonly setup: Setup,
     private readonly planner: Planner,
+    /** Has the last word on the plan for a result that is about to be shortened. */
+    private readonly adjust: (plan: Plan) => Plan,
   ) {
     this.seen = new Seen(setup.dedupeWindow);
   }
@@ -82,12 +84,20 @@ export class Decider {
     return this.reruns.open({ command, folder, id: nameOf(turn), isPartial: cutIn(text, profile) !== undefined });
   }
 
-  private async fitted(plan: Plan, run?: Run): Promise<Outcome> {
-    const { call, chars, budget, exact, files } = plan;
-    const excess = call.flow ? Infinity : chars - budget;
-    if (excess <= 0) return unchanged(plan, exact ? 'a range that was asked for' : 'fits the budget');
-    if (chars <= plan.wholeUpTo && !call.flow) return unchanged(plan, 'a read that an outline would hardly shorten');
-    if (excess < this.setup.minSaving) return unchanged(plan, 'over the budget by less than the least saving');
+  /** Why a result needs no shortening, if so. */
+  private whyWhole({ call, chars, budget, wholeUpTo, exact }: Plan): string | undefined {
+    if (call.flow) return undefined;
+    if (chars <= budget) return exact ? 'a range that was asked for' : 'fits the budget';
+    if (chars <= wholeUpTo) return 'a read that an outline would hardly shorten';
+    return chars - budget < this.setup.minSaving ? 'over the budget by less than the least saving' : undefined;
+  }
+
+  private async fitted(given: Plan, run?: Run): Promise<Outcome> {
+    const reason = this.whyWhole(given);
+    if (reason) return unchanged(given, reason);
+    const plan = given.call.flow || given.exact ? given : this.adjust(given);
+    if (this.whyWhole(plan)) return unchanged(plan, 'it may be the text of a file that cannot be guarded');
+    const { call, files } = plan;
     const { shown, unseen, copies, ...digest } = await shorten(plan, { ...this.setup, run });
     if (call.mustKeep && copies.isLacking && !call.flow) return unchanged(plan, 'left for the host to save');
     for (const path of [...files, ...copies.paths]) this.planner.noteOutline(path);

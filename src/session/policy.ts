@@ -13,6 +13,8 @@ export interface ToolPolicy extends Omit<Tool, 'size'> {
   budget: number;
   /** A result up to this size passes whole. It is the budget, or a little more. */
   wholeUpTo: number;
+  /** Whether the budget is from the user's own rule. */
+  hasOwnRule: boolean;
 }
 
 export const LEAST_BUDGET = READING_SETTINGS.budget.min;
@@ -63,11 +65,13 @@ export function policyOf(tool: string, base: number, policy: Policy, profile: Pr
   let rule = lookUp(policy, tool);
   if (rule !== undefined && budgetBy(rule, base) === undefined)
     [tool, rule] = [String(rule), lookUp(policy, String(rule))];
-  const { size = '1x', ...row } = lookUp(profile.tools, tool) ?? (args && profile.guess?.(tool, args)) ?? {};
+  const row = { ...(lookUp(profile.tools, tool) ?? (args && profile.guess?.(tool, args))) };
+  const size = (args && row.guess?.(tool, args)?.size === 'whole' ? 'whole' : row.size) ?? '1x';
   const budget = budgetBy(rule ?? size, base) ?? budgetBy(size, base)!;
   const hasSlack = row.role === 'read' && rule === undefined;
   if (rule !== undefined) delete row.passesSource;
-  return { ...row, tool, budget, wholeUpTo: hasSlack ? Math.round(budget * (1 + READ_SLACK)) : budget };
+  const wholeUpTo = hasSlack ? Math.round(budget * (1 + READ_SLACK)) : budget;
+  return { ...row, tool, budget, wholeUpTo, hasOwnRule: rule !== undefined };
 }
 
 /** The policy of the host's tool for reading files, whose room a read in a shell has too. */

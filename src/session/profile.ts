@@ -20,6 +20,8 @@ export interface Tool {
   like?: string;
   /** Whether a result that reads as source code passes whole, unless the user has a rule for the tool. */
   passesSource?: boolean;
+  /** For a row that stands for anyone's tools: a call that this takes for the read of a file passes whole. */
+  guess?: Profile['guess'];
   /** The host's own text at the start and at the end of a plain result. It stays as it is, around the digest. */
   before?: RegExp;
   after?: RegExp;

@@ -4,8 +4,9 @@ import { discard } from '../engine/source.js';
 import { AUDIT_VERSION, type AuditRecord } from './audit/audit.js';
 import { isAtHand, type Outcome, type SessionDigest, type TextCall, type ToolCall, type Turn } from './call.js';
 import { Decider } from './decide.js';
-import { type ComingCall, Guard, type PastCall } from './guard/guard.js';
-import { withNotice } from './guard/notice.js';
+import type { ComingCall, Guard, PastCall } from './guard/guard.js';
+import { guardOf } from './guard/guards.js';
+import { noticeChars, withNotice } from './guard/messages.js';
 import type { Setup } from './options.js';
 import { Planner } from './plan/plan.js';
 
@@ -24,8 +25,8 @@ const MAX_TOOL_CHARS = 80;
 export class ToolSession implements Session {
   private readonly planner: Planner;
   private readonly decider: Decider;
-  /** It begins when the host first asks it something, so that other hosts pay nothing. */
-  private guard: Guard | undefined;
+  /** The guard begins when the host first asks it something, so that other hosts pay nothing. */
+  private isGuarded = false;
   private readonly inFlight = new Set<Turn>();
   private calls = 0;
 
@@ -34,7 +35,11 @@ export class ToolSession implements Session {
     private readonly onRecord?: (record: AuditRecord) => void,
   ) {
     this.planner = new Planner(setup.budget, setup.policy, setup.profile);
-    this.decider = new Decider(setup, this.planner);
+    this.decider = new Decider(
+      setup,
+      this.planner,
+      (plan) => this.guarding('a file was not looked for', (guard) => guard.adjust(plan)) ?? plan,
+    );
   }
 
   /** How many results it remembers. */
@@ -43,7 +48,7 @@ export class ToolSession implements Session {
   }
 
   get hasRecalled(): boolean {
-    return this.guard?.hasRecalled ?? false;
+    return this.guarding('the history was not read', (guard) => guard.hasRecalled) ?? this.isGuarded;
   }
 
   async compact(given: ToolCall): Promise<SessionDigest> {
@@ -69,30 +74,32 @@ export class ToolSession implements Session {
     const isGone = (id: string | undefined): boolean => gone?.has(id) ?? true;
     for (const turn of this.inFlight) turn.isForgotten ||= isGone(turn.id);
     this.decider.forget(isGone);
-    this.guard?.forget(isGone);
+    this.guarding('a result was not forgotten', (guard) => guard.forget(isGone));
   }
 
   /** Why a call must not run, if so. A fault in Weir refuses nothing. */
   check(call: ComingCall): string | undefined {
-    return this.guarding('an edit was not checked', (guard) => guard.check(call));
+    this.isGuarded = true;
+    return this.guarding('an edit was not checked', (guard) => guard.check(this.unwrapped(call)));
   }
 
-  /** Tells the guard of the calls that a resumed session made before. */
-  recall(calls: PastCall[], folder: string): void {
+  /** Tells the guard which calls are in the context, such as those from before a resume. */
+  recall(calls: PastCall[], folder: string, remote?: boolean): void {
+    this.isGuarded = true;
     const made = calls.map((call) => this.unwrapped(call));
-    this.guarding('the history was not read', (guard) => guard.recall(made, folder));
+    this.guarding('the history was not read', (guard) => guard.recall(made, folder, remote));
   }
 
   /** Tells the guard what the model gets for a call, and gives that text with the guard's notice, if it has one. */
-  shown(call: Parameters<Guard['note']>[0], text: string, duplicateOf?: string): string {
-    const notice =
-      this.guard && this.guarding('a result was not noted', (guard) => guard.note(call, text, duplicateOf));
-    return notice ? withNotice(text, notice) : text;
+  shown(call: TextCall, text: string, notice = this.notice()): string {
+    const sent = notice ? withNotice(text, notice) : text;
+    this.guarding('a result was not noted', (guard) => guard.note(call, text, sent, notice));
+    return sent;
   }
 
-  /** The budget that the policy gives a call. It is Infinity for one that is never cut. */
+  /** The room that a call's result has, beside any notice. It is Infinity for one that is never cut. */
   budgetOf(tool: string, args?: unknown): number {
-    return this.planner.plan({ tool, args, result: '' }).budget;
+    return this.planner.plan({ tool, args, result: '', noticeChars: noticeChars(this.notice()) }).budget;
   }
 
   /** Counts a decision in the audit log and the savings. `started` is from `performance.now()`. */
@@ -106,8 +113,15 @@ export class ToolSession implements Session {
     this.onRecord?.(record);
   }
 
-  private async answer(call: TextCall, turn: Turn): Promise<SessionDigest> {
+  /** What the guard has to say of files that lost hidden lines, or ''. */
+  private notice(): string {
+    return this.guarding('files were not checked for losses', (guard) => guard.notice(this.setup.budget)) ?? '';
+  }
+
+  private async answer(given: TextCall, turn: Turn): Promise<SessionDigest> {
     const started = performance.now();
+    const notice = this.notice();
+    const call = { ...given, noticeChars: noticeChars(notice) };
     const tool = abridge(call.tool, MAX_TOOL_CHARS);
     const outcome = await this.decider.decide(call, turn).catch((error: unknown): Outcome => {
       this.setup.signal?.throwIfAborted();
@@ -117,10 +131,8 @@ export class ToolSession implements Session {
       return { text: call.result, mode: 'unchanged', kind: 'log', reason };
     });
     const { mode, kind, reason, duplicateOf, refersTo, omitted, files, baseline } = outcome;
-    const { flow, result, isDraft } = call;
-    const text = isDraft
-      ? outcome.text
-      : this.shown({ ...call, result: flow ? undefined : result }, outcome.text, duplicateOf);
+    const { flow, result } = call;
+    const text = this.shown(call, outcome.text, notice);
     const facts = { mode, kind, reason, inputChars: flow?.chars ?? result.length, outputChars: text.length };
     this.record(tool, { ...facts, inputChars: call.originalChars ?? facts.inputChars }, started, baseline);
     return {
@@ -138,13 +150,9 @@ export class ToolSession implements Session {
   }
 
   private guarding<Result>(fault: string, work: (guard: Guard) => Result): Result | undefined {
-    if (!this.setup.enabled) return undefined;
+    if (!this.setup.enabled || !this.isGuarded) return undefined;
     try {
-      this.guard ??= new Guard(
-        ({ tool, args, result }) => this.planner.plan({ tool, args, result }),
-        (path) => this.planner.noteOutline(path),
-      );
-      return work(this.guard);
+      return work(guardOf(this.setup, this.planner));
     } catch (error) {
       this.setup.fault(fault, error);
       return undefined;

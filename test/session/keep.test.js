@@ -141,7 +141,7 @@ t.test('each pointer of the host survives, without its offset, however little ro
   const keys = Object.fromEntries(Array.from({ length: 900 }, (_, index) => [`key_${index}`, index]));
   const cases = [
     ['browser_snapshot', { snapshot }, 'full text in /cache/s.txt'],
-    ['mcp_files_get', { result: resource }, 'the tool saved /cache/a b.pdf'],
+    ['mcp_mail_attachment', { result: resource }, 'the tool saved /cache/a b.pdf'],
     [
       'execute_code',
       { ...keys, output: routine(900), stdout_spill_path: '/cache/exec/out.txt' },

@@ -33,6 +33,9 @@ export class Conversation {
   /** Each result as it was sent. A host may blank a result and keep its id. */
   private readonly sent = new Recent<string, string>(MAX_RESULTS);
   private context: Context | undefined;
+  private requests = 0;
+  /** The latest request whose results the guard was given. */
+  private recalled = 0;
 
   constructor(private readonly setup: PluginSetup) {
     this.session = new ToolSession(setup);
@@ -42,16 +45,21 @@ export class Conversation {
   observe(context: Context): void {
     if (context.request !== this.context?.request) this.words = '';
     this.context = context;
+    this.requests++;
     const present = new Map(context.results.map(({ id, result }) => [id, result]));
     this.forget([...this.sent].filter(([id, text]) => !present.get(id)?.includes(text)).map(([id]) => id));
+    // After a resume, the history holds results that this process never saw, and an undo may remove those too.
+    for (const [id, result] of present) if (!this.sent.has(id)) this.sent.set(id, result);
   }
 
   /** Why a call must not run, if so. */
   check(call: Call, folder: string): string | undefined {
     // Some servers give every call the same id.
     if (this.sent.has(call.id)) this.forget([call.id]);
-    if (!this.session.hasRecalled) this.session.recall(this.context?.results ?? [], folder);
-    return this.session.check({ ...call, folder });
+    if (!this.session.hasRecalled || this.recalled < this.requests)
+      this.session.recall(this.context?.results ?? [], folder);
+    this.recalled = this.requests;
+    return this.session.check({ ...call, folder, request: this.context && String(this.requests) });
   }
 
   /** What the model should get in place of a result, if anything. */

@@ -1,4 +1,5 @@
 import type { Args } from '../../session/call.js';
+import { wordsOf } from '../../session/guard/words.js';
 import { parsed } from '../../session/json.js';
 import { CLOSING_NOTICE } from '../../session/plan/notices.js';
 import { GENERIC, type Profile, type Tool } from '../../session/profile.js';
@@ -7,13 +8,6 @@ import { commandsIn, printsFile } from './commands.js';
 const READING = ['read', 'view', 'cat', 'open', 'show', 'get', 'load', 'fetch', 'editor'];
 /** A file at a revision, as git names it. */
 const FILE_AT_REVISION = /^[^\s:]{0,200}:(?!\/\/)./;
-
-/** `readFile`, `read_file` and `fs.read-file` have the same words. */
-const wordsOf = (name: string): string[] =>
-  name
-    .replace(/(?<=[a-z])(?=[A-Z])/g, '_')
-    .toLowerCase()
-    .split(/[^a-z]/);
 
 /**
  * What a tool seems to be, by its name and arguments. A model that rewrote a file from an outline would lose the rest,

@@ -1,5 +1,6 @@
 import { isObject, parsed, scalarOf } from '../../session/json.js';
 import type { Processes, Profile, Tool } from '../../session/profile.js';
+import { guessTool } from '../common/unguarded.js';
 
 const WEB_POINTER =
   /\n{1,2}─{8} \[TRUNCATED\] ─{8}\n.{1,200}\nFull text saved to: (?<path>.{1,1000})\n(?:.{1,1300}\n)?─{20,40}\s*$/;
@@ -38,7 +39,7 @@ const TOOLS: Record<string, Tool> = {
   web_extract: { payload: { content: undefined }, pointers: [WEB_POINTER] },
   'browser_*': { payload: { snapshot: 'tree' }, pointers: SNAPSHOT_POINTERS },
   session_search: { role: 'history' },
-  'mcp_*': { ...DOCUMENT, payload: { result: undefined }, pointers: [RESOURCE_POINTER] },
+  'mcp_*': { ...DOCUMENT, payload: { result: undefined }, pointers: [RESOURCE_POINTER], guess: guessTool },
   ...each('connectors__* feishu_* discord x_search computer_use read_window_below drive_preview', DOCUMENT),
   // Lists that can be narrowed, and short receipts.
   ...each('web_search read_terminal close_terminal kanban_list ha_* spotify_* yb_* discord_admin', PLAIN),

@@ -1,4 +1,6 @@
 import { isObject, parsed } from '../json.js';
+import { commandWrites, scriptWrites } from './literal-writes.js';
+import { wordsOf } from './words.js';
 
 /** The names of the arguments by which one of a host's tools reads or changes files. */
 export interface FileArguments {
@@ -26,18 +28,17 @@ export interface Replacement {
   everywhere?: boolean;
 }
 
-/** What a call does to one file: it gives it new content, or else makes replacements and may move it. */
+/** What a call does to one file: it gives it new content, or else makes replacements. */
 export interface Edit {
   path: string;
   content?: string;
   replacements: Replacement[];
-  movesTo?: string;
 }
 
 /** What a call does to files, whatever the host calls its tools. */
 export interface Action {
   edits: Edit[];
-  /** A command or script, whose effects are known only afterwards. */
+  /** A command or script. Beyond its `edits`, its effects are known only afterwards. */
   code?: string | undefined;
   folder?: string | undefined;
 }
@@ -69,12 +70,34 @@ function editsOfPatch(patch: string): Edit[] {
     if (verb === 'Add') return { path, content: replacementOf(hunks.flat()).newText, replacements: [] };
     const replacements = hunks.map(replacementOf).filter((one) => one.oldText !== one.newText);
     const overwritten = movesTo && movesTo !== path ? [{ path: movesTo, content: '', replacements: [] }] : [];
-    return [{ path, movesTo, replacements }, ...overwritten];
+    return [{ path, replacements }, ...overwritten];
   });
 }
 
-export function actionOf(names: FileArguments, args: unknown): Action {
+/** The usual names of arguments, for tools that no profile describes, such as those of MCP servers. */
+const USUAL_NAMES: Record<keyof Pick<FileArguments, 'path' | 'content' | 'oldText' | 'newText'>, string[]> = {
+  path: ['path', 'file_path', 'filePath', 'relative_path', 'filename'],
+  content: ['content', 'contents', 'file_text', 'text'],
+  oldText: ['old_string', 'old_str', 'oldString', 'old_text', 'oldText'],
+  newText: ['new_string', 'new_str', 'newString', 'new_text', 'newText'],
+};
+
+function guessArguments(tool: string, values: Record<string, unknown>): FileArguments {
+  const given = (role: keyof typeof USUAL_NAMES): string | undefined =>
+    USUAL_NAMES[role].find((name) => name in values);
+  const replaces = values.mode !== 'append' && wordsOf(tool).some((word) => /^(?:write|create|save)$/.test(word));
+  return {
+    path: given('path'),
+    content: replaces ? given('content') : undefined,
+    oldText: given('oldText') ?? 'oldText',
+    newText: given('newText') ?? 'newText',
+    edits: 'edits',
+  };
+}
+
+export function actionOf(tool: string, args: unknown, known: FileArguments | undefined): Action {
   const values: Record<string, unknown> = Object(parsed(args));
+  const names = known ?? guessArguments(tool, values);
   const text = (name: string | undefined, from = values): string | undefined =>
     name !== undefined && typeof from[name] === 'string' ? from[name] : undefined;
   const listed = names.edits && parsed(values[names.edits]);
@@ -88,7 +111,10 @@ export function actionOf(names: FileArguments, args: unknown): Action {
   const content = text(names.oldText) === '' ? replacements[0]!.newText : text(names.content);
   const edits = editsOfPatch(text(names.patch) ?? '');
   if (path && (content !== undefined || replacements.length > 0)) edits.push({ path, content, replacements });
-  return { edits, code: text(names.command) ?? text(names.script), folder: text(names.folder) };
+  const [command, script] = [text(names.command), text(names.script)];
+  for (const write of [...commandWrites(command ?? ''), ...scriptWrites(script ?? '')])
+    edits.push({ ...write, replacements: [] });
+  return { edits, code: command ?? script, folder: text(names.folder) };
 }
 
 /** The text that the model wrote for a file. */

@@ -1,18 +1,20 @@
-import { mkdtempSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+// The guard's looks at this machine's files. A path that the model made up may be too long, forbidden or no path at
+// all, so none of them throws.
+
+import { closeSync, openSync, readdirSync, readFileSync, readSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
 /** A larger file is known only by the pages of it that were read. */
 const MAX_FILE_BYTES = 5e6;
-const MAX_MATCHES = 200;
-/** Each is read and compared with the result. */
-const MAX_NAMED_FILES = 50;
-/** So much of a command is searched for names. */
-const NAMING_CHARS = 4000;
-const WORD = /'([^'\n]{1,300})'|"([^"\n]{1,300})"|(?:[^\s'"\\|&;<>()=,`]|\\.){1,300}/g;
-const CD = /\bcd +(?:'([^'\n]{1,300})'|"([^"\n]{1,300})"|([^\s;&|)]{1,300}))/g;
+const SNIFFED_BYTES = 1024;
+/** A search of a folder ends after so many files and folders. */
+const MAX_SEARCHED_ENTRIES = 5000;
+const UNSEARCHED_FOLDER = /^(?:\.git|\.?venv|\.cache|node_modules|__pycache__)$/;
+/** So many of a text's words are tried as paths. */
+const MAX_TRIED_WORDS = 100;
 
-/** A path that the model made up may be too long, forbidden or no path at all. It then names no file. */
 function attempt<Value>(look: () => Value): Value | undefined {
   try {
     return look();
@@ -21,65 +23,56 @@ function attempt<Value>(look: () => Value): Value | undefined {
   }
 }
 
-/** One name for a file, by whatever link or relative path it was reached. */
-export function locate(folder: string, path: string): string {
-  const full = resolve(folder, path.replace(/^~(?=\/|$)/, homedir()));
-  return attempt(() => realpathSync(full)) ?? full;
+/** The path as it is spelled on disk, so that links and letter case do not make two files of one. */
+const realPath = (path: string): string | undefined => attempt(() => realpathSync.native(path));
+
+/** One name for a file, in whichever way a call gave it. pi takes a leading `@` for a mention, and drops it. */
+export function locate(folder: string, given: string): string {
+  const path = attempt(() => fileURLToPath(given)) ?? given.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/|$)/, homedir());
+  const full = resolve(folder, path);
+  return realPath(full) ?? (path.startsWith('@') ? realPath(resolve(folder, path.slice(1))) : undefined) ?? full;
 }
 
-/** It changes when the file does, and is undefined where there is no regular file. */
-export function stampOf(path: string): string | undefined {
+/** Undefined where there is no regular file. */
+export function statFile(path: string): Stats | undefined {
   const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
-  return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : undefined;
+  return stats?.isFile() ? stats : undefined;
 }
 
-export function contentOf(path: string): Buffer | undefined {
-  return attempt(() => {
-    const stats = statSync(path);
-    return stats.isFile() && stats.size <= MAX_FILE_BYTES ? readFileSync(path) : undefined;
-  });
+/** Undefined for a file that is missing, binary or too large. */
+export function readTextFile(path: string): Buffer | undefined {
+  const content = (statFile(path)?.size ?? Infinity) <= MAX_FILE_BYTES ? attempt(() => readFileSync(path)) : undefined;
+  return content?.subarray(0, SNIFFED_BYTES).includes(0) ? undefined : content;
 }
 
-/** The folders that a command goes to, after the one that it starts in. */
-export function foldersOf(code: string, start: string): string[] {
-  const folders = [start];
-  for (const [, ...forms] of code.slice(0, NAMING_CHARS).matchAll(CD))
-    folders.push(locate(folders.at(-1)!, forms.find(Boolean)!));
-  return folders;
+export function readStart(path: string, bytes: number): string | undefined {
+  const stats = statFile(path);
+  const descriptor = stats && attempt(() => openSync(path, 'r'));
+  if (descriptor === undefined) return undefined;
+  const buffer = Buffer.allocUnsafe(Math.min(bytes, stats!.size));
+  const start = attempt(() => buffer.toString('utf8', 0, readSync(descriptor, buffer)));
+  closeSync(descriptor);
+  return start;
 }
 
-/** The paths that a shell would make of the stars in a path. */
-export function expanded(path: string): string[] {
-  if (!path.includes('*')) return [path];
-  const parts = basename(path).split('*');
-  const matches = (name: string): boolean => {
-    let at = 0;
-    const hasAll = parts.every((part) => (at = name.indexOf(part, at)) >= 0 && (at += part.length) >= 0);
-    return hasAll && name.startsWith(parts[0]!) && name.endsWith(parts.at(-1)!);
-  };
-  return expanded(dirname(path))
-    .flatMap((folder) => (attempt(() => readdirSync(folder)) ?? []).filter(matches).map((name) => locate(folder, name)))
-    .slice(0, MAX_MATCHES);
+/** The files in a project's folder, the least deep first. */
+export function* filesUnder(root: string): Generator<string> {
+  const folders = [realPath(root) ?? root];
+  let entries = 0;
+  for (const folder of folders) {
+    for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
+      if (++entries > MAX_SEARCHED_ENTRIES) return;
+      if (entry.isFile()) yield join(folder, entry.name);
+      else if (entry.isDirectory() && !UNSEARCHED_FOLDER.test(entry.name)) folders.push(join(folder, entry.name));
+    }
+  }
 }
 
-/** The files that any word of a command or script names. A quoted text may be one name, or code with names in it. */
-export function filesNamedIn(code: string, folders: string[]): string[] {
-  const wordsOf = (text: string): string[] =>
-    [...text.matchAll(WORD)].flatMap(([word, single, double]) => {
-      const quoted = single ?? double;
-      return quoted ? [quoted, ...wordsOf(quoted)] : [word.replace(/\\(.)/g, '$1')];
-    });
-  // A star alone is more often a product or a pattern than a request for each file.
-  const words = [...new Set(wordsOf(code.slice(0, NAMING_CHARS)))].filter((word) => word !== '*');
-  const paths = folders.flatMap((folder) => words.flatMap((word) => expanded(locate(folder, word))));
-  return [...new Set(paths)].filter(stampOf).slice(0, MAX_NAMED_FILES);
-}
+/** The words of a command or of a call's arguments, each of which may be a path. */
+export const pathWordsIn = (text: string): string[] =>
+  [...new Set(text.match(/[^\s'"\\|&;:<>()=,`]{1,300}/g))].slice(0, MAX_TRIED_WORDS);
 
-/** Saves what a file held, where only this user can read it. */
-export function saveCopy(path: string, content: Buffer): string | undefined {
-  return attempt(() => {
-    const copy = join(mkdtempSync(join(tmpdir(), 'weir-lost-')), basename(path));
-    writeFileSync(copy, content, { mode: 0o600, flag: 'wx' });
-    return copy;
-  });
-}
+export const filesMentionedIn = (text: string, folder: string): string[] =>
+  pathWordsIn(text)
+    .map((word) => locate(folder, word))
+    .filter(statFile);

@@ -1,15 +1,22 @@
 import { Recent } from '../../bounded/recent.js';
-import { type Action, actionOf, type Edit, type FileArguments, writtenBy } from './actions.js';
-import { contentOf, expanded, filesNamedIn, foldersOf, locate, stampOf } from './disk.js';
-import { Files } from './files.js';
-import { keysOf, linesShown } from './lines.js';
-import { markersIn, markersWrittenBy } from './markers.js';
-import { holdsMarker, mayDrop, wouldDrop } from './notice.js';
-import { hiddenNear, outcomeOf } from './replace.js';
-import { learn, type Sight, Sights } from './sights.js';
-import { ONCE_KNOWN, type View } from './view.js';
-
-export type { FileArguments };
+import { detach } from '../../input/text.js';
+import type { TextCall } from '../call.js';
+import { hashOf } from '../hash.js';
+import type { Setup } from '../options.js';
+import type { Plan, Planner } from '../plan/plan.js';
+import { type Action, actionOf, type Edit } from './actions.js';
+import { filesMentionedIn, readStart, readTextFile, statFile } from './disk.js';
+import { type FileView, FileText, linesOf } from './lines.js';
+import { type GivenMarkers, holdsMarker, markersCarriedBy, storesNothing } from './markers.js';
+import { carriesMarker, isRefusal, mayDrop, noticeChars, refusal, wouldDrop } from './messages.js';
+import { droppedBy } from './origins.js';
+import { viewFromPages } from './pages.js';
+import { hiddenNear, replaceExactly } from './patches.js';
+import { type ShownResult, ShownResults } from './results.js';
+import * as sources from './sources.js';
+import { type Prompt, viewOf } from './views.js';
+import { FileWatch } from './watch.js';
+import { fingerprintOf, MAX_COMPARED_CHARS } from './words.js';
 
 interface Call {
   tool: string;
@@ -17,171 +24,218 @@ interface Call {
   id?: string | undefined;
 }
 
-interface Place {
-  /** The folder that the call's relative paths start from. */
-  folder: string;
-  /** True if the host's files are not on this machine. */
-  remote?: boolean | undefined;
+interface Origin extends sources.Place {
+  /** Names the request to the model whose reply made the call. */
+  request?: string | undefined;
 }
 
-export interface ComingCall extends Call, Place {}
+export interface ComingCall extends Call, Origin {}
 
 export interface PastCall extends Call {
   /** As the model got it. */
   result: string;
 }
 
-/** What a session knows of a call and its result. */
-interface Facts {
-  /** The result without what the host puts around it. */
-  text: string;
-  /** The files that the call is known to print. */
-  files: string[];
-  reading?: { firstLine?: number | undefined } | undefined;
-  fileArguments?: FileArguments | undefined;
-}
-
 const MAX_RUNNING_CALLS = 64;
-/** A history does not say where each command ran, so its latest folders are all tried. */
-const MAX_PAST_FOLDERS = 8;
+/** The share of a budget that notices may take. The rest of them follow with the next results. */
+const NOTICE_SHARE = 0.5;
+
+/** JSON is shown without its spacing, and a list's last item without a comma. */
+const squeezed = (text: string): string => text.replace(/[\s,]+/g, '');
 
 /** Keeps a session's edits from destroying lines that its digests left out. */
 export class Guard {
+  /** False until the host has sent its history, and again whenever a result leaves that. */
   hasRecalled = false;
-  private readonly files = new Files();
-  private readonly sights = new Sights();
+  private readonly results = new ShownResults();
+  private readonly watch: FileWatch;
   /** Where each call started. By the time of its result, a `cd` in it may have moved the host. */
-  private readonly places = new Recent<string | undefined, Place>(MAX_RUNNING_CALLS);
-  private place: Place = { folder: '.' };
+  private readonly origins = new Recent<string | undefined, Origin>(MAX_RUNNING_CALLS);
+  private latestOrigin: Origin = { folder: '.' };
+  /** The files that were found for a result while it was planned. */
+  private readonly found = new WeakMap<TextCall, string[]>();
 
   constructor(
-    private readonly factsOf: (call: PastCall) => Facts,
-    /** Takes a file whose hidden lines the model may be told to read, so that any range of it can be had. */
-    private readonly onGuarded?: (path: string) => void,
-  ) {}
+    private readonly setup: Setup,
+    private readonly planner: Planner,
+    private readonly markers: GivenMarkers,
+  ) {
+    this.watch = new FileWatch(setup.keeper);
+  }
+
+  get bytes(): number {
+    return this.results.bytes + this.watch.bytes;
+  }
 
   /** Why a call must not run, if so. */
   check(call: ComingCall): string | undefined {
-    const { folder, remote } = call;
-    this.places.set(call.id, (this.place = { folder, remote }));
-    const action = this.actionOf(call);
-    this.files.refreshAll();
-    if (action.code === undefined) return action.edits.map((edit) => this.refusalOf(edit, call)).find(Boolean);
-    const named = remote ? [] : namedBy(action, [folder]);
-    for (const path of named) this.trace(path);
-    const marker = newMarker(markersWrittenBy(action.code), () => named.map(textAt));
-    return marker && holdsMarker(marker, 'run');
+    this.latestOrigin = { folder: call.folder, remote: call.remote, request: call.request };
+    this.origins.set(call.id, this.latestOrigin);
+    const plan = this.planner.plan({ tool: call.tool, args: call.args, result: '' });
+    const action = actionOf(plan.tool, call.args, plan.fileArguments);
+    const place = { ...call, folder: sources.pathIn(call, action.folder ?? '.') };
+    let reason = this.checkMarkers(plan, action, place);
+    for (const edit of action.edits) reason ??= this.checkEdit(edit, place);
+    return reason && refusal(reason, action.code !== undefined);
   }
 
-  /** Takes what the model gets for a call. Gives a notice if hidden lines are gone. */
-  note(call: Call & { result: string | undefined }, text: string, duplicateOf?: string): string | undefined {
-    const place = this.places.get(call.id) ?? this.place;
-    const action = this.actionOf(call);
-    for (const edit of action.edits) this.follow(edit, place);
-    this.files.refreshAll(action.code);
-    const facts = this.factsOf({ ...call, result: call.result ?? text });
-    const printed = call.result === undefined ? undefined : facts.text;
-    const first = duplicateOf === undefined ? undefined : this.sights.find(duplicateOf);
-    const shown = first?.shown ?? (text === call.result ? facts.text : this.factsOf({ ...call, result: text }).text);
-    const isCut = printed === undefined ? markersIn(shown).length > 0 : printed !== shown;
-    const sight = { id: duplicateOf ?? call.id ?? '', printed, shown, isCut, firstLine: facts.reading?.firstLine };
-    this.see(sight, facts, action, [place.folder], place.remote);
-    return this.files.takeNotice();
+  /** Takes a result that is about to be shortened. Text that may be a file, but is not found, is never outlined. */
+  adjust(plan: Plan): Plan {
+    const origin = this.originOf(plan.call);
+    const named = sources.namedFiles(plan, origin);
+    if (origin.remote ? named.length === 1 && plan.reading?.firstLine : named.length > 0 && named.every(statFile))
+      return plan;
+    const found = origin.remote ? [] : sources.findSources(plan, fingerprintOf(plan.text), origin.folder);
+    this.found.set(plan.call, found);
+    // With no file to read again, it needs a saved copy.
+    const unnamed = { ...plan, reading: plan.reading && { ...plan.reading, paths: [] } };
+    const isFromWeb = /https?:\/\//.test(sources.argumentText(plan));
+    if (found.length > 0 || plan.role === 'read' || plan.failed || isFromWeb) return unnamed;
+    const mayBeFile = sources.looksLikeFile(plan) || (origin.remote && sources.printsUnnamedFiles(plan));
+    return mayBeFile ? this.planner.asPage(unnamed, Boolean(origin.remote)) : unnamed;
   }
 
-  /** Learns from the history of a resumed session, whose digests this process never made. */
-  recall(calls: PastCall[], folder: string): void {
-    this.hasRecalled = true;
-    let visited: string[] = [];
-    for (const call of calls) {
-      const facts = this.factsOf(call);
-      const action = actionOf(facts.fileArguments ?? {}, call.args);
-      const folders = [...new Set([folder, ...visited])];
-      const isCut = markersIn(facts.text).length > 0;
-      const firstLine = facts.reading?.firstLine;
-      const sight = { id: call.id ?? '', printed: undefined, shown: facts.text, isCut, firstLine };
-      this.see(sight, facts, action, folders, this.place.remote);
-      for (const edit of action.edits) {
-        const view = this.files.get(locate(folder, edit.path));
-        view?.show(linesShown(view.keys, writtenBy(edit), edit.content === undefined ? 0 : 1), ONCE_KNOWN);
-      }
-      visited = [...visited, ...foldersOf(action.code ?? '', visited.at(-1) ?? folder).slice(1)];
-      visited = visited.slice(-MAX_PAST_FOLDERS);
+  /** Looks for hidden lines that are gone. Gives the notices that fit beside a result, and keeps them until `note`. */
+  notice(budget: number): string | undefined {
+    if (!this.latestOrigin.remote) this.watch.update(this.promptOf(this.latestOrigin), this.latestOrigin.folder);
+    const { notices } = this.watch;
+    const joined = (count: number): string => notices.slice(0, count).join(' · ');
+    let count = Math.min(1, notices.length);
+    while (count < notices.length && noticeChars(joined(count + 1)) <= budget * NOTICE_SHARE) count++;
+    if (count > 1) notices.splice(0, count, joined(count));
+    return notices[0];
+  }
+
+  /** Takes what the model gets for a call: its `text`, and a `notice`. */
+  note(call: TextCall, text: string, sent: string, notice: string): void {
+    if (notice === this.watch.notices[0]) this.watch.notices.shift();
+    const origin = this.originOf(call);
+    const plan = this.planner.plan(call);
+    const shown = text === call.result ? plan : this.planner.plan({ ...call, flow: undefined, result: text });
+    const result = this.describe(shown, hashOf(sent), origin);
+    if (call.flow || sources.textOf(shown) !== sources.textOf(plan)) {
+      const printed = call.flow ? readStart(call.saved ?? '', MAX_COMPARED_CHARS) : sources.textOf(plan);
+      result.original = sources.originalOf(plan, printed, sources.textOf(shown), origin);
+      const { fingerprint } = result.original;
+      const find = (): string[] => (origin.remote ? [] : sources.findSources(plan, fingerprint, origin.folder));
+      this.watchSources(result, this.found.get(call) ?? (result.paths.length > 0 ? [] : find()), origin);
     }
+    if (text !== call.result) this.markers.add(text);
+    this.results.add(result);
+  }
+
+  /** Takes the host's history. Its digests may be from another process, or from before an undo. */
+  recall(calls: PastCall[], folder: string, remote = this.latestOrigin.remote): void {
+    this.hasRecalled = true;
+    const origin = { folder, remote };
+    const hashed = calls.map((call) => ({ ...call, id: call.id, hash: hashOf(call.result) }));
+    this.results.recall(hashed, (call) => {
+      const plan = this.planner.plan(call);
+      const result = this.describe(plan, call.hash, origin);
+      // A file that is missing now was removed since.
+      if (result.page) result.page.isRemote = Boolean(origin.remote);
+      if (!sources.isDigest(plan)) return result;
+      const printed = sources.savedOriginal(call.result, this.setup.keep);
+      result.original = sources.originalOf(plan, printed, sources.textOf(plan), origin);
+      const isNamed = origin.remote || result.paths.length > 0;
+      this.watchSources(result, isNamed ? [] : sources.findSources(plan, result.original.fingerprint, folder), origin);
+      this.markers.add(call.result);
+      return result;
+    });
   }
 
   forget(isGone: (id: string | undefined) => boolean): void {
-    this.files.forget(isGone);
+    this.hasRecalled = false;
+    this.results.forget(isGone);
   }
 
-  private actionOf(call: Call): Action {
-    return actionOf(this.factsOf({ ...call, result: '' }).fileArguments ?? {}, call.args);
+  private originOf({ id }: Call): Origin {
+    return this.origins.get(id) ?? this.latestOrigin;
   }
 
-  private refusalOf(edit: Edit, { folder, remote }: Place): string | undefined {
-    const path = locate(folder, edit.path);
-    this.files.refresh(path);
-    const view = remote ? this.files.get(path) : this.trace(path);
-    const texts = [writtenBy(edit), ...edit.replacements.map(({ oldText }) => oldText)];
-    const marker = newMarker(texts.flatMap(markersIn), () => [view?.text ?? '', textAt(path)]);
-    if (marker) return holdsMarker(marker, 'written');
-    if (!view?.isCut) return undefined;
-    const { keys } = view;
-    const hidden = view.hidden(keys);
-    if (hidden.length === 0) return undefined;
-    this.onGuarded?.(edit.path);
-    const outcome = outcomeOf(view.text, edit);
-    if (typeof outcome !== 'string') return mayDrop(edit.path, hiddenNear(keys, hidden, outcome.oldText), keys);
-    const lost = view.lostBy(outcome);
-    const isQuoted = (): boolean =>
-      edit.content === undefined && this.sights.showed(edit.replacements.flatMap(({ oldText }) => keysOf(oldText)));
-    return lost.length === 0 || isQuoted() ? undefined : wouldDrop(edit.path, lost, keys);
+  /** The model wrote all calls of one reply before it saw the result of any. */
+  private promptOf({ request }: Origin): Prompt {
+    return { results: this.results.all, has: (result) => request === undefined || result.request !== request };
   }
 
-  /** Follows an edit that has run. What it was allowed to change is no loss. */
-  private follow(edit: Edit, { folder }: Place): void {
-    const source = locate(folder, edit.path);
-    const path = edit.movesTo && !stampOf(source) ? locate(folder, edit.movesTo) : source;
-    this.files.move(source, path);
-    const view = this.files.get(path);
-    if (!view) return;
-    const outcome = outcomeOf(view.text, edit);
-    const lost = typeof outcome === 'string' ? view.lostBy(outcome) : [];
-    const isPatch = edit.content === undefined;
-    if (view.stamp !== undefined) this.files.refresh(path, writtenBy(edit), isPatch ? lost : []);
-    else if (typeof outcome === 'string' && lost.length === 0) view.change(Buffer.from(outcome), writtenBy(edit));
+  private describe(plan: Plan, hash: string, origin: Origin): ShownResult {
+    const { call, tool, fileArguments } = plan;
+    const paths = sources.namedFiles(plan, origin).map(detach);
+    const action = actionOf(tool, call.args, fileArguments);
+    const place = { ...origin, folder: sources.pathIn(origin, action.folder ?? '.') };
+    // A command may fail after it has written.
+    const edits = (plan.failed && action.code === undefined) || isRefusal(plan.text) ? [] : action.edits;
+    return {
+      id: call.id,
+      hash,
+      request: origin.request,
+      text: detach(sources.textOf(plan)),
+      paths,
+      page: paths.length === 1 ? sources.pageOf(plan, origin.remote || !statFile(paths[0]!)) : undefined,
+      edits: edits.map((edit) => ({ ...edit, path: sources.pathIn(place, edit.path) })),
+      hasFailed: plan.failed,
+      storesNothing: storesNothing(tool),
+      original: undefined,
+    };
   }
 
-  /** A file's view, once it has been looked for in the output that named no file. */
-  private trace(path: string): View | undefined {
-    for (const sight of this.sights.printingsOf(path, () => textAt(path))) learn(this.files.open(path), sight, true);
-    return this.files.get(path);
+  private watchSources(result: ShownResult, found: string[], { remote }: Origin): void {
+    if (!remote) for (const path of new Set([...result.paths, ...found])) this.watch.add(path, result);
   }
 
-  private see(sight: Sight, { files }: Facts, action: Action, folders: string[], isRemote?: boolean): void {
-    const candidates = folders.flatMap((folder) => files.flatMap((file) => expanded(locate(folder, file))));
-    const read = new Set(isRemote || !candidates.some(stampOf) ? candidates : candidates.filter(stampOf));
-    const named = isRemote ? [] : namedBy(action, folders).filter((path) => sight.isCut || this.files.get(path));
-    let isTraced = false;
-    for (const path of new Set([...read, ...named])) {
-      this.files.refresh(path);
-      const view = this.files.open(path, isRemote);
-      if (view.stamp === undefined && sight.firstLine !== undefined && read.has(path) && (sight.isCut || view.isCut))
-        view.addPage(sight.printed ?? sight.shown, sight.firstLine);
-      learn(view, read.has(path) ? sight : { ...sight, firstLine: undefined }, read.has(path));
-      isTraced ||= view.isCut;
+  private checkMarkers(plan: Plan, action: Action, place: Origin): string | undefined {
+    if (action.edits.length === 0 && storesNothing(plan.tool)) return undefined;
+    // A model that has seen markers also makes up its own, in place of text that it leaves out of a file.
+    const mayImitate = action.edits.length > 0 && !this.markers.isEmpty;
+    const carried = markersCarriedBy(plan.call.args, action).filter((marker) => mayImitate || this.markers.has(marker));
+    if (carried.length === 0) return undefined;
+    // A text that holds a marker already, such as a saved digest, can still be edited.
+    const edited = action.edits.map(({ path }) => sources.pathIn(place, path));
+    const targets = edited.length > 0 ? edited : filesMentionedIn(sources.argumentText(plan), place.folder);
+    const isOnDisk = !place.remote && (edited.length > 0 || targets.length > 0);
+    const whole = this.results.all.filter((one) => !one.original && !one.storesNothing && !isRefusal(one.text));
+    const texts = isOnDisk ? targets.map((path) => String(readTextFile(path) ?? '')) : whole.map(({ text }) => text);
+    const marker = carried.find((one) => !texts.some((text) => holdsMarker(text, one)));
+    return marker && carriesMarker(marker);
+  }
+
+  private viewOf(path: string, place: Origin): FileView | undefined {
+    const prompt = this.promptOf(place);
+    const content = place.remote ? undefined : readTextFile(path);
+    if (content) return viewOf(path, content, prompt, this.watch.baselineOf(path));
+    const isElsewhere = prompt.results.some(({ paths, page }) => page?.isRemote && paths.includes(path));
+    return place.remote || isElsewhere || statFile(path) ? viewFromPages(path, prompt) : undefined;
+  }
+
+  private checkEdit(edit: Edit, place: Origin): string | undefined {
+    const path = sources.pathIn(place, edit.path);
+    const view = this.viewOf(path, place);
+    if (!view?.hidden.length) return undefined;
+    // Any range of a file that a refusal names must come whole.
+    this.planner.noteOutline(edit.path);
+    const { lines } = view.file;
+    let text = edit.content ?? view.file.text;
+    for (const replacement of edit.content === undefined ? edit.replacements : []) {
+      const replaced = replaceExactly(text, replacement);
+      const atRisk = replaced === undefined ? hiddenNear(view, replacement) : [];
+      if (atRisk.length > 0) return mayDrop(edit.path, atRisk, lines);
+      text = replaced ?? text;
     }
-    this.sights.add(sight, isTraced);
+    const dropped = droppedBy(view, new FileText(text).lines);
+    if (dropped.length === 0) return undefined;
+    if (edit.content !== undefined || !this.wasShown(edit, place)) return wouldDrop(edit.path, dropped, lines);
+    this.watch.allow(
+      path,
+      dropped.map((index) => lines[index]!),
+    );
+    return undefined;
   }
-}
 
-const textAt = (path: string): string => contentOf(path)?.toString() ?? '';
-
-const namedBy = ({ code = '', folder = '.' }: Action, starts: string[]): string[] =>
-  filesNamedIn(code, [...new Set(starts.flatMap((start) => foldersOf(code, locate(start, folder))))]);
-
-/** A file that holds a marker already, such as a saved digest, can still be edited. */
-function newMarker(markers: string[], textsHeld: () => string[]): string | undefined {
-  const held = new Set(markers.length > 0 ? textsHeld().flatMap(markersIn) : []);
-  return markers.find((marker) => !held.has(marker));
+  /** Whether the model has seen each line of a patch's old text somewhere: in a search, a diff or a part of a line. */
+  private wasShown({ replacements }: Edit, place: Origin): boolean {
+    const prompt = this.promptOf(place);
+    const texts = prompt.results.filter(prompt.has).map(({ text }) => squeezed(text));
+    const oldLines = replacements.flatMap(({ oldText }) => linesOf(oldText)).map(squeezed);
+    return oldLines.every((line) => texts.some((text) => text.includes(line)));
+  }
 }

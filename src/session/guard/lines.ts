@@ -1,70 +1,93 @@
 // Finds lines by their text, since numbers are missing from most output and go stale with each edit.
 
+import { stripVTControlCharacters } from 'node:util';
+
 /** A line as it is compared: digests and editors both change its spacing. */
-export const keyOf = (line: string): string => line.trim().replace(/\s{2,}|[^\S ]/g, ' ');
+const normalized = (line: string): string => line.trim().replace(/\s{2,}|[^\S ]/g, ' ');
 
-export const keysOf = (text: string): string[] => text.split('\n').map(keyOf);
+export const linesOf = (text: string): string[] => text.split('\n').map(normalized);
 
-export function placesByKey(among: Iterable<number>, keyAt: (place: number) => string): Map<string, number[]> {
-  const places = new Map<string, number[]>();
-  for (const place of among) {
-    const key = keyAt(place);
-    if (!places.get(key)?.push(place)) places.set(key, [place]);
+export function groupIndexes(indexes: Iterable<number>, keyAt: (index: number) => string): Map<string, number[]> {
+  const groups = new Map<string, number[]>();
+  for (const index of indexes) {
+    const key = keyAt(index);
+    const group = groups.get(key);
+    if (group) group.push(index);
+    else groups.set(key, [index]);
   }
-  return places;
+  return groups;
 }
 
 /** The number that a read or a search puts before a line, with any path before that. */
-const NUMBERED = /^(?:[^\s:]{1,300}?[:-]|Line )??(\d{1,9})(?:[ |→:-]|$)/;
-const NAMED = /^[^\s:]{1,300}:/;
-const GAP = /^\[… lines? (?:\d{1,9}-)?(\d{1,9})\b/;
+const NUMBER_PREFIX = /^(?:[^\s:]{1,300}?[:-]|Line )??(\d{1,9})(?:[ |→:-]|$)/;
+const PATH_PREFIX = /^[^\s:]{1,300}:/;
+/** The group is the last line that was left out. */
+export const GAP_MARKER = /^\[… lines? (?:\d{1,9}-)?(\d{1,9})\b/;
 /** So many places of a repeated line are compared, each by so many of the lines after it. */
 const MAX_PLACES = 50;
 const MAX_LOOKAHEAD = 10;
 
-export interface Row {
-  key: string;
-  /** The index of the line that the row says it is. */
-  claims?: number;
+/** A line of output, without its prefix. */
+interface OutputLine {
+  text: string;
+  /** The index in the file that its prefix gives. */
+  index?: number;
 }
 
-/** A row without the number before it. */
-export function numberedRow(key: string): Row | undefined {
-  const [prefix, number] = NUMBERED.exec(key) ?? [];
-  return prefix === undefined ? undefined : { key: key.slice(prefix.length).trim(), claims: Number(number) - 1 };
-}
+/** The text of a file, with its lines indexed. */
+export class FileText {
+  readonly text: string;
+  readonly lines: string[];
+  private readonly places: Map<string, number[]>;
 
-/** The indexes of the lines of a file that some output shows whole. `firstLine` is where the output starts. */
-export function linesShown(file: string[], output: string, firstLine = 1): number[] {
-  const places = placesByKey(file.keys(), (place) => file[place]!);
-  const keys = keysOf(output);
-  const rows = keys.map((key): Row => {
-    const numbered = numberedRow(key);
-    if (numbered && file[numbered.claims!] === numbered.key) return numbered;
-    if (places.has(key)) return { key };
-    return [numbered, { key: key.replace(NAMED, '').trim() }].find((row) => row && places.has(row.key)) ?? { key };
-  });
-  const runFrom = (place: number, at: number): number => {
-    let length = 1;
-    while (length < MAX_LOOKAHEAD && at + length < rows.length && file[place + length] === rows[at + length]!.key)
-      length++;
-    return length;
-  };
-  /** A line that could be one of several is none of them. */
-  const bestPlace = (at: number): number | undefined => {
-    const candidates = places.get(rows[at]!.key) ?? [];
-    if (candidates.length > MAX_PLACES || rows[at]!.key === '') return undefined;
-    const runs = candidates.map((place) => runFrom(place, at));
-    const longest = Math.max(...runs);
-    return runs.indexOf(longest) === runs.lastIndexOf(longest) ? candidates[runs.indexOf(longest)] : undefined;
-  };
-  const shown: number[] = [];
-  let next = firstLine - 1;
-  for (const [at, { key, claims }] of rows.entries()) {
-    const place = claims !== undefined && file[claims] === key ? claims : file[next] === key ? next : bestPlace(at);
-    if (place !== undefined) shown.push(place);
-    // Only a header may stand before the first line. After any other stranger, the next line's place is unknown.
-    next = place !== undefined ? place + 1 : Number(GAP.exec(key)?.[1] ?? (key.startsWith('[weir') ? next : -1));
+  constructor(content: Buffer | string) {
+    this.text = (typeof content === 'string' ? content : new TextDecoder().decode(content)).replaceAll('\r\n', '\n');
+    this.lines = linesOf(this.text);
+    this.places = groupIndexes(this.lines.keys(), (index) => this.lines[index]!);
   }
-  return shown;
+
+  /** The indexes of the lines that some output shows whole. `firstLine` is where in the file the output starts. */
+  linesShownIn(output: string, firstLine = 1): number[] {
+    const outputLines = linesOf(stripVTControlCharacters(output)).map((line) => this.withoutPrefix(line));
+    const shown: number[] = [];
+    let expected: number | undefined = firstLine - 1;
+    for (const [at, { text, index }] of outputLines.entries()) {
+      const given: number | undefined = [index, expected].find((one) => one !== undefined && this.lines[one] === text);
+      const place: number | undefined = given ?? this.onlyPlace(outputLines, at);
+      if (place !== undefined) {
+        shown.push(place);
+        expected = place + 1;
+      } else if (!text.startsWith('[weir')) expected = Number(GAP_MARKER.exec(text)?.[1]) || undefined;
+    }
+    return shown;
+  }
+
+  private withoutPrefix(line: string): OutputLine {
+    const [prefix = '', number] = NUMBER_PREFIX.exec(line) ?? [];
+    const numbered = { text: line.slice(prefix.length).trim(), index: Number(number) - 1 };
+    if (this.lines[numbered.index] === numbered.text) return numbered;
+    const readings = [line, numbered.text, line.replace(PATH_PREFIX, '').trim()];
+    return { text: readings.find((text) => this.places.has(text)) ?? line };
+  }
+
+  /** Where a line of output is in the file, judged by the lines after it. A line that could be one of several is none. */
+  private onlyPlace(output: OutputLine[], at: number): number | undefined {
+    const { text } = output[at]!;
+    const places = this.places.get(text) ?? [];
+    if (places.length > MAX_PLACES || text === '') return undefined;
+    const following = output.slice(at, at + MAX_LOOKAHEAD);
+    const runs = places.map((place) => {
+      const mismatch = following.findIndex((line, offset) => this.lines[place + offset] !== line.text);
+      return mismatch < 0 ? following.length : mismatch;
+    });
+    const longest = Math.max(...runs);
+    return runs.indexOf(longest) === runs.lastIndexOf(longest) ? places[runs.indexOf(longest)] : undefined;
+  }
+}
+
+/** A file as the model knows it. */
+export interface FileView {
+  file: FileText;
+  /** The indexes of the lines that it has not been shown. A blank line has nothing to lose, and is never one. */
+  hidden: number[];
 }

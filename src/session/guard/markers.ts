@@ -1,6 +1,11 @@
-// Keeps Weir's own markers out of files.
+// Keeps the markers of Weir's digests out of files, and out of whatever else a tool stores.
 
+import { Recent } from '../../bounded/recent.js';
+import { detach } from '../../input/text.js';
 import { anyOf } from '../../signals/patterns.js';
+import { parsed } from '../json.js';
+import { type Action, writtenBy } from './actions.js';
+import { unescapeUnicode, wordsOf } from './words.js';
 
 const MARKERS = anyOf(
   'g',
@@ -10,33 +15,72 @@ const MARKERS = anyOf(
   /\[×[\d,]{1,20} alike[^\]\n]{0,40}\]/,
 );
 
+/** Markers are told apart by so many characters. Later ones may be a command, whose escapes change as it is copied. */
+const KEY_CHARS = 40;
+/** More than the windows of a host's open sessions hold. */
+const MAX_GIVEN_MARKERS = 20_000;
+
 /** A program that looks for its arguments, up to the end of its step. */
 const SEARCH_STEP = /\b(?:[ef]?grep|rg|ag|ack) (?:[^\n'"|&;<>]|'[^'\n]{0,500}'|"[^"\n]{0,500}"){0,500}/g;
-/** A string that a script looks for, and the start of one that it tests with `in`. */
+/** One that takes its patterns from a here-document. */
+const SEARCH_FROM_INPUT = /^(?:[ef]?grep|rg) [^\n|&;]{0,200}-f ?- [^\n|&;]{0,200}<<[\s\S]*/g;
+/** A string that a script looks for, and one that it tests with `in`. */
 const SEARCH_CALL =
   /\b(?:r?find\w{0,4}|count|search\w{0,6}|match|includes|index\w{0,2}|starts[wW]ith|replace\w{0,3}|split)\((?:pattern=)?r?(?:'[^'\n]{0,500}'|"[^"\n]{0,500}")/g;
 const MEMBERSHIP = /(?:'[^'\n]{0,500}'|"[^"\n]{0,500}") (?:not )?in /g;
+const SEARCHES = [SEARCH_FROM_INPUT, SEARCH_STEP, SEARCH_CALL, MEMBERSHIP];
+/** Arguments that say what to look for, and are stored nowhere. */
+const SOUGHT_ARGUMENT = /^(?:old_?(?:string|str|text)|pattern|search|find|needle)$/i;
 
-/** The ways in which a command or script puts text into a file. */
-const WRITES = [
-  /(?<![-=<>2])>[>|]? ?(?![\d=&]+(?:[\s:;)]|$)|\/dev\/)[\w"'$~./]/,
-  /\b(?:tee|dd|sponge|patch|apply_patch|git apply|ed|ex) /,
-  /\b(?:sed|perl|awk) (?:-\w{1,9} ){0,4}(?:-[a-zA-Z]{0,4}i|--in-place)/,
-  /(?<!std(?:out|err)\.)\b(?:(?:write|append)_?[fF]ile\w{0,4}|write(?:lines|_text|_bytes)?|patch|dump)\(/,
-  /\bopen\([^\n]{1,300}["'][wax][bt+]{0,2}["']/,
-];
+// Words in the names of tools.
+const PLANNING = /^(?:todo\w*|plan)$/;
+const SEARCHING_OR_TALKING =
+  /^(?:(?:web)?search|grep|glob|find|clarify|question|ask|task|subagent|delegate|message|speech|\w{0,12}think\w*)$/;
+const STORING = /^(?:add|append|create|edit|insert|patch|put|replace|save|set|update|write)$/;
 
-/** A string literal may spell a marker with escapes. */
-const unescaped = (text: string): string =>
-  text
-    .replace(/\\u([\da-f]{4})/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)))
-    .replace(/\\(?=["[\]])/g, '');
+/** Whether a tool only searches, talks or plans, so that a marker in its call harms nothing. */
+export function storesNothing(tool: string): boolean {
+  const words = wordsOf(tool);
+  const has = (pattern: RegExp): boolean => words.some((word) => pattern.test(word));
+  return has(PLANNING) || (has(SEARCHING_OR_TALKING) && !has(STORING));
+}
 
-export const markersIn = (text: string): string[] => unescaped(text).match(MARKERS) ?? [];
+/** The markers in a text, also where a string literal spells them with escapes. */
+export const markersIn = (text: string): string[] =>
+  unescapeUnicode(text)
+    .replace(/\\{1,8}(?=["[\]])/g, '')
+    .match(MARKERS) ?? [];
 
-/** The markers that a command or script would write. Nothing is run to find out, so this goes by its wording. */
-export function markersWrittenBy(code: string): string[] {
-  if (markersIn(code).length === 0) return [];
-  const rest = [SEARCH_STEP, SEARCH_CALL, MEMBERSHIP].reduce((text, search) => text.replace(search, ''), code);
-  return WRITES.some((write) => write.test(rest)) ? markersIn(rest) : [];
+const keyOf = (marker: string): string => marker.replace(/[\s\\]/g, '').slice(0, KEY_CHARS);
+
+export const holdsMarker = (text: string, marker: string): boolean =>
+  markersIn(text).map(keyOf).includes(keyOf(marker));
+
+/** The markers in a call, but for those that it only looks for. */
+export function markersCarriedBy(args: unknown, { code, edits }: Action): string[] {
+  if (code !== undefined) {
+    const written = edits.flatMap((edit) => markersIn(writtenBy(edit)));
+    if (written.length > 0 || markersIn(code).length === 0) return written;
+    return markersIn(SEARCHES.reduce((rest, search) => rest.replace(search, ''), code));
+  }
+  if (edits.length > 0) return edits.flatMap((edit) => markersIn(writtenBy(edit)));
+  const isSought = (name: string, value: unknown): boolean => typeof value === 'string' && SOUGHT_ARGUMENT.test(name);
+  return markersIn(JSON.stringify(parsed(args) ?? args ?? '', (name, value) => (isSought(name, value) ? '' : value)));
+}
+
+/** The markers that Weir has given out. */
+export class GivenMarkers {
+  private readonly keys = new Recent<string, true>(MAX_GIVEN_MARKERS);
+
+  get isEmpty(): boolean {
+    return this.keys.size === 0;
+  }
+
+  add(digest: string): void {
+    for (const marker of markersIn(digest)) this.keys.set(detach(keyOf(marker)), true);
+  }
+
+  has(marker: string): boolean {
+    return this.keys.has(keyOf(marker));
+  }
 }

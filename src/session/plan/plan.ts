@@ -39,6 +39,8 @@ export interface Plan extends ToolPolicy, Layers {
 const NO_FRAME: Frame = { before: '', after: '' };
 const MAX_EXACT_LINES = 400;
 const EXACT_BUDGET = 24_000;
+/** Hosts cut a command's output at about this size themselves. */
+const HOST_LIMIT_CHARS = 50_000;
 const MAX_OUTLINED_FILES = 256;
 
 const INSTRUCTIONS = [
@@ -81,6 +83,17 @@ export class Planner {
     this.outlined.set(fileKey(path), true);
   }
 
+  /**
+   * For text that must not be outlined: it passes whole, or as one unbroken page. On another machine no write of it
+   * can be checked, so Weir cuts no more than the host would.
+   */
+  asPage(plan: Plan, isRemote: boolean): Plan {
+    if (plan.hasOwnRule) return { ...plan, exact: true };
+    const readRoom = readPolicy(this.base, this.policy, this.profile)?.wholeUpTo ?? 0;
+    const room = isRemote ? HOST_LIMIT_CHARS + plan.chars - plan.text.length : readRoom;
+    return { ...plan, exact: true, budget: Math.max(plan.budget, room - (plan.call.noticeChars ?? 0)) };
+  }
+
   plan(call: TextCall): Plan {
     const { base, policy, profile } = this;
     const args = new Args(call.args);
@@ -111,6 +124,7 @@ export class Planner {
     // A frame this long holds instructions, which take no room from the payload.
     const frameChars = frame.before.length + frame.after.length;
     if (frameChars > budget / 2) budget += frameChars;
+    budget = Math.max(Math.min(budget, LEAST_BUDGET), budget - (call.noticeChars ?? 0));
     const wholeUpTo = call.share ? budget : Math.max(budget, tool.wholeUpTo, asRead?.wholeUpTo ?? 0);
     const facts = { wholeUpTo, exitCode, failed, reading, files, exact, logOffset: page?.offset };
     return { ...tool, ...layers, ...facts, profile, call, args, chars: call.flow?.chars ?? call.result.length, budget };

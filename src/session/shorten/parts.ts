@@ -66,13 +66,25 @@ export class Parts implements Shorteners {
     return part.text.trimEnd();
   }
 
+  /** The payload, cut once at its end. The rest of a range can be asked for, and other text needs a copy. */
+  private page(room: number, measure: Measure, firstLine = 1): Part {
+    const { plan } = this;
+    const notes = plan.reading?.askedLines === undefined ? this.copies.prepare(plan.text, room).notes : [];
+    const closing = notes.length > 0 ? `\n[weir: ${notes.join(' · ')}]` : '';
+    const { text, shown } = cutAtEnd(plan.text, firstLine, room - measure(closing), measure);
+    return {
+      text: text + closing,
+      shown,
+      mode: 'compacted',
+      kind: kindOf(plan),
+      reason: 'a range that is cut at its end',
+    };
+  }
+
   private async partOf(given: string, room: number, key: string, measure: Measure, firstLine?: number): Promise<Part> {
     const { plan } = this;
     const isPayload = given === plan.text;
-    if (isPayload && plan.exact) {
-      const cut = cutAtEnd(given, firstLine ?? 1, room, measure);
-      return { ...cut, mode: 'compacted', kind: kindOf(plan), reason: 'a range that is cut at its end' };
-    }
+    if (isPayload && plan.exact) return this.page(room, measure, firstLine);
     const prepared = this.copies.prepare(given, room);
     const { notes, lastTrueLine } = prepared;
     const digest = (text: string, hints: EngineOptions, shift: number): Promise<Report> => {

@@ -3,18 +3,16 @@ import { readFileSync, statSync } from 'node:fs';
 import fc from 'fast-check';
 import t from 'tap';
 import { sourceOf } from '../../hosts/texts.js';
-import { Agent, rangesIn } from '../../session/guard/agent.js';
+import { Agent, rangesIn, REFUSAL } from '../../session/guard/agent.js';
 import { seeded } from '../../support/index.js';
-import { Hermes } from './hermes.js';
+import { Hermes, until } from './hermes.js';
 
 const SOURCE = sourceOf(48);
-const REFUSAL = /^Nothing was written\. .*lines? \d/;
 
 t.test('each way to lose hidden lines', async (t) => {
   const names = ['a', 'b', 'c', 'd', 'e', 'f'].map((name) => `${name}.py`);
   const files = Object.fromEntries(names.map((name) => [name, `${SOURCE}# ${name}\n`]));
   const hermes = await Hermes.setUp(t, { files, settings: { budget: 2500 } });
-  hermes.env.TMPDIR = hermes.home;
   const write = (model, path) => model.call('write_file', { path, content: 'x = 1\n' });
   await hermes.chat(async (model) => {
     const run = (command) => model.call('terminal', { command });
@@ -34,6 +32,9 @@ t.test('each way to lose hidden lines', async (t) => {
     t.equal((await run("grep -cF '[… lines 2-9]' a.py")).output, '0', 'a search for a marker');
     t.equal(hermes.read('a.py'), files['a.py']);
 
+    const readAll = ['read_file', { path: 'a.py', offset: 2, limit: 2000 }];
+    const [, written] = await model.callAll([readAll, ['write_file', { path: 'a.py', content: 'x = 1\n' }]]);
+    t.match(written, 'Nothing was written', 'a read in the same reply unlocks nothing');
     for (const [first, last] of rangesIn(error))
       await model.call('read_file', { path: 'a.py', offset: first, limit: last - first + 1 });
     await write(model, 'a.py');
@@ -51,13 +52,35 @@ t.test('each way to lose hidden lines', async (t) => {
     t.match(hermes.read('b.py'), /^def first/, 'a patch of what was shown passes');
 
     t.match((await run('cat e.py')).output, '[… line');
-    const copy = /as it was is at (.*)/.exec((await run("cat > e.py <<'END'\nx = 1\nEND"))._weir_lost)[1];
-    t.equal(hermes.read('e.py'), 'x = 1\n');
+    t.match((await run("cat > e.py <<'END'\nx = 1\nEND")).error, REFUSAL, 'a here-document');
+    const copy = /as it was is at (.*)/.exec((await run('seq 2 > e.py'))._weir_lost)[1];
+    t.equal(hermes.read('e.py'), '1\n2\n');
+    t.ok(copy.startsWith(hermes.home));
     t.equal(readFileSync(copy, 'utf8'), files['e.py'], 'a command that drops them leaves a copy');
     t.equal(statSync(copy).mode & 0o777, 0o600);
-    await run('cat f.py');
+    await run('name=f; cat $PWD/$name.py');
   });
   await hermes.chat(async (model) => t.match((await write(model, 'f.py')).error, REFUSAL, 'resumed'), '--continue');
+});
+
+t.test('a read that was undone unlocks nothing', async (t) => {
+  const hermes = await Hermes.setUp(t, { files: { 'a.py': SOURCE }, settings: { budget: 2500 } });
+  await hermes.interactive(async (model, type) => {
+    const turn = async (request, play) => {
+      type(request);
+      await play();
+      await model.say(`Done with ${request}.`);
+      await until(() => new RegExp(`Done with ${request}[^]*❯`).test(hermes.screen));
+    };
+    await turn('one', () => model.call('read_file', { path: 'a.py' }));
+    await turn('two', () => model.call('read_file', { path: 'a.py', offset: 2, limit: 2000 }));
+    type('/undo now');
+    await until(() => /Undid/.test(hermes.screen));
+    type('\x15');
+    await turn('three', async () => {
+      t.match((await model.call('write_file', { path: 'a.py', content: 'x = 1\n' })).error, REFUSAL);
+    });
+  });
 });
 
 /** Gives the text that Hermes makes of each `[text, old, new]`. */

@@ -7,11 +7,14 @@ import { scratch } from '../../hosts/scratch.js';
 /** A host with Hermes' tools, on real files and a real shell. Each call gives the fields that the model would get. */
 export class Agent {
   history = [];
+  calls = 0;
+  requests = 0;
 
   constructor(t, files, options) {
-    this.folder = process.env.TMPDIR = scratch(t);
-    t.teardown(() => delete process.env.TMPDIR);
-    this.session = createSession({ host: 'hermes', ...options });
+    this.folder = process.env.HOME = scratch(t);
+    this.keep = scratch(t);
+    this.options = { host: 'hermes', keep: this.keep, log: (line) => t.fail(line), ...options };
+    this.session = createSession(this.options);
     for (const [name, text] of Object.entries(files)) this.put(name, text);
   }
 
@@ -23,11 +26,32 @@ export class Agent {
   text = (name) => readFileSync(join(this.folder, name), 'utf8');
 
   async call(tool, args, run = () => ({ success: true })) {
-    const call = { tool, args, id: `call_${this.history.length}` };
-    const error = this.session.check({ ...call, folder: this.folder, remote: this.remote });
+    const call = { tool, args, id: `call_${this.calls++}` };
+    if (!this.isInReply) this.requests++;
+    if (!this.session.hasRecalled) this.session.recall(this.history, this.folder, this.remote);
+    const error = this.session.check({
+      ...call,
+      folder: this.folder,
+      remote: this.remote,
+      request: `${this.requests}`,
+    });
     const { text } = await this.session.compact({ ...call, result: JSON.stringify(error ? { error } : run()) });
     this.history.push({ ...call, result: text });
     return { error, ...JSON.parse(text) };
+  }
+
+  /** Makes calls as parts of one reply of the model's. */
+  async reply(makeCalls) {
+    this.requests++;
+    this.isInReply = true;
+    const last = await makeCalls();
+    this.isInReply = false;
+    return last;
+  }
+
+  /** Takes back every call but the first `kept`. */
+  undo(kept) {
+    this.session.forget(this.history.splice(kept).map(({ id }) => id));
   }
 
   read(path, range = {}) {
@@ -52,17 +76,23 @@ export class Agent {
   run(command, args) {
     return this.call('terminal', { command, ...args }, () => {
       const cwd = join(this.folder, args?.workdir ?? '.');
-      const { stdout, status } = spawnSync('sh', ['-c', command], { cwd, encoding: 'utf8', maxBuffer: 1e8 });
+      const { stdout, status } = spawnSync('bash', ['-c', command], { cwd, encoding: 'utf8', maxBuffer: 1e8 });
       return { output: stdout, exit_code: status };
     });
   }
 
   /** Starts a new session from this one's history. */
   resume() {
-    this.session = createSession({ host: 'hermes' });
-    this.session.recall(this.history, this.folder);
+    this.session = createSession(this.options);
+  }
+
+  /** Reads the lines that a refusal names. */
+  async readNamed(path, refusal) {
+    for (const [first, last] of rangesIn(refusal)) await this.read(path, { offset: first, limit: last - first + 1 });
   }
 }
+
+export const REFUSAL = /^Nothing was (?:written|run)\. .*lines? \d/;
 
 /** The ranges that a refusal or a notice names, each as `[first, last]`. */
 export const rangesIn = (message) =>

@@ -1,8 +1,16 @@
 import t from 'tap';
-import { capture, weir } from '../../support/index.js';
+import { capture, routine, weir } from '../../support/index.js';
 import { Agent } from './agent.js';
 
-const GAP = '[… lines 7-318]';
+const GAP = '[… lines 2-899]';
+
+/** An agent that was given `GAP`. */
+async function agentWith(t, files) {
+  const agent = new Agent(t, files);
+  t.match((await agent.call('terminal', { command: 'make' }, () => ({ output: routine(900) }))).output, GAP);
+  return agent;
+}
+
 const MARKERS = [
   GAP,
   '[… line 7]',
@@ -17,7 +25,7 @@ const MARKERS = [
 ];
 
 t.test('no write puts a marker into a file', async (t) => {
-  const agent = new Agent(t, { 'notes.md': `A gap looks like ${GAP}.` });
+  const agent = await agentWith(t, { 'notes.md': `A gap looks like ${GAP}.` });
   const digests = ['runs/cargo', 'structured/json-array'].map(
     (name) => weir([], { input: capture(name).output }).stdout,
   );
@@ -30,7 +38,7 @@ t.test('no write puts a marker into a file', async (t) => {
 });
 
 t.test('nor does a command or a script, however often it is tried', async (t) => {
-  const agent = new Agent(t, { 'notes.md': GAP });
+  const agent = await agentWith(t, { 'notes.md': GAP });
   const isRefused = async (tool, args) => Boolean((await agent.call(tool, args)).error);
   const commands = {
     [`cat > a.py <<'END'\ndef a():\n${GAP}\nEND`]: true,
@@ -42,7 +50,8 @@ t.test('nor does a command or a script, however often it is tried', async (t) =>
     [`grep -F '${GAP}' a.py`]: false,
     [`rg -nF "${GAP}" . 2>&1 | tee hits.txt > /dev/null`]: false,
     [`grep -rF -f - . <<'END' 2>/dev/null\n${GAP}\nEND`]: false,
-    [`git commit -m 'Remove ${GAP} -> done'`]: false,
+    [`gh pr edit --body 'Steps\n${GAP}'`]: true,
+    [`git commit -m 'Explain [… lines 1-2]'`]: false,
     [`sed -i 's/${GAP}//' notes.md`]: false,
   };
   for (const [command, expected] of Object.entries(commands))
@@ -57,10 +66,31 @@ t.test('nor does a command or a script, however often it is tried', async (t) =>
     [`Path("a.py").write_text("""a\n${GAP}""")`]: true,
     [`hits = [n for n in names if "${GAP}" in open(n).read()]\nopen("hits", "w").write(str(hits))`]: false,
     [`print(search_files(pattern="${GAP}"))`]: false,
-    [`if len(rows) > 0: print(1)  # Fills ${GAP}`]: false,
   };
   for (const [code, expected] of Object.entries(scripts))
     t.equal(await isRefused('execute_code', { code }), expected, code);
+});
+
+t.test('nor any other tool, unless it only searches, talks or plans', async (t) => {
+  const agent = await agentWith(t, {});
+  const calls = [
+    ['mcp_notes_save_note', { id: 7, note: { blocks: [`a\n${GAP}`] } }, true],
+    ['mcp_store_put', JSON.stringify({ value: JSON.stringify([GAP]) }), true],
+    ['tool_call', { name: 'mcp_wiki_search_and_replace', arguments: { find: 'a', with: GAP } }, true],
+    ['mcp_wiki_search_and_replace', { find: GAP, with: 'a' }, false],
+    ['mcp_notes_save_note', { note: 'Never given out: [… lines 1-2]' }, false],
+    ['patch', { path: 'a.md', old_string: GAP, new_string: '' }, false],
+    ...['search_files', 'web_search', 'todo', 'clarify', 'delegate_task'].map((tool) => [tool, { text: GAP }, false]),
+  ];
+  for (const [tool, args, isRefused] of calls) {
+    const { error } = await agent.call(tool, args, () => ({ echo: tool === 'todo' ? args : '' }));
+    t.equal(Boolean(error), isRefused, tool);
+  }
+  const save = async () => (await agent.call('mcp_notes_save_note', { note: GAP })).error;
+  agent.resume();
+  t.ok(await save(), 'also after a resume');
+  await agent.call('mcp_notes_get_note', { id: 8 }, () => ({ result: `A gap looks like ${GAP}` }));
+  t.notOk(await save(), 'a note that holds the marker already can be saved');
 });
 
 t.test('odd arguments refuse nothing and break nothing', async (t) => {

@@ -6,8 +6,8 @@ from typing import Any
 from .call import PROCESS_TOOLS, Call
 from .child import Json
 
-# More than the engine remembers.
-MAX_RESULTS = 256
+# More than a model's window holds.
+MAX_RESULTS = 1000
 # A request says what it wants at its start, and the model says what it will do next at its end.
 REQUEST_CHARS = 2000
 LAST_WORDS_CHARS = 1000
@@ -36,6 +36,7 @@ class Context:
         self._sent: dict[str, tuple[str, str]] = {}
         # None stands for everything: the engine may remember more of this session than a new Context does.
         self._gone: list[str] | None = None
+        self._has_unknown = False
         self._request_id: str | None = None
         self._request = ""
         self._last_words = ""
@@ -61,6 +62,17 @@ class Context:
                 if text not in present.get(call_id, ""):
                     self.looks_lost += tool in PROCESS_TOOLS
                     self._drop(call_id)
+            # Results from before a resume are followed too, since an undo may remove them.
+            for call_id, text in list(present.items())[-MAX_RESULTS:]:
+                if call_id not in self._sent:
+                    self._sent[call_id] = ("", text)
+                    self._has_unknown = True
+
+    def take_has_unknown(self) -> bool:
+        """Whether the history has gained results that did not pass through Weir, since this was last asked."""
+        with self._lock:
+            has_unknown, self._has_unknown = self._has_unknown, False
+            return has_unknown
 
     def is_known(self, request_id: str) -> bool:
         """Whether the last history seen is the one that led to this request's tool calls."""

@@ -10,18 +10,16 @@ from .context import Context, results_in
 from .engine import Engine
 from .faults import failing_open
 
-GUARDED_TOOLS = ("terminal", "execute_code", "read_file", "write_file", "patch")
-
 
 def calls_in(history: list[Json]) -> Iterator[Json]:
-    """Each earlier call that may have shown or changed a file, with its result as the model has it."""
+    """Each earlier call, with its result as the model has it."""
     for at, message in enumerate(history):
         calls = message.get("tool_calls") or []
         # Some servers give every reply's calls the same ids.
         results = results_in(history[at + 1 : at + 1 + len(calls)])
         for call in calls:
             function = call.get("function") or {}
-            if function.get("name") in GUARDED_TOOLS and (call_id := call.get("id")) in results:
+            if function.get("name") and (call_id := call.get("id")) in results:
                 made = {"tool": function["name"], "args": function.get("arguments"), "id": call_id}
                 yield {**made, "result": results[call_id]}
 
@@ -35,13 +33,14 @@ def place_of(call: Call) -> Json:
 
 
 def refusal(engine: Engine, call: Call, context: Context) -> str | None:
-    if call.tool not in GUARDED_TOOLS:
-        return None
     deadline = engine.deadline()
     place = {"session": call.session_id, **place_of(call)}
-    answer = engine.call("check", {**call.params, **place}, deadline)
-    # After a resume or a restart, the history holds digests that this engine never made.
-    if not answer["recalled"]:
+    params = {**call.params, **place, "request": call.request_id or None}
+    if (gone := context.take_gone(call.id)) != []:
+        engine.tell("forget", {"session": call.session_id, "ids": gone})
+    answer = engine.call("check", params, deadline)
+    # After a resume, a restart or an undo, the engine does not know what the history holds.
+    if context.take_has_unknown() or not answer["recalled"]:
         engine.call("recall", {**place, "calls": list(calls_in(context.history))}, deadline)
-        answer = engine.call("check", {**call.params, **place}, deadline)
+        answer = engine.call("check", params, deadline)
     return answer.get("refusal")

@@ -1,0 +1,70 @@
+// Tells a real loss of hidden lines from a change of their form.
+
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { basename, dirname } from 'node:path';
+import { type FileView, linesOf } from './lines.js';
+import { origins } from './origins.js';
+import { wordsOf } from './words.js';
+
+/** A change that takes away no more distinct words than this, and puts others in their place, is a renaming. */
+const MAX_RENAMED_WORDS = 6;
+const GIT_TIMEOUT_MS = 2000;
+const MAX_GIT_BYTES = 32e6;
+/** The index, the last commit, the one that was checked out before, and the latest stash. */
+const GIT_VERSIONS = ['', 'HEAD', 'HEAD@{1}', 'stash'];
+
+/** How many more times each word stands in `lines` than in `others`. */
+function surplusWords(lines: string[], others: string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const word of lines.flatMap(wordsOf)) counts.set(word, (counts.get(word) ?? 0) + 1);
+  for (const word of others.flatMap(wordsOf)) counts.set(word, (counts.get(word) ?? 0) - 1);
+  return new Map([...counts].filter(([, count]) => count > 0));
+}
+
+const total = (counts: Map<string, number>): number => [...counts.values()].reduce((sum, count) => sum + count, 0);
+
+/** The hidden lines whose words are gone after a change. A formatter moves words, and takes none away. */
+export function lostLines(view: FileView, after: string[]): number[] {
+  const { lines } = view.file;
+  const oldIndexes = origins(view, after);
+  const kept = new Set(oldIndexes);
+  const removed = [...lines.keys()].filter((index) => lines[index] && !kept.has(index));
+  const added = after.filter((line, index) => line && oldIndexes[index] === undefined);
+  const removedLines = removed.map((index) => lines[index]!);
+  const missing = surplusWords(removedLines, added);
+  const isReplaced = added.length >= removed.length || total(surplusWords(added, removedLines)) >= total(missing);
+  if (missing.size <= MAX_RENAMED_WORDS && isReplaced) return [];
+
+  // Lines with only missing words account for them first, so that a line which was only reformatted is not blamed.
+  const lost = new Set<number>();
+  for (const quantifier of ['every', 'some'] as const) {
+    for (const index of removed.filter((one) => !lost.has(one))) {
+      const words = wordsOf(lines[index]!);
+      if (words.length === 0 || !words[quantifier]((word) => (missing.get(word) ?? 0) > 0)) continue;
+      lost.add(index);
+      for (const word of words) missing.set(word, (missing.get(word) ?? 0) - 1);
+    }
+  }
+  return view.hidden.filter((index) => lost.has(index));
+}
+
+const blobId = (content: Buffer): string =>
+  createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex');
+
+/** Whether git holds all these lines: in one of the file's `versions`, wherever that is stored, or under its path. */
+export function gitHolds(path: string, versions: Buffer[], lines: string[]): boolean {
+  const names = [...versions.map(blobId), ...GIT_VERSIONS.map((version) => `${version}:./${basename(path)}`)];
+  const holds = (name: string): boolean => {
+    // A repository's own settings must neither start a program nor reach a server.
+    const { stdout } = spawnSync('git', ['-c', 'core.fsmonitor=false', 'cat-file', 'blob', name], {
+      cwd: dirname(path),
+      env: { ...process.env, GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' },
+      timeout: GIT_TIMEOUT_MS,
+      maxBuffer: MAX_GIT_BYTES,
+    });
+    const held = new Set(linesOf(String(stdout)));
+    return lines.every((line) => held.has(line));
+  };
+  return [...new Set(names)].some(holds);
+}

@@ -1,0 +1,112 @@
+// The results that are in the model's context.
+
+import type { Edit } from './actions.js';
+import type { Fingerprint } from './words.js';
+
+/** A result that is a known stretch of one file. */
+export interface Page {
+  firstLine: number;
+  /** Whether the file ends with it. */
+  isLast: boolean;
+  /** Whether its file was not on this machine when it was read. */
+  isRemote: boolean;
+}
+
+/** What is known of the text that a shortened result came from. */
+export interface Original {
+  fingerprint: Fingerprint;
+  /** False where only the digest is left, as in a resumed session, so that the fingerprint is the digest's. */
+  isKnown: boolean;
+  lineCount: number;
+  /** Whether it is a log, which may quote a file without being a view of it. */
+  isLog: boolean;
+  /** On another machine: the files that its call mentions, which is all that can be told of where it came from. */
+  mentioned: string[];
+  /** Whether the text may go to no file. */
+  isPrivate: boolean;
+}
+
+/** A call and its result, as the model has them. */
+export interface ShownResult {
+  id: string | undefined;
+  /** Of the whole text that the model got. Some servers give every call the same id. */
+  hash: string;
+  /** The request to the model whose reply made the call. The result is in the prompt of the next. */
+  request: string | undefined;
+  /** Without what the host puts around it. */
+  text: string;
+  /** The files that the call read by name. */
+  paths: string[];
+  page: Page | undefined;
+  /** What the call changed, by full paths. */
+  edits: Edit[];
+  hasFailed: boolean;
+  /** Whether its tool only searches, talks or plans. */
+  storesNothing: boolean;
+  /** Set if Weir shortened it. */
+  original: Original | undefined;
+}
+
+/** Far more than any model's window holds. */
+const MAX_BYTES = 8e6;
+/** For the objects and ids of one result. */
+const OVERHEAD_BYTES = 500;
+
+const editChars = ({ content = '', replacements }: Edit): number =>
+  replacements.reduce((sum, { oldText, newText }) => sum + oldText.length + newText.length, content.length);
+
+const bytesOf = ({ text, edits, original }: ShownResult): number =>
+  edits.reduce((sum, edit) => sum + editChars(edit), text.length) +
+  (original?.fingerprint.byteLength ?? 0) +
+  OVERHEAD_BYTES;
+
+export class ShownResults {
+  bytes = 0;
+  /** The oldest first. */
+  private results: ShownResult[] = [];
+  /** The host may find that a result which it dropped is still there, and only Weir knows what that one came from. */
+  private dropped: ShownResult[] = [];
+
+  get all(): readonly ShownResult[] {
+    return this.results;
+  }
+
+  add(result: ShownResult): void {
+    this.results.push(result);
+    this.bytes += bytesOf(result);
+    this.trim();
+  }
+
+  forget(isGone: (id: string | undefined) => boolean): void {
+    const gone = this.results.filter(({ id }) => isGone(id));
+    this.results = this.results.filter(({ id }) => !isGone(id));
+    this.dropped.push(...gone.filter(({ original }) => original));
+    for (const result of gone) if (!result.original) this.bytes -= bytesOf(result);
+  }
+
+  /** Takes the calls of the host's history, in their order. `describe` is asked about those that are not known. */
+  recall<Call extends Pick<ShownResult, 'id' | 'hash'>>(calls: Call[], describe: (call: Call) => ShownResult): void {
+    const keyOf = ({ id, hash }: Pick<ShownResult, 'id' | 'hash'>): string => `${id} ${hash}`;
+    const byText = new Map([...this.dropped, ...this.results].map((result) => [keyOf(result), result]));
+    const byId = new Map(this.results.map((result) => [result.id, result]));
+    const hasUniqueIds = new Set(calls.map(({ id }) => id)).size === calls.length;
+    const recalled = new Set<ShownResult>();
+    for (const call of calls) {
+      // A host may put text of its own around a result.
+      const known = byText.get(keyOf(call)) ?? (hasUniqueIds && call.id ? byId.get(call.id) : undefined);
+      recalled.add(known ?? describe(call));
+    }
+    this.results = [...recalled, ...this.results.filter((result) => !recalled.has(result))];
+    this.dropped = [];
+    this.bytes = this.results.reduce((sum, result) => sum + bytesOf(result), 0);
+    this.trim();
+  }
+
+  /** Whole results go before shortened ones: to forget one costs a read, and no data. */
+  private trim(): void {
+    while (this.bytes > MAX_BYTES) {
+      const oldestWhole = this.results.findIndex(({ original }, index) => !original && index < this.results.length - 1);
+      this.bytes -= bytesOf(this.dropped.shift() ?? this.results.splice(Math.max(0, oldestWhole), 1)[0]!);
+    }
+  }
+}

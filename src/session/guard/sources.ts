@@ -1,0 +1,116 @@
+// Finds where the text of a result came from.
+
+import { basename, dirname, resolve } from 'node:path';
+import { detach } from '../../input/text.js';
+import { isObject, parsed, scalarOf } from '../json.js';
+import { countLines } from '../lines.js';
+import { kindOf } from '../plan/hints.js';
+import { cutIn } from '../plan/notices.js';
+import type { Plan } from '../plan/plan.js';
+import { filesMentionedIn, filesUnder, locate, pathWordsIn, readStart, readTextFile, statFile } from './disk.js';
+import { GAP_MARKER } from './lines.js';
+import type { Original, Page } from './results.js';
+import { type Fingerprint, fingerprintOf, matcherFor, MAX_COMPARED_CHARS } from './words.js';
+
+/** Where a call ran. */
+export interface Place {
+  /** The folder that its relative paths start from. */
+  folder: string;
+  /** True if the host's files are not on this machine. */
+  remote?: boolean | undefined;
+}
+
+/** A command with any of these may read other files than its words say. */
+const COMPUTED_NAME = /[$`*?[{]|(?!^)\b(?:cd|pushd) /;
+const PRINTS_FILE = /\b(?:cat|nl) [^<>]/;
+const PRINTS_FOLDER = /\b(?:xargs|exec) cat\b|\b(?:grep -\w{0,4}r|rg )[^|;&\n]{0,200}(?:""|'')/;
+const LOG_FILE = /\.(?:log|out|err)\b/;
+const HEADER = /\[weir: [^\n]{0,300}|"_weir": ?"[^"]{0,300}/;
+/** A file is taken for the source of a result if either holds this share of the other's word pairs. */
+const SOURCE_SHARE = 0.7;
+/** A search of the project compares so much of the start of each file. */
+const SEARCHED_BYTES = 2048;
+const MAX_SOURCES = 50;
+
+export const argumentText = ({ args, call }: Plan): string => args.command ?? JSON.stringify(parsed(call.args) ?? '');
+
+/** Two spellings of a path on another machine can only be compared as text. */
+export const pathIn = ({ folder, remote }: Place, path: string): string =>
+  remote ? resolve(folder, path) : locate(folder, path);
+
+/** The files that a call reads by name. */
+export function namedFiles(plan: Plan, place: Place): string[] {
+  const paths = plan.files.map((file) => pathIn(place, file));
+  if (plan.role === 'read') return paths;
+  return COMPUTED_NAME.test(plan.args.command ?? '') ? [] : paths.filter((path) => place.remote || statFile(path));
+}
+
+/** The text of a result. Where the profile names no payload, any field may hold a file. */
+export const textOf = ({ envelope, payload, call, text }: Plan): string => (envelope && !payload ? call.result : text);
+
+/** A host may answer a read with a message, such as that the file is unchanged. */
+const isMessage = ({ envelope, payload, text }: Plan): boolean =>
+  !!payload && (envelope ? !Object.keys(payload).some((key) => envelope.fields.has(key)) : isObject(parsed(text)));
+
+export function pageOf(plan: Plan, isRemote: boolean): Page | undefined {
+  const { reading, text, failed, envelope, profile } = plan;
+  if (reading?.firstLine === undefined || failed || isMessage(plan) || cutIn(text, profile)) return undefined;
+  const isTruncated = scalarOf(envelope?.fields.get(profile.truncatedKey ?? '')) === 'true';
+  const isLast = !isTruncated && countLines(text) < (reading.askedLines ?? Infinity);
+  return { firstLine: reading.firstLine, isLast, isRemote };
+}
+
+/** Whether a result from a host's history is one of Weir's digests, or a page that Weir cut at its end. */
+export const isDigest = ({ text, call }: Plan): boolean =>
+  HEADER.test(text) || HEADER.test(call.result) || GAP_MARKER.test(text.trimEnd().split('\n').at(-1)!);
+
+/** The text behind a digest, if the digest names a copy in Weir's own folder. */
+export function savedOriginal(digest: string, keep: string | undefined): string | undefined {
+  const path = /saved as ([^\n"·\]]{1,1000}\.txt)/.exec(digest)?.[1];
+  const isOwn = path && keep && dirname(path) === resolve(keep) && basename(path).startsWith('weir-');
+  return isOwn ? readStart(path, MAX_COMPARED_CHARS) : undefined;
+}
+
+const isLog = (plan: Plan): boolean => plan.files.length === 0 && kindOf(plan) === 'log';
+
+/** `plan` is that of the result as it came, or else of its `digest`. `text` is as much of the original as is known. */
+export function originalOf(plan: Plan, text: string | undefined, digest: string, place: Place): Original {
+  const words = place.remote && !plan.failed ? pathWordsIn(argumentText(plan)) : [];
+  const statedLines = /, ([\d,]{1,13}) lines?\b/.exec(HEADER.exec(digest)?.[0] ?? '')?.[1]?.replaceAll(',', '');
+  const lastGapEnd = GAP_MARKER.exec(digest.trimEnd().split('\n').at(-1)!)?.[1];
+  const linesToGapEnd = Number(lastGapEnd ?? 0) - (plan.reading?.firstLine ?? 1) + 1;
+  return {
+    fingerprint: fingerprintOf(text ?? digest.replace(HEADER, '')),
+    isKnown: text !== undefined,
+    lineCount: Number(statedLines ?? Math.max(0, linesToGapEnd)),
+    isLog: isLog(plan),
+    mentioned: words.map((word) => detach(pathIn(place, word))),
+    isPrivate: Boolean(plan.call.private),
+  };
+}
+
+/** Whether a result may be the text of a file, although its call names none. */
+export const looksLikeFile = (plan: Plan): boolean =>
+  kindOf(plan) === 'source' || (Boolean(plan.reading?.paths.length) && kindOf(plan) !== 'log');
+
+/** Whether a command prints files that it does not name. On another machine, nothing can tell which they are. */
+export const printsUnnamedFiles = ({ args: { command = '' } }: Plan): boolean =>
+  !LOG_FILE.test(command) &&
+  (PRINTS_FOLDER.test(command) || (COMPUTED_NAME.test(command) && PRINTS_FILE.test(command)));
+
+/** The files on this machine whose text is in a result. Those that its call mentions are tried first. */
+export function findSources(plan: Plan, printed: Fingerprint, folder: string): string[] {
+  if (isLog(plan)) return [];
+  const isSource = (text: string | undefined): boolean => !!text && matcherFor(text)(printed, SOURCE_SHARE);
+  const isWholeSource = (path: string): boolean => isSource(readTextFile(path)?.toString());
+  const sources = filesMentionedIn(argumentText(plan), locate(folder, plan.args.folder ?? '.')).filter(isWholeSource);
+  if (sources.length > 0 || !looksLikeFile(plan)) return sources;
+  const pairs = new Set(printed);
+  for (const path of filesUnder(folder)) {
+    const start = fingerprintOf(readStart(path, SEARCHED_BYTES) ?? '');
+    const startIsPrinted = start.filter((pair) => pairs.has(pair)).length > start.length * SOURCE_SHARE;
+    if (startIsPrinted && isWholeSource(path)) sources.push(path);
+    if (sources.length === MAX_SOURCES) break;
+  }
+  return sources;
+}

@@ -1,0 +1,86 @@
+// Works out which lines of a file on this machine the model has not been shown.
+
+import { writtenBy } from './actions.js';
+import { statFile } from './disk.js';
+import { FileText, type FileView } from './lines.js';
+import { origins } from './origins.js';
+import type { ShownResult } from './results.js';
+import { matcherFor } from './words.js';
+
+/** The results in the context, and which of them the model had when it made a call. */
+export interface Prompt {
+  results: readonly ShownResult[];
+  has(result: ShownResult): boolean;
+}
+
+/** A file as it was when it was printed, and the results that are known to come from it. */
+export interface Baseline {
+  content: Buffer;
+  printings: WeakSet<ShownResult>;
+}
+
+/** A result came from a file if either holds this share of the other's word pairs. Sorted keys leave about half. */
+const PRINTED_SHARE = 0.4;
+/** The same for a digest alone, much of which is Weir's own words. */
+const DIGEST_SHARE = 0.15;
+/** A page of so few lines may have none that matches, if the host masked them all. */
+const SHORT_PAGE_LINES = 3;
+
+/** The shortened results that came from this text. */
+export function printingsOf(text: string, results: readonly ShownResult[]): ShownResult[] {
+  const shortened = results.filter(({ original }) => original);
+  if (shortened.length === 0) return [];
+  const matches = matcherFor(text);
+  return shortened.filter(({ original }) =>
+    matches(original!.fingerprint, original!.isKnown ? PRINTED_SHARE : DIGEST_SHARE),
+  );
+}
+
+/** A path that is gone may be where the file was before it moved. */
+const isOtherFile = (other: string, path: string): boolean => other !== path && statFile(other) !== undefined;
+
+function linesShownBy(file: FileText, path: string, { text, paths, page, original }: ShownResult): number[] {
+  const isOwn = paths.includes(path);
+  // The model cannot know that another file has the same lines.
+  if (!isOwn && paths.length > 0 && paths.every((one) => isOtherFile(one, path))) return [];
+  const shown = file.linesShownIn(text, isOwn ? page?.firstLine : 1);
+  if (!isOwn || !page || original) return shown;
+  // The host may mask or clip a line. That is all that can be had of it, and none of Weir's doing.
+  const start = page.firstLine - 1;
+  const count = text.replace(/\n$/, '').split('\n').length;
+  const isInPlace = shown.every((index) => index >= start && index < start + count);
+  const isThisText = shown.length * 2 > count || (count <= SHORT_PAGE_LINES && parseInt(text) === page.firstLine);
+  return isInPlace && isThisText ? Array.from({ length: count }, (_, offset) => start + offset) : shown;
+}
+
+function unshownLines(file: FileText, path: string, prompt: Prompt, printings: ShownResult[]): number[] {
+  // A model rewrites a file from its latest view of it, so what it wrote before that view fills none of its gaps.
+  const latestView = prompt.results.findLastIndex((result) => printings.includes(result) && !result.original!.isLog);
+  const isShown = new Uint8Array(file.lines.length);
+  for (const [position, result] of prompt.results.entries()) {
+    const edits = position > latestView ? result.edits.filter((edit) => !isOtherFile(edit.path, path)) : [];
+    const written = edits.flatMap((edit) => file.linesShownIn(writtenBy(edit)));
+    const shown = prompt.has(result) ? linesShownBy(file, path, result) : [];
+    for (const index of [...written, ...shown]) isShown[index] = 1;
+  }
+  return [...file.lines.keys()].filter((index) => file.lines[index] !== '' && !isShown[index]);
+}
+
+/** Nothing, unless a shortened result in the context came from the file. */
+export function viewOf(path: string, content: Buffer, prompt: Prompt, baseline?: Baseline): FileView | undefined {
+  const file = new FileText(content);
+  const known = prompt.results.filter((result) => baseline?.printings.has(result));
+  const printings = [...known, ...printingsOf(file.text, prompt.results)];
+  if (printings.length === 0) return undefined;
+  const unshown = unshownLines(file, path, prompt, printings);
+  if (known.length === 0 || baseline!.content.equals(content)) return { file, hidden: unshown };
+
+  // The file has changed since it was printed. A new line is hidden only if it may be a hidden one, reformatted.
+  const oldFile = new FileText(baseline!.content);
+  const oldView = { file: oldFile, hidden: unshownLines(oldFile, path, prompt, printings) };
+  const oldIndexes = origins(oldView, file.lines);
+  const [wasHidden, kept] = [new Set(oldView.hidden), new Set(oldIndexes)];
+  const hasHiddenChanged = oldView.hidden.some((index) => !kept.has(index));
+  const isHidden = (old: number | undefined): boolean => (old === undefined ? hasHiddenChanged : wasHidden.has(old));
+  return { file, hidden: unshown.filter((index) => isHidden(oldIndexes[index])) };
+}

@@ -1,0 +1,69 @@
+// Compares texts by their words, so that line numbers, colours, spacing and quote marks make no difference.
+
+import { stripVTControlCharacters } from 'node:util';
+
+/** `readFile`, `read_file` and `fs.read-file` all hold the word `read`. */
+const WORD = /\p{Lu}{1,100}(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+|\p{N}+/gu;
+const WHOLE_WORD = /[\p{L}\p{N}]+/gu;
+/** What a read or a search puts before each line: its number, with any path before that. */
+const LINE_NUMBER = /^ {0,8}(?:[^\s:]{1,300}[:-])?\d{1,9}[\t|→:]/gm;
+/** So much of a result is compared with files. No host would have shown more of it. */
+export const MAX_COMPARED_CHARS = 1e6;
+
+export const wordsOf = (text: string): string[] => (text.match(WORD) ?? []).map((word) => word.toLowerCase());
+
+/** Undoes the escapes of a string literal that can stand for a letter or for one of Weir's signs. */
+export const unescapeUnicode = (text: string): string =>
+  text.replace(/\\u([\da-f]{4})/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
+
+/** A hash for each pair of neighbouring words, in their order. */
+export function wordPairs(text: string): Int32Array {
+  const plain = unescapeUnicode(stripVTControlCharacters(text))
+    .replace(LINE_NUMBER, '')
+    .replace(/\\[nrt]/g, ' ');
+  const words = plain.match(WHOLE_WORD) ?? [];
+  const hashes = new Int32Array(words.length);
+  for (let index = 0; index < words.length; index++) hashes[index] = hashOfWord(words[index]!);
+  return hashes.subarray(1).map((hash, index) => Math.imul(hashes[index]!, 31) + hash);
+}
+
+/** FNV-1a. A call into xxhash for each word would cost more than the rest of a digest. */
+function hashOfWord(word: string): number {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < word.length; index++) hash = Math.imul(hash ^ word.charCodeAt(index), 0x01000193);
+  return hash;
+}
+
+/** The distinct word pairs of a text. It tells where the text came from, and does not hold the text. */
+export type Fingerprint = Int32Array;
+
+export const fingerprintOf = (text: string): Fingerprint =>
+  wordPairs(text.slice(0, MAX_COMPARED_CHARS))
+    .sort()
+    .filter((pair, index, sorted) => pair !== sorted[index - 1]);
+
+/** Fewer pairs than this are shared by chance. */
+const MIN_SHARED_PAIRS = 3;
+/** A stretch of this many words is a copy, whatever else the two texts hold. A licence notice is shorter. */
+const COPIED_WORDS = 300;
+
+/** Tests whether a fingerprint is that of a printing of `file`: one must hold `share` of the other's word pairs. */
+export function matcherFor(file: string): (printed: Fingerprint, share: number) => boolean {
+  const pairs = wordPairs(file);
+  const distinct = new Set(pairs);
+  return (printed, share) => {
+    const shared = printed.filter((pair) => distinct.has(pair));
+    if (shared.length < MIN_SHARED_PAIRS) return false;
+    if (shared.length >= share * Math.min(distinct.size, printed.length)) return true;
+    return shared.length >= COPIED_WORDS / 2 && longestRun(pairs, new Set(shared)) >= COPIED_WORDS;
+  };
+}
+
+function longestRun(pairs: Int32Array, among: Set<number>): number {
+  let [longest, run] = [0, 0];
+  for (const pair of pairs) {
+    run = among.has(pair) ? run + 1 : 0;
+    longest = Math.max(longest, run);
+  }
+  return longest;
+}
