@@ -30,7 +30,10 @@ for (const [what, [red, green]] of Object.entries(ENDINGS)) {
   t.test(`a failure is over once a watcher ${what}`, async (t) => {
     const compactor = fed(red, green);
     for (const { text } of [compactor.snapshot(), compactor.update()]) {
-      t.match(text, "[weir: against the cycle before, no longer printed: TS2304: Cannot find name 'c'. (src/cart.ts)]");
+      t.match(
+        text,
+        "[weir: against the cycle before, not printed again in this run: TS2304: Cannot find name 'c'. (src/cart.ts)]",
+      );
       t.notMatch(quoted(text), 'TS2304');
       t.ok(text.endsWith(green.replace(CLEAR, '')));
     }
@@ -40,17 +43,17 @@ for (const [what, [red, green]] of Object.entries(ENDINGS)) {
 t.test('a test that passes after it failed ends the cycle, where nothing else marks one', async (t) => {
   const red = 'not ok 1 - adds\nnot ok 2 - rounds\n# fail 2\n';
   const compactor = fed(red, '# Subtest: rounds\nok 3 - rounds up the sum\n');
-  t.notMatch(compactor.snapshot().text, 'no longer');
+  t.notMatch(compactor.snapshot().text, 'not printed again');
   compactor.write('not ok 1 - adds\nok 2 - rounds\n# fail 1\n');
   const { text } = compactor.update();
-  t.match(text, 'no longer printed: rounds]');
+  t.match(text, 'not printed again in this run: rounds]');
   t.strictSame(quoted(text).match(/^not ok.*/gm), ['not ok 1 - adds']);
 });
 
 t.test('so does a file of tests', async (t) => {
   const red = 'FAIL test/cart.test.js\n  ● cart › adds\nTests: 1 failed, 8 passed\n';
   const { text } = fed(red, 'PASS test/cart.test.js (5.1 s)\nTests: 9 passed\n').update();
-  t.match(text, 'no longer printed: adds]');
+  t.match(text, 'not printed again in this run: adds]');
   t.notMatch(quoted(text), 'FAIL');
 });
 
@@ -68,7 +71,7 @@ for (const [what, texts] of Object.entries(NO_ENDINGS)) {
     const compactor = fed(...texts);
     for (const { text } of [compactor.snapshot(), compactor.update()]) {
       t.match(quoted(text), 'TS2304');
-      t.notMatch(text, 'no longer');
+      t.notMatch(text, 'not printed again');
     }
   });
 }
@@ -85,7 +88,10 @@ t.test('a failure that only moved is the same, and one that came is named as new
 t.test('a cycle is found amid a flood, and its lines keep their numbers', async (t) => {
   const compactor = fed(build(BROKEN) + routine(50_000) + build() + routine(50_000) + 'done\n');
   for (const { text } of [compactor.snapshot(), compactor.update()]) {
-    t.match(text, /latest cycle from line 50005[\s\S]*no longer printed: TS2304[\s\S]*\n\[… lines 1-50004\]\n/);
+    t.match(
+      text,
+      /latest cycle from line 50005[\s\S]*not printed again in this run: TS2304[\s\S]*\n\[… lines 1-50004\]\n/,
+    );
     t.notMatch(quoted(text), 'TS2304');
   }
 });
@@ -131,7 +137,7 @@ t.test('a look with nothing new tells the silence, the failure, the address and 
   t.equal(
     text,
     `[weir: no new output · silent for a minute or more]
-[weir: not known to be over, line 5: RuntimeError: no database]
+[weir: earlier error, no fix seen (line 5): RuntimeError: no database]
 [weir: line 2 said that it listens on 127.0.0.1:8080]
 [weir: its last line was line 6]
 waiting

@@ -61,7 +61,7 @@ t.test('routine lines that were shown become a count, and a repeated error one l
   after(routine(500) + refused);
   const update = after(`${routine(500)}${refused}${routine(500)}done\n`);
   t.match(update, '1,000 lines like earlier ones');
-  t.notMatch(update, 'worker');
+  t.strictSame(update.match(/.*worker.*/g), ['INFO worker handled job 499 in 14 ms']);
   t.match(update.match(/.*refused.*/g), { length: 1, 0: /×40 alike/ });
 });
 

@@ -14,6 +14,7 @@ export function lookAt(
 ): string {
   const options = { budget: status.budget };
   const updates = new Updates(hintsFrom(options), options);
+  updates.live.cycles.isJoinedLate = true;
   updates.write(Buffer.from(seen), false);
   updates.next();
   updates.write(Buffer.from(fresh), false);

@@ -51,6 +51,7 @@ export class Updates {
 
   /** So many lines have been passed over, unread. */
   skip(lines: number): void {
+    this.live.cycles.isJoinedLate ||= lines > 0;
     this.live.startUpdate((this.reader.counter.lines += lines) + 1);
   }
 

@@ -6,8 +6,8 @@ import { endOfTag, withoutTimes } from './prefix.js';
 export const RANKS = ['cause', 'sign', 'warning', 'total', 'detail'] as const;
 export type Rank = (typeof RANKS)[number];
 
-/** All that is remembered of a failure once its run is over. */
 export interface Identity {
+  /** Has the failure's ids and values, but no counter, time or worker's name. */
   key: string;
   /** The test, or the message. */
   name: string;
@@ -19,11 +19,20 @@ export interface Identity {
 
 const BODY_CHARS = 240;
 
-/** What a test runner puts around a test's name. */
-const AROUND_TEST = anyOf(
-  'g',
-  /^(?:[✕✗✘✖×❌⨯●] |not ok \d{0,6}(?: - )?|_{1,80} |\(fail\) |\d{1,3}\) |\[ FAILED \] |(?:--- )?(?:FAIL(?:ED)?|ERROR):? |test (?=\S{1,200} \.{3}))/,
-  / _{1,80}$| \.{3}.{0,240}$| (?:FAILED|ERROR)\b.{0,240}$|(?<=::\S{1,200}) - .{0,240}$| [([]?\d[\d.]{0,9} ?m?s[)\]]?$| \(\w{1,80}\.[\w.]{1,200}\)/,
+/** What a test runner puts before a test's name, in any order: a verdict, a counter or a time. */
+const BEFORE_TEST = anyOf(
+  '',
+  /^(?:[✕✗✘✖×❌⨯●✓✔√○↓❯] |(?:not )?ok \d{0,6}(?: - )?|_{1,80} |\((?:fail|pass|skip)\) |\[ (?:FAILED|OK|SKIPPED) \] |test (?=\S{1,200} \.{3}))/,
+  /^(?:ERROR at \w{1,8} of |(?:--- )?(?:X?FAIL(?:ED)?|ERROR|PASS(?:ED)?|SKIP(?:PED)?):? |(?:Passed|Skipped) (?=\S{1,200}(?: \[|$)))/,
+  /^(?:\d{1,3}\) |[[(]? ?\d{1,6}\/ ?\d{1,6}[\])]? |\[ ?\d[\d.]{0,9}(?:%|m?s)\] |Test #\d{1,6}: |TRY \d{1,3} |\[xUnit[^\]]{0,40}\] )/,
+  /^\d{1,6} (?=\[[\w -]{1,40}\] › |\S{1,200}:\d{1,6}:\d)/,
+);
+/** The same after the name, and a test's line in its file. */
+const AFTER_TEST = anyOf(
+  '',
+  / [_─]{1,200}$| \.{3}.{0,240}$| (?:FAILED|ERROR|PASSED|SKIPPED|XFAIL)\b.{0,240}$| \[(?:FAIL|SKIP)\]$|(?<=::\S{1,200}) - .{0,240}$/,
+  / [([]?(?:< )?\d[\d.]{0,9} ?(?:m?s|m)[)\]]?$| # (?:time=|SKIP|TODO).{0,240}$| \(retry #?\d{1,3}\)$| \(\d{1,6} tests?\b.{0,80}$/,
+  / \(\w{1,80}\.[\w.]{1,200}\)|(?<=\.[a-z]{1,6}):\d{1,6}:\d{1,4}(?= )/,
 );
 const SUITE = /^(.{1,240})(?:::| [>›] )/;
 const FILE_OR_PACKAGE = /^[\w@.-]{0,80}(?:\/|\.[a-z]{1,4}\b)\S{0,200}(?: \[.{0,200})?$/;
@@ -34,6 +43,17 @@ const LEVEL = /^\[?(?:fatal )?error\]?:? /i;
 /** Numbers that are no part of a name, ids and temporary names: a line, a time, a port or an address in memory. */
 const MOVING = /(?<!\w)(?:0x[\da-f]{1,16}|(?=[a-f-]{0,35}\d)[\da-f-]{8,36}\b|\d[\d.,]{0,30})|\/tmp\/[\w.-]{1,80}/gi;
 
+/** Those of them that are known to differ from run to run. Any other number may be an id or a value. */
+const INCIDENTAL = anyOf(
+  'gi',
+  /\b0x[\da-f]{1,16}|\/tmp\/[\w.-]{1,80}|\d{4}-\d\d-\d\d|\d\d?:\d\d:\d[\d.,]{1,10}|(?<=\S):\d{1,6}\b|\(\d{1,6}[:,]\d{1,4}\)/,
+  /\b\d[\d.,]{0,12} ?(?:%|(?:[mnµ]?s|secs?|seconds?|min|minutes?|[kmg]i?b)\b)|\b\d{1,6}(?:\/| of )\d{1,6}\b/,
+  /\b(?:line|column|attempt|try|retry|pid|port|seed|gw|worker|thread|goroutine)[ #=:_-]{0,2}\d{1,12}\b/,
+);
+const STATUS = /(?:\b(?:status|code|errno|exit|HTTP\S{0,5})[ =:"]{1,4}|\b[A-Z]{3,6} \/\S{0,200} )(\d{1,3})\b/i;
+/** A worker's tag says who happened to get the work. */
+const WORKER_TAG = /^\[(?:gw|worker|thread)[_-]?\d{1,6}\]/;
+
 /** The tag that starts a line where programs share a stream, and what follows it and any time, on single spaces. */
 export function partsOf(text: string): { source: string; body: string; isTimed: boolean } {
   const start = text.slice(0, 2 * BODY_CHARS);
@@ -42,6 +62,7 @@ export function partsOf(text: string): { source: string; body: string; isTimed: 
   return {
     source: timeless
       .slice(0, end)
+      .replace(WORKER_TAG, '')
       .replace(/ {2,}|\[\d{1,8}\]|\d\d:.{0,60}/g, '')
       .trim(),
     body: timeless.slice(end).replace(/\s+/g, ' ').trim().slice(0, BODY_CHARS),
@@ -51,11 +72,24 @@ export function partsOf(text: string): { source: string; body: string; isTimed: 
 
 export const withoutMovingParts = (body: string): string => body.replace(MOVING, '#');
 
+/** What failures share that differ only in ids and values. Another status makes another template. */
+export function templateOf({ name, place }: Identity): string {
+  return `${place} ${withoutMovingParts(name)} ${STATUS.exec(name)?.[1] ?? ''}`;
+}
+
+function withoutAll(pattern: RegExp, text: string): string {
+  const shorter = text.replace(pattern, '').trim();
+  return shorter === text ? text : withoutAll(pattern, shorter);
+}
+
+/** The test that a line gives a verdict on, whichever verdict that is. */
 export function testIn(body: string): Identity {
-  const test = body.replace(AROUND_TEST, '').trim();
+  const test = withoutAll(AFTER_TEST, withoutAll(BEFORE_TEST, body));
   const [suite = '', place = ''] = SUITE.exec(test) ?? [];
+  const name = test.slice(suite.length);
   const isFile = suite === '' && FILE_OR_PACKAGE.test(test);
-  return { key: test, name: test.slice(suite.length), place, rank: isFile ? 'total' : 'cause', isTest: true };
+  const rank = isFile ? 'total' : /[\p{L}\d]/u.test(name) ? 'cause' : 'detail';
+  return { key: test, name, place, rank, isTest: true };
 }
 
 export function messageIn(body: string, rank: Rank, heading = ''): Identity {
@@ -64,16 +98,9 @@ export function messageIn(body: string, rank: Rank, heading = ''): Identity {
   const name = body.replace(located?.[0] ?? POSITION, '').replace(LEVEL, '');
   // A word alone after a place, such as the type of an exception, repeats what another line says.
   const isEcho = located && !name.includes(' ');
-  return { key: `${place} ${withoutMovingParts(name)}`, name, place, rank: isEcho ? 'detail' : rank, isTest: false };
+  const key = `${place} ${name.replace(INCIDENTAL, '#')}`;
+  return { key, name, place, rank: isEcho ? 'detail' : rank, isTest: false };
 }
-
-export const identityOf = ({ key, name, place, rank, isTest }: Identity): Identity => ({
-  key,
-  name,
-  place,
-  rank,
-  isTest,
-});
 
 /** A line below a message that gives its file, or the name that it is about. */
 const SEQUEL = /^ {0,8}(?:(?:-->|┌─) (\S{1,200}?):\d|symbol: {1,8}(\S.{0,80}))/;

@@ -1,5 +1,6 @@
 // The words by which a running process marks its cycles. They are ordinary words, and belong to no tool.
 import { anyOf, firstMatch, type Rows } from '../../signals/patterns.js';
+import { MAY_TALLY, tallyIn } from '../comparison/tally.js';
 
 export type Cue =
   /** It has seen an edit, and starts again. */
@@ -17,7 +18,7 @@ export type Cue =
 
 /** Every cue, banner and address has one of these, which spares most lines the rest. */
 const MAY_MARK =
-  /chang|modif|start|reload|buil|compil|run|spawn|hmr|ready|listen|serv|local|avail|bound|boot|launch|watch|fail/i;
+  /chang|modif|start|reload|buil|compil|run|spawn|hmr|ready|listen|serv|local|avail|bound|boot|launch|watch|fail|found| -> | → /i;
 
 const CUES: Rows<Cue> = [
   [/\b(?:watching|waiting) for (?:\w{1,12} )?changes\b|^watch usage\b|\bready in \d/i, 'idle'],
@@ -36,18 +37,20 @@ const CUES: Rows<Cue> = [
     'restart',
   ],
   [
-    /^(?:[^\sa-z]{1,12} ){0,2}(?:(?:re)?compiled|rebuilt) (?!with)|\bcompiled successfully\b|\b(?:hmr update|page reload) \S/i,
+    /^(?:[^\sa-z]{1,12} ){0,2}(?:(?:re)?compiled|rebuilt) (?!with)|\bcompiled successfully\b|\b(?:hmr update|page reload|built target) \S|^\S{1,200}\.[a-z]{1,6} (?:->|→) \S{1,200}\.[a-z]{1,6}$/i,
     'built',
   ],
-  [/\bcompiled with \d/i, 'verdict'],
-  [/^\W{1,3}fail [1-9]|\b[1-9]\d{0,6} (?:failed|failing|failures?)\b(?!:)|^failed \(\w{1,12}=/i, 'tally'],
+  [/\bcompiled with \d|^found \d{1,9} errors?\b/i, 'verdict'],
 ];
 
 const ADDRESS =
   /\b(?:listening|serving|running|started|available|ready|local)(?:(?: .{1,40}?)? (?:on|at))?:? (https?:\/\/(?:localhost|[\w.[\]:-]{1,80}:\d)[^\s"'<>)]{0,200}|(?:\d{1,3}(?:\.\d{1,3}){3}|localhost|\[[\da-f:]{2,40}\]|\*)?:\d{2,5}\b|(?:\S{1,40} )?port:? \d{2,5}\b)/i;
 const LISTENS = /\b(?:listening|serving) /i;
 const STARTS = /^(?:\S{1,80} ){0,3}\W{0,4}(?:start(?:s|ing|ed)|booting|launching|building|compiling|running)\b/i;
-const REQUEST = /\b(?:GET|POST|PUT|PATCH|DELETE|HEAD)\b/;
+/** What a good build was of, where it says so: a file, or a target's name. */
+const TARGET =
+  /\b(?:(?:re)?compiled|rebuilt|hmr update|page reload|built target) (?!successfully|in\b|\d)['"`]?([\w./\\@-]{1,200})|^(\S{1,200}) (?:->|→) /i;
+export const REQUEST = /\b(?:GET|POST|PUT|PATCH|DELETE|HEAD)\b/;
 /** Other numbers stay, since "starting job 7" is not "starting job 6" again. */
 const VARIES = /\d\d?:\d\d:\d\d\S{0,20}|\d{4}-\d\d-\d\d|\[\d{1,8}\]|\b(?:pid|attempt|try|restart)\W{1,3}\d[\d/]{0,9}/gi;
 
@@ -57,17 +60,27 @@ export const UNDER_WAY = /^(?:[A-Z]{4,7}:? |\W{1,4})?\w{2,20}ing\b|(?:\.{3}|…)
 /** What a line says about the course of its process. */
 export interface Marks {
   cue?: Cue | undefined;
+  /** Set if the cue is a good build of one file or target. */
+  target?: string | undefined;
   address?: string | undefined;
   /** Set if a program could open with the line: its words, less what differs at each start. */
   banner?: string | undefined;
 }
 
-export const mayMark = (text: string): boolean => MAY_MARK.test(text);
+export const mayMark = (text: string): boolean => MAY_MARK.test(text) || MAY_TALLY.test(text);
+
+/** A log's own "2 failed" counts jobs or requests, so on a line with a time only passed tests make a tally. */
+function isTally(body: string, isTimed: boolean): boolean {
+  const { passed, ran, failed } = tallyIn(body) ?? {};
+  return (passed ?? ran ?? (isTimed ? undefined : failed)) !== undefined;
+}
 
 /** `body` is a line without its time and tag. */
-export function marksOf(body: string): Marks {
+export function marksOf({ body, isTimed }: { body: string; isTimed: boolean }): Marks {
   if (!mayMark(body) || REQUEST.test(body)) return {};
   const address = ADDRESS.exec(body)?.[1];
   const isBanner = address === undefined ? STARTS.test(body) : LISTENS.test(body);
-  return { cue: firstMatch(CUES, body), address, banner: isBanner ? body.replace(VARIES, '') : undefined };
+  const cue = firstMatch(CUES, body) ?? (isTally(body, isTimed) ? 'tally' : undefined);
+  const target = cue === 'built' ? TARGET.exec(body)?.findLast(Boolean) : undefined;
+  return { cue, target, address, banner: isBanner ? body.replace(VARIES, '') : undefined };
 }

@@ -1,9 +1,9 @@
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import type { Severity } from '../../signals/failure.js';
-import { Findings, isFailure } from '../../signals/findings.js';
+import { isFailure } from '../../signals/findings.js';
 import { withoutMovingParts } from '../../signals/identity.js';
-import { PASSED } from '../../signals/patterns.js';
+import { RunRecord } from '../comparison/record.js';
 import { type Marks, UNDER_WAY } from './cues.js';
 
 /** A line, with what the log reader and the cues make of it. */
@@ -21,21 +21,26 @@ const BANNER_LINES = 3;
 const LEAD_LINES = 40;
 /** Lines that a restart may add to them and have got no further. */
 const SLACK_LINES = 2;
-/** What a test runner puts around the name of a test that passed. */
-const AROUND_PASSED =
-  /^(?:[✓✔√] |ok \d{1,6}(?: -)? |(?:--- )?PASS:? |test (?=\S{1,200} \.{3} ok))| \.{3} ok$| PASSED\b.{0,40}$| \(?\d[\d.]{0,9} ?m?s\)?$/g;
-const FILE_STEM = /[\w-]{1,80}\.(?=[a-z]{1,6}\b)/i;
+/** So many lines are read in full after a new failure, and at the start of a cycle that may end one. */
+const WINDOW_LINES = 10_000;
 
 /** One pass of a watcher, or one life of a process that is restarted. */
 export class Cycle {
-  readonly findings = new Findings();
+  readonly record: RunRecord;
   readonly bannerForms: number[] = [];
   private readonly banners = new Set<string | undefined>();
   private readonly wordings = new Set<string>();
   private lines = 0;
   private bannersEnd = BANNER_LINES;
 
-  constructor(readonly firstLine: number) {}
+  /** `source` is the tag of the program that began it. A cleared screen belongs to all. */
+  constructor(
+    readonly firstLine: number,
+    isCompared = false,
+    readonly source?: string,
+  ) {
+    this.record = new RunRecord(isCompared, firstLine, WINDOW_LINES);
+  }
 
   get isBlank(): boolean {
     return this.lines === 0;
@@ -61,13 +66,6 @@ export class Cycle {
     return this.banners.has(banner);
   }
 
-  /** Whether the line says that a test has passed which failed in this cycle, before line `start`. */
-  isPassedBy({ body, source }: Step, start: number): boolean {
-    const words = PASSED.test(body) && body.replace(AROUND_PASSED, '').trim();
-    const finding = words ? this.findings.get(source + words) : undefined;
-    return finding !== undefined && finding.isTest && finding.line.number < start;
-  }
-
   /** Whether this line shows that the opening's cycle has failures of its own, or has outlived this cycle's. */
   isEndedBy(step: Step, { by, steps }: Opening): boolean {
     const { line, severity, body, cue, address } = step;
@@ -75,7 +73,7 @@ export class Cycle {
     if (body === '' || steps.some((earlier) => earlier.severity.name === 'trace')) return false;
     const opens = cue === 'edit' || cue === 'restart' || (!address && (step.banner || UNDER_WAY.test(body)));
     const isOutcome = cue === 'idle' || !opens;
-    const [failure] = this.findings.values();
+    const [failure] = this.record.findings.values();
     if (!failure || by === 'edit') return isOutcome;
     const lead = Math.min(failure.line.number - this.firstLine, LEAD_LINES) + SLACK_LINES;
     return line.number - steps[0]!.line.number > lead || (isOutcome && !this.wordings.has(withoutMovingParts(body)));
@@ -88,17 +86,13 @@ export interface Opening {
   by: 'edit' | 'restart' | 'verdict';
   /** The tag of the program that it belongs to. A cleared screen belongs to all. */
   source: string | undefined;
-  /** How the verdict before it began. A tally of tests has none. */
+  /** How the verdict before it began. */
   verdict?: string;
   steps: Step[];
   chars: number;
 }
 
-/** Whether a good build follows failures that had no verdict, as from a watcher that prints one or the other. */
-export function mends({ steps }: Opening, { body }: Step, isWatcher: boolean): boolean {
-  const earlier = steps.slice(0, -1);
-  if (!earlier.some(({ severity }) => isFailure(severity)) || earlier.some(({ cue }) => cue === 'verdict'))
-    return false;
-  const stem = FILE_STEM.exec(body)?.[0];
-  return stem ? earlier.some((step) => step.body.includes(stem)) : isWatcher;
+/** Whether the opening has failures that no verdict followed, as from a watcher that prints one or the other. */
+export function hasBareFailure({ steps }: Opening): boolean {
+  return steps.some(({ severity }) => isFailure(severity)) && !steps.some(({ cue }) => cue === 'verdict');
 }

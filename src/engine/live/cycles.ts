@@ -1,23 +1,25 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Recent } from '../../bounded/recent.js';
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import type { Severity } from '../../signals/failure.js';
-import { type Finding, type Findings, isFailure, leading } from '../../signals/findings.js';
-import { type Identity, identityOf, partsOf } from '../../signals/identity.js';
+import { type Finding, type Findings, isFailure } from '../../signals/findings.js';
+import { partsOf, templateOf } from '../../signals/identity.js';
+import { type Fingerprint, fingerprintOf } from '../comparison/compare.js';
+import type { Failure, RunRecord } from '../comparison/record.js';
+import { filesIn } from '../comparison/work.js';
 import { marksOf, mayMark } from './cues.js';
-import { Cycle, mends, type Opening, type Step } from './cycle.js';
+import { Cycle, hasBareFailure, type Opening, type Step } from './cycle.js';
+import { EarlierFailures } from './earlier.js';
+import { isPassedSince, TestRuns } from './test-runs.js';
 
-const MAX_EARLIER = 200;
 const MAX_SOURCES = 32;
-
-export function areSame(failures: Identity[], others: Findings | undefined): boolean {
-  const keys = new Set(leading(others?.values() ?? []).map(({ key }) => key));
-  return failures.length === keys.size && failures.every(({ key }) => keys.has(key));
-}
+/** A cycle that is known only by the verdict at its end is held until then, up to this size. */
+const MAX_UNANNOUNCED_CHARS = 100_000;
 
 /** Whether a line bears on the course of any process. Lines of one form agree in this. */
 export function isMarked({ text, clears }: Line): boolean {
-  const { cue, address } = mayMark(text) ? marksOf(partsOf(text).body) : {};
+  const { cue, address } = mayMark(text) ? marksOf(partsOf(text)) : {};
   return clears || cue !== undefined || address !== undefined;
 }
 
@@ -29,9 +31,14 @@ export class Cycles {
   /** Whether the process has said that it watches for edits. */
   isWatcher = false;
   address: { text: string; line: number } | undefined;
-  previous: Findings | undefined;
-  /** The leading failures of earlier cycles, each with the last cycle that printed it. Some may stand again. */
-  readonly earlier = new Recent<string, Identity & { cycle: number }>(MAX_EARLIER);
+  previous: RunRecord | undefined;
+  /** Set if the output was joined midway, so that the first cycle may have had more failures. */
+  isJoinedLate = false;
+  private readonly earlier = new EarlierFailures((failure, cycle) => this.isAnothers(failure, cycle));
+  private readonly testRuns = new TestRuns(MAX_UNANNOUNCED_CHARS);
+  private fingerprint: Fingerprint | undefined;
+  /** Whether the last good build was of one file or target, and not of everything. */
+  private isIncremental = false;
   private cycle = new Cycle(1);
   private opening: Opening | undefined;
   /** The tags of programs that have cycles of their own. */
@@ -43,8 +50,27 @@ export class Cycles {
     private readonly supersede: (lines: Line[]) => void,
   ) {}
 
+  get record(): RunRecord {
+    return this.cycle.record;
+  }
+
   get findings(): Findings {
-    return this.cycle.findings;
+    return this.record.findings;
+  }
+
+  /** Whether a cycle that has ended had a failure. */
+  get hadFailures(): boolean {
+    return this.earlier.size > 0;
+  }
+
+  /** The failures that stood when the latest cycle began. */
+  get carried(): Failure[] {
+    return this.earlier.atStart;
+  }
+
+  /** Whether the latest cycle has the same failures as the one before. */
+  get isRepeat(): boolean {
+    return this.fingerprint !== undefined && isDeepStrictEqual(this.fingerprint, fingerprintOf(this.record));
   }
 
   /** The forms of the lines that opened this cycle. */
@@ -54,21 +80,22 @@ export class Cycles {
 
   /** Whether it must see every line, and not only failures, banners and marked lines. */
   get needsAll(): boolean {
-    return this.opening !== undefined || this.cycle.isYoung;
+    return this.opening !== undefined || this.cycle.isYoung || this.testRuns.needsAll;
   }
 
-  /** Gives the findings that this line brings, and that neither this cycle nor the one before had. */
-  take(line: Line, severity: Severity, heading: Line | undefined): Finding[] {
-    const { findings } = this;
+  /** The failures of earlier cycles that are gone, and those that still stand. */
+  earlierFailures(): ReturnType<EarlierFailures['against']> {
+    return this.earlier.against(this.cycle);
+  }
+
+  /** Gives the line's finding, if neither this cycle nor the one before had one like it. */
+  take(line: Line, severity: Severity, heading: Line | undefined): Finding | undefined {
     if (this.needsAll || line.clears || mayMark(line.text)) {
-      const { source, body } = partsOf(line.text);
-      this.follow({ line, severity, heading, source, body, ...marksOf(body) });
+      const parts = partsOf(line.text);
+      this.follow({ line, severity, heading, source: parts.source, body: parts.body, ...marksOf(parts) });
     }
-    if (!severity.level) this.findings.readOn(line);
-    if (!isFailure(severity)) return [];
-    const found = this.findings.take(line, severity, heading);
-    const candidates = this.findings === findings ? (found ? [found] : []) : [...this.findings.values()];
-    return candidates.filter((finding) => finding.line.number === line.number && !this.previous?.knows(finding.key));
+    const finding = this.record.take(line, severity, heading);
+    return finding && !this.previous?.knows(finding.source + templateOf(finding)) ? finding : undefined;
   }
 
   private follow(step: Step): void {
@@ -83,20 +110,15 @@ export class Cycles {
     const { opening } = this;
     const isAnnounced = opening !== undefined && opening.by !== 'verdict';
     if (!isAnnounced) this.cycle.note(step);
-    if (opening) {
-      opening.steps.push(step);
-      const isLong = (opening.chars += line.length + 1) > this.maxChars;
-      if (isAnnounced && (isLong || this.cycle.isEndedBy(step, opening))) this.begin(opening);
-      else if (this.cycle.isPassedBy(step, opening.steps[0]!.line.number)) this.begin(opening);
-      else if (isLong) this.opening = undefined;
-    }
-    if (cue === 'built' || cue === 'verdict' || cue === 'idle') this.close(step);
-    else if (cue === 'tally' && (!this.opening || this.followsTally))
-      this.opening = { by: 'verdict', source, steps: [], chars: 0 };
-  }
-
-  private get followsTally(): boolean {
-    return this.opening?.by === 'verdict' && this.opening.verdict === undefined;
+    if (opening) this.extend(opening, step);
+    const run = this.testRuns.take(step, this.record);
+    if (run) this.begin({ by: 'verdict', source, steps: run });
+    if (step.target) this.buildOne(step, step.target);
+    else if (cue === 'built' || cue === 'verdict' || cue === 'idle') this.close(step);
+    const isWhole = cue === 'built' || cue === 'verdict' || cue === 'restart' || address !== undefined;
+    this.isIncremental = step.target !== undefined || (this.isIncremental && !isWhole);
+    this.record.work.isIncremental = this.isIncremental;
+    if (cue) this.record.endBlock();
   }
 
   private open(by: 'edit' | 'restart', source: string | undefined): void {
@@ -104,42 +126,60 @@ export class Cycles {
     else if (by === 'edit') this.opening.by = by;
   }
 
+  private extend(opening: Opening, step: Step): void {
+    opening.steps.push(step);
+    opening.chars += step.line.length + 1;
+    const hasBegun = opening.by !== 'verdict' && (opening.chars > this.maxChars || this.cycle.isEndedBy(step, opening));
+    if (hasBegun || isPassedSince(step, this.record, opening.steps[0]!.line.number)) this.beginAfresh(opening);
+    else if (opening.chars > Math.max(this.maxChars, MAX_UNANNOUNCED_CHARS)) this.opening = undefined;
+  }
+
+  /** The good build of one file ends that file's failures, and says nothing of the others. */
+  private buildOne(step: Step, target: string): void {
+    const files = [target, ...filesIn(step.body)];
+    if (files.some((file) => this.record.failsIn(file)))
+      this.beginAfresh({ by: 'verdict', source: step.source, steps: [step] });
+    this.record.work.addFiles(files.map(detach));
+  }
+
   /** A verdict that comes again ends a cycle that began after the last one. */
   private close(step: Step): void {
-    if (this.followsTally) this.opening = undefined;
     const { opening } = this;
     const { source } = step;
     const verdict = source + step.body.split(' ', 1)[0]!;
     if (opening?.by === 'verdict') {
-      if (step.cue === 'built' && mends(opening, step, this.isWatcher))
-        this.begin({ ...opening, source, steps: [step] });
-      else if (opening.verdict === verdict) this.begin(opening);
+      if (step.cue === 'built' && this.isWatcher && hasBareFailure(opening))
+        this.beginAfresh({ ...opening, source, steps: [step] });
+      else if (opening.verdict === verdict) this.beginAfresh(opening);
     }
     this.opening ??= { by: 'verdict', source, verdict, steps: [], chars: 0 };
   }
 
-  private begin({ by, source, steps }: Opening): void {
-    const ended = this.findings;
-    const cycle = new Cycle(steps[0]!.line.number);
-    ended.deleteWhere(({ line }) => line.number >= cycle.firstLine);
-    for (const finding of ended.values()) if (this.outlasts(finding, source)) cycle.findings.set(finding.key, finding);
-    for (const step of steps) {
-      cycle.note(step);
-      if (isFailure(step.severity)) cycle.findings.take(step.line, step.severity, step.heading);
-      else if (!step.severity.level) cycle.findings.readOn(step.line);
-    }
-    const failures = leading(ended.values());
-    for (const failure of failures) this.earlier.set(failure.key, { ...identityOf(failure), cycle: this.count });
-    this.streak = areSame(failures, this.previous) ? this.streak + 1 : 1;
+  private beginAfresh(opening: Omit<Opening, 'chars'>): void {
+    this.testRuns.forget();
+    this.begin(opening);
+  }
+
+  /** The last of the steps is the line that is being read, which the record has yet to take. */
+  private begin({ by, source, steps }: Omit<Opening, 'chars'>): void {
+    const ended = this.record;
+    const firstLine = steps[0]!.line.number;
+    ended.truncate(firstLine);
+    this.earlier.add(this.cycle, this.count);
+    this.streak = this.isRepeat ? this.streak + 1 : 1;
+    this.fingerprint = this.isJoinedLate && this.count === 1 ? undefined : fingerprintOf(ended);
+    const cycle = new Cycle(firstLine, this.earlier.hasOpen, source);
+    for (const step of steps) cycle.note(step);
+    for (const { line, severity, heading } of steps.slice(0, -1)) cycle.record.take(line, severity, heading);
     this.count++;
     [this.previous, this.cycle, this.opening] = [ended, cycle, undefined];
     // A program that only says "starting" again and again has taken back nothing that it said before.
-    if (by !== 'restart' || ended.size > 0) this.supersede(steps.map(({ line }) => line));
+    if (by !== 'restart' || ended.hasFailures) this.supersede(steps.map(({ line }) => line));
   }
 
   /** Where programs share a stream, the new cycle of one ends no failure of another. */
-  private outlasts({ source }: Finding, opener: string | undefined): boolean {
-    const isAnothers = source !== '' && opener !== undefined && source !== opener;
-    return isAnothers && (this.sources.has(source) || source.endsWith('|'));
+  private isAnothers({ source }: Failure, { source: opener }: Cycle): boolean {
+    const differs = source !== '' && opener !== undefined && source !== opener;
+    return differs && (this.sources.has(source) || source.endsWith('|'));
   }
 }

@@ -4,8 +4,9 @@ import type { Line } from '../../input/line.js';
 import { Field } from '../../input/scan.js';
 import { LogReader } from '../../kinds/log/reader.js';
 import type { Hints, LineReader, View } from '../../kinds/reader.js';
-import type { Finding } from '../../signals/findings.js';
+import type { Finding, FoundLine } from '../../signals/findings.js';
 import { Cycles, isMarked } from './cycles.js';
+import { RecurringLines } from './recurring.js';
 
 /** A power of two. */
 const PLAIN_FORMS = 1 << 12;
@@ -37,6 +38,7 @@ export class LiveReader implements LineReader {
   /** While this is set, it gets every line. */
   onLine: ((line: Line) => void) | undefined;
   onFailure: ((finding: Finding) => void) | undefined;
+  private readonly recurring = new RecurringLines();
   private news: LogReader;
   /** All of the latest cycle, once it has superseded others. */
   private cycle: LogReader | undefined;
@@ -64,6 +66,7 @@ export class LiveReader implements LineReader {
 
   push(line: Line): void {
     if (!this.small.push(line)) this.small.lines = undefined;
+    this.recurring.push(line);
     const hasRoom = this.unread?.push(line);
     if (!this.unread) this.cycle?.push(line);
     this.news.push(line);
@@ -74,9 +77,16 @@ export class LiveReader implements LineReader {
   takeBlock(block: Block): boolean {
     if (this.small.lines || this.unread || this.onLine || this.cycles.needsAll || this.hasMark(block)) return false;
     if (!this.news.takeBlock(block)) return false;
+    this.recurring.takeBlock(block);
     if (this.cycle?.takeBlock(block) === false)
       for (let at = 0; at < block.length; at++) this.cycle.push(block.line(at));
     return true;
+  }
+
+  /** The latest line of each recurring kind from a line on, less those that the user has dropped. */
+  latestLines(firstLine: number): FoundLine[] {
+    const lines = this.recurring.since(Math.max(firstLine, this.cycleStart ?? 0));
+    return lines.filter(({ text }) => !this.hints.drop?.some((pattern) => pattern.test(text)));
   }
 
   /** What is new. */
@@ -102,6 +112,7 @@ export class LiveReader implements LineReader {
   /** For when lines are numbered anew, and what is known by its line would mislead. */
   forgetCycles(): void {
     [this.cycles, this.cycleStart, this.unread] = [this.newCycles(), undefined, undefined];
+    this.recurring.clear();
   }
 
   private hasMark(block: Block): boolean {
@@ -144,8 +155,9 @@ export class LiveReader implements LineReader {
     const hints: Hints = { ...this.hints, terms: this.hints.terms?.fresh(), linesBefore: firstLine - 1 };
     const watch: Hints['watch'] = (line, severity, heading) => {
       if (this.isRereading) return;
-      for (const finding of this.cycles.take(line, severity, heading)) this.onFailure?.(finding);
-      hints.watchesAll = this.cycles.findings.expectsMore(line.number);
+      const finding = this.cycles.take(line, severity, heading);
+      if (finding) this.onFailure?.(finding);
+      hints.watchesAll = this.cycles.record.needsLine(line.number + 1);
     };
     return new LogReader(Object.assign(hints, { watch: isWatched ? watch : undefined }));
   }

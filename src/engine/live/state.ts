@@ -1,9 +1,12 @@
 // What Weir says of a running process in its own words.
 import { abridge } from '../../digest/markers.js';
 import type { Room } from '../../digest/measure.js';
-import { type Findings, leading } from '../../signals/findings.js';
-import { namingLine } from '../against.js';
-import { areSame, type Cycles } from './cycles.js';
+import { goneLine, newLine } from '../comparison/against.js';
+import { differences, distinct, Printed, sameWords } from '../comparison/compare.js';
+import type { Failure } from '../comparison/record.js';
+import { templateOf } from '../../signals/identity.js';
+import type { Cycles } from './cycles.js';
+import type { EarlierFailure } from './earlier.js';
 
 /** Hosts find loops by hashing results, so two polls of a silent process should mostly read the same. */
 const SILENCES: [seconds: number, words: string][] = [
@@ -22,26 +25,37 @@ export function silenceNote(seconds = 0): string[] {
   return words ? [`silent for ${words} or more`] : [];
 }
 
-/** What the reader was last told: how many cycles there had been, and the failures of the last. */
-export interface Told {
-  count: number;
-  findings: Findings | undefined;
+/** What a reader has yet to be told. */
+export interface Untold {
+  firstLine: number;
+  gone: EarlierFailure[];
+  /** Whether a cycle has begun since. */
+  isNewCycle: boolean;
 }
 
-/** The failures that are new from `firstLine` on, and those that have ended since the reader was last told. */
-export function changeLines(cycles: Cycles, told: Told, firstLine: number, room: Room): string[] {
-  const { findings, previous, count, streak } = cycles;
+/** The failures of the latest cycle that the one before did not have, as far as that is known. */
+function newFailures(cycles: Cycles): Failure[] {
+  const { record, previous, count, isJoinedLate } = cycles;
+  if (!previous || previous.hasOverflowed || record.hasOverflowed || (isJoinedLate && count === 2)) return [];
+  const [before, now] = [[...previous.failures, ...cycles.carried], record.failures];
+  const { added } = differences(
+    { failures: distinct(before), printed: new Printed(before) },
+    { failures: distinct(now), printed: new Printed(now) },
+  );
+  return added;
+}
+
+/** The failures that are new, and those that are gone. */
+export function changeLines(cycles: Cycles, { firstLine, gone, isNewCycle }: Untold, room: Room): string[] {
+  const { record, previous, count, streak } = cycles;
   if (!previous) return [];
-  const now = leading(findings.values());
-  const isClear = !findings.hasOverflowed && !previous.hasOverflowed;
-  const fresh = now.filter(({ key, line }) => line.number >= firstLine && !previous.has(key));
-  const gone = [...cycles.earlier.values()].filter(({ key, cycle }) => cycle >= told.count && !findings.has(key));
-  const since = gone.every(({ cycle }) => cycle === count - 1) ? 'the cycle before' : 'earlier cycles';
-  const repeats = isClear && count > told.count && now.length > 0 && areSame(now, previous);
+  const now = distinct(record.failures);
+  const fresh = newFailures(cycles).filter(({ line }) => line.number >= firstLine);
+  const against = gone.every(({ cycle }) => cycle === count - 1) ? 'the cycle before' : 'earlier cycles';
   return [
-    isClear ? namingLine('against the cycle before, new', fresh, previous.values(), room) : '',
-    findings.hasOverflowed ? '' : namingLine(`against ${since}, no longer printed`, gone.reverse(), now, room),
-    repeats ? `[weir: ${streak + 1} cycles in a row have had the same failures]\n` : '',
+    newLine(fresh, { against: 'the cycle before', others: previous.failures }, room),
+    goneLine(gone.toReversed(), { against, others: [...now, ...cycles.earlierFailures().standing] }, room),
+    isNewCycle && cycles.isRepeat ? `[weir: ${streak + 1} cycles in a row have had ${sameWords(now)}]\n` : '',
   ];
 }
 
@@ -51,14 +65,14 @@ export function addressLine({ address }: Cycles, before: number): string {
     : '';
 }
 
-/** The latest of the failures that were printed before a line, and that no cycle has ended. */
-export function standingLines({ findings }: Cycles, before: number, room: Room): string[] {
-  const standing = leading(findings.values()).filter(({ line }) => line.number < before);
-  const byName = [...new Map(standing.map((finding) => [finding.name, finding])).values()];
-  const more = byName.length - MAX_STANDING;
-  return byName.slice(-MAX_STANDING).map(({ line, heading }, at) => {
-    const text = abridge([heading?.text, line.text].join(' '), Math.min(STANDING_CHARS, Math.floor(room.chars / 4)));
-    const others = at === 0 && more > 0 ? `at least ${more} earlier failures and ` : '';
-    return `[weir: not known to be over, ${others}line ${line.number}: ${text}]\n`;
+/** Names the latest of some failures that were printed earlier, and that nothing has ended. */
+export function standingLines(failures: Failure[], room: Room): string[] {
+  const kinds = [...new Map(failures.map((one) => [one.isTest ? one.key : templateOf(one), one])).values()];
+  const lines = kinds.slice(-MAX_STANDING).map(({ line, heading, place, isTest }) => {
+    const quote = [heading?.text, line.text].join(' ');
+    const text = abridge(quote, Math.min(STANDING_CHARS, Math.floor(room.chars / 4)));
+    const where = isTest || quote.includes(place) ? '' : ` (${abridge(place, STANDING_CHARS)})`;
+    return `[weir: earlier error, no fix seen (line ${line.number}): ${text}${where}]\n`;
   });
+  return kinds.length > MAX_STANDING ? [...lines, '[weir: there are more earlier errors with no fix seen]\n'] : lines;
 }

@@ -4,12 +4,16 @@ import { costIn, type Room } from '../../digest/measure.js';
 import type { ByLine } from '../../kinds/by-line.js';
 import type { Draft } from '../../kinds/draft.js';
 import type { Hints, View } from '../../kinds/reader.js';
-import { type FoundLine, leading } from '../../signals/findings.js';
-import { below, leadOf, lifted, pieceOf } from '../against.js';
+import type { FoundLine } from '../../signals/findings.js';
+import { templateOf } from '../../signals/identity.js';
+import { below, leadOf, lifted } from '../comparison/against.js';
+import { distinct } from '../comparison/compare.js';
+import type { Failure, RunRecord } from '../comparison/record.js';
 import { compose } from '../engine.js';
 import { briefHeader, type Rendering, showable, smallUpdate, type UpdateOptions } from '../small-update.js';
 import type { LiveReader } from './reader.js';
-import { addressLine, changeLines, standingLines, type Told } from './state.js';
+import { withAwaited, withLatest, withoutLibraryFrames, withoutTraces, withStanding } from './revisions.js';
+import { addressLine, changeLines, standingLines } from './state.js';
 
 /** New lines that fit are shown as they are, unless folding halves them and saves this many characters. */
 const WORTHWHILE_SAVING = 100;
@@ -31,7 +35,8 @@ export type Budgeted = Request & { budget: number };
 
 /** Writes what a live reader holds, for someone who knows what they were told before. */
 export class Teller {
-  private told: Told = { count: 1, findings: undefined };
+  /** The cycle that the reader was last told of. */
+  private told: RunRecord | undefined;
   private lastShown: Rendering['shown'][number] | undefined;
 
   constructor(
@@ -45,8 +50,12 @@ export class Teller {
     const { live, reader } = this;
     const facts = { ...request, notes: this.notesFor(request, 1), inputChars, inputLines: reader.lines };
     const render = (view: View): Body => {
-      const lines = [...changeLines(live.cycles, { count: 1, findings: undefined }, 1, view)];
-      lines.push(addressLine(live.cycles, live.cycleStart!));
+      const { gone, standing } = live.cycles.earlierFailures();
+      const lines = [
+        ...changeLines(live.cycles, { firstLine: 1, gone, isNewCycle: true }, view),
+        ...standingLines(standing, view),
+        addressLine(live.cycles, live.cycleStart!),
+      ];
       const revise = (draft: Draft): Draft => this.revised(draft, 1, request);
       return below(lines, { ...view, revise, unfinished: reader.unfinished() }, (rest) => live.renderCycle(rest));
     };
@@ -60,19 +69,30 @@ export class Teller {
     const lines = live.lines && showable([...live.lines, ...reader.unfinished()], this.hints);
     if (lines?.length === 0) return NOTHING;
     const options = { ...request, notes: this.notesFor(request, firstLine) };
-    const failures = leading(cycles.findings.values());
-    const isNewCycle = cycles.count > told.count;
-    const fresh = failures.filter(
-      ({ key, line }) => line.number >= firstLine && !(isNewCycle && told.findings?.has(key)),
-    );
-    const isRepeat = isNewCycle && failures.length > 0 && fresh.length === 0;
+    const { record } = cycles;
+    const failures = distinct(record.failures);
+    const isNewCycle = cycles.previous !== undefined && record !== told;
+    const isKnown = (failure: Failure): boolean =>
+      failure.isTest
+        ? told?.failedTest(failure.key) !== undefined
+        : !!told?.knows(failure.source + templateOf(failure));
+    const isUnknown = (failure: Failure): boolean =>
+      failure.rank !== 'total' && failure.line.number >= firstLine && !isKnown(failure);
+    const hasNewFailure = isNewCycle ? record.failures.some(isUnknown) : record.lastNewFailure >= firstLine;
+    // A test that fails again may do so with other values.
+    const isRepeat = isNewCycle && !hasNewFailure && failures.length > 0 && !failures.some(({ isTest }) => isTest);
     const budget = Math.min(request.budget, isRepeat ? REPEAT_CHARS + REPEAT_CHARS_EACH * failures.length : Infinity);
+    const isOldNews = !isNewCycle && !hasNewFailure && record.lastNewFrame < firstLine;
 
+    const { gone, standing } = cycles.earlierFailures();
     const own = (room: Room): string[] => [
-      ...changeLines(cycles, told, firstLine, room),
-      ...(request.standsAlone ? this.knownLines(room) : []),
+      ...changeLines(cycles, { firstLine, gone: gone.filter(({ isTold }) => !isTold), isNewCycle }, room),
+      ...(request.standsAlone ? this.knownLines(room) : standingLines(isNewCycle ? standing : [], room)),
     ];
-    const revise = (draft: Draft): Draft => this.revised(draft, firstLine, request);
+    const revise = (draft: Draft): Draft => {
+      const isBrief = isOldNews && draft.failures > 0 && !failures.some(({ isTest }) => isTest);
+      return this.revised(isBrief ? withoutTraces(draft) : draft, firstLine, request);
+    };
     const facts = {
       ...options,
       title: 'new output',
@@ -81,15 +101,15 @@ export class Teller {
     };
     const fold = (view: View): Body => below(own(view), { ...view, revise }, (rest) => reader.render(rest));
     const folded = compose(fold, facts, { ...request, budget });
-    // The awaited line, or another program's failure, may be from before the cycle and so before the lines at hand.
-    const needed = [request.awaited, ...fresh.map(({ line }) => line)];
+    // The awaited line, or a failure that still stands, may be from before the cycle and so before the lines at hand.
+    const needed = [request.awaited, ...this.quotable(firstLine).map(({ line }) => line)];
     if (!lines || needed.some((line) => line && line.number < cycleStart)) return folded;
 
     const room = { chars: budget, measure: request.measure };
     const whole = smallUpdate(lines, leadOf(own(room), room), options, cycleStart > firstLine ? firstLine : undefined);
     if (costIn(request, whole.text) > budget) return folded;
     const [before, after] = [whole, folded].map(({ text }) => text.length - text.indexOf('\n')) as [number, number];
-    const isNews = !this.lastShown || (!isRepeat && (isNewCycle || fresh.length > 0));
+    const isNews = !this.lastShown || (!isRepeat && (isNewCycle || hasNewFailure));
     return before - after >= Math.max(after, isNews ? NEWS_WORTHWHILE_SAVING : WORTHWHILE_SAVING) ? folded : whole;
   }
 
@@ -107,8 +127,9 @@ export class Teller {
   }
 
   hasTold(shown: Rendering['shown']): void {
-    const { count, findings } = this.live.cycles;
-    this.told = { count, findings };
+    const { cycles } = this.live;
+    this.told = cycles.record;
+    for (const failure of cycles.earlierFailures().gone) failure.isTold = true;
     this.lastShown = shown.findLast(({ text }) => /[\p{L}\p{N}]/u.test(text)) ?? this.lastShown;
   }
 
@@ -117,18 +138,28 @@ export class Teller {
     return cycleStart > firstLine ? [...notes, `latest cycle from line ${cycleStart}`] : notes;
   }
 
+  /** The failures of earlier cycles that stand and are in range. A test's own line gives no reason, so it is only named. */
+  private quotable(firstLine: number): Failure[] {
+    const { standing } = this.live.cycles.earlierFailures();
+    return standing.filter(({ isTest, line }) => !isTest && line.number >= firstLine);
+  }
+
   private revised(draft: Draft, firstLine: number, { awaited }: Request): Draft {
-    const { findings, previous } = this.live.cycles;
-    const pieces = awaited && awaited.number >= firstLine ? [pieceOf(awaited, { awaited: 1 })] : [];
-    const widened = { ...draft, pieces: [...draft.pieces, ...pieces], layout: { ...draft.layout, firstLine } };
-    if (!previous) return widened;
-    const shown = [...findings.values()].filter(({ line }) => line.number >= firstLine);
-    const fresh = shown.filter(({ key, rank }) => rank !== 'total' && !previous.has(key));
-    return lifted(widened, fresh, leading(shown));
+    const { record, previous } = this.live.cycles;
+    let revised = withoutLibraryFrames({ ...draft, layout: { ...draft.layout, firstLine } });
+    revised = withAwaited(revised, awaited && awaited.number >= firstLine ? awaited : undefined);
+    revised = withLatest(revised, this.live.latestLines(firstLine));
+    if (!previous) return revised;
+    const known = new Set(previous.failures.map(({ key }) => key));
+    const shown = record.failures.filter(({ line }) => line.number >= firstLine);
+    const fresh = shown.filter(({ key, rank }) => rank !== 'total' && !known.has(key));
+    return withStanding(lifted(revised, fresh, distinct(shown)), this.quotable(firstLine));
   }
 
   private knownLines(room: Room): string[] {
     const { cycles, firstLine, cycleStart = 0 } = this.live;
-    return [...standingLines(cycles, firstLine, room), addressLine(cycles, Math.max(firstLine, cycleStart))];
+    const before = distinct(cycles.record.failures).filter(({ line }) => line.number < firstLine);
+    const standing = [...cycles.earlierFailures().standing, ...before];
+    return [...standingLines(standing, room), addressLine(cycles, Math.max(firstLine, cycleStart))];
   }
 }

@@ -4,11 +4,12 @@ import type { Draft } from '../../kinds/draft.js';
 import { ENGINE_SETTINGS } from '../../settings/engine.js';
 import { checkValues } from '../../settings/setting.js';
 import type { FoundLine } from '../../signals/findings.js';
-import { below, pieceOf } from '../against.js';
+import { below } from '../comparison/against.js';
 import { Engine, type ReportOptions } from '../engine.js';
 import { budgetOf, type EngineOptions } from '../options.js';
 import { briefHeader } from '../small-update.js';
 import { Updates } from '../updates.js';
+import { withAwaited, withLatest, withoutLibraryFrames } from './revisions.js';
 import { addressLine, silenceNote } from './state.js';
 
 /** Facts that are known only as a process runs or ends. The first two are as a child's `close` event gives them. */
@@ -63,11 +64,10 @@ export class Watch {
 
   /** `awaited` is a line that must be shown. */
   snapshot(request: ReportOptions, awaited?: FoundLine): Digest {
-    const revise = (draft: Draft): Draft => ({
-      ...draft,
-      pieces: [...draft.pieces, pieceOf(awaited!, { awaited: 1 })],
-    });
-    const render: ReportOptions['render'] = awaited ? (view, reduce) => reduce({ ...view, revise }) : request.render;
+    const latest = this.updates.live.latestLines(1);
+    const revise = (draft: Draft): Draft => withAwaited(withLatest(withoutLibraryFrames(draft), latest), awaited);
+    const render: ReportOptions['render'] = (view, reduce) =>
+      request.render?.({ ...view, revise }, reduce) ?? reduce({ ...view, revise });
     return this.present(toDigest(this.engine.report({ ...request, render })), request, false, awaited);
   }
 
@@ -78,7 +78,7 @@ export class Watch {
     const isCutOff = exitCode === undefined ? !hasEnded : exitCode >= STOPPED;
     // What ends by itself was a run after all, whose every failure counts, unless it was a watcher that was told to quit.
     const isLive = isCutOff || (!exitCode && cycles.isWatcher && whole.kind === 'log');
-    if (!isLive || cycleStart === undefined || (whole.mode === 'unchanged' && cycles.earlier.size === 0)) return whole;
+    if (!isLive || cycleStart === undefined || (whole.mode === 'unchanged' && !cycles.hadFailures)) return whole;
     const { text } = this.updates.wholeCycle({ ...request, budget, exitCode, awaited }, this.engine.inputChars);
     return { ...whole, text, mode: 'compacted', kind: 'log', reason: 'the latest cycle', outputChars: text.length };
   }

@@ -1,9 +1,15 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Recent } from '../../bounded/recent.js';
 import { abridge } from '../../digest/markers.js';
-import { below, lifted, namingLine } from '../../engine/against.js';
+import { below, goneLine, lifted, MAX_IN_FULL, newLine, withReasons } from '../../engine/comparison/against.js';
+import { differences, distinct, fingerprintOf, Printed, sameWords } from '../../engine/comparison/compare.js';
+import { type Failure, RunRecord } from '../../engine/comparison/record.js';
+import type { Origin } from '../../engine/comparison/work.js';
 import { Engine, type ReportOptions } from '../../engine/engine.js';
-import { Findings, isFailure, leading } from '../../signals/findings.js';
-import { type Identity, identityOf } from '../../signals/identity.js';
+import type { Draft } from '../../kinds/draft.js';
+import type { View } from '../../kinds/reader.js';
+import { Findings } from '../../signals/findings.js';
+import { templateOf } from '../../signals/identity.js';
 import { hashOf } from '../hash.js';
 
 export interface RunFacts {
@@ -16,30 +22,39 @@ export interface RunFacts {
 }
 
 /** What is remembered of a run while its result is in the model's context. */
-interface Earlier {
-  id: string;
-  failures: Map<string, Identity>;
+interface Summary {
+  failures: Origin[];
+  warnings: Origin[];
+  /** The tool's own count of its failures. */
+  total: number | undefined;
+  fingerprint: ReturnType<typeof fingerprintOf>;
 }
+type Earlier = Summary & { id: string };
 
 const MAX_COMMANDS = 16;
 const ID_CHARS = 64;
+/** From here on, an exit code says that a process was stopped, by a timeout or a signal. */
+const STOPPED = 124;
+
+function originOf({ key, name, place, rank, isTest, files, tally }: Failure): Origin {
+  return { key, name, place, rank, isTest, files, tally };
+}
+
+const linesOf = (failures: Failure[]): number[] => failures.map(({ line }) => line.number);
 
 /** One run of a command, which collects its failures as they are read. */
 export class Run {
   /** The earlier call, once a digest has been set against it. */
   against: string | undefined;
-  private readonly failures = new Findings();
-  /** They stand in for failures in a run that has none. */
+  private readonly record: RunRecord;
   private readonly warnings = new Findings();
 
   constructor(
     private readonly earlier: Earlier | undefined,
-    private readonly remember: (failures: Earlier['failures']) => void,
+    private readonly remember: (summary: Summary) => void,
     private readonly isPartial: boolean,
-  ) {}
-
-  private get findings(): Findings {
-    return this.failures.size > 0 ? this.failures : this.warnings;
+  ) {
+    this.record = new RunRecord(earlier !== undefined && earlier.failures.length + earlier.warnings.length > 0);
   }
 
   /** Call this before the engine is written to. */
@@ -47,9 +62,9 @@ export class Run {
     // Failures that differ in a digit alone would otherwise only be counted.
     hints.watchesAll = true;
     hints.watch = (line, severity, heading) => {
-      if (isFailure(severity)) this.failures.take(line, severity, heading);
-      else if (severity.level && this.failures.size === 0) this.warnings.take(line, severity, heading);
-      else for (const findings of [this.failures, this.warnings]) findings.readOn(line);
+      this.record.take(line, severity, heading);
+      if (severity.level === 'warning') this.warnings.take(line, severity, heading);
+      else this.warnings.readOn(line);
     };
   }
 
@@ -64,28 +79,69 @@ export class Run {
 
   /** For the engine's report. */
   readonly render: NonNullable<ReportOptions['render']> = (view, reduce) => {
-    const { earlier, findings } = this;
+    const { earlier } = this;
     if (!this.conclude() || !earlier) return reduce(view);
     this.against = earlier.id;
-    const [before, now] = [leading(earlier.failures.values()), leading(findings.values())];
-    const isNew = ({ key }: Identity): boolean => !earlier.failures.has(key);
-    const [fresh, gone] = [now.filter(isNew), before.filter(({ key }) => !findings.has(key))];
-    const against = `against call ${abridge(earlier.id, ID_CHARS)}`;
-    const standing = findings === this.failures ? now : [];
-    const lines = [
-      namingLine(`${against}, new`, fresh, before, view),
-      namingLine(`${against}, no longer printed`, gone, now, view),
-    ];
-    if (standing.length > 0 && lines.join('') === '') lines.push(`[weir: ${against}, the same failures]\n`);
-    const news = [...findings.values()].filter((finding) => isNew(finding) && finding.rank !== 'total');
-    return below(lines, { ...view, revise: (draft) => lifted(draft, news, standing) }, reduce);
+    const { lines, fresh } = this.compare(earlier, view);
+    const { failures } = this.record;
+    const known = new Set(earlier.failures.map(({ key }) => key));
+    const details = failures.filter(({ rank }) => rank === 'detail');
+    const newDetails = details.filter(({ key }) => !known.has(key));
+    // A rerun shows the reasons that a first run would, and the first of those that are new.
+    const shown = failures.some(({ isTest }) => isTest) ? reduce(view).shown : [];
+    const places = new Set([...shown.map(({ line }) => line), ...linesOf(newDetails.slice(0, MAX_IN_FULL))]);
+    const revise = (draft: Draft): Draft =>
+      withReasons(lifted(draft, [...fresh, ...newDetails], distinct(failures)), places, new Set(linesOf(details)));
+    return below(lines, { ...view, revise }, reduce);
   };
+
+  /** Weir's own lines, and the failures that are new. */
+  private compare(earlier: Earlier, view: View): { lines: string[]; fresh: Failure[] } {
+    const { record } = this;
+    const { failures, work } = record;
+    const { exitCode } = view;
+    work.exit = exitCode === 0 ? 'passed' : (exitCode ?? 0) >= STOPPED ? 'killed' : 'failed';
+    const warnings = this.warningList();
+    // Warnings stand in for failures where neither run has any.
+    const byWarnings = failures.length + earlier.failures.length === 0 && !this.warnings.hasOverflowed;
+    const before = distinct(byWarnings ? earlier.warnings : earlier.failures);
+    const now = distinct(byWarnings ? warnings : failures);
+    const { missing, added } = differences(
+      { failures: before, printed: new Printed(byWarnings ? earlier.warnings : earlier.failures) },
+      { failures: now, printed: new Printed([...failures, ...warnings]) },
+    );
+    const gone = missing.filter((failure) => work.repeats(failure) && !record.mayLack(templateOf(failure)));
+    const matchesTotals = before.length === (earlier.total ?? 0) && now.length === (work.total ?? 0);
+    const isCounted = matchesTotals && before.length - gone.length === now.length - added.length;
+    const against = `call ${abridge(earlier.id, ID_CHARS)}`;
+    const isSame = earlier.fingerprint && isDeepStrictEqual(earlier.fingerprint, fingerprintOf(record));
+    const lines = [
+      newLine(added, { against, others: before, isCounted }, view),
+      goneLine(gone, { against, others: now, isCounted }, view),
+      isSame ? `[weir: against ${against}, ${sameWords(now)}]\n` : '',
+    ];
+    return { lines, fresh: added };
+  }
+
+  private warningList(): Failure[] {
+    return Array.from(this.warnings.values(), (warning) => ({
+      ...warning,
+      files: [],
+      tally: { label: '' },
+      block: [],
+    }));
+  }
 
   /** Remembers the run, and returns true, if all of its failures are known. */
   private conclude(): boolean {
-    const { findings } = this;
-    if (this.isPartial || findings.hasOverflowed) return false;
-    this.remember(new Map(Array.from(findings, ([key, finding]) => [key, identityOf(finding)])));
+    const { record } = this;
+    if (this.isPartial || record.hasOverflowed || (!record.hasFailures && this.warnings.hasOverflowed)) return false;
+    this.remember({
+      failures: record.failures.map(originOf),
+      warnings: record.hasFailures ? [] : this.warningList().map(originOf),
+      total: record.work.total,
+      fingerprint: fingerprintOf(record),
+    });
     return true;
   }
 }
@@ -98,7 +154,7 @@ export class Reruns {
     const key = hashOf(JSON.stringify([folder, command.trim()]));
     const earlier = this.runs.get(key);
     this.runs.delete(key);
-    const remember = (failures: Earlier['failures']): unknown => this.runs.set(key, { id, failures });
+    const remember = (summary: Summary): unknown => this.runs.set(key, { id, ...summary });
     return new Run(earlier?.id === id ? undefined : earlier, remember, isPartial);
   }
 

@@ -29,7 +29,7 @@ t.test('tsc --watch is broken and mended', async (t) => {
     hermes.write('tax.ts', 'let rate = 2;\n');
     await printed(look, /TS2304[\s\S]*Found 0 errors/);
     const mended = await look('poll');
-    t.match(mended.output_preview, 'no longer printed');
+    t.match(mended.output_preview, 'not printed again in this run');
     for (const poll of [mended, await look('poll')]) {
       t.match(quoted(poll), 'Found 0 errors');
       t.notMatch(quoted(poll), /error TS|Found 1 error/);
@@ -85,7 +85,7 @@ while os.path.exists(__file__): time.sleep(0.1)
   });
 });
 
-t.test('a rerun says what is new and what is no longer printed', async (t) => {
+t.test('a rerun says what is new and what is not printed again in this run', async (t) => {
   const passing = lines(250, (n) => `    def test_price_${n}(self): pass`);
   const command = `${PYTHON} -B -m unittest -v test_tax`;
   const failing = (name) => `    def test_${name}(self): self.assertEqual("${name}", "right")\n`;
@@ -97,7 +97,7 @@ t.test('a rerun says what is new and what is no longer printed', async (t) => {
     hermes.write('test_tax.py', suite('refund', 'vat_line'));
     const { output } = await model.call('terminal', { command });
     t.match(output, /^\[weir: against call .*new: test_vat_line/m);
-    t.match(output, /^\[weir: against call .*no longer printed: test_rounding/m);
+    t.match(output, /^\[weir: against call .*not printed again in this run: test_rounding/m);
     t.match(output, "'refund' != 'right'");
   });
 });

@@ -1,0 +1,142 @@
+// One run against an earlier one, be that a call or a watcher's cycle: what Weir says of the two, and what gets the room.
+import type { Body } from '../../digest/digest.js';
+import type { Quote } from '../../digest/lines.js';
+import { abridge, clip, counted } from '../../digest/markers.js';
+import { costIn, type Room } from '../../digest/measure.js';
+import type { Draft, LinePiece } from '../../kinds/draft.js';
+import type { View } from '../../kinds/reader.js';
+import type { Features } from '../../select/weights.js';
+import type { Finding, FoundLine } from '../../signals/findings.js';
+import type { Identity } from '../../signals/identity.js';
+
+/** A list of names takes at most this share of the room, though it always has some. */
+const NAMES_SHARE = 0.15;
+const LEAST_NAMES_CHARS = 50;
+/** Tests that no longer fail need no work, so their names get a short line. */
+const MAX_GONE_TESTS_CHARS = 200;
+const NAME_CHARS = 120;
+const PLACE_CHARS = 40;
+/** Past this many, failures compete as the log's other lines do. */
+const MAX_LIFTED = 200;
+/** Past this many, new failures would push out the verdict. */
+export const MAX_IN_FULL = 8;
+const ERROR_CODE = /^[^\s:\d]{1,20}\d[^\s:]{0,20}/;
+
+const shortPlace = (place: string): string => (place.length <= PLACE_CHARS ? place : place.replace(/^.*[/\\]/, ''));
+
+/** The words that tell failures of one name from `others`, which the reader must not take them for. */
+function nameOf(alike: Identity[], others: Set<string>, width: number): string {
+  const { name, isTest, rank } = alike[0]!;
+  const places = [...new Set(alike.map(({ place }) => shortPlace(place)).filter(Boolean))];
+  const where = places.length > 2 ? counted(places.length, 'file') : places.join(' and ');
+  const code = ERROR_CODE.exec(name)?.[0] ?? (rank === 'warning' ? 'a warning' : 'an error');
+  if (others.has(name)) return where && `${abridge(isTest ? name : code, width)} in ${where}`;
+  return abridge(name, width) + (isTest || where === '' ? '' : ` (${where})`);
+}
+
+export interface Naming {
+  /** What the run is set against, such as "the cycle before". */
+  against: string;
+  /** The failures of the other run, which the reader must not take these for. */
+  others: Identity[];
+  /** Set if the failures add up to the tool's own totals, so that those left unnamed can be counted. */
+  isCounted?: boolean | undefined;
+}
+
+function namingLine(words: string, named: Identity[], { against, others, isCounted }: Naming, room: Room): string {
+  const byName = new Map<string, Identity[]>();
+  for (const one of named) byName.set(one.name, [...(byName.get(one.name) ?? []), one]);
+  const areTests = named.every(({ isTest }) => isTest);
+  const otherNames = new Set(others.map(({ name }) => name));
+  const share = Math.floor(room.chars / (areTests ? 2 : byName.size));
+  const width = Math.min(NAME_CHARS, Math.max(LEAST_NAMES_CHARS, share));
+  const shown: string[] = [];
+  let [left, unnamed] = [room.chars, named.length];
+  for (const alike of byName.values()) {
+    const name = nameOf(alike, otherNames, width);
+    const cost = costIn(room, name) + 2;
+    if (name === '' || (cost > left && shown.length > 0)) continue;
+    shown.push(name);
+    left -= cost;
+    unnamed -= alike.length;
+  }
+  if (shown.length === 0) return '';
+  if (unnamed > 0) shown.push(isCounted ? `and ${unnamed} more` : 'and more');
+  return `[weir: against ${against}, ${words}: ${shown.join(areTests ? ', ' : '; ')}]\n`;
+}
+
+const charsForNames = ({ chars }: Room): number => Math.max(LEAST_NAMES_CHARS, Math.floor(chars * NAMES_SHARE));
+
+/** A line of Weir's own that names new failures, or '' if there are none. */
+export function newLine(failures: Identity[], naming: Naming, room: Room): string {
+  return namingLine('new', failures, naming, { ...room, chars: charsForNames(room) });
+}
+
+/** The same for failures that are gone. */
+export function goneLine(failures: Identity[], naming: Naming, room: Room): string {
+  const most = failures.every(({ isTest }) => isTest) ? MAX_GONE_TESTS_CHARS : Infinity;
+  const chars = Math.min(most, charsForNames(room));
+  return namingLine('not printed again in this run', failures, naming, { ...room, chars });
+}
+
+const quoteOfFound = (line: FoundLine): Quote => ({
+  line: line.number,
+  text: clip(line, Infinity),
+  stderr: line.stderr,
+  source: line,
+});
+
+export function pieceOf(line: FoundLine, features: Features): LinePiece {
+  return { place: line.number, features, quotes: [quoteOfFound(line)], size: line.text.length };
+}
+
+/** Puts new failures first, with all that belongs to them, and gives a line to each message that still stands. */
+export function lifted(draft: Draft, fresh: Finding[], standing: Finding[]): Draft {
+  const pieces = new Map(draft.pieces.map((piece) => [piece.place, piece]));
+  const extra: LinePiece[] = [];
+  const lineFor = ({ line, heading, name }: Finding, features: Features): LinePiece => {
+    const own = pieces.get(line.number);
+    const quotes = own?.quotes.slice(0, 1) ?? [{ ...quoteOfFound(line), level: 'failure' }];
+    const owner = own?.owner ?? (heading && pieceOf(heading, {}));
+    return { ...pieceOf(line, features), quotes, owner, family: `finding ${name}`, isEvidence: true };
+  };
+  const named = new Set<string>();
+  for (const finding of fresh) {
+    if (named.size >= MAX_IN_FULL && !named.has(finding.name)) continue;
+    named.add(finding.name);
+    extra.push({ ...lineFor(finding, { newFailure: 1 }), parts: pieces.get(finding.line.number)?.parts });
+  }
+  for (const finding of [...fresh, ...standing]) {
+    // A test's name gives no reason, and must not take the room of one.
+    if (finding.isTest || named.has(finding.name) || named.size >= MAX_LIFTED) continue;
+    named.add(finding.name);
+    extra.push(lineFor(finding, { standing: 1 }));
+  }
+  return { ...draft, pieces: [...draft.pieces, ...extra] };
+}
+
+/** Puts first the reasons for failed tests that are among some lines, each under its title. */
+export function withReasons(draft: Draft, places: Set<number>, reasonLines: Set<number>): Draft {
+  const reasons = draft.pieces.flatMap((piece) => {
+    if (!places.has(piece.place)) return [];
+    const parts = piece.parts?.().filter(({ place }) => places.has(place)) ?? [];
+    const values = parts.filter(({ features }) => features.detail);
+    if (!reasonLines.has(piece.place) && !piece.features.closing) return values;
+    const title = parts.find(({ features }) => features.title);
+    return [{ ...piece, owner: title ? { ...title, owner: undefined } : piece.owner }, ...values];
+  });
+  const first = reasons.map(({ place, quotes, owner }) => ({ place, quotes, owner, features: { awaited: 1 } }));
+  return { ...draft, pieces: [...draft.pieces, ...first] };
+}
+
+/** As many of Weir's own lines as fit half of the room. */
+export function leadOf(lines: string[], room: Room): string {
+  return lines.reduce((lead, line) => (costIn(room, lead + line) <= room.chars / 2 ? lead + line : lead), '');
+}
+
+/** Has `reduce` fill what room is left below lines of Weir's own. */
+export function below(lines: string[], view: View, reduce: (view: View) => Body): Body {
+  const lead = leadOf(lines, view);
+  const body = reduce({ ...view, chars: view.chars - costIn(view, lead) });
+  return body.isJson ? reduce(view) : { ...body, text: lead + body.text };
+}

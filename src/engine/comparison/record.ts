@@ -1,0 +1,167 @@
+import { Recent } from '../../bounded/recent.js';
+import type { Line } from '../../input/line.js';
+import { detach } from '../../input/text.js';
+import type { Severity } from '../../signals/failure.js';
+import { type Finding, Findings, foundLine, type FoundLine, isFailure } from '../../signals/findings.js';
+import { partsOf, templateOf } from '../../signals/identity.js';
+import { MAY_TALLY, tallyIn } from './tally.js';
+import { filesIn, isSameFile, type Origin, Work } from './work.js';
+
+export interface Failure extends Finding, Origin {
+  /** The lines just below it, such as its source and its place. */
+  block: FoundLine[];
+}
+
+type Context = Pick<Failure, 'files' | 'tally' | 'block'>;
+
+/** Failures of one template that are told apart by their ids. A server may print a new id for ever. */
+const MAX_VARIANTS = 100;
+const MAX_TEMPLATES = 2000;
+const BLOCK_LINES = 8;
+/** Only so many failures have the text of their blocks held. */
+const MAX_BLOCKS = 100;
+const MAX_FRAMES = 500;
+/** A line that gives a place and little else. */
+const PLACE_LINE = /^(\S{1,200}\.[a-z]{1,6})[ :]\d{1,6}:\d{1,4}(?::?$| [\w @]{1,20}$)/;
+const FRAME = /^\s{1,40}(?:at \S|File ")/;
+const LIBRARY_PATH = /node_modules|node:|-packages/;
+
+/** The failures of one run or cycle, and the work that it did. */
+export class RunRecord {
+  readonly findings = new Findings();
+  readonly work = new Work();
+  /** The last line that brought a new template of failure, and the last with a frame that was new. */
+  lastNewFailure = 0;
+  lastNewFrame = 0;
+  /** How many failing lines gave a place, counting repeats. */
+  placedLines = 0;
+  /** How many variants each template has had. */
+  private readonly variants = new Recent<string, number>(MAX_TEMPLATES);
+  private readonly contexts = new Recent<number, Context>(MAX_TEMPLATES);
+  private readonly frames = new Recent<string, true>(MAX_FRAMES);
+  /** The failure whose block is being read. */
+  private open: { line: number; finding: Finding | undefined; context: Context | undefined } | undefined;
+
+  /**
+   * `window` is how many lines it reads in full from `firstLine` on, and after each new failure. Beyond those it looks
+   * only at what a log reader never skips, so that the result does not depend on how the input was chunked.
+   */
+  constructor(
+    private readonly isCompared: boolean,
+    private readonly firstLine = 1,
+    private readonly window = Infinity,
+  ) {}
+
+  /** Whether some failures were let go. Nothing can then be said of what the run did not print. */
+  get hasOverflowed(): boolean {
+    return this.findings.hasOverflowed;
+  }
+
+  get hasFailures(): boolean {
+    return this.findings.size > 0;
+  }
+
+  get failures(): Failure[] {
+    return Array.from(this.findings.values(), (finding) => ({
+      ...finding,
+      ...(this.contexts.get(finding.line.number) ?? { files: [], tally: { label: '' }, block: [] }),
+    }));
+  }
+
+  /** Whether one of its failures names a file. */
+  failsIn(file: string): boolean {
+    const contexts = Array.from(this.findings.values(), ({ line }) => this.contexts.get(line.number));
+    return contexts.some((context) => context?.files.some((other) => isSameFile(file, other)));
+  }
+
+  failedTest(key: string): Finding | undefined {
+    const finding = this.findings.get(key);
+    return finding?.isTest ? finding : undefined;
+  }
+
+  knows(template: string): boolean {
+    return this.variants.has(template);
+  }
+
+  /** Whether it may have printed more failures with this template than it holds. */
+  mayLack(template: string): boolean {
+    const variants = this.variants.get(template) ?? 0;
+    return variants > (this.window === Infinity ? MAX_VARIANTS : 0);
+  }
+
+  needsLine(number: number): boolean {
+    const start = this.lastNewFailure || (this.isCompared ? this.firstLine : -Infinity);
+    return !this.hasOverflowed && number - start <= this.window;
+  }
+
+  /** Takes any line, and gives its finding if no failure with that template came before. */
+  take(line: Line, severity: Severity, heading: Line | undefined): Finding | undefined {
+    const fails = isFailure(severity);
+    const isNeeded = this.needsLine(line.number);
+    const finding = fails ? this.takeFailure(line, severity, heading, isNeeded) : undefined;
+    if (!severity.level) this.findings.readOn(line);
+    if (!isNeeded && !finding) return undefined;
+    const isInBlock = this.open !== undefined && line.number - this.open.line <= BLOCK_LINES;
+    if (FRAME.test(line.text) && !this.frames.has(line.text)) {
+      this.frames.set(foundLine(line).text, true);
+      this.lastNewFrame = line.number;
+    }
+    if (!this.isCompared && !isInBlock && !MAY_TALLY.test(line.text)) return finding;
+    const { body } = partsOf(line.text);
+    const tally = tallyIn(body);
+    if (tally) this.work.addTally(tally, line.number);
+    this.work.readHeader(body);
+    if (this.isCompared) this.work.readOutcome(body, line.number, severity.name === 'failedTest');
+    if (fails) return finding;
+    if (isInBlock) this.extendBlock(line, body);
+    // A command that is echoed starts in the first column, and the place of a failure is indented.
+    if (this.isCompared && (!isInBlock || /^[a-z]\S{0,40} -/.test(line.text))) this.work.addFiles(filesIn(body));
+    return finding;
+  }
+
+  /** The next line belongs to no failure. */
+  endBlock(): void {
+    this.open = undefined;
+  }
+
+  /** Gives up the failures from a line on, which turn out to be the next cycle's. */
+  truncate(firstLine: number): void {
+    this.findings.deleteWhere(({ line }) => line.number >= firstLine);
+  }
+
+  private takeFailure(line: Line, severity: Severity, above: Line | undefined, isNeeded: boolean): Finding | undefined {
+    const finding = this.findings.take(line, severity, above);
+    this.open = { line: line.number, finding, context: undefined };
+    this.work.hasFailures = true;
+    if (isNeeded || finding) this.placedLines += Number(/^\S{1,200}[:(]\d{1,6}[:,]\d/.test(line.text));
+    if (!finding) return undefined;
+    const template = finding.source + templateOf(finding);
+    const earlier = this.variants.get(template) ?? 0;
+    this.variants.set(detach(template), earlier + 1);
+    if (earlier > 0 && !finding.isTest && (earlier >= MAX_VARIANTS || !isNeeded)) {
+      this.findings.delete(finding.key);
+      return void this.endBlock();
+    }
+    const { testFile, nextTally: tally } = this.work;
+    const files = finding.isTest ? (testFile ? [testFile] : []) : filesIn(`${finding.place} ${finding.name}`);
+    this.open.context = { files, tally, block: [] };
+    this.contexts.set(line.number, this.open.context);
+    if (earlier > 0 && !finding.isTest) return undefined;
+    this.lastNewFailure = line.number;
+    return finding;
+  }
+
+  private extendBlock(line: Line, body: string): void {
+    const { finding, context } = this.open!;
+    if (!finding || !context || finding.isTest || LIBRARY_PATH.test(body)) return;
+    if (this.findings.size <= MAX_BLOCKS) context.block.push(foundLine(line));
+    const place = PLACE_LINE.exec(body.replace(/^(?:-->|┌─) /, ''))?.[1];
+    if (!place) return;
+    context.files.push(...filesIn(place));
+    if (finding.place || this.findings.get(finding.key) !== finding) return;
+    // One message in two files is two failures.
+    this.findings.delete(finding.key);
+    const key = detach(`${finding.key} ${place}`);
+    if (!this.findings.has(key)) this.findings.set(key, { ...finding, key, place: detach(place) });
+  }
+}

@@ -1,0 +1,58 @@
+// A tool's own count of what passed and failed.
+import { anyOf } from '../../signals/patterns.js';
+
+export interface Tally {
+  /** The words before the figures. They tell the tallies of two packages or batches apart. */
+  label: string;
+  passed?: number | undefined;
+  failed?: number | undefined;
+  /** All the tests that ran, where the tool gives that in place of those that passed. */
+  ran?: number | undefined;
+  /** A compiler's or linter's errors. */
+  errors?: number | undefined;
+}
+
+const FIGURES = {
+  passed: /(?<![\w.:%-])(\d{1,9}) (?:tests? )?pass(?:ed|ing)?\b(?!:)|(?:^[#ℹ] pass|\bPassed:) (\d{1,9})\b/,
+  failed: anyOf(
+    '',
+    /(?<![\w.:-])(\d{1,9}) (?:tests? )?fail(?:ed|ing|ures?)?\b(?!:)/,
+    /(?:^[#ℹ] fail |\b(?:Failed|Failures): |\(failures=)(\d{1,9})\b/,
+  ),
+  ran: /(?:^Ran|\bTests run:|failed out of) (\d{1,9})\b|^(\d{1,9}) examples?,/,
+  errors: /(?<![\w.:-])(\d{1,9}) (?:previous )?errors?\b(?!:)/,
+};
+/** Spares most lines the rest. */
+export const MAY_TALLY = /\d (?:\w{1,8} )?(?:pass|fail|error|example)|(?:pass|fail)\w{0,4}[:= ] {0,8}\d|ran \d/i;
+/** The count for one file, or a test that has such words in its name. */
+const IS_PARTIAL = /\(\d{1,6} tests? \||^(?:[✓✔√✕✗✘×●] |(?:not )?ok \d|# Subtest)/;
+const VERDICT_WORDS = /\b(?:ok|pass(?:ed)?|fail(?:ed|ures)?|error|info)\b|[^\p{L}\d]/giu;
+
+/** The figures that a line gives, if any. `body` has single spaces. */
+export function tallyIn(body: string): Tally | undefined {
+  if (!MAY_TALLY.test(body) || IS_PARTIAL.test(body)) return undefined;
+  const figures: Omit<Tally, 'label'> = {};
+  let start = Infinity;
+  for (const [name, pattern] of Object.entries(FIGURES)) {
+    const match = pattern.exec(body);
+    if (!match) continue;
+    figures[name as keyof typeof FIGURES] = Number(match[1] ?? match[2]);
+    start = Math.min(start, match.index);
+  }
+  if (start === Infinity) return undefined;
+  const label = body.slice(0, start).replace(/\[[^\]]{0,20}s\]|\d{1,9}(?:%| (?:skipped|todo|tests?|problems?))/g, '');
+  return { ...figures, label: label.replace(VERDICT_WORDS, '') };
+}
+
+/** A tally may take several lines. One with another label, such as that of tests below that of files, replaces it. */
+export function merged(earlier: Tally | undefined, line: Tally): Tally {
+  const empty = { passed: undefined, failed: undefined, ran: undefined, errors: undefined };
+  return { ...(earlier?.label === line.label ? earlier : empty), ...line };
+}
+
+export const countsTests = ({ passed, failed, ran }: Tally): boolean => (passed ?? failed ?? ran) !== undefined;
+
+/** Skipped tests are left out, since they did not run. */
+export const testsIn = ({ ran, passed = 0, failed = 0 }: Tally): number => ran ?? passed + failed;
+
+export const failuresIn = ({ failed = 0, errors = 0 }: Tally): number => failed + errors;

@@ -1,0 +1,140 @@
+// What a run says that it did. A failure that it does not print is gone only if it did that failure's work again.
+import { Recent } from '../../bounded/recent.js';
+import { detach } from '../../input/text.js';
+import { type Identity, testIn } from '../../signals/identity.js';
+import { anyOf, verdictOf } from '../../signals/patterns.js';
+import { countsTests, failuresIn, merged, type Tally, testsIn } from './tally.js';
+
+/** A failure, with what is known of the work that it came from. */
+export interface Origin extends Identity {
+  /** The files that its lines name, without their extensions. For a test, the file that it is listed under. */
+  files: string[];
+  /** The next tally of its run. It has no figures if none came. */
+  tally: Tally;
+}
+
+const MAX_NAMES = 5000;
+const MAX_TALLIES = 100;
+/** The lines of one tally are at most this far apart. */
+const TALLY_LINES = 3;
+
+const FILE = /(?<![\w./\\@-])[\w./\\@-]{1,200}(?=\.[a-z]{1,6}(?![\w/(-])|\.[a-z]{1,6}\(\d)/gi;
+const TEST_FILE_HEADER = /^(?:PASS|FAIL|[✓❯]) (\S{1,200})\.[a-z]{1,6}(?: \(.{0,80})?$/;
+const PACKAGE_PASSED = /^ok \S{1,200} (?:\d|\(cached)|^(?:PASS|OK)$/;
+const STOPS_TESTS = anyOf(
+  'i',
+  /\bstopping after \d|\bInterrupted\b|\bduring collection\b|\bbail(?:ed|ing)? out\b|\bfailed to run\b|\bfailed suites\b/,
+  /\[(?:build|setup) failed\]|^panic: |\b\d{1,6} (?:tests? )?(?:did|were) not run\b/,
+);
+const STOPS_BUILD = /^g?make(?:\[\d{1,3}\])?: \*\*\*|\bbuild stopped\b|^compilation terminated/;
+const KEEPS_GOING = /\bnot remade because of errors\b/;
+
+/** The files that a line names, without their extensions, so that a source matches what is built from it. */
+export function filesIn(body: string): string[] {
+  return (body.match(FILE) ?? []).map((path) => detach(path.replaceAll('\\', '/').replace(/^\.{0,2}\//, '')));
+}
+
+export const isSameFile = (a: string, b: string): boolean => a === b || a.endsWith(`/${b}`) || b.endsWith(`/${a}`);
+
+const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
+export class Work {
+  readonly tallies: Tally[] = [];
+  /** Gets the figures of the next tally. */
+  nextTally: Tally = { label: '' };
+  /** The file whose tests are being listed. */
+  testFile: string | undefined;
+  hasFailures = false;
+  /** How the command ended. A watcher's cycle has no end of its own. */
+  exit: 'passed' | 'failed' | 'killed' | undefined;
+  /** Set for a watcher that builds only what changed. */
+  isIncremental = false;
+  /** For each test that did not fail, by name: its suite, and the first line that told of it. */
+  readonly passed = new Recent<string, { place: string; line: number }>(MAX_NAMES);
+  private readonly skipped = new Recent<string, true>(MAX_NAMES);
+  private readonly testFiles = new Recent<string, true>(MAX_NAMES);
+  /** The files and targets that it worked on, by base name. */
+  private readonly files = new Recent<string, string[]>(MAX_NAMES);
+  private ranTests = false;
+  private stoppedTests = false;
+  private stoppedBuild = false;
+  private lastTallyLine = -Infinity;
+
+  /** The tool's own count of its failures, if it gave one. */
+  get total(): number | undefined {
+    const last = this.tallies.at(-1);
+    return last && failuresIn(last);
+  }
+
+  addTally(tally: Tally, line: number): void {
+    if (line - this.lastTallyLine > TALLY_LINES) {
+      if (this.tallies.push(this.nextTally) > MAX_TALLIES) this.tallies.shift();
+      this.nextTally = { label: '' };
+    }
+    this.lastTallyLine = line;
+    const latest = this.tallies.at(-1)!;
+    Object.assign(latest, merged(latest, { ...tally, label: detach(tally.label) }));
+  }
+
+  addFiles(files: string[]): void {
+    for (const file of files) {
+      const others = this.files.get(baseName(file))?.filter((other) => other !== file) ?? [];
+      this.files.set(baseName(file), [...others.slice(-MAX_TALLIES), file]);
+    }
+  }
+
+  /** Takes any line, for the files of tests that it lists. */
+  readHeader(body: string): void {
+    const file = TEST_FILE_HEADER.exec(body)?.[1];
+    if (!file) return;
+    this.testFile = detach(file);
+    this.testFiles.set(this.testFile, true);
+    if (verdictOf(body) === 'passed') this.passed.set(this.testFile, { place: '', line: 0 });
+  }
+
+  /** Takes any line, for the verdict on a test and for words of an early stop. */
+  readOutcome(body: string, line: number, isFailedTest: boolean): void {
+    const verdict = / # (?:SKIP|TODO)\b/.test(body) ? 'skipped' : verdictOf(body);
+    this.ranTests ||= isFailedTest || verdict === 'passed' || PACKAGE_PASSED.test(body);
+    if (verdict === 'passed' || verdict === 'skipped') {
+      const { name, place } = testIn(body);
+      if (verdict === 'skipped') this.skipped.set(detach(name), true);
+      else if (!this.passed.has(name)) this.passed.set(detach(name), { place: detach(place), line });
+    } else if (!verdict) {
+      this.stoppedTests ||= STOPS_TESTS.test(body);
+      this.stoppedBuild = (this.stoppedBuild || STOPS_BUILD.test(body)) && !KEEPS_GOING.test(body);
+    }
+  }
+
+  /** Whether it did the work again that a failure of an earlier run came from. */
+  repeats(failure: Origin): boolean {
+    return failure.isTest ? this.repeatsTest(failure) : this.repeatsBuild(failure);
+  }
+
+  private repeatsTest({ name, place, files: [file], tally }: Origin): boolean {
+    const isListed = file !== undefined && this.testFiles.has(file);
+    if (this.skipped.has(name) || (file && this.testFiles.size > 0 && !isListed)) return false;
+    const passed = this.passed.get(name);
+    if (passed && (passed.place === place || !passed.place || !place)) return true;
+    if (file && this.passed.has(file)) return true;
+    if (this.stoppedTests || this.exit === 'killed') return false;
+    const tallies = this.tallies.filter(countsTests);
+    if (!countsTests(tally)) return this.ranTests || tallies.length > 0 || this.exit === 'passed';
+    if (tallies.length === 0) return this.exit === 'passed';
+    if (isListed) return true;
+    const alike = tallies.filter(({ label }) => label === tally.label);
+    // Of several tallies, a larger one may be another package's.
+    if (tallies.length > 1) return alike.some((other) => testsIn(other) === testsIn(tally));
+    // A command that stops at its first failure gets less far only if fewer tests pass.
+    const passesAsMany = ({ passed = 0 }: Tally): boolean =>
+      this.exit !== undefined && passed >= (tally.passed ?? Infinity);
+    return alike.some((other) => testsIn(other) >= testsIn(tally) || passesAsMany(other));
+  }
+
+  private repeatsBuild({ files, tally }: Origin): boolean {
+    if (files.some((file) => this.files.get(baseName(file))?.some((other) => isSameFile(file, other)))) return true;
+    if (this.isIncremental || this.exit === 'killed') return false;
+    const lacksTally = this.hasFailures && failuresIn(tally) > 0;
+    return this.tallies.length > 0 || !(this.stoppedBuild || lacksTally);
+  }
+}

@@ -1,0 +1,65 @@
+import { Recent } from '../../bounded/recent.js';
+import { templateOf } from '../../signals/identity.js';
+import { differences, distinct, Printed } from '../comparison/compare.js';
+import type { Failure } from '../comparison/record.js';
+import type { Cycle } from './cycle.js';
+
+export interface EarlierFailure extends Failure {
+  /** The number of the last cycle that printed it. */
+  cycle: number;
+  /** Set once the reader has been told that it is gone. */
+  isTold?: boolean;
+}
+
+const MAX_EARLIER = 200;
+
+/** The failures of earlier cycles. Each stands until a cycle does its work again and does not print it. */
+export class EarlierFailures {
+  private readonly open = new Recent<string, EarlierFailure>(MAX_EARLIER);
+  private readonly closed = new Recent<string, EarlierFailure>(MAX_EARLIER);
+
+  /** `isAnothers` tells the failures of programs that have no part in a cycle. */
+  constructor(private readonly isAnothers: (failure: Failure, cycle: Cycle) => boolean) {}
+
+  get size(): number {
+    return this.open.size + this.closed.size;
+  }
+
+  /** Those that stood when the latest cycle began. */
+  get atStart(): EarlierFailure[] {
+    return [...this.open.values()];
+  }
+
+  get hasOpen(): boolean {
+    return this.open.size > 0;
+  }
+
+  /** Those that the latest cycle has not printed, by whether it or one before it has shown them to be gone. */
+  against(cycle: Cycle): { gone: EarlierFailure[]; standing: EarlierFailure[] } {
+    const { record } = cycle;
+    if (this.size === 0 || record.hasOverflowed) return { gone: [], standing: [] };
+    const { failures } = record;
+    const printed = new Printed(failures);
+    const open = this.atStart;
+    const isRedone = (failure: Failure): boolean => !this.isAnothers(failure, cycle) && record.work.repeats(failure);
+    const candidates = [...this.closed.values(), ...open.filter(isRedone)];
+    const { missing } = differences(
+      { failures: candidates, printed: new Printed([...this.closed.values(), ...open]) },
+      { failures: distinct(failures), printed },
+    );
+    return {
+      gone: missing.filter((failure) => !record.mayLack(failure.source + templateOf(failure))),
+      standing: open.filter((failure) => !isRedone(failure) && !printed.has(failure)),
+    };
+  }
+
+  /** Takes the failures of a cycle that has ended. */
+  add(cycle: Cycle, number: number): void {
+    const { gone, standing } = this.against(cycle);
+    this.open.clear();
+    this.closed.clear();
+    for (const failure of gone) this.closed.set(failure.key, failure);
+    for (const failure of standing) this.open.set(failure.key, failure);
+    for (const failure of distinct(cycle.record.failures)) this.open.set(failure.key, { ...failure, cycle: number });
+  }
+}

@@ -1,0 +1,52 @@
+// How a look at a running process differs from the digest of a finished one.
+import type { Draft, LinePiece } from '../../kinds/draft.js';
+import type { FoundLine } from '../../signals/findings.js';
+import { bodyOf } from '../../signals/prefix.js';
+import { pieceOf } from '../comparison/against.js';
+import type { Failure } from '../comparison/record.js';
+
+const adding = (draft: Draft, pieces: LinePiece[]): Draft => ({ ...draft, pieces: [...draft.pieces, ...pieces] });
+
+export function withAwaited(draft: Draft, line: FoundLine | undefined): Draft {
+  return adding(draft, line ? [pieceOf(line, { awaited: 1 })] : []);
+}
+
+export function withLatest(draft: Draft, lines: FoundLine[]): Draft {
+  return adding(
+    draft,
+    lines.map((line) => pieceOf(line, { turn: 1 })),
+  );
+}
+
+/** Quotes failures of earlier cycles that still stand, each with the lines below it. */
+export function withStanding(draft: Draft, failures: Failure[]): Draft {
+  const pieces = failures.map(({ line, heading, block }) => {
+    const piece = { ...pieceOf(line, { standing: 1 }), owner: heading && pieceOf(heading, {}), isEvidence: true };
+    const parts = (): LinePiece[] => block.map((part) => ({ ...pieceOf(part, { detail: 1 }), owner: piece }));
+    return Object.assign(piece, { parts });
+  });
+  return adding(draft, pieces);
+}
+
+/** A process is looked at often, so a trace that reaches the user's own code does without the frames of libraries. */
+export function withoutLibraryFrames(draft: Draft): Draft {
+  for (const piece of draft.pieces) {
+    const { parts } = piece;
+    if (!parts) continue;
+    piece.parts = () => {
+      const all = parts();
+      const hasBetter = piece.features.trace || all.some(({ features }) => features.frame);
+      return hasBetter ? all.filter(({ features }) => !features.libraryFrame) : all;
+    };
+  }
+  return draft;
+}
+
+/** For failures that the reader has been shown: their own lines, without the traces. */
+export function withoutTraces(draft: Draft): Draft {
+  const isOfTrace = ({ quotes: [quote] }: LinePiece): boolean =>
+    /^Traceback\b/.test(bodyOf(quote?.text ?? '')) || (!quote?.level && /^\s/.test(bodyOf(quote?.text ?? '')));
+  const pieces = draft.pieces.filter((piece) => !piece.features.trace && !isOfTrace(piece));
+  for (const piece of pieces) if (piece.features.failedEnd || piece.quotes[0]?.level === 'failure') delete piece.parts;
+  return { ...draft, pieces };
+}
