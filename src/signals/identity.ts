@@ -73,8 +73,8 @@ export function partsOf(text: string): { source: string; body: string; isTimed: 
 export const withoutMovingParts = (body: string): string => body.replace(MOVING, '#');
 
 /** What failures share that differ only in ids and values. Another status makes another template. */
-export function templateOf({ name, place }: Identity): string {
-  return `${place} ${withoutMovingParts(name)} ${STATUS.exec(name)?.[1] ?? ''}`;
+export function templateOf({ name, place, source = '' }: Identity & { source?: string }): string {
+  return `${source} ${place} ${withoutMovingParts(name)} ${STATUS.exec(name)?.[1] ?? ''}`;
 }
 
 function withoutAll(pattern: RegExp, text: string): string {

@@ -46,8 +46,8 @@ export function differences<B extends Identity, N extends Identity>(
   before: { failures: B[]; printed: Printed },
   now: { failures: N[]; printed: Printed },
 ): { missing: B[]; added: N[] } {
-  const missing = before.failures.filter((failure) => !now.printed.has(failure));
-  const added = now.failures.filter((failure) => !before.printed.has(failure));
+  const missing = before.failures.filter((failure) => failure.rank !== 'total' && !now.printed.has(failure));
+  const added = now.failures.filter((failure) => failure.rank !== 'total' && !before.printed.has(failure));
   const [left, came] = [new Set(missing.map(looseTemplateOf)), new Set(added.map(looseTemplateOf))];
   return {
     missing: missing.filter((failure) => !came.has(looseTemplateOf(failure))),

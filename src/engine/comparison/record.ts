@@ -3,7 +3,7 @@ import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import type { Severity } from '../../signals/failure.js';
 import { type Finding, Findings, foundLine, type FoundLine, isFailure } from '../../signals/findings.js';
-import { partsOf, templateOf } from '../../signals/identity.js';
+import { type Identity, partsOf, templateOf } from '../../signals/identity.js';
 import { MAY_TALLY, tallyIn } from './tally.js';
 import { filesIn, isSameFile, type Origin, Work } from './work.js';
 
@@ -79,13 +79,14 @@ export class RunRecord {
     return finding?.isTest ? finding : undefined;
   }
 
-  knows(template: string): boolean {
-    return this.variants.has(template);
+  /** Whether it has printed a failure like this one, with whatever id. */
+  knows(failure: Identity): boolean {
+    return failure.isTest ? this.findings.has(failure.key) : this.variants.has(templateOf(failure));
   }
 
-  /** Whether it may have printed more failures with this template than it holds. */
-  mayLack(template: string): boolean {
-    const variants = this.variants.get(template) ?? 0;
+  /** Whether it may have printed this message without holding it. */
+  mayLack(failure: Identity): boolean {
+    const variants = failure.isTest ? 0 : (this.variants.get(templateOf(failure)) ?? 0);
     return variants > (this.window === Infinity ? MAX_VARIANTS : 0);
   }
 
@@ -135,7 +136,7 @@ export class RunRecord {
     this.work.hasFailures = true;
     if (isNeeded || finding) this.placedLines += Number(/^\S{1,200}[:(]\d{1,6}[:,]\d/.test(line.text));
     if (!finding) return undefined;
-    const template = finding.source + templateOf(finding);
+    const template = templateOf(finding);
     const earlier = this.variants.get(template) ?? 0;
     this.variants.set(detach(template), earlier + 1);
     if (earlier > 0 && !finding.isTest && (earlier >= MAX_VARIANTS || !isNeeded)) {

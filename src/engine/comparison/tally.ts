@@ -12,11 +12,14 @@ export interface Tally {
   errors?: number | undefined;
 }
 
+/** A count stands apart from the word before it, where the id in "migration 7 failed" does not. */
+const COUNT = String.raw`(?<![\w.:%-])(?<!(?<!\b(?:[Tt]ests|[Ff]iles|and|with))(?<=[a-z]) )(\d{1,9}) (?:tests? )?`;
+
 const FIGURES = {
-  passed: /(?<![\w.:%-])(\d{1,9}) (?:tests? )?pass(?:ed|ing)?\b(?!:)|(?:^[#ℹ] pass|\bPassed:) (\d{1,9})\b/,
+  passed: anyOf('', new RegExp(String.raw`${COUNT}pass(?:ed|ing)?\b(?!:)`), /(?:^[#ℹ] pass|\bPassed:) (\d{1,9})\b/),
   failed: anyOf(
     '',
-    /(?<![\w.:-])(\d{1,9}) (?:tests? )?fail(?:ed|ing|ures?)?\b(?!:)/,
+    new RegExp(String.raw`${COUNT}fail(?:ed|ing|ures?)?\b(?!:)`),
     /(?:^[#ℹ] fail |\b(?:Failed|Failures): |\(failures=)(\d{1,9})\b/,
   ),
   ran: /(?:^Ran|\bTests run:|failed out of) (\d{1,9})\b|^(\d{1,9}) examples?,/,

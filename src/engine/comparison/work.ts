@@ -7,6 +7,8 @@ import { countsTests, failuresIn, merged, type Tally, testsIn } from './tally.js
 
 /** A failure, with what is known of the work that it came from. */
 export interface Origin extends Identity {
+  /** The tag of the program that printed it, or ''. */
+  source: string;
   /** The files that its lines name, without their extensions. For a test, the file that it is listed under. */
   files: string[];
   /** The next tally of its run. It has no figures if none came. */

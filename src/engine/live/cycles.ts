@@ -4,7 +4,7 @@ import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import type { Severity } from '../../signals/failure.js';
 import { type Finding, type Findings, isFailure } from '../../signals/findings.js';
-import { partsOf, templateOf } from '../../signals/identity.js';
+import { partsOf } from '../../signals/identity.js';
 import { type Fingerprint, fingerprintOf } from '../comparison/compare.js';
 import type { Failure, RunRecord } from '../comparison/record.js';
 import { filesIn } from '../comparison/work.js';
@@ -30,6 +30,8 @@ export class Cycles {
   streak = 0;
   /** Whether the process has said that it watches for edits. */
   isWatcher = false;
+  /** Whether a cycle that has ended had a failure. */
+  hadFailures = false;
   address: { text: string; line: number } | undefined;
   previous: RunRecord | undefined;
   /** Set if the output was joined midway, so that the first cycle may have had more failures. */
@@ -56,11 +58,6 @@ export class Cycles {
 
   get findings(): Findings {
     return this.record.findings;
-  }
-
-  /** Whether a cycle that has ended had a failure. */
-  get hadFailures(): boolean {
-    return this.earlier.size > 0;
   }
 
   /** The failures that stood when the latest cycle began. */
@@ -95,7 +92,7 @@ export class Cycles {
       this.follow({ line, severity, heading, source: parts.source, body: parts.body, ...marksOf(parts) });
     }
     const finding = this.record.take(line, severity, heading);
-    return finding && !this.previous?.knows(finding.source + templateOf(finding)) ? finding : undefined;
+    return finding && !this.previous?.knows(finding) ? finding : undefined;
   }
 
   private follow(step: Step): void {
@@ -171,6 +168,7 @@ export class Cycles {
     const cycle = new Cycle(firstLine, this.earlier.hasOpen, source);
     for (const step of steps) cycle.note(step);
     for (const { line, severity, heading } of steps.slice(0, -1)) cycle.record.take(line, severity, heading);
+    this.hadFailures ||= ended.hasFailures;
     this.count++;
     [this.previous, this.cycle, this.opening] = [ended, cycle, undefined];
     // A program that only says "starting" again and again has taken back nothing that it said before.

@@ -1,5 +1,4 @@
 import { Recent } from '../../bounded/recent.js';
-import { templateOf } from '../../signals/identity.js';
 import { differences, distinct, Printed } from '../comparison/compare.js';
 import type { Failure } from '../comparison/record.js';
 import type { Cycle } from './cycle.js';
@@ -21,10 +20,6 @@ export class EarlierFailures {
   /** `isAnothers` tells the failures of programs that have no part in a cycle. */
   constructor(private readonly isAnothers: (failure: Failure, cycle: Cycle) => boolean) {}
 
-  get size(): number {
-    return this.open.size + this.closed.size;
-  }
-
   /** Those that stood when the latest cycle began. */
   get atStart(): EarlierFailure[] {
     return [...this.open.values()];
@@ -37,7 +32,7 @@ export class EarlierFailures {
   /** Those that the latest cycle has not printed, by whether it or one before it has shown them to be gone. */
   against(cycle: Cycle): { gone: EarlierFailure[]; standing: EarlierFailure[] } {
     const { record } = cycle;
-    if (this.size === 0 || record.hasOverflowed) return { gone: [], standing: [] };
+    if (this.open.size + this.closed.size === 0 || record.hasOverflowed) return { gone: [], standing: [] };
     const { failures } = record;
     const printed = new Printed(failures);
     const open = this.atStart;
@@ -48,7 +43,7 @@ export class EarlierFailures {
       { failures: distinct(failures), printed },
     );
     return {
-      gone: missing.filter((failure) => !record.mayLack(failure.source + templateOf(failure))),
+      gone: missing.filter((failure) => !record.mayLack(failure)),
       standing: open.filter((failure) => !isRedone(failure) && !printed.has(failure)),
     };
   }

@@ -5,7 +5,6 @@ import type { ByLine } from '../../kinds/by-line.js';
 import type { Draft } from '../../kinds/draft.js';
 import type { Hints, View } from '../../kinds/reader.js';
 import type { FoundLine } from '../../signals/findings.js';
-import { templateOf } from '../../signals/identity.js';
 import { below, leadOf, lifted } from '../comparison/against.js';
 import { distinct } from '../comparison/compare.js';
 import type { Failure, RunRecord } from '../comparison/record.js';
@@ -72,12 +71,8 @@ export class Teller {
     const { record } = cycles;
     const failures = distinct(record.failures);
     const isNewCycle = cycles.previous !== undefined && record !== told;
-    const isKnown = (failure: Failure): boolean =>
-      failure.isTest
-        ? told?.failedTest(failure.key) !== undefined
-        : !!told?.knows(failure.source + templateOf(failure));
     const isUnknown = (failure: Failure): boolean =>
-      failure.rank !== 'total' && failure.line.number >= firstLine && !isKnown(failure);
+      failure.rank !== 'total' && failure.line.number >= firstLine && !told?.knows(failure);
     const hasNewFailure = isNewCycle ? record.failures.some(isUnknown) : record.lastNewFailure >= firstLine;
     // A test that fails again may do so with other values.
     const isRepeat = isNewCycle && !hasNewFailure && failures.length > 0 && !failures.some(({ isTest }) => isTest);

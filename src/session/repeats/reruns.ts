@@ -9,7 +9,6 @@ import { Engine, type ReportOptions } from '../../engine/engine.js';
 import type { Draft } from '../../kinds/draft.js';
 import type { View } from '../../kinds/reader.js';
 import { Findings } from '../../signals/findings.js';
-import { templateOf } from '../../signals/identity.js';
 import { hashOf } from '../hash.js';
 
 export interface RunFacts {
@@ -36,8 +35,8 @@ const ID_CHARS = 64;
 /** From here on, an exit code says that a process was stopped, by a timeout or a signal. */
 const STOPPED = 124;
 
-function originOf({ key, name, place, rank, isTest, files, tally }: Failure): Origin {
-  return { key, name, place, rank, isTest, files, tally };
+function originOf({ key, name, place, rank, isTest, source, files, tally }: Failure): Origin {
+  return { key, name, place, rank, isTest, source, files, tally };
 }
 
 const linesOf = (failures: Failure[]): number[] => failures.map(({ line }) => line.number);
@@ -110,7 +109,7 @@ export class Run {
       { failures: before, printed: new Printed(byWarnings ? earlier.warnings : earlier.failures) },
       { failures: now, printed: new Printed([...failures, ...warnings]) },
     );
-    const gone = missing.filter((failure) => work.repeats(failure) && !record.mayLack(templateOf(failure)));
+    const gone = missing.filter((failure) => work.repeats(failure) && !record.mayLack(failure));
     const matchesTotals = before.length === (earlier.total ?? 0) && now.length === (work.total ?? 0);
     const isCounted = matchesTotals && before.length - gone.length === now.length - added.length;
     const against = `call ${abridge(earlier.id, ID_CHARS)}`;
