@@ -5,7 +5,9 @@ import { fileURLToPath } from 'node:url';
 
 export const BIN = fileURLToPath(new URL('../../dist/weir.cjs', import.meta.url));
 const CORPUS = fileURLToPath(new URL('../corpus', import.meta.url));
+// The live set holds timed chunks, and no finished output.
 export const OWN_CORPORA = readdirSync(CORPUS)
+  .filter((set) => set !== 'live')
   .map((set) => join(CORPUS, set))
   .filter((set) => statSync(set).isDirectory());
 
