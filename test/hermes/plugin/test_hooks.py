@@ -107,6 +107,7 @@ class LongOutputTest(PluginCase):
 
 class OtherHermesTest(PluginCase):
     def is_refused(self):
+        self.call("terminal", {"command": "make"}, LARGE)
         args = {"path": str(self.folder / "a.py"), "content": "def a():\n[… lines 7-318]\n"}
         return "Nothing was written" in str(self.call("write_file", args, "written"))
 

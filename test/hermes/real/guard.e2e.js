@@ -64,7 +64,8 @@ t.test('each way to lose hidden lines', async (t) => {
 });
 
 t.test('a read that was undone unlocks nothing', async (t) => {
-  const hermes = await Hermes.setUp(t, { files: { 'a.py': SOURCE }, settings: { budget: 2500 } });
+  const config = { approvals: { mode: 'manual', destructive_slash_confirm: false } };
+  const hermes = await Hermes.setUp(t, { files: { 'a.py': SOURCE }, settings: { budget: 2500 }, config });
   await hermes.interactive(async (model, type) => {
     const turn = async (request, play) => {
       type(request);
@@ -74,7 +75,7 @@ t.test('a read that was undone unlocks nothing', async (t) => {
     };
     await turn('one', () => model.call('read_file', { path: 'a.py' }));
     await turn('two', () => model.call('read_file', { path: 'a.py', offset: 2, limit: 2000 }));
-    type('/undo now');
+    type('/undo');
     await until(() => /Undid/.test(hermes.screen));
     type('\x15');
     await turn('three', async () => {
