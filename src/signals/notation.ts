@@ -4,7 +4,7 @@ import { detach } from '../input/text.js';
 import { dimensionOf, isDigit } from './figures.js';
 
 /** What tools print where there is no value. */
-const NO_VALUE = /^(?:[-–—?]{0,3}|null|nil|none|<none>|n\/?a|nan|\\N)$/i;
+export const NO_VALUE = /^(?:[-–—?]{0,3}|null|nil|none|<none>|n\/?a|nan|\\N)$/i;
 const DATE = /^\d{4}-\d\d-\d\d(?:[ T]\d\d:|$)/;
 const CLOCK = /^(?:\d{1,9}-)?\d{1,9}(?::\d\d){1,2}(?:\.\d{1,9})?$/;
 /** What stands before a number, the number, and what follows it. */

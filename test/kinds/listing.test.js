@@ -118,3 +118,8 @@ t.test('spaces after the paths change nothing', async (t) => {
   const listed = (end) => compact(lines(900, (i) => `./src/${word(i % 9)}/${word(i)}.c${end}`));
   t.equal((await listed('  ')).text.split('\n')[1].slice(0, 200), (await listed('')).text.split('\n')[1].slice(0, 200));
 });
+
+t.test('a line of spaces is no entry', async (t) => {
+  const input = lines(900, (i) => `./src/${word(i % 9)}/${word(i)}.c`);
+  t.match((await compact(`${input}   \n`, { command: 'find . -type f' })).text, '· 900 entries by folder');
+});

@@ -1,6 +1,10 @@
 import t from 'tap';
 import { compact } from '../../dist/index.js';
+import { ByLine } from '../../dist/kinds/by-line.js';
+import { delimitedGridOf } from '../../dist/kinds/table/grid.js';
+import { TableReader } from '../../dist/kinds/table/reader.js';
 import { capture, lines, routine } from '../support/index.js';
+import { word } from './samples.js';
 import { includesAll } from './support.js';
 
 const HEADER = ['order', 'customer', 'country', 'amount', 'status', 'note'];
@@ -203,3 +207,35 @@ t.test(
     }
   },
 );
+
+t.test('a closing total is no row, and a row of units leaves the count open', async (t) => {
+  const { text } = await compact(`${clean}Total,,,460000.50,,\n`);
+  includesAll(t, text, [
+    '[table: 900 rows and a total; status: "paid" ×899, "failed" ×1 (A10400);',
+    'highest amount: 98000.50',
+  ]);
+  t.notMatch((await compact(underHeader(clean, ',,,EUR,,'))).text, '[table');
+});
+
+t.test('a row whose name starts as a total does may be the highest', async (t) => {
+  t.match((await compact(clean.replace('A10610', 'Total Energies'))).text, 'highest amount: 98000.50 (Total Energies)');
+});
+
+t.test('a first line of words is not counted as a header if its column holds the same', async (t) => {
+  const input = lines(900, (at) => `${word(at)},${['admin', 'guest', 'guest'][at % 3]},${word(at + 900)}`);
+  t.notMatch((await compact(input, { path: 'users.csv' })).text, '[table');
+});
+
+t.test('stray quotes cost a few scans of each line, and no more', async (t) => {
+  for (const row of ['a,b",c,"d,e,f', '"a,b,c,d,e,f', 'a",b,"c']) {
+    const input = clean + lines(3000, () => row);
+    const grid = delimitedGridOf(clean.split('\n', 40));
+    let scanned = 0;
+    const cut = (cells) => {
+      scanned += cells.text.length;
+      return grid.cut(cells);
+    };
+    new ByLine(new TableReader({ budget: 4000 }, { ...grid, cut }), {}).write(Buffer.from(input), false);
+    t.ok(scanned > input.length / 2 && scanned < 6 * input.length, `${scanned} of ${input.length}`);
+  }
+});

@@ -9,7 +9,7 @@ import { Pool } from '../../select/pool.js';
 import { ANSWER } from '../../select/tiers.js';
 import type { Hits } from '../../signals/terms.js';
 import { type Answer, AnswerReader, widthIn } from '../answer.js';
-import { readCommandLine } from '../command-line.js';
+import { type CommandLine, readCommandLine } from '../command-line.js';
 import { linePiece } from '../draft.js';
 import { STAT_TOTAL } from '../git/syntax.js';
 import { pathPiece, pathPieces } from '../paths/pieces.js';
@@ -39,6 +39,14 @@ const NAMES_SHARES = { paths: 1, rows: 0.7, figures: 0.4 };
 const SHORT_PATH_CHARS = 20;
 const DRAW_FILES = new Set(['tree', 'eza', 'lsd']);
 const LIST_NAMES = new Set(['ls', 'find', 'fd', 'fdfind', 'locate', 'git ls-files']);
+const FILTERS = new Set(['head', 'tail', 'sort']);
+
+function listsNames({ pipelines, program, isChained }: CommandLine): boolean {
+  if (!LIST_NAMES.has(program) || isChained) return false;
+  const [lister, ...filters] = pipelines[0]!;
+  const printsMore = lister!.args.some((arg) => /^(?:-exec|-execdir|--exec|-[xX]|-printf)$/.test(arg));
+  return !printsMore && filters.every((step) => FILTERS.has(step.program));
+}
 
 const asFolder = (path: string): string => (path.endsWith('/') ? path : `${path}/`);
 
@@ -63,6 +71,7 @@ export class ListingReader extends AnswerReader {
   private readonly branch: string[] = [];
   private readonly command = readCommandLine(this.hints.command);
   private readonly drawsFiles = this.command.pipelines.some(([first]) => DRAW_FILES.has(first!.program));
+  private readonly listsNames = listsNames(this.command);
   private form: 'rows' | 'figures' | 'paths' | undefined;
   private heading: Entry | undefined;
   private rows = 0;
@@ -73,7 +82,7 @@ export class ListingReader extends AnswerReader {
 
   protected take(line: Line): boolean {
     const { text, number } = line;
-    const isFiller = text === '' || /^(?:total|insgesamt) \d[\d.,]{0,20}[BKMGT]?$/.test(text);
+    const isFiller = text.trim() === '' || /^(?:total|insgesamt) \d[\d.,]{0,20}[BKMGT]?$/.test(text);
     if (!isFiller && !this.takeRow(line) && !this.takeFigure(line) && !this.takePath(line)) {
       // A name may have spaces and colons, as a message does.
       this.hasUncounted ||= !isToolOutput(text) && !TREE_TOTAL.test(text) && !STAT_TOTAL.test(text);
@@ -142,7 +151,7 @@ export class ListingReader extends AnswerReader {
 
   private takeFigure(line: Line): boolean {
     const row = this.form === undefined || this.form === 'figures' ? figureIn(line.text) : undefined;
-    if (!row) return false;
+    if (!row || this.isName(line.text)) return false;
     this.addRow(line, row.path, row.size, row.figure);
     this.form = 'figures';
     return true;
@@ -157,14 +166,16 @@ export class ListingReader extends AnswerReader {
     }
     // Among rows, a bare path can only be the start of another tree.
     if ((this.form === 'rows' && this.branch.length === 0) || isToolOutput(text)) return false;
-    // Where nothing else printed, any words are a name, unless they stand in columns.
-    const { program, isChained, isPiped } = this.command;
-    const isName = LIST_NAMES.has(program) && !isChained && !isPiped && !/^\s|: |\t| {2}/.test(text);
-    if (!isName && !PLAIN_PATH.test(text) && !isSpacedPath(text)) return false;
+    if (!this.isName(text) && !PLAIN_PATH.test(text) && !isSpacedPath(text)) return false;
     if (this.form === 'rows') this.folder = '';
     if (text !== '.') this.addName(this.folder + text);
     this.form = 'paths';
     return true;
+  }
+
+  /** Where only a lister of names has printed, any words are a name, unless they stand in columns or read as a message. */
+  private isName(text: string): boolean {
+    return this.listsNames && !/^\s|: |\t| {2}/.test(text);
   }
 
   private addName(path: string): void {

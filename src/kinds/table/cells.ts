@@ -11,7 +11,7 @@ export const MAX_COLUMNS = 256;
 export class Cells {
   text = '';
   length = 0;
-  /** How many words ran across a gutter, and how many cells came before the first that did. */
+  /** How many words ran across a gutter, and how many cells came before the first doubtful cut. */
   overflows = 0;
   sound = MAX_COLUMNS;
   readonly starts = new Int32Array(MAX_COLUMNS);
@@ -86,6 +86,12 @@ export function endOfWord(row: string, at: number): number {
 /** The first and last offset of a blank stripe between two columns. */
 export type Gutter = [first: number, last: number];
 
+/** Whether a cut at a single space leaves a wider gap in the cell before it, as in `ready    1| 200,00`. */
+function splitsValue(row: string, from: number, to: number): boolean {
+  if (!isDigit(row.charCodeAt(to - 1)) || !isDigit(row.charCodeAt(to + 1))) return false;
+  return row.lastIndexOf('  ', to) > startOfWord(row, from);
+}
+
 /** Columns that line up. A word that runs across a gutter stays whole, on the side that holds more of it. */
 export const byGutters =
   (gutters: Gutter[]): Cutter =>
@@ -97,10 +103,12 @@ export const byGutters =
       let to = Math.max(from, Math.min(gutter[1], row.length));
       while (to > from && row.charCodeAt(to) > SPACE) to--;
       if (to < gutter[0] && to < row.length) {
-        if (cells.overflows++ === 0) cells.sound = at;
+        cells.overflows++;
+        cells.sound = Math.min(cells.sound, at);
         const end = endOfWord(row, gutter[1]);
         if (gutter[0] - to > end - gutter[1]) to = end;
       }
+      if (splitsValue(row, from, to)) cells.sound = Math.min(cells.sound, at);
       cells.push(from, to);
       from = to;
     }

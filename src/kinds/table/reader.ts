@@ -149,7 +149,7 @@ export class TableReader extends AnswerReader {
     pieces.push(...frame.map((line) => linePiece(line, { plain: 1, saysLittle: 1 - isUnderHeader(line) }, width)));
     if (owner) pieces.push(owner);
     // Without a header, nothing tells whether the first line is a row. The digest's header counts lines in any case.
-    if (owner && this.count.isSure && open.length === 0 && !rows.repeatsHeader) {
+    if (owner && this.count.isSure && open.length === 0 && rows.isHeaderSure) {
       const text = totalsLine('table', rows.summary(chars * SUMMARY_SHARE), isPart);
       const summary = { line: this.lastLine, text, isMarker: true };
       pieces.push({ place: 0, features: { endRow: 1 }, quotes: [summary] });

@@ -74,7 +74,9 @@ export class RowCount {
     if (!hasKey) return false;
     if (grid.style === 'words')
       return cells.length >= grid.columns && (grid.figures.length === 0 || hasFigures(cells, grid));
-    return grid.figures.length > 0 ? hasFigures(cells, grid) : cells.sound > grid.key && cells.isFilled(grid.key + 1);
+    if (grid.figures.length === 0) return cells.sound > grid.key && cells.isFilled(grid.key + 1);
+    // A word such as "unlimited" may stand for a figure.
+    return hasFigures(cells, grid) || (cells.overflows === 0 && grid.figures.every((at) => cells.isFilled(at)));
   }
 }
 

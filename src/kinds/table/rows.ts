@@ -3,6 +3,7 @@ import type { Line } from '../../input/line.js';
 import { Pool } from '../../select/pool.js';
 import type { Features } from '../../select/weights.js';
 import { PLAIN, type Severity, severityOf } from '../../signals/failure.js';
+import { NO_VALUE } from '../../signals/notation.js';
 import { Slot } from '../../signals/slot.js';
 import { askedOf } from '../asked.js';
 import { Claims } from '../claims.js';
@@ -116,9 +117,12 @@ export class Rows {
     });
   }
 
-  /** Whether a column holds its own name. What was taken for the header may then be a row like any other. */
-  get repeatsHeader(): boolean {
-    return this.columns.some(({ slot }) => slot.name !== '' && slot.has(slot.name));
+  /** Unset if the header may be a row like any other, or the first row more of the header, as a row of units is. */
+  get isHeaderSure(): boolean {
+    if (this.columns.some(({ slot }) => slot.name !== '' && slot.has(slot.name))) return false;
+    const first = this.first[0] ? this.cellsOf(this.first[0]) : [];
+    const cells = this.columns.flatMap(({ slot }, at) => (slot.isNumeric ? (first[at] ?? '') : []));
+    return cells.some((cell) => /\d/.test(cell)) || cells.every((cell) => NO_VALUE.test(cell));
   }
 
   summary(chars: number): string[] {
@@ -132,9 +136,16 @@ export class Rows {
           .filter((row) => textOf(row).includes(value))
           .map((row) => this.cellsOf(row))
           .find((cells) => cells[at] === value);
-      return { at, slot, highest: cellsIn(greatest), lowest: cellsIn(least), rowWith };
+      return {
+        at,
+        slot,
+        total: total && (this.cellsOf(total)[at] ?? ''),
+        highest: cellsIn(greatest),
+        lowest: cellsIn(least),
+        rowWith,
+      };
     });
-    return summaryOf(this.count, columns, chars);
+    return summaryOf(this.count, total !== undefined, columns, chars);
   }
 
   private cellsOf(row: Row): string[] {

@@ -29,7 +29,7 @@ export const wordsOf = (line: string): string[] => cellsOf(line, byWords(MAX_WOR
 
 /** Whether figures are written as `12,5` and not as `12.5`. */
 export function usesDecimalComma(rows: string[][]): boolean {
-  const marks = rows.flat().map((cell) => /^-?[\d.]{0,20}\d([.,])\d\d?(?![\d.,])/.exec(cell)?.[1]);
+  const marks = rows.flat().map((cell) => /^-?[\d.'’ \xa0\u202f]{0,20}\d([.,])\d\d?(?![\d.,])/.exec(cell)?.[1]);
   return marks.filter((mark) => mark === ',').length > marks.filter((mark) => mark === '.').length;
 }
 

@@ -24,6 +24,8 @@ export const isTotal = (row: RowCells): boolean => TOTAL.test(row.find((cell) =>
 export interface Column {
   at: number;
   slot: Slot;
+  /** Its cell in a closing row of totals, which is none of its values. */
+  total: string | undefined;
   /** The rows with its greatest and its least figures. */
   highest: RowCells[];
   lowest: RowCells[];
@@ -46,8 +48,10 @@ function nameOf(row: RowCells | undefined, column: Column, all: Column[]): strin
 
 function tallyOf(column: Column, all: Column[]): Remark[] {
   const { slot } = column;
-  const tally = slot.isNumeric ? undefined : slot.tally();
-  if (!tally || tally.length < 2 || tally.length > MAX_TALLIED || tally[0]![0] === '') return [];
+  const tally = ((!slot.isNumeric && slot.tally()) || [])
+    .map(([value, count]) => [value, count - Number(value === column.total)] as const)
+    .filter(([, count]) => count > 0);
+  if (tally.length < 2 || tally.length > MAX_TALLIED || tally[0]![0] === '') return [];
   const isTrouble = (value: string): boolean => slot.stateOf(value) !== PLAIN;
   const counts = tally.map(([value, count]) => {
     const name = count === 1 && isTrouble(value) ? nameOf(column.rowWith(value), column, all) : '';
@@ -72,12 +76,12 @@ function extremeOf(column: Column, side: 'highest' | 'lowest', all: Column[]): R
 }
 
 /** The count of rows, the figures that stand out, and the values of the columns that have few, in about `chars`. */
-export function summaryOf(count: number, all: Column[], chars: number): string[] {
+export function summaryOf(count: number, hasTotal: boolean, all: Column[], chars: number): string[] {
   const remarks = all
     .filter(({ slot }) => slot.name !== '')
     .flatMap((one) => [...tallyOf(one, all), ...extremeOf(one, 'highest', all), ...extremeOf(one, 'lowest', all)])
     .sort((a, b) => b.rank - a.rank);
-  const facts = [counted(count, 'row')];
+  const facts = [counted(count - Number(hasTotal), 'row') + (hasTotal ? ' and a total' : '')];
   for (const { text } of remarks) {
     if (text.length > chars) continue;
     facts.push(text);
