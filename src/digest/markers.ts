@@ -39,6 +39,9 @@ export function repeatMarker(count: number, lastLine?: number, isPartial = false
   return `  [×${grouped(count)} alike${lastLine === undefined ? '' : `, last at line ${lastLine}`}]`;
 }
 
+/** A search counts the hits that have one text, whichever file they are in. */
+export const sameHitsMarker = (count: number): string => `  [×${grouped(count)} alike, counting all files]`;
+
 /** Runs this long are data and not words, even as the longest hashes and paths go. */
 const BLOB = /(?<![\w+/-])[\w+/-]{200,}={0,2}|(?<!\\x..)(?:\\x[\da-f]{2}){50,}/gi;
 

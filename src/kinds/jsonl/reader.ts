@@ -11,6 +11,7 @@ import type { Branch } from '../json/nodes.js';
 import type { Hints, Reader, View } from '../reader.js';
 import { Tally } from '../text/tally.js';
 import { carriedBy, cutTo } from './carried.js';
+import { Departures } from './departures.js';
 import { answerOf } from './records.js';
 
 /** A record that fits is quoted as it stands, so lines up to this length are held. */
@@ -25,6 +26,7 @@ export class JsonLinesReader extends AnswerReader {
   private readonly builder: Builder;
   /** Records by what they report. */
   private readonly reports = new Tally();
+  private readonly departures = new Departures();
   private carrierKey: string | undefined;
   private fault: string | undefined;
   /** Unset once a line that may be a record has gone uncounted. */
@@ -59,7 +61,7 @@ export class JsonLinesReader extends AnswerReader {
     const { members, endsWithSpare } = this.builder.root;
     const record = members.at(-1) as Branch;
     if (text.length <= MAX_QUOTED_CHARS) record.source = endsWithSpare ? text : detach(text);
-    if (record.lead) this.reports.add(reportOf(record), line.number);
+    if (record.lead) this.departures.add(this.reports.add(reportOf(record), line.number), record, line);
     if (keep?.some(matches)) super.push(line);
     else this.log.skip(line);
   }
@@ -75,8 +77,9 @@ export class JsonLinesReader extends AnswerReader {
   }
 
   protected answer(view: View): Answer {
-    const { builder, nester, reports, carrierKey, isExact, fault } = this;
-    const answer = answerOf({ list: builder.root, nester, reports, isExact, isAside: carrierKey !== undefined }, view);
+    const { builder, nester, reports, departures, carrierKey, isExact, fault } = this;
+    const isAside = carrierKey !== undefined;
+    const answer = answerOf({ list: builder.root, nester, reports, departures, isExact, isAside }, view);
     const remarks = [fault, carrierKey && cutTo(carrierKey), ...(answer.remarks ?? [])];
     return { ...answer, remarks: remarks.filter((remark) => remark !== undefined) };
   }

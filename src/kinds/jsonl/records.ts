@@ -5,7 +5,7 @@ import { ANSWER, RUN } from '../../select/tiers.js';
 import type { Features } from '../../select/weights.js';
 import { Role } from '../../signals/keys.js';
 import type { Answer } from '../answer.js';
-import type { LinePiece } from '../draft.js';
+import { type LinePiece, linePiece } from '../draft.js';
 import { countsIn, countsText } from '../json/counts.js';
 import { digestOf, isFailure } from '../json/digest.js';
 import { worthOf } from '../json/features.js';
@@ -15,12 +15,14 @@ import { type Branch, type Node, quoted } from '../json/nodes.js';
 import type { View } from '../reader.js';
 import type { Tally } from '../text/tally.js';
 import { cutTo, RENDERED_KEY, renderedIn } from './carried.js';
+import type { Departures } from './departures.js';
 
 interface Records {
   /** Its members are the records, each placed at its line. */
   list: Branch;
   nester: Nester;
   reports: Tally;
+  departures: Departures;
   /** Whether every record was counted. */
   isExact: boolean;
   /** Set if other lines are the story, so that only a failure among the records matters. */
@@ -94,7 +96,7 @@ function pieceOf(
 /** Records with a level are a log, where one of each kind says all. Others are data, and fill the room in order. */
 export function answerOf(records: Records, view: View): Answer {
   const { chars } = view;
-  const { list, nester, reports, isAside } = records;
+  const { list, nester, reports, departures, isAside } = records;
   if (list.count === 0) return { pieces: [], plan: RUN };
   const findings = findingsIn(list, nester.hints.terms);
   const fields = [...(list.members[0]!.field.keys?.values() ?? [])].filter(({ count }) => count > list.count / 2);
@@ -108,7 +110,8 @@ export function answerOf(records: Records, view: View): Answer {
       !firsts.has(report) && (failed.has(record) || record.members!.some(({ field }) => field.role === Role.Message));
     const alike = isCounted && isLog ? reports.get(report) : undefined;
     firsts.set(report, record);
-    const suffix = alike && alike.count > 2 ? repeatMarker(alike.count, alike.lastLine) : undefined;
+    const suffix =
+      alike && alike.count > 2 && departures.isUniform(alike) ? repeatMarker(alike.count, alike.lastLine) : undefined;
     quotes.set(record, { suffix, level: failed.has(record) ? 'failure' : undefined });
   }
   const piece = (record: Node, features: Features): LinePiece =>
@@ -128,8 +131,9 @@ export function answerOf(records: Records, view: View): Answer {
     ? []
     : [list.members[0]!, list.members.at(-1)!].map((record) => piece(record, { header: 1, plainKey: 1 }));
   const plain = isLog ? [] : list.members.map((record) => piece(record, { plain: 1 }));
+  const odd = isAside ? [] : departures.lines().map((line) => linePiece(line, { rareValue: 1 }, FIRST_WIDTH));
   return {
-    pieces: [summaryOf(records, view), ...ends, ...findings.flatMap(forFinding), ...plain],
+    pieces: [summaryOf(records, view), ...ends, ...findings.flatMap(forFinding), ...odd, ...plain],
     remarks: list.members.some((record) => renderedIn(record as Branch)) ? [cutTo(RENDERED_KEY)] : [],
     failures: failed.size,
     plan: isLog ? RUN : ANSWER,

@@ -1,4 +1,4 @@
-import { counted, marker, repeatMarker } from '../../digest/markers.js';
+import { counted, marker, sameHitsMarker } from '../../digest/markers.js';
 import { lengthOf } from '../../digest/measure.js';
 import { countedIn, type Label, type PathNode, pathOf, PathsWriter } from '../../digest/paths.js';
 import type { Line } from '../../input/line.js';
@@ -105,7 +105,7 @@ export class SearchReader extends AnswerReader {
     const { pieces, filler } = entries.answer(entries.toArray(), width, ({ lines, start, alike }, piece) => {
       const quote = piece.quotes[0]!;
       if (quote.text.startsWith(cut)) quote.text = quote.text.slice(cut.length);
-      if (alike && alike.count > 2) quote.suffix = repeatMarker(alike.count);
+      if (alike && alike.count > 2) quote.suffix = sameHitsMarker(alike.count);
       if (start !== undefined && !piece.features.fuller)
         piece.words = () => lines[0]!.text.slice(start, start + JUDGED_CHARS).match(/\p{L}{3,}/gu) ?? [];
     });
