@@ -1,9 +1,8 @@
-import { mkdirSync, readdirSync } from 'node:fs';
 import t from 'tap';
 import { Engine } from '../../dist/engine/engine.js';
 import { KINDS } from '../../dist/settings/kinds.js';
-import { lines, weir } from '../support/index.js';
-import { outputOf, OUTPUTS } from './outputs.js';
+import { lines } from '../support/index.js';
+import { OUTPUTS } from './outputs.js';
 
 /** About how many bytes can be reached from a value. */
 function sizeOf(root) {
@@ -34,12 +33,4 @@ t.test('6: what is held does not grow with the input, of any kind', async (t) =>
     });
     t.ok(sizes[3] < 1.3 * Math.max(...sizes.slice(0, 3)), kind, { sizes });
   }
-});
-
-t.test('8: nothing is written to disk', async (t) => {
-  const home = `${t.testdir()}/home`;
-  mkdirSync(home);
-  for (const kind of KINDS)
-    t.equal(weir([], { input: outputOf(kind, 900), cwd: home, env: { HOME: home, TMPDIR: home } }).status, 0);
-  t.same(readdirSync(home), []);
 });

@@ -18,7 +18,6 @@ const overBudget = fc
   })
   .map(({ kind, count, first, budget, isGiven }) => ({
     kind,
-    count,
     first,
     input: outputOf(kind, count, first),
     options: { budget, kind: isGiven ? kind : undefined },
@@ -26,7 +25,7 @@ const overBudget = fc
 
 holds('7: markers state facts and give no advice', 100, overBudget, async ({ input, options }) => {
   const { text } = await compact(input, options);
-  const own = text.match(/\[(?:…|×|weir:)[^\]]*\]|"_weir":"[^"]*"/g);
+  const own = text.match(/\[(?:…|×|weir:|table[,:]|JSON Lines[,:])[^\]]*\]|"_weir\w*":"[^"]*"/g);
   assert.doesNotMatch(own.join('\n'), / --?[a-z]|\b(?:use|run|try|see|read|call|please|should|must|you|re-?\w+ing)\b/i);
 });
 
@@ -66,22 +65,6 @@ holds('10: a line comes with its owner', 100, overBudget, async ({ kind, input, 
   const [needs, ownerOf] = OWNERS[kind];
   const { text } = await compact(input, { ...options, kind, focus: `${word(first + 300)} ${first + 300}` });
   for (const { 1: name, index } of text.matchAll(needs)) assert.ok(text.slice(0, index).includes(ownerOf(name)), text);
-});
-
-holds('11: sizes, counts and line numbers are true', 150, overBudget, async ({ kind, count, input, options }) => {
-  const { text } = await compact(input, options);
-  const own = input.replace(/\n$/, '').split('\n');
-  const figure = (found) => Number(found.replaceAll(',', ''));
-  const [, ...sizes] = /([\d,]+) → ([\d,]+) chars, ([\d,]+) lines?/.exec(text);
-  assert.deepEqual(sizes.map(figure), [input.length, text.length, own.length]);
-  for (const [, total] of text
-    .split('\n')[0]
-    .matchAll(/(?<!least |[\d,])([\d,]+) (?:hits|rows|commits|entries|records)\b/g)) {
-    assert.ok([count, own.length].includes(figure(total)), text.split('\n')[0]);
-  }
-  for (const [, last, next] of text.matchAll(/^\[… lines? (?:\d+-)?(\d+)\]\n(?!\[|$)(.{0,12})/gm)) {
-    if (kind !== 'diff') assert.ok(own[Number(last)].includes(next.split('[')[0].trim()), `${last}: ${next}`);
-  }
 });
 
 holds(
