@@ -1,8 +1,10 @@
-import { spawnSync } from 'node:child_process';
-import { devNull } from 'node:os';
+import { spawnSync, type SpawnSyncReturns } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { devNull, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { grouped } from '../../digest/markers.js';
-import { packageFile } from '../../packages/own-files.js';
-import { filesOf, loaderOf, type PluginHost, programOf } from './install.js';
+import { filesOf, loaderOf, type PluginHost, programsOf, TRIAL_FILES } from './install.js';
 import type { Probe } from './probe.js';
 import { readIfThere } from './record.js';
 
@@ -12,40 +14,73 @@ export interface Finding {
   mend?: string;
 }
 
-const PROBE_TIMEOUT_MS = 120_000;
+const PROGRAM_TIMEOUT_MS = 120_000;
+const CAUSE_CHARS = 300;
+/** The made-up result must not count in the user's savings, be saved, or go to the summarizer. */
+const TRIAL_SETTINGS = { WEIR_AUDIT: devNull, WEIR_KEEP: 'false', WEIR_LLM: 'false' };
 
 export const ok = (text: string): Finding => ({ level: 'ok', text });
 export const fault = (text: string, mend: string): Finding => ({ level: 'fault', text, mend });
 
-function roundTrip(host: PluginHost): Finding {
-  const { loader, record } = filesOf(host);
-  // The made-up result must not count in the user's savings, nor be saved.
-  const env = { ...process.env, WEIR_AUDIT: devNull, WEIR_KEEP: 'false' };
-  const args = [packageFile('dist', 'hosts', 'common', 'probe.js'), host.name, loader];
-  const { status, stdout, stderr } = spawnSync(process.execPath, args, { env, timeout: PROBE_TIMEOUT_MS });
-  if (status !== 0) {
-    const cause = /^\w*Error.*/m.exec(String(stderr))?.[0] ?? 'no answer';
-    return fault(`the plugin did not load: ${cause}`, `run \`weir ${host.name} install\``);
-  }
-  const { inputChars, outputChars, messages }: Probe = JSON.parse(String(stdout));
-  return outputChars
+/** Why a program failed, if it did. */
+function failureOf({ error, status, signal, stderr }: SpawnSyncReturns<string>): string | undefined {
+  if (error) return error.message;
+  if (status === 0) return undefined;
+  const said = stripVTControlCharacters(stderr)
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim()
+    .slice(0, CAUSE_CHARS);
+  return said || `it ended with ${status ?? signal}`;
+}
+
+/** Has the program load its plugins, in the empty folder `scratch`, and reads what Weir's plugin left there. */
+function* tryProgram(host: PluginHost, program: string, scratch: string): Generator<Finding> {
+  const run = (args: string[], more = {}): SpawnSyncReturns<string> => {
+    const env = { ...process.env, ...more, PWD: scratch };
+    return spawnSync(program, args, { cwd: scratch, env, encoding: 'utf8', timeout: PROGRAM_TIMEOUT_MS });
+  };
+  const asked = run(['--version']);
+  const version = asked.status === 0 ? /\d{1,9}\.\d{1,9}\.\d{1,9}/.exec(asked.stdout + asked.stderr)?.[0] : undefined;
+  if (!version)
+    return yield fault(`${program} gave no version: ${failureOf(asked) ?? 'no answer'}`, `reinstall ${host.title}`);
+
+  const title = `${host.title} ${version} (${program})`;
+  const { args, env, expectedError } = host.trial(version, scratch);
+  const failure = failureOf(run(args, { ...env, ...TRIAL_SETTINGS, WEIR_DOCTOR: scratch }));
+  const report = readIfThere(join(scratch, TRIAL_FILES.report));
+  const logged = new Set(readIfThere(join(scratch, TRIAL_FILES.log))?.match(/(?<= weir: ).*/g));
+  const checkSettings = `check ${filesOf(host).record}, and the WEIR_* and TOOL_SLIM_* variables`;
+  if (!report && logged.size > 0) return yield fault([`in ${title}`, ...logged].join(', '), checkSettings);
+  if (!report && failure && !expectedError?.test(failure))
+    return yield fault(`${title} did not start: ${failure}`, `check ${host.title}'s settings`);
+  if (!report)
+    return yield fault(
+      `${title} does not load the plugin`,
+      `check that ${host.title}'s settings and variables do not turn it off, or upgrade ${host.title} and Weir`,
+    );
+
+  yield ok(`${title} loads ${filesOf(host).loader}`);
+  const { inputChars, outputChars }: Probe = JSON.parse(report);
+  yield outputChars
     ? ok(`through its hook, a result of ${grouped(inputChars)} chars became ${grouped(outputChars)}, with its error`)
-    : fault(
-        ['a large result was not shortened', ...messages].join('; '),
-        `check ${record}, and the WEIR_* and TOOL_SLIM_* variables`,
-      );
+    : fault(['a large result was not shortened', ...logged].join('; '), checkSettings);
 }
 
 export function* diagnose(host: PluginHost): Generator<Finding> {
   const { loader } = filesOf(host);
   const reinstall = `run \`weir ${host.name} install\``;
-  const program = programOf(host);
-  yield program
-    ? ok(`${host.title} is at ${program}`)
-    : { level: 'fault', text: `${host.title} was not found; install it, or put \`${host.name}\` on the PATH` };
+  const programs = programsOf(host);
+  if (programs.length === 0)
+    yield { level: 'fault', text: `${host.title} was not found; install it, or put \`${host.name}\` on the PATH` };
   const installed = readIfThere(loader);
   if (installed === undefined) return yield fault(`the plugin is not installed in ${host.home}`, reinstall);
   if (installed !== loaderOf(host)) return yield fault(`${loader} does not load this Weir`, reinstall);
-  yield ok(`the plugin is ${loader}`);
-  yield roundTrip(host);
+  for (const program of programs) {
+    const scratch = mkdtempSync(join(tmpdir(), 'weir-doctor-'));
+    try {
+      yield* tryProgram(host, program, scratch);
+    } finally {
+      rmSync(scratch, { recursive: true, force: true });
+    }
+  }
 }

@@ -1,8 +1,17 @@
-import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { packageFile } from '../../packages/own-files.js';
-import { readIfThere, readRecord, RECORD_VERSION } from './record.js';
+import { removeCopies } from '../../session/keep.js';
+import { type PluginRecord, readIfThere, readRecord, RECORD_VERSION } from './record.js';
+
+/** A run of a host's program that loads the user's plugins and ends. It reaches no model and no network. */
+export interface Trial {
+  args: string[];
+  env: Record<string, string>;
+  /** How it fails when all is well. */
+  expectedError?: RegExp;
+}
 
 /** A host that loads plugins from a folder. */
 export interface PluginHost {
@@ -10,14 +19,22 @@ export interface PluginHost {
   title: string;
   /** Its program, Weir's command for it, and its folder here. */
   name: string;
+  /** Other commands under which its program is installed. */
+  aliases?: string[];
   /** The user's folder of settings, and the folder of plugins within it. */
   home: string;
   plugins: string;
+  /** What it wants from a plugin, as source. `entry(name, fallback)` stands for a function of Weir's plugin. */
+  defaultExport: string;
   keep: string;
+  /** `scratch` is an empty folder, which is removed afterwards. */
+  trial(version: string, scratch: string): Trial;
 }
 
 const SIGNATURE = '// Written by `weir';
 const MAX_LOG_BYTES = 1e6;
+/** What a plugin writes during a trial, in the folder that `WEIR_DOCTOR` names. */
+export const TRIAL_FILES = { log: 'weir.log', report: 'probe.json' };
 
 export const filesOf = ({ home, plugins }: PluginHost): Record<'loader' | 'record' | 'log', string> => ({
   loader: join(home, plugins, 'weir.js'),
@@ -28,12 +45,15 @@ export const filesOf = ({ home, plugins }: PluginHost): Record<'loader' | 'recor
 /** The file that the host loads. It stands on its own, so that the host still starts when Weir has been moved. */
 export function loaderOf(host: PluginHost): string {
   const { record, log } = filesOf(host);
-  const plugin = pathToFileURL(packageFile('dist', 'hosts', host.name, 'plugin.js')).href;
+  const urlOf = (...path: string[]): string => JSON.stringify(pathToFileURL(packageFile('dist', 'hosts', ...path)));
   return `${SIGNATURE} ${host.name} install\`. The settings are in weir.json, one folder up.
 import { appendFileSync, statSync } from 'node:fs';
 
+// Set only while \`weir ${host.name} doctor\` runs the host.
+const trial = process.env.WEIR_DOCTOR;
+
 function log(message) {
-  const file = ${JSON.stringify(log)};
+  const file = trial ? \`\${trial}/${TRIAL_FILES.log}\` : ${JSON.stringify(log)};
   try {
     const flag = statSync(file, { throwIfNoEntry: false })?.size > ${MAX_LOG_BYTES} ? 'w' : 'a';
     appendFileSync(file, \`\${new Date().toISOString()} \${message}\\n\`, { flag, mode: 0o600 });
@@ -42,23 +62,35 @@ function log(message) {
   }
 }
 
-export default async function weir(host, options) {
+const entry = (name, fallback) => async (host) => {
   try {
-    const { start } = await import(${JSON.stringify(plugin)});
-    return start(host, { ...${JSON.stringify({ record, keep: host.keep })}, log: options?.weirLog ?? log });
+    const plugin = await import(${urlOf(host.name, 'plugin.js')});
+    const start = (given) => plugin[name](given, { ...${JSON.stringify({ record, keep: host.keep })}, log });
+    const started = await start(host);
+    if (trial) {
+      const { probe } = await import(${urlOf('common', 'probe.js')});
+      await probe(\`${host.name} \${name}\`, start, \`\${trial}/${TRIAL_FILES.report}\`);
+    }
+    return started;
   } catch (error) {
-    (options?.weirLog ?? log)(\`weir: results pass unchanged, as Weir did not start: \${error?.message}\`);
-    return {};
+    log(\`weir: results pass unchanged, as Weir did not start: \${error?.message}\`);
+    return fallback;
   }
-}
+};
+
+export default ${host.defaultExport};
 `;
 }
 
-export const programOf = ({ name }: PluginHost): string | undefined =>
-  (process.env.PATH ?? '')
-    .split(delimiter)
-    .map((folder) => join(folder, name))
-    .find(existsSync);
+/** The host's programs on the PATH. One that has two names counts once. */
+export function programsOf({ name, aliases = [] }: PluginHost): string[] {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const found = [name, ...aliases].flatMap(
+    (command) => folders.map((folder) => resolve(folder, command)).find(existsSync) ?? [],
+  );
+  const files = found.map((program) => realpathSync(program));
+  return found.filter((_, index) => files.indexOf(files[index]!) === index);
+}
 
 function refuseStranger(loader: string): void {
   if (readIfThere(loader)?.startsWith(SIGNATURE) === false)
@@ -76,28 +108,38 @@ export function install(host: PluginHost): string {
     writeFileSync(record, `${JSON.stringify({ version: RECORD_VERSION, made, settings: {} }, null, 2)}\n`, {
       mode: 0o600,
     });
-  const next = programOf(host)
-    ? `${host.title} loads it when it next starts. \`weir ${host.name} doctor\` checks it.`
-    : `${host.title} was not found on the PATH. It will load the plugin once it is installed.`;
+  const next =
+    programsOf(host).length > 0
+      ? `${host.title} loads it when it next starts. \`weir ${host.name} doctor\` checks it.`
+      : `${host.title} was not found on the PATH. It will load the plugin once it is installed.`;
   return `Installed the plugin as ${loader}.\n${next}\n`;
 }
 
 export function uninstall(host: PluginHost): string {
   const files = filesOf(host);
   refuseStranger(files.loader);
-  if (!Object.values(files).some(existsSync)) return `The plugin is not installed in ${host.home}.\n`;
-  const made = madeBy(files.record);
-  for (const path of [...Object.values(files), host.keep]) rmSync(path, { recursive: true, force: true });
+  const own = [...Object.values(files), host.keep];
+  if (!own.some(existsSync)) return `The plugin is not installed in ${host.home}.\n`;
+  const { made, settings } = recordOrNothing(files.record) ?? {};
+  // A folder that the user chose may hold other files too.
+  for (const folder of [settings?.keep, process.env.WEIR_KEEP].filter(isFolder)) removeCopies(folder);
+  for (const path of own) rmSync(path, { recursive: true, force: true });
   for (let folder = dirname(files.loader); made && folder.startsWith(made); folder = dirname(folder)) {
     if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
   }
   return `Removed the plugin, its settings and its saved output from ${host.title}.\n`;
 }
 
-/** The outermost folder that the install had to make. A broken record must not keep the plugin from being removed. */
-function madeBy(record: string): string | undefined {
+const isFolder = (path: unknown): path is string =>
+  typeof path === 'string' && existsSync(path) && statSync(path).isDirectory();
+
+/**
+ * A broken record must not keep the plugin from being removed. `made` is the outermost folder that the install had to
+ * make.
+ */
+function recordOrNothing(record: string): (PluginRecord & { made?: string }) | undefined {
   try {
-    return readRecord<{ made?: string }>(record)?.made;
+    return readRecord(record);
   } catch {
     return undefined;
   }

@@ -1,10 +1,11 @@
 // What the plugins that run inside their host have in common.
 
+import { Recent } from '../../bounded/recent.js';
 import { HOST_SETTINGS, type Setup, setUp } from '../../session/options.js';
 import type { Profile } from '../../session/profile.js';
 import { INTENT_SETTINGS } from '../../settings/hermes.js';
 import { checkValues, readSettings, type Setting, type Settings, UsageError } from '../../settings/setting.js';
-import type { PluginSetup } from './conversation.js';
+import { Conversation, type PluginSetup } from './conversation.js';
 import { readRecord } from './record.js';
 import { hostOptions } from './settings.js';
 
@@ -18,6 +19,7 @@ export interface Installed {
 }
 
 const SETTINGS = { ...HOST_SETTINGS, ...INTENT_SETTINGS };
+const MAX_CONVERSATIONS = 64;
 
 /** A `WEIR_*` variable beats the file, and the file beats the defaults. */
 export function setUpPlugin(profile: Profile, { record, keep, log }: Installed): PluginSetup {
@@ -31,6 +33,20 @@ export function setUpPlugin(profile: Profile, { record, keep, log }: Installed):
   }
   const values = readSettings(table as typeof SETTINGS, process.env);
   return { ...setUp(profile, { ...hostOptions(values, keep), log }), useIntent: values.useIntent };
+}
+
+/** The conversations that were active last, by the host's id. */
+export class Conversations extends Recent<string, Conversation> {
+  constructor(private readonly setup: PluginSetup) {
+    super(MAX_CONVERSATIONS);
+  }
+
+  /** Begins one if there is none. */
+  of(id: string): Conversation {
+    const conversation = this.get(id) ?? new Conversation(this.setup);
+    this.set(id, conversation);
+    return conversation;
+  }
 }
 
 /** Wraps a hook so that a fault in it is logged, and the host goes on as if there were no hook. */

@@ -1,45 +1,54 @@
-// Run by `doctor`: loads an installed plugin as its host would, and sends a large result through its hook.
+// Runs inside a host that `doctor` has started, once the host has loaded the plugin. It starts a second copy of the
+// plugin, and sends a large result through that one's hook, so no model is needed.
 
-import { readFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
+import { type Block, textIn } from './blocks.js';
 
 export interface Probe {
   inputChars: number;
   /** Unset unless the result was shortened and kept its error. */
   outputChars: number | undefined;
-  messages: string[];
 }
 
 type Hooks = Record<string, ((...args: unknown[]) => Promise<unknown>) | undefined>;
-type Load = (host: object) => Promise<Hooks>;
+type Start = (host: object) => Promise<unknown>;
 
 const FAILURE = 'ERROR db: connection refused';
-const args = { command: 'make' };
+const ROUTINE_LINES = 5000;
+const input = { command: 'make' };
 
-/** Each gives the text that the model would get. */
-const HOSTS: Record<string, (load: Load, text: string) => Promise<string>> = {
-  async opencode(load, output) {
+/** By host and entry. Each gives the text that the model would get. */
+const CALLERS: Record<string, (start: Start, text: string) => Promise<string>> = {
+  async 'opencode start'(start, output) {
     const result = { output, metadata: { exit: 1 } };
-    const hooks = await load({ directory: '.' });
-    await hooks['tool.execute.after']?.({ tool: 'bash', sessionID: 'probe', callID: 'probe', args }, result);
+    const hooks = (await start({ directory: '.' })) as Hooks;
+    await hooks['tool.execute.after']?.({ tool: 'bash', sessionID: 'probe', callID: 'probe', args: input }, result);
     return result.output;
   },
-  async pi(load, text) {
+  async 'opencode setup'(start, text) {
     const hooks: Hooks = {};
-    await load({ on: (name: string, hook: Hooks[string]) => (hooks[name] = hook) });
-    const event = { toolName: 'bash', toolCallId: 'probe', input: args, content: [{ type: 'text', text }] };
+    const domain = { hook: (name: string, hook: Hooks[string]) => (hooks[name] = hook) };
+    await start({ tool: domain, session: domain, event: { subscribe: () => [] } });
+    const result = { content: [{ type: 'text', text }], metadata: { exit: 1 } };
+    const event = { tool: 'shell', sessionID: 'probe', messageID: 'probe', id: 'probe', input, result };
+    await hooks['execute.after']?.(event);
+    return textIn(event.result.content);
+  },
+  async 'pi start'(start, text) {
+    const hooks: Hooks = {};
+    await start({ on: (name: string, hook: Hooks[string]) => (hooks[name] = hook) });
+    const event = { toolName: 'bash', toolCallId: 'probe', input, content: [{ type: 'text', text }] };
     const changed = await hooks.tool_result?.(event, { sessionManager: { getSessionId: () => 'probe' } });
-    return ((changed ?? event) as typeof event).content[0]!.text;
+    return textIn(((changed ?? event) as { content: Block[] }).content);
   },
 };
 
-const [name = '', loader = ''] = process.argv.slice(2);
-// Node would not take a lone .js file for a module, as the hosts do.
-const { default: weir } = await import(`data:text/javascript;base64,${readFileSync(loader, 'base64')}`);
-const messages: string[] = [];
-const weirLog = (message: string): unknown => messages.push(message.replace(/^weir: /, ''));
-const routine = Array.from({ length: 5000 }, (_, job) => `INFO handled job ${job}\n`).join('');
-const input = `${routine}${FAILURE}\n${routine}`;
-const output = await HOSTS[name]!((host) => weir(host, { weirLog }), input);
-const isShortened = output.length < input.length && output.includes(FAILURE);
-const probe: Probe = { inputChars: input.length, outputChars: isShortened ? output.length : undefined, messages };
-console.log(JSON.stringify(probe));
+/** Writes a `Probe` to the file `report`. */
+export async function probe(caller: string, start: Start, report: string): Promise<void> {
+  const routine = Array.from({ length: ROUTINE_LINES }, (_, job) => `INFO handled job ${job}\n`).join('');
+  const result = `${routine}${FAILURE}\n${routine}`;
+  const output = await CALLERS[caller]!(start, result);
+  const isShortened = output.length < result.length && output.includes(FAILURE);
+  const found: Probe = { inputChars: result.length, outputChars: isShortened ? output.length : undefined };
+  writeFileSync(report, JSON.stringify(found));
+}

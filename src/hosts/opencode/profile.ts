@@ -1,31 +1,56 @@
 import type { Profile, Tool } from '../../session/profile.js';
 
-/** What OpenCode says of a command that it ended. */
-export const SHELL_NOTE = /\n\n<shell_metadata>\n[^<]{1,1000}<\/shell_metadata>$/;
+/** What OpenCode says of a command that it ended: version 1 in a tag, and version 2 in a sentence. */
+export const SHELL_NOTE =
+  /\n\n(?:<shell_metadata>\n[^<]{1,1000}<\/shell_metadata>|Command exceeded timeout of [^\n]{1,200})$/;
+/** The tool that runs a script, which may call MCP tools. */
+export const SCRIPT_TOOL = 'execute';
+
 const LIMIT_NOTE = /\n\n\(Results [^\n]{1,200}\)$/;
 const WHOLE: Tool = { size: 'whole' };
+const SHELL: Tool = { role: 'shell', after: SHELL_NOTE, fileArguments: { command: 'command', folder: 'workdir' } };
+const READ: Tool = { role: 'read', size: '3x', gutter: /^(\d{1,9}): / };
+const PATCH: Tool = { fileArguments: { patch: 'patchText' } };
 
-export const OPENCODE: Profile = {
+/** The tools that both versions have. They differ in the name of a file's `path`. */
+const commonTools = (path: string): Profile['tools'] => ({
+  // Version 2 runs a call of `bash` as `shell`, and keeps the name in its history.
+  bash: SHELL,
+  grep: { like: 'grep', before: /^Found \d{1,9} matches[^\n]{0,40}\n/, after: LIMIT_NOTE },
+  glob: { like: 'find', after: LIMIT_NOTE },
+  write: { fileArguments: { path, content: 'content' } },
+  edit: { fileArguments: { path, oldText: 'oldString', newText: 'newString', everywhere: 'replaceAll' } },
+  [SCRIPT_TOOL]: { size: '3x', fileArguments: { script: 'code' } },
+  webfetch: {},
+  websearch: {},
+  // Instructions, the user's own words, and what is a summary already.
+  ...{ skill: WHOLE, question: WHOLE, 'todo*': WHOLE, 'plan_*': WHOLE, task: WHOLE, subagent: WHOLE },
+  // MCP tools, whose names start with their server's.
+  '*': { size: '3x' },
+});
+
+export const OPENCODE_1: Profile = {
   tools: {
-    bash: { role: 'shell', after: SHELL_NOTE, fileArguments: { command: 'command', folder: 'workdir' } },
+    ...commonTools('filePath'),
     read: {
-      role: 'read',
-      size: '3x',
+      ...READ,
       before: /^<path>[^\n]{1,4096}<\/path>\n<type>\w{1,20}<\/type>\n<\w{1,20}>\n/,
       // The project's instructions may follow the closing tag.
       after: /\n{1,2}\([^\n]{1,200}\)\n<\/(?:content|entries)>[\s\S]*/,
-      gutter: /^(\d{1,9}): /,
     },
-    grep: { like: 'grep', before: /^Found \d{1,9} matches[^\n]{0,40}\n/, after: LIMIT_NOTE },
-    glob: { like: 'find', after: LIMIT_NOTE },
-    write: { fileArguments: { path: 'filePath', content: 'content' } },
-    edit: { fileArguments: { path: 'filePath', oldText: 'oldString', newText: 'newString', everywhere: 'replaceAll' } },
-    apply_patch: { fileArguments: { patch: 'patchText' } },
-    webfetch: {},
-    websearch: {},
-    // Instructions, the user's own words, and what is a summary already.
-    ...{ skill: WHOLE, question: WHOLE, 'todo*': WHOLE, 'plan_*': WHOLE, task: WHOLE },
-    // MCP tools, whose names start with their server's.
-    '*': { size: '3x' },
+    apply_patch: PATCH,
+  },
+};
+
+export const OPENCODE_2: Profile = {
+  tools: {
+    ...commonTools('path'),
+    shell: SHELL,
+    read: {
+      ...READ,
+      before: /^Read (?:file|directory) [^\n]{1,4200}\n/,
+      after: /\n\[Output truncated\. [^\n]{1,100}\]$/,
+    },
+    patch: PATCH,
   },
 };

@@ -9,5 +9,8 @@ export const PI_HOST: PluginHost = {
   name: 'pi',
   home,
   plugins: 'extensions',
+  defaultExport: "entry('start')",
   keep: join(home, 'weir-output'),
+  // The help lists the flags of extensions, so pi loads them, but it begins no session.
+  trial: () => ({ args: ['--help'], env: { PI_OFFLINE: '1' } }),
 };

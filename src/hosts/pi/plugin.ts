@@ -1,9 +1,8 @@
 import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
-import { Recent } from '../../bounded/recent.js';
 import { type Block, shortenBlocks, textIn, withOnlyText } from '../common/blocks.js';
-import { type Call, type Context, Conversation } from '../common/conversation.js';
-import { failingOpen, type Installed, setUpPlugin } from '../common/plugin.js';
+import type { Call, Context, Conversation } from '../common/conversation.js';
+import { Conversations, failingOpen, type Installed, setUpPlugin } from '../common/plugin.js';
 import { ENDING, PI } from './profile.js';
 
 // So much of pi's extension interface is used.
@@ -39,7 +38,6 @@ interface Message {
   toolCallId: string;
 }
 
-const MAX_CONVERSATIONS = 16;
 /** After a timeout, only this closing notice names the saved output. */
 const SAVED = /\n\n\[Showing [^\n]{1,100}\. Full output: ([^\n]{1,1000}[/\\]pi-[a-z]{1,20}-[\da-f]{1,64}\.log)\]$/;
 
@@ -79,7 +77,7 @@ async function shorten(conversation: Conversation, event: ResultEvent): Promise<
 
 export function start(pi: Pi, installed: Installed): void {
   const setup = setUpPlugin(PI, installed);
-  const conversations = new Recent<string, Conversation>(MAX_CONVERSATIONS);
+  const conversations = new Conversations(setup);
   const on = <Event>(
     name: string,
     consequence: string,
@@ -87,10 +85,9 @@ export function start(pi: Pi, installed: Installed): void {
   ): void =>
     pi.on(
       name,
-      failingOpen(setup, consequence, (event: Event, scene: Scene) => {
-        const id = scene.sessionManager.getSessionId();
-        return hook(conversations.set(id, conversations.get(id) ?? new Conversation(setup)).get(id)!, event, scene);
-      }),
+      failingOpen(setup, consequence, (event: Event, scene: Scene) =>
+        hook(conversations.of(scene.sessionManager.getSessionId()), event, scene),
+      ),
     );
 
   on('context', 'a request was not looked at', (conversation, { messages }: { messages: Message[] }) =>

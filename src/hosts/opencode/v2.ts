@@ -1,0 +1,148 @@
+// The plugin for OpenCode 2.
+
+import { Recent } from '../../bounded/recent.js';
+import { type Block, shortenBlocks, textIn } from '../common/blocks.js';
+import type { Call, Context, Conversation } from '../common/conversation.js';
+import { Conversations, failingOpen, type Installed, setUpPlugin } from '../common/plugin.js';
+import { shortenOutput } from './output.js';
+import { OPENCODE_2, SCRIPT_TOOL, SHELL_NOTE } from './profile.js';
+
+// So much of its plugin interface is used.
+
+interface Hooks {
+  hook(name: string, callback: (event: never) => unknown): Promise<unknown>;
+}
+
+interface OpenCode {
+  location: { directory: string };
+  tool: Hooks;
+  session: Hooks;
+  event: {
+    subscribe(options: {
+      types: string[];
+      signal: AbortSignal;
+    }): AsyncIterable<{ data: { sessionID: string; text: string } }>;
+  };
+}
+
+interface CallEvent {
+  tool: string;
+  sessionID: string;
+  messageID: string;
+  id: string;
+  input: unknown;
+}
+
+interface Result {
+  content: Block[];
+  metadata?: { exit?: number; truncated?: boolean; error?: boolean };
+}
+
+interface ResultEvent extends CallEvent {
+  result?: Result;
+  /** Where it has an `error` as its cause, the model gets that one's message. */
+  error?: { message: string; error?: unknown };
+}
+
+type StoredResult =
+  | { type: 'text'; value: string }
+  | { type: 'content'; value: Block[] }
+  | { type: 'error'; value: { error?: { message?: string } } }
+  | { type: 'json'; value: unknown };
+
+interface Message {
+  role: string;
+  /** A message that OpenCode itself wrote in the user's role has none. */
+  metadata?: object;
+  content: (Block & { id: string; name: string; input?: unknown; result?: StoredResult })[];
+}
+
+const MAX_SCRIPTS = 1000;
+/** Only this closing notice names the file with a command's whole output. */
+const SAVED = /\n\n\[showing lines \d{1,12}-\d{1,12} of \d{1,12}; full output saved to ([^\n]{1,4096})\]$/;
+
+const callOf = ({ tool, id, input }: CallEvent): Call => ({ tool, id, args: input });
+
+function textOf({ type, value }: StoredResult): string {
+  if (type === 'text') return value;
+  if (type === 'content') return textIn(value);
+  return (type === 'error' && value?.error?.message) || JSON.stringify(value);
+}
+
+function contextOf(messages: Message[]): Context {
+  const request = messages.findLast(({ role, metadata }) => role === 'user' && metadata);
+  const args = new Map<string, unknown>();
+  const results: Context['results'] = [];
+  for (const { type, id, name: tool, input, result } of messages.flatMap(({ content }) => content)) {
+    if (type === 'tool-call') args.set(id, input);
+    else if (result) results.push({ tool, id, args: args.get(id), result: textOf(result) });
+  }
+  return { request: textIn(request?.content ?? []), results };
+}
+
+/** A command's output is the first block. The others are OpenCode's words, such as how the command ended. */
+async function shortenCommand(conversation: Conversation, call: Call, { content, metadata }: Result): Promise<Block[]> {
+  const output = textIn(content.slice(0, 1));
+  // A command can print such a notice too, but after a cut the last one is OpenCode's.
+  const saved = metadata?.truncated ? SAVED.exec(output.replace(SHELL_NOTE, ''))?.[1] : undefined;
+  const text = await shortenOutput(conversation, { ...call, exitCode: metadata?.exit }, output, saved);
+  return [{ type: 'text', text }, ...content.slice(1)];
+}
+
+async function shorten(conversation: Conversation, event: ResultEvent): Promise<void> {
+  const { result, error } = event;
+  const call = { ...callOf(event), failed: error ? true : result?.metadata?.error };
+  if (error && !error.error) error.message = (await conversation.shorten(call, error.message)) ?? error.message;
+  if (!result) return;
+  const content =
+    call.tool === 'shell'
+      ? await shortenCommand(conversation, call, result)
+      : await shortenBlocks(result.content, (text) => conversation.shorten(call, text));
+  if (content) event.result = { ...result, content };
+}
+
+/** Gives the function by which OpenCode stops the plugin. */
+export async function setup(opencode: OpenCode, installed: Installed): Promise<() => void> {
+  const plugin = setUpPlugin(OPENCODE_2, installed);
+  const conversations = new Conversations(plugin);
+
+  // A script's calls carry the script's own id, or one made from the message's if the script runs on a schedule.
+  const scripts = new Recent<string, true>(MAX_SCRIPTS);
+  const isFromScript = ({ tool, messageID, id }: CallEvent): boolean =>
+    tool !== SCRIPT_TOOL && (scripts.has(messageID + id) || id.startsWith(`call_${messageID}_`));
+
+  const check = failingOpen(plugin, 'an edit was not checked', (event: CallEvent) => {
+    if (event.tool === SCRIPT_TOOL) scripts.set(event.messageID + event.id, true);
+    const id = isFromScript(event) ? `${event.id}/script` : event.id;
+    return conversations.of(event.sessionID).check({ ...callOf(event), id }, opencode.location.directory);
+  });
+  await opencode.tool.hook('execute.before', async (event: CallEvent) => {
+    const refusal = await check(event);
+    // This is OpenCode's way to stop a call. The model gets the message as its result.
+    if (refusal) throw new Error(refusal);
+  });
+  await opencode.tool.hook(
+    'execute.after',
+    failingOpen(plugin, 'a result passed unchanged', async (event: ResultEvent) => {
+      // A script needs the results of its calls as they are.
+      if (!isFromScript(event)) await shorten(conversations.of(event.sessionID), event);
+    }),
+  );
+  await opencode.session.hook(
+    'context',
+    failingOpen(plugin, 'a request was not looked at', (event: { sessionID: string; messages: Message[] }) =>
+      conversations.of(event.sessionID).observe(contextOf(event.messages)),
+    ),
+  );
+
+  const stopping = new AbortController();
+  const noteWords = failingOpen(plugin, "the model's words were not noted", async () => {
+    for await (const { data } of opencode.event.subscribe({ types: ['session.text.ended'], signal: stopping.signal })) {
+      // Events come from the sessions of other folders too.
+      const conversation = conversations.get(data.sessionID);
+      if (conversation) conversation.words = data.text;
+    }
+  });
+  void noteWords();
+  return () => stopping.abort();
+}
