@@ -1,6 +1,6 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { execFile, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ScriptedModel } from '../../hermes/real/model.js';
 import { scratch } from '../scratch.js';
@@ -16,7 +16,7 @@ export async function listening(t) {
   return model;
 }
 
-/** A user's home with a host set up in it, and a project folder. */
+/** A user's home with one of the hosts of kinds.js set up in it, and a project folder. */
 export class Host {
   static async setUp(t, kind, files) {
     const host = new Host();
@@ -25,9 +25,13 @@ export class Host {
     host.home = scratch(t);
     host.project = join(host.home, 'project');
     host.model = await listening(t);
-    host.env = { HOME: host.home, TMPDIR: host.home, PATH: process.env.PATH, SHELL: '/bin/bash', ...kind.env };
-    for (const [name, value] of Object.entries(kind.config(host.model.url)))
-      host.write(join('..', kind.folder, name), JSON.stringify(value));
+    // Both versions of OpenCode have the same command, so each home gets a link to its own.
+    const bin = join(host.home, 'bin');
+    mkdirSync(bin);
+    symlinkSync(join(APP, '../node_modules', kind.program), join(bin, kind.name));
+    const PATH = `${bin}:${process.env.PATH}`;
+    host.env = { HOME: host.home, TMPDIR: host.home, PATH, SHELL: '/bin/bash', ...kind.env };
+    host.writeConfig(host.model.url);
     for (const [name, text] of Object.entries(files)) host.write(name, text);
     host.weir(kind.name, 'install');
     return host;
@@ -41,6 +45,25 @@ export class Host {
   read = (name) => readFileSync(join(this.project, name), 'utf8');
 
   weir = (...args) => spawnSync('weir', args, { env: this.env, encoding: 'utf8' });
+
+  /** Writes the host's own settings, with a model at `url`. */
+  writeConfig(url) {
+    for (const [name, value] of Object.entries(this.kind.config(url)))
+      this.write(join('..', this.kind.folder, name), JSON.stringify(value));
+  }
+
+  /** Changes the host's main file of settings. */
+  configure(change) {
+    const file = join('..', this.kind.folder, this.kind.settings);
+    this.write(file, JSON.stringify(change(JSON.parse(this.read(file)))));
+  }
+
+  /** It does not block, so a test's servers can answer meanwhile. */
+  doctor = () =>
+    new Promise((resolve) => {
+      const done = (error, stdout) => resolve({ status: error?.code ?? 0, stdout });
+      execFile('weir', [this.kind.name, 'doctor'], { env: this.env }, done);
+    });
 
   /** Runs the host once, with `script` as its model. */
   async run(request, script, ...flags) {

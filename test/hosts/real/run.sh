@@ -22,8 +22,6 @@ if ! cmp -s "$pins/package-lock.json" "$hosts/pins.json"; then
   npm ci --prefix "$hosts" --silent --ignore-scripts
   # These link the programs for this machine.
   for package in opencode-ai @opencode/cli; do node "$hosts/node_modules/$package/postinstall.mjs"; done
-  # Both versions of OpenCode claim this name. Version 2 is also `opencode2`.
-  ln -sf ../opencode-ai/bin/opencode.exe "$hosts/node_modules/.bin/opencode"
   cp "$pins/package-lock.json" "$hosts/pins.json"
 fi
 
