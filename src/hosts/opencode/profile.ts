@@ -1,4 +1,5 @@
 import type { Profile, Tool } from '../../session/profile.js';
+import { guessTool } from '../common/unguarded.js';
 
 /** What OpenCode says of a command that it ended: version 1 in a tag, and version 2 in a sentence. */
 export const SHELL_NOTE =
@@ -26,7 +27,7 @@ const commonTools = (path: string): Profile['tools'] => ({
   // Instructions, the user's own words, and what is a summary already.
   ...{ skill: WHOLE, question: WHOLE, 'todo*': WHOLE, 'plan_*': WHOLE, task: WHOLE, subagent: WHOLE },
   // MCP tools, whose names start with their server's.
-  '*': { size: '3x' },
+  '*': { size: '3x', guess: guessTool },
 });
 
 export const OPENCODE_1: Profile = {

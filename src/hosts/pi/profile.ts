@@ -1,4 +1,5 @@
 import type { Profile, Tool } from '../../session/profile.js';
+import { guessTool } from '../common/unguarded.js';
 
 /** How a command ended, unless it went well. */
 export const ENDING = /\n\nCommand (?:exited with code (-?\d{1,10})|(?:timed out|aborted|terminated)[^\n]{0,300})$/;
@@ -19,7 +20,9 @@ export const PI: Profile = {
     write: { fileArguments: { path: 'path', content: 'content' } },
     edit: { fileArguments: { path: 'path', edits: 'edits', oldText: 'oldText', newText: 'newText' } },
     tool_search: { size: 'whole' },
-    'mcp__*': { size: '3x' },
+    'mcp__*': { size: '3x', guess: guessTool },
+    // The tools of other extensions.
+    '*': { guess: guessTool },
     read_mcp_resource: { size: '3x' },
   },
 };
