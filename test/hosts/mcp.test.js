@@ -237,19 +237,15 @@ t.test('a result that cannot be saved passes whole', async (t) => {
   t.ok(lastResult(call(1) + answer(1, LOG), '--keep-megabytes', '0.001').content[0].text === LOG);
 });
 
-t.test(
-  'a call that carries a marker of a digest never reaches the server',
-  { skip: 'it needs the guard on any tool' },
-  async (t) => {
-    const client = connect(t);
-    const { content } = await client.callTool('read_note', { identifier: 'a' }, { content: [textBlock(ARTICLE)] });
-    const note = { identifier: 'a', note: { body: content[0].text } };
-    t.match(await client.callTool('write_note', note), { isError: true, content: [{ text: /Weir/ }] });
-    const asTask = { method: 'tools/call', params: { name: 'write_note', arguments: note, task: {} } };
-    t.match(await client.exchange(asTask), { message: /Weir/ });
-    t.same(await client.callTool('write_note', { body: ARTICLE }, { content: [] }), { content: [] });
-  },
-);
+t.test('a call that carries a marker of a digest never reaches the server', async (t) => {
+  const client = connect(t);
+  const { content } = await client.callTool('read_note', { identifier: 'a' }, { content: [textBlock(ARTICLE)] });
+  const note = { identifier: 'a', note: { body: content[0].text } };
+  t.match(await client.callTool('write_note', note), { isError: true, content: [{ text: /Weir/ }] });
+  const asTask = { method: 'tools/call', params: { name: 'write_note', arguments: note, task: {} } };
+  t.match(await client.exchange(asTask), { message: /Weir/ });
+  t.same(await client.callTool('write_note', { body: ARTICLE }, { content: [] }), { content: [] });
+});
 
 t.test('a read of a file passes whole, unless a policy says otherwise', async (t) => {
   const source = sourceOf();

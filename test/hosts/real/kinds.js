@@ -3,10 +3,11 @@
 import { join } from 'node:path';
 import { CONTEXT_TOKENS } from '../../hermes/real/model.js';
 import { APP } from './host.js';
+import { undoInOpenCode1, undoInOpenCode2, undoInPi } from './undo.js';
 
 const MCP_SERVER = [process.execPath, join(APP, 'server.js')];
 const OPENCODE_OFF = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD', 'SHARE'];
-const PI_TOOLS = 'read,bash,edit,write,grep,codemode,mcp__jobs__output';
+const PI_TOOLS = 'read,bash,edit,write,grep,codemode,mcp__jobs__output,mcp__jobs__read_text_file,mcp__jobs__write_file';
 
 const openCodeConfig = (baseURL, more) => ({
   model: 'mock/m',
@@ -39,10 +40,10 @@ export const OPENCODE_1 = {
   loader: 'plugins/weir.js',
   settings: 'opencode.json',
   env: Object.fromEntries(OPENCODE_OFF.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
-  config: (baseURL) => ({
+  config: (baseURL, command = MCP_SERVER) => ({
     'opencode.json': openCodeConfig(baseURL, {
       compaction: { tail_turns: 0 },
-      mcp: { jobs: { type: 'local', command: MCP_SERVER } },
+      mcp: { jobs: { type: 'local', command } },
     }),
     // Without these two, OpenCode tries to install a package as it starts.
     'node_modules/.keep': '',
@@ -50,6 +51,7 @@ export const OPENCODE_1 = {
   }),
   remoteServer: (url) => ({ mcp: { remote: { type: 'remote', url } } }),
   turnOffPlugin: (host) => (host.env.OPENCODE_PURE = '1'),
+  undoSecond: undoInOpenCode1,
   scriptEnv: { OPENCODE_EXPERIMENTAL_CODE_MODE: '1' },
   outputInScript: (args) => `await tools.jobs.output(${args})`,
   twoSeconds: 2000,
@@ -60,7 +62,7 @@ export const OPENCODE_1 = {
     edit: (filePath, oldString, newString) => ['edit', { filePath, oldString, newString }],
     patch: (patchText) => ['apply_patch', { patchText }],
     script: (code) => ['execute', { code }],
-    mcpTool: 'jobs_output',
+    mcp: (tool, args) => [`jobs_${tool}`, args],
   },
 };
 
@@ -70,17 +72,18 @@ export const OPENCODE_2 = {
   program: '@opencode/cli/bin/opencode.exe',
   // Without the flag, a server stays behind.
   args: ['run', '--standalone'],
-  config: (baseURL) => ({
+  config: (baseURL, command = MCP_SERVER) => ({
     'opencode.json': openCodeConfig(baseURL, {
       compaction: { preserve_recent_tokens: 100 },
       // Its default is to offer a server's tools only to scripts.
       mcp: {
-        jobs: { type: 'local', command: MCP_SERVER, codemode: false },
+        jobs: { type: 'local', command, codemode: false },
         scripted: { type: 'local', command: MCP_SERVER },
       },
     }),
   }),
   turnOffPlugin: (host) => host.configure((settings) => ({ ...settings, plugin: ['-weir'] })),
+  undoSecond: undoInOpenCode2,
   // It asks for a summary as it asks for any other reply, and wants its own headings.
   summary: '## Objective\n- Run some commands.',
   // Its MCP servers connect in the background.
@@ -96,7 +99,7 @@ export const OPENCODE_2 = {
     edit: (path, oldString, newString) => ['edit', { path, oldString, newString }],
     patch: (patchText) => ['patch', { patchText }],
     script: (code) => ['execute', { code }],
-    mcpTool: 'jobs_output',
+    mcp: (tool, args) => [`jobs_${tool}`, args],
   },
 };
 
@@ -109,7 +112,7 @@ export const PI = {
   loader: 'extensions/weir.js',
   settings: 'settings.json',
   env: { PI_OFFLINE: '1', PI_SKIP_VERSION_CHECK: '1', PI_TELEMETRY: '0' },
-  config: (baseUrl) => ({
+  config: (baseUrl, [command, ...args] = MCP_SERVER) => ({
     'models.json': {
       providers: {
         mock: {
@@ -121,9 +124,10 @@ export const PI = {
       },
     },
     'settings.json': { compaction: { keepRecentTokens: 100 } },
-    'mcp.json': { mcpServers: { jobs: { command: MCP_SERVER[0], args: MCP_SERVER.slice(1), exposure: 'direct' } } },
+    'mcp.json': { mcpServers: { jobs: { command, args, exposure: 'direct' } } },
   }),
   turnOffPlugin: (host) => host.configure((settings) => ({ ...settings, extensions: ['-extensions/weir.js'] })),
+  undoSecond: undoInPi,
   outputInScript: (args) => `(await tools.mcp__jobs__output(${args})).content[0].text`,
   twoSeconds: 2,
   calls: {
@@ -132,7 +136,7 @@ export const PI = {
     write: (path, content) => ['write', { path, content }],
     edit: (path, oldText, newText) => ['edit', { path, edits: [{ oldText, newText }] }],
     script: (code) => ['codemode', { code }],
-    mcpTool: 'mcp__jobs__output',
+    mcp: (tool, args) => [`mcp__jobs__${tool}`, args],
   },
 };
 

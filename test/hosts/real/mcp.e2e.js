@@ -66,7 +66,7 @@ t.test('the filesystem server', async (t) => {
   t.ok(hidden.endsWith(`${row}\n`), 'in its copy too');
 });
 
-t.test('a digest is not written back', { skip: 'it needs the guard on any tool' }, async (t) => {
+t.test('a digest is not written back', async (t) => {
   const args = ['--policy', 'read_text_file=3x', '--', 'mcp-server-filesystem', '.'];
   const call = await connect(t, args, { 'a.py': sourceOf() });
   const [outline] = (await call('read_text_file', { path: 'a.py' })).content;

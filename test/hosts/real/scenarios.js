@@ -6,6 +6,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { CONTEXT_TOKENS } from '../../hermes/real/model.js';
 import { ARTICLE, FACTS, FAILURE, logOf, runOf, sourceOf, TWENTY_MEGABYTES } from '../texts.js';
+import { guardScenarios } from './guard-scenarios.js';
 import { Host } from './host.js';
 
 const SOURCE = sourceOf();
@@ -40,7 +41,7 @@ async function recordingServer(t) {
 }
 
 export function scenarios(t, kind) {
-  const { shell, read, write, edit, patch, script, mcpTool } = kind.calls;
+  const { shell, read, write, edit, patch, script, mcp } = kind.calls;
 
   t.test('results', async (t) => {
     const big = logOf(TWENTY_MEGABYTES);
@@ -88,7 +89,7 @@ export function scenarios(t, kind) {
 
       for (const fails of [false, true]) {
         host.write('job', `${logOf(4000)}${fails}\n`);
-        const result = await call(mcpTool, { job: join(host.project, 'job'), fails });
+        const result = await call(...mcp('output', { job: join(host.project, 'job'), fails }));
         t.match(result, FAILURE);
         t.ok(result.length < 2000, fails ? 'a failed MCP tool' : 'an MCP tool');
         await call(...shell('true'));
@@ -129,13 +130,15 @@ export function scenarios(t, kind) {
       t.equal(host.read('a.py'), 'x = 1\n', 'so does a write, once all was read');
 
       await call(...shell('cat b.py'));
-      const [, copy] = /as it was is at ([^\s\]]+)/.exec(await call(...shell('echo x > b.py')));
+      const [, copy] = /as it was is at ([^\s\]]+)/.exec(await call(...shell('seq 2 > b.py')));
       t.equal(readFileSync(copy, 'utf8'), `${SOURCE}# b\n`);
       await call(...read('c.py'));
     });
     const resumed = async (call) => t.match(await call(...write('c.py', '')), REFUSAL, 'in a resumed session');
     await host.run('Go on.', resumed, '--continue');
   });
+
+  guardScenarios(t, kind);
 
   t.test('patches', { skip: !patch && 'it has no such tool' }, async (t) => {
     const host = await Host.setUp(t, kind, { 'a.py': SOURCE });
@@ -164,7 +167,7 @@ export function scenarios(t, kind) {
 
   t.test('what was cut can be read with the default permissions', async (t) => {
     const host = await Host.setUp(t, kind, { short: logOf(600), long: logOf(4000) });
-    host.configure(({ permission: _, ...settings }) => settings);
+    host.configure((settings) => ({ ...settings, permission: undefined }));
     const copies = [];
     await host.run('Build.', async (call) => {
       for (const name of ['short', 'long']) {
