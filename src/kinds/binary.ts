@@ -3,6 +3,7 @@ import { counted, marker } from '../digest/markers.js';
 import type { Block } from '../input/block.js';
 import { hasHole, WORDS } from '../input/holes.js';
 import type { Line } from '../input/line.js';
+import { severityOf } from '../signals/failure.js';
 import { ByLine } from './by-line.js';
 import { LogReader } from './log/reader.js';
 import { costIn } from '../digest/measure.js';
@@ -13,9 +14,13 @@ import type { Hints, Reader, View } from './reader.js';
 const MIN_TEXT_LINE = 24;
 const NUL_SAMPLE_BYTES = 1024;
 
-function isText(line: Line): boolean {
+const PRINTABLE = /^[\t -~]{6,}$/;
+
+/** A shorter line is text if it reports a failure, or comes right after the last line of text. */
+function isText(line: Line, lastText: number): boolean {
   const { isDamaged, binary, text, cuts } = line;
   if (line.stderr || binary) return line.stderr;
+  if (PRINTABLE.test(text) && (line.number === lastText + 1 || severityOf(text).level === 'failure')) return true;
   return WORDS.test(text) || (!isDamaged && (text.length >= MIN_TEXT_LINE ? text.includes(' ') : cuts !== undefined));
 }
 
@@ -40,7 +45,12 @@ export class BinaryReader implements Reader {
 
   constructor(hints: Hints) {
     const log = new LogReader(hints);
-    const push = (line: Line): void => (isText(line) ? log.push(line) : log.skip(line));
+    let lastText = -1;
+    const push = (line: Line): void => {
+      if (!isText(line, lastText)) return log.skip(line);
+      if (!line.stderr) lastText = line.number;
+      log.push(line);
+    };
     const takeBlock = (block: Block): true => {
       for (let index = 0; index < block.length; index++) {
         if (mayBeText(block.bytesOf(index))) push(block.line(index));
@@ -52,7 +62,8 @@ export class BinaryReader implements Reader {
       {
         push,
         takeBlock,
-        render: (view) => log.render({ ...view, unfinished: view.unfinished?.filter(isText) }),
+        render: (view) =>
+          log.render({ ...view, unfinished: view.unfinished?.filter((line) => isText(line, lastText)) }),
       },
       hints,
     );

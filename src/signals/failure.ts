@@ -1,5 +1,6 @@
 // What a line says about the run, from its words. Knowledge of a tool enters here as a row, and only moves a score.
 import { anyOf, firstMatch, PASSED, PASSED_FIRST, type Rows } from './patterns.js';
+import { CLIENT_FAILURE, COMPLAINT } from './printed.js';
 import { mayAlarm } from './sieve.js';
 
 /** Each is also a feature, with a weight of its own in the selector. */
@@ -193,6 +194,7 @@ const ROWS: Rows<Severity> = [
     ),
     FAILURE,
   ],
+  [new RegExp(`^(?:${CLIENT_FAILURE.source}|${COMPLAINT.source}$)`), FAILURE],
   [ERROR_ABROAD, FAILURE],
   [/[Ww]arning:|^\s{0,8}(?:⚠|W: )/, WARNING],
   [WARNING_ABROAD, WARNING],

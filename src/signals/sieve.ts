@@ -6,7 +6,7 @@ const STEMS = [
   'memory,cannot,unable,invalid,missing,undef,unexp,unres,mismat,conflict,deprec,sanit,dumped,lost,reject,reset,broken',
   'corrupt,illegal,forbid,unauth,unavail,unreach,vulner,deadl,overfl,smash,already,wrong,stopped,uninit,termin,unhand',
   'uncau,goroutine,caused,make ,level,lvl,status,code , http ,gateway,race ,double, sig, oom, no , not,n t , rc ,jump,zero',
-  ' get , post, put , patch, delete, nan , inf ,infinity, e , w , f ,issue',
+  ' get , post, put , patch, delete, nan , inf ,infinity, e , w , f ,issue,curl ',
   'fehl,fout,hata,chyba,virhe,hiba,eroare,fall,falh,avis,avv,vert,attenz,waar',
 ].flatMap((row) => row.split(','));
 

@@ -10,9 +10,19 @@ export interface Context {
   isRow: boolean;
   isLink: boolean;
   warns: boolean;
+  /** Set in SVG and MathML. */
+  isForeign: boolean;
 }
 
-export const OUTSIDE: Context = { part: 'text', level: 0, isCode: false, isRow: false, isLink: false, warns: false };
+export const OUTSIDE: Context = {
+  part: 'text',
+  level: 0,
+  isCode: false,
+  isRow: false,
+  isLink: false,
+  warns: false,
+  isForeign: false,
+};
 
 const rows = <T>(table: [names: string, value: T][]): Map<string, T> =>
   new Map(table.flatMap(([names, value]) => names.split(' ').map((name) => [name, value] as const)));
@@ -45,7 +55,19 @@ export const BLOCKS = names(
 /** The next of its name ends such an element, whose end tag may be left out. */
 export const UNNESTED = names('a dd dt li option p td th tr');
 
-export function contextIn(outer: Context, name: string, { class: classes, id, role, hidden }: Attributes): Context {
+/** Whether an element's content is SVG or MathML, for those that change it. */
+const FOREIGN = rows([
+  ['svg math', true],
+  ['foreignobject', false],
+]);
+
+export function contextIn(outer: Context, name: string, attributes: Attributes): Context {
+  const context = textContextIn(outer, name, attributes);
+  const isForeign = FOREIGN.get(name);
+  return isForeign === undefined ? context : { ...context, isForeign };
+}
+
+function textContextIn(outer: Context, name: string, { class: classes, id, role, hidden }: Attributes): Context {
   const effect = (role && EFFECTS.get(role)) || EFFECTS.get(name);
   if (outer.part === 'hidden' && name !== 'main') return outer;
   const context = effect ? { ...outer, ...effect } : outer;

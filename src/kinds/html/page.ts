@@ -30,6 +30,7 @@ export class Page extends FileReader {
   /** What the lines of the open passage have in common. */
   private sort = '';
   private tableHead: Head | undefined;
+  private isProgramOutput = false;
   private hasText = false;
   private failures = 0;
 
@@ -39,7 +40,18 @@ export class Page extends FileReader {
 
   add(number: number, text: string, context: Context): void {
     this.context = context;
-    const line = lineOf(number, context.level > 0 ? text.replace(ANCHOR, '') : text);
+    this.isProgramOutput = false;
+    this.pushText(number, context.level > 0 ? text.replace(ANCHOR, '') : text);
+  }
+
+  /** Takes a line that a program printed into the page or after it. It is read as a log. */
+  addOutput(number: number, text: string): void {
+    this.isProgramOutput = true;
+    this.pushText(number, text);
+  }
+
+  private pushText(number: number, text: string): void {
+    const line = lineOf(number, text);
     if (this.keys.isOpen || text.includes(KEY_WORDS)) line.hideKey(this.keys.holds(line.text));
     this.push(line);
   }
@@ -51,9 +63,10 @@ export class Page extends FileReader {
   protected override take(line: Line): boolean {
     const { held } = this;
     const { text } = line;
-    if (text !== '' && (!held.isFull || held.isAskedFor(text) || this.matters(text))) this.takeText(line, text);
+    if (!this.isProgramOutput && text !== '' && (!held.isFull || held.isAskedFor(text) || this.matters(text)))
+      this.takeText(line, text);
     else held.endPassage();
-    return true;
+    return !this.isProgramOutput;
   }
 
   protected depthOf(): number {

@@ -5,6 +5,7 @@ import { lineOf, LineSplitter } from '../../input/lines.js';
 import { ALARM, LINE_FEED } from '../../input/text.js';
 import type { Hints, Reader, View } from '../reader.js';
 import { OUTSIDE } from './elements.js';
+import { OutputFilter } from './output.js';
 import { Page } from './page.js';
 import { PageText } from './text.js';
 import { SLICE_CHARS, Tokens } from './tokens.js';
@@ -20,6 +21,7 @@ export class HtmlReader implements Reader {
   private readonly page: Page;
   private readonly text: PageText;
   private readonly tokens: Tokens;
+  private readonly filter: OutputFilter;
   private readonly stderr: LineSplitter;
   /** Takes what is no longer parsed. */
   private rest: LineSplitter | undefined;
@@ -33,6 +35,17 @@ export class HtmlReader implements Reader {
     this.page = new Page(hints);
     this.text = new PageText((text, context) => this.page.add(++counter.lines, text, context));
     this.tokens = new Tokens(this.text);
+    this.filter = new OutputFilter({
+      markup: (bytes) => this.parse(bytes),
+      output: (line) => {
+        this.text.endLine();
+        this.page.addOutput(++counter.lines, line);
+      },
+      openElement: () => {
+        const { part, isCode } = this.rest ? OUTSIDE : this.text.context;
+        return part === 'hidden' ? part : isCode ? 'code' : 'other';
+      },
+    });
     this.stderr = new LineSplitter(this.page, { counter, stderr: true });
   }
 
@@ -44,7 +57,10 @@ export class HtmlReader implements Reader {
     if (bytes.length === 0) return;
     for (let at = -1; (at = bytes.indexOf(LINE_FEED, at + 1)) >= 0;) this.lineFeeds++;
     this.isInLine[stderr ? 'stderr' : 'stdout'] = bytes.at(-1) !== LINE_FEED;
-    if (stderr) return this.stderr.write(bytes);
+    (stderr ? this.stderr : this.filter).write(bytes);
+  }
+
+  private parse(bytes: Buffer): void {
     let at = 0;
     while (at < bytes.length && !this.rest) {
       // Slices end at fixed places, so that where parsing stops does not depend on the chunks.
@@ -57,6 +73,7 @@ export class HtmlReader implements Reader {
   }
 
   end(): void {
+    this.filter.end();
     this.tokens.write(this.decoder.end());
     this.tokens.end();
     this.text.endLine();
@@ -71,7 +88,7 @@ export class HtmlReader implements Reader {
     const body = this.page.render({ ...view, unfinished });
     // No number of a line of text leads to a line of the input.
     const shown = body.shown.map((line) => ({ ...line, line: 0 }));
-    return { ...body, shown, text: body.text.replace(/(?<= alike), last at line \d+(?=\]$)/gm, '') };
+    return { ...body, shown, text: body.text.replace(/(?<= alike[a-z ]{0,20}), last at line \d+(?=\]$)/gm, '') };
   }
 
   /** From here on only failures are looked for, which is many times faster. */

@@ -15,9 +15,10 @@ export type TextSink = (text: string, context: Context) => void;
 
 /** Turns markup into lines of text: one for each paragraph, heading, item or row, with tabs between cells. */
 export class PageText implements MarkupSink {
+  /** That of the innermost open element. */
+  context = OUTSIDE;
   private readonly names: string[] = [];
   private readonly contexts: Context[] = [];
-  private context = OUTSIDE;
   private line = '';
   private lineContext: Context | undefined;
   private hasPlainWords = false;
@@ -30,8 +31,14 @@ export class PageText implements MarkupSink {
     return this.line.trim().replace(/\s{2,}/g, (gap) => gap.replaceAll(' ', '') || ' ');
   }
 
+  get isForeign(): boolean {
+    return this.context.isForeign;
+  }
+
   open(name: string, attributes: Attributes): void {
     const { names } = this;
+    // A block of HTML ends an icon that was never closed. An icon has a title of its own.
+    while (this.isForeign && BLOCKS.has(name) && name !== 'title') this.closeTo(names.length - 1);
     if (names.length === MAX_DEPTH || (names.at(-1) === name && UNNESTED.has(name))) this.closeTo(names.length - 1);
     this.separate(name);
     if (CELLS.has(name) && this.lineContext) this.add('\t');

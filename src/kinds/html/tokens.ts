@@ -10,6 +10,8 @@ export interface MarkupSink {
   close(name: string): void;
   /** A text may come in any number of parts. */
   text(text: string): void;
+  /** Whether it is in SVG or MathML, where no element holds raw text and any may close itself. */
+  readonly isForeign: boolean;
 }
 
 const TELLING = new Set(['class', 'id', 'role', 'hidden']);
@@ -53,10 +55,12 @@ export class Tokens {
         },
         onopentagend: () => sink.open(this.name, this.attributes),
         onselfclosingtag: () => {
+          // In HTML, what follows `<script/>` is still script, to a browser and to the tokenizer.
+          const staysOpen = !sink.isForeign && (this.name === 'script' || this.name === 'style');
           sink.open(this.name, this.attributes);
-          // What follows `<script/>` is still script, to a browser and to the tokenizer.
-          if (this.name !== 'script' && this.name !== 'style') sink.close(this.name);
+          if (!staysOpen) sink.close(this.name);
         },
+        isInForeignContext: () => sink.isForeign,
         onclosetag: (start, end) => sink.close(this.nameAt(start, end)),
         onattribentity: ignore,
         onattribend: ignore,
