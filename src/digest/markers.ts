@@ -33,10 +33,10 @@ export function totalsLine(subject: (typeof TOTALLED)[number], facts: string[], 
   return `[${subject}${isPart ? `, ${PART_ONLY}` : ''}: ${facts.join('; ')}]`;
 }
 
-/** `isPartial` says that some lines went uncounted. */
-export function repeatMarker(count: number, lastLine?: number, isPartial = false): string {
-  if (isPartial) return `  [×${grouped(count)} alike at least]`;
-  return `  [×${grouped(count)} alike${lastLine === undefined ? '' : `, last at line ${lastLine}`}]`;
+/** `isPartial` says that some lines went uncounted, and `reservation` how the lines may differ. */
+export function repeatMarker(count: number, lastLine?: number, isPartial = false, reservation = ''): string {
+  if (isPartial) return `  [×${grouped(count)} alike at least${reservation}]`;
+  return `  [×${grouped(count)} alike${reservation}${lastLine === undefined ? '' : `, last at line ${lastLine}`}]`;
 }
 
 /** A search counts the hits that have one text, whichever file they are in. */

@@ -1,5 +1,5 @@
 import { Line } from './line.js';
-import { Field, scanLines, type TermTable } from './scan.js';
+import { Field, LAST_LINE_WITH_VALUES, NO_VALUES, scanLines, type TermTable, valuesAt } from './scan.js';
 import { CARRIAGE_RETURN } from './text.js';
 
 /** The line that a record at `at` describes, given its decoded text. */
@@ -7,6 +7,7 @@ export function lineFrom(records: Int32Array, at: number, number: number, raw: s
   const text = raw.length > 0 && raw.charCodeAt(raw.length - 1) === CARRIAGE_RETURN ? raw.slice(0, -1) : raw;
   // The scanner leaves the one control character beyond ASCII that starts a sequence.
   const controls = records[at + Field.Controls] !== 0 || text.includes('\x9b');
+  const hasValues = records[at + Field.Figures] !== 0 && number <= LAST_LINE_WITH_VALUES;
   return new Line(
     number,
     text,
@@ -17,6 +18,7 @@ export function lineFrom(records: Int32Array, at: number, number: number, raw: s
     records[at + Field.Detail]!,
     records[at + Field.Figures]!,
     records[at + Field.Terms]!,
+    hasValues ? valuesAt(records, at + Field.Values) : NO_VALUES,
   );
 }
 
@@ -34,7 +36,7 @@ export class Block {
 
   /** Takes the first lines of `bytes`, up to one of over `maxBytes`. */
   scan(bytes: Buffer, firstNumber: number, maxBytes: number, terms?: TermTable): void {
-    const records = scanLines(bytes, terms);
+    const records = scanLines(bytes, terms, firstNumber);
     // They are copied, since a reader may scan nested text meanwhile.
     if (this.records.length < records.length) this.records = new Int32Array(2 * records.length);
     this.records.set(records);

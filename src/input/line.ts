@@ -1,4 +1,5 @@
 import { hasHole, textAmidData } from './holes.js';
+import { NO_VALUES } from './scan.js';
 import { withoutKeys } from './secrets.js';
 import { CLEAR_SCREEN, cleanLine, linesRepainted } from './terminal.js';
 import { type Cut, detach, type Excerpt, isBinary, shorten } from './text.js';
@@ -30,6 +31,7 @@ export class Line {
     readonly detail: number,
     readonly figures = 0,
     readonly terms = 0,
+    readonly values = NO_VALUES,
   ) {}
 
   get text(): string {

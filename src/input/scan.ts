@@ -21,8 +21,26 @@ export const enum Field {
   Figures,
   /** A hash of the terms that it may hold, or 0. */
   Terms,
-  Count,
+  /** Four integers: see `Values`. */
+  Values,
+  Count = Values + 4,
 }
+
+/** A 16-bit hash for each of a line's last eight figures, in their order. The first slots are 0 if it has fewer. */
+export type Values = [number, number, number, number];
+export const FIGURE_SLOTS = 8;
+export const NO_VALUES: Values = [0, 0, 0, 0];
+/** Later lines have `NO_VALUES`. Comparing every figure would make a long log about a sixth slower. */
+export const LAST_LINE_WITH_VALUES = 20_000;
+
+export const valuesAt = (cells: Int32Array, at: number): Values => [
+  cells[at]!,
+  cells[at + 1]!,
+  cells[at + 2]!,
+  cells[at + 3]!,
+];
+
+export const valueAt = (values: Values, slot: number): number => (values[slot >> 1]! >>> (16 * (slot & 1))) & 0xffff;
 
 interface Scanner {
   memory: { buffer: ArrayBuffer };
@@ -30,7 +48,7 @@ interface Scanner {
   RECORDS: { value: number };
   TERMS: { value: number };
   mayHoldKey: { value: number };
-  scan(length: number, shortestTerm: number): number;
+  scan(length: number, shortestTerm: number, valueLines: number): number;
   addTerm(length: number): void;
   countChars(length: number): number;
 }
@@ -69,11 +87,12 @@ export function termTable(keys: string[]): TermTable | undefined {
 }
 
 /** Records for the first lines of `bytes`, which ends with a line feed. They hold until the next scan. */
-export function scanLines(bytes: Uint8Array, table?: TermTable): Int32Array {
+export function scanLines(bytes: Uint8Array, table?: TermTable, firstNumber = 1): Int32Array {
   const { scanner, input, records, terms } = (loaded ??= load());
   input.set(bytes);
   if (table) terms.set(table.bits);
-  return records.subarray(0, scanner.scan(bytes.length, table?.shortest ?? 0) * Field.Count);
+  const valueLines = Math.max(0, LAST_LINE_WITH_VALUES + 1 - firstNumber);
+  return records.subarray(0, scanner.scan(bytes.length, table?.shortest ?? 0, valueLines) * Field.Count);
 }
 
 /** False if the lines of the last scan cannot hold the start of a private key. */

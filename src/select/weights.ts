@@ -53,13 +53,17 @@ export const WEIGHTS = {
   recovery: claim('failure', 50),
   /** A warning that a failed test gave. */
   inFailedTest: claim('failure', 15),
-  /** A skipped test among passing ones. */
+  /** A test with another verdict among passing ones. */
   minority: claim('warning', 25),
   /** It names something that the command was given. */
   asked: claim('intent', 30),
   firstLine: claim('outline', 12),
   /** An extreme, a leap or the end of a series of figures. */
   turn: claim('odd', 40),
+  /** It has a code, such as an exit status, that few of the lines like it have. */
+  otherCode: claim('odd', 30),
+  /** It has a figure that departs from a constant. */
+  departure: claim('rest', 2),
   /** One of a few lines that differ in a name. */
   few: claim('odd', 14),
   /** An entry of a timed log, where each kind of event is worth a line. */

@@ -74,9 +74,12 @@ const WARNING_ABROAD =
 /** Numbers that carry meaning: an HTTP status, an exit code, a count of failures, a log level. */
 const CODES = anyOf(
   'gi',
-  /(?:(?:status|code|\brc|\bexit|unreachable|HTTP\S{0,5}|"level"|\bfail(?:ed|ures)?|\berrors?)[ =:"]{1,4}|(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} )-?(\d{1,9})\b/,
+  /(?:(?:status|code|\brc|\bexit|unreachable|HTTP\S{0,5}|"level"|\bfail(?:ed|ures)?|\berrors?)[ =:"]{1,4}|\b(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} )-?(\d{1,9})\b/,
   /\b(\d{1,9}) (?:\w{1,12} )?(?:fail|error|warning|vulnerab)[a-z]{0,8}\b(?!=|: ?\d)/,
 );
+
+/** A larger number after such a word is an id. */
+const MAX_CODE = 600;
 
 /** A hash that keeps apart what such numbers mean, such as 500 from 200 and 3 from 0. It is 0 if there are none. */
 export function codesOf(body: string): number {
@@ -84,9 +87,8 @@ export function codesOf(body: string): number {
   CODES.lastIndex = 0;
   for (let match; (match = CODES.exec(body));) {
     const value = Number(match[1] ?? match[2]);
-    const isCode =
-      match[0].startsWith('"') || (value >= 200 && value < 600 && !/fail|error/i.test(match[0]) && match[1]);
-    hash = (Math.imul(hash, 1009) + (isCode ? value : Math.min(value, 1)) + 1) | 0;
+    const isCode = match[0].startsWith('"') || (match[1] && !/fail|error|unreachable/i.test(match[0]));
+    hash = (Math.imul(hash, 1009) + Math.min(value, isCode ? MAX_CODE : 1) + 1) | 0;
   }
   return hash;
 }

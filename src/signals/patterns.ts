@@ -49,6 +49,18 @@ const TRAILING: Rows<Verdict> = [
 export const PASSED_FIRST = anyOf('', ...LEADING.map(([pattern]) => pattern), /^ok\s/);
 export const PASSED = anyOf('', ...[...LEADING, ...TRAILING].map(([pattern]) => pattern));
 
+/** A test that was expected to fail has a verdict of its own, whether it did or not. */
+const EXPECTED_TO_FAIL = /\bX(?:FAIL|PASS)/;
+/** Why a test was skipped, as pytest, unittest and cargo say it. */
+const REASON =
+  /(?:SKIPPED|XFAIL) \((?!\d)[^)]{1,200}|^SKIPPED \[\d{1,6}\] \S{1,200}: (.{1,200})|\.\.\. ?(?:skipped |ignored, ).{1,200}/;
+
+/** A verdict with all that sets it apart from others of its sort. For a test that simply passed, it is 'passed'. */
+export function outcomeOf(body: string, verdict: Verdict): string {
+  const reason = verdict === 'skipped' ? REASON.exec(body)?.findLast(Boolean) : undefined;
+  return verdict + (EXPECTED_TO_FAIL.exec(body)?.[0] ?? '') + (reason ?? '').replace(/\d/g, '');
+}
+
 export function verdictOf(body: string): Verdict | undefined {
   return PASSED.test(body) ? (firstMatch(LEADING, body) ?? firstMatch(TRAILING, body)) : undefined;
 }

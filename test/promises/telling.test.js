@@ -78,7 +78,11 @@ holds(
     const same = own.flatMap((line, at) => (line.startsWith('INFO handled job') ? at + 1 : []));
     const [, count, last] =
       /^INFO handled job .*\[×([\d,]+) alike(?:, last at line (\d+))?\]$/m.exec(digest.text) ?? [];
-    fc.pre(count !== undefined);
+    // Lines that depart from a constant are counted apart, which logs.test.js holds.
+    const figures = same.map((number) => own[number - 1].match(/\d+/g));
+    const others = (value, slot) => figures.filter((other) => other[slot] !== value).length;
+    const isDeparted = (value, slot) => others(value, slot) > 0 && others(value, slot) <= Math.max(1, same.length / 10);
+    fc.pre(count !== undefined && !figures.some((line) => line.some(isDeparted)));
     assert.deepEqual([Number(count.replaceAll(',', '')), Number(last ?? same.at(-1))], [same.length, same.at(-1)]);
   },
 );

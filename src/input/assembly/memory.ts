@@ -1,7 +1,7 @@
 // Where everything lies in the scanner's memory, and the tables that it starts with.
 
 const BLOCK_BYTES: usize = 256 << 10;
-export const RECORD_BYTES: usize = 28;
+export const RECORD_BYTES: usize = 44;
 export const MAX_RECORDS: usize = 4096;
 export const WINDOW: u32 = 64;
 const PADDING: usize = 2 * WINDOW;

@@ -74,14 +74,23 @@ function digitsAt(at: usize): u32 {
   return (<u32>ctz((((bytes & 0x7f7f7f7f7f7f7f7f) + 0x7676767676767676) | bytes) & 0x8080808080808080)) >> 3;
 }
 
-/** Adds the size of the figure at `at`, if one starts there, to those before it. Each step is about a factor of three. */
-function addFigure(figures: u32, at: usize): u32 {
+/** The size of the figure at `at`, or 0 if none starts there. Each step is about a factor of three. */
+function sizeOfFigure(at: usize): u32 {
   at += <usize>(load<u8>(at) == 0x2d);
   const digits = digitsAt(at);
-  if (!digits || (digits < 8 && !load<u8>(FIGURE_ENDS + load<u8>(at + digits)))) return figures;
+  if (!digits || (digits < 8 && !load<u8>(FIGURE_ENDS + load<u8>(at + digits)))) return 0;
   let power = digits + 3;
   if (load<u16>(at) == 0x2e30) for (at += 2, power = 3; power > 1 && load<u8>(at) == 0x30; at++) power--;
-  return (figures << 8) | (2 * power + <u32>(load<u8>(at) >= 0x33));
+  return 2 * power + <u32>(load<u8>(at) >= 0x33);
+}
+
+/** A hash of up to eight bytes of the figure at `at`, with its sign and fraction. It is never 0. */
+function hashFigure(at: usize): u16 {
+  const bytes = load<u64>(at);
+  // The high bit of each byte that lies outside the range from the minus sign to 9.
+  const ends = (~(bytes + 0x5353535353535353) | (bytes + 0x4646464646464646) | bytes) & 0x8080808080808080;
+  const figure = select<u64>(bytes << (71 - ctz(ends)), bytes, ends != 0);
+  return (<u16>(((figure ^ (figure >> 32)) * MIX) >> 48)) | 1;
 }
 
 /** Tells lines apart that masking leaves bare: a file's name, a line of base64 at its usual widths, and the rest. */
@@ -150,7 +159,7 @@ export let mayHoldKey = false;
  * or a slash, or follows `::`. Each bit mask has a bit for each byte of the window, and those named `last…` carry over
  * the end of the window before it.
  */
-function hashLine(at: usize, record: usize): usize {
+function hashLine(at: usize, record: usize, hashesValues: bool): usize {
   const start = at;
   let to = KEPT;
   let wordStart = KEPT;
@@ -159,6 +168,7 @@ function hashLine(at: usize, record: usize): usize {
   let maskedWords: u64 = 0;
   let levels: u64 = 0;
   let figures: u32 = 0;
+  let values = splat(0);
   let lastInWord: u64 = 0;
   let lastMasked: u64 = 0;
   let lastJoiner: u64 = 0;
@@ -189,7 +199,11 @@ function hashLine(at: usize, record: usize): usize {
     maskedWords += popcnt(starts);
     // The minutes and seconds of a time are no figures.
     for (let rest = starts & ~letters & ~((colons << 1) & (variable << 2)); rest; rest &= rest - 1) {
-      figures = addFigure(figures, at + <usize>ctz(rest));
+      const figure = at + <usize>ctz(rest);
+      const size = sizeOfFigure(figure);
+      if (!size) continue;
+      figures = (figures << 8) | size;
+      if (hashesValues) values = i16x8.shuffle(values, i16x8.splat(hashFigure(figure)), 1, 2, 3, 4, 5, 6, 7, 8);
     }
     // A letter may be the line's level, as in `E0102` and `W/Uploader`.
     for (let rest = starts & letters & (variable >> 1); rest; rest &= rest - 1) {
@@ -220,6 +234,7 @@ function hashLine(at: usize, record: usize): usize {
   store<u32>(record, controls, 16);
   store<u32>(record, figures, 20);
   store<u32>(record, shortestTerm ? hashTerms(start, at, shortestTerm) : 0, 24);
+  v128.store(record, values, 28);
   return at + (load<u8>(at) == LINE_FEED ? 1 : 2);
 }
 
@@ -254,16 +269,19 @@ function uncolour(at: usize, end: usize): bool {
   return found;
 }
 
-/** Scans the first `length` bytes of the input, which end with a line feed. Returns how many records it wrote. */
-export function scan(length: usize, shortest: u32): usize {
+/**
+ * Scans the first `length` bytes of the input, which end with a line feed, and hashes the figures of the first
+ * `valueLines` lines. Returns how many records it wrote.
+ */
+export function scan(length: usize, shortest: u32, valueLines: usize): usize {
   shortestTerm = shortest;
   mayHoldKey = false;
   let count: usize = 0;
   for (let at = INPUT; at < INPUT + length && count < MAX_RECORDS; count++) {
     const record = RECORDS + count * RECORD_BYTES;
-    const end = hashLine(at, record);
+    const end = hashLine(at, record, count < valueLines);
     if (load<u32>(record, 16) && uncolour(at, end)) {
-      hashLine(UNCOLOURED, record);
+      hashLine(UNCOLOURED, record, count < valueLines);
       store<u32>(record, 1, 16);
     }
     store<u32>(record, <u32>(end - INPUT));

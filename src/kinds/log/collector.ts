@@ -1,6 +1,7 @@
 import type { ShownLine } from '../../digest/digest.js';
 import type { Block } from '../../input/block.js';
 import type { Line } from '../../input/line.js';
+import type { Values } from '../../input/scan.js';
 import type { Excerpt } from '../../input/text.js';
 import type { Features } from '../../select/weights.js';
 import { differenceBetween, differenceWithin } from '../../signals/difference.js';
@@ -9,12 +10,16 @@ import { wantedIn } from '../by-line.js';
 import type { Hints } from '../reader.js';
 import { namesAskedFor, patternFor } from './operands.js';
 import { isStray } from './ceiling.js';
+import { Constants } from './constants.js';
+import { NamedFiles } from './files.js';
 import { Floods } from './flood.js';
+import { Groups } from './groups.js';
 import { SettledForms } from './settled.js';
 import { Shapes } from './shapes.js';
 import { Entry, LINES_BEFORE, Store } from './store.js';
 import { DOZEN, type Form, type NonText, type Shape } from './tallies.js';
 import { Trends } from './trends.js';
+import { countIn } from './value-tallies.js';
 
 /** So many copies of a failure or a warning have their surroundings kept. */
 const MAX_SCENES_A_FORM = 3;
@@ -41,9 +46,11 @@ export class Collector {
   protected isUpdate = false;
   protected lastLine: number;
   protected totals = noTotals();
+  private readonly files = new NamedFiles();
   private readonly floods = new Floods();
   /** The user's patterns may look at numbers, which a line's form leaves out. */
   private readonly mustReadAll: boolean;
+  private constants = new Constants();
   private store: Store;
   private settled: SettledForms;
   /** The block with lines that were counted and that the store has not seen, and the last of those. */
@@ -72,6 +79,7 @@ export class Collector {
     if (this.trends.add(entry)) this.store.keep(entry);
     this.hints.watch?.(line, entry.shape.severity, entry.heading?.line);
     const { heading } = entry.shape.judgement;
+    if (heading && this.heading) this.heading.headsUpTo = Math.min(this.heading.headsUpTo, line.number - 1);
     if (heading) this[heading === 'section' ? 'section' : 'heading'] = entry;
     if (heading === 'section') this.store.startSection();
     this.store.add(entry);
@@ -100,26 +108,30 @@ export class Collector {
   /** Forgets the lines so far but not their shapes, so that the next rendering holds only what is new. */
   startUpdate(shown: ShownLine[]): void {
     const numbers = new Set(shown.map(({ line }) => line));
-    for (const { line, shape } of this.entries([])) shape.wasShown ||= numbers.has(line.number) && /\S/.test(line.text);
+    for (const { line, shape } of this.contents([]).entries)
+      shape.wasShown ||= numbers.has(line.number) && /\S/.test(line.text);
     this.unsettle();
     this.shapes.restart();
     this.firstLine = this.lastLine + 1;
     this.store = new Store(this.hints.budget, wantedIn(this.hints));
     this.trends = new Trends(this.firstLine);
+    this.constants = new Constants();
     this.isUpdate = true;
     this.heading = this.section = undefined;
     this.totals = noTotals();
   }
 
   /** All that is held, with counts up to date, and then the unfinished lines, which leave no trace in the tables. */
-  protected entries(unfinished: Line[]): Entry[] {
+  protected contents(unfinished: Line[]): { entries: Entry[]; groups: Groups } {
     this.settled.drain();
+    const groups = new Groups(this.shapes, this.constants.examples);
     const previews = unfinished.map((line) => {
       const { heading, section } = this;
       const entry = new Entry(line, this.shapes.preview(line), 0, 0);
       return this.store.keep(Object.assign(entry, { heading, section, hits: this.hints.terms?.find(line.text) }));
     });
-    return [...this.store.entries([...this.trends.turns(), ...this.trends.recovered()]), ...previews];
+    const held = this.store.entries([...this.trends.turns(), ...this.trends.recovered(), ...groups.departing()]);
+    return { entries: [...held, ...previews], groups };
   }
 
   /** Judges and counts a line whose form may have more to say. Undefined if the user has it dropped. */
@@ -136,16 +148,24 @@ export class Collector {
     if (isNew) this.floods.learn(shape);
     if (form.repaints) this.erase(line.repaints);
     if (form.data) this.totals.data[form.data] += line.length;
-    const entry = new Entry(line, shape, form.seen === 0 ? shape.forms : shape.forms > 1 ? 1 : 0, form.seen);
+    const isOtherFile = this.files.isNew(form, line) && form.seen > 0;
+    const variant = form.seen === 0 ? shape.forms : Number(shape.forms > 1);
+    const entry = isOtherFile
+      ? new Entry(line, shape, shape.files!.size, 0)
+      : new Entry(line, shape, variant, form.seen);
     entry.isKept = isKept;
     entry.hits = terms?.read(line.text);
     entry.isStray = isStray(shape, line.figures);
     if (line.text.length > LONG_VALUE_CHARS && !form.data) this.keepDifference(line);
-    this.tally(form, line.number, 1);
+    const tally = this.constants.learn(entry, form.seen);
+    this.tally(form, line.number, 1, line.values);
     const isSpent = !this.offer(entry);
+    if (tally) this.constants.examples.set(tally, this.store.keep(entry));
     // Once plain lines find no room, their names are of no use.
-    form.isVaried ||= isSpent && form.seen === 1 && shape.severity === PLAIN && !this.asked?.test(line.text);
-    if (isSpent && !this.mustReadAll && !form.data && !form.repaints && !form.hasCodes) this.settle(form);
+    const isRoutine = isSpent && form.seen === 1 && shape.severity === PLAIN && !form.hasMaskedKey;
+    form.isVaried ||= isRoutine && !this.asked?.test(line.text);
+    const needsText = this.mustReadAll || form.data || form.repaints || form.hasCodes || this.files.needs(form);
+    if (isSpent && !needsText) this.settle(form, line);
     if (this.trends.addCoded(entry, form)) this.store.keep(entry);
     return entry;
   }
@@ -174,6 +194,7 @@ export class Collector {
     }
     if (severity.failsStep) store.failSection();
     if (entry.isKept) store.offer(entry, { keepPattern: 1 });
+    if (isFirst && shape.hasCodes && !isSpent) store.offer(entry, { otherCode: 1 });
     if (entry.isStray) store.offer(entry, { farOut: 1, variant: shape.strays });
     const isWanted = match !== undefined && store.offer(entry, { ...match, repeat }) && Boolean(match.focus);
     if (repeat === 0 && line.terms !== 0 && this.asked?.test(line.text)) store.offer(entry, { asked: 1 });
@@ -198,8 +219,10 @@ export class Collector {
     this.lastLong = { line, whole };
   }
 
-  private tally(form: Form, number: number, lines: number): void {
+  private tally(form: Form, number: number, lines: number, values: Values): void {
     const { shape } = form;
+    const tally = shape.values?.find(values);
+    if (tally) countIn(tally, number, lines);
     if (form.seen === 0) shape.forms++;
     form.seen += lines;
     shape.count += lines;
@@ -209,14 +232,14 @@ export class Collector {
   }
 
   /** Has a form's further lines only counted, since none would be held but as another line's context. */
-  private settle(form: Form): void {
+  private settle(form: Form, line: Line): void {
     if (form.shape.judgement.heading === 'section') return;
     if (this.settled.isFull(this.lastLine)) this.unsettle();
-    this.settled.add(form);
+    this.settled.add(form, line);
   }
 
   private newSettled(): SettledForms {
-    return new SettledForms(this.lastLine, (form, lastLine, lines) => this.tally(form, lastLine, lines));
+    return new SettledForms(this.lastLine, (...counted) => this.tally(...counted));
   }
 
   private unsettle(): void {
@@ -245,6 +268,8 @@ export class Collector {
       line.erased = true;
       if (form.seen > 0 && --form.seen === 0) shape.forms--;
       shape.count--;
+      const tally = shape.values?.find(line.values);
+      if (tally) tally.count--;
       if (shape.severity.level === 'failure') this.totals.failures--;
     }
   }

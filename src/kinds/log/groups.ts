@@ -1,25 +1,33 @@
-import type { Verdict } from '../../signals/patterns.js';
+import { type Alike, Departures } from './departures.js';
 import { type Shapes, TEMPLATE_SHAPES } from './shapes.js';
-import { DOZEN, type Shape } from './tallies.js';
+import type { Entry } from './store.js';
+import { type Crowd, DOZEN, type Shape } from './tallies.js';
+import type { Tally } from './value-tallies.js';
 
-/** Lines that count as alike: one shape, many shapes that differ in one name, or all tests with one verdict. */
+/** A code is rare if no more than this share of the lines like it have it. */
+const RARE_CODE_SHARE = 0.25;
+
+/** Lines that rank as one kind: one shape, many shapes that differ in one name, or all tests with one verdict. */
 export interface Group {
   count: number;
   lastLine: number;
-  shapes: number;
+  members: Shape[];
   /** How many names or paths its lines have. */
   names: number;
   /** Whether an earlier update showed one of them. */
   wasShown: boolean;
+  /** Whether most lines that look like its own have another code. */
+  hasRareCode?: boolean;
   /** The group that it would be part of, if that had more than a dozen names. */
   kin?: Group | undefined;
 }
 
-function include(group: Group | undefined, { count, lastLine, forms, wasShown }: Shape): Group {
-  group ??= { count: 0, lastLine: 0, shapes: 0, names: 0, wasShown: false };
+function include(group: Group | undefined, shape: Shape): Group {
+  const { count, lastLine, forms, wasShown } = shape;
+  group ??= { count: 0, lastLine: 0, members: [], names: 0, wasShown: false };
   group.count += count;
   group.lastLine = Math.max(group.lastLine, lastLine);
-  group.shapes++;
+  group.members.push(shape);
   group.names += forms;
   group.wasShown ||= wasShown;
   return group;
@@ -27,29 +35,61 @@ function include(group: Group | undefined, { count, lastLine, forms, wasShown }:
 
 /** The first shapes of a template came before it was known, so groups are counted only when a digest is made. */
 export class Groups {
-  private readonly wide = new Map<number | Verdict, Group>();
+  private readonly wide = new Map<number | string, Group>();
   private readonly own = new Map<Shape, Group>();
+  private readonly departures = new Map<Group, Departures>();
+  private readonly codedLines = new Map<Crowd, number>();
+  private readonly shapes: Shape[];
 
-  constructor(shapes: Shapes) {
-    const { wide } = this;
-    for (const shape of shapes.all()) {
-      const { verdict } = shape.judgement;
-      if (verdict) wide.set(verdict, include(wide.get(verdict), shape));
+  constructor(
+    shapes: Shapes,
+    private readonly examples: WeakMap<Tally, Entry>,
+  ) {
+    const { wide, codedLines } = this;
+    this.shapes = shapes.all();
+    for (const shape of this.shapes) {
+      const { outcome, crowd } = shape;
+      if (shape.hasCodes) codedLines.set(crowd, (codedLines.get(crowd) ?? 0) + shape.count);
+      if (outcome) wide.set(outcome, include(wide.get(outcome), shape));
       else
         for (const key of shape.templates) if (shapes.templates.has(key)) wide.set(key, include(wide.get(key), shape));
     }
   }
 
   of(shape: Shape): Group {
-    const known = this.own.get(shape) ?? this.wide.get(shape.judgement.verdict!);
+    const known = this.own.get(shape) ?? this.wide.get(shape.outcome!);
     if (known) return known;
     let kin: Group | undefined;
     for (const key of shape.templates) {
       const group = this.wide.get(key);
-      if (group && group.shapes >= Math.max(TEMPLATE_SHAPES, (kin?.shapes ?? 0) + 1)) kin = group;
+      if (group && group.members.length >= Math.max(TEMPLATE_SHAPES, (kin?.members.length ?? 0) + 1)) kin = group;
     }
-    const group = kin && kin.shapes > DOZEN ? kin : Object.assign(include(undefined, shape), { kin });
+    const group = kin && kin.members.length > DOZEN ? kin : Object.assign(include(undefined, shape), { kin });
+    if (shape.hasCodes) group.hasRareCode = group.count <= RARE_CODE_SHARE * this.codedLines.get(shape.crowd)!;
     this.own.set(shape, group);
     return group;
+  }
+
+  alikeTo({ shape, line }: Entry): Alike {
+    const group = this.of(shape);
+    // The figures of a test's line are its duration and the run's progress.
+    if (shape.outcome) return { count: group.count, lastLine: group.lastLine, departs: false };
+    return this.departuresOf(group).alikeTo(line.values);
+  }
+
+  /** A line for each figure that departs from a constant. */
+  departing(): Entry[] {
+    const watched = this.shapes.filter(
+      ({ outcome, values }) => !outcome && values?.tallies.some((tally) => this.examples.has(tally)),
+    );
+    return [...new Set(watched.map((shape) => this.of(shape)))].flatMap((group) => [
+      ...this.departuresOf(group).departing.values(),
+    ]);
+  }
+
+  private departuresOf(group: Group): Departures {
+    const departures = this.departures.get(group) ?? new Departures(group, this.examples);
+    this.departures.set(group, departures);
+    return departures;
   }
 }

@@ -1,5 +1,5 @@
 // Lines that matter by where they stand, or by what is known of them, whatever they say themselves.
-import type { Features } from '../../select/weights.js';
+import type { Feature, Features } from '../../select/weights.js';
 import type { LinePiece } from '../draft.js';
 import type { Hints } from '../reader.js';
 import { farOutAmong } from './far-out.js';
@@ -53,12 +53,35 @@ function askedFor(rows: Row[], pieces: Pieces, asked: RegExp): LinePiece[] {
   });
 }
 
+/** What sets a row apart from the many lines that look like it. */
+function exceptionIn({ role, alike, group, entry: { shape } }: Row): Feature | undefined {
+  if (shape.outcome) return role !== 'started' && shape.outcome !== 'passed' ? 'minority' : undefined;
+  if (role !== 'text' && role !== 'summary') return undefined;
+  return group.hasRareCode ? 'otherCode' : alike.departs ? 'departure' : undefined;
+}
+
+/** A line for each other verdict, code or figure. The first few of a kind of line are not left out while there is room. */
+function exceptionsAmong(rows: Row[], pieces: Pieces): LinePiece[] {
+  const counts = new Map<object | string, number>();
+  return rows.flatMap((row) => {
+    const feature = pieces.leads(row) && exceptionIn(row);
+    if (!feature) return [];
+    const family = feature === 'minority' ? row.role : row.entry.shape.crowd;
+    const before = counts.get(family) ?? 0;
+    counts.set(family, before + 1);
+    return Object.assign(pieces.of(row, { [feature]: 1, repeat: before / 2 }), { isEvidence: before < DOZEN });
+  });
+}
+
 export function landmarksOf(rows: Row[], pieces: Pieces, { story, hints, trends, asked }: Knowledge): LinePiece[] {
   const turns = new Set(trends.turns());
   const recovered = new Set(trends.recovered());
   const farOut = farOutAmong(rows);
-  const skipped = rows.find(({ role }) => role === 'skipped');
-  const found = [...endsOf(rows, pieces, story), ...(asked ? askedFor(rows, pieces, asked) : [])];
+  const found = [
+    ...endsOf(rows, pieces, story),
+    ...exceptionsAmong(rows, pieces),
+    ...(asked ? askedFor(rows, pieces, asked) : []),
+  ];
   const add = (row: Row, features: Features, family: object | string = row.group): number =>
     found.push(Object.assign(pieces.of(row, features), { family }));
   for (const row of rows) {
@@ -70,7 +93,6 @@ export function landmarksOf(rows: Row[], pieces: Pieces, { story, hints, trends,
         Object.assign(pieces.of(row, total), { key: row.body.trim(), family: story.hasFailed ? group : undefined }),
       );
     if (role === 'job') add(row, { firstLine: 1.5 });
-    if (row === skipped) found.push(pieces.of(row, { minority: 1 }));
     if (role === 'text' && farOut.has(row))
       add(row, { farOut: 0.3, elsewhere: story.placeOf(row).elsewhere }, 'far out');
     if (turns.has(entry) && group.count > 3 && role === 'text')
@@ -79,6 +101,8 @@ export function landmarksOf(rows: Row[], pieces: Pieces, { story, hints, trends,
     if (entry.isKept) found.push(pieces.of(row, { keepPattern: 1 }));
     const match = hints.terms?.match(entry.hits);
     if (match?.focus || match?.intent) add(row, { focus: match.focus, intent: match.intent });
+    // Settings are many and all differ, so even a weak match says which to show first.
+    else if (match?.mention && entry.shape.isSetting) add(row, { mention: match.mention, plain: 1 });
   }
   return found;
 }

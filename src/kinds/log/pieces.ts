@@ -1,10 +1,10 @@
 // Cuts the rows of a log into pieces. A row makes one piece for each reason to show it.
 import type { Quote } from '../../digest/lines.js';
-import { repeatMarker } from '../../digest/markers.js';
 import type { Features } from '../../select/weights.js';
 import { PLAIN } from '../../signals/failure.js';
 import type { LinePiece } from '../draft.js';
 import { blockOf, fileAbove, keyAbove, type Member } from './blocks.js';
+import { alikeMarker } from './count.js';
 import type { Group } from './groups.js';
 import type { Row } from './rows.js';
 import type { Story } from './story.js';
@@ -36,6 +36,8 @@ export class Pieces {
   private readonly byNumber: Map<number, Row>;
   /** The row of each group that stands for it, and carries its count. */
   private readonly leaders = new Map<Group, Row>();
+  /** The same for each set of lines that depart from a constant. */
+  private readonly departing = new Map<number, Row>();
   private readonly crowds = new Map<unknown, number>();
 
   constructor(
@@ -47,8 +49,15 @@ export class Pieces {
     for (const row of rows) {
       const leader = this.leaders.get(row.group);
       const isBetter = !leader || (story.isCentral(row) && (!story.isCentral(leader) || row.group.wasShown));
-      if (isBetter) this.leaders.set(row.group, row);
+      const isUsual = leader?.alike.departs && !row.alike.departs && story.isCentral(row) === story.isCentral(leader);
+      if (isBetter || isUsual) this.leaders.set(row.group, row);
+      if (row.alike.departs && !this.departing.has(row.alike.lastLine)) this.departing.set(row.alike.lastLine, row);
     }
+  }
+
+  /** Whether a row stands for the lines that are alike to it, and carries their count. */
+  leads(row: Row): boolean {
+    return row === (row.alike.departs ? this.departing.get(row.alike.lastLine) : this.leaders.get(row.group));
   }
 
   /** A piece of one row. A frame's two lines go together. */
@@ -176,17 +185,22 @@ export class Pieces {
     return Math.floor(this.setting.width * (severity.level || role === 'detail' ? 1 : MINOR_WIDTH));
   }
 
-  /** With the count of its group, if it stands for that. */
+  /** With the count of the lines that are alike, if it stands for those. */
   private counted(row: Row, quote: Quote, features: Features): Quote {
     const { isPartial, isUpdate, isTight, story } = this.setting;
-    const { count, lastLine } = row.group;
+    const { count, lastLine } = row.alike;
     if (story.isGreen && row.isFailure) quote.level = undefined;
     const isCounted =
-      features.early !== undefined || features.minority || features.fuller || (features.closing && isUpdate);
+      features.early !== undefined ||
+      features.minority ||
+      features.departure ||
+      features.otherCode ||
+      features.fuller ||
+      (features.closing && isUpdate);
     const least = isUpdate || row.isFailure ? 2 : 3;
-    if (!isCounted || count < least || this.leaders.get(row.group) !== row || row.role === 'frame') return quote;
+    if (!isCounted || count < least || !this.leads(row) || row.role === 'frame') return quote;
     const isPlaced = lastLine !== row.number && (!isTight || (row.isFailure && count <= DOZEN));
-    return { ...quote, suffix: repeatMarker(count, isPlaced ? lastLine : undefined, isPartial) };
+    return { ...quote, suffix: alikeMarker(row, fileAbove(row, this.byNumber), isPlaced, isPartial) };
   }
 }
 

@@ -45,10 +45,11 @@ export class LogReader extends Collector implements LineReader {
   private rows(view: View): Row[] {
     // Amid binary data, a short line with a bad character in it is more of the same.
     const hasBinary = this.totals.data['binary data'] > 0;
-    const texts = this.entries(view.unfinished ?? []).filter(
+    const { entries, groups } = this.contents(view.unfinished ?? []);
+    const texts = entries.filter(
       ({ line, shape }) => !dataIn(line) && !(hasBinary && !shape.severity.level && line.text.includes('\ufffd')),
     );
-    return rowsOf(texts, this.shapes);
+    return rowsOf(texts, groups);
   }
 
   private draftOf(all: Row[], view: View, { cutsTimes, isTight }: Layout): Draft {
@@ -89,7 +90,7 @@ export class LogReader extends Collector implements LineReader {
   private remarks(rows: Row[]): string[] {
     const { familiar, data } = this.totals;
     const least = this.shapes.isPartial ? 'at least ' : '';
-    const passed = rows.find(({ role }) => role === 'passed')?.group.count ?? 0;
+    const passed = rows.find(({ entry }) => entry.shape.outcome === 'passed')?.group.count ?? 0;
     return [
       passed > 3 ? least + counted(passed, 'passing line') : '',
       familiar > 3 ? `${least}${counted(familiar, 'line')} like earlier ones` : '',

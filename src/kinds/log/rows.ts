@@ -1,9 +1,9 @@
 import type { Line } from '../../input/line.js';
 import { FAILURE, PLAIN, type Severity } from '../../signals/failure.js';
 import { endOfTag, endOfTime, runnerPrefixLength } from '../../signals/prefix.js';
-import { type Group, Groups } from './groups.js';
+import type { Alike } from './departures.js';
+import type { Group, Groups } from './groups.js';
 import { type Role, roleOf } from './roles.js';
-import type { Shapes } from './shapes.js';
 import type { Entry } from './store.js';
 import { DOZEN } from './tallies.js';
 
@@ -33,6 +33,8 @@ export class Row {
   constructor(
     readonly entry: Entry,
     readonly group: Group,
+    /** The lines of its group that tell the same as this one. */
+    readonly alike: Alike,
   ) {
     const { line, shape } = entry;
     const { text } = (this.line = line);
@@ -87,9 +89,8 @@ function spreadMarks(rows: Row[]): void {
   }
 }
 
-export function rowsOf(entries: Entry[], shapes: Shapes): Row[] {
-  const groups = new Groups(shapes);
-  const rows = entries.map((entry) => new Row(entry, groups.of(entry.shape)));
+export function rowsOf(entries: Entry[], groups: Groups): Row[] {
+  const rows = entries.map((entry) => new Row(entry, groups.of(entry.shape), groups.alikeTo(entry)));
   rows.forEach((row, at) => {
     const next = rows[at + 1];
     if (next?.number === row.number + 1) [row.below, next.above] = [next, row];

@@ -1,6 +1,6 @@
 import type { Block } from '../../input/block.js';
 import type { Line } from '../../input/line.js';
-import { Field } from '../../input/scan.js';
+import { Field, LAST_LINE_WITH_VALUES, NO_VALUES, type Values, valuesAt } from '../../input/scan.js';
 import { isWithin } from './ceiling.js';
 import { highOf, salted } from './shapes.js';
 import type { Form } from './tallies.js';
@@ -22,7 +22,12 @@ const enum Cell {
   Count,
   /** Counted from `base`, so that it fits however long the stream runs. */
   LastLine,
-  Size,
+  /** Whether the cells below are compared. */
+  ComparesValues,
+  /** The values of the figures in the lines that it counts, and which of them are watched: see `ValueTallies`. */
+  Values,
+  Watched = Values + 4,
+  Size = Watched + 4,
 }
 
 /**
@@ -37,7 +42,7 @@ export class SettledForms {
 
   constructor(
     private readonly base: number,
-    private readonly take: (form: Form, lastLine: number, lines: number) => void,
+    private readonly take: (form: Form, lastLine: number, lines: number, values: Values) => void,
   ) {}
 
   get isEmpty(): boolean {
@@ -48,13 +53,20 @@ export class SettledForms {
     return this.forms.length === MAX_FORMS || line - this.base > 2 ** 30;
   }
 
-  /** Adds a form, or brings its row up to date. */
-  add(form: Form): void {
+  /** Adds a form, or brings its row up to date. It then counts lines with the values of this one. */
+  add(form: Form, { number, values }: Line): void {
     if (4 * this.forms.length === this.slots.length) this.grow();
     const { cells, slots } = this;
     const slot = this.slotOf(form.low, form.high);
     const isNew = slots[slot] === 0;
     const row = ((slots[slot] ||= this.forms.push(form)) - 1) * Cell.Size;
+    this.drainOne(row / Cell.Size);
+    const watched = form.shape.values?.watched ?? NO_VALUES;
+    for (let word = 0; word < watched.length; word++) {
+      cells[row + Cell.Values + word] = values[word]!;
+      cells[row + Cell.Watched + word] = watched[word]!;
+    }
+    cells[row + Cell.ComparesValues] = number <= LAST_LINE_WITH_VALUES ? 1 : 0;
     cells[row + Cell.Low] = form.low;
     cells[row + Cell.High] = form.high;
     // Lines that a row has counted must still find it, though their form was forgotten and has been learned anew.
@@ -72,8 +84,10 @@ export class SettledForms {
   countLine(line: Line): Form | undefined {
     const place = this.find(line.formLow, highOf(line), line.detail);
     if (place === NOWHERE) return undefined;
-    if (!isWithin(line.figures, this.cells[place * Cell.Size + Cell.Ceiling]!)) return void this.drainOne(place);
-    this.count(place * Cell.Size, line.number);
+    const row = place * Cell.Size;
+    const isUsual = isWithin(line.figures, this.cells[row + Cell.Ceiling]!) && this.hasValues(row, line.values, 0);
+    if (!isUsual) return void this.drainOne(place);
+    this.count(row, line.number);
     return this.forms[place];
   }
 
@@ -86,6 +100,7 @@ export class SettledForms {
       const high = records[record + Field.FormHigh]! ^ records[record + Field.Terms]!;
       const row = this.find(low, high, records[record + Field.Detail]!) * Cell.Size;
       if (row < 0 || !isWithin(records[record + Field.Figures]!, cells[row + Cell.Ceiling]!)) return index;
+      if (cells[row + Cell.ComparesValues] !== 0 && !this.hasValues(row, records, record + Field.Values)) return index;
       // Of a list of files, only the last can be the heading of what follows.
       const mayHead = cells[row + Cell.IsHeading] !== 0;
       if (mayHead && (index + 1 === length || records[record + Field.Count + Field.FormLow] !== low)) return index;
@@ -103,8 +118,18 @@ export class SettledForms {
     const { cells } = this;
     const row = place * Cell.Size;
     if (cells[row + Cell.Count] === 0) return;
-    this.take(this.forms[place]!, this.base + cells[row + Cell.LastLine]!, cells[row + Cell.Count]!);
+    const lastLine = this.base + cells[row + Cell.LastLine]!;
+    this.take(this.forms[place]!, lastLine, cells[row + Cell.Count]!, valuesAt(cells, row + Cell.Values));
     cells[row + Cell.Count] = 0;
+  }
+
+  /** Whether the `Values` at `at` agree with a row's in every watched figure. */
+  private hasValues(row: number, values: ArrayLike<number>, at: number): boolean {
+    const { cells } = this;
+    let differences = 0;
+    for (let word = 0; word < Cell.Watched - Cell.Values; word++)
+      differences |= (values[at + word]! ^ cells[row + Cell.Values + word]!) & cells[row + Cell.Watched + word]!;
+    return differences === 0;
   }
 
   private count(row: number, number: number): void {

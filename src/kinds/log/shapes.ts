@@ -4,7 +4,7 @@ import { blobKind } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { tellingRanges } from '../../input/text.js';
 import { codesOf, judge, PLAIN } from '../../signals/failure.js';
-import { verdictOf } from '../../signals/patterns.js';
+import { outcomeOf, verdictOf } from '../../signals/patterns.js';
 import { withoutTag, withoutTimes } from '../../signals/prefix.js';
 import { hasMark, signsIn } from '../../signals/sieve.js';
 import { headingOf } from './roles.js';
@@ -71,6 +71,7 @@ export class Shapes {
     high = salted(high, detail);
     const known = forms.get(low, high);
     if (known) return known;
+    if (form.hasMaskedKey) return this.add(this.analyse(low, high, line));
     form.isVaried = ++form.variants >= DOZEN && form.shape.severity === PLAIN;
     return this.add(form.copy(high, detail));
   }
@@ -84,7 +85,10 @@ export class Shapes {
   /** Counts start again with each update. */
   restart(): void {
     for (const form of this.forms.values()) form.seen = 0;
-    for (const shape of this.all()) shape.count = shape.forms = 0;
+    for (const shape of this.all()) {
+      shape.count = shape.forms = shape.linesCheckedForFiles = 0;
+      shape.values = shape.files = undefined;
+    }
     this.isPartial = false;
   }
 
@@ -97,22 +101,25 @@ export class Shapes {
   private analyse(low: number, high: number, line: Line): Form {
     const data = dataIn(line);
     const text = judgedPart(line, data);
-    const { hash, count } = this.words.read(text);
+    const { hash, count, hasMaskedKey } = this.words.read(text);
     const signs = signsIn(text);
     const codes = signs === 0 ? 0 : codesOf(text);
     const judgement = judgementOf(line, text, signs);
+    const outcome = judgement.verdict && outcomeOf(withoutTag(text), judgement.verdict);
     const kind = salted(Math.imul(codes, 257), judgement.key);
     let shape = this.shapes.get(hash, kind ^ count);
     if (!shape) {
       if (this.shapes.isFull) this.forget();
       shape = this.newShape(judgement, kind, salted(signs ^ (count << 24), judgement.key));
+      shape.outcome = outcome;
+      shape.hasCodes = codes !== 0;
       this.shapes.set(hash, kind ^ count, shape);
     }
-    return new Form(low, high, line.detail, shape, line.repaints > 0, data, codes !== 0);
+    return new Form(low, high, line.detail, shape, line.repaints > 0, data, codes !== 0, hasMaskedKey);
   }
 
   private newShape(judgement: Judgement, kind: number, crowdKey: number): Shape {
-    const { hash, words, terms, count } = this.words;
+    const { hash, words, terms, count, keys } = this.words;
     const templates: number[] = [];
     let surprise = 0;
     let siblings = 0;
@@ -122,6 +129,8 @@ export class Shapes {
       const others = (hash - terms[word]!) | 0;
       // Lines of one bare word have nothing in common.
       if (others === 0) continue;
+      // Settings with other keys say other things.
+      if (keys & (1 << word)) continue;
       const key = (others + kind) | 0;
       const before = this.siblingCounts.add(key);
       templates.push(key);
@@ -131,7 +140,10 @@ export class Shapes {
     if (siblings >= TEMPLATE_SHAPES - 1 && this.templates.size < MAX_TEMPLATES) this.templates.add(template);
     const crowd = this.crowds.get(crowdKey) ?? { shapes: 0 };
     if (crowd.shapes++ === 0 && this.crowds.size < MAX_CROWDS) this.crowds.set(crowdKey, crowd);
-    return new Shape(judgement, count === 0 ? 0.5 : 1 - surprise / count, siblings, templates, crowd);
+    const shape = new Shape(judgement, count === 0 ? 0.5 : 1 - surprise / count, siblings, templates, crowd);
+    shape.isSetting = (keys & 1) !== 0;
+    if (this.templates.has(template)) shape.template = template;
+    return shape;
   }
 
   private forget(): void {

@@ -32,6 +32,8 @@ export class Entry {
   /** The last heading and section line before a failure, however far back. */
   heading: Entry | undefined = undefined;
   section: Entry | undefined = undefined;
+  /** For a heading: the line before the next one. */
+  headsUpTo = Infinity;
   hits: Hits | undefined = undefined;
   /** Whether it matches a keep pattern. */
   isKept = false;

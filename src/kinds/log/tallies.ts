@@ -2,6 +2,7 @@ import type { Data } from '../../input/line.js';
 import type { Severity } from '../../signals/failure.js';
 import type { Verdict } from '../../signals/patterns.js';
 import type { Heading } from './roles.js';
+import type { ValueTallies } from './value-tallies.js';
 
 /** Up to so many lines that differ in a name or an id are data, and are all named. More are a pattern. */
 export const DOZEN = 12;
@@ -34,6 +35,19 @@ export class Shape {
   /** The sizes that its figures usually stay within, as in `Field.Figures`, and how often one has gone far beyond. */
   ceiling = -1;
   strays = 0;
+  /** Its lines, by the values of their figures. */
+  values: ValueTallies | undefined = undefined;
+  /** For a failure or a warning: hashes of the files that its lines name. */
+  files: Set<number> | undefined = undefined;
+  linesCheckedForFiles = 0;
+  /** Of its templates, the one that most shapes before it had, if that was enough to make a group. */
+  template: number | undefined = undefined;
+  /** For a test's line: its verdict in the tool's own sense. Only tests with the same one are alike. */
+  outcome: string | undefined = undefined;
+  /** Whether its lines have codes, such as an exit status. Lines with other codes are other shapes. */
+  hasCodes = false;
+  /** Whether its first word is the key of a setting. */
+  isSetting = false;
 
   constructor(
     readonly judgement: Judgement,
@@ -70,10 +84,12 @@ export class Form {
     readonly data: NonText | undefined,
     /** Set if its lines have codes, such as an HTTP status, which only their text can tell. */
     readonly hasCodes: boolean,
+    /** Set if its lines start with a key that the scanner masks for its digits. Each detail is then a shape of its own. */
+    readonly hasMaskedKey: boolean,
   ) {}
 
   /** Another form of the same shape. */
   copy(high: number, detail: number): Form {
-    return new Form(this.low, high, detail, this.shape, this.repaints, this.data, this.hasCodes);
+    return new Form(this.low, high, detail, this.shape, this.repaints, this.data, this.hasCodes, this.hasMaskedKey);
   }
 }

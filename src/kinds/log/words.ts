@@ -1,4 +1,5 @@
 // A line's shape: the hash of its words and punctuation, with numbers, ids and paths masked.
+import { hashOf } from '../../signals/figures.js';
 
 const enum Class {
   Space,
@@ -32,6 +33,18 @@ const OPEN_BRACKET = 91;
 const CLOSE_BRACKET = 93;
 const OPEN_PARENTHESIS = 40;
 
+/** What follows the key of a setting: an equals sign, or a colon and one last value. */
+const AFTER_KEY = /["']?(?: {0,80}=(?![=>])| {0,80}: {1,80}(?:\S{1,200}|"[^"]{0,200}",?)$)/y;
+/** A first word that is a key although it has digits, as `net.ipv4.ip_forward` is. An id has no parts that are words. */
+const KEY_WITH_DIGITS = /^[^\w/]{0,40}(?=[\w.-]{0,200}?[a-z]{3})[a-z][\w-]{0,80}[._][\w.-]{1,200}$/i;
+
+function isKeyBefore(text: string, at: number): boolean {
+  const next = text[text[at] === ' ' ? at + 1 : at];
+  if (next === undefined || !'=:"\' '.includes(next)) return false;
+  AFTER_KEY.lastIndex = at;
+  return AFTER_KEY.test(text);
+}
+
 function mix(hash: number, value: number): number {
   const mixed = Math.imul(hash ^ value, 0x9e3779b1);
   return mixed ^ (mixed >>> 15);
@@ -50,6 +63,10 @@ export class Words {
   readonly words = new Int32Array(MAX_WORDS);
   /** What each adds to `hash`. Taking one away gives the hash of all lines that differ only in that word. */
   readonly terms = new Int32Array(MAX_WORDS);
+  /** A bit for each of them that is the key of a setting. */
+  keys = 0;
+  /** Whether the first is a key that the scanner masks. */
+  hasMaskedKey = false;
 
   read(body: string): this {
     const end = Math.min(body.length, MAX_CHARS);
@@ -57,6 +74,8 @@ export class Words {
     let place = 0;
     let count = 0;
     let previous = 0;
+    this.keys = 0;
+    this.hasMaskedKey = false;
     for (let at = 0; at < end;) {
       const code = body.charCodeAt(at++);
       const kind = code < 128 ? CLASSES[code]! : Class.Letter;
@@ -83,6 +102,10 @@ export class Words {
         // A file's name before its line number is a path too.
         const after = at + 1 < end && dotted ? body.charCodeAt(at) : 0;
         if ((after === COLON || after === OPEN_PARENTHESIS) && classAt(body, at + 1) === Class.Variable) isWord = false;
+        if (!isWord && count === 0 && isKeyBefore(body, at) && KEY_WITH_DIGITS.test(body.slice(0, at))) {
+          this.hasMaskedKey = isWord = true;
+          token = hashOf(body.slice(0, at).replace(/[\d\s]/g, ''));
+        }
         if (!isWord) token = MASKED;
       } else if (kind === Class.Joiner && at < end && classAt(body, at) === Class.Variable) continue;
       if (token === previous && !isWord) continue;
@@ -90,6 +113,7 @@ export class Words {
       const term = mix(mix(++place, 0x51ed27), token);
       sum = (sum + term) | 0;
       if (isWord && count < MAX_WORDS) {
+        if (isKeyBefore(body, at)) this.keys |= 1 << count;
         this.words[count] = mix(0, token);
         this.terms[count++] = term;
       }

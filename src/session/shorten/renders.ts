@@ -14,7 +14,7 @@ interface Numbering {
 }
 
 const GAP = /^\[… lines? (\d{1,9})(?:-(\d{1,9}))?\]$/gm;
-const LAST_ALIKE = /(?<=alike), last at line (\d{1,9})(?=\]$)/gm;
+const LAST_ALIKE = /(?<=alike[a-z ]{0,20}), last at line (\d{1,9})(?=\]$)/gm;
 
 function renumbered(digest: string, { shift = 0, lastTrueLine = Infinity }: Numbering): string {
   const gap = (_: string, from: string, to = from): string => {
