@@ -19,7 +19,7 @@ const CASES = {
   mixed: [tables.mixed, 6],
   json: [records.json, 30],
   jsonl: [records.jsonl, 40],
-  diff: [repositories.diff, 6],
+  diff: [repositories.diff, 14],
   search: [repositories.search, 12],
   listing: [repositories.listing, 8],
   'git-status': [repositories.status, 6],

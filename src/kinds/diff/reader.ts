@@ -11,7 +11,7 @@ import { addSums, PathTree } from '../paths/tree.js';
 import type { View } from '../reader.js';
 import { isGenerated } from '../text/file-names.js';
 import { type Entry, Entries } from '../text/entries.js';
-import { Tally } from '../text/tally.js';
+import { type Alike, Tally } from '../text/tally.js';
 import { type Change, changesIn, type Run } from './changes.js';
 import { CommitMessage } from './message.js';
 import { DiffParser, type Part, pathInHeading, pathInNames } from './parser.js';
@@ -87,11 +87,20 @@ export class DiffReader extends AnswerReader {
 
   protected answer(view: View): Answer {
     const { run, tree, entries } = this;
-    const open = run ? changesIn(run, () => ({ count: 1, lastLine: 0 })) : [];
+    // More lines may come, so the last run is counted on a copy.
+    const withLast = new Map<Alike | undefined, Alike>();
+    const countLast = (edit: string, lastLine: number): Alike => {
+      const known = this.edits.get(edit);
+      if (known) withLast.set(known, { count: (withLast.get(known) ?? known).count + 1, lastLine });
+      return { count: 1, lastLine };
+    };
+    const open = run ? changesIn(run, countLast) : [];
     const last = this.placed(open, [...(this.file?.news ?? [0, 0])]);
     const matches = last.map((change) => ({ ...change, features: {}, hits: this.hitsIn(change, 'find') }));
     const all = [...entries.toArray(), ...last, ...matches];
-    const { pieces, filler } = entries.answer(all, widthIn(view.chars, 20), settle);
+    const { pieces, filler } = entries.answer(all, widthIn(view.chars, 20), (change, piece) =>
+      settle({ ...change, alike: withLast.get(change.alike) ?? change.alike }, piece),
+    );
     const totals = [tree.root.count > 0 && countedIn(tree.root, 'file'), sums(tree.root)].filter(Boolean).join(' ');
     return {
       pieces: [...pathPieces(tree, label, view, FILES_SHARE), ...pieces],

@@ -33,7 +33,11 @@ const paged = (cases) =>
 const RENAMED = '+log.warning(x)';
 
 export const diff = paged(
-  files.map((all) => {
+  fc.tuple(files, fc.constantFrom(1, 9)).map(([given, every]) => {
+    // Only a diff of few files has room for its changes.
+    const all = given
+      .filter((_, at) => at % every === 0)
+      .map((file, at) => (at % 8 ? { ...file, plus: 1, minus: 1 } : file));
     const lines = all.flatMap(({ path, plus, minus }, at) => [
       ...[`diff --git a/${path} b/${path}`, `--- a/${path}`, `+++ b/${path}`, `@@ -1,${minus + 1} +1,${plus + 1} @@`],
       ` def ${word(at)}():`,
