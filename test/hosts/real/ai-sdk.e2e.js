@@ -46,7 +46,10 @@ t.test('results', (t) =>
     t.match(await call('bash', { command: 'make check' }, logOf(600)), /^\[weir: shortened/);
     t.equal(await call('bash', { command: 'make check' }, logOf(600)), logOf(600), 'without a copy, a repeat is whole');
     await call('bash', { command: 'pytest' }, runOf('test_tax', 'test_total'));
-    t.match(await call('bash', { command: 'pytest' }, runOf('test_total', 'test_refund')), /no longer.*test_tax/is);
+    t.match(
+      await call('bash', { command: 'pytest' }, runOf('test_total', 'test_refund')),
+      /not printed again.*test_tax/,
+    );
     t.same(model.messages.slice(0, prefix.length), prefix, 'a prompt cache holds');
   }),
 );

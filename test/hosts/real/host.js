@@ -28,7 +28,8 @@ export class Host {
     // Both versions of OpenCode have the same command, so each home gets a link to its own.
     const bin = join(host.home, 'bin');
     mkdirSync(bin);
-    symlinkSync(join(APP, '../node_modules', kind.program), join(bin, kind.name));
+    for (const name of kind.commands ?? [kind.name])
+      symlinkSync(join(APP, '../node_modules', kind.program), join(bin, name));
     const PATH = `${bin}:${process.env.PATH}`;
     host.env = { HOME: host.home, TMPDIR: host.home, PATH, SHELL: '/bin/bash', ...kind.env };
     host.writeConfig(host.model.url);

@@ -32,6 +32,8 @@ const openCodeConfig = (baseURL, more) => ({
 
 export const OPENCODE_1 = {
   name: 'opencode',
+  // `doctor` tries both, so neither may lead to the other version.
+  commands: ['opencode', 'opencode2'],
   version: '1.19.5',
   program: 'opencode-ai/bin/opencode.exe',
   args: ['run'],

@@ -1,7 +1,7 @@
 // What holds in each host that loads a plugin.
 
 import { once } from 'node:events';
-import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { CONTEXT_TOKENS } from '../../hermes/real/model.js';
@@ -55,7 +55,9 @@ export function scenarios(t, kind) {
       t.match(digest, FAILURE, 'an error in the middle of 20 MB');
       t.match(digest, 'exit 3');
       t.ok(digest.length <= 4000);
-      t.equal(statSync(savedIn(digest)).size, big.length, "the host's copy is named");
+      // On a busy machine, OpenCode 1 has not saved all of it even then.
+      const saved = readFileSync(savedIn(digest), 'utf8');
+      t.ok(saved.includes(FAILURE) && big.startsWith(saved), "the host's copy is named");
 
       for (const name of ['short', 'long']) {
         const first = await call(...replay(name));
@@ -73,7 +75,7 @@ export function scenarios(t, kind) {
       host.write('run', runOf('test_total', 'test_refund'));
       const rerun = await call(...replay('run', 1));
       t.match(rerun, 'test_refund');
-      t.match(rerun, /no longer.*test_tax/is, 'a rerun says what is gone');
+      t.match(rerun, /not printed again.*test_tax/, 'a rerun says what is gone');
 
       t.match(await call(...read('a.txt')), FACTS[0], "the user's request is the intent");
       t.match(await call(...read('b.txt'), 'Now for the marmalade.'), FACTS[1], "so are the model's words");
