@@ -24,6 +24,7 @@ const ENDINGS = {
   'restarts and gets further': [`${life(1)}${BROKEN}`, `restarting in 2s\n${life(2)}connected to the database\n`],
   'repeats its banner': [`Running checks at 10:00:01\n${BROKEN}`, 'Running checks at 10:00:09\nall good\n'],
   'only gives a verdict each time': [`${BROKEN}bundler 5 compiled with 1 error\n`, 'bundler 5 compiled successfully\n'],
+  'names the changed file alone': [`change:src/cart.ts\n${BROKEN}`, 'change:src/cart.ts\nall good\n'],
   'prints a failure or a good build': [`Watching for changes.\n${BROKEN}`, 'Compiled src/cart.ts to cart.js.\n'],
 };
 for (const [what, [red, green]] of Object.entries(ENDINGS)) {
@@ -55,6 +56,19 @@ t.test('so does a file of tests', async (t) => {
   const { text } = fed(red, 'PASS test/cart.test.js (5.1 s)\nTests: 9 passed\n').update();
   t.match(text, 'not printed again in this run: adds]');
   t.notMatch(quoted(text), 'FAIL');
+});
+
+t.test('a suite that recurs may gain a test', async (t) => {
+  const red = '.F\nFAILED t.py::test_vat\n1 failed, 1 passed in 0.2s\n';
+  const green = (count) => `${'.'.repeat(count)}\n${count} passed in 0.1s\n`;
+  t.match(fed(green(2), red, green(3)).update().text, 'not printed again in this run: test_vat]');
+  t.notMatch(fed(red, green(3)).update().text, 'not printed again');
+});
+
+t.test('a failure may name its file on a line of its own', async (t) => {
+  const red = 'ready in 200 ms\nInternal server error: Unexpected token\n  File: /app/src/main.ts:3:4\n';
+  t.match(fed(red, 'page reload src/main.ts\n').update().text, 'not printed again');
+  t.notMatch(fed(red, 'page reload src/menu.ts\n').update().text, 'not printed again');
 });
 
 const NO_ENDINGS = {

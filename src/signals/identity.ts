@@ -39,7 +39,7 @@ const FILE_OR_PACKAGE = /^[\w@.-]{0,80}(?:\/|\.[a-z]{1,4}\b)\S{0,200}(?: \[.{0,2
 const PLACE = /(?<!\S)([\w./\\@~-]{1,200}\.[a-z]{1,6})(?::\[?|\()\d{1,6}(?:[:,]\d{1,4})?[)\]]?(?::| -)? /i;
 /** A linter's line may say where in the file, and leave the file to a heading. */
 export const POSITION = /^\d{1,6}:\d{1,4} /;
-const LEVEL = /^\[?(?:fatal )?error\]?:? /i;
+const LEVEL = /^\[?(?:fatal )?error\]?(?::| -)? (?:\[\d\d:[\d:.]{1,12}\] )?/i;
 /** Numbers that are no part of a name, ids and temporary names: a line, a time, a port or an address in memory. */
 const MOVING = /(?<!\w)(?:0x[\da-f]{1,16}|(?=[a-f-]{0,35}\d)[\da-f-]{8,36}\b|\d[\d.,]{0,30})|\/tmp\/[\w.-]{1,80}/gi;
 

@@ -171,6 +171,30 @@ holds('11: a watcher that builds only what changed', 30, edits, fc.boolean(), as
   }
 });
 
+const ROUTES = ['cart', 'menu'];
+const lives = fc.array(fc.array(fc.record({ route: fc.constantFrom(...ROUTES), id: fc.nat(99) }), { maxLength: 3 }), {
+  minLength: 1,
+  maxLength: 4,
+});
+
+holds('11: a reload ends the failure of a request only if it is made again', 30, lives, async (lives) => {
+  const compactor = createCompactor();
+  const served = ({ route, id }, status = 200) => `127.0.0.1 "GET /${route}/${id} HTTP/1.1" ${status}\n`;
+  compactor.write(`Listening on :8080\nKeyError: 'price'\n${served({ route: 'cart', id: 7 }, 500)}`);
+  let isRedone = false;
+  for (const requests of lives) {
+    compactor.write(`app.py changed, reloading.\nListening on :8080\n${requests.map((one) => served(one)).join('')}`);
+    isRedone ||= requests.some(({ route }) => route === 'cart');
+    const { text } = compactor.snapshot();
+    assert.equal(statement(text, GONE).includes('KeyError'), isRedone, text);
+    assert.equal(
+      standing(text).some(([, , words]) => words.includes('KeyError')),
+      !isRedone,
+      text,
+    );
+  }
+});
+
 holds(
   '11: runs of tests with no banner between them',
   60,

@@ -64,6 +64,7 @@ export class RunRecord {
   get failures(): Failure[] {
     return Array.from(this.findings.values(), (finding) => ({
       ...finding,
+      requests: this.work.failedRequests,
       ...(this.contexts.get(finding.line.number) ?? { files: [], tally: { label: '' }, block: [] }),
     }));
   }
@@ -107,6 +108,7 @@ export class RunRecord {
       this.frames.set(foundLine(line).text, true);
       this.lastNewFrame = line.number;
     }
+    if (fails || this.isCompared) this.work.readRequest(line.text, fails);
     if (!this.isCompared && !isInBlock && !MAY_TALLY.test(line.text)) return finding;
     const { body } = partsOf(line.text);
     const tally = tallyIn(body);
@@ -156,7 +158,7 @@ export class RunRecord {
     const { finding, context } = this.open!;
     if (!finding || !context || finding.isTest || LIBRARY_PATH.test(body)) return;
     if (this.findings.size <= MAX_BLOCKS) context.block.push(foundLine(line));
-    const place = PLACE_LINE.exec(body.replace(/^(?:-->|┌─) /, ''))?.[1];
+    const place = PLACE_LINE.exec(body.replace(/^(?:-->|┌─|[Ff]ile:) /, ''))?.[1];
     if (!place) return;
     context.files.push(...filesIn(place));
     if (finding.place || this.findings.get(finding.key) !== finding) return;

@@ -1,7 +1,7 @@
 // What a run says that it did. A failure that it does not print is gone only if it did that failure's work again.
 import { Recent } from '../../bounded/recent.js';
 import { detach } from '../../input/text.js';
-import { type Identity, testIn } from '../../signals/identity.js';
+import { type Identity, testIn, withoutMovingParts } from '../../signals/identity.js';
 import { anyOf, verdictOf } from '../../signals/patterns.js';
 import { countsTests, failuresIn, merged, type Tally, testsIn } from './tally.js';
 
@@ -13,16 +13,20 @@ export interface Origin extends Identity {
   files: string[];
   /** The next tally of its run. It has no figures if none came. */
   tally: Tally;
+  /** The requests that a server failed in the same run. Any of them may have caused it. */
+  requests: string[];
 }
 
 const MAX_NAMES = 5000;
 const MAX_TALLIES = 100;
+const MAX_FAILED_REQUESTS = 20;
 /** The lines of one tally are at most this far apart. */
 const TALLY_LINES = 3;
 
 const FILE = /(?<![\w./\\@-])[\w./\\@-]{1,200}(?=\.[a-z]{1,6}(?![\w/(-])|\.[a-z]{1,6}\(\d)/gi;
 const TEST_FILE_HEADER = /^(?:PASS|FAIL|[✓❯]) (\S{1,200})\.[a-z]{1,6}(?: \(.{0,80})?$/;
 const PACKAGE_PASSED = /^ok \S{1,200} (?:\d|\(cached)|^(?:PASS|OK)$/;
+const METHOD_AND_PATH = /\b(?:GET|POST|PUT|PATCH|DELETE) \/[^\s?"]{0,200}/;
 const STOPS_TESTS = anyOf(
   'i',
   /\bstopping after \d|\bInterrupted\b|\bduring collection\b|\bbail(?:ed|ing)? out\b|\bfailed to run\b|\bfailed suites\b/,
@@ -44,6 +48,7 @@ export class Work {
   readonly tallies: Tally[] = [];
   /** Gets the figures of the next tally. */
   nextTally: Tally = { label: '' };
+  readonly failedRequests: string[] = [];
   /** The file whose tests are being listed. */
   testFile: string | undefined;
   hasFailures = false;
@@ -57,6 +62,7 @@ export class Work {
   private readonly testFiles = new Recent<string, true>(MAX_NAMES);
   /** The files and targets that it worked on, by base name. */
   private readonly files = new Recent<string, string[]>(MAX_NAMES);
+  private readonly requests = new Recent<string, true>(MAX_NAMES);
   private ranTests = false;
   private stoppedTests = false;
   private stoppedBuild = false;
@@ -83,6 +89,17 @@ export class Work {
       const others = this.files.get(baseName(file))?.filter((other) => other !== file) ?? [];
       this.files.set(baseName(file), [...others.slice(-MAX_TALLIES), file]);
     }
+  }
+
+  /** Takes any line, for the request that it logs. */
+  readRequest(body: string, fails: boolean): void {
+    const words = METHOD_AND_PATH.exec(body)?.[0];
+    if (!words) return;
+    const request = detach(withoutMovingParts(words));
+    const { failedRequests } = this;
+    this.requests.set(request, true);
+    if (fails && failedRequests.length < MAX_FAILED_REQUESTS && !failedRequests.includes(request))
+      failedRequests.push(request);
   }
 
   /** Takes any line, for the files of tests that it lists. */
@@ -133,7 +150,9 @@ export class Work {
     return alike.some((other) => testsIn(other) >= testsIn(tally) || passesAsMany(other));
   }
 
-  private repeatsBuild({ files, tally }: Origin): boolean {
+  private repeatsBuild({ files, tally, requests }: Origin): boolean {
+    // A server that has only been restarted has not yet tried what failed.
+    if (this.exit === undefined && requests.length > 0) return requests.every((request) => this.requests.has(request));
     if (files.some((file) => this.files.get(baseName(file))?.some((other) => isSameFile(file, other)))) return true;
     if (this.isIncremental || this.exit === 'killed') return false;
     const lacksTally = this.hasFailures && failuresIn(tally) > 0;

@@ -25,7 +25,7 @@ const CUES: Rows<Cue> = [
   [
     anyOf(
       'i',
-      /^(?:\S{1,12} )?(?:file )?changes? detected\b|^detected file changes?\b|\bdetected (?:changes?|modifi[a-z]{2,7})(?: in| to|:) \S{0,200}\.\w|\bdue to (?:file )?changes\b|\(change: /,
+      /^(?:\S{1,12} )?(?:file )?changes? detected\b|^detected file changes?\b|\bdetected (?:changes?|modifi[a-z]{2,7})(?: in| to|:) \S{0,200}\.\w|\bdue to (?:file )?changes\b|\(change: |^change:\S{1,200}\.\w/,
       /\w\.[a-z]{1,6}['"]? (?:(?:has|was) (?:been )?)?(?:changed|modified)(?:$|[.,:]| re)|^(?:\S{1,12} ){0,3}file changed:/,
       /^re-?(?:build|compil)ing(?:$|[.…])|^restarting ['"`]\S{1,200}\.\w/,
     ),

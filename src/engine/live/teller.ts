@@ -133,10 +133,15 @@ export class Teller {
     return cycleStart > firstLine ? [...notes, `latest cycle from line ${cycleStart}`] : notes;
   }
 
-  /** The failures of earlier cycles that stand and are in range. A test's own line gives no reason, so it is only named. */
+  /**
+   * The failures of earlier cycles that stand and are in range. A test's own line gives no reason, and a server has been
+   * restarted since its requests failed, so those are only named.
+   */
   private quotable(firstLine: number): Failure[] {
     const { standing } = this.live.cycles.earlierFailures();
-    return standing.filter(({ isTest, line }) => !isTest && line.number >= firstLine);
+    return standing.filter(
+      ({ isTest, requests, line }) => !isTest && requests.length === 0 && line.number >= firstLine,
+    );
   }
 
   private revised(draft: Draft, firstLine: number, { awaited }: Request): Draft {

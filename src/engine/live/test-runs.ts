@@ -27,6 +27,8 @@ export class TestRuns {
   private earlier: Tally | undefined;
   private latest: Tally | undefined;
   private isInTrailer = false;
+  /** Whether the same tests have been run twice. */
+  private hasRecurred = false;
 
   constructor(private readonly maxChars: number) {}
 
@@ -59,6 +61,7 @@ export class TestRuns {
       return undefined;
     }
     this.steps = undefined;
+    this.hasRecurred = true;
     return run;
   }
 
@@ -71,7 +74,9 @@ export class TestRuns {
   private isCountedAgain(): boolean {
     const { earlier, latest } = this;
     if (!earlier || !latest || earlier.label !== latest.label) return false;
-    return testsIn(latest) > 0 && testsIn(latest) === testsIn(earlier);
+    const added = testsIn(latest) - testsIn(earlier);
+    // Once the runs are known to recur, one more test is the same suite, and not another package's.
+    return testsIn(latest) > 0 && (added === 0 || (added === 1 && this.hasRecurred));
   }
 }
 

@@ -35,8 +35,8 @@ const ID_CHARS = 64;
 /** From here on, an exit code says that a process was stopped, by a timeout or a signal. */
 const STOPPED = 124;
 
-function originOf({ key, name, place, rank, isTest, source, files, tally }: Failure): Origin {
-  return { key, name, place, rank, isTest, source, files, tally };
+function originOf({ key, name, place, rank, isTest, source, files, tally, requests }: Failure): Origin {
+  return { key, name, place, rank, isTest, source, files, tally, requests };
 }
 
 const linesOf = (failures: Failure[]): number[] => failures.map(({ line }) => line.number);
@@ -126,6 +126,7 @@ export class Run {
     return Array.from(this.warnings.values(), (warning) => ({
       ...warning,
       files: [],
+      requests: [],
       tally: { label: '' },
       block: [],
     }));
