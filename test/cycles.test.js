@@ -71,6 +71,15 @@ t.test('a failure may name its file on a line of its own', async (t) => {
   t.notMatch(fed(red, 'page reload src/menu.ts\n').update().text, 'not printed again');
 });
 
+t.test('one message for several files gives each file, also where its lines are routine', async (t) => {
+  const error = (sheet) =>
+    `Error: Undefined variable.\n  ╷\n1 │ a { top: $gap }\n  ╵\n  ${sheet}.scss 1:10  root stylesheet\n`;
+  const compactor = fed('Watching for changes.\n', error('cart'));
+  compactor.update();
+  compactor.write(['page', 'menu', 'page', 'page'].map(error).join(''));
+  t.match(compactor.update().text, /page\.scss 1:10[\s\S]*menu\.scss 1:10/);
+});
+
 const NO_ENDINGS = {
   'good requests': [`${life(1)}${BROKEN}`, lines(300, (index) => `GET /orders/${index} 200`)],
   'the next job of a loop': [`Starting job 1\n${BROKEN}`, 'Starting job 2\njob 2 done\n'],

@@ -37,6 +37,11 @@ async function rerun(outputs, exitCodes) {
   return { text: await run(session, 1), alone: await run(createSession(), 1) };
 }
 
+function checkReasons({ text, alone }) {
+  for (const [reason] of alone.matchAll(/AssertionError: no .*?run 1/g))
+    assert.ok(text.includes(reason), `${reason} is lost:\n${text}`);
+}
+
 const timing = { ms: fc.integer({ min: 10, max: 99 }), worker: fc.nat(3), order: fc.nat(99) };
 /** For each test, its result in each of some runs. */
 const suites = (runs, maxTests, states = ['passed', 'failed']) =>
@@ -60,6 +65,16 @@ const resultsOf = (suite, run) =>
     .sort((a, b) => a.order - b.order);
 const namesOf = (results, state) => results.filter((result) => result.state === state).map(({ name }) => name);
 
+holds('11: a rerun with more reasons than room shows those that a first run would', 8, suites(2, 90), async (suite) => {
+  const outputs = [0, 1].map((run) => {
+    const results = resultsOf(suite, run);
+    const reasonOf = ({ id }) =>
+      `AssertionError: no ${word(200 + id)} ${word(400 + id)} ${word(600 + id)} in run ${run}`;
+    return RUNNERS.pytest(results.map((result) => ({ ...result, reason: reasonOf(result) })));
+  });
+  checkReasons(await rerun(outputs, [1, 1]));
+});
+
 holds(
   '11: what a rerun says of tests is so, and it shows the reasons that a first run would',
   40,
@@ -74,7 +89,10 @@ holds(
     if (course === 'skips' && ['xdist', 'nextest', 'tap'].includes(runner))
       now = now.map((result) => (result.name === failed[0] ? { ...result, state: 'skipped' } : result));
     const stop = course === 'stops' ? now.findIndex(({ state }) => state === 'failed') : -1;
-    if (stop >= 0) now = now.slice(0, stop + 1);
+    // Jest stops only between files.
+    const hasRun = ({ file }, at, all) =>
+      at <= stop || (runner === 'jest' && all.slice(0, stop + 1).some((one) => one.file === file));
+    if (stop >= 0) now = now.filter(hasRun);
     const [failing, passing] = [namesOf(now, 'failed'), namesOf(now, 'passed')];
     const outputs = [RUNNERS[runner](before), RUNNERS[runner](now) + (stop >= 0 ? 'stopping after 1 failures\n' : '')];
     const { text, alone } = await rerun(outputs, [Math.sign(failed.length), Math.sign(failing.length)]);
@@ -85,8 +103,7 @@ holds(
     checkTests(text, NEW, added, course === 'whole');
     assert.ok(statement(text, GONE).length <= 220, text);
     if (saysSame(text)) assert.deepEqual(failing.toSorted(), failed.toSorted(), text);
-    for (const [reason] of alone.matchAll(/AssertionError: no .*?run 1/g))
-      assert.ok(text.includes(reason), `${reason} is lost:\n${text}`);
+    checkReasons({ text, alone });
   },
 );
 

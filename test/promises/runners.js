@@ -51,6 +51,7 @@ export const RUNNERS = {
         `${by(one, 'ok', 'not ok', 'ok')} ${at} - ${one.name} # ${one.state === 'skipped' ? 'SKIP' : `time=${one.ms}.5ms`}`,
     ) + `# pass ${having(results, 'passed').length}\n# fail ${having(results, 'failed').length}\n`,
   dotnet: (results) =>
+    'A total of 1 test files matched the specified pattern.\n' +
     each(having(results, 'failed'), ({ name, ms }) => `[xUnit.net 00:00:00.${ms}]     ${name} [FAIL]`) +
     each(having(results, 'failed'), ({ name, ms }) => `  Failed ${name} [${ms} ms]`) +
     `${having(results, 'failed').length > 0 ? 'Failed' : 'Passed'}!  - Failed: ${having(results, 'failed').length}, Passed: ${having(results, 'passed').length}, Duration: 9 ms\n`,

@@ -2,7 +2,7 @@
 import type { Draft, LinePiece } from '../../kinds/draft.js';
 import type { FoundLine } from '../../signals/findings.js';
 import { bodyOf } from '../../signals/prefix.js';
-import { pieceOf } from '../comparison/against.js';
+import { MAX_IN_FULL, pieceOf } from '../comparison/against.js';
 import type { Failure } from '../comparison/record.js';
 
 const adding = (draft: Draft, pieces: LinePiece[]): Draft => ({ ...draft, pieces: [...draft.pieces, ...pieces] });
@@ -26,6 +26,15 @@ export function withStanding(draft: Draft, failures: Failure[]): Draft {
     return Object.assign(piece, { parts });
   });
   return adding(draft, pieces);
+}
+
+/** Where a message gives its file on a later line, the same message for another file must not fold into it. */
+export function withPlaces(draft: Draft, failures: Failure[]): Draft {
+  const placed = failures.flatMap(({ line, place, block }) => {
+    const placeLine = place && !line.text.includes(place) && block.find(({ text }) => text.includes(place));
+    return placeLine ? [{ ...pieceOf(placeLine, { standing: 1 }), owner: pieceOf(line, {}) }] : [];
+  });
+  return adding(draft, placed.slice(0, MAX_IN_FULL));
 }
 
 /** A process is looked at often, so a trace that reaches the user's own code does without the frames of libraries. */

@@ -11,7 +11,7 @@ import type { Failure, RunRecord } from '../comparison/record.js';
 import { compose } from '../engine.js';
 import { briefHeader, type Rendering, showable, smallUpdate, type UpdateOptions } from '../small-update.js';
 import type { LiveReader } from './reader.js';
-import { withAwaited, withLatest, withoutLibraryFrames, withoutTraces, withStanding } from './revisions.js';
+import { withAwaited, withLatest, withoutLibraryFrames, withoutTraces, withPlaces, withStanding } from './revisions.js';
 import { addressLine, changeLines, standingLines } from './state.js';
 
 /** New lines that fit are shown as they are, unless folding halves them and saves this many characters. */
@@ -149,9 +149,10 @@ export class Teller {
     let revised = withoutLibraryFrames({ ...draft, layout: { ...draft.layout, firstLine } });
     revised = withAwaited(revised, awaited && awaited.number >= firstLine ? awaited : undefined);
     revised = withLatest(revised, this.live.latestLines(firstLine));
+    const shown = record.failures.filter(({ line }) => line.number >= firstLine);
+    revised = withPlaces(revised, shown);
     if (!previous) return revised;
     const known = new Set(previous.failures.map(({ key }) => key));
-    const shown = record.failures.filter(({ line }) => line.number >= firstLine);
     const fresh = shown.filter(({ key, rank }) => rank !== 'total' && !known.has(key));
     return withStanding(lifted(revised, fresh, distinct(shown)), this.quotable(firstLine));
   }
