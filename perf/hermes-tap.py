@@ -1,6 +1,6 @@
 """What the plugin costs a short command, and one that prints 100 MB, with Hermes' own tools.
 
-After `npm run test:hermes`:  .cache/hermes/bin/python -B perf/hermes-tap.py
+After `npm run test:hermes`:  .cache/hermes/bin/python -B perf/hermes-tap.py [RUNS]
 """
 
 import json
@@ -16,7 +16,22 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 SIZE = 100_000_000
 SHORT_RUNS = 200
-ERROR = "ERROR payment 4711 was charged twice"
+FLOOD_RUNS = int(sys.argv[1]) if len(sys.argv) > 1 else 3
+ERRORS = [
+    "ERROR payment 4711 was charged twice",
+    "FATAL could not write to the journal: no space left on device",
+    "TypeError: cannot read properties of undefined (reading 'total')",
+    "panic: runtime error: index out of range [7] with length 3",
+    "error: connection to the warehouse was refused",
+    "java.lang.IllegalStateException: the pool is closed",
+    "Segmentation fault (core dumped)",
+    "FAILED tests/test_rates.py::test_rounding - assert 12 == 13",
+    "npm ERR! missing script: migrate",
+    "CRITICAL the certificate of the gateway has expired",
+]
+# Hermes leaves the first six and the last four characters of a secret.
+SECRET = "Zq7Kab3x" * 5
+SECRET_LINES = f"WARN retry with ghp_{SECRET}\nWARN sent Authorization: Bearer\n{SECRET} and was turned down\n"
 WORDS = ["order", "user", "cart", "stock", "invoice", "refund", "login", "search", "export", "ship", "tax", "gift"]
 rng = random.Random(1)
 STREAMS = {
@@ -26,11 +41,12 @@ STREAMS = {
 
 
 def write_stream(file, make_line):
+    """Each tenth has an error in its middle, and secrets next to that."""
     with open(file, "w") as out:
-        for tenth in range(10):
-            while out.tell() < (tenth + 1) * SIZE // 10:
+        for part, planted in enumerate([*(f"{error}\n{SECRET_LINES}" for error in ERRORS), ""]):
+            while out.tell() < min(SIZE, (part + 0.5) * SIZE / len(ERRORS)):
                 out.writelines(map(make_line, range(1000)))
-            out.write(f"{ERROR}\n" if tenth == 0 else "")
+            out.write(planted)
 
 
 class Tools:
@@ -42,7 +58,8 @@ class Tools:
         from plugin.settings import Settings
 
         variables = {"WEIR_KEEP": f"{folder}/cache/weir"}
-        settings = Settings(shutil.which("node"), str(ROOT / "dist" / "weir.cjs"), tap, 20, True, variables)
+        weir = str(ROOT / "dist" / "weir.cjs")
+        settings = Settings(shutil.which("node"), weir, Path(folder), tap, 20, True, variables)
         self.hooks = tap and Hooks(Engine(settings), settings, has_middleware=True)
 
     def call(self, tool, **args):
@@ -59,15 +76,31 @@ class Tools:
         return json.loads(result), time.monotonic() - started
 
     def print_file(self, file, background):
-        result, seconds = self.call("terminal", command=f"cat {file} && true", background=background)
-        if not background:
-            return result, seconds
-        result, waited = self.call("process", action="wait", session_id=result["session_id"])
-        return result, seconds + waited
+        """The result, the seconds to it, and the seconds that the command ran by its own clock."""
+        clock = Path(f"{file}.seconds")
+        command = f"TIMEFORMAT=%R; {{ time cat {file}; }} 2> {clock}"
+        result, seconds = self.call("terminal", command=command, background=background)
+        if background:
+            result, waited = self.call("process", action="wait", session_id=result["session_id"])
+            seconds += waited
+        return result, seconds, float(clock.read_text())
+
+
+def compare(plain, tapped, file, background):
+    """The cells of one row, and all that was shown. Times are medians, and errors are those of the worst run."""
+    runs = [[way.print_file(file, background) for way in (plain, tapped)] for _ in range(FLOOD_RUNS)]
+    cells = []
+    for column in (1, 2):
+        alone, with_tap = (statistics.median(run[way][column] for run in runs) for way in (0, 1))
+        cells.append(f"{with_tap / alone:.1f} ({alone:.2f} s alone)")
+    results = [result for _, (result, *_) in runs]
+    shown = min(sum(error in result["output"] for error in ERRORS) for result in results)
+    notes = {result.get("_weir", "").partition(" as ")[0] for result in results}
+    return [*cells, f"{shown} of {len(ERRORS)}", "; ".join(sorted(notes))], json.dumps(results)
 
 
 def main(folder):
-    os.environ["HERMES_HOME"] = folder
+    os.environ.update(HERMES_HOME=folder, SHELL=shutil.which("bash"))
     sys.path.insert(0, str(ROOT / "src" / "hosts" / "hermes"))
     plain, tapped = Tools(folder), Tools(folder, "all")
     ways = {"no plugin": plain, "tap off": Tools(folder, "off"), "tap all": tapped}
@@ -75,15 +108,16 @@ def main(folder):
     for name, times in zip(ways, zip(*rounds, strict=True), strict=True):
         print(f"`echo hi`, {name}: a median of {statistics.median(times) * 1000:.1f} ms")
 
-    print("\n| 100 MB of | Run in the | Time to the result ÷ Hermes alone | Error kept | Note |\n|---|---|---|---|---|")
+    print("\n| 100 MB of | Run in the | Time to the result ÷ Hermes alone | Time that the command ran ÷ Hermes alone "
+          "| Errors shown | Note | Secrets shown or saved |\n|---|---|---|---|---|---|---|")  # fmt: skip
     file = f"{folder}/stream.log"
     for name, make_line in STREAMS.items():
         write_stream(file, make_line)
         for place in ("foreground", "background"):
-            (_, alone), (result, seconds) = (way.print_file(file, place == "background") for way in (plain, tapped))
-            note = result.get("_weir", "").partition(" as ")[0]
-            ratio = f"{seconds / alone:.1f} ({alone:.1f} s alone)"
-            print("|", " | ".join([name, place, ratio, str(ERROR in result["output"]), note]), "|")
+            cells, shown = compare(plain, tapped, file, place == "background")
+            saved = (copy.read_text() for copy in Path(folder).glob("cache/weir/*"))
+            leaks = sum(text.count(SECRET[:8]) for text in (shown, *saved))
+            print("|", " | ".join([name, place, *cells, str(leaks)]), "|", flush=True)
 
 
 with tempfile.TemporaryDirectory() as scratch:

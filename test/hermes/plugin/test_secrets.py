@@ -104,6 +104,37 @@ class SecretTest(PluginCase):
                 looks.append(self.look(process, "exited"))
             self.assert_hidden(secrets, raw, json.dumps(looks) + self.saved())
 
+    def test_in_a_flood_whose_errors_are_all_shown(self):
+        self.load()
+        rng = random.Random(SEED)
+        raw, secrets = made_up_output(rng, 6000)
+        errors = ["FATAL the disk is full", "panic: index out of range", "Segmentation fault (core dumped)"]
+        raw = "".join(f"{error}\n{raw}" for error in errors).replace("error:", "note:")
+        with self.assertNoLogs("weir"):
+            results = [self.run_in_foreground(raw), self.look(self.start(chunks_of(raw, rng, [4096])), "exited")]
+        for result in map(str, results):
+            self.assertEqual([error for error in errors if error not in result], [])
+            self.assertNotIn("missed", result)
+        self.assertIn("\n…\n", self.saved())
+        lines = set(self.saved().splitlines())
+        seen = "\n".join([*map(str, results), *(line for line in lines if not line.startswith("INFO worker"))])
+        self.assert_hidden(secrets, raw[: len(raw) // len(errors) + 100].replace(routine(6000), ""), seen)
+
+    def test_around_a_gap_that_starts_and_ends_anywhere(self):
+        rng = random.Random(SEED)
+        batch_of, cleaner_of = module("backlog").Batch, module("cleaner").Cleaner
+        key, token = made_up_key(rng), made_up_token(rng)
+        keys = (layout([BEGIN, *key, END]) for layout in KEY_LAYOUTS)
+        for secret in [*(form.format(token) for form in FORMS), *keys]:
+            raw, seen = f"{routine(9)}use {secret}\n{routine(9)}error: at the end\n", set()
+            for end in range(1, raw.index(secret) + len(secret), 7):
+                cleaner = cleaner_of(module("redaction").Redactor("make"))
+                before = cleaner.clean(batch_of(0, raw[: rng.randrange(end)], 1, False))
+                after = cleaner.clean(batch_of(end, raw[end:], 0, True))
+                self.assertIn(b"error: at the end", after.text)
+                seen.update(json.loads(before.text).split("\n"), json.loads(after.text).split("\n"))
+            self.assert_hidden([token, *key], raw, "\n".join(seen))
+
     def test_in_a_line_that_is_not_finished(self):
         rng = random.Random(SEED)
         key, token = [*made_up_key(rng)[:2], "Zq7Kab3xZq7Kab3xZq7Kab3xZq7="], made_up_token(rng)

@@ -18,7 +18,7 @@ class BacklogTest(PluginCase):
         engine.call("ping", {})
         pid = engine.start()._process.pid
         os.kill(pid, signal.SIGSTOP)
-        with patch.object(module("tap"), "MAX_BACKLOG_CHARS", 500_000):
+        with patch.object(module("backlog"), "MAX_BACKLOG_CHARS", 1_000_000):
             for chunk in ["error: the first\n", *[routine(100)] * 1000, "the last line"]:
                 tap.feed(chunk)
         early = {"output": "Hermes' own tail"}
@@ -50,6 +50,53 @@ class BacklogTest(PluginCase):
         result = tap.look({}, "output", engine.deadline(), VIEWER)
         self.assertIn("error: the last", result["output"])
         self.assertRegex(result["_weir"], r"^3,\d{3},\d{3} chars missed")
+
+
+class WorkerTest(PluginCase):
+    def setUp(self):
+        super().setUp()
+        self.workers = []
+        start = module("worker").Worker
+
+        def start_and_note(cleaner):
+            self.workers.append(start(cleaner))
+            return self.workers[-1]
+
+        self.enterContext(patch.object(module("worker"), "Worker", start_and_note))
+        self.cleaner = module("worker").MovingCleaner(module("cleaner").Cleaner(module("redaction").Redactor("make")))
+        self.addCleanup(self.cleaner.rest)
+        self.backlog = module("backlog").Backlog()
+
+    def clean(self, text):
+        self.backlog.add(text)
+        return json.loads(self.cleaner.clean(self.backlog.take()).text)
+
+    def test_only_heavy_output_has_a_worker_and_a_secret_may_span_each_move(self):
+        self.assertEqual(self.clean("ready\nuse ghp_abc"), "ready\n")
+        self.assertEqual(self.workers, [])
+        with self.assertNoLogs("weir"):
+            text = self.clean(f"{'d' * 33}\n{routine(5000)}Authorization: Bearer\nabc")
+            self.cleaner.rest()
+        self.assertEqual(text.splitlines()[:-1], ["use ghp_ab...dddd", *routine(5000).splitlines()])
+        self.assertEqual(self.clean("def\nnext\n").splitlines()[-2:], ["***", "next"])
+        self.assertEqual([worker._process.poll() is None for worker in self.workers], [False])
+
+    def test_a_worker_follows_changes_to_the_rules_of_the_running_hermes(self):
+        self.clean(routine(5000))
+        with patch.multiple("agent.redact", _PREFIX_RE=re.compile(r"(acme_\w+)"), _PREFIX_SUBSTRINGS=("acme_",)):
+            self.assertEqual(self.clean("use acme_12345\n"), "use ***\n")
+        self.assertTrue(self.cleaner.has_moved)
+
+    def test_a_redactor_that_cannot_be_copied_is_run_in_hermes(self):
+        with patch("agent.redact.redact_sensitive_text", lambda text, **_: text.upper()), self.assertLogs("weir"):
+            self.assertEqual(self.clean(routine(5000)), routine(5000).upper())
+
+    def test_what_a_dead_worker_knew_is_taken_for_a_gap(self):
+        self.clean(f"{routine(5000)}use ghp_")
+        self.workers[0]._process.kill()
+        with self.assertLogs("weir"):
+            text = self.clean(f"{'d' * 36}\n{routine(100)}")
+        self.assertTrue(routine(100).endswith(text) and text.startswith("INFO"))
 
 
 class BackgroundTest(PluginCase):

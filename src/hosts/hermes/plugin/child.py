@@ -15,6 +15,11 @@ from .faults import EngineError, log
 Json = dict[str, Any]
 
 
+def encoded(value: object) -> bytes:
+    """As JSON. Bytes are taken to be JSON already."""
+    return value if isinstance(value, bytes) else json.dumps(value).encode()
+
+
 class Child:
     """Threads of its own do all reading and writing, so that a full pipe holds up no caller."""
 
@@ -42,12 +47,13 @@ class Child:
     def send(self, method: str, params: Json) -> Future[Json]:
         answer: Future[Json] = Future()
         number = next(self._ids)
-        line = json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params})
+        members = b",".join(encoded(name) + b":" + encoded(value) for name, value in params.items())
+        line = b'{"jsonrpc":"2.0","id":%d,"method":%b,"params":{%b}}\n' % (number, encoded(method), members)
         with self._lock:
             if not self.is_alive:
                 raise EngineError(self._why_ended)
             self._open[number] = answer
-        self._outbox.put(f"{line}\n".encode())
+        self._outbox.put(line)
         return answer
 
     def stop(self, reason: str) -> None:

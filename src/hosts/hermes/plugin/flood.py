@@ -1,17 +1,21 @@
 """Checks a stream for secrets: every line while time allows, and in a flood one line of each shape.
 
-Hermes' patterns read about 3 MB a second, and would hold up a process that prints faster. A line that they have
+Hermes' patterns read about 3 MB a second, and a result cannot wait for them to read a flood. A line that they have
 not seen may still reach the engine, so that an error in it counts. It is never saved, and is checked if it is shown.
 """
 
 import re
 import time
+from bisect import bisect_left
+from itertools import compress, count
 
-from .redaction import Redactor
+from .redaction import CONTEXT_CHARS, Redactor
 
 # How much is checked in full at once, and how fast that allowance comes back.
 BURST_CHARS = 5_000_000
 CHARS_A_SECOND = 200_000
+# So much of the allowance is kept for the end of a flood, whose lines are the most likely to be read in the copy.
+RESERVED_CHARS = 600_000
 # Lines that differ only in these have one shape. They are what ids, times and counts are made of.
 VARIABLE = bytes.maketrans(b"123456789abcdef", b"0" * 15)
 MAX_CLEAN_BYTES = 2_000_000
@@ -29,6 +33,19 @@ def shape_of(text: str) -> bytes:
     return text.encode(errors="replace").translate(VARIABLE)
 
 
+def check_digest(digest: str, unchecked_words: set[bytes], redactor: Redactor) -> str:
+    """A line that is shown whole can be checked now. One that is clipped cannot, so it loses its ids."""
+
+    def without_unchecked_ids(line: str) -> str:
+        if not unchecked_words or not CUT_IN_LINE.search(line):
+            return line
+        if not unchecked_words.issuperset(WORD.findall(shape_of(MARKER.sub(" ", line)))):
+            return line
+        return LONG_ID.sub("***", line)
+
+    return redactor.mask("\n".join(map(without_unchecked_ids, digest.split("\n"))))
+
+
 class Checker:
     def __init__(self, redactor: Redactor) -> None:
         self._redactor = redactor
@@ -40,54 +57,60 @@ class Checker:
         # The clean shapes that have stood in for a line, and their words.
         self._trusted: set[bytes] = set()
         self._unchecked_words: set[bytes] = set()
+        self._new_words: set[bytes] = set()
 
-    def check(self, text: str) -> tuple[str, list[int] | None]:
+    def check(self, text: str, is_behind: bool) -> tuple[str, list[int] | None]:
         """Whole lines with their secrets masked, and which of them were checked, if not all."""
-        earlier, self._earlier = self._earlier, text
-        if self._spend(len(text)) or len(self._unchecked_words) > MAX_WORDS:
+        earlier = self._earlier
+        self.skip(text)
+        if self._spend(len(text), RESERVED_CHARS if is_behind else 0) or len(self._unchecked_words) > MAX_WORDS:
             return self._redactor.mask_after(earlier, text), None
         return self._sample(earlier, text) or (self._redactor.mask_after(earlier, text), None)
 
-    def check_digest(self, digest: str) -> str:
-        """A line that is shown whole can be checked now. One that is clipped cannot, so it loses its ids."""
-        return self._redactor.mask("\n".join(map(self._without_unchecked_ids, digest.split("\n"))))
+    def skip(self, text: str) -> None:
+        self._earlier = (self._earlier + text[-CONTEXT_CHARS:])[-CONTEXT_CHARS:]
 
-    def _without_unchecked_ids(self, line: str) -> str:
-        if not self._unchecked_words or not CUT_IN_LINE.search(line):
-            return line
-        if not self._unchecked_words.issuperset(WORD.findall(shape_of(MARKER.sub(" ", line)))):
-            return line
-        return LONG_ID.sub("***", line)
+    def take_unchecked_words(self) -> set[bytes]:
+        """Those that are new since the last call, for `check_digest`."""
+        words, self._new_words = self._new_words - self._unchecked_words, set()
+        self._unchecked_words |= words
+        return words
 
-    def _spend(self, chars: int) -> bool:
+    def _spend(self, chars: int, reserved: int) -> bool:
         now = time.monotonic()
         self._allowance = min(BURST_CHARS, self._allowance + (now - self._allowed_at) * CHARS_A_SECOND)
         self._allowed_at = now
-        if self._allowance < chars:
+        if self._allowance - reserved < chars:
             return False
         self._allowance -= chars
         return True
 
-    def _sample(self, earlier: str, text: str) -> tuple[str, list[int]] | None:
-        lines, shapes = text.split("\n"), shape_of(text).split(b"\n")
+    def _sample(self, earlier: str, text: str) -> tuple[str, list[int] | None] | None:
+        shapes = shape_of(text).split(b"\n")
         found = set(shapes)
         new = found - self._clean
-        places = [at for at, shape in enumerate(shapes) if shape in new] if new else []
+        places = list(compress(count(), map(new.__contains__, shapes))) if new else []
         # With the line after each, for which it may be the name of a secret.
-        picked = sorted({0, *places, *(at + 1 for at in places)} - {len(lines)})
-        masked = self._redactor.mask_after(earlier, "\n".join(lines[at] for at in picked)).split("\n")
-        if len(masked) != len(picked):
+        picked = sorted({0, *places, *(at + 1 for at in places)} - {len(shapes)})
+        # The lines after the last that is picked stay in one piece.
+        lines = text.split("\n", picked[-1] + 1)
+        sample = "\n".join(map(lines.__getitem__, picked))
+        masked = self._redactor.mask_after(earlier, sample)
+        if masked != sample and masked.count("\n") != len(picked) - 1:
             return None
         for shape in found - new - self._trusted:
             self._trusted.add(shape)
-            self._unchecked_words.update(WORD.findall(shape))
-        for at, line in zip(picked, masked, strict=True):
-            if line != lines[at]:
-                lines[at] = line
-                new -= {shapes[at], shapes[at - 1]}
+            self._new_words.update(WORD.findall(shape))
         # The last line proves nothing, since what follows it is not known yet.
-        self._remember(new.intersection(shapes[at] for at in places if at < len(lines) - 2))
-        return "\n".join(lines), picked
+        clean = set(map(shapes.__getitem__, places[: bisect_left(places, len(shapes) - 2)]))
+        if masked != sample:
+            for at, line in zip(picked, masked.split("\n"), strict=True):
+                if line != lines[at]:
+                    lines[at] = line
+                    clean -= {shapes[at], shapes[at - 1]}
+            text = "\n".join(lines)
+        self._remember(clean)
+        return text, picked if len(picked) < len(shapes) else None
 
     def _remember(self, clean: set[bytes]) -> None:
         if self._clean_bytes > MAX_CLEAN_BYTES:

@@ -11,7 +11,7 @@ from typing import Any
 from . import internals
 from .call import Call
 from .engine import Engine
-from .faults import failing_open
+from .faults import failing_open, log
 from .recent import Recent
 from .tap import Tap
 
@@ -60,8 +60,11 @@ open_capture: ContextVar[Callable[[], Capture] | None] = ContextVar("weir_open_c
 def tee(append: Callable[[str], None], capture: Capture) -> Callable[[str], None]:
     def append_and_take(text: str) -> None:
         append(text)
-        with failing_open("a piece of a command's output is missed"):
+        # `failing_open` would cost a third as much as the read itself.
+        try:
             capture.take(text)
+        except Exception:
+            log.exception("a piece of a command's output is missed")
 
     return append_and_take
 

@@ -3,6 +3,8 @@
 import re
 
 HIDDEN = "[REDACTED PRIVATE KEY]"
+# Where it is not known that a key has begun.
+HIDDEN_IN_DOUBT = "[REDACTED]"
 MARK = re.compile(r"(-----(?:BEGIN|END)[A-Z ]{0,40}PRIVATE KEY(?: BLOCK)?-----)")
 LINE = re.compile(r"[^\r\n]+")
 RUN = re.compile(r"[A-Za-z0-9+/]+={0,2}")
@@ -33,6 +35,7 @@ class KeyFilter:
         # Where on their lines the parts of this key have stood.
         self._column = 0
         self._has_body = False
+        self._stand_in = HIDDEN
 
     @property
     def is_open(self) -> bool:
@@ -41,6 +44,9 @@ class KeyFilter:
     @property
     def is_in_body(self) -> bool:
         return self.is_open and self._has_body
+
+    def assume_open(self) -> None:
+        self._lines_left, self._column, self._has_body, self._stand_in = MAX_KEY_LINES, 0, True, HIDDEN_IN_DOUBT
 
     def hide(self, text: str) -> str:
         if not self.is_open and "PRIVATE KEY" not in text:
@@ -54,7 +60,7 @@ class KeyFilter:
         for at, part in enumerate(parts):
             if at % 2:
                 self._lines_left = MAX_KEY_LINES if part.startswith("-----BEGIN") else 0
-                self._column, self._has_body = column, False
+                self._column, self._has_body, self._stand_in = column, False, HIDDEN
             elif self.is_open:
                 parts[at] = self._hide_runs(part, column, is_before_end=at + 1 < len(parts))
             column += len(part)
@@ -65,7 +71,7 @@ class KeyFilter:
         if not spans:
             return text
         self._column, self._has_body = column + spans[0][0], True
-        return text[: spans[0][0]] + HIDDEN + ("" if is_before_end else text[spans[-1][1] :])
+        return text[: spans[0][0]] + self._stand_in + ("" if is_before_end else text[spans[-1][1] :])
 
     def _is_key(self, run: re.Match[str], column: int) -> bool:
         text = run[0]

@@ -1,4 +1,4 @@
-"""Turns chunks into whole lines without private keys. After this, text may be cut or dropped between any two lines."""
+"""Turns chunks into whole lines without private keys."""
 
 import copy
 import re
@@ -33,6 +33,15 @@ class WholeLines:
         self._last_lines = ""
         # How much of an overlong line has been left out so far.
         self._skipped = 0
+
+    @property
+    def held_chars(self) -> int:
+        return len(self._held)
+
+    def restart(self) -> None:
+        """After a gap, in which the line in progress may have become a secret, and a key may have begun."""
+        self._held, self._skipped = "", 0
+        self._keys.assume_open()
 
     def feed(self, chunk: str) -> str:
         """The lines that this chunk completes. A carriage return ends one too, as progress bars use no other."""

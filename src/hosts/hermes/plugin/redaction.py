@@ -1,7 +1,9 @@
 """Hermes' own redaction, for text that Hermes has not checked. Text is masked before the engine can cut it."""
 
+import importlib
 import os
 import re
+from types import FunctionType
 
 from . import internals
 from .faults import Unsupported
@@ -14,6 +16,9 @@ SPARED = re.compile(r"(PRIVATE KEY-----|\[… (?:lines? [\d-]+|[\d,]+ chars?)\])
 LAYOUT = re.compile(r"(\x1b(?:c|\[(?:[\d;]{0,9}[A-HJ]|2K)))")
 # A secret may stand on the line after its name.
 CONTEXT_CHARS = 300
+MODULE = "agent.redact"
+# What the redactor's rules are made of. A function is copied by its name.
+RULE_TYPES = (re.Pattern, FunctionType, str, int, tuple, list, dict, set, frozenset)
 
 
 def require() -> None:
@@ -24,15 +29,25 @@ def require() -> None:
         raise Unsupported("another plugin changes the output of commands")
 
 
+def current_rules() -> dict[str, object]:
+    """The redactor's switches, patterns and known secrets as they are now. A fresh import would lack any changes."""
+    names = vars(importlib.import_module(MODULE)).copy()
+    return {name: value for name, value in names.items() if isinstance(value, RULE_TYPES) and name[:2] != "__"}
+
+
+def adopt_rules(rules: dict[str, object]) -> None:
+    vars(importlib.import_module(MODULE)).update(rules)
+
+
 class Redactor:
     def __init__(self, command: str) -> None:
-        self._redact = internals.find("redact_terminal_output", "agent.redact")
+        self._redact = internals.find("redact_terminal_output", MODULE)
         self._strip = internals.find("strip_ansi", "tools.ansi_strip")
         self._command = command
 
     def plain(self, text: str) -> str:
         """Without escape codes, which could split a secret."""
-        return str(self._strip(text))
+        return text if text.isascii() and "\x1b" not in text else str(self._strip(text))
 
     def mask(self, text: str) -> str:
         parts = SPARED.split(text) if "PRIVATE KEY" in text or "[… " in text else [text]
@@ -50,7 +65,7 @@ class Redactor:
 
     def with_layout(self, raw: str, plain: str) -> str:
         """Puts the codes for layout back into those lines of `plain` that hold no secret."""
-        if not LAYOUT.search(raw) or raw.count("\n") != plain.count("\n"):
+        if "\x1b" not in raw or not LAYOUT.search(raw) or raw.count("\n") != plain.count("\n"):
             return plain
         return "\n".join(map(self._line_with_layout, raw.split("\n"), plain.split("\n")))
 
