@@ -3,6 +3,9 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
+// Where it is set, every Node process spends 80 ms on it, which flatters a ratio to an empty one.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 export const BIN = fileURLToPath(new URL('../../dist/weir.cjs', import.meta.url));
 const CORPUS = fileURLToPath(new URL('../corpus', import.meta.url));
 // The live set holds timed chunks, and no finished output.

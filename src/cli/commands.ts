@@ -1,4 +1,5 @@
 import type { Command } from './command.js';
+import * as compact from './commands/compact.js';
 
 export interface Entry {
   usage: string;
@@ -6,11 +7,11 @@ export interface Entry {
   load(): Promise<{ command: Command }>;
 }
 
-/** `weir` with no command's name. */
+/** `weir` with no command's name. It runs most often, so it is loaded at once. */
 export const DEFAULT_COMMAND: Entry = {
   usage: 'weir [FILE] [FLAG...]',
   summary: 'Print a digest of a file, or of standard input',
-  load: () => import('./commands/compact.js'),
+  load: async () => compact,
 };
 
 export const COMMANDS: Record<string, Entry> = {
