@@ -3,6 +3,7 @@ import { Engine, type ReportOptions } from './engine.js';
 import type { EngineOptions } from './options.js';
 import { type LlmOptions, resolveLlm } from '../settings/llm.js';
 import { discard, readSource, type Source } from './source.js';
+import { inTurns } from './turns.js';
 
 export interface Options extends EngineOptions {
   /** Has a small model summarize prose, and logs without a failure. */
@@ -32,7 +33,7 @@ export function sourceError(engine: Engine, cause: unknown): SourceError {
 export async function finish(engine: Engine, options: Options, changes: ReportOptions = {}): Promise<Report> {
   options.signal?.throwIfAborted();
   engine.end();
-  const report = engine.report(changes);
+  const report = await inTurns(engine.reportInSteps(changes), options.signal);
   if (!options.llm || report.mode !== 'compacted') return report;
   const { summarize } = await import('../llm/summarize.js');
   return summarize(report, (more) => engine.report({ ...changes, ...more }), {

@@ -12,6 +12,7 @@ import { isFullOfNul } from '../kinds/binary.js';
 import { costIn, lengthOf } from '../digest/measure.js';
 import type { Body } from '../digest/digest.js';
 import type { Hints, View } from '../kinds/reader.js';
+import { atOnce, oneStep, type Steps } from '../kinds/steps.js';
 
 /** What may differ from one report to the next. */
 export interface ReportOptions {
@@ -34,16 +35,22 @@ const headed = (header: string, { text, isJson }: Pick<Body, 'text' | 'isJson'>)
     ? `{"_weir":${JSON.stringify(header)}${text === '{}' ? '' : ','}${text.slice(1)}\n`
     : `[weir: ${header}]\n${text}`;
 
+type Limits = Pick<ReportOptions, 'measure'> & { budget: number };
+
 /** Has `render` fill the room that the header leaves, and puts the header on top. */
-export function compose(
-  render: (view: View) => Body,
+export function compose(render: (view: View) => Body, facts: HeaderFacts, limits: Limits): Body {
+  return atOnce(composeInSteps((view) => oneStep(() => render(view)), facts, limits));
+}
+
+function* composeInSteps(
+  render: (view: View) => Steps<Body>,
   facts: HeaderFacts,
-  { budget, measure }: ReportOptions & { budget: number },
-): Body {
+  { budget, measure }: Limits,
+): Steps<Body> {
   const cost = measure ?? lengthOf;
   let chars = budget - cost(headed(headerText(facts, budget, budget), { text: '' }));
   for (;;) {
-    const body = render({ chars, measure, exitCode: facts.exitCode });
+    const body = yield* render({ chars, measure, exitCode: facts.exitCode });
     const text = withOwnLength(budget, (length) => headed(headerText(facts, budget, length, body.remarks), body));
     const excess = cost(text) - budget;
     if (excess <= 0) return { ...body, text };
@@ -59,6 +66,7 @@ export class Engine {
   inputChars = 0;
   /** Also gets every piece of the input, as UTF-8. */
   onBytes: ((bytes: Buffer, stderr: boolean) => void) | undefined;
+  private writes = 0;
   private readonly lineEnds = new LineEnds((bytes) => this.pass(bytes, false));
   private readonly short: ShortText;
   private readonly reader: AutoReader;
@@ -75,6 +83,7 @@ export class Engine {
 
   /** Holds no reference to the chunk afterwards. */
   write(chunk: string | Uint8Array, stderr = false): void {
+    this.writes++;
     (stderr ? this.stderr : this.stdout).write(chunk);
   }
 
@@ -86,6 +95,22 @@ export class Engine {
   }
 
   report(changes: ReportOptions = {}): Report {
+    return atOnce(this.makeReport(changes));
+  }
+
+  /** If input comes during a pause, the report is made again at once, so that its lines and its counts agree. */
+  *reportInSteps(changes: ReportOptions = {}): Steps<Report> {
+    const { writes } = this;
+    const steps = this.makeReport(changes);
+    while (this.writes === writes) {
+      const { done, value } = steps.next();
+      if (done) return value;
+      yield;
+    }
+    return this.report(changes);
+  }
+
+  private *makeReport(changes: ReportOptions): Steps<Report> {
     const { budget = budgetOf(this.options), exitCode = this.options.exitCode, notes = [], measure } = changes;
     const { kind, reason: kindReason } = this.reader.detection;
     const common = { kind, kindReason, inputChars: this.inputChars, inputLines: this.reader.lines };
@@ -101,8 +126,10 @@ export class Engine {
       command: this.options.label ?? this.options.command,
     };
     const reduce = (view: View): Body => this.reader.render(view);
-    const render = (view: View): Body => changes.render?.(view, reduce) ?? reduce(view);
-    const { text, failures, shown } = compose(render, facts, { budget, measure });
+    const { render: own } = changes;
+    const render = (view: View): Steps<Body> =>
+      own ? oneStep(() => own(view, reduce)) : this.reader.renderInSteps(view);
+    const { text, failures, shown } = yield* composeInSteps(render, facts, { budget, measure });
     const reason = this.inputChars > budget ? `over the budget of ${grouped(budget)}` : 'cannot be shown as it is';
     return { ...common, text, mode: 'compacted', reason, outputChars: text.length, failures, shown };
   }

@@ -1,12 +1,11 @@
 import type { Readable } from 'node:stream';
+import { TURN_MS } from './turns.js';
 
 type Chunk = string | Uint8Array;
 export type Source = Chunk | AsyncIterable<Chunk> | Iterable<Chunk>;
 
 /** Even the slowest input gets through a slice in a few milliseconds. */
 const SLICE = 16 << 10;
-/** After so long, the event loop gets a turn. */
-const TURN_MS = 5;
 
 const isChunk = (value: unknown): value is Chunk => typeof value === 'string' || value instanceof Uint8Array;
 

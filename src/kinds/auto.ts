@@ -1,9 +1,10 @@
 import type { Body } from '../digest/digest.js';
 import { DetectingReader } from './detecting.js';
-import type { Detection, Hints, Reader, View } from './reader.js';
+import { type Detection, type Hints, type Reader, renderInSteps, type View } from './reader.js';
 import { regionsOf } from './regions/cut.js';
 import { RegionsReader } from './regions/reader.js';
 import { Start } from './start.js';
+import type { Steps } from './steps.js';
 
 export { BYTE_ORDER_MARK } from './detecting.js';
 
@@ -43,6 +44,10 @@ export class AutoReader implements Reader {
 
   render(view: View): Body {
     return this.reader.render(view);
+  }
+
+  renderInSteps(view: View): Steps<Body> {
+    return renderInSteps(this.reader, view);
   }
 
   private settle(): Reader {

@@ -4,7 +4,8 @@ import { termTable } from '../input/scan.js';
 import { ALARM } from '../input/text.js';
 import type { Body } from '../digest/digest.js';
 import { namesAskedFor } from './log/operands.js';
-import type { Factory, Hints, LineReader, Reader, View } from './reader.js';
+import { type Factory, type Hints, type LineReader, type Reader, renderInSteps, type View } from './reader.js';
+import type { Steps } from './steps.js';
 
 /** What to keep from the middle of a long line. */
 export function wantedIn({ terms }: Hints): RegExp {
@@ -50,6 +51,10 @@ export class ByLine implements Reader {
 
   render(view: View): Body {
     return this.reader.render({ ...view, unfinished: this.unfinished() });
+  }
+
+  renderInSteps(view: View): Steps<Body> {
+    return renderInSteps(this.reader, { ...view, unfinished: this.unfinished() });
   }
 
   unfinished(): Line[] {

@@ -2,8 +2,9 @@ import type { Body, Kind } from '../digest/digest.js';
 import { detect, SAMPLE_BYTES } from './detect.js';
 import { READERS } from './kinds.js';
 import { isNulEnded, withLineEnds } from './listing/nul-ended.js';
-import type { Detection, Hints, Reader, View } from './reader.js';
+import { type Detection, type Hints, type Reader, renderInSteps, type View } from './reader.js';
 import { Start } from './start.js';
+import type { Steps } from './steps.js';
 
 export const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
@@ -53,6 +54,10 @@ export class DetectingReader implements Reader {
 
   render(view: View): Body {
     return this.choice().reader.render(view);
+  }
+
+  renderInSteps(view: View): Steps<Body> {
+    return renderInSteps(this.choice().reader, view);
   }
 
   private choice(): Choice {

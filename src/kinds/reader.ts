@@ -3,6 +3,7 @@ import type { LineSink } from '../input/block.js';
 import type { Line } from '../input/line.js';
 import type { Severity } from '../signals/failure.js';
 import type { View } from './draft.js';
+import { oneStep, type Steps } from './steps.js';
 import type { Terms } from '../signals/terms.js';
 
 /** What the caller knows about the output, and what it looks for. */
@@ -33,16 +34,24 @@ export interface Hints {
 
 export type { View };
 
-/** Takes lines in bounded memory. Rendering changes nothing, so it can happen at any time and more than once. */
-export interface LineReader extends LineSink {
+/** Rendering changes nothing, so it can happen at any time and more than once. */
+export interface Renderer {
   render(view: View): Body;
+  /** The same body, from a reader that can take long over it. The steps are valid only until more input comes. */
+  renderInSteps?(view: View): Steps<Body>;
 }
 
+export function renderInSteps(renderer: Renderer, view: View): Steps<Body> {
+  return renderer.renderInSteps?.(view) ?? oneStep(() => renderer.render(view));
+}
+
+/** Takes lines in bounded memory. */
+export interface LineReader extends LineSink, Renderer {}
+
 /** The same for bytes, which are UTF-8. It must not hold on to them: the caller reuses their buffer. */
-export interface Reader {
+export interface Reader extends Renderer {
   write(bytes: Buffer, stderr: boolean): void;
   end(): void;
-  render(view: View): Body;
   /** How many lines it has been given, an unfinished one included. */
   readonly lines: number;
 }

@@ -3,6 +3,7 @@ import type { Quote } from '../../digest/lines.js';
 import type { Features } from '../../select/weights.js';
 import { PLAIN } from '../../signals/failure.js';
 import type { LinePiece } from '../draft.js';
+import { mapInSteps, type Steps } from '../steps.js';
 import { blockOf, fileAbove, keyAbove, type Member } from './blocks.js';
 import { alikeMarker } from './count.js';
 import type { Group } from './groups.js';
@@ -84,7 +85,7 @@ export class Pieces {
   }
 
   /** A piece for each group, by what its lines say themselves. Its further lines compete once the first has had its turn. */
-  ofGroups(rows: Row[]): LinePiece[] {
+  *ofGroups(rows: Row[]): Steps<LinePiece[]> {
     const followers = new Map<Group, Row[]>();
     for (const row of rows) {
       if (this.leaders.get(row.group) !== row && this.isNamed(row))
@@ -93,7 +94,7 @@ export class Pieces {
           .get(row.group)!
           .push(row);
     }
-    return rows.flatMap((row) => {
+    const pieces = yield* mapInSteps(rows, (row) => {
       const piece = this.leaders.get(row.group) === row && this.own(row);
       if (!piece) return [];
       const { parts } = piece;
@@ -101,6 +102,7 @@ export class Pieces {
       if (others) piece.parts = () => [...(parts?.() ?? []), ...others.flatMap((other) => this.own(other) ?? [])];
       return piece;
     });
+    return pieces.flat();
   }
 
   private own(row: Row): LinePiece | undefined {

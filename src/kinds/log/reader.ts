@@ -4,6 +4,7 @@ import { FADED, RUN } from '../../select/tiers.js';
 import { wantedIn } from '../by-line.js';
 import { type Draft, write } from '../draft.js';
 import type { LineReader, View } from '../reader.js';
+import { atOnce, type Steps } from '../steps.js';
 import { Collector } from './collector.js';
 import { landmarksOf } from './landmarks.js';
 import { Pieces } from './pieces.js';
@@ -30,29 +31,40 @@ const LEAST_MISSED = FADED / 4;
 /** Reads logs and terminal output. The other readers hand it the lines that they do not recognise. */
 export class LogReader extends Collector implements LineReader {
   draft(view: View): Draft {
-    return this.draftOf(this.rows(view), view, ROOMY);
+    return atOnce(this.draftOf(atOnce(this.rows(view)), view, ROOMY));
   }
 
   render(view: View): Body {
-    const rows = this.rows(view);
-    const attempt = (layout: Layout): ReturnType<typeof write> => write(this.draftOf(rows, view, layout), view);
-    const roomy = attempt(ROOMY);
-    if (roomy.bestLeftOut === 0 || rows.filter(hasTimeToCut).length <= rows.length / 3) return roomy;
-    const snug = roomy.bestLeftOut < 4 * FADED ? attempt(SNUG) : roomy;
-    return snug.bestLeftOut <= LEAST_MISSED ? snug : attempt(TIGHT);
+    return atOnce(this.renderInSteps(view));
   }
 
-  private rows(view: View): Row[] {
+  *renderInSteps(view: View): Steps<Body> {
+    const rows = yield* this.rows(view);
+    const roomy = yield* this.attempt(rows, view, ROOMY);
+    if (roomy.bestLeftOut === 0 || rows.filter(hasTimeToCut).length <= rows.length / 3) return roomy;
+    const snug = roomy.bestLeftOut < 4 * FADED ? yield* this.attempt(rows, view, SNUG) : roomy;
+    return snug.bestLeftOut <= LEAST_MISSED ? snug : yield* this.attempt(rows, view, TIGHT);
+  }
+
+  private *attempt(rows: Row[], view: View, layout: Layout): Steps<ReturnType<typeof write>> {
+    yield;
+    const draft = yield* this.draftOf(rows, view, layout);
+    yield;
+    return write(draft, view);
+  }
+
+  private *rows(view: View): Steps<Row[]> {
     // Amid binary data, a short line with a bad character in it is more of the same.
     const hasBinary = this.totals.data['binary data'] > 0;
     const { entries, groups } = this.contents(view.unfinished ?? []);
     const texts = entries.filter(
       ({ line, shape }) => !dataIn(line) && !(hasBinary && !shape.severity.level && line.text.includes('\ufffd')),
     );
-    return rowsOf(texts, groups);
+    yield;
+    return yield* rowsOf(texts, groups);
   }
 
-  private draftOf(all: Row[], view: View, { cutsTimes, isTight }: Layout): Draft {
+  private *draftOf(all: Row[], view: View, { cutsTimes, isTight }: Layout): Steps<Draft> {
     const { hints, isUpdate, trends, asked } = this;
     const { chars, exitCode, unfinished } = view;
     const usual = wantedIn(hints);
@@ -79,7 +91,8 @@ export class LogReader extends Collector implements LineReader {
 
     const story = new Story(rows, exitCode);
     const maker = new Pieces(all, { story, quote, width, isPartial: this.shapes.isPartial, isTight, isUpdate });
-    const pieces = [...maker.ofGroups(rows), ...landmarksOf(rows, maker, { story, hints, trends, asked })];
+    yield;
+    const pieces = [...(yield* maker.ofGroups(rows)), ...landmarksOf(rows, maker, { story, hints, trends, asked })];
     const isTold = story.isTestRun && (!story.hasFailed || failures > 0);
     const share = isTold
       ? Math.min(BACKGROUND.tests, MAX_TESTS_BACKGROUND_CHARS / chars)

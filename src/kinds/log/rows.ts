@@ -1,6 +1,7 @@
 import type { Line } from '../../input/line.js';
 import { FAILURE, PLAIN, type Severity } from '../../signals/failure.js';
 import { endOfTag, endOfTime, runnerPrefixLength } from '../../signals/prefix.js';
+import { mapInSteps, type Steps } from '../steps.js';
 import type { Alike } from './departures.js';
 import type { Group, Groups } from './groups.js';
 import { type Role, roleOf } from './roles.js';
@@ -89,8 +90,8 @@ function spreadMarks(rows: Row[]): void {
   }
 }
 
-export function rowsOf(entries: Entry[], groups: Groups): Row[] {
-  const rows = entries.map((entry) => new Row(entry, groups.of(entry.shape), groups.alikeTo(entry)));
+export function* rowsOf(entries: Entry[], groups: Groups): Steps<Row[]> {
+  const rows = yield* mapInSteps(entries, (entry) => new Row(entry, groups.of(entry.shape), groups.alikeTo(entry)));
   rows.forEach((row, at) => {
     const next = rows[at + 1];
     if (next?.number === row.number + 1) [row.below, next.above] = [next, row];
