@@ -1,6 +1,6 @@
 import t from 'tap';
 import { HERMES } from '../../dist/hosts/hermes/profile.js';
-import { OPENCODE } from '../../dist/hosts/opencode/profile.js';
+import { OPENCODE_1 } from '../../dist/hosts/opencode/profile.js';
 import { PI } from '../../dist/hosts/pi/profile.js';
 import { ToolSession } from '../../dist/session/session.js';
 import { setUp } from '../../dist/session/options.js';
@@ -18,7 +18,7 @@ const opened = (notice) => ({
 const piRead = (notice) => ({ tool: 'read', args: { path: 'orders.csv' }, result: table(499).trimEnd() + notice });
 const hits = (first) => lines(400, (at) => `src/part${first + at}.py:3:load(order, ${at})`);
 
-const PROFILES = { hermes: HERMES, opencode: OPENCODE, pi: PI };
+const PROFILES = { hermes: HERMES, opencode: OPENCODE_1, pi: PI };
 
 const CASES = [
   ['hermes', readFile('orders.csv', table(3000), { limit: 500 }), '[table, this part only: 499 rows; state: '],
