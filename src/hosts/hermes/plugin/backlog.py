@@ -48,6 +48,10 @@ class Backlog:
         if not self._batches:
             self._join_chunks()
         at, text = self._remove(0)
+        if len(text) > 2 * BATCH_CHARS:
+            self._batches.appendleft((at + BATCH_CHARS, text[BATCH_CHARS:]))
+            self._batched_chars += len(text) - BATCH_CHARS
+            text = text[:BATCH_CHARS]
         self.is_empty = not self._batches and not self._chunks
         return Batch(at, text, self.total - at - len(text), ends_stream=self._has_ended and self.is_empty)
 

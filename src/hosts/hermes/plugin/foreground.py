@@ -1,7 +1,7 @@
 """Follows the whole output of a foreground command, of which Hermes keeps only the two ends."""
 
 import sys
-from collections import deque
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any
 
 from . import internals
+from .backlog import BATCH_CHARS
 from .call import Call
 from .engine import Engine
 from .faults import failing_open, log
@@ -23,32 +24,42 @@ MAX_CALLS = 16
 
 
 class Capture:
-    """One try of one command. All of its output is in `chunks`, or else its end is, and the rest went to `tap`."""
+    """One try of one command. Its output is in `chunks`, less the start that has gone to `tap`."""
 
     def __init__(self, open_tap: Callable[[], Tap]) -> None:
-        self.chunks: deque[str] = deque()
+        self.chunks: list[str] = []
         self.tap: Tap | None = None
         self._open_tap = open_tap
-        self._chars = 0
+        self._room = MAX_HELD_CHARS
+        self._lock = threading.Lock()
         self._is_closed = False
 
     def take(self, chunk: str) -> None:
+        """Runs for every read that Hermes makes. Nobody looks before the end, so the tap is fed in bulk."""
         if self._is_closed:
             return
         self.chunks.append(chunk)
-        self._chars += len(chunk)
-        if self.tap:
-            self.tap.feed(chunk)
-        elif self._chars > MAX_HELD_CHARS:
-            self.tap = self._open_tap()
-            for held in self.chunks:
-                self.tap.feed(held)
-        while self.tap and self._chars - len(self.chunks[0]) >= END_CHARS:
-            self._chars -= len(self.chunks.popleft())
+        self._room -= len(chunk)
+        if self._room < 0:
+            self._pass_on()
+
+    def _pass_on(self) -> None:
+        with self._lock:
+            if not self._is_closed:
+                self.tap = self.tap or self._open_tap()
+                text = "".join(self.chunks)
+                self.chunks, self._room = [text[-END_CHARS:]], BATCH_CHARS
+                self.tap.feed(text[:-END_CHARS])
+
+    def finish(self) -> str:
+        """Gives what the tap has not had, and takes no more. A daemon may go on writing to the command's pipe."""
+        with self._lock:
+            self._is_closed = True
+            return "".join(self.chunks)
 
     def close(self) -> None:
-        """A daemon may go on writing to the command's pipe."""
-        self._is_closed = True
+        with self._lock:
+            self._is_closed = True
         if self.tap:
             self.tap.close()
 

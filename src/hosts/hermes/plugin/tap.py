@@ -7,7 +7,7 @@ import threading
 import time
 import uuid
 
-from .backlog import Backlog, Batch
+from .backlog import BATCH_CHARS, Backlog, Batch
 from .call import to_text
 from .child import Json
 from .cleaner import Cleaner, Piece
@@ -20,6 +20,7 @@ from .worker import MovingCleaner
 IDLE_SECONDS = 2
 # Heavy output is left to gather for this long, since each batch takes some of Hermes' time however small it is.
 GATHER_SECONDS = 0.02
+GIVE_WAY_SECONDS = 1
 LAST_CHARS = 1000
 # The share of its time that a look spends waiting for the backlog.
 CATCH_UP_SHARE = 0.75
@@ -126,6 +127,8 @@ class Tap:
     def _send_until_pause(self) -> None:
         delivery: threading.Thread | None = None
         while batch := self._next_batch():
+            if self._cleaner.would_move(batch):
+                self._give_way()
             try:
                 piece = self._cleaner.clean(batch)
                 self._unchecked_words |= piece.unchecked_words
@@ -140,6 +143,15 @@ class Tap:
                 time.sleep(GATHER_SECONDS)
         if delivery:
             delivery.join()
+
+    def _give_way(self) -> None:
+        """Leaves the processors to a burst of output, which is often all that the command does."""
+        until = time.monotonic() + GIVE_WAY_SECONDS
+        while time.monotonic() < until:
+            total = self._backlog.total
+            time.sleep(GATHER_SECONDS)
+            if self._backlog.total - total < BATCH_CHARS:
+                return
 
     def _deliver(self, batch: Batch, piece: Piece) -> None:
         try:

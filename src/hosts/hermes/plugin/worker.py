@@ -98,9 +98,13 @@ class MovingCleaner:
     def has_moved(self) -> bool:
         return self._worker is not None
 
+    def would_move(self, batch: Batch) -> bool:
+        return self._may_move and not self.has_moved and self._chars + len(batch.text) > MAX_LIGHT_CHARS
+
     def clean(self, batch: Batch) -> Piece:
+        uses_worker = self.has_moved or self.would_move(batch)
         self._chars += len(batch.text)
-        if self._may_move and self._chars > MAX_LIGHT_CHARS:
+        if uses_worker:
             try:
                 self._worker = self._worker or Worker(self._cleaner)
                 return self._worker.clean(batch)
