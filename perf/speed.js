@@ -51,6 +51,10 @@ const START = ['an empty Node program', [process.execPath, '-e', '']];
 const SHAPES = {
   log: { piece: nextLog, baseline: GREP },
   'every line a new error': { piece: batch(() => `ERROR ${word()} lost ${word()} at ${word()}\n`), baseline: GREP },
+  'timed lines, none alike': {
+    piece: batch(() => `10:20:${10 + below(50)} ${word()} took ${word()}\n`),
+    baseline: GREP,
+  },
   'one line': { piece: batch(() => 'and so on '), baseline: GREP },
   'progress redraws': { piece: batch(() => `\r\x1b[K${below(100)}% [====>   ]`), baseline: GREP },
   binary: { piece: () => randomBytes(1 << 16), baseline: GREP },

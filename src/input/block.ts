@@ -1,12 +1,19 @@
 import { Line } from './line.js';
-import { Field, LAST_LINE_WITH_VALUES, NO_VALUES, scanLines, type TermTable, valuesAt } from './scan.js';
+import { Field, inputVersion, LAST_LINE_WITH_VALUES, NO_VALUES, scanLines, type TermTable, valuesAt } from './scan.js';
 import { CARRIAGE_RETURN } from './text.js';
 
 /** The line that a record at `at` describes, given its decoded text. */
-export function lineFrom(records: Int32Array, at: number, number: number, raw: string, stderr: boolean): Line {
+export function lineFrom(
+  records: Int32Array,
+  at: number,
+  number: number,
+  raw: string,
+  stderr: boolean,
+  isAscii = false,
+): Line {
   const text = raw.length > 0 && raw.charCodeAt(raw.length - 1) === CARRIAGE_RETURN ? raw.slice(0, -1) : raw;
   // The scanner leaves the one control character beyond ASCII that starts a sequence.
-  const controls = records[at + Field.Controls] !== 0 || text.includes('\x9b');
+  const controls = records[at + Field.Controls] !== 0 || (!isAscii && text.includes('\x9b'));
   const hasValues = records[at + Field.Figures] !== 0 && number <= LAST_LINE_WITH_VALUES;
   return new Line(
     number,
@@ -31,6 +38,7 @@ export class Block {
   /** How many lines it has. */
   length = 0;
   private bytes: Buffer | undefined;
+  private version = -1;
 
   constructor(private readonly stderr: boolean) {}
 
@@ -41,6 +49,7 @@ export class Block {
     if (this.records.length < records.length) this.records = new Int32Array(2 * records.length);
     this.records.set(records);
     this.bytes = bytes;
+    this.version = inputVersion();
     this.firstNumber = firstNumber;
     let count = 0;
     for (let at = Field.End, start = 0; at < records.length && records[at]! - start <= maxBytes; at += Field.Count) {
@@ -48,6 +57,11 @@ export class Block {
       count++;
     }
     this.length = count;
+  }
+
+  /** Whether the scanner still has its bytes. */
+  get isInScanner(): boolean {
+    return this.version === inputVersion();
   }
 
   release(): void {
@@ -65,9 +79,9 @@ export class Block {
   }
 
   /** `decoded` is its text, where a run of lines has been decoded at once. */
-  line(index: number, decoded?: string): Line {
+  line(index: number, decoded?: string, isAscii = false): Line {
     const raw = decoded ?? this.bytes!.toString('utf8', this.start(index), this.start(index + 1) - 1);
-    const line = lineFrom(this.records, index * Field.Count, this.firstNumber + index, raw, this.stderr);
+    const line = lineFrom(this.records, index * Field.Count, this.firstNumber + index, raw, this.stderr, isAscii);
     line.isDetached = decoded === undefined;
     return line;
   }

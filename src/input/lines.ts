@@ -1,5 +1,4 @@
-import type { Transform } from 'node:stream';
-import { load } from '../packages/load.js';
+import { isAscii } from 'node:buffer';
 import { Block, lineFrom, type LineSink } from './block.js';
 import type { Line } from './line.js';
 import { completeBytes, EMPTY_LINE, extend, finish, type LongLine } from './long-line.js';
@@ -26,7 +25,7 @@ interface LineOptions {
 }
 
 /**
- * Bytes to lines. Long lines are clamped, the scanner fingerprints the rest, and split2 decodes them unless the sink
+ * Bytes to lines. Long lines are clamped, the scanner fingerprints the rest, and they are decoded unless the sink
  * takes them as a block. The sink sees the same whatever the size of the writes.
  */
 export class LineSplitter {
@@ -35,10 +34,7 @@ export class LineSplitter {
   private readonly wanted: RegExp;
   private readonly terms: TermTable | undefined;
   private readonly keys = new KeyBlocks();
-  /** Made on first use, since most of a log is taken as blocks. */
-  private splitter: Transform | undefined;
   private readonly block: Block;
-  private nextIndex = 0;
   /** The unfinished last line: its clamped start if it is long, and the bytes after that. */
   private long: LongLine | undefined;
   private held = Buffer.alloc(0);
@@ -123,21 +119,27 @@ export class LineSplitter {
     block.scan(bytes, counter.lines + 1, MAX_LINE_BYTES, this.terms);
     const count = block.length;
     const used = bytes.subarray(0, block.start(count));
-    const isForSink =
-      this.sink.takeBlock && !this.stderr && !this.keys.isOpen && !(mayHoldKey() && used.includes(KEY_END));
-    if (!isForSink || !this.sink.takeBlock!(block)) this.decode(used);
+    const hasKey = this.keys.isOpen || (mayHoldKey() && used.includes(KEY_END));
+    const isTaken = !hasKey && !this.stderr && this.sink.takeBlock?.(block);
+    if (!isTaken) this.decode(used, hasKey);
     counter.lines += count;
     block.release();
     return count === 0 ? this.readPart(bytes) : used.length;
   }
 
-  private decode(bytes: Buffer): void {
-    this.splitter ??= load('split2')('\n', (text: string) => this.push(this.block.line(this.nextIndex++, text)));
-    this.nextIndex = 0;
-    for (let at = 0; at < bytes.length; at += MAX_RUN_BYTES) {
-      this.splitter.write(bytes.subarray(at, at + MAX_RUN_BYTES));
-      // split2 catches what its mapper throws, and would report it only after this call has returned.
-      if (this.splitter.errored) throw this.splitter.on('error', () => {}).errored;
+  private decode(bytes: Buffer, hasKey: boolean): void {
+    const { block, sink } = this;
+    for (let index = 0, from = 0, to; from < bytes.length; from = to) {
+      to = bytes.indexOf(LINE_FEED, Math.min(from + MAX_RUN_BYTES, bytes.length - 1)) + 1;
+      const text = bytes.toString('utf8', from, to);
+      // In ASCII, the scanner's offsets are the text's own.
+      const hasOffsets = isAscii(bytes.subarray(from, to));
+      for (let start = 0, end; start < text.length; start = end + 1, index++) {
+        end = hasOffsets ? block.start(index + 1) - from - 1 : text.indexOf('\n', start);
+        const line = block.line(index, text.slice(start, end), hasOffsets);
+        if (hasKey) this.push(line);
+        else sink.push(line);
+      }
     }
   }
 }

@@ -42,15 +42,44 @@ export const valuesAt = (cells: Int32Array, at: number): Values => [
 
 export const valueAt = (values: Values, slot: number): number => (values[slot >> 1]! >>> (16 * (slot & 1))) & 0xffff;
 
+/** What the scanner found in the last text that it was given, each a 32-bit integer. */
+export const enum Result {
+  /** The gates that its stems open. */
+  Gates,
+  /** How many of its words are not masked, and a bit for each that is the key of a setting. */
+  WordCount,
+  Keys,
+  /** Where a first word ends that is masked and stands like a key, or 0. */
+  MaskedKeyEnd,
+  /** `MAX_WORDS` hashes of words, and then what each adds to the text's hash. */
+  Words,
+}
+export const MAX_WORDS = 24;
+
 interface Scanner {
   memory: { buffer: ArrayBuffer };
   INPUT: { value: number };
   RECORDS: { value: number };
   TERMS: { value: number };
+  RESULTS: { value: number };
+  TEXT: { value: number };
   mayHoldKey: { value: number };
   scan(length: number, shortestTerm: number, valueLines: number): number;
   addTerm(length: number): void;
   countChars(length: number): number;
+  addStems(length: number, gates: number): void;
+  sieveText(length: number): number;
+  sieveLineText(length: number): number;
+  sieveLineBytes(from: number, to: number): number;
+  hashWords(length: number, keyEnd: number, keyHash: number): number;
+}
+
+/** For work on one line's text, which in JavaScript would be over before V8 had compiled it. */
+export interface TextScanner {
+  exports: Scanner;
+  results: Int32Array;
+  /** Copies a text in, and returns how many of its characters fit. */
+  setText(text: string): number;
 }
 
 // Node's type package leaves this global to the DOM's.
@@ -72,6 +101,22 @@ function load(): { scanner: Scanner; input: Uint8Array; records: Int32Array; ter
 
 let loaded: ReturnType<typeof load> | undefined;
 
+let inputWrites = 0;
+
+/** Changes whenever the bytes of the last scan are written over. */
+export const inputVersion = (): number => inputWrites;
+
+export function textScanner(): TextScanner {
+  const exports = (loaded ??= load()).scanner;
+  const { buffer } = exports.memory;
+  const bytes = Buffer.from(buffer, exports.TEXT.value, BLOCK_BYTES);
+  return {
+    exports,
+    results: new Int32Array(buffer, exports.RESULTS.value, Result.Words + 2 * MAX_WORDS),
+    setText: (text) => bytes.write(text, 'utf16le') >> 1,
+  };
+}
+
 /** The starts of some terms, as the scanner looks them up. Text in other scripts is part of a line's form anyway. */
 export interface TermTable {
   bits: Uint8Array;
@@ -81,6 +126,7 @@ export interface TermTable {
 export function termTable(keys: string[]): TermTable | undefined {
   if (keys.length === 0) return undefined;
   const { scanner, input, terms } = (loaded ??= load());
+  inputWrites++;
   terms.fill(0);
   for (const key of keys) scanner.addTerm(new TextEncoder().encodeInto(key.slice(0, 5), input).written);
   return { bits: terms.slice(), shortest: Math.min(5, ...keys.map(({ length }) => length)) };
@@ -89,6 +135,7 @@ export function termTable(keys: string[]): TermTable | undefined {
 /** Records for the first lines of `bytes`, which ends with a line feed. They hold until the next scan. */
 export function scanLines(bytes: Uint8Array, table?: TermTable, firstNumber = 1): Int32Array {
   const { scanner, input, records, terms } = (loaded ??= load());
+  inputWrites++;
   input.set(bytes);
   if (table) terms.set(table.bits);
   const valueLines = Math.max(0, LAST_LINE_WITH_VALUES + 1 - firstNumber);
@@ -102,6 +149,7 @@ export const mayHoldKey = (): boolean => loaded!.scanner.mayHoldKey.value !== 0;
 export function countChars(bytes: Uint8Array): number {
   if (isAscii(bytes)) return bytes.length;
   const { scanner, input } = (loaded ??= load());
+  inputWrites++;
   input.set(bytes);
   return scanner.countChars(bytes.length);
 }

@@ -1,7 +1,8 @@
 // What a line says about the run, from its words. Knowledge of a tool enters here as a row, and only moves a score.
-import { anyOf, firstMatch, PASSED, PASSED_FIRST, type Rows } from './patterns.js';
+import { Gate } from './gates.js';
+import { anyOf, firstMatch, PASSED, PASSED_FIRST, PASSED_GATES, type Rows } from './patterns.js';
 import { CLIENT_FAILURE, COMPLAINT } from './printed.js';
-import { mayAlarm } from './sieve.js';
+import { sieve } from './sieve.js';
 
 /** Each is also a feature, with a weight of its own in the selector. */
 export type SeverityName =
@@ -82,7 +83,8 @@ const CODES = anyOf(
 const MAX_CODE = 600;
 
 /** A hash that keeps apart what such numbers mean, such as 500 from 200 and 3 from 0. It is 0 if there are none. */
-export function codesOf(body: string): number {
+export function codesOf(body: string, gates = Gate.All): number {
+  if (!(gates & (Gate.Http | Gate.Exit | Gate.Count))) return 0;
   let hash = 0;
   CODES.lastIndex = 0;
   for (let match; (match = CODES.exec(body));) {
@@ -145,7 +147,7 @@ const NOT_A_NUMBER =
 
 /** These hold whatever log level the line has. */
 const OVERRIDING_ROWS: Rows<Severity> = [
-  [PASSED_FIRST, PLAIN],
+  [PASSED_FIRST, PLAIN, PASSED_GATES],
   [
     /^##\[error\](?:Process completed|The (?:process|operation|job))|^ERROR: Job failed|^Exited with code exit|^script returned exit code/,
     STEP_VERDICT,
@@ -162,9 +164,9 @@ const OVERRIDING_ROWS: Rows<Severity> = [
 
 /** For lines without a log level. */
 const ROWS: Rows<Severity> = [
-  [PASSED, PLAIN],
-  [CRASHED, CRASH],
-  [/^\s{0,40}Traceback \(most|^goroutine \d{1,9} \[running|^\s{0,40}stack backtrace:/, TRACE],
+  [PASSED, PLAIN, PASSED_GATES],
+  [CRASHED, CRASH, Gate.Crash],
+  [/^\s{0,40}Traceback \(most|^goroutine \d{1,9} \[running|^\s{0,40}stack backtrace:/, TRACE, Gate.Trace],
   [
     anyOf(
       '',
@@ -172,20 +174,23 @@ const ROWS: Rows<Severity> = [
       /^\s{0,8}(?:FAIL(?:ED|URES?)?!?|Failures:|failures:)$|^={3,80} (?:FAILURES|ERRORS) =|BUILD FAIL(?:ED|URE)|build stopped/,
     ),
     VERDICT,
+    Gate.Verdict,
   ],
   [
-    anyOf(
-      '',
-      /^\s{0,40}(?:[✕✗✘✖×❌⨯] |● (?!Console)|not ok\b|_{1,80} [\w[](?!overage:).{0,300} _{1,80}$|\(fail\) |\S{1,2} {1,2}Test .{1,300} (?:failed after|recorded an issue))|^ {1,4}\d{1,3}\) \S/,
-      /(?:^|[\s[])FAIL(?:ED|URE)?(?:$|[\s:\]!])|\.{3} {0,8}(?:\*{3})?Failed\b|\*{3}(?:Failed|Exception|Timeout)/,
-    ),
+    /^\s{0,40}(?:[✕✗✘✖×❌⨯] |● (?!Console)|not ok\b|_{1,80} [\w[](?!overage:).{0,300} _{1,80}$|\(fail\) |\S{1,2} {1,2}Test .{1,300} (?:failed after|recorded an issue))|^ {1,4}\d{1,3}\) \S/,
     FAILED_TEST,
+  ],
+  [
+    /(?:^|[\s[])FAIL(?:ED|URE)?(?:$|[\s:\]!])|\.{3} {0,8}(?:\*{3})?Failed\b|\*{3}(?:Failed|Exception|Timeout)/,
+    FAILED_TEST,
+    Gate.FailedTest,
   ],
   [
     /^(?:\S{1,300}[:)] {1,8}|\s{0,8}(?:\d{1,6}:\d{1,4} {1,8})?|\S{1,300} - |npm )(?:warning|warn|WARN|Warning)\b/,
     WARNING,
+    Gate.Warning,
   ],
-  [/^\S{1,300}: {1,8}(?:note|help|hint|remark|info): |^\s{0,12}(?:= )?(?:note|help|hint):/, PLAIN],
+  [/^\S{1,300}: {1,8}(?:note|help|hint|remark|info): |^\s{0,12}(?:= )?(?:note|help|hint):/, PLAIN, Gate.Note],
   [
     anyOf(
       '',
@@ -195,58 +200,71 @@ const ROWS: Rows<Severity> = [
       /\b[1-9]\d{0,8} (?:\w{1,12} )?(?:failed|failing|failures?|errors?)\b(?!=)|\b(?:Failures|Errors|Failed|fail):? {1,8}[1-9]|command not found|^CONFLICT \(|^ ! \[(?:remote )?rejected|^\S{1,200}:\d{1,6}:\d{1,4}: [EF]\d{3} /,
     ),
     FAILURE,
+    Gate.Failure,
   ],
-  [new RegExp(`^(?:${CLIENT_FAILURE.source}|${COMPLAINT.source}$)`), FAILURE],
-  [ERROR_ABROAD, FAILURE],
-  [/[Ww]arning:|^\s{0,8}(?:⚠|W: )/, WARNING],
-  [WARNING_ABROAD, WARNING],
-  [SERVER_ERROR, TROUBLE],
-  [NOT_A_NUMBER, TROUBLE],
+  [new RegExp(`^(?:${CLIENT_FAILURE.source}|${COMPLAINT.source}$)`), FAILURE, Gate.Complaint],
+  [ERROR_ABROAD, FAILURE, Gate.ErrorAbroad | Gate.NotAscii],
+  [/[Ww]arning:|^\s{0,8}(?:⚠|W: )/, WARNING, Gate.Warning | Gate.NotAscii],
+  [WARNING_ABROAD, WARNING, Gate.WarningAbroad | Gate.NotAscii],
+  [SERVER_ERROR, TROUBLE, Gate.Http],
+  [NOT_A_NUMBER, TROUBLE, Gate.NotANumber],
   [/^! [A-Z]/, TROUBLE],
-  [/\b(?:rc|exit|(?:exit|return)_?[Cc]ode)[=:] ?-?[1-9]/, TROUBLE],
-  [CLIENT_ERROR, SUSPECT],
+  [/\b(?:rc|exit|(?:exit|return)_?[Cc]ode)[=:] ?-?[1-9]/, TROUBLE, Gate.Exit],
+  [CLIENT_ERROR, SUSPECT, Gate.Http],
 ];
 
 /** For what is left, by its plain words. Paths and names are taken out first, since they may be called anything. */
 const WORD_ROWS: Rows<Severity> = [
-  [/\b(?:[Ww]arning|WARNING)\b|\b[Dd]eprecat(?:ed|ion)\b/, WARNING],
-  [STRONG_TROUBLE, TROUBLE],
-  [MILD_TROUBLE, SUSPECT],
+  [/\b(?:[Ww]arning|WARNING)\b|\b[Dd]eprecat(?:ed|ion)\b/, WARNING, Gate.Warning],
+  [STRONG_TROUBLE, TROUBLE, Gate.StrongTrouble],
+  [MILD_TROUBLE, SUSPECT, Gate.MildTrouble],
 ];
 const PLACE_OR_CODE = /^(?:[^\s:]{1,200}:\d{1,6}:\d{1,4}: \S|[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`])/;
 /** Deep indentation or a comment: the words are a programmer's, not a report. */
 const QUOTED_SOURCE = /^ {8}|^ {4,7}[#*"]/;
 const NAME = /(?<!\S)\S{0,200}?(?:[/_\\]|[a-z]-[a-z])\S{0,200}|\b(?:[A-Z][a-z]{1,30}){2,12}(?= [./~]\S)/g;
 
-function wordedSeverity(text: string): Severity {
-  const marked = firstMatch(ROWS, text);
+/** What is left of a text once parts are cut out may have stems that the text had not. */
+const gatesAfterCut = (text: string, rest: string, gates: Gate): Gate =>
+  rest === text || gates === Gate.All ? gates : sieve(rest).gates;
+
+const withoutHarmless = (text: string, gates: Gate): string =>
+  gates & Gate.Harmless ? text.replace(HARMLESS, ' ') : text;
+
+function wordedSeverity(body: string, bodyGates: Gate): Severity {
+  const text = withoutHarmless(body, bodyGates);
+  const gates = gatesAfterCut(body, text, bodyGates);
+  const marked = firstMatch(ROWS, text, gates);
   if (marked || QUOTED_SOURCE.test(text)) return marked ?? PLAIN;
   // Taking out the names is costly, so it waits until there is a word to doubt.
-  const worded = (firstMatch(WORD_ROWS, text) && firstMatch(WORD_ROWS, text.replace(NAME, '_'))) ?? PLAIN;
+  const worded = (firstMatch(WORD_ROWS, text, gates) && firstMatch(WORD_ROWS, text.replace(NAME, '_'))) ?? PLAIN;
   return !worded.level && PLACE_OR_CODE.test(text) ? DIAGNOSTIC : worded;
 }
 
 /** `body` is a line without its leading time. */
 export function severityOf(body: string): Severity {
-  return mayAlarm(body) ? judge(body) : PLAIN;
+  const { signs, gates } = sieve(body);
+  return signs === 0 ? PLAIN : judge(body, gates);
 }
 
-/** The same without the sieve, for a caller that has used it. */
-export function judge(body: string): Severity {
-  const overriding = firstMatch(OVERRIDING_ROWS, body);
+/** The same without the sieve, for a caller that has used it. Without gates, every pattern is tried. */
+export function judge(body: string, bodyGates = Gate.All): Severity {
+  const overriding = firstMatch(OVERRIDING_ROWS, body, bodyGates);
   if (overriding) return overriding;
   const match = LOG_LEVEL.exec(body.slice(0, LEVEL_CHARS));
   // A test may have a level in its name.
   if (!match || (TEST_ID.test(body.slice(0, match.index + 1)) && PASSED.test(body)))
-    return wordedSeverity(body.replace(HARMLESS, ' '));
+    return wordedSeverity(body, bodyGates);
   const level = LEVELS[match.findLast(Boolean)![0]!.toLowerCase()] ?? PLAIN;
   if (level.level === 'failure') return level;
   // The program's own level outranks its words, but words still set one line above another of that level.
-  const message = body.slice(match.index + match[0].length).replace(HARMLESS, ' ');
-  if (CRASHED.test(message)) return CRASH;
-  if (NOT_A_NUMBER.test(message)) return TROUBLE;
+  const message = withoutHarmless(body.slice(match.index + match[0].length), bodyGates);
+  const gates = gatesAfterCut(body, message, bodyGates);
+  if (gates & Gate.Crash && CRASHED.test(message)) return CRASH;
+  if (gates & Gate.NotANumber && NOT_A_NUMBER.test(message)) return TROUBLE;
   const isTroubled =
-    (STRONG_TROUBLE.test(message) && STRONG_TROUBLE.test(message.replace(NAME, '_'))) || SERVER_ERROR.test(message);
+    (gates & Gate.StrongTrouble && STRONG_TROUBLE.test(message) && STRONG_TROUBLE.test(message.replace(NAME, '_'))) ||
+    (gates & Gate.Http && SERVER_ERROR.test(message));
   if (level === WARNING) return isTroubled ? SUSPECT_WARNING : WARNING;
   return isTroubled ? SUSPECT : PLAIN;
 }

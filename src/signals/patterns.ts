@@ -1,13 +1,19 @@
+import { Gate } from './gates.js';
+
 /** One pattern out of several, which keeps each readable and lets the linter check it. */
 export function anyOf(flags: string, ...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map(({ source }) => source).join('|'), flags);
 }
 
-/** A table in which the first row that matches decides. */
-export type Rows<T> = [RegExp, T][];
+/** A table in which the first row that matches decides. A row with gates is tried only if one of them is open. */
+export type Rows<T> = [pattern: RegExp, value: T, gates?: Gate][];
 
-export function firstMatch<T>(rows: Rows<T>, text: string): T | undefined {
-  for (const row of rows) if (row[0].test(text)) return row[1];
+export function firstMatch<T>(rows: Rows<T>, text: string, open = Gate.All): T | undefined {
+  // Until V8 has compiled it, a loop by index is several times as fast as one by iterator.
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at]!;
+    if ((row.length < 3 || row[2]! & open) && row[0].test(text)) return row[1];
+  }
   return undefined;
 }
 
@@ -46,6 +52,7 @@ const TRAILING: Rows<Verdict> = [
   [new RegExp(String.raw`${NAMED}started(?:\.$| at )`), 'started'],
 ];
 
+export const PASSED_GATES = Gate.Passed | Gate.NotAscii;
 export const PASSED_FIRST = anyOf('', ...LEADING.map(([pattern]) => pattern), /^ok\s/);
 export const PASSED = anyOf('', ...[...LEADING, ...TRAILING].map(([pattern]) => pattern));
 
@@ -61,6 +68,8 @@ export function outcomeOf(body: string, verdict: Verdict): string {
   return verdict + (EXPECTED_TO_FAIL.exec(body)?.[0] ?? '') + (reason ?? '').replace(/\d/g, '');
 }
 
-export function verdictOf(body: string): Verdict | undefined {
-  return PASSED.test(body) ? (firstMatch(LEADING, body) ?? firstMatch(TRAILING, body)) : undefined;
+export function verdictOf(body: string, gates = Gate.All): Verdict | undefined {
+  return gates & PASSED_GATES && PASSED.test(body)
+    ? (firstMatch(LEADING, body) ?? firstMatch(TRAILING, body))
+    : undefined;
 }

@@ -10,7 +10,7 @@ export class Rarity {
   total = 0;
   private readonly counts = new Map<number, { count: number }>();
   /** A value often comes several times in a row, which spares the look-up. */
-  private lastHash = NaN;
+  private lastHash = -1;
   private last: { count: number } | undefined;
   /** Values that came after the counts were full. */
   private others = 0;

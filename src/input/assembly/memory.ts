@@ -17,10 +17,20 @@ export const FIGURE_ENDS: usize = LANES + PADDING;
 /** A bit for each hash of a term's start. */
 export const TERMS: usize = FIGURE_ENDS + 256;
 export const TERMS_BITS: u64 = 16;
-export const INPUT: usize = TERMS + (1 << (<usize>TERMS_BITS - 3)) + PADDING;
+/** For each ASCII code: its place in the alphabet, and its class in words.ts. */
+export const LETTERS: usize = TERMS + (1 << (<usize>TERMS_BITS - 3));
+export const CLASSES: usize = LETTERS + 128;
+/** What was found in the last text, beside the value that was returned. */
+export const RESULTS: usize = CLASSES + 128;
+/** A row for each stem, and for each three letters the number of the last stem that starts with them. */
+export const STEMS: usize = RESULTS + 256;
+export const STEM_HEADS: usize = STEMS + 512 * 16;
+export const INPUT: usize = STEM_HEADS + (2 << 15) + PADDING;
 export const KEPT: usize = INPUT + BLOCK_BYTES + PADDING;
 export const UNCOLOURED: usize = KEPT + BLOCK_BYTES + PADDING;
 export const RECORDS: usize = UNCOLOURED + BLOCK_BYTES + PADDING;
+/** One line in UTF-16. Only a scan needs this room otherwise, and only while it runs. */
+export const TEXT: usize = UNCOLOURED;
 
 export const MIX: u64 = 0x9e3779b97f4a7c15;
 
@@ -30,6 +40,10 @@ for (let byte: usize = 0; byte < 256; byte++) {
   // For each set of bytes to drop out of eight, the shuffle that moves the others to the front.
   let next = SHUFFLES + byte * 8;
   for (let lane: usize = 0; lane < 8; lane++) if (!((byte >> lane) & 1)) store<u8>(next++, <u8>lane);
+}
+for (let letter: u8 = 1; letter <= 26; letter++) {
+  store<u8>(LETTERS + 0x40 + letter, letter);
+  store<u8>(LETTERS + 0x60 + letter, letter);
 }
 memory.fill(LANES, 0xff, WINDOW);
 const ENDINGS = '\t\n\r "%),.;]}BGKMhkmnsu\xc2';

@@ -17,8 +17,10 @@ import {
 import { hashTerms } from './terms';
 import { bitsOf, equalTo, splat, within } from './vectors';
 
-export { INPUT, RECORDS, TERMS } from './memory';
+export { INPUT, RECORDS, RESULTS, TERMS, TEXT } from './memory';
+export { addStems, sieveLineBytes, sieveLineText, sieveText } from './stems';
 export { addTerm } from './terms';
+export { hashWords } from './words';
 
 /** A line with fewer bytes left after masking has no word of its own. */
 const BARE_BYTES: usize = 12;

@@ -1,7 +1,7 @@
 import type { ShownLine } from '../../digest/digest.js';
 import type { Block } from '../../input/block.js';
 import type { Line } from '../../input/line.js';
-import type { Values } from '../../input/scan.js';
+import { Field, type Values } from '../../input/scan.js';
 import type { Excerpt } from '../../input/text.js';
 import type { Features } from '../../select/weights.js';
 import { differenceBetween, differenceWithin } from '../../signals/difference.js';
@@ -12,10 +12,10 @@ import { namesAskedFor, patternFor } from './operands.js';
 import { isStray } from './ceiling.js';
 import { Constants } from './constants.js';
 import { NamedFiles } from './files.js';
-import { Floods } from './flood.js';
+import { Floods, LatestShapes } from './flood.js';
 import { Groups } from './groups.js';
 import { SettledForms } from './settled.js';
-import { Shapes } from './shapes.js';
+import { highOf, Shapes } from './shapes.js';
 import { Entry, LINES_BEFORE, Store } from './store.js';
 import { DOZEN, type Form, type NonText, type Shape } from './tallies.js';
 import { Trends } from './trends.js';
@@ -48,6 +48,7 @@ export class Collector {
   protected totals = noTotals();
   private readonly files = new NamedFiles();
   private readonly floods = new Floods();
+  private readonly floodLines = new LatestShapes();
   /** The user's patterns may look at numbers, which a line's form leaves out. */
   private readonly mustReadAll: boolean;
   private constants = new Constants();
@@ -89,7 +90,7 @@ export class Collector {
     if (this.mustReadAll) return false;
     for (let next = 0; next < block.length; next++) {
       const sample = Math.min(block.length, this.trends.nextSample(block.firstNumber + next) - block.firstNumber);
-      const stop = this.store.takesAll || this.hints.watchesAll ? next : this.settled.countRun(block, next, sample);
+      const stop = this.store.takesAll || this.hints.watchesAll ? next : this.skim(block, next, sample);
       if (stop > next) {
         this.skimmed = block;
         this.lastLine = this.lastSkimmed = block.firstNumber + stop - 1;
@@ -139,9 +140,12 @@ export class Collector {
     const { keep, drop, terms } = this.hints;
     const isKept = this.mustReadAll && Boolean(keep?.some((pattern) => pattern.test(line.text)));
     if (!isKept && drop?.some((pattern) => pattern.test(line.text))) return undefined;
-    const isNew = !isKept && !this.shapes.knows(line);
+    const isNew = !isKept && !this.shapes.knows(line.formLow, highOf(line) ^ line.terms);
     const flood = isNew && this.floods.shapeLike(line);
-    if (flood && this.trends.nextSample(line.number) !== line.number) return this.passOver(line, flood);
+    if (flood && this.trends.nextSample(line.number) !== line.number) {
+      this.passOver(flood);
+      return new Entry(line, flood);
+    }
 
     const form = this.shapes.formOf(line);
     const { shape } = form;
@@ -203,10 +207,31 @@ export class Collector {
     return isWanted || (hasScene && severity !== PLAIN) || store.admits(line, own);
   }
 
-  private passOver(line: Line, like: Shape): Entry {
+  /** Counts a block's lines from `from` on for as long as they can go undecoded, and returns where it stopped. */
+  private skim(block: Block, from: number, to: number): number {
+    let index = this.settled.countRun(block, from, to);
+    while (index < to && this.floods.hasBegun) {
+      const shape = this.floodShapeOf(block, index);
+      if (!shape) break;
+      this.passOver(shape);
+      this.floodLines.add(block.firstNumber + index, shape);
+      index = this.settled.countRun(block, index + 1, to);
+    }
+    return index;
+  }
+
+  /** The shape that `read` would give a line that it passes over, if pushing the line would do nothing more. */
+  private floodShapeOf(block: Block, index: number): Shape | undefined {
+    const { records } = block;
+    const record = index * Field.Count;
+    if (this.shapes.knows(records[record + Field.FormLow]!, records[record + Field.FormHigh]!)) return undefined;
+    const shape = this.settled.has(block, index) ? undefined : this.floods.shapeLikeBytes(block, index);
+    return shape?.judgement.heading || (this.hints.watch && shape?.severity !== PLAIN) ? undefined : shape;
+  }
+
+  private passOver(like: Shape): void {
     this.shapes.isPartial = true;
     if (like.severity.level === 'failure') this.totals.failures++;
-    return new Entry(line, like);
   }
 
   private keepDifference(line: Line): void {
@@ -243,8 +268,8 @@ export class Collector {
   }
 
   private unsettle(): void {
-    if (this.settled.isEmpty) return;
     this.recall();
+    if (this.settled.isEmpty) return;
     this.settled.drain();
     this.settled = this.newSettled();
   }
@@ -256,7 +281,7 @@ export class Collector {
     this.skimmed = undefined;
     this.store.fillIn(Math.max(block.firstNumber, this.lastLine - LINES_BEFORE), this.lastSkimmed, (number) => {
       const line = block.line(number - block.firstNumber);
-      return new Entry(line, settled.formOf(line)!.shape);
+      return new Entry(line, this.floodLines.shapeOf(number) ?? settled.formOf(line)!.shape);
     });
   }
 

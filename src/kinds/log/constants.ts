@@ -23,7 +23,7 @@ export class Constants {
     if (siblings && !this.learnIn(siblings, values, 0)) return undefined;
     if (!siblings) this.byTemplate.set(shape.template, new ValueTallies(values));
     this.held++;
-    return shape.values.tallies[0];
+    return shape.values;
   }
 
   private learnIn(own: ValueTallies, values: Values, lines: number): Tally | undefined {

@@ -79,7 +79,7 @@ export class Departures {
 
   private add(tally: Tally, example: Entry | undefined): void {
     const key = this.keyOf(tally.values);
-    const part = this.parts.get(key) ?? { ...tally, count: 0 };
+    const part = this.parts.get(key) ?? { values: tally.values, count: 0, lastLine: 0 };
     this.parts.set(key, part);
     countIn(part, tally.lastLine, tally.count);
     if (key !== '') this.departingLines += tally.count;

@@ -80,6 +80,13 @@ export class SettledForms {
     return this.forms[this.find(line.formLow, highOf(line), line.detail)];
   }
 
+  /** Whether the form of a block's line is here. */
+  has({ records }: Block, index: number): boolean {
+    const record = index * Field.Count;
+    const high = records[record + Field.FormHigh]! ^ records[record + Field.Terms]!;
+    return this.find(records[record + Field.FormLow]!, high, records[record + Field.Detail]!) !== NOWHERE;
+  }
+
   /** Counts a decoded line and gives its form, if that is here and its figures are as usual. */
   countLine(line: Line): Form | undefined {
     const place = this.find(line.formLow, highOf(line), line.detail);

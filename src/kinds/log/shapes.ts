@@ -4,9 +4,10 @@ import { blobKind } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { tellingRanges } from '../../input/text.js';
 import { codesOf, judge, PLAIN } from '../../signals/failure.js';
+import { Gate } from '../../signals/gates.js';
 import { outcomeOf, verdictOf } from '../../signals/patterns.js';
 import { withoutTag, withoutTimes } from '../../signals/prefix.js';
-import { hasMark, signsIn } from '../../signals/sieve.js';
+import { hasMark, sieve, type Sieved } from '../../signals/sieve.js';
 import { headingOf } from './roles.js';
 import { type Crowd, DOZEN, Form, type Judgement, type NonText, Shape } from './tallies.js';
 import { Words } from './words.js';
@@ -47,8 +48,9 @@ export class Shapes {
     return this.shapes.values();
   }
 
-  knows(line: Line): boolean {
-    return this.forms.get(line.formLow, highOf(line) ^ line.terms) !== undefined;
+  /** Takes the key of a form without terms. */
+  knows(low: number, high: number): boolean {
+    return this.forms.get(low, high) !== undefined;
   }
 
   formOf(line: Line): Form {
@@ -78,7 +80,9 @@ export class Shapes {
 
   /** A shape for a line that must leave no trace in the tables. */
   preview(line: Line): Shape {
-    const shape = new Shape(judgementOf(line, judgedPart(line), 1), 0, 0, [], { shapes: 0 });
+    const shape = new Shape(judgementOf(line, judgedPart(line), { signs: 1, gates: Gate.All }), 0, 0, [], {
+      shapes: 0,
+    });
     return Object.assign(shape, { count: 1, forms: 1, lastLine: line.number });
   }
 
@@ -102,9 +106,10 @@ export class Shapes {
     const data = dataIn(line);
     const text = judgedPart(line, data);
     const { hash, count, hasMaskedKey } = this.words.read(text);
-    const signs = signsIn(text);
-    const codes = signs === 0 ? 0 : codesOf(text);
-    const judgement = judgementOf(line, text, signs);
+    const sieved = sieve(text);
+    const { signs, gates } = sieved;
+    const codes = signs === 0 ? 0 : codesOf(text, gates);
+    const judgement = judgementOf(line, text, sieved);
     const outcome = judgement.verdict && outcomeOf(withoutTag(text), judgement.verdict);
     const kind = salted(Math.imul(codes, 257), judgement.key);
     let shape = this.shapes.get(hash, kind ^ count);
@@ -140,7 +145,8 @@ export class Shapes {
     if (siblings >= TEMPLATE_SHAPES - 1 && this.templates.size < MAX_TEMPLATES) this.templates.add(template);
     const crowd = this.crowds.get(crowdKey) ?? { shapes: 0 };
     if (crowd.shapes++ === 0 && this.crowds.size < MAX_CROWDS) this.crowds.set(crowdKey, crowd);
-    const shape = new Shape(judgement, count === 0 ? 0.5 : 1 - surprise / count, siblings, templates, crowd);
+    // A copy has none of the spare room that an array gets as it grows.
+    const shape = new Shape(judgement, count === 0 ? 0.5 : 1 - surprise / count, siblings, templates.slice(), crowd);
     shape.isSetting = (keys & 1) !== 0;
     if (this.templates.has(template)) shape.template = template;
     return shape;
@@ -175,10 +181,10 @@ function judgedPart(line: Line, data = dataIn(line)): string {
 /** There are few, and shapes share them. */
 const judgements = new Map<number, Judgement>();
 
-function judgementOf({ stderr }: Line, text: string, signs: number): Judgement {
+function judgementOf({ stderr }: Line, text: string, { signs, gates }: Sieved): Judgement {
   const body = withoutTag(text);
-  const severity = signs !== 0 || (body !== text && hasMark(body)) ? judge(body) : PLAIN;
-  const verdict = severity === PLAIN ? verdictOf(body) : undefined;
+  const severity = signs !== 0 || (body !== text && hasMark(body)) ? judge(body, gates) : PLAIN;
+  const verdict = severity === PLAIN ? verdictOf(body, gates) : undefined;
   const heading = headingOf(body);
   const key = ((severity.id * 4 + VERDICTS.indexOf(verdict)) * 4 + HEADINGS.indexOf(heading)) * 2 + Number(stderr);
   if (!judgements.has(key)) judgements.set(key, { severity, verdict, heading, key });

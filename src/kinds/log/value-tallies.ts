@@ -16,24 +16,33 @@ export interface Tally {
   lastLine: number;
 }
 
-/** The tallies of one shape. */
-export class ValueTallies {
+const ALL_FIGURES: Values = [-1, -1, -1, -1];
+
+/** The tallies of one shape. Most shapes have only one, so this object is itself the first. */
+export class ValueTallies implements Tally {
+  count = 0;
+  lastLine = 0;
   /** Has the bits of `Values` set for each figure that may still be a constant. */
-  readonly watched: Values = [-1, -1, -1, -1];
-  tallies: Tally[];
+  watched = ALL_FIGURES;
   /** Set if figures went unwatched for lack of memory, and not because they vary. */
   isPartial = false;
+  private all: Tally[] | undefined;
   private previous: Values;
   private changes: number[] | undefined;
   private decoded = 0;
 
-  constructor(values: Values) {
-    this.tallies = [{ values, count: 0, lastLine: 0 }];
+  constructor(readonly values: Values) {
     this.previous = values;
   }
 
+  get tallies(): Tally[] {
+    return this.all ?? [this];
+  }
+
   find(values: Values): Tally | undefined {
-    for (const tally of this.tallies) if (this.agree(tally.values, values)) return tally;
+    const { all } = this;
+    if (!all) return this.agree(this.values, values) ? this : undefined;
+    for (let at = 0; at < all.length; at++) if (this.agree(all[at]!.values, values)) return all[at];
     return undefined;
   }
 
@@ -51,8 +60,9 @@ export class ValueTallies {
     this.previous = values;
     while (this.tallies.length === MAX_TALLIES && !this.find(values)) this.unwatch(this.mostVaried());
     if (this.find(values)) return undefined;
-    this.tallies.push({ values, count: 0, lastLine: 0 });
-    return this.tallies.at(-1);
+    const tally = { values, count: 0, lastLine: 0 };
+    this.all = [...this.tallies, tally];
+    return tally;
   }
 
   isWatched(slot: number): boolean {
@@ -84,13 +94,14 @@ export class ValueTallies {
 
   /** Tallies that differed only in this figure become one. */
   private unwatch(slot: number): void {
+    this.watched = [...this.watched];
     this.watched[slot >> 1]! &= slot & 1 ? 0xffff : ~0xffff;
     const before = this.tallies;
-    this.tallies = [];
+    this.all = [];
     for (const tally of before) {
       const same = this.find(tally.values);
       if (same) countIn(same, tally.lastLine, tally.count);
-      else this.tallies.push(tally);
+      else this.all.push(tally);
     }
   }
 }

@@ -88,6 +88,7 @@ export type Gutter = [first: number, last: number];
 
 /** Whether a cut at a single space leaves a wider gap in the cell before it, as in `ready    1| 200,00`. */
 function splitsValue(row: string, from: number, to: number): boolean {
+  if (to === 0 || to + 1 >= row.length) return false;
   if (!isDigit(row.charCodeAt(to - 1)) || !isDigit(row.charCodeAt(to + 1))) return false;
   return row.lastIndexOf('  ', to) > startOfWord(row, from);
 }
@@ -101,7 +102,7 @@ export const byGutters =
     for (let at = 0; at < gutters.length; at++) {
       const gutter = gutters[at]!;
       let to = Math.max(from, Math.min(gutter[1], row.length));
-      while (to > from && row.charCodeAt(to) > SPACE) to--;
+      while (to > from && to < row.length && row.charCodeAt(to) > SPACE) to--;
       if (to < gutter[0] && to < row.length) {
         cells.overflows++;
         cells.sound = Math.min(cells.sound, at);

@@ -1,8 +1,12 @@
+import { Char, isQuote } from '../../input/codes.js';
+
 /** Further values on one line are not told apart. */
 const MAX_FIELDS = 12;
 
 /** A space, or a branch of a tree that is drawn. */
 const isIndent = (code: number): boolean => code <= 32 || (code >= 0x2500 && code <= 0x257f);
+
+const isTrailing = (code: number): boolean => code <= Char.Space || code === Char.Comma || code === Char.Semicolon;
 
 export const enum Form {
   /** A key with a value or with lines under it, or a value alone. */
@@ -53,9 +57,10 @@ export class Entry {
   addField(start: number, end: number, nameStart = 0, nameEnd = 0): void {
     const { text, fields } = this;
     while (start < end && text.charCodeAt(start) <= 32) start++;
-    while (end > start && (text.charCodeAt(end - 1) <= 32 || text[end - 1] === ',' || text[end - 1] === ';')) end--;
-    const isQuoted = end > start + 1 && (text[start] === '"' || text[start] === "'") && text[end - 1] === text[start];
+    while (end > start && isTrailing(text.charCodeAt(end - 1))) end--;
     if (start === end || this.fieldCount === MAX_FIELDS) return;
+    const first = end > start + 1 ? text.charCodeAt(start) : 0;
+    const isQuoted = isQuote(first) && text.charCodeAt(end - 1) === first;
     const at = 4 * this.fieldCount++;
     fields[at] = nameStart;
     fields[at + 1] = nameEnd;

@@ -1,4 +1,5 @@
 // YAML, TOML, INI, lock files and key-value blocks. They differ in their marks, and agree that a line is a key and a value.
+import { Char, codeAt, isQuote } from '../../input/codes.js';
 import { type Entry, Form, type Syntax } from './entry.js';
 
 const MAX_KEY_CHARS = 120;
@@ -10,7 +11,7 @@ const SECTION = /^\[{1,2}[^[\]]{1,200}\]{1,2}\s{0,8}(?:[#;].*)?$/;
 
 /** Where the mark after a key is: a colon before a space, an equals sign, or a bar between spaces. It is -1 without one. */
 function markIn(text: string, from: number): number {
-  const isQuoted = text[from] === '"' || text[from] === "'";
+  const isQuoted = isQuote(codeAt(text, from));
   const start = isQuoted ? text.indexOf(text[from]!, from + 1) : from;
   for (
     let at = start + 1, colons = 0, end = Math.min(text.length, start + MAX_KEY_CHARS);
@@ -19,9 +20,9 @@ function markIn(text: string, from: number): number {
   ) {
     const code = text.charCodeAt(at);
     // Bytes in hex are set apart by colons too.
-    if (code === 58 && ++colons > MAX_KEY_COLONS) break;
-    if (code === 61 || (code === 58 && !(text.charCodeAt(at + 1) > 32)) || (code === 124 && text[at - 1] === ' '))
-      return at;
+    if (code === Char.Colon && ++colons > MAX_KEY_COLONS) break;
+    if (code === Char.Equals || (code === Char.Colon && codeAt(text, at + 1) <= Char.Space)) return at;
+    if (code === Char.Bar && text[at - 1] === ' ') return at;
   }
   return -1;
 }
@@ -35,16 +36,20 @@ function addWords(entry: Entry, from: number, to: number): void {
 
 export const readKeyed: Syntax = (entry, text) => {
   let at = entry.reset(text);
-  const first = text[at];
-  if (first === '#' || first === ';' || text.startsWith('//', at)) entry.form = Form.Remark;
-  else if ((first === '}' || first === ']' || first === ')') && text.length <= at + 2) entry.form = Form.Closer;
-  else if (at === 0 && (first === '-' || first === '*') && DIVIDER.test(text)) entry.form = Form.Divider;
-  else if (first === '[' && SECTION.test(text.slice(at))) {
+  const first = codeAt(text, at);
+  const isItem = first === Char.Minus && codeAt(text, at + 1) <= Char.Space;
+  const isCloser = first === Char.CloseBrace || first === Char.CloseBracket || first === Char.CloseParenthesis;
+  const mayDivide = at === 0 && !isItem && (first === Char.Minus || first === Char.Star);
+  if (first === Char.Hash || first === Char.Semicolon || (first === Char.Slash && codeAt(text, at + 1) === Char.Slash))
+    entry.form = Form.Remark;
+  else if (isCloser && text.length <= at + 2) entry.form = Form.Closer;
+  else if (mayDivide && DIVIDER.test(text)) entry.form = Form.Divider;
+  else if (first === Char.OpenBracket && SECTION.test(text.slice(at))) {
     entry.form = Form.Section;
     entry.keyEnd = text.indexOf(']');
   }
   if (entry.form !== Form.Member) return;
-  if (first === '-' && !(text.charCodeAt(at + 1) > 32)) {
+  if (isItem) {
     // A list may stand at the indent of its key, and the rest of an item stands under the item's first line.
     entry.form = Form.Item;
     entry.indent++;
@@ -55,7 +60,7 @@ export const readKeyed: Syntax = (entry, text) => {
   if (at === 0 && mark > 0 && NUMBERED_HEADING.test(text)) return addWords(entry, 0, text.length);
   if (mark >= 0) {
     entry.isKeyed = true;
-    for (entry.keyEnd = mark; text.charCodeAt(entry.keyEnd - 1) <= 32;) entry.keyEnd--;
+    for (entry.keyEnd = mark; entry.keyEnd > 0 && text.charCodeAt(entry.keyEnd - 1) <= Char.Space;) entry.keyEnd--;
     return entry.addField(mark + 1, text.length);
   }
   const space = text.indexOf(' ', at);

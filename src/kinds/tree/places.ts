@@ -17,14 +17,23 @@ export class Place {
   count = 0;
   readonly isNaming: boolean;
   /** By the hash of a field's name, or by its index. */
-  readonly slots = new Map<number, Slot>();
+  private readonly slots = new Map<number, Slot>();
+  /** Most lines have one value without a name, whose slot is kept out of the map for speed. */
+  private firstSlot: Slot | undefined = undefined;
 
   constructor(readonly key: string) {
     this.isNaming = NAMING.test(key);
   }
 
   slotOf(entry: Entry, field: number): Slot | undefined {
-    return this.slots.get(fieldHash(entry, field));
+    const hash = fieldHash(entry, field);
+    return hash === 0 ? this.firstSlot : this.slots.get(hash);
+  }
+
+  setSlot(entry: Entry, field: number, slot: Slot): void {
+    const hash = fieldHash(entry, field);
+    if (hash === 0) this.firstSlot = slot;
+    else this.slots.set(hash, slot);
   }
 }
 
@@ -64,7 +73,7 @@ export class Places {
     if (this.slots === MAX_SLOTS) return undefined;
     this.slots++;
     const slot = new Slot(detach(entry.nameOf(field)));
-    place.slots.set(fieldHash(entry, field), slot);
+    place.setSlot(entry, field, slot);
     return slot;
   }
 }

@@ -1,6 +1,7 @@
 import { Ring } from '../../bounded/ring.js';
 import { counted, marker } from '../../digest/markers.js';
 import { lengthOf } from '../../digest/measure.js';
+import { Char } from '../../input/codes.js';
 import type { Line } from '../../input/line.js';
 import { Pool } from '../../select/pool.js';
 import { ANSWER, type Plan } from '../../select/tiers.js';
@@ -40,6 +41,12 @@ const PLAN: Plan = {
   tiers: ['kept', 'failure', 'intent', 'warning', 'odd', 'outline', 'rest'],
   shares: { ...ANSWER.shares, failure: 0.5, odd: 0.4, outline: 0.45 },
 };
+
+/** On a short value, this takes less time than a call of `indexOf`. */
+function hasSpace(text: string, from: number): boolean {
+  for (let at = from; at < text.length; at++) if (text.charCodeAt(at) === Char.Space) return true;
+  return false;
+}
 
 /** Quotes the lines of YAML, XML and their like, with owners by indent and slots by key. Its markers give the file's own numbers. */
 export class TreeReader extends AnswerReader {
@@ -83,7 +90,7 @@ export class TreeReader extends AnswerReader {
       return true;
     }
     // A value of one word is a state at most, which its slot knows.
-    const isTerse = entry.isKeyed && entry.indent > 0 && !this.nest && text.indexOf(' ', entry.keyEnd + 3) < 0;
+    const isTerse = entry.isKeyed && entry.indent > 0 && !this.nest && !hasSpace(text, entry.keyEnd + 3);
     const isAlarming = !isTerse && mayAlarm(text);
     this.nest?.(entry);
     if (this.isOutput(text, isAlarming)) return false;

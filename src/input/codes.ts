@@ -1,0 +1,25 @@
+// Character codes, for code that runs on every line or cell. Comparing `text[at]` costs several times as much.
+
+export const enum Char {
+  Space = 32,
+  Quote = 34,
+  Hash = 35,
+  Apostrophe = 39,
+  CloseParenthesis = 41,
+  Star = 42,
+  Comma = 44,
+  Minus = 45,
+  Slash = 47,
+  Colon = 58,
+  Semicolon = 59,
+  Equals = 61,
+  OpenBracket = 91,
+  CloseBracket = 93,
+  Bar = 124,
+  CloseBrace = 125,
+}
+
+/** It is 0 past the end. After one read out of bounds, V8 makes that read slow for good. */
+export const codeAt = (text: string, at: number): number => (at < text.length ? text.charCodeAt(at) : 0);
+
+export const isQuote = (code: number): boolean => code === Char.Quote || code === Char.Apostrophe;
