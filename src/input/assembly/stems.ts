@@ -111,8 +111,9 @@ function isMark<T>(text: usize, from: u32, to: u32): bool {
 /** Whether a line's message may start with a mark. No time or tag before a message ends in a small letter. */
 function mayHaveMark<T>(text: usize, length: u32): bool {
   let mayStartMessage = true;
-  for (let from: u32 = 0, to: u32; from < length; from = to + 1) {
-    for (to = from; codeAt<T>(text, length, to) > SPACE;) to++;
+  for (let to: u32 = 0; to < length; to++) {
+    const from = to;
+    while (codeAt<T>(text, length, to) > SPACE) to++;
     if (to == from) continue;
     if (mayStartMessage && isMark<T>(text, from, to)) return true;
     mayStartMessage = codeAt<T>(text, length, to - 1) - 0x61 >= 26;
