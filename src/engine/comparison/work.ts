@@ -56,6 +56,8 @@ export class Work {
   exit: 'passed' | 'failed' | 'killed' | undefined;
   /** Set for a watcher that builds only what changed. */
   isIncremental = false;
+  /** Set once each earlier failure has had a good verdict on its work. */
+  repeatsAll = false;
   /** For each test that did not fail, by name: its suite, and the first line that told of it. */
   readonly passed = new Recent<string, { place: string; line: number }>(MAX_NAMES);
   private readonly skipped = new Recent<string, true>(MAX_NAMES);
@@ -127,6 +129,7 @@ export class Work {
 
   /** Whether it did the work again that a failure of an earlier run came from. */
   repeats(failure: Origin): boolean {
+    if (this.repeatsAll) return true;
     return failure.isTest ? this.repeatsTest(failure) : this.repeatsBuild(failure);
   }
 

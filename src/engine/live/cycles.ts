@@ -8,20 +8,16 @@ import { partsOf } from '../../signals/identity.js';
 import { type Fingerprint, fingerprintOf } from '../comparison/compare.js';
 import type { Failure, RunRecord } from '../comparison/record.js';
 import { filesIn } from '../comparison/work.js';
-import { marksOf, mayMark } from './cues.js';
+import { marksOf } from './cues.js';
 import { Cycle, hasBareFailure, type Opening, type Step } from './cycle.js';
 import { EarlierFailures } from './earlier.js';
+import { MarkedLines } from './marked.js';
 import { isPassedSince, TestRuns } from './test-runs.js';
+import { checkerOf, Verdicts } from './verdicts.js';
 
 const MAX_SOURCES = 32;
 /** A cycle that is known only by the verdict at its end is held until then, up to this size. */
 const MAX_UNANNOUNCED_CHARS = 100_000;
-
-/** Whether a line bears on the course of any process. Lines of one form agree in this. */
-export function isMarked({ text, clears }: Line): boolean {
-  const { cue, address } = mayMark(text) ? marksOf(partsOf(text)) : {};
-  return clears || cue !== undefined || address !== undefined;
-}
 
 /** Follows a running process from cycle to cycle, and knows which failures stand and which are over. */
 export class Cycles {
@@ -38,6 +34,8 @@ export class Cycles {
   isJoinedLate = false;
   private readonly earlier = new EarlierFailures((failure, cycle) => this.isAnothers(failure, cycle));
   private readonly testRuns = new TestRuns(MAX_UNANNOUNCED_CHARS);
+  private readonly marked = new MarkedLines();
+  private readonly verdicts: Verdicts;
   private fingerprint: Fingerprint | undefined;
   /** Whether the last good build was of one file or target, and not of everything. */
   private isIncremental = false;
@@ -49,8 +47,11 @@ export class Cycles {
   /** `supersede` gets the lines so far of a cycle that makes what came before it a thing of the past. */
   constructor(
     private readonly maxChars: number,
+    command: string | undefined,
     private readonly supersede: (lines: Line[]) => void,
-  ) {}
+  ) {
+    this.verdicts = new Verdicts(command);
+  }
 
   get record(): RunRecord {
     return this.cycle.record;
@@ -77,7 +78,12 @@ export class Cycles {
 
   /** Whether it must see every line, and not only failures, banners and marked lines. */
   get needsAll(): boolean {
-    return this.opening !== undefined || this.cycle.isYoung || this.testRuns.needsAll;
+    return this.opening !== undefined || this.cycle.isYoung || this.testRuns.needsAll || this.verdicts.needsAll;
+  }
+
+  /** Whether a line bears on the course of any process. Lines of one form agree in this. */
+  isMarked(line: Line): boolean {
+    return this.marked.bearingOf(line) === 'course';
   }
 
   /** The failures of earlier cycles that are gone, and those that still stand. */
@@ -87,9 +93,10 @@ export class Cycles {
 
   /** Gives the line's finding, if neither this cycle nor the one before had one like it. */
   take(line: Line, severity: Severity, heading: Line | undefined): Finding | undefined {
-    if (this.needsAll || line.clears || mayMark(line.text)) {
+    const hasMarks = this.marked.bearingOf(line) !== 'none';
+    if (hasMarks || this.needsAll || isFailure(severity)) {
       const parts = partsOf(line.text);
-      this.follow({ line, severity, heading, source: parts.source, body: parts.body, ...marksOf(parts) });
+      this.follow({ line, severity, heading, source: parts.source, body: parts.body, ...(hasMarks && marksOf(parts)) });
     }
     const finding = this.record.take(line, severity, heading);
     return finding && !this.previous?.knows(finding) ? finding : undefined;
@@ -110,6 +117,7 @@ export class Cycles {
     if (opening) this.extend(opening, step);
     const run = this.testRuns.take(step, this.record);
     if (run) this.begin({ by: 'verdict', source, steps: run });
+    if (this.verdicts.take(step)) this.passAll(step);
     if (step.target) this.buildOne(step, step.target);
     else if (cue === 'built' || cue === 'verdict' || cue === 'idle') this.close(step);
     const isWhole = cue === 'built' || cue === 'verdict' || cue === 'restart' || address !== undefined;
@@ -131,6 +139,13 @@ export class Cycles {
     else if (opening.chars > Math.max(this.maxChars, MAX_UNANNOUNCED_CHARS)) this.opening = undefined;
   }
 
+  /** Every failure so far has had a good verdict on its work. */
+  private passAll(step: Step): void {
+    if (this.cycle.firstLine < step.line.number && this.record.hasFailures)
+      this.beginAfresh({ by: 'verdict', source: step.source, steps: [step] });
+    this.record.work.repeatsAll = true;
+  }
+
   /** The good build of one file ends that file's failures, and says nothing of the others. */
   private buildOne(step: Step, target: string): void {
     const files = [target, ...filesIn(step.body)];
@@ -143,7 +158,7 @@ export class Cycles {
   private close(step: Step): void {
     const { opening } = this;
     const { source } = step;
-    const verdict = source + step.body.split(' ', 1)[0]!;
+    const verdict = `${source} ${step.body.split(' ', 1)[0]!} ${checkerOf(step.body)}`;
     if (opening?.by === 'verdict') {
       if (step.cue === 'built' && this.isWatcher && hasBareFailure(opening))
         this.beginAfresh({ ...opening, source, steps: [step] });
@@ -163,6 +178,7 @@ export class Cycles {
     const firstLine = steps[0]!.line.number;
     ended.truncate(firstLine);
     this.earlier.add(this.cycle, this.count);
+    if (!this.earlier.hasOpen) this.verdicts.forgetBefore(firstLine);
     this.streak = this.isRepeat ? this.streak + 1 : 1;
     this.fingerprint = this.isJoinedLate && this.count === 1 ? undefined : fingerprintOf(ended);
     const cycle = new Cycle(firstLine, this.earlier.hasOpen, source);

@@ -5,7 +5,7 @@ import { Field } from '../../input/scan.js';
 import { LogReader } from '../../kinds/log/reader.js';
 import type { Hints, LineReader, View } from '../../kinds/reader.js';
 import type { Finding, FoundLine } from '../../signals/findings.js';
-import { Cycles, isMarked } from './cycles.js';
+import { Cycles } from './cycles.js';
 import { RecurringLines } from './recurring.js';
 
 /** A power of two. */
@@ -123,7 +123,7 @@ export class LiveReader implements LineReader {
       const form = records[at + Field.FormHigh]!;
       if (bannerForms.includes(form)) return true;
       if (this.plainForms[slot] === form && records[at + Field.Controls] === 0) continue;
-      if (isMarked(block.line(index))) return true;
+      if (this.cycles.isMarked(block.line(index))) return true;
       this.plainForms[slot] = form;
     }
     return false;
@@ -145,7 +145,7 @@ export class LiveReader implements LineReader {
   }
 
   private newCycles(): Cycles {
-    return new Cycles(this.hints.budget, (lines) => {
+    return new Cycles(this.hints.budget, this.hints.command, (lines) => {
       this.cycleStart = lines[0]!.number;
       this.unread = new Held(lines, this.hints.budget);
     });
