@@ -17,17 +17,16 @@ function bearingOf(text: string): Bearing {
   return banner === undefined ? 'none' : 'banner';
 }
 
-/** Tells how a line bears on the course of a process. Most do not, and lines with the same letters are asked once. */
+/** Tells how a line bears on the course of a process. Of lines with the same letters, only the first is searched. */
 export class MarkedLines {
-  private readonly unmarked = new Int32Array(SLOTS);
+  private readonly keys = new Int32Array(SLOTS);
+  private readonly bearings = new Array<Bearing>(SLOTS).fill('none');
 
   bearingOf({ text, clears, formLow, formHigh, detail }: Line): Bearing {
     if (clears) return 'course';
     const slot = (formLow ^ detail) & (SLOTS - 1);
     const key = (formHigh ^ detail) | 1;
-    if (this.unmarked[slot] === key) return 'none';
-    const bearing = bearingOf(text);
-    if (bearing === 'none') this.unmarked[slot] = key;
-    return bearing;
+    if (this.keys[slot] !== key) [this.keys[slot], this.bearings[slot]] = [key, bearingOf(text)];
+    return this.bearings[slot]!;
   }
 }
