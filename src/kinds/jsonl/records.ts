@@ -59,38 +59,29 @@ function textOf(record: Branch, nester: Nester, chars: number): string {
   return clip({ text: rendered.overflow ? text : quoted(text), cuts: rendered.overflow?.cuts }, chars);
 }
 
-/** A long record is cut only once its turn has come. */
-function pieceOf(
+/** Makes the pieces of one record. It is cut only once its turn has come, and once for all the reasons to show it. */
+function piecesOf(
   record: Branch,
-  features: Features,
   quote: Partial<Quote>,
   nester: Nester,
-  width: number,
   room: number,
-): LinePiece {
-  let quotes: Quote[] | undefined;
-  const isWhole = (record.source?.length ?? Infinity) <= width || width >= Math.min(room, record.size);
-  return {
-    place: record.place,
-    features,
-    parts: isWhole
-      ? undefined
-      : () => [
-          pieceOf(
-            record,
-            { longerString: 1, plainItem: Number(!quote.level) },
-            quote,
-            nester,
-            WIDTH_GROWTH * width,
-            room,
-          ),
-        ],
-    get quotes() {
-      return (quotes ??= [
-        { ...quote, line: record.place, text: textOf(record, nester, Math.floor(Math.min(width, 0.7 * room))) },
-      ]);
-    },
+): (features: Features) => LinePiece {
+  const cuts = new Map<number, Quote[]>();
+  const atWidth = (features: Features, width: number): LinePiece => {
+    const isWhole = (record.source?.length ?? Infinity) <= width || width >= Math.min(room, record.size);
+    const longer = { longerString: 1, plainItem: Number(!quote.level) };
+    const chars = Math.floor(Math.min(width, 0.7 * room));
+    return {
+      place: record.place,
+      features,
+      parts: isWhole ? undefined : () => [atWidth(longer, WIDTH_GROWTH * width)],
+      get quotes() {
+        if (!cuts.has(chars)) cuts.set(chars, [{ ...quote, line: record.place, text: textOf(record, nester, chars) }]);
+        return cuts.get(chars)!;
+      },
+    };
   };
+  return (features) => atWidth(features, FIRST_WIDTH);
 }
 
 /** Records with a level are a log, where one of each kind says all. Others are data, and fill the room in order. */
@@ -103,7 +94,7 @@ export function answerOf(records: Records, view: View): Answer {
   const isLog = isAside || fields.some(({ key, role }) => role === Role.Status && /level|lvl|severity/i.test(key!));
   const failed = new Set(findings.filter(isFailure).map(({ trail }) => topOf(trail)));
   const firsts = new Map<string, Node>();
-  const quotes = new Map<Node, Partial<Quote>>();
+  const makers = new Map<Node, (features: Features) => LinePiece>();
   for (const record of list.members) {
     const report = reportOf(record);
     const isCounted =
@@ -112,10 +103,10 @@ export function answerOf(records: Records, view: View): Answer {
     firsts.set(report, record);
     const suffix =
       alike && alike.count > 2 && departures.isUniform(alike) ? repeatMarker(alike.count, alike.lastLine) : undefined;
-    quotes.set(record, { suffix, level: failed.has(record) ? 'failure' : undefined });
+    const level = failed.has(record) ? 'failure' : undefined;
+    makers.set(record, piecesOf(record as Branch, { suffix, level }, nester, chars));
   }
-  const piece = (record: Node, features: Features): LinePiece =>
-    pieceOf(record as Branch, features, quotes.get(record)!, nester, FIRST_WIDTH, chars);
+  const piece = (record: Node, features: Features): LinePiece => makers.get(record)!(features);
 
   const forFinding = (finding: Finding): LinePiece[] => {
     const { trail, features, tier, repeats } = finding;
