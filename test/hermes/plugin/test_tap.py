@@ -18,7 +18,7 @@ class BacklogTest(PluginCase):
         engine.call("ping", {})
         pid = engine.start()._process.pid
         os.kill(pid, signal.SIGSTOP)
-        with patch.object(module("backlog"), "MAX_BACKLOG_CHARS", 1_000_000):
+        with patch.object(module("backlog"), "MAX_BACKLOG_BYTES", 1_000_000):
             for chunk in ["error: the first\n", *[routine(100)] * 1000, "the last line"]:
                 tap.feed(chunk)
         early = {"output": "Hermes' own tail"}

@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 
 # How far the tap may fall behind. Past this, text is dropped, and reported as missed.
-MAX_BACKLOG_CHARS = 128_000_000
+MAX_BACKLOG_BYTES = 128_000_000
 BATCH_CHARS = 256_000
 
 
@@ -28,8 +28,9 @@ class Backlog:
         self.is_empty = True
         self._has_ended = False
         # Each batch with its place in the stream, and then the chunks that are no batch yet.
-        self._batches: deque[tuple[int, str]] = deque()
-        self._batched_chars = 0
+        # A batch is held as UTF-8, since one emoji would make its string four times as large.
+        self._batches: deque[tuple[int, bytes]] = deque()
+        self._batched_bytes = 0
         self._chunks: list[str] = []
         self._chunks_at = 0
 
@@ -47,11 +48,8 @@ class Backlog:
     def take(self) -> Batch:
         if not self._batches:
             self._join_chunks()
-        at, text = self._remove(0)
-        if len(text) > 2 * BATCH_CHARS:
-            self._batches.appendleft((at + BATCH_CHARS, text[BATCH_CHARS:]))
-            self._batched_chars += len(text) - BATCH_CHARS
-            text = text[:BATCH_CHARS]
+        at, data = self._remove(0)
+        text = data.decode(errors="surrogatepass")
         self.is_empty = not self._batches and not self._chunks
         return Batch(at, text, self.total - at - len(text), ends_stream=self._has_ended and self.is_empty)
 
@@ -60,15 +58,16 @@ class Backlog:
             self._remove(0)
 
     def _join_chunks(self) -> None:
-        self._batches.append((self._chunks_at, "".join(self._chunks)))
-        self._batched_chars += self.total - self._chunks_at
+        data = "".join(self._chunks).encode(errors="surrogatepass")
+        self._batches.append((self._chunks_at, data))
+        self._batched_bytes += len(data)
         self._chunks, self._chunks_at = [], self.total
-        while self._batched_chars > MAX_BACKLOG_CHARS and len(self._batches) > 1:
+        while self._batched_bytes > MAX_BACKLOG_BYTES and len(self._batches) > 1:
             # One gap near the end: the first failure and the closing lines are what matter most.
             self._remove((len(self._batches) - 1) * 15 // 16)
 
-    def _remove(self, index: int) -> tuple[int, str]:
+    def _remove(self, index: int) -> tuple[int, bytes]:
         batch = self._batches[index]
         del self._batches[index]
-        self._batched_chars -= len(batch[1])
+        self._batched_bytes -= len(batch[1])
         return batch

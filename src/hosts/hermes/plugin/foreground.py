@@ -21,6 +21,8 @@ MAX_HELD_CHARS = 5_000_000
 # Enough of the end to find it in Hermes' result.
 END_CHARS = 16_000
 MAX_CALLS = 16
+# About one batch of full reads.
+CHUNKS_A_FEED = 64
 
 
 class Capture:
@@ -31,6 +33,7 @@ class Capture:
         self.tap: Tap | None = None
         self._open_tap = open_tap
         self._room = MAX_HELD_CHARS
+        self._end = ""
         self._lock = threading.Lock()
         self._is_closed = False
 
@@ -41,21 +44,25 @@ class Capture:
         self.chunks.append(chunk)
         self._room -= len(chunk)
         if self._room < 0:
-            self._pass_on()
-
-    def _pass_on(self) -> None:
-        with self._lock:
-            if not self._is_closed:
-                self.tap = self.tap or self._open_tap()
-                text = "".join(self.chunks)
-                self.chunks, self._room = [text[-END_CHARS:]], BATCH_CHARS
-                self.tap.feed(text[:-END_CHARS])
+            with self._lock:
+                self._pass_on()
 
     def finish(self) -> str:
-        """Gives what the tap has not had, and takes no more. A daemon may go on writing to the command's pipe."""
+        """Feeds the tap the rest, and gives the output's end. A daemon may go on writing to the command's pipe."""
         with self._lock:
+            self._pass_on()
             self._is_closed = True
-            return "".join(self.chunks)
+            return self._end
+
+    def _pass_on(self) -> None:
+        if self._is_closed:
+            return
+        self.tap = self.tap or self._open_tap()
+        chunks, self.chunks, self._room = self.chunks, [], BATCH_CHARS
+        for at in range(0, len(chunks), CHUNKS_A_FEED):
+            text = "".join(chunks[at : at + CHUNKS_A_FEED])
+            self.tap.feed(text)
+            self._end = (self._end + text[-END_CHARS:])[-END_CHARS:]
 
     def close(self) -> None:
         with self._lock:

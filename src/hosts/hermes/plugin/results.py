@@ -7,7 +7,7 @@ from .child import Json
 from .context import Context
 from .engine import Engine
 from .faults import failing_open
-from .foreground import END_CHARS, Capture, Foreground
+from .foreground import Capture, Foreground
 from .redaction import Redactor
 from .remote import RemoteCopies
 
@@ -81,11 +81,10 @@ class Results:
 
     @staticmethod
     def _look_at_end(call: Call, capture: Capture, envelope: Json, deadline: float, viewer: Json) -> Json | None:
-        rest = capture.finish()
-        added = uncut.added_to(rest[-END_CHARS:], envelope["output"], Redactor(call.command))
+        added = uncut.added_to(capture.finish(), envelope["output"], Redactor(call.command))
         if added is None or capture.tap is None:
             return None
-        capture.tap.feed(rest + added)
+        capture.tap.feed(added)
         capture.tap.end()
         capture.tap.hurry(deadline)
         return capture.tap.look(envelope, "output", deadline, viewer)
