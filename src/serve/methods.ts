@@ -1,6 +1,7 @@
 import { type Methods, ParamsError } from './rpc.js';
 import { Savings, savingsTable } from '../session/audit/savings.js';
 import type { PastCall } from '../session/guard/guard.js';
+import { chatEntries } from '../session/history/chat.js';
 import { isObject } from '../session/json.js';
 import type { Sessions } from './sessions.js';
 
@@ -16,6 +17,7 @@ interface Types {
   integer: number;
   switch: boolean;
   names: string[];
+  object: Params;
   objects: Params[];
 }
 
@@ -25,6 +27,7 @@ const TYPES: Record<keyof Types, [wants: string, accepts: (value: unknown) => bo
   integer: ['a whole number', Number.isSafeInteger],
   switch: ['true or false', (value) => typeof value === 'boolean'],
   names: ['an array of strings', (value) => Array.isArray(value) && value.every(isName)],
+  object: ['an object', isObject],
   objects: ['an array of objects', (value) => Array.isArray(value) && value.every(isObject)],
 };
 
@@ -62,13 +65,46 @@ export function sessionMethods(sessions: Sessions): Methods {
         saved: optional(params, 'saved', 'name'),
         mustKeep: optional(params, 'mustKeep', 'switch'),
       };
-      return sessions.use(required(params, 'session', 'name')).compact(call);
+      const [name, request] = [required(params, 'session', 'name'), optional(params, 'request', 'name')];
+      const session = sessions.use(name);
+      const { conversation } = sessions.get(name)!;
+      // A call that names its request relies on that request's history.
+      if (!conversation) return session.compact(request === undefined ? call : { ...call, dedupe: false });
+      conversation.freeId(call.id);
+      return conversation.compact({ ...call, request });
     },
     check(params) {
       const place = { folder: required(params, 'folder', 'text'), remote: optional(params, 'remote', 'switch') };
       const call = { ...callOf(params), ...place, request: optional(params, 'request', 'name') };
-      const session = sessions.use(required(params, 'session', 'name'));
-      return { refusal: session.check(call), recalled: session.hasRecalled };
+      const name = required(params, 'session', 'name');
+      const session = sessions.use(name);
+      const { conversation } = sessions.get(name)!;
+      const refusal = conversation
+        ? conversation.check(call, place.folder, place.remote)
+        : session.check({ ...call, request: call.request || undefined });
+      return { refusal, recalled: session.hasRecalled };
+    },
+    observe(params) {
+      const [name, messages] = [required(params, 'session', 'name'), required(params, 'messages', 'objects')];
+      const [request, userText] = [optional(params, 'request', 'name'), optional(params, 'userText', 'text')];
+      const [from = 0, more] = [optional(params, 'from', 'integer'), optional(params, 'more', 'switch')];
+      if (from < 0) throw new ParamsError('from must not be negative');
+      const conversation = sessions.converse(name);
+      const known = conversation.receive(from, messages);
+      sessions.countHistory(name);
+      if (!known || more) return { known };
+      return { known, forgotten: conversation.observeReceived(request, userText), intent: conversation.intent };
+    },
+    reply(params) {
+      const entries = chatEntries(required(params, 'message', 'object'), sessions.setup.profile.notice);
+      const conversation = sessions.converse(required(params, 'session', 'name'));
+      conversation.noteWords(...entries);
+      return { intent: conversation.intent };
+    },
+    sent(params) {
+      const [call, text] = [callOf(params), required(params, 'text', 'text')];
+      sessions.get(required(params, 'session', 'name'))?.conversation?.noteSent(call, text);
+      return {};
     },
     recall(params) {
       const past = (call: Params): PastCall => ({ ...callOf(call), result: required(call, 'result', 'text') });

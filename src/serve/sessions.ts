@@ -3,14 +3,25 @@ import { GENERIC, type Profile } from '../session/profile.js';
 import { Recent } from '../bounded/recent.js';
 import { Savings } from '../session/audit/savings.js';
 import { ToolSession } from '../session/session.js';
+import { ObservedConversation } from './observed.js';
 
 /** One more drops the session that was used longest ago, whose next repeat is then a digest again. */
 const MAX_SESSIONS = 1000;
 /** Once sessions remember this many results and polls together, those that were used longer ago forget theirs. */
 const MAX_RESULTS = 3000;
+/** Once histories have this many characters together, those that were observed longer ago are dropped. */
+const MAX_HISTORY_CHARS = 32e6;
+
+interface ServedSession {
+  session: ToolSession;
+  savings: Savings;
+  /** Set while the host shows the session its messages. */
+  conversation?: ObservedConversation | undefined;
+  historyChars?: number;
+}
 
 /** The sessions of one host, by name. */
-export class Sessions extends Recent<string, { session: ToolSession; savings: Savings }> {
+export class Sessions extends Recent<string, ServedSession> {
   readonly savings = new Savings();
   readonly setup: Setup;
   /** How many results each session held after its last call, the oldest first, and their sum. */
@@ -29,7 +40,24 @@ export class Sessions extends Recent<string, { session: ToolSession; savings: Sa
     return entry.session;
   }
 
-  private begin(name: string): { session: ToolSession; savings: Savings } {
+  /** A conversation begins with its first message. */
+  converse(name: string): ObservedConversation {
+    const session = this.use(name);
+    return (this.get(name)!.conversation ??= new ObservedConversation(session, this.setup.profile.notice));
+  }
+
+  /** Counts a history that has changed, and makes room for it. */
+  countHistory(name: string): void {
+    const changed = this.get(name)!;
+    changed.historyChars = changed.conversation!.chars;
+    let chars = 0;
+    for (const entry of [...this.values()].reverse()) {
+      chars += entry.historyChars ?? 0;
+      if (chars > MAX_HISTORY_CHARS && entry !== changed) [entry.conversation, entry.historyChars] = [undefined, 0];
+    }
+  }
+
+  private begin(name: string): ServedSession {
     const savings = new Savings();
     const session: ToolSession = new ToolSession(this.setup, (record) => {
       for (const sum of [savings, this.savings]) sum.add(record);

@@ -79,6 +79,8 @@ export interface CopyStore {
 
 /** What is particular to one host. Sessions know no host in any other way. */
 export interface Profile {
+  /** Matches a message that the host itself writes in the user's role, which is no new request. */
+  notice?: RegExp;
   /** By a tool's name, or by the start of names and a `*`. Any other tool gets the plain budget. */
   tools: Record<string, Tool>;
   /** For a tool that has no row. */

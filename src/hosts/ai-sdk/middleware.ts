@@ -1,6 +1,7 @@
+import { Prompts } from '../../session/history/prompts.js';
 import { type SessionOptions, setUp } from '../../session/options.js';
 import { UNGUARDED } from '../common/unguarded.js';
-import { Prompts, type Request } from './prompts.js';
+import { type SdkRequest, shortenPrompt } from './messages.js';
 
 export interface WeirMiddlewareOptions extends Omit<SessionOptions, 'signal'> {
   /** False keeps the user's request and the model's last words from shaping digests. */
@@ -21,7 +22,7 @@ export function weirMiddleware({ useIntent = true, ...options }: WeirMiddlewareO
     specificationVersion: 'v3',
     async transformParams({ params }) {
       try {
-        return { ...params, prompt: await prompts.shorten(params as Request) };
+        return { ...params, prompt: await shortenPrompt(prompts, params as SdkRequest) };
       } catch (error) {
         setup.fault('a prompt passed unchanged', error);
         return params;

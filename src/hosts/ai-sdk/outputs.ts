@@ -1,4 +1,4 @@
-import type { TextCall } from '../../session/call.js';
+import type { ShortenText, TextFacts } from '../../session/history/prompts.js';
 import { parsed } from '../../session/json.js';
 import { type Block, FEW_TEXTS, shortenBlocks } from '../common/blocks.js';
 import { commandsIn } from '../common/commands.js';
@@ -10,16 +10,12 @@ export interface Output {
   value?: unknown;
 }
 
-export interface ToolResult {
+interface ToolResult {
   output: Output;
   args: unknown;
   /** Set for a tool that a provider defines and the application runs, such as `openai.shell`. */
   providerTool: string | undefined;
 }
-
-/** What is known of one text in a result, beyond what is known of the call. */
-export type TextFacts = Pick<TextCall, 'share' | 'args' | 'exitCode'>;
-type Shorten = (text: string, facts: TextFacts) => Promise<string | undefined>;
 
 /** These give the definitions of tools, or a screenshot. */
 const OPAQUE_TOOL = /\.(?:tool_search|computer)/;
@@ -37,22 +33,26 @@ function factsOf({ path: [key, index] }: JsonString, { output, args }: ToolResul
 }
 
 /** A provider checks such a result against its own schema, so only the strings in it may change. */
-async function shortenWithinShape(result: ToolResult, shorten: Shorten): Promise<Output | undefined> {
+async function shortenWithinShape(result: ToolResult, shorten: ShortenText): Promise<Output | undefined> {
   const json = JSON.stringify(result.output.value);
   const strings = longStringsIn(json).filter(({ text }) => !OPAQUE_TEXT.test(text));
   const shortened = await shortenStrings(json, strings, (string, share) =>
-    shorten(string.text, { ...factsOf(string, result), share }),
+    shorten(string.text, { ...factsOf(string, result), share, isCramped: share !== undefined }),
   );
   return shortened === undefined ? undefined : { ...result.output, value: JSON.parse(shortened) };
 }
 
 /** The output with its text shortened, or nothing if none changed. JSON stays JSON. */
-export async function shortenOutput(result: ToolResult, shorten: Shorten): Promise<Output | undefined> {
+export async function shortenOutput(result: ToolResult, shorten: ShortenText): Promise<Output | undefined> {
   const { output, providerTool } = result;
   const { type, value } = output;
   if (value === undefined || OPAQUE_TOOL.test(providerTool ?? '')) return undefined;
   if (type === 'content') {
-    const blocks = await shortenBlocks(value as Block[], (text, share) => shorten(text, { share }), FEW_TEXTS);
+    const blocks = await shortenBlocks(
+      value as Block[],
+      (text, share) => shorten(text, { share, isCramped: Boolean(providerTool && share) }),
+      FEW_TEXTS,
+    );
     return blocks && { ...output, value: blocks };
   }
   if (providerTool && typeof value !== 'string') return shortenWithinShape(result, shorten);

@@ -1,11 +1,12 @@
 // What the plugins that run inside their host have in common.
 
 import { Recent } from '../../bounded/recent.js';
+import { Conversation } from '../../session/history/conversation.js';
 import { HOST_SETTINGS, type Setup, setUp } from '../../session/options.js';
 import type { Profile } from '../../session/profile.js';
+import { ToolSession } from '../../session/session.js';
 import { INTENT_SETTINGS } from '../../settings/hermes.js';
 import { checkValues, readSettings, type Setting, type Settings, UsageError } from '../../settings/setting.js';
-import { Conversation, type PluginSetup } from './conversation.js';
 import { readRecord } from './record.js';
 import { hostOptions } from './settings.js';
 
@@ -17,6 +18,8 @@ export interface Installed {
   keep: string;
   log(message: string): void;
 }
+
+type PluginSetup = Setup & { useIntent: boolean };
 
 const SETTINGS = { ...HOST_SETTINGS, ...INTENT_SETTINGS };
 const MAX_CONVERSATIONS = 64;
@@ -43,7 +46,7 @@ export class Conversations extends Recent<string, Conversation> {
 
   /** Begins one if there is none. */
   of(id: string): Conversation {
-    const conversation = this.get(id) ?? new Conversation(this.setup);
+    const conversation = this.get(id) ?? new Conversation(new ToolSession(this.setup), this.setup.useIntent);
     this.set(id, conversation);
     return conversation;
   }

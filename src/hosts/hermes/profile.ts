@@ -99,4 +99,5 @@ export const HERMES: Profile = {
   processes: PROCESSES,
   history: { summary: /^\[CONTEXT (?:COMPACTION|SUMMARY)/i, matchKey: 'anchor' },
   unwrap,
+  notice: /Background process proc_\w+ [^\n]{0,200}\(exit code/,
 };

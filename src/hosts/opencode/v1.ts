@@ -1,8 +1,9 @@
 // The plugin for OpenCode 1.
 
 import { Recent } from '../../bounded/recent.js';
+import type { HostCall } from '../../session/history/conversation.js';
+import type { HistoryEntry } from '../../session/history/history.js';
 import { type Block, shortenBlocks } from '../common/blocks.js';
-import type { Call, Context } from '../common/conversation.js';
 import { Conversations, failingOpen, type Installed, setUpPlugin } from '../common/plugin.js';
 import { shortenOutput } from './output.js';
 import { OPENCODE_1 } from './profile.js';
@@ -40,18 +41,20 @@ const MAX_FAILURES = 1000;
 /** The id of a call that a script makes, which needs the result as it is. */
 const NESTED_CALL = /\/\d{1,9}$/;
 
-const callOf = ({ tool, callID, args }: CallInput): Call => ({ tool, id: callID, args });
+const callOf = ({ tool, callID, args }: CallInput): HostCall => ({ tool, id: callID, args });
 const toolParts = (messages: Message[]): ToolPart[] =>
   messages.flatMap(({ parts }) => parts.filter((part) => part.type === 'tool'));
 
-function contextOf(messages: Message[]): Context {
-  const requests = messages
-    .filter(({ info }) => info.role === 'user')
-    .map(({ parts }) => parts.map((part) => (part.type === 'text' && !part.synthetic ? part.text : '')).join(' '));
-  const results = toolParts(messages)
-    .filter(({ state }) => !state.time?.compacted)
-    .map(({ tool, callID: id, state }) => ({ tool, id, args: state.input, result: state.output ?? state.error ?? '' }));
-  return { request: requests.findLast((text) => text.trim()) ?? '', results };
+function entriesOf({ info, parts }: Message): HistoryEntry[] {
+  const text = parts.map((part) => (part.type === 'text' && !part.synthetic ? part.text : '')).join(' ');
+  const entries: HistoryEntry[] = [{ type: info.role === 'user' ? 'user' : 'model', text }];
+  for (const { tool, callID: id, state } of parts.filter((part) => part.type === 'tool')) {
+    const call = { id, tool, args: state.input };
+    entries.push({ type: 'call', ...call });
+    if (!state.time?.compacted)
+      entries.push({ type: 'result', ...call, text: state.output ?? state.error ?? '', failed: Boolean(state.error) });
+  }
+  return entries;
 }
 
 export function start({ directory }: { directory: string }, installed: Installed): object {
@@ -81,7 +84,7 @@ export function start({ directory }: { directory: string }, installed: Installed
     const failed = toolParts(messages).filter(({ state }) => typeof state.error === 'string');
     const replace = ({ id, state }: ToolPart): unknown => (state.error = failures.get(id) ?? state.error);
     failed.forEach(replace);
-    conversation.observe(contextOf(messages));
+    conversation.observe(messages.flatMap(entriesOf));
     for (const part of failed.filter(({ id }) => !failures.has(id))) {
       const call = { tool: part.tool, id: part.callID, args: part.state.input, failed: true };
       failures.set(part.id, await conversation.shorten(call, part.state.error!));
@@ -100,7 +103,8 @@ export function start({ directory }: { directory: string }, installed: Installed
     'experimental.text.complete': failingOpen(
       setup,
       "the model's words were not noted",
-      ({ sessionID }: CallInput, { text }: { text: string }) => void (conversations.of(sessionID).words = text),
+      ({ sessionID }: CallInput, { text }: { text: string }) =>
+        conversations.of(sessionID).noteWords({ type: 'model', text }),
     ),
   };
 }

@@ -1,8 +1,9 @@
 // The plugin for OpenCode 2.
 
 import { Recent } from '../../bounded/recent.js';
+import type { Conversation, HostCall } from '../../session/history/conversation.js';
+import type { HistoryEntry } from '../../session/history/history.js';
 import { type Block, shortenBlocks, textIn } from '../common/blocks.js';
-import type { Call, Context, Conversation } from '../common/conversation.js';
 import { Conversations, failingOpen, type Installed, setUpPlugin } from '../common/plugin.js';
 import { shortenOutput } from './output.js';
 import { OPENCODE_2, SCRIPT_TOOL, SHELL_NOTE } from './profile.js';
@@ -61,7 +62,7 @@ const MAX_SCRIPTS = 1000;
 /** Only this closing notice names the file with a command's whole output. */
 const SAVED = /\n\n\[showing lines \d{1,12}-\d{1,12} of \d{1,12}; full output saved to ([^\n]{1,4096})\]$/;
 
-const callOf = ({ tool, id, input }: CallEvent): Call => ({ tool, id, args: input });
+const callOf = ({ tool, id, input }: CallEvent): HostCall => ({ tool, id, args: input });
 
 function textOf({ type, value }: StoredResult): string {
   if (type === 'text') return value;
@@ -69,19 +70,23 @@ function textOf({ type, value }: StoredResult): string {
   return (type === 'error' && value?.error?.message) || JSON.stringify(value);
 }
 
-function contextOf(messages: Message[]): Context {
-  const request = messages.findLast(({ role, metadata }) => role === 'user' && metadata);
-  const args = new Map<string, unknown>();
-  const results: Context['results'] = [];
-  for (const { type, id, name: tool, input, result } of messages.flatMap(({ content }) => content)) {
-    if (type === 'tool-call') args.set(id, input);
-    else if (result) results.push({ tool, id, args: args.get(id), result: textOf(result) });
+function entriesOf({ role, metadata, content }: Message): HistoryEntry[] {
+  const speaker = role === 'assistant' ? 'model' : role === 'user' && metadata ? 'user' : 'system';
+  const entries: HistoryEntry[] = [{ type: speaker, text: textIn(content) }];
+  for (const { type, id, name: tool, input: args, result } of content) {
+    if (type === 'tool-call') entries.push({ type: 'call', id, tool, args });
+    else if (result)
+      entries.push({ type: 'result', id, tool, args, text: textOf(result), failed: result.type === 'error' });
   }
-  return { request: textIn(request?.content ?? []), results };
+  return entries;
 }
 
 /** A command's output is the first block. The others are OpenCode's words, such as how the command ended. */
-async function shortenCommand(conversation: Conversation, call: Call, { content, metadata }: Result): Promise<Block[]> {
+async function shortenCommand(
+  conversation: Conversation,
+  call: HostCall,
+  { content, metadata }: Result,
+): Promise<Block[]> {
   const output = textIn(content.slice(0, 1));
   // A command can print such a notice too, but after a cut the last one is OpenCode's.
   const saved = metadata?.truncated ? SAVED.exec(output.replace(SHELL_NOTE, ''))?.[1] : undefined;
@@ -130,8 +135,11 @@ export async function setup(opencode: OpenCode, installed: Installed): Promise<(
   );
   await opencode.session.hook(
     'context',
-    failingOpen(plugin, 'a request was not looked at', (event: { sessionID: string; messages: Message[] }) =>
-      conversations.of(event.sessionID).observe(contextOf(event.messages)),
+    failingOpen(
+      plugin,
+      'a request was not looked at',
+      (event: { sessionID: string; messages: Message[] }) =>
+        void conversations.of(event.sessionID).observe(event.messages.flatMap(entriesOf)),
     ),
   );
 
@@ -139,8 +147,7 @@ export async function setup(opencode: OpenCode, installed: Installed): Promise<(
   const noteWords = failingOpen(plugin, "the model's words were not noted", async () => {
     for await (const { data } of opencode.event.subscribe({ types: ['session.text.ended'], signal: stopping.signal })) {
       // Events come from the sessions of other folders too.
-      const conversation = conversations.get(data.sessionID);
-      if (conversation) conversation.words = data.text;
+      conversations.get(data.sessionID)?.noteWords({ type: 'model', text: data.text });
     }
   });
   void noteWords();

@@ -1,7 +1,8 @@
 import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
+import type { Conversation, HostCall } from '../../session/history/conversation.js';
+import type { HistoryEntry } from '../../session/history/history.js';
 import { type Block, shortenBlocks, textIn, withOnlyText } from '../common/blocks.js';
-import type { Call, Context, Conversation } from '../common/conversation.js';
 import { Conversations, failingOpen, type Installed, setUpPlugin } from '../common/plugin.js';
 import { ENDING, PI } from './profile.js';
 
@@ -33,27 +34,32 @@ interface ResultEvent extends CallEvent {
 
 interface Message {
   role: string;
-  content?: string | (Block & { id?: string; arguments?: unknown })[];
+  content?: string | (Block & { id: string; name: string; arguments?: unknown })[];
   toolName: string;
   toolCallId: string;
+  isError?: boolean;
 }
 
 /** After a timeout, only this closing notice names the saved output. */
 const SAVED = /\n\n\[Showing [^\n]{1,100}\. Full output: ([^\n]{1,1000}[/\\]pi-[a-z]{1,20}-[\da-f]{1,64}\.log)\]$/;
 
-const callOf = ({ toolName, toolCallId, input }: CallEvent): Call => ({ tool: toolName, id: toolCallId, args: input });
+const callOf = ({ toolName, toolCallId, input }: CallEvent): HostCall => ({
+  tool: toolName,
+  id: toolCallId,
+  args: input,
+});
 const textOf = ({ content = '' }: Message): string => (typeof content === 'string' ? content : textIn(content));
 
-function contextOf(messages: Message[]): Context {
-  const args = new Map<string | undefined, unknown>();
-  const context: Context = { request: '', results: [] };
-  for (const message of messages) {
-    const { role, content, toolName: tool, toolCallId: id } = message;
-    if (role === 'user') context.request = textOf(message);
-    else if (role === 'toolResult') context.results.push({ tool, id, args: args.get(id), result: textOf(message) });
-    else if (Array.isArray(content)) for (const block of content) args.set(block.id, block.arguments);
-  }
-  return context;
+function entriesOf(message: Message): HistoryEntry[] {
+  const { role, content, toolName: tool, toolCallId: id, isError: failed } = message;
+  const text = textOf(message);
+  if (role === 'toolResult') return [{ type: 'result', id, tool, args: undefined, text, failed }];
+  if (role !== 'assistant') return [{ type: role === 'user' ? 'user' : 'system', text }];
+  const calls = Array.isArray(content) ? content.filter(({ type }) => type === 'toolCall') : [];
+  return [
+    { type: 'model', text },
+    ...calls.map(({ id, name, arguments: args }) => ({ type: 'call' as const, id, tool: name, args })),
+  ];
 }
 
 /** A command can print such a notice too, so it counts only for a file of pi's own. */
@@ -70,7 +76,7 @@ async function shorten(conversation: Conversation, event: ResultEvent): Promise<
   const call = { ...callOf(event), failed: isError, exitCode: Number.isInteger(exitCode) ? exitCode : undefined };
   const saved = details?.fullOutputPath ?? (ending ? savedBy(text) : undefined);
   if (!saved) return shortenBlocks(content, (part) => conversation.shorten(call, part));
-  const digest = await conversation.shortenSaved(call, text, saved);
+  const digest = await conversation.shortenSaved(call, saved);
   // The header has the exit code, but not a timeout.
   return digest === undefined ? undefined : withOnlyText(content, code ? digest : digest + ending);
 }
@@ -90,11 +96,13 @@ export function start(pi: Pi, installed: Installed): void {
       ),
     );
 
-  on('context', 'a request was not looked at', (conversation, { messages }: { messages: Message[] }) =>
-    conversation.observe(contextOf(messages)),
+  on(
+    'context',
+    'a request was not looked at',
+    (conversation, { messages }: { messages: Message[] }) => void conversation.observe(messages.flatMap(entriesOf)),
   );
   on('message_end', "the model's words were not noted", (conversation, { message }: { message: Message }) => {
-    if (message.role === 'assistant') conversation.words = textOf(message) || conversation.words;
+    if (message.role === 'assistant') conversation.noteWords(...entriesOf(message));
   });
   // A script needs the results of its own calls as they are, and may write back what it read whole.
   on('tool_call', 'an edit was not checked', (conversation, event: CallEvent, { cwd }) => {

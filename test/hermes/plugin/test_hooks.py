@@ -47,6 +47,17 @@ class ResultTest(PluginCase):
         ctx.on_session_reset(session_id="s")
         self.assertEqual(repeat([]), digest)
 
+    def test_a_new_engine_is_sent_the_whole_history_in_pages(self):
+        engine = self.engine()
+        context = module("context").Context(engine, "s", True)
+        results = [{"role": "tool", "tool_call_id": str(number), "content": "x" * 900_000} for number in range(40)]
+        context.observe("r", "", [{"role": "user", "content": "Fix it"}, *results])
+        for _ in range(2):
+            context.send(engine.deadline())
+            self.assertEqual(context.intent, "Fix it")
+            self.assertEqual(len(engine.call("observe", {"session": "s", "messages": []})["forgotten"]), 40)
+            engine.start().stop("killed")
+
     def test_what_hermes_would_save_stays_readable(self):
         result = json.dumps({"result": routine(2000)})
         self.load()

@@ -1,16 +1,15 @@
-"""What one session's model can still see, so that nothing points at what is gone, and what it is trying to do."""
+"""Carries a session's messages to the engine, which works out what the model can see and what it is trying to do."""
 
 import threading
+from collections.abc import Iterator
 from typing import Any
 
-from .call import PROCESS_TOOLS, Call
-from .child import Json
+from .call import PROCESS_TOOLS
+from .child import Child, Json, encoded
+from .engine import Engine
 
-# More than a model's window holds.
-MAX_RESULTS = 1000
-# A request says what it wants at its start, and the model says what it will do next at its end.
-REQUEST_CHARS = 2000
-LAST_WORDS_CHARS = 1000
+# Far below the protocol's limits on a message.
+PAGE_BYTES = 1 << 20
 
 
 def text_of(content: Any) -> str:
@@ -19,83 +18,79 @@ def text_of(content: Any) -> str:
     return content if isinstance(content, str) else ""
 
 
-def results_in(history: list[Json]) -> dict[str, str]:
-    messages = (message for message in history if message.get("role") == "tool")
-    return {message.get("tool_call_id", ""): text_of(message.get("content")) for message in messages}
+def copy_of(message: Json) -> Json:
+    """Without images. Hermes changes its own messages in place."""
+    calls = [
+        {"id": call.get("id"), "function": {**(call.get("function") or {})}} for call in message.get("tool_calls") or []
+    ]
+    texts = {name: text_of(message.get(name)) for name in ("role", "content", "reasoning", "tool_call_id")}
+    return {**texts, "tool_calls": calls}
+
+
+def pages_of(messages: list[Json], start: int) -> Iterator[Json]:
+    page: list[bytes] = []
+    size = 0
+    for at, message in enumerate(map(encoded, messages[start:]), start):
+        if page and size + len(message) > PAGE_BYTES:
+            yield {"from": start, "messages": b"[%b]" % b",".join(page), "more": True}
+            page, size, start = [], 0, at
+        page.append(message)
+        size += len(message)
+    yield {"from": start, "messages": b"[%b]" % b",".join(page)}
 
 
 class Context:
-    """Hermes signals neither compression nor pruning, but it shows the history before each request to the model."""
+    """Nothing is sent until a tool is called, so the engine never holds up a request to the model."""
 
-    def __init__(self) -> None:
-        self.history: list[Json] = []
-        # How many looks at processes have left the context.
+    def __init__(self, engine: Engine, session_id: str, use_intent: bool) -> None:
+        self.intent = ""
+        # How often looks at processes have left the context.
         self.looks_lost = 0
+        self._engine = engine
+        self._session = {"session": session_id}
+        self._use_intent = use_intent
         self._lock = threading.Lock()
-        # The tool and the text of each result, by its call's id.
-        self._sent: dict[str, tuple[str, str]] = {}
-        # None stands for everything: the engine may remember more of this session than a new Context does.
-        self._gone: list[str] | None = None
-        self._has_unknown = False
-        self._request_id: str | None = None
-        self._request = ""
-        self._last_words = ""
+        self._request: tuple[list[Json], Json] | None = None
+        self._words: list[Json] = []
+        # The child that is up to date, and the history that it was last sent.
+        self._informed: Child | None = None
+        self._sent: list[Json] = []
 
-    @property
-    def intent(self) -> str:
-        return f"{self._request}\n{self._last_words}".strip()
-
-    def note_request(self, text: str) -> None:
-        if (request := text[:REQUEST_CHARS]) != self._request:
-            self._request, self._last_words = request, ""
-
-    def note_words(self, text: str) -> None:
-        self._last_words = text.strip()[-LAST_WORDS_CHARS:] or self._last_words
-
-    def observe(self, request_id: str, history: list[Any]) -> None:
-        self.history = [message for message in history if isinstance(message, dict)]
-        present = results_in(self.history)
+    def observe(self, request_id: str, user_text: str, history: list[Any] | None) -> None:
         with self._lock:
-            self._request_id = request_id
-            # Pruning keeps a result's id and replaces its text. Hermes may also add text around a result.
-            for call_id, (tool, text) in list(self._sent.items()):
-                if text not in present.get(call_id, ""):
-                    self.looks_lost += tool in PROCESS_TOOLS
-                    self._drop(call_id)
-            # Results from before a resume are followed too, since an undo may remove them.
-            for call_id, text in list(present.items())[-MAX_RESULTS:]:
-                if call_id not in self._sent:
-                    self._sent[call_id] = ("", text)
-                    self._has_unknown = True
+            self._informed = None
+            self._words = [{"role": "user", "content": user_text}] if history is None else []
+            if history is not None:
+                messages = [copy_of(message) for message in history if isinstance(message, dict)]
+                self._request = messages, {"request": request_id, "userText": user_text}
 
-    def take_has_unknown(self) -> bool:
-        """Whether the history has gained results that did not pass through Weir, since this was last asked."""
+    def note_reply(self, message: Any) -> None:
+        texts = {name: text_of(getattr(message, name, None)) for name in ("content", "reasoning")}
         with self._lock:
-            has_unknown, self._has_unknown = self._has_unknown, False
-            return has_unknown
+            self._informed = None
+            self._words = [*self._words[-1:], {"role": "assistant", **texts}]
 
-    def is_known(self, request_id: str) -> bool:
-        """Whether the last history seen is the one that led to this request's tool calls."""
-        return self._request_id == request_id
-
-    def record(self, call: Call, text: str) -> None:
+    def send(self, deadline: float) -> None:
+        """Brings the engine up to date, also one that has just been started again."""
         with self._lock:
-            if call.id in self._sent:
-                self._drop(call.id)
-            self._sent[call.id] = (call.tool, text)
-            if len(self._sent) > MAX_RESULTS:
-                self._drop(next(iter(self._sent)))
+            if (child := self._engine.start()) is self._informed:
+                return
+            answer: Json = {}
+            if self._request and not (answer := self._send_history(*self._request, deadline))["known"]:
+                self.looks_lost += 1
+                answer = self._send_history(*self._request, deadline)
+            for message in self._words:
+                answer = self._engine.call("reply", {**self._session, "message": message}, deadline)
+            self.intent = answer.get("intent", "") if self._use_intent else ""
+            self._informed = child
 
-    def take_gone(self, next_call_id: str) -> list[str] | None:
-        """The results that the engine must forget before the next call, or None for all."""
-        with self._lock:
-            # Some servers give every call the same id.
-            if next_call_id in self._sent:
-                self._drop(next_call_id)
-            gone, self._gone = self._gone, []
-            return gone
-
-    def _drop(self, call_id: str) -> None:
-        del self._sent[call_id]
-        if self._gone is not None:
-            self._gone.append(call_id)
+    def _send_history(self, messages: list[Json], request: Json, deadline: float) -> Json:
+        sent, self._sent = self._sent, []
+        changes = (at for at, (old, new) in enumerate(zip(sent, messages, strict=False)) if old != new)
+        for page in pages_of(messages, next(changes, min(len(sent), len(messages)))):
+            answer = self._engine.call("observe", {**self._session, **request, **page}, deadline)
+            if not answer["known"]:
+                return answer
+        self._sent = messages
+        self.looks_lost += any(result["tool"] in PROCESS_TOOLS for result in answer["forgotten"])
+        return answer

@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from typing import Any
 
 from . import guard, redaction
-from .background import NOTICE
 from .call import Call, envelope_of, to_text
 from .child import Json
 from .context import Context, text_of
@@ -54,13 +53,10 @@ class Hooks:
     def pre_api_request(self, conversation_history: Any = None, user_message: Any = None, **ids: Any) -> None:
         call = Call.of("", {}, ids)
         with failing_open("repeats are sent in full"):
-            context = self._context(call)
-            # A completion notice is no new request.
-            if self._settings.use_intent and not NOTICE.search(request := text_of(user_message)):
-                context.note_request(request)
-            if not isinstance(conversation_history, list):
+            history = conversation_history if isinstance(conversation_history, list) else None
+            self._context(call).observe(call.request_id, text_of(user_message), history)
+            if history is None:
                 raise Unsupported("this Hermes does not show its history to plugins")
-            context.observe(call.request_id, conversation_history)
 
     def post_api_request(self, assistant_message: Any = None, **ids: Any) -> None:
         # A reply without calls ends the turn. By the time of Hermes' own hook for that, the backend is closed.
@@ -68,9 +64,7 @@ class Hooks:
             self._remove_uploaded(Call.of("", {}, ids).session_id)
         if self._settings.use_intent:
             with failing_open("the model's last words are not used"):
-                # A model that thinks aloud often says nothing else with a call.
-                words = (text_of(getattr(assistant_message, name, None)).strip() for name in ("content", "reasoning"))
-                self._context(Call.of("", {}, ids)).note_words(next(filter(None, words), ""))
+                self._context(Call.of("", {}, ids)).note_reply(assistant_message)
 
     def pre_llm_call(self, user_message: Any = None, session_id: str | None = None, **_: Any) -> Json | None:
         """A completion notice arrives as the user's message, and this hook may add to that."""
@@ -93,7 +87,9 @@ class Hooks:
             return f"Weir is not working: {error}"
 
     def _context(self, call: Call) -> Context:
-        return self._contexts.obtain(call.session_id, Context)
+        return self._contexts.obtain(
+            call.session_id, lambda: Context(self._engine, call.session_id, self._settings.use_intent)
+        )
 
     def _remove_uploaded(self, session_id: str) -> None:
         with failing_open("a saved copy stays on the backend"):
@@ -131,5 +127,6 @@ class Hooks:
             text = self._results.shorten(call, result, context)
         with failing_open("a tap could not be closed"):
             self._results.foreground.discard(call)
-        context.record(call, text)
+        with failing_open("repeats are sent in full"):
+            self._engine.tell("sent", {**call.params, "args": None, "text": text})
         return None if text == result else text

@@ -37,9 +37,8 @@ class Results:
 
     def _digest(self, call: Call, result: str, context: Context) -> str:
         deadline = self._engine.deadline()
-        gone = context.take_gone(call.id)
-        if gone != []:
-            self._engine.tell("forget", {"session": call.session_id, "ids": gone})
+        with failing_open("repeats are sent in full"):
+            context.send(deadline)
         envelope = envelope_of(result) if call.tool in (*PROCESS_TOOLS, *CUT_TOOLS) else {}
         capture = self.foreground.capture_of(call)
         # A session that has lost a look is a new reader, who is told the whole state again.
@@ -58,7 +57,8 @@ class Results:
         params = {
             **call.params,
             "result": to_text({**envelope, "output": whole}) if whole else result,
-            "dedupe": bool(call.session_id) and context.is_known(call.request_id),
+            "dedupe": bool(call.session_id),
+            "request": call.request_id,
             "intent": context.intent,
             "mustKeep": would_be_saved(call, result),
             "originalChars": len(result),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 FORMAT_VERSION = 1
 # The engine serves only a plugin of its own protocol. See tap/methods.ts.
-PLUGIN_PROTOCOL = "2"
+PLUGIN_PROTOCOL = "3"
 DEFAULTS = {"WEIR_TAP": "all", "WEIR_DEADLINE_SECONDS": "20", "WEIR_USE_INTENT": "true"}
 OFF_WORDS = ("0", "false", "no", "off")
 MIN_SAVING = "500"

@@ -2,12 +2,13 @@ import { estimateTokenCount } from 'tokenx';
 import { Ring } from '../../../bounded/ring.js';
 import type { Kind } from '../../../digest/digest.js';
 import { detach } from '../../../input/text.js';
+import { type CallEntry, type HistoryEntry, intentAt, lastExchange } from '../../../session/history/history.js';
 import { parsed } from '../../../session/json.js';
 import { Recent } from '../../../bounded/recent.js';
 import type { Session } from '../../../session/session.js';
 import { createSession, type SessionOptions } from '../../profiles.js';
 import { Archive } from './archive.js';
-import { type Call, callsOf, Intent, type Message } from './conversation.js';
+import { entriesOf, type Message } from './conversation.js';
 import { errorLines, factSet, factsIn, plainText, wording } from './evidence.js';
 import type { Ledger } from './totals.js';
 
@@ -33,13 +34,13 @@ interface Replayed {
 /** Takes the messages of one past session in order, and notes what Weir would have made of each result. */
 export class Replay {
   private readonly session: Session;
-  private pending: Call[] = [];
+  private pending: CallEntry[] = [];
   private readonly results = new Ring<Replayed>(RECENT_RESULTS);
   private readonly digests = new Recent<string, string>(MAX_DIGESTS);
   /** Facts that the user or the agent has written, and that the agent therefore needs no result for. */
   private readonly known = new Recent<string, true>(MAX_KNOWN);
   private readonly archive = new Archive();
-  private readonly intent = new Intent();
+  private exchange: HistoryEntry[] = [];
   private previous: Message = {};
   private count = 0;
 
@@ -55,11 +56,12 @@ export class Replay {
     const { role, content, active } = message;
     // What a compaction or a rewind has taken out of the context cannot be referred to.
     if (this.previous.active === 0 && active !== 0) this.session.forget();
-    this.intent.take(message);
+    const entries = entriesOf(message);
+    this.exchange = lastExchange([...this.exchange, ...entries]);
     if (role === 'user' && typeof content === 'string') this.learn(content);
     else if (role === 'tool') await this.takeResult(message);
     else if (role === 'assistant') {
-      this.pending = callsOf(message);
+      this.pending = entries.filter((entry) => entry.type === 'call');
       for (const { args } of this.pending) this.takeArguments(args);
     }
     this.previous = message;
@@ -85,18 +87,18 @@ export class Replay {
 
   private async takeResult(message: Message): Promise<void> {
     const { content, tool_call_id: id, tool_name: name } = message;
-    const byId = this.pending.findIndex((call) => id && call.id === id);
-    const at = byId >= 0 ? byId : this.pending.findIndex((call) => !call.id && (!name || call.name === name));
+    const byId = this.pending.findIndex((call) => id && call.id === String(id));
+    const at = byId >= 0 ? byId : this.pending.findIndex((call) => !call.id && (!name || call.tool === name));
     const [call] = at < 0 ? [] : this.pending.splice(at, 1);
     if (this.archive.isCopy(message, call?.args, this.previous)) return this.session.forget();
     // Content with images is a list, or starts with NUL in the database. The plugin never touches it.
     if (typeof content !== 'string' || content.startsWith('\0json:')) return;
-    await this.judge(String(call?.name ?? name ?? 'unknown'), call?.args, WRAPPER.exec(content)?.[1] ?? content);
+    await this.judge(String(call?.tool || name || 'unknown'), call?.args, WRAPPER.exec(content)?.[1] ?? content);
   }
 
   private async judge(tool: string, args: unknown, result: string): Promise<void> {
     const id = `call_${++this.count}`;
-    const call = { tool, args, result, id, intent: this.useIntent ? this.intent.text : undefined };
+    const call = { tool, args, result, id, intent: this.useIntent ? intentAt(this.exchange) : undefined };
     const { text, mode, kind, duplicateOf = '' } = await this.session.compact(call);
     const isChanged = text !== result;
     const before = plainText(result);

@@ -7,7 +7,7 @@ import { type Look, type Piece, Tap } from './tap.js';
 /** Hermes tracks 64 processes at most. Past this many, the tap that was used longest ago goes. */
 const MAX_TAPS = 80;
 /** As in plugin/settings.py. It changes whenever an installed plugin would no longer be safe with this engine. */
-const PLUGIN_PROTOCOL = '2';
+const PLUGIN_PROTOCOL = '3';
 /** Every plugin sets all of these, also the first, which named no protocol. */
 const PLUGIN_VARIABLES = ['WEIR_TAP', 'WEIR_DEADLINE_SECONDS', 'WEIR_LLM_DEADLINE_SECONDS'];
 

@@ -1,0 +1,58 @@
+// The mapping between the AI SDK's prompts and a history.
+
+import type { HistoryEntry } from '../../session/history/history.js';
+import type { Prompts } from '../../session/history/prompts.js';
+import { type Block, textIn } from '../common/blocks.js';
+import { isFailure, type Output, shortenOutput } from './outputs.js';
+
+interface SdkPart extends Block {
+  toolCallId: string;
+  toolName: string;
+  input?: unknown;
+  output?: Output;
+}
+
+interface SdkMessage {
+  role: string;
+  content: string | SdkPart[];
+}
+
+export interface SdkRequest {
+  prompt: SdkMessage[];
+  tools?: { type: string; name: string; id?: string }[];
+}
+
+/** The prompt with its tool results shortened. */
+export async function shortenPrompt(prompts: Prompts, { prompt, tools = [] }: SdkRequest): Promise<SdkMessage[]> {
+  const providerTools = new Map(
+    tools.filter(({ type }) => type !== 'function').map(({ name, id }) => [name, id ?? name]),
+  );
+  const history: HistoryEntry[] = [];
+  const parts = new Map<number, SdkPart>();
+  for (const { role, content } of prompt) {
+    if (typeof content === 'string') {
+      history.push({ type: 'system', text: content });
+      continue;
+    }
+    if (role !== 'tool') history.push({ type: role === 'user' ? 'user' : 'model', text: textIn(content) });
+    for (const part of content) {
+      const { toolCallId: id, toolName: tool, input: args, output } = part;
+      if (part.type === 'tool-call') history.push({ type: 'call', id, tool, args });
+      // A result within the model's own message is the provider's, which may insist on its shape.
+      if (role !== 'tool' || !output) continue;
+      const text = typeof output.value === 'string' ? output.value : JSON.stringify(output.value ?? output);
+      const format = `${output.type} ${typeof output.value} ${providerTools.get(tool)}`;
+      parts.set(history.length, part);
+      history.push({ type: 'result', id, tool, args, text, format, failed: isFailure(output) });
+    }
+  }
+  const outputs = await prompts.shorten(history, ({ tool, args }, at, shorten) =>
+    shortenOutput({ output: parts.get(at)!.output!, args, providerTool: providerTools.get(tool) }, shorten),
+  );
+  const replaced = new Map([...outputs].map(([at, output]) => [parts.get(at), { ...parts.get(at)!, output }]));
+  return prompt.map((message) =>
+    message.role === 'tool' && Array.isArray(message.content)
+      ? { ...message, content: message.content.map((part) => replaced.get(part) ?? part) }
+      : message,
+  );
+}

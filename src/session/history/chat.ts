@@ -1,0 +1,27 @@
+// The mapping from the messages of the chat-completions API.
+
+import { parsed } from '../json.js';
+import type { CallEntry, HistoryEntry } from './history.js';
+
+const stringOf = (value: unknown): string => (typeof value === 'string' ? value : '');
+
+const textOf = (content: unknown): string =>
+  Array.isArray(content) ? content.map((part) => stringOf(part?.text)).join('') : stringOf(content);
+
+function callsIn(toolCalls: unknown): CallEntry[] {
+  const calls = parsed(toolCalls);
+  return (Array.isArray(calls) ? calls : []).map((call) => {
+    const { name, arguments: args } = Object(call?.function ?? call);
+    return { type: 'call', id: String(call?.id ?? call?.call_id ?? ''), tool: stringOf(name), args };
+  });
+}
+
+/** The entries of one message, before `linkResults`. `notice` matches what the host writes in the user's role. */
+export function chatEntries(message: Record<string, unknown>, notice?: RegExp): HistoryEntry[] {
+  const { role, content, reasoning, reasoning_content: thoughts, tool_call_id: id } = message;
+  const text = textOf(content);
+  if (role === 'tool') return [{ type: 'result', id: String(id ?? ''), tool: '', args: undefined, text }];
+  if (role !== 'assistant') return [{ type: role === 'user' && !notice?.test(text) ? 'user' : 'system', text }];
+  // A model that thinks aloud often says nothing else with a call.
+  return [{ type: 'model', text: text.trim() ? text : textOf(reasoning || thoughts) }, ...callsIn(message.tool_calls)];
+}

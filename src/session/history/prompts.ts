@@ -1,0 +1,158 @@
+import { Recent } from '../../bounded/recent.js';
+import { detach } from '../../input/text.js';
+import type { TextCall } from '../call.js';
+import { hashOf } from '../hash.js';
+import type { Setup } from '../options.js';
+import { ToolSession } from '../session.js';
+import { type HistoryEntry, intentAt, linkResults, type ResultEntry } from './history.js';
+
+/** What is known of one text in a result, beyond what is known of the call. */
+export interface TextFacts extends Pick<TextCall, 'share' | 'args' | 'exitCode'> {
+  /** Set if it may have no room in which to name its saved copy. */
+  isCramped?: boolean;
+}
+
+export type ShortenText = (text: string, facts: TextFacts) => Promise<string | undefined>;
+
+/** Calls `shorten` on each text of the result at a position, always in the same order, and gives its replacement. */
+type RewriteResult<Replacement> = (
+  result: ResultEntry,
+  at: number,
+  shorten: ShortenText,
+) => Promise<Replacement | undefined>;
+
+/** A result in a prompt, with all that its digest is made from. */
+interface KeyedResult extends ResultEntry {
+  at: number;
+  intent: string;
+  /** Whether the same tool gave the same output earlier in the prompt. */
+  isRepeat: boolean;
+  /** Ids alone would not do: one model serves many conversations, and some servers number calls from 0 in each. */
+  key: string;
+}
+
+/** A conversation. A prompt belongs to the one that shortened its latest known result. */
+interface Thread {
+  session: ToolSession;
+  /** The key of each result that the session may refer to, by its id. */
+  keys: Map<string, string>;
+  /** Two prompts may share a start, and the session can know only one at a time. */
+  turn: Promise<void>;
+}
+
+/** It holds no part of the result itself, which may be large. */
+interface ResultDecision {
+  /** One for each text of the result, in order. It is unset for a text that passes as it is. */
+  digests: (string | undefined)[];
+  thread: Thread;
+  /** The keys of the results that it refers to. */
+  needs: string[];
+}
+
+const MAX_DECISIONS = 2000;
+/** More than a session remembers. */
+const MAX_KEYS = 1000;
+
+const ignore = (): void => {};
+
+function resultsIn(history: HistoryEntry[]): KeyedResult[] {
+  const outputs = new Set<string>();
+  return linkResults(history).flatMap((entry, at) => {
+    if (entry.type !== 'result') return [];
+    const intent = intentAt(history, at);
+    const hash = hashOf(`${JSON.stringify([entry.tool, entry.format, entry.failed])}${entry.text}`);
+    const isRepeat = outputs.has(hash);
+    outputs.add(hash);
+    return { ...entry, at, intent, isRepeat, key: hashOf(JSON.stringify([entry.id, entry.args, intent, hash])) };
+  });
+}
+
+/** Shortens each result once, and gives the same text in every later prompt that holds it. */
+export class Prompts {
+  private readonly decisions = new Recent<string, ResultDecision>(MAX_DECISIONS);
+
+  constructor(
+    private readonly setup: Setup,
+    private readonly useIntent: boolean,
+  ) {}
+
+  /** Gives the replacement of each result that changes, by its position in the history. */
+  shorten<Replacement>(
+    history: HistoryEntry[],
+    rewrite: RewriteResult<Replacement>,
+  ): Promise<Map<number, Replacement>> {
+    const results = resultsIn(history);
+    const known = results.map(({ key }) => this.decisions.get(key)).findLast(Boolean);
+    const thread = known?.thread ?? {
+      session: new ToolSession(this.setup),
+      keys: new Recent(MAX_KEYS),
+      turn: Promise.resolve(),
+    };
+    const work = thread.turn.then(() => this.replacements(results, thread, rewrite));
+    // The thread outlives the prompt, so it must not keep the work's value.
+    thread.turn = work.then(ignore, ignore);
+    return work;
+  }
+
+  private async replacements<Replacement>(
+    results: KeyedResult[],
+    thread: Thread,
+    rewrite: RewriteResult<Replacement>,
+  ): Promise<Map<number, Replacement>> {
+    const replaced = new Map<number, Replacement>();
+    const earlier = new Set<string>();
+    for (const result of results) {
+      const known = this.decisions.get(result.key);
+      const holds = known?.needs.every((key) => earlier.has(key));
+      const decision = holds ? known! : await this.decide(result, thread, earlier, rewrite);
+      this.decisions.set(result.key, decision);
+      earlier.add(result.key);
+      if (!decision.digests.some(Boolean)) continue;
+      const digests = decision.digests.values();
+      const replacement = await rewrite(result, result.at, async () => digests.next().value);
+      if (replacement !== undefined) replaced.set(result.at, replacement);
+    }
+    return replaced;
+  }
+
+  private async decide(
+    result: KeyedResult,
+    thread: Thread,
+    earlier: Set<string>,
+    rewrite: RewriteResult<unknown>,
+  ): Promise<ResultDecision> {
+    const { session, keys } = thread;
+    const { id } = result;
+    const gone = [...keys].filter(([other, its]) => other === id || !earlier.has(its)).map(([other]) => other);
+    session.forget(gone);
+    for (const other of gone) keys.delete(other);
+    const decision: ResultDecision = { digests: [], thread, needs: [] };
+    await rewrite(result, result.at, async (whole, facts) => {
+      const { text, duplicateOf, refersTo = duplicateOf } = await session.compact(this.callOf(result, whole, facts));
+      if (refersTo) decision.needs.push(keys.get(refersTo) ?? '');
+      decision.digests.push(text === whole ? undefined : detach(text));
+      return undefined;
+    });
+    keys.set(id, result.key);
+    return decision;
+  }
+
+  private callOf(result: KeyedResult, text: string, { isCramped, ...facts }: TextFacts): TextCall {
+    const { id, tool, args, failed, intent, isRepeat } = result;
+    const namesCopy = this.setup.keeper && !isCramped;
+    // Without a copy, asking again is the only way to what was cut.
+    const isWhole = isRepeat && !namesCopy;
+    return {
+      tool,
+      id,
+      args,
+      intent: this.useIntent ? intent : undefined,
+      result: text,
+      failed,
+      // One of several texts is not the whole run, so it cannot be set against an earlier one.
+      dedupe: facts.share === undefined,
+      ...facts,
+      ...(isWhole && { share: () => Infinity }),
+    };
+  }
+}
