@@ -2,6 +2,10 @@ import { Line } from './line.js';
 import { Field, inputVersion, LAST_LINE_WITH_VALUES, NO_VALUES, scanLines, type TermTable, valuesAt } from './scan.js';
 import { CARRIAGE_RETURN } from './text.js';
 
+/** So much decoded text stays among the short-lived objects that cost least to collect. */
+const MAX_RUN_BYTES = 32 << 10;
+const RUN_GROWTH = 4;
+
 /** The line that a record at `at` describes, given its decoded text. */
 export function lineFrom(
   records: Int32Array,
@@ -9,11 +13,11 @@ export function lineFrom(
   number: number,
   raw: string,
   stderr: boolean,
-  isAscii = false,
+  isSingleByte = false,
 ): Line {
   const text = raw.length > 0 && raw.charCodeAt(raw.length - 1) === CARRIAGE_RETURN ? raw.slice(0, -1) : raw;
   // The scanner leaves the one control character beyond ASCII that starts a sequence.
-  const controls = records[at + Field.Controls] !== 0 || (!isAscii && text.includes('\x9b'));
+  const controls = records[at + Field.Controls] !== 0 || (!isSingleByte && text.includes('\x9b'));
   const hasValues = records[at + Field.Figures] !== 0 && number <= LAST_LINE_WITH_VALUES;
   return new Line(
     number,
@@ -39,6 +43,12 @@ export class Block {
   length = 0;
   private bytes: Buffer | undefined;
   private version = -1;
+  /** The text that was last decoded, where the next line starts in it, and that line's index. */
+  private run = '';
+  private runOffset = 0;
+  private nextIndex = -1;
+  /** Whether each character of that text was one byte, so that the scanner's offsets hold in it. */
+  private isSingleByte = false;
 
   constructor(private readonly stderr: boolean) {}
 
@@ -50,6 +60,7 @@ export class Block {
     this.records.set(records);
     this.bytes = bytes;
     this.version = inputVersion();
+    this.nextIndex = -1;
     this.firstNumber = firstNumber;
     let count = 0;
     for (let at = Field.End, start = 0; at < records.length && records[at]! - start <= maxBytes; at += Field.Count) {
@@ -66,6 +77,7 @@ export class Block {
 
   release(): void {
     this.bytes = undefined;
+    this.run = '';
   }
 
   /** The offset of a line's first byte. */
@@ -78,12 +90,29 @@ export class Block {
     return this.bytes!.subarray(this.start(index), this.start(index + 1) - 1);
   }
 
-  /** `decoded` is its text, where a run of lines has been decoded at once. */
-  line(index: number, decoded?: string, isAscii = false): Line {
-    const raw = decoded ?? this.bytes!.toString('utf8', this.start(index), this.start(index + 1) - 1);
-    const line = lineFrom(this.records, index * Field.Count, this.firstNumber + index, raw, this.stderr, isAscii);
-    line.isDetached = decoded === undefined;
+  /** Lines that are asked for in a row are decoded in ever longer runs, since each call to decode is costly. */
+  line(index: number): Line {
+    const isNext = index === this.nextIndex;
+    if (!isNext || this.runOffset === this.run.length)
+      this.decode(index, isNext ? Math.min(RUN_GROWTH * this.run.length, MAX_RUN_BYTES) : 0);
+    const { run, runOffset: start, isSingleByte } = this;
+    const end = isSingleByte ? start + this.start(index + 1) - this.start(index) - 1 : run.indexOf('\n', start);
+    this.nextIndex = index + 1;
+    this.runOffset = end + 1;
+    const raw = run.slice(start, end);
+    const line = lineFrom(this.records, index * Field.Count, this.firstNumber + index, raw, this.stderr, isSingleByte);
+    line.isDetached = raw.length + 1 === run.length;
     return line;
+  }
+
+  /** Decodes a line, and those after it that start within `reach` bytes. */
+  private decode(index: number, reach: number): void {
+    const from = this.start(index);
+    let next = index + 1;
+    while (next < this.length && this.start(next) - from < reach) next++;
+    this.run = this.bytes!.toString('utf8', from, this.start(next));
+    this.runOffset = 0;
+    this.isSingleByte = this.run.length === this.start(next) - from;
   }
 }
 

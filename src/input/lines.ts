@@ -1,4 +1,3 @@
-import { isAscii } from 'node:buffer';
 import { Block, lineFrom, type LineSink } from './block.js';
 import type { Line } from './line.js';
 import { completeBytes, EMPTY_LINE, extend, finish, type LongLine } from './long-line.js';
@@ -8,8 +7,6 @@ import { ALARM, type Excerpt, LINE_FEED } from './text.js';
 
 /** Longer lines are clamped. This is above the records and paragraphs that tools put on one line. */
 const MAX_LINE_BYTES = 64 << 10;
-/** Lines are decoded so many bytes at a time, which keeps the text among the short-lived objects that cost least to collect. */
-const MAX_RUN_BYTES = 32 << 10;
 /** Its first letter is rare, which makes the search for it quick. */
 const KEY_END = Buffer.from(KEY_WORDS.slice(3));
 const LINE_END = Buffer.of(LINE_FEED);
@@ -121,25 +118,17 @@ export class LineSplitter {
     const used = bytes.subarray(0, block.start(count));
     const hasKey = this.keys.isOpen || (mayHoldKey() && used.includes(KEY_END));
     const isTaken = !hasKey && !this.stderr && this.sink.takeBlock?.(block);
-    if (!isTaken) this.decode(used, hasKey);
+    if (!isTaken) this.pushAll(hasKey);
     counter.lines += count;
     block.release();
     return count === 0 ? this.readPart(bytes) : used.length;
   }
 
-  private decode(bytes: Buffer, hasKey: boolean): void {
+  private pushAll(hasKey: boolean): void {
     const { block, sink } = this;
-    for (let index = 0, from = 0, to; from < bytes.length; from = to) {
-      to = bytes.indexOf(LINE_FEED, Math.min(from + MAX_RUN_BYTES, bytes.length - 1)) + 1;
-      const text = bytes.toString('utf8', from, to);
-      // In ASCII, the scanner's offsets are the text's own.
-      const hasOffsets = isAscii(bytes.subarray(from, to));
-      for (let start = 0, end; start < text.length; start = end + 1, index++) {
-        end = hasOffsets ? block.start(index + 1) - from - 1 : text.indexOf('\n', start);
-        const line = block.line(index, text.slice(start, end), hasOffsets);
-        if (hasKey) this.push(line);
-        else sink.push(line);
-      }
+    for (let index = 0; index < block.length; index++) {
+      if (hasKey) this.push(block.line(index));
+      else sink.push(block.line(index));
     }
   }
 }

@@ -7,10 +7,9 @@ const READ_CHARS = 80;
 const DAYS_A_MONTH = 30.4;
 
 /** A bit for each sort of character. Those that join the parts of a name have none. */
-const SORTS = [/\d/, /[a-z]/i, /[/\\]/, /:/, /[,;]/, /[()]/, /[[\]]/, /[{}$]/, /[<>]/, /[=&?]/, /[*!~^]/, /[+@#]/];
-const BITS = Uint16Array.from({ length: 128 }, (_, code) => {
-  const sort = SORTS.findIndex((pattern) => pattern.test(String.fromCharCode(code)));
-  return sort < 0 ? 0 : 1 << sort;
+const BITS = new Uint16Array(128).fill(0b1, 48, 58).fill(0b10, 65, 91).fill(0b10, 97, 123);
+['/\\', ':', ',;', '()', '[]', '{}$', '<>', '=&?', '*!~^', '+@#'].forEach((marks, sort) => {
+  for (const mark of marks) BITS[mark.charCodeAt(0)] = 0b100 << sort;
 });
 /** Digits and letters: a figure may have a unit, and a hash may happen to be all digits. */
 export const FIGURE_SHAPE = 0b11;

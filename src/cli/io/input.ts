@@ -58,6 +58,8 @@ export async function readInput(descriptor: number, take: Take, stop: AbortSigna
     take(bytes);
   };
   try {
+    // A file's first block alone can make the heap grow, before a call that is not waited for has had its turn.
+    if (fstatSync(descriptor).size > SMALL_BYTES) await limitHeapGrowth();
     const stream = await streamOf(descriptor, count);
     await (stream ? readStream(stream, stop) : readFile(descriptor, count, stop));
   } finally {

@@ -4,6 +4,8 @@ import { DOZEN, type Form, type Shape } from './tallies.js';
 
 /** A name with an extension, after its folders. */
 const FILE = /(?<![\w./\\@-])[\w./\\@-]{1,200}\.[a-z]{1,6}(?![\w./\\@-])/g;
+/** Most lines have no extension, which is much quicker to see. */
+const EXTENSION = /\.[a-z]{1,6}(?![\w./\\@-])/;
 const SEARCHED_CHARS = 400;
 const MAX_FILES_A_SHAPE = 64;
 /** Past the first dozen of each form, so many lines in all are decoded for their files. */
@@ -34,7 +36,8 @@ export class NamedFiles {
       this.checked++;
     }
     shape.linesCheckedForFiles++;
-    const names = text.slice(0, SEARCHED_CHARS).match(FILE);
+    const start = text.slice(0, SEARCHED_CHARS);
+    const names = EXTENSION.test(start) && start.match(FILE);
     if (!names) return false;
     const files = (shape.files ??= new Set());
     const before = files.size;

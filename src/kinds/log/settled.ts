@@ -1,6 +1,6 @@
 import type { Block } from '../../input/block.js';
 import type { Line } from '../../input/line.js';
-import { Field, LAST_LINE_WITH_VALUES, NO_VALUES, type Values, valuesAt } from '../../input/scan.js';
+import { Field, LAST_LINE_WITH_VALUES, NO_VALUES, type Values } from '../../input/scan.js';
 import { isWithin } from './ceiling.js';
 import { highOf, salted } from './shapes.js';
 import type { Form } from './tallies.js';
@@ -22,12 +22,9 @@ const enum Cell {
   Count,
   /** Counted from `base`, so that it fits however long the stream runs. */
   LastLine,
-  /** Whether the cells below are compared. */
+  /** Whether the values of its lines' figures are compared. */
   ComparesValues,
-  /** The values of the figures in the lines that it counts, and which of them are watched: see `ValueTallies`. */
-  Values,
-  Watched = Values + 4,
-  Size = Watched + 4,
+  Size,
 }
 
 /**
@@ -36,6 +33,9 @@ const enum Cell {
  */
 export class SettledForms {
   private readonly forms: Form[] = [];
+  /** For each form, the values of the figures in the lines that it counts, and which are watched: see `ValueTallies`. */
+  private readonly values: Values[] = [];
+  private readonly watched: Values[] = [];
   private cells = new Int32Array(FIRST_FORMS * Cell.Size);
   /** Open-addressed, and at most a quarter full. Each slot holds a form's place plus one, or 0. */
   private slots = new Uint16Array(4 * FIRST_FORMS);
@@ -59,13 +59,11 @@ export class SettledForms {
     const { cells, slots } = this;
     const slot = this.slotOf(form.low, form.high);
     const isNew = slots[slot] === 0;
-    const row = ((slots[slot] ||= this.forms.push(form)) - 1) * Cell.Size;
-    this.drainOne(row / Cell.Size);
-    const watched = form.shape.values?.watched ?? NO_VALUES;
-    for (let word = 0; word < watched.length; word++) {
-      cells[row + Cell.Values + word] = values[word]!;
-      cells[row + Cell.Watched + word] = watched[word]!;
-    }
+    const place = (slots[slot] ||= this.forms.push(form)) - 1;
+    const row = place * Cell.Size;
+    this.drainOne(place);
+    this.values[place] = values;
+    this.watched[place] = form.shape.values?.watched ?? NO_VALUES;
     cells[row + Cell.ComparesValues] = number <= LAST_LINE_WITH_VALUES ? 1 : 0;
     cells[row + Cell.Low] = form.low;
     cells[row + Cell.High] = form.high;
@@ -92,7 +90,7 @@ export class SettledForms {
     const place = this.find(line.formLow, highOf(line), line.detail);
     if (place === NOWHERE) return undefined;
     const row = place * Cell.Size;
-    const isUsual = isWithin(line.figures, this.cells[row + Cell.Ceiling]!) && this.hasValues(row, line.values, 0);
+    const isUsual = isWithin(line.figures, this.cells[row + Cell.Ceiling]!) && this.hasValues(place, line.values, 0);
     if (!isUsual) return void this.drainOne(place);
     this.count(row, line.number);
     return this.forms[place];
@@ -105,9 +103,11 @@ export class SettledForms {
       const record = index * Field.Count;
       const low = records[record + Field.FormLow]!;
       const high = records[record + Field.FormHigh]! ^ records[record + Field.Terms]!;
-      const row = this.find(low, high, records[record + Field.Detail]!) * Cell.Size;
+      const place = this.find(low, high, records[record + Field.Detail]!);
+      const row = place * Cell.Size;
       if (row < 0 || !isWithin(records[record + Field.Figures]!, cells[row + Cell.Ceiling]!)) return index;
-      if (cells[row + Cell.ComparesValues] !== 0 && !this.hasValues(row, records, record + Field.Values)) return index;
+      if (cells[row + Cell.ComparesValues] !== 0 && !this.hasValues(place, records, record + Field.Values))
+        return index;
       // Of a list of files, only the last can be the heading of what follows.
       const mayHead = cells[row + Cell.IsHeading] !== 0;
       if (mayHead && (index + 1 === length || records[record + Field.Count + Field.FormLow] !== low)) return index;
@@ -126,16 +126,16 @@ export class SettledForms {
     const row = place * Cell.Size;
     if (cells[row + Cell.Count] === 0) return;
     const lastLine = this.base + cells[row + Cell.LastLine]!;
-    this.take(this.forms[place]!, lastLine, cells[row + Cell.Count]!, valuesAt(cells, row + Cell.Values));
+    this.take(this.forms[place]!, lastLine, cells[row + Cell.Count]!, this.values[place]!);
     cells[row + Cell.Count] = 0;
   }
 
   /** Whether the `Values` at `at` agree with a row's in every watched figure. */
-  private hasValues(row: number, values: ArrayLike<number>, at: number): boolean {
-    const { cells } = this;
+  private hasValues(place: number, values: ArrayLike<number>, at: number): boolean {
+    const own = this.values[place]!;
+    const watched = this.watched[place]!;
     let differences = 0;
-    for (let word = 0; word < Cell.Watched - Cell.Values; word++)
-      differences |= (values[at + word]! ^ cells[row + Cell.Values + word]!) & cells[row + Cell.Watched + word]!;
+    for (let word = 0; word < own.length; word++) differences |= (values[at + word]! ^ own[word]!) & watched[word]!;
     return differences === 0;
   }
 

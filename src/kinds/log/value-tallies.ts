@@ -16,6 +16,7 @@ export interface Tally {
   lastLine: number;
 }
 
+const NO_CHANGES = SLOTS.map(() => 0);
 const ALL_FIGURES: Values = [-1, -1, -1, -1];
 
 /** The tallies of one shape. Most shapes have only one, so this object is itself the first. */
@@ -50,19 +51,15 @@ export class ValueTallies implements Tally {
   learn(values: Values, lines: number): Tally | undefined {
     this.decoded++;
     if (this.agree(values, this.previous)) return undefined;
-    const changes = (this.changes ??= SLOTS.map(() => 0));
+    const changes = (this.changes ??= NO_CHANGES.slice());
     const limit = maxChanges(Math.max(lines, this.decoded));
-    for (const slot of SLOTS) {
+    for (let slot = 0; slot < FIGURE_SLOTS; slot++) {
       if (!this.isWatched(slot) || valueAt(values, slot) === valueAt(this.previous, slot)) continue;
       changes[slot]!++;
       if (changes[slot]! > limit) this.unwatch(slot);
     }
     this.previous = values;
-    while (this.tallies.length === MAX_TALLIES && !this.find(values)) this.unwatch(this.mostVaried());
-    if (this.find(values)) return undefined;
-    const tally = { values, count: 0, lastLine: 0 };
-    this.all = [...this.tallies, tally];
-    return tally;
+    return this.find(values) ? undefined : this.add(values);
   }
 
   isWatched(slot: number): boolean {
@@ -72,6 +69,17 @@ export class ValueTallies implements Tally {
   giveUp(): void {
     for (const slot of SLOTS) this.unwatch(slot);
     this.isPartial = true;
+  }
+
+  /** Starts a tally, unless the figure that sets it apart goes unwatched to make room. */
+  private add(values: Values): Tally | undefined {
+    while (this.tallies.length === MAX_TALLIES) {
+      this.unwatch(this.mostVaried());
+      if (this.find(values)) return undefined;
+    }
+    const tally = { values, count: 0, lastLine: 0 };
+    this.all = this.tallies.concat(tally);
+    return tally;
   }
 
   private agree(a: Values, b: Values): boolean {
@@ -94,7 +102,7 @@ export class ValueTallies implements Tally {
 
   /** Tallies that differed only in this figure become one. */
   private unwatch(slot: number): void {
-    this.watched = [...this.watched];
+    this.watched = this.watched.slice() as Values;
     this.watched[slot >> 1]! &= slot & 1 ? 0xffff : ~0xffff;
     const before = this.tallies;
     this.all = [];

@@ -90,7 +90,9 @@ export type Gutter = [first: number, last: number];
 function splitsValue(row: string, from: number, to: number): boolean {
   if (to === 0 || to + 1 >= row.length) return false;
   if (!isDigit(row.charCodeAt(to - 1)) || !isDigit(row.charCodeAt(to + 1))) return false;
-  return row.lastIndexOf('  ', to) > startOfWord(row, from);
+  for (let at = startOfWord(row, from) + 1; at < to; at++)
+    if (row.charCodeAt(at) === SPACE && row.charCodeAt(at + 1) === SPACE) return true;
+  return false;
 }
 
 /** Columns that line up. A word that runs across a gutter stays whole, on the side that holds more of it. */

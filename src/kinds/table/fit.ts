@@ -6,7 +6,8 @@ import type { Grid } from './grid.js';
 
 export function hasFigures(cells: Cells, { figures }: Grid): boolean {
   const { text, starts, ends } = cells;
-  for (const at of figures) {
+  for (let index = 0; index < figures.length; index++) {
+    const at = figures[index]!;
     if (!cells.isFilled(at)) continue;
     if (isDigit(text.charCodeAt(starts[at]!)) || !Number.isNaN(figureIn(text, starts[at], ends[at]))) return true;
   }
