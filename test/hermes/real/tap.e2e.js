@@ -88,6 +88,7 @@ t.test('an error in 100 MB of foreground output reaches the model, with no setti
     const { text, output, exit_code, _weir } = await model.call('terminal', { command });
     t.ok(text.length <= 4000 && exit_code === 3);
     t.match(output, new RegExp(`${ERROR}.*closing down\\s*$`, 's'));
+    t.notMatch(hermes.log, 'checked inside Hermes', 'a worker has done the checking');
     const [, path] = /saved in part as (\S+)/.exec(_weir);
     t.match((await model.call('read_file', { path, offset: 200_001, limit: 1 })).content, `200001|${ERROR}`);
     t.match((await model.call('terminal', { command: 'echo $SEEN $PWD' })).output, /^yes .*sub$/);

@@ -6,8 +6,7 @@ not seen may still reach the engine, so that an error in it counts. It is never 
 
 import re
 import time
-from bisect import bisect_left
-from itertools import compress, count
+from collections.abc import Sequence
 
 from .redaction import CONTEXT_CHARS, Redactor
 
@@ -31,6 +30,14 @@ LONG_ID = re.compile(r"\b(?=\w*\d)\w{5,}")
 
 def shape_of(text: str) -> bytes:
     return text.encode(errors="replace").translate(VARIABLE)
+
+
+def lines_to_check(shapes: list[bytes], new: set[bytes]) -> Sequence[int]:
+    """The first line, and each of a new shape with the line after it, for which it may be the name of a secret."""
+    if 2 * len(new) > len(shapes):
+        return range(len(shapes))
+    places = [at for at, shape in enumerate(shapes) if shape in new] if new else []
+    return sorted({0, *places, *(at + 1 for at in places)} - {len(shapes)})
 
 
 def check_digest(digest: str, unchecked_words: set[bytes], redactor: Redactor) -> str:
@@ -89,12 +96,10 @@ class Checker:
         shapes = shape_of(text).split(b"\n")
         found = set(shapes)
         new = found - self._clean
-        places = list(compress(count(), map(new.__contains__, shapes))) if new else []
-        # With the line after each, for which it may be the name of a secret.
-        picked = sorted({0, *places, *(at + 1 for at in places)} - {len(shapes)})
+        picked = lines_to_check(shapes, new)
+        is_all = len(picked) == len(shapes)
         # The lines after the last that is picked stay in one piece.
-        lines = text.split("\n", picked[-1] + 1)
-        sample = "\n".join(map(lines.__getitem__, picked))
+        sample = text if is_all else "\n".join(map(text.split("\n", picked[-1] + 1).__getitem__, picked))
         masked = self._redactor.mask_after(earlier, sample)
         if masked != sample and masked.count("\n") != len(picked) - 1:
             return None
@@ -102,15 +107,16 @@ class Checker:
             self._trusted.add(shape)
             self._new_words.update(WORD.findall(shape))
         # The last line proves nothing, since what follows it is not known yet.
-        clean = set(map(shapes.__getitem__, places[: bisect_left(places, len(shapes) - 2)]))
+        new -= {shape for shape in shapes[-2:] if shapes.index(shape) >= len(shapes) - 2}
         if masked != sample:
+            lines = text.split("\n")
             for at, line in zip(picked, masked.split("\n"), strict=True):
                 if line != lines[at]:
                     lines[at] = line
-                    clean -= {shapes[at], shapes[at - 1]}
+                    new -= {shapes[at], shapes[at - 1]}
             text = "\n".join(lines)
-        self._remember(clean)
-        return text, picked if len(picked) < len(shapes) else None
+        self._remember(new)
+        return text, None if is_all else list(picked)
 
     def _remember(self, clean: set[bytes]) -> None:
         if self._clean_bytes > MAX_CLEAN_BYTES:
