@@ -5,7 +5,7 @@ import { spawnSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { PIECES, stream } from '../test/kinds/samples.js';
+import { PIECES, stream } from '../test/readers/samples.js';
 import { BIN } from '../test/support/index.js';
 
 const megabytes = Number(process.argv[2] ?? 100);

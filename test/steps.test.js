@@ -1,7 +1,7 @@
 import t from 'tap';
 import { Engine } from '../dist/engine/engine.js';
 import { inTurns } from '../dist/engine/turns.js';
-import { atOnce } from '../dist/kinds/steps.js';
+import { atOnce } from '../dist/readers/steps.js';
 import { routine } from './support/index.js';
 
 function engineWithLog() {

@@ -41,7 +41,7 @@ export function toDigest({ text, mode, kind, reason, inputChars, outputChars }: 
 }
 
 /** A digest without its header. */
-export interface Body {
+export interface DigestBody {
   /** With `remarksCost(remarks)`, it costs no more than the room that it was given. */
   text: string;
   shown: ShownLine[];

@@ -1,4 +1,4 @@
-import { abridge, counted, grouped } from './markers.js';
+import { oneLineLabel, counted, withCommas } from './markers.js';
 
 export interface HeaderFacts {
   /** What the digest is, if not a shortened view of everything. */
@@ -19,14 +19,14 @@ const MAX_SHARE = 0.55;
 export function headerText(facts: HeaderFacts, budget: number, outputChars: number, remarks: string[] = []): string {
   const { title = 'shortened view', inputChars, inputLines, exitCode, notes = [], command } = facts;
   const sizes = (output: number): string =>
-    `${title}, ${grouped(inputChars)} → ${grouped(output)} chars, ${counted(inputLines, 'line')}`;
+    `${title}, ${withCommas(inputChars)} → ${withCommas(output)} chars, ${counted(inputLines, 'line')}`;
   // Room is reckoned with the budget for the output size, so that the size does not decide what else is said.
   let room = Math.floor(budget * MAX_SHARE) - sizes(budget).length;
   let header = sizes(outputChars);
   const parts = [exitCode === undefined ? '' : `exit ${exitCode}`, ...notes, remarks.join(', ')];
-  for (const part of [...parts, command ? `$ ${abridge(command, MAX_COMMAND_CHARS)}` : '']) {
+  for (const part of [...parts, command ? `$ ${oneLineLabel(command, MAX_COMMAND_CHARS)}` : '']) {
     if (part === '' || room < 12) continue;
-    const shown = ` · ${abridge(part, room - 3)}`;
+    const shown = ` · ${oneLineLabel(part, room - 3)}`;
     header += shown;
     room -= shown.length;
   }

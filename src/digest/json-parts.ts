@@ -17,24 +17,24 @@ export interface JsonNode {
 }
 
 /** A node with the way to it. */
-export interface Trail<N = JsonNode> {
+export interface NodePath<N = JsonNode> {
   node: N;
-  up: Trail<N> | undefined;
+  up: NodePath<N> | undefined;
 }
 
 /** A string's JSON at some width, and what that drops throughout. */
-export interface Cut {
+export interface ClippedString {
   json: string;
   remarks?: string[] | undefined;
 }
 
 /** What the writer needs of a piece. With only a trail, it shows a scalar or opens a branch. */
-export interface Showing {
-  trail: Trail;
+export interface JsonContent {
+  trail: NodePath;
   /** For a string: its room, and how to cut it to any. Of two cuts, the longer is shown. */
-  string?: { width: number; cut: (width: number) => Cut } | undefined;
+  string?: { width: number; cut: (width: number) => ClippedString } | undefined;
   /** For a record of a list: the cells of its row, and their names as a JSON array. */
-  row?: { cells: Trail[]; fields: string } | undefined;
+  row?: { cells: NodePath[]; fields: string } | undefined;
   /** Set on a piece that shows nothing itself, and only leads to its parts. */
   isSilent?: boolean | undefined;
   /** For a list: a member of its `counts`. */
@@ -44,7 +44,7 @@ export interface Showing {
 /** How a node is shown: as one text, or open with some of its members. */
 export interface Shown {
   text: string | undefined;
-  row: Showing['row'];
+  row: JsonContent['row'];
   remarks: string[] | undefined;
   /** In order of place. */
   readonly members: JsonNode[];

@@ -1,10 +1,18 @@
 import { remarksCost } from './digest.js';
-import { gapBetween, type JsonNode, keyOf, notesOf, type Showing, type Shown, type Trail } from './json-parts.js';
+import {
+  gapBetween,
+  type JsonNode,
+  keyOf,
+  notesOf,
+  type JsonContent,
+  type Shown,
+  type NodePath,
+} from './json-parts.js';
 import { MARKER_CHARS, type Measure } from './measure.js';
 import type { Writer } from './writer.js';
 
 /** Writes the chosen part of a tree as JSON, with a marker at each cut. */
-export class JsonWriter<P extends Showing> implements Writer<P> {
+export class JsonWriter<P extends JsonContent> implements Writer<P> {
   cost = 0;
   private readonly shown = new Map<JsonNode, Shown>();
   private readonly history: { cost: number; reversals: (() => void)[] }[] = [{ cost: 0, reversals: [] }];
@@ -66,13 +74,13 @@ export class JsonWriter<P extends Showing> implements Writer<P> {
     return node.isArray ? `[${inside}]` : `{${inside}}`;
   }
 
-  private reveal(trail: Trail): void {
+  private reveal(trail: NodePath): void {
     if (trail.node.members) this.open(trail);
     else if (!this.shown.has(trail.node)) this.enter(trail, { text: trail.node.json });
   }
 
   /** Opening a record must not lose what its row showed. */
-  private open(trail: Trail): Shown {
+  private open(trail: NodePath): Shown {
     const shown = this.enter(trail, { text: trail.node.json });
     const { row } = shown;
     if (!row) return shown;
@@ -83,7 +91,7 @@ export class JsonWriter<P extends Showing> implements Writer<P> {
   }
 
   /** Gives a node its place in its parent, unless it has one. */
-  private enter({ node, up }: Trail, first: Partial<Shown>): Shown {
+  private enter({ node, up }: NodePath, first: Partial<Shown>): Shown {
     const parent = up && (this.shown.has(node) ? undefined : this.open(up));
     const known = this.shown.get(node);
     if (known) return known;
@@ -151,7 +159,7 @@ export class JsonWriter<P extends Showing> implements Writer<P> {
   }
 
   /** Shows the rest of a branch if that is shorter than its marker. */
-  private closeGaps(trail: Trail): void {
+  private closeGaps(trail: NodePath): void {
     const { members = [], count = 0 } = trail.node;
     const missing = count - this.shown.get(trail.node)!.members.length;
     if (members.length < count || missing === 0 || missing > MARKER_CHARS / 4) return;

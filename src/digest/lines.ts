@@ -22,11 +22,11 @@ export interface Quote extends Omit<ShownLine, 'why'> {
 }
 
 /** What this writer needs of a piece. Its quotes are shown together or not at all. */
-export interface Quoting {
+export interface QuotedContent {
   quotes: Quote[];
 }
 
-export interface Layout {
+export interface LineLayout {
   /** The input's lines run from `firstLine`, 1 by default, to `lastLine`. */
   firstLine?: number | undefined;
   lastLine: number;
@@ -53,7 +53,7 @@ function display(quote: Quote): string {
 }
 
 /** Writes quotes in the input's order, with a marker for each gap. Of two quotes of one line, the longer is shown. */
-export class LinesWriter<P extends Quoting> implements Writer<P> {
+export class LinesWriter<P extends QuotedContent> implements Writer<P> {
   cost: number;
   /** Those of its quotes, each once. Its cost includes them. */
   readonly remarks: string[] = [];
@@ -62,7 +62,7 @@ export class LinesWriter<P extends Quoting> implements Writer<P> {
     [];
 
   constructor(
-    private readonly layout: Layout,
+    private readonly layout: LineLayout,
     private readonly measure: Measure,
   ) {
     this.cost = measure(this.between(undefined, undefined));

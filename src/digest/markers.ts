@@ -2,14 +2,14 @@ import { withoutKeys } from '../input/secrets.js';
 import { endBefore, type Excerpt, shorten } from '../input/text.js';
 
 /** 34623 as 34,623. `toLocaleString` would load locale data, which takes longer than the rest of a small run. */
-export function grouped(count: number): string {
+export function withCommas(count: number): string {
   const digits = String(count);
-  return digits.length <= 3 ? digits : `${grouped(Math.floor(count / 1000))},${digits.slice(-3)}`;
+  return digits.length <= 3 ? digits : `${withCommas(Math.floor(count / 1000))},${digits.slice(-3)}`;
 }
 
 /** "1 line", "1,200 lines". */
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${grouped(count)} ${count === 1 ? noun : plural}`;
+  return `${withCommas(count)} ${count === 1 ? noun : plural}`;
 }
 
 export const STDERR_MARK = '2> ';
@@ -35,12 +35,12 @@ export function totalsLine(subject: (typeof TOTALLED)[number], facts: string[], 
 
 /** `isPartial` says that some lines went uncounted, and `reservation` how the lines may differ. */
 export function repeatMarker(count: number, lastLine?: number, isPartial = false, reservation = ''): string {
-  if (isPartial) return `  [×${grouped(count)} alike at least${reservation}]`;
-  return `  [×${grouped(count)} alike${reservation}${lastLine === undefined ? '' : `, last at line ${lastLine}`}]`;
+  if (isPartial) return `  [×${withCommas(count)} alike at least${reservation}]`;
+  return `  [×${withCommas(count)} alike${reservation}${lastLine === undefined ? '' : `, last at line ${lastLine}`}]`;
 }
 
 /** A search counts the hits that have one text, whichever file they are in. */
-export const sameHitsMarker = (count: number): string => `  [×${grouped(count)} alike, counting all files]`;
+export const sameHitsMarker = (count: number): string => `  [×${withCommas(count)} alike, counting all files]`;
 
 /** Runs this long are data and not words, even as the longest hashes and paths go. */
 const BLOB = /(?<![\w+/-])[\w+/-]{200,}={0,2}|(?<!\\x..)(?:\\x[\da-f]{2}){50,}/gi;
@@ -107,7 +107,7 @@ export function clip(given: Excerpt, width: number, wanted?: RegExp): string {
 const MAX_KEY_CHARS = 4000;
 
 /** The start of `text` on one line, in `width` characters at most. It is for labels, such as a command. */
-export function abridge(text: string, width: number): string {
+export function oneLineLabel(text: string, width: number): string {
   const flat = withoutKeys(text.slice(0, 4 * width + MAX_KEY_CHARS))
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim()

@@ -16,4 +16,4 @@ export const lengthOf: Measure = (text) => text.length;
 /** Between the quotes of a JSON string. */
 export const escapedLength: Measure = (text) => JSON.stringify(text).length - 2;
 
-export const costIn = ({ measure = lengthOf }: Pick<Room, 'measure'>, text: string): number => measure(text);
+export const sizeOf = ({ measure = lengthOf }: Pick<Room, 'measure'>, text: string): number => measure(text);

@@ -1,4 +1,4 @@
-import { counted, grouped, marker, quoteImitation } from './markers.js';
+import { counted, withCommas, marker, quoteImitation } from './markers.js';
 import type { Measure } from './measure.js';
 import type { Writer } from './writer.js';
 
@@ -23,10 +23,10 @@ export interface PathNode {
 }
 
 /** What is said after a name, or ''. */
-export type Label = (node: PathNode) => string;
+export type PathLabel = (node: PathNode) => string;
 
 /** What this writer needs of a piece. It ignores one without a `node`. */
-export interface Naming {
+export interface PathContent {
   place: number;
   node?: PathNode | undefined;
   /** Set to give it a line of its own, with its whole path. */
@@ -58,14 +58,14 @@ const nameOf = ({ name, children }: PathNode): string => (children ? `${name}/` 
 export const pathOf = (node: PathNode): string => (node.parent ? pathOf(node.parent) + nameOf(node) : '');
 
 /** Such as "12 files", for the paths under a folder. */
-export const countedIn = (folder: PathNode, noun: string, plural?: string): string =>
+export const fileCountText = (folder: PathNode, noun: string, plural?: string): string =>
   bound(folder) + counted(countUnder(folder), noun, plural);
 
 export const labelled = (name: string, label: string, space = '  '): string =>
   quoteImitation(name) + (label && `${space}[${label}]`);
 
 /** Writes paths by folder: `src/  [30 entries] a.ts, lib/ [9 entries], [… 19 more]`. */
-export class PathsWriter implements Writer<Naming> {
+export class PathsWriter implements Writer<PathContent> {
   cost = 0;
   private readonly rows = new Map<PathNode, Row>();
   private readonly wholes = new Map<PathNode, string>();
@@ -73,12 +73,12 @@ export class PathsWriter implements Writer<Naming> {
 
   constructor(
     private readonly roots: PathNode[],
-    private readonly label: Label,
+    private readonly label: PathLabel,
     private readonly measure: Measure,
     readonly isBelow = false,
   ) {}
 
-  add({ node, isApart = false, whole }: Naming): void {
+  add({ node, isApart = false, whole }: PathContent): void {
     this.history.push({ cost: this.cost, reversals: [] });
     let root = node;
     while (root?.parent) root = root.parent;
@@ -163,7 +163,7 @@ export class PathsWriter implements Writer<Naming> {
 
   private foldedLine(folder: PathNode, more: number, items: string[]): string {
     const head = folder.parent ? labelled(pathOf(folder), this.label(folder)) : `[${this.label(folder)}]`;
-    const rest = more > 0 || !folder.isExact ? [marker(`${bound(folder)}${grouped(more)} more`)] : [];
+    const rest = more > 0 || !folder.isExact ? [marker(`${bound(folder)}${withCommas(more)} more`)] : [];
     return `${head} ${[...items, ...rest].join(SEPARATOR)}\n`;
   }
 

@@ -3,9 +3,9 @@ import { type Digest, toDigest } from '../digest/digest.js';
 import { clip } from '../digest/markers.js';
 import { UNTIL_OPTIONS } from '../settings/live.js';
 import { checkValues } from '../settings/setting.js';
-import type { Finding, FoundLine } from '../signals/findings.js';
+import type { DistinctFailure, KeptLine } from '../signals/findings.js';
 import { finish, type Options, sourceError } from './compact.js';
-import { Confluence } from './live/confluence.js';
+import { MergedStream } from './live/merged-stream.js';
 import { Wait, type WaitEnd } from './live/wait.js';
 import { checked, type LookStatus, type Status, Watch } from './live/watch.js';
 
@@ -41,7 +41,7 @@ type Listen<Self> = ((event: 'failure', listener: (failure: Sighting) => void) =
   ((event: 'error', listener: (error: Error) => void) => Self) &
   ((event: string | symbol, listener: Parameters<Writable['on']>[1]) => Self);
 
-const sightingOf = (line: FoundLine): Sighting => ({
+const sightingOf = (line: KeptLine): Sighting => ({
   line: line.number,
   text: clip(line, Infinity),
   stderr: line.stderr,
@@ -59,10 +59,10 @@ export class Compactor extends Writable {
   readonly digest: Promise<Digest>;
   /** Goes into every later digest. Set it before `end()` to add an exit code that was not known at the start. */
   status: Status = {};
-  private readonly errors: Confluence;
+  private readonly errors: MergedStream;
   private readonly watch: Watch;
   private readonly waits = new Set<Wait>();
-  private failures: Finding[] = [];
+  private failures: DistinctFailure[] = [];
   private resolve!: (digest: Digest) => void;
   private reject!: (reason: unknown) => void;
 
@@ -74,7 +74,7 @@ export class Compactor extends Writable {
     // A fault reaches the user through `digest` or the error event, and neither needs to be watched for the other's sake.
     this.digest.catch(() => {});
     this.on('error', () => {});
-    this.errors = new Confluence({
+    this.errors = new MergedStream({
       decodeStrings: false,
       write: (chunk: string | Buffer, encoding, done) => this.take(chunk, encoding, true, done),
     });
@@ -163,7 +163,7 @@ export class Compactor extends Writable {
     } catch (error) {
       return done(error as Error);
     }
-    for (const wait of this.waits) wait.stir();
+    for (const wait of this.waits) wait.resetQuietTimer();
     this.announce();
     done();
   }

@@ -1,18 +1,18 @@
 import { isUtf8 } from 'node:buffer';
 import type { Report } from '../digest/digest.js';
 import { type HeaderFacts, headerText, withOwnLength } from '../digest/header.js';
-import { grouped } from '../digest/markers.js';
+import { withCommas } from '../digest/markers.js';
 import { ChunkEncoder } from '../input/chunks.js';
 import { countChars } from '../input/scan.js';
 import { ShortText } from '../input/short-text.js';
 import { LineEnds } from '../input/line-ends.js';
 import { budgetOf, type EngineOptions, hintsFrom } from './options.js';
-import { AutoReader } from '../kinds/auto.js';
-import { isFullOfNul } from '../kinds/binary.js';
-import { costIn, lengthOf } from '../digest/measure.js';
-import type { Body } from '../digest/digest.js';
-import type { Hints, View } from '../kinds/reader.js';
-import { atOnce, oneStep, type Steps } from '../kinds/steps.js';
+import { AutoReader } from '../detect/auto.js';
+import { isFullOfNul } from '../readers/binary.js';
+import { sizeOf, lengthOf } from '../digest/measure.js';
+import type { DigestBody } from '../digest/digest.js';
+import type { Hints, RenderRequest } from '../readers/reader.js';
+import { atOnce, oneStep, type Steps } from '../readers/steps.js';
 
 /** What may differ from one report to the next. */
 export interface ReportOptions {
@@ -24,13 +24,13 @@ export interface ReportOptions {
   /** What a text costs, if not its length. Inside a JSON string, escapes count. */
   measure?: ((text: string) => number) | undefined;
   /** Makes the body, given the reader's own way to make it. A model's summary goes in this way. */
-  render?: ((view: View, reduce: (view: View) => Body) => Body) | undefined;
+  render?: ((view: RenderRequest, reduce: (view: RenderRequest) => DigestBody) => DigestBody) | undefined;
 }
 
 /** A UTF-16 code unit takes three bytes of UTF-8 at most. */
-export const MAX_BYTES_A_CHAR = 3;
+export const MAX_BYTES_PER_CHAR = 3;
 
-const headed = (header: string, { text, isJson }: Pick<Body, 'text' | 'isJson'>): string =>
+const headed = (header: string, { text, isJson }: Pick<DigestBody, 'text' | 'isJson'>): string =>
   isJson
     ? `{"_weir":${JSON.stringify(header)}${text === '{}' ? '' : ','}${text.slice(1)}\n`
     : `[weir: ${header}]\n${text}`;
@@ -38,15 +38,15 @@ const headed = (header: string, { text, isJson }: Pick<Body, 'text' | 'isJson'>)
 type Limits = Pick<ReportOptions, 'measure'> & { budget: number };
 
 /** Has `render` fill the room that the header leaves, and puts the header on top. */
-export function compose(render: (view: View) => Body, facts: HeaderFacts, limits: Limits): Body {
+export function compose(render: (view: RenderRequest) => DigestBody, facts: HeaderFacts, limits: Limits): DigestBody {
   return atOnce(composeInSteps((view) => oneStep(() => render(view)), facts, limits));
 }
 
 function* composeInSteps(
-  render: (view: View) => Steps<Body>,
+  render: (view: RenderRequest) => Steps<DigestBody>,
   facts: HeaderFacts,
   { budget, measure }: Limits,
-): Steps<Body> {
+): Steps<DigestBody> {
   const cost = measure ?? lengthOf;
   let chars = budget - cost(headed(headerText(facts, budget, budget), { text: '' }));
   for (;;) {
@@ -75,7 +75,7 @@ export class Engine {
 
   constructor(private readonly options: EngineOptions = {}) {
     this.hints = hintsFrom(options);
-    this.short = new ShortText(this.hints.budget * MAX_BYTES_A_CHAR);
+    this.short = new ShortText(this.hints.budget * MAX_BYTES_PER_CHAR);
     this.reader = new AutoReader(this.hints);
     this.stdout = new ChunkEncoder((bytes) => this.take(bytes, false), options.encoding);
     this.stderr = new ChunkEncoder((bytes) => this.take(bytes, true), options.encoding);
@@ -115,7 +115,7 @@ export class Engine {
     const { kind, reason: kindReason } = this.reader.detection;
     const common = { kind, kindReason, inputChars: this.inputChars, inputLines: this.reader.lines };
     const whole = this.wholeText(kind === 'binary');
-    if (whole !== undefined && costIn(changes, whole) <= budget) {
+    if (whole !== undefined && sizeOf(changes, whole) <= budget) {
       const sizes = { inputChars: whole.length, outputChars: whole.length };
       return { ...common, ...sizes, text: whole, mode: 'unchanged', reason: 'fits the budget', failures: 0, shown: [] };
     }
@@ -125,12 +125,12 @@ export class Engine {
       notes,
       command: this.options.label ?? this.options.command,
     };
-    const reduce = (view: View): Body => this.reader.render(view);
+    const reduce = (view: RenderRequest): DigestBody => this.reader.render(view);
     const { render: own } = changes;
-    const render = (view: View): Steps<Body> =>
+    const render = (view: RenderRequest): Steps<DigestBody> =>
       own ? oneStep(() => own(view, reduce)) : this.reader.renderInSteps(view);
     const { text, failures, shown } = yield* composeInSteps(render, facts, { budget, measure });
-    const reason = this.inputChars > budget ? `over the budget of ${grouped(budget)}` : 'cannot be shown as it is';
+    const reason = this.inputChars > budget ? `over the budget of ${withCommas(budget)}` : 'cannot be shown as it is';
     return { ...common, text, mode: 'compacted', reason, outputChars: text.length, failures, shown };
   }
 

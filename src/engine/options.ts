@@ -1,5 +1,5 @@
 import type { Kind } from '../digest/digest.js';
-import type { Hints } from '../kinds/reader.js';
+import type { Hints } from '../readers/reader.js';
 import { ENGINE_SETTINGS } from '../settings/engine.js';
 import { compilePattern } from '../settings/patterns.js';
 import { checkValues } from '../settings/setting.js';

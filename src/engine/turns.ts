@@ -1,4 +1,4 @@
-import type { Steps } from '../kinds/steps.js';
+import type { Steps } from '../readers/steps.js';
 
 /** After so long, the event loop gets a turn. */
 export const TURN_MS = 5;

@@ -1,20 +1,20 @@
-import type { Body, Digest } from '../digest/digest.js';
+import type { DigestBody, Digest } from '../digest/digest.js';
 import { countChars } from '../input/scan.js';
-import { BYTE_ORDER_MARK } from '../kinds/auto.js';
-import { ByLine } from '../kinds/by-line.js';
-import type { Hints } from '../kinds/reader.js';
+import { BYTE_ORDER_MARK } from '../detect/auto.js';
+import { LineFeeder } from '../readers/line-feeder.js';
+import type { Hints } from '../readers/reader.js';
 import { LiveReader } from './live/reader.js';
-import { type Budgeted, NOTHING, type Request, Teller } from './live/teller.js';
+import { type Budgeted, NOTHING, type Request, UpdateWriter } from './live/update-writer.js';
 import { budgetOf, type EngineOptions } from './options.js';
 import type { Rendering } from './small-update.js';
 
-export interface Update extends Digest, Pick<Body, 'shown'> {}
+export interface Update extends Digest, Pick<DigestBody, 'shown'> {}
 
 /** Digests of a running stream, each of what came since the one before. Live output is always read as a log. */
 export class Updates {
   readonly live: LiveReader;
-  private readonly reader: ByLine;
-  private readonly teller: Teller;
+  private readonly reader: LineFeeder;
+  private readonly teller: UpdateWriter;
   private newChars = 0;
   private isAtStart = true;
   /** How many of the lines counted so far belong to a file that has since been replaced. */
@@ -27,8 +27,8 @@ export class Updates {
     keepsCycle = false,
   ) {
     this.live = new LiveReader(hints, keepsCycle);
-    this.reader = new ByLine(this.live, hints);
-    this.teller = new Teller(this.live, this.reader, hints);
+    this.reader = new LineFeeder(this.live, hints);
+    this.teller = new UpdateWriter(this.live, this.reader, hints);
   }
 
   write(bytes: Buffer, stderr: boolean): void {
@@ -89,7 +89,7 @@ export class Updates {
     this.live.startUpdate(this.live.firstLine);
   }
 
-  wholeCycle(request: Budgeted, inputChars: number): Body {
+  wholeCycle(request: Budgeted, inputChars: number): DigestBody {
     const command = this.options.label ?? this.options.command;
     return this.teller.wholeCycle({ ...request, command }, inputChars);
   }

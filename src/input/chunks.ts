@@ -1,5 +1,5 @@
 import { BLOCK_BYTES } from './scan.js';
-import { boundary } from './text.js';
+import { charBoundary } from './text.js';
 
 /** A string of this length is at most a block of UTF-8. */
 const BLOCK_CHARS = Math.floor(BLOCK_BYTES / 3) - 1;
@@ -37,7 +37,7 @@ export class ChunkEncoder {
     this.half = /[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(-1) : '';
     const length = text.length - this.half.length;
     for (let at = 0, end; at < length; at = end) {
-      end = boundary(text, Math.min(length, at + BLOCK_CHARS));
+      end = charBoundary(text, Math.min(length, at + BLOCK_CHARS));
       if (length - end === 1) end = length;
       this.take(Buffer.from(text.slice(at, end)));
     }

@@ -1,7 +1,7 @@
 import {
   depthChange,
   invalidAt,
-  mended,
+  repairJson,
   middleOfString,
   PADDING,
   type Token,
@@ -158,7 +158,7 @@ export class JsonSplitter {
     // A last comma that ended the piece before is taken back by going on as if after a value.
     const endsList = this.lastChar === ',' && !this.sink.inString && /^\s*[\]}]/.test(text);
     if (endsList) this.lastChar = ']';
-    const found = mended(text, this.sink.inString);
+    const found = repairJson(text, this.sink.inString);
     const again = endsList ? { text: found?.text ?? text, at: text.search(/\S/), slip: TRAILING_COMMA } : found;
     const whole = again && (this.tokenize = this.resume())(again.text);
     if (whole) this.noteFault(charsLeft - again.at, again.slip);

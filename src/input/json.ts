@@ -56,16 +56,16 @@ const SLIP = /-?Infinity|NaN|,(?=\s{0,200}[\]}])|\\.|"/g;
 export const TRAILING_COMMA = 'a trailing comma';
 
 /** A text that has been made into JSON, with the offset and the name of its first slip. */
-export interface Mended {
+export interface RepairedJson {
   text: string;
   at: number;
   slip: string;
 }
 
 /** Mends a text's common slips, if it has any. Those numbers become strings. */
-export function mended(text: string, startsInString: boolean): Mended | undefined {
+export function repairJson(text: string, startsInString: boolean): RepairedJson | undefined {
   let inString = startsInString;
-  let first: Omit<Mended, 'text'> | undefined;
+  let first: Omit<RepairedJson, 'text'> | undefined;
   const result = text.replace(SLIP, (found, at: number) => {
     if (found === '"') inString = !inString;
     if (inString || found === '"' || found.startsWith('\\')) return found;
@@ -82,7 +82,7 @@ export const invalidAt = (line: number, column: number, slip?: string): string =
 /** Reads texts that may each be one JSON object or array, such as the lines of JSON Lines. */
 export class RecordTokenizer {
   /** Set if the last record was whole only once it had been mended. */
-  mended: Mended | undefined;
+  mended: RepairedJson | undefined;
   private tokenize = tokenizer();
 
   /** Its tokens, if the text is one whole record. */
@@ -95,7 +95,7 @@ export class RecordTokenizer {
     // What follows the record's last token shows at once, unless it is too short to be judged: spaces bring that out.
     if (end >= 0 && end === tokens!.length - 1 && this.tokenize(PADDING)?.length === 0) return tokens;
     this.tokenize = tokenizer();
-    this.mended = mayMend ? mended(text, false) : undefined;
+    this.mended = mayMend ? repairJson(text, false) : undefined;
     return this.mended && this.read(this.mended.text, false);
   }
 }

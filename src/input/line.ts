@@ -5,7 +5,7 @@ import { CLEAR_SCREEN, cleanLine, linesRepainted } from './terminal.js';
 import { type Cut, detach, type Excerpt, isBinary, shorten } from './text.js';
 
 /** What a line may be instead of text. */
-export type Data = 'binary data' | 'private key';
+export type NonTextKind = 'binary data' | 'private key';
 
 /** One line of input, without its line end. Terminal clean-up waits until it is read, as most lines are only counted. */
 export class Line {
@@ -15,7 +15,7 @@ export class Line {
   erased = false;
   private climbs = 0;
   private clearsScreen = false;
-  private held: Data | undefined = undefined;
+  private held: NonTextKind | undefined = undefined;
   /** Whether its text shares no memory with other lines. */
   isDetached = false;
 
@@ -49,7 +49,7 @@ export class Line {
   }
 
   /** Set if it is to be named and not shown. */
-  get data(): Data | undefined {
+  get data(): NonTextKind | undefined {
     return this.cleaned().held;
   }
 

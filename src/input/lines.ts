@@ -1,9 +1,9 @@
-import { Block, lineFrom, type LineSink } from './block.js';
+import { ScannedLines, lineFrom, type LineSink } from './scanned-lines.js';
 import type { Line } from './line.js';
 import { completeBytes, EMPTY_LINE, extend, finish, type LongLine } from './long-line.js';
 import { BLOCK_BYTES, mayHoldKey, scanLines, type TermTable } from './scan.js';
 import { KEY_WORDS, KeyBlocks } from './secrets.js';
-import { ALARM, type Excerpt, LINE_FEED } from './text.js';
+import { ALARM_WORDS, type Excerpt, LINE_FEED } from './text.js';
 
 /** Longer lines are clamped. This is above the records and paragraphs that tools put on one line. */
 const MAX_LINE_BYTES = 64 << 10;
@@ -31,7 +31,7 @@ export class LineSplitter {
   private readonly wanted: RegExp;
   private readonly terms: TermTable | undefined;
   private readonly keys = new KeyBlocks();
-  private readonly block: Block;
+  private readonly block: ScannedLines;
   /** The unfinished last line: its clamped start if it is long, and the bytes after that. */
   private long: LongLine | undefined;
   private held = Buffer.alloc(0);
@@ -39,13 +39,13 @@ export class LineSplitter {
 
   constructor(
     private readonly sink: LineSink,
-    { stderr = false, counter = { lines: 0 }, wanted = ALARM, terms }: LineOptions = {},
+    { stderr = false, counter = { lines: 0 }, wanted = ALARM_WORDS, terms }: LineOptions = {},
   ) {
     this.stderr = stderr;
     this.counter = counter;
     this.wanted = wanted;
     this.terms = terms;
-    this.block = new Block(stderr);
+    this.block = new ScannedLines(stderr);
   }
 
   /** Holds no reference to `bytes` afterwards. */

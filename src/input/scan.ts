@@ -7,7 +7,7 @@ export const BLOCK_BYTES = 256 << 10;
 const TERMS_BYTES = 8 << 10;
 
 /** The fields of a line's record, each a 32-bit integer. */
-export const enum Field {
+export const enum ScanField {
   /** The offset just past the line feed. */
   End,
   /** The line's form: a hash of it without its colours, and without words that hold a digit or a slash. */
@@ -139,7 +139,7 @@ export function scanLines(bytes: Uint8Array, table?: TermTable, firstNumber = 1)
   input.set(bytes);
   if (table) terms.set(table.bits);
   const valueLines = Math.max(0, LAST_LINE_WITH_VALUES + 1 - firstNumber);
-  return records.subarray(0, scanner.scan(bytes.length, table?.shortest ?? 0, valueLines) * Field.Count);
+  return records.subarray(0, scanner.scan(bytes.length, table?.shortest ?? 0, valueLines) * ScanField.Count);
 }
 
 /** False if the lines of the last scan cannot hold the start of a private key. */

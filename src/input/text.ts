@@ -6,17 +6,17 @@ export const CARRIAGE_RETURN = 0x0d;
 const isLowSurrogate = (code: number): boolean => code >= 0xdc00 && code <= 0xdfff;
 
 /** `at`, or one less where cutting there would split a surrogate pair. */
-export function boundary(text: string, at: number): number {
+export function charBoundary(text: string, at: number): number {
   return at > 0 && at < text.length && isLowSurrogate(text.charCodeAt(at)) ? at - 1 : at;
 }
 
 /** Where the kept text ends, for a cut that is to start at `at`. A token at the edge of a cut goes with the cut. */
 export const endBefore = (text: string, at: number): number =>
-  at >= text.length ? text.length : boundary(text, unsplittable(text, at)[0]);
+  at >= text.length ? text.length : charBoundary(text, unsplittable(text, at)[0]);
 
 /** Where the kept text goes on, for a cut that is to end at `at`. */
 export const startAfter = (text: string, at: number): number =>
-  at <= 0 ? 0 : boundary(text, unsplittable(text, at)[1]);
+  at <= 0 ? 0 : charBoundary(text, unsplittable(text, at)[1]);
 
 /** A copy that shares no memory with `text`. V8's substrings point into their source, so a kept one pins a chunk. */
 export function detach(text: string): string {
@@ -56,7 +56,7 @@ export function shiftCuts(cuts: readonly Cut[] | undefined, chars: number): Cut[
 }
 
 /** Words that make a stretch of a long line worth keeping. */
-export const ALARM =
+export const ALARM_WORDS =
   /error\b|exception\b|\bfail(?:ed|ure)?\b|\bfatal\b|\bpanic|traceback|segmentation fault|\bdenied\b|\brefused\b/i;
 
 /** How much of a long line stays on each side of an alarm or a match of the focus. */
@@ -94,8 +94,8 @@ export function keepExactly({ text, cuts = [] }: Excerpt, ranges: [number, numbe
   let done = 0;
   let nextCut = 0;
   for (const range of [...ranges, [text.length, text.length] as const]) {
-    const start = Math.max(done, boundary(text, range[0]));
-    const end = Math.max(start, boundary(text, range[1]));
+    const start = Math.max(done, charBoundary(text, range[0]));
+    const end = Math.max(start, charBoundary(text, range[1]));
     addCut(kept.text.length, start - done);
     for (let cut; (cut = cuts[nextCut]) && cut.at <= end; nextCut++) {
       addCut(kept.text.length + Math.max(0, cut.at - start), cut.chars);
@@ -107,11 +107,11 @@ export function keepExactly({ text, cuts = [] }: Excerpt, ranges: [number, numbe
 }
 
 /** At most `width` characters: both ends, and the first match of `wanted` between them. */
-export function shorten(excerpt: Excerpt, width: number, wanted: RegExp = ALARM): Excerpt {
-  return excerpt.text.length <= width ? excerpt : keepRanges(excerpt, tellingRanges(excerpt.text, width, wanted));
+export function shorten(excerpt: Excerpt, width: number, wanted: RegExp = ALARM_WORDS): Excerpt {
+  return excerpt.text.length <= width ? excerpt : keepRanges(excerpt, importantRanges(excerpt.text, width, wanted));
 }
 
-export function tellingRanges(text: string, width: number, wanted: RegExp = ALARM): [number, number][] {
+export function importantRanges(text: string, width: number, wanted: RegExp = ALARM_WORDS): [number, number][] {
   const match = text.search(wanted);
   const usualHead = Math.floor(width * 0.75);
   // A match within a line's first words is part of its message, which is best left in one piece.

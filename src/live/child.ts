@@ -19,7 +19,7 @@ const GRACE_MS = 2000;
 const FORWARDED_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR1', 'SIGUSR2'] as const;
 const KEYBOARD_SIGNALS = ['SIGINT', 'SIGQUIT'];
 
-export interface Outcome extends Ending {
+export interface CommandOutcome extends Ending {
   timedOut: boolean;
   /** Whether a process that the command left behind still held its stdout or stderr. */
   leftOpen: boolean;
@@ -83,7 +83,10 @@ async function linger(drained: Promise<unknown>, pipes: Pipe[] | undefined): Pro
 }
 
 /** Runs a command to its end, with no shell in between. It shares Weir's stdin, and gets the signals that Weir gets. */
-export async function runCommand(words: string[], { take, timeout, stop, descriptors }: RunOptions): Promise<Outcome> {
+export async function runCommand(
+  words: string[],
+  { take, timeout, stop, descriptors }: RunOptions,
+): Promise<CommandOutcome> {
   // Node can give a child its own group only with its own session, where it could not ask for a password on /dev/tty.
   const sharesTerminal = isatty(0);
   const early: NodeJS.Signals[] = [];

@@ -4,7 +4,7 @@ import { LINE_FEED } from '../input/text.js';
 const MAX_HELD_BYTES = 64 << 10;
 
 /** Where a copy goes. */
-export interface Target {
+export interface CopyTarget {
   path: string;
   /** Gives how many of the bytes it took, or throws. */
   write(bytes: Buffer): number;
@@ -14,13 +14,13 @@ export interface Target {
 }
 
 /** All of a command's output in a file. The two streams are merged by whole lines, as a digest numbers them. */
-export class Copy {
+export class OutputCopy {
   bytes = 0;
   private readonly unfinished: [stdout: Buffer, stderr: Buffer] = [Buffer.alloc(0), Buffer.alloc(0)];
 
   /** `fault` says why the copy stops short, if it does. */
   constructor(
-    private readonly target: Target,
+    private readonly target: CopyTarget,
     public fault?: unknown,
   ) {}
 

@@ -1,10 +1,10 @@
-import { type Body, type Kind, remarksCost, type Report } from '../digest/digest.js';
+import { type DigestBody, type Kind, remarksCost, type Report } from '../digest/digest.js';
 import { LinesWriter, type Quote } from '../digest/lines.js';
-import { costIn, lengthOf } from '../digest/measure.js';
-import type { View } from '../kinds/reader.js';
+import { sizeOf, lengthOf } from '../digest/measure.js';
+import type { RenderRequest } from '../readers/reader.js';
 
 /** Makes a body, given the reader's own way to make it. */
-export type Render = (view: View, reduce: (view: View) => Body) => Body;
+export type Render = (view: RenderRequest, reduce: (view: RenderRequest) => DigestBody) => DigestBody;
 
 /** The rest stays for quoted lines, which carry the line numbers and the exact words. */
 const MAX_SHARE = 0.5;
@@ -13,7 +13,7 @@ const labelled = (summary: string): string =>
   `[weir: model-written summary, not a quotation]\n${summary}\n[weir: end of summary]\n`;
 
 /** The rows of the plain digest that no summary may push out: its warnings, and a log's closing line. */
-function keptRows({ text, shown }: Body, kind: Kind): Quote[] {
+function keptRows({ text, shown }: DigestBody, kind: Kind): Quote[] {
   const rows = text.split('\n');
   let at = 0;
   return shown.flatMap((line) => {
@@ -31,12 +31,12 @@ export class Layout {
   readonly room: number;
   private readonly kept: Quote[];
   /** A body of the kept rows alone. */
-  private readonly least: Body;
+  private readonly least: DigestBody;
 
   /** `plain` is the body that `view` gives without a summary. */
   constructor(
-    private readonly view: View,
-    plain: Body,
+    private readonly view: RenderRequest,
+    plain: DigestBody,
     { kind, inputLines }: Report,
   ) {
     this.kept = keptRows(plain, kind);
@@ -44,18 +44,18 @@ export class Layout {
     writer.add({ quotes: this.kept });
     const shown = plain.shown.filter(({ line }) => this.kept.some((row) => row.line === line));
     this.least = { ...plain, text: writer.toString(), shown };
-    const free = view.chars - costIn(view, this.least.text) - remarksCost(plain.remarks);
-    this.room = Math.floor(Math.min(free, view.chars * MAX_SHARE)) - costIn(view, labelled(''));
+    const free = view.chars - sizeOf(view, this.least.text) - remarksCost(plain.remarks);
+    this.room = Math.floor(Math.min(free, view.chars * MAX_SHARE)) - sizeOf(view, labelled(''));
   }
 
   fits(summary: string): boolean {
-    return costIn(this.view, labelled(summary)) - costIn(this.view, labelled('')) <= this.room;
+    return sizeOf(this.view, labelled(summary)) - sizeOf(this.view, labelled('')) <= this.room;
   }
 
   with(summary: string): Render {
     const block = labelled(summary);
     return (view, reduce) => {
-      const smaller = reduce({ ...view, chars: view.chars - costIn(view, block) });
+      const smaller = reduce({ ...view, chars: view.chars - sizeOf(view, block) });
       const body = this.kept.every(({ text }) => smaller.text.includes(text)) ? smaller : this.least;
       return { ...body, text: block + body.text };
     };

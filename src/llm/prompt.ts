@@ -1,4 +1,4 @@
-import { abridge, counted } from '../digest/markers.js';
+import { oneLineLabel, counted } from '../digest/markers.js';
 import type { Message } from './client.js';
 
 /** Small models keep to a count of sentences better than to one of words, but write long ones. */
@@ -27,7 +27,7 @@ export function messagesFor({ digest, focus, intent, maxChars, maxTokens }: Task
   const wanted = focus || intent?.slice(-MAX_FOCUS_CHARS);
   const task = [
     `Give a concise, objective summary of the text above ${length}, without code.`,
-    wanted && `The reader is looking for: ${defused(JSON.stringify(abridge(wanted, MAX_FOCUS_CHARS)))}.`,
+    wanted && `The reader is looking for: ${defused(JSON.stringify(oneLineLabel(wanted, MAX_FOCUS_CHARS)))}.`,
     'Keep its key facts, copy names and numbers exactly, and add nothing.',
   ];
   return [

@@ -1,5 +1,5 @@
 import type { Report } from '../digest/digest.js';
-import { grouped } from '../digest/markers.js';
+import { withCommas } from '../digest/markers.js';
 import { type Llm, type LlmOptions, resolveLlm } from '../settings/llm.js';
 import { UsageError } from '../settings/setting.js';
 import { complete } from './client.js';
@@ -34,7 +34,7 @@ function checkEligible(
   if (kind !== 'prose' && kind !== 'log') throw new NoSummary('only prose and logs are summarized');
   if (firstLine !== undefined) throw new NoSummary('it is a file read');
   if (exitCode || failures > 0) throw new NoSummary('it holds a failure');
-  if (inputChars < minChars) throw new NoSummary(`it is under ${grouped(minChars)} chars`);
+  if (inputChars < minChars) throw new NoSummary(`it is under ${withCommas(minChars)} chars`);
 }
 
 function layoutOf(plain: Report, report: Reporter): Layout {

@@ -22,13 +22,13 @@ export interface Piece<P> {
   isEvidence?: boolean | undefined;
 }
 
-export interface Standing {
+export interface Score {
   tier: Tier;
   worth: number;
 }
 
 /** What features come to. `whole` is the standing of the piece that this one is a part of. */
-export function standingOf(features: Features, tiers: readonly Tier[], whole?: Standing): Standing {
+export function scoreOf(features: Features, tiers: readonly Tier[], whole?: Score): Score {
   let tier: Tier = 'rest';
   let worth = 0;
   let divisor = 1;

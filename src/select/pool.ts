@@ -1,5 +1,5 @@
 import { Reservoir } from '../bounded/reservoir.js';
-import { standingOf } from './piece.js';
+import { scoreOf } from './piece.js';
 import { type Tier, TIERS } from './tiers.js';
 import type { Features } from './weights.js';
 
@@ -21,13 +21,13 @@ export class Pool<T> {
 
   /** Lets a reader skip the work on an item that would be turned away. */
   admits(features: Features): boolean {
-    const { tier, worth } = standingOf(features, TIERS);
+    const { tier, worth } = scoreOf(features, TIERS);
     return worth > 0 && this.reservoirOf(tier).admits(worth);
   }
 
   /** Returns whether the item was taken. It must then let go of the input's memory, as `Line.keep` does. */
   offer(item: T, features: Features): boolean {
-    const { tier, worth } = standingOf(features, TIERS);
+    const { tier, worth } = scoreOf(features, TIERS);
     const reservoir = this.reservoirOf(tier);
     if (worth === 0 || !reservoir.admits(worth)) return false;
     reservoir.offer(item, worth);

@@ -1,7 +1,7 @@
 import { Heap } from '../bounded/heap.js';
 import type { Writer } from '../digest/writer.js';
-import { describe, type Piece, type Standing, standingOf } from './piece.js';
-import { FADED, type Plan, type Tier } from './tiers.js';
+import { describe, type Piece, type Score, scoreOf } from './piece.js';
+import { MIN_TIER_WORTH, type SelectionPlan, type Tier } from './tiers.js';
 import type { Features } from './weights.js';
 
 /** Added to each size in ranking, so that a piece does not win by being short alone. */
@@ -14,10 +14,10 @@ const MAX_MISSES = 32;
 const LEAST_CUT = 16;
 
 /** A piece that waits for its turn. Its standing only ever falls, so it need be looked at again only at the front. */
-interface Bid<P> extends Standing {
+interface Candidate<P> extends Score {
   piece: P;
   /** The standing of the piece that it is a part of. */
-  whole: Standing | undefined;
+  whole: Score | undefined;
   features: Features;
   /** Set once its family has counted it, and its parts compete. */
   isOpened: boolean;
@@ -33,13 +33,13 @@ export interface Selection<P> {
   bestLeftOut: number;
 }
 
-const precedes = <P extends Piece<P>>(a: Bid<P>, b: Bid<P>): boolean =>
+const precedes = <P extends Piece<P>>(a: Candidate<P>, b: Candidate<P>): boolean =>
   (a.turn - b.turn || b.rank - a.rank || a.piece.place - b.piece.place) < 0;
 
 class Selector<P extends Piece<P>> {
   readonly chosen = new Map<P, string>();
-  readonly leftOut: Bid<P>[] = [];
-  private readonly queue = new Heap<Bid<P>>(precedes);
+  readonly leftOut: Candidate<P>[] = [];
+  private readonly queue = new Heap<Candidate<P>>(precedes);
   private readonly families = new Map<unknown, number>();
   /** Where each key has been shown. */
   private readonly places = new Map<string | undefined, number>();
@@ -49,14 +49,14 @@ class Selector<P extends Piece<P>> {
   constructor(
     private readonly writer: Writer<P>,
     private readonly room: number,
-    private readonly plan: Plan,
+    private readonly plan: SelectionPlan,
   ) {}
 
   private get isFull(): boolean {
     return this.writer.cost > this.room * (1 - FULL);
   }
 
-  offer(pieces: P[], whole?: Standing): void {
+  offer(pieces: P[], whole?: Score): void {
     for (const piece of pieces) {
       const { features } = piece;
       this.enqueue({ piece, whole, features, isOpened: false, tier: 'rest', worth: 0, turn: 0, rank: 0 });
@@ -74,7 +74,7 @@ class Selector<P extends Piece<P>> {
   }
 
   /** Brings a bid up to date with what has been chosen. If that lowers it, it goes back into the queue. */
-  private hasFallen(bid: Bid<P>): boolean {
+  private hasFallen(bid: Candidate<P>): boolean {
     const { piece } = bid;
     if (!bid.isOpened) {
       const alike = piece.family === undefined ? 0 : (this.families.get(piece.family) ?? 0);
@@ -86,23 +86,23 @@ class Selector<P extends Piece<P>> {
     }
     if (this.chosen.has(piece) || (this.places.get(piece.key) ?? piece.place) !== piece.place) return true;
     const echo = piece.words ? this.echoOf(piece.words()) : 0;
-    if (echo > (bid.features.echo ?? 0)) return this.enqueue(bid, { echo });
+    if (echo > (bid.features.duplicateText ?? 0)) return this.enqueue(bid, { duplicateText: echo });
     if (bid.turn < this.turnOf(bid)) return this.enqueue(bid);
     return isBackground(bid) && (this.spent.background ?? 0) >= this.plan.background * this.room;
   }
 
-  private enqueue(bid: Bid<P>, more?: Features): true {
+  private enqueue(bid: Candidate<P>, more?: Features): true {
     if (more) bid.features = { ...bid.features, ...more };
-    Object.assign(bid, standingOf(bid.features, this.plan.tiers, bid.whole));
+    Object.assign(bid, scoreOf(bid.features, this.plan.tiers, bid.whole));
     bid.turn = this.turnOf(bid);
     bid.rank = bid.worth / Math.sqrt((bid.piece.size ?? USUAL_SIZE) + SIZE_OFFSET);
     if (bid.worth > (bid.piece.isEvidence ? 0 : this.plan.leastWorth)) this.queue.push(bid);
     return true;
   }
 
-  private turnOf({ tier, worth }: Standing): number {
+  private turnOf({ tier, worth }: Score): number {
     const hasHadShare = (this.spent[tier] ?? 0) > (this.plan.shares[tier] ?? Infinity) * this.room;
-    return this.plan.tiers.indexOf(worth < FADED || hasHadShare ? 'rest' : tier);
+    return this.plan.tiers.indexOf(worth < MIN_TIER_WORTH || hasHadShare ? 'rest' : tier);
   }
 
   /** One new word is news, so the measure falls steeply at first. */
@@ -117,7 +117,7 @@ class Selector<P extends Piece<P>> {
   }
 
   /** Adds a piece with its owners, if they all fit. */
-  private take(bid: Bid<P>, piece: P): boolean {
+  private take(bid: Candidate<P>, piece: P): boolean {
     const { writer, chosen } = this;
     const before = writer.cost;
     const group = [piece];
@@ -137,7 +137,7 @@ class Selector<P extends Piece<P>> {
     return true;
   }
 
-  private takeCut(bid: Bid<P>): boolean {
+  private takeCut(bid: Candidate<P>): boolean {
     for (let chars = this.room - this.writer.cost; chars >= LEAST_CUT; chars = Math.floor(chars * 0.97) - 2) {
       const cut = this.writer.squeeze?.(bid.piece, chars);
       if (!cut) return false;
@@ -147,10 +147,16 @@ class Selector<P extends Piece<P>> {
   }
 }
 
-const isBackground = <P extends Piece<P>>({ worth, piece }: Bid<P>): boolean => worth < FADED && !piece.isEvidence;
+const isBackground = <P extends Piece<P>>({ worth, piece }: Candidate<P>): boolean =>
+  worth < MIN_TIER_WORTH && !piece.isEvidence;
 
 /** Gives the writer the pieces that are worth most for their size, tier by tier, for as long as they fit the room. */
-export function select<P extends Piece<P>>(pieces: P[], writer: Writer<P>, room: number, plan: Plan): Selection<P> {
+export function select<P extends Piece<P>>(
+  pieces: P[],
+  writer: Writer<P>,
+  room: number,
+  plan: SelectionPlan,
+): Selection<P> {
   const selector = new Selector(writer, room, plan);
   selector.offer(pieces);
   selector.fill();

@@ -4,10 +4,10 @@ export const TIERS = ['kept', 'failure', 'warning', 'intent', 'outline', 'odd', 
 export type Tier = (typeof TIERS)[number];
 
 /** A piece whose worth has been discounted below this no longer holds its tier, and goes with the rest. */
-export const FADED = 8;
+export const MIN_TIER_WORTH = 8;
 
 /** How one sort of output spends its room. */
-export interface Plan {
+export interface SelectionPlan {
   tiers: readonly Tier[];
   /** Past this share of the room, a tier's further pieces wait until all other tiers have had their turn. */
   shares: Partial<Record<Tier, number>>;
@@ -18,7 +18,7 @@ export interface Plan {
 }
 
 /** A build, tests or a log. The agent wants what went wrong and how it ended, so the budget is a ceiling. */
-export const RUN: Plan = {
+export const RUN: SelectionPlan = {
   tiers: TIERS,
   shares: { warning: 0.7, intent: 0.3 },
   background: 1,
@@ -26,7 +26,7 @@ export const RUN: Plan = {
 };
 
 /** A query, a listing, a file or a page. The agent wants the data, so unused room is lost data. */
-export const ANSWER: Plan = {
+export const ANSWER: SelectionPlan = {
   tiers: ['kept', 'failure', 'intent', 'outline', 'warning', 'odd', 'rest'],
   shares: { failure: 0.6, intent: 0.5, warning: 0.3 },
   background: 1,

@@ -1,5 +1,5 @@
 // Every feature that a reader can give a piece, and what it is worth. A first failure has about 100, and a plain row 5.
-import { claim, discount, type Rule, share } from './rules.js';
+import { claim, discount, type WeightRule, share } from './rules.js';
 
 export const WEIGHTS = {
   // What the user asks for.
@@ -12,34 +12,34 @@ export const WEIGHTS = {
   /** A failure that the run or cycle before did not have. */
   newFailure: claim('failure', 200),
   /** A failure that is still there. A line for each comes before the details of any. */
-  standing: claim('failure', 110),
+  unresolvedFailure: claim('failure', 110),
 
   // What a text says of itself, by the names in signals/failure.ts.
   crash: claim('failure', 125),
   failure: claim('failure', 100),
   failedTest: claim('failure', 97),
   verdict: claim('failure', 60),
-  trouble: claim('failure', 46),
+  errorWords: claim('failure', 46),
   trace: claim('failure', 45),
   diagnostic: claim('failure', 40),
-  troubledWarning: claim('warning', 34),
+  warningWithErrorWords: claim('warning', 34),
   suspect: claim('warning', 16),
   warning: claim('warning', 26),
 
   // Where it stands, and how it differs from its neighbours.
-  closing: claim('failure', 130),
+  lastLine: claim('failure', 130),
   header: claim('outline', 100),
-  farOut: claim('odd', 60),
+  outlier: claim('odd', 60),
   rareValue: claim('odd', 50),
   plain: claim('rest', 5),
   /** A longer cut of a piece that was clipped. */
-  fuller: share(0.18),
+  longerCut: share(0.18),
 
   // The selector gives these two itself, as it goes.
   /** How many of its family came before it. */
   alike: discount(0.5),
   /** From 0 to 1: how much of it the chosen pieces have said. */
-  echo: discount(2.3),
+  duplicateText: discount(2.3),
 
   // The lines of a run.
   /** A tool's own totals. */
@@ -54,28 +54,28 @@ export const WEIGHTS = {
   /** A warning that a failed test gave. */
   inFailedTest: claim('failure', 15),
   /** A test with another verdict among passing ones. */
-  minority: claim('warning', 25),
+  skippedAmongPassed: claim('warning', 25),
   /** It names something that the command was given. */
-  asked: claim('intent', 30),
+  commandTarget: claim('intent', 30),
   firstLine: claim('outline', 12),
   /** An extreme, a leap or the end of a series of figures. */
-  turn: claim('odd', 40),
+  turningPoint: claim('odd', 40),
   /** It has a code, such as an exit status, that few of the lines like it have. */
   otherCode: claim('odd', 30),
   /** It has a figure that departs from a constant. */
   departure: claim('rest', 2),
   /** One of a few lines that differ in a name. */
-  few: claim('odd', 14),
+  fewVariants: claim('odd', 14),
   /** An entry of a timed log, where each kind of event is worth a line. */
   event: claim('rest', 4),
   stderr: claim('rest', 3),
 
   /** From 0 to 1: how far before the end it stands. The last failure is the one that ended the run. */
-  early: discount(0.5),
+  distanceFromEnd: discount(0.5),
   /** It stands outside the steps of a CI job that failed. */
-  elsewhere: discount(8),
+  outsideFailedStep: discount(8),
   /** From 0 to 1: how common its words are in this log. */
-  ordinary: discount(0.5),
+  commonWords: discount(0.5),
   /** How many lines came before it that differ in a path, and in numbers alone. */
   variant: discount(0.5),
   repeat: discount(4),
@@ -97,7 +97,7 @@ export const WEIGHTS = {
   laterInBlock: discount(0.45),
   laterDetail: discount(0.12),
   /** How much stands between it and the failure that belongs to neither. */
-  apart: discount(1.5),
+  unrelatedLinesBetween: discount(1.5),
   /** A cause's block mostly follows it, and a verdict's comes before. */
   wrongSide: discount(0.25),
   /** It is by a warning, or is another entry of a log that went on. */
@@ -107,42 +107,42 @@ export const WEIGHTS = {
   /** A hit of a search, a change in a diff, a commit or a row with a size. */
   entry: claim('odd', 30),
   /** A hit or a change that defines something, a commit that warns or is among the newest, the largest rows. */
-  tellingEntry: claim('odd', 50),
+  notableEntry: claim('odd', 50),
   /** The definition of the word that was searched for. */
-  soughtDefinition: claim('intent', 90),
+  searchedDefinition: claim('intent', 90),
   /** A conflict of a merge. It is what stops the work. */
   mergeConflict: claim('failure', 90),
   /** How many came before it in its file, folder, commit or object. */
-  crowded: discount(0.15),
+  earlierInGroup: discount(0.15),
   /** How many came before it in a list that is best read from its top. */
-  downTheList: discount(0.02),
+  listPosition: discount(0.02),
   /** How many commits came before its own, in a series of patches. */
   olderPatch: discount(0.6),
   /** How many others say the very same. */
   copies: discount(3),
   /** How often its form has doubled in number. */
-  familiarForm: discount(0.5),
+  commonTemplate: discount(0.5),
   /** An import, a comment, a bracket, or a line of a deleted file. */
   incidental: discount(2),
   /** In a lock file, a bundle, or a folder of installed packages. */
-  madeByProgram: discount(300),
+  generated: discount(300),
   /** A line beside a hit or a change has that one's features, and these. */
-  mereContext: discount(7),
+  contextLine: discount(7),
   linesAway: discount(0.08),
 
   // Folded paths.
   topPath: claim('outline', 100),
   wholePaths: claim('rest', 110),
   inFolder: share(0.95),
-  mereFile: discount(2),
+  plainFile: discount(2),
   /** The root of how many of its type are in its folder. */
-  ofManyPaths: discount(1),
+  siblingPaths: discount(1),
   /** A row whose path the folded view can give in less room. */
   namedElsewhere: discount(500),
 
   // JSON.
   /** Words of failure under a key that does not say that they are a report. */
-  hearsay: claim('odd', 30),
+  errorWordsInValue: claim('odd', 30),
   /** A record's message, which is news the first time. */
   message: claim('odd', 9),
   /** A status, a command or a path that is the only one of its kind, at whatever depth. */
@@ -173,9 +173,9 @@ export const WEIGHTS = {
   /** The first line with a key, so that one ordinary record is shown. */
   newKey: claim('rest', 18),
   /** A comment, an option that is not set, or an element of a page without text. */
-  saysLittle: discount(5),
+  lowInformation: discount(5),
   /** A line under one that was chosen. */
-  within: share(0.6),
+  childLine: share(0.6),
 
   // The elements of a page, by their role.
   dialog: claim('failure', 200),
@@ -200,7 +200,7 @@ export const WEIGHTS = {
   opening: claim('rest', 40),
   /** A passage that is set apart as a warning, and one that only has a word such as "must". */
   admonition: claim('warning', 30),
-  pressing: claim('rest', 12),
+  urgentWords: claim('rest', 12),
   example: claim('rest', 20),
   /** From 0 to 1: how much of a passage is paths and compound names, which an agent goes on to use. */
   names: claim('rest', 10),
@@ -209,10 +209,10 @@ export const WEIGHTS = {
   /** A passage of a body or a fenced block that does not fit whole, or more of a paragraph that was asked for. */
   partOfWhole: share(0.7),
   /** A page's asides and lists of links, a document's badges, and brackets alone. */
-  ornament: discount(10),
+  decoration: discount(10),
   /** What a page itself marks as a menu. */
   navigation: discount(30),
-} satisfies Record<string, Rule>;
+} satisfies Record<string, WeightRule>;
 
 export type Feature = keyof typeof WEIGHTS;
 

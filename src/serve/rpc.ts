@@ -1,4 +1,4 @@
-import { grouped } from '../digest/markers.js';
+import { withCommas } from '../digest/markers.js';
 import { isObject, parsed, tokensOf } from '../session/json.js';
 
 /** Answers one request. It throws a `ParamsError` if the request is at fault. */
@@ -37,8 +37,8 @@ function survey(line: string): { ids: (string | undefined)[]; excess?: string } 
     }
     if (depth === requestDepth) members = 0;
     if (depth === requestDepth && ids.push(undefined) > MAX_BATCH)
-      return { ids, excess: `${grouped(MAX_BATCH)} requests` };
-    if (++values > MAX_VALUES) return { ids, excess: `${grouped(MAX_VALUES)} values` };
+      return { ids, excess: `${withCommas(MAX_BATCH)} requests` };
+    if (++values > MAX_VALUES) return { ids, excess: `${withCommas(MAX_VALUES)} values` };
     // Keys and values take turns.
     if (depth === requestDepth + 1 && members++ % 2 === 1 && last === '"id"') ids[ids.length - 1] = token;
     if (token === '{' || token === '[') depth++;

@@ -2,7 +2,7 @@ import type { ShownLine } from '../digest/digest.js';
 import { counted, gapMarker, marker } from '../digest/markers.js';
 import type { Measure } from '../digest/measure.js';
 import { KeyBlocks, withoutKeys } from '../input/secrets.js';
-import { boundary, endBefore } from '../input/text.js';
+import { charBoundary, endBefore } from '../input/text.js';
 import { countLines, spansOf } from './lines.js';
 
 /** The longest start of `text` that costs no more than `room`, and splits no token. */
@@ -10,7 +10,7 @@ export function startOf(text: string, room: number, measure: Measure): string {
   let low = 0;
   for (let high = Math.min(text.length, room); low < high;) {
     const middle = (low + high + 1) >> 1;
-    if (measure(text.slice(0, boundary(text, middle))) <= room) low = middle;
+    if (measure(text.slice(0, charBoundary(text, middle))) <= room) low = middle;
     else high = middle - 1;
   }
   return text.slice(0, endBefore(text, low));

@@ -4,7 +4,7 @@ import { type Fields, stringify } from './json.js';
 import type { Setup } from './options.js';
 import { kindOf } from './plan/hints.js';
 import { cutIn } from './plan/notices.js';
-import type { Plan, Planner } from './plan/plan.js';
+import type { CallPlan, Planner } from './plan/plan.js';
 import { receive } from './receive.js';
 import { Background } from './repeats/background.js';
 import { Reruns, type Run } from './repeats/reruns.js';
@@ -12,14 +12,14 @@ import { Seen } from './repeats/seen.js';
 import { omissionsOf } from './shorten/outline.js';
 import { shorten } from './shorten/shorten.js';
 
-const unchanged = (plan: Plan, reason: string): Outcome => ({
+const unchanged = (plan: CallPlan, reason: string): Outcome => ({
   text: plan.call.result,
   mode: 'unchanged',
   kind: kindOf(plan),
   reason,
 });
 
-const isUnguardedSource = (plan: Plan): boolean =>
+const isUnguardedSource = (plan: CallPlan): boolean =>
   Boolean(plan.passesSource) && plan.chars > plan.budget && !plan.failed && kindOf(plan) === 'source';
 
 const nameOf = ({ id, ordinal }: Turn): string => id ?? `${ordinal} of this session`;
@@ -36,7 +36,7 @@ export class Decider {
     private readonly setup: Setup,
     private readonly planner: Planner,
     /** Has the last word on the plan for a result that is about to be shortened. */
-    private readonly adjust: (plan: Plan) => Plan,
+    private readonly adjust: (plan: CallPlan) => CallPlan,
   ) {
     this.seen = new Seen(setup.dedupeWindow);
   }
@@ -47,7 +47,7 @@ export class Decider {
   }
 
   receive(call: ToolCall, turn: Turn): Promise<TextCall> {
-    const follow = (plan: Plan, engine: Engine): void =>
+    const follow = (plan: CallPlan, engine: Engine): void =>
       this.early.set(turn, this.runOf(plan, turn)).get(turn)?.follow(engine);
     return receive(call, { plan: (early) => this.planner.plan(early), follow }, this.setup);
   }
@@ -78,21 +78,21 @@ export class Decider {
   }
 
   /** Set if the call ran a command whose failures can be compared with those of its last run. */
-  private runOf({ role, args, reading, text, profile }: Plan, turn: Turn): Run | undefined {
+  private runOf({ role, args, reading, text, profile }: CallPlan, turn: Turn): Run | undefined {
     const { command, folder } = args;
     if (role !== 'shell' || !command || reading || !turn.mayRefer) return undefined;
     return this.reruns.open({ command, folder, id: nameOf(turn), isPartial: cutIn(text, profile) !== undefined });
   }
 
   /** Why a result needs no shortening, if so. */
-  private whyWhole({ call, chars, budget, wholeUpTo, exact }: Plan): string | undefined {
+  private whyWhole({ call, chars, budget, wholeUpTo, exact }: CallPlan): string | undefined {
     if (call.flow) return undefined;
     if (chars <= budget) return exact ? 'a range that was asked for' : 'fits the budget';
     if (chars <= wholeUpTo) return 'a read that an outline would hardly shorten';
     return chars - budget < this.setup.minSaving ? 'over the budget by less than the least saving' : undefined;
   }
 
-  private async fitted(given: Plan, run?: Run): Promise<Outcome> {
+  private async fitted(given: CallPlan, run?: Run): Promise<Outcome> {
     const reason = this.whyWhole(given);
     if (reason) return unchanged(given, reason);
     const plan = given.call.flow || given.exact ? given : this.adjust(given);
@@ -106,7 +106,7 @@ export class Decider {
   }
 
   /** Puts other fields in place of the result's own. */
-  private async rewritten(plan: Plan, fields: Fields, reason: string): Promise<Outcome> {
+  private async rewritten(plan: CallPlan, fields: Fields, reason: string): Promise<Outcome> {
     const { trailer } = plan.envelope!;
     const call = { ...plan.call, result: stringify(fields) + trailer };
     // Read anew, Weir's own notice would be taken for an imitation.

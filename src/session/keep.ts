@@ -63,7 +63,7 @@ export function removeCopies(folder: string): void {
 }
 
 /** Saves output that is about to be shortened, in a folder with caps on size and age. It never throws. */
-export class Keeper {
+export class CopyFolder {
   private readonly folder: string;
   private unsweptBytes = 0;
 

@@ -1,10 +1,10 @@
-import { abridge } from '../digest/markers.js';
+import { oneLineLabel } from '../digest/markers.js';
 import type { Options } from '../engine/compact.js';
 import { LLM_SETTINGS, llmFrom } from '../settings/llm.js';
 import { SESSION_SETTINGS, SESSION_VALUES } from '../settings/session.js';
 import { checkValues, readSettings, type Values } from '../settings/setting.js';
 import { Audit, type AuditRecord } from './audit/audit.js';
-import { Keeper, keepLimitsOf } from './keep.js';
+import { CopyFolder, keepLimitsOf } from './keep.js';
 import { checkPolicy, parsePolicy, type Policy } from './policy.js';
 import type { Profile } from './profile.js';
 
@@ -23,7 +23,7 @@ export interface SessionOptions
 export interface Setup extends Settled, Pick<SessionOptions, 'keepPatterns' | 'dropPatterns' | 'llm' | 'signal'> {
   profile: Profile;
   policy: Policy;
-  keeper: Keeper | undefined;
+  keeper: CopyFolder | undefined;
   /** Neither of these throws. */
   fault(what: string, error: unknown): void;
   record(record: AuditRecord): void;
@@ -57,13 +57,16 @@ export function setUp(profile: Profile, { policy = {}, log = console.error, ...o
   const fault = (what: string, error: unknown): void => {
     const { code, message = String(error) } = Object(error) as NodeJS.ErrnoException;
     // A full disk would otherwise be reported with every call, and with each file's name.
-    const key = abridge(`${what}: ${code ?? message}`, FAULT_CHARS);
+    const key = oneLineLabel(`${what}: ${code ?? message}`, FAULT_CHARS);
     if (told.has(key) || told.size === MAX_FAULTS) return;
     told.add(key);
-    say(abridge(`${what}: ${message}`, FAULT_CHARS) + (told.size === MAX_FAULTS ? ' (no more faults are logged)' : ''));
+    say(
+      oneLineLabel(`${what}: ${message}`, FAULT_CHARS) +
+        (told.size === MAX_FAULTS ? ' (no more faults are logged)' : ''),
+    );
   };
   const keeper = values.keep
-    ? new Keeper(values.keep, keepLimitsOf(values), (error, consequence) => fault(consequence, error))
+    ? new CopyFolder(values.keep, keepLimitsOf(values), (error, consequence) => fault(consequence, error))
     : undefined;
   const audit = values.audit ? new Audit(values.audit, values.auditMegabytes * MEGABYTE) : undefined;
   const record = (decision: AuditRecord): void => {

@@ -1,7 +1,7 @@
 // A result that comes as a stream. A short one is gathered into a string, and a long one flows through the engine.
 import { counted, marker } from '../digest/markers.js';
 import { sourceError } from '../engine/compact.js';
-import { Engine, MAX_BYTES_A_CHAR } from '../engine/engine.js';
+import { Engine, MAX_BYTES_PER_CHAR } from '../engine/engine.js';
 import { discard, readSource } from '../engine/source.js';
 import { ChunkEncoder } from '../input/chunks.js';
 import { countChars } from '../input/scan.js';
@@ -10,7 +10,7 @@ import { startHash } from './hash.js';
 import type { KeptFile } from './keep.js';
 import type { Setup } from './options.js';
 import { hintsOf } from './plan/hints.js';
-import type { Plan } from './plan/plan.js';
+import type { CallPlan } from './plan/plan.js';
 
 /** Up to this size, a stream gets just what its text would: it may be an envelope, or a range that was asked for. */
 const HELD_BYTES = 1 << 20;
@@ -19,9 +19,9 @@ const END_BYTES = 1000;
 
 interface Receiver {
   /** Plans a call whose result is yet to come. */
-  plan(call: TextCall): Plan;
+  plan(call: TextCall): CallPlan;
   /** Is shown the engine of a long result, before that is written to. */
-  follow(plan: Plan, engine: Engine): void;
+  follow(plan: CallPlan, engine: Engine): void;
 }
 
 /** Reads, hashes and saves a long result as it passes. */
@@ -34,7 +34,7 @@ class Passage {
   private start = '';
   private end = Buffer.alloc(0);
 
-  constructor(plan: Plan, { keeper, keepPatterns, dropPatterns }: Setup) {
+  constructor(plan: CallPlan, { keeper, keepPatterns, dropPatterns }: Setup) {
     const { call, budget, reading } = plan;
     this.engine = new Engine({
       ...hintsOf(plan),
@@ -75,7 +75,7 @@ class Passage {
 async function read(given: ToolCall, receiver: Receiver, setup: Setup): Promise<TextCall> {
   const known = typeof given.exitCode === 'number' ? given.exitCode : undefined;
   const plan = receiver.plan({ ...given, result: '', exitCode: known });
-  let room = setup.enabled ? Math.max(HELD_BYTES, (plan.budget + setup.minSaving) * MAX_BYTES_A_CHAR) : Infinity;
+  let room = setup.enabled ? Math.max(HELD_BYTES, (plan.budget + setup.minSaving) * MAX_BYTES_PER_CHAR) : Infinity;
   const held: Buffer[] = [];
   let passage: Passage | undefined;
   const encoder = new ChunkEncoder((bytes) => {

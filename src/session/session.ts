@@ -1,10 +1,10 @@
 import type { Digest } from '../digest/digest.js';
-import { abridge } from '../digest/markers.js';
+import { oneLineLabel } from '../digest/markers.js';
 import { discard } from '../engine/source.js';
 import { AUDIT_VERSION, type AuditRecord } from './audit/audit.js';
 import { isAtHand, type Outcome, type SessionDigest, type TextCall, type ToolCall, type Turn } from './call.js';
 import { Decider } from './decide.js';
-import type { ComingCall, Guard, PastCall } from './guard/guard.js';
+import type { PendingCall, Guard, PastCall } from './guard/guard.js';
 import { guardOf } from './guard/guards.js';
 import { noticeChars, withNotice } from './guard/messages.js';
 import type { Setup } from './options.js';
@@ -78,7 +78,7 @@ export class ToolSession implements Session {
   }
 
   /** Why a call must not run, if so. A fault in Weir refuses nothing. */
-  check(call: ComingCall): string | undefined {
+  check(call: PendingCall): string | undefined {
     this.isGuarded = true;
     return this.guarding('an edit was not checked', (guard) => guard.check(this.unwrapped(call)));
   }
@@ -122,7 +122,7 @@ export class ToolSession implements Session {
     const started = performance.now();
     const notice = this.notice();
     const call = { ...given, noticeChars: noticeChars(notice) };
-    const tool = abridge(call.tool, MAX_TOOL_CHARS);
+    const tool = oneLineLabel(call.tool, MAX_TOOL_CHARS);
     const outcome = await this.decider.decide(call, turn).catch((error: unknown): Outcome => {
       this.setup.signal?.throwIfAborted();
       this.setup.fault(`a result of ${tool} passed unchanged`, error);

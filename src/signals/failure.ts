@@ -1,6 +1,6 @@
 // What a line says about the run, from its words. Knowledge of a tool enters here as a row, and only moves a score.
 import { Gate } from './gates.js';
-import { anyOf, firstMatch, PASSED, PASSED_FIRST, PASSED_GATES, type Rows } from './patterns.js';
+import { anyOf, firstMatch, PASSED, PASSED_FIRST, PASSED_GATES, type PatternTable } from './patterns.js';
 import { CLIENT_FAILURE, COMPLAINT } from './printed.js';
 import { sieve } from './sieve.js';
 
@@ -10,10 +10,10 @@ export type SeverityName =
   | 'failure'
   | 'failedTest'
   | 'verdict'
-  | 'trouble'
+  | 'errorWords'
   | 'trace'
   | 'diagnostic'
-  | 'troubledWarning'
+  | 'warningWithErrorWords'
   | 'suspect'
   | 'warning'
   | 'plain';
@@ -56,11 +56,11 @@ const STEP_FAILURE = severity('failure', 'failure', { failsStep: true });
 const FAILED_TEST = severity('failedTest', 'failure');
 const STEP_VERDICT = severity('verdict', 'failure', { isVerdict: true, failsStep: true });
 export const VERDICT = severity('verdict', 'failure', { isVerdict: true });
-const TROUBLE = severity('trouble', 'failure');
+const TROUBLE = severity('errorWords', 'failure');
 const TRACE = severity('trace', 'failure');
 /** A linter's or compiler's line that has a place or a code, but no word for its level. */
 const DIAGNOSTIC = severity('diagnostic');
-const SUSPECT_WARNING = severity('troubledWarning', 'warning');
+const SUSPECT_WARNING = severity('warningWithErrorWords', 'warning');
 export const SUSPECT = severity('suspect');
 export const WARNING = severity('warning', 'warning');
 
@@ -146,7 +146,7 @@ const NOT_A_NUMBER =
   /(?<!(?:max|min|limit|timeout|best|clip|ttl|\ble|\bge)\w{0,20} ?| )[=:] ?[+-]?(?:nan|NaN|NAN|inf|Inf(?:inity)?|INF)(?![\w-])/;
 
 /** These hold whatever log level the line has. */
-const OVERRIDING_ROWS: Rows<Severity> = [
+const OVERRIDING_ROWS: PatternTable<Severity> = [
   [PASSED_FIRST, PLAIN, PASSED_GATES],
   [
     /^##\[error\](?:Process completed|The (?:process|operation|job))|^ERROR: Job failed|^Exited with code exit|^script returned exit code/,
@@ -163,7 +163,7 @@ const OVERRIDING_ROWS: Rows<Severity> = [
 ];
 
 /** For lines without a log level. */
-const ROWS: Rows<Severity> = [
+const ROWS: PatternTable<Severity> = [
   [PASSED, PLAIN, PASSED_GATES],
   [CRASHED, CRASH, Gate.Crash],
   [/^\s{0,40}Traceback \(most|^goroutine \d{1,9} \[running|^\s{0,40}stack backtrace:/, TRACE, Gate.Trace],
@@ -214,7 +214,7 @@ const ROWS: Rows<Severity> = [
 ];
 
 /** For what is left, by its plain words. Paths and names are taken out first, since they may be called anything. */
-const WORD_ROWS: Rows<Severity> = [
+const WORD_ROWS: PatternTable<Severity> = [
   [/\b(?:[Ww]arning|WARNING)\b|\b[Dd]eprecat(?:ed|ion)\b/, WARNING, Gate.Warning],
   [STRONG_TROUBLE, TROUBLE, Gate.StrongTrouble],
   [MILD_TROUBLE, SUSPECT, Gate.MildTrouble],

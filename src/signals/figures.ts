@@ -41,17 +41,17 @@ const enum Code {
 }
 
 /** A small integer that stands for a stretch of text. */
-export function hashOf(text: string, from = 0, to = text.length): number {
+export function smallHash(text: string, from = 0, to = text.length): number {
   let hash = 0;
   for (let at = from; at < to; at++) hash = (Math.imul(hash, 131) + text.charCodeAt(at)) | 0;
   return hash & 0x3fffffff;
 }
 
-const SCALES = new Map(UNITS.flatMap(([names, scale]) => names.split(' ').map((name) => [hashOf(name), scale])));
+const SCALES = new Map(UNITS.flatMap(([names, scale]) => names.split(' ').map((name) => [smallHash(name), scale])));
 const LEADS = new Set([...'+-−$€£¥~<>'].map((mark) => mark.charCodeAt(0)));
 
 /** Whether a word scales the figure before it, as `ms` and `GiB` do. */
-export const isUnit = (text: string, from: number, to: number): boolean => SCALES.has(hashOf(text, from, to));
+export const isUnit = (text: string, from: number, to: number): boolean => SCALES.has(smallHash(text, from, to));
 
 /** What a unit measures, if figures with other units can be compared with it. `2K` compares with a bare `512`. */
 export function dimensionOf(unit: string): 'time' | 'bytes' | 'count' | undefined {
@@ -116,7 +116,7 @@ function numberAt(text: string, from: number, to: number): number {
 }
 
 /** The figure that a text is as a whole, or NaN: `-12,5`, `$1,200.50`, `97%`, `1.5 GiB`, `3h20m`, `41 ns/op`, `2e-3`. */
-export function figureOf(text: string, from = 0, to = text.length): number {
+export function parseNumber(text: string, from = 0, to = text.length): number {
   if (to - from > MAX_FIGURE_CHARS) return NaN;
   let sign = 1;
   let at = from;
@@ -132,7 +132,7 @@ export function figureOf(text: string, from = 0, to = text.length): number {
     for (at = unit; at < to && isUnitLetter(text.charCodeAt(at));) at++;
     if (at === unit) return NaN;
     if (at === unit + 1 && at < to && (text.charCodeAt(unit) | 32) === 101) return exponential(text.slice(from, to));
-    const scale = SCALES.get(hashOf(text, unit, at));
+    const scale = SCALES.get(smallHash(text, unit, at));
     sum += number * (scale ?? 1);
     if (at === to || text.charCodeAt(at) === Code.Slash)
       return scale || at - unit <= MAX_UNIT_CHARS || text.startsWith('second', unit) ? sign * sum : NaN;

@@ -2,26 +2,26 @@ import { Recent } from '../bounded/recent.js';
 import type { Line } from '../input/line.js';
 import { detach, type Excerpt, shorten } from '../input/text.js';
 import type { Severity, SeverityName } from './failure.js';
-import { completed, type Identity, messageIn, partsOf, POSITION, type Rank, RANKS, testIn } from './identity.js';
+import { completed, type FailureIdentity, messageIn, partsOf, POSITION, type Rank, RANKS, testIn } from './identity.js';
 import { anyOf } from './patterns.js';
 
 /** A line that is held for long, in memory of its own. */
-export interface FoundLine extends Excerpt {
+export interface KeptLine extends Excerpt {
   number: number;
   stderr: boolean;
 }
 
 /** One distinct failure, with the line that first told of it. */
-export interface Finding extends Identity {
+export interface DistinctFailure extends FailureIdentity {
   /** The tag of the program that printed it, or ''. */
   source: string;
-  line: FoundLine;
+  line: KeptLine;
   /** The line above that names its file, if its own does not. */
-  heading: FoundLine | undefined;
+  heading: KeptLine | undefined;
 }
 
 interface Sighted {
-  identity: Identity;
+  identity: FailureIdentity;
   source: string;
   line: Line;
   heading: Line | undefined;
@@ -46,24 +46,24 @@ const TOTAL = anyOf(
   /\b(?:failures|errors|failed)[:=] ?\d{1,9}(?:$|[,)])|\bfail(?:ed|ing) (?:tests|suites)(?![\w/\\.])|\btests failed\b|\d tests?, listed/,
 );
 
-const RANK_OF: Partial<Record<SeverityName, Rank>> = { verdict: 'total', trace: 'total', trouble: 'sign' };
+const RANK_OF: Partial<Record<SeverityName, Rank>> = { verdict: 'total', trace: 'total', errorWords: 'sign' };
 
 export const isFailure = ({ level, name }: Severity): boolean => level === 'failure' || name === 'diagnostic';
 
-export function foundLine(line: Line): FoundLine {
+export function keptLine(line: Line): KeptLine {
   const { text, cuts } = shorten(line, HELD_CHARS);
   return { number: line.number, stderr: line.stderr, text: detach(text), cuts };
 }
 
 /** Those of the best rank that there is: the ones to name, and to give a line each. */
-export function leading<T extends Identity>(findings: Iterable<T>): T[] {
+export function topRanked<T extends FailureIdentity>(findings: Iterable<T>): T[] {
   const all = [...findings];
   const best = RANKS.find((rank) => all.some((finding) => finding.rank === rank));
   return all.filter(({ rank }) => rank === best);
 }
 
 /** The distinct failures of one run or cycle, by key and in the order in which they came. */
-export class Findings extends Recent<string, Finding> {
+export class DistinctFailures extends Recent<string, DistinctFailure> {
   /** Set once some have been let go. Nothing can then be said of what the run did not print. */
   hasOverflowed = false;
   /** The keys that failures had before a later line told them apart. */
@@ -87,7 +87,7 @@ export class Findings extends Recent<string, Finding> {
   }
 
   /** Takes a failure or a warning, and gives its finding if that was not here yet. */
-  take(line: Line, severity: Severity, above?: Line): Finding | undefined {
+  take(line: Line, severity: Severity, above?: Line): DistinctFailure | undefined {
     if (this.hasOverflowed && line.number - this.lastNewLine < FLOOD_LINES) return undefined;
     const { source, body, isTimed } = partsOf(line.text);
     const heading = POSITION.test(body) ? above : undefined;
@@ -115,17 +115,17 @@ export class Findings extends Recent<string, Finding> {
     if (!this.has(latest.source + identity.key)) this.add({ ...latest, identity });
   }
 
-  private add({ identity, source, line, heading }: Sighted): Finding {
+  private add({ identity, source, line, heading }: Sighted): DistinctFailure {
     const { key, name, place } = identity;
     const texts = { key: detach(source + key), name: detach(name), place: detach(place), source: detach(source) };
-    const finding = { ...identity, ...texts, line: foundLine(line), heading: heading && foundLine(heading) };
+    const finding = { ...identity, ...texts, line: keptLine(line), heading: heading && keptLine(heading) };
     this.lastNewLine = line.number;
     this.hasOverflowed ||= this.size === MAX_FINDINGS;
     this.set(finding.key, finding);
     return finding;
   }
 
-  private test(body: string, number: number): Identity {
+  private test(body: string, number: number): FailureIdentity {
     const test = testIn(body);
     if (test.rank === 'cause') this.lastTestLine = number;
     const ordinal = Number(ORDINAL.exec(body)?.[0] ?? Infinity);

@@ -6,7 +6,7 @@ import { endOfTag, withoutTimes } from './prefix.js';
 export const RANKS = ['cause', 'sign', 'warning', 'total', 'detail'] as const;
 export type Rank = (typeof RANKS)[number];
 
-export interface Identity {
+export interface FailureIdentity {
   /** Has the failure's ids and values, but no counter, time or worker's name. */
   key: string;
   /** The test, or the message. */
@@ -70,11 +70,11 @@ export function partsOf(text: string): { source: string; body: string; isTimed: 
   };
 }
 
-export const withoutMovingParts = (body: string): string => body.replace(MOVING, '#');
+export const withoutVolatileParts = (body: string): string => body.replace(MOVING, '#');
 
 /** What failures share that differ only in ids and values. Another status makes another template. */
-export function templateOf({ name, place, source = '' }: Identity & { source?: string }): string {
-  return `${source} ${place} ${withoutMovingParts(name)} ${STATUS.exec(name)?.[1] ?? ''}`;
+export function templateOf({ name, place, source = '' }: FailureIdentity & { source?: string }): string {
+  return `${source} ${place} ${withoutVolatileParts(name)} ${STATUS.exec(name)?.[1] ?? ''}`;
 }
 
 function withoutAll(pattern: RegExp, text: string): string {
@@ -83,7 +83,7 @@ function withoutAll(pattern: RegExp, text: string): string {
 }
 
 /** The test that a line gives a verdict on, whichever verdict that is. */
-export function testIn(body: string): Identity {
+export function testIn(body: string): FailureIdentity {
   const test = withoutAll(AFTER_TEST, withoutAll(BEFORE_TEST, body));
   const [suite = '', place = ''] = SUITE.exec(test) ?? [];
   const name = test.slice(suite.length);
@@ -92,7 +92,7 @@ export function testIn(body: string): Identity {
   return { key: test, name, place, rank, isTest: true };
 }
 
-export function messageIn(body: string, rank: Rank, heading = ''): Identity {
+export function messageIn(body: string, rank: Rank, heading = ''): FailureIdentity {
   const located = PLACE.exec(body);
   const place = located?.[1] ?? heading;
   const name = body.replace(located?.[0] ?? POSITION, '').replace(LEVEL, '');
@@ -106,7 +106,7 @@ export function messageIn(body: string, rank: Rank, heading = ''): Identity {
 const SEQUEL = /^ {0,8}(?:(?:-->|┌─) (\S{1,200}?):\d|symbol: {1,8}(\S.{0,80}))/;
 
 /** The identity with what a later line adds to it, if that adds anything. */
-export function completed(identity: Identity, text: string): Identity | undefined {
+export function completed(identity: FailureIdentity, text: string): FailureIdentity | undefined {
   const [sequel, file, subject] = SEQUEL.exec(text) ?? [];
   if (!sequel || identity.isTest) return undefined;
   const key = `${identity.key} ${file ?? subject}`;

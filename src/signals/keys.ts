@@ -2,7 +2,7 @@
 import { FAILURE, PLAIN, type Severity, severityOfState, SUSPECT, VERDICT, WARNING } from './failure.js';
 import { isDigit } from './figures.js';
 
-export const enum Role {
+export const enum KeyRole {
   None,
   /** It tells one record from another, or says where something is. */
   Identity,
@@ -20,42 +20,42 @@ export const enum Role {
 }
 
 /** Matched against a key's words, in lower case with one space between them. The first match wins. */
-const ROWS: [RegExp, Role][] = [
+const ROWS: [RegExp, KeyRole][] = [
   // Settings that are about failures report none.
   [
     /\b(?:on|allow|ignore|max|expected|continue|no) (?:err|fail|warn)|\b(?:threshold|policy|fast|handler|rate)$/,
-    Role.None,
+    KeyRole.None,
   ],
-  [/\b(?:exit ?(?:code|status)|return ?code|errno)$|^(?:rc|exit)$/, Role.Exit],
+  [/\b(?:exit ?(?:code|status)|return ?code|errno)$|^(?:rc|exit)$/, KeyRole.Exit],
   [
     /\b(?:err|errors?|errmsg|stderr|traceback|exceptions?|exc|fail(?:ed|ing|ures?)?|fatal|panic|crash|stack ?trace|longrepr|oom ?killed)\b|^(?:stack|problems)$/,
-    Role.Error,
+    KeyRole.Error,
   ],
-  [/\b(?:warn(?:ings?)?|deprecated|restart count|restarts)\b/, Role.Warning],
-  [/^(?:is )?(?:ok|success(?:ful)?|succeeded|passed|healthy|ready|valid)$/, Role.Success],
+  [/\b(?:warn(?:ings?)?|deprecated|restart count|restarts)\b/, KeyRole.Warning],
+  [/^(?:is )?(?:ok|success(?:ful)?|succeeded|passed|healthy|ready|valid)$/, KeyRole.Success],
   [
     /\b(?:status(?: ?code)?|state|phase|conclusion|outcome|level(?: ?name)?|lvl|severity|health|verdict|reason)$|^(?:result|actions?|event)$/,
-    Role.Status,
+    KeyRole.Status,
   ],
-  [/\b(?:command|cmd|query|approval|approved)\b|^(?:args|argv|method)$/, Role.Request],
-  [/\b(?:messages?|msg|rendered|output|stdout|details?|summary|diagnostics?|hint)$|^(?:log|text)$/, Role.Message],
+  [/\b(?:command|cmd|query|approval|approved)\b|^(?:args|argv|method)$/, KeyRole.Request],
+  [/\b(?:messages?|msg|rendered|output|stdout|details?|summary|diagnostics?|hint)$|^(?:log|text)$/, KeyRole.Message],
   [
     /\b(?:id|uuid|name|names|title|path|file|filename|line|lineno|rule|code)$|^(?:key|number|url|uri|nodeid|test|package|version|address|row|column|sku|email|namespace|metadata|location|loc|range|start|line (?:start|number))$/,
-    Role.Identity,
+    KeyRole.Identity,
   ],
 ];
 
 /** Keys that are data, such as paths and ids, say nothing about their values. */
 const NAME = /^[@_$]{0,2}[a-z](?:[a-z_ .-]|\d(?!\d\d)){0,47}$/i;
 
-export function roleOf(key: string): Role {
+export function keyRoleOf(key: string): KeyRole {
   if ((isDigit(key.charCodeAt(key.length - 1)) && isDigit(key.charCodeAt(key.length - 2))) || !NAME.test(key))
-    return Role.None;
+    return KeyRole.None;
   const words = key
     .replace(/(?<=[a-z\d])(?=[A-Z])|[@_$.-]+/g, ' ')
     .trim()
     .toLowerCase();
-  return ROWS.find(([pattern]) => pattern.test(words))?.[1] ?? Role.None;
+  return ROWS.find(([pattern]) => pattern.test(words))?.[1] ?? KeyRole.None;
 }
 
 /** A host hides a secret by the key before it, so such a value must never be shown without its key. */
@@ -77,14 +77,14 @@ function severityOfCode(key: string, code: number): Severity {
 }
 
 /** What a value says by its key alone: `exit_code: 137`, `ok: false`, `error: declined`. Unset if the key cannot tell. */
-export function severityOfValue(key: string, role: Role, value: string): Severity | undefined {
-  if (role < Role.Status) return undefined;
-  if (role === Role.Success) return /^(?:false|no)$/i.test(value) ? VERDICT : PLAIN;
+export function severityOfValue(key: string, role: KeyRole, value: string): Severity | undefined {
+  if (role < KeyRole.Status) return undefined;
+  if (role === KeyRole.Success) return /^(?:false|no)$/i.test(value) ? VERDICT : PLAIN;
   const isNumber = /^-?\d{1,10}$/.test(value);
-  if (role === Role.Status && isNumber) return severityOfCode(key, Number(value));
-  if (role === Role.Status) return value.length > MAX_STATE_CHARS ? undefined : severityOfState(value);
+  if (role === KeyRole.Status && isNumber) return severityOfCode(key, Number(value));
+  if (role === KeyRole.Status) return value.length > MAX_STATE_CHARS ? undefined : severityOfState(value);
   if (ALL_WELL.test(value.trim()) || VERSION.test(value)) return PLAIN;
-  if (role === Role.Exit) return isNumber ? VERDICT : PLAIN;
-  if (role === Role.Warning) return WARNING;
+  if (role === KeyRole.Exit) return isNumber ? VERDICT : PLAIN;
+  if (role === KeyRole.Warning) return WARNING;
   return isNumber || value === 'true' ? VERDICT : FAILURE;
 }

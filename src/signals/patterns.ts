@@ -6,9 +6,9 @@ export function anyOf(flags: string, ...patterns: RegExp[]): RegExp {
 }
 
 /** A table in which the first row that matches decides. A row with gates is tried only if one of them is open. */
-export type Rows<T> = [pattern: RegExp, value: T, gates?: Gate][];
+export type PatternTable<T> = [pattern: RegExp, value: T, gates?: Gate][];
 
-export function firstMatch<T>(rows: Rows<T>, text: string, open = Gate.All): T | undefined {
+export function firstMatch<T>(rows: PatternTable<T>, text: string, open = Gate.All): T | undefined {
   // Until V8 has compiled it, a loop by index is several times as fast as one by iterator.
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at]!;
@@ -18,10 +18,10 @@ export function firstMatch<T>(rows: Rows<T>, text: string, open = Gate.All): T |
 }
 
 /** What a line says of a test that did not fail. Such a test may be called anything. */
-export type Verdict = 'passed' | 'skipped' | 'started';
+export type TestVerdict = 'passed' | 'skipped' | 'started';
 
 /** These open a line, and so hold whatever follows. */
-const LEADING: Rows<Verdict> = [
+const LEADING: PatternTable<TestVerdict> = [
   [
     /^\s{0,40}(?:[✓✔√✅☑](?! Test run)|--- PASS\b|(?:PASS|XPASS)(?:ED)?\b(?!$)|ok(?: \d| -|$)|\[ {1,8}OK {1,8}\]|\(pass\))/,
     'passed',
@@ -30,7 +30,7 @@ const LEADING: Rows<Verdict> = [
   [/^\s{0,40}(?:=== (?:RUN|PAUSE|CONT|NAME)|# Subtest: |\[ {1,8}RUN {1,8}\]|PASS$)/, 'started'],
 ];
 const NAMED = String.raw`^(?:\S{1,2} {1,2})?(?:Test(?: [Cc]ase| Suite)?|Suite) (?!run )\S.{0,400} `;
-const TRAILING: Rows<Verdict> = [
+const TRAILING: PatternTable<TestVerdict> = [
   [
     anyOf(
       '',
@@ -63,12 +63,12 @@ const REASON =
   /(?:SKIPPED|XFAIL) \((?!\d)[^)]{1,200}|^SKIPPED \[\d{1,6}\] \S{1,200}: (.{1,200})|\.\.\. ?(?:skipped |ignored, ).{1,200}/;
 
 /** A verdict with all that sets it apart from others of its sort. For a test that simply passed, it is 'passed'. */
-export function outcomeOf(body: string, verdict: Verdict): string {
+export function outcomeOf(body: string, verdict: TestVerdict): string {
   const reason = verdict === 'skipped' ? REASON.exec(body)?.findLast(Boolean) : undefined;
   return verdict + (EXPECTED_TO_FAIL.exec(body)?.[0] ?? '') + (reason ?? '').replace(/\d/g, '');
 }
 
-export function verdictOf(body: string, gates = Gate.All): Verdict | undefined {
+export function verdictOf(body: string, gates = Gate.All): TestVerdict | undefined {
   return gates & PASSED_GATES && PASSED.test(body)
     ? (firstMatch(LEADING, body) ?? firstMatch(TRAILING, body))
     : undefined;

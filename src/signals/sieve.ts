@@ -1,5 +1,5 @@
 // A cheap test that stands before the patterns of failure.ts. A property shows that it passes every line that they flag.
-import type { Block } from '../input/block.js';
+import type { ScannedLines } from '../input/scanned-lines.js';
 import { Result, type TextScanner, textScanner } from '../input/scan.js';
 import { Gate, STEMS } from './gates.js';
 
@@ -36,7 +36,7 @@ export function signsOfLine(text: string): number {
 }
 
 /** The same without decoding the line, or undefined if only its text can tell. */
-export function signsOfBytes(block: Block, index: number): number | undefined {
+export function signsOfBytes(block: ScannedLines, index: number): number | undefined {
   if (!block.isInScanner) return undefined;
   const { exports, results } = (loaded ??= load());
   const signs = exports.sieveLineBytes(block.start(index), block.start(index + 1) - 1);

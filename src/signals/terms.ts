@@ -8,7 +8,7 @@ const TELLING_SCORE = 2;
 const WEAK = { focus: 0.06, intent: 0.25 };
 
 /** The terms that a text holds, each once. It is small, and shares no memory with the text. */
-export type Hits = readonly number[];
+export type TermHits = readonly number[];
 
 /** From 0 to 1: how well a text matches, beside the best match in the output. */
 export interface Match {
@@ -29,7 +29,7 @@ interface Term {
 }
 
 /** The source of a pattern that matches just this text. */
-export const literally = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+export const escapeRegExp = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
 
 const QUERIES = ['focus', 'intent'] as const;
 type Query = (typeof QUERIES)[number];
@@ -47,7 +47,7 @@ export class Terms {
   private readonly indexes = new Map<number, number>();
   /** Turns most words away sooner than the map would. */
   private readonly sieve = new Uint8Array(1 << SIEVE_BITS);
-  private readonly best: Record<Query, Hits> = { focus: [], intent: [] };
+  private readonly best: Record<Query, TermHits> = { focus: [], intent: [] };
   private texts = 0;
   private searches = 0;
   private found: number[] | undefined;
@@ -57,7 +57,7 @@ export class Terms {
     const words = queries.focus?.slice(-MAX_QUERY_CHARS).match(/\S{1,200}/g) ?? [];
     const long = words.filter((word) => word.length > 3);
     const spelled = [...new Set((long[0] ? long : words).map((word) => word.toLowerCase()))];
-    if (words.length > 0) this.focusPattern = new RegExp(spelled.map(literally).join('|'), 'i');
+    if (words.length > 0) this.focusPattern = new RegExp(spelled.map(escapeRegExp).join('|'), 'i');
     this.spelled = spelled.map((text) => this.terms.push({ text, focus: 1, intent: 0, count: 0, search: 0 }) - 1);
   }
 
@@ -71,14 +71,14 @@ export class Terms {
   }
 
   /** Finds the terms in a line, a cell or a sentence, and counts them: `times` over if it stands for others like it. */
-  read(text: string, times = 1): Hits | undefined {
+  read(text: string, times = 1): TermHits | undefined {
     const hits = this.find(text);
     this.count(hits, times);
     return hits;
   }
 
   /** Counts texts that were not read: those like one that gave these hits, or those known to hold no term. */
-  count(hits: Hits | undefined, times = 1): void {
+  count(hits: TermHits | undefined, times = 1): void {
     this.texts += times;
     if (!hits) return;
     for (const index of hits) this.terms[index]!.count += times;
@@ -88,7 +88,7 @@ export class Terms {
   }
 
   /** Counts nothing, so it may be called while an answer is made. */
-  find(text: string): Hits | undefined {
+  find(text: string): TermHits | undefined {
     this.searches++;
     this.found = undefined;
     eachWord(text, this.visit);
@@ -98,7 +98,7 @@ export class Terms {
   }
 
   /** The features of a text or its hits, as the counts stand. They are final only once all has been read. */
-  match(found: Hits | string | undefined): Match | undefined {
+  match(found: TermHits | string | undefined): Match | undefined {
     const hits = typeof found === 'string' ? this.find(found) : found;
     if (!hits) return undefined;
     const match: Match = {};
@@ -113,7 +113,7 @@ export class Terms {
   }
 
   /** How well a text matches, by whichever it matches best. */
-  strength(found: Hits | string | undefined): number {
+  strength(found: TermHits | string | undefined): number {
     const { focus = 0, intent = 0, mention = 0 } = this.match(found) ?? {};
     return Math.max(focus, intent, mention);
   }
@@ -133,7 +133,7 @@ export class Terms {
   around(text: string): RegExp | undefined {
     const worth = (term: Term): number => term.focus + this.rarity(term) + term.text.length / 100;
     const [rarest] = (this.find(text) ?? []).map((index) => this.terms[index]!).sort((a, b) => worth(b) - worth(a));
-    return rarest && new RegExp(literally(rarest.text), 'i');
+    return rarest && new RegExp(escapeRegExp(rarest.text), 'i');
   }
 
   private readonly visit = (hash: number): void => {
@@ -162,7 +162,7 @@ export class Terms {
     return count <= 1 ? 1 : (1 - Math.log(count) / Math.log(this.texts + 1)) ** 2;
   }
 
-  private score(hits: Hits, query: Query): number {
+  private score(hits: TermHits, query: Query): number {
     let score = 0;
     for (const index of hits) {
       const term = this.terms[index]!;

@@ -1,6 +1,6 @@
 // What a value has in common with others of its slot, though they all differ: a figure, a shape or a stem.
 import { Char } from '../input/codes.js';
-import { figureOf, hashOf, isDigit } from './figures.js';
+import { parseNumber, smallHash, isDigit } from './figures.js';
 
 /** So much of the start of a value is looked at. */
 const READ_CHARS = 80;
@@ -26,29 +26,29 @@ export function shapeOf(text: string, from: number, to: number): number {
 export function stemOf(text: string, from: number, to: number): number {
   let slash = text.indexOf('/', from + 1);
   if (text[slash + 1] === '/') slash = text.indexOf('/', slash + 2);
-  return hashOf(text, from, Math.min(slash < 0 ? to : slash, to, from + READ_CHARS));
+  return smallHash(text, from, Math.min(slash < 0 ? to : slash, to, from + READ_CHARS));
 }
 
 /** About how many days an ISO date lies after the year 0, or NaN if the value starts with none. */
 export function dayIn(text: string, from: number, to: number): number {
   if (to - from < 10 || text.charCodeAt(from + 4) !== Char.Minus || text[from + 7] !== '-') return NaN;
-  const months = 12 * figureOf(text, from, from + 4) + figureOf(text, from + 5, from + 7);
-  return months * DAYS_A_MONTH + figureOf(text, from + 8, from + 10);
+  const months = 12 * parseNumber(text, from, from + 4) + parseNumber(text, from + 5, from + 7);
+  return months * DAYS_A_MONTH + parseNumber(text, from + 8, from + 10);
 }
 
 const endsKey = (code: number): boolean => code === Char.Space || code === Char.Equals;
 
 /** A value's figure may have a key before it or a note after it: `rt=0.064`, `size: 12`, `412 (6m ago)`. */
 export function figureIn(text: string, from = 0, to = text.length): number {
-  const whole = figureOf(text, from, to);
+  const whole = parseNumber(text, from, to);
   if (!Number.isNaN(whole) || from === to) return whole;
   const last = text.charCodeAt(to - 1);
   // Accounts write a negative figure in brackets, or with its sign behind it.
-  if (last === Char.Minus && to > from + 1) return -figureOf(text, from, to - 1);
-  if (last === Char.CloseParenthesis && text[from] === '(') return -figureOf(text, from + 1, to - 1);
+  if (last === Char.Minus && to > from + 1) return -parseNumber(text, from, to - 1);
+  if (last === Char.CloseParenthesis && text[from] === '(') return -parseNumber(text, from + 1, to - 1);
   if (isDigit(text.charCodeAt(from))) {
     for (let at = from, end = Math.min(to, from + READ_CHARS); at < end; at++)
-      if (text.charCodeAt(at) === Char.Space) return figureOf(text, from, at);
+      if (text.charCodeAt(at) === Char.Space) return parseNumber(text, from, at);
     return NaN;
   }
   if (!isDigit(last)) return NaN;
@@ -57,5 +57,5 @@ export function figureIn(text: string, from = 0, to = text.length): number {
   if (start === from) return NaN;
   let mark = start - 1;
   while (mark > from && text[mark] === ' ') mark--;
-  return mark > from && (text[mark] === '=' || text[mark] === ':') ? figureOf(text, start, to) : NaN;
+  return mark > from && (text[mark] === '=' || text[mark] === ':') ? parseNumber(text, start, to) : NaN;
 }

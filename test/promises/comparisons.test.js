@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { createCompactor, createSession } from '../../dist/index.js';
-import { word } from '../kinds/samples.js';
+import { word } from '../readers/samples.js';
 import { lines, routine } from '../support/index.js';
 import { holds } from './outputs.js';
 import { RUNNERS } from './runners.js';

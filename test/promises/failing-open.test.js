@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import t from 'tap';
 import { createSession } from '../../dist/index.js';
-import { READERS } from '../../dist/kinds/kinds.js';
+import { READERS } from '../../dist/detect/readers.js';
 import { KINDS } from '../../dist/settings/kinds.js';
 import { terminal } from '../session/support.js';
 import { weir } from '../support/index.js';

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { compact } from '../../dist/index.js';
-import { word } from '../kinds/samples.js';
+import { word } from '../readers/samples.js';
 import { lines } from '../support/index.js';
 import { chunked } from '../support/texts.js';
 import { holds } from './outputs.js';

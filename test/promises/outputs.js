@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import t from 'tap';
-import { PIECES, word } from '../kinds/samples.js';
+import { PIECES, word } from '../readers/samples.js';
 import { lines, seeded } from '../support/index.js';
 
 const record = (i) => ({ name: word(i), size: (i * 37) % 900, state: 'ready' });

@@ -3,10 +3,10 @@ import t from 'tap';
 import { KINDS } from '../../dist/settings/kinds.js';
 import { Engine } from '../../dist/engine/engine.js';
 import { compact } from '../../dist/index.js';
-import { LogReader } from '../../dist/kinds/log/reader.js';
-import { ByLine } from '../../dist/kinds/by-line.js';
+import { LogReader } from '../../dist/readers/log/reader.js';
+import { LineFeeder } from '../../dist/readers/line-feeder.js';
 import { lines, routine } from '../support/index.js';
-import { word } from '../kinds/samples.js';
+import { word } from '../readers/samples.js';
 import { holds, outputOf } from './outputs.js';
 import { anyText as wildText, budgets, chunked, logOf, plainLine, wildLine } from '../support/texts.js';
 import assert from 'node:assert/strict';
@@ -132,7 +132,7 @@ function countedAndDecoded(text, chars) {
   const hints = { budget: 400 };
   const [fast, slow] = [new LogReader(hints), new LogReader(hints)];
   return [fast, { push: (line) => slow.push(line), render: (view) => slow.render(view) }].map((sink) => {
-    const reader = new ByLine(sink, hints);
+    const reader = new LineFeeder(sink, hints);
     reader.write(Buffer.from(text), false);
     return reader.render({ chars });
   });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { compact } from '../../dist/index.js';
 import { KINDS } from '../../dist/settings/kinds.js';
-import { word } from '../kinds/samples.js';
+import { word } from '../readers/samples.js';
 import { routine } from '../support/index.js';
 import { budgets, logOf, plainLine } from '../support/texts.js';
 import { holds, outputOf } from './outputs.js';

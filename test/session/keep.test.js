@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { mock } from 'node:test';
 import t from 'tap';
 import { createSession } from '../../dist/index.js';
-import { Keeper, removeCopies } from '../../dist/session/keep.js';
+import { CopyFolder, removeCopies } from '../../dist/session/keep.js';
 import { BIN, CLEAN_ENV, lines, routine, weir } from '../support/index.js';
 import { FAILURE, failingLog, python, readFile, startServer, temporaryFolder, terminal } from './support.js';
 
@@ -102,7 +102,7 @@ t.test('processes that share a folder share its cap', async (t) => {
 
 t.test('bytes are saved as they are, and removing the copies leaves other files', async (t) => {
   const keep = temporaryFolder(t);
-  const keeper = new Keeper(keep, { bytes: 1000, ageMs: 60_000 }, t.threw);
+  const keeper = new CopyFolder(keep, { bytes: 1000, ageMs: 60_000 }, t.threw);
   const contents = [Uint8Array.of(0xff, 0, 13, 10), Buffer.from('caf\xe9', 'utf16le'), 'caf\xe9', ''];
   const saved = contents.map((content) => keeper.save(content));
   t.same(

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { figureOf, hashOf } from '../../dist/signals/figures.js';
+import { parseNumber, smallHash } from '../../dist/signals/figures.js';
 import { Rarity } from '../../dist/signals/rare.js';
 import { Spread } from '../../dist/signals/spread.js';
 
@@ -9,10 +9,10 @@ t.test('figures are read with their signs, marks and units', async (t) => {
     ...{ '97%': 97, '80 kg': 80, '1.5 KiB': 1536, '2Mi': 2097152, '2e-3': 0.002, '250ms': 0.25, '3h20m': 12000 },
     ...{ '2m5s': 125, '1:02:03': 3723, '2 ms/op': 0.002, '3 days': 259200, '40 seconds': 40 },
   };
-  for (const [text, figure] of Object.entries(figures)) t.equal(figureOf(text), figure, text);
+  for (const [text, figure] of Object.entries(figures)) t.equal(parseNumber(text), figure, text);
   for (const text of ['', '-', 'v2', '1.2.3', '10.0.0.1', '2024-05-01', '1/2', '12e4567', '3fa9c1', '7 apples', '12:'])
-    t.ok(Number.isNaN(figureOf(text)), text);
-  t.equal(figureOf('took 12ms, then', 5, 9), 0.012);
+    t.ok(Number.isNaN(parseNumber(text)), text);
+  t.equal(parseNumber('took 12ms, then', 5, 9), 0.012);
 });
 
 t.test('a figure is odd by its distance from the others, on either scale', async (t) => {
@@ -32,11 +32,11 @@ t.test('a figure is odd by its distance from the others, on either scale', async
 t.test('a value is rare only in a slot of few values', async (t) => {
   const [states, names] = [new Rarity(), new Rarity()];
   for (let at = 0; at < 1000; at++) {
-    states.add(hashOf(at === 700 ? 'held' : ['paid', 'sent', 'open'][at % 3]));
-    names.add(hashOf(`name-${at}`));
+    states.add(smallHash(at === 700 ? 'held' : ['paid', 'sent', 'open'][at % 3]));
+    names.add(smallHash(`name-${at}`));
   }
-  t.ok(states.rarityOf(hashOf('held')) > 0.9);
-  t.equal(states.rarityOf(hashOf('open')), 0);
-  t.equal(names.rarityOf(hashOf('name-7')), 0);
+  t.ok(states.rarityOf(smallHash('held')) > 0.9);
+  t.equal(states.rarityOf(smallHash('open')), 0);
+  t.equal(names.rarityOf(smallHash('name-7')), 0);
   t.same([states.isVaried, names.isVaried], [false, true]);
 });

@@ -1,5 +1,5 @@
 import { type Report, toDigest } from '../../digest/digest.js';
-import { abridge } from '../../digest/markers.js';
+import { oneLineLabel } from '../../digest/markers.js';
 import { Engine } from '../../engine/engine.js';
 import { exitCodeOf } from '../../live/exit-codes.js';
 import { ENGINE_SETTINGS, OUTPUT_SETTINGS } from '../../settings/engine.js';
@@ -13,7 +13,7 @@ import { dieOfStopSignals, onStopSignal } from '../stop.js';
 function explanation({ kind, kindReason, mode, reason, shown }: Report): string {
   const width = shown.reduce((widest, { why }) => Math.max(widest, why.length), 0);
   const lines = shown.map(
-    ({ line, why, text }) => `${String(line || '').padStart(7)}  ${why.padEnd(width)}  ${abridge(text, 70)}\n`,
+    ({ line, why, text }) => `${String(line || '').padStart(7)}  ${why.padEnd(width)}  ${oneLineLabel(text, 70)}\n`,
   );
   return `kind: ${kind}, because ${kindReason}\nmode: ${mode} (${reason})\n${lines.join('')}`;
 }

@@ -1,6 +1,6 @@
 import { counted } from '../../digest/markers.js';
-import { type Outcome, runCommand, type RunOptions } from '../../live/child.js';
-import type { Copy } from '../../live/copy.js';
+import { type CommandOutcome, runCommand, type RunOptions } from '../../live/child.js';
+import type { OutputCopy } from '../../live/copy.js';
 import { inheritedDescriptors } from '../../live/descriptors.js';
 import { EXIT } from '../../live/exit-codes.js';
 import { keepLimitsOf } from '../../session/keep.js';
@@ -44,7 +44,7 @@ function commandLine(words: string[]): string {
   return words.map((word) => (/^[\w%+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 }
 
-function copyFor(values: Values<typeof JOB_SETTINGS>): Copy | undefined {
+function copyFor(values: Values<typeof JOB_SETTINGS>): OutputCopy | undefined {
   const { keep } = values;
   try {
     return keep === undefined ? undefined : openCopy(keep, keepLimitsOf(values));
@@ -56,7 +56,7 @@ function copyFor(values: Values<typeof JOB_SETTINGS>): Copy | undefined {
 /** The command that `weir run` wraps, with the copy of its output. */
 export class Job {
   readonly options: JobOptions;
-  readonly copy: Copy | undefined;
+  readonly copy: OutputCopy | undefined;
   private readonly descriptors: number[];
 
   constructor(
@@ -70,7 +70,7 @@ export class Job {
     this.copy = copyFor(values);
   }
 
-  run(take: RunOptions['take'], stop?: AbortSignal): Promise<Outcome> {
+  run(take: RunOptions['take'], stop?: AbortSignal): Promise<CommandOutcome> {
     return runCommand(this.words, { take, stop, timeout: this.options.timeout, descriptors: this.descriptors });
   }
 
@@ -82,7 +82,7 @@ export class Job {
   }
 
   /** Ends the copy, and says how the command ended. */
-  conclude({ exitCode, signal, timedOut, leftOpen, mayHoldOutput }: Outcome): Conclusion {
+  conclude({ exitCode, signal, timedOut, leftOpen, mayHoldOutput }: CommandOutcome): Conclusion {
     const { copy, options } = this;
     copy?.end();
     const ending = timedOut ? [`timed out after ${options.timeout} s`] : signal ? [`ended by ${signal}`] : [];

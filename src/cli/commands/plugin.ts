@@ -1,11 +1,11 @@
-import { diagnose, type Finding } from '../../hosts/common/doctor.js';
+import { diagnose, type CheckResult } from '../../hosts/common/doctor.js';
 import { install, type PluginHost, uninstall } from '../../hosts/common/install.js';
 import { UsageError } from '../../settings/setting.js';
 import { type Command, defineCommand } from '../command.js';
 import { print } from '../io/output.js';
 
 /** Prints what a doctor finds, and gives the exit code. */
-export function report(findings: Iterable<Finding>): number {
+export function report(findings: Iterable<CheckResult>): number {
   let exitCode = 0;
   for (const { level, text, mend } of findings) {
     print(`${level.padEnd(9)}${text}\n${mend ? `${' '.repeat(9)}Mend: ${mend}\n` : ''}`);

@@ -1,6 +1,6 @@
 import { isatty } from 'node:tty';
 import { toDigest } from '../../digest/digest.js';
-import { Engine, MAX_BYTES_A_CHAR } from '../../engine/engine.js';
+import { Engine, MAX_BYTES_PER_CHAR } from '../../engine/engine.js';
 import { StartError } from '../../live/child.js';
 import { EXIT } from '../../live/exit-codes.js';
 import { UsageError } from '../../settings/setting.js';
@@ -18,7 +18,7 @@ async function runToEnd(job: Job): Promise<number> {
   const engine = new Engine(job.options);
   /** The output, for as long as it may yet come out as it is. */
   const held: { bytes: Buffer; stderr: boolean }[] = [];
-  let room = budget * MAX_BYTES_A_CHAR;
+  let room = budget * MAX_BYTES_PER_CHAR;
   const passOn = (): true => {
     for (const { bytes, stderr } of held.splice(0)) (stderr ? printError : print)(bytes);
     return true;

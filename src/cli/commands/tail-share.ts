@@ -1,5 +1,5 @@
 // How several files share the one budget of `weir tail --until`.
-import { abridge, counted, marker } from '../../digest/markers.js';
+import { oneLineLabel, counted, marker } from '../../digest/markers.js';
 import { READING_SETTINGS } from '../../settings/engine.js';
 
 /** A file's digest says too little in less, so fewer files are shown. */
@@ -26,7 +26,7 @@ function noticeOf(omitted: SharingFile[], room: number): string {
   const failing = omitted.filter(({ hasFailure }) => hasFailure).length;
   const counts = `${counted(omitted.length, 'more file')}${failing > 0 ? `, ${failing} with a failure` : ''}`;
   const names = omitted.map(({ name, hasFailure }) => (hasFailure ? `${name} (failure)` : name)).join(', ');
-  return `${marker(abridge(`${counts}: ${names}`, room - `${marker('')}\n`.length))}\n`;
+  return `${marker(oneLineLabel(`${counts}: ${names}`, room - `${marker('')}\n`.length))}\n`;
 }
 
 /**

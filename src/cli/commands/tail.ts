@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { isatty } from 'node:tty';
-import { abridge } from '../../digest/markers.js';
+import { oneLineLabel } from '../../digest/markers.js';
 import { Wait, type WaitEnd } from '../../engine/live/wait.js';
 import type { Update } from '../../engine/updates.js';
 import { EXIT, exitCodeOf } from '../../live/exit-codes.js';
@@ -9,7 +9,7 @@ import { Follower } from '../../live/follow.js';
 import { OUTPUT_SETTINGS, READING_SETTINGS } from '../../settings/engine.js';
 import { TAIL_SETTINGS } from '../../settings/live.js';
 import type { Values } from '../../settings/setting.js';
-import type { FoundLine } from '../../signals/findings.js';
+import type { KeptLine } from '../../signals/findings.js';
 import { defineCommand } from '../command.js';
 import { limitHeapGrowth } from '../heap.js';
 import { openInput } from '../io/input.js';
@@ -45,7 +45,7 @@ class Tail {
   private readonly follower: Follower;
   /** Stands before each line, where there are several files. */
   private readonly mark: string;
-  private match: FoundLine | undefined;
+  private match: KeptLine | undefined;
 
   constructor(
     private readonly path: string | undefined,
@@ -60,9 +60,9 @@ class Tail {
       this.feed.hurry();
       return false;
     });
-    this.feed.onBytes = () => wait.stir();
+    this.feed.onBytes = () => wait.resetQuietTimer();
     this.follower = new Follower(this.feed, stop.signal);
-    this.name = abridge((path ?? 'stdin').slice(-NAME_CHARS), NAME_CHARS);
+    this.name = oneLineLabel((path ?? 'stdin').slice(-NAME_CHARS), NAME_CHARS);
     this.mark = files > 1 ? `${this.name} | ` : '';
     if (wait.needsLines) this.feed.updates.listen((line) => wait.see(line) && (this.match = wait.outcome!.line));
   }

@@ -1,21 +1,21 @@
 // Where `weir run --keep` writes: the file that it names, or a new one in the folder that it names.
 import { closeSync, fchmodSync, fstatSync, openSync, statSync, writeSync } from 'node:fs';
-import { Copy, type Target } from '../../live/copy.js';
-import { Keeper, type KeepLimits } from '../../session/keep.js';
+import { OutputCopy, type CopyTarget } from '../../live/copy.js';
+import { CopyFolder, type KeepLimits } from '../../session/keep.js';
 
 const PRIVATE = 0o600;
 const NO_ROOM = ['ENOSPC', 'EDQUOT'];
 
-function namedFile(path: string): Target {
+function namedFile(path: string): CopyTarget {
   const descriptor = openSync(path, 'w', PRIVATE);
   // A file that was there before has its old mode.
   if (fstatSync(descriptor).isFile()) fchmodSync(descriptor, PRIVATE);
   return { path, write: (bytes) => writeSync(descriptor, bytes), close: () => closeSync(descriptor) };
 }
 
-function newFileIn(folder: string, limits: KeepLimits): Target {
+function newFileIn(folder: string, limits: KeepLimits): CopyTarget {
   let fault: unknown;
-  const file = new Keeper(folder, limits, (error) => (fault = error)).open();
+  const file = new CopyFolder(folder, limits, (error) => (fault = error)).open();
   if (!file) throw fault;
   const write = (bytes: Buffer): number => {
     const isWritten = file.append(bytes);
@@ -26,12 +26,12 @@ function newFileIn(folder: string, limits: KeepLimits): Target {
 }
 
 /** Throws if the path is wrong, but not if the disk is full: the command matters more than its copy. */
-export function openCopy(path: string, limits: KeepLimits): Copy {
+export function openCopy(path: string, limits: KeepLimits): OutputCopy {
   const isFolder = path.endsWith('/') || statSync(path, { throwIfNoEntry: false })?.isDirectory();
   try {
-    return new Copy(isFolder ? newFileIn(path, limits) : namedFile(path));
+    return new OutputCopy(isFolder ? newFileIn(path, limits) : namedFile(path));
   } catch (error) {
     if (!NO_ROOM.includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
-    return new Copy({ path, write: () => 0 }, error);
+    return new OutputCopy({ path, write: () => 0 }, error);
   }
 }

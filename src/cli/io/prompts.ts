@@ -1,5 +1,5 @@
 import { isatty } from 'node:tty';
-import { abridge } from '../../digest/markers.js';
+import { oneLineLabel } from '../../digest/markers.js';
 import { cleanLine } from '../../input/terminal.js';
 import { printError } from './output.js';
 
@@ -46,7 +46,7 @@ export class Prompts {
       if (!this.passOn()) printError(lines.join('\n'));
     } else if (unfinished.trim()) {
       // It may be "Press any key" or only a progress bar, so it stays on one row and is taken away again.
-      printError(abridge(unfinished, (process.stderr.columns || Infinity) - 1));
+      printError(oneLineLabel(unfinished, (process.stderr.columns || Infinity) - 1));
       this.isDrawn = true;
     }
   }

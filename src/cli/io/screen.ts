@@ -1,8 +1,8 @@
 import { Recent } from '../../bounded/recent.js';
-import { abridge, counted } from '../../digest/markers.js';
+import { oneLineLabel, counted } from '../../digest/markers.js';
 import type { Update } from '../../engine/updates.js';
 import { severityOf } from '../../signals/failure.js';
-import { partsOf, withoutMovingParts } from '../../signals/identity.js';
+import { partsOf, withoutVolatileParts } from '../../signals/identity.js';
 import { bodyOf } from '../../signals/prefix.js';
 import { print } from './output.js';
 
@@ -63,7 +63,7 @@ export class Screen {
     return lines.flatMap((text) => {
       const { level } = severityOf(bodyOf(text));
       const { body } = partsOf(text);
-      const wording = source + (level ? withoutMovingParts(body) : wordingOf(body));
+      const wording = source + (level ? withoutVolatileParts(body) : wordingOf(body));
       const last = this.printed.get(wording);
       const isNews = last === undefined || (level !== undefined && Date.now() - last >= REPEAT_MS);
       const isPart = isInFailure && !level && /^\s/.test(bodyOf(text));
@@ -79,7 +79,7 @@ export class Screen {
     const total = [...this.lines.values()].reduce((sum, count) => sum + count);
     const count = `${counted(total, 'line')} · `;
     const width = (process.stdout.columns || 80) - SPARE_COLUMNS - count.length - this.repeat.length;
-    const latest = paint(abridge(source + text, Math.max(1, width)), severityOf(bodyOf(text)).level ?? 'faint');
+    const latest = paint(oneLineLabel(source + text, Math.max(1, width)), severityOf(bodyOf(text)).level ?? 'faint');
     this.status = paint(count, 'faint') + paint(this.repeat, 'failure') + latest;
   }
 }

@@ -1,13 +1,13 @@
 // One run against an earlier one, be that a call or a watcher's cycle: what Weir says of the two, and what gets the room.
-import type { Body } from '../../digest/digest.js';
+import type { DigestBody } from '../../digest/digest.js';
 import type { Quote } from '../../digest/lines.js';
-import { abridge, clip, counted } from '../../digest/markers.js';
-import { costIn, type Room } from '../../digest/measure.js';
-import type { Draft, LinePiece } from '../../kinds/draft.js';
-import type { View } from '../../kinds/reader.js';
+import { oneLineLabel, clip, counted } from '../../digest/markers.js';
+import { sizeOf, type Room } from '../../digest/measure.js';
+import type { Draft, LinePiece } from '../../readers/draft.js';
+import type { RenderRequest } from '../../readers/reader.js';
 import type { Features } from '../../select/weights.js';
-import type { Finding, FoundLine } from '../../signals/findings.js';
-import type { Identity } from '../../signals/identity.js';
+import type { DistinctFailure, KeptLine } from '../../signals/findings.js';
+import type { FailureIdentity } from '../../signals/identity.js';
 
 /** A list of names takes at most this share of the room, though it always has some. */
 const NAMES_SHARE = 0.15;
@@ -25,26 +25,31 @@ const ERROR_CODE = /^[^\s:\d]{1,20}\d[^\s:]{0,20}/;
 const shortPlace = (place: string): string => (place.length <= PLACE_CHARS ? place : place.replace(/^.*[/\\]/, ''));
 
 /** The words that tell failures of one name from `others`, which the reader must not take them for. */
-function nameOf(alike: Identity[], others: Set<string>, width: number): string {
+function nameOf(alike: FailureIdentity[], others: Set<string>, width: number): string {
   const { name, isTest, rank } = alike[0]!;
   const places = [...new Set(alike.map(({ place }) => shortPlace(place)).filter(Boolean))];
   const where = places.length > 2 ? counted(places.length, 'file') : places.join(' and ');
   const code = ERROR_CODE.exec(name)?.[0] ?? (rank === 'warning' ? 'a warning' : 'an error');
-  if (others.has(name)) return where && `${abridge(isTest ? name : code, width)} in ${where}`;
-  return abridge(name, width) + (isTest || where === '' ? '' : ` (${where})`);
+  if (others.has(name)) return where && `${oneLineLabel(isTest ? name : code, width)} in ${where}`;
+  return oneLineLabel(name, width) + (isTest || where === '' ? '' : ` (${where})`);
 }
 
 export interface Naming {
   /** What the run is set against, such as "the cycle before". */
   against: string;
   /** The failures of the other run, which the reader must not take these for. */
-  others: Identity[];
+  others: FailureIdentity[];
   /** Set if the failures add up to the tool's own totals, so that those left unnamed can be counted. */
   isCounted?: boolean | undefined;
 }
 
-function namingLine(words: string, named: Identity[], { against, others, isCounted }: Naming, room: Room): string {
-  const byName = new Map<string, Identity[]>();
+function namingLine(
+  words: string,
+  named: FailureIdentity[],
+  { against, others, isCounted }: Naming,
+  room: Room,
+): string {
+  const byName = new Map<string, FailureIdentity[]>();
   for (const one of named) byName.set(one.name, [...(byName.get(one.name) ?? []), one]);
   const areTests = named.every(({ isTest }) => isTest);
   const otherNames = new Set(others.map(({ name }) => name));
@@ -54,7 +59,7 @@ function namingLine(words: string, named: Identity[], { against, others, isCount
   let [left, unnamed] = [room.chars, named.length];
   for (const alike of byName.values()) {
     const name = nameOf(alike, otherNames, width);
-    const cost = costIn(room, name) + 2;
+    const cost = sizeOf(room, name) + 2;
     if (name === '' || (cost > left && shown.length > 0)) continue;
     shown.push(name);
     left -= cost;
@@ -68,33 +73,33 @@ function namingLine(words: string, named: Identity[], { against, others, isCount
 const charsForNames = ({ chars }: Room): number => Math.max(LEAST_NAMES_CHARS, Math.floor(chars * NAMES_SHARE));
 
 /** A line of Weir's own that names new failures, or '' if there are none. */
-export function newLine(failures: Identity[], naming: Naming, room: Room): string {
+export function newLine(failures: FailureIdentity[], naming: Naming, room: Room): string {
   return namingLine('new', failures, naming, { ...room, chars: charsForNames(room) });
 }
 
 /** The same for failures that are gone. */
-export function goneLine(failures: Identity[], naming: Naming, room: Room): string {
+export function goneLine(failures: FailureIdentity[], naming: Naming, room: Room): string {
   const most = failures.every(({ isTest }) => isTest) ? MAX_GONE_TESTS_CHARS : Infinity;
   const chars = Math.min(most, charsForNames(room));
   return namingLine('not printed again in this run', failures, naming, { ...room, chars });
 }
 
-const quoteOfFound = (line: FoundLine): Quote => ({
+const quoteOfFound = (line: KeptLine): Quote => ({
   line: line.number,
   text: clip(line, Infinity),
   stderr: line.stderr,
   source: line,
 });
 
-export function pieceOf(line: FoundLine, features: Features): LinePiece {
+export function pieceOf(line: KeptLine, features: Features): LinePiece {
   return { place: line.number, features, quotes: [quoteOfFound(line)], size: line.text.length };
 }
 
 /** Puts new failures first, with all that belongs to them, and gives a line to each message that still stands. */
-export function lifted(draft: Draft, fresh: Finding[], standing: Finding[]): Draft {
+export function withNewFailuresFirst(draft: Draft, fresh: DistinctFailure[], standing: DistinctFailure[]): Draft {
   const pieces = new Map(draft.pieces.map((piece) => [piece.place, piece]));
   const extra: LinePiece[] = [];
-  const lineFor = ({ line, heading, name }: Finding, features: Features): LinePiece => {
+  const lineFor = ({ line, heading, name }: DistinctFailure, features: Features): LinePiece => {
     const own = pieces.get(line.number);
     const quotes = own?.quotes.slice(0, 1) ?? [{ ...quoteOfFound(line), level: 'failure' }];
     const owner = own?.owner ?? (heading && pieceOf(heading, {}));
@@ -110,7 +115,7 @@ export function lifted(draft: Draft, fresh: Finding[], standing: Finding[]): Dra
     // A test's name gives no reason, and must not take the room of one.
     if (finding.isTest || named.has(finding.name) || named.size >= MAX_LIFTED) continue;
     named.add(finding.name);
-    extra.push(lineFor(finding, { standing: 1 }));
+    extra.push(lineFor(finding, { unresolvedFailure: 1 }));
   }
   return { ...draft, pieces: [...draft.pieces, ...extra] };
 }
@@ -121,7 +126,7 @@ export function withReasons(draft: Draft, places: Set<number>, reasonLines: Set<
     if (!places.has(piece.place)) return [];
     const parts = piece.parts?.().filter(({ place }) => places.has(place)) ?? [];
     const values = parts.filter(({ features }) => features.detail);
-    if (!reasonLines.has(piece.place) && !piece.features.closing) return values;
+    if (!reasonLines.has(piece.place) && !piece.features.lastLine) return values;
     const title = parts.find(({ features }) => features.title);
     return [{ ...piece, owner: title ? { ...title, owner: undefined } : piece.owner }, ...values];
   });
@@ -131,12 +136,16 @@ export function withReasons(draft: Draft, places: Set<number>, reasonLines: Set<
 
 /** As many of Weir's own lines as fit half of the room. */
 export function leadOf(lines: string[], room: Room): string {
-  return lines.reduce((lead, line) => (costIn(room, lead + line) <= room.chars / 2 ? lead + line : lead), '');
+  return lines.reduce((lead, line) => (sizeOf(room, lead + line) <= room.chars / 2 ? lead + line : lead), '');
 }
 
 /** Has `reduce` fill what room is left below lines of Weir's own. */
-export function below(lines: string[], view: View, reduce: (view: View) => Body): Body {
+export function renderBelow(
+  lines: string[],
+  view: RenderRequest,
+  reduce: (view: RenderRequest) => DigestBody,
+): DigestBody {
   const lead = leadOf(lines, view);
-  const body = reduce({ ...view, chars: view.chars - costIn(view, lead) });
+  const body = reduce({ ...view, chars: view.chars - sizeOf(view, lead) });
   return body.isJson ? reduce(view) : { ...body, text: lead + body.text };
 }

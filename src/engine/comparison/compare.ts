@@ -1,18 +1,18 @@
 // What can be proved of two runs. Whatever cannot is left unsaid.
-import { leading } from '../../signals/findings.js';
-import { type Identity, templateOf, withoutMovingParts } from '../../signals/identity.js';
+import { topRanked } from '../../signals/findings.js';
+import { type FailureIdentity, templateOf, withoutVolatileParts } from '../../signals/identity.js';
 import type { RunRecord } from './record.js';
 
 /** The failures to name a run by. A runner may print a test both with and without its suite, and it counts once. */
-export function distinct<T extends Identity>(failures: T[]): T[] {
-  const best = leading(failures);
+export function distinctFailures<T extends FailureIdentity>(failures: T[]): T[] {
+  const best = topRanked(failures);
   const inSuites = best.filter(({ isTest, place }) => isTest && place !== '');
   const aliases = new Set(inSuites.flatMap(({ name, place }) => [name, `${place.replace(/^.*::/, '')}.${name}`]));
   return best.filter(({ isTest, name, place }) => !isTest || place !== '' || !aliases.has(name));
 }
 
 /** Whether `other` holds the failure's name, and not merely as a part of a longer name. */
-function names(other: Identity, { name, place, isTest }: Identity): boolean {
+function names(other: FailureIdentity, { name, place, isTest }: FailureIdentity): boolean {
   const at = other.name.indexOf(name);
   if (at < 0 || (place && other.place && place !== other.place && isTest === other.isTest)) return false;
   const [before, after] = [other.name.slice(0, at), other.name.slice(at + name.length)];
@@ -21,30 +21,30 @@ function names(other: Identity, { name, place, isTest }: Identity): boolean {
 }
 
 /** All that a run printed, to look the failures of another run up in. */
-export class Printed {
+export class PrintedLines {
   readonly keys: Set<string>;
-  private readonly others: Identity[];
+  private readonly others: FailureIdentity[];
 
-  constructor(readonly all: Identity[]) {
+  constructor(readonly all: FailureIdentity[]) {
     this.keys = new Set(all.map(({ key }) => key));
-    this.others = [...distinct(all), ...all.filter(({ isTest }) => !isTest)];
+    this.others = [...distinctFailures(all), ...all.filter(({ isTest }) => !isTest)];
   }
 
-  has(failure: Identity): boolean {
+  has(failure: FailureIdentity): boolean {
     return this.keys.has(failure.key) || this.others.some((other) => names(other, failure));
   }
 }
 
-const looseTemplateOf = (failure: Identity): string =>
-  failure.isTest ? withoutMovingParts(failure.key) : templateOf(failure);
+const looseTemplateOf = (failure: FailureIdentity): string =>
+  failure.isTest ? withoutVolatileParts(failure.key) : templateOf(failure);
 
 /**
  * The failures that only one of two runs printed. Where one goes and one comes that differ in a number alone, that may be
  * a counter which Weir does not know, so neither is given.
  */
-export function differences<B extends Identity, N extends Identity>(
-  before: { failures: B[]; printed: Printed },
-  now: { failures: N[]; printed: Printed },
+export function failureDifferences<B extends FailureIdentity, N extends FailureIdentity>(
+  before: { failures: B[]; printed: PrintedLines },
+  now: { failures: N[]; printed: PrintedLines },
 ): { missing: B[]; added: N[] } {
   const missing = before.failures.filter((failure) => failure.rank !== 'total' && !now.printed.has(failure));
   const added = now.failures.filter((failure) => failure.rank !== 'total' && !before.printed.has(failure));
@@ -56,15 +56,15 @@ export function differences<B extends Identity, N extends Identity>(
 }
 
 /** What is compared to tell that two runs failed in the same way. */
-export interface Fingerprint {
+export interface FailureSignature {
   keys: string[];
   /** One message may be printed for several lines of a file. */
   total?: number | undefined;
   placedLines?: number;
 }
 
-export function fingerprintOf(record: RunRecord): Fingerprint | undefined {
-  const failures = distinct(record.failures);
+export function failureSignature(record: RunRecord): FailureSignature | undefined {
+  const failures = distinctFailures(record.failures);
   const { total } = record.work;
   const isTests = failures.every(({ isTest }) => isTest);
   // With fewer names than the tool counts, some names stand for several tests.
@@ -74,5 +74,5 @@ export function fingerprintOf(record: RunRecord): Fingerprint | undefined {
 }
 
 /** A test may fail for another reason than before, so less is claimed of tests. */
-export const sameWords = (failures: Identity[]): string =>
+export const sameWords = (failures: FailureIdentity[]): string =>
   failures.some(({ isTest }) => isTest) ? 'the same failing tests' : 'the same failures';

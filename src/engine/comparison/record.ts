@@ -2,14 +2,14 @@ import { Recent } from '../../bounded/recent.js';
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import type { Severity } from '../../signals/failure.js';
-import { type Finding, Findings, foundLine, type FoundLine, isFailure } from '../../signals/findings.js';
-import { type Identity, partsOf, templateOf } from '../../signals/identity.js';
+import { type DistinctFailure, DistinctFailures, keptLine, type KeptLine, isFailure } from '../../signals/findings.js';
+import { type FailureIdentity, partsOf, templateOf } from '../../signals/identity.js';
 import { MAY_TALLY, tallyIn } from './tally.js';
-import { filesIn, isSameFile, type Origin, Work } from './work.js';
+import { filesIn, isSameFile, type FailureOrigin, Work } from './work.js';
 
-export interface Failure extends Finding, Origin {
+export interface Failure extends DistinctFailure, FailureOrigin {
   /** The lines just below it, such as its source and its place. */
-  block: FoundLine[];
+  block: KeptLine[];
 }
 
 type Context = Pick<Failure, 'files' | 'tally' | 'block'>;
@@ -28,7 +28,7 @@ const LIBRARY_PATH = /node_modules|node:|-packages/;
 
 /** The failures of one run or cycle, and the work that it did. */
 export class RunRecord {
-  readonly findings = new Findings();
+  readonly findings = new DistinctFailures();
   readonly work = new Work();
   /** The last line that brought a new template of failure, and the last with a frame that was new. */
   lastNewFailure = 0;
@@ -40,7 +40,7 @@ export class RunRecord {
   private readonly contexts = new Recent<number, Context>(MAX_TEMPLATES);
   private readonly frames = new Recent<string, true>(MAX_FRAMES);
   /** The failure whose block is being read. */
-  private open: { line: number; finding: Finding | undefined; context: Context | undefined } | undefined;
+  private open: { line: number; finding: DistinctFailure | undefined; context: Context | undefined } | undefined;
 
   /**
    * `window` is how many lines it reads in full from `firstLine` on, and after each new failure. Beyond those it looks
@@ -75,18 +75,18 @@ export class RunRecord {
     return contexts.some((context) => context?.files.some((other) => isSameFile(file, other)));
   }
 
-  failedTest(key: string): Finding | undefined {
+  failedTest(key: string): DistinctFailure | undefined {
     const finding = this.findings.get(key);
     return finding?.isTest ? finding : undefined;
   }
 
   /** Whether it has printed a failure like this one, with whatever id. */
-  knows(failure: Identity): boolean {
+  knows(failure: FailureIdentity): boolean {
     return failure.isTest ? this.findings.has(failure.key) : this.variants.has(templateOf(failure));
   }
 
   /** Whether it may have printed this message without holding it. */
-  mayLack(failure: Identity): boolean {
+  mayLack(failure: FailureIdentity): boolean {
     const variants = failure.isTest ? 0 : (this.variants.get(templateOf(failure)) ?? 0);
     return variants > (this.window === Infinity ? MAX_VARIANTS : 0);
   }
@@ -97,7 +97,7 @@ export class RunRecord {
   }
 
   /** Takes any line, and gives its finding if no failure with that template came before. */
-  take(line: Line, severity: Severity, heading: Line | undefined): Finding | undefined {
+  take(line: Line, severity: Severity, heading: Line | undefined): DistinctFailure | undefined {
     const fails = isFailure(severity);
     const isNeeded = this.needsLine(line.number);
     const finding = fails ? this.takeFailure(line, severity, heading, isNeeded) : undefined;
@@ -105,7 +105,7 @@ export class RunRecord {
     if (!isNeeded && !finding) return undefined;
     const isInBlock = this.open !== undefined && line.number - this.open.line <= BLOCK_LINES;
     if (FRAME.test(line.text) && !this.frames.has(line.text)) {
-      this.frames.set(foundLine(line).text, true);
+      this.frames.set(keptLine(line).text, true);
       this.lastNewFrame = line.number;
     }
     if (fails || this.isCompared) this.work.readRequest(line.text, fails);
@@ -132,7 +132,12 @@ export class RunRecord {
     this.findings.deleteWhere(({ line }) => line.number >= firstLine);
   }
 
-  private takeFailure(line: Line, severity: Severity, above: Line | undefined, isNeeded: boolean): Finding | undefined {
+  private takeFailure(
+    line: Line,
+    severity: Severity,
+    above: Line | undefined,
+    isNeeded: boolean,
+  ): DistinctFailure | undefined {
     const finding = this.findings.take(line, severity, above);
     this.open = { line: line.number, finding, context: undefined };
     this.work.hasFailures = true;
@@ -157,7 +162,7 @@ export class RunRecord {
   private extendBlock(line: Line, body: string): void {
     const { finding, context } = this.open!;
     if (!finding || !context || finding.isTest || LIBRARY_PATH.test(body)) return;
-    if (this.findings.size <= MAX_BLOCKS) context.block.push(foundLine(line));
+    if (this.findings.size <= MAX_BLOCKS) context.block.push(keptLine(line));
     const place = PLACE_LINE.exec(body.replace(/^(?:-->|┌─|[Ff]ile:) /, ''))?.[1];
     if (!place) return;
     context.files.push(...filesIn(place));

@@ -1,12 +1,12 @@
 // What a run says that it did. A failure that it does not print is gone only if it did that failure's work again.
 import { Recent } from '../../bounded/recent.js';
 import { detach } from '../../input/text.js';
-import { type Identity, testIn, withoutMovingParts } from '../../signals/identity.js';
+import { type FailureIdentity, testIn, withoutVolatileParts } from '../../signals/identity.js';
 import { anyOf, verdictOf } from '../../signals/patterns.js';
 import { countsTests, failuresIn, merged, type Tally, testsIn } from './tally.js';
 
 /** A failure, with what is known of the work that it came from. */
-export interface Origin extends Identity {
+export interface FailureOrigin extends FailureIdentity {
   /** The tag of the program that printed it, or ''. */
   source: string;
   /** The files that its lines name, without their extensions. For a test, the file that it is listed under. */
@@ -97,7 +97,7 @@ export class Work {
   readRequest(body: string, fails: boolean): void {
     const words = METHOD_AND_PATH.exec(body)?.[0];
     if (!words) return;
-    const request = detach(withoutMovingParts(words));
+    const request = detach(withoutVolatileParts(words));
     const { failedRequests } = this;
     this.requests.set(request, true);
     if (fails && failedRequests.length < MAX_FAILED_REQUESTS && !failedRequests.includes(request))
@@ -128,12 +128,12 @@ export class Work {
   }
 
   /** Whether it did the work again that a failure of an earlier run came from. */
-  repeats(failure: Origin): boolean {
+  repeats(failure: FailureOrigin): boolean {
     if (this.repeatsAll) return true;
     return failure.isTest ? this.repeatsTest(failure) : this.repeatsBuild(failure);
   }
 
-  private repeatsTest({ name, place, files: [file], tally }: Origin): boolean {
+  private repeatsTest({ name, place, files: [file], tally }: FailureOrigin): boolean {
     const isListed = file !== undefined && this.testFiles.has(file);
     if (this.skipped.has(name) || (file && this.testFiles.size > 0 && !isListed)) return false;
     const passed = this.passed.get(name);
@@ -153,7 +153,7 @@ export class Work {
     return alike.some((other) => testsIn(other) >= testsIn(tally) || passesAsMany(other));
   }
 
-  private repeatsBuild({ files, tally, requests }: Origin): boolean {
+  private repeatsBuild({ files, tally, requests }: FailureOrigin): boolean {
     // A server that has only been restarted has not yet tried what failed.
     if (this.exit === undefined && requests.length > 0) return requests.every((request) => this.requests.has(request));
     if (files.some((file) => this.files.get(baseName(file))?.some((other) => isSameFile(file, other)))) return true;

@@ -1,5 +1,5 @@
 // The words by which a running process marks its cycles. They are ordinary words, and belong to no tool.
-import { anyOf, firstMatch, type Rows } from '../../signals/patterns.js';
+import { anyOf, firstMatch, type PatternTable } from '../../signals/patterns.js';
 import { MAY_TALLY, tallyIn } from '../comparison/tally.js';
 
 export type Cue =
@@ -20,7 +20,7 @@ export type Cue =
 const MAY_MARK =
   /chang|modif|start|reload|buil|compil|run|spawn|hmr|ready|listen|serv|local|avail|bound|boot|launch|watch|fail|found| -> | → /i;
 
-const CUES: Rows<Cue> = [
+const CUES: PatternTable<Cue> = [
   [/\b(?:watching|waiting) for (?:\w{1,12} )?changes\b|^watch usage\b|\bready in \d/i, 'idle'],
   [
     anyOf(

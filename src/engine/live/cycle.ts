@@ -2,7 +2,7 @@ import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import type { Severity } from '../../signals/failure.js';
 import { isFailure } from '../../signals/findings.js';
-import { withoutMovingParts } from '../../signals/identity.js';
+import { withoutVolatileParts } from '../../signals/identity.js';
 import { RunRecord } from '../comparison/record.js';
 import { type Marks, UNDER_WAY } from './cues.js';
 
@@ -57,7 +57,7 @@ export class Cycle {
       this.banners.add(detach(banner));
       this.bannerForms.push(line.formHigh);
     }
-    this.wordings.add(detach(withoutMovingParts(body)));
+    this.wordings.add(detach(withoutVolatileParts(body)));
     this.lines++;
     if (cue === 'idle') this.bannersEnd = this.lines + BANNER_LINES;
   }
@@ -76,7 +76,7 @@ export class Cycle {
     const [failure] = this.record.findings.values();
     if (!failure || by === 'edit') return isOutcome;
     const lead = Math.min(failure.line.number - this.firstLine, LEAD_LINES) + SLACK_LINES;
-    return line.number - steps[0]!.line.number > lead || (isOutcome && !this.wordings.has(withoutMovingParts(body)));
+    return line.number - steps[0]!.line.number > lead || (isOutcome && !this.wordings.has(withoutVolatileParts(body)));
   }
 }
 

@@ -3,9 +3,9 @@ import { Recent } from '../../bounded/recent.js';
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import type { Severity } from '../../signals/failure.js';
-import { type Finding, type Findings, isFailure } from '../../signals/findings.js';
+import { type DistinctFailure, type DistinctFailures, isFailure } from '../../signals/findings.js';
 import { partsOf } from '../../signals/identity.js';
-import { type Fingerprint, fingerprintOf } from '../comparison/compare.js';
+import { type FailureSignature, failureSignature } from '../comparison/compare.js';
 import type { Failure, RunRecord } from '../comparison/record.js';
 import { filesIn } from '../comparison/work.js';
 import { marksOf } from './cues.js';
@@ -36,7 +36,7 @@ export class Cycles {
   private readonly testRuns = new TestRuns(MAX_UNANNOUNCED_CHARS);
   private readonly marked = new MarkedLines();
   private readonly verdicts: Verdicts;
-  private fingerprint: Fingerprint | undefined;
+  private fingerprint: FailureSignature | undefined;
   /** Whether the last good build was of one file or target, and not of everything. */
   private isIncremental = false;
   private cycle = new Cycle(1);
@@ -57,7 +57,7 @@ export class Cycles {
     return this.cycle.record;
   }
 
-  get findings(): Findings {
+  get findings(): DistinctFailures {
     return this.record.findings;
   }
 
@@ -68,7 +68,7 @@ export class Cycles {
 
   /** Whether the latest cycle has the same failures as the one before. */
   get isRepeat(): boolean {
-    return this.fingerprint !== undefined && isDeepStrictEqual(this.fingerprint, fingerprintOf(this.record));
+    return this.fingerprint !== undefined && isDeepStrictEqual(this.fingerprint, failureSignature(this.record));
   }
 
   /** The forms of the lines that opened this cycle. */
@@ -92,7 +92,7 @@ export class Cycles {
   }
 
   /** Gives the line's finding, if neither this cycle nor the one before had one like it. */
-  take(line: Line, severity: Severity, heading: Line | undefined): Finding | undefined {
+  take(line: Line, severity: Severity, heading: Line | undefined): DistinctFailure | undefined {
     const hasMarks = this.marked.bearingOf(line) !== 'none';
     if (hasMarks || this.needsAll || isFailure(severity)) {
       const parts = partsOf(line.text);
@@ -180,7 +180,7 @@ export class Cycles {
     this.earlier.add(this.cycle, this.count);
     if (!this.earlier.hasOpen) this.verdicts.forgetBefore(firstLine);
     this.streak = this.isRepeat ? this.streak + 1 : 1;
-    this.fingerprint = this.isJoinedLate && this.count === 1 ? undefined : fingerprintOf(ended);
+    this.fingerprint = this.isJoinedLate && this.count === 1 ? undefined : failureSignature(ended);
     const cycle = new Cycle(firstLine, this.earlier.hasOpen, source);
     for (const step of steps) cycle.note(step);
     for (const { line, severity, heading } of steps.slice(0, -1)) cycle.record.take(line, severity, heading);

@@ -1,5 +1,5 @@
 import { Recent } from '../../bounded/recent.js';
-import { differences, distinct, Printed } from '../comparison/compare.js';
+import { failureDifferences, distinctFailures, PrintedLines } from '../comparison/compare.js';
 import type { Failure } from '../comparison/record.js';
 import type { Cycle } from './cycle.js';
 
@@ -34,13 +34,13 @@ export class EarlierFailures {
     const { record } = cycle;
     if (this.open.size + this.closed.size === 0 || record.hasOverflowed) return { gone: [], standing: [] };
     const { failures } = record;
-    const printed = new Printed(failures);
+    const printed = new PrintedLines(failures);
     const open = this.atStart;
     const isRedone = (failure: Failure): boolean => !this.isAnothers(failure, cycle) && record.work.repeats(failure);
     const candidates = [...this.closed.values(), ...open.filter(isRedone)];
-    const { missing } = differences(
-      { failures: candidates, printed: new Printed([...this.closed.values(), ...open]) },
-      { failures: distinct(failures), printed },
+    const { missing } = failureDifferences(
+      { failures: candidates, printed: new PrintedLines([...this.closed.values(), ...open]) },
+      { failures: distinctFailures(failures), printed },
     );
     return {
       gone: missing.filter((failure) => !record.mayLack(failure)),
@@ -55,6 +55,7 @@ export class EarlierFailures {
     this.closed.clear();
     for (const failure of gone) this.closed.set(failure.key, failure);
     for (const failure of standing) this.open.set(failure.key, failure);
-    for (const failure of distinct(cycle.record.failures)) this.open.set(failure.key, { ...failure, cycle: number });
+    for (const failure of distinctFailures(cycle.record.failures))
+      this.open.set(failure.key, { ...failure, cycle: number });
   }
 }

@@ -1,10 +1,10 @@
-import type { Body, ShownLine } from '../../digest/digest.js';
-import type { Block } from '../../input/block.js';
+import type { DigestBody, ShownLine } from '../../digest/digest.js';
+import type { ScannedLines } from '../../input/scanned-lines.js';
 import type { Line } from '../../input/line.js';
-import { Field } from '../../input/scan.js';
-import { LogReader } from '../../kinds/log/reader.js';
-import type { Hints, LineReader, View } from '../../kinds/reader.js';
-import type { Finding, FoundLine } from '../../signals/findings.js';
+import { ScanField } from '../../input/scan.js';
+import { LogReader } from '../../readers/log/reader.js';
+import type { Hints, LineReader, RenderRequest } from '../../readers/reader.js';
+import type { DistinctFailure, KeptLine } from '../../signals/findings.js';
 import { Cycles } from './cycles.js';
 import { RecurringLines } from './recurring.js';
 
@@ -37,7 +37,7 @@ export class LiveReader implements LineReader {
   cycleStart: number | undefined;
   /** While this is set, it gets every line. */
   onLine: ((line: Line) => void) | undefined;
-  onFailure: ((finding: Finding) => void) | undefined;
+  onFailure: ((finding: DistinctFailure) => void) | undefined;
   private readonly recurring = new RecurringLines();
   private news: LogReader;
   /** All of the latest cycle, once it has superseded others. */
@@ -74,7 +74,7 @@ export class LiveReader implements LineReader {
     this.onLine?.(line);
   }
 
-  takeBlock(block: Block): boolean {
+  takeBlock(block: ScannedLines): boolean {
     if (this.small.lines || this.unread || this.onLine || this.cycles.needsAll || this.hasMark(block)) return false;
     if (!this.news.takeBlock(block)) return false;
     this.recurring.takeBlock(block);
@@ -84,18 +84,18 @@ export class LiveReader implements LineReader {
   }
 
   /** The latest line of each recurring kind from a line on, less those that the user has dropped. */
-  latestLines(firstLine: number): FoundLine[] {
+  latestLines(firstLine: number): KeptLine[] {
     const lines = this.recurring.since(Math.max(firstLine, this.cycleStart ?? 0));
     return lines.filter(({ text }) => !this.hints.drop?.some((pattern) => pattern.test(text)));
   }
 
   /** What is new. */
-  render(view: View): Body {
+  render(view: RenderRequest): DigestBody {
     this.catchUp();
     return this.news.render(view);
   }
 
-  renderCycle(view: View): Body {
+  renderCycle(view: RenderRequest): DigestBody {
     this.catchUp();
     return this.cycle!.render(view);
   }
@@ -115,14 +115,14 @@ export class LiveReader implements LineReader {
     this.recurring.clear();
   }
 
-  private hasMark(block: Block): boolean {
+  private hasMark(block: ScannedLines): boolean {
     const { records, length } = block;
     const { bannerForms } = this.cycles;
-    for (let index = 0, at = 0; index < length; index++, at += Field.Count) {
-      const slot = records[at + Field.FormLow]! & (PLAIN_FORMS - 1);
-      const form = records[at + Field.FormHigh]!;
+    for (let index = 0, at = 0; index < length; index++, at += ScanField.Count) {
+      const slot = records[at + ScanField.FormLow]! & (PLAIN_FORMS - 1);
+      const form = records[at + ScanField.FormHigh]!;
       if (bannerForms.includes(form)) return true;
-      if (this.plainForms[slot] === form && records[at + Field.Controls] === 0) continue;
+      if (this.plainForms[slot] === form && records[at + ScanField.Controls] === 0) continue;
       if (this.cycles.isMarked(block.line(index))) return true;
       this.plainForms[slot] = form;
     }

@@ -1,8 +1,8 @@
-import type { Block } from '../../input/block.js';
+import type { ScannedLines } from '../../input/scanned-lines.js';
 import type { Line } from '../../input/line.js';
-import { Field } from '../../input/scan.js';
+import { ScanField } from '../../input/scan.js';
 import { severityOf } from '../../signals/failure.js';
-import type { FoundLine } from '../../signals/findings.js';
+import type { KeptLine } from '../../signals/findings.js';
 import { verdictOf } from '../../signals/patterns.js';
 import { bodyOf } from '../../signals/prefix.js';
 import { REQUEST } from './cues.js';
@@ -10,7 +10,7 @@ import { REQUEST } from './cues.js';
 interface Kind {
   count: number;
   /** Its latest line, or that line's index in the block that is being read. */
-  latest: FoundLine | number;
+  latest: KeptLine | number;
 }
 
 const MAX_KINDS = 128;
@@ -21,12 +21,12 @@ const MAX_CHARS = 400;
 const FIGURE = /(?<![a-z])\d/i;
 
 /** A copy, since readers cut the lines that they hold. What is long or is not text is never shown this way. */
-function copyOf({ number, stderr, text, length, binary }: Line): FoundLine {
+function copyOf({ number, stderr, text, length, binary }: Line): KeptLine {
   return { number, stderr, text: binary || length > MAX_CHARS ? '' : text };
 }
 
 /** A line that reports a figure, and is no part of a trace, a list of tests or a server's traffic. */
-function reportsProgress({ text }: FoundLine): boolean {
+function reportsProgress({ text }: KeptLine): boolean {
   const body = bodyOf(text);
   if (/^\s/.test(body) || !FIGURE.test(body)) return false;
   return !REQUEST.test(body) && !verdictOf(body) && severityOf(body).name === 'plain';
@@ -44,11 +44,11 @@ export class RecurringLines {
     this.count(line.formHigh, line.number, copyOf(line));
   }
 
-  takeBlock(block: Block): void {
+  takeBlock(block: ScannedLines): void {
     const { records, length, firstNumber } = block;
-    for (let index = 0, at = 0; index < length; index++, at += Field.Count) {
-      if (records[at + Field.Controls] === 0) {
-        this.count(records[at + Field.FormHigh]!, firstNumber + index, index);
+    for (let index = 0, at = 0; index < length; index++, at += ScanField.Count) {
+      if (records[at + ScanField.Controls] === 0) {
+        this.count(records[at + ScanField.FormHigh]!, firstNumber + index, index);
         continue;
       }
       const line = block.line(index);
@@ -64,9 +64,9 @@ export class RecurringLines {
   }
 
   /** Those from `firstLine` on. The rarest kinds come first, since the others are near the end anyway. */
-  since(firstLine: number): FoundLine[] {
+  since(firstLine: number): KeptLine[] {
     const kinds = [...this.kinds.values()].filter(({ count }) => count > 1).sort((a, b) => a.count - b.count);
-    const lines: FoundLine[] = [];
+    const lines: KeptLine[] = [];
     let left = MAX_CHARS;
     for (const { latest } of kinds) {
       if (typeof latest === 'number' || latest.number < firstLine || latest.text.length > left) continue;
@@ -77,7 +77,7 @@ export class RecurringLines {
     return lines;
   }
 
-  private decode(block: Block): void {
+  private decode(block: ScannedLines): void {
     for (const kind of this.kinds.values())
       if (typeof kind.latest === 'number') kind.latest = copyOf(block.line(kind.latest));
   }

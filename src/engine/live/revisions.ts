@@ -1,27 +1,31 @@
 // How a look at a running process differs from the digest of a finished one.
-import type { Draft, LinePiece } from '../../kinds/draft.js';
-import type { FoundLine } from '../../signals/findings.js';
+import type { Draft, LinePiece } from '../../readers/draft.js';
+import type { KeptLine } from '../../signals/findings.js';
 import { bodyOf } from '../../signals/prefix.js';
 import { MAX_IN_FULL, pieceOf } from '../comparison/against.js';
 import type { Failure } from '../comparison/record.js';
 
 const adding = (draft: Draft, pieces: LinePiece[]): Draft => ({ ...draft, pieces: [...draft.pieces, ...pieces] });
 
-export function withAwaited(draft: Draft, line: FoundLine | undefined): Draft {
+export function withAwaited(draft: Draft, line: KeptLine | undefined): Draft {
   return adding(draft, line ? [pieceOf(line, { awaited: 1 })] : []);
 }
 
-export function withLatest(draft: Draft, lines: FoundLine[]): Draft {
+export function withLatest(draft: Draft, lines: KeptLine[]): Draft {
   return adding(
     draft,
-    lines.map((line) => pieceOf(line, { turn: 1 })),
+    lines.map((line) => pieceOf(line, { turningPoint: 1 })),
   );
 }
 
 /** Quotes failures of earlier cycles that still stand, each with the lines below it. */
 export function withStanding(draft: Draft, failures: Failure[]): Draft {
   const pieces = failures.map(({ line, heading, block }) => {
-    const piece = { ...pieceOf(line, { standing: 1 }), owner: heading && pieceOf(heading, {}), isEvidence: true };
+    const piece = {
+      ...pieceOf(line, { unresolvedFailure: 1 }),
+      owner: heading && pieceOf(heading, {}),
+      isEvidence: true,
+    };
     const parts = (): LinePiece[] => block.map((part) => ({ ...pieceOf(part, { detail: 1 }), owner: piece }));
     return Object.assign(piece, { parts });
   });
@@ -32,7 +36,7 @@ export function withStanding(draft: Draft, failures: Failure[]): Draft {
 export function withPlaces(draft: Draft, failures: Failure[]): Draft {
   const placed = failures.flatMap(({ line, place, block }) => {
     const placeLine = place && !line.text.includes(place) && block.find(({ text }) => text.includes(place));
-    return placeLine ? [{ ...pieceOf(placeLine, { standing: 1 }), owner: pieceOf(line, {}) }] : [];
+    return placeLine ? [{ ...pieceOf(placeLine, { unresolvedFailure: 1 }), owner: pieceOf(line, {}) }] : [];
   });
   return adding(draft, placed.slice(0, MAX_IN_FULL));
 }

@@ -1,8 +1,8 @@
 // What Weir says of a running process in its own words.
-import { abridge } from '../../digest/markers.js';
+import { oneLineLabel } from '../../digest/markers.js';
 import type { Room } from '../../digest/measure.js';
 import { goneLine, newLine } from '../comparison/against.js';
-import { differences, distinct, Printed, sameWords } from '../comparison/compare.js';
+import { failureDifferences, distinctFailures, PrintedLines, sameWords } from '../comparison/compare.js';
 import type { Failure } from '../comparison/record.js';
 import { templateOf } from '../../signals/identity.js';
 import type { Cycles } from './cycles.js';
@@ -38,9 +38,9 @@ function newFailures(cycles: Cycles): Failure[] {
   const { record, previous, count, isJoinedLate } = cycles;
   if (!previous || previous.hasOverflowed || record.hasOverflowed || (isJoinedLate && count === 2)) return [];
   const [before, now] = [[...previous.failures, ...cycles.carried], record.failures];
-  const { added } = differences(
-    { failures: distinct(before), printed: new Printed(before) },
-    { failures: distinct(now), printed: new Printed(now) },
+  const { added } = failureDifferences(
+    { failures: distinctFailures(before), printed: new PrintedLines(before) },
+    { failures: distinctFailures(now), printed: new PrintedLines(now) },
   );
   return added;
 }
@@ -49,7 +49,7 @@ function newFailures(cycles: Cycles): Failure[] {
 export function changeLines(cycles: Cycles, { firstLine, gone, isNewCycle }: Untold, room: Room): string[] {
   const { record, previous, count, streak } = cycles;
   if (!previous) return [];
-  const now = distinct(record.failures);
+  const now = distinctFailures(record.failures);
   const fresh = newFailures(cycles).filter(({ line }) => line.number >= firstLine);
   const against = gone.every(({ cycle }) => cycle === count - 1) ? 'the cycle before' : 'earlier cycles';
   return [
@@ -70,8 +70,8 @@ export function standingLines(failures: Failure[], room: Room): string[] {
   const kinds = [...new Map(failures.map((one) => [one.isTest ? one.key : templateOf(one), one])).values()];
   const lines = kinds.slice(-MAX_STANDING).map(({ line, heading, place, isTest }) => {
     const quote = [heading?.text, line.text].join(' ');
-    const text = abridge(quote, Math.min(STANDING_CHARS, Math.floor(room.chars / 4)));
-    const where = isTest || quote.includes(place) ? '' : ` (${abridge(place, STANDING_CHARS)})`;
+    const text = oneLineLabel(quote, Math.min(STANDING_CHARS, Math.floor(room.chars / 4)));
+    const where = isTest || quote.includes(place) ? '' : ` (${oneLineLabel(place, STANDING_CHARS)})`;
     return `[weir: earlier error, no fix seen (line ${line.number}): ${text}${where}]\n`;
   });
   return kinds.length > MAX_STANDING ? [...lines, '[weir: there are more earlier errors with no fix seen]\n'] : lines;

@@ -1,7 +1,7 @@
 import type { Line } from '../../input/line.js';
 import { compilePattern } from '../../settings/patterns.js';
 import { timerMs } from '../../settings/setting.js';
-import { type FoundLine, foundLine } from '../../signals/findings.js';
+import { type KeptLine, keptLine } from '../../signals/findings.js';
 
 interface WaitOptions {
   patterns?: (string | RegExp)[] | undefined;
@@ -15,7 +15,7 @@ export type WaitEnd = 'matched' | 'quiet' | 'timeout' | 'ended';
 /** A wait for a line or for silence. Its owner tells it what comes, and when the input ends. */
 export class Wait {
   /** What ended it, and the line that matched. */
-  outcome: { reason: WaitEnd; line?: FoundLine } | undefined;
+  outcome: { reason: WaitEnd; line?: KeptLine } | undefined;
   readonly done: Promise<void>;
   private resolve!: () => void;
   private readonly patterns: RegExp[];
@@ -47,16 +47,16 @@ export class Wait {
   /** Returns whether the line ended the wait. */
   see(line: Line): boolean {
     if (!this.needsLines || !this.patterns.some((pattern) => pattern.test(line.text))) return false;
-    this.end('matched', foundLine(line));
+    this.end('matched', keptLine(line));
     return true;
   }
 
   /** Something has come. */
-  stir(): void {
+  resetQuietTimer(): void {
     if (!this.outcome) this.silence?.refresh();
   }
 
-  end(reason: WaitEnd, line?: FoundLine): void {
+  end(reason: WaitEnd, line?: KeptLine): void {
     this.outcome ??= { reason, ...(line && { line }) };
     clearTimeout(this.silence);
     clearTimeout(this.deadline);

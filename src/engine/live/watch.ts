@@ -1,10 +1,10 @@
 import { type Digest, toDigest } from '../../digest/digest.js';
-import { costIn } from '../../digest/measure.js';
-import type { Draft } from '../../kinds/draft.js';
+import { sizeOf } from '../../digest/measure.js';
+import type { Draft } from '../../readers/draft.js';
 import { ENGINE_SETTINGS } from '../../settings/engine.js';
 import { checkValues } from '../../settings/setting.js';
-import type { FoundLine } from '../../signals/findings.js';
-import { below } from '../comparison/against.js';
+import type { KeptLine } from '../../signals/findings.js';
+import { renderBelow } from '../comparison/against.js';
 import { Engine, type ReportOptions } from '../engine.js';
 import { budgetOf, type EngineOptions } from '../options.js';
 import { briefHeader } from '../small-update.js';
@@ -52,18 +52,19 @@ export class Watch {
     const budget = request.budget ?? budgetOf(this.options);
     this.updates.startAfresh();
     const { live } = this.updates;
-    const render: ReportOptions['render'] = (view, reduce) => below([addressLine(live.cycles, Infinity)], view, reduce);
+    const render: ReportOptions['render'] = (view, reduce) =>
+      renderBelow([addressLine(live.cycles, Infinity)], view, reduce);
     const digest = this.snapshot({ ...request, render });
     if (digest.mode !== 'unchanged') return digest;
     const text =
       briefHeader({ ...request, budget }, digest.text === '' ? 'no output yet' : 'all output so far') + digest.text;
-    if (costIn(request, text) > budget)
-      return this.snapshot({ ...request, render, budget: costIn(request, digest.text) - 1 });
+    if (sizeOf(request, text) > budget)
+      return this.snapshot({ ...request, render, budget: sizeOf(request, digest.text) - 1 });
     return { ...digest, text, mode: 'compacted', outputChars: text.length };
   }
 
   /** `awaited` is a line that must be shown. */
-  snapshot(request: ReportOptions, awaited?: FoundLine): Digest {
+  snapshot(request: ReportOptions, awaited?: KeptLine): Digest {
     const latest = this.updates.live.latestLines(1);
     const revise = (draft: Draft): Draft => withAwaited(withLatest(withoutLibraryFrames(draft), latest), awaited);
     const render: ReportOptions['render'] = (view, reduce) =>
@@ -72,7 +73,7 @@ export class Watch {
   }
 
   /** `whole` is a digest of all the output. This gives the latest cycle in its place, where that is the state. */
-  present(whole: Digest, request: ReportOptions, hasEnded: boolean, awaited?: FoundLine): Digest {
+  present(whole: Digest, request: ReportOptions, hasEnded: boolean, awaited?: KeptLine): Digest {
     const { cycles, cycleStart } = this.updates.live;
     const { budget = budgetOf(this.options), exitCode = this.options.exitCode } = request;
     const isCutOff = exitCode === undefined ? !hasEnded : exitCode >= STOPPED;

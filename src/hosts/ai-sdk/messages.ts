@@ -2,10 +2,10 @@
 
 import type { HistoryEntry } from '../../session/history/history.js';
 import type { Prompts } from '../../session/history/prompts.js';
-import { type Block, textIn } from '../common/blocks.js';
+import { type ContentBlock, textIn } from '../common/blocks.js';
 import { isFailure, type Output, shortenOutput } from './outputs.js';
 
-interface SdkPart extends Block {
+interface SdkPart extends ContentBlock {
   toolCallId: string;
   toolName: string;
   input?: unknown;

@@ -1,6 +1,6 @@
 import type { ShortenText, TextFacts } from '../../session/history/prompts.js';
 import { parsed } from '../../session/json.js';
-import { type Block, FEW_TEXTS, shortenBlocks } from '../common/blocks.js';
+import { type ContentBlock, FEW_TEXTS, shortenBlocks } from '../common/blocks.js';
 import { commandsIn } from '../common/commands.js';
 import { type JsonString, longStringsIn, shortenStrings } from '../common/strings.js';
 
@@ -49,7 +49,7 @@ export async function shortenOutput(result: ToolResult, shorten: ShortenText): P
   if (value === undefined || OPAQUE_TOOL.test(providerTool ?? '')) return undefined;
   if (type === 'content') {
     const blocks = await shortenBlocks(
-      value as Block[],
+      value as ContentBlock[],
       (text, share) => shorten(text, { share, isCramped: Boolean(providerTool && share) }),
       FEW_TEXTS,
     );

@@ -1,5 +1,5 @@
 // The commands of a shell tool that is anyone's: where its arguments hold them, and whether they print a file.
-import { readCommandLine } from '../../kinds/command-line.js';
+import { readCommandLine } from '../../readers/command-line.js';
 import { Args } from '../../session/call.js';
 import { parsed } from '../../session/json.js';
 import { filesPrinted } from '../../session/plan/reading.js';

@@ -3,12 +3,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { grouped } from '../../digest/markers.js';
+import { withCommas } from '../../digest/markers.js';
 import { filesOf, loaderOf, type PluginHost, programsOf, TRIAL_FILES } from './install.js';
 import type { Probe } from './probe.js';
 import { readIfThere } from './record.js';
 
-export interface Finding {
+export interface CheckResult {
   level: 'ok' | 'warning' | 'fault';
   text: string;
   mend?: string;
@@ -19,8 +19,8 @@ const CAUSE_CHARS = 300;
 /** The made-up result must not count in the user's savings, be saved, or go to the summarizer. */
 const TRIAL_SETTINGS = { WEIR_AUDIT: devNull, WEIR_KEEP: 'false', WEIR_LLM: 'false' };
 
-export const ok = (text: string): Finding => ({ level: 'ok', text });
-export const fault = (text: string, mend: string): Finding => ({ level: 'fault', text, mend });
+export const ok = (text: string): CheckResult => ({ level: 'ok', text });
+export const fault = (text: string, mend: string): CheckResult => ({ level: 'fault', text, mend });
 
 /** Why a program failed, if it did. */
 function failureOf({ error, status, signal, stderr }: SpawnSyncReturns<string>): string | undefined {
@@ -34,7 +34,7 @@ function failureOf({ error, status, signal, stderr }: SpawnSyncReturns<string>):
 }
 
 /** Has the program load its plugins, in the empty folder `scratch`, and reads what Weir's plugin left there. */
-function* tryProgram(host: PluginHost, program: string, scratch: string): Generator<Finding> {
+function* tryProgram(host: PluginHost, program: string, scratch: string): Generator<CheckResult> {
   const run = (args: string[], more = {}): SpawnSyncReturns<string> => {
     const env = { ...process.env, ...more, PWD: scratch };
     return spawnSync(program, args, { cwd: scratch, env, encoding: 'utf8', timeout: PROGRAM_TIMEOUT_MS });
@@ -62,11 +62,13 @@ function* tryProgram(host: PluginHost, program: string, scratch: string): Genera
   yield ok(`${title} loads ${filesOf(host).loader}`);
   const { inputChars, outputChars }: Probe = JSON.parse(report);
   yield outputChars
-    ? ok(`through its hook, a result of ${grouped(inputChars)} chars became ${grouped(outputChars)}, with its error`)
+    ? ok(
+        `through its hook, a result of ${withCommas(inputChars)} chars became ${withCommas(outputChars)}, with its error`,
+      )
     : fault(['a large result was not shortened', ...logged].join('; '), checkSettings);
 }
 
-export function* diagnose(host: PluginHost): Generator<Finding> {
+export function* diagnose(host: PluginHost): Generator<CheckResult> {
   const { loader } = filesOf(host);
   const reinstall = `run \`weir ${host.name} install\``;
   const programs = programsOf(host);

@@ -2,7 +2,7 @@
 // plugin, and sends a large result through that one's hook, so no model is needed.
 
 import { writeFileSync } from 'node:fs';
-import { type Block, textIn } from './blocks.js';
+import { type ContentBlock, textIn } from './blocks.js';
 
 export interface Probe {
   inputChars: number;
@@ -39,7 +39,7 @@ const CALLERS: Record<string, (start: Start, text: string) => Promise<string>> =
     await start({ on: (name: string, hook: Hooks[string]) => (hooks[name] = hook) });
     const event = { toolName: 'bash', toolCallId: 'probe', input, content: [{ type: 'text', text }] };
     const changed = await hooks.tool_result?.(event, { sessionManager: { getSessionId: () => 'probe' } });
-    return textIn(((changed ?? event) as { content: Block[] }).content);
+    return textIn(((changed ?? event) as { content: ContentBlock[] }).content);
   },
 };
 

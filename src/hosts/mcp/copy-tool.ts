@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Args } from '../../session/call.js';
 import { hashOf } from '../../session/hash.js';
-import type { Keeper } from '../../session/keep.js';
+import type { CopyFolder } from '../../session/keep.js';
 import type { CopyStore } from '../../session/profile.js';
 import { pageOf } from './pages.js';
 import type { ToolAnswer } from './results.js';
@@ -32,7 +32,7 @@ export class CopyTool implements CopyStore {
 
   constructor(
     command: string[],
-    private readonly keeper: Keeper,
+    private readonly keeper: CopyFolder,
     private readonly folder: string,
     private readonly pageChars: number,
   ) {

@@ -1,4 +1,4 @@
-import { boundary } from '../../input/text.js';
+import { charBoundary } from '../../input/text.js';
 import { countLines, spansOf } from '../../session/lines.js';
 import type { ToolAnswer } from './results.js';
 
@@ -34,7 +34,7 @@ export function pageOf(text: string, { startLine, endLine, startColumn }: Range,
     if (line === startLine) from = Math.min(start + startColumn - 1, end);
     if (end - from >= room) {
       if (line > startLine) return page(from, start, line - 1, `start_line=${line}`);
-      const to = boundary(text, from + room);
+      const to = charBoundary(text, from + room);
       return page(from, to, line, `start_line=${line}, start_column=${to - start + 1}`);
     }
     if (line === endLine) return page(from, end + 1, line);

@@ -2,7 +2,7 @@ import { Recent } from '../../bounded/recent.js';
 import type { TextCall } from '../../session/call.js';
 import type { Setup } from '../../session/options.js';
 import type { ToolSession } from '../../session/session.js';
-import { type Block, FEW_TEXTS, isText, shortenBlocks, textsIn } from '../common/blocks.js';
+import { type ContentBlock, FEW_TEXTS, isText, shortenBlocks, textsIn } from '../common/blocks.js';
 import type { Shorten } from '../common/shares.js';
 import { shortenStrings } from '../common/strings.js';
 import { memberOf, withMember } from './members.js';
@@ -40,7 +40,8 @@ export class Results {
     if (!Array.isArray(content)) return undefined;
     const data = memberOf(json, 'structuredContent');
     const drops = this.structured === 'drop' && data !== undefined;
-    const blocks: Block[] = drops && !content.some(isText) ? [...content, { type: 'text', text: data }] : content;
+    const blocks: ContentBlock[] =
+      drops && !content.some(isText) ? [...content, { type: 'text', text: data }] : content;
     const shorten = this.shortener(call, isError === true);
     const shortened = await shortenBlocks(blocks, shorten, FEW_TEXTS);
     if (!shortened) return undefined;

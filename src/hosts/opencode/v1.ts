@@ -3,7 +3,7 @@
 import { Recent } from '../../bounded/recent.js';
 import type { HostCall } from '../../session/history/conversation.js';
 import type { HistoryEntry } from '../../session/history/history.js';
-import { type Block, shortenBlocks } from '../common/blocks.js';
+import { type ContentBlock, shortenBlocks } from '../common/blocks.js';
 import { Conversations, failingOpen, type Installed, setUpPlugin } from '../common/plugin.js';
 import { shortenOutput } from './output.js';
 import { OPENCODE_1 } from './profile.js';
@@ -20,7 +20,7 @@ interface CallInput {
 /** A built-in tool has `output`, and an MCP tool `content`. */
 interface Result {
   output?: string;
-  content?: Block[];
+  content?: ContentBlock[];
   metadata?: { exit?: number | null; outputPath?: string };
 }
 

@@ -3,7 +3,7 @@
 import { Recent } from '../../bounded/recent.js';
 import type { Conversation, HostCall } from '../../session/history/conversation.js';
 import type { HistoryEntry } from '../../session/history/history.js';
-import { type Block, shortenBlocks, textIn } from '../common/blocks.js';
+import { type ContentBlock, shortenBlocks, textIn } from '../common/blocks.js';
 import { Conversations, failingOpen, type Installed, setUpPlugin } from '../common/plugin.js';
 import { shortenOutput } from './output.js';
 import { OPENCODE_2, SCRIPT_TOOL, SHELL_NOTE } from './profile.js';
@@ -35,7 +35,7 @@ interface CallEvent {
 }
 
 interface Result {
-  content: Block[];
+  content: ContentBlock[];
   metadata?: { exit?: number; truncated?: boolean; error?: boolean };
 }
 
@@ -47,7 +47,7 @@ interface ResultEvent extends CallEvent {
 
 type StoredResult =
   | { type: 'text'; value: string }
-  | { type: 'content'; value: Block[] }
+  | { type: 'content'; value: ContentBlock[] }
   | { type: 'error'; value: { error?: { message?: string } } }
   | { type: 'json'; value: unknown };
 
@@ -55,7 +55,7 @@ interface Message {
   role: string;
   /** A message that OpenCode itself wrote in the user's role has none. */
   metadata?: object;
-  content: (Block & { id: string; name: string; input?: unknown; result?: StoredResult })[];
+  content: (ContentBlock & { id: string; name: string; input?: unknown; result?: StoredResult })[];
 }
 
 const MAX_SCRIPTS = 1000;
@@ -86,7 +86,7 @@ async function shortenCommand(
   conversation: Conversation,
   call: HostCall,
   { content, metadata }: Result,
-): Promise<Block[]> {
+): Promise<ContentBlock[]> {
   const output = textIn(content.slice(0, 1));
   // A command can print such a notice too, but after a cut the last one is OpenCode's.
   const saved = metadata?.truncated ? SAVED.exec(output.replace(SHELL_NOTE, ''))?.[1] : undefined;

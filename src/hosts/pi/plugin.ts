@@ -2,7 +2,7 @@ import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
 import type { Conversation, HostCall } from '../../session/history/conversation.js';
 import type { HistoryEntry } from '../../session/history/history.js';
-import { type Block, shortenBlocks, textIn, withOnlyText } from '../common/blocks.js';
+import { type ContentBlock, shortenBlocks, textIn, withOnlyText } from '../common/blocks.js';
 import { Conversations, failingOpen, type Installed, setUpPlugin } from '../common/plugin.js';
 import { ENDING, PI } from './profile.js';
 
@@ -26,7 +26,7 @@ interface CallEvent {
 }
 
 interface ResultEvent extends CallEvent {
-  content: Block[];
+  content: ContentBlock[];
   isError?: boolean;
   details?: { fullOutputPath?: string };
   structuredContent?: { exit_code?: unknown };
@@ -34,7 +34,7 @@ interface ResultEvent extends CallEvent {
 
 interface Message {
   role: string;
-  content?: string | (Block & { id: string; name: string; arguments?: unknown })[];
+  content?: string | (ContentBlock & { id: string; name: string; arguments?: unknown })[];
   toolName: string;
   toolCallId: string;
   isError?: boolean;
@@ -68,7 +68,7 @@ function savedBy(text: string): string | undefined {
   return path && dirname(path) === tmpdir() ? path : undefined;
 }
 
-async function shorten(conversation: Conversation, event: ResultEvent): Promise<Block[] | undefined> {
+async function shorten(conversation: Conversation, event: ResultEvent): Promise<ContentBlock[] | undefined> {
   const { content, isError, details, structuredContent } = event;
   const text = textIn(content);
   const [ending = '', code] = (isError && ENDING.exec(text)) || [];

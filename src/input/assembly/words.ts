@@ -1,4 +1,4 @@
-// Hashes a line's words and punctuation, with numbers, ids and paths masked. ../../kinds/log/words.ts reads the results.
+// Hashes a line's words and punctuation, with numbers, ids and paths masked. ../../readers/log/words.ts reads the results.
 import { CLASSES, RESULTS, TEXT } from './memory';
 
 const SPACE: u8 = 0;

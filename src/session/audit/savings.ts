@@ -1,4 +1,4 @@
-import { abridge, grouped } from '../../digest/markers.js';
+import { oneLineLabel, withCommas } from '../../digest/markers.js';
 import type { AuditRecord } from './audit.js';
 import { inColumns, percent } from './columns.js';
 
@@ -47,8 +47,8 @@ export class Savings {
 
 function cells({ calls, outputChars, savedChars }: Totals): string[] {
   const before = outputChars + savedChars;
-  const saved = (savedChars < 0 ? '-' : '') + grouped(Math.abs(savedChars));
-  return [grouped(calls), grouped(before), grouped(outputChars), saved, percent(savedChars, before)];
+  const saved = (savedChars < 0 ? '-' : '') + withCommas(Math.abs(savedChars));
+  return [withCommas(calls), withCommas(before), withCommas(outputChars), saved, percent(savedChars, before)];
 }
 
 export function savingsTable(stats: Stats): string {
@@ -57,7 +57,7 @@ export function savingsTable(stats: Stats): string {
   const bars = stats.rows.map(({ savedChars }) => '█'.repeat(Math.max(0, Math.ceil((BAR_CHARS * savedChars) / most))));
   const table = [
     ['tool', 'mode', 'calls', 'before', 'after', 'saved', ''],
-    ...stats.rows.map((row) => [abridge(row.tool, 40), abridge(row.mode, 12), ...cells(row)]),
+    ...stats.rows.map((row) => [oneLineLabel(row.tool, 40), oneLineLabel(row.mode, 12), ...cells(row)]),
     ['total', '', ...cells(stats)],
   ];
   const lines = inColumns(table, 2).map((line, index) => `${line}  ${bars[index - 1] ?? ''}`.trimEnd());

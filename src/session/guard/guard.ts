@@ -3,7 +3,7 @@ import { detach } from '../../input/text.js';
 import type { TextCall } from '../call.js';
 import { hashOf } from '../hash.js';
 import type { Setup } from '../options.js';
-import type { Plan, Planner } from '../plan/plan.js';
+import type { CallPlan, Planner } from '../plan/plan.js';
 import { type Action, actionOf, type Edit } from './actions.js';
 import { filesMentionedIn, readStart, readTextFile, statFile } from './disk.js';
 import { type FileView, FileText, linesOf } from './lines.js';
@@ -29,7 +29,7 @@ interface Origin extends sources.Place {
   request?: string | undefined;
 }
 
-export interface ComingCall extends Call, Origin {}
+export interface PendingCall extends Call, Origin {}
 
 export interface PastCall extends Call {
   /** As the model got it. */
@@ -68,7 +68,7 @@ export class Guard {
   }
 
   /** Why a call must not run, if so. */
-  check(call: ComingCall): string | undefined {
+  check(call: PendingCall): string | undefined {
     this.latestOrigin = { folder: call.folder, remote: call.remote, request: call.request };
     this.origins.set(call.id, this.latestOrigin);
     const plan = this.planner.plan({ tool: call.tool, args: call.args, result: '' });
@@ -80,7 +80,7 @@ export class Guard {
   }
 
   /** Takes a result that is about to be shortened. Text that may be a file, but is not found, is never outlined. */
-  adjust(plan: Plan): Plan {
+  adjust(plan: CallPlan): CallPlan {
     const origin = this.originOf(plan.call);
     const named = sources.namedFiles(plan, origin);
     if (origin.remote ? named.length === 1 && plan.reading?.firstLine : named.length > 0 && named.every(statFile))
@@ -158,7 +158,7 @@ export class Guard {
     return { results: this.results.all, has: (result) => request === undefined || result.request !== request };
   }
 
-  private describe(plan: Plan, hash: string, origin: Origin): ShownResult {
+  private describe(plan: CallPlan, hash: string, origin: Origin): ShownResult {
     const { call, tool, fileArguments } = plan;
     const paths = sources.namedFiles(plan, origin).map(detach);
     const action = actionOf(tool, call.args, fileArguments);
@@ -183,7 +183,7 @@ export class Guard {
     if (!remote) for (const path of new Set([...result.paths, ...found])) this.watch.add(path, result);
   }
 
-  private checkMarkers(plan: Plan, action: Action, place: Origin): string | undefined {
+  private checkMarkers(plan: CallPlan, action: Action, place: Origin): string | undefined {
     if (action.edits.length === 0 && storesNothing(plan.tool)) return undefined;
     // A model that has seen markers also makes up its own, in place of text that it leaves out of a file.
     const mayImitate = action.edits.length > 0 && !this.markers.isEmpty;

@@ -1,6 +1,6 @@
 // What the guard tells the model.
 
-import { abridge } from '../../digest/markers.js';
+import { oneLineLabel } from '../../digest/markers.js';
 import { isObject, parsed } from '../json.js';
 
 const MAX_REFUSAL_RANGES = 20;
@@ -22,7 +22,7 @@ function lineRanges(indexes: number[], lines: string[], maxRanges: number): stri
 }
 
 const unseen = (path: string, indexes: number[], lines: string[], maxRanges = MAX_REFUSAL_RANGES): string =>
-  `${lineRanges(indexes, lines, maxRanges)} of ${abridge(path, PATH_CHARS)}, which you have not been shown`;
+  `${lineRanges(indexes, lines, maxRanges)} of ${oneLineLabel(path, PATH_CHARS)}, which you have not been shown`;
 
 export const wouldDrop = (path: string, indexes: number[], lines: string[]): string =>
   `This would drop ${unseen(path, indexes, lines)}. ` +

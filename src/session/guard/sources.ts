@@ -6,7 +6,7 @@ import { isObject, parsed, scalarOf } from '../json.js';
 import { countLines } from '../lines.js';
 import { kindOf } from '../plan/hints.js';
 import { cutIn } from '../plan/notices.js';
-import type { Plan } from '../plan/plan.js';
+import type { CallPlan } from '../plan/plan.js';
 import { filesMentionedIn, filesUnder, locate, pathWordsIn, readStart, readTextFile, statFile } from './disk.js';
 import { GAP_MARKER } from './lines.js';
 import type { Original, Page } from './results.js';
@@ -32,27 +32,29 @@ const SOURCE_SHARE = 0.7;
 const SEARCHED_BYTES = 2048;
 const MAX_SOURCES = 50;
 
-export const argumentText = ({ args, call }: Plan): string => args.command ?? JSON.stringify(parsed(call.args) ?? '');
+export const argumentText = ({ args, call }: CallPlan): string =>
+  args.command ?? JSON.stringify(parsed(call.args) ?? '');
 
 /** Two spellings of a path on another machine can only be compared as text. */
 export const pathIn = ({ folder, remote }: Place, path: string): string =>
   remote ? resolve(folder, path) : locate(folder, path);
 
 /** The files that a call reads by name. */
-export function namedFiles(plan: Plan, place: Place): string[] {
+export function namedFiles(plan: CallPlan, place: Place): string[] {
   const paths = plan.files.map((file) => pathIn(place, file));
   if (plan.role === 'read') return paths;
   return COMPUTED_NAME.test(plan.args.command ?? '') ? [] : paths.filter((path) => place.remote || statFile(path));
 }
 
 /** The text of a result. Where the profile names no payload, any field may hold a file. */
-export const textOf = ({ envelope, payload, call, text }: Plan): string => (envelope && !payload ? call.result : text);
+export const textOf = ({ envelope, payload, call, text }: CallPlan): string =>
+  envelope && !payload ? call.result : text;
 
 /** A host may answer a read with a message, such as that the file is unchanged. */
-const isMessage = ({ envelope, payload, text }: Plan): boolean =>
+const isMessage = ({ envelope, payload, text }: CallPlan): boolean =>
   !!payload && (envelope ? !Object.keys(payload).some((key) => envelope.fields.has(key)) : isObject(parsed(text)));
 
-export function pageOf(plan: Plan, isRemote: boolean): Page | undefined {
+export function pageOf(plan: CallPlan, isRemote: boolean): Page | undefined {
   const { reading, text, failed, envelope, profile } = plan;
   if (reading?.firstLine === undefined || failed || isMessage(plan) || cutIn(text, profile)) return undefined;
   const isTruncated = scalarOf(envelope?.fields.get(profile.truncatedKey ?? '')) === 'true';
@@ -61,7 +63,7 @@ export function pageOf(plan: Plan, isRemote: boolean): Page | undefined {
 }
 
 /** Whether a result from a host's history is one of Weir's digests, or a page that Weir cut at its end. */
-export const isDigest = ({ text, call }: Plan): boolean =>
+export const isDigest = ({ text, call }: CallPlan): boolean =>
   HEADER.test(text) || HEADER.test(call.result) || GAP_MARKER.test(text.trimEnd().split('\n').at(-1)!);
 
 /** The text behind a digest, if the digest names a copy in Weir's own folder. */
@@ -71,10 +73,10 @@ export function savedOriginal(digest: string, keep: string | undefined): string 
   return isOwn ? readStart(path, MAX_COMPARED_CHARS) : undefined;
 }
 
-const isLog = (plan: Plan): boolean => plan.files.length === 0 && kindOf(plan) === 'log';
+const isLog = (plan: CallPlan): boolean => plan.files.length === 0 && kindOf(plan) === 'log';
 
 /** `plan` is that of the result as it came, or else of its `digest`. `text` is as much of the original as is known. */
-export function originalOf(plan: Plan, text: string | undefined, digest: string, place: Place): Original {
+export function originalOf(plan: CallPlan, text: string | undefined, digest: string, place: Place): Original {
   const words = place.remote && !plan.failed ? pathWordsIn(argumentText(plan)) : [];
   const statedLines = /, ([\d,]{1,13}) lines?\b/.exec(HEADER.exec(digest)?.[0] ?? '')?.[1]?.replaceAll(',', '');
   const lastGapEnd = GAP_MARKER.exec(digest.trimEnd().split('\n').at(-1)!)?.[1];
@@ -90,16 +92,16 @@ export function originalOf(plan: Plan, text: string | undefined, digest: string,
 }
 
 /** Whether a result may be the text of a file, although its call names none. */
-export const looksLikeFile = (plan: Plan): boolean =>
+export const looksLikeFile = (plan: CallPlan): boolean =>
   kindOf(plan) === 'source' || (Boolean(plan.reading?.paths.length) && kindOf(plan) !== 'log');
 
 /** Whether a command prints files that it does not name. On another machine, nothing can tell which they are. */
-export const printsUnnamedFiles = ({ args: { command = '' } }: Plan): boolean =>
+export const printsUnnamedFiles = ({ args: { command = '' } }: CallPlan): boolean =>
   !LOG_FILE.test(command) &&
   (PRINTS_FOLDER.test(command) || (COMPUTED_NAME.test(command) && PRINTS_FILE.test(command)));
 
 /** The files on this machine whose text is in a result. Those that its call mentions are tried first. */
-export function findSources(plan: Plan, printed: Fingerprint, folder: string): string[] {
+export function findSources(plan: CallPlan, printed: Fingerprint, folder: string): string[] {
   if (isLog(plan)) return [];
   const isSource = (text: string | undefined): boolean => !!text && matcherFor(text)(printed, SOURCE_SHARE);
   const isWholeSource = (path: string): boolean => isSource(readTextFile(path)?.toString());

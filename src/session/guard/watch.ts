@@ -2,7 +2,7 @@
 
 import type { Stats } from 'node:fs';
 import { Recent } from '../../bounded/recent.js';
-import type { Keeper } from '../keep.js';
+import type { CopyFolder } from '../keep.js';
 import { filesUnder, readTextFile, statFile } from './disk.js';
 import { FileText } from './lines.js';
 import { gitHolds, lostLines } from './loss.js';
@@ -35,7 +35,7 @@ export class FileWatch {
   /** A file that is regenerated loses its lines again and again, and only the first time is news. */
   private readonly reported = new Recent<string, true>(MAX_REPORTED_FILES);
 
-  constructor(private readonly keeper: Keeper | undefined) {}
+  constructor(private readonly keeper: CopyFolder | undefined) {}
 
   get bytes(): number {
     const buffers = new Set([...this.files.values()].flatMap(({ content, baseline }) => [content, baseline.content]));

@@ -1,4 +1,4 @@
-import { abridge } from '../../digest/markers.js';
+import { oneLineLabel } from '../../digest/markers.js';
 import { escapedLength } from '../../digest/measure.js';
 import { cutShort } from '../cut.js';
 import { type Fields, Literal, parseFields, scalarOf, stringify } from '../json.js';
@@ -56,7 +56,7 @@ export const hasFailureWord = (result: string, { verdict }: Profile): boolean =>
 export function failureLine(result: string, budget: number, profile: Profile): string {
   if (!hasFailureWord(result, profile)) return '';
   const width = Math.floor(Math.min(budget / 5, FAILURE_LINE_CHARS));
-  return `${abridge(result.split('\n', 1)[0]!, width)}\n`;
+  return `${oneLineLabel(result.split('\n', 1)[0]!, width)}\n`;
 }
 
 /** The values that say how the call went, in `room` characters of JSON. A long text is cut, and a large object left out. */

@@ -19,7 +19,7 @@ interface Layers {
 }
 
 /** What is known about a call before its result is touched. */
-export interface Plan extends ToolPolicy, Layers {
+export interface CallPlan extends ToolPolicy, Layers {
   profile: Profile;
   call: TextCall;
   args: Args;
@@ -87,14 +87,14 @@ export class Planner {
    * For text that must not be outlined: it passes whole, or as one unbroken page. On another machine no write of it
    * can be checked, so Weir cuts no more than the host would.
    */
-  asPage(plan: Plan, isRemote: boolean): Plan {
+  asPage(plan: CallPlan, isRemote: boolean): CallPlan {
     if (plan.hasOwnRule) return { ...plan, exact: true };
     const readRoom = readPolicy(this.base, this.policy, this.profile)?.wholeUpTo ?? 0;
     const room = isRemote ? HOST_LIMIT_CHARS + plan.chars - plan.text.length : readRoom;
     return { ...plan, exact: true, budget: Math.max(plan.budget, room - (plan.call.noticeChars ?? 0)) };
   }
 
-  plan(call: TextCall): Plan {
+  plan(call: TextCall): CallPlan {
     const { base, policy, profile } = this;
     const args = new Args(call.args);
     const tool = policyOf(call.tool, base, policy, profile, args);

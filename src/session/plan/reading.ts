@@ -1,5 +1,11 @@
 import { posix } from 'node:path';
-import { isQuietSed, operandsOf, readCommandLine, type Step, WHOLE_FILE_READERS } from '../../kinds/command-line.js';
+import {
+  isQuietSed,
+  operandsOf,
+  readCommandLine,
+  type CommandStep,
+  WHOLE_FILE_READERS,
+} from '../../readers/command-line.js';
 import type { Args } from '../call.js';
 import { countLines } from '../lines.js';
 import type { ToolPolicy } from '../policy.js';
@@ -22,10 +28,10 @@ const TITLERS = new Set(['echo', 'printf']);
 const LEADING_CD = /^cd ["']?([\w./~ -]{0,500}[\w./~-])["']? ?(?:&&|;)/;
 
 /** Whether a step picks lines by a script, which is its first operand. */
-const picks = ({ program, args }: Step): boolean =>
+const picks = ({ program, args }: CommandStep): boolean =>
   program === 'sed' ? isQuietSed(args) : program === 'awk' && AWK_RANGE.test(args[0] ?? '');
-const pages = (step: Step): boolean => PAGERS.has(step.program) || picks(step);
-const shows = ({ program, args }: Step): boolean => SHOWERS.has(program) || args.includes('--help');
+const pages = (step: CommandStep): boolean => PAGERS.has(step.program) || picks(step);
+const shows = ({ program, args }: CommandStep): boolean => SHOWERS.has(program) || args.includes('--help');
 
 /** A file's path from the folder in which the host runs commands. */
 function located(args: Args, file: string): string {

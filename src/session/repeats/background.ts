@@ -1,11 +1,11 @@
-import { abridge } from '../../digest/markers.js';
+import { oneLineLabel } from '../../digest/markers.js';
 import { escapedLength } from '../../digest/measure.js';
 import { lookAt } from '../../engine/look.js';
 import { detach } from '../../input/text.js';
 import { NOTICE_KEY } from '../plan/envelope.js';
 import { hashOf } from '../hash.js';
 import { type Fields, scalarOf } from '../json.js';
-import type { Plan } from '../plan/plan.js';
+import type { CallPlan } from '../plan/plan.js';
 import { LEAST_BUDGET } from '../policy.js';
 import { Recent } from '../../bounded/recent.js';
 
@@ -53,18 +53,18 @@ export class Background {
   }
 
   /** The record of a start, if the call was one. */
-  start({ role, envelope, args, text, failed, profile }: Plan): Fields | undefined {
+  start({ role, envelope, args, text, failed, profile }: CallPlan): Fields | undefined {
     const id = envelope && profile.processes?.started({ args, fields: envelope.fields, text });
     if (role !== 'shell' || !envelope || !id || failed) return undefined;
     const record = new Map(envelope.fields);
     const { command } = args;
     const folder = args.folder ?? scalarOf(record.get('cwd'));
-    if (folder) record.set('cwd', abridge(folder, LABEL_CHARS));
+    if (folder) record.set('cwd', oneLineLabel(folder, LABEL_CHARS));
     if (!command) return record;
-    record.set('command', abridge(command, LABEL_CHARS));
+    record.set('command', oneLineLabel(command, LABEL_CHARS));
     const key = hashOf(JSON.stringify([folder, command.trim()]));
     const last = this.starts.get(key);
-    const own = { id: detach(abridge(id, 64)), pid: scalarOf(record.get('pid'))?.slice(0, 12) };
+    const own = { id: detach(oneLineLabel(id, 64)), pid: scalarOf(record.get('pid'))?.slice(0, 12) };
     const named = last && last.id + (last.pid ? ` (pid ${last.pid})` : '');
     const earlier = (last?.id === own.id ? last.earlier : named) ?? '';
     this.starts.set(key, { ...own, earlier });
@@ -72,7 +72,7 @@ export class Background {
   }
 
   /** A poll with only what is new and what still stands, if the call is one and earlier polls showed part of it. */
-  poll(plan: Plan, mayRefer: boolean): Fields | undefined {
+  poll(plan: CallPlan, mayRefer: boolean): Fields | undefined {
     const { role, envelope, args, text, payload = {}, call, budget, profile, exitCode } = plan;
     const field = Object.keys(payload).find((key) => envelope?.fields.get(key) === text);
     const id = envelope && profile.processes?.polled({ args, fields: envelope.fields, text });

@@ -1,5 +1,5 @@
 import type { Digest } from '../../digest/digest.js';
-import { abridge, grouped } from '../../digest/markers.js';
+import { oneLineLabel, withCommas } from '../../digest/markers.js';
 import { cleanLine } from '../../input/terminal.js';
 import { detach } from '../../input/text.js';
 import { escapedLength, lengthOf, type Measure } from '../../digest/measure.js';
@@ -8,11 +8,11 @@ import { failureLine, NOTICE_KEY, verdictOf } from '../plan/envelope.js';
 import { startOf } from '../cut.js';
 import { type Fields, type Json, parsed, stringify } from '../json.js';
 import { omissionsOf } from '../shorten/outline.js';
-import type { Plan } from '../plan/plan.js';
+import type { CallPlan } from '../plan/plan.js';
 import { misleads, signed, signOf } from '../shorten/signs.js';
 
 /** What is remembered of a result that is in the model's context. */
-export interface Copy extends Pick<Digest, 'kind' | 'outputChars'>, Pick<Plan, 'budget' | 'exact'> {
+export interface Copy extends Pick<Digest, 'kind' | 'outputChars'>, Pick<CallPlan, 'budget' | 'exact'> {
   id: string | undefined;
   /** Its place among the session's calls, which names it where it has no id. */
   ordinal: number;
@@ -33,9 +33,9 @@ const LABEL_CHARS = 110;
 /** Enough of the last line to hold a label's worth of text among its colour codes. */
 const CLOSING_CHARS = 4000;
 
-const labelOf = (line: string): string => abridge(cleanLine(line), LABEL_CHARS);
+const labelOf = (line: string): string => oneLineLabel(cleanLine(line), LABEL_CHARS);
 
-export function copyOf(plan: Plan, ordinal: number, { text, mode, kind, omitted, failing = '' }: Outcome): Copy {
+export function copyOf(plan: CallPlan, ordinal: number, { text, mode, kind, omitted, failing = '' }: Outcome): Copy {
   const { call, budget, exact, envelope } = plan;
   // Of an object that is too large to be an envelope, only the digest shows that it has an `error`.
   const hasError = !envelope && kind === 'json' && mode !== 'unchanged' && Object(parsed(text)).error;
@@ -55,13 +55,13 @@ export function copyOf(plan: Plan, ordinal: number, { text, mode, kind, omitted,
 }
 
 /** Whether the copy is another call's, and showed all that this call would. */
-export function standsFor(copy: Copy, { call, budget, exact }: Plan): boolean {
+export function standsFor(copy: Copy, { call, budget, exact }: CallPlan): boolean {
   const isSameCall = call.id !== undefined && call.id === copy.id;
   return !isSameCall && (!copy.isCut || (copy.budget >= budget && (copy.exact || !exact)));
 }
 
 /** The lines by which a model can tell how a call ended. A file's last line says nothing of that. */
-function quotesOf({ text, reading, failed, envelope, payload }: Plan, { failing }: Copy): string[] {
+function quotesOf({ text, reading, failed, envelope, payload }: CallPlan, { failing }: Copy): string[] {
   if (reading?.paths.length || (envelope && !payload)) return [];
   const end = text.trimEnd();
   const start = Math.max(end.lastIndexOf('\n'), end.lastIndexOf('\r')) + 1;
@@ -70,21 +70,21 @@ function quotesOf({ text, reading, failed, envelope, payload }: Plan, { failing 
   return [showsFailure ? `failing line: ${failing}` : '', closing && `last line: ${closing}`].filter(Boolean);
 }
 
-function noticeOf(plan: Plan, copy: Copy, quotes: string[], room: number, measure: Measure): string {
+function noticeOf(plan: CallPlan, copy: Copy, quotes: string[], room: number, measure: Measure): string {
   const { call, args, exitCode } = plan;
-  const earlier = copy.id === undefined ? `call ${copy.ordinal} of this session` : `call ${abridge(copy.id, 64)}`;
+  const earlier = copy.id === undefined ? `call ${copy.ordinal} of this session` : `call ${oneLineLabel(copy.id, 64)}`;
   const subject = args.command ? `$ ${args.command}` : (args.text('pattern', 'query', 'url') ?? args.path);
   const parts = [
-    `this ${abridge(call.tool, 48)} call ran, and its result (${grouped(plan.chars)} chars) is identical to that of ${earlier}`,
+    `this ${oneLineLabel(call.tool, 48)} call ran, and its result (${withCommas(plan.chars)} chars) is identical to that of ${earlier}`,
     exitCode === undefined ? '' : `exit ${exitCode}`,
-    abridge(subject ?? '', LABEL_CHARS),
+    oneLineLabel(subject ?? '', LABEL_CHARS),
     ...quotes,
   ];
   const notice = parts.filter(Boolean).join(' · ');
   return measure(notice) <= room ? notice : `${startOf(notice, room - 1, measure)}…`;
 }
 
-function plainStub(plan: Plan, copy: Copy, room: number): string {
+function plainStub(plan: CallPlan, copy: Copy, room: number): string {
   const lead = failureLine(plan.call.result, room, plan.profile);
   const noticeRoom = Math.min(room - lead.length, PLAIN_NOTICE_CHARS) - '[weir: ]\n'.length;
   let stub = `${lead}[weir: ${noticeOf(plan, copy, [], noticeRoom, lengthOf)}]\n`;
@@ -93,7 +93,7 @@ function plainStub(plan: Plan, copy: Copy, room: number): string {
   return misleads(plan, stub) ? stub.replaceAll('"', "'") : stub;
 }
 
-function wrappedStub(plan: Plan, copy: Copy, room: number, fields: Fields): string {
+function wrappedStub(plan: CallPlan, copy: Copy, room: number, fields: Fields): string {
   // That a read is truncated describes a payload, and there is none here.
   const isKept = ([key, value]: [string, Json]): boolean =>
     key !== plan.profile.truncatedKey &&
@@ -112,7 +112,7 @@ function wrappedStub(plan: Plan, copy: Copy, room: number, fields: Fields): stri
 }
 
 /** A record of a call whose result the model has already. It is the same text on every repeat. */
-export function repeatOf(plan: Plan, copy: Copy): Outcome {
+export function repeatOf(plan: CallPlan, copy: Copy): Outcome {
   const room = Math.min(MAX_STUB_CHARS, plan.budget) - signed(plan, '', copy.sign).length;
   const stub = plan.envelope ? wrappedStub(plan, copy, room, plan.envelope.fields) : plainStub(plan, copy, room);
   return {

@@ -1,14 +1,27 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Recent } from '../../bounded/recent.js';
-import { abridge } from '../../digest/markers.js';
-import { below, goneLine, lifted, MAX_IN_FULL, newLine, withReasons } from '../../engine/comparison/against.js';
-import { differences, distinct, fingerprintOf, Printed, sameWords } from '../../engine/comparison/compare.js';
+import { oneLineLabel } from '../../digest/markers.js';
+import {
+  renderBelow,
+  goneLine,
+  withNewFailuresFirst,
+  MAX_IN_FULL,
+  newLine,
+  withReasons,
+} from '../../engine/comparison/against.js';
+import {
+  failureDifferences,
+  distinctFailures,
+  failureSignature,
+  PrintedLines,
+  sameWords,
+} from '../../engine/comparison/compare.js';
 import { type Failure, RunRecord } from '../../engine/comparison/record.js';
-import type { Origin } from '../../engine/comparison/work.js';
+import type { FailureOrigin } from '../../engine/comparison/work.js';
 import { Engine, type ReportOptions } from '../../engine/engine.js';
-import type { Draft } from '../../kinds/draft.js';
-import type { View } from '../../kinds/reader.js';
-import { Findings } from '../../signals/findings.js';
+import type { Draft } from '../../readers/draft.js';
+import type { RenderRequest } from '../../readers/reader.js';
+import { DistinctFailures } from '../../signals/findings.js';
 import { hashOf } from '../hash.js';
 
 export interface RunFacts {
@@ -22,11 +35,11 @@ export interface RunFacts {
 
 /** What is remembered of a run while its result is in the model's context. */
 interface Summary {
-  failures: Origin[];
-  warnings: Origin[];
+  failures: FailureOrigin[];
+  warnings: FailureOrigin[];
   /** The tool's own count of its failures. */
   total: number | undefined;
-  fingerprint: ReturnType<typeof fingerprintOf>;
+  fingerprint: ReturnType<typeof failureSignature>;
 }
 type Earlier = Summary & { id: string };
 
@@ -35,7 +48,7 @@ const ID_CHARS = 64;
 /** From here on, an exit code says that a process was stopped, by a timeout or a signal. */
 const STOPPED = 124;
 
-function originOf({ key, name, place, rank, isTest, source, files, tally, requests }: Failure): Origin {
+function originOf({ key, name, place, rank, isTest, source, files, tally, requests }: Failure): FailureOrigin {
   return { key, name, place, rank, isTest, source, files, tally, requests };
 }
 
@@ -46,7 +59,7 @@ export class Run {
   /** The earlier call, once a digest has been set against it. */
   against: string | undefined;
   private readonly record: RunRecord;
-  private readonly warnings = new Findings();
+  private readonly warnings = new DistinctFailures();
 
   constructor(
     private readonly earlier: Earlier | undefined,
@@ -90,12 +103,16 @@ export class Run {
     const shown = failures.some(({ isTest }) => isTest) ? reduce(view).shown : [];
     const places = new Set([...shown.map(({ line }) => line), ...linesOf(newDetails.slice(0, MAX_IN_FULL))]);
     const revise = (draft: Draft): Draft =>
-      withReasons(lifted(draft, [...fresh, ...newDetails], distinct(failures)), places, new Set(linesOf(details)));
-    return below(lines, { ...view, revise }, reduce);
+      withReasons(
+        withNewFailuresFirst(draft, [...fresh, ...newDetails], distinctFailures(failures)),
+        places,
+        new Set(linesOf(details)),
+      );
+    return renderBelow(lines, { ...view, revise }, reduce);
   };
 
   /** Weir's own lines, and the failures that are new. */
-  private compare(earlier: Earlier, view: View): { lines: string[]; fresh: Failure[] } {
+  private compare(earlier: Earlier, view: RenderRequest): { lines: string[]; fresh: Failure[] } {
     const { record } = this;
     const { failures, work } = record;
     const { exitCode } = view;
@@ -103,17 +120,17 @@ export class Run {
     const warnings = this.warningList();
     // Warnings stand in for failures where neither run has any.
     const byWarnings = failures.length + earlier.failures.length === 0 && !this.warnings.hasOverflowed;
-    const before = distinct(byWarnings ? earlier.warnings : earlier.failures);
-    const now = distinct(byWarnings ? warnings : failures);
-    const { missing, added } = differences(
-      { failures: before, printed: new Printed(byWarnings ? earlier.warnings : earlier.failures) },
-      { failures: now, printed: new Printed([...failures, ...warnings]) },
+    const before = distinctFailures(byWarnings ? earlier.warnings : earlier.failures);
+    const now = distinctFailures(byWarnings ? warnings : failures);
+    const { missing, added } = failureDifferences(
+      { failures: before, printed: new PrintedLines(byWarnings ? earlier.warnings : earlier.failures) },
+      { failures: now, printed: new PrintedLines([...failures, ...warnings]) },
     );
     const gone = missing.filter((failure) => work.repeats(failure) && !record.mayLack(failure));
     const matchesTotals = before.length === (earlier.total ?? 0) && now.length === (work.total ?? 0);
     const isCounted = matchesTotals && before.length - gone.length === now.length - added.length;
-    const against = `call ${abridge(earlier.id, ID_CHARS)}`;
-    const isSame = earlier.fingerprint && isDeepStrictEqual(earlier.fingerprint, fingerprintOf(record));
+    const against = `call ${oneLineLabel(earlier.id, ID_CHARS)}`;
+    const isSame = earlier.fingerprint && isDeepStrictEqual(earlier.fingerprint, failureSignature(record));
     const lines = [
       newLine(added, { against, others: before, isCounted }, view),
       goneLine(gone, { against, others: now, isCounted }, view),
@@ -140,7 +157,7 @@ export class Run {
       failures: record.failures.map(originOf),
       warnings: record.hasFailures ? [] : this.warningList().map(originOf),
       total: record.work.total,
-      fingerprint: fingerprintOf(record),
+      fingerprint: failureSignature(record),
     });
     return true;
   }

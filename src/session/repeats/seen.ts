@@ -1,7 +1,7 @@
 import { Recent } from '../../bounded/recent.js';
 import type { Outcome, Turn } from '../call.js';
 import { hashOf } from '../hash.js';
-import type { Plan } from '../plan/plan.js';
+import type { CallPlan } from '../plan/plan.js';
 import { type Copy, copyOf, repeatOf, standsFor } from './duplicates.js';
 
 /** A result takes its place when its call comes, so that calls act in their order however long each takes. */
@@ -24,7 +24,7 @@ export class Seen {
   }
 
   /** A stub if the model has this result already, and otherwise what `digest` gives. */
-  async answer(plan: Plan, turn: Turn, digest: () => Promise<Outcome>): Promise<Outcome> {
+  async answer(plan: CallPlan, turn: Turn, digest: () => Promise<Outcome>): Promise<Outcome> {
     const { call } = plan;
     const key = `${call.flow?.hash ?? hashOf(call.result)} ${call.tool}`;
     for (let earlier; turn.mayRefer && (earlier = this.places.get(key));) {

@@ -1,9 +1,9 @@
-import { grouped } from '../../digest/markers.js';
+import { withCommas } from '../../digest/markers.js';
 import { wrapJson } from '../json.js';
 import { countLines } from '../lines.js';
 import { kindOf } from '../plan/hints.js';
 import { cutIn, pointersIn, withoutPointer } from '../plan/notices.js';
-import type { Plan } from '../plan/plan.js';
+import type { CallPlan } from '../plan/plan.js';
 import type { CopyStore } from '../profile.js';
 
 /** A header has about half of the room, and its sizes and exit code take this much of that. */
@@ -30,7 +30,7 @@ export class Copies {
   private readonly keeper: CopyStore | undefined;
 
   constructor(
-    private readonly plan: Plan,
+    private readonly plan: CallPlan,
     keeper: CopyStore | undefined,
   ) {
     this.keeper = plan.call.private || plan.call.flow ? undefined : (plan.profile.copyStore ?? keeper);
@@ -64,7 +64,7 @@ export class Copies {
     if (!cut) return { text, notes };
     const line = cut.line + (isPayload ? (reading?.firstLine ?? 1) - 1 : 0);
     const what = cut.size ? `${cut.size} of the middle were` : 'the middle was';
-    notes.push(`${what} cut before Weir saw it, at line ${grouped(line)}`);
+    notes.push(`${what} cut before Weir saw it, at line ${withCommas(line)}`);
     // A copy that holds this very text has the same cut, so its lines have these numbers.
     if (own) return { text, notes };
     if (this.isFile || copy) notes.push("later numbers are not the file's");

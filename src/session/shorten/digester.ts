@@ -5,7 +5,7 @@ import { Engine } from '../../engine/engine.js';
 import type { EngineOptions } from '../../engine/options.js';
 import { readSource } from '../../engine/source.js';
 import { LLM_SETTINGS } from '../../settings/llm.js';
-import type { Plan } from '../plan/plan.js';
+import type { CallPlan } from '../plan/plan.js';
 import type { Run } from '../repeats/reruns.js';
 import { isPartial } from './partial.js';
 import { around, type Render } from './renders.js';
@@ -40,7 +40,7 @@ export class Digester {
   private askedAt: number | undefined;
 
   constructor(
-    private readonly plan: Plan,
+    private readonly plan: CallPlan,
     private readonly means: Means,
   ) {}
 

@@ -1,5 +1,5 @@
-import { abridge, clip, counted, marker } from '../../digest/markers.js';
-import { ALARM } from '../../input/text.js';
+import { oneLineLabel, clip, counted, marker } from '../../digest/markers.js';
+import { ALARM_WORDS } from '../../input/text.js';
 import { hasFailed, openEnvelope, payloadOf } from '../plan/envelope.js';
 import { type Fields, type Json, scalarOf, stringify, stringifyWithin } from '../json.js';
 import type { Profile } from '../profile.js';
@@ -32,17 +32,17 @@ const textOf = (value: Json | undefined): string =>
 
 function actionsOf(message: Fields): string[] {
   const calls = message.get('tool_calls');
-  if (!Array.isArray(calls)) return textOf(calls) ? [abridge(textOf(calls), ACTION_CHARS)] : [];
+  if (!Array.isArray(calls)) return textOf(calls) ? [oneLineLabel(textOf(calls), ACTION_CHARS)] : [];
   const actions = calls.slice(0, MAX_ACTIONS).map((call) => {
     const called = field(call, 'function') ?? call;
-    return abridge(`${textOf(field(called, 'name'))} ${textOf(field(called, 'arguments'))}`, ACTION_CHARS);
+    return oneLineLabel(`${textOf(field(called, 'name'))} ${textOf(field(called, 'arguments'))}`, ACTION_CHARS);
   });
   return calls.length > MAX_ACTIONS ? [...actions, marker(counted(calls.length - MAX_ACTIONS, 'call'))] : actions;
 }
 
 function reportsFailure(content: string, profile: Profile): boolean {
   const fields = openEnvelope(content, profile)?.fields;
-  if (!fields) return ALARM.test(content) && !isSummary(content, profile);
+  if (!fields) return ALARM_WORDS.test(content) && !isSummary(content, profile);
   const excuse = profile.verdict?.excuse;
   return hasFailed(fields) && payloadOf(fields) !== '' && !(excuse && fields.has(excuse));
 }

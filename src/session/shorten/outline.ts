@@ -1,11 +1,11 @@
 import type { Report, ShownLine } from '../../digest/digest.js';
 import type { EngineOptions } from '../../engine/options.js';
-import { GUTTER } from '../../kinds/text/numbering.js';
+import { GUTTER } from '../../readers/document/numbering.js';
 import type { Range, SessionDigest } from '../call.js';
 import { countLines, spansOf } from '../lines.js';
 import { hintsOf, kindOf } from '../plan/hints.js';
 import { cutIn } from '../plan/notices.js';
-import type { Plan } from '../plan/plan.js';
+import type { CallPlan } from '../plan/plan.js';
 
 /** `shift` is added to the line numbers in the digest's markers. */
 type Digester = (text: string, options: EngineOptions, shift: number) => Promise<Report>;
@@ -16,7 +16,7 @@ function withoutGutter(text: string, firstLine: number, gutter: RegExp): string 
 }
 
 /** A stretch of a file, with markers that name lines which can be asked for. */
-export async function outline(plan: Plan, firstLine: number, digest: Digester): Promise<Report> {
+export async function outline(plan: CallPlan, firstLine: number, digest: Digester): Promise<Report> {
   const bare = withoutGutter(plan.text, firstLine, plan.gutter ?? GUTTER);
   let kind = kindOf(plan, bare);
   // A digest of JSON names no lines, so a document that is spread over lines is outlined by its indentation.
@@ -33,7 +33,7 @@ export async function outline(plan: Plan, firstLine: number, digest: Digester): 
 }
 
 /** The lines of the payload that `digest` lacks or shows only in part, by the file's own numbers. */
-export function unseenRanges(plan: Plan, firstLine: number, shown: ShownLine[], digest: string): Range[] {
+export function unseenRanges(plan: CallPlan, firstLine: number, shown: ShownLine[], digest: string): Range[] {
   const { text, gutter = GUTTER } = plan;
   const rows = new Map(shown.map((row) => [row.line, row.text]));
   const cutLine = cutIn(text, plan.profile)?.line;
@@ -61,7 +61,7 @@ export function unseenRanges(plan: Plan, firstLine: number, shown: ShownLine[], 
 }
 
 /** What a host needs to know of a shortened result so as not to let it replace a file. */
-export function omissionsOf(plan: Plan, ranges: Range[]): Pick<SessionDigest, 'omitted' | 'files'> {
+export function omissionsOf(plan: CallPlan, ranges: Range[]): Pick<SessionDigest, 'omitted' | 'files'> {
   const { reading, files, call } = plan;
   const [path] = files;
   if (path === undefined) return {};

@@ -6,7 +6,7 @@ import { cutAtEnd, cutShort } from '../cut.js';
 import { type Fields, type Json, Literal, stringify } from '../json.js';
 import { NOTICE_KEY, verdictOf } from '../plan/envelope.js';
 import { hintsOf, kindOf, sharedHints } from '../plan/hints.js';
-import type { Plan } from '../plan/plan.js';
+import type { CallPlan } from '../plan/plan.js';
 import type { Copies } from './copies.js';
 import type { Digester } from './digester.js';
 import type { Shorteners } from './fit.js';
@@ -23,7 +23,7 @@ export class Parts implements Shorteners {
   done: Part[] = [];
 
   constructor(
-    private readonly plan: Plan,
+    private readonly plan: CallPlan,
     private readonly digester: Digester,
     readonly copies: Copies,
   ) {}

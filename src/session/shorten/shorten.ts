@@ -1,10 +1,10 @@
-import { grouped } from '../../digest/markers.js';
+import { withCommas } from '../../digest/markers.js';
 import { lengthOf } from '../../digest/measure.js';
 import type { Range } from '../call.js';
 import { type Fields, Literal, stringifyWithin } from '../json.js';
-import type { Keeper } from '../keep.js';
+import type { CopyFolder } from '../keep.js';
 import { failureLine, NOTICE_KEY } from '../plan/envelope.js';
-import type { Plan } from '../plan/plan.js';
+import type { CallPlan } from '../plan/plan.js';
 import { Copies } from './copies.js';
 import { Digester, type Means } from './digester.js';
 import { fit } from './fit.js';
@@ -20,7 +20,7 @@ export interface Shortened extends Part {
 }
 
 /** A result without an envelope. If its first word says that it failed, the header comes second. */
-async function plain({ text, exact, frame, profile }: Plan, parts: Parts, room: number): Promise<string> {
+async function plain({ text, exact, frame, profile }: CallPlan, parts: Parts, room: number): Promise<string> {
   const lead = frame.before || (exact ? '' : failureLine(text, room, profile));
   const digest = await parts.text(text, room - lead.length - frame.after.length, '', lengthOf);
   const body = digest.indexOf('\n') + 1;
@@ -36,7 +36,7 @@ function withNotes(fields: Fields, notes: string[]): Fields {
 }
 
 /** A result that stays the JSON object that it was. */
-async function wrapped(plan: Plan, parts: Parts, room: number, notes: string[]): Promise<string> {
+async function wrapped(plan: CallPlan, parts: Parts, room: number, notes: string[]): Promise<string> {
   const { role, payload = {}, call, reading, profile } = plan;
   let { fields } = plan.envelope!;
   // Without its indentation and needless escapes, it may fit as it is.
@@ -46,7 +46,7 @@ async function wrapped(plan: Plan, parts: Parts, room: number, notes: string[]):
     fields = new Map(fields).set(profile.truncatedKey, new Literal('true'));
   }
   if (role === 'history') {
-    const titled = withNotes(fields, [`shortened view of ${grouped(call.result.length)} chars`, ...notes]);
+    const titled = withNotes(fields, [`shortened view of ${withCommas(call.result.length)} chars`, ...notes]);
     const chosen = stringifyWithin(shortenHistory(titled, room, profile), room);
     if (chosen) parts.copies.noteBareCut();
     if (chosen) return chosen;
@@ -56,7 +56,7 @@ async function wrapped(plan: Plan, parts: Parts, room: number, notes: string[]):
 }
 
 /** Brings one result within its budget. */
-export async function shorten(given: Plan, means: Means & { keeper: Keeper | undefined }): Promise<Shortened> {
+export async function shorten(given: CallPlan, means: Means & { keeper: CopyFolder | undefined }): Promise<Shortened> {
   const { budget } = given;
   const isBare = given.envelope && given.envelope.trailer.length > budget / 2;
   const plan = isBare ? { ...given, envelope: undefined, text: given.call.result, reading: undefined } : given;
@@ -74,7 +74,7 @@ export async function shorten(given: Plan, means: Means & { keeper: Keeper | und
   const { isLacking } = copies;
   if (unsaid.length > 0) text = await attempt(unsaid);
   const main = parts.done.findLast(({ mode }) => mode === 'summarized') ?? parts.done.at(-1);
-  const ownReason = `over the budget of ${grouped(budget)}`;
+  const ownReason = `over the budget of ${withCommas(budget)}`;
   return {
     text,
     mode: main?.mode === 'summarized' ? 'summarized' : 'compacted',

@@ -1,7 +1,7 @@
 // Some hosts take a result for a failure if a certain word stands near its start. Shortening moves text into that
 // stretch and out of it, which must not change the verdict.
 import { hasFailureWord } from '../plan/envelope.js';
-import type { Plan } from '../plan/plan.js';
+import type { CallPlan } from '../plan/plan.js';
 import { LEAST_BUDGET } from '../policy.js';
 
 /** A sign is judged with the value that follows it. */
@@ -15,7 +15,7 @@ interface Sign {
 }
 
 /** The first sign that the host would see in `text`. */
-function signIn({ profile }: Plan, text: string, which: 'any' | 'real' = 'any'): Sign | undefined {
+function signIn({ profile }: CallPlan, text: string, which: 'any' | 'real' = 'any'): Sign | undefined {
   const signs = profile.verdict?.signs;
   const found = signs?.[which].exec(text.slice(0, 2 * signs.within + VALUE_CHARS));
   if (!signs || !found) return undefined;
@@ -24,24 +24,25 @@ function signIn({ profile }: Plan, text: string, which: 'any' | 'real' = 'any'):
   return shift > 0 ? { word: found[0], index: found.index, shift } : undefined;
 }
 
-const isScanned = ({ role, call, profile }: Plan): boolean => role !== 'shell' && !hasFailureWord(call.result, profile);
+const isScanned = ({ role, call, profile }: CallPlan): boolean =>
+  role !== 'shell' && !hasFailureWord(call.result, profile);
 
 /** The word by which the host knows that this call failed, if it does. */
-export const signOf = (plan: Plan, text = plan.call.result): string | undefined =>
+export const signOf = (plan: CallPlan, text = plan.call.result): string | undefined =>
   isScanned(plan) ? signIn(plan, text, 'real')?.word : undefined;
 
 /** Whether `text` would turn a success into a failure. */
-export const misleads = (plan: Plan, text: string): boolean =>
+export const misleads = (plan: CallPlan, text: string): boolean =>
   isScanned(plan) && !plan.failed && signIn(plan, text) !== undefined && !signIn(plan, plan.call.result);
 
 /** `text` with `sign` at its start, unless one is there. */
-export function signed(plan: Plan, text: string, sign: string | undefined): string {
+export function signed(plan: CallPlan, text: string, sign: string | undefined): string {
   if (!sign || signIn(plan, text)) return text;
   return text.startsWith('{') ? `{"_weir_saw":${sign},${text.slice(1)}` : `[weir: the result says ${sign}]\n${text}`;
 }
 
 /** Spaces push a false sign out of the host's sight. */
-function mended(plan: Plan, digest: string): string {
+function mended(plan: CallPlan, digest: string): string {
   if (!misleads(plan, digest)) return signed(plan, digest, signOf(plan));
   const { index, shift } = signIn(plan, digest)!;
   const at = digest.startsWith('{') ? 1 : Math.min(index, `${digest}\n`.indexOf('\n'));
@@ -49,7 +50,7 @@ function mended(plan: Plan, digest: string): string {
 }
 
 /** A digest that the host judges as it would the result, if the budget has room for that. */
-export async function withSameSigns(plan: Plan, digestIn: (room: number) => Promise<string>): Promise<string> {
+export async function withSameSigns(plan: CallPlan, digestIn: (room: number) => Promise<string>): Promise<string> {
   const { budget, profile } = plan;
   let digest = await digestIn(budget);
   const smaller = budget - (profile.verdict?.signs?.within ?? 0);

@@ -1,7 +1,7 @@
 // Files and pages whose lines and definitions are known, and output that gets no totals at all.
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { word } from '../../kinds/samples.js';
+import { word } from '../../readers/samples.js';
 import { checkQuotes, counted, dice, IMITATIONS, numberIn, range, textOf } from './digest.js';
 
 /** Checks the lists below a file: each name is on its line, and the definitions add up. */

@@ -1,7 +1,7 @@
 // Checks paths that are folded by folder, as diffs, searches, listings and a status show them.
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { word } from '../../kinds/samples.js';
+import { word } from '../../readers/samples.js';
 import { dice, numberIn, range } from './digest.js';
 
 /** Files in the order of their paths, each with two small figures for its kind to use. */

@@ -1,7 +1,7 @@
 // Diffs, searches, listings and git's output, of files and commits that are known.
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { word } from '../../kinds/samples.js';
+import { word } from '../../readers/samples.js';
 import { alikeBy, checkQuotes, counted, dice, range, sum, textOf } from './digest.js';
 import { checkPaths, files } from './paths.js';
 

@@ -1,7 +1,7 @@
 // Tables whose cells and figures are known, in the layouts and notations that tools print.
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { word } from '../../kinds/samples.js';
+import { word } from '../../readers/samples.js';
 import { checkQuotes, counted, dice, IMITATIONS, numberIn, range, textOf } from './digest.js';
 
 const two = (number) => String(number).padStart(2, '0');

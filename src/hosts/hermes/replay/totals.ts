@@ -1,4 +1,4 @@
-import { abridge, counted, grouped } from '../../../digest/markers.js';
+import { oneLineLabel, counted, withCommas } from '../../../digest/markers.js';
 import { inColumns, percent } from '../../../session/audit/columns.js';
 
 const COUNTS = [
@@ -56,16 +56,16 @@ export class Ledger {
 }
 
 const share = (kept: number, all: number): string =>
-  all === 0 ? '-' : `${grouped(kept)}/${grouped(all)} ${percent(kept, all).padStart(4)}`;
+  all === 0 ? '-' : `${withCommas(kept)}/${withCommas(all)} ${percent(kept, all).padStart(4)}`;
 
 const COLUMNS: [over: string, title: string, cell: (totals: Totals) => string][] = [
-  ['', 'calls', ({ calls }) => grouped(calls)],
-  ['dupli-', 'cates', ({ duplicates }) => grouped(duplicates)],
-  ['chars', 'before', ({ inputChars }) => grouped(inputChars)],
-  ['chars', 'after', ({ outputChars }) => grouped(outputChars)],
+  ['', 'calls', ({ calls }) => withCommas(calls)],
+  ['dupli-', 'cates', ({ duplicates }) => withCommas(duplicates)],
+  ['chars', 'before', ({ inputChars }) => withCommas(inputChars)],
+  ['chars', 'after', ({ outputChars }) => withCommas(outputChars)],
   ['', 'saved', ({ inputChars, outputChars }) => percent(inputChars - outputChars, inputChars)],
-  ['tokens', 'before', ({ inputTokens }) => grouped(inputTokens)],
-  ['tokens', 'after', ({ outputTokens }) => grouped(outputTokens)],
+  ['tokens', 'before', ({ inputTokens }) => withCommas(inputTokens)],
+  ['tokens', 'after', ({ outputTokens }) => withCommas(outputTokens)],
   ['error lines', 'kept', ({ errorLinesKept, errorLines }) => share(errorLinesKept, errorLines)],
   ['used facts', 'kept', ({ usedFactsKept, usedFacts }) => share(usedFactsKept, usedFacts)],
 ];
@@ -77,7 +77,7 @@ export function replayTable({ sessions, total, changed, tools }: ReplayReport): 
   const table = [
     ['', ...COLUMNS.map(([over]) => over)],
     ['tool', ...COLUMNS.map(([, title]) => title)],
-    ...rows.map((row) => [abridge(row.tool, 32), ...COLUMNS.map(([, , cell]) => cell(row))]),
+    ...rows.map((row) => [oneLineLabel(row.tool, 32), ...COLUMNS.map(([, , cell]) => cell(row))]),
   ];
   const legend =
     'Used facts are the paths and identifiers that the agent took from a result into its next calls.\n' +
@@ -85,7 +85,7 @@ export function replayTable({ sessions, total, changed, tools }: ReplayReport): 
   const caution =
     total.alreadyShortened === 0
       ? ''
-      : `Weir had already shortened ${grouped(total.alreadyShortened)} of them when Hermes stored them, ` +
+      : `Weir had already shortened ${withCommas(total.alreadyShortened)} of them when Hermes stored them, ` +
         'so what it saved and lost there is not in these figures.\n';
   return `${heading}${caution}\n${inColumns(table, 1).join('\n')}\n\n${legend}`;
 }

@@ -2,12 +2,12 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
-import { grouped } from '../../../digest/markers.js';
+import { withCommas } from '../../../digest/markers.js';
 import { packageFile } from '../../../packages/own-files.js';
 import { HOST_SETTINGS } from '../../../session/options.js';
 import { PLUGIN_SETTINGS } from '../../../settings/hermes.js';
 import { checkValues } from '../../../settings/setting.js';
-import { fault, type Finding, ok } from '../../common/doctor.js';
+import { fault, type CheckResult, ok } from '../../common/doctor.js';
 import { readIfThere } from '../../common/record.js';
 import { isEnabled } from './config.js';
 import { configFile, pluginFolder } from './home.js';
@@ -31,9 +31,9 @@ interface Probe {
 const REINSTALL = 'run `weir hermes install`';
 const PROBE_TIMEOUT_MS = 120_000;
 
-const warning = (text: string, mend: string): Finding => ({ level: 'warning', text, mend });
+const warning = (text: string, mend: string): CheckResult => ({ level: 'warning', text, mend });
 
-function* checkFiles(home: string, { node, weir }: HermesRecord): Generator<Finding> {
+function* checkFiles(home: string, { node, weir }: HermesRecord): Generator<CheckResult> {
   const folder = pluginFolder(home);
   const isCurrent = pluginFiles().every(([name, source]) => readIfThere(join(folder, name)) === readIfThere(source));
   yield isCurrent
@@ -47,7 +47,7 @@ function* checkFiles(home: string, { node, weir }: HermesRecord): Generator<Find
     : fault('config.yaml does not enable it', REINSTALL);
 }
 
-function* checkSettings(home: string, { settings }: HermesRecord): Generator<Finding> {
+function* checkSettings(home: string, { settings }: HermesRecord): Generator<CheckResult> {
   const table = { ...HOST_SETTINGS, ...PLUGIN_SETTINGS };
   const mend = `edit ${recordFile(home)}`;
   for (const [name, value] of Object.entries(settings)) {
@@ -61,12 +61,12 @@ function* checkSettings(home: string, { settings }: HermesRecord): Generator<Fin
   }
 }
 
-function* judge(probe: Probe): Generator<Finding> {
+function* judge(probe: Probe): Generator<CheckResult> {
   const { version, loadError, before, after, inputChars, outputChars, messages, tapFaults } = probe;
   if (loadError) return yield fault(`Hermes ${version} did not load the plugin: ${loadError}`, 'mend that cause');
   yield outputChars
     ? ok(
-        `in Hermes ${version}, a result of ${grouped(inputChars)} chars became ${grouped(outputChars)}, with its error`,
+        `in Hermes ${version}, a result of ${withCommas(inputChars)} chars became ${withCommas(outputChars)}, with its error`,
       )
     : fault(
         `a large result was not shortened${messages.map((message) => `; ${message}`).join('')}`,
@@ -86,7 +86,7 @@ function* judge(probe: Probe): Generator<Finding> {
     yield warning(`commands are not tapped: ${cause}`, 'see "When there is no tap" in docs/hermes.md');
 }
 
-function* checkRoundTrip(home: string, givenPython?: string): Generator<Finding> {
+function* checkRoundTrip(home: string, givenPython?: string): Generator<CheckResult> {
   const python = pythonWithHermes(givenPython);
   if (!python) return yield fault('no Python with Hermes was found', 'put `hermes` on the PATH, or give --python');
   // The made-up result must not count in the user's savings, or be saved.
@@ -99,7 +99,7 @@ function* checkRoundTrip(home: string, givenPython?: string): Generator<Finding>
   else yield fault(`the check inside Hermes failed: ${lastLine(stderr ?? '') || 'no answer'}`, 'run `hermes doctor`');
 }
 
-export function* diagnose(home: string, python?: string): Generator<Finding> {
+export function* diagnose(home: string, python?: string): Generator<CheckResult> {
   const record = recordIn(home);
   if (!record) return yield fault(`the plugin is not installed in ${home}`, REINSTALL);
   yield* checkFiles(home, record);

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Keeper } from '../../../session/keep.js';
+import type { CopyFolder } from '../../../session/keep.js';
 
 /** Output is held up to here, so that a process whose looks lose nothing leaves no file. */
 const HELD_CHARS = 64_000;
@@ -19,11 +19,11 @@ function onlyChecked(text: string, checked: number[]): string {
 /** The saved copy of a process's output. It holds only what the host has checked for secrets. */
 export class Copy {
   isPartial = false;
-  private file: ReturnType<Keeper['open']>;
+  private file: ReturnType<CopyFolder['open']>;
   private held = '';
   private chars = 0;
 
-  constructor(private keeper: Keeper | undefined) {}
+  constructor(private keeper: CopyFolder | undefined) {}
 
   /** For reckoning room before there is a file. */
   get pathOfSameLength(): string | undefined {

@@ -5,7 +5,7 @@ import { escapedLength } from '../../../digest/measure.js';
 import { type Compactor, createCompactor, type Status } from '../../../engine/compactor.js';
 import type { EngineOptions } from '../../../engine/options.js';
 import { cleanLine } from '../../../input/terminal.js';
-import type { Keeper } from '../../../session/keep.js';
+import type { CopyFolder } from '../../../session/keep.js';
 import { READING_SETTINGS } from '../../../settings/engine.js';
 import { Copy } from './copy.js';
 
@@ -64,7 +64,7 @@ export class Tap {
   private lookedAt: number | undefined;
   private readonly readers = new Recent<string, { position: number; missed: number }>(MAX_READERS);
 
-  constructor(options: EngineOptions, keeper: Keeper | undefined) {
+  constructor(options: EngineOptions, keeper: CopyFolder | undefined) {
     this.compactor = createCompactor(options);
     this.copy = new Copy(keeper);
   }

@@ -1,0 +1,146 @@
+import { Line } from './line.js';
+import {
+  ScanField,
+  inputVersion,
+  LAST_LINE_WITH_VALUES,
+  NO_VALUES,
+  scanLines,
+  type TermTable,
+  valuesAt,
+} from './scan.js';
+import { CARRIAGE_RETURN } from './text.js';
+
+/** So much decoded text stays among the short-lived objects that cost least to collect. */
+const MAX_RUN_BYTES = 32 << 10;
+const RUN_GROWTH = 4;
+
+/** The line that a record at `at` describes, given its decoded text. */
+export function lineFrom(
+  records: Int32Array,
+  at: number,
+  number: number,
+  raw: string,
+  stderr: boolean,
+  isSingleByte = false,
+): Line {
+  const text = raw.length > 0 && raw.charCodeAt(raw.length - 1) === CARRIAGE_RETURN ? raw.slice(0, -1) : raw;
+  // The scanner leaves the one control character beyond ASCII that starts a sequence.
+  const controls = records[at + ScanField.Controls] !== 0 || (!isSingleByte && text.includes('\x9b'));
+  const hasValues = records[at + ScanField.Figures] !== 0 && number <= LAST_LINE_WITH_VALUES;
+  return new Line(
+    number,
+    text,
+    controls,
+    stderr,
+    records[at + ScanField.FormLow]!,
+    records[at + ScanField.FormHigh]!,
+    records[at + ScanField.Detail]!,
+    records[at + ScanField.Figures]!,
+    records[at + ScanField.Terms]!,
+    hasValues ? valuesAt(records, at + ScanField.Values) : NO_VALUES,
+  );
+}
+
+/** Whole lines of one stream that have been scanned, but not decoded. They are indexed from 0. */
+export class ScannedLines {
+  /** One array serves for every scan, as V8 lets 64 MB of dead ones pile up. */
+  records = new Int32Array(0);
+  /** The number of its first line. */
+  firstNumber = 0;
+  /** How many lines it has. */
+  length = 0;
+  private bytes: Buffer | undefined;
+  private version = -1;
+  /** The text that was last decoded, where the next line starts in it, and that line's index. */
+  private run = '';
+  private runOffset = 0;
+  private nextIndex = -1;
+  /** Whether each character of that text was one byte, so that the scanner's offsets hold in it. */
+  private isSingleByte = false;
+
+  constructor(private readonly stderr: boolean) {}
+
+  /** Takes the first lines of `bytes`, up to one of over `maxBytes`. */
+  scan(bytes: Buffer, firstNumber: number, maxBytes: number, terms?: TermTable): void {
+    const records = scanLines(bytes, terms, firstNumber);
+    // They are copied, since a reader may scan nested text meanwhile.
+    if (this.records.length < records.length) this.records = new Int32Array(2 * records.length);
+    this.records.set(records);
+    this.bytes = bytes;
+    this.version = inputVersion();
+    this.nextIndex = -1;
+    this.firstNumber = firstNumber;
+    let count = 0;
+    for (
+      let at = ScanField.End, start = 0;
+      at < records.length && records[at]! - start <= maxBytes;
+      at += ScanField.Count
+    ) {
+      start = records[at]!;
+      count++;
+    }
+    this.length = count;
+  }
+
+  /** Whether the scanner still has its bytes. */
+  get isInScanner(): boolean {
+    return this.version === inputVersion();
+  }
+
+  release(): void {
+    this.bytes = undefined;
+    this.run = '';
+  }
+
+  /** The offset of a line's first byte. */
+  start(index: number): number {
+    return index === 0 ? 0 : this.records[(index - 1) * ScanField.Count + ScanField.End]!;
+  }
+
+  /** A line's bytes, which hold only until the block has been read. */
+  bytesOf(index: number): Buffer {
+    return this.bytes!.subarray(this.start(index), this.start(index + 1) - 1);
+  }
+
+  /** Lines that are asked for in a row are decoded in ever longer runs, since each call to decode is costly. */
+  line(index: number): Line {
+    const isNext = index === this.nextIndex;
+    if (!isNext || this.runOffset === this.run.length)
+      this.decode(index, isNext ? Math.min(RUN_GROWTH * this.run.length, MAX_RUN_BYTES) : 0);
+    const { run, runOffset: start, isSingleByte } = this;
+    const end = isSingleByte ? start + this.start(index + 1) - this.start(index) - 1 : run.indexOf('\n', start);
+    this.nextIndex = index + 1;
+    this.runOffset = end + 1;
+    const raw = run.slice(start, end);
+    const line = lineFrom(
+      this.records,
+      index * ScanField.Count,
+      this.firstNumber + index,
+      raw,
+      this.stderr,
+      isSingleByte,
+    );
+    line.isDetached = raw.length + 1 === run.length;
+    return line;
+  }
+
+  /** Decodes a line, and those after it that start within `reach` bytes. */
+  private decode(index: number, reach: number): void {
+    const from = this.start(index);
+    let next = index + 1;
+    while (next < this.length && this.start(next) - from < reach) next++;
+    this.run = this.bytes!.toString('utf8', from, this.start(next));
+    this.runOffset = 0;
+    this.isSingleByte = this.run.length === this.start(next) - from;
+  }
+}
+
+/** What takes lines from a `LineSplitter`. */
+export interface LineSink {
+  push(line: Line): void;
+  /**
+   * Given by a sink that can do with the count of some lines of stdout, and decodes the others itself. This must leave
+   * it just as pushing each line would have. It returns false to have them pushed after all.
+   */
+  takeBlock?(block: ScannedLines): boolean;
+}

@@ -1,0 +1,91 @@
+import { type DigestBody, remarksCost, type ShownLine } from '../digest/digest.js';
+import { type LineLayout, LinesWriter, type Quote, type QuotedContent } from '../digest/lines.js';
+import { clip } from '../digest/markers.js';
+import { lengthOf, type Room } from '../digest/measure.js';
+import type { Writer } from '../digest/writer.js';
+import type { Line } from '../input/line.js';
+import type { Piece } from '../select/piece.js';
+import { select } from '../select/selector.js';
+import type { SelectionPlan } from '../select/tiers.js';
+import type { Features } from '../select/weights.js';
+
+/** One request to show what a reader holds. */
+export interface RenderRequest extends Room {
+  exitCode?: number | undefined;
+  /** Set if the input is a page of a file, or what was left of some output. Totals then say so. */
+  isPart?: boolean | undefined;
+  /** Lines that have no line end yet, to be shown as they stand. They come after all pushed lines. */
+  unfinished?: Line[] | undefined;
+  /** Changes the draft before the selector sees it. */
+  revise?: ((draft: Draft) => Draft) | undefined;
+}
+
+/** A line or a block of lines. One without quotes is for the draft's overview. */
+export interface LinePiece extends Piece<LinePiece>, QuotedContent {}
+
+/** Writes what stands apart from the quoted lines, such as folded paths. It is told of every piece that is chosen. */
+export interface Overview extends Writer<LinePiece> {
+  /** Lines that each end with a line feed. Given all that is shown, it may come out shorter than its cost. */
+  toString(shown: ShownLine[]): string;
+  readonly isBelow?: boolean | undefined;
+}
+
+/** All that a reader of lines could show. It says nothing of what will fit. */
+export interface Draft {
+  pieces: LinePiece[];
+  layout: LineLayout;
+  plan: SelectionPlan;
+  /** Totals, and what was dropped throughout, for the header. */
+  remarks: string[];
+  /** How many lines read as failures. */
+  failures: number;
+  overview?: Overview | undefined;
+}
+
+/** A line as it stands, or both its ends if it is longer than `width`. */
+export function quoteLine(line: Line, width: number, wanted?: RegExp): Quote {
+  return { line: line.number, text: clip(line, width, wanted), stderr: line.stderr, source: line, wanted };
+}
+
+/** A piece of one line. If that is clipped, more of it competes for what room is left. */
+export function linePiece(line: Line, features: Features, width: number, wanted?: RegExp): LinePiece {
+  const quotes = [quoteLine(line, width, wanted)];
+  const piece: LinePiece = { place: line.number, features, quotes };
+  if (line.text.length > width)
+    piece.parts = () => [{ ...linePiece(line, { longerCut: 1 }, 3 * width, wanted), owner: piece }];
+  return piece;
+}
+
+function together(lines: LinesWriter<LinePiece>, overview: Overview): Writer<LinePiece> {
+  return {
+    get cost() {
+      return lines.cost + overview.cost;
+    },
+    add: (piece) => [lines, overview].forEach((writer) => writer.add(piece)),
+    undo: () => [lines, overview].forEach((writer) => writer.undo()),
+    squeeze: (piece, chars) => lines.squeeze(piece, chars),
+  };
+}
+
+/** Has the selector choose among a draft's pieces, and writes them. */
+export function renderDraft(given: Draft, view: RenderRequest): DigestBody & { bestLeftOut: number } {
+  const draft = view.revise?.(given) ?? given;
+  const { overview, failures } = draft;
+  const totals = [...draft.remarks];
+  // In a very small room, the lines matter more than what is said about them.
+  while (totals.length > 0 && remarksCost(totals) > view.chars / 2) totals.shift();
+  const room = view.chars - remarksCost(totals);
+  const lines = new LinesWriter<LinePiece>(draft.layout, view.measure ?? lengthOf);
+  const writer = overview ? together(lines, overview) : lines;
+  const { chosen, bestLeftOut } = select(draft.pieces, writer, room, draft.plan);
+  if (writer.cost > room) return { text: '', shown: [], remarks: totals, failures, bestLeftOut };
+  const remarks = [...lines.remarks, ...totals];
+
+  const reasons = new Map<number, string>();
+  for (const [{ quotes }, why] of chosen) for (const { line } of quotes) reasons.set(line, reasons.get(line) ?? why);
+  const shown = lines.shown().map(({ line, text, level }): ShownLine => {
+    return { line, text, why: reasons.get(line) ?? 'between shown lines', level };
+  });
+  const parts = [overview?.toString(shown) ?? '', lines.toString()];
+  return { text: (overview?.isBelow ? parts.reverse() : parts).join(''), shown, remarks, failures, bestLeftOut };
+}

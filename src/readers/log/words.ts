@@ -1,0 +1,34 @@
+// A line's shape: the hash of its words and punctuation, with numbers, ids and paths masked.
+import { MAX_WORDS, Result, textScanner } from '../../input/scan.js';
+import { smallHash } from '../../signals/figures.js';
+
+/** A first word that is a key although it has digits, as `net.ipv4.ip_forward` is. An id has no parts that are words. */
+const KEY_WITH_DIGITS = /^[^\w/]{0,40}(?=[\w.-]{0,200}?[a-z]{3})[a-z][\w-]{0,80}[._][\w.-]{1,200}$/i;
+
+/** The parts of the line that was last read. Its arrays lie in the scanner, and hold until any line is read again. */
+export class Words {
+  private readonly scanner = textScanner();
+  hash = 0;
+  /** How many words are not masked. */
+  count = 0;
+  /** Their hashes. */
+  readonly words = this.scanner.results.subarray(Result.Words);
+  /** What each adds to `hash`. Taking one away gives the hash of all lines that differ only in that word. */
+  readonly terms = this.words.subarray(MAX_WORDS);
+  /** A bit for each of them that is the key of a setting. */
+  keys = 0;
+  /** Whether the first is a key that the scanner masks. */
+  hasMaskedKey = false;
+
+  read(body: string): this {
+    const { exports, results, setText } = this.scanner;
+    const length = setText(body);
+    this.hash = exports.hashWords(length, 0, 0);
+    const key = body.slice(0, results[Result.MaskedKeyEnd]);
+    this.hasMaskedKey = key !== '' && KEY_WITH_DIGITS.test(key);
+    if (this.hasMaskedKey) this.hash = exports.hashWords(length, key.length, smallHash(key.replace(/[\d\s]/g, '')));
+    this.count = results[Result.WordCount]!;
+    this.keys = results[Result.Keys]!;
+    return this;
+  }
+}

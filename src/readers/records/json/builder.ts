@@ -1,0 +1,224 @@
+import { clip, marker } from '../../../digest/markers.js';
+import { depthChange, type Token } from '../../../input/json.js';
+import { KeyRole } from '../../../signals/keys.js';
+import { JsonField } from './fields.js';
+import type { JsonPool } from './pool.js';
+import { MAX_DEPTH, MAX_KEY_CHARS, MAX_ROW_CELLS } from './limits.js';
+import { BEFORE_MEMBER, LayoutChoice, LONG_LIST, MEMBER, typeOf } from './layout.js';
+import { LongText, type NestedReaders } from './long-text.js';
+import { Branch, Leaf, type Node, stringType } from './nodes.js';
+import { JsonType } from './type.js';
+
+/** No key of the input may pass for one of Weir's, whatever unseen characters it holds. */
+function keyOf(text: string): string {
+  const key = text.length > MAX_KEY_CHARS ? clip({ text }, MAX_KEY_CHARS) : text;
+  const initial = key.charCodeAt(0) | 0x20;
+  return (initial >= 0x61 && initial <= 0x7a) || !/^(?:_weir|…$)/i.test(key.replace(/[\s\p{DI}]/gu, ''))
+    ? key
+    : `> ${key}`;
+}
+
+/** Builds a tree of bounded size from JSON tokens. Its root is the list of the input's top-level values. */
+export class JsonTreeBuilder {
+  /** The place of the next top-level value, if that is not its index. */
+  line: number | undefined;
+  inString = false;
+  /** The open branches, from the root down. */
+  private open = [new Branch(new JsonField(), '', true)];
+  private parent = this.open[0]!;
+  /** The brackets that are open below the deepest level that is looked into. */
+  private tooDeep: string[] = [];
+  private key = '';
+  private string = '';
+  private long: LongText | undefined;
+  private choice: LayoutChoice | undefined;
+
+  constructor(
+    private readonly keeper: JsonPool,
+    private readonly nester: NestedReaders,
+  ) {}
+
+  get root(): Branch {
+    return this.open[0]!;
+  }
+
+  get brackets(): string {
+    return [...this.open.slice(1).map(({ isArray }) => (isArray ? '[' : '{')), ...this.tooDeep].join('');
+  }
+
+  take(tokens: Token[]): void {
+    for (let at = this.skipTooDeep(tokens, 0); at < tokens.length; at++) {
+      const token = tokens[at]!;
+      switch (token.name) {
+        case 'keyValue':
+          this.key = keyOf(token.value);
+          break;
+        case 'startString':
+          this.inString = true;
+          break;
+        case 'stringChunk':
+          this.string += token.value;
+          break;
+        case 'endString':
+          this.endString();
+          break;
+        case 'numberValue':
+          if (token.value.length <= MAX_KEY_CHARS) this.addLeaf(JsonType.Number, token.value);
+          else this.addLeaf(JsonType.Marker, clip({ text: token.value }, MAX_KEY_CHARS));
+          break;
+        case 'startObject':
+        case 'startArray':
+          if (this.open.length <= MAX_DEPTH) {
+            this.open.push((this.parent = new Branch(this.nextField(), this.nextKey(), token.name === 'startArray')));
+          } else {
+            this.addLeaf(JsonType.Marker, marker(`deeper than ${MAX_DEPTH} levels`));
+            this.tooDeep.push(token.name === 'startArray' ? '[' : '{');
+            at = this.skipTooDeep(tokens, at + 1) - 1;
+          }
+          break;
+        case 'endObject':
+        case 'endArray':
+          this.close();
+          break;
+        case 'nullValue':
+          this.addLeaf(JsonType.Null, 'null');
+          break;
+        case 'trueValue':
+        case 'falseValue':
+          this.addLeaf(JsonType.Boolean, token.value ? 'true' : 'false');
+      }
+    }
+    if (this.string !== '') this.holdString();
+  }
+
+  /** Where the next record of a long list may start in a slice, after `from`. */
+  recordStart(text: string, from: number): number {
+    const list = this.open.find(({ isArray, count }, depth) => depth > 0 && isArray && count >= LONG_LIST);
+    if (!this.keeper.learns) return text.length;
+    if (list && this.choice?.list !== list) this.choice = new LayoutChoice(list, ',');
+    if (list && (!this.choice!.layout || from > 0)) this.choice!.miss();
+    const boundary = list ? this.choice!.layout?.boundary : this.isInWideObject ? BEFORE_MEMBER : undefined;
+    if (boundary) boundary.lastIndex = from;
+    return boundary?.test(text) ? boundary.lastIndex : text.length;
+  }
+
+  get isBetweenRecords(): boolean {
+    return (this.parent === this.choice?.list || this.isInWideObject) && !this.inString && this.tooDeep.length === 0;
+  }
+
+  /** Takes the records of the usual layout from an offset on, each with its comma, and returns where they end. */
+  takeRecords(text: string, from: number): number {
+    if (this.isInWideObject) return this.takeMembers(text, from);
+    const { layout } = this.choice!;
+    let at = from;
+    if (!layout) return at;
+    for (let record; (record = layout.read(text, at, this.parent, this.keeper)); at = layout.end) this.add(record);
+    return at;
+  }
+
+  /** Takes a line that is one top-level record, if it has the usual layout. */
+  takeLine(text: string): boolean {
+    const record = (this.choice ??= new LayoutChoice(this.root, '$')).layout?.read(text, 0, this.root, this.keeper);
+    if (record) this.add(record);
+    else this.choice.miss();
+    return record !== undefined;
+  }
+
+  /** Closes what the input left open, with a marker at the point where it stopped. Returns whether there was any. */
+  finish(what: string): boolean {
+    const isUnfinished = this.inString || this.open.length > 1;
+    if (this.inString && this.tooDeep.length === 0) {
+      this.string += marker(what);
+      this.endString();
+    }
+    if (this.open.length > 1) this.parent.stop = this.open[1]!.stop = marker(what);
+    while (this.open.length > 1) this.close();
+    return isUnfinished;
+  }
+
+  /** A builder that goes on from here without changing this one. Its keeper must not learn. */
+  fork(keeper: JsonPool): JsonTreeBuilder {
+    const open = this.open.map((branch) => branch.copy());
+    const own = { keeper, open, parent: open.at(-1), tooDeep: [...this.tooDeep], long: this.long?.fork() };
+    return Object.assign(new JsonTreeBuilder(keeper, this.nester), this, own);
+  }
+
+  private get isInWideObject(): boolean {
+    return !this.parent.isArray && this.parent.count >= LONG_LIST;
+  }
+
+  private takeMembers(text: string, from: number): number {
+    let at = (MEMBER.lastIndex = from);
+    for (let match; (match = MEMBER.exec(text)); at = MEMBER.lastIndex) {
+      const { 1: key, 2: string, 3: other } = match;
+      this.key = keyOf(key!);
+      this.addLeaf(string === undefined ? typeOf(other!) : stringType(string), string ?? other!);
+    }
+    return at;
+  }
+
+  private skipTooDeep(tokens: Token[], from: number): number {
+    let at = from;
+    for (let token; this.tooDeep.length > 0 && (token = tokens[at]); at++) {
+      if (depthChange(token) > 0) this.tooDeep.push(token.name === 'startArray' ? '[' : '{');
+      else if (depthChange(token) < 0) this.tooDeep.pop();
+      else if (token.name !== 'stringChunk') this.inString = token.name === 'startString';
+    }
+    return at;
+  }
+
+  private nextKey(): string {
+    return this.parent.isArray ? '' : this.key;
+  }
+
+  private nextField(isScalar = false): JsonField {
+    const { field, isArray, members, count } = this.parent;
+    const { learns } = this.keeper;
+    if (isArray && !(isScalar && this.isInRow)) return field.items(learns);
+    const previous = members.length > 0 ? members[members.length - 1]!.field : undefined;
+    return field.member(isArray ? String(count) : this.key, previous, learns);
+  }
+
+  /** An array in a list is most often a row of a table, whose cells each have a column of their own. */
+  private get isInRow(): boolean {
+    const { open, parent } = this;
+    const isInList = open.length > 2 ? open[open.length - 2]!.isArray : open.length === 2 && this.line !== undefined;
+    return isInList && parent.count < MAX_ROW_CELLS && parent.field.role === KeyRole.None;
+  }
+
+  /** Moves the string so far out of the way of the next slice. */
+  private holdString(): void {
+    const { nester, parent, keeper } = this;
+    this.long ??= new LongText(nester.wanted, () =>
+      keeper.learns ? nester.liveReaderFor(this.nextField(), parent) : undefined,
+    );
+    this.long.add(this.string);
+    this.string = '';
+  }
+
+  private endString(): void {
+    this.inString = false;
+    if (this.long) {
+      this.holdString();
+      this.long.end();
+      this.add(this.long.toLeaf(this.nextField(true), this.nextKey()));
+      this.long = undefined;
+    } else this.addLeaf(stringType(this.string), this.string);
+    this.string = '';
+  }
+
+  private addLeaf(type: JsonType, text: string): void {
+    this.add(new Leaf(this.nextField(true), this.nextKey(), type, text));
+  }
+
+  private close(): void {
+    const branch = this.open.pop()!;
+    this.parent = this.open[this.open.length - 1]!;
+    this.add(branch);
+  }
+
+  private add(node: Node): void {
+    const depth = this.open.length - 1;
+    this.keeper.add(this.parent, node, depth, depth === 0 ? this.line : undefined);
+  }
+}

@@ -1,0 +1,100 @@
+import { withoutKeys } from '../../../input/secrets.js';
+import { charBoundary, detach, type Excerpt, shorten } from '../../../input/text.js';
+import { KeyRole } from '../../../signals/keys.js';
+import { importantWordsPattern } from '../../line-feeder.js';
+import type { Hints, Reader } from '../../reader.js';
+import type { JsonField } from './fields.js';
+import { EXCERPT_CHARS, MAX_HELD_CHARS, MAX_LIVE_READERS, MAX_NESTING, SPARE_LIVE_READERS } from './limits.js';
+import { type Branch, Leaf, stringType } from './nodes.js';
+import { JsonType } from './type.js';
+
+/** Hints that also say how many strings deep the text lies. */
+type NestedHints = Hints & { nesting?: number };
+
+/** The text of an object's member, if it has that key and is a scalar. */
+function textAt({ members }: Branch, key: RegExp): string | undefined {
+  return members.find(
+    (member): member is Leaf => !member.members && member.type !== JsonType.Null && key.test(member.key),
+  )?.text;
+}
+
+/** Makes the readers for the text inside strings. Without `nest`, strings are only clipped. */
+export class NestedReaders {
+  readonly wanted: RegExp;
+  private live = 0;
+
+  constructor(
+    readonly hints: NestedHints,
+    private readonly nest?: (hints: Hints) => Reader,
+  ) {
+    this.wanted = importantWordsPattern(hints);
+  }
+
+  /** The keys beside a string say what it is: the output of which command, or the content of which file. */
+  readerFor(field: JsonField, parent: Branch | undefined): Reader | undefined {
+    const { budget, terms, keep, drop, nesting = 0 } = this.hints;
+    const hints: NestedHints = { budget, terms: terms?.fresh(), keep, drop, nesting: nesting + 1 };
+    if (nesting + 1 >= MAX_NESTING || field.role === KeyRole.Error) hints.kind = 'log';
+    else if (/^(?:output|stdout)$/i.test(field.key ?? '')) {
+      hints.command = (parent && textAt(parent, /^(?:command|cmd)$/i)) ?? this.hints.command;
+    } else if (parent && /^(?:contents?|source|text)$/i.test(field.key ?? '')) {
+      hints.path = textAt(parent, /^(?:file_?)?path$|^file(?:_?name)?$/i);
+    }
+    return this.nest?.(hints);
+  }
+
+  /** The same for a string that is too long to hold, while there are not too many. */
+  liveReaderFor(field: JsonField, parent: Branch | undefined): Reader | undefined {
+    const allowed = this.hints.nesting ? 1 : MAX_LIVE_READERS + (field.role === KeyRole.Error ? SPARE_LIVE_READERS : 0);
+    if (this.live >= allowed) return undefined;
+    this.live++;
+    return this.readerFor(field, parent);
+  }
+}
+
+/** A string of any length. It is held whole while it is short. After that, an excerpt and perhaps a reader stand for it. */
+export class LongText {
+  private excerpt: Excerpt | undefined;
+  private recent = '';
+  private reader: Reader | undefined;
+  private isFork = false;
+
+  constructor(
+    private readonly wanted: RegExp,
+    private readonly makeReader: () => Reader | undefined,
+  ) {}
+
+  add(text: string): void {
+    this.recent += text;
+    if (this.isFork) return;
+    const isFirst = !this.excerpt && this.recent.length > MAX_HELD_CHARS;
+    if (isFirst) this.reader = this.makeReader();
+    this.reader?.write(Buffer.from(isFirst ? this.recent : text), false);
+    while (this.recent.length > MAX_HELD_CHARS) {
+      const end = charBoundary(this.recent, MAX_HELD_CHARS);
+      this.excerpt = this.extended(this.recent.slice(0, end));
+      this.recent = this.recent.slice(end);
+    }
+  }
+
+  end(): void {
+    if (!this.isFork) this.reader?.end();
+  }
+
+  /** A copy that can take a little more text without a trace in this one. */
+  fork(): LongText {
+    return Object.assign(new LongText(this.wanted, this.makeReader), this, { isFork: true });
+  }
+
+  toLeaf(field: JsonField, key: string): Leaf {
+    if (!this.excerpt) return new Leaf(field, key, stringType(this.recent), this.recent);
+    const { text, cuts } = this.extended(this.recent);
+    return new Leaf(field, key, stringType(text), text, { cuts, reader: this.reader });
+  }
+
+  private extended(more: string): Excerpt {
+    const whole = { text: withoutKeys((this.excerpt?.text ?? '') + more), cuts: this.excerpt?.cuts };
+    const { text, cuts } = shorten(whole, EXCERPT_CHARS, this.wanted);
+    return { text: detach(text), cuts };
+  }
+}

@@ -1,0 +1,66 @@
+import { StringDecoder } from 'node:string_decoder';
+import { JsonSplitter } from '../../../input/json-splitter.js';
+import { LINE_FEED } from '../../../input/text.js';
+import { type DigestBody, remarksCost } from '../../../digest/digest.js';
+import type { Hints, Reader, RenderRequest } from '../../reader.js';
+import { JsonTreeBuilder } from './builder.js';
+import { Document } from './document.js';
+import { digestOf } from './digest.js';
+import { JsonPool } from './pool.js';
+import { NestedReaders } from './long-text.js';
+
+/** The header takes so much more under a key than on a line. Without this, a full digest would be made twice. */
+const KEYED_HEADER_CHARS = 4;
+
+/** Reduces JSON to a smaller JSON object, without ever holding it whole. */
+export class JsonReader implements Reader {
+  private readonly nester: NestedReaders;
+  private readonly document: Document;
+  private readonly reader: JsonSplitter;
+  private readonly stderr = new StringDecoder();
+  private lineEnds = 0;
+  /** Whether stdout and stderr each stop in the middle of a line. */
+  private readonly midLine = [false, false];
+  private hasEnded = false;
+
+  constructor(
+    private readonly hints: Hints,
+    nest: (hints: Hints) => Reader,
+  ) {
+    this.nester = new NestedReaders(hints, nest);
+    this.document = new Document(new JsonTreeBuilder(new JsonPool(hints), this.nester), this.nester);
+    this.reader = new JsonSplitter(this.document.builder, this.document.text);
+  }
+
+  get lines(): number {
+    return this.lineEnds + this.midLine.filter(Boolean).length;
+  }
+
+  write(bytes: Buffer, stderr: boolean): void {
+    if (bytes.length === 0) return;
+    for (let at = -1; (at = bytes.indexOf(LINE_FEED, at + 1)) >= 0;) this.lineEnds++;
+    this.midLine[stderr ? 1 : 0] = bytes.at(-1) !== LINE_FEED;
+    if (stderr) this.document.aside('_weir_stderr', this.stderr.write(bytes));
+    else this.reader.write(bytes);
+  }
+
+  end(): void {
+    if (this.hasEnded) return;
+    this.hasEnded = true;
+    this.reader.end();
+    this.document.aside('_weir_stderr', this.stderr.end());
+    this.document.end();
+  }
+
+  render(view: RenderRequest): DigestBody {
+    // A fork reads the last slice and closes what is open, so that the input can go on afterwards.
+    const document = this.document.fork(new JsonPool(this.hints, false));
+    const reader = this.reader.fork(document.builder, document.text);
+    if (!this.hasEnded) reader.end();
+    const isOpen = document.builder.finish(reader.isInvalid ? 'JSON invalid from here' : 'JSON unfinished');
+    const faults = [...reader.faults, ...(isOpen && !reader.isInvalid ? ['JSON unfinished'] : [])];
+    const chars = view.chars - remarksCost(faults) - KEYED_HEADER_CHARS;
+    const body = digestOf(document.toObject(), this.nester, { ...view, chars });
+    return { ...body, remarks: [...faults, ...body.remarks] };
+  }
+}

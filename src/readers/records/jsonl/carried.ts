@@ -1,0 +1,39 @@
+// Records that only carry a program's own output.
+import type { Token } from '../../../input/json.js';
+import { type Branch, type Leaf } from '../json/nodes.js';
+import { JsonType } from '../json/type.js';
+
+/** Keys under which a record has one line of it: Docker's logs, and `go test -json`. */
+const CARRIER_KEYS = new Set(['log', 'Output']);
+/** The key under which a compiler gives a diagnostic as it would print it, as rustc does. */
+export const RENDERED_KEY = 'rendered';
+
+interface Carried {
+  key: string;
+  text: string;
+  stderr: boolean;
+}
+
+function stringAfter(tokens: Token[], at: number): string | undefined {
+  if (tokens[at + 1]?.name !== 'startString') return undefined;
+  let text = '';
+  for (let next = at + 2, token; (token = tokens[next])?.name === 'stringChunk'; next++) text += token.value;
+  return text;
+}
+
+export function carriedBy(tokens: Token[]): Carried | undefined {
+  const at = tokens.findIndex((token) => token.name === 'keyValue' && CARRIER_KEYS.has(token.value));
+  const text = at < 0 ? undefined : stringAfter(tokens, at);
+  if (!text?.endsWith('\n') || text.indexOf('\n') < text.length - 1) return undefined;
+  const stream = tokens.findIndex((token) => token.name === 'keyValue' && token.value === 'stream');
+  const { value: key } = tokens[at] as { value: string };
+  return { key, text: text.slice(0, -1), stderr: stream >= 0 && stringAfter(tokens, stream) === 'stderr' };
+}
+
+export function renderedIn({ members }: Branch): Leaf | undefined {
+  return members
+    .flatMap((member) => member.members ?? member)
+    .find((node): node is Leaf => node.key === RENDERED_KEY && node.type === JsonType.String);
+}
+
+export const cutTo = (key: string): string => `records with "${key}" cut to that text`;

@@ -1,0 +1,136 @@
+// Ways to cut a row into cells. Rows come mixed with other text, so each line is cut by itself, and a stray quote must cost
+// only its own line. Papa Parse reads on past such a quote; csv-parse takes over twenty times as long for a single row.
+import { isDigit, isUnit } from '../../../signals/figures.js';
+
+const QUOTE = '"';
+const SPACE = 32;
+/** Further cells of a row are not told apart. */
+export const MAX_COLUMNS = 256;
+
+/** The cells of one row, as offsets into it. One object serves for all rows, so that cutting makes no string. */
+export class Cells {
+  text = '';
+  length = 0;
+  /** How many words ran across a gutter, and how many cells came before the first doubtful cut. */
+  overflows = 0;
+  sound = MAX_COLUMNS;
+  readonly starts = new Int32Array(MAX_COLUMNS);
+  readonly ends = new Int32Array(MAX_COLUMNS);
+
+  reset(text: string): void {
+    this.text = text;
+    this.length = this.overflows = 0;
+    this.sound = MAX_COLUMNS;
+  }
+
+  /** Adds a cell, without its padding. */
+  push(start: number, end: number): void {
+    if (this.length === MAX_COLUMNS) return;
+    while (start < end && this.text.charCodeAt(start) <= SPACE) start++;
+    while (end > start && this.text.charCodeAt(end - 1) <= SPACE) end--;
+    this.starts[this.length] = start;
+    this.ends[this.length++] = end;
+  }
+
+  isFilled(column: number): boolean {
+    return column < this.length && this.ends[column]! > this.starts[column]!;
+  }
+
+  toArray(): string[] {
+    return Array.from({ length: this.length }, (_, at) => this.text.slice(this.starts[at], this.ends[at]));
+  }
+}
+
+/** Fills `cells` from their text. It returns false if the row ends inside quotes. */
+export type Cutter = (cells: Cells) => boolean;
+
+const scratch = new Cells();
+
+export function cellsOf(row: string, cut: Cutter): string[] | undefined {
+  scratch.reset(row);
+  return cut(scratch) ? scratch.toArray() : undefined;
+}
+
+/** A quote in the middle of a cell is text, as in `3" nail`. */
+export const byDelimiter =
+  (delimiter: string, hasQuoting = true): Cutter =>
+  (cells) => {
+    const row = cells.text;
+    for (let at = 0; at <= row.length;) {
+      const start = row[at] === ' ' ? at + 1 : at;
+      let close = -1;
+      if (hasQuoting && row[start] === QUOTE) {
+        close = row.indexOf(QUOTE, start + 1);
+        while (close >= 0 && row[close + 1] === QUOTE) close = row.indexOf(QUOTE, close + 2);
+        if (close < 0) return false;
+      }
+      const found = row.indexOf(delimiter, Math.max(at, close));
+      const end = found < 0 ? row.length : found;
+      if (close < 0) cells.push(at, end);
+      else cells.push(start + 1, close);
+      at = end + 1;
+    }
+    return true;
+  };
+
+export function startOfWord(row: string, at: number): number {
+  while (at < row.length && row.charCodeAt(at) <= SPACE) at++;
+  return at;
+}
+
+export function endOfWord(row: string, at: number): number {
+  while (at < row.length && row.charCodeAt(at) > SPACE) at++;
+  return at;
+}
+
+/** The first and last offset of a blank stripe between two columns. */
+export type Gutter = [first: number, last: number];
+
+/** Whether a cut at a single space leaves a wider gap in the cell before it, as in `ready    1| 200,00`. */
+function splitsValue(row: string, from: number, to: number): boolean {
+  if (to === 0 || to + 1 >= row.length) return false;
+  if (!isDigit(row.charCodeAt(to - 1)) || !isDigit(row.charCodeAt(to + 1))) return false;
+  for (let at = startOfWord(row, from) + 1; at < to; at++)
+    if (row.charCodeAt(at) === SPACE && row.charCodeAt(at + 1) === SPACE) return true;
+  return false;
+}
+
+/** Columns that line up. A word that runs across a gutter stays whole, on the side that holds more of it. */
+export const byGutters =
+  (gutters: Gutter[]): Cutter =>
+  (cells) => {
+    const row = cells.text;
+    let from = 0;
+    for (let at = 0; at < gutters.length; at++) {
+      const gutter = gutters[at]!;
+      let to = Math.max(from, Math.min(gutter[1], row.length));
+      while (to > from && to < row.length && row.charCodeAt(to) > SPACE) to--;
+      if (to < gutter[0] && to < row.length) {
+        cells.overflows++;
+        cells.sound = Math.min(cells.sound, at);
+        const end = endOfWord(row, gutter[1]);
+        if (gutter[0] - to > end - gutter[1]) to = end;
+      }
+      if (splitsValue(row, from, to)) cells.sound = Math.min(cells.sound, at);
+      cells.push(from, to);
+      from = to;
+    }
+    cells.push(from, row.length);
+    return true;
+  };
+
+/** A cell for each word, and the last for all that is left. A figure keeps its unit. */
+export const byWords =
+  (columns: number): Cutter =>
+  (cells) => {
+    const row = cells.text;
+    for (let start, end = 0; (start = startOfWord(row, end)) < row.length;) {
+      end = cells.length === columns - 1 ? row.length : endOfWord(row, start);
+      if (row[end] === ' ' && isDigit(row.charCodeAt(end - 1)) && isDigit(row.charCodeAt(start))) {
+        const after = endOfWord(row, end + 1);
+        if (after > end + 2 && isUnit(row, end + 1, after)) end = after;
+      }
+      cells.push(start, end);
+    }
+    return true;
+  };

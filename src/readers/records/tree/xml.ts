@@ -1,0 +1,64 @@
+// XML is read by its lines too. Only nesting and attributes are needed, so broken or cut-off markup does no harm.
+import { startOfPrintedFailure, TRACEBACK } from '../../../signals/printed.js';
+import { type Entry, Form, type Syntax } from './entry.js';
+
+const NAME = /<[\w:.-]{1,100}/y;
+const ATTRIBUTE = /\s{0,40}([\w:.-]{1,100})=("[^"]{0,4000}"|'[^']{0,4000}')/y;
+const TAG = /<([\w:.-]{1,100})|<\/([\w:.-]{1,100})|\/>/g;
+/** Elements that are nested deeper than this are taken for their parents' siblings. */
+const MAX_DEPTH = 100;
+
+export const readXml: Syntax = (entry, text) => {
+  let at = entry.reset(text);
+  // A program may print its failure into the middle of its own markup. A line is judged by its first value.
+  const failure = startOfPrintedFailure(text);
+  if (failure > at) entry.addField(failure, text.length);
+  if (text.startsWith('</', at)) {
+    if (failure < 0) entry.addField(text.indexOf('>', at) + 1 || text.length, text.length);
+    if (entry.fieldCount === 0) entry.form = Form.Closer;
+    return;
+  }
+  const isRemark = text.startsWith('<!--', at) || text.startsWith('<?', at);
+  if (isRemark && failure < 0) return void (entry.form = Form.Remark);
+  NAME.lastIndex = at;
+  if (NAME.test(text)) {
+    entry.keyStart = at + 1;
+    entry.keyEnd = at = NAME.lastIndex;
+    entry.isKeyed = true;
+  }
+  for (let match; (ATTRIBUTE.lastIndex = at), (match = ATTRIBUTE.exec(text));) {
+    at = ATTRIBUTE.lastIndex;
+    const value = at - match[2]!.length;
+    entry.addField(value, at, value - 1 - match[1]!.length, value - 1);
+  }
+  const start = entry.isKeyed || entry.fieldCount > 0 ? text.indexOf('>', at) + 1 || text.length : at;
+  const end = text.indexOf('<', start);
+  entry.addField(start, end < 0 ? text.length : end);
+  if (entry.isKeyed && end < 0 && !text.endsWith('/>')) entry.form = Form.Item;
+};
+
+/** Gives entries their indent by the tags that are open, since XML need not be indented. */
+export function nestingByTags(): (entry: Entry) => void {
+  const open: string[] = [];
+  /** The indent of the line that opened a traceback, while that goes on. */
+  let traceback: number | undefined;
+  return (entry) => {
+    const { text } = entry;
+    // A traceback's lines belong to its first, up to the exception at the margin. Its `<module>` is no tag.
+    if (traceback !== undefined && !text.includes('</')) {
+      entry.indent = traceback + 1;
+      if (!text.startsWith(' ')) traceback = undefined;
+      return;
+    }
+    entry.indent = open.length;
+    traceback = text.endsWith(':') && TRACEBACK.test(text) ? open.length : undefined;
+    if (entry.form === Form.Remark) return;
+    TAG.lastIndex = 0;
+    for (let tag; (tag = TAG.exec(text));) {
+      const { 1: opened, 2: closed } = tag;
+      if (opened && open.length < MAX_DEPTH) open.push(opened);
+      else if (!opened && (!closed || closed === open.at(-1))) open.pop();
+      else if (closed && open.includes(closed)) open.length = open.lastIndexOf(closed);
+    }
+  };
+}

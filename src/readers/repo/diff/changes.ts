@@ -1,0 +1,87 @@
+// Cuts one run of changed lines into changes. One that has been seen before is mechanical, and worth little.
+import type { Line } from '../../../input/line.js';
+import type { Features } from '../../../select/weights.js';
+import { escapeRegExp } from '../../../signals/terms.js';
+import { COMMENT, IMPORT, isDefinition } from '../../document/source/syntax.js';
+import type { LineGroup } from '../line-groups.js';
+import { type AlikeLines, codeTemplate } from '../../line-counter.js';
+import { CHANGED_WORD } from './parser.js';
+
+export interface Change extends LineGroup {
+  /** Set on an edit of lines in place: those with the same edit. */
+  alike?: AlikeLines | undefined;
+}
+
+/** Removed lines and the added ones after them, between two lines of context. */
+export interface Run {
+  removed: Line[];
+  added: Line[];
+  /** How many characters mark each line. */
+  columns: number;
+  /** Set on the rest of a run that was too long, whose lines no longer pair up. */
+  isRest: boolean;
+}
+
+/** A run this short is shown whole or not at all, since a part of it would mislead. */
+const SHORT_RUN = 6;
+const EDIT_CHARS = 400;
+/** A longer line may be cut, and is then shown from a little before its edit. */
+const LONG_LINE = 160;
+const EDIT_LEAD_CHARS = 20;
+const TOKEN = /[A-Z]?[a-z]+|[A-Z]+|\d+|\S/g;
+const CONFLICT = /^(?:<{7}|>{7}) /;
+const SPACING = 'spacing';
+
+/** The tokens that only one side has: `(log)→(info)`. */
+function editBetween(before: string, after: string): string {
+  const [old, now] = [before, after].map((text) => new Set(text.match(TOKEN))) as [Set<string>, Set<string>];
+  const only = (a: Set<string>, b: Set<string>): string => [...a].filter((token) => !b.has(token)).join(' ');
+  const edit = `(${only(old, now)})→(${only(now, old)})`;
+  if (edit !== '()→()') return edit;
+  return before.replace(/\s/g, '') === after.replace(/\s/g, '') ? SPACING : `(${after})`;
+}
+
+/** Where two long lines part, less a few words. What comes before says nothing of the edit. */
+function startOfEdit(before: string, after: string): number {
+  if (before.length < LONG_LINE) return 0;
+  let at = 1;
+  while (at < before.length && before[at] === after[at]) at++;
+  return Math.max(0, at - EDIT_LEAD_CHARS);
+}
+
+const isIncidental = (code: string): boolean =>
+  !/[\w\x80-\uffff]/.test(code) || IMPORT.test(code) || COMMENT.test(code);
+
+/** `count` tallies a change by what it does, and returns its like. */
+export function changesIn(
+  { removed, added, columns, isRest }: Run,
+  count: (edit: string, line: number) => AlikeLines,
+): Change[] {
+  const codeOf = ({ text }: Line, from = 0): string => text.slice(from + columns, from + EDIT_CHARS).trim();
+  const isPaired = !isRest && removed.length === added.length;
+
+  const changeOf = (olds: Line[], news: Line[]): Change => {
+    const lines = [...olds, ...news];
+    const codes = lines.map((line) => codeOf(line));
+    let wanted = columns === 0 ? CHANGED_WORD : undefined;
+    const editOf = ({ text }: Line, at: number): string => {
+      const from = startOfEdit(text, news[at]!.text);
+      if (from > 0) wanted = new RegExp(`(?<=${escapeRegExp(text.slice(from, from + EDIT_LEAD_CHARS))})`);
+      return editBetween(codeOf(olds[at]!, from), codeOf(news[at]!, from));
+    };
+    const edit = (isPaired ? olds.map(editOf) : [olds.length, ...codes.map(codeTemplate)]).join('\n');
+    const alike = count(edit, lines.at(-1)!.number);
+    const features: Features = {
+      entry: 1,
+      notableEntry: Number((olds.length > 0 && news.length > 0) || codes.some(isDefinition)),
+      mergeConflict: Number(codes.some((code) => CONFLICT.test(code))),
+      incidental: Number(edit === SPACING || codes.every(isIncidental)),
+      ...(isPaired ? { copies: alike.count - 1 } : { commonTemplate: Math.log2(alike.count) }),
+    };
+    return { lines, features, wanted, alike: isPaired ? alike : undefined };
+  };
+
+  if (removed.length + added.length <= SHORT_RUN) return [changeOf(removed, added)];
+  if (isPaired) return removed.map((old, at) => changeOf([old], [added[at]!]));
+  return [...removed.map((line) => changeOf([line], [])), ...added.map((line) => changeOf([], [line]))];
+}
