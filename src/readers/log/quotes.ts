@@ -53,9 +53,9 @@ export function quoteOf(row: LogRow, width: number, { cutsTimes, isTight, wanted
   const asJson = isLong && !line.cuts && text.includes('{"') ? shortenJsonIn(text, width, hints) : undefined;
   const remarks = [
     line.stderr && `${STDERR_MARK}is stderr`,
-    start > 0 && 'leading times cut',
-    whole !== timeless && 'loggers shortened',
-    text !== whole && 'rules and padding cut',
+    start > 0 && 'timestamps removed',
+    whole !== timeless && 'logger names shortened',
+    text !== whole && 'separators and padding shortened',
   ];
   return {
     line: line.number,

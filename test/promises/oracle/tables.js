@@ -178,7 +178,7 @@ export const mixed = fc.tuple(rows, rows).map((both) => {
   const check = ({ text, remarks, body }) => {
     // A header that was not understood as one is quoted as a line of a log.
     const isSqueezed = body[0] === lines[0].replace(/ {4,}/g, '  ');
-    assert.equal(remarks, isSqueezed ? 'rules and padding cut' : '');
+    assert.equal(remarks, isSqueezed ? 'separators and padding shortened' : '');
     checkQuotes(body.with(0, isSqueezed ? lines[0] : body[0]), lines, {
       own: (row, next) => {
         const { truth, names } = next <= first.lines.length + 1 ? first : second;

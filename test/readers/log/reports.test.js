@@ -61,7 +61,7 @@ const CASES = {
   'a printed bytes value': { input: `${routine(400)}b'${'\\x9f\\x86'.repeat(16)}'\n`, holds: ["b'\\x9f\\x86"] },
   "a CI runner's time before every line": {
     input: buried('FAILED tests/test_a.py::test_x - KeyError: 3').replace(/^(?=.)/gm, '2026-01-02T03:04:05.1234567Z '),
-    holds: ['leading times cut', '\nFAILED tests/test_a.py::test_x - KeyError: 3\n'],
+    holds: ['timestamps removed', '\nFAILED tests/test_a.py::test_x - KeyError: 3\n'],
     lacks: ['2026-01-02'],
   },
   'a failing command after a passing one': {
