@@ -36,11 +36,11 @@ export function scoreOf(features: Features, tiers: readonly Tier[], whole?: Scor
     const rule = WEIGHTS[name as Feature];
     const amount = rule.weight * (features[name as Feature] ?? 0);
     if (amount === 0) continue;
-    if (rule.effect === 'discount') divisor *= 1 + amount;
+    if (rule.effect === 'penalty') divisor *= 1 + amount;
     else {
-      const claimed = rule.effect === 'claim' ? rule.tier : (whole?.tier ?? 'rest');
+      const claimed = rule.effect === 'bonus' ? rule.tier : (whole?.tier ?? 'rest');
       if (tiers.indexOf(claimed) < tiers.indexOf(tier)) tier = claimed;
-      worth += rule.effect === 'claim' ? amount : amount * (whole?.worth ?? 0);
+      worth += rule.effect === 'bonus' ? amount : amount * (whole?.worth ?? 0);
     }
   }
   return { tier, worth: worth / divisor };

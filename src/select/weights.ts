@@ -1,217 +1,255 @@
-// Every feature that a reader can give a piece, and what it is worth. A first failure has about 100, and a plain row 5.
-import { claim, discount, type WeightRule, share } from './rules.js';
+// Every feature that a reader can give a piece, and its weight. A piece's score is the sum of its bonuses and shares,
+// divided by its penalties. Each weight is one of the levels below: finer numbers make no better digests.
+import type { Tier } from './tiers.js';
+
+type WeightRule = { effect: 'bonus'; weight: number; tier: Tier } | { effect: 'share' | 'penalty'; weight: number };
+
+/** Adds `weight` times the feature's value to the score, and puts the piece in this tier unless it has a better one. */
+const bonus = (tier: Tier, weight: number): WeightRule => ({ effect: 'bonus', weight, tier });
+const TOP = 200;
+const CRITICAL = 125;
+const ESSENTIAL = 100;
+const HIGH = 60;
+const MEDIUM = 45;
+const MODEST = 30;
+const LOW = 15;
+const SLIGHT = 9;
+const FILLER = 5;
+const TIE_BREAK = 2.5;
+
+/** For a part of another piece: adds this share of that piece's score, times the value, and joins its tier. */
+const share = (weight: number): WeightRule => ({ effect: 'share', weight });
+const NEARLY_ALL = 0.9;
+const MOST = 0.8;
+const OVER_HALF = 0.62;
+const UNDER_HALF = 0.36;
+const LITTLE = 0.17;
+const MINIMAL = 0.08;
+
+/** Divides the score by one plus `weight` times the feature's value, so MODERATE halves it. */
+const penalty = (weight: number): WeightRule => ({ effect: 'penalty', weight });
+const FAINT = 0.02;
+const GENTLE = 0.15;
+const LIGHT = 0.25;
+const MILD = 0.5;
+const MODERATE = 1;
+const FIRM = 2.3;
+const STRONG = 4;
+const SEVERE = 8;
+const LAST_RESORT = 30;
+const EXCLUDING = 400;
 
 export const WEIGHTS = {
   // What the user asks for.
-  keepPattern: claim('kept', 100),
-  focus: claim('failure', 150),
-  intent: claim('intent', 100),
+  keepPattern: bonus('kept', ESSENTIAL),
+  focus: bonus('failure', CRITICAL),
+  intent: bonus('intent', ESSENTIAL),
 
   /** The line that the caller waited for. */
-  awaited: claim('kept', 100),
+  awaited: bonus('kept', ESSENTIAL),
   /** A failure that the run or cycle before did not have. */
-  newFailure: claim('failure', 200),
+  newFailure: bonus('failure', TOP),
   /** A failure that is still there. A line for each comes before the details of any. */
-  unresolvedFailure: claim('failure', 110),
+  unresolvedFailure: bonus('failure', ESSENTIAL),
 
   // What a text says of itself, by the names in signals/failure.ts.
-  crash: claim('failure', 125),
-  failure: claim('failure', 100),
-  failedTest: claim('failure', 97),
-  verdict: claim('failure', 60),
-  errorWords: claim('failure', 46),
-  trace: claim('failure', 45),
-  diagnostic: claim('failure', 40),
-  warningWithErrorWords: claim('warning', 34),
-  suspect: claim('warning', 16),
-  warning: claim('warning', 26),
+  crash: bonus('failure', CRITICAL),
+  failure: bonus('failure', ESSENTIAL),
+  failedTest: bonus('failure', ESSENTIAL),
+  verdict: bonus('failure', HIGH),
+  errorWords: bonus('failure', MEDIUM),
+  trace: bonus('failure', MEDIUM),
+  diagnostic: bonus('failure', MEDIUM),
+  warningWithErrorWords: bonus('warning', MODEST),
+  suspect: bonus('warning', LOW),
+  warning: bonus('warning', MODEST),
 
   // Where it stands, and how it differs from its neighbours.
-  lastLine: claim('failure', 130),
-  header: claim('outline', 100),
-  outlier: claim('odd', 60),
-  rareValue: claim('odd', 50),
-  plain: claim('rest', 5),
+  lastLine: bonus('failure', CRITICAL),
+  header: bonus('outline', ESSENTIAL),
+  outlier: bonus('odd', HIGH),
+  rareValue: bonus('odd', MEDIUM),
+  plain: bonus('rest', FILLER),
   /** A longer cut of a piece that was clipped. */
-  longerCut: share(0.18),
+  longerCut: share(LITTLE),
 
   // The selector gives these two itself, as it goes.
   /** How many of its family came before it. */
-  alike: discount(0.5),
+  alike: penalty(MILD),
   /** From 0 to 1: how much of it the chosen pieces have said. */
-  duplicateText: discount(2.3),
+  duplicateText: penalty(FIRM),
 
   // The lines of a run.
   /** A tool's own totals. */
-  summary: claim('failure', 45),
-  nearEnd: claim('failure', 28),
+  summary: bonus('failure', MEDIUM),
+  nearEnd: bonus('failure', MODEST),
   /** The last line of a run that failed, for the sake of the lines before it. */
-  failedEnd: claim('failure', 90),
+  failedEnd: bonus('failure', ESSENTIAL),
   /** It has a place in the code below it, and so heads a trace or a diagnostic in whatever words. */
-  headsBlock: claim('failure', 20),
+  headsBlock: bonus('failure', LOW),
   /** The first good line after a run of failures. */
-  recovery: claim('failure', 50),
+  recovery: bonus('failure', MEDIUM),
   /** A warning that a failed test gave. */
-  inFailedTest: claim('failure', 15),
+  inFailedTest: bonus('failure', LOW),
   /** A test with another verdict among passing ones. */
-  skippedAmongPassed: claim('warning', 25),
+  skippedAmongPassed: bonus('warning', MODEST),
   /** It names something that the command was given. */
-  commandTarget: claim('intent', 30),
-  firstLine: claim('outline', 12),
+  commandTarget: bonus('intent', MODEST),
+  firstLine: bonus('outline', LOW),
   /** An extreme, a leap or the end of a series of figures. */
-  turningPoint: claim('odd', 40),
+  turningPoint: bonus('odd', MEDIUM),
   /** It has a code, such as an exit status, that few of the lines like it have. */
-  otherCode: claim('odd', 30),
+  otherCode: bonus('odd', MODEST),
   /** It has a figure that departs from a constant. */
-  departure: claim('rest', 2),
+  departure: bonus('rest', TIE_BREAK),
   /** One of a few lines that differ in a name. */
-  fewVariants: claim('odd', 14),
+  fewVariants: bonus('odd', LOW),
   /** An entry of a timed log, where each kind of event is worth a line. */
-  event: claim('rest', 4),
-  stderr: claim('rest', 3),
+  event: bonus('rest', FILLER),
+  stderr: bonus('rest', TIE_BREAK),
 
   /** From 0 to 1: how far before the end it stands. The last failure is the one that ended the run. */
-  distanceFromEnd: discount(0.5),
+  distanceFromEnd: penalty(MILD),
   /** It stands outside the steps of a CI job that failed. */
-  outsideFailedStep: discount(8),
+  outsideFailedStep: penalty(SEVERE),
   /** From 0 to 1: how common its words are in this log. */
-  commonWords: discount(0.5),
+  commonWords: penalty(MILD),
   /** How many lines came before it that differ in a path, and in numbers alone. */
-  variant: discount(0.5),
-  repeat: discount(4),
+  variant: penalty(MILD),
+  repeat: penalty(STRONG),
   /** How many failures came before it with the same signs of trouble. */
-  crowd: discount(0.15),
+  crowd: penalty(GENTLE),
   /** A frame or a value, away from its failure. */
-  partOfBlock: discount(1.5),
-  shownBefore: discount(4),
+  partOfBlock: penalty(MODERATE),
+  shownBefore: penalty(STRONG),
 
   // The lines of a failure's block.
-  title: share(0.8),
-  frame: share(0.8),
-  detail: share(0.62),
-  faultyCode: share(0.45),
-  context: share(0.34),
-  quotedCode: share(0.16),
-  libraryFrame: share(0.08),
+  title: share(MOST),
+  frame: share(MOST),
+  detail: share(OVER_HALF),
+  faultyCode: share(UNDER_HALF),
+  context: share(UNDER_HALF),
+  quotedCode: share(LITTLE),
+  libraryFrame: share(MINIMAL),
   /** How many of its role stand nearer to the failure. */
-  laterInBlock: discount(0.45),
-  laterDetail: discount(0.12),
+  laterInBlock: penalty(MILD),
+  laterDetail: penalty(GENTLE),
   /** How much stands between it and the failure that belongs to neither. */
-  unrelatedLinesBetween: discount(1.5),
+  unrelatedLinesBetween: penalty(FIRM),
   /** A cause's block mostly follows it, and a verdict's comes before. */
-  wrongSide: discount(0.25),
+  wrongSide: penalty(LIGHT),
   /** It is by a warning, or is another entry of a log that went on. */
-  aside: discount(3),
+  aside: penalty(FIRM),
 
   // Searches, diffs and git.
   /** A hit of a search, a change in a diff, a commit or a row with a size. */
-  entry: claim('odd', 30),
+  entry: bonus('odd', MODEST),
   /** A hit or a change that defines something, a commit that warns or is among the newest, the largest rows. */
-  notableEntry: claim('odd', 50),
+  notableEntry: bonus('odd', MEDIUM),
   /** The definition of the word that was searched for. */
-  searchedDefinition: claim('intent', 90),
+  searchedDefinition: bonus('intent', ESSENTIAL),
   /** A conflict of a merge. It is what stops the work. */
-  mergeConflict: claim('failure', 90),
+  mergeConflict: bonus('failure', ESSENTIAL),
   /** How many came before it in its file, folder, commit or object. */
-  earlierInGroup: discount(0.15),
+  earlierInGroup: penalty(GENTLE),
   /** How many came before it in a list that is best read from its top. */
-  listPosition: discount(0.02),
+  listPosition: penalty(FAINT),
   /** How many commits came before its own, in a series of patches. */
-  olderPatch: discount(0.6),
+  olderPatch: penalty(MILD),
   /** How many others say the very same. */
-  copies: discount(3),
+  copies: penalty(FIRM),
   /** How often its form has doubled in number. */
-  commonTemplate: discount(0.5),
+  commonTemplate: penalty(MILD),
   /** An import, a comment, a bracket, or a line of a deleted file. */
-  incidental: discount(2),
+  incidental: penalty(FIRM),
   /** In a lock file, a bundle, or a folder of installed packages. */
-  generated: discount(300),
+  generated: penalty(EXCLUDING),
   /** A line beside a hit or a change has that one's features, and these. */
-  contextLine: discount(7),
-  linesAway: discount(0.08),
+  contextLine: penalty(SEVERE),
+  linesAway: penalty(GENTLE),
 
   // Folded paths.
-  topPath: claim('outline', 100),
-  wholePaths: claim('rest', 110),
-  inFolder: share(0.95),
-  plainFile: discount(2),
+  topPath: bonus('outline', ESSENTIAL),
+  wholePaths: bonus('rest', ESSENTIAL),
+  inFolder: share(NEARLY_ALL),
+  plainFile: penalty(FIRM),
   /** The root of how many of its type are in its folder. */
-  siblingPaths: discount(1),
+  siblingPaths: penalty(MODERATE),
   /** A row whose path the folded view can give in less room. */
-  namedElsewhere: discount(500),
+  namedElsewhere: penalty(EXCLUDING),
 
   // JSON.
   /** Words of failure under a key that does not say that they are a report. */
-  errorWordsInValue: claim('odd', 30),
+  errorWordsInValue: bonus('odd', MODEST),
   /** A record's message, which is news the first time. */
-  message: claim('odd', 9),
+  message: bonus('odd', SLIGHT),
   /** A status, a command or a path that is the only one of its kind, at whatever depth. */
-  soleState: claim('outline', 80),
+  soleState: bonus('outline', ESSENTIAL),
   /** A member of an object, an item of a list, or the counts of a column. */
-  member: share(0.9),
+  member: share(NEARLY_ALL),
   /** Its key is none of those that name a record or say how it fared. */
-  plainKey: discount(1),
+  plainKey: penalty(MODERATE),
   /** An item from the middle of a list. */
-  plainItem: discount(5),
-  longerString: share(0.65),
+  plainItem: penalty(STRONG),
+  longerString: share(OVER_HALF),
 
   // Tables and trees.
   /** A table's first or last row, which may be its total. */
-  endRow: claim('outline', 40),
+  endRow: bonus('outline', MEDIUM),
   /** One of a slot's greatest or least figures, by how far out it is. */
-  extreme: claim('odd', 30),
+  extreme: bonus('odd', MODEST),
   /** Made of other marks than the slot's usual values, as `2.0.0-rc1` is among versions. */
-  rareShape: claim('odd', 25),
+  rareShape: bonus('odd', MODEST),
   /** The first row with one of a column's few values. It counts twice in the column that names the rows. */
-  newValue: claim('odd', 9),
+  newValue: bonus('odd', SLIGHT),
 
   /** A key that few records have. */
-  rareKey: claim('odd', 45),
+  rareKey: bonus('odd', MEDIUM),
   /** The lines that name a record, or its name in a list if there are too many. */
-  recordName: claim('outline', 40),
-  listedName: claim('outline', 9),
+  recordName: bonus('outline', MEDIUM),
+  listedName: bonus('outline', SLIGHT),
   /** The first line with a key, so that one ordinary record is shown. */
-  newKey: claim('rest', 18),
+  newKey: bonus('rest', LOW),
   /** A comment, an option that is not set, or an element of a page without text. */
-  lowInformation: discount(5),
+  lowInformation: penalty(STRONG),
   /** A line under one that was chosen. */
-  childLine: share(0.6),
+  childLine: share(OVER_HALF),
 
   // The elements of a page, by their role.
-  dialog: claim('failure', 200),
-  landmark: claim('outline', 30),
-  control: claim('outline', 30),
+  dialog: bonus('failure', TOP),
+  landmark: bonus('outline', MODEST),
+  control: bonus('outline', MODEST),
 
   // Source code, prose and pages.
   /** A weak match of the focus or the intent. It only orders what is left. */
-  mention: claim('rest', 60),
+  mention: bonus('rest', HIGH),
 
   /** The name of a definition or an option, in the list of those whose lines are not shown. */
-  definedName: claim('outline', 100),
-  heading: claim('outline', 70),
+  definedName: bonus('outline', ESSENTIAL),
+  heading: bonus('outline', HIGH),
   /** How far down a heading, or a definition, is nested. */
-  depth: discount(0.4),
+  depth: penalty(MILD),
   /** The line that starts a definition. */
-  signature: claim('rest', 30),
+  signature: bonus('rest', MODEST),
   /** A section's first passage, or the first line of a docstring. */
-  lead: claim('rest', 14),
-  imports: claim('rest', 5),
+  lead: bonus('rest', LOW),
+  imports: bonus('rest', FILLER),
   /** The first passages of a document, which say what it is or what is new in it. */
-  opening: claim('rest', 40),
+  opening: bonus('rest', MEDIUM),
   /** A passage that is set apart as a warning, and one that only has a word such as "must". */
-  admonition: claim('warning', 30),
-  urgentWords: claim('rest', 12),
-  example: claim('rest', 20),
+  admonition: bonus('warning', MODEST),
+  urgentWords: bonus('rest', LOW),
+  example: bonus('rest', LOW),
   /** From 0 to 1: how much of a passage is paths and compound names, which an agent goes on to use. */
-  names: claim('rest', 10),
+  names: bonus('rest', SLIGHT),
   /** The definition is one that the focus or the intent names. */
-  named: claim('intent', 200),
+  named: bonus('intent', TOP),
   /** A passage of a body or a fenced block that does not fit whole, or more of a paragraph that was asked for. */
-  partOfWhole: share(0.7),
+  partOfWhole: share(OVER_HALF),
   /** A page's asides and lists of links, a document's badges, and brackets alone. */
-  decoration: discount(10),
+  decoration: penalty(SEVERE),
   /** What a page itself marks as a menu. */
-  navigation: discount(30),
+  navigation: penalty(LAST_RESORT),
 } satisfies Record<string, WeightRule>;
 
 export type Feature = keyof typeof WEIGHTS;
