@@ -1,6 +1,7 @@
 // Finds lines by their text, since numbers are missing from most output and go stale with each edit.
 
 import { stripVTControlCharacters } from 'node:util';
+import { parseGapEnd, startsWithWeirLine } from '../../digest/parse-markers.js';
 
 /** A line as it is compared: digests and editors both change its spacing. */
 const normalized = (line: string): string => line.trim().replace(/\s{2,}|[^\S ]/g, ' ');
@@ -21,8 +22,6 @@ export function groupIndexes(indexes: Iterable<number>, keyAt: (index: number) =
 /** The number that a read or a search puts before a line, with any path before that. */
 const NUMBER_PREFIX = /^(?:[^\s:]{1,300}?[:-]|Line )??(\d{1,9})(?:[ |→:-]|$)/;
 const PATH_PREFIX = /^[^\s:]{1,300}:/;
-/** The group is the last line that was left out. */
-export const GAP_MARKER = /^\[… lines? (?:\d{1,9}-)?(\d{1,9})\b/;
 /** So many places of a repeated line are compared, each by so many of the lines after it. */
 const MAX_PLACES = 50;
 const MAX_LOOKAHEAD = 10;
@@ -57,7 +56,7 @@ export class FileText {
       if (place !== undefined) {
         shown.push(place);
         expected = place + 1;
-      } else if (!text.startsWith('[weir')) expected = Number(GAP_MARKER.exec(text)?.[1]) || undefined;
+      } else if (!startsWithWeirLine(text)) expected = parseGapEnd(text) || undefined;
     }
     return shown;
   }

@@ -1,19 +1,11 @@
 // Keeps the markers of Weir's digests out of files, and out of whatever else a tool stores.
 
 import { Recent } from '../../bounded/recent.js';
+import { findMarkers } from '../../digest/parse-markers.js';
 import { detach } from '../../input/text.js';
-import { anyOf } from '../../signals/patterns.js';
 import { parsed } from '../json.js';
 import { type Action, writtenBy } from './actions.js';
 import { unescapeUnicode, wordsOf } from './words.js';
-
-const MARKERS = anyOf(
-  'g',
-  /\[… (?:[^\]\n\d]{0,80}\d|also (?:defined|used)|other fields|redrawn)[^\]\n]{0,80}\]?/,
-  /\[weir: [^\]\n\d]{0,80}\d[^\]\n]{0,80}\]?/,
-  /"_weir\w{0,20}": ?"[^"\n]{0,80}/,
-  /\[×[\d,]{1,20} alike[^\]\n]{0,40}\]/,
-);
 
 /** Markers are told apart by so many characters. Later ones may be a command, whose escapes change as it is copied. */
 const KEY_CHARS = 40;
@@ -47,9 +39,7 @@ export function storesNothing(tool: string): boolean {
 
 /** The markers in a text, also where a string literal spells them with escapes. */
 export const markersIn = (text: string): string[] =>
-  unescapeUnicode(text)
-    .replace(/\\{1,8}(?=["[\]])/g, '')
-    .match(MARKERS) ?? [];
+  findMarkers(unescapeUnicode(text).replace(/\\{1,8}(?=["[\]])/g, ''));
 
 const keyOf = (marker: string): string => marker.replace(/[\s\\]/g, '').slice(0, KEY_CHARS);
 

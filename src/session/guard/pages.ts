@@ -1,7 +1,8 @@
 // Pieces together a file that cannot be opened here, from the reads and edits of it that are in the context.
 
+import { parseGapEnd } from '../../digest/parse-markers.js';
 import type { Edit } from './actions.js';
-import { FileText, type FileView, GAP_MARKER } from './lines.js';
+import { FileText, type FileView } from './lines.js';
 import { markersIn } from './markers.js';
 import { nearestBlocks, replaceExactly } from './patches.js';
 import type { Page, ShownResult } from './results.js';
@@ -22,10 +23,10 @@ function addPage(lines: string[], { text, original }: ShownResult, { firstLine, 
   const isNumbered = pageLines.some((line) => Number(GUTTER.exec(line)?.[1]) === firstLine);
   let next = firstLine - 1;
   for (const line of pageLines) {
-    const gapEnd = original && GAP_MARKER.exec(line)?.[1];
+    const gapEnd = original && parseGapEnd(line);
     const number = isNumbered ? GUTTER.exec(line)?.[1] : next + 1;
     const isWeirs = original && markersIn(line).length > 0;
-    if (gapEnd) next = Number(gapEnd);
+    if (gapEnd) next = gapEnd;
     else if (isWeirs && line.startsWith('[')) continue;
     else if (number !== undefined && Number(number) <= MAX_LINES) {
       next = Number(number);

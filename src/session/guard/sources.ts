@@ -1,6 +1,13 @@
 // Finds where the text of a result came from.
 
 import { basename, dirname, resolve } from 'node:path';
+import {
+  containsHeader,
+  parseGapEnd,
+  parseLineCount,
+  parseSavedPath,
+  withoutHeader,
+} from '../../digest/parse-markers.js';
 import { detach } from '../../input/text.js';
 import { isObject, parsed, scalarOf } from '../json.js';
 import { countLines } from '../lines.js';
@@ -8,7 +15,6 @@ import { kindOf } from '../plan/hints.js';
 import { cutIn } from '../plan/notices.js';
 import type { CallPlan } from '../plan/plan.js';
 import { filesMentionedIn, filesUnder, locate, pathWordsIn, readStart, readTextFile, statFile } from './disk.js';
-import { GAP_MARKER } from './lines.js';
 import type { Original, Page } from './results.js';
 import { type Fingerprint, fingerprintOf, matcherFor, MAX_COMPARED_CHARS } from './words.js';
 
@@ -25,7 +31,6 @@ const COMPUTED_NAME = /[$`*?[{]|(?!^)\b(?:cd|pushd) /;
 const PRINTS_FILE = /\b(?:cat|nl) [^<>]/;
 const PRINTS_FOLDER = /\b(?:xargs|exec) cat\b|\b(?:grep -\w{0,4}r|rg )[^|;&\n]{0,200}(?:""|'')/;
 const LOG_FILE = /\.(?:log|out|err)\b/;
-const HEADER = /\[weir: [^\n]{0,300}|"_weir": ?"[^"]{0,300}/;
 /** A file is taken for the source of a result if either holds this share of the other's word pairs. */
 const SOURCE_SHARE = 0.7;
 /** A search of the project compares so much of the start of each file. */
@@ -62,13 +67,16 @@ export function pageOf(plan: CallPlan, isRemote: boolean): Page | undefined {
   return { firstLine: reading.firstLine, isLast, isRemote };
 }
 
+/** The last line that a digest leaves out, if the digest ends with a gap marker. */
+const finalGapEnd = (digest: string): number | undefined => parseGapEnd(digest.trimEnd().split('\n').at(-1)!);
+
 /** Whether a result from a host's history is one of Weir's digests, or a page that Weir cut at its end. */
 export const isDigest = ({ text, call }: CallPlan): boolean =>
-  HEADER.test(text) || HEADER.test(call.result) || GAP_MARKER.test(text.trimEnd().split('\n').at(-1)!);
+  containsHeader(text) || containsHeader(call.result) || finalGapEnd(text) !== undefined;
 
 /** The text behind a digest, if the digest names a copy in Weir's own folder. */
 export function savedOriginal(digest: string, keep: string | undefined): string | undefined {
-  const path = /saved as ([^\n"·\]]{1,1000}\.txt)/.exec(digest)?.[1];
+  const path = parseSavedPath(digest);
   const isOwn = path && keep && dirname(path) === resolve(keep) && basename(path).startsWith('weir-');
   return isOwn ? readStart(path, MAX_COMPARED_CHARS) : undefined;
 }
@@ -78,13 +86,11 @@ const isLog = (plan: CallPlan): boolean => plan.files.length === 0 && kindOf(pla
 /** `plan` is that of the result as it came, or else of its `digest`. `text` is as much of the original as is known. */
 export function originalOf(plan: CallPlan, text: string | undefined, digest: string, place: Place): Original {
   const words = place.remote && !plan.failed ? pathWordsIn(argumentText(plan)) : [];
-  const statedLines = /, ([\d,]{1,13}) lines?\b/.exec(HEADER.exec(digest)?.[0] ?? '')?.[1]?.replaceAll(',', '');
-  const lastGapEnd = GAP_MARKER.exec(digest.trimEnd().split('\n').at(-1)!)?.[1];
-  const linesToGapEnd = Number(lastGapEnd ?? 0) - (plan.reading?.firstLine ?? 1) + 1;
+  const linesToGapEnd = (finalGapEnd(digest) ?? 0) - (plan.reading?.firstLine ?? 1) + 1;
   return {
-    fingerprint: fingerprintOf(text ?? digest.replace(HEADER, '')),
+    fingerprint: fingerprintOf(text ?? withoutHeader(digest)),
     isKnown: text !== undefined,
-    lineCount: Number(statedLines ?? Math.max(0, linesToGapEnd)),
+    lineCount: parseLineCount(digest) ?? Math.max(0, linesToGapEnd),
     isLog: isLog(plan),
     mentioned: words.map((word) => detach(pathIn(place, word))),
     isPrivate: Boolean(plan.call.private),

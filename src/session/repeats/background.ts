@@ -1,5 +1,6 @@
 import { oneLineLabel } from '../../digest/markers.js';
 import { escapedLength } from '../../digest/measure.js';
+import { startsWithWeirLine } from '../../digest/parse-markers.js';
 import { lookAt } from '../../engine/look.js';
 import { detach } from '../../input/text.js';
 import { NOTICE_KEY } from '../plan/envelope.js';
@@ -77,7 +78,7 @@ export class Background {
     const field = Object.keys(payload).find((key) => envelope?.fields.get(key) === text);
     const id = envelope && profile.processes?.polled({ args, fields: envelope.fields, text });
     // A digest of a tapped process holds only what is new already.
-    if (role !== 'process' || !envelope || !field || !id || text === '' || text.startsWith('[weir: ')) return undefined;
+    if (role !== 'process' || !envelope || !field || !id || text === '' || startsWithWeirLine(text)) return undefined;
     const key = hashOf(id);
     const last = this.looks.get(key);
     const canRefer = mayRefer && last && last.ids.length < MAX_LOOKS && !(call.id && last.ids.includes(call.id));

@@ -1,4 +1,5 @@
 import { oneLineLabel, clip, counted, marker } from '../../digest/markers.js';
+import { startsWithWeirLine } from '../../digest/parse-markers.js';
 import { ALARM_WORDS } from '../../input/text.js';
 import { hasFailed, openEnvelope, payloadOf } from '../plan/envelope.js';
 import { type Fields, type Json, scalarOf, stringify, stringifyWithin } from '../json.js';
@@ -22,7 +23,7 @@ const MAX_MESSAGES = 200;
 
 /** A summary in place of old turns speaks of errors, and is neither one nor a request. */
 const isSummary = (content: string, { history }: Profile): boolean =>
-  content.startsWith('[weir:') || history?.summary.test(content) === true;
+  startsWithWeirLine(content) || history?.summary.test(content) === true;
 
 const isMessage = (value: Json): value is Fields => value instanceof Map && value.has('role');
 const field = (value: Json | undefined, key: string): Json | undefined =>

@@ -1,6 +1,7 @@
 import { estimateTokenCount } from 'tokenx';
 import { Ring } from '../../../bounded/ring.js';
 import type { Kind } from '../../../digest/digest.js';
+import { hasLeadingHeader } from '../../../digest/parse-markers.js';
 import { detach } from '../../../input/text.js';
 import { type CallEntry, type HistoryEntry, intentAt, lastExchange } from '../../../session/history/history.js';
 import { parsed } from '../../../session/json.js';
@@ -21,8 +22,6 @@ const MAX_KNOWN = 50_000;
 const REPORTING_KINDS: Kind[] = ['log', 'json', 'jsonl', 'mixed'];
 /** Hermes puts this around results from outside, after a plugin has seen them. */
 const WRAPPER = /^<untrusted_tool_result [^\n]*\n[^\n]*\n\n(.*)\n<\/untrusted_tool_result>/s;
-/** Weir's header at the start of a result or of one of its fields, or its key. */
-const OWN_WORK = /^(?:Error.*\n)?\[weir: |": ?"\[weir: |[{,] ?"_weir": ?"/;
 
 interface Replayed {
   tool: string;
@@ -115,7 +114,7 @@ export class Replay {
     this.ledger.add(replayed, {
       calls: 1,
       duplicates: Number(mode === 'duplicate'),
-      alreadyShortened: Number(OWN_WORK.test(result)),
+      alreadyShortened: Number(hasLeadingHeader(result)),
       inputChars: result.length,
       outputChars: text.length,
       inputTokens,

@@ -2,6 +2,7 @@ import { constants } from 'node:os';
 import { Recent } from '../../../bounded/recent.js';
 import { counted } from '../../../digest/markers.js';
 import { escapedLength } from '../../../digest/measure.js';
+import { hasOmissionMarker } from '../../../digest/parse-markers.js';
 import { type Compactor, createCompactor, type Status } from '../../../engine/compactor.js';
 import type { EngineOptions } from '../../../engine/options.js';
 import { cleanLine } from '../../../input/terminal.js';
@@ -40,7 +41,6 @@ interface View {
 
 const MAX_READERS = 64;
 const LEAST_BUDGET = READING_SETTINGS.budget.min;
-const HAS_CUT = /\[[…×]/;
 
 /** Python gives the signal that ended a process as a negative exit code. */
 function endingOf(exitCode: number | undefined): Status {
@@ -92,7 +92,7 @@ export class Tap {
     const room = Math.max(LEAST_BUDGET, budget - frame - noteChars);
     const text = this.render(look, isBehind, { budget: room, measure: escapedLength });
     if (!whole) this.readers.set(reader, { position: (this.lookedAt = this.position), missed });
-    if (HAS_CUT.test(text)) notes.push(pointerTo(this.copy.save(), this.copy.isPartial || missed > 0));
+    if (hasOmissionMarker(text)) notes.push(pointerTo(this.copy.save(), this.copy.isPartial || missed > 0));
     if (text === '') notes.push('no output');
     return { text, ...(notes.length > 0 && { note: notes.join(' · ') }) };
   }

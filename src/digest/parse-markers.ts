@@ -1,0 +1,72 @@
+// Reads Weir's own header and markers back out of a digest; header.ts and markers.ts write them. A resumed session
+// holds digests of older releases, so these patterns also match forms that are no longer written.
+import { counted, gapMarker, marker } from './markers.js';
+
+/** The header in plain text, or Weir's key in a JSON result. */
+const HEADER = /\[weir: [^\n]{0,300}|"_weir": ?"[^"]{0,300}/;
+/** The header at the start of a result or of one of its JSON fields, or Weir's key. */
+const LEADING_HEADER = /^(?:Error.*\n)?\[weir: |": ?"\[weir: |[{,] ?"_weir": ?"/;
+const GAP = String.raw`^\[… lines? (\d{1,9})(?:-(\d{1,9}))?`;
+const GAP_AT_START = new RegExp(String.raw`${GAP}\b`);
+const GAP_LINES = new RegExp(String.raw`${GAP}\]$`, 'gm');
+const LAST_REPEAT = /(?<=alike[a-z ]{0,20}), last at line (\d{1,9})(?=\]$)/gm;
+
+/** Most forms must hold a digit, so that prose such as `[… and so on]` is not taken for a marker. */
+const ANY_MARKER = new RegExp(
+  [
+    /\[… (?:[^\]\n\d]{0,80}\d|also (?:defined|used)|other fields|redrawn)[^\]\n]{0,80}\]?/,
+    /\[weir: [^\]\n\d]{0,80}\d[^\]\n]{0,80}\]?/,
+    /\[(?:table|JSON Lines)(?:, this part only)?: [\d,]{1,20} (?:row|record)[^\]\n]{0,80}\]?/,
+    /"_weir\w{0,20}": ?"[^"\n]{0,80}/,
+    /\[×[\d,]{1,20} alike[^\]\n]{0,40}\]/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'g',
+);
+
+/** Whether a text starts with the header, or with another line that Weir says in its own name. */
+export const startsWithWeirLine = (text: string): boolean => text.startsWith('[weir:');
+
+export const containsHeader = (text: string): boolean => HEADER.test(text);
+
+/** Stricter than `containsHeader`: a result that only quotes a digest further down does not count. */
+export const hasLeadingHeader = (result: string): boolean => LEADING_HEADER.test(result);
+
+export const withoutHeader = (digest: string): string => digest.replace(HEADER, '');
+
+/** The number of input lines that a digest's header states. */
+export function parseLineCount(digest: string): number | undefined {
+  const count = /, ([\d,]{1,13}) lines?\b/.exec(HEADER.exec(digest)?.[0] ?? '')?.[1];
+  return count === undefined ? undefined : Number(count.replaceAll(',', ''));
+}
+
+/** The path of the saved copy that a digest names. */
+export const parseSavedPath = (digest: string): string | undefined =>
+  /saved as ([^\n"·\]]{1,1000}\.txt)/.exec(digest)?.[1];
+
+/** For a line that starts with `[… lines N-M]` or `[… line M]`: the number M. */
+export function parseGapEnd(line: string): number | undefined {
+  const [, first, last = first] = GAP_AT_START.exec(line) ?? [];
+  return last === undefined ? undefined : Number(last);
+}
+
+/** Whether a digest marks anything as left out or as repeated. */
+export const hasOmissionMarker = (digest: string): boolean => /\[[…×]/.test(digest);
+
+/** Every header, marker and line of totals in a text. A long one is given by its start. */
+export const findMarkers = (text: string): string[] => text.match(ANY_MARKER) ?? [];
+
+/** Adds `shift` to the line numbers in a digest's markers. Past `lastValidLine`, markers give counts and no numbers. */
+export function renumberMarkers(digest: string, shift: number, lastValidLine = Infinity): string {
+  const renumberGap = (_: string, from: string, to = from): string => {
+    const [first, last] = [Number(from) + shift, Number(to) + shift];
+    const markers = first <= lastValidLine ? [gapMarker(first, Math.min(last, lastValidLine))] : [];
+    const unnumbered = last - Math.max(first - 1, lastValidLine);
+    if (unnumbered > 0) markers.push(marker(counted(unnumbered, 'line')));
+    return markers.join('\n');
+  };
+  const renumberRepeat = (_: string, line: string): string =>
+    Number(line) + shift <= lastValidLine ? `, last at line ${Number(line) + shift}` : '';
+  return digest.replace(GAP_LINES, renumberGap).replace(LAST_REPEAT, renumberRepeat);
+}
