@@ -89,7 +89,7 @@ export function sessionMethods(sessions: Sessions): Methods {
       const [request, userText] = [optional(params, 'request', 'name'), optional(params, 'userText', 'text')];
       const [from = 0, more] = [optional(params, 'from', 'integer'), optional(params, 'more', 'switch')];
       if (from < 0) throw new ParamsError('from must not be negative');
-      const conversation = sessions.converse(name);
+      const conversation = sessions.useConversation(name);
       const known = conversation.receive(from, messages);
       sessions.countHistory(name);
       if (!known || more) return { known };
@@ -97,8 +97,8 @@ export function sessionMethods(sessions: Sessions): Methods {
     },
     reply(params) {
       const entries = chatEntries(required(params, 'message', 'object'), sessions.setup.profile.notice);
-      const conversation = sessions.converse(required(params, 'session', 'name'));
-      conversation.noteWords(...entries);
+      const conversation = sessions.useConversation(required(params, 'session', 'name'));
+      conversation.noteMessages(...entries);
       return { intent: conversation.intent };
     },
     sent(params) {

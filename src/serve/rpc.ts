@@ -1,5 +1,5 @@
 import { withCommas } from '../digest/markers.js';
-import { isObject, parsed, tokensOf } from '../session/json.js';
+import { isObject, tryParseJson, jsonTokens } from '../session/json.js';
 
 /** Answers one request. It throws a `ParamsError` if the request is at fault. */
 type Method = (params: Record<string, unknown>) => unknown;
@@ -30,7 +30,7 @@ function survey(line: string): { ids: (string | undefined)[]; excess?: string } 
   const ids: (string | undefined)[] = [];
   const requestDepth = line.startsWith('[') ? 1 : 0;
   let [depth, values, members, last] = [0, 0, 0, ''];
-  for (const token of tokensOf(line)) {
+  for (const token of jsonTokens(line)) {
     if (token === '}' || token === ']') {
       depth--;
       continue;
@@ -72,13 +72,13 @@ async function answerOne(methods: Methods, request: unknown, idText: string | un
 }
 
 /** The reply to one JSON-RPC message, or nothing for a notification. It never rejects. */
-export async function answer(methods: Methods, line: string): Promise<string | undefined> {
+export async function answerMessage(methods: Methods, line: string): Promise<string | undefined> {
   const { ids, excess } = survey(line);
   if (excess) {
-    const [id = NO_ID] = line.startsWith('{') && isId(parsed(ids[0])) ? ids : [];
+    const [id = NO_ID] = line.startsWith('{') && isId(tryParseJson(ids[0])) ? ids : [];
     return errorReply(id, CODES.request, `the message is over the limit of ${excess}`);
   }
-  const message = parsed(line);
+  const message = tryParseJson(line);
   if (message === undefined) return errorReply(NO_ID, CODES.parse, 'the line is not JSON');
   if (!Array.isArray(message) || message.length === 0) return answerOne(methods, message, ids[0]);
   const replies = await Promise.all(message.map((request, at) => answerOne(methods, request, ids[at])));

@@ -41,7 +41,7 @@ export class Sessions extends Recent<string, ServedSession> {
   }
 
   /** A conversation begins with its first message. */
-  converse(name: string): ObservedConversation {
+  useConversation(name: string): ObservedConversation {
     const session = this.use(name);
     return (this.get(name)!.conversation ??= new ObservedConversation(session, this.setup.profile.notice));
   }
@@ -61,7 +61,7 @@ export class Sessions extends Recent<string, ServedSession> {
     const savings = new Savings();
     const session: ToolSession = new ToolSession(this.setup, (record) => {
       for (const sum of [savings, this.savings]) sum.add(record);
-      this.count(name, session.results);
+      this.count(name, session.resultCount);
       for (const oldest of this.held.keys()) {
         if (this.results <= MAX_RESULTS || oldest === name) break;
         this.get(oldest)?.session.forget();

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LINE_FEED } from '../input/text.js';
-import { answer, CODES, errorReply, type Methods, NO_ID } from './rpc.js';
+import { answerMessage, CODES, errorReply, type Methods, NO_ID } from './rpc.js';
 
 /** A message is held in memory several times over while it is answered. */
 const MAX_MESSAGE_BYTES = 32 << 20;
@@ -37,7 +37,7 @@ class Message {
     }
     // This also drops a byte order mark and a carriage return.
     const line = Buffer.concat(this.pieces.splice(0)).toString().trim();
-    return line === '' ? undefined : answer(methods, line);
+    return line === '' ? undefined : answerMessage(methods, line);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Digest } from '../digest/digest.js';
 import type { Engine } from '../engine/engine.js';
 import type { Source } from '../engine/source.js';
-import { parsed } from './json.js';
+import { tryParseJson } from './json.js';
 
 export interface ToolCall {
   tool: string;
@@ -41,14 +41,14 @@ export interface TextCall extends ToolCall {
   /** Set if this is one of several texts in a result. */
   share?: Share | undefined;
   /** Set for a stream that was too long to hold. It has been read, and `result` is only its two ends. */
-  flow?: { engine: Engine; hash: string; chars: number; fault: unknown } | undefined;
+  streamed?: { engine: Engine; hash: string; chars: number; fault: unknown } | undefined;
 }
 
-export const isAtHand = (call: ToolCall): call is TextCall =>
+export const isTextCall = (call: ToolCall): call is TextCall =>
   typeof call.result === 'string' && !(call.exitCode instanceof Promise);
 
 /** A call's place among those of its session. */
-export interface Turn {
+export interface CallState {
   id: string | undefined;
   ordinal: number;
   /** Whether its answer may refer to earlier results. */
@@ -58,7 +58,7 @@ export interface Turn {
 }
 
 /** The first and the last line. */
-export type Range = [number, number];
+export type LineRange = [number, number];
 
 export interface SessionDigest extends Digest {
   /** On a stub: the id of the call that gave the same result. */
@@ -66,17 +66,17 @@ export interface SessionDigest extends Digest {
   /** On the digest of a rerun: the id of the call that it is compared with. */
   refersTo?: string | undefined;
   /** The lines of a file that were read but are not shown in full, by the file's own numbers. */
-  omitted?: { path: string; ranges: Range[] };
+  omitted?: { path: string; ranges: LineRange[] };
   /** In place of `omitted`: the files that a command printed, where no line of its output has a known place in one. */
   files?: string[];
 }
 
 /** What a session has made of a call. */
-export interface Outcome extends Omit<SessionDigest, 'inputChars' | 'outputChars'> {
+export interface Decision extends Omit<SessionDigest, 'inputChars' | 'outputChars'> {
   /** What the result would have cost otherwise, if not its own length. */
-  baseline?: number;
+  baselineChars?: number;
   /** The first line shown that reads as a failure. */
-  failing?: string | undefined;
+  firstFailure?: string | undefined;
 }
 
 /** A call's arguments, read leniently: models send numbers as strings, and now and then nonsense. */
@@ -84,7 +84,7 @@ export class Args {
   private readonly values: Record<string, unknown>;
 
   constructor(args: unknown) {
-    this.values = Object(parsed(args));
+    this.values = Object(tryParseJson(args));
   }
 
   get command(): string | undefined {
@@ -107,7 +107,7 @@ export class Args {
   }
 
   /** The argument, if it is a whole number above 0. */
-  count(name: string): number | undefined {
+  positiveInteger(name: string): number | undefined {
     const value = Number(this.text(name) ?? (typeof this.values[name] === 'number' ? this.values[name] : NaN));
     return Number.isSafeInteger(value) && value > 0 ? value : undefined;
   }

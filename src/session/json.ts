@@ -1,13 +1,13 @@
 import { escapedLength, lengthOf, type Measure } from '../digest/measure.js';
 
 /** A number, `true`, `false` or `null` as it was written. `JSON.parse` would round a long id and turn 1.0 into 1. */
-export class Literal {
+export class JsonLiteral {
   constructor(readonly text: string) {}
 }
 
 /** A map keeps the order of keys that look like numbers, and has no `__proto__`. */
-export type Fields = Map<string, Json>;
-export type Json = string | Literal | Json[] | Fields;
+export type JsonObject = Map<string, Json>;
+export type Json = string | JsonLiteral | Json[] | JsonObject;
 
 /** Past these a document is data and no envelope. The engine then reads it as a stream, with no tree in memory. */
 const MAX_DEPTH = 32;
@@ -24,7 +24,7 @@ export function endOfString(text: string, start: number): number {
 }
 
 /** The brackets, keys and scalars of JSON, as they are written. It checks nothing, and decodes nothing. */
-export function* tokensOf(text: string): Generator<string> {
+export function* jsonTokens(text: string): Generator<string> {
   const token = /[[\]{}"]|[^\s,:[\]{}"]+/g;
   for (let found; (found = token.exec(text));) {
     if (found[0] === '"') token.lastIndex = endOfString(text, found.index);
@@ -50,19 +50,19 @@ const quoted = (key: string): string => (key.startsWith('_weir') ? `> ${key}` : 
 function valueOf(token: string): Json {
   if (token === '{') return new Map();
   if (token === '[') return [];
-  if (!token.startsWith('"')) return new Literal(token);
+  if (!token.startsWith('"')) return new JsonLiteral(token);
   return token.includes('\\') ? (JSON.parse(token) as string) : token.slice(1, -1);
 }
 
 /** Undefined unless the text is one JSON object of moderate depth and count of values. */
-export function parseFields(text: string): Fields | undefined {
+export function parseJsonObject(text: string): JsonObject | undefined {
   if (!/^\s*\{/.test(text)) return undefined;
   const top: Json[] = [];
-  const open: (Json[] | Fields)[] = [top];
+  const open: (Json[] | JsonObject)[] = [top];
   let key: string | undefined;
   let count = 0;
   try {
-    for (const token of tokensOf(text)) {
+    for (const token of jsonTokens(text)) {
       if (++count > MAX_TOKENS || open.length > MAX_DEPTH) return undefined;
       const parent = open.at(-1)!;
       if (token === '}' || token === ']') open.pop();
@@ -77,7 +77,7 @@ export function parseFields(text: string): Fields | undefined {
     }
     // The syntax is checked last, once it is known that this takes little memory.
     JSON.parse(text);
-    return top[0] as Fields;
+    return top[0] as JsonObject;
   } catch {
     return undefined;
   }
@@ -85,7 +85,7 @@ export function parseFields(text: string): Fields | undefined {
 
 export function stringify(value: Json): string {
   if (typeof value === 'string') return JSON.stringify(value);
-  if (value instanceof Literal) return value.text;
+  if (value instanceof JsonLiteral) return value.text;
   if (Array.isArray(value)) return `[${value.map(stringify).join(',')}]`;
   let members = '';
   for (const [key, child] of value) members += `${members && ','}${JSON.stringify(key)}:${stringify(child)}`;
@@ -93,23 +93,23 @@ export function stringify(value: Json): string {
 }
 
 /** The length of a value's JSON text, if each string in it costs what `measure` says. Counting stops past `most`. */
-export function sizeOf(value: Json, measure: Measure, most = Infinity): number {
-  if (value instanceof Literal) return value.text.length;
+export function jsonSize(value: Json, measure: Measure, most = Infinity): number {
+  if (value instanceof JsonLiteral) return value.text.length;
   if (typeof value === 'string') return measure(value) + 2;
-  let size = frameOf(value);
-  for (const child of value.values()) if (size <= most) size += sizeOf(child, measure, most - size);
+  let size = syntaxChars(value);
+  for (const child of value.values()) if (size <= most) size += jsonSize(child, measure, most - size);
   return size;
 }
 
 /** The cost of brackets, commas and keys. */
-export function frameOf(value: Json[] | Fields): number {
+export function syntaxChars(value: Json[] | JsonObject): number {
   if (Array.isArray(value)) return value.length + 1;
   return [...value.keys()].reduce((sum, key) => sum + escapedLength(key) + 4, 1);
 }
 
 /** The JSON text, if it fits. A value that is far too large is never written out. */
 export function stringifyWithin(value: Json, room: number): string | undefined {
-  const text = sizeOf(value, lengthOf, room) <= room ? stringify(value) : undefined;
+  const text = jsonSize(value, lengthOf, room) <= room ? stringify(value) : undefined;
   return text !== undefined && text.length <= room ? text : undefined;
 }
 
@@ -118,7 +118,7 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** `JSON.parse`, with nothing for bad syntax. What is no text has been parsed already. */
-export function parsed(text: unknown): unknown {
+export function tryParseJson(text: unknown): unknown {
   try {
     return typeof text === 'string' ? JSON.parse(text) : text;
   } catch {
@@ -127,7 +127,7 @@ export function parsed(text: unknown): unknown {
 }
 
 /** The text of a string or a number, if the value is one. */
-export function scalarOf(value: Json | undefined): string | undefined {
+export function scalarText(value: Json | undefined): string | undefined {
   if (typeof value === 'string') return value;
-  return value instanceof Literal && value.text !== 'null' ? value.text : undefined;
+  return value instanceof JsonLiteral && value.text !== 'null' ? value.text : undefined;
 }

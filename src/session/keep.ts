@@ -26,7 +26,7 @@ export const keepLimitsOf = (values: { keepMegabytes: number; keepDays: number }
 });
 
 /** A file that grows as output comes. */
-export interface KeptFile {
+export interface GrowingCopy {
   path: string;
   /** False, for good, once the cap, a sweep or a fault has stopped it. */
   append(piece: string | Uint8Array): boolean;
@@ -91,7 +91,7 @@ export class CopyFolder {
     return file?.seal(hash.digest().toString('hex'));
   }
 
-  open(): KeptFile | undefined {
+  open(): GrowingCopy | undefined {
     const path = this.pathOf(crypto.randomUUID().replaceAll('-', ''));
     let size = 0;
     let isWhole = this.succeeds(() => {

@@ -1,11 +1,11 @@
 /** A line of a text, by its offsets. `end` is that of its line feed. */
-export interface Span {
+export interface LineSpan {
   start: number;
   end: number;
 }
 
 /** The lines of a text, with no array of them all. A last line end starts no further one. */
-export function* spansOf(text: string): Generator<Span> {
+export function* lineSpans(text: string): Generator<LineSpan> {
   let start = 0;
   do {
     const feed = text.indexOf('\n', start);

@@ -3,7 +3,7 @@ import type { Options } from '../engine/compact.js';
 import { LLM_SETTINGS, llmFrom } from '../settings/llm.js';
 import { SESSION_SETTINGS, SESSION_VALUES } from '../settings/session.js';
 import { checkValues, readSettings, type Values } from '../settings/setting.js';
-import { Audit, type AuditRecord } from './audit/audit.js';
+import { AuditLog, type AuditRecord } from './audit/audit.js';
 import { CopyFolder, keepLimitsOf } from './keep.js';
 import { checkPolicy, parsePolicy, type Policy } from './policy.js';
 import type { Profile } from './profile.js';
@@ -23,9 +23,9 @@ export interface SessionOptions
 export interface Setup extends Settled, Pick<SessionOptions, 'keepPatterns' | 'dropPatterns' | 'llm' | 'signal'> {
   profile: Profile;
   policy: Policy;
-  keeper: CopyFolder | undefined;
+  copyFolder: CopyFolder | undefined;
   /** Neither of these throws. */
-  fault(what: string, error: unknown): void;
+  logFault(what: string, error: unknown): void;
   record(record: AuditRecord): void;
 }
 
@@ -68,7 +68,7 @@ export function setUp(profile: Profile, { policy = {}, log = console.error, ...o
   const keeper = values.keep
     ? new CopyFolder(values.keep, keepLimitsOf(values), (error, consequence) => fault(consequence, error))
     : undefined;
-  const audit = values.audit ? new Audit(values.audit, values.auditMegabytes * MEGABYTE) : undefined;
+  const audit = values.audit ? new AuditLog(values.audit, values.auditMegabytes * MEGABYTE) : undefined;
   const record = (decision: AuditRecord): void => {
     if (values.logDecisions) say(JSON.stringify(decision));
     try {
@@ -77,5 +77,5 @@ export function setUp(profile: Profile, { policy = {}, log = console.error, ...o
       fault('the audit log was not written', error);
     }
   };
-  return { ...values, profile, policy, keeper, fault, record };
+  return { ...values, profile, policy, copyFolder: keeper, logFault: fault, record };
 }

@@ -14,10 +14,10 @@ export interface ToolPolicy extends Omit<Tool, 'size'> {
   /** A result up to this size passes whole. It is the budget, or a little more. */
   wholeUpTo: number;
   /** Whether the budget is from the user's own rule. */
-  hasOwnRule: boolean;
+  hasUserRule: boolean;
 }
 
-export const LEAST_BUDGET = READING_SETTINGS.budget.min;
+export const MIN_BUDGET = READING_SETTINGS.budget.min;
 /**
  * An outline that lacks what the agent needs costs a turn. In recorded sessions, one that saves less than this share of
  * its budget does not pay for that. A user's own rule has no such slack.
@@ -34,15 +34,15 @@ function lookUp<Value>(table: Record<string, Value>, tool: string): Value | unde
 
 function budgetBy(rule: Rule, base: number): number | undefined {
   if (rule === 'whole') return Infinity;
-  if (MULTIPLE.test(String(rule))) return Math.max(LEAST_BUDGET, Math.floor(parseFloat(String(rule)) * base));
-  return Number.isSafeInteger(Number(rule)) && Number(rule) >= LEAST_BUDGET ? Number(rule) : undefined;
+  if (MULTIPLE.test(String(rule))) return Math.max(MIN_BUDGET, Math.floor(parseFloat(String(rule)) * base));
+  return Number.isSafeInteger(Number(rule)) && Number(rule) >= MIN_BUDGET ? Number(rule) : undefined;
 }
 
 export function checkPolicy(policy: Policy, { tools }: Profile): void {
   if (typeof policy !== 'object' || policy === null) throw new UsageError('policy must be an object of rules by tool');
   for (const [tool, rule] of Object.entries(policy)) {
-    if (budgetBy(rule, LEAST_BUDGET) ?? lookUp(tools, String(rule))) continue;
-    const wants = `a budget of at least ${LEAST_BUDGET}, a multiple such as 3x, "whole" or a tool that Weir knows`;
+    if (budgetBy(rule, MIN_BUDGET) ?? lookUp(tools, String(rule))) continue;
+    const wants = `a budget of at least ${MIN_BUDGET}, a multiple such as 3x, "whole" or a tool that Weir knows`;
     throw new UsageError(`the policy for ${tool} must be ${wants}, not ${JSON.stringify(rule)}`);
   }
 }
@@ -61,7 +61,7 @@ export function parsePolicy(text: string, profile?: Profile): Policy {
   return policy;
 }
 
-export function policyOf(tool: string, base: number, policy: Policy, profile: Profile, args?: Args): ToolPolicy {
+export function resolvePolicy(tool: string, base: number, policy: Policy, profile: Profile, args?: Args): ToolPolicy {
   let rule = lookUp(policy, tool);
   if (rule !== undefined && budgetBy(rule, base) === undefined)
     [tool, rule] = [String(rule), lookUp(policy, String(rule))];
@@ -71,12 +71,12 @@ export function policyOf(tool: string, base: number, policy: Policy, profile: Pr
   const hasSlack = row.role === 'read' && rule === undefined;
   if (rule !== undefined) delete row.passesSource;
   const wholeUpTo = hasSlack ? Math.round(budget * (1 + READ_SLACK)) : budget;
-  return { ...row, tool, budget, wholeUpTo, hasOwnRule: rule !== undefined };
+  return { ...row, tool, budget, wholeUpTo, hasUserRule: rule !== undefined };
 }
 
 /** The policy of the host's tool for reading files, whose room a read in a shell has too. */
-export function readPolicy(base: number, policy: Policy, profile: Profile): ToolPolicy | undefined {
+export function readToolPolicy(base: number, policy: Policy, profile: Profile): ToolPolicy | undefined {
   const names = Object.keys(profile.tools).filter((name) => profile.tools[name]!.role === 'read');
   const name = names.find((one) => lookUp(policy, one) !== undefined) ?? names[0];
-  return name === undefined ? undefined : policyOf(name, base, policy, profile);
+  return name === undefined ? undefined : resolvePolicy(name, base, policy, profile);
 }

@@ -1,7 +1,7 @@
 import type { Kind } from '../digest/digest.js';
 import type { Args } from './call.js';
 import type { FileArguments } from './guard/actions.js';
-import type { Fields } from './json.js';
+import type { JsonObject } from './json.js';
 
 /** A budget such as 8000, a multiple of the session's such as "3x", "whole", or the name of a tool to be treated as. */
 export type Rule = number | string;
@@ -17,7 +17,7 @@ export interface Tool {
   /** The arguments by which it reads or changes files, for the guard on edits. */
   fileArguments?: FileArguments;
   /** A program whose output this tool's resembles, such as `grep`, as a hint at its kind. */
-  like?: string;
+  similarProgram?: string;
   /** Whether a result that reads as source code passes whole, unless the user has a rule for the tool. */
   passesSource?: boolean;
   /** For a row that stands for anyone's tools: a call that this takes for the read of a file passes whole. */
@@ -31,19 +31,19 @@ export interface Tool {
    * Notices in a text that name a saved file, in the group `path`. A digest always names that file. A notice that
    * ends the text is about the text's own full copy, and gives way to Weir's, since its line numbers no longer hold.
    */
-  pointers?: RegExp[];
+  savedFileNotices?: RegExp[];
 }
 
 /** How a host tells a failed call from its result. Shortening must not change that verdict. */
-export interface Verdict {
+export interface FailureRules {
   /** Keys of a JSON result that it reads, beside the usual ones such as `exit_code` and `error`. */
   keys?: string[];
   /** A key which says that an exit code is no failure. */
-  excuse?: string;
+  harmlessExitKey?: string;
   /** The first word of a plain result that failed. */
-  word?: string;
+  errorPrefix?: string;
   /** It takes any result but a shell's for a failure if `any` stands `within` so many characters of the start. */
-  signs?: {
+  keywords?: {
     within: number;
     any: RegExp;
     /** Those that do mean a failure. The host's verdict is not worth keeping where it is wrong. */
@@ -52,9 +52,9 @@ export interface Verdict {
 }
 
 /** A call whose result is a JSON object. */
-export interface Exchange {
+export interface JsonCall {
   args: Args;
-  fields: Fields;
+  fields: JsonObject;
   /** The payload. */
   text: string;
 }
@@ -62,11 +62,11 @@ export interface Exchange {
 /** How a host speaks of background processes. */
 export interface Processes {
   /** The id of the process, if a shell's result is only the record of its start. */
-  started(call: Exchange): string | undefined;
+  started(call: JsonCall): string | undefined;
   /** The id of the process, if the result holds its latest output. */
-  polled(call: Exchange): string | undefined;
+  polled(call: JsonCall): string | undefined;
   /** If the result is a page of a process's log: the offset that asks for its first line, and whether one did. */
-  page(call: Exchange, lines: number): { offset: number | undefined; isAsked: boolean } | undefined;
+  page(call: JsonCall, lines: number): { offset: number | undefined; isAsked: boolean } | undefined;
 }
 
 /** Where the text that is cut is saved. */
@@ -86,19 +86,19 @@ export interface Profile {
   /** For a tool that has no row. */
   guess?(name: string, args: Args): Tool | undefined;
   /** The line that stands where the host cut out the middle of a text. Its group `size` may say how much. */
-  cut?: RegExp;
+  cutNotice?: RegExp;
   /** Keys of a JSON result whose value names a saved file. */
-  pointerKeys?: string[];
+  savedFileKeys?: string[];
   /** Matches from the closing brace of a JSON result, if the host has put plain text after it. */
   trailer?: RegExp;
   /** The key by which the JSON result of a read says that it is not the whole file. */
   truncatedKey?: string;
   /** For a host whose model cannot open files: the store of a tool that reads copies. */
   copyStore?: CopyStore | undefined;
-  verdict?: Verdict;
+  failureRules?: FailureRules;
   processes?: Processes;
   /** In past conversations: the start of a summary of old turns, and the key that marks a matched message. */
-  history?: { summary: RegExp; matchKey: string };
+  pastSessions?: { summary: RegExp; matchKey: string };
   /** The call that was really made, if this one only carries it. */
   unwrap?(tool: string, args: unknown): { tool: string; args: unknown } | undefined;
 }

@@ -7,9 +7,9 @@ import { ChunkEncoder } from '../input/chunks.js';
 import { countChars } from '../input/scan.js';
 import type { TextCall, ToolCall } from './call.js';
 import { startHash } from './hash.js';
-import type { KeptFile } from './keep.js';
+import type { GrowingCopy } from './keep.js';
 import type { Setup } from './options.js';
-import { hintsOf } from './plan/hints.js';
+import { payloadHints } from './plan/hints.js';
 import type { CallPlan } from './plan/plan.js';
 
 /** Up to this size, a stream gets just what its text would: it may be an envelope, or a range that was asked for. */
@@ -27,17 +27,17 @@ interface Receiver {
 /** Reads, hashes and saves a long result as it passes. */
 class Passage {
   readonly engine: Engine;
-  readonly file: KeptFile | undefined;
+  readonly file: GrowingCopy | undefined;
   private readonly hash = startHash();
   private chars = 0;
   private fault: unknown;
   private start = '';
   private end = Buffer.alloc(0);
 
-  constructor(plan: CallPlan, { keeper, keepPatterns, dropPatterns }: Setup) {
-    const { call, budget, reading } = plan;
+  constructor(plan: CallPlan, { copyFolder: keeper, keepPatterns, dropPatterns }: Setup) {
+    const { call, budget, read: reading } = plan;
     this.engine = new Engine({
-      ...hintsOf(plan),
+      ...payloadHints(plan),
       firstLine: reading?.firstLine && 1,
       budget,
       keepPatterns,
@@ -68,7 +68,7 @@ class Passage {
     const end = this.end.toString().replace(/^.*\n?/, '');
     const gap = marker(counted(chars - start.length - end.length, 'char'));
     const flow = { engine, hash, chars, fault };
-    return { ...call, result: `${start}${gap}\n${end}`, saved: call.saved ?? this.file?.seal(hash), flow };
+    return { ...call, result: `${start}${gap}\n${end}`, saved: call.saved ?? this.file?.seal(hash), streamed: flow };
   }
 }
 
@@ -87,7 +87,7 @@ async function read(given: ToolCall, receiver: Receiver, setup: Setup): Promise<
     passage.write(Buffer.concat(held.splice(0)));
   });
   const failure = (cause: unknown): Error => {
-    const engine = passage?.engine ?? new Engine({ ...hintsOf(plan), budget: setup.budget });
+    const engine = passage?.engine ?? new Engine({ ...payloadHints(plan), budget: setup.budget });
     for (const piece of held) engine.write(piece);
     return sourceError(engine, cause);
   };

@@ -2,10 +2,10 @@ import type { Digest } from '../digest/digest.js';
 import { oneLineLabel } from '../digest/markers.js';
 import { discard } from '../engine/source.js';
 import { AUDIT_VERSION, type AuditRecord } from './audit/audit.js';
-import { isAtHand, type Outcome, type SessionDigest, type TextCall, type ToolCall, type Turn } from './call.js';
+import { isTextCall, type Decision, type SessionDigest, type TextCall, type ToolCall, type CallState } from './call.js';
 import { Decider } from './decide.js';
 import type { PendingCall, Guard, PastCall } from './guard/guard.js';
-import { guardOf } from './guard/guards.js';
+import { guardOf } from './guard/pool.js';
 import { noticeChars, withNotice } from './guard/messages.js';
 import type { Setup } from './options.js';
 import { Planner } from './plan/plan.js';
@@ -27,7 +27,7 @@ export class ToolSession implements Session {
   private readonly decider: Decider;
   /** The guard begins when the host first asks it something, so that other hosts pay nothing. */
   private isGuarded = false;
-  private readonly inFlight = new Set<Turn>();
+  private readonly inFlight = new Set<CallState>();
   private calls = 0;
 
   constructor(
@@ -38,12 +38,12 @@ export class ToolSession implements Session {
     this.decider = new Decider(
       setup,
       this.planner,
-      (plan) => this.guarding('a file was not looked for', (guard) => guard.adjust(plan)) ?? plan,
+      (plan) => this.guarding('a file was not looked for', (guard) => guard.adjustPlan(plan)) ?? plan,
     );
   }
 
   /** How many results it remembers. */
-  get results(): number {
+  get resultCount(): number {
     return this.decider.size;
   }
 
@@ -63,7 +63,7 @@ export class ToolSession implements Session {
     this.inFlight.add(turn);
     try {
       // A result that is at hand takes its place in the order of calls at once, and a stream when it ends.
-      return await this.answer(isAtHand(call) ? call : await this.decider.receive(call, turn), turn);
+      return await this.answer(isTextCall(call) ? call : await this.decider.receive(call, turn), turn);
     } finally {
       this.inFlight.delete(turn);
     }
@@ -91,9 +91,9 @@ export class ToolSession implements Session {
   }
 
   /** Tells the guard what the model gets for a call, and gives that text with the guard's notice, if it has one. */
-  shown(call: TextCall, text: string, notice = this.notice()): string {
+  noteShown(call: TextCall, text: string, notice = this.notice()): string {
     const sent = notice ? withNotice(text, notice) : text;
-    this.guarding('a result was not noted', (guard) => guard.note(call, text, sent, notice));
+    this.guarding('a result was not noted', (guard) => guard.noteShown(call, text, sent, notice));
     return sent;
   }
 
@@ -115,24 +115,24 @@ export class ToolSession implements Session {
 
   /** What the guard has to say of files that lost hidden lines, or ''. */
   private notice(): string {
-    return this.guarding('files were not checked for losses', (guard) => guard.notice(this.setup.budget)) ?? '';
+    return this.guarding('files were not checked for losses', (guard) => guard.pendingNotice(this.setup.budget)) ?? '';
   }
 
-  private async answer(given: TextCall, turn: Turn): Promise<SessionDigest> {
+  private async answer(given: TextCall, turn: CallState): Promise<SessionDigest> {
     const started = performance.now();
     const notice = this.notice();
     const call = { ...given, noticeChars: noticeChars(notice) };
     const tool = oneLineLabel(call.tool, MAX_TOOL_CHARS);
-    const outcome = await this.decider.decide(call, turn).catch((error: unknown): Outcome => {
+    const outcome = await this.decider.decide(call, turn).catch((error: unknown): Decision => {
       this.setup.signal?.throwIfAborted();
-      this.setup.fault(`a result of ${tool} passed unchanged`, error);
+      this.setup.logFault(`a result of ${tool} passed unchanged`, error);
       // An error's message may quote the input, which a reason never does.
       const reason = `a fault in Weir (${error instanceof Error ? error.name : 'unknown'})`;
       return { text: call.result, mode: 'unchanged', kind: 'log', reason };
     });
-    const { mode, kind, reason, duplicateOf, refersTo, omitted, files, baseline } = outcome;
-    const { flow, result } = call;
-    const text = this.shown(call, outcome.text, notice);
+    const { mode, kind, reason, duplicateOf, refersTo, omitted, files, baselineChars: baseline } = outcome;
+    const { streamed: flow, result } = call;
+    const text = this.noteShown(call, outcome.text, notice);
     const facts = { mode, kind, reason, inputChars: flow?.chars ?? result.length, outputChars: text.length };
     this.record(tool, { ...facts, inputChars: call.originalChars ?? facts.inputChars }, started, baseline);
     return {
@@ -154,7 +154,7 @@ export class ToolSession implements Session {
     try {
       return work(guardOf(this.setup, this.planner));
     } catch (error) {
-      this.setup.fault(fault, error);
+      this.setup.logFault(fault, error);
       return undefined;
     }
   }

@@ -25,7 +25,7 @@ export const command = defineCommand({
     const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'weir');
     const log = (message: string): void => void printError(`${message}\n`);
     const setup = setUp(UNGUARDED, { ...hostOptions(values, cache), log });
-    const { enabled, keeper, keep, budget } = setup;
+    const { enabled, copyFolder: keeper, keep, budget } = setup;
     const copyTool = enabled && keeper && keep ? new CopyTool(words, keeper, keep, PAGE_BUDGETS * budget) : undefined;
     const profile = { ...UNGUARDED, guess: guessMcpTool, copyStore: copyTool };
     const structured = dropStructured ? 'drop' : wholeStructured ? 'whole' : 'shorten';

@@ -3,7 +3,7 @@ import { counted } from '../../digest/markers.js';
 import { jsonLinesIn } from '../../hosts/hermes/json-lines.js';
 import { hermesHome } from '../../hosts/hermes/setup/home.js';
 import { recordIn } from '../../hosts/hermes/setup/record.js';
-import { olderHalf, parseRecord } from '../../session/audit/audit.js';
+import { rotatedLogPath, parseRecord } from '../../session/audit/audit.js';
 import { Savings, savingsTable } from '../../session/audit/savings.js';
 import { OUTPUT_SETTINGS } from '../../settings/engine.js';
 import { HERMES_SETTINGS } from '../../settings/hermes.js';
@@ -39,7 +39,7 @@ export const command = defineCommand({
     if (!file)
       throw new UsageError('name an audit log, or set WEIR_AUDIT or "audit" in the Hermes plugin\'s weir.json');
     const savings = new Savings();
-    let skipped = existsSync(olderHalf(file)) ? await addRecords(olderHalf(file), savings) : 0;
+    let skipped = existsSync(rotatedLogPath(file)) ? await addRecords(rotatedLogPath(file), savings) : 0;
     skipped += await addRecords(file, savings);
     const stats = savings.stats();
     if (skipped > 0 && stats.calls === 0) throw new Error(`${file} is not an audit log that this version can read`);

@@ -1,7 +1,7 @@
 // The mapping between the AI SDK's prompts and a history.
 
 import type { HistoryEntry } from '../../session/history/history.js';
-import type { Prompts } from '../../session/history/prompts.js';
+import type { PromptShortener } from '../../session/history/prompts.js';
 import { type ContentBlock, textIn } from '../common/blocks.js';
 import { isFailure, type Output, shortenOutput } from './outputs.js';
 
@@ -23,7 +23,10 @@ export interface SdkRequest {
 }
 
 /** The prompt with its tool results shortened. */
-export async function shortenPrompt(prompts: Prompts, { prompt, tools = [] }: SdkRequest): Promise<SdkMessage[]> {
+export async function shortenPrompt(
+  prompts: PromptShortener,
+  { prompt, tools = [] }: SdkRequest,
+): Promise<SdkMessage[]> {
   const providerTools = new Map(
     tools.filter(({ type }) => type !== 'function').map(({ name, id }) => [name, id ?? name]),
   );

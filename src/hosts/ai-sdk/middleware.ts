@@ -1,4 +1,4 @@
-import { Prompts } from '../../session/history/prompts.js';
+import { PromptShortener } from '../../session/history/prompts.js';
 import { type SessionOptions, setUp } from '../../session/options.js';
 import { UNGUARDED } from '../common/unguarded.js';
 import { type SdkRequest, shortenPrompt } from './messages.js';
@@ -17,14 +17,14 @@ export interface WeirMiddleware {
 /** Shortens the tool results in each prompt. One middleware can serve any number of conversations. */
 export function weirMiddleware({ useIntent = true, ...options }: WeirMiddlewareOptions = {}): WeirMiddleware {
   const setup = setUp(UNGUARDED, options);
-  const prompts = new Prompts(setup, useIntent);
+  const prompts = new PromptShortener(setup, useIntent);
   return {
     specificationVersion: 'v3',
     async transformParams({ params }) {
       try {
         return { ...params, prompt: await shortenPrompt(prompts, params as SdkRequest) };
       } catch (error) {
-        setup.fault('a prompt passed unchanged', error);
+        setup.logFault('a prompt passed unchanged', error);
         return params;
       }
     },

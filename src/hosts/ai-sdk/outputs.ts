@@ -1,5 +1,5 @@
 import type { ShortenText, TextFacts } from '../../session/history/prompts.js';
-import { parsed } from '../../session/json.js';
+import { tryParseJson } from '../../session/json.js';
 import { type ContentBlock, FEW_TEXTS, shortenBlocks } from '../common/blocks.js';
 import { commandsIn } from '../common/commands.js';
 import { type JsonString, longStringsIn, shortenStrings } from '../common/strings.js';
@@ -37,7 +37,7 @@ async function shortenWithinShape(result: ToolResult, shorten: ShortenText): Pro
   const json = JSON.stringify(result.output.value);
   const strings = longStringsIn(json).filter(({ text }) => !OPAQUE_TEXT.test(text));
   const shortened = await shortenStrings(json, strings, (string, share) =>
-    shorten(string.text, { ...factsOf(string, result), share, isCramped: share !== undefined }),
+    shorten(string.text, { ...factsOf(string, result), share, mayLackRoom: share !== undefined }),
   );
   return shortened === undefined ? undefined : { ...result.output, value: JSON.parse(shortened) };
 }
@@ -50,7 +50,7 @@ export async function shortenOutput(result: ToolResult, shorten: ShortenText): P
   if (type === 'content') {
     const blocks = await shortenBlocks(
       value as ContentBlock[],
-      (text, share) => shorten(text, { share, isCramped: Boolean(providerTool && share) }),
+      (text, share) => shorten(text, { share, mayLackRoom: Boolean(providerTool && share) }),
       FEW_TEXTS,
     );
     return blocks && { ...output, value: blocks };
@@ -58,7 +58,7 @@ export async function shortenOutput(result: ToolResult, shorten: ShortenText): P
   if (providerTool && typeof value !== 'string') return shortenWithinShape(result, shorten);
   const digest = await shorten(typeof value === 'string' ? value : JSON.stringify(value), {});
   if (digest === undefined) return undefined;
-  const data = typeof value === 'string' ? undefined : parsed(digest);
+  const data = typeof value === 'string' ? undefined : tryParseJson(digest);
   return data === undefined
     ? { ...output, type: typeof value === 'string' ? type : type.replace('json', 'text'), value: digest }
     : { ...output, value: data };

@@ -1,7 +1,7 @@
 // The commands of a shell tool that is anyone's: where its arguments hold them, and whether they print a file.
 import { readCommandLine } from '../../readers/command-line.js';
 import { Args } from '../../session/call.js';
-import { parsed } from '../../session/json.js';
+import { tryParseJson } from '../../session/json.js';
 import { filesPrinted } from '../../session/plan/reading.js';
 
 /** Nobody edits these. */
@@ -24,7 +24,7 @@ function lineOf(command: unknown): string | undefined {
 
 /** The command lines in a call's arguments. A provider's own shell has them under `action`. */
 export function commandsIn(args: unknown): string[] {
-  const given = Object(parsed(args));
+  const given = Object(tryParseJson(args));
   const { command, cmd, commands } = { ...given, ...Object(given.action) };
   return (Array.isArray(commands) ? commands : [command ?? cmd]).map(lineOf).filter(isText);
 }

@@ -54,7 +54,7 @@ export class Conversations extends Recent<string, Conversation> {
 
 /** Wraps a hook so that a fault in it is logged, and the host goes on as if there were no hook. */
 export function failingOpen<Args extends unknown[], Result>(
-  { fault }: Setup,
+  { logFault: fault }: Setup,
   consequence: string,
   hook: (...args: Args) => Result | Promise<Result>,
 ): (...args: Args) => Promise<Result | undefined> {

@@ -1,7 +1,7 @@
 // Shortens the strings of a JSON text in place, so that its shape and its numbers stay as they are.
 import type { Share } from '../../session/call.js';
 import { endOfString } from '../../session/json.js';
-import { LEAST_BUDGET } from '../../session/policy.js';
+import { MIN_BUDGET } from '../../session/policy.js';
 import { shareAmong } from './shares.js';
 
 /** A string value in a JSON text. */
@@ -30,8 +30,7 @@ export function longStringsIn(json: string): JsonString[] {
       const decoded = (): string => JSON.parse(json.slice(start, end));
       signs.lastIndex = end;
       if (path.length > 0 && key === undefined) path.splice(-1, 1, decoded());
-      else if (end - start > LEAST_BUDGET)
-        strings.push({ text: decoded(), path: path.slice() as string[], start, end });
+      else if (end - start > MIN_BUDGET) strings.push({ text: decoded(), path: path.slice() as string[], start, end });
     }
   }
   return strings;

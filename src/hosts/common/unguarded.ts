@@ -1,6 +1,6 @@
 import type { Args } from '../../session/call.js';
-import { wordsOf } from '../../session/guard/words.js';
-import { parsed } from '../../session/json.js';
+import { splitWords } from '../../session/guard/words.js';
+import { tryParseJson } from '../../session/json.js';
 import { CLOSING_NOTICE } from '../../session/plan/notices.js';
 import { GENERIC, type Profile, type Tool } from '../../session/profile.js';
 import { commandsIn, printsFile } from './commands.js';
@@ -14,14 +14,14 @@ const FILE_AT_REVISION = /^[^\s:]{0,200}:(?!\/\/)./;
  * so whatever looks like the read of a file passes whole. So do skills and the definitions of tools, which are instructions.
  */
 export function guessTool(name: string, args: Args): Tool | undefined {
-  const words = wordsOf(name);
+  const words = splitWords(name);
   const has = (...wanted: string[]): boolean => wanted.some((word) => words.includes(word));
   if (has('skill', 'skills') || (has('tool', 'tools') && has('search'))) return { size: 'whole' };
   const path = args.path ?? args.text('file', 'filename', 'fileName', 'filepath', 'target_file', 'relative_path');
   const namesFile = path || has('file', 'files') || FILE_AT_REVISION.test(args.text('revision', 'rev', 'ref') ?? '');
   const reads = has(...READING) || args.command === 'view';
   // Without the number of its first line, an outline of the end of a file would name the wrong lines.
-  const role = args.path && !args.count('tail') ? 'read' : undefined;
+  const role = args.path && !args.positiveInteger('tail') ? 'read' : undefined;
   if (reads && namesFile) return { ...GENERIC.tools.read, role, size: 'whole' };
   if (!args.command) return undefined;
   return { ...GENERIC.tools.shell, passesSource: true, ...(printsFile(args.command) && { size: 'whole' }) };
@@ -30,7 +30,7 @@ export function guessTool(name: string, args: Args): Tool | undefined {
 /** Gives any shell's commands the one argument that a session reads. */
 function unwrap(tool: string, args: unknown): { tool: string; args: unknown } | undefined {
   const command = commandsIn(args).join('\n');
-  return command ? { tool, args: { ...Object(parsed(args)), command } } : undefined;
+  return command ? { tool, args: { ...Object(tryParseJson(args)), command } } : undefined;
 }
 
 /** For a host whose tools are anyone's, and whose edits cannot be guarded. */

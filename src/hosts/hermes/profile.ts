@@ -1,4 +1,4 @@
-import { isObject, parsed, scalarOf } from '../../session/json.js';
+import { isObject, tryParseJson, scalarText } from '../../session/json.js';
 import type { Processes, Profile, Tool } from '../../session/profile.js';
 import { guessTool } from '../common/unguarded.js';
 
@@ -36,10 +36,10 @@ const TOOLS: Record<string, Tool> = {
       patch: 'patch',
     },
   },
-  web_extract: { payload: { content: undefined }, pointers: [WEB_POINTER] },
-  'browser_*': { payload: { snapshot: 'tree' }, pointers: SNAPSHOT_POINTERS },
+  web_extract: { payload: { content: undefined }, savedFileNotices: [WEB_POINTER] },
+  'browser_*': { payload: { snapshot: 'tree' }, savedFileNotices: SNAPSHOT_POINTERS },
   session_search: { role: 'history' },
-  'mcp_*': { ...DOCUMENT, payload: { result: undefined }, pointers: [RESOURCE_POINTER], guess: guessTool },
+  'mcp_*': { ...DOCUMENT, payload: { result: undefined }, savedFileNotices: [RESOURCE_POINTER], guess: guessTool },
   ...each('connectors__* feishu_* discord x_search computer_use read_window_below drive_preview', DOCUMENT),
   // Lists that can be narrowed, and short receipts.
   ...each('web_search read_terminal close_terminal kanban_list ha_* spotify_* yb_* discord_admin', PLAIN),
@@ -55,25 +55,28 @@ const TOOLS: Record<string, Tool> = {
 const STARTED = /^Background process (?:started|already running)\b.{0,200}$/;
 
 const PROCESSES: Processes = {
-  started: ({ fields, text }) => (STARTED.test(text) ? scalarOf(fields.get('session_id')) : undefined),
+  started: ({ fields, text }) => (STARTED.test(text) ? scalarText(fields.get('session_id')) : undefined),
   polled({ args, fields }) {
     const isPoll = ['poll', 'wait'].includes(args.text('action') ?? 'poll');
-    return isPoll ? (scalarOf(fields.get('session_id')) ?? args.text('session_id')) : undefined;
+    return isPoll ? (scalarText(fields.get('session_id')) ?? args.text('session_id')) : undefined;
   },
   page({ args, fields }, lines) {
     if (args.text('action') !== 'log') return undefined;
-    const asked = args.count('offset');
+    const asked = args.positiveInteger('offset');
     // Without an offset, `log` gives the last lines.
-    const last = Number(scalarOf(fields.get('total_lines'))) - lines;
-    return { offset: asked ?? (last >= 0 ? last : undefined), isAsked: (asked ?? args.count('limit')) !== undefined };
+    const last = Number(scalarText(fields.get('total_lines'))) - lines;
+    return {
+      offset: asked ?? (last >= 0 ? last : undefined),
+      isAsked: (asked ?? args.positiveInteger('limit')) !== undefined,
+    };
   },
 };
 
 /** History stores a deferred tool's call under the name of the bridge that carried it. A batch holds only connectors. */
 export function unwrap(tool: string, args: unknown): { tool: string; args: unknown } | undefined {
-  const outer = tool === 'tool_call' ? parsed(args) : undefined;
+  const outer = tool === 'tool_call' ? tryParseJson(args) : undefined;
   if (!isObject(outer)) return undefined;
-  const calls = parsed(outer.calls) ?? outer;
+  const calls = tryParseJson(outer.calls) ?? outer;
   const inner: unknown = Array.isArray(calls) ? calls[0] : calls;
   return isObject(inner) && typeof inner.name === 'string' ? { tool: inner.name, args: inner.arguments } : undefined;
 }
@@ -81,23 +84,24 @@ export function unwrap(tool: string, args: unknown): { tool: string; args: unkno
 /** Hermes Agent, from 0.19.0 on. */
 export const HERMES: Profile = {
   tools: TOOLS,
-  cut: /^(?:\.\.\. \[OUTPUT TRUNCATED - (?<size>[\d,]{1,20} (?:chars|bytes)) omitted|\[\.\.\. middle omitted — see footer)/m,
-  pointerKeys: ['full_output_path', 'stdout_spill_path'],
+  cutNotice:
+    /^(?:\.\.\. \[OUTPUT TRUNCATED - (?<size>[\d,]{1,20} (?:chars|bytes)) omitted|\[\.\.\. middle omitted — see footer)/m,
+  savedFileKeys: ['full_output_path', 'stdout_spill_path'],
   // A search that was cut ends in a hint. In JSON itself, no word follows a closing brace.
   trailer: /\}\n\n\[?[A-Z]/,
   truncatedKey: 'truncated',
-  verdict: {
+  failureRules: {
     keys: ['bytes_written'],
-    excuse: 'exit_code_meaning',
-    word: 'Error',
-    signs: {
+    harmlessExitKey: 'exit_code_meaning',
+    errorPrefix: 'Error',
+    keywords: {
       within: 500,
       any: /"(?:error|failed)"/i,
       real: /"(?:error|failed)"(?!: ?(?:null|false|0\b|""|\[\]|\{\}))/i,
     },
   },
   processes: PROCESSES,
-  history: { summary: /^\[CONTEXT (?:COMPACTION|SUMMARY)/i, matchKey: 'anchor' },
+  pastSessions: { summary: /^\[CONTEXT (?:COMPACTION|SUMMARY)/i, matchKey: 'anchor' },
   unwrap,
   notice: /Background process proc_\w+ [^\n]{0,200}\(exit code/,
 };

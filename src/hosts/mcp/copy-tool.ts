@@ -71,7 +71,7 @@ export class CopyTool implements CopyStore {
     const id = args.text('id')?.trim() ?? '';
     if (!ID.test(id)) return failure(`The id must be the ${ID_CHARS} characters that a shortened result gives.`);
     const [startLine = 1, endLine = Infinity, startColumn = 1] = ['start_line', 'end_line', 'start_column'].map(
-      (name) => args.count(name),
+      (name) => args.positiveInteger(name),
     );
     try {
       const text = readFileSync(join(this.folder, `weir-${this.hashFor(id)}.txt`), 'utf8');

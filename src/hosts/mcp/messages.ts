@@ -1,5 +1,5 @@
 import { Recent } from '../../bounded/recent.js';
-import { isObject, parsed } from '../../session/json.js';
+import { isObject, tryParseJson } from '../../session/json.js';
 import type { Setup } from '../../session/options.js';
 import { ToolSession } from '../../session/session.js';
 import type { CopyTool } from './copy-tool.js';
@@ -47,7 +47,7 @@ export class Messages {
   /** Gives the proxy's own answer, if the server must not get this message. */
   fromClient(line: Buffer): string | undefined {
     const json = line.toString();
-    const { id, method, params } = Object(parsed(json));
+    const { id, method, params } = Object(tryParseJson(json));
     const { name, arguments: args, taskId, requestId } = Object(params);
     const task = this.tasks.get(taskId);
     if (method === 'notifications/cancelled') this.waiting.delete(requestId);
@@ -68,7 +68,7 @@ export class Messages {
   async fromServer(line: Buffer): Promise<string | undefined> {
     if (this.waiting.size === 0 && this.tasks.size === 0) return undefined;
     const json = line.toString();
-    const message = Object(parsed(json));
+    const message = Object(tryParseJson(json));
     if (message.method === 'notifications/tasks') {
       return this.rewritten(message, json, 'params', (state, text) => this.taskState(state, text));
     }
@@ -93,7 +93,7 @@ export class Messages {
       const text = await rewrite(value, memberOf(json, key)!);
       return text && withMember(json, key, () => text);
     } catch (error) {
-      this.setup.fault('a result passed unchanged', error);
+      this.setup.logFault('a result passed unchanged', error);
       return undefined;
     }
   }

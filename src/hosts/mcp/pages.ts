@@ -1,5 +1,5 @@
 import { charBoundary } from '../../input/text.js';
-import { countLines, spansOf } from '../../session/lines.js';
+import { countLines, lineSpans } from '../../session/lines.js';
 import type { ToolAnswer } from './results.js';
 
 /** Each counts from 1. */
@@ -28,7 +28,7 @@ export function pageOf(text: string, { startLine, endLine, startColumn }: Range,
     return { text: `[weir: ${facts.filter(Boolean).join(' · ')}]\n${text.slice(from, to)}` };
   };
   let [line, from] = [0, 0];
-  for (const { start, end } of spansOf(text)) {
+  for (const { start, end } of lineSpans(text)) {
     line++;
     if (line < startLine) continue;
     if (line === startLine) from = Math.min(start + startColumn - 1, end);

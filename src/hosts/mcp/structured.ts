@@ -1,6 +1,6 @@
 // Finds where a result's `structuredContent` repeats its text. Some clients give the model only that member.
-import { parsed } from '../../session/json.js';
-import { LEAST_BUDGET } from '../../session/policy.js';
+import { tryParseJson } from '../../session/json.js';
+import { MIN_BUDGET } from '../../session/policy.js';
 import { type JsonString, longStringsIn } from '../common/strings.js';
 
 /** The rules of JSON Schema that a text may meet and its digest break. */
@@ -8,7 +8,7 @@ const STRING_RULES = new Set(['pattern', 'format', 'contentEncoding', 'contentMe
 /** A digest is longer than this. */
 const HARMLESS_MIN_LENGTH = 40;
 /** The least digest of a shorter string would save little, and each costs a copy. */
-const LEAST_REPEAT_CHARS = 3 * LEAST_BUDGET;
+const LEAST_REPEAT_CHARS = 3 * MIN_BUDGET;
 /** A string is looked for in a text only if it would be this much of it, which keeps the search linear. */
 const LEAST_SHARE_OF_TEXT = 1 / 8;
 
@@ -31,7 +31,7 @@ function mayReject(schema: unknown, string: JsonString): boolean {
  */
 export function repeatsIn(data: string, texts: string[], schema: unknown, budget: number): JsonString[] {
   const wholes = new Set(texts.filter((text) => text.length > LEAST_REPEAT_CHARS));
-  const documents = texts.filter((text) => parsed(text) !== undefined);
+  const documents = texts.filter((text) => tryParseJson(text) !== undefined);
   const values = new Set(documents.flatMap(longStringsIn).map(({ text }) => text));
   const isPart = (part: string): boolean =>
     values.has(part) || texts.some((text) => part.length >= text.length * LEAST_SHARE_OF_TEXT && text.includes(part));

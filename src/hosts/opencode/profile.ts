@@ -17,8 +17,8 @@ const PATCH: Tool = { fileArguments: { patch: 'patchText' } };
 const commonTools = (path: string): Profile['tools'] => ({
   // Version 2 runs a call of `bash` as `shell`, and keeps the name in its history.
   bash: SHELL,
-  grep: { like: 'grep', before: /^Found \d{1,9} matches[^\n]{0,40}\n/, after: LIMIT_NOTE },
-  glob: { like: 'find', after: LIMIT_NOTE },
+  grep: { similarProgram: 'grep', before: /^Found \d{1,9} matches[^\n]{0,40}\n/, after: LIMIT_NOTE },
+  glob: { similarProgram: 'find', after: LIMIT_NOTE },
   write: { fileArguments: { path, content: 'content' } },
   edit: { fileArguments: { path, oldText: 'oldString', newText: 'newString', everywhere: 'replaceAll' } },
   [SCRIPT_TOOL]: { size: '3x', fileArguments: { script: 'code' } },

@@ -104,7 +104,7 @@ export function start({ directory }: { directory: string }, installed: Installed
       setup,
       "the model's words were not noted",
       ({ sessionID }: CallInput, { text }: { text: string }) =>
-        conversations.of(sessionID).noteWords({ type: 'model', text }),
+        conversations.of(sessionID).noteMessages({ type: 'model', text }),
     ),
   };
 }

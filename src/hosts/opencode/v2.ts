@@ -147,7 +147,7 @@ export async function setup(opencode: OpenCode, installed: Installed): Promise<(
   const noteWords = failingOpen(plugin, "the model's words were not noted", async () => {
     for await (const { data } of opencode.event.subscribe({ types: ['session.text.ended'], signal: stopping.signal })) {
       // Events come from the sessions of other folders too.
-      conversations.get(data.sessionID)?.noteWords({ type: 'model', text: data.text });
+      conversations.get(data.sessionID)?.noteMessages({ type: 'model', text: data.text });
     }
   });
   void noteWords();

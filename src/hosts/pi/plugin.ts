@@ -102,7 +102,7 @@ export function start(pi: Pi, installed: Installed): void {
     (conversation, { messages }: { messages: Message[] }) => void conversation.observe(messages.flatMap(entriesOf)),
   );
   on('message_end', "the model's words were not noted", (conversation, { message }: { message: Message }) => {
-    if (message.role === 'assistant') conversation.noteWords(...entriesOf(message));
+    if (message.role === 'assistant') conversation.noteMessages(...entriesOf(message));
   });
   // A script needs the results of its own calls as they are, and may write back what it read whole.
   on('tool_call', 'an edit was not checked', (conversation, event: CallEvent, { cwd }) => {

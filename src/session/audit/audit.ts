@@ -15,7 +15,7 @@ import {
 import { dirname, resolve } from 'node:path';
 import type { Digest } from '../../digest/digest.js';
 import { LINE_FEED } from '../../input/text.js';
-import { parsed } from '../json.js';
+import { tryParseJson } from '../json.js';
 
 export const AUDIT_VERSION = 1;
 
@@ -42,7 +42,7 @@ function realFile(path: string): string {
 }
 
 /** Where the older half of the records is. */
-export const olderHalf = (path: string): string => `${realFile(path)}.1`;
+export const rotatedLogPath = (path: string): string => `${realFile(path)}.1`;
 
 /** A record that a full disk tore has no line end, and must not take the next one with it. */
 function appendLine(path: string, line: string): void {
@@ -61,7 +61,7 @@ const statOf = (path: string): { size: number; mtimeMs: number } =>
   statSync(path, { throwIfNoEntry: false }) ?? { size: 0, mtimeMs: Date.now() };
 
 /** An audit log that several processes can share: each record is one write in append mode, to a file opened anew. */
-export class Audit {
+export class AuditLog {
   private readonly path: string;
 
   constructor(
@@ -102,7 +102,7 @@ export class Audit {
 
 /** Undefined for a line that is torn, or is of another version. */
 export function parseRecord(line: string): AuditRecord | undefined {
-  const record = Object(parsed(line.trim())) as AuditRecord;
+  const record = Object(tryParseJson(line.trim())) as AuditRecord;
   const { version, tool, mode, inputChars, outputChars, savedChars } = record;
   const hasSizes = [inputChars, outputChars, savedChars].every(Number.isSafeInteger);
   return version === AUDIT_VERSION && typeof tool === 'string' && typeof mode === 'string' && hasSizes

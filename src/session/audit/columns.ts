@@ -1,5 +1,5 @@
 /** Each row as a line, with its cells under each other. The first `textColumns` align left, and the figures right. */
-export function inColumns(rows: string[][], textColumns: number): string[] {
+export function alignColumns(rows: string[][], textColumns: number): string[] {
   const widths = rows[0]!.map((_, at) => Math.max(...rows.map((row) => row[at]!.length)));
   return rows.map((row) =>
     row.map((cell, at) => cell[at < textColumns ? 'padEnd' : 'padStart'](widths[at]!)).join('  '),

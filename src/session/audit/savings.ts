@@ -1,17 +1,17 @@
 import { oneLineLabel, withCommas } from '../../digest/markers.js';
 import type { AuditRecord } from './audit.js';
-import { inColumns, percent } from './columns.js';
+import { alignColumns, percent } from './columns.js';
 
-interface Totals {
+interface SavingsTotals {
   calls: number;
   inputChars: number;
   outputChars: number;
   savedChars: number;
 }
 
-interface Stats extends Totals {
+interface Stats extends SavingsTotals {
   /** One for each tool and mode, the greatest saving first. */
-  rows: (Totals & { tool: string; mode: string })[];
+  rows: (SavingsTotals & { tool: string; mode: string })[];
 }
 
 type Counted = Pick<AuditRecord, 'tool' | 'inputChars' | 'outputChars' | 'savedChars'> & { mode: string };
@@ -20,7 +20,7 @@ type Counted = Pick<AuditRecord, 'tool' | 'inputChars' | 'outputChars' | 'savedC
 const MAX_ROWS = 200;
 const BAR_CHARS = 20;
 
-const zero = (): Totals => ({ calls: 0, inputChars: 0, outputChars: 0, savedChars: 0 });
+const zero = (): SavingsTotals => ({ calls: 0, inputChars: 0, outputChars: 0, savedChars: 0 });
 
 /** Adds up decisions by tool and mode. */
 export class Savings {
@@ -45,7 +45,7 @@ export class Savings {
   }
 }
 
-function cells({ calls, outputChars, savedChars }: Totals): string[] {
+function cells({ calls, outputChars, savedChars }: SavingsTotals): string[] {
   const before = outputChars + savedChars;
   const saved = (savedChars < 0 ? '-' : '') + withCommas(Math.abs(savedChars));
   return [withCommas(calls), withCommas(before), withCommas(outputChars), saved, percent(savedChars, before)];
@@ -60,6 +60,6 @@ export function savingsTable(stats: Stats): string {
     ...stats.rows.map((row) => [oneLineLabel(row.tool, 40), oneLineLabel(row.mode, 12), ...cells(row)]),
     ['total', '', ...cells(stats)],
   ];
-  const lines = inColumns(table, 2).map((line, index) => `${line}  ${bars[index - 1] ?? ''}`.trimEnd());
+  const lines = alignColumns(table, 2).map((line, index) => `${line}  ${bars[index - 1] ?? ''}`.trimEnd());
   return `${lines.join('\n')}\n\nSizes are in characters. A duplicate's "before" is the size of its digest.\n`;
 }

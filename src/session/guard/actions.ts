@@ -1,6 +1,6 @@
-import { isObject, parsed } from '../json.js';
+import { isObject, tryParseJson } from '../json.js';
 import { commandWrites, scriptWrites } from './literal-writes.js';
-import { wordsOf } from './words.js';
+import { splitWords } from './words.js';
 
 /** The names of the arguments by which one of a host's tools reads or changes files. */
 export interface FileArguments {
@@ -36,7 +36,7 @@ export interface Edit {
 }
 
 /** What a call does to files, whatever the host calls its tools. */
-export interface Action {
+export interface FileAction {
   edits: Edit[];
   /** A command or script. Beyond its `edits`, its effects are known only afterwards. */
   code?: string | undefined;
@@ -85,7 +85,7 @@ const USUAL_NAMES: Record<keyof Pick<FileArguments, 'path' | 'content' | 'oldTex
 function guessArguments(tool: string, values: Record<string, unknown>): FileArguments {
   const given = (role: keyof typeof USUAL_NAMES): string | undefined =>
     USUAL_NAMES[role].find((name) => name in values);
-  const replaces = values.mode !== 'append' && wordsOf(tool).some((word) => /^(?:write|create|save)$/.test(word));
+  const replaces = values.mode !== 'append' && splitWords(tool).some((word) => /^(?:write|create|save)$/.test(word));
   return {
     path: given('path'),
     content: replaces ? given('content') : undefined,
@@ -95,12 +95,12 @@ function guessArguments(tool: string, values: Record<string, unknown>): FileArgu
   };
 }
 
-export function actionOf(tool: string, args: unknown, known: FileArguments | undefined): Action {
-  const values: Record<string, unknown> = Object(parsed(args));
+export function parseAction(tool: string, args: unknown, known: FileArguments | undefined): FileAction {
+  const values: Record<string, unknown> = Object(tryParseJson(args));
   const names = known ?? guessArguments(tool, values);
   const text = (name: string | undefined, from = values): string | undefined =>
     name !== undefined && typeof from[name] === 'string' ? from[name] : undefined;
-  const listed = names.edits && parsed(values[names.edits]);
+  const listed = names.edits && tryParseJson(values[names.edits]);
   const replacements = [values, ...[listed].flat().filter(isObject)].flatMap((from) => {
     const [oldText, newText = ''] = [text(names.oldText, from), text(names.newText, from)];
     const everywhere = String(from[names.everywhere ?? '']) === 'true';
@@ -118,5 +118,5 @@ export function actionOf(tool: string, args: unknown, known: FileArguments | und
 }
 
 /** The text that the model wrote for a file. */
-export const writtenBy = ({ content, replacements }: Edit): string =>
+export const writtenText = ({ content, replacements }: Edit): string =>
   content ?? replacements.map(({ newText }) => newText).join('\n');

@@ -4,19 +4,19 @@ import type { TextCall } from '../call.js';
 import { hashOf } from '../hash.js';
 import type { Setup } from '../options.js';
 import type { CallPlan, Planner } from '../plan/plan.js';
-import { type Action, actionOf, type Edit } from './actions.js';
+import { type FileAction, parseAction, type Edit } from './actions.js';
 import { filesMentionedIn, readStart, readTextFile, statFile } from './disk.js';
-import { type FileView, FileText, linesOf } from './lines.js';
-import { type GivenMarkers, holdsMarker, markersCarriedBy, storesNothing } from './markers.js';
-import { carriesMarker, isRefusal, mayDrop, noticeChars, refusal, wouldDrop } from './messages.js';
-import { droppedBy } from './origins.js';
+import { type FileView, FileText, normalizedLines } from './lines.js';
+import { type IssuedMarkers, containsMarker, markersInCall, storesNothing } from './markers.js';
+import { markerReason, isRefusal, mayDropReason, noticeChars, refusal, wouldDropReason } from './messages.js';
+import { droppedHiddenLines } from './line-mapping.js';
 import { viewFromPages } from './pages.js';
 import { hiddenNear, replaceExactly } from './patches.js';
 import { type ShownResult, ShownResults } from './results.js';
 import * as sources from './sources.js';
-import { type Prompt, viewOf } from './views.js';
+import { type Prompt, viewFromDisk } from './views.js';
 import { FileWatch } from './watch.js';
-import { fingerprintOf, MAX_COMPARED_CHARS } from './words.js';
+import { wordPairSet, MAX_COMPARED_CHARS } from './words.js';
 
 interface Call {
   tool: string;
@@ -24,7 +24,7 @@ interface Call {
   id?: string | undefined;
 }
 
-interface Origin extends sources.Place {
+interface Origin extends sources.CallLocation {
   /** Names the request to the model whose reply made the call. */
   request?: string | undefined;
 }
@@ -58,9 +58,9 @@ export class Guard {
   constructor(
     private readonly setup: Setup,
     private readonly planner: Planner,
-    private readonly markers: GivenMarkers,
+    private readonly markers: IssuedMarkers,
   ) {
-    this.watch = new FileWatch(setup.keeper);
+    this.watch = new FileWatch(setup.copyFolder);
   }
 
   get bytes(): number {
@@ -72,23 +72,23 @@ export class Guard {
     this.latestOrigin = { folder: call.folder, remote: call.remote, request: call.request };
     this.origins.set(call.id, this.latestOrigin);
     const plan = this.planner.plan({ tool: call.tool, args: call.args, result: '' });
-    const action = actionOf(plan.tool, call.args, plan.fileArguments);
-    const place = { ...call, folder: sources.pathIn(call, action.folder ?? '.') };
+    const action = parseAction(plan.tool, call.args, plan.fileArguments);
+    const place = { ...call, folder: sources.resolvePath(call, action.folder ?? '.') };
     let reason = this.checkMarkers(plan, action, place);
     for (const edit of action.edits) reason ??= this.checkEdit(edit, place);
     return reason && refusal(reason, action.code !== undefined);
   }
 
   /** Takes a result that is about to be shortened. Text that may be a file, but is not found, is never outlined. */
-  adjust(plan: CallPlan): CallPlan {
+  adjustPlan(plan: CallPlan): CallPlan {
     const origin = this.originOf(plan.call);
     const named = sources.namedFiles(plan, origin);
-    if (origin.remote ? named.length === 1 && plan.reading?.firstLine : named.length > 0 && named.every(statFile))
+    if (origin.remote ? named.length === 1 && plan.read?.firstLine : named.length > 0 && named.every(statFile))
       return plan;
-    const found = origin.remote ? [] : sources.findSources(plan, fingerprintOf(plan.text), origin.folder);
+    const found = origin.remote ? [] : sources.findSources(plan, wordPairSet(plan.text), origin.folder);
     this.found.set(plan.call, found);
     // With no file to read again, it needs a saved copy.
-    const unnamed = { ...plan, reading: plan.reading && { ...plan.reading, paths: [] } };
+    const unnamed = { ...plan, reading: plan.read && { ...plan.read, paths: [] } };
     const isFromWeb = /https?:\/\//.test(sources.argumentText(plan));
     if (found.length > 0 || plan.role === 'read' || plan.failed || isFromWeb) return unnamed;
     const mayBeFile = sources.looksLikeFile(plan) || (origin.remote && sources.printsUnnamedFiles(plan));
@@ -96,7 +96,7 @@ export class Guard {
   }
 
   /** Looks for hidden lines that are gone. Gives the notices that fit beside a result, and keeps them until `note`. */
-  notice(budget: number): string | undefined {
+  pendingNotice(budget: number): string | undefined {
     if (!this.latestOrigin.remote) this.watch.update(this.promptOf(this.latestOrigin), this.latestOrigin.folder);
     const { notices } = this.watch;
     const joined = (count: number): string => notices.slice(0, count).join(' · ');
@@ -107,16 +107,16 @@ export class Guard {
   }
 
   /** Takes what the model gets for a call: its `text`, and a `notice`. */
-  note(call: TextCall, text: string, sent: string, notice: string): void {
+  noteShown(call: TextCall, text: string, sent: string, notice: string): void {
     if (notice === this.watch.notices[0]) this.watch.notices.shift();
     const origin = this.originOf(call);
     const plan = this.planner.plan(call);
-    const shown = text === call.result ? plan : this.planner.plan({ ...call, flow: undefined, result: text });
+    const shown = text === call.result ? plan : this.planner.plan({ ...call, streamed: undefined, result: text });
     const result = this.describe(shown, hashOf(sent), origin);
-    if (call.flow || sources.textOf(shown) !== sources.textOf(plan)) {
-      const printed = call.flow ? readStart(call.saved ?? '', MAX_COMPARED_CHARS) : sources.textOf(plan);
-      result.original = sources.originalOf(plan, printed, sources.textOf(shown), origin);
-      const { fingerprint } = result.original;
+    if (call.streamed || sources.resultText(shown) !== sources.resultText(plan)) {
+      const printed = call.streamed ? readStart(call.saved ?? '', MAX_COMPARED_CHARS) : sources.resultText(plan);
+      result.original = sources.describeOriginal(plan, printed, sources.resultText(shown), origin);
+      const { wordPairs: fingerprint } = result.original;
       const find = (): string[] => (origin.remote ? [] : sources.findSources(plan, fingerprint, origin.folder));
       this.watchSources(result, this.found.get(call) ?? (result.paths.length > 0 ? [] : find()), origin);
     }
@@ -135,10 +135,10 @@ export class Guard {
       // A file that is missing now was removed since.
       if (result.page) result.page.isRemote = Boolean(origin.remote);
       if (!sources.isDigest(plan)) return result;
-      const printed = sources.savedOriginal(call.result, this.setup.keep);
-      result.original = sources.originalOf(plan, printed, sources.textOf(plan), origin);
+      const printed = sources.readSavedOriginal(call.result, this.setup.keep);
+      result.original = sources.describeOriginal(plan, printed, sources.resultText(plan), origin);
       const isNamed = origin.remote || result.paths.length > 0;
-      this.watchSources(result, isNamed ? [] : sources.findSources(plan, result.original.fingerprint, folder), origin);
+      this.watchSources(result, isNamed ? [] : sources.findSources(plan, result.original.wordPairs, folder), origin);
       this.markers.add(call.result);
       return result;
     });
@@ -161,18 +161,18 @@ export class Guard {
   private describe(plan: CallPlan, hash: string, origin: Origin): ShownResult {
     const { call, tool, fileArguments } = plan;
     const paths = sources.namedFiles(plan, origin).map(detach);
-    const action = actionOf(tool, call.args, fileArguments);
-    const place = { ...origin, folder: sources.pathIn(origin, action.folder ?? '.') };
+    const action = parseAction(tool, call.args, fileArguments);
+    const place = { ...origin, folder: sources.resolvePath(origin, action.folder ?? '.') };
     // A command may fail after it has written.
     const edits = (plan.failed && action.code === undefined) || isRefusal(plan.text) ? [] : action.edits;
     return {
       id: call.id,
       hash,
       request: origin.request,
-      text: detach(sources.textOf(plan)),
+      text: detach(sources.resultText(plan)),
       paths,
       page: paths.length === 1 ? sources.pageOf(plan, origin.remote || !statFile(paths[0]!)) : undefined,
-      edits: edits.map((edit) => ({ ...edit, path: sources.pathIn(place, edit.path) })),
+      edits: edits.map((edit) => ({ ...edit, path: sources.resolvePath(place, edit.path) })),
       hasFailed: plan.failed,
       storesNothing: storesNothing(tool),
       original: undefined,
@@ -183,32 +183,32 @@ export class Guard {
     if (!remote) for (const path of new Set([...result.paths, ...found])) this.watch.add(path, result);
   }
 
-  private checkMarkers(plan: CallPlan, action: Action, place: Origin): string | undefined {
+  private checkMarkers(plan: CallPlan, action: FileAction, place: Origin): string | undefined {
     if (action.edits.length === 0 && storesNothing(plan.tool)) return undefined;
     // A model that has seen markers also makes up its own, in place of text that it leaves out of a file.
     const mayImitate = action.edits.length > 0 && !this.markers.isEmpty;
-    const carried = markersCarriedBy(plan.call.args, action).filter((marker) => mayImitate || this.markers.has(marker));
+    const carried = markersInCall(plan.call.args, action).filter((marker) => mayImitate || this.markers.has(marker));
     if (carried.length === 0) return undefined;
     // A text that holds a marker already, such as a saved digest, can still be edited.
-    const edited = action.edits.map(({ path }) => sources.pathIn(place, path));
+    const edited = action.edits.map(({ path }) => sources.resolvePath(place, path));
     const targets = edited.length > 0 ? edited : filesMentionedIn(sources.argumentText(plan), place.folder);
     const isOnDisk = !place.remote && (edited.length > 0 || targets.length > 0);
     const whole = this.results.all.filter((one) => !one.original && !one.storesNothing && !isRefusal(one.text));
     const texts = isOnDisk ? targets.map((path) => String(readTextFile(path) ?? '')) : whole.map(({ text }) => text);
-    const marker = carried.find((one) => !texts.some((text) => holdsMarker(text, one)));
-    return marker && carriesMarker(marker);
+    const marker = carried.find((one) => !texts.some((text) => containsMarker(text, one)));
+    return marker && markerReason(marker);
   }
 
   private viewOf(path: string, place: Origin): FileView | undefined {
     const prompt = this.promptOf(place);
     const content = place.remote ? undefined : readTextFile(path);
-    if (content) return viewOf(path, content, prompt, this.watch.baselineOf(path));
+    if (content) return viewFromDisk(path, content, prompt, this.watch.baselineOf(path));
     const isElsewhere = prompt.results.some(({ paths, page }) => page?.isRemote && paths.includes(path));
     return place.remote || isElsewhere || statFile(path) ? viewFromPages(path, prompt) : undefined;
   }
 
   private checkEdit(edit: Edit, place: Origin): string | undefined {
-    const path = sources.pathIn(place, edit.path);
+    const path = sources.resolvePath(place, edit.path);
     const view = this.viewOf(path, place);
     if (!view?.hidden.length) return undefined;
     // Any range of a file that a refusal names must come whole.
@@ -218,12 +218,12 @@ export class Guard {
     for (const replacement of edit.content === undefined ? edit.replacements : []) {
       const replaced = replaceExactly(text, replacement);
       const atRisk = replaced === undefined ? hiddenNear(view, replacement) : [];
-      if (atRisk.length > 0) return mayDrop(edit.path, atRisk, lines);
+      if (atRisk.length > 0) return mayDropReason(edit.path, atRisk, lines);
       text = replaced ?? text;
     }
-    const dropped = droppedBy(view, new FileText(text).lines);
+    const dropped = droppedHiddenLines(view, new FileText(text).lines);
     if (dropped.length === 0) return undefined;
-    if (edit.content !== undefined || !this.wasShown(edit, place)) return wouldDrop(edit.path, dropped, lines);
+    if (edit.content !== undefined || !this.wasShown(edit, place)) return wouldDropReason(edit.path, dropped, lines);
     this.watch.allow(
       path,
       dropped.map((index) => lines[index]!),
@@ -235,7 +235,7 @@ export class Guard {
   private wasShown({ replacements }: Edit, place: Origin): boolean {
     const prompt = this.promptOf(place);
     const texts = prompt.results.filter(prompt.has).map(({ text }) => squeezed(text));
-    const oldLines = replacements.flatMap(({ oldText }) => linesOf(oldText)).map(squeezed);
+    const oldLines = replacements.flatMap(({ oldText }) => normalizedLines(oldText)).map(squeezed);
     return oldLines.every((line) => texts.some((text) => text.includes(line)));
   }
 }

@@ -6,7 +6,7 @@ import { parseGapEnd, startsWithWeirLine } from '../../digest/parse-markers.js';
 /** A line as it is compared: digests and editors both change its spacing. */
 const normalized = (line: string): string => line.trim().replace(/\s{2,}|[^\S ]/g, ' ');
 
-export const linesOf = (text: string): string[] => text.split('\n').map(normalized);
+export const normalizedLines = (text: string): string[] => text.split('\n').map(normalized);
 
 export function groupIndexes(indexes: Iterable<number>, keyAt: (index: number) => string): Map<string, number[]> {
   const groups = new Map<string, number[]>();
@@ -41,13 +41,13 @@ export class FileText {
 
   constructor(content: Buffer | string) {
     this.text = (typeof content === 'string' ? content : new TextDecoder().decode(content)).replaceAll('\r\n', '\n');
-    this.lines = linesOf(this.text);
+    this.lines = normalizedLines(this.text);
     this.places = groupIndexes(this.lines.keys(), (index) => this.lines[index]!);
   }
 
   /** The indexes of the lines that some output shows whole. `firstLine` is where in the file the output starts. */
   linesShownIn(output: string, firstLine = 1): number[] {
-    const outputLines = linesOf(stripVTControlCharacters(output)).map((line) => this.withoutPrefix(line));
+    const outputLines = normalizedLines(stripVTControlCharacters(output)).map((line) => this.withoutPrefix(line));
     const shown: number[] = [];
     let expected: number | undefined = firstLine - 1;
     for (const [at, { text, index }] of outputLines.entries()) {

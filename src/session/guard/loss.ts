@@ -3,9 +3,9 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { basename, dirname } from 'node:path';
-import { type FileView, linesOf } from './lines.js';
-import { origins } from './origins.js';
-import { wordsOf } from './words.js';
+import { type FileView, normalizedLines } from './lines.js';
+import { mapToOldLines } from './line-mapping.js';
+import { splitWords } from './words.js';
 
 /** A change that takes away no more distinct words than this, and puts others in their place, is a renaming. */
 const MAX_RENAMED_WORDS = 6;
@@ -17,8 +17,8 @@ const GIT_VERSIONS = ['', 'HEAD', 'HEAD@{1}', 'stash'];
 /** How many more times each word stands in `lines` than in `others`. */
 function surplusWords(lines: string[], others: string[]): Map<string, number> {
   const counts = new Map<string, number>();
-  for (const word of lines.flatMap(wordsOf)) counts.set(word, (counts.get(word) ?? 0) + 1);
-  for (const word of others.flatMap(wordsOf)) counts.set(word, (counts.get(word) ?? 0) - 1);
+  for (const word of lines.flatMap(splitWords)) counts.set(word, (counts.get(word) ?? 0) + 1);
+  for (const word of others.flatMap(splitWords)) counts.set(word, (counts.get(word) ?? 0) - 1);
   return new Map([...counts].filter(([, count]) => count > 0));
 }
 
@@ -27,7 +27,7 @@ const total = (counts: Map<string, number>): number => [...counts.values()].redu
 /** The hidden lines whose words are gone after a change. A formatter moves words, and takes none away. */
 export function lostLines(view: FileView, after: string[]): number[] {
   const { lines } = view.file;
-  const oldIndexes = origins(view, after);
+  const oldIndexes = mapToOldLines(view, after);
   const kept = new Set(oldIndexes);
   const removed = [...lines.keys()].filter((index) => lines[index] && !kept.has(index));
   const added = after.filter((line, index) => line && oldIndexes[index] === undefined);
@@ -40,7 +40,7 @@ export function lostLines(view: FileView, after: string[]): number[] {
   const lost = new Set<number>();
   for (const quantifier of ['every', 'some'] as const) {
     for (const index of removed.filter((one) => !lost.has(one))) {
-      const words = wordsOf(lines[index]!);
+      const words = splitWords(lines[index]!);
       if (words.length === 0 || !words[quantifier]((word) => (missing.get(word) ?? 0) > 0)) continue;
       lost.add(index);
       for (const word of words) missing.set(word, (missing.get(word) ?? 0) - 1);
@@ -53,7 +53,7 @@ const blobId = (content: Buffer): string =>
   createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex');
 
 /** Whether git holds all these lines: in one of the file's `versions`, wherever that is stored, or under its path. */
-export function gitHolds(path: string, versions: Buffer[], lines: string[]): boolean {
+export function isRecoverableFromGit(path: string, versions: Buffer[], lines: string[]): boolean {
   const names = [...versions.map(blobId), ...GIT_VERSIONS.map((version) => `${version}:./${basename(path)}`)];
   const holds = (name: string): boolean => {
     // A repository's own settings must neither start a program nor reach a server.
@@ -63,7 +63,7 @@ export function gitHolds(path: string, versions: Buffer[], lines: string[]): boo
       timeout: GIT_TIMEOUT_MS,
       maxBuffer: MAX_GIT_BYTES,
     });
-    const held = new Set(linesOf(String(stdout)));
+    const held = new Set(normalizedLines(String(stdout)));
     return lines.every((line) => held.has(line));
   };
   return [...new Set(names)].some(holds);

@@ -3,9 +3,9 @@
 import { Recent } from '../../bounded/recent.js';
 import { findMarkers } from '../../digest/parse-markers.js';
 import { detach } from '../../input/text.js';
-import { parsed } from '../json.js';
-import { type Action, writtenBy } from './actions.js';
-import { unescapeUnicode, wordsOf } from './words.js';
+import { tryParseJson } from '../json.js';
+import { type FileAction, writtenText } from './actions.js';
+import { unescapeUnicode, splitWords } from './words.js';
 
 /** Markers are told apart by so many characters. Later ones may be a command, whose escapes change as it is copied. */
 const KEY_CHARS = 40;
@@ -32,7 +32,7 @@ const STORING = /^(?:add|append|create|edit|insert|patch|put|replace|save|set|up
 
 /** Whether a tool only searches, talks or plans, so that a marker in its call harms nothing. */
 export function storesNothing(tool: string): boolean {
-  const words = wordsOf(tool);
+  const words = splitWords(tool);
   const has = (pattern: RegExp): boolean => words.some((word) => pattern.test(word));
   return has(PLANNING) || (has(SEARCHING_OR_TALKING) && !has(STORING));
 }
@@ -43,23 +43,25 @@ export const markersIn = (text: string): string[] =>
 
 const keyOf = (marker: string): string => marker.replace(/[\s\\]/g, '').slice(0, KEY_CHARS);
 
-export const holdsMarker = (text: string, marker: string): boolean =>
+export const containsMarker = (text: string, marker: string): boolean =>
   markersIn(text).map(keyOf).includes(keyOf(marker));
 
 /** The markers in a call, but for those that it only looks for. */
-export function markersCarriedBy(args: unknown, { code, edits }: Action): string[] {
+export function markersInCall(args: unknown, { code, edits }: FileAction): string[] {
   if (code !== undefined) {
-    const written = edits.flatMap((edit) => markersIn(writtenBy(edit)));
+    const written = edits.flatMap((edit) => markersIn(writtenText(edit)));
     if (written.length > 0 || markersIn(code).length === 0) return written;
     return markersIn(SEARCHES.reduce((rest, search) => rest.replace(search, ''), code));
   }
-  if (edits.length > 0) return edits.flatMap((edit) => markersIn(writtenBy(edit)));
+  if (edits.length > 0) return edits.flatMap((edit) => markersIn(writtenText(edit)));
   const isSought = (name: string, value: unknown): boolean => typeof value === 'string' && SOUGHT_ARGUMENT.test(name);
-  return markersIn(JSON.stringify(parsed(args) ?? args ?? '', (name, value) => (isSought(name, value) ? '' : value)));
+  return markersIn(
+    JSON.stringify(tryParseJson(args) ?? args ?? '', (name, value) => (isSought(name, value) ? '' : value)),
+  );
 }
 
 /** The markers that Weir has given out. */
-export class GivenMarkers {
+export class IssuedMarkers {
   private readonly keys = new Recent<string, true>(MAX_GIVEN_MARKERS);
 
   get isEmpty(): boolean {

@@ -1,7 +1,7 @@
 // What the guard tells the model.
 
 import { oneLineLabel } from '../../digest/markers.js';
-import { isObject, parsed } from '../json.js';
+import { isObject, tryParseJson } from '../json.js';
 
 const MAX_REFUSAL_RANGES = 20;
 const MAX_NOTICE_RANGES = 4;
@@ -24,15 +24,15 @@ function lineRanges(indexes: number[], lines: string[], maxRanges: number): stri
 const unseen = (path: string, indexes: number[], lines: string[], maxRanges = MAX_REFUSAL_RANGES): string =>
   `${lineRanges(indexes, lines, maxRanges)} of ${oneLineLabel(path, PATH_CHARS)}, which you have not been shown`;
 
-export const wouldDrop = (path: string, indexes: number[], lines: string[]): string =>
+export const wouldDropReason = (path: string, indexes: number[], lines: string[]): string =>
   `This would drop ${unseen(path, indexes, lines)}. ` +
   'Read them first (one range may cover them all), or change only text that you have seen.';
 
-export const mayDrop = (path: string, indexes: number[], lines: string[]): string =>
+export const mayDropReason = (path: string, indexes: number[], lines: string[]): string =>
   `The old text is not in the file as given, and the nearest match could drop ${unseen(path, indexes, lines)}. ` +
   'Read them first, or copy the old text exactly from lines that follow one another.';
 
-export const carriesMarker = (marker: string): string =>
+export const markerReason = (marker: string): string =>
   `The call holds ${JSON.stringify(marker)}, which is Weir's mark in a shortened view and no part of the real text. ` +
   'Read what it stands for, and use that.';
 
@@ -41,14 +41,14 @@ export const refusal = (reason: string, isCommand: boolean): string =>
 
 export const isRefusal = (text: string): boolean => /Nothing was (?:run|written)\. /.test(text);
 
-export const wereLost = (path: string, indexes: number[], lines: string[], copy: string | undefined): string =>
+export const lossNotice = (path: string, indexes: number[], lines: string[], copy: string | undefined): string =>
   `gone or changed: ${unseen(path, indexes, lines, MAX_NOTICE_RANGES)}` +
   (copy ? `. The file as it was is at ${copy}` : '');
 
 /** Adds a notice so that a result which is a JSON object stays one. */
 export function withNotice(result: string, notice: string): string {
   const [line = ''] = result.split('\n', 1);
-  const object = [result, line].find((text) => text.startsWith('{') && isObject(parsed(text)));
+  const object = [result, line].find((text) => text.startsWith('{') && isObject(tryParseJson(text)));
   if (!object) return `${result}${result.endsWith('\n') || !result ? '' : '\n'}[weir: ${notice}]\n`;
   const end = object.lastIndexOf('}');
   const comma = object.slice(1, end).trim() ? ',' : '';

@@ -5,7 +5,7 @@ import type { Edit } from './actions.js';
 import { FileText, type FileView } from './lines.js';
 import { markersIn } from './markers.js';
 import { nearestBlocks, replaceExactly } from './patches.js';
-import type { Page, ShownResult } from './results.js';
+import type { FilePage, ShownResult } from './results.js';
 import type { Prompt } from './views.js';
 
 /** Stands for a line that no result has shown. */
@@ -18,7 +18,7 @@ function addUnknown(lines: string[], start: number, count: number): void {
   for (let index = start; index < Math.min(start + count, MAX_LINES); index++) lines[index] ??= UNKNOWN;
 }
 
-function addPage(lines: string[], { text, original }: ShownResult, { firstLine, isLast }: Page): void {
+function addPage(lines: string[], { text, original }: ShownResult, { firstLine, isLast }: FilePage): void {
   const pageLines = text.replace(/\n$/, '').split('\n');
   const isNumbered = pageLines.some((line) => Number(GUTTER.exec(line)?.[1]) === firstLine);
   let next = firstLine - 1;
@@ -57,7 +57,7 @@ export function viewFromPages(path: string, prompt: Prompt): FileView | undefine
     const isNamed = result.paths.includes(path);
     const page = isNamed ? result.page : undefined;
     if (tie === 'mention' && isNamed && result.hasFailed) [lines, tie] = [[], undefined];
-    if (original && (page || (lines.length === 0 && original.mentioned.includes(path)))) {
+    if (original && (page || (lines.length === 0 && original.mentionedPaths.includes(path)))) {
       tie = page ? 'page' : 'mention';
       addUnknown(lines, (page?.firstLine ?? 1) - 1, original.lineCount);
     }

@@ -1,8 +1,8 @@
 // Works out where a host would apply a replacement.
 
 import type { Replacement } from './actions.js';
-import { type FileView, groupIndexes, linesOf } from './lines.js';
-import { wordsOf } from './words.js';
+import { type FileView, groupIndexes, normalizedLines } from './lines.js';
+import { splitWords } from './words.js';
 
 /** The index of a block's first line, and of the line after its last. */
 type Block = [start: number, end: number];
@@ -19,8 +19,8 @@ export function replaceExactly(text: string, { oldText, newText, everywhere }: R
   const [from, to] = [unix(oldText), unix(newText)];
   if (from === '') return `${text}\n${to}`;
   if (text.includes(from)) return everywhere ? text.replaceAll(from, () => to) : text.replace(from, () => to);
-  const joined = `\n${linesOf(text).join('\n')}\n`;
-  const wanted = linesOf(from);
+  const joined = `\n${normalizedLines(text).join('\n')}\n`;
+  const wanted = normalizedLines(from);
   const at = joined.indexOf(`\n${wanted.join('\n')}\n`);
   if (at < 0) return undefined;
   const first = joined.slice(0, at).split('\n').length - 1;
@@ -28,7 +28,7 @@ export function replaceExactly(text: string, { oldText, newText, everywhere }: R
 }
 
 /** A line without its punctuation, unless that is all it has. */
-const loosely = (line: string): string => wordsOf(line).join(' ') || line;
+const loosely = (line: string): string => splitWords(line).join(' ') || line;
 
 function pairsIn(looseLine: string): Set<string> {
   const words = looseLine.split(' ');
@@ -63,7 +63,7 @@ const nearestTo = (target: number, indexes: number[]): number | undefined =>
  * lines, or for one that has the same first and last line, so each block covers both.
  */
 export function nearestBlocks(fileLines: string[], oldText: string): Block[] {
-  const oldLines = linesOf(oldText);
+  const oldLines = normalizedLines(oldText);
   // Blank lines are left out, since models drop and add them.
   const [filled, oldFilled] = [filledIndexes(fileLines), filledIndexes(oldLines)];
   const lines = filled.map((index) => loosely(fileLines[index]!));

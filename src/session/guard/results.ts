@@ -1,10 +1,10 @@
 // The results that are in the model's context.
 
 import type { Edit } from './actions.js';
-import type { Fingerprint } from './words.js';
+import type { WordPairSet } from './words.js';
 
 /** A result that is a known stretch of one file. */
-export interface Page {
+export interface FilePage {
   firstLine: number;
   /** Whether the file ends with it. */
   isLast: boolean;
@@ -13,15 +13,15 @@ export interface Page {
 }
 
 /** What is known of the text that a shortened result came from. */
-export interface Original {
-  fingerprint: Fingerprint;
+export interface OriginalText {
+  wordPairs: WordPairSet;
   /** False where only the digest is left, as in a resumed session, so that the fingerprint is the digest's. */
   isKnown: boolean;
   lineCount: number;
   /** Whether it is a log, which may quote a file without being a view of it. */
   isLog: boolean;
   /** On another machine: the files that its call mentions, which is all that can be told of where it came from. */
-  mentioned: string[];
+  mentionedPaths: string[];
   /** Whether the text may go to no file. */
   isPrivate: boolean;
 }
@@ -37,14 +37,14 @@ export interface ShownResult {
   text: string;
   /** The files that the call read by name. */
   paths: string[];
-  page: Page | undefined;
+  page: FilePage | undefined;
   /** What the call changed, by full paths. */
   edits: Edit[];
   hasFailed: boolean;
   /** Whether its tool only searches, talks or plans. */
   storesNothing: boolean;
   /** Set if Weir shortened it. */
-  original: Original | undefined;
+  original: OriginalText | undefined;
 }
 
 /** Far more than any model's window holds. */
@@ -57,7 +57,7 @@ const editChars = ({ content = '', replacements }: Edit): number =>
 
 const bytesOf = ({ text, edits, original }: ShownResult): number =>
   edits.reduce((sum, edit) => sum + editChars(edit), text.length) +
-  (original?.fingerprint.byteLength ?? 0) +
+  (original?.wordPairs.byteLength ?? 0) +
   OVERHEAD_BYTES;
 
 export class ShownResults {

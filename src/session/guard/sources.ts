@@ -9,17 +9,17 @@ import {
   withoutHeader,
 } from '../../digest/parse-markers.js';
 import { detach } from '../../input/text.js';
-import { isObject, parsed, scalarOf } from '../json.js';
+import { isObject, tryParseJson, scalarText } from '../json.js';
 import { countLines } from '../lines.js';
-import { kindOf } from '../plan/hints.js';
-import { cutIn } from '../plan/notices.js';
+import { detectKind } from '../plan/hints.js';
+import { findHostCut } from '../plan/notices.js';
 import type { CallPlan } from '../plan/plan.js';
 import { filesMentionedIn, filesUnder, locate, pathWordsIn, readStart, readTextFile, statFile } from './disk.js';
-import type { Original, Page } from './results.js';
-import { type Fingerprint, fingerprintOf, matcherFor, MAX_COMPARED_CHARS } from './words.js';
+import type { OriginalText, FilePage } from './results.js';
+import { type WordPairSet, wordPairSet, sourceMatcher, MAX_COMPARED_CHARS } from './words.js';
 
 /** Where a call ran. */
-export interface Place {
+export interface CallLocation {
   /** The folder that its relative paths start from. */
   folder: string;
   /** True if the host's files are not on this machine. */
@@ -38,31 +38,32 @@ const SEARCHED_BYTES = 2048;
 const MAX_SOURCES = 50;
 
 export const argumentText = ({ args, call }: CallPlan): string =>
-  args.command ?? JSON.stringify(parsed(call.args) ?? '');
+  args.command ?? JSON.stringify(tryParseJson(call.args) ?? '');
 
 /** Two spellings of a path on another machine can only be compared as text. */
-export const pathIn = ({ folder, remote }: Place, path: string): string =>
+export const resolvePath = ({ folder, remote }: CallLocation, path: string): string =>
   remote ? resolve(folder, path) : locate(folder, path);
 
 /** The files that a call reads by name. */
-export function namedFiles(plan: CallPlan, place: Place): string[] {
-  const paths = plan.files.map((file) => pathIn(place, file));
+export function namedFiles(plan: CallPlan, place: CallLocation): string[] {
+  const paths = plan.files.map((file) => resolvePath(place, file));
   if (plan.role === 'read') return paths;
   return COMPUTED_NAME.test(plan.args.command ?? '') ? [] : paths.filter((path) => place.remote || statFile(path));
 }
 
 /** The text of a result. Where the profile names no payload, any field may hold a file. */
-export const textOf = ({ envelope, payload, call, text }: CallPlan): string =>
+export const resultText = ({ envelope, payload, call, text }: CallPlan): string =>
   envelope && !payload ? call.result : text;
 
 /** A host may answer a read with a message, such as that the file is unchanged. */
 const isMessage = ({ envelope, payload, text }: CallPlan): boolean =>
-  !!payload && (envelope ? !Object.keys(payload).some((key) => envelope.fields.has(key)) : isObject(parsed(text)));
+  !!payload &&
+  (envelope ? !Object.keys(payload).some((key) => envelope.fields.has(key)) : isObject(tryParseJson(text)));
 
-export function pageOf(plan: CallPlan, isRemote: boolean): Page | undefined {
-  const { reading, text, failed, envelope, profile } = plan;
-  if (reading?.firstLine === undefined || failed || isMessage(plan) || cutIn(text, profile)) return undefined;
-  const isTruncated = scalarOf(envelope?.fields.get(profile.truncatedKey ?? '')) === 'true';
+export function pageOf(plan: CallPlan, isRemote: boolean): FilePage | undefined {
+  const { read: reading, text, failed, envelope, profile } = plan;
+  if (reading?.firstLine === undefined || failed || isMessage(plan) || findHostCut(text, profile)) return undefined;
+  const isTruncated = scalarText(envelope?.fields.get(profile.truncatedKey ?? '')) === 'true';
   const isLast = !isTruncated && countLines(text) < (reading.askedLines ?? Infinity);
   return { firstLine: reading.firstLine, isLast, isRemote };
 }
@@ -75,31 +76,36 @@ export const isDigest = ({ text, call }: CallPlan): boolean =>
   containsHeader(text) || containsHeader(call.result) || finalGapEnd(text) !== undefined;
 
 /** The text behind a digest, if the digest names a copy in Weir's own folder. */
-export function savedOriginal(digest: string, keep: string | undefined): string | undefined {
+export function readSavedOriginal(digest: string, keep: string | undefined): string | undefined {
   const path = parseSavedPath(digest);
   const isOwn = path && keep && dirname(path) === resolve(keep) && basename(path).startsWith('weir-');
   return isOwn ? readStart(path, MAX_COMPARED_CHARS) : undefined;
 }
 
-const isLog = (plan: CallPlan): boolean => plan.files.length === 0 && kindOf(plan) === 'log';
+const isLog = (plan: CallPlan): boolean => plan.files.length === 0 && detectKind(plan) === 'log';
 
 /** `plan` is that of the result as it came, or else of its `digest`. `text` is as much of the original as is known. */
-export function originalOf(plan: CallPlan, text: string | undefined, digest: string, place: Place): Original {
+export function describeOriginal(
+  plan: CallPlan,
+  text: string | undefined,
+  digest: string,
+  place: CallLocation,
+): OriginalText {
   const words = place.remote && !plan.failed ? pathWordsIn(argumentText(plan)) : [];
-  const linesToGapEnd = (finalGapEnd(digest) ?? 0) - (plan.reading?.firstLine ?? 1) + 1;
+  const linesToGapEnd = (finalGapEnd(digest) ?? 0) - (plan.read?.firstLine ?? 1) + 1;
   return {
-    fingerprint: fingerprintOf(text ?? withoutHeader(digest)),
+    wordPairs: wordPairSet(text ?? withoutHeader(digest)),
     isKnown: text !== undefined,
     lineCount: parseLineCount(digest) ?? Math.max(0, linesToGapEnd),
     isLog: isLog(plan),
-    mentioned: words.map((word) => detach(pathIn(place, word))),
+    mentionedPaths: words.map((word) => detach(resolvePath(place, word))),
     isPrivate: Boolean(plan.call.private),
   };
 }
 
 /** Whether a result may be the text of a file, although its call names none. */
 export const looksLikeFile = (plan: CallPlan): boolean =>
-  kindOf(plan) === 'source' || (Boolean(plan.reading?.paths.length) && kindOf(plan) !== 'log');
+  detectKind(plan) === 'source' || (Boolean(plan.read?.paths.length) && detectKind(plan) !== 'log');
 
 /** Whether a command prints files that it does not name. On another machine, nothing can tell which they are. */
 export const printsUnnamedFiles = ({ args: { command = '' } }: CallPlan): boolean =>
@@ -107,15 +113,15 @@ export const printsUnnamedFiles = ({ args: { command = '' } }: CallPlan): boolea
   (PRINTS_FOLDER.test(command) || (COMPUTED_NAME.test(command) && PRINTS_FILE.test(command)));
 
 /** The files on this machine whose text is in a result. Those that its call mentions are tried first. */
-export function findSources(plan: CallPlan, printed: Fingerprint, folder: string): string[] {
+export function findSources(plan: CallPlan, printed: WordPairSet, folder: string): string[] {
   if (isLog(plan)) return [];
-  const isSource = (text: string | undefined): boolean => !!text && matcherFor(text)(printed, SOURCE_SHARE);
+  const isSource = (text: string | undefined): boolean => !!text && sourceMatcher(text)(printed, SOURCE_SHARE);
   const isWholeSource = (path: string): boolean => isSource(readTextFile(path)?.toString());
   const sources = filesMentionedIn(argumentText(plan), locate(folder, plan.args.folder ?? '.')).filter(isWholeSource);
   if (sources.length > 0 || !looksLikeFile(plan)) return sources;
   const pairs = new Set(printed);
   for (const path of filesUnder(folder)) {
-    const start = fingerprintOf(readStart(path, SEARCHED_BYTES) ?? '');
+    const start = wordPairSet(readStart(path, SEARCHED_BYTES) ?? '');
     const startIsPrinted = start.filter((pair) => pairs.has(pair)).length > start.length * SOURCE_SHARE;
     if (startIsPrinted && isWholeSource(path)) sources.push(path);
     if (sources.length === MAX_SOURCES) break;

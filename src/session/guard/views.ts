@@ -1,11 +1,11 @@
 // Works out which lines of a file on this machine the model has not been shown.
 
-import { writtenBy } from './actions.js';
+import { writtenText } from './actions.js';
 import { statFile } from './disk.js';
 import { FileText, type FileView } from './lines.js';
-import { origins } from './origins.js';
+import { mapToOldLines } from './line-mapping.js';
 import type { ShownResult } from './results.js';
-import { matcherFor } from './words.js';
+import { sourceMatcher } from './words.js';
 
 /** The results in the context, and which of them the model had when it made a call. */
 export interface Prompt {
@@ -16,7 +16,7 @@ export interface Prompt {
 /** A file as it was when it was printed, and the results that are known to come from it. */
 export interface Baseline {
   content: Buffer;
-  printings: WeakSet<ShownResult>;
+  digests: WeakSet<ShownResult>;
 }
 
 /** A result came from a file if either holds this share of the other's word pairs. Sorted keys leave about half. */
@@ -30,9 +30,9 @@ const SHORT_PAGE_LINES = 3;
 export function printingsOf(text: string, results: readonly ShownResult[]): ShownResult[] {
   const shortened = results.filter(({ original }) => original);
   if (shortened.length === 0) return [];
-  const matches = matcherFor(text);
+  const matches = sourceMatcher(text);
   return shortened.filter(({ original }) =>
-    matches(original!.fingerprint, original!.isKnown ? PRINTED_SHARE : DIGEST_SHARE),
+    matches(original!.wordPairs, original!.isKnown ? PRINTED_SHARE : DIGEST_SHARE),
   );
 }
 
@@ -59,7 +59,7 @@ function unshownLines(file: FileText, path: string, prompt: Prompt, printings: S
   const isShown = new Uint8Array(file.lines.length);
   for (const [position, result] of prompt.results.entries()) {
     const edits = position > latestView ? result.edits.filter((edit) => !isOtherFile(edit.path, path)) : [];
-    const written = edits.flatMap((edit) => file.linesShownIn(writtenBy(edit)));
+    const written = edits.flatMap((edit) => file.linesShownIn(writtenText(edit)));
     const shown = prompt.has(result) ? linesShownBy(file, path, result) : [];
     for (const index of [...written, ...shown]) isShown[index] = 1;
   }
@@ -67,9 +67,9 @@ function unshownLines(file: FileText, path: string, prompt: Prompt, printings: S
 }
 
 /** Nothing, unless a shortened result in the context came from the file. */
-export function viewOf(path: string, content: Buffer, prompt: Prompt, baseline?: Baseline): FileView | undefined {
+export function viewFromDisk(path: string, content: Buffer, prompt: Prompt, baseline?: Baseline): FileView | undefined {
   const file = new FileText(content);
-  const known = prompt.results.filter((result) => baseline?.printings.has(result));
+  const known = prompt.results.filter((result) => baseline?.digests.has(result));
   const printings = [...known, ...printingsOf(file.text, prompt.results)];
   if (printings.length === 0) return undefined;
   const unshown = unshownLines(file, path, prompt, printings);
@@ -78,7 +78,7 @@ export function viewOf(path: string, content: Buffer, prompt: Prompt, baseline?:
   // The file has changed since it was printed. A new line is hidden only if it may be a hidden one, reformatted.
   const oldFile = new FileText(baseline!.content);
   const oldView = { file: oldFile, hidden: unshownLines(oldFile, path, prompt, printings) };
-  const oldIndexes = origins(oldView, file.lines);
+  const oldIndexes = mapToOldLines(oldView, file.lines);
   const [wasHidden, kept] = [new Set(oldView.hidden), new Set(oldIndexes)];
   const hasHiddenChanged = oldView.hidden.some((index) => !kept.has(index));
   const isHidden = (old: number | undefined): boolean => (old === undefined ? hasHiddenChanged : wasHidden.has(old));

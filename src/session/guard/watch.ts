@@ -5,10 +5,10 @@ import { Recent } from '../../bounded/recent.js';
 import type { CopyFolder } from '../keep.js';
 import { filesUnder, readTextFile, statFile } from './disk.js';
 import { FileText } from './lines.js';
-import { gitHolds, lostLines } from './loss.js';
-import { wereLost } from './messages.js';
+import { isRecoverableFromGit, lostLines } from './loss.js';
+import { lossNotice } from './messages.js';
 import type { ShownResult } from './results.js';
-import { type Baseline, type Prompt, viewOf } from './views.js';
+import { type Baseline, type Prompt, viewFromDisk } from './views.js';
 
 interface WatchedFile {
   baseline: Baseline;
@@ -51,9 +51,9 @@ export class FileWatch {
     const [known, stats] = [this.files.get(path), statFile(path)];
     const content = known && stats && isUnchanged(stats, known.stats) ? known.content : readTextFile(path);
     if (!content) return;
-    const printings = (known?.baseline.printings ?? new WeakSet()).add(printing);
+    const printings = (known?.baseline.digests ?? new WeakSet()).add(printing);
     const isPrivate = Boolean(known?.isPrivate || printing.original?.isPrivate);
-    this.files.set(path, { baseline: { content, printings }, content, stats, allowed: new Set(), isPrivate });
+    this.files.set(path, { baseline: { content, digests: printings }, content, stats, allowed: new Set(), isPrivate });
     for (const oldest of this.files.keys()) {
       if (this.bytes <= MAX_BYTES) break;
       this.files.delete(oldest);
@@ -91,7 +91,7 @@ export class FileWatch {
     else this.files.delete(path);
     // A growing log is the common case, and loses nothing.
     if (!after || after.subarray(0, before.length).equals(before)) return;
-    const view = viewOf(path, before, prompt, watched.baseline);
+    const view = viewFromDisk(path, before, prompt, watched.baseline);
     if (!view) return void this.files.delete(path);
     const { lines } = view.file;
     const lost = lostLines(view, new FileText(after).lines).filter((index) => !watched.allowed.has(lines[index]!));
@@ -99,10 +99,10 @@ export class FileWatch {
 
     const versions = [before, watched.baseline.content];
     // The file may be another text now, so only its content can tie it to a result.
-    watched.baseline = { content: after, printings: new WeakSet() };
+    watched.baseline = { content: after, digests: new WeakSet() };
     const lostText = lost.map((index) => lines[index]!);
-    if (this.reported.has(path) || gitHolds(path, versions, lostText)) return;
+    if (this.reported.has(path) || isRecoverableFromGit(path, versions, lostText)) return;
     this.reported.set(path, true);
-    this.notices.push(wereLost(path, lost, lines, watched.isPrivate ? undefined : this.keeper?.save(before)));
+    this.notices.push(lossNotice(path, lost, lines, watched.isPrivate ? undefined : this.keeper?.save(before)));
   }
 }

@@ -10,7 +10,7 @@ const LINE_NUMBER = /^ {0,8}(?:[^\s:]{1,300}[:-])?\d{1,9}[\t|→:]/gm;
 /** So much of a result is compared with files. No host would have shown more of it. */
 export const MAX_COMPARED_CHARS = 1e6;
 
-export const wordsOf = (text: string): string[] => (text.match(WORD) ?? []).map((word) => word.toLowerCase());
+export const splitWords = (text: string): string[] => (text.match(WORD) ?? []).map((word) => word.toLowerCase());
 
 /** Undoes the escapes of a string literal that can stand for a letter or for one of Weir's signs. */
 export const unescapeUnicode = (text: string): string =>
@@ -35,9 +35,9 @@ function hashOfWord(word: string): number {
 }
 
 /** The distinct word pairs of a text. It tells where the text came from, and does not hold the text. */
-export type Fingerprint = Int32Array;
+export type WordPairSet = Int32Array;
 
-export const fingerprintOf = (text: string): Fingerprint =>
+export const wordPairSet = (text: string): WordPairSet =>
   wordPairs(text.slice(0, MAX_COMPARED_CHARS))
     .sort()
     .filter((pair, index, sorted) => pair !== sorted[index - 1]);
@@ -48,7 +48,7 @@ const MIN_SHARED_PAIRS = 3;
 const COPIED_WORDS = 300;
 
 /** Tests whether a fingerprint is that of a printing of `file`: one must hold `share` of the other's word pairs. */
-export function matcherFor(file: string): (printed: Fingerprint, share: number) => boolean {
+export function sourceMatcher(file: string): (printed: WordPairSet, share: number) => boolean {
   const pairs = wordPairs(file);
   const distinct = new Set(pairs);
   return (printed, share) => {

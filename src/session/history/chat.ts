@@ -1,6 +1,6 @@
 // The mapping from the messages of the chat-completions API.
 
-import { parsed } from '../json.js';
+import { tryParseJson } from '../json.js';
 import type { CallEntry, HistoryEntry } from './history.js';
 
 const stringOf = (value: unknown): string => (typeof value === 'string' ? value : '');
@@ -9,7 +9,7 @@ const textOf = (content: unknown): string =>
   Array.isArray(content) ? content.map((part) => stringOf(part?.text)).join('') : stringOf(content);
 
 function callsIn(toolCalls: unknown): CallEntry[] {
-  const calls = parsed(toolCalls);
+  const calls = tryParseJson(toolCalls);
   return (Array.isArray(calls) ? calls : []).map((call) => {
     const { name, arguments: args } = Object(call?.function ?? call);
     return { type: 'call', id: String(call?.id ?? call?.call_id ?? ''), tool: stringOf(name), args };

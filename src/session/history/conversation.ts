@@ -61,7 +61,7 @@ export class Conversation {
   }
 
   /** Takes what was said since the latest request. */
-  noteWords(...entries: HistoryEntry[]): void {
+  noteMessages(...entries: HistoryEntry[]): void {
     this.exchange = lastExchange([...this.exchange, ...entries]);
   }
 

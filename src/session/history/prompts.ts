@@ -9,7 +9,7 @@ import { type HistoryEntry, intentAt, linkResults, type ResultEntry } from './hi
 /** What is known of one text in a result, beyond what is known of the call. */
 export interface TextFacts extends Pick<TextCall, 'share' | 'args' | 'exitCode'> {
   /** Set if it may have no room in which to name its saved copy. */
-  isCramped?: boolean;
+  mayLackRoom?: boolean;
 }
 
 export type ShortenText = (text: string, facts: TextFacts) => Promise<string | undefined>;
@@ -68,7 +68,7 @@ function resultsIn(history: HistoryEntry[]): KeyedResult[] {
 }
 
 /** Shortens each result once, and gives the same text in every later prompt that holds it. */
-export class Prompts {
+export class PromptShortener {
   private readonly decisions = new Recent<string, ResultDecision>(MAX_DECISIONS);
 
   constructor(
@@ -137,9 +137,9 @@ export class Prompts {
     return decision;
   }
 
-  private callOf(result: KeyedResult, text: string, { isCramped, ...facts }: TextFacts): TextCall {
+  private callOf(result: KeyedResult, text: string, { mayLackRoom: isCramped, ...facts }: TextFacts): TextCall {
     const { id, tool, args, failed, intent, isRepeat } = result;
-    const namesCopy = this.setup.keeper && !isCramped;
+    const namesCopy = this.setup.copyFolder && !isCramped;
     // Without a copy, asking again is the only way to what was cut.
     const isWhole = isRepeat && !namesCopy;
     return {

@@ -1,12 +1,12 @@
 import { oneLineLabel } from '../../digest/markers.js';
 import { escapedLength } from '../../digest/measure.js';
-import { cutShort } from '../cut.js';
-import { type Fields, Literal, parseFields, scalarOf, stringify } from '../json.js';
+import { truncateText } from '../cut.js';
+import { type JsonObject, JsonLiteral, parseJsonObject, scalarText, stringify } from '../json.js';
 import type { Profile } from '../profile.js';
 
 /** A result that is a JSON object around its payload. */
 export interface Envelope {
-  fields: Fields;
+  fields: JsonObject;
   /** Plain text after the object, such as a hint. */
   trailer: string;
 }
@@ -22,21 +22,23 @@ const FAILED_STATUS = /^(?:error|failed|failure|timeout|blocked|denied|not_found
 /** The keys from which hosts tell how a call went. */
 const VERDICT_KEYS = [...EXIT_KEYS, 'success', 'isError', 'status', 'error'];
 
-export function openEnvelope(result: string, { trailer }: Profile): Envelope | undefined {
+export function parseEnvelope(result: string, { trailer }: Profile): Envelope | undefined {
   const start = Math.max(0, result.length - MAX_TRAILER_CHARS);
   const found = trailer ? result.slice(start).search(trailer) : -1;
   const end = found < 0 ? result.length : start + found + 1;
-  const fields = parseFields(result.slice(0, end));
+  const fields = parseJsonObject(result.slice(0, end));
   return fields && { fields, trailer: result.slice(end) };
 }
 
-export function exitCodeOf(fields: Fields | undefined): number | undefined {
-  const codes = EXIT_KEYS.map((key) => fields?.get(key)).map((value) => value instanceof Literal && Number(value.text));
+export function exitCodeOf(fields: JsonObject | undefined): number | undefined {
+  const codes = EXIT_KEYS.map((key) => fields?.get(key)).map(
+    (value) => value instanceof JsonLiteral && Number(value.text),
+  );
   return codes.find((code): code is number => Number.isSafeInteger(code));
 }
 
-export function hasFailed(fields: Fields | undefined): boolean {
-  const text = (key: string): string => scalarOf(fields?.get(key)) ?? '';
+export function hasFailed(fields: JsonObject | undefined): boolean {
+  const text = (key: string): string => scalarText(fields?.get(key)) ?? '';
   const error = fields?.get('error');
   return (
     Boolean(exitCodeOf(fields)) ||
@@ -49,33 +51,37 @@ export function hasFailed(fields: Fields | undefined): boolean {
 }
 
 /** Whether a result without an envelope starts as the host's failed ones do. */
-export const hasFailureWord = (result: string, { verdict }: Profile): boolean =>
-  verdict?.word !== undefined && result.startsWith(verdict.word);
+export const hasErrorPrefix = (result: string, { failureRules: verdict }: Profile): boolean =>
+  verdict?.errorPrefix !== undefined && result.startsWith(verdict.errorPrefix);
 
 /** The start of such a result as a line of its own, to stand above what Weir has to say. Otherwise nothing. */
 export function failureLine(result: string, budget: number, profile: Profile): string {
-  if (!hasFailureWord(result, profile)) return '';
+  if (!hasErrorPrefix(result, profile)) return '';
   const width = Math.floor(Math.min(budget / 5, FAILURE_LINE_CHARS));
   return `${oneLineLabel(result.split('\n', 1)[0]!, width)}\n`;
 }
 
 /** The values that say how the call went, in `room` characters of JSON. A long text is cut, and a large object left out. */
-export function verdictOf(fields: Fields, room: number, profile: Profile): Fields {
-  const verdict: Fields = new Map();
+export function statusFields(fields: JsonObject, room: number, profile: Profile): JsonObject {
+  const verdict: JsonObject = new Map();
   // Without an `error`, the message says why a call failed.
-  for (const key of [...(profile.verdict?.keys ?? []), ...VERDICT_KEYS, ...(hasFailed(fields) ? ['message'] : [])]) {
+  for (const key of [
+    ...(profile.failureRules?.keys ?? []),
+    ...VERDICT_KEYS,
+    ...(hasFailed(fields) ? ['message'] : []),
+  ]) {
     const value = fields.get(key);
     if (value === undefined) continue;
     const left = Math.floor(room) - stringify(verdict.set(key, '')).length;
     const isLong = typeof value === 'string' && escapedLength(value) > left;
-    verdict.set(key, isLong ? cutShort(value, left, escapedLength) : value);
+    verdict.set(key, isLong ? truncateText(value, left, escapedLength) : value);
     if (stringify(verdict).length > room) verdict.delete(key);
   }
   return verdict;
 }
 
 /** The envelope's longest text, which is its payload. */
-export function payloadOf(fields: Fields): string {
+export function longestString(fields: JsonObject): string {
   let longest = '';
   for (const value of fields.values()) if (typeof value === 'string' && value.length > longest.length) longest = value;
   return longest;

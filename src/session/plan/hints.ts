@@ -4,13 +4,13 @@ import { detect, SAMPLE_BYTES } from '../../detect/detect.js';
 import type { CallPlan } from './plan.js';
 
 /** What a call tells the engine about any part of its result. */
-export function sharedHints({ tool, like = tool, args, call }: CallPlan): EngineOptions {
+export function sharedHints({ tool, similarProgram: like = tool, args, call }: CallPlan): EngineOptions {
   return { tool: like, focus: args.text('query', 'question'), intent: call.intent };
 }
 
 /** What it tells about its payload. */
-export function hintsOf(plan: CallPlan): EngineOptions {
-  const { args, reading, exitCode, role } = plan;
+export function payloadHints(plan: CallPlan): EngineOptions {
+  const { args, read: reading, exitCode, role } = plan;
   const path = reading?.paths.length === 1 ? reading.paths[0] : undefined;
   const command = role === 'process' ? undefined : args.command;
   // A process's log counts its lines from 0.
@@ -18,7 +18,7 @@ export function hintsOf(plan: CallPlan): EngineOptions {
 }
 
 /** The kind that the engine would take a text for. */
-export function kindOf(plan: CallPlan, text = plan.text || plan.call.result): Kind {
-  const { tool, command, path } = hintsOf(plan);
+export function detectKind(plan: CallPlan, text = plan.text || plan.call.result): Kind {
+  const { tool, command, path } = payloadHints(plan);
   return detect(Buffer.from(text.slice(0, SAMPLE_BYTES)), { budget: 0, tool, command, path }).kind;
 }

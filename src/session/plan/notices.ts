@@ -26,12 +26,12 @@ export const CLOSING_NOTICE = new RegExp(
 );
 
 /** The host's text around a plain payload. */
-export interface Frame {
+export interface HostFrame {
   before: string;
   after: string;
 }
 
-export function frameOf(result: string, tool: Tool): Frame {
+export function findFrame(result: string, tool: Tool): HostFrame {
   const opening = tool.before?.exec(result);
   const before = opening?.index === 0 ? opening[0] : '';
   const rest = result.slice(before.length);
@@ -39,13 +39,19 @@ export function frameOf(result: string, tool: Tool): Frame {
 }
 
 /** Where the host cut out the middle of a text: the line that says so, and how much is gone if that is known. */
-export function cutIn(text: string, { cut }: Profile): { line: number; size: string | undefined } | undefined {
+export function findHostCut(
+  text: string,
+  { cutNotice: cut }: Profile,
+): { line: number; size: string | undefined } | undefined {
   const found = cut?.exec(text);
   return found ? { line: countLines(text.slice(0, found.index + 1)), size: found.groups?.size } : undefined;
 }
 
 /** A text without the closing notice that names its full copy, and that copy. */
-export function withoutPointer(text: string, { pointers = [] }: Tool): { text: string; copy?: string | undefined } {
+export function splitSavedFileNotice(
+  text: string,
+  { savedFileNotices: pointers = [] }: Tool,
+): { text: string; copy?: string | undefined } {
   const end = text.slice(-END_CHARS);
   const notice = pointers.map((pattern) => pattern.exec(end)).find((found) => found && end.endsWith(found[0]));
   return notice ? { text: text.slice(0, -notice[0].length), copy: notice.groups?.path } : { text };
@@ -63,7 +69,11 @@ function* pathsIn(value: Json, patterns: RegExp[], keys: string[]): Generator<st
 }
 
 /** The files that the host says it has saved, anywhere in a result. */
-export function pointersIn(value: Json, { pointers = [] }: Tool, { pointerKeys = [] }: Profile): string[] {
+export function findSavedFiles(
+  value: Json,
+  { savedFileNotices: pointers = [] }: Tool,
+  { savedFileKeys: pointerKeys = [] }: Profile,
+): string[] {
   const patterns = pointers.map((pattern) => new RegExp(pattern, `${pattern.flags}g`));
   return [...new Set(pathsIn(value, patterns, pointerKeys))].slice(0, MAX_POINTERS);
 }

@@ -3,17 +3,17 @@ import { Recent } from '../../bounded/recent.js';
 import { Args, type TextCall } from '../call.js';
 import { hashOf } from '../hash.js';
 import { countLines } from '../lines.js';
-import { LEAST_BUDGET, type Policy, policyOf, readPolicy, type ToolPolicy } from '../policy.js';
+import { MIN_BUDGET, type Policy, resolvePolicy, readToolPolicy, type ToolPolicy } from '../policy.js';
 import type { Profile } from '../profile.js';
-import { type Envelope, exitCodeOf, hasFailed, hasFailureWord, openEnvelope, payloadOf } from './envelope.js';
-import { type Frame, frameOf } from './notices.js';
-import { filesPrinted, type Reading, readingOf } from './reading.js';
+import { type Envelope, exitCodeOf, hasFailed, hasErrorPrefix, parseEnvelope, longestString } from './envelope.js';
+import { type HostFrame, findFrame } from './notices.js';
+import { filesPrinted, type ReadRequest, readingOf } from './reading.js';
 
 /** The layers of a result. */
 interface Layers {
   envelope: Envelope | undefined;
   /** The host's text around a result that has no envelope. */
-  frame: Frame;
+  frame: HostFrame;
   /** The payload: the envelope's, or what is inside the frame. */
   text: string;
 }
@@ -27,16 +27,16 @@ export interface CallPlan extends ToolPolicy, Layers {
   chars: number;
   exitCode: number | undefined;
   failed: boolean;
-  reading: Reading | undefined;
+  read: ReadRequest | undefined;
   /** The files whose lines are in the result, also where it holds more than a reading. */
   files: string[];
   /** Set if the lines were asked for by number, so that they are shown as they are or not at all. */
-  exact: boolean;
+  isVerbatim: boolean;
   /** For a page of a process's log, the offset that asks for its first line. */
   logOffset: number | undefined;
 }
 
-const NO_FRAME: Frame = { before: '', after: '' };
+const NO_FRAME: HostFrame = { before: '', after: '' };
 const MAX_EXACT_LINES = 400;
 const EXACT_BUDGET = 24_000;
 /** Hosts cut a command's output at about this size themselves. */
@@ -55,7 +55,7 @@ const slashed = (path: string): string => path.replaceAll('\\', '/');
 const fileKey = (path: string): string => hashOf(posix.basename(slashed(path)));
 
 function layersOf(result: string, tool: ToolPolicy, profile: Profile): Layers {
-  const envelope = openEnvelope(result, profile);
+  const envelope = parseEnvelope(result, profile);
   const { fields = new Map() } = envelope ?? {};
   const named = Object.keys(tool.payload ?? {}).map((key) => fields.get(key));
   const payload = named.find((value) => typeof value === 'string');
@@ -63,8 +63,8 @@ function layersOf(result: string, tool: ToolPolicy, profile: Profile): Layers {
   const hasOutputs = fields.has('error') || fields.has('stdout') || exitCodeOf(fields) !== undefined;
   const isBare =
     (tool.role === 'read' || tool.role === 'shell') && (!tool.payload || (payload === undefined && !hasOutputs));
-  if (envelope && !isBare) return { envelope, frame: NO_FRAME, text: payload ?? payloadOf(fields) };
-  const frame = frameOf(result, tool);
+  if (envelope && !isBare) return { envelope, frame: NO_FRAME, text: payload ?? longestString(fields) };
+  const frame = findFrame(result, tool);
   return { envelope: undefined, frame, text: result.slice(frame.before.length, result.length - frame.after.length) };
 }
 
@@ -88,45 +88,56 @@ export class Planner {
    * can be checked, so Weir cuts no more than the host would.
    */
   asPage(plan: CallPlan, isRemote: boolean): CallPlan {
-    if (plan.hasOwnRule) return { ...plan, exact: true };
-    const readRoom = readPolicy(this.base, this.policy, this.profile)?.wholeUpTo ?? 0;
+    if (plan.hasUserRule) return { ...plan, isVerbatim: true };
+    const readRoom = readToolPolicy(this.base, this.policy, this.profile)?.wholeUpTo ?? 0;
     const room = isRemote ? HOST_LIMIT_CHARS + plan.chars - plan.text.length : readRoom;
-    return { ...plan, exact: true, budget: Math.max(plan.budget, room - (plan.call.noticeChars ?? 0)) };
+    return { ...plan, isVerbatim: true, budget: Math.max(plan.budget, room - (plan.call.noticeChars ?? 0)) };
   }
 
   plan(call: TextCall): CallPlan {
     const { base, policy, profile } = this;
     const args = new Args(call.args);
-    const tool = policyOf(call.tool, base, policy, profile, args);
-    const layers = call.flow
+    const tool = resolvePolicy(call.tool, base, policy, profile, args);
+    const layers = call.streamed
       ? { envelope: undefined, frame: NO_FRAME, text: call.result }
       : layersOf(call.result, tool, profile);
     const { text, frame, envelope: { fields } = {} } = layers;
     const exitCode = call.exitCode ?? exitCodeOf(fields);
-    const failed = Boolean(call.failed || exitCode) || hasFailed(fields) || hasFailureWord(call.result, profile);
+    const failed = Boolean(call.failed || exitCode) || hasFailed(fields) || hasErrorPrefix(call.result, profile);
     const page =
       tool.role === 'process' && fields ? profile.processes?.page({ args, fields, text }, countLines(text)) : undefined;
     // There is no other way to the lines of a page, so one of any length counts as a short range.
-    const asked: Reading | undefined = page?.isAsked ? { paths: [], firstLine: page.offset, askedLines: 0 } : undefined;
+    const asked: ReadRequest | undefined = page?.isAsked
+      ? { paths: [], firstLine: page.offset, askedLines: 0 }
+      : undefined;
     const reading = asked ?? readingOf(tool.role, args, text);
     const files = reading?.paths ?? (tool.role === 'shell' ? filesPrinted(args) : []);
-    const lines = call.flow ? undefined : reading?.askedLines;
+    const lines = call.streamed ? undefined : reading?.askedLines;
     const exact =
       lines !== undefined && (lines <= MAX_EXACT_LINES || files.some((path) => this.outlined.has(fileKey(path))));
-    const asRead = reading && tool.role === 'shell' ? readPolicy(base, policy, profile) : undefined;
+    const asRead = reading && tool.role === 'shell' ? readToolPolicy(base, policy, profile) : undefined;
     let budget = Math.max(
       tool.budget,
       asRead?.budget ?? 0,
       exact ? EXACT_BUDGET : 0,
       files.some((path) => INSTRUCTIONS.some((pattern) => pattern.test(slashed(path)))) ? Infinity : 0,
     );
-    if (call.share) budget = Math.max(LEAST_BUDGET, call.share(budget));
+    if (call.share) budget = Math.max(MIN_BUDGET, call.share(budget));
     // A frame this long holds instructions, which take no room from the payload.
     const frameChars = frame.before.length + frame.after.length;
     if (frameChars > budget / 2) budget += frameChars;
-    budget = Math.max(Math.min(budget, LEAST_BUDGET), budget - (call.noticeChars ?? 0));
+    budget = Math.max(Math.min(budget, MIN_BUDGET), budget - (call.noticeChars ?? 0));
     const wholeUpTo = call.share ? budget : Math.max(budget, tool.wholeUpTo, asRead?.wholeUpTo ?? 0);
-    const facts = { wholeUpTo, exitCode, failed, reading, files, exact, logOffset: page?.offset };
-    return { ...tool, ...layers, ...facts, profile, call, args, chars: call.flow?.chars ?? call.result.length, budget };
+    const facts = { wholeUpTo, exitCode, failed, read: reading, files, isVerbatim: exact, logOffset: page?.offset };
+    return {
+      ...tool,
+      ...layers,
+      ...facts,
+      profile,
+      call,
+      args,
+      chars: call.streamed?.chars ?? call.result.length,
+      budget,
+    };
   }
 }

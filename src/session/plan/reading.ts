@@ -11,7 +11,7 @@ import { countLines } from '../lines.js';
 import type { ToolPolicy } from '../policy.js';
 
 /** A call whose output is stored text that the agent asked for. */
-export interface Reading {
+export interface ReadRequest {
   /** The files, where they are known. */
   paths: string[];
   /** The file's own number for the output's first line, if the output is a known stretch of one file. */
@@ -48,7 +48,7 @@ export function filesPrinted(args: Args): string[] {
   return readers.flatMap((step) => operandsOf(step.args).slice(picks(step) ? 1 : 0)).map((file) => located(args, file));
 }
 
-function shellReading(args: Args, text: string): Reading | undefined {
+function shellReading(args: Args, text: string): ReadRequest | undefined {
   const { pipelines: all, read, isChained } = readCommandLine(args.command);
   const pipelines = all.filter(([first]) => !TITLERS.has(first!.program));
   const onlyReads = pipelines.every(([first, ...rest]) => (pages(first!) || shows(first!)) && rest.every(pages));
@@ -63,11 +63,11 @@ function shellReading(args: Args, text: string): Reading | undefined {
   return { paths: [located(args, file)], firstLine, askedLines };
 }
 
-export function readingOf(role: ToolPolicy['role'], args: Args, text: string): Reading | undefined {
+export function readingOf(role: ToolPolicy['role'], args: Args, text: string): ReadRequest | undefined {
   if (role === 'shell') return shellReading(args, text);
   if (role !== 'read') return undefined;
-  const offset = args.count('offset');
+  const offset = args.positiveInteger('offset');
   const firstLine = offset ?? 1;
-  const askedLines = args.count('limit') ?? (offset && countLines(text));
+  const askedLines = args.positiveInteger('limit') ?? (offset && countLines(text));
   return { paths: args.path ? [args.path] : [], firstLine, askedLines };
 }

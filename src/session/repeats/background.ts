@@ -5,13 +5,13 @@ import { lookAt } from '../../engine/look.js';
 import { detach } from '../../input/text.js';
 import { NOTICE_KEY } from '../plan/envelope.js';
 import { hashOf } from '../hash.js';
-import { type Fields, scalarOf } from '../json.js';
+import { type JsonObject, scalarText } from '../json.js';
 import type { CallPlan } from '../plan/plan.js';
-import { LEAST_BUDGET } from '../policy.js';
+import { MIN_BUDGET } from '../policy.js';
 import { Recent } from '../../bounded/recent.js';
 
 /** What the model has been shown of a process. */
-interface Look {
+interface PollState {
   /** The end of its output, without a gap. */
   tail: string;
   /** The last poll's text, for hosts that give all of the output each time. */
@@ -34,7 +34,7 @@ const LABEL_CHARS = 200;
 const NUMBERS_NOTE = "line numbers are not the log's";
 
 /** How much of the start of `text` has been shown. */
-function shownChars({ tail, chars, hash }: Look, text: string): number {
+function shownChars({ tail, chars, hash }: PollState, text: string): number {
   if (hashOf(text.slice(0, chars)) === hash) return chars;
   const start = text.slice(0, LEAST_OVERLAP);
   for (let at = tail.indexOf(start); at >= 0 && tail.length - at >= LEAST_OVERLAP; at = tail.indexOf(start, at + 1)) {
@@ -44,9 +44,9 @@ function shownChars({ tail, chars, hash }: Look, text: string): number {
 }
 
 /** The background processes of a session. */
-export class Background {
+export class BackgroundProcesses {
   private readonly starts = new Recent<string, { id: string; pid: string | undefined; earlier: string }>(MAX_STARTS);
-  private readonly looks = new Recent<string, Look>(MAX_PROCESSES);
+  private readonly looks = new Recent<string, PollState>(MAX_PROCESSES);
 
   /** How many polls it remembers. */
   get size(): number {
@@ -54,18 +54,18 @@ export class Background {
   }
 
   /** The record of a start, if the call was one. */
-  start({ role, envelope, args, text, failed, profile }: CallPlan): Fields | undefined {
+  start({ role, envelope, args, text, failed, profile }: CallPlan): JsonObject | undefined {
     const id = envelope && profile.processes?.started({ args, fields: envelope.fields, text });
     if (role !== 'shell' || !envelope || !id || failed) return undefined;
     const record = new Map(envelope.fields);
     const { command } = args;
-    const folder = args.folder ?? scalarOf(record.get('cwd'));
+    const folder = args.folder ?? scalarText(record.get('cwd'));
     if (folder) record.set('cwd', oneLineLabel(folder, LABEL_CHARS));
     if (!command) return record;
     record.set('command', oneLineLabel(command, LABEL_CHARS));
     const key = hashOf(JSON.stringify([folder, command.trim()]));
     const last = this.starts.get(key);
-    const own = { id: detach(oneLineLabel(id, 64)), pid: scalarOf(record.get('pid'))?.slice(0, 12) };
+    const own = { id: detach(oneLineLabel(id, 64)), pid: scalarText(record.get('pid'))?.slice(0, 12) };
     const named = last && last.id + (last.pid ? ` (pid ${last.pid})` : '');
     const earlier = (last?.id === own.id ? last.earlier : named) ?? '';
     this.starts.set(key, { ...own, earlier });
@@ -73,7 +73,7 @@ export class Background {
   }
 
   /** A poll with only what is new and what still stands, if the call is one and earlier polls showed part of it. */
-  poll(plan: CallPlan, mayRefer: boolean): Fields | undefined {
+  poll(plan: CallPlan, mayRefer: boolean): JsonObject | undefined {
     const { role, envelope, args, text, payload = {}, call, budget, profile, exitCode } = plan;
     const field = Object.keys(payload).find((key) => envelope?.fields.get(key) === text);
     const id = envelope && profile.processes?.polled({ args, fields: envelope.fields, text });
@@ -93,7 +93,7 @@ export class Background {
     this.looks.set(key, { tail, chars: text.length, hash: hashOf(text), changedAt, ids });
     if (!refers) return undefined;
     const seen = last.tail.slice(0, Math.max(0, last.tail.length - (shown - from)));
-    const room = Math.max(LEAST_BUDGET, budget - (call.result.length - escapedLength(text)));
+    const room = Math.max(MIN_BUDGET, budget - (call.result.length - escapedLength(text)));
     const silentSeconds = isSilent && exitCode === undefined ? (Date.now() - changedAt) / 1000 : undefined;
     const status = { budget: room, measure: escapedLength, exitCode, silentSeconds, notes: [NUMBERS_NOTE] };
     const look = lookAt(seen, text.slice(from), status);

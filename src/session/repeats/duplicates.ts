@@ -3,16 +3,16 @@ import { oneLineLabel, withCommas } from '../../digest/markers.js';
 import { cleanLine } from '../../input/terminal.js';
 import { detach } from '../../input/text.js';
 import { escapedLength, lengthOf, type Measure } from '../../digest/measure.js';
-import type { Outcome } from '../call.js';
-import { failureLine, NOTICE_KEY, verdictOf } from '../plan/envelope.js';
-import { startOf } from '../cut.js';
-import { type Fields, type Json, parsed, stringify } from '../json.js';
-import { omissionsOf } from '../shorten/outline.js';
+import type { Decision } from '../call.js';
+import { failureLine, NOTICE_KEY, statusFields } from '../plan/envelope.js';
+import { longestPrefix } from '../cut.js';
+import { type JsonObject, type Json, tryParseJson, stringify } from '../json.js';
+import { describeOmissions } from '../shorten/outline.js';
 import type { CallPlan } from '../plan/plan.js';
-import { misleads, signed, signOf } from '../shorten/signs.js';
+import { looksFalselyFailed, withKeyword, failureKeyword } from '../shorten/failure-keywords.js';
 
 /** What is remembered of a result that is in the model's context. */
-export interface Copy extends Pick<Digest, 'kind' | 'outputChars'>, Pick<CallPlan, 'budget' | 'exact'> {
+export interface Copy extends Pick<Digest, 'kind' | 'outputChars'>, Pick<CallPlan, 'budget' | 'isVerbatim'> {
   id: string | undefined;
   /** Its place among the session's calls, which names it where it has no id. */
   ordinal: number;
@@ -35,33 +35,37 @@ const CLOSING_CHARS = 4000;
 
 const labelOf = (line: string): string => oneLineLabel(cleanLine(line), LABEL_CHARS);
 
-export function copyOf(plan: CallPlan, ordinal: number, { text, mode, kind, omitted, failing = '' }: Outcome): Copy {
-  const { call, budget, exact, envelope } = plan;
+export function copyOf(
+  plan: CallPlan,
+  ordinal: number,
+  { text, mode, kind, omitted, firstFailure: failing = '' }: Decision,
+): Copy {
+  const { call, budget, isVerbatim: exact, envelope } = plan;
   // Of an object that is too large to be an envelope, only the digest shows that it has an `error`.
-  const hasError = !envelope && kind === 'json' && mode !== 'unchanged' && Object(parsed(text)).error;
+  const hasError = !envelope && kind === 'json' && mode !== 'unchanged' && Object(tryParseJson(text)).error;
   return {
     id: call.id,
     ordinal,
     saved: call.saved,
     kind,
     budget,
-    exact,
+    isVerbatim: exact,
     isCut: mode !== 'unchanged',
     outputChars: text.length,
     unseen: omitted && detach(JSON.stringify(omitted.ranges)),
     failing: detach(labelOf(failing)),
-    sign: signOf(plan, hasError ? '"error"' : call.result),
+    sign: failureKeyword(plan, hasError ? '"error"' : call.result),
   };
 }
 
 /** Whether the copy is another call's, and showed all that this call would. */
-export function standsFor(copy: Copy, { call, budget, exact }: CallPlan): boolean {
+export function standsFor(copy: Copy, { call, budget, isVerbatim: exact }: CallPlan): boolean {
   const isSameCall = call.id !== undefined && call.id === copy.id;
-  return !isSameCall && (!copy.isCut || (copy.budget >= budget && (copy.exact || !exact)));
+  return !isSameCall && (!copy.isCut || (copy.budget >= budget && (copy.isVerbatim || !exact)));
 }
 
 /** The lines by which a model can tell how a call ended. A file's last line says nothing of that. */
-function quotesOf({ text, reading, failed, envelope, payload }: CallPlan, { failing }: Copy): string[] {
+function quotesOf({ text, read: reading, failed, envelope, payload }: CallPlan, { failing }: Copy): string[] {
   if (reading?.paths.length || (envelope && !payload)) return [];
   const end = text.trimEnd();
   const start = Math.max(end.lastIndexOf('\n'), end.lastIndexOf('\r')) + 1;
@@ -81,7 +85,7 @@ function noticeOf(plan: CallPlan, copy: Copy, quotes: string[], room: number, me
     ...quotes,
   ];
   const notice = parts.filter(Boolean).join(' · ');
-  return measure(notice) <= room ? notice : `${startOf(notice, room - 1, measure)}…`;
+  return measure(notice) <= room ? notice : `${longestPrefix(notice, room - 1, measure)}…`;
 }
 
 function plainStub(plan: CallPlan, copy: Copy, room: number): string {
@@ -90,20 +94,20 @@ function plainStub(plan: CallPlan, copy: Copy, room: number): string {
   let stub = `${lead}[weir: ${noticeOf(plan, copy, [], noticeRoom, lengthOf)}]\n`;
   const lines = [...(copy.saved ? [`[weir: saved as ${copy.saved}]`] : []), ...quotesOf(plan, copy)];
   for (const line of lines) if (stub.length + line.length < room) stub += `${line}\n`;
-  return misleads(plan, stub) ? stub.replaceAll('"', "'") : stub;
+  return looksFalselyFailed(plan, stub) ? stub.replaceAll('"', "'") : stub;
 }
 
-function wrappedStub(plan: CallPlan, copy: Copy, room: number, fields: Fields): string {
+function wrappedStub(plan: CallPlan, copy: Copy, room: number, fields: JsonObject): string {
   // That a read is truncated describes a payload, and there is none here.
   const isKept = ([key, value]: [string, Json]): boolean =>
     key !== plan.profile.truncatedKey &&
     !Object.hasOwn(plan.payload ?? {}, key) &&
-    !misleads(plan, stringify(new Map([[key, value]])));
+    !looksFalselyFailed(plan, stringify(new Map([[key, value]])));
   const source = new Map([...fields].filter(isKept));
   const error = source.get('error');
   // An object that is too large is cut as text, since the stub would otherwise read as a success.
   if (error instanceof Map && stringify(error).length > room / 6) source.set('error', stringify(error));
-  const stub: Fields = new Map([[NOTICE_KEY, ''], ...verdictOf(source, room / 3, plan.profile)]);
+  const stub: JsonObject = new Map([[NOTICE_KEY, ''], ...statusFields(source, room / 3, plan.profile)]);
   stub.set(NOTICE_KEY, noticeOf(plan, copy, quotesOf(plan, copy), room - stringify(stub).length, escapedLength));
   for (const [key, value] of source) {
     if (!stub.has(key) && stringify(stub.set(key, value)).length > room) stub.delete(key);
@@ -112,16 +116,16 @@ function wrappedStub(plan: CallPlan, copy: Copy, room: number, fields: Fields): 
 }
 
 /** A record of a call whose result the model has already. It is the same text on every repeat. */
-export function repeatOf(plan: CallPlan, copy: Copy): Outcome {
-  const room = Math.min(MAX_STUB_CHARS, plan.budget) - signed(plan, '', copy.sign).length;
+export function repeatOf(plan: CallPlan, copy: Copy): Decision {
+  const room = Math.min(MAX_STUB_CHARS, plan.budget) - withKeyword(plan, '', copy.sign).length;
   const stub = plan.envelope ? wrappedStub(plan, copy, room, plan.envelope.fields) : plainStub(plan, copy, room);
   return {
-    text: signed(plan, stub, copy.sign),
+    text: withKeyword(plan, stub, copy.sign),
     mode: 'duplicate',
     kind: copy.kind,
     reason: 'the same as an earlier result',
     duplicateOf: copy.id,
-    baseline: copy.outputChars,
-    ...(copy.unseen && omissionsOf(plan, JSON.parse(copy.unseen))),
+    baselineChars: copy.outputChars,
+    ...(copy.unseen && describeOmissions(plan, JSON.parse(copy.unseen))),
   };
 }

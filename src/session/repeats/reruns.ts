@@ -55,9 +55,9 @@ function originOf({ key, name, place, rank, isTest, source, files, tally, reques
 const linesOf = (failures: Failure[]): number[] => failures.map(({ line }) => line.number);
 
 /** One run of a command, which collects its failures as they are read. */
-export class Run {
+export class CommandRun {
   /** The earlier call, once a digest has been set against it. */
-  against: string | undefined;
+  comparedWith: string | undefined;
   private readonly record: RunRecord;
   private readonly warnings = new DistinctFailures();
 
@@ -70,7 +70,7 @@ export class Run {
   }
 
   /** Call this before the engine is written to. */
-  follow({ hints }: Engine): void {
+  attach({ hints }: Engine): void {
     // Failures that differ in a digit alone would otherwise only be counted.
     hints.watchesAll = true;
     hints.watch = (line, severity, heading) => {
@@ -81,9 +81,9 @@ export class Run {
   }
 
   /** For a result that passes as it is, or as a stub. */
-  read(text: string): void {
+  recordText(text: string): void {
     const engine = new Engine({ kind: 'log' });
-    this.follow(engine);
+    this.attach(engine);
     engine.write(text);
     engine.end();
     this.conclude();
@@ -93,7 +93,7 @@ export class Run {
   readonly render: NonNullable<ReportOptions['render']> = (view, reduce) => {
     const { earlier } = this;
     if (!this.conclude() || !earlier) return reduce(view);
-    this.against = earlier.id;
+    this.comparedWith = earlier.id;
     const { lines, fresh } = this.compare(earlier, view);
     const { failures } = this.record;
     const known = new Set(earlier.failures.map(({ key }) => key));
@@ -167,12 +167,12 @@ export class Run {
 export class Reruns {
   private readonly runs = new Recent<string, Earlier>(MAX_COMMANDS);
 
-  open({ command, folder, id, isPartial = false }: RunFacts): Run {
+  open({ command, folder, id, isPartial = false }: RunFacts): CommandRun {
     const key = hashOf(JSON.stringify([folder, command.trim()]));
     const earlier = this.runs.get(key);
     this.runs.delete(key);
     const remember = (summary: Summary): unknown => this.runs.set(key, { id, ...summary });
-    return new Run(earlier?.id === id ? undefined : earlier, remember, isPartial);
+    return new CommandRun(earlier?.id === id ? undefined : earlier, remember, isPartial);
   }
 
   forget(isGone: (id: string) => boolean): void {

@@ -1,5 +1,5 @@
 import { Recent } from '../../bounded/recent.js';
-import type { Outcome, Turn } from '../call.js';
+import type { Decision, CallState } from '../call.js';
 import { hashOf } from '../hash.js';
 import type { CallPlan } from '../plan/plan.js';
 import { type Copy, copyOf, repeatOf, standsFor } from './duplicates.js';
@@ -24,9 +24,9 @@ export class Seen {
   }
 
   /** A stub if the model has this result already, and otherwise what `digest` gives. */
-  async answer(plan: CallPlan, turn: Turn, digest: () => Promise<Outcome>): Promise<Outcome> {
+  async answer(plan: CallPlan, turn: CallState, digest: () => Promise<Decision>): Promise<Decision> {
     const { call } = plan;
-    const key = `${call.flow?.hash ?? hashOf(call.result)} ${call.tool}`;
+    const key = `${call.streamed?.hash ?? hashOf(call.result)} ${call.tool}`;
     for (let earlier; turn.mayRefer && (earlier = this.places.get(key));) {
       const copy = await earlier.copy;
       // It was forgotten or replaced in the meantime.

@@ -6,13 +6,13 @@ import type { EngineOptions } from '../../engine/options.js';
 import { readSource } from '../../engine/source.js';
 import { LLM_SETTINGS } from '../../settings/llm.js';
 import type { CallPlan } from '../plan/plan.js';
-import type { Run } from '../repeats/reruns.js';
+import type { CommandRun } from '../repeats/reruns.js';
 import { isPartial } from './partial.js';
 import { around, type Render } from './renders.js';
 
 export interface Means extends Pick<Options, 'llm' | 'keepPatterns' | 'dropPatterns' | 'signal'> {
   /** Compares the payload with the command's last run. */
-  run?: Run | undefined;
+  run?: CommandRun | undefined;
 }
 
 /** One text of a result, and the place where its digest will stand. */
@@ -46,7 +46,7 @@ export class Digester {
 
   async digest({ text, hints, room, measure, notes, render }: Request): Promise<Report> {
     const run = text === this.plan.text ? this.means.run : undefined;
-    const engine = this.plan.call.flow?.engine ?? (await this.read(text, hints, run));
+    const engine = this.plan.call.streamed?.engine ?? (await this.read(text, hints, run));
     const options = { ...hints, llm: hints.kind === 'json' ? undefined : this.llm(), signal: this.means.signal };
     const against = run && isRun(engine) ? run.render : undefined;
     const asPart: Render = isPartial(this.plan) ? (view, reduce) => reduce({ ...view, isPart: true }) : undefined;
@@ -54,10 +54,10 @@ export class Digester {
     return finish(engine, options, { ...changes, measure: measure === lengthOf ? undefined : measure });
   }
 
-  private async read(text: string, hints: EngineOptions, run: Run | undefined): Promise<Engine> {
+  private async read(text: string, hints: EngineOptions, run: CommandRun | undefined): Promise<Engine> {
     const { keepPatterns, dropPatterns, signal } = this.means;
     const engine = new Engine({ ...hints, budget: this.plan.budget, keepPatterns, dropPatterns });
-    run?.follow(engine);
+    run?.attach(engine);
     const write = (chunk: string | Uint8Array): void => engine.write(chunk);
     await readSource(text, write, (cause) => cause as Error, signal);
     return engine;
@@ -66,7 +66,7 @@ export class Digester {
   /** The summarizer, where it may be used. All fields of a result share one deadline. */
   private llm(): Options['llm'] {
     const { llm } = this.means;
-    const { reading, failed, call } = this.plan;
+    const { read: reading, failed, call } = this.plan;
     if (!llm || reading || failed || call.private) return undefined;
     const now = performance.now();
     const { deadlineSeconds = LLM_SETTINGS.llmDeadlineSeconds.default } = llm;

@@ -1,10 +1,10 @@
 import type { Report, ShownLine } from '../../digest/digest.js';
 import type { EngineOptions } from '../../engine/options.js';
 import { GUTTER } from '../../readers/document/numbering.js';
-import type { Range, SessionDigest } from '../call.js';
-import { countLines, spansOf } from '../lines.js';
-import { hintsOf, kindOf } from '../plan/hints.js';
-import { cutIn } from '../plan/notices.js';
+import type { LineRange, SessionDigest } from '../call.js';
+import { countLines, lineSpans } from '../lines.js';
+import { payloadHints, detectKind } from '../plan/hints.js';
+import { findHostCut } from '../plan/notices.js';
 import type { CallPlan } from '../plan/plan.js';
 
 /** `shift` is added to the line numbers in the digest's markers. */
@@ -18,10 +18,10 @@ function withoutGutter(text: string, firstLine: number, gutter: RegExp): string 
 /** A stretch of a file, with markers that name lines which can be asked for. */
 export async function outline(plan: CallPlan, firstLine: number, digest: Digester): Promise<Report> {
   const bare = withoutGutter(plan.text, firstLine, plan.gutter ?? GUTTER);
-  let kind = kindOf(plan, bare);
+  let kind = detectKind(plan, bare);
   // A digest of JSON names no lines, so a document that is spread over lines is outlined by its indentation.
   if (kind === 'json' && (plan.role === 'read' || bare !== plan.text) && countLines(bare) > 1) kind = 'source';
-  const options = { ...hintsOf(plan), kind };
+  const options = { ...payloadHints(plan), kind };
   // These readers number their lines themselves, and know the usual gutter.
   const isNumbered = ['source', 'prose', 'tree'].includes(kind);
   const text = isNumbered && !plan.gutter ? plan.text : bare;
@@ -33,14 +33,14 @@ export async function outline(plan: CallPlan, firstLine: number, digest: Digeste
 }
 
 /** The lines of the payload that `digest` lacks or shows only in part, by the file's own numbers. */
-export function unseenRanges(plan: CallPlan, firstLine: number, shown: ShownLine[], digest: string): Range[] {
+export function hiddenRanges(plan: CallPlan, firstLine: number, shown: ShownLine[], digest: string): LineRange[] {
   const { text, gutter = GUTTER } = plan;
   const rows = new Map(shown.map((row) => [row.line, row.text]));
-  const cutLine = cutIn(text, plan.profile)?.line;
+  const cutLine = findHostCut(text, plan.profile)?.line;
   /** Each with the offsets of the line before it and of its own end. */
-  const gaps: { range: Range; from: number; to: number }[] = [];
+  const gaps: { range: LineRange; from: number; to: number }[] = [];
   let [line, previous] = [0, 0];
-  for (const { start, end } of spansOf(text)) {
+  for (const { start, end } of lineSpans(text)) {
     if (++line === cutLine) break;
     const words = (): string => text.slice(start, end).replace(gutter, '').trim();
     const own = firstLine + line - 1;
@@ -61,11 +61,14 @@ export function unseenRanges(plan: CallPlan, firstLine: number, shown: ShownLine
 }
 
 /** What a host needs to know of a shortened result so as not to let it replace a file. */
-export function omissionsOf(plan: CallPlan, ranges: Range[]): Pick<SessionDigest, 'omitted' | 'files'> {
-  const { reading, files, call } = plan;
+export function describeOmissions(plan: CallPlan, ranges: LineRange[]): Pick<SessionDigest, 'omitted' | 'files'> {
+  const { read: reading, files, call } = plan;
   const [path] = files;
   if (path === undefined) return {};
-  if (reading?.firstLine === undefined || call.flow) return { files };
+  if (reading?.firstLine === undefined || call.streamed) return { files };
   // After the host's own cut, lines have no known place.
-  return { ...(ranges.length > 0 && { omitted: { path, ranges } }), ...(cutIn(plan.text, plan.profile) && { files }) };
+  return {
+    ...(ranges.length > 0 && { omitted: { path, ranges } }),
+    ...(findHostCut(plan.text, plan.profile) && { files }),
+  };
 }

@@ -1,16 +1,16 @@
 import type { Report } from '../../digest/digest.js';
 import { escapedLength, lengthOf, type Measure } from '../../digest/measure.js';
 import type { EngineOptions } from '../../engine/options.js';
-import type { Range } from '../call.js';
-import { cutAtEnd, cutShort } from '../cut.js';
-import { type Fields, type Json, Literal, stringify } from '../json.js';
-import { NOTICE_KEY, verdictOf } from '../plan/envelope.js';
-import { hintsOf, kindOf, sharedHints } from '../plan/hints.js';
+import type { LineRange } from '../call.js';
+import { truncateLines, truncateText } from '../cut.js';
+import { type JsonObject, type Json, JsonLiteral, stringify } from '../json.js';
+import { NOTICE_KEY, statusFields } from '../plan/envelope.js';
+import { payloadHints, detectKind, sharedHints } from '../plan/hints.js';
 import type { CallPlan } from '../plan/plan.js';
-import type { Copies } from './copies.js';
+import type { Copies } from './saved-copies.js';
 import type { Digester } from './digester.js';
-import type { Shorteners } from './fit.js';
-import { outline, unseenRanges } from './outline.js';
+import type { Shorteners } from './fit-json.js';
+import { outline, hiddenRanges } from './outline.js';
 import { renumbering, startingWith } from './renders.js';
 
 export type Part = Pick<Report, 'text' | 'mode' | 'kind' | 'reason' | 'shown'>;
@@ -18,7 +18,7 @@ export type Part = Pick<Report, 'text' | 'mode' | 'kind' | 'reason' | 'shown'>;
 /** Shortens the texts and the data of one result, each in the room that it is given. */
 export class Parts implements Shorteners {
   /** The lines of a file that was read which are not shown. */
-  unseen: Range[] = [];
+  unseen: LineRange[] = [];
   /** The largest last. */
   done: Part[] = [];
 
@@ -30,31 +30,31 @@ export class Parts implements Shorteners {
 
   cut(text: string, room: number): string {
     this.copies.noteBareCut();
-    return cutShort(text, room, escapedLength);
+    return truncateText(text, room, escapedLength);
   }
 
   async text(text: string, room: number, key: string, measure: Measure = escapedLength): Promise<string> {
     const { plan } = this;
-    const firstLine = text === plan.text ? plan.reading?.firstLine : undefined;
+    const firstLine = text === plan.text ? plan.read?.firstLine : undefined;
     const part = await this.partOf(text, room, key, measure, firstLine);
     this.done.push(part);
-    if (firstLine !== undefined) this.unseen = unseenRanges(plan, firstLine, part.shown, part.text);
+    if (firstLine !== undefined) this.unseen = hiddenRanges(plan, firstLine, part.shown, part.text);
     return part.text;
   }
 
-  async data(value: Json[] | Fields, room: number, key: string): Promise<string> {
+  async data(value: Json[] | JsonObject, room: number, key: string): Promise<string> {
     const { call, payload, profile } = this.plan;
     if (payload?.[key] === 'listing' && Array.isArray(value) && value.every((item) => typeof item === 'string')) {
       return stringify([await this.text(value.join('\n'), room - 4, key)]);
     }
     const whole = key === '' ? call.result : stringify(value);
     const { notes } = this.copies.prepare(whole, room);
-    const fields: Fields = value instanceof Map ? value : new Map();
+    const fields: JsonObject = value instanceof Map ? value : new Map();
     // An object has one notice, so Weir's joins the header.
     const notice = fields.get(NOTICE_KEY);
-    if (notice instanceof Literal) notes.push(JSON.parse(notice.text) as string);
+    if (notice instanceof JsonLiteral) notes.push(JSON.parse(notice.text) as string);
     // The host reads how the call went from these, and may look only at the start. So the engine cannot drop them.
-    const verdict = verdictOf(fields, room / 3, profile);
+    const verdict = statusFields(fields, room / 3, profile);
     const rest = new Map([...fields].filter(([name]) => !verdict.has(name) && name !== NOTICE_KEY));
     const isAsGiven = rest.size === fields.size && !(key === '' && this.plan.envelope?.trailer);
     // Spaces stand for what was taken out, so that the header gives the size of the whole.
@@ -69,14 +69,14 @@ export class Parts implements Shorteners {
   /** The payload, cut once at its end. The rest of a range can be asked for, and other text needs a copy. */
   private page(room: number, measure: Measure, firstLine = 1): Part {
     const { plan } = this;
-    const notes = plan.reading?.askedLines === undefined ? this.copies.prepare(plan.text, room).notes : [];
+    const notes = plan.read?.askedLines === undefined ? this.copies.prepare(plan.text, room).notes : [];
     const closing = notes.length > 0 ? `\n[weir: ${notes.join(' · ')}]` : '';
-    const { text, shown } = cutAtEnd(plan.text, firstLine, room - measure(closing), measure);
+    const { text, shown } = truncateLines(plan.text, firstLine, room - measure(closing), measure);
     return {
       text: text + closing,
       shown,
       mode: 'compacted',
-      kind: kindOf(plan),
+      kind: detectKind(plan),
       reason: 'a range that is cut at its end',
     };
   }
@@ -84,15 +84,19 @@ export class Parts implements Shorteners {
   private async partOf(given: string, room: number, key: string, measure: Measure, firstLine?: number): Promise<Part> {
     const { plan } = this;
     const isPayload = given === plan.text;
-    if (isPayload && plan.exact) return this.page(room, measure, firstLine);
+    if (isPayload && plan.isVerbatim) return this.page(room, measure, firstLine);
     const prepared = this.copies.prepare(given, room);
     const { notes, lastTrueLine } = prepared;
     const digest = (text: string, hints: EngineOptions, shift: number): Promise<Report> => {
       const render = renumbering({ shift, lastTrueLine }, measure);
       return this.digester.digest({ text, hints, room, notes, measure, render });
     };
-    if (firstLine !== undefined && !plan.call.flow) return outline(plan, firstLine, digest);
+    if (firstLine !== undefined && !plan.call.streamed) return outline(plan, firstLine, digest);
     const kind = plan.payload && Object.hasOwn(plan.payload, key) ? plan.payload[key] : undefined;
-    return digest(prepared.text, { ...(isPayload ? hintsOf(plan) : sharedHints(plan)), kind }, (firstLine ?? 1) - 1);
+    return digest(
+      prepared.text,
+      { ...(isPayload ? payloadHints(plan) : sharedHints(plan)), kind },
+      (firstLine ?? 1) - 1,
+    );
   }
 }

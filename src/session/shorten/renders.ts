@@ -2,7 +2,7 @@
 import type { Measure } from '../../digest/measure.js';
 import { renumberMarkers } from '../../digest/parse-markers.js';
 import type { ReportOptions } from '../../engine/engine.js';
-import { type Fields, stringify } from '../json.js';
+import { type JsonObject, stringify } from '../json.js';
 
 export type Render = ReportOptions['render'];
 
@@ -24,7 +24,7 @@ export function renumbering(numbering: Numbering, measure: Measure): Render {
 }
 
 /** Has the digest of an object hold these fields, ahead of all that the engine chooses. */
-export function startingWith(fields: Fields): Render {
+export function startingWith(fields: JsonObject): Render {
   if (fields.size === 0) return undefined;
   const start = stringify(fields).slice(0, -1);
   return (view, reduce) => {

@@ -1,4 +1,4 @@
-import { parsed } from '../../../session/json.js';
+import { tryParseJson } from '../../../session/json.js';
 import { Recent } from '../../../bounded/recent.js';
 import type { Message } from './conversation.js';
 
@@ -17,7 +17,7 @@ export class Archive {
   /** Notes a result, and says whether it is such a second copy. `before` is the message above it. */
   isCopy({ tool_call_id: id, timestamp, compacted }: Message, args: unknown, before: Message): boolean {
     const isUnique = typeof id === 'string' && id.length >= MIN_UNIQUE_ID_CHARS;
-    const call = isUnique ? id : `${id} ${JSON.stringify(parsed(args))?.slice(0, ARGUMENT_CHARS)}`;
+    const call = isUnique ? id : `${id} ${JSON.stringify(tryParseJson(args))?.slice(0, ARGUMENT_CHARS)}`;
     // A copy has the time of its original where Hermes knew that, and otherwise the time of the compaction.
     const dated = `${timestamp} ${call}`;
     const gap = Number(timestamp) - Number(before.timestamp);

@@ -1,6 +1,6 @@
 import { chatEntries } from '../../../session/history/chat.js';
 import type { HistoryEntry } from '../../../session/history/history.js';
-import { parsed } from '../../../session/json.js';
+import { tryParseJson } from '../../../session/json.js';
 import { HERMES, unwrap } from '../profile.js';
 
 /** A row of Hermes' `messages` table, in the database or in an export. Columns come and go between versions. */
@@ -13,7 +13,7 @@ export function entriesOf(message: Message): HistoryEntry[] {
   const { content } = message;
   const isList = typeof content === 'string' && content.startsWith(JSON_MARK);
   return chatEntries(
-    isList ? { ...message, content: parsed(content.slice(JSON_MARK.length)) } : message,
+    isList ? { ...message, content: tryParseJson(content.slice(JSON_MARK.length)) } : message,
     HERMES.notice,
   ).map((entry) => (entry.type === 'call' ? { ...entry, ...unwrap(entry.tool, entry.args) } : entry));
 }

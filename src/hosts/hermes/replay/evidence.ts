@@ -2,7 +2,7 @@
 import { cleanLine } from '../../../input/terminal.js';
 import { bodyOf } from '../../../signals/prefix.js';
 import { severityOf } from '../../../signals/failure.js';
-import { parsed } from '../../../session/json.js';
+import { tryParseJson } from '../../../session/json.js';
 
 /** So much of a line is judged, and so much of its words must be in the digest. */
 const JUDGED_CHARS = 400;
@@ -22,7 +22,7 @@ const CAMEL_CASE = /[a-z][A-Z]/;
 export function plainText(text: string): string {
   // Hermes adds hints after the object.
   const end = /^\s*[[{]/.test(text) ? text.search(/\n\n|$/) : 0;
-  const values = [parsed(text) ?? parsed(text.slice(0, end))];
+  const values = [tryParseJson(text) ?? tryParseJson(text.slice(0, end))];
   if (typeof values[0] !== 'object' || values[0] === null) return text;
   const parts: string[] = [];
   for (const value of values) {

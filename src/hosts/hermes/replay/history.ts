@@ -1,5 +1,5 @@
 import { open, stat } from 'node:fs/promises';
-import { parsed } from '../../../session/json.js';
+import { tryParseJson } from '../../../session/json.js';
 import { jsonLinesIn } from '../json-lines.js';
 import type { Message } from './conversation.js';
 import { storedSessions } from './state-db.js';
@@ -12,7 +12,7 @@ const SQLITE_MAGIC = 'SQLite format 3\0';
 /** An export has a session on each line, and no more of it than was in the model's context, so a line fits in memory. */
 async function* exportedSessions(path: string): AsyncGenerator<History> {
   for await (const line of jsonLinesIn(path)) {
-    const { messages } = Object(parsed(line)) as Message;
+    const { messages } = Object(tryParseJson(line)) as Message;
     yield Array.isArray(messages) ? messages.map((message) => Object(message) as Message) : undefined;
   }
 }

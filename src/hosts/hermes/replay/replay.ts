@@ -4,7 +4,7 @@ import type { Kind } from '../../../digest/digest.js';
 import { hasLeadingHeader } from '../../../digest/parse-markers.js';
 import { detach } from '../../../input/text.js';
 import { type CallEntry, type HistoryEntry, intentAt, lastExchange } from '../../../session/history/history.js';
-import { parsed } from '../../../session/json.js';
+import { tryParseJson } from '../../../session/json.js';
 import { Recent } from '../../../bounded/recent.js';
 import type { Session } from '../../../session/session.js';
 import { createSession, type SessionOptions } from '../../profiles.js';
@@ -71,7 +71,7 @@ export class Replay {
   }
 
   private takeArguments(args: unknown): void {
-    const values = Object.values(Object(parsed(args)));
+    const values = Object.values(Object(tryParseJson(args)));
     const results = this.results.toArray().reverse();
     for (const spellings of factsIn(plainText(JSON.stringify(values)))) {
       // The fullest spelling that the agent can have had from anywhere decides where it had it from.

@@ -1,5 +1,5 @@
 import { oneLineLabel, counted, withCommas } from '../../../digest/markers.js';
-import { inColumns, percent } from '../../../session/audit/columns.js';
+import { alignColumns, percent } from '../../../session/audit/columns.js';
 
 const COUNTS = [
   'calls',
@@ -87,5 +87,5 @@ export function replayTable({ sessions, total, changed, tools }: ReplayReport): 
       ? ''
       : `Weir had already shortened ${withCommas(total.alreadyShortened)} of them when Hermes stored them, ` +
         'so what it saved and lost there is not in these figures.\n';
-  return `${heading}${caution}\n${inColumns(table, 1).join('\n')}\n\n${legend}`;
+  return `${heading}${caution}\n${alignColumns(table, 1).join('\n')}\n\n${legend}`;
 }

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../../../packages/own-files.js';
-import { parsed } from '../../../session/json.js';
+import { tryParseJson } from '../../../session/json.js';
 import { removeCopies } from '../../../session/keep.js';
 import { readIfThere, RECORD_VERSION } from '../../common/record.js';
 import { withPlugin } from './config.js';
@@ -48,7 +48,7 @@ export function install(home: string): string {
 
 /** The default folder, and any other that the settings name. Broken settings must not stop an uninstall. */
 function keepFolders(home: string): string[] {
-  const record = parsed(readIfThere(recordFile(home))?.trim()) as Partial<HermesRecord> | undefined;
+  const record = tryParseJson(readIfThere(recordFile(home))?.trim()) as Partial<HermesRecord> | undefined;
   const named = [record?.settings?.keep, process.env.WEIR_KEEP].filter((keep) => typeof keep === 'string');
   return [join(home, 'cache', 'weir'), ...named];
 }

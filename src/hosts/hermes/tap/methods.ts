@@ -44,7 +44,8 @@ export function tapMethods(sessions: Sessions, options: Options = {}): Methods {
         throw new ParamsError('tap.write needs text, at and chars');
       if (!enabled) return {};
       const tap =
-        taps.get(id) ?? new Tap({ budget, focus, keepPatterns, dropPatterns, command, intent }, sessions.setup.keeper);
+        taps.get(id) ??
+        new Tap({ budget, focus, keepPatterns, dropPatterns, command, intent }, sessions.setup.copyFolder);
       taps.set(id, tap);
       tap.write(piece);
       return {};
@@ -60,7 +61,7 @@ export function tapMethods(sessions: Sessions, options: Options = {}): Methods {
       const started = performance.now();
       const { session: name, text: look, ...call } = params as unknown as Call & { result: string; text: string };
       const session = sessions.use(name);
-      const text = session.shown(call, look);
+      const text = session.noteShown(call, look);
       const facts = { mode: 'compacted', kind: 'log', reason: 'from the process tap' } as const;
       session.record(call.tool, { ...facts, inputChars: call.result.length, outputChars: text.length }, started);
       return { text };

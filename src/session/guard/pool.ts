@@ -1,7 +1,7 @@
 import type { Setup } from '../options.js';
 import type { Planner } from '../plan/plan.js';
 import { Guard } from './guard.js';
-import { GivenMarkers } from './markers.js';
+import { IssuedMarkers } from './markers.js';
 
 /** What the guards of the other sessions may hold, beside that of the session in use. */
 const MAX_IDLE_BYTES = 8e6;
@@ -11,7 +11,7 @@ const GUARD_BYTES = 4000;
 /** The guards of one host's sessions. One that is dropped starts anew, and asks the host for its history. */
 class Guards {
   /** They are shared, since an agent may hand a digest to a subagent. */
-  private readonly markers = new GivenMarkers();
+  private readonly markers = new IssuedMarkers();
   /** By each session's planner, the one that was used longest ago first. */
   private readonly guards = new Map<Planner, { guard: Guard; bytes: number }>();
   private latest: Planner | undefined;

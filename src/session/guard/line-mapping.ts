@@ -21,7 +21,7 @@ function untouchedEnds(before: string[], after: string[]): [start: number, end: 
  * For each line of a file after a change, the index that it had before, if any. Where only some copies of a line
  * remain, they are taken to be the hidden ones, since the model would change those that it saw.
  */
-export function origins({ file: { lines: before }, hidden }: FileView, after: string[]): (number | undefined)[] {
+export function mapToOldLines({ file: { lines: before }, hidden }: FileView, after: string[]): (number | undefined)[] {
   const [start, end] = untouchedEnds(before, after);
   const shift = before.length - after.length;
   const pairs = after.map((_, index) =>
@@ -46,7 +46,7 @@ export function origins({ file: { lines: before }, hidden }: FileView, after: st
 }
 
 /** The hidden lines that are not in the file after a change. */
-export function droppedBy(view: FileView, after: string[]): number[] {
-  const kept = new Set(origins(view, after));
+export function droppedHiddenLines(view: FileView, after: string[]): number[] {
+  const kept = new Set(mapToOldLines(view, after));
   return view.hidden.filter((index) => !kept.has(index));
 }

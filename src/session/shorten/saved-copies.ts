@@ -1,8 +1,8 @@
 import { withCommas } from '../../digest/markers.js';
 import { wrapJson } from '../json.js';
 import { countLines } from '../lines.js';
-import { kindOf } from '../plan/hints.js';
-import { cutIn, pointersIn, withoutPointer } from '../plan/notices.js';
+import { detectKind } from '../plan/hints.js';
+import { findHostCut, findSavedFiles, splitSavedFileNotice } from '../plan/notices.js';
 import type { CallPlan } from '../plan/plan.js';
 import type { CopyStore } from '../profile.js';
 
@@ -33,7 +33,7 @@ export class Copies {
     private readonly plan: CallPlan,
     keeper: CopyStore | undefined,
   ) {
-    this.keeper = plan.call.private || plan.call.flow ? undefined : (plan.profile.copyStore ?? keeper);
+    this.keeper = plan.call.private || plan.call.streamed ? undefined : (plan.profile.copyStore ?? keeper);
   }
 
   /** Notes a cut that has no header in which to name a copy. */
@@ -43,9 +43,9 @@ export class Copies {
 
   /** Takes a text that is about to be digested in `room`. A header names a file in full, or not at all. */
   prepare(given: string, room: number): Prepared {
-    const { call, reading, profile, logOffset } = this.plan;
+    const { call, read: reading, profile, logOffset } = this.plan;
     const isPayload = given === this.plan.text;
-    const { text, copy } = withoutPointer(given, this.plan);
+    const { text, copy } = splitSavedFileNotice(given, this.plan);
     const notes: string[] = [];
     let left = room / 2 - HEADER_SIZES;
     const say = (note: string): boolean => {
@@ -58,9 +58,9 @@ export class Copies {
     const path = own ?? copy;
     if (path && say(own ? savedAs(own) : `full text in ${path}`)) this.paths.add(path);
     else this.noteBareCut();
-    for (const other of pointersIn(text, this.plan, profile)) say(`the tool saved ${other}`);
+    for (const other of findSavedFiles(text, this.plan, profile)) say(`the tool saved ${other}`);
     if (isPayload && logOffset !== undefined) notes.push(`line 1 is offset ${logOffset} of the log`);
-    const cut = cutIn(text, profile);
+    const cut = findHostCut(text, profile);
     if (!cut) return { text, notes };
     const line = cut.line + (isPayload ? (reading?.firstLine ?? 1) - 1 : 0);
     const what = cut.size ? `${cut.size} of the middle were` : 'the middle was';
@@ -84,7 +84,7 @@ export class Copies {
     const { envelope, profile } = this.plan;
     const hasRoom = this.keeper && savedAs('').length + this.keeper.pathChars <= room;
     const whole = this.isLacking && hasRoom ? this.whole() : undefined;
-    const pointers = pointersIn(envelope!.fields, this.plan, profile);
+    const pointers = findSavedFiles(envelope!.fields, this.plan, profile);
     const isMissing = pointers.some((path) => !digest.includes(JSON.stringify(path).slice(1, -1)));
     // All of them, since the room that this takes may cost another its place.
     const notes = [...(whole ? [whole] : []), ...(isMissing ? pointers.map((path) => `the tool saved ${path}`) : [])];
@@ -94,7 +94,7 @@ export class Copies {
 
   /** Tools that read files clip long lines, and a digest of JSON names no lines, so JSON on one line is spread out. */
   private save(text: string): string | undefined {
-    const isOneLine = this.keeper && countLines(text) === 1 && kindOf(this.plan, text) === 'json';
+    const isOneLine = this.keeper && countLines(text) === 1 && detectKind(this.plan, text) === 'json';
     return this.keeper?.save(isOneLine ? wrapJson(text, SAVED_JSON_WIDTH) : text);
   }
 
@@ -103,7 +103,7 @@ export class Copies {
    * gets a copy too, if that would have the file's line numbers.
    */
   private get isFile(): boolean {
-    const { reading, profile } = this.plan;
+    const { read: reading, profile } = this.plan;
     const needsCopy = profile.copyStore && (reading?.firstLine ?? 1) === 1;
     return Boolean(reading?.paths.length) && !needsCopy;
   }

@@ -1,5 +1,5 @@
 import { escapedLength, lengthOf, type Measure } from '../../digest/measure.js';
-import { type Fields, frameOf, type Json, Literal, sizeOf, stringify, stringifyWithin } from '../json.js';
+import { type JsonObject, syntaxChars, type Json, JsonLiteral, jsonSize, stringify, stringifyWithin } from '../json.js';
 
 /** How the parts of an envelope are shortened. `key` is the nearest key above the part. */
 export interface Shorteners {
@@ -8,7 +8,7 @@ export interface Shorteners {
   /** The same, for room in which a digest would be all header. */
   cut(text: string, room: number): string;
   /** Gives JSON text that is no longer than `room`. */
-  data(value: Json[] | Fields, room: number, key: string): Promise<string>;
+  data(value: Json[] | JsonObject, room: number, key: string): Promise<string>;
 }
 
 /** In less room than this a digest would be all header, so a plain cut says more. */
@@ -30,19 +30,19 @@ const wrapsText = (value: Json, room: number): boolean =>
  * what one does not use goes to the next. Undefined if there is no room for them all.
  */
 async function share(
-  value: Json[] | Fields,
+  value: Json[] | JsonObject,
   room: number,
   key: string,
   shorten: Shorteners,
 ): Promise<string | undefined> {
-  const isFair = sizeOf(value, fairly, room) <= room;
+  const isFair = jsonSize(value, fairly, room) <= room;
   const parts = [...value.entries()].map(([name, child]) => {
     const text = stringifyWithin(child, room);
-    const size = text?.length ?? Math.max(room + 1, sizeOf(child, lengthOf));
-    const least = isFair ? sizeOf(child, fairly) : child instanceof Literal ? size : Math.min(size, LEAST_CUT);
+    const size = text?.length ?? Math.max(room + 1, jsonSize(child, lengthOf));
+    const least = isFair ? jsonSize(child, fairly) : child instanceof JsonLiteral ? size : Math.min(size, LEAST_CUT);
     return { name, child, text, size, least };
   });
-  let spare = parts.reduce((left, { least }) => left - least, room - frameOf(value));
+  let spare = parts.reduce((left, { least }) => left - least, room - syntaxChars(value));
   if (spare < 0) return undefined;
   const bySize = parts.toSorted((a, b) => a.size - a.least - (b.size - b.least));
   for (const [index, part] of bySize.entries()) {
@@ -64,12 +64,12 @@ export async function fit(
   shorten: Shorteners,
   isEnvelope = false,
 ): Promise<string> {
-  if (value instanceof Literal) return value.text;
+  if (value instanceof JsonLiteral) return value.text;
   const cut = (text: string): string => JSON.stringify(shorten.cut(text, room - 2));
   if (typeof value === 'string') {
     return room < LEAST_DIGEST ? cut(value) : JSON.stringify(await shorten.text(value, room - 2, key));
   }
-  const keepsAll = isEnvelope || sizeOf(value, fairly, room) <= room || wrapsText(value, room);
+  const keepsAll = isEnvelope || jsonSize(value, fairly, room) <= room || wrapsText(value, room);
   const shared = keepsAll ? await share(value, room, key, shorten) : undefined;
   return shared ?? (room < LEAST_DIGEST && !isEnvelope ? cut(stringify(value)) : shorten.data(value, room, key));
 }
