@@ -41,7 +41,7 @@ const formsIn = (lines: string[]): number => new Set(lines.map(lettersOf)).size 
 /** A run starts each line with the same verb or program. */
 const startAlike = (lines: string[]): boolean => topShare(lines.map(firstWordOf)) >= 0.3;
 
-function fitsMost(rows: string[], { cut, columns }: Grid): boolean {
+function fitsMost(rows: string[], { split: cut, columns }: Grid): boolean {
   const cells = new Cells();
   const fits = (row: string): boolean => {
     cells.reset(row);
@@ -70,7 +70,7 @@ export function tableConfidence(all: string[], isListed: boolean): number {
   const lines = all.slice(0, JUDGED_LINES);
   if (!mayBeTable(lines)) return 0;
   const grid = gridOf(lines);
-  const { style, columns, header, start, figures } = grid;
+  const { style, columns, header, start, numericColumns: figures } = grid;
   const rows = lines.slice(start).filter(isText);
   if (rows.length < start || !fitsMost(rows, grid)) return 0;
   const hasGaps = shareOf(rows, isSpaced) >= 0.5;

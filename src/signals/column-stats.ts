@@ -1,11 +1,11 @@
 import { detach } from '../input/text.js';
 import { PLAIN, type Severity, severityOfState } from './failure.js';
-import { smallHash } from './figures.js';
+import { smallHash } from './numbers.js';
 import { KeyRole, keyRoleOf, severityOfValue } from './keys.js';
 import { Notation } from './notation.js';
 import { Rarity } from './rare.js';
-import { Spread } from './spread.js';
-import { dayIn, FIGURE_SHAPE, figureIn, hasSlash, shapeOf, stemOf } from './values.js';
+import { Distribution } from './distribution.js';
+import { parseIsoDays, NUMBER_SHAPE, extractNumber, hasSlash, shapeOf, pathRootHash } from './values.js';
 
 /** A longer value is a message, and no state. */
 const MAX_STATE_CHARS = 40;
@@ -20,7 +20,7 @@ const MAX_TIES = 0.05;
 const THREE_AFTER_MARK = /^\D{0,2}\d{1,20}([.,])\d{3}(?![\d.,])/;
 
 /** How a value differs from the others of its slot. Each measure runs from 0 to 1. */
-export interface Oddity {
+export interface AnomalyScores {
   outlier: number;
   rareValue: number;
   rareShape: number;
@@ -30,9 +30,9 @@ export interface Oddity {
 export class ColumnStats {
   count = 0;
   /** Of the value that was added last: its figure or NaN, and what it says as a state. */
-  figure = NaN;
-  state = PLAIN;
-  private readonly spread = new Spread();
+  lastNumber = NaN;
+  lastSeverity = PLAIN;
+  private readonly spread = new Distribution();
   private readonly values = new Rarity();
   private readonly shapes = new Rarity();
   private readonly stems = new Rarity();
@@ -81,50 +81,51 @@ export class ColumnStats {
   /** Returns how odd the value is so far, in any way. This runs for every cell, so it makes no string for most. */
   add(text: string, from: number, to: number): number {
     this.count++;
-    this.figure = this.figureIn(text, from, to);
-    this.notation.add(text, from, to, this.figure);
-    this.state = PLAIN;
-    const isFigure = !Number.isNaN(this.figure);
-    const shape = isFigure ? FIGURE_SHAPE : shapeOf(text, from, to);
-    let oddness = Math.max(isFigure ? this.spread.add(this.figure) : 0, this.shapes.add(shape));
-    if (hasSlash(shape) && !this.stems.isVaried) oddness = Math.max(oddness, this.stems.add(stemOf(text, from, to)));
+    this.lastNumber = this.figureIn(text, from, to);
+    this.notation.add(text, from, to, this.lastNumber);
+    this.lastSeverity = PLAIN;
+    const isFigure = !Number.isNaN(this.lastNumber);
+    const shape = isFigure ? NUMBER_SHAPE : shapeOf(text, from, to);
+    let oddness = Math.max(isFigure ? this.spread.add(this.lastNumber) : 0, this.shapes.add(shape));
+    if (hasSlash(shape) && !this.stems.isVaried)
+      oddness = Math.max(oddness, this.stems.add(pathRootHash(text, from, to)));
     if (this.values.isVaried) return oddness;
     const hash = smallHash(text, from, to);
     const rarity = this.values.add(hash);
     if (this.values.isLastNew && this.named.size < MAX_NAMED)
       this.learn(hash, detach(text.slice(from, Math.min(to, from + MAX_STATE_CHARS + 1))));
-    if (this.states.size > 0) this.state = this.states.get(hash) ?? PLAIN;
+    if (this.states.size > 0) this.lastSeverity = this.states.get(hash) ?? PLAIN;
     return Math.max(oddness, rarity);
   }
 
   /** The final word on a value that was added. */
-  oddityOf(value: string): Oddity {
-    const figure = this.figureOf(value);
+  anomalyScores(value: string): AnomalyScores {
+    const figure = this.numberOf(value);
     const isFigure = this.isNumeric && !Number.isNaN(figure);
     const shape = shapeOf(value, 0, value.length);
-    const rareStem = hasSlash(shape) ? this.stems.rarityOf(stemOf(value, 0, value.length)) : 0;
+    const rareStem = hasSlash(shape) ? this.stems.rarityOf(pathRootHash(value, 0, value.length)) : 0;
     return {
-      outlier: isFigure ? this.spread.oddnessOf(figure) : 0,
+      outlier: isFigure ? this.spread.outlierScore(figure) : 0,
       rareValue: isFigure && this.named.size > MAX_CODES ? 0 : this.values.rarityOf(smallHash(value)),
       rareShape: Number.isNaN(figure) ? Math.max(this.shapes.rarityOf(shape), rareStem) : 0,
     };
   }
 
   /** What a value says as a state. A name may be anything, and what most values of a setting are is no trouble. */
-  stateOf(value: string): Severity {
+  severityAsState(value: string): Severity {
     const mayBeState = this.isCategory && this.values.countOf(smallHash(value)) < this.count / 2;
     return this.severityOf(value, mayBeState);
   }
 
   /** For one of the greatest or least figures: how far it stands out, from 0 to 1. The greatest always does a little. */
-  extremeOf(value: string): number {
-    const figure = this.figureOf(value);
+  extremeScore(value: string): number {
+    const figure = this.numberOf(value);
     if (!this.isNumeric || this.values.countOf(smallHash(value)) > this.count * MAX_TIES) return 0;
     const distance = Math.min(1, this.spread.distanceOf(figure));
     return distance > NEARLY_FAR || figure === this.spread.max ? distance ** 2 : 0;
   }
 
-  figureOf(value: string): number {
+  numberOf(value: string): number {
     return this.figureIn(value, 0, value.length);
   }
 
@@ -141,8 +142,8 @@ export class ColumnStats {
   }
 
   private figureIn(text: string, from: number, to: number): number {
-    const figure = figureIn(text, from, to);
-    if (Number.isNaN(figure)) return dayIn(text, from, to);
+    const figure = extractNumber(text, from, to);
+    if (Number.isNaN(figure)) return parseIsoDays(text, from, to);
     const mark = this.hasDecimalComma && THREE_AFTER_MARK.exec(text.slice(from, to))?.[1];
     return mark ? figure * (mark === '.' ? 1000 : 0.001) : figure;
   }

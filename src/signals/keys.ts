@@ -1,6 +1,6 @@
 // What a value means, from its key. Knowledge of a tool enters here as a word in a row, and only moves a score.
 import { FAILURE, PLAIN, type Severity, severityOfState, SUSPECT, VERDICT, WARNING } from './failure.js';
-import { isDigit } from './figures.js';
+import { isDigit } from './numbers.js';
 
 export const enum KeyRole {
   None,
@@ -20,7 +20,7 @@ export const enum KeyRole {
 }
 
 /** Matched against a key's words, in lower case with one space between them. The first match wins. */
-const ROWS: [RegExp, KeyRole][] = [
+const ROLE_PATTERNS: [RegExp, KeyRole][] = [
   // Settings that are about failures report none.
   [
     /\b(?:on|allow|ignore|max|expected|continue|no) (?:err|fail|warn)|\b(?:threshold|policy|fast|handler|rate)$/,
@@ -55,14 +55,14 @@ export function keyRoleOf(key: string): KeyRole {
     .replace(/(?<=[a-z\d])(?=[A-Z])|[@_$.-]+/g, ' ')
     .trim()
     .toLowerCase();
-  return ROWS.find(([pattern]) => pattern.test(words))?.[1] ?? KeyRole.None;
+  return ROLE_PATTERNS.find(([pattern]) => pattern.test(words))?.[1] ?? KeyRole.None;
 }
 
 /** A host hides a secret by the key before it, so such a value must never be shown without its key. */
 export const isSecretKey = (key: string): boolean =>
   /[a-z_-]key|key.?material|token|secret|passw|credential|auth(?!or)|authoriz|bearer|cookie|jwt/i.test(key);
 
-const ALL_WELL = /^(?:0|ok|none|null|nil|false|no|n\/a|-|success)?$/i;
+const NO_ERROR = /^(?:0|ok|none|null|nil|false|no|n\/a|-|success)?$/i;
 /** What a key such as `es-errors` holds among dependencies. */
 const VERSION = /^[\^~>=v]{0,2}\d{1,9}\.\d[\w.|^ -]{0,30}$/;
 /** A longer value is a message, and no state. */
@@ -83,7 +83,7 @@ export function severityOfValue(key: string, role: KeyRole, value: string): Seve
   const isNumber = /^-?\d{1,10}$/.test(value);
   if (role === KeyRole.Status && isNumber) return severityOfCode(key, Number(value));
   if (role === KeyRole.Status) return value.length > MAX_STATE_CHARS ? undefined : severityOfState(value);
-  if (ALL_WELL.test(value.trim()) || VERSION.test(value)) return PLAIN;
+  if (NO_ERROR.test(value.trim()) || VERSION.test(value)) return PLAIN;
   if (role === KeyRole.Exit) return isNumber ? VERDICT : PLAIN;
   if (role === KeyRole.Warning) return WARNING;
   return isNumber || value === 'true' ? VERDICT : FAILURE;

@@ -1,7 +1,7 @@
 // Whether the figures of a column can be ranked. A guess at a figure is enough to pick a row for a digest, but to call
 // it the highest, every value must have been read rightly and on the same scale.
 import { detach } from '../input/text.js';
-import { dimensionOf, isDigit } from './figures.js';
+import { dimensionOf, isDigit } from './numbers.js';
 
 /** What tools print where there is no value. */
 export const NO_VALUE = /^(?:[-–—?]{0,3}|null|nil|none|<none>|n\/?a|nan|\\N)$/i;
@@ -16,10 +16,10 @@ const AMBIGUOUS = /^[1-9]\d{0,2}\.\d{3}$/;
 /** Runs of digits are told apart by their length up to this one, which is more than a group of thousands has. */
 const MAX_DIGIT_RUN = 4;
 /** So many layouts are remembered. A value with another is checked each time. */
-const MAX_LAYOUTS = 64;
+const MAX_FORMATS = 64;
 
 /** A hash that values share if they differ only in their digits. It tells a leading zero from other digits. */
-function layoutOf(text: string, from: number, to: number): number {
+function formatHash(text: string, from: number, to: number): number {
   let hash = 0;
   let run = 0;
   let hasDigits = false;
@@ -42,7 +42,7 @@ function scaleOf(unit: string): string | undefined {
 
 /** How the values of one column or field are written. */
 export class Notation {
-  private readonly layouts = new Set<number>();
+  private readonly formats = new Set<number>();
   private isUnderstood = true;
   private scale: string | undefined;
   private readonly seen = { whole: false, ambiguous: false, decimal: false };
@@ -56,24 +56,24 @@ export class Notation {
   }
 
   /** `figure` is what the value was read as. This runs for every cell, so only a new layout is looked at closely. */
-  add(text: string, from: number, to: number, figure: number): void {
+  add(text: string, from: number, to: number, parsed: number): void {
     if (!this.isUnderstood || from === to) return;
-    if (Number.isNaN(figure)) {
+    if (Number.isNaN(parsed)) {
       this.isUnderstood = NO_VALUE.test(text.slice(from, to));
       return;
     }
-    const layout = layoutOf(text, from, to);
-    if (this.layouts.has(layout)) return;
+    const format = formatHash(text, from, to);
+    if (this.formats.has(format)) return;
     // Zero is zero on any scale.
-    if (figure === 0 && to === from + 1) return;
-    if (this.layouts.size < MAX_LAYOUTS) this.layouts.add(layout);
-    const scale = this.read(text.slice(from, to));
+    if (parsed === 0 && to === from + 1) return;
+    if (this.formats.size < MAX_FORMATS) this.formats.add(format);
+    const scale = this.parseScale(text.slice(from, to));
     this.scale ??= scale === undefined ? undefined : detach(scale);
     this.isUnderstood = scale !== undefined && scale === this.scale;
   }
 
   /** Notes a value's marks, and returns its scale if it has a sure one. */
-  private read(value: string): string | undefined {
+  private parseScale(value: string): string | undefined {
     if (DATE.test(value)) return 'date';
     if (CLOCK.test(value)) return 'clock';
     // A note may follow, as in `412 (6m ago)`.

@@ -1,9 +1,9 @@
 /** So many values of a slot are counted each by itself. */
 const MAX_VALUES = 64;
 /** A value is rare only if a usual one comes more than this many times as often. */
-const RARER = 6;
+const RARITY_FACTOR = 6;
 /** Where the values that are as rare as one make up this share of all, being rare is usual. */
-const USUAL_TAIL = 0.25;
+const MAX_RARE_SHARE = 0.25;
 
 /** The values of one slot, such as a column or a field, by their `hashOf`: a count that is capped in size. */
 export class Rarity {
@@ -13,13 +13,13 @@ export class Rarity {
   private lastHash = -1;
   private last: { count: number } | undefined;
   /** Values that came after the counts were full. */
-  private others = 0;
+  private uncounted = 0;
   /** The sum of the counts' squares. Over the total, it is how often the value of a usual row comes. */
-  private squares = 0;
+  private sumOfSquares = 0;
 
   /** Whether its values mostly differ, as names and ids do. None is then rare, and a reader may stop adding them. */
   get isVaried(): boolean {
-    return this.others > MAX_VALUES && this.others > this.total * USUAL_TAIL;
+    return this.uncounted > MAX_VALUES && this.uncounted > this.total * MAX_RARE_SHARE;
   }
 
   /** Returns its rarity by the values so far, at most. The first few have none, so a reader holds them to judge later. */
@@ -27,10 +27,10 @@ export class Rarity {
     if (hash !== this.lastHash) this.last = this.counts.get((this.lastHash = hash));
     if (!this.last && this.counts.size < MAX_VALUES) this.counts.set(hash, (this.last = { count: 0 }));
     this.total++;
-    if (this.last) this.squares += 2 * this.last.count++ + 1;
-    else this.others++;
+    if (this.last) this.sumOfSquares += 2 * this.last.count++ + 1;
+    else this.uncounted++;
     const count = this.last?.count ?? 1;
-    return count * RARER * this.total < this.squares ? this.rarityAt(count) : 0;
+    return count * RARITY_FACTOR * this.total < this.sumOfSquares ? this.rarityAt(count) : 0;
   }
 
   /** Whether the value that was added last had not come before, and is counted by itself. */
@@ -50,11 +50,11 @@ export class Rarity {
     if (rarity === 0) return 0;
     let tail = 0;
     for (const { count: other } of this.counts.values()) if (other <= count) tail += other;
-    return rarity * Math.max(0, 1 - tail / (this.total * USUAL_TAIL));
+    return rarity * Math.max(0, 1 - tail / (this.total * MAX_RARE_SHARE));
   }
 
   private rarityAt(count: number): number {
-    const rarity = 1 - (count * RARER * this.total) / this.squares;
-    return rarity > 0 ? rarity * Math.max(0, 1 - this.others / (this.total * USUAL_TAIL)) : 0;
+    const rarity = 1 - (count * RARITY_FACTOR * this.total) / this.sumOfSquares;
+    return rarity > 0 ? rarity * Math.max(0, 1 - this.uncounted / (this.total * MAX_RARE_SHARE)) : 0;
   }
 }

@@ -233,9 +233,9 @@ t.test('stray quotes cost a few scans of each line, and no more', async (t) => {
     let scanned = 0;
     const cut = (cells) => {
       scanned += cells.text.length;
-      return grid.cut(cells);
+      return grid.split(cells);
     };
-    new LineFeeder(new TableReader({ budget: 4000 }, { ...grid, cut }), {}).write(Buffer.from(input), false);
+    new LineFeeder(new TableReader({ budget: 4000 }, { ...grid, split: cut }), {}).write(Buffer.from(input), false);
     t.ok(scanned > input.length / 2 && scanned < 6 * input.length, `${scanned} of ${input.length}`);
   }
 });

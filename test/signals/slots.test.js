@@ -1,7 +1,7 @@
 import t from 'tap';
-import { parseNumber, smallHash } from '../../dist/signals/figures.js';
+import { parseNumber, smallHash } from '../../dist/signals/numbers.js';
 import { Rarity } from '../../dist/signals/rare.js';
-import { Spread } from '../../dist/signals/spread.js';
+import { Distribution } from '../../dist/signals/distribution.js';
 
 t.test('figures are read with their signs, marks and units', async (t) => {
   const figures = {
@@ -16,12 +16,12 @@ t.test('figures are read with their signs, marks and units', async (t) => {
 });
 
 t.test('a figure is odd by its distance from the others, on either scale', async (t) => {
-  const spread = new Spread();
+  const spread = new Distribution();
   for (let at = 0; at < 5000; at++) spread.add(100 + ((at * 37) % 900));
-  for (const usual of [150, 500, 999]) t.equal(spread.oddnessOf(usual), 0);
+  for (const usual of [150, 500, 999]) t.equal(spread.outlierScore(usual), 0);
   t.ok(spread.add(30_000) > spread.add(3000));
-  for (const odd of [3000, 0.5, -1]) t.ok(spread.oddnessOf(odd) > 0.3, `${odd}`);
-  const ids = new Spread();
+  for (const odd of [3000, 0.5, -1]) t.ok(spread.outlierScore(odd) > 0.3, `${odd}`);
+  const ids = new Distribution();
   t.notOk(
     Array.from({ length: 5000 }, (_, id) => ids.add(id + 1))
       .slice(50)

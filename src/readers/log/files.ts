@@ -1,5 +1,5 @@
 import type { Line } from '../../input/line.js';
-import { smallHash } from '../../signals/figures.js';
+import { smallHash } from '../../signals/numbers.js';
 import { DOZEN, type LineFingerprint, type LineTemplate } from './tallies.js';
 
 /** A name with an extension, after its folders. */

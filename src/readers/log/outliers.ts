@@ -1,4 +1,4 @@
-import { parseNumber } from '../../signals/figures.js';
+import { parseNumber } from '../../signals/numbers.js';
 import { isFarBeyond } from './ceiling.js';
 import type { LogRow } from './rows.js';
 import { DOZEN } from './tallies.js';

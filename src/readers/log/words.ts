@@ -1,6 +1,6 @@
 // A line's shape: the hash of its words and punctuation, with numbers, ids and paths masked.
 import { MAX_WORDS, Result, textScanner } from '../../input/scan.js';
-import { smallHash } from '../../signals/figures.js';
+import { smallHash } from '../../signals/numbers.js';
 
 /** A first word that is a key although it has digits, as `net.ipv4.ip_forward` is. An id has no parts that are words. */
 const KEY_WITH_DIGITS = /^[^\w/]{0,40}(?=[\w.-]{0,200}?[a-z]{3})[a-z][\w-]{0,80}[._][\w.-]{1,200}$/i;

@@ -9,10 +9,10 @@ export class FeatureSet {
   private strongest = 0;
   private severity = PLAIN;
 
-  constructor(asked?: Features) {
-    this.features = { ...asked };
+  constructor(requested?: Features) {
+    this.features = { ...requested };
     // What the caller asks for is not worth less because there is more of it.
-    if (asked?.keepPattern) this.strongest = Infinity;
+    if (requested?.keepPattern) this.strongest = Infinity;
   }
 
   get isEmpty(): boolean {
@@ -25,12 +25,12 @@ export class FeatureSet {
   }
 
   /** `slotName` tells the slot from the others. */
-  addValue(slot: ColumnStats, value: string, slotName: string): void {
-    const { outlier, rareValue, rareShape } = slot.oddityOf(value);
-    this.add('outlier', outlier, slotName);
-    this.add('rareValue', rareValue, `${slotName} ${value}`);
-    this.add('rareShape', rareShape, slotName);
-    this.addSeverity(slot.stateOf(value), `${slotName} ${value}`);
+  addValue(column: ColumnStats, value: string, columnId: string): void {
+    const { outlier, rareValue, rareShape } = column.anomalyScores(value);
+    this.add('outlier', outlier, columnId);
+    this.add('rareValue', rareValue, `${columnId} ${value}`);
+    this.add('rareShape', rareShape, columnId);
+    this.addSeverity(column.severityAsState(value), `${columnId} ${value}`);
   }
 
   /** Only the first that reports trouble counts, and the last names the family. */

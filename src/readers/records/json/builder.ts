@@ -4,13 +4,13 @@ import { KeyRole } from '../../../signals/keys.js';
 import { JsonField } from './fields.js';
 import type { JsonPool } from './pool.js';
 import { MAX_DEPTH, MAX_KEY_CHARS, MAX_ROW_CELLS } from './limits.js';
-import { BEFORE_MEMBER, LayoutChoice, LONG_LIST, MEMBER, typeOf } from './layout.js';
+import { BEFORE_MEMBER, LayoutCache, MIN_LONG_LIST_ITEMS, MEMBER, literalType } from './layout.js';
 import { LongText, type NestedReaders } from './long-text.js';
-import { Branch, Leaf, type Node, stringType } from './nodes.js';
+import { Branch, Leaf, type TreeValue, stringType } from './nodes.js';
 import { JsonType } from './type.js';
 
 /** No key of the input may pass for one of Weir's, whatever unseen characters it holds. */
-function keyOf(text: string): string {
+function safeKey(text: string): string {
   const key = text.length > MAX_KEY_CHARS ? clip({ text }, MAX_KEY_CHARS) : text;
   const initial = key.charCodeAt(0) | 0x20;
   return (initial >= 0x61 && initial <= 0x7a) || !/^(?:_weir|…$)/i.test(key.replace(/[\s\p{DI}]/gu, ''))
@@ -30,12 +30,12 @@ export class JsonTreeBuilder {
   private tooDeep: string[] = [];
   private key = '';
   private string = '';
-  private long: LongText | undefined;
-  private choice: LayoutChoice | undefined;
+  private longText: LongText | undefined;
+  private layoutCache: LayoutCache | undefined;
 
   constructor(
-    private readonly keeper: JsonPool,
-    private readonly nester: NestedReaders,
+    private readonly pool: JsonPool,
+    private readonly readers: NestedReaders,
   ) {}
 
   get root(): Branch {
@@ -51,7 +51,7 @@ export class JsonTreeBuilder {
       const token = tokens[at]!;
       switch (token.name) {
         case 'keyValue':
-          this.key = keyOf(token.value);
+          this.key = safeKey(token.value);
           break;
         case 'startString':
           this.inString = true;
@@ -88,39 +88,41 @@ export class JsonTreeBuilder {
           this.addLeaf(JsonType.Boolean, token.value ? 'true' : 'false');
       }
     }
-    if (this.string !== '') this.holdString();
+    if (this.string !== '') this.flushString();
   }
 
   /** Where the next record of a long list may start in a slice, after `from`. */
   recordStart(text: string, from: number): number {
-    const list = this.open.find(({ isArray, count }, depth) => depth > 0 && isArray && count >= LONG_LIST);
-    if (!this.keeper.learns) return text.length;
-    if (list && this.choice?.list !== list) this.choice = new LayoutChoice(list, ',');
-    if (list && (!this.choice!.layout || from > 0)) this.choice!.miss();
-    const boundary = list ? this.choice!.layout?.boundary : this.isInWideObject ? BEFORE_MEMBER : undefined;
+    const list = this.open.find(({ isArray, count }, depth) => depth > 0 && isArray && count >= MIN_LONG_LIST_ITEMS);
+    if (!this.pool.isRecording) return text.length;
+    if (list && this.layoutCache?.list !== list) this.layoutCache = new LayoutCache(list, ',');
+    if (list && (!this.layoutCache!.layout || from > 0)) this.layoutCache!.recordMiss();
+    const boundary = list ? this.layoutCache!.layout?.boundary : this.isInWideObject ? BEFORE_MEMBER : undefined;
     if (boundary) boundary.lastIndex = from;
     return boundary?.test(text) ? boundary.lastIndex : text.length;
   }
 
   get isBetweenRecords(): boolean {
-    return (this.parent === this.choice?.list || this.isInWideObject) && !this.inString && this.tooDeep.length === 0;
+    return (
+      (this.parent === this.layoutCache?.list || this.isInWideObject) && !this.inString && this.tooDeep.length === 0
+    );
   }
 
   /** Takes the records of the usual layout from an offset on, each with its comma, and returns where they end. */
   takeRecords(text: string, from: number): number {
     if (this.isInWideObject) return this.takeMembers(text, from);
-    const { layout } = this.choice!;
+    const { layout } = this.layoutCache!;
     let at = from;
     if (!layout) return at;
-    for (let record; (record = layout.read(text, at, this.parent, this.keeper)); at = layout.end) this.add(record);
+    for (let record; (record = layout.read(text, at, this.parent, this.pool)); at = layout.end) this.add(record);
     return at;
   }
 
   /** Takes a line that is one top-level record, if it has the usual layout. */
   takeLine(text: string): boolean {
-    const record = (this.choice ??= new LayoutChoice(this.root, '$')).layout?.read(text, 0, this.root, this.keeper);
+    const record = (this.layoutCache ??= new LayoutCache(this.root, '$')).layout?.read(text, 0, this.root, this.pool);
     if (record) this.add(record);
-    else this.choice.miss();
+    else this.layoutCache.recordMiss();
     return record !== undefined;
   }
 
@@ -131,28 +133,28 @@ export class JsonTreeBuilder {
       this.string += marker(what);
       this.endString();
     }
-    if (this.open.length > 1) this.parent.stop = this.open[1]!.stop = marker(what);
+    if (this.open.length > 1) this.parent.endMarker = this.open[1]!.endMarker = marker(what);
     while (this.open.length > 1) this.close();
     return isUnfinished;
   }
 
   /** A builder that goes on from here without changing this one. Its keeper must not learn. */
-  fork(keeper: JsonPool): JsonTreeBuilder {
+  fork(pool: JsonPool): JsonTreeBuilder {
     const open = this.open.map((branch) => branch.copy());
-    const own = { keeper, open, parent: open.at(-1), tooDeep: [...this.tooDeep], long: this.long?.fork() };
-    return Object.assign(new JsonTreeBuilder(keeper, this.nester), this, own);
+    const own = { pool, open, parent: open.at(-1), tooDeep: [...this.tooDeep], long: this.longText?.fork() };
+    return Object.assign(new JsonTreeBuilder(pool, this.readers), this, own);
   }
 
   private get isInWideObject(): boolean {
-    return !this.parent.isArray && this.parent.count >= LONG_LIST;
+    return !this.parent.isArray && this.parent.count >= MIN_LONG_LIST_ITEMS;
   }
 
   private takeMembers(text: string, from: number): number {
     let at = (MEMBER.lastIndex = from);
     for (let match; (match = MEMBER.exec(text)); at = MEMBER.lastIndex) {
       const { 1: key, 2: string, 3: other } = match;
-      this.key = keyOf(key!);
-      this.addLeaf(string === undefined ? typeOf(other!) : stringType(string), string ?? other!);
+      this.key = safeKey(key!);
+      this.addLeaf(string === undefined ? literalType(other!) : stringType(string), string ?? other!);
     }
     return at;
   }
@@ -173,10 +175,10 @@ export class JsonTreeBuilder {
 
   private nextField(isScalar = false): JsonField {
     const { field, isArray, members, count } = this.parent;
-    const { learns } = this.keeper;
-    if (isArray && !(isScalar && this.isInRow)) return field.items(learns);
+    const { isRecording } = this.pool;
+    if (isArray && !(isScalar && this.isInRow)) return field.items(isRecording);
     const previous = members.length > 0 ? members[members.length - 1]!.field : undefined;
-    return field.member(isArray ? String(count) : this.key, previous, learns);
+    return field.member(isArray ? String(count) : this.key, previous, isRecording);
   }
 
   /** An array in a list is most often a row of a table, whose cells each have a column of their own. */
@@ -187,22 +189,22 @@ export class JsonTreeBuilder {
   }
 
   /** Moves the string so far out of the way of the next slice. */
-  private holdString(): void {
-    const { nester, parent, keeper } = this;
-    this.long ??= new LongText(nester.wanted, () =>
-      keeper.learns ? nester.liveReaderFor(this.nextField(), parent) : undefined,
+  private flushString(): void {
+    const { readers, parent, pool } = this;
+    this.longText ??= new LongText(readers.wanted, () =>
+      pool.isRecording ? readers.streamingReaderFor(this.nextField(), parent) : undefined,
     );
-    this.long.add(this.string);
+    this.longText.add(this.string);
     this.string = '';
   }
 
   private endString(): void {
     this.inString = false;
-    if (this.long) {
-      this.holdString();
-      this.long.end();
-      this.add(this.long.toLeaf(this.nextField(true), this.nextKey()));
-      this.long = undefined;
+    if (this.longText) {
+      this.flushString();
+      this.longText.end();
+      this.add(this.longText.toLeaf(this.nextField(true), this.nextKey()));
+      this.longText = undefined;
     } else this.addLeaf(stringType(this.string), this.string);
     this.string = '';
   }
@@ -217,8 +219,8 @@ export class JsonTreeBuilder {
     this.add(branch);
   }
 
-  private add(node: Node): void {
+  private add(node: TreeValue): void {
     const depth = this.open.length - 1;
-    this.keeper.add(this.parent, node, depth, depth === 0 ? this.line : undefined);
+    this.pool.add(this.parent, node, depth, depth === 0 ? this.line : undefined);
   }
 }

@@ -1,7 +1,7 @@
-import { NOTE } from '../../../digest/json-parts.js';
+import { OMITTED_KEY } from '../../../digest/json-parts.js';
 import type { Features } from '../../../select/weights.js';
 import { isSecretKey, KeyRole } from '../../../signals/keys.js';
-import { type Column, columnsOf, isState } from './columns.js';
+import { type JsonColumn, columnsOf, isState } from './columns.js';
 import type { JsonField } from './fields.js';
 import { Leaf } from './nodes.js';
 
@@ -9,7 +9,7 @@ import { Leaf } from './nodes.js';
 const FEW_VALUES = 8;
 
 /** What one column holds over all records: how often each value came, or the range of its figures. */
-export interface Counts {
+export interface ColumnCounts {
   name: string;
   /** Each value as JSON, or a range such as `3 to 12`, with its count. */
   values: [value: string, count: number][];
@@ -19,7 +19,7 @@ export interface Counts {
   features: Features;
 }
 
-function countsOf({ name, field }: Column): Counts[] {
+function countsOf({ name, field }: JsonColumn): ColumnCounts[] {
   const { spread, count, role, least, most } = field;
   const sorted = [...(field.values?.values() ?? [])]
     .map((value) => ({ ...value, count: field.rarity.countOf(value.id) }))
@@ -47,21 +47,21 @@ function countsOf({ name, field }: Column): Counts[] {
 }
 
 /** The counts of a list's columns. A list of scalars has one, with no name. */
-export function countsIn(record: JsonField): Counts[] {
+export function countColumns(record: JsonField): ColumnCounts[] {
   const own = isSecretKey(record.parent?.key ?? '') ? [] : [{ name: '', path: [record], field: record }];
-  const isCommon = ({ field }: Column): boolean =>
+  const isCommon = ({ field }: JsonColumn): boolean =>
     field.count > record.count / 4 || (isState(field) && field.count > 2);
   return (record.keys ? columnsOf(record) : own).filter(isCommon).flatMap(countsOf);
 }
 
 /** Such as `status: "settled" ×1398, "failed" ×2`. */
-export function countsText({ name, values, others }: Counts): string {
+export function countsText({ name, values, others }: ColumnCounts): string {
   const all = [...values, ...(others > 0 ? [['others', others]] : [])];
   return `${JSON.stringify(name).slice(1, -1)}: ${all.map(([value, count]) => `${value} ×${count}`).join(', ')}`;
 }
 
 /** Such as `"status":{"settled":1398,"failed":2}`. */
-export function countsJson({ name, values, others }: Counts): string {
+export function countsJson({ name, values, others }: ColumnCounts): string {
   // A key must be a string, so a string keeps its quotes where it could pass for another value.
   const keyOf = (value: string): string =>
     value.startsWith('"') && !/^"(?:null|true|false|-?\d+(?:\.\d+)?|…|_weir.*)"$/.test(value)
@@ -69,7 +69,7 @@ export function countsJson({ name, values, others }: Counts): string {
       : JSON.stringify(value);
   const members = [
     ...values.map(([value, count]) => `${keyOf(value)}:${count}`),
-    ...(others > 0 ? [`${NOTE}:${others}`] : []),
+    ...(others > 0 ? [`${OMITTED_KEY}:${others}`] : []),
   ];
   return `${JSON.stringify(name)}:{${members.join(',')}}`;
 }

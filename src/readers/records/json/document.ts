@@ -8,34 +8,35 @@ import { Branch, type Leaf } from './nodes.js';
 import { JsonType } from './type.js';
 
 /** The keys for what came beside the JSON. Text that follows it is most often an error, and is ranked as one. */
-const ASIDES = { _weir_before: KeyRole.Message, _weir_after: KeyRole.Error, _weir_stderr: KeyRole.Error };
-type Aside = keyof typeof ASIDES;
+const EXTRA_TEXT_ROLES = { _weir_before: KeyRole.Message, _weir_after: KeyRole.Error, _weir_stderr: KeyRole.Error };
+type ExtraTextKey = keyof typeof EXTRA_TEXT_ROLES;
 
-const fieldOf = (key: Aside): JsonField => new JsonField(key, ASIDES[key]);
+const fieldOf = (key: ExtraTextKey): JsonField => new JsonField(key, EXTRA_TEXT_ROLES[key]);
 
 /** All that an input has given: its JSON, and the text around it. */
-export class Document {
+export class JsonDocument {
   constructor(
     readonly builder: JsonTreeBuilder,
-    private readonly nester: NestedReaders,
-    private readonly asides = new Map<Aside, LongText>(),
+    private readonly readers: NestedReaders,
+    private readonly extraTexts = new Map<ExtraTextKey, LongText>(),
   ) {}
 
-  readonly text: TextSink = (text, isAfter) => this.aside(isAfter ? '_weir_after' : '_weir_before', text);
+  readonly text: TextSink = (text, isAfter) => this.addExtraText(isAfter ? '_weir_after' : '_weir_before', text);
 
-  aside(key: Aside, text: string): void {
-    const { asides, nester } = this;
-    if (!asides.has(key)) asides.set(key, new LongText(nester.wanted, () => nester.readerFor(fieldOf(key), undefined)));
-    asides.get(key)!.add(text);
+  addExtraText(key: ExtraTextKey, text: string): void {
+    const { extraTexts, readers } = this;
+    if (!extraTexts.has(key))
+      extraTexts.set(key, new LongText(readers.wanted, () => readers.readerFor(fieldOf(key), undefined)));
+    extraTexts.get(key)!.add(text);
   }
 
   end(): void {
-    for (const text of this.asides.values()) text.end();
+    for (const text of this.extraTexts.values()) text.end();
   }
 
-  fork(keeper: JsonPool): Document {
-    const asides = new Map([...this.asides].map(([key, text]) => [key, text.fork()]));
-    return new Document(this.builder.fork(keeper), this.nester, asides);
+  fork(pool: JsonPool): JsonDocument {
+    const extraTexts = new Map([...this.extraTexts].map(([key, text]) => [key, text.fork()]));
+    return new JsonDocument(this.builder.fork(pool), this.readers, extraTexts);
   }
 
   /** One object for all of it: the input's own, or else one that wraps it. */
@@ -46,14 +47,14 @@ export class Document {
     const object = isObject ? value.copy() : new Branch(new JsonField(), '', false);
     const key = value === root ? 'values' : value.members ? 'items' : 'value';
     const wrapped = isObject || root.count === 0 ? [] : [Object.assign(value.copy(), { key })];
-    for (const node of [...wrapped, ...this.texts()])
+    for (const node of [...wrapped, ...this.extraTextLeaves()])
       object.members.push(Object.assign(node, { place: object.count++ }));
     return object;
   }
 
-  private texts(): Leaf[] {
-    const leaves = (Object.keys(ASIDES) as Aside[]).flatMap(
-      (key) => this.asides.get(key)?.toLeaf(fieldOf(key), key) ?? [],
+  private extraTextLeaves(): Leaf[] {
+    const leaves = (Object.keys(EXTRA_TEXT_ROLES) as ExtraTextKey[]).flatMap(
+      (key) => this.extraTexts.get(key)?.toLeaf(fieldOf(key), key) ?? [],
     );
     return leaves.filter(({ type, text, overflow }) => type === JsonType.String && (overflow || text.trim() !== ''));
   }

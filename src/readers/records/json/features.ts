@@ -7,46 +7,48 @@ import { FAILURE, PLAIN, type Severity, severityOf, severityOfState, VERDICT } f
 import { KeyRole, severityOfValue } from '../../../signals/keys.js';
 import type { Terms } from '../../../signals/terms.js';
 import type { JsonField } from './fields.js';
-import { type Leaf, type Node, saysNothing } from './nodes.js';
+import { type Leaf, type TreeValue, isEmptyOrZero } from './nodes.js';
 import { JsonType } from './type.js';
 
-const JUDGED_CHARS = 600;
+const MAX_CLASSIFIED_CHARS = 600;
 /** A key or a type is rare if no more than one in so many values has it. */
-const RARE = 8;
+const RARITY_FACTOR = 8;
 /** A figure is unusual by its distance from the others. It is so by its count only where there are this few. */
 const FEW_FIGURES = 3;
-const LEAST_ODDITY = 0.45;
+const MIN_ANOMALY = 0.45;
 const MESSAGE: Features = { message: 1 };
 /** Nearly every value matches a long intent a little. */
-const LEAST_MATCH = 0.02;
+const MIN_MENTION = 0.02;
 
 export const worthOf = (features: Features): number => scoreOf(features, TIERS).worth;
 
-function severityOfWords(text: string): Severity {
+function severityOfText(text: string): Severity {
   if (!text.includes(' ')) return PLAIN;
   // Of a long text, its start and the line of its first alarm are judged. Neither is shown so.
-  const alarm = text.length > JUDGED_CHARS ? text.search(ALARM_WORDS) : -1;
-  const from = Math.max(text.lastIndexOf('\n', alarm) + 1, alarm - JUDGED_CHARS / 4);
+  const alarm = text.length > MAX_CLASSIFIED_CHARS ? text.search(ALARM_WORDS) : -1;
+  const from = Math.max(text.lastIndexOf('\n', alarm) + 1, alarm - MAX_CLASSIFIED_CHARS / 4);
   const judged =
-    text.slice(0, JUDGED_CHARS) + (alarm > JUDGED_CHARS ? `\n${text.slice(from, from + JUDGED_CHARS / 2)}` : '');
+    text.slice(0, MAX_CLASSIFIED_CHARS) +
+    (alarm > MAX_CLASSIFIED_CHARS ? `\n${text.slice(from, from + MAX_CLASSIFIED_CHARS / 2)}` : '');
   const severities = judged.split('\n').map((line) => severityOf(line));
   return severities.find(({ level }) => level === 'failure') ?? severities.find((found) => found !== PLAIN) ?? PLAIN;
 }
 
-function severityIn({ key = '', role, within }: JsonField, type: JsonType, text: string): Severity {
+function severityInField({ key = '', role, enclosingRole }: JsonField, type: JsonType, text: string): Severity {
   const keyed = type === JsonType.Marker ? PLAIN : severityOfValue(key, role, text);
   // A test or an issue may be called anything.
   if (keyed || type !== JsonType.String) return keyed ?? PLAIN;
-  if (within === KeyRole.Error && role === KeyRole.Message) return FAILURE;
-  if (within === KeyRole.Status && /^[a-z]{1,9}$/i.test(text) && severityOfState(text) === VERDICT) return VERDICT;
-  return role === KeyRole.Identity || role === KeyRole.Request ? PLAIN : severityOfWords(text);
+  if (enclosingRole === KeyRole.Error && role === KeyRole.Message) return FAILURE;
+  if (enclosingRole === KeyRole.Status && /^[a-z]{1,9}$/i.test(text) && severityOfState(text) === VERDICT)
+    return VERDICT;
+  return role === KeyRole.Identity || role === KeyRole.Request ? PLAIN : severityOfText(text);
 }
 
 const scarcity = (count: number, all: number): number =>
-  all === 0 || count * RARE > all ? 0 : 1 - (count * RARE) / all / 2;
+  all === 0 || count * RARITY_FACTOR > all ? 0 : 1 - (count * RARITY_FACTOR) / all / 2;
 
 /** For a type that most values of its field are not, and a key that most objects of its path lack. */
-function oddShape({ parent, key, count, types }: JsonField, type: JsonType): number {
+function structureRarity({ parent, key, count, types }: JsonField, type: JsonType): number {
   const objects = key === undefined || !parent ? 0 : parent.types[JsonType.Object]!;
   // Where objects differ in their keys as a rule, another key is no news.
   const oddKey = scarcity(count, objects);
@@ -54,17 +56,17 @@ function oddShape({ parent, key, count, types }: JsonField, type: JsonType): num
 }
 
 /** A measure that is too weak counts for nothing, since a record that is opened for it takes the room of several rows. */
-function oddityOf(node: Node, mayBeOdd: boolean): Features | undefined {
+function anomalyFeatures(node: TreeValue, mayBeAnomalous: boolean): Features | undefined {
   const { field, type } = node;
-  let rareValue = oddShape(field, type);
+  let rareValue = structureRarity(field, type);
   let outlier = 0;
-  if (mayBeOdd && !node.members) {
+  if (mayBeAnomalous && !node.members) {
     const figure = field.figureOf(type, node.text);
     const isCounted = Number.isNaN(figure) || field.role === KeyRole.Status || (field.values?.size ?? 0) <= FEW_FIGURES;
     if (isCounted) rareValue = Math.max(rareValue, field.rarityOf(type, node.text));
-    if (!Number.isNaN(figure)) outlier = field.spread?.oddnessOf(figure) ?? 0;
+    if (!Number.isNaN(figure)) outlier = field.spread?.outlierScore(figure) ?? 0;
   }
-  return outlier >= LEAST_ODDITY ? { outlier: outlier } : rareValue >= LEAST_ODDITY ? { rareValue } : undefined;
+  return outlier >= MIN_ANOMALY ? { outlier } : rareValue >= MIN_ANOMALY ? { rareValue } : undefined;
 }
 
 /** Such as a status, a command or a path. */
@@ -74,25 +76,28 @@ const isState = ({ field: { role }, key }: Leaf): boolean =>
     : role !== KeyRole.None && role !== KeyRole.Message && role !== KeyRole.Warning;
 
 /** By what its field has seen so far. This runs on every value, and makes nothing for a plain one. */
-export function featuresOf(node: Node, mayBeOdd = true): Features | undefined {
-  if (node.members) return oddityOf(node, false);
+export function featuresOf(node: TreeValue, mayBeAnomalous = true): Features | undefined {
+  if (node.members) return anomalyFeatures(node, false);
   const { field, type, text } = node;
   const value = field.values && field.valueOf(type, text);
-  const severity = value ? (value.severity ??= severityIn(field, type, text)) : severityIn(field, type, text);
+  const severity = value ? (value.severity ??= severityInField(field, type, text)) : severityInField(field, type, text);
   // Most values are plain ones of a field that nearly every record has.
-  const isUsual = !mayBeOdd && field.types[type]! * RARE > Math.max(field.count, field.parent?.count ?? 0, RARE);
+  const isUsual =
+    !mayBeAnomalous &&
+    field.types[type]! * RARITY_FACTOR > Math.max(field.count, field.parent?.count ?? 0, RARITY_FACTOR);
   if (isUsual && severity === PLAIN && field.role !== KeyRole.Message && type !== JsonType.Marker) return undefined;
-  const isReport = field.role !== KeyRole.None || field.within !== KeyRole.None;
-  if (severity.level === 'failure' && isReport) return { [severity.name]: 1 };
-  const isSole = field.count <= 1 && (field.parent?.count ?? 0) <= 1 && isState(node) && !saysNothing(node);
-  const other = isSole || type === JsonType.Marker ? { soleState: 1 } : oddityOf(node, mayBeOdd);
+  const isUnderKnownKey = field.role !== KeyRole.None || field.enclosingRole !== KeyRole.None;
+  if (severity.level === 'failure' && isUnderKnownKey) return { [severity.name]: 1 };
+  const isSole = field.count <= 1 && (field.parent?.count ?? 0) <= 1 && isState(node) && !isEmptyOrZero(node);
+  const other = isSole || type === JsonType.Marker ? { soleState: 1 } : anomalyFeatures(node, mayBeAnomalous);
   // In the bodies of issues, say, words of failure are usual.
-  const hearsay = Number(field.hearsays * RARE <= Math.max(field.count, RARE));
-  if (severity !== PLAIN) return isReport ? { [severity.name]: 1, ...other } : { errorWordsInValue: hearsay, ...other };
+  const isUnusualHere = Number(field.valuesWithErrorWords * RARITY_FACTOR <= Math.max(field.count, RARITY_FACTOR));
+  if (severity !== PLAIN)
+    return isUnderKnownKey ? { [severity.name]: 1, ...other } : { errorWordsInValue: isUnusualHere, ...other };
   return other ?? (field.role === KeyRole.Message && type === JsonType.String ? MESSAGE : undefined);
 }
 
-export function matchOf({ hits }: Node, terms: Terms | undefined): Features | undefined {
+export function matchFeatures({ hits }: TreeValue, terms: Terms | undefined): Features | undefined {
   const match = hits && terms?.match(hits);
-  return match && (match.focus || match.intent || (match.mention ?? 0) >= LEAST_MATCH) ? match : undefined;
+  return match && (match.focus || match.intent || (match.mention ?? 0) >= MIN_MENTION) ? match : undefined;
 }

@@ -1,11 +1,11 @@
 import { detach } from '../../../input/text.js';
 import type { Severity } from '../../../signals/failure.js';
-import { parseNumber, smallHash } from '../../../signals/figures.js';
+import { parseNumber, smallHash } from '../../../signals/numbers.js';
 import { KeyRole, keyRoleOf } from '../../../signals/keys.js';
 import { Notation } from '../../../signals/notation.js';
 import { Rarity } from '../../../signals/rare.js';
-import { Spread } from '../../../signals/spread.js';
-import { MAX_FIELDS, MAX_KEY_CHARS, MAX_KEYS_A_FIELD, MAX_VALUE_CHARS, MAX_VALUES } from './limits.js';
+import { Distribution } from '../../../signals/distribution.js';
+import { MAX_FIELDS, MAX_KEY_CHARS, MAX_KEYS_PER_FIELD, MAX_VALUE_CHARS, MAX_VALUES } from './limits.js';
 import { JsonType } from './type.js';
 
 /** One of the values of a field that has few. */
@@ -26,19 +26,19 @@ export class JsonField {
   /** Its first values, for as long as a few of them make up most. */
   values: Map<string, Value> | undefined = new Map();
   /** How many had words of failure, where its key does not say that they are a report. */
-  hearsays = 0;
+  valuesWithErrorWords = 0;
   readonly rarity = new Rarity();
-  spread: Spread | undefined = undefined;
+  spread: Distribution | undefined = undefined;
   /** Its extremes, as the input spelled them. */
   least = '';
   most = '';
   /** The fields of its objects, and how many members those have had. */
   keys: Map<string, JsonField> | undefined = undefined;
-  keyCount = 0;
+  memberCount = 0;
   /** Set if its objects are keyed by data, such as package names, and hold like records. */
   isMap = false;
   /** Whether it lies under a key such as `error` or `status`. */
-  readonly within: KeyRole;
+  readonly enclosingRole: KeyRole;
   /** The field that came next in the last object, and first in it. Most records repeat the order. */
   next: JsonField | undefined = undefined;
   first: JsonField | undefined = undefined;
@@ -52,22 +52,23 @@ export class JsonField {
     readonly key?: string | undefined,
     readonly role: KeyRole = KeyRole.None,
     readonly parent?: JsonField | undefined,
-    private readonly room = { fields: MAX_FIELDS },
+    private readonly quota = { fields: MAX_FIELDS },
   ) {
-    this.within = role === KeyRole.Error || role === KeyRole.Status ? role : (parent?.within ?? KeyRole.None);
+    this.enclosingRole =
+      role === KeyRole.Error || role === KeyRole.Status ? role : (parent?.enclosingRole ?? KeyRole.None);
   }
 
   /** The field of its items. Scalars in a list mean what the list's key says. */
-  items(learns: boolean): JsonField {
+  items(isRecording: boolean): JsonField {
     if (this.itemField) return this.itemField;
-    const field = new JsonField(undefined, this.role, this, this.room);
-    if (learns && this.room.fields-- > -MAX_FIELDS) this.itemField = field;
+    const field = new JsonField(undefined, this.role, this, this.quota);
+    if (isRecording && this.quota.fields-- > -MAX_FIELDS) this.itemField = field;
     return field;
   }
 
   /** The field under a key, which follows `previous` in its object. */
-  member(key: string, previous: JsonField | undefined, learns: boolean): JsonField {
-    if (this.isMap) return this.items(learns);
+  member(key: string, previous: JsonField | undefined, isRecording: boolean): JsonField {
+    if (this.isMap) return this.items(isRecording);
     const expected = previous ? previous.next : this.first;
     if (expected !== undefined && expected.key === key && expected.parent === this) return expected;
     const known = this.keys?.get(key);
@@ -77,18 +78,18 @@ export class JsonField {
       return known;
     }
     const role = keyRoleOf(key);
-    const hasRoom = this.room.fields > 0 && (this.keys?.size ?? 0) < MAX_KEYS_A_FIELD && key.length <= MAX_KEY_CHARS;
-    if (!hasRoom && role === KeyRole.None) return this.items(learns);
-    const field = new JsonField(detach(key), role, this, this.room);
-    if (learns && hasRoom) {
-      this.room.fields--;
+    const hasRoom = this.quota.fields > 0 && (this.keys?.size ?? 0) < MAX_KEYS_PER_FIELD && key.length <= MAX_KEY_CHARS;
+    if (!hasRoom && role === KeyRole.None) return this.items(isRecording);
+    const field = new JsonField(detach(key), role, this, this.quota);
+    if (isRecording && hasRoom) {
+      this.quota.fields--;
       (this.keys ??= new Map()).set(field.key!, field);
     }
     return field;
   }
 
   /** Counts a value, and returns whether it may be rare or far out. Objects and arrays have no text. */
-  learn(type: JsonType, text?: string): boolean {
+  add(type: JsonType, text?: string): boolean {
     this.count++;
     this.types[type]!++;
     if (text === undefined) return false;
@@ -126,7 +127,7 @@ export class JsonField {
 
   /** 1 if its objects mostly have the same keys, and towards 0 the more they differ. */
   get regularity(): number {
-    return Math.min(1, (2 * this.keyCount) / (this.types[JsonType.Object] || 1) / (this.keys?.size ?? 1));
+    return Math.min(1, (2 * this.memberCount) / (this.types[JsonType.Object] || 1) / (this.keys?.size ?? 1));
   }
 
   /** Whether `least` and `most` are sure: all its numbers were read, or all its strings, on one scale. */
@@ -141,7 +142,7 @@ export class JsonField {
   }
 
   private addFigure(figure: number, text: string): boolean {
-    const spread = (this.spread ??= new Spread());
+    const spread = (this.spread ??= new Distribution());
     if (figure < spread.min) this.least = text;
     if (figure > spread.max) this.most = text;
     return spread.add(figure) > 0;

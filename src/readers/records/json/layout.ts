@@ -2,7 +2,7 @@
 // faster than the tokenizer, and gives the same nodes. Any other record goes to the tokenizer.
 import { escapeRegExp } from '../../../signals/terms.js';
 import type { JsonPool } from './pool.js';
-import { type Branch, type Node, type Lead, leastCharsOf, NODE_SIZE, stringType } from './nodes.js';
+import { type Branch, type TreeValue, type BestValue, minShownChars, NODE_SIZE, stringType } from './nodes.js';
 import { JsonType } from './type.js';
 
 const SPACE = String.raw`[ \t\r\n]*`;
@@ -13,32 +13,32 @@ const MAX_RECORD_SIZE = 20_000;
 
 const literal = (key: string): string => escapeRegExp(JSON.stringify(key));
 
-function sourceOf(node: Node): string {
+function patternSource(node: TreeValue): string {
   if (!node.members) return SCALAR;
   const members = node.members.map(
-    (member) => `${node.isArray ? '' : `${literal(member.key)}${SPACE}:${SPACE}`}${sourceOf(member)}${SPACE}`,
+    (member) => `${node.isArray ? '' : `${literal(member.key)}${SPACE}:${SPACE}`}${patternSource(member)}${SPACE}`,
   );
   return `\\${node.isArray ? '[' : '{'}${SPACE}${members.join(`,${SPACE}`)}\\${node.isArray ? ']' : '}'}`;
 }
 
 /** Whether it is whole, and each of its values has a field that the next record's would have too. */
-function isModel(node: Node): boolean {
+function canBeModel(node: TreeValue): boolean {
   const { field, key } = node;
   if (node.type === JsonType.Marker || (key !== '' && field.parent?.keys?.get(key) !== field)) return false;
-  return !node.members || (node.members.length === node.count && node.members.every(isModel));
+  return !node.members || (node.members.length === node.count && node.members.every(canBeModel));
 }
 
-export const typeOf = (text: string): JsonType =>
+export const literalType = (text: string): JsonType =>
   text === 'null' ? JsonType.Null : text === 'true' || text === 'false' ? JsonType.Boolean : JsonType.Number;
 
-const cloneOf = <N extends Node>(node: N): N =>
-  (node.members ? node.copy(node.members.map(cloneOf)) : node.copy()) as N;
+const deepCopy = <N extends TreeValue>(node: N): N =>
+  (node.members ? node.copy(node.members.map(deepCopy)) : node.copy()) as N;
 
 /** A scalar under a key, with its comma, and a comma that may lie before one. They serve an object of very many keys. */
 export const MEMBER = new RegExp(String.raw`${SPACE}"([^"\\\0-\x1f]{0,1000})"${SPACE}:${SPACE}${SCALAR}${SPACE},`, 'y');
 export const BEFORE_MEMBER = /,(?=[\t\n\r ]{0,200}")/g;
 
-export class Layout {
+export class RecordLayout {
   /** Finds the end of a comma that may lie between two such records. */
   readonly boundary: RegExp;
   /** Where the last record that was read ended. */
@@ -53,46 +53,46 @@ export class Layout {
     ending: string,
   ) {
     this.record = model;
-    this.pattern = new RegExp(`${SPACE}${sourceOf(model)}${SPACE}${ending}`, 'y');
+    this.pattern = new RegExp(`${SPACE}${patternSource(model)}${SPACE}${ending}`, 'y');
     this.boundary = new RegExp(`,(?=[ \\t\\r\\n]{0,200}\\{[ \\t\\r\\n]{0,200}${literal(model.members[0]!.key)})`, 'g');
   }
 
-  static of(record: Node | undefined, ending: string): Layout | undefined {
-    if (record?.type !== JsonType.Object || record.size > MAX_RECORD_SIZE || !isModel(record)) return undefined;
-    return new Layout(cloneOf(record as Branch), ending);
+  static of(record: TreeValue | undefined, ending: string): RecordLayout | undefined {
+    if (record?.type !== JsonType.Object || record.size > MAX_RECORD_SIZE || !canBeModel(record)) return undefined;
+    return new RecordLayout(deepCopy(record as Branch), ending);
   }
 
   /** The record at an offset, if it has this layout. It is to be the next member of `list`. */
-  read(text: string, at: number, list: Branch, keeper: JsonPool): Branch | undefined {
+  read(text: string, at: number, list: Branch, pool: JsonPool): Branch | undefined {
     this.pattern.lastIndex = at;
     const match = this.pattern.exec(text);
     if (!match) return undefined;
     this.end = this.pattern.lastIndex;
     this.group = 1;
     // Most records are dropped for the next, which can then have their nodes.
-    if (list.dropSpare() !== this.record) this.record = cloneOf(this.model);
-    this.fill(this.record, match, keeper);
+    if (list.dropProvisional() !== this.record) this.record = deepCopy(this.model);
+    this.fill(this.record, match, pool);
     return this.record;
   }
 
-  private fill(branch: Branch, match: RegExpExecArray, keeper: JsonPool): void {
-    let lead: Lead | undefined;
+  private fill(branch: Branch, match: RegExpExecArray, pool: JsonPool): void {
+    let best: BestValue | undefined;
     let size = NODE_SIZE;
     let chars = 0;
     for (const member of branch.members) {
-      if (member.members) this.fill(member, match, keeper);
+      if (member.members) this.fill(member, match, pool);
       else {
         const string = match[this.group++];
         const other = match[this.group++]!;
-        member.type = string === undefined ? typeOf(other) : stringType(string);
+        member.type = string === undefined ? literalType(other) : stringType(string);
         member.text = string ?? other;
       }
-      const own = keeper.judge(member);
-      if (own && own.worth > (lead?.worth ?? 0)) lead = own;
+      const own = pool.evaluate(member);
+      if (own && own.worth > (best?.worth ?? 0)) best = own;
       size += member.size;
-      chars += leastCharsOf(member);
+      chars += minShownChars(member);
     }
-    branch.lead = lead;
+    branch.best = best;
     branch.size = size;
     branch.chars = chars;
     branch.source = undefined;
@@ -100,12 +100,12 @@ export class Layout {
 }
 
 /** A list needs so many records before a layout pays for itself. */
-export const LONG_LIST = 64;
+export const MIN_LONG_LIST_ITEMS = 64;
 
 /** Holds the layout of a long list, and takes another when it has missed too often, though ever more seldom. */
-export class LayoutChoice {
-  layout: Layout | undefined;
-  private patience = 1;
+export class LayoutCache {
+  layout: RecordLayout | undefined;
+  private missesBeforeRetry = 1;
   private misses = 0;
 
   constructor(
@@ -113,9 +113,9 @@ export class LayoutChoice {
     private readonly ending: string,
   ) {}
 
-  miss(): void {
-    if (this.list.count < LONG_LIST || ++this.misses < this.patience) return;
-    this.layout = Layout.of(this.list.members.at(-1), this.ending);
-    this.patience *= 2;
+  recordMiss(): void {
+    if (this.list.count < MIN_LONG_LIST_ITEMS || ++this.misses < this.missesBeforeRetry) return;
+    this.layout = RecordLayout.of(this.list.members.at(-1), this.ending);
+    this.missesBeforeRetry *= 2;
   }
 }

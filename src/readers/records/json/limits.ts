@@ -6,7 +6,7 @@ export const MAX_DEPTH = 100;
 export const MAX_KEY_CHARS = 300;
 /** Paths that have statistics of their own, in all and under one object. */
 export const MAX_FIELDS = 4096;
-export const MAX_KEYS_A_FIELD = 256;
+export const MAX_KEYS_PER_FIELD = 256;
 /** Cells of an array in a list that are judged as columns. */
 export const MAX_ROW_CELLS = 32;
 /** Values of one field that are known by their text, and how long they may be. */
@@ -17,9 +17,9 @@ export const MAX_HELD_CHARS = 32 << 10;
 /** What stays of a longer string that has no reader: its ends and its first alarm. */
 export const EXCERPT_CHARS = 2000;
 /** Longer strings that stream through a reader of their own, and how many more may under keys such as `stderr`. */
-export const MAX_LIVE_READERS = 2;
-export const SPARE_LIVE_READERS = 1;
+export const MAX_STREAMING_READERS = 2;
+export const EXTRA_ERROR_READERS = 1;
 /** Levels of JSON inside a string inside JSON. */
 export const MAX_NESTING = 3;
 /** What an object or an array holds weighs at most so many times the budget. Deeper ones get less. */
-export const SIZE_A_BUDGET = 128;
+export const SIZE_PER_BUDGET_CHAR = 128;

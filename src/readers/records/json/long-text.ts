@@ -4,7 +4,7 @@ import { KeyRole } from '../../../signals/keys.js';
 import { importantWordsPattern } from '../../line-feeder.js';
 import type { Hints, Reader } from '../../reader.js';
 import type { JsonField } from './fields.js';
-import { EXCERPT_CHARS, MAX_HELD_CHARS, MAX_LIVE_READERS, MAX_NESTING, SPARE_LIVE_READERS } from './limits.js';
+import { EXCERPT_CHARS, MAX_HELD_CHARS, MAX_STREAMING_READERS, MAX_NESTING, EXTRA_ERROR_READERS } from './limits.js';
 import { type Branch, Leaf, stringType } from './nodes.js';
 import { JsonType } from './type.js';
 
@@ -21,7 +21,7 @@ function textAt({ members }: Branch, key: RegExp): string | undefined {
 /** Makes the readers for the text inside strings. Without `nest`, strings are only clipped. */
 export class NestedReaders {
   readonly wanted: RegExp;
-  private live = 0;
+  private streamingCount = 0;
 
   constructor(
     readonly hints: NestedHints,
@@ -44,10 +44,12 @@ export class NestedReaders {
   }
 
   /** The same for a string that is too long to hold, while there are not too many. */
-  liveReaderFor(field: JsonField, parent: Branch | undefined): Reader | undefined {
-    const allowed = this.hints.nesting ? 1 : MAX_LIVE_READERS + (field.role === KeyRole.Error ? SPARE_LIVE_READERS : 0);
-    if (this.live >= allowed) return undefined;
-    this.live++;
+  streamingReaderFor(field: JsonField, parent: Branch | undefined): Reader | undefined {
+    const allowed = this.hints.nesting
+      ? 1
+      : MAX_STREAMING_READERS + (field.role === KeyRole.Error ? EXTRA_ERROR_READERS : 0);
+    if (this.streamingCount >= allowed) return undefined;
+    this.streamingCount++;
     return this.readerFor(field, parent);
   }
 }
@@ -55,7 +57,7 @@ export class NestedReaders {
 /** A string of any length. It is held whole while it is short. After that, an excerpt and perhaps a reader stand for it. */
 export class LongText {
   private excerpt: Excerpt | undefined;
-  private recent = '';
+  private buffer = '';
   private reader: Reader | undefined;
   private isFork = false;
 
@@ -65,15 +67,15 @@ export class LongText {
   ) {}
 
   add(text: string): void {
-    this.recent += text;
+    this.buffer += text;
     if (this.isFork) return;
-    const isFirst = !this.excerpt && this.recent.length > MAX_HELD_CHARS;
+    const isFirst = !this.excerpt && this.buffer.length > MAX_HELD_CHARS;
     if (isFirst) this.reader = this.makeReader();
-    this.reader?.write(Buffer.from(isFirst ? this.recent : text), false);
-    while (this.recent.length > MAX_HELD_CHARS) {
-      const end = charBoundary(this.recent, MAX_HELD_CHARS);
-      this.excerpt = this.extended(this.recent.slice(0, end));
-      this.recent = this.recent.slice(end);
+    this.reader?.write(Buffer.from(isFirst ? this.buffer : text), false);
+    while (this.buffer.length > MAX_HELD_CHARS) {
+      const end = charBoundary(this.buffer, MAX_HELD_CHARS);
+      this.excerpt = this.excerptWith(this.buffer.slice(0, end));
+      this.buffer = this.buffer.slice(end);
     }
   }
 
@@ -87,12 +89,12 @@ export class LongText {
   }
 
   toLeaf(field: JsonField, key: string): Leaf {
-    if (!this.excerpt) return new Leaf(field, key, stringType(this.recent), this.recent);
-    const { text, cuts } = this.extended(this.recent);
+    if (!this.excerpt) return new Leaf(field, key, stringType(this.buffer), this.buffer);
+    const { text, cuts } = this.excerptWith(this.buffer);
     return new Leaf(field, key, stringType(text), text, { cuts, reader: this.reader });
   }
 
-  private extended(more: string): Excerpt {
+  private excerptWith(more: string): Excerpt {
     const whole = { text: withoutKeys((this.excerpt?.text ?? '') + more), cuts: this.excerpt?.cuts };
     const { text, cuts } = shorten(whole, EXCERPT_CHARS, this.wanted);
     return { text: detach(text), cuts };

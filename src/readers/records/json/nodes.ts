@@ -1,4 +1,4 @@
-import type { NodePath as TrailOf } from '../../../digest/json-parts.js';
+import type { NodePath } from '../../../digest/json-parts.js';
 import { quoteImitation } from '../../../digest/markers.js';
 import type { Cut } from '../../../input/text.js';
 import type { Features } from '../../../select/weights.js';
@@ -17,21 +17,21 @@ interface Overflow {
 }
 
 /** The value that stood out most in a node when it was read. */
-export interface Lead {
-  node: Node;
+export interface BestValue {
+  node: TreeValue;
   features: Features;
   worth: number;
 }
 
 /** A text may have lines, and each could pass for one of Weir's. */
-export const quoted = (text: string): string =>
+export const quoteMarkerLines = (text: string): string =>
   text.includes('\n') ? text.split('\n').map(quoteImitation).join('\n') : quoteImitation(text);
 
 /** A scalar. Its text is a string's value, or else as the input spelled it. */
 export class Leaf {
   /** Its index in its parent, or its line among records that each have a line. */
   place = 0;
-  lead: Lead | undefined = undefined;
+  best: BestValue | undefined = undefined;
   hits: TermHits | undefined = undefined;
   readonly members = undefined;
 
@@ -54,7 +54,7 @@ export class Leaf {
   get json(): string {
     if (this.type === JsonType.Marker) return JSON.stringify(this.text);
     return this.type === JsonType.String || this.type === JsonType.EmptyString
-      ? JSON.stringify(quoted(this.text))
+      ? JSON.stringify(quoteMarkerLines(this.text))
       : this.text;
   }
 
@@ -69,20 +69,20 @@ export class Leaf {
 /** An object or an array, with those of its members that are worth holding. */
 export class Branch {
   place = 0;
-  lead: Lead | undefined = undefined;
+  best: BestValue | undefined = undefined;
   hits: TermHits | undefined = undefined;
-  members: Node[] = [];
+  members: TreeValue[] = [];
   /** How many members it has had. */
   count = 0;
   size = NODE_SIZE;
   /** The least that its first members would take of a digest. */
   chars = 0;
   /** Once it has members enough, the worth that another needs to be held. */
-  floor = 0;
+  threshold = 0;
   /** Whether the last member is held only for being the last. */
-  endsWithSpare = false;
+  isLastProvisional = false;
   /** A marker for its end, if the input stopped before that. */
-  stop: string | undefined = undefined;
+  endMarker: string | undefined = undefined;
   /** The input's own text for it, where that is what is shown. */
   source: string | undefined = undefined;
 
@@ -97,7 +97,7 @@ export class Branch {
   }
 
   get json(): string | undefined {
-    return this.count > 0 || this.stop ? undefined : this.isArray ? '[]' : '{}';
+    return this.count > 0 || this.endMarker ? undefined : this.isArray ? '[]' : '{}';
   }
 
   /** Whether its members are of one sort, as those of an array are, and those of an object keyed by ids. */
@@ -105,12 +105,12 @@ export class Branch {
     return this.isArray || this.field.isMap;
   }
 
-  dropSpare(): Node | undefined {
-    if (!this.endsWithSpare) return undefined;
-    const spare = this.members.pop()!;
-    this.size -= spare.size;
-    this.endsWithSpare = false;
-    return spare;
+  dropProvisional(): TreeValue | undefined {
+    if (!this.isLastProvisional) return undefined;
+    const provisional = this.members.pop()!;
+    this.size -= provisional.size;
+    this.isLastProvisional = false;
+    return provisional;
   }
 
   /** It shares its members, unless it is given others. */
@@ -120,14 +120,14 @@ export class Branch {
 }
 
 /** A long member may be shown cut, or as a row. */
-export const leastCharsOf = ({ chars }: Node): number => Math.max(2, Math.min(chars, 50));
+export const minShownChars = ({ chars }: TreeValue): number => Math.max(2, Math.min(chars, 50));
 
-export type Node = Leaf | Branch;
-export type Trail = TrailOf<Node>;
+export type TreeValue = Leaf | Branch;
+export type ValuePath = NodePath<TreeValue>;
 
 export const stringType = (text: string): JsonType => (text === '' ? JsonType.EmptyString : JsonType.String);
 
-export const saysNothing = (node: Node): boolean =>
+export const isEmptyOrZero = (node: TreeValue): boolean =>
   node.type === JsonType.Null ||
   node.type === JsonType.Empty ||
   (!node.members && (node.text === '' || node.text === '0'));

@@ -4,8 +4,8 @@ import { LINE_FEED } from '../../../input/text.js';
 import { type DigestBody, remarksCost } from '../../../digest/digest.js';
 import type { Hints, Reader, RenderRequest } from '../../reader.js';
 import { JsonTreeBuilder } from './builder.js';
-import { Document } from './document.js';
-import { digestOf } from './digest.js';
+import { JsonDocument } from './document.js';
+import { renderJson } from './digest.js';
 import { JsonPool } from './pool.js';
 import { NestedReaders } from './long-text.js';
 
@@ -14,9 +14,9 @@ const KEYED_HEADER_CHARS = 4;
 
 /** Reduces JSON to a smaller JSON object, without ever holding it whole. */
 export class JsonReader implements Reader {
-  private readonly nester: NestedReaders;
-  private readonly document: Document;
-  private readonly reader: JsonSplitter;
+  private readonly readers: NestedReaders;
+  private readonly document: JsonDocument;
+  private readonly splitter: JsonSplitter;
   private readonly stderr = new StringDecoder();
   private lineEnds = 0;
   /** Whether stdout and stderr each stop in the middle of a line. */
@@ -27,9 +27,9 @@ export class JsonReader implements Reader {
     private readonly hints: Hints,
     nest: (hints: Hints) => Reader,
   ) {
-    this.nester = new NestedReaders(hints, nest);
-    this.document = new Document(new JsonTreeBuilder(new JsonPool(hints), this.nester), this.nester);
-    this.reader = new JsonSplitter(this.document.builder, this.document.text);
+    this.readers = new NestedReaders(hints, nest);
+    this.document = new JsonDocument(new JsonTreeBuilder(new JsonPool(hints), this.readers), this.readers);
+    this.splitter = new JsonSplitter(this.document.builder, this.document.text);
   }
 
   get lines(): number {
@@ -40,27 +40,27 @@ export class JsonReader implements Reader {
     if (bytes.length === 0) return;
     for (let at = -1; (at = bytes.indexOf(LINE_FEED, at + 1)) >= 0;) this.lineEnds++;
     this.midLine[stderr ? 1 : 0] = bytes.at(-1) !== LINE_FEED;
-    if (stderr) this.document.aside('_weir_stderr', this.stderr.write(bytes));
-    else this.reader.write(bytes);
+    if (stderr) this.document.addExtraText('_weir_stderr', this.stderr.write(bytes));
+    else this.splitter.write(bytes);
   }
 
   end(): void {
     if (this.hasEnded) return;
     this.hasEnded = true;
-    this.reader.end();
-    this.document.aside('_weir_stderr', this.stderr.end());
+    this.splitter.end();
+    this.document.addExtraText('_weir_stderr', this.stderr.end());
     this.document.end();
   }
 
-  render(view: RenderRequest): DigestBody {
+  render(request: RenderRequest): DigestBody {
     // A fork reads the last slice and closes what is open, so that the input can go on afterwards.
     const document = this.document.fork(new JsonPool(this.hints, false));
-    const reader = this.reader.fork(document.builder, document.text);
+    const reader = this.splitter.fork(document.builder, document.text);
     if (!this.hasEnded) reader.end();
     const isOpen = document.builder.finish(reader.isInvalid ? 'JSON invalid from here' : 'JSON unfinished');
-    const faults = [...reader.faults, ...(isOpen && !reader.isInvalid ? ['JSON unfinished'] : [])];
-    const chars = view.chars - remarksCost(faults) - KEYED_HEADER_CHARS;
-    const body = digestOf(document.toObject(), this.nester, { ...view, chars });
-    return { ...body, remarks: [...faults, ...body.remarks] };
+    const syntaxErrors = [...reader.faults, ...(isOpen && !reader.isInvalid ? ['JSON unfinished'] : [])];
+    const chars = request.chars - remarksCost(syntaxErrors) - KEYED_HEADER_CHARS;
+    const body = renderJson(document.toObject(), this.readers, { ...request, chars });
+    return { ...body, remarks: [...syntaxErrors, ...body.remarks] };
   }
 }

@@ -5,28 +5,32 @@ import { cleanLine } from '../../../input/terminal.js';
 import { KeyRole } from '../../../signals/keys.js';
 import type { Reader, RenderRequest } from '../../reader.js';
 import type { NestedReaders } from './long-text.js';
-import { type Branch, isUrl, type Leaf, type Node, quoted, type Trail } from './nodes.js';
+import { type Branch, isUrl, type Leaf, type TreeValue, quoteMarkerLines, type ValuePath } from './nodes.js';
 
 /** In less room, a string's ends say more than a few lines between their markers would. */
-const LEAST_REDUCED_WIDTH = 300;
+const MIN_DIGESTED_CHARS = 300;
 
 const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
 
 /** The exit code that stands beside a string, for the reader of its text. */
-function exitCodeBeside({ up }: Trail): number | undefined {
-  const isCode = (node: Node): node is Leaf =>
+function exitCodeBeside({ parent }: ValuePath): number | undefined {
+  const isCode = (node: TreeValue): node is Leaf =>
     node.field.role === KeyRole.Exit && !node.members && /^-?\d{1,10}$/.test(node.text);
-  const code = up?.node.members?.find(isCode);
+  const code = parent?.node.members?.find(isCode);
   return code && Number(code.text);
 }
 
 /** Gives a string at any width: whole, clipped, or read as what it holds. */
-export function cutsOf(trail: Trail, nester: NestedReaders, view: RenderRequest): (width: number) => ClippedString {
-  const leaf = trail.node as Leaf;
+export function stringClipper(
+  path: ValuePath,
+  readers: NestedReaders,
+  request: RenderRequest,
+): (width: number) => ClippedString {
+  const leaf = path.node as Leaf;
   const { overflow } = leaf;
   let reader: Reader | undefined = overflow?.reader;
   const read = (): Reader | undefined => {
-    const made = nester.readerFor(leaf.field, trail.up?.node as Branch | undefined);
+    const made = readers.readerFor(leaf.field, path.parent?.node as Branch | undefined);
     made?.write(Buffer.from(leaf.text), false);
     made?.end();
     return made;
@@ -34,22 +38,22 @@ export function cutsOf(trail: Trail, nester: NestedReaders, view: RenderRequest)
   return (width) => {
     if (leaf.text.length <= width && isUrl(leaf)) return { json: leaf.json };
     const text = !overflow && leaf.text.includes('\x1b') ? leaf.text.split('\n').map(cleanLine).join('\n') : leaf.text;
-    const isReduced = width >= LEAST_REDUCED_WIDTH && (overflow ? reader : escapedLength(text) > width);
-    if (isReduced && /\n.|^\s{0,8}[[{]/s.test(text)) {
+    const isDigested = width >= MIN_DIGESTED_CHARS && (overflow ? reader : escapedLength(text) > width);
+    if (isDigested && /\n.|^\s{0,8}[[{]/s.test(text)) {
       const body = (reader ??= read())?.render({
         chars: width,
-        measure: (inner) => sizeOf(view, escaped(inner)),
-        exitCode: exitCodeBeside(trail) ?? (trail.up?.up ? undefined : view.exitCode),
+        measure: (inner) => sizeOf(request, escaped(inner)),
+        exitCode: exitCodeBeside(path) ?? (path.parent?.parent ? undefined : request.exitCode),
       });
       // In the header, a fault of JSON in a string would seem to be one of the whole.
       const remarks = body?.remarks.map((remark) => remark.replace(/^JSON /, "a string's content "));
       if (body?.text.trim()) return { json: JSON.stringify(body.text.replace(/\n$/, '')), remarks };
     }
-    const wanted = (text.length > width && leaf.hits && nester.hints.terms?.around(text)) || nester.wanted;
+    const wanted = (text.length > width && leaf.hits && readers.hints.terms?.around(text)) || readers.wanted;
     // A quotation mark would shift the cuts, so those strings get theirs afterwards.
     const clipped = overflow
       ? clip({ text, cuts: overflow.cuts }, width, wanted)
-      : clip({ text: quoted(text) }, width, wanted);
-    return { json: JSON.stringify(overflow && quoted(text) !== text ? quoted(clipped) : clipped) };
+      : clip({ text: quoteMarkerLines(text) }, width, wanted);
+    return { json: JSON.stringify(overflow && quoteMarkerLines(text) !== text ? quoteMarkerLines(clipped) : clipped) };
   };
 }

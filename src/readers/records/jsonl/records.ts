@@ -6,27 +6,27 @@ import type { Features } from '../../../select/weights.js';
 import { KeyRole } from '../../../signals/keys.js';
 import type { AnswerDraft } from '../../answer.js';
 import { type LinePiece, linePiece } from '../../draft.js';
-import { countsIn, countsText } from '../json/counts.js';
-import { digestOf, isFailure } from '../json/digest.js';
+import { countColumns, countsText } from '../json/counts.js';
+import { renderJson, isFailure } from '../json/digest.js';
 import { worthOf } from '../json/features.js';
-import { type JsonFinding, findingsIn, repeated, reportOf, topOf } from '../json/findings.js';
+import { type JsonFinding, collectFindings, withRepeats, recordTemplate, topLevelNode } from '../json/findings.js';
 import type { NestedReaders } from '../json/long-text.js';
-import { type Branch, type Node, quoted } from '../json/nodes.js';
+import { type Branch, type TreeValue, quoteMarkerLines } from '../json/nodes.js';
 import type { RenderRequest } from '../../reader.js';
 import type { LineCounter } from '../../line-counter.js';
-import { cutTo, RENDERED_KEY, renderedIn } from './carried.js';
-import type { Departures } from './departures.js';
+import { unwrappedRemark, RENDERED_KEY, findRendered } from './wrapped-output.js';
+import type { MessageDeviations } from './deviations.js';
 
-interface Records {
+interface ParsedRecords {
   /** Its members are the records, each placed at its line. */
   list: Branch;
-  nester: NestedReaders;
-  reports: LineCounter;
-  departures: Departures;
+  readers: NestedReaders;
+  templates: LineCounter;
+  deviations: MessageDeviations;
   /** Whether every record was counted. */
   isExact: boolean;
   /** Set if other lines are the story, so that only a failure among the records matters. */
-  isAside: boolean;
+  wrapsLog: boolean;
 }
 
 /** A record's first room. Each larger size has so many times as much. */
@@ -35,13 +35,13 @@ const WIDTH_GROWTH = 1.4;
 /** The counts take at most this share of the room. */
 const SUMMARY_SHARE = 0.14;
 /** In a log, up to so many records that report the same failure are each worth naming. */
-const FEW_REPEATS = 12;
+const MAX_LISTED_REPEATS = 12;
 
 /** Such as `[JSON Lines: 1,400 records; status: "ok" ×1398, "failed" ×2]`. The first record shows what never changes. */
-function summaryOf({ list, isExact }: Records, { chars, isPart }: RenderRequest): LinePiece {
+function totalsPiece({ list, isExact }: ParsedRecords, { chars, isPart }: RenderRequest): LinePiece {
   const facts = [`${isExact ? '' : 'at least '}${counted(list.count, 'record')}`];
   const worth = ({ features }: { features: Features }): number => worthOf({ plain: 1, ...features });
-  const columns = (isExact ? countsIn(list.members[0]!.field) : []).filter(
+  const columns = (isExact ? countColumns(list.members[0]!.field) : []).filter(
     ({ name, features }) => name && !(features.plainKey && features.incidental),
   );
   for (const fact of columns.sort((a, b) => worth(b) - worth(a)).map(countsText)) {
@@ -51,32 +51,33 @@ function summaryOf({ list, isExact }: Records, { chars, isPart }: RenderRequest)
   return { place: 0, features: { header: 1 }, quotes: [{ line: 0, text, isMarker: true }] };
 }
 
-function textOf(record: Branch, nester: NestedReaders, chars: number): string {
-  const rendered = renderedIn(record);
+function renderRecord(record: Branch, readers: NestedReaders, chars: number): string {
+  const rendered = findRendered(record);
   if (!rendered)
-    return record.source && record.source.length <= chars ? record.source : digestOf(record, nester, { chars }).text;
+    return record.source && record.source.length <= chars ? record.source : renderJson(record, readers, { chars }).text;
   const text = rendered.text.trimEnd().split('\n').map(cleanLine).join('\n');
-  return clip({ text: rendered.overflow ? text : quoted(text), cuts: rendered.overflow?.cuts }, chars);
+  return clip({ text: rendered.overflow ? text : quoteMarkerLines(text), cuts: rendered.overflow?.cuts }, chars);
 }
 
 /** Makes the pieces of one record. It is cut only once its turn has come, and once for all the reasons to show it. */
-function piecesOf(
+function pieceFactory(
   record: Branch,
   quote: Partial<Quote>,
-  nester: NestedReaders,
-  room: number,
+  readers: NestedReaders,
+  budget: number,
 ): (features: Features) => LinePiece {
   const cuts = new Map<number, Quote[]>();
   const atWidth = (features: Features, width: number): LinePiece => {
-    const isWhole = (record.source?.length ?? Infinity) <= width || width >= Math.min(room, record.size);
+    const isWhole = (record.source?.length ?? Infinity) <= width || width >= Math.min(budget, record.size);
     const longer = { longerString: 1, plainItem: Number(!quote.level) };
-    const chars = Math.floor(Math.min(width, 0.7 * room));
+    const chars = Math.floor(Math.min(width, 0.7 * budget));
     return {
       place: record.place,
       features,
       parts: isWhole ? undefined : () => [atWidth(longer, WIDTH_GROWTH * width)],
       get quotes() {
-        if (!cuts.has(chars)) cuts.set(chars, [{ ...quote, line: record.place, text: textOf(record, nester, chars) }]);
+        if (!cuts.has(chars))
+          cuts.set(chars, [{ ...quote, line: record.place, text: renderRecord(record, readers, chars) }]);
         return cuts.get(chars)!;
       },
     };
@@ -85,48 +86,51 @@ function piecesOf(
 }
 
 /** Records with a level are a log, where one of each kind says all. Others are data, and fill the room in order. */
-export function answerOf(records: Records, view: RenderRequest): AnswerDraft {
-  const { chars } = view;
-  const { list, nester, reports, departures, isAside } = records;
+export function draftRecords(records: ParsedRecords, request: RenderRequest): AnswerDraft {
+  const { chars } = request;
+  const { list, readers, templates, deviations, wrapsLog } = records;
   if (list.count === 0) return { pieces: [], plan: RUN };
-  const findings = findingsIn(list, nester.hints.terms);
+  const findings = collectFindings(list, readers.hints.terms);
   const fields = [...(list.members[0]!.field.keys?.values() ?? [])].filter(({ count }) => count > list.count / 2);
-  const isLog = isAside || fields.some(({ key, role }) => role === KeyRole.Status && /level|lvl|severity/i.test(key!));
-  const failed = new Set(findings.filter(isFailure).map(({ trail }) => topOf(trail)));
-  const firsts = new Map<string, Node>();
-  const makers = new Map<Node, (features: Features) => LinePiece>();
+  const isLog = wrapsLog || fields.some(({ key, role }) => role === KeyRole.Status && /level|lvl|severity/i.test(key!));
+  const failed = new Set(findings.filter(isFailure).map(({ path }) => topLevelNode(path)));
+  const firsts = new Map<string, TreeValue>();
+  const factories = new Map<TreeValue, (features: Features) => LinePiece>();
   for (const record of list.members) {
-    const report = reportOf(record);
+    const template = recordTemplate(record);
     const isCounted =
-      !firsts.has(report) &&
+      !firsts.has(template) &&
       (failed.has(record) || record.members!.some(({ field }) => field.role === KeyRole.Message));
-    const alike = isCounted && isLog ? reports.get(report) : undefined;
-    firsts.set(report, record);
+    const alike = isCounted && isLog ? templates.get(template) : undefined;
+    firsts.set(template, record);
     const suffix =
-      alike && alike.count > 2 && departures.isUniform(alike) ? repeatMarker(alike.count, alike.lastLine) : undefined;
+      alike && alike.count > 2 && deviations.isUniform(alike) ? repeatMarker(alike.count, alike.lastLine) : undefined;
     const level = failed.has(record) ? 'failure' : undefined;
-    makers.set(record, piecesOf(record as Branch, { suffix, level }, nester, chars));
+    factories.set(record, pieceFactory(record as Branch, { suffix, level }, readers, chars));
   }
-  const piece = (record: Node, features: Features): LinePiece => makers.get(record)!(features);
+  const piece = (record: TreeValue, features: Features): LinePiece => factories.get(record)!(features);
 
   const forFinding = (finding: JsonFinding): LinePiece[] => {
-    const { trail, features, tier, repeats } = finding;
-    const record = topOf(trail);
+    const { path, features, tier, repeats } = finding;
+    const record = topLevelNode(path);
     const isFlood =
-      isLog && tier === 'failure' && repeats > 0 && (reports.get(reportOf(record))?.count ?? 0) > FEW_REPEATS;
-    if ((isAside || (isLog && repeats > 0)) && tier !== 'failure' && tier !== 'intent') return [];
+      isLog &&
+      tier === 'failure' &&
+      repeats > 0 &&
+      (templates.get(recordTemplate(record))?.count ?? 0) > MAX_LISTED_REPEATS;
+    if ((wrapsLog || (isLog && repeats > 0)) && tier !== 'failure' && tier !== 'intent') return [];
     const faded =
-      isFlood && isFailure(finding) ? { ...features, copies: repeats ** 2 } : repeated(features, tier, repeats);
+      isFlood && isFailure(finding) ? { ...features, copies: repeats ** 2 } : withRepeats(features, tier, repeats);
     return [Object.assign(piece(record, faded), { isEvidence: repeats === 0 && isFailure(finding) })];
   };
-  const ends = isAside
+  const ends = wrapsLog
     ? []
     : [list.members[0]!, list.members.at(-1)!].map((record) => piece(record, { header: 1, plainKey: 1 }));
   const plain = isLog ? [] : list.members.map((record) => piece(record, { plain: 1 }));
-  const odd = isAside ? [] : departures.lines().map((line) => linePiece(line, { rareValue: 1 }, FIRST_WIDTH));
+  const odd = wrapsLog ? [] : deviations.lines().map((line) => linePiece(line, { rareValue: 1 }, FIRST_WIDTH));
   return {
-    pieces: [summaryOf(records, view), ...ends, ...findings.flatMap(forFinding), ...odd, ...plain],
-    remarks: list.members.some((record) => renderedIn(record as Branch)) ? [cutTo(RENDERED_KEY)] : [],
+    pieces: [totalsPiece(records, request), ...ends, ...findings.flatMap(forFinding), ...odd, ...plain],
+    remarks: list.members.some((record) => findRendered(record as Branch)) ? [unwrappedRemark(RENDERED_KEY)] : [],
     failures: failed.size,
     plan: isLog ? RUN : ANSWER,
   };

@@ -1,6 +1,6 @@
 // Ways to cut a row into cells. Rows come mixed with other text, so each line is cut by itself, and a stray quote must cost
 // only its own line. Papa Parse reads on past such a quote; csv-parse takes over twenty times as long for a single row.
-import { isDigit, isUnit } from '../../../signals/figures.js';
+import { isDigit, isUnit } from '../../../signals/numbers.js';
 
 const QUOTE = '"';
 const SPACE = 32;
@@ -13,14 +13,14 @@ export class Cells {
   length = 0;
   /** How many words ran across a gutter, and how many cells came before the first doubtful cut. */
   overflows = 0;
-  sound = MAX_COLUMNS;
+  reliableCells = MAX_COLUMNS;
   readonly starts = new Int32Array(MAX_COLUMNS);
   readonly ends = new Int32Array(MAX_COLUMNS);
 
   reset(text: string): void {
     this.text = text;
     this.length = this.overflows = 0;
-    this.sound = MAX_COLUMNS;
+    this.reliableCells = MAX_COLUMNS;
   }
 
   /** Adds a cell, without its padding. */
@@ -42,18 +42,18 @@ export class Cells {
 }
 
 /** Fills `cells` from their text. It returns false if the row ends inside quotes. */
-export type Cutter = (cells: Cells) => boolean;
+export type RowSplitter = (cells: Cells) => boolean;
 
 const scratch = new Cells();
 
-export function cellsOf(row: string, cut: Cutter): string[] | undefined {
+export function cellsOf(row: string, split: RowSplitter): string[] | undefined {
   scratch.reset(row);
-  return cut(scratch) ? scratch.toArray() : undefined;
+  return split(scratch) ? scratch.toArray() : undefined;
 }
 
 /** A quote in the middle of a cell is text, as in `3" nail`. */
 export const byDelimiter =
-  (delimiter: string, hasQuoting = true): Cutter =>
+  (delimiter: string, hasQuoting = true): RowSplitter =>
   (cells) => {
     const row = cells.text;
     for (let at = 0; at <= row.length;) {
@@ -97,7 +97,7 @@ function splitsValue(row: string, from: number, to: number): boolean {
 
 /** Columns that line up. A word that runs across a gutter stays whole, on the side that holds more of it. */
 export const byGutters =
-  (gutters: Gutter[]): Cutter =>
+  (gutters: Gutter[]): RowSplitter =>
   (cells) => {
     const row = cells.text;
     let from = 0;
@@ -107,11 +107,11 @@ export const byGutters =
       while (to > from && to < row.length && row.charCodeAt(to) > SPACE) to--;
       if (to < gutter[0] && to < row.length) {
         cells.overflows++;
-        cells.sound = Math.min(cells.sound, at);
+        cells.reliableCells = Math.min(cells.reliableCells, at);
         const end = endOfWord(row, gutter[1]);
         if (gutter[0] - to > end - gutter[1]) to = end;
       }
-      if (splitsValue(row, from, to)) cells.sound = Math.min(cells.sound, at);
+      if (splitsValue(row, from, to)) cells.reliableCells = Math.min(cells.reliableCells, at);
       cells.push(from, to);
       from = to;
     }
@@ -121,7 +121,7 @@ export const byGutters =
 
 /** A cell for each word, and the last for all that is left. A figure keeps its unit. */
 export const byWords =
-  (columns: number): Cutter =>
+  (columns: number): RowSplitter =>
   (cells) => {
     const row = cells.text;
     for (let start, end = 0; (start = startOfWord(row, end)) < row.length;) {

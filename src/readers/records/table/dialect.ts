@@ -17,15 +17,15 @@ export interface Dialect {
   share: number;
 }
 
-interface Row {
+interface SampledRow {
   cells: string[];
   at: number;
 }
 
 const isBlank = (cells: string[]): boolean => cells.every((cell) => cell.trim() === '');
 
-function rowsOf(lines: string[], delimiter: string): Row[] {
-  const rows: Row[] = [];
+function parseRows(lines: string[], delimiter: string): SampledRow[] {
+  const rows: SampledRow[] = [];
   for (let at = 0, end; at < lines.length; at = end) {
     let cells;
     for (end = at; !cells && end < lines.length;)
@@ -39,10 +39,10 @@ function rowsOf(lines: string[], delimiter: string): Row[] {
 const isName = (cell: string): boolean =>
   cell.length <= 60 && /\p{L}|^#$/u.test(cell) && !/\d{5}|\d[:-]\d\d[:-]|[{}=]/.test(cell);
 
-const filled = (cells: string[]): string[] => cells.map((cell) => cell.trim()).filter((cell) => cell !== '');
+const nonEmptyCells = (cells: string[]): string[] => cells.map((cell) => cell.trim()).filter((cell) => cell !== '');
 
 export function isHeader(cells: string[], next: string[]): boolean {
-  const names = filled(cells);
+  const names = nonEmptyCells(cells);
   const shapeOf = (cell = ''): string => cell.replace(/\d+/g, '0');
   const isLikeNext = cells.some((cell, at) => isName(cell) && shapeOf(cell) === shapeOf(next[at]));
   // Some columns may be named by a year or a month, but not the first.
@@ -53,7 +53,7 @@ export function isHeader(cells: string[], next: string[]): boolean {
 }
 
 function dialectWith(lines: string[], delimiter: string): Dialect | undefined {
-  const rows = rowsOf(lines, delimiter);
+  const rows = parseRows(lines, delimiter);
   const votes = new Map<number, number>();
   for (const { cells } of rows) votes.set(cells.length, (votes.get(cells.length) ?? 0) + 1);
   const [columns = 0] = [...votes].sort((a, b) => b[1] - a[1])[0] ?? [];
@@ -62,7 +62,7 @@ function dialectWith(lines: string[], delimiter: string): Dialect | undefined {
   // A spreadsheet pads a title with empty cells.
   const top = rows.slice(0, MAX_TITLE_ROWS + 1).filter(({ cells }) => cells.length >= columns - 1);
   const first =
-    top.find((row) => filled(row.cells).length > Math.max(1, columns / 2)) ??
+    top.find((row) => nonEmptyCells(row.cells).length > Math.max(1, columns / 2)) ??
     rows.find(({ cells }) => cells.length === columns)!;
   const below = rows.filter(({ at }) => at > first.at);
   const hasHeader = isHeader(first.cells, below[0]?.cells ?? []);
@@ -74,9 +74,9 @@ function dialectWith(lines: string[], delimiter: string): Dialect | undefined {
 
 /** The dialect under which the most of these first lines are rows of one table. */
 export function dialectOf(lines: string[]): Dialect | undefined {
-  const merit = ({ share, hasHeader, columns }: Dialect): number =>
+  const score = ({ share, hasHeader, columns }: Dialect): number =>
     share + (hasHeader ? 0.3 : 0) + Math.min(columns, 10) / 100;
   return DELIMITERS.flatMap((delimiter) => dialectWith(lines.slice(0, SAMPLED_LINES), delimiter) ?? []).sort(
-    (a, b) => merit(b) - merit(a),
+    (a, b) => score(b) - score(a),
   )[0];
 }

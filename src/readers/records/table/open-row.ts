@@ -23,15 +23,15 @@ export class OpenRow {
     this.lines = [first];
   }
 
-  get isStray(): boolean {
+  get hasStrayQuote(): boolean {
     return this.lines.length > MAX_LINES || this.chars > MAX_CHARS || this.wholeRows > MAX_WHOLE_ROWS;
   }
 
   add(line: Line): void {
-    const { cut, columns } = this.grid;
+    const { split, columns } = this.grid;
     this.lines.push(line);
     this.chars += line.text.length;
-    if (columns > 2 && cellsOf(line.text, cut)?.length === columns) this.wholeRows++;
-    this.isClosed = cellsOf(`"${line.text}`, cut) !== undefined;
+    if (columns > 2 && cellsOf(line.text, split)?.length === columns) this.wholeRows++;
+    this.isClosed = cellsOf(`"${line.text}`, split) !== undefined;
   }
 }

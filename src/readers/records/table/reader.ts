@@ -11,17 +11,17 @@ import type { Hints, RenderRequest } from '../../reader.js';
 import { textOf } from '../../document/passage.js';
 import { isToolOutput } from '../../document/tool-output.js';
 import { Cells, cellsOf } from './cells.js';
-import { fits, hasFigures, isSurelyRow, isWrapped } from './fit.js';
+import { fitsGrid, hasNumbers, isSurelyRow, isWrapped } from './fit.js';
 import type { Grid } from './grid.js';
 import { OpenRow } from './open-row.js';
 import { isFooter, RowCount } from './row-count.js';
-import { type Judged, MAX_ROW_CHARS, type Row, Rows } from './rows.js';
+import { type RowCandidate, MAX_ROW_CHARS, type TableRow, TableRows } from './rows.js';
 import { isRule, isText } from './ruling.js';
 
 /** A wrapped row may run over so many lines. */
 const MAX_ROW_LINES = 50;
 /** Past so many rows, one that has its figures in place is judged by its cells alone, and not by its words. */
-const WORDED_ROWS = 20_000;
+const MAX_CLASSIFIED_ROWS = 20_000;
 const MAX_FRAME_LINES = 200;
 /** The shares of the room for the header and for the summary of the columns, at most. */
 const HEADER_SHARE = 0.3;
@@ -31,49 +31,49 @@ const PLAN: SelectionPlan = { ...ANSWER, shares: { ...ANSWER.shares, failure: 0.
 
 /** Reads the rows of a known grid. Other lines, such as a title or an error, go to the log reader. */
 export class TableReader extends AnswerReader {
-  private rows: Rows;
+  private rows: TableRows;
   private header: Line | undefined;
   /** The first rules and blank lines, which are shown where there is room. */
   private readonly frame: Line[] = [];
   private readonly cells = new Cells();
-  private open: OpenRow | undefined;
+  private openRow: OpenRow | undefined;
   /** The lines that `cells` were cut from. */
-  private row: Row = [];
+  private row: TableRow = [];
   private readonly count: RowCount;
   /** The row that a wrapped line would belong to. */
-  private above: Row | undefined;
+  private previousRow: TableRow | undefined;
   private index = -1;
   /** The number of the table's last line so far. */
   private lastLine = this.hints.linesBefore ?? 0;
-  private isDoubtful = false;
+  private hasSeenFailure = false;
 
   constructor(
     hints: Hints,
     private readonly grid: Grid,
   ) {
     super(hints);
-    this.rows = new Rows(hints, grid, []);
+    this.rows = new TableRows(hints, grid, []);
     this.count = new RowCount(grid);
   }
 
   override push(line: Line): void {
-    const { open, grid, cells } = this;
+    const { openRow: open, grid, cells } = this;
     if (line.stderr || line.binary) {
       // The log reader takes lines in order, so a row cannot stay open across one of its own.
-      if (open) this.giveUpRow(open.lines);
-      if (!line.stderr) this.count.doubt();
+      if (open) this.abandonOpenRow(open.lines);
+      if (!line.stderr) this.count.markUncertain();
       return super.push(line);
     }
     if (!open) {
-      if (!this.pushRow([line])) this.open = new OpenRow(line, grid);
+      if (!this.pushRow([line])) this.openRow = new OpenRow(line, grid);
       return;
     }
     open.add(line);
-    if (!open.isClosed && !open.isStray) return;
+    if (!open.isClosed && !open.hasStrayQuote) return;
     cells.reset(textOf(open.lines));
-    this.open = undefined;
-    if (grid.cut(cells) && fits(cells, grid, false)) return void this.pushRow(open.lines);
-    this.giveUpRow(open.lines.slice(0, -1));
+    this.openRow = undefined;
+    if (grid.split(cells) && fitsGrid(cells, grid, false)) return void this.pushRow(open.lines);
+    this.abandonOpenRow(open.lines.slice(0, -1));
     // The quote that closed a stray one may open a cell of its own.
     this.push(line);
   }
@@ -85,46 +85,46 @@ export class TableReader extends AnswerReader {
   }
 
   /** Returns false, and takes nothing, if the lines end inside quotes. */
-  private pushRow(row: Row): boolean {
+  private pushRow(row: TableRow): boolean {
     const { grid, cells } = this;
     cells.reset(row.length === 1 ? row[0]!.text : textOf(row));
-    if (!grid.cut(cells) && this.index + 1 >= grid.start) return false;
+    if (!grid.split(cells) && this.index + 1 >= grid.start) return false;
     this.row = row;
     super.push(row.at(-1)!);
     return true;
   }
 
   private read(line: Line): boolean {
-    const { grid, cells, above, row, count } = this;
+    const { grid, cells, previousRow, row, count } = this;
     const { text } = cells;
     if (++this.index === grid.header) return this.takeHeader(line);
     if (this.index < grid.start) return !isText(text) && this.takeFrame(line);
-    this.above = undefined;
-    if (!cells.isFilled(grid.key) && !cells.toArray().some(Boolean)) {
+    this.previousRow = undefined;
+    if (!cells.isFilled(grid.keyColumn) && !cells.toArray().some(Boolean)) {
       count.noteBlank();
       return this.takeFrame(line);
     }
     if (text === this.header?.text) return true;
     if (isDropped(this.hints, text)) {
-      count.doubt();
+      count.markUncertain();
       return true;
     }
     if (isRule(text)) return this.takeFrame(line);
     const severity = this.severityOf(text);
-    const isRow = fits(cells, grid, this.isDoubtful) && !(grid.style !== 'delimited' && isFooter(text));
+    const isRow = fitsGrid(cells, grid, this.hasSeenFailure) && !(grid.style !== 'delimited' && isFooter(text));
     const isMessage = severity.level === 'failure' && !(isRow && isSurelyRow(cells, grid)) && isToolOutput(text);
-    this.isDoubtful ||= isMessage;
+    this.hasSeenFailure ||= isMessage;
     if (isMessage || !isRow) {
       count.noteOther(cells, isMessage);
       return false;
     }
     count.noteRow(cells);
-    if (above && above.length < MAX_ROW_LINES && severity === PLAIN && isWrapped(cells, grid)) {
-      count.doubt();
-      (this.above = above).push(line.keep(MAX_ROW_CHARS));
+    if (previousRow && previousRow.length < MAX_ROW_LINES && severity === PLAIN && isWrapped(cells, grid)) {
+      count.markUncertain();
+      (this.previousRow = previousRow).push(line.keep(MAX_ROW_CHARS));
       return true;
     }
-    this.rows.add((this.above = row), cells, severity);
+    this.rows.add((this.previousRow = row), cells, severity);
     return true;
   }
 
@@ -132,30 +132,30 @@ export class TableReader extends AnswerReader {
     const { header, frame, rows, hints } = this;
     const width = lineWidthFor(chars);
     const owner = header && linePiece(header, { header: 1 }, Math.floor(chars * HEADER_SHARE));
-    const owners = new Map<Row, LinePiece>();
-    const ownerOf = (row: Row | undefined): LinePiece | undefined => {
+    const owners = new Map<TableRow, LinePiece>();
+    const ownerOf = (row: TableRow | undefined): LinePiece | undefined => {
       if (row && !owners.has(row)) owners.set(row, pieceOf({ row, features: {} }));
       return row ? owners.get(row) : owner;
     };
-    const pieceOf = ({ row, features, family }: Judged): LinePiece => {
+    const pieceOf = ({ row, features, family }: RowCandidate): LinePiece => {
       const wanted = row[0]!.text.length > width ? hints.terms?.around(row[0]!.text) : undefined;
       const piece = linePiece(row[0]!, features, width, wanted);
       piece.quotes.push(...row.slice(1).map((line) => quoteLine(line, width)));
       return Object.assign(piece, { owner: ownerOf(row.parent), family });
     };
-    const open = this.open?.lines ?? [];
-    const pieces = [...rows.judged().map(pieceOf), ...open.map((line) => linePiece(line, { endRow: 1 }, width))];
+    const open = this.openRow?.lines ?? [];
+    const pieces = [...rows.candidates().map(pieceOf), ...open.map((line) => linePiece(line, { endRow: 1 }, width))];
     const isUnderHeader = ({ number }: Line): number => Number(number === (header?.number ?? -1) + 1);
     pieces.push(...frame.map((line) => linePiece(line, { plain: 1, lowInformation: 1 - isUnderHeader(line) }, width)));
     if (owner) pieces.push(owner);
     // Without a header, nothing tells whether the first line is a row. The digest's header counts lines in any case.
-    if (owner && this.count.isSure && open.length === 0 && rows.isHeaderSure) {
+    if (owner && this.count.isExact && open.length === 0 && rows.isHeaderCertain) {
       const text = totalsLine('table', rows.summary(chars * SUMMARY_SHARE), isPart);
       const summary = { line: this.lastLine, text, isMarker: true };
       pieces.push({ place: 0, features: { endRow: 1 }, quotes: [summary] });
     }
-    const atHand = new Map(frame.map((line) => [line.number, quoteLine(line, width)]));
-    return { pieces, plan: PLAN, filler: (line) => atHand.get(line) };
+    const frameQuotes = new Map(frame.map((line) => [line.number, quoteLine(line, width)]));
+    return { pieces, plan: PLAN, filler: (line) => frameQuotes.get(line) };
   }
 
   private takeFrame(line: Line): true {
@@ -164,23 +164,24 @@ export class TableReader extends AnswerReader {
   }
 
   private takeHeader(line: Line): true {
-    const names = cellsOf(line.text, this.grid.cut);
+    const names = cellsOf(line.text, this.grid.split);
     // The rest of a name that has a line end in it would pass for a row.
-    if (!names) this.count.doubt();
-    this.rows = new Rows(this.hints, this.grid, (names ?? []).map(detach));
+    if (!names) this.count.markUncertain();
+    this.rows = new TableRows(this.hints, this.grid, (names ?? []).map(detach));
     this.header = line.keep(MAX_ROW_CHARS);
     return true;
   }
 
   private severityOf(text: string): Severity {
-    if (this.rows.count > WORDED_ROWS && this.cells.overflows === 0 && hasFigures(this.cells, this.grid)) return PLAIN;
+    if (this.rows.count > MAX_CLASSIFIED_ROWS && this.cells.overflows === 0 && hasNumbers(this.cells, this.grid))
+      return PLAIN;
     return mayAlarm(text) ? severityOf(text.slice(0, MAX_ROW_CHARS)) : PLAIN;
   }
 
   /** The first of these lines has a stray quote, which must not take the others with it. Each is read by itself. */
-  private giveUpRow(lines: Line[]): void {
-    this.open = undefined;
-    this.count.doubt();
+  private abandonOpenRow(lines: Line[]): void {
+    this.openRow = undefined;
+    this.count.markUncertain();
     for (const line of lines) {
       if (this.pushRow([line])) continue;
       this.index++;

@@ -1,22 +1,22 @@
 import { type Cells, endOfWord, startOfWord } from './cells.js';
-import { hasFigures } from './fit.js';
+import { hasNumbers } from './fit.js';
 import type { Grid } from './grid.js';
 
 /** What database shells print below a result: `(300 rows)`, `300 rows in set (0.01 sec)`. */
 const FOOTER = /^\(?\d[\d,]{0,20} rows?\b/;
 /** If a greater share of the lines start elsewhere than the one above, a row may have several, as in `readelf -S`. */
-const MAX_STAGGERED = 1 / 3;
+const MAX_MISALIGNED_SHARE = 1 / 3;
 
 /**
  * Whether the count of a table's rows is sure. To show a line as a row, a guess will do. To count rows, each line from
  * the header to the last row must plainly be one row, or a part of the frame.
  */
 export class RowCount {
-  private hasDoubt = false;
+  private isUncertain = false;
   private rows = 0;
   /** Where the last row's first word starts and ends, and how many rows did not line up with the one above. */
   private firstWord = { start: 0, end: 0 };
-  private staggered = 0;
+  private misaligned = 0;
   /** Set by a line that may stand below a table, but not between its rows. */
   private hasEnded = false;
   /** How many cells the last row had, if it lacked some. */
@@ -24,12 +24,12 @@ export class RowCount {
 
   constructor(private readonly grid: Grid) {}
 
-  get isSure(): boolean {
-    return !this.hasDoubt && this.staggered <= this.rows * MAX_STAGGERED;
+  get isExact(): boolean {
+    return !this.isUncertain && this.misaligned <= this.rows * MAX_MISALIGNED_SHARE;
   }
 
-  doubt(): void {
-    this.hasDoubt = true;
+  markUncertain(): void {
+    this.isUncertain = true;
   }
 
   /** A line that was read as a row. */
@@ -39,7 +39,7 @@ export class RowCount {
     // A line end in a cell without quotes leaves two lines whose cells add up to a row's and one.
     const isSecondHalf = isShort && this.shortCells + cells.length === columns + 1;
     this.shortCells = isShort ? cells.length : 0;
-    if (this.hasEnded || isSecondHalf || !this.isWholeRow(cells)) this.doubt();
+    if (this.hasEnded || isSecondHalf || !this.isWholeRow(cells)) this.markUncertain();
     if (style === 'aligned' || style === 'words') this.noteIndent(cells.text);
     this.rows++;
   }
@@ -53,14 +53,14 @@ export class RowCount {
   noteOther(cells: Cells, isMessage: boolean): void {
     const hasDelimiters = this.grid.style === 'delimited' || this.grid.style === 'bars';
     if (isMessage || isFooter(cells.text) || (hasDelimiters ? cells.length === 1 : this.hasEnded)) this.hasEnded = true;
-    else this.doubt();
+    else this.markUncertain();
   }
 
   private noteIndent(text: string): void {
     const { firstWord } = this;
     const start = startOfWord(text, 0);
     const end = endOfWord(text, start);
-    if (start !== firstWord.start && end !== firstWord.end) this.staggered++;
+    if (start !== firstWord.start && end !== firstWord.end) this.misaligned++;
     firstWord.start = start;
     firstWord.end = end;
   }
@@ -68,15 +68,16 @@ export class RowCount {
   private isWholeRow(cells: Cells): boolean {
     const { grid } = this;
     if (grid.style === 'delimited') return true;
-    const hasKey = cells.isFilled(grid.key);
+    const hasKey = cells.isFilled(grid.keyColumn);
     if (grid.style === 'bars')
-      return hasKey || (grid.figures.length > 0 && grid.figures.every((at) => cells.isFilled(at)));
+      return hasKey || (grid.numericColumns.length > 0 && grid.numericColumns.every((at) => cells.isFilled(at)));
     if (!hasKey) return false;
     if (grid.style === 'words')
-      return cells.length >= grid.columns && (grid.figures.length === 0 || hasFigures(cells, grid));
-    if (grid.figures.length === 0) return cells.sound > grid.key && cells.isFilled(grid.key + 1);
+      return cells.length >= grid.columns && (grid.numericColumns.length === 0 || hasNumbers(cells, grid));
+    if (grid.numericColumns.length === 0)
+      return cells.reliableCells > grid.keyColumn && cells.isFilled(grid.keyColumn + 1);
     // A word such as "unlimited" may stand for a figure.
-    return hasFigures(cells, grid) || (cells.overflows === 0 && grid.figures.every((at) => cells.isFilled(at)));
+    return hasNumbers(cells, grid) || (cells.overflows === 0 && grid.numericColumns.every((at) => cells.isFilled(at)));
   }
 }
 

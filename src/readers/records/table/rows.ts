@@ -11,47 +11,47 @@ import type { Hints } from '../../reader.js';
 import { textOf } from '../../document/passage.js';
 import { type Cells, cellsOf } from './cells.js';
 import { type Grid, indentOf } from './grid.js';
-import { isTotal, summaryOf } from './summary.js';
+import { isTotal, summarizeTable } from './summary.js';
 
 /** What is held of a line. */
 export const MAX_ROW_CHARS = 4000;
 /** The first rows are all held and judged at the end: so many, or so many characters, or what fills the budget. */
 const FIRST_ROWS = 1000;
 const FIRST_CHARS = 200_000;
-const LEAST_ROW_CHARS = 20;
+const MIN_ROW_CHARS = 20;
 /** So many of a column's greatest figures are held, and as many of its least. */
-const EXTREMES = 4;
+const EXTREME_ROWS = 4;
 
 /** A row's lines. It has several if a cell is wrapped, or holds a line end inside quotes. */
-export type Row = Line[] & { parent?: Row | undefined };
+export type TableRow = Line[] & { parent?: TableRow | undefined };
 
-export interface Judged {
-  row: Row;
+export interface RowCandidate {
+  row: TableRow;
   features: Features;
   family?: string | undefined;
 }
 
-interface Column {
-  slot: ColumnStats;
-  greatest: Reservoir<Row>;
-  least: Reservoir<Row>;
+interface TrackedColumn {
+  stats: ColumnStats;
+  greatest: Reservoir<TableRow>;
+  least: Reservoir<TableRow>;
 }
 
-function parentOf([line]: Row, above: Row | undefined): Row | undefined {
+function parentOf([line]: TableRow, above: TableRow | undefined): TableRow | undefined {
   while (above && indentOf(above[0]!.text) >= indentOf(line!.text)) above = above.parent;
   return above;
 }
 
 /** The rows of one table: what is usual in each column, and the rows that may yet be shown. */
-export class Rows {
+export class TableRows {
   count = 0;
   /** So many of the first columns have been cut rightly in every row. Of the others, nothing can be said for sure. */
   private exactColumns: number;
-  private readonly columns: Column[];
-  private readonly first: Row[] = [];
+  private readonly columns: TrackedColumn[];
+  private readonly first: TableRow[] = [];
   private firstChars = 0;
-  private readonly pool: Pool<Row>;
-  private last: Row | undefined;
+  private readonly pool: Pool<TableRow>;
+  private last: TableRow | undefined;
 
   constructor(
     private readonly hints: Hints,
@@ -59,43 +59,44 @@ export class Rows {
     names: string[],
   ) {
     this.columns = Array.from({ length: grid.columns }, (_, at) => ({
-      slot: new ColumnStats(names[at], grid.hasDecimalComma),
-      greatest: new Reservoir(EXTREMES),
-      least: new Reservoir(EXTREMES),
+      stats: new ColumnStats(names[at], grid.hasDecimalComma),
+      greatest: new Reservoir(EXTREME_ROWS),
+      least: new Reservoir(EXTREME_ROWS),
     }));
-    this.pool = new Pool(hints.budget, LEAST_ROW_CHARS);
+    this.pool = new Pool(hints.budget, MIN_ROW_CHARS);
     this.exactColumns = grid.style === 'words' ? 0 : grid.columns;
   }
 
-  add(row: Row, cells: Cells, severity: Severity): void {
+  add(row: TableRow, cells: Cells, severity: Severity): void {
     const { text, starts, ends } = cells;
-    let oddness = 0;
+    let anomaly = 0;
     for (let at = 0; at < this.columns.length; at++) {
-      const { slot, greatest, least } = this.columns[at]!;
-      oddness = Math.max(oddness, at < cells.length ? slot.add(text, starts[at]!, ends[at]!) : slot.add(text, 0, 0));
-      if (severity === PLAIN && slot.state !== PLAIN && slot.isCategory) severity = slot.state;
-      if (Number.isNaN(slot.figure) || !(greatest.admits(slot.figure) || least.admits(-slot.figure))) continue;
+      const { stats, greatest, least } = this.columns[at]!;
+      anomaly = Math.max(anomaly, at < cells.length ? stats.add(text, starts[at]!, ends[at]!) : stats.add(text, 0, 0));
+      if (severity === PLAIN && stats.lastSeverity !== PLAIN && stats.isCategory) severity = stats.lastSeverity;
+      if (Number.isNaN(stats.lastNumber) || !(greatest.admits(stats.lastNumber) || least.admits(-stats.lastNumber)))
+        continue;
       row[0]!.keep(MAX_ROW_CHARS);
-      greatest.offer(row, slot.figure);
-      least.offer(row, -slot.figure);
+      greatest.offer(row, stats.lastNumber);
+      least.offer(row, -stats.lastNumber);
     }
     this.count++;
     if (this.grid.isNested) row.parent = parentOf(row, this.last);
     this.last = row;
     // A delimiter inside a cell moves the cells behind it, and nothing tells where.
-    const isMiscut = cells.length > this.columns.length || text.length > MAX_ROW_CHARS || row[0]!.cuts;
-    this.exactColumns = isMiscut ? 0 : Math.min(this.exactColumns, cells.sound);
-    const asked = requestedFeatures(this.hints, text, true);
+    const isMisaligned = cells.length > this.columns.length || text.length > MAX_ROW_CHARS || row[0]!.cuts;
+    this.exactColumns = isMisaligned ? 0 : Math.min(this.exactColumns, cells.reliableCells);
+    const requested = requestedFeatures(this.hints, text, true);
     if (this.firstChars < this.hints.budget || (this.count <= FIRST_ROWS && this.firstChars < FIRST_CHARS)) {
       this.firstChars += text.length + 1;
       this.first.push(row);
-    } else if (oddness === 0 && severity === PLAIN && !asked) return;
-    else if (!this.pool.offer(row, { ...asked, outlier: oddness, [severity.name]: 1 })) return;
+    } else if (anomaly === 0 && severity === PLAIN && !requested) return;
+    else if (!this.pool.offer(row, { ...requested, outlier: anomaly, [severity.name]: 1 })) return;
     for (const line of row) line.keep(MAX_ROW_CHARS);
   }
 
   /** The rows that are held, each with what speaks for it. A row that is unusual is also there as a plain one. */
-  judged(): Judged[] {
+  candidates(): RowCandidate[] {
     const extremes = this.columns.map(({ greatest, least }) => [...greatest.toArray(), ...least.toArray()]);
     const ends = [this.first[0], this.last].filter((row) => row !== undefined);
     const held = new Set([...this.first, ...this.pool.toArray(), ...extremes.flat(), ...ends]);
@@ -103,34 +104,34 @@ export class Rows {
     return [...held].flatMap((row) => {
       const text = textOf(row);
       const cells = this.cellsOf(row);
-      const claims = new FeatureSet(requestedFeatures(this.hints, text));
-      claims.addSeverity(severityOf(text.slice(0, MAX_ROW_CHARS)), '');
-      this.columns.forEach(({ slot }, at) => {
+      const featureSet = new FeatureSet(requestedFeatures(this.hints, text));
+      featureSet.addSeverity(severityOf(text.slice(0, MAX_ROW_CHARS)), '');
+      this.columns.forEach(({ stats }, at) => {
         const value = cells[at] ?? '';
-        claims.addValue(slot, value, `${at}`);
-        if (extremes[at]!.includes(row)) claims.add('extreme', slot.extremeOf(value));
-        if (slot.isCategory && !slot.isNumeric && seen.size < seen.add(`${at} ${value}`).size)
-          claims.add('newValue', at === this.grid.key ? 2 : 1);
+        featureSet.addValue(stats, value, `${at}`);
+        if (extremes[at]!.includes(row)) featureSet.add('extreme', stats.extremeScore(value));
+        if (stats.isCategory && !stats.isNumeric && seen.size < seen.add(`${at} ${value}`).size)
+          featureSet.add('newValue', at === this.grid.keyColumn ? 2 : 1);
       });
       const plain = { row, features: ends.includes(row) ? { endRow: 1 } : { plain: 1 } };
-      return claims.isEmpty ? [plain] : [plain, { row, features: claims.features, family: claims.family }];
+      return featureSet.isEmpty ? [plain] : [plain, { row, features: featureSet.features, family: featureSet.family }];
     });
   }
 
   /** Unset if the header may be a row like any other, or the first row more of the header, as a row of units is. */
-  get isHeaderSure(): boolean {
-    if (this.columns.some(({ slot }) => slot.name !== '' && slot.has(slot.name))) return false;
+  get isHeaderCertain(): boolean {
+    if (this.columns.some(({ stats }) => stats.name !== '' && stats.has(stats.name))) return false;
     const first = this.first[0] ? this.cellsOf(this.first[0]) : [];
-    const cells = this.columns.flatMap(({ slot }, at) => (slot.isNumeric ? (first[at] ?? '') : []));
+    const cells = this.columns.flatMap(({ stats }, at) => (stats.isNumeric ? (first[at] ?? '') : []));
     return cells.some((cell) => /\d/.test(cell)) || cells.every((cell) => NO_VALUE.test(cell));
   }
 
   summary(chars: number): string[] {
     const total = this.last && isTotal(this.cellsOf(this.last)) ? this.last : undefined;
-    const cellsIn = (rows: Reservoir<Row>): string[][] =>
+    const cellsIn = (rows: Reservoir<TableRow>): string[][] =>
       rows.toArray().flatMap((row) => (row === total ? [] : [this.cellsOf(row)]));
     const held = [...this.first, ...this.pool.toArray()];
-    const columns = this.columns.slice(0, this.exactColumns).map(({ slot, greatest, least }, at) => {
+    const columns = this.columns.slice(0, this.exactColumns).map(({ stats, greatest, least }, at) => {
       const rowWith = (value: string): string[] | undefined =>
         held
           .filter((row) => textOf(row).includes(value))
@@ -138,17 +139,17 @@ export class Rows {
           .find((cells) => cells[at] === value);
       return {
         at,
-        slot,
+        stats,
         total: total && (this.cellsOf(total)[at] ?? ''),
         highest: cellsIn(greatest),
         lowest: cellsIn(least),
         rowWith,
       };
     });
-    return summaryOf(this.count, total !== undefined, columns, chars);
+    return summarizeTable(this.count, total !== undefined, columns, chars);
   }
 
-  private cellsOf(row: Row): string[] {
-    return cellsOf(this.grid.style === 'delimited' ? textOf(row) : row[0]!.text, this.grid.cut) ?? [];
+  private cellsOf(row: TableRow): string[] {
+    return cellsOf(this.grid.style === 'delimited' ? textOf(row) : row[0]!.text, this.grid.split) ?? [];
   }
 }

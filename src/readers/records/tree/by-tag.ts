@@ -27,8 +27,8 @@ export class XmlTagSplitter implements Reader {
     this.reader.end();
   }
 
-  render(view: RenderRequest): DigestBody {
-    const body = this.reader.render({ ...view, chars: view.chars - remarksCost(REMARKS) });
+  render(request: RenderRequest): DigestBody {
+    const body = this.reader.render({ ...request, chars: request.chars - remarksCost(REMARKS) });
     return {
       ...body,
       shown: body.shown.map((shown) => ({ ...shown, line: 0 })),

@@ -1,7 +1,7 @@
 import { PASSED } from '../../../signals/patterns.js';
 import { isLogLine, reportsProblem } from '../../../detect/log-signs.js';
 import { countsOf, sayTheSame, shareOf, topShare } from '../../shares.js';
-import { Entry, Form, type Syntax } from './entry.js';
+import { TreeEntry, EntryType, type Syntax } from './entry.js';
 import { readFlat, readKeyed } from './keyed.js';
 import { isSnapshot, readSnapshot } from './snapshot.js';
 import { readXml } from './xml.js';
@@ -34,7 +34,7 @@ export function syntaxOf(lines: string[]): Syntax {
   return isToTheRight && !keyed.some(({ isItem }) => isItem) ? readFlat : readKeyed;
 }
 
-interface Look extends Pick<Entry, 'text' | 'indent' | 'key' | 'keyEnd' | 'isKeyed'> {
+interface Look extends Pick<TreeEntry, 'text' | 'indent' | 'key' | 'keyEnd' | 'isKeyed'> {
   value: string;
   isItem: boolean;
   /** Whether it has a key or a mark that only a tree has. */
@@ -43,14 +43,14 @@ interface Look extends Pick<Entry, 'text' | 'indent' | 'key' | 'keyEnd' | 'isKey
 
 /** How each line reads, but for comments. The steps of a container's build start as comments do. */
 function looksOf(lines: string[]): Look[] {
-  const entry = new Entry();
+  const entry = new TreeEntry();
   return lines.flatMap((text) => {
     readKeyed(entry, text);
-    const { form, indent, key, keyEnd } = entry;
-    if (form === Form.Remark && !/^#\d/.test(text)) return [];
+    const { type: form, indent, key, keyEnd } = entry;
+    if (form === EntryType.Comment && !/^#\d/.test(text)) return [];
     const isKeyed = entry.isKeyed && KEY.test(key);
-    const isTelling = isKeyed || (form !== Form.Member && form !== Form.Remark);
-    return { text, indent, key, keyEnd, isKeyed, value: entry.valueOf(0), isItem: form === Form.Item, isTelling };
+    const isTelling = isKeyed || (form !== EntryType.Member && form !== EntryType.Comment);
+    return { text, indent, key, keyEnd, isKeyed, value: entry.valueOf(0), isItem: form === EntryType.Item, isTelling };
   });
 }
 

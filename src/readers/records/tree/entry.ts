@@ -8,7 +8,7 @@ const isIndent = (code: number): boolean => code <= 32 || (code >= 0x2500 && cod
 
 const isTrailing = (code: number): boolean => code <= Char.Space || code === Char.Comma || code === Char.Semicolon;
 
-export const enum Form {
+export const enum EntryType {
   /** A key with a value or with lines under it, or a value alone. */
   Member,
   /** It starts a record: an item of a list, or an element with others in it. */
@@ -18,15 +18,15 @@ export const enum Form {
   /** It parts two documents or records, as `---` does. */
   Divider,
   /** A comment. */
-  Remark,
+  Comment,
   /** It only ends what an earlier line opened. */
   Closer,
 }
 
 /** One line of a tree, as offsets into it. One object serves for all lines, so that reading makes no string. */
-export class Entry {
+export class TreeEntry {
   text = '';
-  form = Form.Member;
+  type = EntryType.Member;
   /** A line belongs to the last one before it that has less. */
   indent = 0;
   keyStart = 0;
@@ -46,7 +46,7 @@ export class Entry {
     let at = 0;
     while (at < text.length && isIndent(text.charCodeAt(at))) at++;
     this.text = text;
-    this.form = Form.Member;
+    this.type = EntryType.Member;
     this.indent = this.keyStart = this.keyEnd = at;
     this.isKeyed = false;
     this.fieldCount = 0;
@@ -79,4 +79,4 @@ export class Entry {
 }
 
 /** Fills an entry from a line. */
-export type Syntax = (entry: Entry, text: string) => void;
+export type Syntax = (entry: TreeEntry, text: string) => void;

@@ -1,6 +1,6 @@
 // YAML, TOML, INI, lock files and key-value blocks. They differ in their marks, and agree that a line is a key and a value.
 import { Char, codeAt, isQuote } from '../../../input/codes.js';
-import { type Entry, Form, type Syntax } from './entry.js';
+import { type TreeEntry, EntryType, type Syntax } from './entry.js';
 
 const MAX_KEY_CHARS = 120;
 const MAX_KEY_COLONS = 4;
@@ -10,7 +10,7 @@ const NUMBERED_HEADING = /^[a-z-]{0,12}\d[\w.-]{0,20}: (?:\S{1,200} {1,4}){2}\S/
 const SECTION = /^\[{1,2}[^[\]]{1,200}\]{1,2}\s{0,8}(?:[#;].*)?$/;
 
 /** Where the mark after a key is: a colon before a space, an equals sign, or a bar between spaces. It is -1 without one. */
-function markIn(text: string, from: number): number {
+function findSeparator(text: string, from: number): number {
   const isQuoted = isQuote(codeAt(text, from));
   const start = isQuoted ? text.indexOf(text[from]!, from + 1) : from;
   for (
@@ -27,7 +27,7 @@ function markIn(text: string, from: number): number {
   return -1;
 }
 
-function addWords(entry: Entry, from: number, to: number): void {
+function addWords(entry: TreeEntry, from: number, to: number): void {
   for (let start = from, end; start < to; start = end) {
     end = entry.text.indexOf(' ', start + 1);
     entry.addField(start, end < 0 ? (end = to) : end);
@@ -41,21 +41,21 @@ export const readKeyed: Syntax = (entry, text) => {
   const isCloser = first === Char.CloseBrace || first === Char.CloseBracket || first === Char.CloseParenthesis;
   const mayDivide = at === 0 && !isItem && (first === Char.Minus || first === Char.Star);
   if (first === Char.Hash || first === Char.Semicolon || (first === Char.Slash && codeAt(text, at + 1) === Char.Slash))
-    entry.form = Form.Remark;
-  else if (isCloser && text.length <= at + 2) entry.form = Form.Closer;
-  else if (mayDivide && DIVIDER.test(text)) entry.form = Form.Divider;
+    entry.type = EntryType.Comment;
+  else if (isCloser && text.length <= at + 2) entry.type = EntryType.Closer;
+  else if (mayDivide && DIVIDER.test(text)) entry.type = EntryType.Divider;
   else if (first === Char.OpenBracket && SECTION.test(text.slice(at))) {
-    entry.form = Form.Section;
+    entry.type = EntryType.Section;
     entry.keyEnd = text.indexOf(']');
   }
-  if (entry.form !== Form.Member) return;
+  if (entry.type !== EntryType.Member) return;
   if (isItem) {
     // A list may stand at the indent of its key, and the rest of an item stands under the item's first line.
-    entry.form = Form.Item;
+    entry.type = EntryType.Item;
     entry.indent++;
     entry.keyStart = entry.keyEnd = at = Math.min(at + 2, text.length);
   }
-  const mark = markIn(text, at);
+  const mark = findSeparator(text, at);
   // As in `2: eth0: mtu 1500 state UP`, where the words say more than the key.
   if (at === 0 && mark > 0 && NUMBERED_HEADING.test(text)) return addWords(entry, 0, text.length);
   if (mark >= 0) {
@@ -64,12 +64,12 @@ export const readKeyed: Syntax = (entry, text) => {
     return entry.addField(mark + 1, text.length);
   }
   const space = text.indexOf(' ', at);
-  if (space < 0 || entry.form === Form.Item || !/^[a-z][\w./-]*$/i.test(text.slice(at, space)))
+  if (space < 0 || entry.type === EntryType.Item || !/^[a-z][\w./-]*$/i.test(text.slice(at, space)))
     return entry.addField(at, text.length);
   // As in `listen 80;` and `inet 10.0.0.1 scope global`.
   entry.keyEnd = space;
   const opensBlock = text.endsWith('{');
-  if (opensBlock) entry.form = Form.Item;
+  if (opensBlock) entry.type = EntryType.Item;
   addWords(entry, space, text.length - Number(opensBlock));
 };
 

@@ -16,11 +16,11 @@ import type { Hints, RenderRequest } from '../../reader.js';
 import { NamesOverview } from '../../document/names.js';
 import { GUTTER, FileLineNumbers } from '../../document/numbering.js';
 import { isToolOutput } from '../../document/tool-output.js';
-import { Entry, Form, type Syntax } from './entry.js';
-import { severityOfEntry } from './judge.js';
-import { Nesting, type Node } from './nodes.js';
+import { TreeEntry, EntryType, type Syntax } from './entry.js';
+import { severityOfEntry } from './features.js';
+import { TreeBuilder, type TreeNode } from './nodes.js';
 import { outlineOf } from './outline.js';
-import { Pieces } from './pieces.js';
+import { TreePieces } from './pieces.js';
 import { featureOfRole, readSnapshot } from './snapshot.js';
 import { nestingByTags, readXml } from './xml.js';
 
@@ -28,9 +28,9 @@ const MAX_LINE_CHARS = 4000;
 /** The first lines are all held and judged at the end: so many, or so many characters, or what fills the budget. */
 const FIRST_LINES = 3000;
 const FIRST_CHARS = 200_000;
-const LEAST_LINE_CHARS = 10;
+const MIN_LINE_CHARS = 10;
 /** Past the first lines, so many under an odd one are held with it. */
-const CARRIED_LINES = 30;
+const KEPT_CHILD_LINES = 30;
 /** After a line that only a running program prints, so many more are taken for that program's, unless their key is known. */
 const OUTPUT_LINES = 24;
 /** With fewer words, a last line is only one more key and its value. */
@@ -50,19 +50,19 @@ function hasSpace(text: string, from: number): boolean {
 
 /** Quotes the lines of YAML, XML and their like, with owners by indent and slots by key. Its markers give the file's own numbers. */
 export class TreeReader extends AnswerReader {
-  private readonly entry = new Entry();
-  private readonly nesting = new Nesting();
-  private readonly nest: ((entry: Entry) => void) | undefined;
+  private readonly entry = new TreeEntry();
+  private readonly tree = new TreeBuilder();
+  private readonly setXmlIndent: ((entry: TreeEntry) => void) | undefined;
   private readonly numbering: FileLineNumbers;
-  private readonly isRead: boolean;
-  private readonly startsAnywhere: boolean;
-  private readonly first: Node[] = [];
+  private readonly isFileRead: boolean;
+  private readonly isStartUnknown: boolean;
+  private readonly first: TreeNode[] = [];
   private readonly blanks: Line[] = [];
   private firstChars = 0;
   private isPastFirst = false;
-  private readonly pool: Pool<Node>;
+  private readonly pool: Pool<TreeNode>;
   /** The last lines at the margin, where a command sums up. */
-  private readonly closing = new Ring<Line>(2);
+  private readonly lastUnindented = new Ring<Line>(2);
   private outputLines = 0;
 
   constructor(
@@ -74,10 +74,10 @@ export class TreeReader extends AnswerReader {
     super(hints);
     const { read, isChained } = readCommandLine(hints.command);
     this.numbering = new FileLineNumbers(hints.firstLine ?? read?.firstLine);
-    this.isRead = !isChained && (hints.tool === 'read_file' || read !== undefined);
-    this.startsAnywhere = read !== undefined && (hints.firstLine ?? read.firstLine) === undefined;
-    this.nest = syntax === readXml ? nestingByTags() : undefined;
-    this.pool = new Pool(hints.budget, LEAST_LINE_CHARS);
+    this.isFileRead = !isChained && (hints.tool === 'read_file' || read !== undefined);
+    this.isStartUnknown = read !== undefined && (hints.firstLine ?? read.firstLine) === undefined;
+    this.setXmlIndent = syntax === readXml ? nestingByTags() : undefined;
+    this.pool = new Pool(hints.budget, MIN_LINE_CHARS);
   }
 
   protected take(line: Line): boolean {
@@ -90,72 +90,79 @@ export class TreeReader extends AnswerReader {
       return true;
     }
     // A value of one word is a state at most, which its slot knows.
-    const isTerse = entry.isKeyed && entry.indent > 0 && !this.nest && !hasSpace(text, entry.keyEnd + 3);
-    const isAlarming = !isTerse && mayAlarm(text);
-    this.nest?.(entry);
-    if (this.isOutput(text, isAlarming)) return false;
-    const node = this.nesting.add(line, entry);
+    const isOneWord = entry.isKeyed && entry.indent > 0 && !this.setXmlIndent && !hasSpace(text, entry.keyEnd + 3);
+    const isAlarming = !isOneWord && mayAlarm(text);
+    this.setXmlIndent?.(entry);
+    if (this.isProgramOutput(text, isAlarming)) return false;
+    const node = this.tree.add(line, entry);
     if (isDropped(hints, text)) return true;
-    if (entry.indent === 0 && entry.fieldCount > 0 && !this.isRead) this.closing.push(line);
-    const asked = requestedFeatures(hints, text, true);
+    if (entry.indent === 0 && entry.fieldCount > 0 && !this.isFileRead) this.lastUnindented.push(line);
+    const requested = requestedFeatures(hints, text, true);
     if (this.isPastFirst) {
-      if (!this.offer(node, asked, isAlarming)) return true;
+      if (!this.offer(node, requested, isAlarming)) return true;
     } else {
       this.firstChars += text.length + 1;
       const isFull = this.first.push(node) >= FIRST_LINES || this.firstChars >= FIRST_CHARS;
       this.isPastFirst = isFull && this.firstChars >= hints.budget;
     }
-    for (let owner: Node | undefined = node; owner; owner = owner.parent) {
-      for (const held of [owner, owner.first, ...(owner.names ?? [])]) held?.line?.keep(MAX_LINE_CHARS);
+    for (let owner: TreeNode | undefined = node; owner; owner = owner.parent) {
+      for (const held of [owner, owner.firstValue, ...(owner.names ?? [])]) held?.line?.keep(MAX_LINE_CHARS);
     }
     return true;
   }
 
   protected answer({ chars, measure = lengthOf }: RenderRequest): AnswerDraft {
-    const { hints, nesting, numbering, syntax } = this;
+    const { hints, tree, numbering, syntax } = this;
     const held = [...this.first, ...this.pool.toArray().sort((a, b) => a.line!.number - b.line!.number)];
     const width = lineWidthFor(chars);
-    const textOf = ({ line }: Node): string =>
+    const textOf = ({ line }: TreeNode): string =>
       (numbering.hasGutter ? line?.text.replace(GUTTER, '') : line?.text) ?? '';
-    const make = new Pieces({ hints, nesting, syntax, textOf, width }, held);
-    const { pieces: outline, labels } = outlineOf(syntax === readSnapshot ? [] : held, make, chars);
+    const pieceMaker = new TreePieces({ hints, tree, syntax, textOf, width }, held);
+    const { pieces: outline, labels } = outlineOf(syntax === readSnapshot ? [] : held, pieceMaker, chars);
     if (this.isNumbered)
       for (const [place, label] of labels) labels.set(place, `${label} ${numbering.ownNumber(place) ?? ''}`.trim());
-    const closing = this.closing
+    const closing = this.lastUnindented
       .toArray()
       .filter(({ text }) => text.split(/ +/, SENTENCE_WORDS).length === SENTENCE_WORDS)
       .map((line) => linePiece(line, { endRow: 1 }, width));
-    const atHand = new Map([...held.map(({ line }) => line!), ...this.blanks].map((line) => [line.number, line]));
+    const heldLines = new Map([...held.map(({ line }) => line!), ...this.blanks].map((line) => [line.number, line]));
     return {
-      pieces: [...make.ofLines(), ...outline, ...closing],
+      pieces: [...pieceMaker.linePieces(), ...outline, ...closing],
       plan: PLAN,
       overview: new NamesOverview(labels, { count: labels.size, isPartial: this.isPastFirst }, measure),
-      remarks: this.startsAnywhere && !numbering.hasGutter ? ['numbered from the first line read'] : [],
+      remarks: this.isStartUnknown && !numbering.hasGutter ? ['numbered from the first line read'] : [],
       gap: this.isNumbered ? numbering.gap : (first, last) => marker(counted(last - first + 1, 'line')),
-      filler: (number) => (atHand.has(number) ? quoteLine(atHand.get(number)!, width) : undefined),
+      filler: (number) => (heldLines.has(number) ? quoteLine(heldLines.get(number)!, width) : undefined),
     };
   }
 
   /** Whether the pool takes a line that comes after the first ones. */
-  private offer(node: Node, asked: Features | undefined, isAlarming: boolean): boolean {
+  private offer(node: TreeNode, requested: Features | undefined, isAlarming: boolean): boolean {
     const { entry } = this;
     const parent = node.parent!;
-    const { oddness } = this.nesting.places;
+    const { lastAnomaly: anomaly } = this.tree.stats;
     const severity = isAlarming ? severityOfEntry(entry, this.syntax) : PLAIN;
     const role = this.syntax === readSnapshot ? featureOfRole(entry.key) : undefined;
-    const state = node.place?.slotOf(entry, 0)?.state ?? PLAIN;
-    if (oddness === 0 && severity === PLAIN && state === PLAIN && !asked && !role && parent.carries === 0) return false;
-    const features = { ...asked, outlier: oddness, [state.name]: 1, [severity.name]: 1, ...(role && { [role]: 1 }) };
-    const isCarried = parent.carries > 0;
-    if (isCarried) node.carries = --parent.carries >> 1;
-    else if (severity !== PLAIN || role === 'dialog' || oddness > 0.5) node.carries = CARRIED_LINES;
-    return this.pool.offer(node, isCarried ? { ...features, trace: 1 } : features);
+    const state = node.keyStats?.columnOf(entry, 0)?.lastSeverity ?? PLAIN;
+    if (anomaly === 0 && severity === PLAIN && state === PLAIN && !requested && !role && parent.childLinesToKeep === 0)
+      return false;
+    const features = {
+      ...requested,
+      outlier: anomaly,
+      [state.name]: 1,
+      [severity.name]: 1,
+      ...(role && { [role]: 1 }),
+    };
+    const isKeptForParent = parent.childLinesToKeep > 0;
+    if (isKeptForParent) node.childLinesToKeep = --parent.childLinesToKeep >> 1;
+    else if (severity !== PLAIN || role === 'dialog' || anomaly > 0.5) node.childLinesToKeep = KEPT_CHILD_LINES;
+    return this.pool.offer(node, isKeptForParent ? { ...features, trace: 1 } : features);
   }
 
-  private isOutput(text: string, isAlarming: boolean): boolean {
+  private isProgramOutput(text: string, isAlarming: boolean): boolean {
     const { entry } = this;
-    if (this.isRead || this.numbering.hasGutter) return false;
-    const isOwn = entry.form !== Form.Member || (this.syntax === readXml && entry.isKeyed);
+    if (this.isFileRead || this.numbering.hasGutter) return false;
+    const isOwn = entry.type !== EntryType.Member || (this.syntax === readXml && entry.isKeyed);
     if (isAlarming && entry.indent === 0 && !isOwn && isToolOutput(text)) this.outputLines = OUTPUT_LINES;
     else if (this.outputLines > 0 && (isOwn || (entry.isKeyed && entry.indent > 0 && !/\s/.test(entry.key))))
       this.outputLines = 0;

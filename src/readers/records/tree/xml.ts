@@ -1,6 +1,6 @@
 // XML is read by its lines too. Only nesting and attributes are needed, so broken or cut-off markup does no harm.
 import { startOfPrintedFailure, TRACEBACK } from '../../../signals/printed.js';
-import { type Entry, Form, type Syntax } from './entry.js';
+import { type TreeEntry, EntryType, type Syntax } from './entry.js';
 
 const NAME = /<[\w:.-]{1,100}/y;
 const ATTRIBUTE = /\s{0,40}([\w:.-]{1,100})=("[^"]{0,4000}"|'[^']{0,4000}')/y;
@@ -15,11 +15,11 @@ export const readXml: Syntax = (entry, text) => {
   if (failure > at) entry.addField(failure, text.length);
   if (text.startsWith('</', at)) {
     if (failure < 0) entry.addField(text.indexOf('>', at) + 1 || text.length, text.length);
-    if (entry.fieldCount === 0) entry.form = Form.Closer;
+    if (entry.fieldCount === 0) entry.type = EntryType.Closer;
     return;
   }
-  const isRemark = text.startsWith('<!--', at) || text.startsWith('<?', at);
-  if (isRemark && failure < 0) return void (entry.form = Form.Remark);
+  const isComment = text.startsWith('<!--', at) || text.startsWith('<?', at);
+  if (isComment && failure < 0) return void (entry.type = EntryType.Comment);
   NAME.lastIndex = at;
   if (NAME.test(text)) {
     entry.keyStart = at + 1;
@@ -34,11 +34,11 @@ export const readXml: Syntax = (entry, text) => {
   const start = entry.isKeyed || entry.fieldCount > 0 ? text.indexOf('>', at) + 1 || text.length : at;
   const end = text.indexOf('<', start);
   entry.addField(start, end < 0 ? text.length : end);
-  if (entry.isKeyed && end < 0 && !text.endsWith('/>')) entry.form = Form.Item;
+  if (entry.isKeyed && end < 0 && !text.endsWith('/>')) entry.type = EntryType.Item;
 };
 
 /** Gives entries their indent by the tags that are open, since XML need not be indented. */
-export function nestingByTags(): (entry: Entry) => void {
+export function nestingByTags(): (entry: TreeEntry) => void {
   const open: string[] = [];
   /** The indent of the line that opened a traceback, while that goes on. */
   let traceback: number | undefined;
@@ -52,7 +52,7 @@ export function nestingByTags(): (entry: Entry) => void {
     }
     entry.indent = open.length;
     traceback = text.endsWith(':') && TRACEBACK.test(text) ? open.length : undefined;
-    if (entry.form === Form.Remark) return;
+    if (entry.type === EntryType.Comment) return;
     TAG.lastIndex = 0;
     for (let tag; (tag = TAG.exec(text));) {
       const { 1: opened, 2: closed } = tag;

@@ -1,7 +1,7 @@
 import { counted, gapMarker } from '../../../digest/markers.js';
 import type { Line } from '../../../input/line.js';
 import { detach } from '../../../input/text.js';
-import { smallHash } from '../../../signals/figures.js';
+import { smallHash } from '../../../signals/numbers.js';
 import { Rarity } from '../../../signals/rare.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
 import { readCommandLine } from '../../command-line.js';

@@ -4,11 +4,11 @@ import { type Branch, type Leaf } from '../json/nodes.js';
 import { JsonType } from '../json/type.js';
 
 /** Keys under which a record has one line of it: Docker's logs, and `go test -json`. */
-const CARRIER_KEYS = new Set(['log', 'Output']);
+const WRAPPER_KEYS = new Set(['log', 'Output']);
 /** The key under which a compiler gives a diagnostic as it would print it, as rustc does. */
 export const RENDERED_KEY = 'rendered';
 
-interface Carried {
+interface WrappedOutput {
   key: string;
   text: string;
   stderr: boolean;
@@ -21,8 +21,8 @@ function stringAfter(tokens: Token[], at: number): string | undefined {
   return text;
 }
 
-export function carriedBy(tokens: Token[]): Carried | undefined {
-  const at = tokens.findIndex((token) => token.name === 'keyValue' && CARRIER_KEYS.has(token.value));
+export function unwrapOutput(tokens: Token[]): WrappedOutput | undefined {
+  const at = tokens.findIndex((token) => token.name === 'keyValue' && WRAPPER_KEYS.has(token.value));
   const text = at < 0 ? undefined : stringAfter(tokens, at);
   if (!text?.endsWith('\n') || text.indexOf('\n') < text.length - 1) return undefined;
   const stream = tokens.findIndex((token) => token.name === 'keyValue' && token.value === 'stream');
@@ -30,10 +30,10 @@ export function carriedBy(tokens: Token[]): Carried | undefined {
   return { key, text: text.slice(0, -1), stderr: stream >= 0 && stringAfter(tokens, stream) === 'stderr' };
 }
 
-export function renderedIn({ members }: Branch): Leaf | undefined {
+export function findRendered({ members }: Branch): Leaf | undefined {
   return members
     .flatMap((member) => member.members ?? member)
     .find((node): node is Leaf => node.key === RENDERED_KEY && node.type === JsonType.String);
 }
 
-export const cutTo = (key: string): string => `records with "${key}" cut to that text`;
+export const unwrappedRemark = (key: string): string => `records with "${key}" cut to that text`;

@@ -9,41 +9,41 @@ import type { AlikeLines } from '../../line-counter.js';
 /** Limits on what is held: groups of records, and characters and figures of a message. */
 const MAX_GROUPS = 500;
 const MAX_CHARS = 400;
-const MAX_FIGURES = 8;
+const MAX_NUMBERS = 8;
 /** A figure with more values than this is a counter, an id or a measurement. */
 const MAX_VALUES = 4;
 /** A value that this share of the records have is a constant. */
 const CONSTANT_SHARE = 0.9;
-const FIGURE = /\d[\da-f-]*/g;
+const NUMBER = /\d[\da-f-]*/g;
 
 /** The values of one figure, each with its count and its first line. It is undefined once there are too many. */
-type Values = Map<string, { count: number; line: Line }> | undefined;
+type ValueCounts = Map<string, { count: number; line: Line }> | undefined;
 
-export class Departures {
-  private readonly groups = new Map<AlikeLines, Values[]>();
-  private readonly unwatched = new WeakSet<AlikeLines>();
+export class MessageDeviations {
+  private readonly groups = new Map<AlikeLines, ValueCounts[]>();
+  private readonly untracked = new WeakSet<AlikeLines>();
 
   add(group: AlikeLines, record: Branch, line: Line): void {
     let columns = this.groups.get(group);
     if (columns?.every((values) => values === undefined)) return;
     const message = record.members.find((node): node is Leaf => node.field.role === KeyRole.Message && !node.members);
-    const figures = message?.text.slice(0, MAX_CHARS).match(FIGURE)?.slice(0, MAX_FIGURES);
-    if (!figures) return;
-    if (!columns && this.groups.size >= MAX_GROUPS) return void this.unwatched.add(group);
-    columns ??= figures.map((): Values => new Map());
+    const numbers = message?.text.slice(0, MAX_CHARS).match(NUMBER)?.slice(0, MAX_NUMBERS);
+    if (!numbers) return;
+    if (!columns && this.groups.size >= MAX_GROUPS) return void this.untracked.add(group);
+    columns ??= numbers.map((): ValueCounts => new Map());
     this.groups.set(group, columns);
-    for (const [at, figure] of figures.entries()) {
+    for (const [at, number] of numbers.entries()) {
       const values = columns[at];
-      const known = values?.get(figure);
+      const known = values?.get(number);
       if (known) known.count++;
-      else if (values && values.size < MAX_VALUES) values.set(detach(figure), { count: 1, line: line.keep(MAX_CHARS) });
+      else if (values && values.size < MAX_VALUES) values.set(detach(number), { count: 1, line: line.keep(MAX_CHARS) });
       else if (values) columns[at] = undefined;
     }
   }
 
   /** Whether the records of a group are known to tell the same. */
   isUniform(group: AlikeLines): boolean {
-    return !this.unwatched.has(group) && this.linesIn(group).length === 0;
+    return !this.untracked.has(group) && this.linesIn(group).length === 0;
   }
 
   /** The first line with each value that departs from a constant. */

@@ -1,17 +1,17 @@
 // Figures as tools print them. This runs on every cell of the input, so it reads character codes and makes no string.
 
 const KILO = 1024;
-const DAY = 86_400;
+const SECONDS_PER_DAY = 86_400;
 const TIMES: [names: string, seconds: number][] = [
   ['ns', 1e-9],
   ['us µs μs', 1e-6],
   ['ms', 1e-3],
   ['m min mins minute minutes', 60],
   ['h hr hrs hour hours', 3600],
-  ['d day days', DAY],
-  ['w week weeks', 7 * DAY],
-  ['mo month months', 30 * DAY],
-  ['y year years', 365 * DAY],
+  ['d day days', SECONDS_PER_DAY],
+  ['w week weeks', 7 * SECONDS_PER_DAY],
+  ['mo month months', 30 * SECONDS_PER_DAY],
+  ['y year years', 365 * SECONDS_PER_DAY],
 ];
 /** Durations come to seconds, and sizes to bytes. Other units, such as `%` and `kg`, leave the figure as it is. */
 const UNITS: [names: string, scale: number][] = [
@@ -24,11 +24,11 @@ const UNITS: [names: string, scale: number][] = [
   ['E EB Ei EiB', KILO ** 6],
 ];
 const TIME_UNITS = new Set(['s', 'sec', 'second', 'seconds', ...TIMES.flatMap(([names]) => names.split(' '))]);
-const MAX_FIGURE_CHARS = 32;
+const MAX_NUMBER_CHARS = 32;
 /** A longer word after a number is not taken for a unit, unless it is one of the above. */
 const MAX_UNIT_CHARS = 3;
 
-const enum Code {
+const enum CharCode {
   Space = 32,
   Percent = 37,
   Plus = 43,
@@ -48,7 +48,7 @@ export function smallHash(text: string, from = 0, to = text.length): number {
 }
 
 const SCALES = new Map(UNITS.flatMap(([names, scale]) => names.split(' ').map((name) => [smallHash(name), scale])));
-const LEADS = new Set([...'+-−$€£¥~<>'].map((mark) => mark.charCodeAt(0)));
+const PREFIX_CODES = new Set([...'+-−$€£¥~<>'].map((mark) => mark.charCodeAt(0)));
 
 /** Whether a word scales the figure before it, as `ms` and `GiB` do. */
 export const isUnit = (text: string, from: number, to: number): boolean => SCALES.has(smallHash(text, from, to));
@@ -62,7 +62,7 @@ export function dimensionOf(unit: string): 'time' | 'bytes' | 'count' | undefine
 
 export const isDigit = (code: number): boolean => code >= 48 && code <= 57;
 const isUnitLetter = (code: number): boolean =>
-  code === Code.Percent || code > 127 || ((code | 32) >= 97 && (code | 32) <= 122);
+  code === CharCode.Percent || code > 127 || ((code | 32) >= 97 && (code | 32) <= 122);
 
 /** Spaces and apostrophes set thousands apart, and never decimals. */
 const GROUP_MARKS = new Set([..." '’\xa0\u202f"].map((mark) => mark.charCodeAt(0)));
@@ -78,7 +78,7 @@ function startsGroup(text: string, at: number, to: number): boolean {
 let end = 0;
 
 /** Digits with their marks: `1,234.5`, `1.234,5`, `1 234,5`, `12,5`, and a clock's `1:02:03` or `2-01:02:03` in seconds. */
-function numberAt(text: string, from: number, to: number): number {
+function parseDigits(text: string, from: number, to: number): number {
   let clock = 0;
   let digits = 0;
   let mark = 0;
@@ -90,19 +90,19 @@ function numberAt(text: string, from: number, to: number): number {
   for (end = from; end < to; end++) {
     const code = text.charCodeAt(end);
     if (isDigit(code)) {
-      digits = digits * 10 + code - Code.Zero;
+      digits = digits * 10 + code - CharCode.Zero;
       run++;
     } else if (end + 1 === to || !isDigit(text.charCodeAt(end + 1))) break;
-    else if (code === Code.Colon && marks === 0) {
+    else if (code === CharCode.Colon && marks === 0) {
       clock = (clock + digits) * 60;
       digits = run = 0;
-    } else if (code === Code.Minus && end - from === run && end + 9 === to && text[end + 3] === ':') {
+    } else if (code === CharCode.Minus && end - from === run && end + 9 === to && text[end + 3] === ':') {
       days = digits;
       digits = run = 0;
     } else if (marks === 0 && clock === 0 && run <= 3 && GROUP_MARKS.has(code) && startsGroup(text, end, to)) {
       isSpaced = true;
       run = 0;
-    } else if (code === Code.Dot || code === Code.Comma) {
+    } else if (code === CharCode.Dot || code === CharCode.Comma) {
       // Only a group of thousands has another mark after it. A version or an address is no figure.
       if (marks++ > 0 && (run !== 3 || isMixed)) return NaN;
       isMixed = marks > 1 && code !== mark;
@@ -110,35 +110,36 @@ function numberAt(text: string, from: number, to: number): number {
       run = 0;
     } else break;
   }
-  const isGrouped = marks > 0 && !isMixed && (marks > 1 || (mark === Code.Comma && run === 3 && !isSpaced));
+  const isGrouped = marks > 0 && !isMixed && (marks > 1 || (mark === CharCode.Comma && run === 3 && !isSpaced));
   if (isGrouped) return run === 3 ? digits : NaN;
-  return days * DAY + clock + (marks > 0 ? digits / 10 ** run : digits);
+  return days * SECONDS_PER_DAY + clock + (marks > 0 ? digits / 10 ** run : digits);
 }
 
 /** The figure that a text is as a whole, or NaN: `-12,5`, `$1,200.50`, `97%`, `1.5 GiB`, `3h20m`, `41 ns/op`, `2e-3`. */
 export function parseNumber(text: string, from = 0, to = text.length): number {
-  if (to - from > MAX_FIGURE_CHARS) return NaN;
+  if (to - from > MAX_NUMBER_CHARS) return NaN;
   let sign = 1;
   let at = from;
   for (let code; at < to && !isDigit((code = text.charCodeAt(at))); at++) {
-    if (at > from + 1 || (code > 64 && code < 126) || !LEADS.has(code)) return NaN;
-    if (code === Code.Minus || code === 0x2212) sign = -1;
+    if (at > from + 1 || (code > 64 && code < 126) || !PREFIX_CODES.has(code)) return NaN;
+    if (code === CharCode.Minus || code === 0x2212) sign = -1;
   }
   if (at === to) return NaN;
   for (let sum = 0, isFirst = true; ; isFirst = false) {
-    const number = numberAt(text, at, to);
+    const number = parseDigits(text, at, to);
     if (end === to) return isFirst ? sign * number : NaN;
-    const unit = text.charCodeAt(end) === Code.Space ? end + 1 : end;
+    const unit = text.charCodeAt(end) === CharCode.Space ? end + 1 : end;
     for (at = unit; at < to && isUnitLetter(text.charCodeAt(at));) at++;
     if (at === unit) return NaN;
-    if (at === unit + 1 && at < to && (text.charCodeAt(unit) | 32) === 101) return exponential(text.slice(from, to));
+    if (at === unit + 1 && at < to && (text.charCodeAt(unit) | 32) === 101)
+      return parseExponential(text.slice(from, to));
     const scale = SCALES.get(smallHash(text, unit, at));
     sum += number * (scale ?? 1);
-    if (at === to || text.charCodeAt(at) === Code.Slash)
+    if (at === to || text.charCodeAt(at) === CharCode.Slash)
       return scale || at - unit <= MAX_UNIT_CHARS || text.startsWith('second', unit) ? sign * sum : NaN;
     if (!scale || !isDigit(text.charCodeAt(at))) return NaN;
   }
 }
 
 /** A hash such as `12e4567` is no figure. */
-const exponential = (text: string): number => (/e(?:[+-]\d{1,3}|\d\d?)$/i.test(text) ? Number(text) : NaN);
+const parseExponential = (text: string): number => (/e(?:[+-]\d{1,3}|\d\d?)$/i.test(text) ? Number(text) : NaN);

@@ -1,0 +1,185 @@
+// The pieces of a tree from the top down. Each member has a share of what holds it, and competes once that has had its turn.
+import type { ClippedString, JsonContent } from '../../../digest/json-parts.js';
+import { MARKER_CHARS } from '../../../digest/measure.js';
+import type { Piece } from '../../../select/piece.js';
+import type { Features } from '../../../select/weights.js';
+import { KeyRole } from '../../../signals/keys.js';
+import type { RenderRequest } from '../../reader.js';
+import { type JsonColumn, isOpaque, findRecordName, nameColumns, recordFieldOf, rowFactory } from './columns.js';
+import { countColumns, countsJson } from './counts.js';
+import type { JsonField } from './fields.js';
+import type { NestedReaders } from './long-text.js';
+import {
+  type Branch,
+  isUrl,
+  type Leaf,
+  minShownChars,
+  type TreeValue,
+  isEmptyOrZero,
+  type ValuePath,
+} from './nodes.js';
+import { stringClipper } from './strings.js';
+import { JsonType } from './type.js';
+
+export interface JsonPiece extends Piece<JsonPiece>, JsonContent {
+  path: ValuePath;
+}
+
+/** A string's first room, which is less if nothing speaks for it. Each larger size has so many times as much. */
+const FIRST_WIDTH = { plain: 80, important: 200 };
+const WIDTH_GROWTH = 1.7;
+/** Scalars, such as versions and dates, are often in order, and a few at each end say most. */
+const LAST_SCALARS = 4;
+/** In an object with more keys, the last is often the newest. */
+const MANY_KEYS = 50;
+
+/** The members of the root have nothing to take a share of. */
+const baseFeatures = ({ parent }: ValuePath): Features => (parent ? { member: 1 } : { header: 1 });
+
+/** Makes the pieces of one digest. */
+export class JsonPieces {
+  private readonly rows = new Map<TreeValue, (record: ValuePath) => JsonContent['row']>();
+  private readonly clippers = new Map<TreeValue, (width: number) => ClippedString>();
+  private readonly names = new Map<TreeValue, JsonPiece | undefined>();
+  private readonly nameColumnsByField = new Map<JsonField, JsonColumn[]>();
+  private nextPlace = 0;
+
+  constructor(
+    private readonly readers: NestedReaders,
+    private readonly request: RenderRequest,
+  ) {}
+
+  /** A scalar, a string at its first size, or a branch with nothing in it yet. */
+  valuePiece(path: ValuePath, features: Features, isImportant = path.node.field.role !== KeyRole.None): JsonPiece {
+    const { node } = path;
+    const piece = this.newPiece(path, features);
+    piece.owner = this.ownerOf(path);
+    if (node.members) piece.parts = () => [...this.childPieces(path), this.newPiece(path, { member: 1, plainItem: 1 })];
+    // Deep down, a count of what is left out is worth less than the values beside it.
+    piece.isInvisible = Boolean(node.members?.length) && path.parent!.parent !== undefined && Boolean(features.member);
+    if (node.members || node.type !== JsonType.String) return piece;
+    const { text } = node;
+    const { chars } = this.request;
+    // Reporters often give one failure under several keys.
+    if (text.length > MARKER_CHARS) piece.words = () => [text.slice(0, FIRST_WIDTH.plain)];
+    const width = Math.min(isImportant ? FIRST_WIDTH.important : FIRST_WIDTH.plain, Math.ceil(chars / 4));
+    return this.atWidth(piece, text.length > width && text.length < chars && isUrl(node) ? text.length : width);
+  }
+
+  /** A record as a row, if its list is a table and it has all the cells. */
+  rowPiece(record: ValuePath, features: Features): JsonPiece | undefined {
+    const list = record.parent!.node as Branch;
+    if (!this.rows.has(list)) this.rows.set(list, rowFactory(list, this.request.chars));
+    const row = this.rows.get(list)!(record);
+    return row && Object.assign(this.newPiece(record, features, row), { owner: this.ownerOf(record) });
+  }
+
+  childPieces(path: ValuePath): JsonPiece[] {
+    return (path.node as Branch).isList
+      ? [...this.countPieces(path), ...this.itemPieces(path)]
+      : this.memberPieces(path);
+  }
+
+  /** The name of the nearest record around a node, which has that of the next for its owner. */
+  private ownerOf({ parent }: ValuePath): JsonPiece | undefined {
+    if (!parent?.parent) return undefined;
+    if (!(parent.parent.node as Branch).isArray) return this.ownerOf(parent);
+    if (!this.names.has(parent.node)) {
+      // While the name's own piece is made, it finds the next record's here.
+      this.names.set(parent.node, this.ownerOf(parent));
+      const { field } = parent.node;
+      if (!this.nameColumnsByField.has(field)) this.nameColumnsByField.set(field, nameColumns(field));
+      const name = findRecordName(parent, this.nameColumnsByField.get(field)!);
+      if (name) this.names.set(parent.node, this.valuePiece(name, {}, true));
+    }
+    return this.names.get(parent.node);
+  }
+
+  private newPiece(path: ValuePath, features: Features, row?: JsonContent['row']): JsonPiece {
+    return {
+      place: this.nextPlace++,
+      features,
+      path,
+      row,
+      owner: undefined,
+      parts: undefined,
+      string: undefined,
+      words: undefined,
+    };
+  }
+
+  private atWidth(piece: JsonPiece, width: number): JsonPiece {
+    const { path } = piece;
+    const { text, overflow } = path.node as Leaf;
+    const cut = (chars: number): ClippedString => {
+      if (!this.clippers.has(path.node)) this.clippers.set(path.node, stringClipper(path, this.readers, this.request));
+      return this.clippers.get(path.node)!(chars);
+    };
+    piece.string = { width, cut };
+    const longer = (): JsonPiece => ({ ...this.newPiece(path, { longerString: 1 }), owner: piece.owner });
+    // The escapes of a text of several lines take room too.
+    if (width < this.request.chars && (overflow?.reader || width < (text.includes('\n') ? 2 : 1) * text.length))
+      piece.parts = () => [this.atWidth(longer(), Math.ceil(width * WIDTH_GROWTH))];
+    return piece;
+  }
+
+  private memberPieces(parent: ValuePath): JsonPiece[] {
+    const { members, count } = parent.node as Branch;
+    const seen = new Map<KeyRole, number>();
+    return members.map((node) => {
+      const { field, place } = node;
+      const role = field.key === undefined ? KeyRole.None : field.role;
+      seen.set(role, (seen.get(role) ?? -1) + 1);
+      const isUninformative =
+        field.isConstant || (isEmptyOrZero(node) && role !== KeyRole.Exit) || (!node.members && isOpaque(node));
+      const features = baseFeatures(parent);
+      features.plainKey = role !== KeyRole.None ? 0 : node.members || !parent.parent ? 1 : 2;
+      features.incidental = Number(isUninformative);
+      features[parent.parent ? 'earlierInGroup' : 'listPosition'] =
+        place === count - 1 && place > MANY_KEYS ? 0 : seen.get(role);
+      return this.valuePiece({ node, parent }, features);
+    });
+  }
+
+  /** Fields count by path, so their figures are a list's own only if no other list shares the path. */
+  private countPieces(path: ValuePath): JsonPiece[] {
+    const record = recordFieldOf(path.node as Branch);
+    return (record?.count === (path.node as Branch).count ? countColumns(record) : []).map((column, at) => {
+      const columnCounts = countsJson(column);
+      return {
+        ...this.newPiece(path, { ...baseFeatures(path), ...column.features, earlierInGroup: at }),
+        columnCounts,
+        size: columnCounts.length,
+      };
+    });
+  }
+
+  /** The first and the last, and then the rest in order. */
+  private itemPieces(parent: ValuePath): JsonPiece[] {
+    const { members, count } = parent.node as Branch;
+    let remainingChars = this.request.chars;
+    return members.flatMap((node, at) => {
+      const isLast = at > 0 && node.place >= count - (node.members ? 1 : LAST_SCALARS);
+      if (remainingChars < 0 && !isLast) return [];
+      const features = baseFeatures(parent);
+      features.plainKey = Number(at > 0 && (isLast || count < 2 * LAST_SCALARS));
+      features.plainItem = Number(at > 0 && !isLast && count >= 2 * LAST_SCALARS);
+      features[node.members ? 'listPosition' : 'earlierInGroup'] = isLast ? 0 : node.place;
+      const path = { node, parent };
+      const piece = this.rowPiece(path, features);
+      for (const cell of piece?.row?.cells ?? [path]) remainingChars -= minShownChars(cell.node as TreeValue);
+      if (piece) piece.parts = () => this.expandRow(piece, at === 0);
+      return piece ?? this.valuePiece(path, features);
+    });
+  }
+
+  /** A row says enough of an ordinary record, but for the first, which shows what else they hold. */
+  private expandRow({ path, row }: JsonPiece, isFirst: boolean): JsonPiece[] {
+    if (row!.cells.filter(({ parent }) => parent === path).length === (path.node as Branch).count) return [];
+    const piece = this.newPiece(path, { member: 1, plainItem: isFirst ? 0 : 2 });
+    piece.isInvisible = true;
+    piece.parts = () =>
+      this.memberPieces(path).filter((part) => !row!.cells.some(({ node }) => node === part.path.node));
+    return [piece];
+  }
+}

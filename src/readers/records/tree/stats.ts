@@ -1,0 +1,83 @@
+import { detach } from '../../../input/text.js';
+import { smallHash } from '../../../signals/numbers.js';
+import { Rarity } from '../../../signals/rare.js';
+import { ColumnStats } from '../../../signals/column-stats.js';
+import type { TreeEntry } from './entry.js';
+
+/** Past so many at one depth or in all, keys are data, such as the names of packages, and have no slots of their own. */
+const MAX_KEYS_PER_LEVEL = 400;
+const MAX_COLUMNS = 2000;
+/** Lines that are nested deeper share the places of this depth. */
+const MAX_DEPTH = 24;
+/** A key whose value tells one record from another. */
+const NAMING = /^(?:name|kind|id|uuid|title|artifactid|package|host(?:name)?|key|label|\w{1,20}[ _-](?:name|id))$/i;
+
+/** A key at a depth, wherever it recurs. */
+export class KeyStats {
+  count = 0;
+  readonly isNaming: boolean;
+  /** By the hash of a field's name, or by its index. */
+  private readonly columns = new Map<number, ColumnStats>();
+  /** Most lines have one value without a name, whose slot is kept out of the map for speed. */
+  private firstColumn: ColumnStats | undefined = undefined;
+
+  constructor(readonly key: string) {
+    this.isNaming = NAMING.test(key);
+  }
+
+  columnOf(entry: TreeEntry, field: number): ColumnStats | undefined {
+    const hash = fieldHash(entry, field);
+    return hash === 0 ? this.firstColumn : this.columns.get(hash);
+  }
+
+  setColumn(entry: TreeEntry, field: number, column: ColumnStats): void {
+    const hash = fieldHash(entry, field);
+    if (hash === 0) this.firstColumn = column;
+    else this.columns.set(hash, column);
+  }
+}
+
+function fieldHash({ text, fields }: TreeEntry, field: number): number {
+  return smallHash(text, fields[4 * field], fields[4 * field + 1]) || field;
+}
+
+/** What is usual in a tree: the keys of each depth, and the values of each key. */
+export class TreeStats {
+  /** Of the entry that was added last: how odd it is so far. */
+  lastAnomaly = 0;
+  private readonly levels: { keyStatsByHash: Map<number, KeyStats>; keys: Rarity }[] = [];
+  private columnCount = 0;
+
+  /** `key` is a hash. It returns the entry's place, unless there are too many. */
+  add(entry: TreeEntry, depth: number, key: number): KeyStats | undefined {
+    const { keyStatsByHash, keys } = (this.levels[Math.min(depth, MAX_DEPTH)] ??= {
+      keyStatsByHash: new Map(),
+      keys: new Rarity(),
+    });
+    this.lastAnomaly = keys.isVaried ? 0 : keys.add(key);
+    let keyStats = keyStatsByHash.get(key);
+    if (!keyStats && keyStatsByHash.size === MAX_KEYS_PER_LEVEL) return undefined;
+    if (!keyStats) keyStatsByHash.set(key, (keyStats = new KeyStats(detach(entry.key))));
+    keyStats.count++;
+    const { text, fields } = entry;
+    for (let field = 0; field < entry.fieldCount; field++) {
+      const column = keyStats.columnOf(entry, field) ?? this.newColumn(keyStats, entry, field);
+      if (column)
+        this.lastAnomaly = Math.max(this.lastAnomaly, column.add(text, fields[4 * field + 2]!, fields[4 * field + 3]!));
+    }
+    return keyStats;
+  }
+
+  /** How seldom a key comes, beside the others of its depth. */
+  rarityOf(depth: number, key: number): number {
+    return this.levels[Math.min(depth, MAX_DEPTH)]?.keys.rarityOf(key) ?? 0;
+  }
+
+  private newColumn(keyStats: KeyStats, entry: TreeEntry, field: number): ColumnStats | undefined {
+    if (this.columnCount === MAX_COLUMNS) return undefined;
+    this.columnCount++;
+    const column = new ColumnStats(detach(entry.nameOf(field)));
+    keyStats.setColumn(entry, field, column);
+    return column;
+  }
+}
