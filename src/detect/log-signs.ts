@@ -1,12 +1,11 @@
 import { severityOf } from '../signals/failure.js';
+import { HAS_LEVEL } from '../signals/levels.js';
 import { PASSED } from '../signals/patterns.js';
 import { bodyOf, runnerPrefixLength } from '../signals/prefix.js';
 import { mayAlarm } from '../signals/sieve.js';
 import { shareOf } from '../readers/shares.js';
 import { isToolOutput } from '../readers/document/tool-output.js';
 
-const LEVEL =
-  /\b(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL)\b|\[(?:\w{1,12}:)?(?:debug|info|notice|warn|error)\]|\blevel=|^[VDIWE][/\d]/;
 const TIME = /(?<![\da-f]:)\d\d[:.]\d\d[:.]\d\d(?!\d|:[\da-f]{2}\b)|^\[ {0,8}\d{1,8}\.\d{3}|\b1\d{9}\b/;
 /** A step of a build, a share done, or a place in a file with what is said of it. */
 const PROGRESS = /^\s{0,8}(?:\[ {0,3}\d{1,6}(?:%|\/\d{1,6})\]|#\d{1,3} |[+~] \w|\S{1,200}:\d{1,6}(?::\d{1,4})?:? )/;
@@ -32,7 +31,7 @@ export function reportsProblem(line: string): boolean {
 export function isLogLine(line: string): boolean {
   const start = line.slice(0, PREFIX_CHARS);
   if (
-    LEVEL.test(start) ||
+    HAS_LEVEL.test(start) ||
     TIME.test(start) ||
     PROGRESS.test(line) ||
     SHARE_DONE.test(line) ||

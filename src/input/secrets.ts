@@ -8,11 +8,19 @@ const MAX_WORD_CHARS = 200;
 /** How far before a cut a value's label may stand, besides the token that the cut falls in. */
 const LABEL_REACH = 400;
 
-const LABEL = /key|token|secret|passw|credential|auth|bearer|:\/\//i;
+/** Words that mark the value after them as a secret, wherever they are in its name. */
+const SURE_LABELS = 'token|secret|passw|credential|bearer|cookie|jwt';
+const LABELS = `key|auth|${SURE_LABELS}`;
+/** Anything in a line that a secret may follow: a label, or the start of a URL. */
+export const SECRET_LABEL = new RegExp(`${LABELS}|://`, 'i');
+/** The name of a field that holds a secret. Fields called `key` or `author` are common, and hold none. */
+export const SECRET_FIELD = new RegExp(`[a-z_-]key|key.?material|auth(?!or)|authoriz|${SURE_LABELS}`, 'i');
 const TOKEN_CHAR = /[\w+=.%~:@-]/;
 /** A value after a name that marks it as secret, and the user's part of a URL. */
-const LABELLED =
-  /(?:key|token|secret|passw|credential|auth|bearer)[\w.-]{0,50}[\\"']{0,2}[\t ]{0,40}[:=][\t ]{0,40}(?:\\?"[^"]{0,4000}"?|(?:[a-z][\w.+-]{0,30} {1,8})?[^\s"]{1,4000})|[a-z]{2,12}(?:\+srv)?:\/\/[^\s/@]{1,500}@[^\s/]{0,80}/gi;
+const LABELLED = new RegExp(
+  String.raw`(?:${LABELS})[\w.-]{0,50}[\\"']{0,2}[\t ]{0,40}[:=][\t ]{0,40}(?:\\?"[^"]{0,4000}"?|(?:[a-z][\w.+-]{0,30} {1,8})?[^\s"]{1,4000})|[a-z]{2,12}(?:\+srv)?:\/\/[^\s/@]{1,500}@[^\s/]{0,80}`,
+  'gi',
+);
 /** A value is labelled by the whole of its name, as in `DB_PASSWORD` and `"apiKey"`. */
 const NAME_CHAR = /[\w."\\-]/;
 
@@ -34,7 +42,7 @@ export function unsplittable(text: string, at: number): [number, number] {
   const isData = to - from >= REACH || (to - from > MAX_WORD_CHARS && !/\w[._-]\w/.test(text.slice(from, to)));
   if (from === at || to === at || isData) from = to = at;
   const offset = Math.max(0, Math.min(from, at - LABEL_REACH) - LABEL_REACH / 4);
-  if (!LABEL.test(text.slice(offset, to + LABEL_REACH / 4))) return [from, to];
+  if (!SECRET_LABEL.test(text.slice(offset, to + LABEL_REACH / 4))) return [from, to];
   for (const { 0: found, index } of text.slice(offset, at + REACH).matchAll(LABELLED)) {
     const [start] = runAround(text, offset + index, text.length, IN_NAME);
     const end = offset + index + found.length;

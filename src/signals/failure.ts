@@ -1,5 +1,6 @@
 // What a line says about the run, from its words. Knowledge of a tool enters here as a row, and only moves a score.
 import { Gate } from './gates.js';
+import { LOG_LEVEL } from './levels.js';
 import { anyOf, firstMatch, PASSED, PASSED_FIRST, PASSED_GATES, type PatternTable } from './patterns.js';
 import { CLIENT_FAILURE, COMPLAINT } from './printed.js';
 import { sieve } from './sieve.js';
@@ -105,12 +106,6 @@ const HARMLESS = anyOf(
   /\b(?:err|fail|warn|fatal|panic|exception|crash|abort)[a-z]{0,4}(?:[-_/][a-z]|\.[a-z]{1,4}\b)/,
 );
 
-const LOG_LEVEL = anyOf(
-  '',
-  /(?:^|[\s[|(<-])(TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|ERR|SEVERE|FATAL|CRIT(?:ICAL)?|ALERT|EMERG)(?=[\s\]|):>[])(?!: {0,8}0$)/,
-  /(?:\[(?:\w{1,12}:)?|(?<!-)\b(?:level|severity|lvl)"?[=:] ?"?)(trace|debug|info|notice|warn(?:ing)?|error|fatal|crit(?:ical)?|alert|emerg|[1-6]0(?=[,}]))(?=[\]"\s,}])/,
-  /^ {0,2}\d{1,6} {1,5}\d{1,6} ([VDIWEF]) |^([IWEF])\d{4} \d\d:|^([VDIWEF])\/\w/,
-);
 /** A level further into the line than this is part of the message. */
 const LEVEL_CHARS = 140;
 const TEST_ID = /\w::\w| > |^\S{0,2} {0,2}[Tt]est/;

@@ -1,4 +1,5 @@
 // What a value means, from its key. Knowledge of a tool enters here as a word in a row, and only moves a score.
+import { SECRET_FIELD } from '../input/secrets.js';
 import { FAILURE, PLAIN, type Severity, severityOfState, SUSPECT, VERDICT, WARNING } from './failure.js';
 import { isDigit } from './numbers.js';
 
@@ -59,8 +60,7 @@ export function keyRoleOf(key: string): KeyRole {
 }
 
 /** A host hides a secret by the key before it, so such a value must never be shown without its key. */
-export const isSecretKey = (key: string): boolean =>
-  /[a-z_-]key|key.?material|token|secret|passw|credential|auth(?!or)|authoriz|bearer|cookie|jwt/i.test(key);
+export const isSecretKey = (key: string): boolean => SECRET_FIELD.test(key);
 
 const NO_ERROR = /^(?:0|ok|none|null|nil|false|no|n\/a|-|success)?$/i;
 /** What a key such as `es-errors` holds among dependencies. */

@@ -1,3 +1,4 @@
+import { LEVEL_NAMES } from './levels.js';
 import { anyOf } from './patterns.js';
 
 /** What a CI runner puts before every line. */
@@ -21,8 +22,7 @@ const TAG = anyOf(
   /(?:\[[a-z\d][\w/.-]{0,80}\]|[\w.-]{1,60} [\w./()-]{1,60}\[\d{1,8}\]:)(?: |$)/,
 );
 /** What looks like a tag may be the line's level. */
-const LEVEL =
-  /\b(?:trace|debug|info|notice|note|warn(?:ing)?|err(?:or)?|fail(?:ed)?|fatal|crit(?:ical)?|alert|emerg)\b/;
+const LEVEL = new RegExp(String.raw`\b(?:${LEVEL_NAMES.toLowerCase()}|note|fail(?:ed)?)\b`);
 
 function endOfRunnerTime(text: string, from: number): number {
   RUNNER_TIME.lastIndex = from;

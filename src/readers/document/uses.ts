@@ -1,3 +1,4 @@
+import { SECRET_LABEL } from '../../input/secrets.js';
 import type { ShownLine } from '../../digest/digest.js';
 import { marker } from '../../digest/markers.js';
 import type { Measure } from '../../digest/measure.js';
@@ -8,8 +9,6 @@ import type { Passage } from './passage.js';
 /** A file's name, or a name of several parts. One with digits is more often data than a name. */
 const NAME =
   /(?<![\w-])[a-z][\w-]{2,40}\.(?:[cm]?[jt]sx?|py|go|r[bs]|java|md|json|ya?ml|toml|txt|sh)(?![\w(])|\b(?=\w{0,40}?(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z]))[A-Z_a-z]{7,48}\b/g;
-/** A host masks a secret by its label, so no word that may follow one is shown alone. */
-const SECRET = /key|token|secret|passw|credential|auth|bearer|:\/\//i;
 /** The share of the room that the list may take. */
 const SHARE = 0.06;
 /** What a name counts for if no term matches it, beside 1 for the best match. */
@@ -87,7 +86,8 @@ export class UsedNames implements Overview {
   }
 
   private read({ number: line, text }: { number: number; text: string }): void {
-    const secretAt = text.search(SECRET);
+    // A host masks a secret by its label, so no word that may follow one is shown alone.
+    const secretAt = text.search(SECRET_LABEL);
     const found: Use[] = [];
     for (const { 0: name, index } of text.matchAll(NAME)) {
       let use = this.uses.get(name);

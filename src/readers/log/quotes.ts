@@ -1,6 +1,7 @@
 import type { Quote } from '../../digest/lines.js';
 import { clip, STDERR_MARK } from '../../digest/markers.js';
 import { type Excerpt, keepExactly, shiftCuts } from '../../input/text.js';
+import { LEVEL_NAMES } from '../../signals/levels.js';
 import { endOfStamp } from '../../signals/prefix.js';
 import { shortenJsonIn } from '../records/json/inline.js';
 import type { Hints } from '../reader.js';
@@ -21,8 +22,9 @@ const MARKS = /^\s{0,12}[|?E][\s|]{0,200}[\^~+-]|^ {1,200}[\^~]/;
 const PADDING = /(?<=\S) {8,}/g;
 
 /** A level, and after it a logger's thread in brackets and the package of its class. */
-const LOGGER =
-  /^(.{0,60}?\b(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|SEVERE|FATAL) {1,4})(?:\[[^\]]{1,200}\] )?(?:[a-z][a-z\d_]{0,30}\.){1,12}(?=[A-Z][\w$]{0,80}(?::| -) )/;
+const LOGGER = new RegExp(
+  String.raw`^(.{0,60}?\b(?:${LEVEL_NAMES}) {1,4})(?:\[[^\]]{1,200}\] )?(?:[a-z][a-z\d_]{0,30}\.){1,12}(?=[A-Z][\w$]{0,80}(?::| -) )`,
+);
 const LEAST_LOGGER_CHARS = 40;
 
 /** A long line without what stands between its level and its logger's own name, which says less than its message. */
