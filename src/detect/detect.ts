@@ -1,7 +1,8 @@
 import type { Kind } from '../digest/digest.js';
 import { isBinary } from '../input/text.js';
 import { isFullOfNul } from '../readers/binary.js';
-import { type CommandLine, operandsOf, readCommandLine, type CommandStep } from '../readers/command-line.js';
+import { type ParsedCommand, operandsOf, type CommandStep } from '../readers/command-line.js';
+import { STARTS_WITH_LEVEL } from '../signals/levels.js';
 import { isHtml } from './html.js';
 import { detectJson } from './json.js';
 import type { Detection, Hints } from '../readers/reader.js';
@@ -26,7 +27,7 @@ const EXPECTED: [string, Kind[]][] = [
 ];
 /** These take a path that says where to work, and not what their output is. */
 const SEARCHING_TOOLS = new Set(['search_files', 'patch', 'write_file']);
-const LOGGED = /^\[?(?:\d{4}-\d\d-\d\d[ T]\d\d:|(?:INFO|DEBUG|WARN|ERROR)[ :\]])/;
+const STARTS_WITH_DATE = /^\[?\d{4}-\d\d-\d\d[ T]\d\d:/;
 /** A command with such a word does something, and what it prints is the story of that. */
 const DOES_WORK =
   /^(?:(?:un)?install|upgrade|update|build|make|compile|test|deploy|publish|push|pull|sync|migrate|plan|apply)$/;
@@ -43,7 +44,7 @@ const isFileKind = (kind: Kind): boolean => kind === 'source' || kind === 'prose
 /** The kind of the files that were read, if they agree. */
 function kindByName(
   { path, tool = '', linesBefore }: Hints,
-  { read, pipelines, program }: CommandLine,
+  { read, pipelines, program }: ParsedCommand,
 ): Kind | undefined {
   if (linesBefore) return undefined;
   if (path !== undefined && !SEARCHING_TOOLS.has(tool)) return kindOfFile(path);
@@ -53,7 +54,7 @@ function kindByName(
   return kinds.size === 1 ? [...kinds][0] : undefined;
 }
 
-function promisesPatch({ program, pipelines }: CommandLine): boolean {
+function promisesPatch({ program, pipelines }: ParsedCommand): boolean {
   const args = pipelines[0]?.[0]?.args ?? [];
   return (
     program === 'git format-patch' || (program.startsWith('git ') && (args.includes('-p') || args.includes('--patch')))
@@ -64,7 +65,7 @@ function promisesPatch({ program, pipelines }: CommandLine): boolean {
 interface Evidence extends Sample {
   text: string;
   hints: Hints;
-  command: CommandLine;
+  command: ParsedCommand;
   /** The kind that the name of the file points to. */
   named: Kind | undefined;
   /** The kinds that can be read here. Only the readers of files know a gutter. */
@@ -94,13 +95,13 @@ function seen(evidence: Evidence, isTried: (kind: Kind) => boolean): Detection |
 /** A title may come first, but a table's header is none. */
 function isLogged({ lines }: Sample): boolean {
   const isTitled = lines.length > 5 && !/[\t,;|]| {2}/.test(lines[0]!);
-  return lines.slice(Number(isTitled), 6).every((line) => LOGGED.test(line));
+  return lines.slice(Number(isTitled), 6).every((line) => STARTS_WITH_DATE.test(line) || STARTS_WITH_LEVEL.test(line));
 }
 
 const isNamedTable = ({ named, hints }: Evidence): boolean =>
-  named === 'csv' || /[ =-][ct]sv\b/.test(hints.command ?? '');
+  named === 'csv' || /[ =-][ct]sv\b/.test(hints.command.text);
 
-function hasVerb({ pipelines }: CommandLine, verbs: RegExp): boolean {
+function hasVerb({ pipelines }: ParsedCommand, verbs: RegExp): boolean {
   const wordsOf = ({ program, args }: CommandStep): string[] => [
     ...program.split(' '),
     ...operandsOf(args).slice(0, 2),
@@ -111,10 +112,10 @@ function hasVerb({ pipelines }: CommandLine, verbs: RegExp): boolean {
     .some((word) => verbs.test(word));
 }
 
-const isListed = (command: CommandLine): boolean => !command.isChained && hasVerb(command, LISTS);
+const isListed = (command: ParsedCommand): boolean => !command.isChained && hasVerb(command, LISTS);
 
 const isListingTool = ({ tool = '', command }: Hints): boolean =>
-  !command && LISTING_TOOL.test(tool) && !/log/i.test(tool);
+  !command.text && LISTING_TOOL.test(tool) && !/log/i.test(tool);
 
 /** Whether nothing but the lines themselves could say that this is a run. */
 function mayBeAnswer({ hints, command, text }: Evidence): boolean {
@@ -170,7 +171,7 @@ export function detect(sample: Buffer, hints: Hints): Detection {
     return { kind: 'binary', reason: 'the start is not text' };
   }
   const text = sample.toString();
-  const command = readCommandLine(hints.command);
+  const { command } = hints;
   const start = sampleOf(text);
   const looks = start.hasGutter ? DETECTORS.filter(([kind]) => isFileKind(kind)) : DETECTORS;
   let sureness = start.hasGutter ? 0 : undefined;

@@ -1,4 +1,5 @@
 import type { Kind } from '../digest/digest.js';
+import { readCommandLine } from '../readers/command-line.js';
 import type { Hints } from '../readers/reader.js';
 import { ENGINE_SETTINGS } from '../settings/engine.js';
 import { compilePattern } from '../settings/patterns.js';
@@ -47,7 +48,7 @@ export function hintsFrom(options: EngineOptions): Hints {
   return {
     budget: Math.max(budgetOf(options), LEAST_STORE_BUDGET),
     kind,
-    command,
+    command: readCommandLine(command),
     path,
     tool,
     hasFailed: Boolean(options.exitCode),

@@ -2,7 +2,7 @@ import type { LineLayout } from '../digest/lines.js';
 import { PART_ONLY } from '../digest/markers.js';
 import type { Line } from '../input/line.js';
 import { ANSWER, type SelectionPlan } from '../select/tiers.js';
-import { takesPart } from './command-line.js';
+import { mayOmitLines } from './command-line.js';
 import { type Draft, type LinePiece, linePiece, type Overview, renderDraft } from './draft.js';
 import { LogReader } from './log/reader.js';
 import type { DigestBody } from '../digest/digest.js';
@@ -56,7 +56,7 @@ export abstract class AnswerReader implements LineReader {
     const { unfinished = [] } = view;
     const isOwn = (line: Line): boolean => !line.stderr && !line.binary;
     const log = this.log.draft({ ...view, unfinished: unfinished.filter((line) => !isOwn(line)) });
-    const isPart = view.isPart || takesPart(this.hints.command, log.layout.lastLine);
+    const isPart = view.isPart || mayOmitLines(this.hints.command, log.layout.lastLine);
     const answer = this.answer({ ...view, isPart });
     const { pieces: own, totals, remarks: cuts = [], failures = 0, overview, plan = ANSWER, filler, ...gaps } = answer;
     const remarks = [...(totals ? [isPart ? `${PART_ONLY}: ${totals}` : totals] : []), ...cuts, ...log.remarks];

@@ -1,4 +1,4 @@
-// What a shell command line says about its output. It is only ever read, never run.
+// Parses a shell command line for what it says about its output. The command is never run.
 
 /** One program of a command line. */
 export interface CommandStep {
@@ -7,37 +7,50 @@ export interface CommandStep {
   args: string[];
 }
 
-/** The part of one file that a command prints. */
-interface FileRead {
-  file: string;
+interface LineRange {
   /** The file's own number for the first line printed. It is unknown for `tail -n 20`. */
   firstLine: number | undefined;
   /** The last line asked for. It is unset for the end of the file. */
   lastLine: number | undefined;
 }
 
-export interface CommandLine {
+/** The part of one file that a command prints. */
+interface FileRead extends LineRange {
+  file: string;
+}
+
+/** The lines that one program prints of its files, or of its stdin if it has no files. */
+interface PrintedRange extends LineRange {
+  files: string[];
+}
+
+export interface ParsedCommand {
+  /** As it was typed, or ''. Flags are looked for here, since they may be inside the quotes of `ssh` or `sh -c`. */
+  text: string;
   /** The programs of each pipeline, without those that print nothing, such as `cd`. */
   pipelines: CommandStep[][];
   /** The first program of the first pipeline, or ''. */
   program: string;
-  isPiped: boolean;
   /** Whether several pipelines print one after another. */
   isChained: boolean;
   /** Set if the first pipeline prints lines of one file, as they are or numbered. */
   read: FileRead | undefined;
+  /** The packages, services or build targets that it works on, as in `brew install a b c`. */
+  targets: string[];
 }
 
-/** So much of a command line is read. */
-const READ_CHARS = 4000;
+const MAX_COMMAND_CHARS = 4000;
+const MAX_TARGETS = 16;
 const TOKEN = /&&|\|[|&]?|[;\n]|(?:\d|&)?>{1,2}&?|[&<]|(?:[^\s"'\\|&;<>]|\\[\s\S]|'[^']{0,4000}'|"[^"]{0,4000}")+/g;
 const QUOTING = /'([^']{0,4000})'|"([^"]{0,4000})"|\\([\s\S])/g;
+/** A path is not a target: it says where to work, and most lines of the output would contain it. */
+const TARGET = /^[a-z][\w-]{2,60}(?=$|[=@])/i;
 const SEPARATORS = new Set(['&&', '||', ';', '&', '\n']);
 const WRAPPERS = new Set(['sudo', 'env', 'time', 'command', 'exec', 'nice', 'xargs']);
-const SILENT = new Set(['', 'cd', 'export', 'set', 'source', '.', 'true', ':']);
+const SILENT_PROGRAMS = new Set(['', 'cd', 'export', 'set', 'source', '.', 'true', ':']);
 export const WHOLE_FILE_READERS = new Set(['cat', 'nl', 'bat', 'batcat', 'less', 'more']);
 
-function stepOf(words: string[]): CommandStep {
+function parseStep(words: string[]): CommandStep {
   const start = words.findIndex((word) => !WRAPPERS.has(word) && !/^(?:\w+=|-)/.test(word));
   const [path = '', ...args] = start < 0 ? [] : words.slice(start);
   const program = path.slice(path.lastIndexOf('/') + 1);
@@ -46,22 +59,18 @@ function stepOf(words: string[]): CommandStep {
   return at < 0 ? { program, args } : { program: `git ${args[at]}`, args: args.slice(at + 1) };
 }
 
-function pipelinesOf(command: string): CommandStep[][] {
+function parsePipelines(command: string): CommandStep[][] {
   const pipelines: string[][][] = [[[]]];
-  let isTarget = false;
-  for (const token of command.slice(0, READ_CHARS).replaceAll('\\\n', ' ').match(TOKEN) ?? []) {
+  let isRedirectTarget = false;
+  for (const token of command.slice(0, MAX_COMMAND_CHARS).replaceAll('\\\n', ' ').match(TOKEN) ?? []) {
     const pipeline = pipelines.at(-1)!;
     if (SEPARATORS.has(token)) pipelines.push([[]]);
     else if (token.startsWith('|')) pipeline.push([]);
-    else if (/^[\d&]?>/.test(token)) isTarget = true;
-    else if (isTarget) isTarget = false;
+    else if (/^[\d&]?>/.test(token)) isRedirectTarget = true;
+    else if (isRedirectTarget) isRedirectTarget = false;
     else if (token !== '<') pipeline.at(-1)!.push(token.replace(QUOTING, '$1$2$3'));
   }
-  return pipelines.map((steps) => steps.map(stepOf)).filter(([first]) => !SILENT.has(first!.program));
-}
-
-interface Selection extends Omit<FileRead, 'file'> {
-  files: string[];
+  return pipelines.map((steps) => steps.map(parseStep)).filter(([first]) => !SILENT_PROGRAMS.has(first!.program));
 }
 
 /** The arguments that are neither flags nor counts. */
@@ -71,13 +80,12 @@ export const operandsOf = (args: string[]): string[] => args.filter((arg) => !/^
 export const isQuietSed = (args: string[]): boolean =>
   args.some((arg) => /^(?:-[Er]?n[Er]?e?|--quiet|--silent)$/.test(arg));
 
-/** Which lines of its input a program passes on, if that is all it does. */
-function selectionOf({ program, args }: CommandStep): Selection | undefined {
+/** Which lines of its input a program prints. Undefined for a program that does more than pick lines. */
+function printedRangeOf({ program, args }: CommandStep): PrintedRange | undefined {
   const files = operandsOf(args);
   if (WHOLE_FILE_READERS.has(program)) {
-    return args.some((arg) => /^(?:-\w{0,8}[rs]|--line-range)/.test(arg))
-      ? { files, firstLine: undefined, lastLine: undefined }
-      : { files, firstLine: 1, lastLine: undefined };
+    const mayDropLines = args.some((arg) => /^(?:-\w{0,8}[rs]|--line-range)/.test(arg));
+    return { files, firstLine: mayDropLines ? undefined : 1, lastLine: undefined };
   }
   if (program === 'git show' && files.length === 1 && files[0]!.includes(':')) {
     return { files, firstLine: 1, lastLine: undefined };
@@ -91,15 +99,15 @@ function selectionOf({ program, args }: CommandStep): Selection | undefined {
   }
   if (program !== 'head' && program !== 'tail') return undefined;
   const flags = args.filter((arg) => !files.includes(arg)).join('');
-  const [, plus, count] = /^(?:-n|--lines=?|-)?(\+?)(\d+)$/.exec(flags || '10') ?? [];
+  const [, plus, count] = /^(?:-n|--lines=?|-)?(\+?)(\d+)$/.exec(flags || '-n10') ?? [];
   const lines = count === undefined ? undefined : Number(count);
   return program === 'head'
     ? { files, firstLine: 1, lastLine: lines }
     : { files, firstLine: plus ? Math.max(lines!, 1) : undefined, lastLine: undefined };
 }
 
-function readOf(pipeline: CommandStep[]): FileRead | undefined {
-  const [source, ...filters] = pipeline.map(selectionOf);
+function fileReadBy(pipeline: CommandStep[]): FileRead | undefined {
+  const [source, ...filters] = pipeline.map(printedRangeOf);
   if (source?.files.length !== 1 || /[$*?`]/.test(source.files[0]!)) return undefined;
   let { firstLine, lastLine } = source;
   for (const filter of filters) {
@@ -111,27 +119,39 @@ function readOf(pipeline: CommandStep[]): FileRead | undefined {
   return { file: source.files[0]!, firstLine, lastLine };
 }
 
-export function readCommandLine(command = ''): CommandLine {
-  const pipelines = pipelinesOf(command);
+/** The first argument is a subcommand, and one after a flag is the flag's value, so neither is a target. */
+function targetsOf(pipelines: CommandStep[][]): string[] {
+  const operands = pipelines.flatMap(([step]) =>
+    step!.args.filter((_, at, args) => at > 0 && !args[at - 1]!.startsWith('-')),
+  );
+  return [...new Set(operands.flatMap((operand) => TARGET.exec(operand) ?? []))].slice(0, MAX_TARGETS);
+}
+
+export function readCommandLine(text = ''): ParsedCommand {
+  const pipelines = parsePipelines(text);
   const [first = []] = pipelines;
   return {
+    text,
     pipelines,
     program: first[0]?.program ?? '',
-    isPiped: pipelines.some((steps) => steps.length > 1),
     isChained: pipelines.length > 1,
-    read: readOf(first),
+    read: fileReadBy(first),
+    targets: targetsOf(pipelines),
   };
 }
 
-/** Whether a command that printed so many lines left others out, as `head`, `tail` and a range of `sed` may. */
-export function takesPart(command: string | undefined, lines: number): boolean {
-  const leavesOut = (step: CommandStep): boolean => {
-    const taken = step.program === 'cat' ? undefined : selectionOf(step);
+/** Finds any of the command's targets as a whole word. */
+export function targetPattern({ targets }: ParsedCommand): RegExp | undefined {
+  return targets.length > 0 ? new RegExp(`(?<![a-z])(?:${targets.join('|')})(?![a-z])`) : undefined;
+}
+
+/** Whether a command that printed `lineCount` lines may have left others out, as `head`, `tail` and `sed` do. */
+export function mayOmitLines({ pipelines }: ParsedCommand, lineCount: number): boolean {
+  return pipelines.flat().some((step) => {
+    const range = step.program === 'cat' ? undefined : printedRangeOf(step);
+    if (!range) return false;
     // Without a count of lines, `head` counts bytes or stops short of the end.
-    return (
-      taken !== undefined &&
-      (taken.firstLine !== 1 || lines >= (taken.lastLine ?? (step.program === 'head' ? 0 : Infinity)))
-    );
-  };
-  return readCommandLine(command).pipelines.flat().some(leavesOut);
+    const lastLine = range.lastLine ?? (step.program === 'head' ? 0 : Infinity);
+    return range.firstLine !== 1 || lineCount >= lastLine;
+  });
 }

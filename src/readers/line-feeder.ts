@@ -3,7 +3,6 @@ import { LineSplitter } from '../input/lines.js';
 import { termTable } from '../input/scan.js';
 import { ALARM_WORDS } from '../input/text.js';
 import type { DigestBody } from '../digest/digest.js';
-import { commandTargets } from './log/operands.js';
 import { type Factory, type Hints, type LineReader, type Reader, renderInSteps, type RenderRequest } from './reader.js';
 import type { Steps } from './steps.js';
 
@@ -16,7 +15,7 @@ export function importantWordsPattern({ terms }: Hints): RegExp {
 function keysOf({ terms, command }: Hints): string[] {
   // An intent's short words and numbers are in most paths and times, by chance. As plain words they are in the form.
   const telling = terms?.keys.filter((key) => key.length >= 5 || terms.isFocus(key)) ?? [];
-  const keys = [...telling, ...commandTargets(command)];
+  const keys = [...telling, ...command.targets];
   return keys.flatMap((key) => /^(?:[a-z]+|\d+)/i.exec(key) ?? []);
 }
 

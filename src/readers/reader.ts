@@ -2,6 +2,7 @@ import type { DigestBody, Kind } from '../digest/digest.js';
 import type { LineSink } from '../input/scanned-lines.js';
 import type { Line } from '../input/line.js';
 import type { Severity } from '../signals/failure.js';
+import type { ParsedCommand } from './command-line.js';
 import type { RenderRequest } from './draft.js';
 import { oneStep, type Steps } from './steps.js';
 import type { Terms } from '../signals/terms.js';
@@ -11,7 +12,7 @@ export interface Hints {
   /** The largest budget that will be asked for. Readers size their stores by it. */
   budget: number;
   kind?: Kind | undefined;
-  command?: string | undefined;
+  command: ParsedCommand;
   path?: string | undefined;
   tool?: string | undefined;
   /** Set if the command is known from the start to have failed. */

@@ -3,6 +3,7 @@ import t from 'tap';
 import { KINDS } from '../../dist/settings/kinds.js';
 import { Engine } from '../../dist/engine/engine.js';
 import { compact } from '../../dist/index.js';
+import { readCommandLine } from '../../dist/readers/command-line.js';
 import { LogReader } from '../../dist/readers/log/reader.js';
 import { LineFeeder } from '../../dist/readers/line-feeder.js';
 import { lines, routine } from '../support/index.js';
@@ -129,7 +130,7 @@ holds(
 
 /** What a log gives when routine lines are only counted, and when every line is decoded. */
 function countedAndDecoded(text, chars) {
-  const hints = { budget: 400 };
+  const hints = { budget: 400, command: readCommandLine() };
   const [fast, slow] = [new LogReader(hints), new LogReader(hints)];
   return [fast, { push: (line) => slow.push(line), render: (view) => slow.render(view) }].map((sink) => {
     const reader = new LineFeeder(sink, hints);

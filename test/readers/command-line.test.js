@@ -28,10 +28,10 @@ t.test('the part of a file that a command prints', async (t) => {
 
 t.test('programs, pipes and chains', async (t) => {
   t.match(readCommandLine('LANG=C sudo git --no-pager -c a=b diff HEAD'), { program: 'git diff', isChained: false });
-  t.match(readCommandLine('git log --oneline | head && make'), { program: 'git log', isPiped: true, isChained: true });
+  t.match(readCommandLine('git log --oneline | head && make'), { program: 'git log', isChained: true });
   t.match(readCommandLine('grep -rn "a && b | c" . 2>/dev/null'), {
     program: 'grep',
-    isPiped: false,
+    pipelines: [{ length: 1 }],
     isChained: false,
   });
 });

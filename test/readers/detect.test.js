@@ -2,10 +2,12 @@ import { readdirSync } from 'node:fs';
 import t from 'tap';
 import { compact } from '../../dist/index.js';
 import { detect, SAMPLE_BYTES } from '../../dist/detect/detect.js';
+import { readCommandLine } from '../../dist/readers/command-line.js';
 import { capture, lines, routine } from '../support/index.js';
 import { PIECES, sample, word } from './samples.js';
 
-const kindOf = (text, hints = {}) => detect(Buffer.from(text).subarray(0, SAMPLE_BYTES), hints).kind;
+const kindOf = (text, hints = {}) =>
+  detect(Buffer.from(text).subarray(0, SAMPLE_BYTES), { ...hints, command: readCommandLine(hints.command) }).kind;
 
 t.test('each kind is known by its content, also with CRLF or in colour', async (t) => {
   for (const kind of Object.keys(PIECES)) {

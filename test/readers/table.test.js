@@ -1,5 +1,6 @@
 import t from 'tap';
 import { compact } from '../../dist/index.js';
+import { hintsFrom } from '../../dist/engine/options.js';
 import { LineFeeder } from '../../dist/readers/line-feeder.js';
 import { delimitedGridOf } from '../../dist/readers/records/table/grid.js';
 import { TableReader } from '../../dist/readers/records/table/reader.js';
@@ -235,7 +236,8 @@ t.test('stray quotes cost a few scans of each line, and no more', async (t) => {
       scanned += cells.text.length;
       return grid.split(cells);
     };
-    new LineFeeder(new TableReader({ budget: 4000 }, { ...grid, split: cut }), {}).write(Buffer.from(input), false);
+    const hints = hintsFrom({});
+    new LineFeeder(new TableReader(hints, { ...grid, split: cut }), hints).write(Buffer.from(input), false);
     t.ok(scanned > input.length / 2 && scanned < 6 * input.length, `${scanned} of ${input.length}`);
   }
 });

@@ -5,6 +5,7 @@ import t from 'tap';
 import { KINDS } from '../../dist/digest/digest.js';
 import { Engine } from '../../dist/engine/engine.js';
 import { detect } from '../../dist/detect/detect.js';
+import { readCommandLine } from '../../dist/readers/command-line.js';
 import { DiffParser } from '../../dist/readers/repo/diff/parser.js';
 import { routine, seeded } from '../support/index.js';
 import { PIECES, sample } from './samples.js';
@@ -138,7 +139,7 @@ t.test('detection and diff parsing take anything', async (t) => {
     const parser = new DiffParser();
     const marks = { added: /^[ +-]*[+>]/, removed: /^[ +-]*[<-]/, hunk: /^[\d@]/ };
     const isSound = input.split('\n').every((text) => marks[parser.read(text)]?.test(text) ?? true);
-    return isSound && KINDS.includes(detect(Buffer.from(input), { command }).kind);
+    return isSound && KINDS.includes(detect(Buffer.from(input), { command: readCommandLine(command) }).kind);
   };
   t.doesNotThrow(() => fc.assert(fc.property(jumble, command, holds), seeded(300)));
 });

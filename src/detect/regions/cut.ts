@@ -1,7 +1,6 @@
 // Finds where output changes kind. Which command of a chain printed a region cannot be known, so nothing here says.
 import type { Kind } from '../../digest/digest.js';
 import { LINE_FEED } from '../../input/text.js';
-import { readCommandLine } from '../../readers/command-line.js';
 import type { Hints } from '../../readers/reader.js';
 import { sampleLines } from '../../readers/sample.js';
 import type { InputStart } from '../start.js';
@@ -62,7 +61,7 @@ function unmarked(lines: string[], kind: Kind, isChained: boolean): Stretch[] {
 /** The regions of output whose start was taken for `kind`. There are none if all of it is of that kind. */
 export function regionsOf(start: InputStart, kind: Kind, hints: Hints): Region[] {
   const { bytes } = start;
-  const command = readCommandLine(hints.command);
+  const { command } = hints;
   const { isChained } = command;
   // A file is one thing unless it is saved output, and a part of one has line numbers of its own.
   const file = hints.path ?? command.read?.file;

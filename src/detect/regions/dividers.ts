@@ -1,4 +1,4 @@
-import type { CommandLine, CommandStep } from '../../readers/command-line.js';
+import type { ParsedCommand, CommandStep } from '../../readers/command-line.js';
 
 /** What `head` and `tail` print above each of several files. */
 export const FILE_BANNER = /^==> \S.{0,500} <==$/;
@@ -12,7 +12,7 @@ function echoedBy({ program, args }: CommandStep): string {
 }
 
 /** Tells the lines that a command prints between its parts, such as those of its own `echo`s. */
-export function dividerIn({ pipelines }: CommandLine): (line: string) => boolean {
+export function dividerIn({ pipelines }: ParsedCommand): (line: string) => boolean {
   const echoes = pipelines
     .map((steps) => (steps.length === 1 ? echoedBy(steps[0]!) : ''))
     .map((text) => LITERAL.exec(text.replaceAll('\\n', '').trim())!)

@@ -1,6 +1,7 @@
 // Finds stretches of lines that are plainly of one kind, amid others.
 import type { Kind } from '../../digest/digest.js';
 import { firstMatch, type PatternTable } from '../../signals/patterns.js';
+import { readCommandLine } from '../../readers/command-line.js';
 import { detect, SAMPLE_BYTES } from '../detect.js';
 import { isRule } from '../../readers/records/table/ruling.js';
 
@@ -52,7 +53,7 @@ export function stretchesIn(lines: string[], hasTablesOnly: boolean): Stretch[] 
     if (end - start < LEAST_LINES && (hasTablesOnly || !/^\[?\{".{400}/.test(lines[start]!))) continue;
     if (++tried > MAX_TRIED) return [];
     const sample = Buffer.from(`${lines.slice(start, end).join('\n')}\n`).subarray(0, SAMPLE_BYTES);
-    const { kind } = detect(sample, { budget: 0, hasFailed: hasTablesOnly });
+    const { kind } = detect(sample, { budget: 0, command: readCommandLine(), hasFailed: hasTablesOnly });
     if (hasTablesOnly ? kind === 'table' : READ_APART.includes(kind)) stretches.push({ from: start, to: end, kind });
   }
   return stretches;

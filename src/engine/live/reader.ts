@@ -145,7 +145,7 @@ export class LiveReader implements LineReader {
   }
 
   private newCycles(): Cycles {
-    return new Cycles(this.hints.budget, this.hints.command, (lines) => {
+    return new Cycles(this.hints.budget, this.hints.command.text, (lines) => {
       this.cycleStart = lines[0]!.number;
       this.unread = new Held(lines, this.hints.budget);
     });

@@ -5,7 +5,6 @@ import { ANSWER, type SelectionPlan } from '../../select/tiers.js';
 import type { Features } from '../../select/weights.js';
 import { mayAlarm } from '../../signals/sieve.js';
 import { type AnswerDraft, AnswerReader } from '../answer.js';
-import { readCommandLine } from '../command-line.js';
 import type { LinePiece } from '../draft.js';
 import type { Hints, RenderRequest } from '../reader.js';
 import { PassageStore } from './store.js';
@@ -47,7 +46,7 @@ export abstract class FileReader extends AnswerReader {
 
   constructor(hints: Hints) {
     super(hints);
-    const { read, isChained } = readCommandLine(hints.command);
+    const { read, isChained } = hints.command;
     this.held = new PassageStore(hints);
     this.numbering = new FileLineNumbers(hints.firstLine ?? read?.firstLine);
     this.isChained = isChained;

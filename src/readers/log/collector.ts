@@ -8,7 +8,7 @@ import { differenceBetween, differenceWithin } from '../../signals/difference.js
 import { PLAIN } from '../../signals/failure.js';
 import { importantWordsPattern } from '../line-feeder.js';
 import type { Hints } from '../reader.js';
-import { commandTargets, patternFor } from './operands.js';
+import { targetPattern } from '../command-line.js';
 import { isStray } from './ceiling.js';
 import { Constants } from './constants.js';
 import { NamedFiles } from './files.js';
@@ -68,7 +68,7 @@ export class Collector {
     this.store = new LogStore(hints.budget, importantWordsPattern(hints));
     this.trends = new Trends(this.firstLine);
     this.settled = this.newSettled();
-    this.asked = patternFor(commandTargets(hints.command));
+    this.asked = targetPattern(hints.command);
     this.mustReadAll = Boolean(hints.keep?.length || hints.drop?.length);
   }
 

@@ -1,6 +1,7 @@
 import type { Kind } from '../../digest/digest.js';
 import type { EngineOptions } from '../../engine/options.js';
 import { detect, SAMPLE_BYTES } from '../../detect/detect.js';
+import { readCommandLine } from '../../readers/command-line.js';
 import type { CallPlan } from './plan.js';
 
 /** What a call tells the engine about any part of its result. */
@@ -20,5 +21,6 @@ export function payloadHints(plan: CallPlan): EngineOptions {
 /** The kind that the engine would take a text for. */
 export function detectKind(plan: CallPlan, text = plan.text || plan.call.result): Kind {
   const { tool, command, path } = payloadHints(plan);
-  return detect(Buffer.from(text.slice(0, SAMPLE_BYTES)), { budget: 0, tool, command, path }).kind;
+  const hints = { budget: 0, tool, command: readCommandLine(command), path };
+  return detect(Buffer.from(text.slice(0, SAMPLE_BYTES)), hints).kind;
 }

@@ -1,6 +1,7 @@
 import { withoutKeys } from '../../../input/secrets.js';
 import { charBoundary, detach, type Excerpt, shorten } from '../../../input/text.js';
 import { KeyRole } from '../../../signals/keys.js';
+import { readCommandLine } from '../../command-line.js';
 import { importantWordsPattern } from '../../line-feeder.js';
 import type { Hints, Reader } from '../../reader.js';
 import type { JsonField } from './fields.js';
@@ -33,10 +34,18 @@ export class NestedReaders {
   /** The keys beside a string say what it is: the output of which command, or the content of which file. */
   readerFor(field: JsonField, parent: Branch | undefined): Reader | undefined {
     const { budget, terms, keep, drop, nesting = 0 } = this.hints;
-    const hints: NestedHints = { budget, terms: terms?.fresh(), keep, drop, nesting: nesting + 1 };
+    const hints: NestedHints = {
+      budget,
+      command: readCommandLine(),
+      terms: terms?.fresh(),
+      keep,
+      drop,
+      nesting: nesting + 1,
+    };
     if (nesting + 1 >= MAX_NESTING || field.role === KeyRole.Error) hints.kind = 'log';
     else if (/^(?:output|stdout)$/i.test(field.key ?? '')) {
-      hints.command = (parent && textAt(parent, /^(?:command|cmd)$/i)) ?? this.hints.command;
+      const command = parent && textAt(parent, /^(?:command|cmd)$/i);
+      hints.command = command === undefined ? this.hints.command : readCommandLine(command);
     } else if (parent && /^(?:contents?|source|text)$/i.test(field.key ?? '')) {
       hints.path = textAt(parent, /^(?:file_?)?path$|^file(?:_?name)?$/i);
     }

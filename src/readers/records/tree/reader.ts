@@ -10,7 +10,6 @@ import { PLAIN } from '../../../signals/failure.js';
 import { mayAlarm } from '../../../signals/sieve.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
 import { requestedFeatures, isDropped } from '../../requested.js';
-import { readCommandLine } from '../../command-line.js';
 import { linePiece, quoteLine } from '../../draft.js';
 import type { Hints, RenderRequest } from '../../reader.js';
 import { NamesOverview } from '../../document/names.js';
@@ -72,7 +71,7 @@ export class TreeReader extends AnswerReader {
     private readonly isNumbered = true,
   ) {
     super(hints);
-    const { read, isChained } = readCommandLine(hints.command);
+    const { read, isChained } = hints.command;
     this.numbering = new FileLineNumbers(hints.firstLine ?? read?.firstLine);
     this.isFileRead = !isChained && (hints.tool === 'read_file' || read !== undefined);
     this.isStartUnknown = read !== undefined && (hints.firstLine ?? read.firstLine) === undefined;

@@ -4,7 +4,7 @@ import { detach } from '../../../input/text.js';
 import { smallHash } from '../../../signals/numbers.js';
 import { Rarity } from '../../../signals/rare.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
-import { readCommandLine } from '../../command-line.js';
+import type { ParsedCommand } from '../../command-line.js';
 import type { LinePiece } from '../../draft.js';
 import type { RenderRequest } from '../../reader.js';
 import { type LineGroup, LineGroupPool } from '../line-groups.js';
@@ -61,8 +61,7 @@ function fold(piece: LinePiece, { hash, first, fields, indent }: Span): void {
 }
 
 /** Whether a command gives each commit one line. Other programs start lines with hashes too, and so may a message. */
-function printsCommitLines(command: string | undefined): boolean {
-  const { pipelines, program, isChained } = readCommandLine(command);
+function printsCommitLines({ pipelines, program, isChained }: ParsedCommand): boolean {
   const isOtherwise = (arg: string): boolean => /^(?:-[gm]|--walk-reflogs)$|%[ +-]?[nbBN]/.test(arg);
   return program === 'git log' && !isChained && !pipelines[0]![0]!.args.some(isOtherwise);
 }
@@ -71,7 +70,7 @@ function printsCommitLines(command: string | undefined): boolean {
 export class GitLogReader extends AnswerReader {
   private readonly entries = new LineGroupPool<Subject>(this.hints);
   private readonly openings = new Rarity();
-  private hasOwnFormat = / --(?:format|pretty)\b/.test(this.hints.command ?? '');
+  private hasOwnFormat = / --(?:format|pretty)\b/.test(this.hints.command.text);
   private commits = 0;
   private readonly hasCommitLines = printsCommitLines(this.hints.command);
   /** Unset once `commits` may count something else. */

@@ -9,7 +9,7 @@ import { Pool } from '../../../select/pool.js';
 import { ANSWER } from '../../../select/tiers.js';
 import type { TermHits } from '../../../signals/terms.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
-import { type CommandLine, readCommandLine } from '../../command-line.js';
+import type { ParsedCommand } from '../../command-line.js';
 import { linePiece } from '../../draft.js';
 import { STAT_TOTAL } from '../git/syntax.js';
 import { pathPiece, pathPieces } from '../paths/pieces.js';
@@ -41,7 +41,7 @@ const DRAW_FILES = new Set(['tree', 'eza', 'lsd']);
 const LIST_NAMES = new Set(['ls', 'find', 'fd', 'fdfind', 'locate', 'git ls-files']);
 const FILTERS = new Set(['head', 'tail', 'sort']);
 
-function listsNames({ pipelines, program, isChained }: CommandLine): boolean {
+function listsNames({ pipelines, program, isChained }: ParsedCommand): boolean {
   if (!LIST_NAMES.has(program) || isChained) return false;
   const [lister, ...filters] = pipelines[0]!;
   const printsMore = lister!.args.some((arg) => /^(?:-exec|-execdir|--exec|-[xX]|-printf)$/.test(arg));
@@ -70,7 +70,7 @@ export class ListingReader extends AnswerReader {
   /** What goes before a name: the last heading of `ls -R`, or the names above it in a tree. */
   private folder = '';
   private readonly branch: string[] = [];
-  private readonly command = readCommandLine(this.hints.command);
+  private readonly command = this.hints.command;
   private readonly drawsFiles = this.command.pipelines.some(([first]) => DRAW_FILES.has(first!.program));
   private readonly listsNames = listsNames(this.command);
   private form: 'rows' | 'figures' | 'paths' | undefined;

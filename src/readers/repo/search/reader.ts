@@ -7,7 +7,6 @@ import { ANSWER, type SelectionPlan } from '../../../select/tiers.js';
 import type { Features } from '../../../select/weights.js';
 import { endOfTime } from '../../../signals/prefix.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
-import { readCommandLine } from '../../command-line.js';
 import { linePiece } from '../../draft.js';
 import { commonFolder, pathPieces } from '../paths/pieces.js';
 import { addSums, PathTree } from '../paths/tree.js';
@@ -56,7 +55,7 @@ const labelIn =
 
 /** Whether each line in the form of a hit is one. Other tools print context, and a match of several lines, in that form too. */
 function printsHits({ command, tool = '' }: Hints, marksHits: boolean): boolean {
-  const steps = readCommandLine(command).pipelines.flat();
+  const steps = command.pipelines.flat();
   const spansLines = steps.some(({ args }) => args.some((arg) => /^(?:-[a-zA-Z]{0,8}[Uz]|--multiline)/.test(arg)));
   const isKnown = [tool, ...steps.map(({ program }) => program)].some((name) => SEARCHERS.includes(name));
   return !spansLines && (isKnown || marksHits);
@@ -76,7 +75,7 @@ export class SearchReader extends AnswerReader {
   private readonly skeletons = new LineCounter();
   /** The words of the pattern, as far as the command tells. */
   private readonly sought = new Set(
-    readCommandLine(this.hints.command).pipelines[0]?.[0]?.args.join(' ').replace(/\\\w/g, ' ').match(/\w+/g),
+    this.hints.command.pipelines[0]?.[0]?.args.join(' ').replace(/\\\w/g, ' ').match(/\w+/g),
   );
   private file: File | undefined;
   /** A file's name that no row has come under yet. */
