@@ -88,7 +88,7 @@ export class Guard {
     const found = origin.remote ? [] : sources.findSources(plan, wordPairSet(plan.text), origin.folder);
     this.found.set(plan.call, found);
     // With no file to read again, it needs a saved copy.
-    const unnamed = { ...plan, reading: plan.read && { ...plan.read, paths: [] } };
+    const unnamed = { ...plan, read: plan.read && { ...plan.read, paths: [] } };
     const isFromWeb = /https?:\/\//.test(sources.argumentText(plan));
     if (found.length > 0 || plan.role === 'read' || plan.failed || isFromWeb) return unnamed;
     const mayBeFile = sources.looksLikeFile(plan) || (origin.remote && sources.printsUnnamedFiles(plan));

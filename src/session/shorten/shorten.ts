@@ -66,7 +66,7 @@ export async function shorten(
 ): Promise<Shortened> {
   const { budget } = given;
   const isBare = given.envelope && given.envelope.trailer.length > budget / 2;
-  const plan = isBare ? { ...given, envelope: undefined, text: given.call.result, reading: undefined } : given;
+  const plan = isBare ? { ...given, envelope: undefined, text: given.call.result, read: undefined } : given;
   const { envelope } = plan;
   const copies = new Copies(plan, means.copyFolder);
   const parts = new Parts(plan, new Digester(plan, means), copies);
