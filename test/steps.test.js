@@ -1,6 +1,6 @@
 import t from 'tap';
 import { Engine } from '../dist/engine/engine.js';
-import { inTurns } from '../dist/engine/turns.js';
+import { inTurns } from '../dist/engine/source.js';
 import { atOnce } from '../dist/readers/steps.js';
 import { routine } from './support/index.js';
 

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import t from 'tap';
 import { createCompactor } from '../dist/index.js';
-import { hintsFrom } from '../dist/engine/options.js';
-import { Updates } from '../dist/engine/updates.js';
+import { Updates } from '../dist/engine/live/updates.js';
 import { lines, routine, seeded } from './support/index.js';
 
 /** Gives a function that writes, and then takes an update. */
@@ -104,7 +103,7 @@ t.test('dropped lines are marked, also in a small update', async (t) => {
 });
 
 t.test('line numbers start again with a new file, once no update holds lines of the old one', async (t) => {
-  const updates = new Updates(hintsFrom({}), {});
+  const updates = new Updates({});
   const write = (text) => updates.write(Buffer.from(text), false);
   write('a\nunfinished');
   t.equal(updates.startFile(), 2);

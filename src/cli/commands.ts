@@ -43,17 +43,17 @@ export const COMMANDS: Record<string, Entry> = {
   hermes: {
     usage: 'weir hermes install|uninstall|doctor [FLAG...]',
     summary: 'Add the plugin to Hermes Agent, remove it, or check it',
-    load: () => import('./commands/hermes.js'),
+    load: async () => ({ command: (await import('./commands/plugin.js')).hermes }),
   },
   opencode: {
     usage: 'weir opencode install|uninstall|doctor',
     summary: 'Add the plugin to OpenCode, remove it, or check it',
-    load: () => import('./commands/opencode.js'),
+    load: async () => ({ command: (await import('./commands/plugin.js')).opencode }),
   },
   pi: {
     usage: 'weir pi install|uninstall|doctor',
     summary: 'Add the extension to pi, remove it, or check it',
-    load: () => import('./commands/pi.js'),
+    load: async () => ({ command: (await import('./commands/plugin.js')).pi }),
   },
   mcp: {
     usage: 'weir mcp [FLAG...] -- SERVER [ARG...]',

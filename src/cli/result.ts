@@ -1,7 +1,6 @@
 import type { Report } from '../digest/digest.js';
 import { finish, type Options } from '../engine/compact.js';
-import type { Engine, ReportOptions } from '../engine/engine.js';
-import { briefHeader } from '../engine/small-update.js';
+import { briefHeader, type Engine, type ReportOptions } from '../engine/engine.js';
 import { onStopSignal } from './stop.js';
 
 export interface Result {

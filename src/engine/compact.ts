@@ -2,8 +2,7 @@ import { type Digest, type Report, toDigest } from '../digest/digest.js';
 import { Engine, type ReportOptions } from './engine.js';
 import type { EngineOptions } from './options.js';
 import { type LlmOptions, resolveLlm } from '../settings/llm.js';
-import { discard, readSource, type Source } from './source.js';
-import { inTurns } from './turns.js';
+import { discard, inTurns, readSource, type Source } from './source.js';
 
 export interface Options extends EngineOptions {
   /** Has a small model summarize prose, and logs without a failure. */

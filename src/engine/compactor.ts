@@ -1,15 +1,35 @@
 import { addAbortSignal, Writable } from 'node:stream';
 import { type Digest, toDigest } from '../digest/digest.js';
 import { clip } from '../digest/markers.js';
+import { sizeOf } from '../digest/measure.js';
+import type { Draft } from '../readers/draft.js';
+import { ENGINE_SETTINGS } from '../settings/engine.js';
 import { UNTIL_OPTIONS } from '../settings/live.js';
 import { checkValues } from '../settings/setting.js';
 import type { DistinctFailure, KeptLine } from '../signals/findings.js';
 import { finish, type Options, sourceError } from './compact.js';
+import { renderBelow } from './comparison/against.js';
+import { STOPPED_EXIT_CODE } from './comparison/work.js';
+import { briefHeader, Engine, type ReportOptions } from './engine.js';
 import { MergedStream } from './live/merged-stream.js';
+import { withAwaited, withLatest, withoutLibraryFrames } from './live/revisions.js';
+import { addressLine, silenceNote } from './live/state.js';
+import { Updates } from './live/updates.js';
 import { Wait, type WaitEnd } from './live/wait.js';
-import { checked, type LookStatus, type Status, Watch } from './live/watch.js';
+import { budgetOf } from './options.js';
 
-export type { LookStatus, Status };
+/** Facts that are known only as a process runs or ends. `exitCode` and `signal` are as in a child's `close` event. */
+export interface Status extends Pick<ReportOptions, 'notes' | 'budget' | 'measure'> {
+  exitCode?: number | null | undefined;
+  signal?: string | null | undefined;
+}
+
+export interface LookStatus extends Status {
+  /** How long ago the process last printed anything. */
+  silentSeconds?: number | undefined;
+  /** Reports the whole state again, for a model whose context no longer has the earlier updates. */
+  full?: boolean | undefined;
+}
 
 /** A line of the output. */
 export interface Sighting {
@@ -60,7 +80,8 @@ export class Compactor extends Writable {
   /** Goes into every later digest. Set it before `end()` to add an exit code that was not known at the start. */
   status: Status = {};
   private readonly errors: MergedStream;
-  private readonly watch: Watch;
+  private readonly engine: Engine;
+  private readonly updates: Updates;
   private readonly waits = new Set<Wait>();
   private failures: DistinctFailure[] = [];
   private resolve!: (digest: Digest) => void;
@@ -68,8 +89,10 @@ export class Compactor extends Writable {
 
   constructor(private readonly options: Options = {}) {
     super({ decodeStrings: false });
-    this.watch = new Watch(options);
-    this.watch.updates.live.onFailure = (finding) => this.failures.push(finding);
+    this.engine = new Engine(options);
+    this.updates = new Updates(options, this.engine.hints, true);
+    this.engine.onBytes = (bytes, stderr) => this.updates.write(bytes, stderr);
+    this.updates.live.onFailure = (failure) => this.failures.push(failure);
     this.digest = new Promise((resolve, reject) => Object.assign(this, { resolve, reject }));
     // A fault reaches the user through `digest` or the error event, and neither needs to be watched for the other's sake.
     this.digest.catch(() => {});
@@ -90,17 +113,19 @@ export class Compactor extends Writable {
 
   /** A digest of the run so far. Of a watcher it gives the latest cycle, and names the failures that are over. */
   snapshot(status: Status = {}): Digest {
-    return this.watch.snapshot(checked({ ...this.status, ...status }));
+    return this.renderSnapshot(this.reportOptions(status));
   }
 
   /** A digest of what came since the last update. Its text is empty if nothing did, or only blank lines. */
   update(status: Status = {}): Digest {
-    return toDigest(this.watch.updates.next(checked({ ...this.status, ...status })));
+    return toDigest(this.updates.next(this.reportOptions(status)));
   }
 
   /** An update that stands alone, for a poll: it also tells what still holds, and is never empty. */
   look(status: LookStatus = {}): Digest {
-    return this.watch.look({ ...this.status, ...status });
+    const { silentSeconds, full, notes = [] }: LookStatus = { ...this.status, ...status };
+    const request = this.reportOptions({ ...status, notes: [...notes, ...silenceNote(silentSeconds)] });
+    return full ? this.renderFullLook(request) : toDigest(this.updates.next({ ...request, standsAlone: true }));
   }
 
   /** Waits from now on for a line, for silence or for the end of the input, whichever comes first. */
@@ -116,8 +141,8 @@ export class Compactor extends Writable {
     this.passLines();
     this.options.signal?.throwIfAborted();
     const { reason, line } = wait.outcome!;
-    const status = checked({ ...this.status, notes: [...(this.status.notes ?? []), ...wait.notes] });
-    return { reason, ...(line && { match: sightingOf(line) }), digest: this.watch.snapshot(status, line) };
+    const status = this.reportOptions({ notes: [...(this.status.notes ?? []), ...wait.notes] });
+    return { reason, ...(line && { match: sightingOf(line) }), digest: this.renderSnapshot(status, line) };
   }
 
   override _write(chunk: string | Buffer, encoding: BufferEncoding, done: Done): void {
@@ -136,30 +161,74 @@ export class Compactor extends Writable {
     this.errors.destroy();
     for (const wait of this.waits) wait.end('ended');
     if (signal?.aborted) this.reject(signal.reason);
-    else if (!this.writableFinished) this.reject(sourceError(this.watch.engine, error ?? 'the stream was closed'));
+    else if (!this.writableFinished) this.reject(sourceError(this.engine, error ?? 'the stream was closed'));
     done(error);
   }
 
+  /** Merges `status` over `this.status`, and checks the values. */
+  private reportOptions(status: Status): ReportOptions {
+    const { exitCode, signal, budget, measure, notes = [] } = { ...this.status, ...status };
+    const options = { exitCode: exitCode ?? undefined, budget, measure };
+    checkValues(ENGINE_SETTINGS, options);
+    return { ...options, notes: signal ? [`ended by ${signal}`, ...notes] : notes };
+  }
+
+  /** `awaited` is a line that must be shown. */
+  private renderSnapshot(request: ReportOptions, awaited?: KeptLine): Digest {
+    const latest = this.updates.live.latestLines(1);
+    const revise = (draft: Draft): Draft => withAwaited(withLatest(withoutLibraryFrames(draft), latest), awaited);
+    const render: ReportOptions['render'] = (view, reduce) =>
+      request.render?.({ ...view, revise }, reduce) ?? reduce({ ...view, revise });
+    return this.preferLatestCycle(toDigest(this.engine.report({ ...request, render })), request, false, awaited);
+  }
+
+  /** A snapshot that always has a header and gives the server's address. The next update starts after it. */
+  private renderFullLook(request: ReportOptions): Digest {
+    const budget = request.budget ?? budgetOf(this.options);
+    this.updates.reset();
+    const render: ReportOptions['render'] = (view, reduce) =>
+      renderBelow([addressLine(this.updates.live.cycles, Infinity)], view, reduce);
+    const digest = this.renderSnapshot({ ...request, render });
+    if (digest.mode !== 'unchanged') return digest;
+    const title = digest.text === '' ? 'no output yet' : 'all output so far';
+    const text = briefHeader({ ...request, budget }, title) + digest.text;
+    if (sizeOf(request, text) <= budget) return { ...digest, text, mode: 'compacted', outputChars: text.length };
+    // The output fits only without a header. A budget just below its size forces a digest.
+    return this.renderSnapshot({ ...request, render, budget: sizeOf(request, digest.text) - 1 });
+  }
+
+  /** Replaces `whole`, a digest of all the output, with a digest of the latest cycle if that shows the present state. */
+  private preferLatestCycle(whole: Digest, request: ReportOptions, hasEnded: boolean, awaited?: KeptLine): Digest {
+    const { cycles, cycleStart } = this.updates.live;
+    const { budget = budgetOf(this.options), exitCode = this.options.exitCode } = request;
+    const isUnfinished = exitCode === undefined ? !hasEnded : exitCode >= STOPPED_EXIT_CODE;
+    // If a command ends by itself, the failures of all its cycles count. The exception is a watcher that quit cleanly.
+    const isLive = isUnfinished || (!exitCode && cycles.isWatcher && whole.kind === 'log');
+    if (!isLive || cycleStart === undefined || (whole.mode === 'unchanged' && !cycles.hadFailures)) return whole;
+    const text = this.updates.renderLatestCycle({ ...request, budget, exitCode, awaited }, this.engine.inputChars);
+    return { ...whole, text, mode: 'compacted', kind: 'log', reason: 'the latest cycle', outputChars: text.length };
+  }
+
   private async conclude(): Promise<void> {
-    const { engine, updates } = this.watch;
-    const status = checked(this.status);
+    const { engine, updates } = this;
+    const status = this.reportOptions({});
     engine.end();
     updates.end();
     this.announce();
     const whole = toDigest(await finish(engine, this.options, status));
-    this.resolve(this.watch.present(whole, status, !this.status.signal));
+    this.resolve(this.preferLatestCycle(whole, status, !this.status.signal));
   }
 
   /** Lines are only counted where they can be, unless a pattern must see them. */
   private passLines(): void {
     const waits = [...this.waits].filter(({ needsLines }) => needsLines);
-    this.watch.updates.listen(waits.length > 0 ? (line) => waits.forEach((wait) => wait.see(line)) : undefined);
+    this.updates.listen(waits.length > 0 ? (line) => waits.forEach((wait) => wait.see(line)) : undefined);
   }
 
   private take(chunk: string | Buffer, encoding: BufferEncoding, stderr: boolean, done: Done): void {
     try {
       const isCoded = typeof chunk === 'string' && !/^utf-?8$/i.test(encoding);
-      this.watch.engine.write(isCoded ? Buffer.from(chunk, encoding) : chunk, stderr);
+      this.engine.write(isCoded ? Buffer.from(chunk, encoding) : chunk, stderr);
     } catch (error) {
       return done(error as Error);
     }

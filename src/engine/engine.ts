@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { Report } from '../digest/digest.js';
-import { type HeaderFacts, headerText, withOwnLength } from '../digest/header.js';
-import { withCommas } from '../digest/markers.js';
+import { type HeaderFacts, headerText, MAX_COMMAND_CHARS, withOwnLength } from '../digest/header.js';
+import { oneLineLabel, withCommas } from '../digest/markers.js';
 import { ChunkEncoder } from '../input/chunks.js';
 import { countChars } from '../input/scan.js';
 import { ShortText } from '../input/short-text.js';
@@ -34,6 +34,14 @@ const headed = (header: string, { text, isJson }: Pick<DigestBody, 'text' | 'isJ
   isJson
     ? `{"_weir":${JSON.stringify(header)}${text === '{}' ? '' : ','}${text.slice(1)}\n`
     : `[weir: ${header}]\n${text}`;
+
+/** A header without sizes, for a text that leaves nothing out. `title` comes first in it. */
+export function briefHeader(options: ReportOptions & { command?: string | undefined }, title = ''): string {
+  const { exitCode, notes = [], command, budget = Infinity } = options;
+  const exit = exitCode === undefined ? '' : `exit ${exitCode}`;
+  const facts = [title, exit, ...notes, command ? `$ ${oneLineLabel(command, MAX_COMMAND_CHARS)}` : ''].filter(Boolean);
+  return `[weir: ${oneLineLabel(facts.join(' · '), budget - '[weir: ]\n'.length)}]\n`;
+}
 
 type Limits = Pick<ReportOptions, 'measure'> & { budget: number };
 

@@ -1,11 +1,14 @@
 import type { Readable } from 'node:stream';
-import { TURN_MS } from './turns.js';
+import type { Steps } from '../readers/steps.js';
 
 type Chunk = string | Uint8Array;
 export type Source = Chunk | AsyncIterable<Chunk> | Iterable<Chunk>;
 
 /** Even the slowest input gets through a slice in a few milliseconds. */
 const SLICE = 16 << 10;
+
+/** The longest stretch of work between two turns of the event loop. */
+const TURN_MS = 5;
 
 const isChunk = (value: unknown): value is Chunk => typeof value === 'string' || value instanceof Uint8Array;
 
@@ -40,6 +43,23 @@ function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   });
 }
 
+/** Lets the event loop run, and returns the time at which the next pause is due. */
+async function pause(signal: AbortSignal | undefined): Promise<number> {
+  await new Promise((resolve) => setImmediate(resolve));
+  signal?.throwIfAborted();
+  return Date.now() + TURN_MS;
+}
+
+/** Runs all the steps, and lets the event loop run between them. */
+export async function inTurns<T>(steps: Steps<T>, signal?: AbortSignal): Promise<T> {
+  let pauseAt = Date.now() + TURN_MS;
+  for (;;) {
+    const { done, value } = steps.next();
+    if (done) return value;
+    if (Date.now() >= pauseAt) pauseAt = await pause(signal);
+  }
+}
+
 /**
  * Passes all of a source to `write` in small slices, and lets the event loop run between them. `failure` makes the error
  * for a source that fails. Whatever ends the reading early, the source is closed.
@@ -58,7 +78,7 @@ export async function readSource(
       throw signal?.aborted ? signal.reason : failure(cause);
     }
   };
-  let nextTurn = Date.now() + TURN_MS;
+  let pauseAt = Date.now() + TURN_MS;
   try {
     for (;;) {
       signal?.throwIfAborted();
@@ -67,10 +87,7 @@ export async function readSource(
       if (!isChunk(chunk)) throw new TypeError('a chunk must be a string or bytes');
       for (let at = 0; at < chunk.length; at += SLICE) {
         write(typeof chunk === 'string' ? chunk.slice(at, at + SLICE) : chunk.subarray(at, at + SLICE));
-        if (Date.now() < nextTurn) continue;
-        await new Promise((resolve) => setImmediate(resolve));
-        signal?.throwIfAborted();
-        nextTurn = Date.now() + TURN_MS;
+        if (Date.now() >= pauseAt) pauseAt = await pause(signal);
       }
     }
   } catch (error) {

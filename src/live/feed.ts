@@ -1,9 +1,9 @@
 import { ChunkEncoder } from '../input/chunks.js';
 import { LineEnds } from '../input/line-ends.js';
 import { load } from '../packages/load.js';
-import { type EngineOptions, hintsFrom } from '../engine/options.js';
+import type { EngineOptions } from '../engine/options.js';
 import { timerMs } from '../settings/setting.js';
-import { Updates } from '../engine/updates.js';
+import { Updates } from '../engine/live/updates.js';
 
 /** An early update waits this long, so that a failure comes with the trace that follows it. */
 const SETTLE_MS = 100;
@@ -29,7 +29,7 @@ export class Feed {
 
   /** `publish` is called when an update is due, and returns whether there was one to show. */
   constructor(options: EngineOptions & { interval: number }, publish: () => boolean) {
-    this.updates = new Updates(hintsFrom(options), options);
+    this.updates = new Updates(options);
     this.updates.live.onFailure = () => this.announce('urgent');
     this.stdout = new ChunkEncoder((bytes) => this.lineEnds.write(bytes), options.encoding);
     this.stderr = new ChunkEncoder((bytes) => this.take(bytes, true), options.encoding);

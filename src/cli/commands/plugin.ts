@@ -1,28 +1,52 @@
-import { diagnose, type CheckResult } from '../../hosts/common/doctor.js';
+// `weir hermes`, `weir opencode` and `weir pi`: install, uninstall or check a host's plugin.
+import { type CheckResult, diagnose } from '../../hosts/common/doctor.js';
 import { install, type PluginHost, uninstall } from '../../hosts/common/install.js';
+import { diagnose as diagnoseHermes } from '../../hosts/hermes/setup/doctor.js';
+import { hermesHome } from '../../hosts/hermes/setup/home.js';
+import { install as installHermes, uninstall as uninstallHermes } from '../../hosts/hermes/setup/install.js';
+import { OPENCODE_HOST } from '../../hosts/opencode/host.js';
+import { PI_HOST } from '../../hosts/pi/host.js';
+import { HERMES_SETTINGS } from '../../settings/hermes.js';
 import { UsageError } from '../../settings/setting.js';
 import { type Command, defineCommand } from '../command.js';
 import { print } from '../io/output.js';
 
-/** Prints what a doctor finds, and gives the exit code. */
-export function report(findings: Iterable<CheckResult>): number {
+const LEVEL_COLUMNS = 9;
+
+/** Prints the doctor's results, and returns the exit code. */
+function printChecks(results: Iterable<CheckResult>): number {
   let exitCode = 0;
-  for (const { level, text, mend } of findings) {
-    print(`${level.padEnd(9)}${text}\n${mend ? `${' '.repeat(9)}Mend: ${mend}\n` : ''}`);
+  for (const { level, text, mend } of results) {
+    print(`${level.padEnd(LEVEL_COLUMNS)}${text}\n${mend ? `${' '.repeat(LEVEL_COLUMNS)}Mend: ${mend}\n` : ''}`);
     if (level === 'fault') exitCode = 1;
   }
   return exitCode;
 }
 
-/** The command that looks after the plugin of a host. */
-export const pluginCommand = (host: PluginHost): Command =>
+function checkAction(word: string | undefined): 'install' | 'uninstall' {
+  if (word !== 'install' && word !== 'uninstall') throw new UsageError('say install, uninstall or doctor');
+  return word;
+}
+
+const pluginCommand = (host: PluginHost): Command =>
   defineCommand({
     settings: {},
     maxOperands: 1,
     async run(_, [action]) {
-      if (action === 'doctor') return report(diagnose(host));
-      if (action !== 'install' && action !== 'uninstall') throw new UsageError('say install, uninstall or doctor');
-      print({ install, uninstall }[action](host));
+      if (action === 'doctor') return printChecks(diagnose(host));
+      print({ install, uninstall }[checkAction(action)](host));
       return 0;
     },
   });
+
+export const opencode = pluginCommand(OPENCODE_HOST);
+export const pi = pluginCommand(PI_HOST);
+export const hermes = defineCommand({
+  settings: HERMES_SETTINGS,
+  maxOperands: 1,
+  async run({ profile, python }, [action]) {
+    if (action === 'doctor') return printChecks(diagnoseHermes(hermesHome(profile), python));
+    print({ install: installHermes, uninstall: uninstallHermes }[checkAction(action)](hermesHome(profile)));
+    return 0;
+  },
+});

@@ -2,7 +2,7 @@ import { Feed } from '../../live/feed.js';
 import { limitHeapGrowth } from '../heap.js';
 import type { Job } from './job.js';
 import { isBackedUp } from '../io/output.js';
-import { printDigest, updateOrNotice } from '../io/updates.js';
+import { printDigest } from '../io/digest.js';
 
 /** `weir run --follow`: prints updates while the command runs, and gives its exit code. */
 export async function follow(job: Job): Promise<number> {
@@ -28,6 +28,6 @@ export async function follow(job: Job): Promise<number> {
     feed.write(bytes, stderr);
   };
   const { status, facts } = job.conclude(await job.run(take, readerGone.signal).finally(() => feed.end()));
-  printDigest(updateOrNotice(feed.updates, { ...status, command: label, budget }), json, facts);
+  printDigest(feed.updates.nextOrHeader({ ...status, command: label, budget }), json, facts);
   return status.exitCode;
 }

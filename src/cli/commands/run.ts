@@ -11,7 +11,7 @@ import { causeOf, complain, print, printError } from '../io/output.js';
 import { Prompts } from '../io/prompts.js';
 import { resultOf } from '../result.js';
 import { stayStoppable } from '../stop.js';
-import { endLineOnInterrupt, printDigest } from '../io/updates.js';
+import { endLineOnInterrupt, printDigest } from '../io/digest.js';
 
 async function runToEnd(job: Job): Promise<number> {
   const { budget, json } = job.options;

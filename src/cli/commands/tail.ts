@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { isatty } from 'node:tty';
 import { oneLineLabel } from '../../digest/markers.js';
 import { Wait, type WaitEnd } from '../../engine/live/wait.js';
-import type { Update } from '../../engine/updates.js';
+import type { Update } from '../../engine/live/updates.js';
 import { EXIT, exitCodeOf } from '../../live/exit-codes.js';
 import { Feed } from '../../live/feed.js';
 import { Follower } from '../../live/follow.js';
@@ -16,7 +16,7 @@ import { openInput } from '../io/input.js';
 import { cannot, isBackedUp, print } from '../io/output.js';
 import { Screen } from '../io/screen.js';
 import { onStopSignal, stayStoppable } from '../stop.js';
-import { endLineOnInterrupt, printDigest, updateOrNotice } from '../io/updates.js';
+import { endLineOnInterrupt, printDigest } from '../io/digest.js';
 import { evenShare, sharedDigest } from './tail-share.js';
 
 // Without `kind`, since live output is always read as a log.
@@ -124,7 +124,7 @@ class Tail {
       awaited: match,
     };
     const needsHeader = news.length > 0 || this.shared.isWaiting;
-    return { update: needsHeader ? updateOrNotice(feed.updates, status) : feed.updates.next(status), news };
+    return { update: needsHeader ? feed.updates.nextOrHeader(status) : feed.updates.next(status), news };
   }
 
   private marked(update: Update): Update {

@@ -1,6 +1,6 @@
 import { Recent } from '../../bounded/recent.js';
 import { oneLineLabel, counted } from '../../digest/markers.js';
-import type { Update } from '../../engine/updates.js';
+import type { Update } from '../../engine/live/updates.js';
 import { severityOf } from '../../signals/failure.js';
 import { partsOf, withoutVolatileParts } from '../../signals/identity.js';
 import { bodyOf } from '../../signals/prefix.js';

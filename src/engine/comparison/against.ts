@@ -120,23 +120,11 @@ export function withNewFailuresFirst(draft: Draft, fresh: DistinctFailure[], sta
   return { ...draft, pieces: [...draft.pieces, ...extra] };
 }
 
-/** Puts first the reasons for failed tests that are among some lines, each under its title. */
-export function withReasons(draft: Draft, places: Set<number>, reasonLines: Set<number>): Draft {
-  const reasons = draft.pieces.flatMap((piece) => {
-    if (!places.has(piece.place)) return [];
-    const parts = piece.parts?.().filter(({ place }) => places.has(place)) ?? [];
-    const values = parts.filter(({ features }) => features.detail);
-    if (!reasonLines.has(piece.place) && !piece.features.lastLine) return values;
-    const title = parts.find(({ features }) => features.title);
-    return [{ ...piece, owner: title ? { ...title, owner: undefined } : piece.owner }, ...values];
-  });
-  const first = reasons.map(({ place, quotes, owner }) => ({ place, quotes, owner, features: { awaited: 1 } }));
-  return { ...draft, pieces: [...draft.pieces, ...first] };
-}
-
-/** As many of Weir's own lines as fit half of the room. */
-export function leadOf(lines: string[], room: Room): string {
-  return lines.reduce((lead, line) => (sizeOf(room, lead + line) <= room.chars / 2 ? lead + line : lead), '');
+/** Joins as many of Weir's own lines as fit in `share` of the room. */
+export function leadOf(lines: string[], room: Room, share = 0.5): string {
+  let text = '';
+  for (const line of lines) if (sizeOf(room, text + line) <= room.chars * share) text += line;
+  return text;
 }
 
 /** Has `reduce` fill what room is left below lines of Weir's own. */

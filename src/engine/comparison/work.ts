@@ -17,6 +17,8 @@ export interface FailureOrigin extends FailureIdentity {
   requests: string[];
 }
 
+/** An exit code of at least this means that a timeout or a signal stopped the process. */
+export const STOPPED_EXIT_CODE = 124;
 const MAX_NAMES = 5000;
 const MAX_TALLIES = 100;
 const MAX_FAILED_REQUESTS = 20;

@@ -1,5 +1,6 @@
 // What Weir says of a running process in its own words.
-import { oneLineLabel } from '../../digest/markers.js';
+import type { ShownLine } from '../../digest/digest.js';
+import { clip, oneLineLabel, quoteImitation } from '../../digest/markers.js';
 import type { Room } from '../../digest/measure.js';
 import { goneLine, newLine } from '../comparison/against.js';
 import { failureDifferences, distinctFailures, PrintedLines, sameWords } from '../comparison/compare.js';
@@ -18,6 +19,9 @@ const SILENCES: [seconds: number, words: string][] = [
 ];
 const MAX_STANDING = 3;
 const STANDING_CHARS = 200;
+/** A repeated last line may take this many characters, plus this share of the budget. */
+const LAST_LINE_CHARS = 60;
+const LAST_LINE_SHARE = 0.05;
 
 /** For a header: one note, or none. */
 export function silenceNote(seconds = 0): string[] {
@@ -63,6 +67,13 @@ export function addressLine({ address }: Cycles, before: number): string {
   return address && address.line < before
     ? `[weir: line ${address.line} said that it listens on ${address.text}]\n`
     : '';
+}
+
+/** Repeats the last line that was shown, for an update with no new output. */
+export function lastOutputLines(last: ShownLine | undefined, budget: number): string {
+  if (!last) return '';
+  const text = quoteImitation(clip(last, LAST_LINE_CHARS + budget * LAST_LINE_SHARE));
+  return `[weir: its last line was line ${last.line}]\n${text}\n`;
 }
 
 /** Names the latest of some failures that were printed earlier, and that nothing has ended. */

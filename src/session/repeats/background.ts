@@ -1,7 +1,7 @@
 import { oneLineLabel } from '../../digest/markers.js';
 import { escapedLength } from '../../digest/measure.js';
 import { startsWithWeirLine } from '../../digest/parse-markers.js';
-import { lookAt } from '../../engine/look.js';
+import { updateFromText } from '../../engine/live/updates.js';
 import { detach } from '../../input/text.js';
 import { NOTICE_KEY } from '../plan/envelope.js';
 import { hashOf } from '../hash.js';
@@ -96,7 +96,7 @@ export class BackgroundProcesses {
     const room = Math.max(MIN_BUDGET, budget - (call.result.length - escapedLength(text)));
     const silentSeconds = isSilent && exitCode === undefined ? (Date.now() - changedAt) / 1000 : undefined;
     const status = { budget: room, measure: escapedLength, exitCode, silentSeconds, notes: [NUMBERS_NOTE] };
-    const look = lookAt(seen, text.slice(from), status);
+    const look = updateFromText(seen, text.slice(from), status);
     return new Map(envelope.fields).set(field, look);
   }
 

@@ -1,14 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Recent } from '../../bounded/recent.js';
 import { oneLineLabel } from '../../digest/markers.js';
-import {
-  renderBelow,
-  goneLine,
-  withNewFailuresFirst,
-  MAX_IN_FULL,
-  newLine,
-  withReasons,
-} from '../../engine/comparison/against.js';
+import { renderBelow, goneLine, withNewFailuresFirst, newLine } from '../../engine/comparison/against.js';
 import {
   failureDifferences,
   distinctFailures,
@@ -17,7 +10,7 @@ import {
   sameWords,
 } from '../../engine/comparison/compare.js';
 import { type Failure, RunRecord } from '../../engine/comparison/record.js';
-import type { FailureOrigin } from '../../engine/comparison/work.js';
+import { type FailureOrigin, STOPPED_EXIT_CODE } from '../../engine/comparison/work.js';
 import { Engine, type ReportOptions } from '../../engine/engine.js';
 import type { Draft } from '../../readers/draft.js';
 import type { RenderRequest } from '../../readers/reader.js';
@@ -45,14 +38,10 @@ type Earlier = Summary & { id: string };
 
 const MAX_COMMANDS = 16;
 const ID_CHARS = 64;
-/** From here on, an exit code says that a process was stopped, by a timeout or a signal. */
-const STOPPED = 124;
 
 function originOf({ key, name, place, rank, isTest, source, files, tally, requests }: Failure): FailureOrigin {
   return { key, name, place, rank, isTest, source, files, tally, requests };
 }
-
-const linesOf = (failures: Failure[]): number[] => failures.map(({ line }) => line.number);
 
 /** One run of a command, which collects its failures as they are read. */
 export class CommandRun {
@@ -99,15 +88,9 @@ export class CommandRun {
     const known = new Set(earlier.failures.map(({ key }) => key));
     const details = failures.filter(({ rank }) => rank === 'detail');
     const newDetails = details.filter(({ key }) => !known.has(key));
-    // A rerun shows the reasons that a first run would, and the first of those that are new.
-    const shown = failures.some(({ isTest }) => isTest) ? reduce(view).shown : [];
-    const places = new Set([...shown.map(({ line }) => line), ...linesOf(newDetails.slice(0, MAX_IN_FULL))]);
-    const revise = (draft: Draft): Draft =>
-      withReasons(
-        withNewFailuresFirst(draft, [...fresh, ...newDetails], distinctFailures(failures)),
-        places,
-        new Set(linesOf(details)),
-      );
+    // Weir's own line names the new tests, so where their reasons have lines of their own, only those come first.
+    const first = [...fresh.filter(({ isTest }) => !isTest || details.length === 0), ...newDetails];
+    const revise = (draft: Draft): Draft => withNewFailuresFirst(draft, first, distinctFailures(failures));
     return renderBelow(lines, { ...view, revise }, reduce);
   };
 
@@ -116,7 +99,7 @@ export class CommandRun {
     const { record } = this;
     const { failures, work } = record;
     const { exitCode } = view;
-    work.exit = exitCode === 0 ? 'passed' : (exitCode ?? 0) >= STOPPED ? 'killed' : 'failed';
+    work.exit = exitCode === 0 ? 'passed' : (exitCode ?? 0) >= STOPPED_EXIT_CODE ? 'killed' : 'failed';
     const warnings = this.warningList();
     // Warnings stand in for failures where neither run has any.
     const byWarnings = failures.length + earlier.failures.length === 0 && !this.warnings.hasOverflowed;
