@@ -154,8 +154,6 @@ export const WEIGHTS = {
   earlierInGroup: penalty(GENTLE),
   /** How many came before it in a list that is best read from its top. */
   listPosition: penalty(FAINT),
-  /** How many commits came before its own, in a series of patches. */
-  olderPatch: penalty(MILD),
   /** How many others say the very same. */
   copies: penalty(FIRM),
   /** How often its form has doubled in number. */

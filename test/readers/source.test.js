@@ -190,21 +190,6 @@ t.test('a merge conflict comes first', async (t) => {
   includesAll(t, (await compact(input, { path: 'a.go', budget: 1500 })).text, [conflict, `func ${word(30)}Handler(`]);
 });
 
-t.test(
-  'names that only hidden lines use are listed with a line that has them, unless they may be secret',
-  async (t) => {
-    const input = handlers.replaceAll('\treturn nil', '\tpassword := "correctHorseBattery"\n\treturn finishRequest(r)');
-    const { text } = await compact(`${lines(400, (i) => `// ${word(i + 100)}`)}${input}`, {
-      path: 'a.go',
-      budget: 3000,
-    });
-    const [row = ''] = /^\[… also used.*/m.exec(text) ?? [];
-    const [, line] = /finishRequest (\d+)/.exec(row) ?? [];
-    t.match(input.split('\n')[line - 401], 'finishRequest(r)');
-    t.notMatch(row, 'correctHorse');
-  },
-);
-
 t.test('far into a file, what is asked for still comes with its owners, and a count says "at least"', async (t) => {
   const store = `class Ledger:\n    def settle(self):\n${lines(20, (i) => `        step(${i})`)}        return quorum\n\n`;
   const input = sample('source', 7000) + store + sample('source', 50);

@@ -27,20 +27,6 @@ t.test('listPosition: notable commits of long ago leave room for the newest, and
   includesAll(t, await digest(log, 1200, { command: 'git log --oneline' }), [5, 10, 20, 100, 299].map(subject));
 });
 
-t.test('olderPatch: of a series of patches, the newest are shown', async (t) => {
-  const commit = (index) =>
-    `commit ${String(index).padStart(40, 'a')}\nAuthor: A <a@example.com>\n\n    Tune ${word(index)}\n\n` +
-    edit(
-      `${word(index)}.py`,
-      `x = ${word(index)}()`,
-      `x = new_${word(index)}(${index < 2 ? 'with_a_long_argument' : ''})`,
-    );
-  includesAll(t, await digest(lines(40, commit), 1500, { command: 'git log -p' }), [
-    `new_${word(0)}(`,
-    `new_${word(1)}(`,
-  ]);
-});
-
 t.test('incidental: a changed rule comes before changed imports', async (t) => {
   const imports = lines(40, (index) => edit(`${index}.py`, `import ${word(index)}`, `import ${word(index + 50)}`));
   const rule = edit('z.py', 'allowed = user.is_admin and user.is_active', 'allowed = user.is_known or user.is_guest');

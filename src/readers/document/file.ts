@@ -8,13 +8,12 @@ import { type AnswerDraft, AnswerReader } from '../answer.js';
 import type { LinePiece } from '../draft.js';
 import type { Hints, RenderRequest } from '../reader.js';
 import { PassageStore } from './store.js';
-import { bothLists, NamesOverview } from './names.js';
+import { NamesOverview } from './names.js';
 import { FileLineNumbers } from './numbering.js';
 import type { Head, Passage } from './passage.js';
 import { Pieces } from './pieces.js';
 import { Skimming } from './skimming.js';
 import { isToolOutput } from './tool-output.js';
-import { UsedNames } from './uses.js';
 
 /** After a line that only a running program prints, so many more are taken for that program's too. */
 const OUTPUT_LINES = 24;
@@ -117,16 +116,11 @@ export abstract class FileReader extends AnswerReader {
     }
     const atHand = [...heads, ...passages].flatMap(({ lines, blanks = [] }) => [...lines, ...blanks]);
     const fillers = new Map([...atHand, ...this.blanks].map((line) => [line.number, line]));
-    const defined = new Set(heads.map(({ name }) => name));
-    const numberOf = (line: number): number | undefined => numbering.ownNumber(line);
-    // What a file defines comes before what it uses.
-    const spare = [...labels.values()].join(', ').length < room * OUTLINE_SHARE ? room : 0;
-    const used = new UsedNames({ passages, defined, numberOf, terms: hints.terms }, spare, measure);
     const total = { count: this.held.names, isPartial: this.skimming.hasSkipped };
     return {
       pieces,
       plan: PLAN,
-      overview: bothLists(used, new NamesOverview(labels, total, measure)),
+      overview: new NamesOverview(labels, total, measure),
       remarks: this.startsAnywhere && !numbering.hasGutter ? ['numbered from the first line read'] : [],
       gap: numbering.gap,
       filler: (number) => (fillers.has(number) ? make.quote(fillers.get(number)!) : undefined),

@@ -61,16 +61,3 @@ export class NamesOverview implements Overview {
     return `${marker(`also defined, with line: ${names}${rest}`)}\n`;
   }
 }
-
-/** Two lists, one after the other, below the quoted lines. */
-export function bothLists(first: Overview, second: Overview): Overview {
-  return {
-    isBelow: true,
-    get cost() {
-      return first.cost + second.cost;
-    },
-    add: (piece) => [first, second].forEach((list) => list.add(piece)),
-    undo: () => [first, second].forEach((list) => list.undo()),
-    toString: (shown: ShownLine[]) => first.toString(shown) + second.toString(shown),
-  };
-}

@@ -13,7 +13,6 @@ export class CommitMessage {
   subject: LineGroup | undefined;
   private head: LineGroup | undefined;
   private isMail = false;
-  private commits = 0;
   private details = 0;
   private blank: Line | undefined;
 
@@ -21,11 +20,6 @@ export class CommitMessage {
     private readonly entries: LineGroupPool,
     private readonly terms: Terms | undefined,
   ) {}
-
-  /** How many commits came before the current one. */
-  get age(): number {
-    return Math.max(0, this.commits - 1);
-  }
 
   /** Takes a line outside any file's diff, or returns false if it is not about a commit. */
   take(line: Line): boolean {
@@ -39,16 +33,12 @@ export class CommitMessage {
       this.head = isOneLine ? undefined : Object.assign(entry, { owner: undefined });
       this.isMail = MAIL.test(text);
       this.subject = undefined;
-      this.commits++;
       this.details = 0;
       if (!isOneLine) return true;
     } else if (!head || !(this.isMail || text.startsWith(' ') || COMMIT_FIELD.test(text))) return false;
     const isSubject = isOneLine || (!this.subject && text.startsWith(this.isMail ? 'Subject: ' : '    '));
     if (isSubject) this.subject = entry;
-    entry.features = {
-      ...(isSubject ? { header: 1 } : { entry: 1, earlierInGroup: this.details++ }),
-      olderPatch: this.age,
-    };
+    entry.features = isSubject ? { header: 1 } : { entry: 1, earlierInGroup: this.details++ };
     this.entries.offer(entry, this.terms?.read(text));
     return true;
   }

@@ -125,8 +125,7 @@ export class DiffReader extends AnswerReader {
     if (!file || file.hasHunks || !note) return;
     if (!file.node.children) file.node.note ??= note;
     file.isDeleted ||= note === 'deleted';
-    if (note === 'renamed')
-      this.entries.offer({ ...file.heading, features: { entry: 1, olderPatch: this.message.age } });
+    if (note === 'renamed') this.entries.offer({ ...file.heading, features: { entry: 1 } });
   }
 
   private enter(path: string, heading: LineGroup): void {
@@ -179,7 +178,6 @@ export class DiffReader extends AnswerReader {
       const { features } = change;
       const sort = features.notableEntry ? 1 : 0;
       features.earlierInGroup = features.copies ? news[sort] : news[sort]++;
-      features.olderPatch = this.message.age;
       features.generated = Number(file?.isGenerated ?? 0);
       if (file?.isDeleted) features.incidental! += 2;
       change.owner = this.hunk;
