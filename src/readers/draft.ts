@@ -47,13 +47,40 @@ export function quoteLine(line: Line, width: number, wanted?: RegExp): Quote {
   return { line: line.number, text: clip(line, width, wanted), stderr: line.stderr, source: line, wanted };
 }
 
-/** A piece of one line. If that is clipped, more of it competes for what room is left. */
-export function linePiece(line: Line, features: Features, width: number, wanted?: RegExp): LinePiece {
-  const quotes = [quoteLine(line, width, wanted)];
-  const piece: LinePiece = { place: line.number, features, quotes };
-  if (line.text.length > width)
-    piece.parts = () => [{ ...linePiece(line, { longerCut: 1 }, 3 * width, wanted), owner: piece }];
+/** How a clipped line grows: the features of each longer cut, and how many times wider it is than the one before. */
+export interface CutGrowth {
+  features: Features;
+  factor: number;
+}
+
+export const LONGER_CUT: CutGrowth = { features: { longerCut: 1 }, factor: 3 };
+
+/**
+ * A piece that shows `lines` at `width` characters each. If that clips a line, the piece has a longer cut as its part,
+ * which competes for the room that is left. `build` makes the piece for one width.
+ */
+export function growingPiece(
+  lines: Line[],
+  features: Features,
+  width: number,
+  build: (features: Features, width: number) => LinePiece,
+  growth = LONGER_CUT,
+): LinePiece {
+  const piece = build(features, width);
+  if (lines.some(({ text }) => text.length > width)) {
+    const wider = Math.ceil(growth.factor * width);
+    piece.parts = () => [{ ...growingPiece(lines, growth.features, wider, build, growth), owner: piece }];
+  }
   return piece;
+}
+
+/** A piece that shows one line. */
+export function linePiece(line: Line, features: Features, width: number, wanted?: RegExp): LinePiece {
+  return growingPiece([line], features, width, (cutFeatures, chars) => ({
+    place: line.number,
+    features: cutFeatures,
+    quotes: [quoteLine(line, chars, wanted)],
+  }));
 }
 
 function together(lines: LinesWriter<LinePiece>, overview: Overview): Writer<LinePiece> {

@@ -5,7 +5,7 @@ import type { Line } from '../../input/line.js';
 import { shiftCuts } from '../../input/text.js';
 import type { Feature, Features } from '../../select/weights.js';
 import type { Terms } from '../../signals/terms.js';
-import type { LinePiece } from '../draft.js';
+import { type CutGrowth, growingPiece, type LinePiece, LONGER_CUT } from '../draft.js';
 import { type Head, type Passage, textOf, type Whole } from './passage.js';
 import { askedSentences } from './sentences.js';
 
@@ -15,8 +15,9 @@ const WORD = /[\p{L}\d_]{3,80}/gu;
 const LETTER = /\p{L}|\d\D{1,20}\d/u;
 /** A larger body competes passage by passage, so that one does not take all the room. */
 const WHOLE_SHARE = { named: 0.5, other: 0.3 };
-/** A clipped line grows by this factor at each step. */
-const GROWTH = 1.5;
+/** A paragraph grows in small steps. More of one that the focus or the intent matches is worth nearly as much as its start. */
+const PLAIN_GROWTH: CutGrowth = { ...LONGER_CUT, factor: 1.5 };
+const MATCHED_GROWTH: CutGrowth = { ...PLAIN_GROWTH, features: { partOfWhole: 1 } };
 
 export interface Style {
   room: number;
@@ -68,16 +69,15 @@ export class Pieces {
     });
   }
 
-  /** If a line is clipped, more of it competes for what room is left. */
-  ofLines(lines: Line[], features: Features, owner?: Head, width = this.style.width): LinePiece {
-    const quotes = lines.map((line) => this.quote(line, width));
-    const piece: LinePiece = { place: lines[0]!.number, features, quotes, owner: owner && this.ofHead(owner) };
-    const isAsked = features.focus || features.intent || features.partOfWhole;
-    const more: Features = isAsked ? { partOfWhole: 1 } : { longerCut: 1 };
-    if (lines.some(({ text }) => text.length > width)) {
-      piece.parts = () => [{ ...this.ofLines(lines, more, undefined, Math.ceil(GROWTH * width)), owner: piece }];
-    }
-    return piece;
+  ofLines(lines: Line[], features: Features, owner?: Head): LinePiece {
+    const build = (cutFeatures: Features, width: number): LinePiece => ({
+      place: lines[0]!.number,
+      features: cutFeatures,
+      quotes: lines.map((line) => this.quote(line, width)),
+      owner: owner && this.ofHead(owner),
+    });
+    const isMatch = features.focus || features.intent || features.partOfWhole;
+    return growingPiece(lines, features, this.style.width, build, isMatch ? MATCHED_GROWTH : PLAIN_GROWTH);
   }
 
   private ofRun(run: Passage[], features: Features): LinePiece {

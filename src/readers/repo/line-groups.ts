@@ -5,7 +5,7 @@ import type { Features } from '../../select/weights.js';
 import type { TermHits } from '../../signals/terms.js';
 import type { AnswerDraft } from '../answer.js';
 import { importantWordsPattern } from '../line-feeder.js';
-import { type LinePiece, quoteLine } from '../draft.js';
+import { growingPiece, type LinePiece, quoteLine } from '../draft.js';
 import type { Hints } from '../reader.js';
 
 /** Lines that a reader holds, to be shown together or not at all. */
@@ -100,13 +100,11 @@ export class LineGroupPool<H extends LineGroup = LineGroup> {
         text.length > chars ? (entry.wanted ?? this.hints.terms?.around(text) ?? this.wanted) : undefined;
       const quotes = entry.lines.map((line) => quoteLine(line, chars, wantedOf(line)));
       const piece: LinePiece = { place: quotes[0]!.line, features, quotes, owner: entry.owner && pieceOf(entry.owner) };
-      if (entry.lines.some(({ text }) => text.length > chars))
-        piece.parts = () => [{ ...make(entry, { longerCut: 1 }, 3 * chars), owner: piece }];
       adjust?.(entry as H, piece);
       return piece;
     };
     const pieceOf = (entry: LineGroup): LinePiece => {
-      const piece = made.get(entry) ?? make(entry, this.featuresOf(entry), width);
+      const piece = made.get(entry) ?? growingPiece(entry.lines, this.featuresOf(entry), width, make.bind(null, entry));
       made.set(entry, piece);
       for (const line of entry.fillers ?? []) fillers.set(line.number, quoteLine(line, width));
       return piece;

@@ -57,7 +57,7 @@ function fold(piece: LinePiece, { hash, first, fields, indent }: Span): void {
   // A further cut must keep the hash, which the subject's own line lacks.
   quote.source = undefined;
   const signed = [{ ...quote, suffix: `  [${fields.join(', ')}]` }];
-  if (fields.length > 0) piece.parts ??= () => [{ place: first, features: { plain: 1 }, quotes: signed, owner: piece }];
+  if (fields.length > 0) piece.parts = () => [{ place: first, features: { plain: 1 }, quotes: signed, owner: piece }];
 }
 
 /** Whether a command gives each commit one line. Other programs start lines with hashes too, and so may a message. */
