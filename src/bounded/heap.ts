@@ -1,6 +1,6 @@
 /** A binary heap: a queue whose first item is the one that `precedes` all others. */
 export class Heap<T> {
-  /** In no useful order, but for the first. */
+  /** Only the first item's position is meaningful. */
   readonly items: T[] = [];
 
   constructor(private readonly precedes: (a: T, b: T) => boolean) {}
@@ -8,8 +8,11 @@ export class Heap<T> {
   push(item: T): void {
     const { items } = this;
     let at = items.length;
-    for (let parent; at > 0 && this.precedes(item, items[(parent = (at - 1) >> 1)]!); at = parent) {
+    while (at > 0) {
+      const parent = (at - 1) >> 1;
+      if (!this.precedes(item, items[parent]!)) break;
       items[at] = items[parent]!;
+      at = parent;
     }
     items[at] = item;
   }

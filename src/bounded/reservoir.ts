@@ -1,23 +1,23 @@
 import { Heap } from './heap.js';
 
-interface Entry<T> {
+interface RankedItem<T> {
   item: T;
   priority: number;
   arrival: number;
 }
 
-const ranksBelow = <T>(a: Entry<T>, b: Entry<T>): boolean =>
+const ranksBelow = <T>(a: RankedItem<T>, b: RankedItem<T>): boolean =>
   a.priority < b.priority || (a.priority === b.priority && a.arrival > b.arrival);
 
-/** The items of highest priority, up to a capacity. Of equals, the earlier stays. */
+/** Keeps the items of highest priority, up to a capacity. On a tie, the earlier item stays. */
 export class Reservoir<T> {
   /** The next item to be evicted comes first. */
-  private readonly heap = new Heap<Entry<T>>(ranksBelow);
+  private readonly heap = new Heap<RankedItem<T>>(ranksBelow);
   private arrivals = 0;
 
   constructor(private readonly capacity: number) {}
 
-  /** Lets a caller skip building an item that would be turned away. */
+  /** Whether an item of this priority would be kept. It lets a caller skip building one that would not. */
   admits(priority: number): boolean {
     const { items } = this.heap;
     return items.length < this.capacity || priority > items[0]!.priority;

@@ -1,12 +1,12 @@
-const FIRST_SLOTS = 256;
+const INITIAL_SLOTS = 256;
 
 /**
  * A table from 64-bit hashes, given as two 32-bit halves, to values. It is open-addressed in a typed array because it
  * is asked about every line of input, and a Map would allocate a key each time. The owner empties it when it is full.
  */
 export class HashTable<V> {
-  private keys = new Int32Array(2 * FIRST_SLOTS);
-  private slots = new Array<V | undefined>(FIRST_SLOTS).fill(undefined);
+  private keys = new Int32Array(2 * INITIAL_SLOTS);
+  private slots = new Array<V | undefined>(INITIAL_SLOTS).fill(undefined);
   private size = 0;
 
   constructor(private readonly capacity: number) {}
@@ -20,12 +20,12 @@ export class HashTable<V> {
   }
 
   get(low: number, high: number): V | undefined {
-    return this.slots[this.find(low, high)];
+    return this.slots[this.findSlot(low, high)];
   }
 
   set(low: number, high: number, value: V): void {
     if (2 * this.size >= this.slots.length) this.rebuild(4 * this.slots.length, () => true);
-    const slot = this.find(low, high);
+    const slot = this.findSlot(low, high);
     if (this.slots[slot] === undefined) this.size++;
     this.keys[2 * slot] = low;
     this.keys[2 * slot + 1] = high;
@@ -41,12 +41,12 @@ export class HashTable<V> {
     this.size = 0;
   }
 
-  /** Keeps only the values that pass. */
-  retain(passes: (value: V) => boolean): void {
-    this.rebuild(this.slots.length, passes);
+  /** Keeps only the values for which `predicate` is true. */
+  retain(predicate: (value: V) => boolean): void {
+    this.rebuild(this.slots.length, predicate);
   }
 
-  private find(low: number, high: number): number {
+  private findSlot(low: number, high: number): number {
     const { keys, slots } = this;
     const mask = slots.length - 1;
     let slot = (low ^ high) & mask;
@@ -56,14 +56,14 @@ export class HashTable<V> {
     return slot;
   }
 
-  private rebuild(slotCount: number, passes: (value: V) => boolean): void {
+  private rebuild(slotCount: number, predicate: (value: V) => boolean): void {
     const { keys, slots } = this;
     this.keys = new Int32Array(2 * slotCount);
     this.slots = new Array<V | undefined>(slotCount).fill(undefined);
     this.size = 0;
     for (let slot = 0; slot < slots.length; slot++) {
       const value = slots[slot];
-      if (value !== undefined && passes(value)) this.set(keys[2 * slot]!, keys[2 * slot + 1]!, value);
+      if (value !== undefined && predicate(value)) this.set(keys[2 * slot]!, keys[2 * slot + 1]!, value);
     }
   }
 }

@@ -26,12 +26,12 @@ export interface ShownLine {
   level?: 'failure' | 'warning' | undefined;
 }
 
-/** A digest with what lies behind it. */
+/** A digest with the details that explain it. */
 export interface Report extends Digest {
   inputLines: number;
   /** How many lines read as failures. It is 0 for unchanged text, and in kinds that hold no log lines. */
   failures: number;
-  /** What the choice of kind rests on. */
+  /** Why this kind was chosen. */
   kindReason: string;
   shown: ShownLine[];
 }
@@ -42,7 +42,7 @@ export function toDigest({ text, mode, kind, reason, inputChars, outputChars }: 
 
 /** A digest without its header. */
 export interface DigestBody {
-  /** With `remarksCost(remarks)`, it costs no more than the room that it was given. */
+  /** This text plus `remarksCost(remarks)` fits the budget that the reader was given. */
   text: string;
   shown: ShownLine[];
   /** What was dropped throughout, for the header to say once. */
@@ -53,7 +53,10 @@ export interface DigestBody {
   isJson?: boolean | undefined;
 }
 
+/** Goes between the facts in a header. */
+export const HEADER_SEPARATOR = ' · ';
+
 /** What remarks add to the header, with the separator before each. */
 export function remarksCost(remarks: string[]): number {
-  return remarks.reduce((cost, remark) => cost + remark.length + 3, 0);
+  return remarks.reduce((cost, remark) => cost + remark.length + HEADER_SEPARATOR.length, 0);
 }

@@ -1,3 +1,4 @@
+import { HEADER_SEPARATOR } from './digest.js';
 import { oneLineLabel, counted, withCommas } from './markers.js';
 
 export interface HeaderFacts {
@@ -13,20 +14,22 @@ export interface HeaderFacts {
 
 export const MAX_COMMAND_CHARS = 120;
 /** The header's share of a small budget. */
-const MAX_SHARE = 0.55;
+const MAX_HEADER_SHARE = 0.55;
+/** With less room than this, a further fact would be cut to nothing useful. */
+const MIN_FACT_CHARS = 12;
 
 /** The facts about a digest, in one line without its brackets. `remarks` say what the reader dropped throughout. */
 export function headerText(facts: HeaderFacts, budget: number, outputChars: number, remarks: string[] = []): string {
   const { title = 'shortened view', inputChars, inputLines, exitCode, notes = [], command } = facts;
   const sizes = (output: number): string =>
     `${title}, ${withCommas(inputChars)} → ${withCommas(output)} chars, ${counted(inputLines, 'line')}`;
-  // Room is reckoned with the budget for the output size, so that the size does not decide what else is said.
-  let room = Math.floor(budget * MAX_SHARE) - sizes(budget).length;
+  // The budget stands in for the output size here, so that the actual size does not affect which facts fit.
+  let room = Math.floor(budget * MAX_HEADER_SHARE) - sizes(budget).length;
   let header = sizes(outputChars);
   const parts = [exitCode === undefined ? '' : `exit ${exitCode}`, ...notes, remarks.join(', ')];
   for (const part of [...parts, command ? `$ ${oneLineLabel(command, MAX_COMMAND_CHARS)}` : '']) {
-    if (part === '' || room < 12) continue;
-    const shown = ` · ${oneLineLabel(part, room - 3)}`;
+    if (part === '' || room < MIN_FACT_CHARS) continue;
+    const shown = HEADER_SEPARATOR + oneLineLabel(part, room - HEADER_SEPARATOR.length);
     header += shown;
     room -= shown.length;
   }
@@ -38,6 +41,9 @@ export function withOwnLength(budget: number, build: (length: number) => string)
   let length = budget;
   let text = build(length);
   // The length can only fall, by a digit or a comma at a time.
-  while (text.length < length) text = build((length = text.length));
+  while (text.length < length) {
+    length = text.length;
+    text = build(length);
+  }
   return text;
 }

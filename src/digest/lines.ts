@@ -1,3 +1,4 @@
+// Writes the body of a digest that consists of lines quoted from the input.
 import type { Excerpt } from '../input/text.js';
 import { remarksCost, type ShownLine } from './digest.js';
 import { clip, gapMarker, quoteImitation, STDERR_MARK } from './markers.js';
@@ -11,11 +12,11 @@ export interface Quote extends Omit<ShownLine, 'why'> {
   /** Shown after the text, such as a count of lines like it. */
   suffix?: string | undefined;
   stderr?: boolean | undefined;
-  /** What the header must say if this is shown, such as what was cut from it without a marker. */
+  /** What the header must say if this quote is shown, such as what was cut from it without a marker. */
   remarks?: string[] | undefined;
-  /** What `text` was clipped from, so that another cut of it counts its characters rightly. */
+  /** What `text` was clipped from, so that a further cut reports the right number of characters. */
   source?: Excerpt | undefined;
-  /** What such a cut must keep, in place of an alarm. */
+  /** What a further cut must keep. The default is an error word. */
   wanted?: RegExp | undefined;
   /** Set on a line that Weir made, such as a count. Without `lastLine` it replaces nothing, and follows `line`. */
   isMarker?: boolean | undefined;
@@ -32,60 +33,66 @@ export interface LineLayout {
   lastLine: number;
   /** Marks lines that are left out. It may return '' for lines that something else accounts for. */
   gap?: ((first: number, last: number) => string) | undefined;
-  /** A line that is at hand, to be shown in a gap where that costs no more than the marker. */
+  /** Gives a stored line, which is shown in a gap if that costs no more than the marker. */
   filler?: ((line: number) => Quote | undefined) | undefined;
-  /** How many characters more than its marker such a gap may cost, and still be filled. */
+  /** A gap is still filled if its lines cost this many characters more than its marker. */
   slack?: number | undefined;
   /** Between two quotes, a gap of at most so many lines is filled whatever it costs. */
   fillsUpTo?: number | undefined;
 }
 
-const lastOf = (quote: Quote): number => quote.lastLine ?? quote.line;
+/** A quote was inserted at this index, or put there in place of another. */
+interface QuoteEdit {
+  at: number;
+  replaced: Quote | undefined;
+}
+
+const lastLineOf = (quote: Quote): number => quote.lastLine ?? quote.line;
 
 /** The length of Weir's own marker at the start of a quote, where a cut took the start of its line. */
-const openingCutOf = ({ text, source }: Quote): number =>
+const leadingMarkerLength = ({ text, source }: Quote): number =>
   text.startsWith('[…') && source && !source.text.startsWith('[…') ? text.indexOf(']') + 1 : 0;
 
 function display(quote: Quote): string {
   const { text, suffix = '', stderr, isMarker } = quote;
-  const own = isMarker ? text.length : openingCutOf(quote);
-  return `${stderr && text !== '' ? STDERR_MARK : ''}${text.slice(0, own)}${quoteImitation(text.slice(own))}${suffix}\n`;
+  const markerChars = isMarker ? text.length : leadingMarkerLength(quote);
+  return `${stderr && text !== '' ? STDERR_MARK : ''}${text.slice(0, markerChars)}${quoteImitation(text.slice(markerChars))}${suffix}\n`;
 }
 
 /** Writes quotes in the input's order, with a marker for each gap. Of two quotes of one line, the longer is shown. */
 export class LinesWriter<P extends QuotedContent> implements Writer<P> {
   cost: number;
-  /** Those of its quotes, each once. Its cost includes them. */
+  /** The distinct remarks of the quotes so far. `cost` includes them. */
   readonly remarks: string[] = [];
   private readonly quotes: Quote[] = [];
-  private readonly history: { cost: number; remarks: number; edits: { at: number; replaced: Quote | undefined }[] }[] =
-    [];
+  /** For `undo`: the cost and the number of remarks before each `add`, and what it changed. */
+  private readonly history: { cost: number; remarks: number; edits: QuoteEdit[] }[] = [];
 
   constructor(
     private readonly layout: LineLayout,
     private readonly measure: Measure,
   ) {
-    this.cost = measure(this.between(undefined, undefined));
+    this.cost = measure(this.gapText(undefined, undefined));
   }
 
   add(piece: P): void {
     const { quotes, measure } = this;
-    const edits: { at: number; replaced: Quote | undefined }[] = [];
+    const edits: QuoteEdit[] = [];
     this.history.push({ cost: this.cost, remarks: this.remarks.length, edits });
     for (const quote of piece.quotes) {
       const remarks = quote.remarks?.filter((remark) => !this.remarks.includes(remark)) ?? [];
       this.remarks.push(...remarks);
       this.cost += remarksCost(remarks);
-      const at = this.placeOf(quote);
+      const at = this.insertionIndex(quote);
       const [before, after] = [quotes[at - 1], quotes[at]];
       if (quote.isMarker || before?.line !== quote.line || before.isMarker) {
-        const added = this.between(before, quote) + display(quote) + this.between(quote, after);
-        this.cost += measure(added) - measure(this.between(before, after));
+        const added = this.gapText(before, quote) + display(quote) + this.gapText(quote, after);
+        this.cost += measure(added) - measure(this.gapText(before, after));
         quotes.splice(at, 0, quote);
         edits.unshift({ at, replaced: undefined });
       } else if (display(quote).length > display(before).length) {
-        this.cost += measure(display(quote) + this.between(quote, after));
-        this.cost -= measure(display(before) + this.between(before, after));
+        this.cost += measure(display(quote) + this.gapText(quote, after));
+        this.cost -= measure(display(before) + this.gapText(before, after));
         quotes[at - 1] = quote;
         edits.unshift({ at: at - 1, replaced: before });
       }
@@ -99,20 +106,25 @@ export class LinesWriter<P extends QuotedContent> implements Writer<P> {
     this.cost = cost;
   }
 
-  /** The first lines of a block, or both ends of a single line. */
+  /** Cuts a piece to about `chars`: its first lines, or both ends of a single line. */
   squeeze(piece: P, chars: number): P | undefined {
     const [first] = piece.quotes;
     if (!first || first.isMarker) return undefined;
-    // What is shown of its line already makes way for it.
-    const shown = this.quotes[this.placeOf(first) - 1];
+    // The cut replaces any quote of the same line, which frees that quote's characters.
+    const shown = this.quotes[this.insertionIndex(first) - 1];
     if (shown?.line === first.line) chars += shown.text.length;
-    let left = chars;
-    const quotes = piece.quotes.filter(({ text }) => (left -= text.length + 1) >= 0);
+    const quotes: Quote[] = [];
+    let room = chars;
+    for (const quote of piece.quotes) {
+      room -= quote.text.length + 1;
+      if (room < 0) break;
+      quotes.push(quote);
+    }
     if (quotes.length > 0) return { ...piece, quotes };
     const cut = { ...first, text: clip(first.source ?? first, chars, first.wanted) };
-    // A scrap without the start of its line says no more than the gap does.
-    const isScrap = 2 * openingCutOf(cut) > cut.text.length && this.quotes.length > 0;
-    return isScrap ? undefined : { ...piece, quotes: [cut] };
+    // A short fragment without the start of its line says no more than the gap's marker does.
+    const isMostlyMarker = 2 * leadingMarkerLength(cut) > cut.text.length && this.quotes.length > 0;
+    return isMostlyMarker ? undefined : { ...piece, quotes: [cut] };
   }
 
   /** Every quote in the text, fillers too. */
@@ -127,12 +139,15 @@ export class LinesWriter<P extends QuotedContent> implements Writer<P> {
 
   /** Lines that each end with a line feed. */
   toString(): string {
-    const rows = this.quotes.map((quote, at) => this.between(this.quotes[at - 1], quote) + display(quote));
-    return rows.join('') + this.between(this.quotes.at(-1), undefined);
+    const rows = this.quotes.map((quote, at) => this.gapText(this.quotes[at - 1], quote) + display(quote));
+    return rows.join('') + this.gapText(this.quotes.at(-1), undefined);
   }
 
-  /** After all quotes of earlier lines and the one of this line. A marker also goes after the line's other markers. */
-  private placeOf({ line, isMarker }: Quote): number {
+  /**
+   * The index after all quotes of earlier lines and the quote of this line. A marker also goes after the line's other
+   * markers.
+   */
+  private insertionIndex({ line, isMarker }: Quote): number {
     let low = 0;
     for (let high = this.quotes.length; low < high;) {
       const middle = (low + high) >> 1;
@@ -143,22 +158,24 @@ export class LinesWriter<P extends QuotedContent> implements Writer<P> {
     return low;
   }
 
-  private between(before: Quote | undefined, after: Quote | undefined): string {
+  private gapText(before: Quote | undefined, after: Quote | undefined): string {
     const { marker, fillers } = this.gapOf(before, after);
     return fillers ? fillers.map(display).join('') : marker && `${marker}\n`;
   }
 
   private gapOf(before: Quote | undefined, after: Quote | undefined): { marker: string; fillers?: Quote[] } {
     const { firstLine = 1, lastLine, gap = gapMarker, filler, slack = 0, fillsUpTo = 0 } = this.layout;
-    const first = before ? lastOf(before) + 1 : firstLine;
+    const first = before ? lastLineOf(before) + 1 : firstLine;
     const last = after ? after.line - (after.isMarker && !after.lastLine ? 0 : 1) : lastLine;
     const marker = first > last ? '' : gap(first, last);
-    let left = before && after && last - first < fillsUpTo ? Infinity : marker.length + 1 + slack;
-    if (marker === '' || last - first >= left) return { marker };
+    let room = before && after && last - first < fillsUpTo ? Infinity : marker.length + 1 + slack;
+    if (marker === '' || last - first >= room) return { marker };
     const fillers: Quote[] = [];
     for (let line = first; line <= last; line++) {
       const quote = filler?.(line);
-      if (!quote || (left -= display(quote).length) < 0) return { marker };
+      if (!quote) return { marker };
+      room -= display(quote).length;
+      if (room < 0) return { marker };
       fillers.push(quote);
     }
     return { marker, fillers };

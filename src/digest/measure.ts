@@ -1,19 +1,21 @@
-/** The space that a text may take. */
+// How the size of text is measured against a budget.
+
+/** A budget: how many characters a text may take. */
 export interface Room {
   chars: number;
-  /** What a text costs there, if not its length. Inside a JSON string, escapes count. */
+  /** How to measure a text, if not by its length. Inside a JSON string, escapes count. */
   measure?: ((text: string) => number) | undefined;
 }
 
-/** What the marker of a gap costs, about. Text that costs no more is shown in its place. */
+/** The approximate size of a gap's marker. Text that costs no more is shown in place of the marker. */
 export const MARKER_CHARS = 20;
 
-/** What a text costs in the place where it will stand. */
+/** How many characters a text takes at its destination. */
 export type Measure = (text: string) => number;
 
 export const lengthOf: Measure = (text) => text.length;
 
-/** Between the quotes of a JSON string. */
+/** The size of a text between the quotes of a JSON string. */
 export const escapedLength: Measure = (text) => JSON.stringify(text).length - 2;
 
 export const sizeOf = ({ measure = lengthOf }: Pick<Room, 'measure'>, text: string): number => measure(text);

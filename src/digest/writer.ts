@@ -5,6 +5,6 @@ export interface Writer<P> {
   add(piece: P): void;
   /** Takes back the last piece that was added and has not been taken back. */
   undo(): void;
-  /** A cut of the piece that takes about so many characters, if it can be cut. */
+  /** A shorter version of the piece that takes about `chars` characters, if it can be cut. */
   squeeze?(piece: P, chars: number): P | undefined;
 }

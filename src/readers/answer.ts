@@ -1,3 +1,4 @@
+// The base of the readers for answers: output that was asked for as data, such as a file, a table, a diff or a listing.
 import type { LineLayout } from '../digest/lines.js';
 import { PART_ONLY } from '../digest/markers.js';
 import type { Line } from '../input/line.js';
@@ -8,32 +9,35 @@ import { LogReader } from './log/reader.js';
 import type { DigestBody } from '../digest/digest.js';
 import type { Hints, LineReader, RenderRequest } from './reader.js';
 
-/** What a kind has to show of the lines that it recognised. */
+/** What a reader could show of the lines that it recognised. */
 export interface AnswerDraft extends Pick<LineLayout, 'gap' | 'filler' | 'slack' | 'fillsUpTo'> {
   pieces: LinePiece[];
-  /** What all of its lines come to, for the header. */
+  /** Totals for the header, such as "18 files +1,132 -48". */
   totals?: string | undefined;
   /** What was cut throughout, for the header. */
   remarks?: string[] | undefined;
   /** How many of its lines report a failure. */
   failures?: number | undefined;
   overview?: Overview | undefined;
-  /** For a kind that shares the room among its tiers otherwise than most answers do. */
+  /** How the budget is shared among the tiers. The default is `ANSWER`. */
   plan?: SelectionPlan | undefined;
 }
 
+/** A body that is empty, or has nothing but the marker of one gap. */
 const ONLY_GAP = /^(?:\[… (?:lines? [\d-]{1,40}|[\d,]{1,20} lines?)\]\n)?$/;
-const KEPT_CHARS = 2000;
+const MAX_LINE_CHARS = 2000;
+const MIN_LINE_WIDTH = 160;
+const LINES_PER_BUDGET = 12;
 
-/** How much of a line is shown at first in this much room. */
-export function lineWidthFor(room: number, share = 12): number {
-  return Math.floor(Math.min(Math.max(room / share, 160), KEPT_CHARS));
+/** The initial width of a line in characters, such that `linesPerBudget` lines of that width fill the budget. */
+export function lineWidthFor(budget: number, linesPerBudget = LINES_PER_BUDGET): number {
+  return Math.floor(Math.min(Math.max(budget / linesPerBudget, MIN_LINE_WIDTH), MAX_LINE_CHARS));
 }
 
 /** A reader of one kind of answer. Lines that it does not recognise, and stderr, are read as a log. */
 export abstract class AnswerReader implements LineReader {
   protected readonly log: LogReader;
-  /** Stands in if nothing else is worth showing. */
+  /** The first line with text. It is shown if the selector chooses nothing else. */
   private firstText: Line | undefined;
 
   constructor(protected readonly hints: Hints) {
@@ -43,43 +47,53 @@ export abstract class AnswerReader implements LineReader {
   /** Takes a line of stdout, or returns false if it is not of this kind. */
   protected abstract take(line: Line): boolean;
 
-  /** This must change nothing, since it can be asked for at any time. */
-  protected abstract answer(view: RenderRequest): AnswerDraft;
+  /** Drafts what was taken so far. It must not change the reader's state, since it can be called at any time. */
+  protected abstract answer(request: RenderRequest): AnswerDraft;
 
   push(line: Line): void {
-    if (!line.stderr && !line.binary && this.take(line)) this.log.skip(line);
+    const isTaken = !line.stderr && !line.binary && this.take(line);
+    if (isTaken) this.log.skip(line);
     else this.log.push(line);
-    if (!this.firstText && !line.binary && line.text.trim() !== '') this.firstText = line.keep(KEPT_CHARS);
+    if (!this.firstText && !line.binary && line.text.trim() !== '') this.firstText = line.keep(MAX_LINE_CHARS);
   }
 
-  draft(view: RenderRequest): Draft {
-    const { unfinished = [] } = view;
-    const isOwn = (line: Line): boolean => !line.stderr && !line.binary;
-    const log = this.log.draft({ ...view, unfinished: unfinished.filter((line) => !isOwn(line)) });
-    const isPart = view.isPart || mayOmitLines(this.hints.command, log.layout.lastLine);
-    const answer = this.answer({ ...view, isPart });
-    const { pieces: own, totals, remarks: cuts = [], failures = 0, overview, plan = ANSWER, filler, ...gaps } = answer;
-    const remarks = [...(totals ? [isPart ? `${PART_ONLY}: ${totals}` : totals] : []), ...cuts, ...log.remarks];
-    const width = lineWidthFor(view.chars);
+  draft(request: RenderRequest): Draft {
+    const { unfinished = [] } = request;
+    const isStdoutText = (line: Line): boolean => !line.stderr && !line.binary;
+    const log = this.log.draft({ ...request, unfinished: unfinished.filter((line) => !isStdoutText(line)) });
+    const isPart = request.isPart || mayOmitLines(this.hints.command, log.layout.lastLine);
+    const answer = this.answer({ ...request, isPart });
+    const {
+      pieces: ownPieces,
+      totals,
+      remarks: ownRemarks = [],
+      failures = 0,
+      overview,
+      plan = ANSWER,
+      filler,
+      ...gapLayout
+    } = answer;
+    const remarks = [...(totals ? [isPart ? `${PART_ONLY}: ${totals}` : totals] : []), ...ownRemarks, ...log.remarks];
+    const width = lineWidthFor(request.chars);
     const pieces = [
-      ...own,
+      ...ownPieces,
       ...log.pieces,
-      ...unfinished.filter(isOwn).map((line) => linePiece(line, { lastLine: 0.5 }, width)),
+      ...unfinished.filter(isStdoutText).map((line) => linePiece(line, { lastLine: 0.5 }, width)),
     ];
     const layout: LineLayout = {
       firstLine: log.layout.firstLine,
       lastLine: unfinished.at(-1)?.number ?? log.layout.lastLine,
-      ...gaps,
+      ...gapLayout,
       filler: (line) => log.layout.filler?.(line) ?? filler?.(line),
     };
     return { pieces, layout, plan, overview, remarks, failures: failures + log.failures };
   }
 
-  render(view: RenderRequest): DigestBody {
-    const draft = this.draft(view);
-    const body = renderDraft(draft, view);
+  render(request: RenderRequest): DigestBody {
+    const draft = this.draft(request);
+    const body = renderDraft(draft, request);
     if (!this.firstText || body.shown.length > 0 || !ONLY_GAP.test(body.text)) return body;
-    const pieces = [linePiece(this.firstText, { plain: 1 }, lineWidthFor(view.chars))];
-    return renderDraft({ ...draft, pieces, overview: undefined }, view);
+    const pieces = [linePiece(this.firstText, { plain: 1 }, lineWidthFor(request.chars))];
+    return renderDraft({ ...draft, pieces, overview: undefined }, request);
   }
 }

@@ -11,20 +11,28 @@ import type { DigestBody } from '../digest/digest.js';
 import type { Hints, Reader, RenderRequest } from './reader.js';
 
 /** Random bytes spell a clean line this long about once in a gigabyte. */
-const MIN_TEXT_LINE = 24;
+const MIN_TEXT_LINE_CHARS = 24;
 const NUL_SAMPLE_BYTES = 1024;
+/** Text may have a few stray NUL bytes, and one more for every so many bytes. */
+const MAX_STRAY_NULS = 2;
+const TEXT_BYTES_PER_NUL = 5;
 
 const PRINTABLE = /^[\t -~]{6,}$/;
 
-/** A shorter line is text if it reports a failure, or comes right after the last line of text. */
-function isText(line: Line, lastText: number): boolean {
+/**
+ * Whether a line among binary data is text. A short line is only if it reports a failure, or directly follows a line of
+ * text.
+ */
+function isText(line: Line, lastTextLine: number): boolean {
   const { isDamaged, binary, text, cuts } = line;
   if (line.stderr || binary) return line.stderr;
-  if (PRINTABLE.test(text) && (line.number === lastText + 1 || severityOf(text).level === 'failure')) return true;
-  return WORDS.test(text) || (!isDamaged && (text.length >= MIN_TEXT_LINE ? text.includes(' ') : cuts !== undefined));
+  if (PRINTABLE.test(text) && (line.number === lastTextLine + 1 || severityOf(text).level === 'failure')) return true;
+  return (
+    WORDS.test(text) || (!isDamaged && (text.length >= MIN_TEXT_LINE_CHARS ? text.includes(' ') : cuts !== undefined))
+  );
 }
 
-/** Lines that are not UTF-8 are slow to decode, so those are first searched as they are. */
+/** Lines that are not UTF-8 are slow to decode, so their raw bytes are searched first. */
 function mayBeText(bytes: Buffer): boolean {
   if (isUtf8(bytes)) return true;
   const raw = bytes.toString('latin1');
@@ -34,7 +42,10 @@ function mayBeText(bytes: Buffer): boolean {
 /** Whether so many of the first bytes are NUL that they cannot be UTF-8 text. */
 export function isFullOfNul(bytes: Uint8Array): boolean {
   const sample = bytes.subarray(0, NUL_SAMPLE_BYTES);
-  return sample.includes(0) && sample.filter((byte) => byte === 0).length > 2 + sample.length / 5;
+  return (
+    sample.includes(0) &&
+    sample.filter((byte) => byte === 0).length > MAX_STRAY_NULS + sample.length / TEXT_BYTES_PER_NUL
+  );
 }
 
 /** Names binary data with its size. Lines of plain text among it, such as a later command's error, are still shown. */
@@ -45,10 +56,10 @@ export class BinaryReader implements Reader {
 
   constructor(hints: Hints) {
     const log = new LogReader(hints);
-    let lastText = -1;
+    let lastTextLine = -1;
     const push = (line: Line): void => {
-      if (!isText(line, lastText)) return log.skip(line);
-      if (!line.stderr) lastText = line.number;
+      if (!isText(line, lastTextLine)) return log.skip(line);
+      if (!line.stderr) lastTextLine = line.number;
       log.push(line);
     };
     const takeBlock = (block: ScannedLines): true => {
@@ -62,8 +73,8 @@ export class BinaryReader implements Reader {
       {
         push,
         takeBlock,
-        render: (view) =>
-          log.render({ ...view, unfinished: view.unfinished?.filter((line) => isText(line, lastText)) }),
+        render: (request) =>
+          log.render({ ...request, unfinished: request.unfinished?.filter((line) => isText(line, lastTextLine)) }),
       },
       hints,
     );
@@ -84,10 +95,10 @@ export class BinaryReader implements Reader {
     this.text.end();
   }
 
-  render(view: RenderRequest): DigestBody {
-    const what = isFullOfNul(this.start) ? 'full of NUL bytes: binary data or UTF-16 text' : 'binary data';
-    const note = `${marker(`${what}, ${counted(this.bytes, 'byte')}`)}\n`;
-    const body = this.text.render({ ...view, chars: view.chars - sizeOf(view, note) });
+  render(request: RenderRequest): DigestBody {
+    const description = isFullOfNul(this.start) ? 'full of NUL bytes: binary data or UTF-16 text' : 'binary data';
+    const note = `${marker(`${description}, ${counted(this.bytes, 'byte')}`)}\n`;
+    const body = this.text.render({ ...request, chars: request.chars - sizeOf(request, note) });
     return body.shown.length > 0 ? { ...body, text: note + body.text } : { ...body, text: note, remarks: [] };
   }
 }

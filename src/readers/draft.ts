@@ -1,3 +1,4 @@
+// A draft is all that a reader could show. This file makes its pieces, and renders a draft within a budget.
 import { type DigestBody, remarksCost, type ShownLine } from '../digest/digest.js';
 import { type LineLayout, LinesWriter, type Quote, type QuotedContent } from '../digest/lines.js';
 import { clip } from '../digest/markers.js';
@@ -12,7 +13,7 @@ import type { Features } from '../select/weights.js';
 /** One request to show what a reader holds. */
 export interface RenderRequest extends Room {
   exitCode?: number | undefined;
-  /** Set if the input is a page of a file, or what was left of some output. Totals then say so. */
+  /** Set if the input is a page of a file, or output that was already cut. Totals then say so. */
   isPart?: boolean | undefined;
   /** Lines that have no line end yet, to be shown as they stand. They come after all pushed lines. */
   unfinished?: Line[] | undefined;
@@ -23,9 +24,12 @@ export interface RenderRequest extends Room {
 /** A line or a block of lines. One without quotes is for the draft's overview. */
 export interface LinePiece extends Piece<LinePiece>, QuotedContent {}
 
-/** Writes what stands apart from the quoted lines, such as folded paths. It is told of every piece that is chosen. */
+/** Writes text that is separate from the quoted lines, such as folded paths. It receives every piece that is chosen. */
 export interface Overview extends Writer<LinePiece> {
-  /** Lines that each end with a line feed. Given all that is shown, it may come out shorter than its cost. */
+  /**
+   * Lines that each end with a line feed. The text may be shorter than `cost`, since it need not repeat what is in
+   * `shown`.
+   */
   toString(shown: ShownLine[]): string;
   readonly isBelow?: boolean | undefined;
 }
@@ -42,7 +46,7 @@ export interface Draft {
   overview?: Overview | undefined;
 }
 
-/** A line as it stands, or both its ends if it is longer than `width`. */
+/** Quotes a line, or both its ends if it is longer than `width`. */
 export function quoteLine(line: Line, width: number, wanted?: RegExp): Quote {
   return { line: line.number, text: clip(line, width, wanted), stderr: line.stderr, source: line, wanted };
 }
@@ -83,7 +87,9 @@ export function linePiece(line: Line, features: Features, width: number, wanted?
   }));
 }
 
-function together(lines: LinesWriter<LinePiece>, overview: Overview): Writer<LinePiece> {
+const MAX_REMARKS_SHARE = 0.5;
+
+function combineWriters(lines: LinesWriter<LinePiece>, overview: Overview): Writer<LinePiece> {
   return {
     get cost() {
       return lines.cost + overview.cost;
@@ -95,15 +101,15 @@ function together(lines: LinesWriter<LinePiece>, overview: Overview): Writer<Lin
 }
 
 /** Has the selector choose among a draft's pieces, and writes them. */
-export function renderDraft(given: Draft, view: RenderRequest): DigestBody & { bestLeftOut: number } {
-  const draft = view.revise?.(given) ?? given;
+export function renderDraft(original: Draft, request: RenderRequest): DigestBody & { bestLeftOut: number } {
+  const draft = request.revise?.(original) ?? original;
   const { overview, failures } = draft;
   const totals = [...draft.remarks];
-  // In a very small room, the lines matter more than what is said about them.
-  while (totals.length > 0 && remarksCost(totals) > view.chars / 2) totals.shift();
-  const room = view.chars - remarksCost(totals);
-  const lines = new LinesWriter<LinePiece>(draft.layout, view.measure ?? lengthOf);
-  const writer = overview ? together(lines, overview) : lines;
+  // In a very small budget, the lines matter more than the remarks about them.
+  while (totals.length > 0 && remarksCost(totals) > request.chars * MAX_REMARKS_SHARE) totals.shift();
+  const room = request.chars - remarksCost(totals);
+  const lines = new LinesWriter<LinePiece>(draft.layout, request.measure ?? lengthOf);
+  const writer = overview ? combineWriters(lines, overview) : lines;
   const { chosen, bestLeftOut } = select(draft.pieces, writer, room, draft.plan);
   if (writer.cost > room) return { text: '', shown: [], remarks: totals, failures, bestLeftOut };
   const remarks = [...lines.remarks, ...totals];

@@ -1,13 +1,13 @@
-/** Lines that are alike. */
+/** How many lines have the same key, and the number of the last one. */
 export interface AlikeLines {
   count: number;
   lastLine: number;
 }
 
 const MAX_KEYS = 10_000;
-const FORM_CHARS = 160;
+const TEMPLATE_CHARS = 160;
 
-/** It has 53 bits, so that no two keys share a count. */
+/** A hash of 53 bits, so that two keys practically never share a count. */
 function wideHashOf(text: string): number {
   let low = 1;
   let high = 1;
@@ -18,7 +18,10 @@ function wideHashOf(text: string): number {
   return (high >>> 11) * 2 ** 32 + (low >>> 0);
 }
 
-/** Counts lines by a key, in bounded memory. A key that finds no room is new each time, so a count above 1 is exact. */
+/**
+ * Counts lines by a key, in bounded memory. Once it is full, a new key counts as 1 each time, so a count above 1 is
+ * exact.
+ */
 export class LineCounter {
   hasOverflowed = false;
   private readonly counts = new Map<number, AlikeLines>();
@@ -42,5 +45,5 @@ export class LineCounter {
 
 /** A line of code without its strings and numbers. */
 export function codeTemplate(code: string): string {
-  return code.slice(0, FORM_CHARS).replace(/"[^"]{0,160}"|'[^']{0,160}'|\d+/g, '"');
+  return code.slice(0, TEMPLATE_CHARS).replace(/"[^"]{0,160}"|'[^']{0,160}'|\d+/g, '"');
 }

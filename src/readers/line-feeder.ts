@@ -6,16 +6,22 @@ import type { DigestBody } from '../digest/digest.js';
 import { type Factory, type Hints, type LineReader, type Reader, renderInSteps, type RenderRequest } from './reader.js';
 import type { Steps } from './steps.js';
 
+const MIN_INTENT_KEY_CHARS = 5;
+
 /** What to keep from the middle of a long line. */
 export function importantWordsPattern({ terms }: Hints): RegExp {
   return terms?.focusPattern ? new RegExp(`${terms.focusPattern.source}|${ALARM_WORDS.source}`, 'i') : ALARM_WORDS;
 }
 
-/** What the scanner looks for, so that a line with a term or with a name from the command is not taken for routine. */
-function keysOf({ terms, command }: Hints): string[] {
-  // An intent's short words and numbers are in most paths and times, by chance. As plain words they are in the form.
-  const telling = terms?.keys.filter((key) => key.length >= 5 || terms.isFocus(key)) ?? [];
-  const keys = [...telling, ...command.targets];
+/**
+ * The words that the scanner looks for, so that a line with a term or with a name from the command is not skipped as
+ * routine.
+ */
+function scannerKeys({ terms, command }: Hints): string[] {
+  // An intent's short words and numbers occur by chance in most paths and times. As plain words, they already change a
+  // line's fingerprint.
+  const termKeys = terms?.keys.filter((key) => key.length >= MIN_INTENT_KEY_CHARS || terms.isFocus(key)) ?? [];
+  const keys = [...termKeys, ...command.targets];
   return keys.flatMap((key) => /^(?:[a-z]+|\d+)/i.exec(key) ?? []);
 }
 
@@ -30,7 +36,11 @@ export class LineFeeder implements Reader {
     hints: Hints,
   ) {
     this.counter = { lines: hints.linesBefore ?? 0 };
-    const options = { counter: this.counter, wanted: importantWordsPattern(hints), terms: termTable(keysOf(hints)) };
+    const options = {
+      counter: this.counter,
+      wanted: importantWordsPattern(hints),
+      terms: termTable(scannerKeys(hints)),
+    };
     this.stdout = new LineSplitter(reader, options);
     this.stderr = new LineSplitter(reader, { ...options, stderr: true });
   }
@@ -48,12 +58,12 @@ export class LineFeeder implements Reader {
     this.stderr.end();
   }
 
-  render(view: RenderRequest): DigestBody {
-    return this.reader.render({ ...view, unfinished: this.unfinished() });
+  render(request: RenderRequest): DigestBody {
+    return this.reader.render({ ...request, unfinished: this.unfinished() });
   }
 
-  renderInSteps(view: RenderRequest): Steps<DigestBody> {
-    return renderInSteps(this.reader, { ...view, unfinished: this.unfinished() });
+  renderInSteps(request: RenderRequest): Steps<DigestBody> {
+    return renderInSteps(this.reader, { ...request, unfinished: this.unfinished() });
   }
 
   unfinished(): Line[] {

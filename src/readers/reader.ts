@@ -1,3 +1,4 @@
+// The interfaces that all readers share.
 import type { DigestBody, Kind } from '../digest/digest.js';
 import type { LineSink } from '../input/scanned-lines.js';
 import type { Line } from '../input/line.js';
@@ -21,11 +22,11 @@ export interface Hints {
   firstLine?: number | undefined;
   /** For a region of some output: how many lines came before it. Its lines are numbered on from there. */
   linesBefore?: number | undefined;
-  /** The words of the focus and the intent. It counts them in this output, so a reading has one of its own. */
+  /** The words of the focus and the intent. `Terms` counts them in this output, so each output needs its own instance. */
   terms?: Terms | undefined;
-  /** Told of each line that the log reader decodes, with the path or title above a failure or a warning. */
+  /** Called for each line that the log reader decodes. `heading` is the path or title above a failure or a warning. */
   watch?: ((line: Line, severity: Severity, heading: Line | undefined) => void) | undefined;
-  /** While this is set, it decodes every line. */
+  /** While this is set, the log reader decodes every line. */
   watchesAll?: boolean | undefined;
   /** Lines that match one of these come first. */
   keep?: RegExp[] | undefined;
@@ -37,19 +38,19 @@ export type { RenderRequest };
 
 /** Rendering changes nothing, so it can happen at any time and more than once. */
 export interface Renderer {
-  render(view: RenderRequest): DigestBody;
-  /** The same body, from a reader that can take long over it. The steps are valid only until more input comes. */
-  renderInSteps?(view: RenderRequest): Steps<DigestBody>;
+  render(request: RenderRequest): DigestBody;
+  /** The same as `render`, for a reader that can take long. The steps are valid only until more input comes. */
+  renderInSteps?(request: RenderRequest): Steps<DigestBody>;
 }
 
-export function renderInSteps(renderer: Renderer, view: RenderRequest): Steps<DigestBody> {
-  return renderer.renderInSteps?.(view) ?? oneStep(() => renderer.render(view));
+export function renderInSteps(renderer: Renderer, request: RenderRequest): Steps<DigestBody> {
+  return renderer.renderInSteps?.(request) ?? oneStep(() => renderer.render(request));
 }
 
 /** Takes lines in bounded memory. */
 export interface LineReader extends LineSink, Renderer {}
 
-/** The same for bytes, which are UTF-8. It must not hold on to them: the caller reuses their buffer. */
+/** Takes UTF-8 bytes in bounded memory. It must not hold on to them: the caller reuses their buffer. */
 export interface Reader extends Renderer {
   write(bytes: Buffer, stderr: boolean): void;
   end(): void;
@@ -57,11 +58,11 @@ export interface Reader extends Renderer {
   readonly lines: number;
 }
 
-/** `nest` makes a reader that finds its own kind, for text inside the input. */
+/** Makes a reader. `nest` makes a reader that detects its own kind, for text inside the input. */
 export type Factory = (hints: Hints, nest: (hints: Hints) => Reader) => Reader;
 
 export interface Detection {
   kind: Kind;
-  /** It completes "because …". */
+  /** Why this kind was chosen, as words that follow "because". */
   reason: string;
 }

@@ -1,8 +1,8 @@
 /** Work that pauses now and then, so that an asynchronous caller can let the event loop run. */
 export type Steps<T> = Generator<void, T, void>;
 
-/** So many lines take a few milliseconds, even before the code that handles them is optimized. */
-const ITEMS_A_STEP = 256;
+/** This many lines take a few milliseconds, even before the code that handles them is optimized. */
+const ITEMS_PER_STEP = 256;
 
 /** Runs all the steps without a pause. */
 export function atOnce<T>(steps: Steps<T>): T {
@@ -18,11 +18,11 @@ export function* oneStep<T>(work: () => T): Steps<T> {
   return work();
 }
 
-export function* mapInSteps<T, U>(items: T[], make: (item: T) => U): Steps<U[]> {
-  const made: U[] = [];
-  for (let at = 0; at < items.length; at += ITEMS_A_STEP) {
-    made.push(...items.slice(at, at + ITEMS_A_STEP).map(make));
+export function* mapInSteps<T, U>(items: T[], transform: (item: T) => U): Steps<U[]> {
+  const results: U[] = [];
+  for (let at = 0; at < items.length; at += ITEMS_PER_STEP) {
+    results.push(...items.slice(at, at + ITEMS_PER_STEP).map(transform));
     yield;
   }
-  return made;
+  return results;
 }

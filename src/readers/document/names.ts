@@ -3,19 +3,20 @@ import { withCommas, marker } from '../../digest/markers.js';
 import type { Measure } from '../../digest/measure.js';
 import type { LinePiece, Overview } from '../draft.js';
 
-/** A name with the file's own number for its line, by the input's number for that line. */
+/** Labels such as `parse 120` (a name and its line in the file), keyed by the line's number in the input. */
 type Labels = Map<number, string>;
 
 /** Lists the definitions whose lines are not shown. A name takes a quarter of the room of a signature. */
 export class NamesOverview implements Overview {
   readonly isBelow = true;
-  /** Lines whose names were chosen, and lines that are shown. */
-  private readonly listed = new Set<number>();
-  private readonly quoted = new Set<number>();
-  private readonly history: { added: number[]; to: Set<number>; labelsCost: number; missing: number }[] = [];
+  /** The lines whose names the selector chose for the list. A name is left out if its line is also quoted. */
+  private readonly chosenLines = new Set<number>();
+  private readonly quotedLines = new Set<number>();
+  /** For `undo`: what each `add` changed. */
+  private readonly history: { added: number[]; target: Set<number>; labelsCost: number; listedCount: number }[] = [];
   private labelsCost = 0;
-  /** How many names stand in the list. */
-  private missing = 0;
+  /** How many names are in the list. */
+  private listedCount = 0;
 
   /** `total` counts the definitions, also those that are no longer held. */
   constructor(
@@ -25,38 +26,41 @@ export class NamesOverview implements Overview {
   ) {}
 
   get cost(): number {
-    return this.missing === 0 ? 0 : this.measure(this.row('')) + this.labelsCost - ', '.length;
+    return this.listedCount === 0 ? 0 : this.measure(this.markerLine('')) + this.labelsCost - ', '.length;
   }
 
-  /** A piece without quotes lists the name at its place. Any other takes the names of its lines off the list. */
+  /** A piece without quotes adds the name at its place to the list. Any other piece removes the names on its lines. */
   add({ quotes, place }: LinePiece): void {
-    const { labels, listed, quoted, labelsCost, missing } = this;
-    const to = quotes.length === 0 ? listed : quoted;
-    const lines = to === listed ? [place] : quotes.map(({ line }) => line);
-    const added = lines.filter((line) => labels.has(line) && !to.has(line));
-    this.history.push({ added, to, labelsCost, missing });
+    const { labels, chosenLines, quotedLines, labelsCost, listedCount } = this;
+    const isName = quotes.length === 0;
+    const target = isName ? chosenLines : quotedLines;
+    const lines = isName ? [place] : quotes.map(({ line }) => line);
+    const added = lines.filter((line) => labels.has(line) && !target.has(line));
+    this.history.push({ added, target, labelsCost, listedCount });
     for (const line of added) {
-      const change = to === listed ? Number(!quoted.has(line)) : -Number(listed.has(line));
-      to.add(line);
-      this.missing += change;
+      const change = isName ? Number(!quotedLines.has(line)) : -Number(chosenLines.has(line));
+      target.add(line);
+      this.listedCount += change;
       this.labelsCost += change * this.measure(`${labels.get(line)}, `);
     }
   }
 
   undo(): void {
-    const { added, to, labelsCost, missing } = this.history.pop()!;
-    for (const line of added) to.delete(line);
-    Object.assign(this, { labelsCost, missing });
+    const { added, target, labelsCost, listedCount } = this.history.pop()!;
+    for (const line of added) target.delete(line);
+    Object.assign(this, { labelsCost, listedCount });
   }
 
   toString(shown: ShownLine[]): string {
-    const filled = new Set(shown.map(({ line }) => line));
-    const lines = [...this.listed].filter((line) => !this.quoted.has(line) && !filled.has(line)).sort((a, b) => a - b);
-    return lines.length === 0 ? '' : this.row(lines.map((line) => this.labels.get(line)).join(', '));
+    const shownLines = new Set(shown.map(({ line }) => line));
+    const lines = [...this.chosenLines]
+      .filter((line) => !this.quotedLines.has(line) && !shownLines.has(line))
+      .sort((a, b) => a - b);
+    return lines.length === 0 ? '' : this.markerLine(lines.map((line) => this.labels.get(line)).join(', '));
   }
 
-  private row(names: string): string {
-    const more = this.total.count - this.quoted.size - this.missing;
+  private markerLine(names: string): string {
+    const more = this.total.count - this.quotedLines.size - this.listedCount;
     const rest = more > 0 ? `, and ${this.total.isPartial ? 'at least ' : ''}${withCommas(more)} more` : '';
     return `${marker(`also defined, with line: ${names}${rest}`)}\n`;
   }

@@ -3,31 +3,32 @@ import type { Line } from '../../input/line.js';
 import type { Features } from '../../select/weights.js';
 import type { TermHits } from '../../signals/terms.js';
 
-/** What other lines stand under: a heading, a signature, a table's header, or both fences of a block. */
+/** The owner of other lines: a heading, a signature, a table's header, or both fences of a code block. */
 export interface Head {
   lines: Line[];
-  /** Lines beside it that say nothing, such as an underline. They are shown only where they close a gap. */
+  /** Adjacent lines without content, such as an underline. They are shown only where they close a gap. */
   blanks?: Line[] | undefined;
   owner?: Head | undefined;
-  /** Set if it is worth showing alone. */
+  /** Set if the head is worth showing without any passage. */
   features?: Features | undefined;
-  /** What it is listed as, if its lines are not shown. */
+  /** The name that is listed in place of the head if its lines are not shown. */
   name?: string | undefined;
 }
 
 /** Passages that are best shown together: a function with its comment, or a fenced block. */
-export interface Whole {
+export interface PassageGroup {
   chars: number;
   name?: string | undefined;
 }
 
-export interface Passage {
+/** Consecutive lines that are shown together or not at all. */
+export interface TextPassage {
   lines: Line[];
-  /** The blank lines before it and in it. They are shown only where they close a gap. */
+  /** The blank lines before and inside the passage. They are shown only where they close a gap. */
   blanks: Line[];
   chars: number;
   owner: Head | undefined;
-  whole?: Whole | undefined;
+  group?: PassageGroup | undefined;
   features: Features;
   hits?: TermHits | undefined;
 }

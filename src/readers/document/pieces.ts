@@ -2,110 +2,154 @@
 import type { Quote } from '../../digest/lines.js';
 import { clip } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
-import { shiftCuts } from '../../input/text.js';
+import { type Excerpt, keepRanges, shiftCuts } from '../../input/text.js';
 import type { Feature, Features } from '../../select/weights.js';
 import type { Terms } from '../../signals/terms.js';
 import { type CutGrowth, growingPiece, type LinePiece, LONGER_CUT } from '../draft.js';
-import { type Head, type Passage, textOf, type Whole } from './passage.js';
-import { askedSentences } from './sentences.js';
+import { type Head, type TextPassage, textOf, type PassageGroup } from './passage.js';
 
 /** A path, a dotted name, or a name of several parts. */
-const NAME = /(?<![\w./-])(?=[\w./-]{0,80}?(?:[a-z][A-Z]|\w[_./]\w))[\w./-]{6,200}/g;
+const COMPOUND_NAME = /(?<![\w./-])(?=[\w./-]{0,80}?(?:[a-z][A-Z]|\w[_./]\w))[\w./-]{6,200}/g;
 const WORD = /[\p{L}\d_]{3,80}/gu;
-const LETTER = /\p{L}|\d\D{1,20}\d/u;
-/** A larger body competes passage by passage, so that one does not take all the room. */
-const WHOLE_SHARE = { named: 0.5, other: 0.3 };
+/** A letter or two numbers. A passage with neither is only punctuation. */
+const CONTENT = /\p{L}|\d\D{1,20}\d/u;
+/**
+ * A group of passages is one piece up to this share of the budget. A larger one competes passage by passage, so that it
+ * cannot take all the room.
+ */
+const MAX_GROUP_SHARE = { named: 0.5, other: 0.3 };
 /** A paragraph grows in small steps. More of one that the focus or the intent matches is worth nearly as much as its start. */
 const PLAIN_GROWTH: CutGrowth = { ...LONGER_CUT, factor: 1.5 };
 const MATCHED_GROWTH: CutGrowth = { ...PLAIN_GROWTH, features: { partOfWhole: 1 } };
 
-export interface Style {
-  room: number;
-  /** How much of a line is shown at first. */
+const SENTENCE_END = /(?<=[!.?] |[。！？])/;
+/** A paragraph's first words always stay, since a line that starts with a marker reads as an imitation of one. */
+const OPENING_CHARS = 30;
+/** The share of a sentence's match that each next sentence inherits. */
+const NEIGHBOUR_SHARE = 1 / 4;
+
+/** Cuts a long paragraph to `width` characters: the sentences that match the terms best, and then their neighbours. */
+function matchingSentences(paragraph: Excerpt, width: number, terms: Terms): Excerpt | undefined {
+  let offset = 0;
+  const sentences = paragraph.text.split(SENTENCE_END).map((text) => {
+    const start = offset;
+    offset += text.length;
+    return { start, end: offset, match: terms.strength(text), relevance: 0 };
+  });
+  // A sentence often says "it" for what the one before has named, so a match counts for its neighbours too.
+  for (const direction of [sentences, sentences.toReversed()]) {
+    let inherited = 0;
+    for (const sentence of direction) {
+      inherited = inherited * NEIGHBOUR_SHARE + sentence.match;
+      sentence.relevance += inherited;
+    }
+  }
+  const ranked = sentences.toSorted((a, b) => b.relevance - a.relevance);
+  const ranges: [number, number][] = [];
+  let budget = width;
+  for (const { start, end } of ranked) {
+    budget -= end - start;
+    if (budget < 0) break;
+    ranges.push([start, end]);
+  }
+  if (!ranked[0]?.match || ranges.length === 0) return undefined;
+  return keepRanges(paragraph, [[0, OPENING_CHARS], ...ranges.sort((a, b) => a[0] - b[0])]);
+}
+
+export interface PieceOptions {
+  budget: number;
+  /** The initial width of a line, in characters. */
   width: number;
   hasGutter: boolean;
   terms: Terms | undefined;
 }
 
-export class Pieces {
+export class PieceFactory {
   private readonly heads = new Map<Head, LinePiece>();
 
-  constructor(private readonly style: Style) {}
+  constructor(private readonly options: PieceOptions) {}
 
-  /** A line without the padding before its number. */
-  quote(line: Line, width = this.style.width): Quote {
-    const padding = this.style.hasGutter ? Math.max(0, line.text.search(/\S/)) : 0;
+  /** Quotes a line, without the padding before its number. */
+  quote(line: Line, width = this.options.width): Quote {
+    const padding = this.options.hasGutter ? Math.max(0, line.text.search(/\S/)) : 0;
     const source = { text: line.text.slice(padding), cuts: shiftCuts(line.cuts, padding) };
-    const terms = source.text.length > this.style.width ? this.style.terms : undefined;
-    const asked = terms && askedSentences(source, width, terms);
-    if (!asked) return { line: line.number, text: clip(source, width, terms?.around(source.text)), source };
-    // A cut to fit knows nothing of the terms, so it is made from the sentences that must stay.
+    const terms = source.text.length > this.options.width ? this.options.terms : undefined;
+    const sentenceCut = terms && matchingSentences(source, width, terms);
+    if (!sentenceCut) return { line: line.number, text: clip(source, width, terms?.around(source.text)), source };
+    // The writer may cut `source` further and knows nothing of the terms, so `source` holds only the matching
+    // sentences.
     return {
       line: line.number,
-      text: clip(asked, Infinity),
-      source: askedSentences(source, this.style.width, terms) ?? source,
+      text: clip(sentenceCut, Infinity),
+      source: matchingSentences(source, this.options.width, terms) ?? source,
     };
   }
 
-  ofHead(head: Head): LinePiece {
-    let piece = this.heads.get(head);
-    if (!piece) this.heads.set(head, (piece = this.ofLines(head.lines, head.features ?? {}, head.owner)));
+  fromHead(head: Head): LinePiece {
+    const piece = this.heads.get(head) ?? this.fromLines(head.lines, head.features ?? {}, head.owner);
+    this.heads.set(head, piece);
     return piece;
   }
 
-  /** A piece for each small whole, and for each other passage. */
-  ofPassages(passages: Passage[]): LinePiece[] {
-    const groups = new Map<Whole | Passage, Passage[]>();
+  /** One piece for each small group, and one for each other passage. */
+  fromPassages(passages: TextPassage[]): LinePiece[] {
+    const groups = new Map<PassageGroup | TextPassage, TextPassage[]>();
     for (const passage of passages) {
-      const { whole } = passage;
-      const key =
-        whole && whole.chars <= this.style.room * WHOLE_SHARE[this.named(whole) ? 'named' : 'other'] ? whole : passage;
+      const { group } = passage;
+      const maxChars = this.options.budget * MAX_GROUP_SHARE[this.nameMatch(group) ? 'named' : 'other'];
+      const key = group && group.chars <= maxChars ? group : passage;
       groups.set(key, [...(groups.get(key) ?? []), passage]);
     }
     return [...groups.values()].map((group) => {
-      const piece = this.ofRun(group, this.featuresOf(group));
-      if (group.length > 1) piece.parts = () => group.map((passage) => this.ofRun([passage], { partOfWhole: 1 }));
+      const piece = this.fromRun(group, this.featuresOf(group));
+      if (group.length > 1) piece.parts = () => group.map((passage) => this.fromRun([passage], { partOfWhole: 1 }));
       return piece;
     });
   }
 
-  ofLines(lines: Line[], features: Features, owner?: Head): LinePiece {
+  fromLines(lines: Line[], features: Features, owner?: Head): LinePiece {
     const build = (cutFeatures: Features, width: number): LinePiece => ({
       place: lines[0]!.number,
       features: cutFeatures,
       quotes: lines.map((line) => this.quote(line, width)),
-      owner: owner && this.ofHead(owner),
+      owner: owner && this.fromHead(owner),
     });
     const isMatch = features.focus || features.intent || features.partOfWhole;
-    return growingPiece(lines, features, this.style.width, build, isMatch ? MATCHED_GROWTH : PLAIN_GROWTH);
+    return growingPiece(lines, features, this.options.width, build, isMatch ? MATCHED_GROWTH : PLAIN_GROWTH);
   }
 
-  private ofRun(run: Passage[], features: Features): LinePiece {
+  private fromRun(run: TextPassage[], features: Features): LinePiece {
     const lines = run.flatMap((passage) => passage.lines);
     let words: string[] | undefined;
     return {
-      ...this.ofLines(lines, features, run[0]!.owner),
+      ...this.fromLines(lines, features, run[0]!.owner),
       words: () => (words ??= textOf(lines).match(WORD) ?? []),
     };
   }
 
-  private named(whole: Whole | undefined): number {
-    return whole?.name === undefined ? 0 : (this.style.terms?.names(whole.name) ?? 0);
+  /** From 0 to 1: how well the terms match the name of the group's definition. */
+  private nameMatch(group: PassageGroup | undefined): number {
+    return group?.name === undefined ? 0 : (this.options.terms?.names(group.name) ?? 0);
   }
 
-  /** A run of passages has the most of each feature that any of them has. */
-  private featuresOf(run: Passage[]): Features {
-    const { terms } = this.style;
+  /** A run of passages has the highest value of each feature among them. */
+  private featuresOf(run: TextPassage[]): Features {
+    const { terms } = this.options;
     const features: Features = {};
-    for (const { features: own, hits, lines, chars, whole } of run) {
-      const names = Math.min(1, (2 * [...new Set(textOf(lines).match(NAME))].join('').length) / chars);
-      // There is room for many passages, so a weak match is still the best guide among them.
+    for (const { features: passageFeatures, hits, lines, chars, group } of run) {
+      const names = Math.min(1, (2 * [...new Set(textOf(lines).match(COMPOUND_NAME))].join('').length) / chars);
+      // Many passages fit in a digest, so even a weak match is the best way to choose among them.
       const match = terms && { ...terms.match(hits), mention: Math.sqrt(terms.strength(hits)) };
-      for (const [name, value = 0] of Object.entries({ ...own, ...match, names, named: this.named(whole) })) {
+      for (const [name, value = 0] of Object.entries({
+        ...passageFeatures,
+        ...match,
+        names,
+        named: this.nameMatch(group),
+      })) {
         features[name as Feature] = Math.max(features[name as Feature] ?? 0, value);
       }
     }
-    if (!run.some(({ lines }) => lines.some(({ text }) => LETTER.test(text)))) features.decoration = 1;
+    if (!run.some(({ lines }) => lines.some(({ text }) => CONTENT.test(text)))) features.decoration = 1;
     return features;
   }
 }

@@ -3,35 +3,35 @@ import type { Line } from '../../input/line.js';
 import { Pool } from '../../select/pool.js';
 import type { Features } from '../../select/weights.js';
 import type { Hints } from '../reader.js';
-import { type Head, type Passage, textOf } from './passage.js';
+import { type Head, type TextPassage, textOf } from './passage.js';
 
-/** About the least that a listed name, and a passage, take of a digest. */
-const LEAST_CHARS = { head: 8, passage: 40 };
-/** So much of a line is held, as a share of the budget. */
+/** About the fewest characters that a listed name and a passage take in a digest. */
+const MIN_CHARS = { head: 8, passage: 40 };
+/** The most that is stored of one line, as a share of the budget. */
 const LINE_SHARE = 1 / 4;
-/** After so many budgets' worth of a file, further plain text has no chance. */
+/** The store is full after this many budgets of text, since later plain text would never be chosen. */
 const FULL_BUDGETS = 36;
 const LAST_PASSAGES = 8;
 
-/** A passage is about what its heading or its signature says, too. */
-const searched = ({ owner, lines }: Passage): string => textOf([...(owner?.lines ?? []), ...lines]);
+/** The text in which terms are searched: a passage with its heading or signature. */
+const searchTextOf = ({ owner, lines }: TextPassage): string => textOf([...(owner?.lines ?? []), ...lines]);
 
 /** The heads and passages of a file that may yet be chosen. */
 export class PassageStore {
   /** How many heads had a name. */
-  names = 0;
+  nameCount = 0;
   /** The size of all passages so far. */
   chars = 0;
   /** The passage that is being read. */
-  open: Passage | undefined;
+  open: TextPassage | undefined;
   private hadRoom = true;
   private readonly heads: Pool<Head>;
-  private readonly passages: Pool<Passage>;
-  private readonly last = new Ring<Passage>(LAST_PASSAGES);
+  private readonly passages: Pool<TextPassage>;
+  private readonly lastPassages = new Ring<TextPassage>(LAST_PASSAGES);
 
   constructor(private readonly hints: Hints) {
-    this.heads = new Pool(hints.budget, LEAST_CHARS.head);
-    this.passages = new Pool(hints.budget, LEAST_CHARS.passage);
+    this.heads = new Pool(hints.budget, MIN_CHARS.head);
+    this.passages = new Pool(hints.budget, MIN_CHARS.passage);
   }
 
   get isFull(): boolean {
@@ -39,12 +39,13 @@ export class PassageStore {
   }
 
   /** Whether there is room for the name of one more definition at the top level. */
-  get takesNames(): boolean {
-    return (this.hadRoom &&= this.heads.admits({ definedName: 1 }));
+  get hasRoomForNames(): boolean {
+    this.hadRoom &&= this.heads.admits({ definedName: 1 });
+    return this.hadRoom;
   }
 
-  /** Counts the terms of a line that may be passed over, and tells whether they would earn it a place. */
-  isAskedFor(text: string): boolean {
+  /** Counts the terms in a line that may be skipped, and returns whether they would get it into the pool. */
+  matchesTerms(text: string): boolean {
     const match = this.hints.terms?.match(this.hints.terms.read(text));
     return match !== undefined && Boolean(match.focus ?? match.intent) && this.passages.admits({ plain: 1, ...match });
   }
@@ -52,12 +53,15 @@ export class PassageStore {
   /** Offers a head that is worth showing alone. */
   addHead(head: Head, features: Features): void {
     head.features = features;
-    if (head.name !== undefined) this.names++;
-    if (this.heads.offer(head, head.name === undefined ? features : { definedName: 1, depth: features.depth }))
-      this.keepHead(head);
+    if (head.name !== undefined) this.nameCount++;
+    const isTaken = this.heads.offer(
+      head,
+      head.name === undefined ? features : { definedName: 1, depth: features.depth },
+    );
+    if (isTaken) this.keepHead(head);
   }
 
-  /** Adds a line to a head that may be held already. */
+  /** Adds a line to a head that may already be stored. */
   extend(head: Head, line: Line): void {
     head.lines.push(this.keep(line));
   }
@@ -66,19 +70,20 @@ export class PassageStore {
     const { open: passage, hints } = this;
     if (!passage) return;
     this.open = undefined;
-    if (passage.whole) passage.whole.chars += passage.chars;
-    passage.hits = hints.terms?.read(searched(passage));
-    this.last.push(passage);
-    if (!this.passages.offer(passage, { ...passage.features, ...hints.terms?.match(passage.hits) })) return;
+    if (passage.group) passage.group.chars += passage.chars;
+    passage.hits = hints.terms?.read(searchTextOf(passage));
+    this.lastPassages.push(passage);
+    const isTaken = this.passages.offer(passage, { ...passage.features, ...hints.terms?.match(passage.hits) });
+    if (!isTaken) return;
     for (const line of [...passage.lines, ...passage.blanks]) this.keep(line);
     this.keepHead(passage.owner);
   }
 
-  /** In the file's order, with the open passage as it stands. */
-  contents(): { heads: Head[]; passages: Passage[] } {
+  /** All stored heads and passages. Passages are in the file's order, and include the open one. */
+  contents(): { heads: Head[]; passages: TextPassage[] } {
     const { open, hints } = this;
-    const passages = [...new Set([...this.passages.toArray(), ...this.last.toArray()])];
-    if (open) passages.push({ ...open, hits: hints.terms?.find(searched(open)) });
+    const passages = [...new Set([...this.passages.toArray(), ...this.lastPassages.toArray()])];
+    if (open) passages.push({ ...open, hits: hints.terms?.find(searchTextOf(open)) });
     return { heads: this.heads.toArray(), passages: passages.sort((a, b) => a.lines[0]!.number - b.lines[0]!.number) };
   }
 

@@ -11,116 +11,137 @@ import type { Hints } from '../reader.js';
 /** Lines that a reader holds, to be shown together or not at all. */
 export interface LineGroup {
   lines: Line[];
-  /** Without any, it is shown only as an owner. */
+  /** A group without features is shown only as the owner of another. */
   features: Features;
-  /** The terms that it is held for. */
+  /** The terms of the focus or the intent that the group matches. */
   hits?: TermHits | undefined;
   owner?: LineGroup | undefined;
-  /** Lines next to it, such as blank ones, that are shown where that is cheaper than marking their absence. */
+  /** Adjacent lines, such as blank ones. They are shown where that is cheaper than a marker. */
   fillers?: Line[] | undefined;
-  /** What to keep of a line that is cut, in place of an alarm or a term. */
+  /** What to keep of a line that is cut. The default is a term or an error word. */
   wanted?: RegExp | undefined;
 }
 
-/** Longer than any line of code, and than most paragraphs. */
+/** The most that is stored of a line. It exceeds any line of code, and most paragraphs. */
 const KEPT_CHARS = 2000;
 /** What a short line takes, with its line end. */
-const LEAST_CHARS = 8;
-/** So many lines of context wait for the line that they lead up to. */
-const MAX_LEADING = 200;
+const MIN_LINE_CHARS = 8;
+/** At most this many lines of context wait for the hit or the change that follows them. */
+const MAX_PENDING_LINES = 200;
 
-const besides = ({ features }: LineGroup, linesAway: number): Features => ({ contextLine: 1, linesAway, ...features });
+const contextFeatures = ({ features }: LineGroup, linesAway: number): Features => ({
+  contextLine: 1,
+  linesAway,
+  ...features,
+});
 
 /** A pool of lines with their owners and their context, for searches, diffs, listings and git. */
-export class LineGroupPool<H extends LineGroup = LineGroup> {
-  private readonly pool: Pool<H | LineGroup>;
+export class LineGroupPool<Group extends LineGroup = LineGroup> {
+  private readonly pool: Pool<Group | LineGroup>;
   private readonly wanted: RegExp;
-  private leading: Line[] = [];
+  private pendingContext: Line[] = [];
+  /** The last hit or change, which owns the context that follows it. */
   private anchor: LineGroup | undefined;
   private anchorHits: TermHits | undefined;
 
   constructor(private readonly hints: Hints) {
-    this.pool = new Pool(hints.budget, LEAST_CHARS);
+    this.pool = new Pool(hints.budget, MIN_LINE_CHARS);
     this.wanted = importantWordsPattern(hints);
   }
 
-  /** A match competes apart, since it counts in full wherever it stands, and a weak one should lift nothing. */
-  offer(entry: H | LineGroup, hits?: TermHits): void {
-    if (this.pool.offer(entry, entry.features)) this.keep(entry);
+  /**
+   * A group with `hits` is offered twice: once with its own features, and once as a match. A match counts in full
+   * wherever it is in the input, and a weak match must not raise the group's own score.
+   */
+  offer(group: Group | LineGroup, hits?: TermHits): void {
+    this.store(group, group.features);
     if (!hits) return;
-    const { copies, contextLine: contextLine, linesAway } = entry.features;
-    const match = { ...entry, features: { copies, contextLine, linesAway }, hits };
-    if (this.pool.offer(match, this.featuresOf(match))) this.keep(match);
+    const { copies, contextLine, linesAway } = group.features;
+    const match = { ...group, features: { copies, contextLine, linesAway }, hits };
+    this.store(match, this.featuresOf(match));
   }
 
-  /** Readies it to be held outside the pool. */
-  keep<T extends LineGroup>(entry: T): T {
-    for (let next: LineGroup | undefined = entry; next; next = next.owner) {
+  /** Copies the lines of a group and of its owners out of the input's buffer, so that they can be held. */
+  keep<T extends LineGroup>(group: T): T {
+    for (let next: LineGroup | undefined = group; next; next = next.owner) {
       for (const line of next.lines) line.keep(KEPT_CHARS, next.wanted ?? this.wanted);
       for (const line of next.fillers ?? []) line.keep(KEPT_CHARS);
     }
-    return entry;
+    return group;
   }
 
-  /** Takes a line that stands near a hit or a change. It has the worth of the one before, and of the next. */
-  offerContext(line: Line): void {
-    const { anchor, leading } = this;
+  /**
+   * Takes a line of context. It is offered with the features of the hit or change before it, and later with those of
+   * the next one.
+   */
+  offerContextLine(line: Line): void {
+    const { anchor, pendingContext } = this;
     const hits = this.hints.terms?.read(line.text);
-    if (anchor) this.offerBeside(anchor, line, line.number - anchor.lines.at(-1)!.number);
+    if (anchor) this.offerNear(anchor, line, line.number - anchor.lines.at(-1)!.number);
     if (anchor && hits) this.offer({ lines: [line], features: {}, owner: anchor }, hits);
-    if (leading.push(line) > MAX_LEADING) leading.shift();
+    pendingContext.push(line);
+    if (pendingContext.length > MAX_PENDING_LINES) pendingContext.shift();
   }
 
-  /** Names what the context so far leads up to, and what further context follows. With neither, a stretch ends. */
-  surround(first?: LineGroup, last = first, hits?: TermHits): void {
+  /**
+   * Gives the pending context to `first`, and makes `last` the owner of the context that follows. Call it without
+   * arguments where the context breaks off.
+   */
+  setAnchor(first?: LineGroup, last = first, hits?: TermHits): void {
     this.anchorHits = hits;
-    // Once the pool is full, most context has no chance, and is spared the work.
-    const counts = (entry: LineGroup | undefined): entry is LineGroup =>
-      entry !== undefined && (hits !== undefined || this.pool.admits(besides(entry, 1)));
-    if (this.leading.length > 0 && counts(first))
-      for (const line of this.leading) this.offerBeside(first, line, 2 * (first.lines[0]!.number - line.number));
-    this.leading = [];
-    this.anchor = counts(last) ? last : undefined;
+    // Once the pool is full, it would reject most context, so that work is skipped.
+    const mayKeepContext = (group: LineGroup | undefined): group is LineGroup =>
+      group !== undefined && (hits !== undefined || this.pool.admits(contextFeatures(group, 1)));
+    if (this.pendingContext.length > 0 && mayKeepContext(first))
+      for (const line of this.pendingContext) this.offerNear(first, line, 2 * (first.lines[0]!.number - line.number));
+    this.pendingContext = [];
+    this.anchor = mayKeepContext(last) ? last : undefined;
   }
 
-  toArray(): H[] {
-    return this.pool.toArray() as H[];
+  toArray(): Group[] {
+    return this.pool.toArray() as Group[];
   }
 
-  /** Pieces for `all`, with lines of `width` characters at first. `adjust` gives each what only its reader knows. */
+  /** Makes pieces whose lines start at `width` characters. `adjust` lets the reader change each piece. */
   answer(
-    all: H[],
+    groups: Group[],
     width: number,
-    adjust?: (entry: H, piece: LinePiece) => void,
+    adjust?: (group: Group, piece: LinePiece) => void,
   ): Pick<AnswerDraft, 'pieces' | 'filler'> {
-    const made = new Map<LineGroup, LinePiece>();
+    const pieceCache = new Map<LineGroup, LinePiece>();
     const fillers = new Map<number, Quote>();
-    const make = (entry: LineGroup, features: Features, chars: number): LinePiece => {
+    const buildPiece = (group: LineGroup, features: Features, chars: number): LinePiece => {
       const wantedOf = ({ text }: Line): RegExp | undefined =>
-        text.length > chars ? (entry.wanted ?? this.hints.terms?.around(text) ?? this.wanted) : undefined;
-      const quotes = entry.lines.map((line) => quoteLine(line, chars, wantedOf(line)));
-      const piece: LinePiece = { place: quotes[0]!.line, features, quotes, owner: entry.owner && pieceOf(entry.owner) };
-      adjust?.(entry as H, piece);
+        text.length > chars ? (group.wanted ?? this.hints.terms?.around(text) ?? this.wanted) : undefined;
+      const quotes = group.lines.map((line) => quoteLine(line, chars, wantedOf(line)));
+      const piece: LinePiece = { place: quotes[0]!.line, features, quotes, owner: group.owner && pieceOf(group.owner) };
+      adjust?.(group as Group, piece);
       return piece;
     };
-    const pieceOf = (entry: LineGroup): LinePiece => {
-      const piece = made.get(entry) ?? growingPiece(entry.lines, this.featuresOf(entry), width, make.bind(null, entry));
-      made.set(entry, piece);
-      for (const line of entry.fillers ?? []) fillers.set(line.number, quoteLine(line, width));
+    const pieceOf = (group: LineGroup): LinePiece => {
+      const piece =
+        pieceCache.get(group) ?? growingPiece(group.lines, this.featuresOf(group), width, buildPiece.bind(null, group));
+      pieceCache.set(group, piece);
+      for (const line of group.fillers ?? []) fillers.set(line.number, quoteLine(line, width));
       return piece;
     };
-    const pieces = [...new Set(all)].map(pieceOf);
+    const pieces = [...new Set(groups)].map(pieceOf);
     for (const { quotes } of pieces) for (const quote of quotes) if (!quote.lastLine) fillers.set(quote.line, quote);
     const isBlank = ({ features, quotes }: LinePiece): boolean =>
       Boolean(features.linesAway) && quotes[0]!.text.trim() === '';
     return { pieces: pieces.filter((piece) => !isBlank(piece)), filler: (line) => fillers.get(line) };
   }
 
+  private store(group: LineGroup, features: Features): void {
+    const isTaken = this.pool.offer(group, features);
+    if (isTaken) this.keep(group);
+  }
+
   private featuresOf({ features, hits }: LineGroup): Features {
     return hits ? { ...features, ...this.hints.terms!.match(hits) } : features;
   }
 
-  private offerBeside(anchor: LineGroup, line: Line, distance: number): void {
-    this.offer({ lines: [line], features: besides(anchor, distance), owner: anchor }, this.anchorHits);
+  private offerNear(anchor: LineGroup, line: Line, distance: number): void {
+    this.offer({ lines: [line], features: contextFeatures(anchor, distance), owner: anchor }, this.anchorHits);
   }
 }

@@ -5,48 +5,51 @@ import { KEY_WORDS, KeyBlocks } from '../../../input/secrets.js';
 import { ALARM_WORDS } from '../../../input/text.js';
 import { severityOf } from '../../../signals/failure.js';
 import { type AnswerDraft, lineWidthFor } from '../../answer.js';
-import { notePressing, Sections, type Sort } from '../prose/sections.js';
+import { markUrgentWords, Sections, type PassageType } from '../prose/sections.js';
 import type { RenderRequest } from '../../reader.js';
 import { FileReader } from '../file.js';
 import type { Head } from '../passage.js';
 import { isToolOutput } from '../tool-output.js';
-import { type Context, OUTSIDE } from './elements.js';
+import { type ElementContext, ROOT_CONTEXT } from './elements.js';
 
 /** Short lines go together until a passage has this size. */
 const PASSAGE_CHARS = 240;
+/** A line here is a whole paragraph, so it starts wider than in other kinds. */
+const LINES_PER_BUDGET = 4;
 /** The link to itself that a generator puts after a heading. */
-const ANCHOR = /^[¶§] ?| ?[¶§]$|(?<=\w\w|\W)#$/g;
+const HEADING_ANCHOR = /^[¶§] ?| ?[¶§]$|(?<=\w\w|\W)#$/g;
 /** Above the worth of a menu, and below that of any other text. */
 const LEAST_WORTH = 0.1;
 
-/** The text of a page, as a document. Its lines are not the input's, so markers only count them. */
-export class Page extends FileReader {
+/** Reads the text of a page as a document. Its lines are not the input's lines, so markers give counts and no ranges. */
+export class PageReader extends FileReader {
   /** Set once the rest of the page is no longer parsed. */
   isCut = false;
-  private readonly sections = new Sections(this.held);
-  protected readonly isQuoting = false;
+  private readonly sections = new Sections(this.store);
+  protected readonly isInQuotedText = false;
   private readonly keys = new KeyBlocks();
-  private context = OUTSIDE;
-  /** What the lines of the open passage have in common. */
-  private sort = '';
+  private context = ROOT_CONTEXT;
+  /** What the lines of the open passage have in common. A line that differs starts a new passage. */
+  private type = '';
   private tableHead: Head | undefined;
-  private isProgramOutput = false;
+  private isOutputLine = false;
   private hasText = false;
   private failures = 0;
 
+  /** Whether the rest of the page can go unparsed: the store is full, and there are no terms to look for. */
   get hasEnough(): boolean {
-    return this.held.isFull && !this.hints.terms;
+    return this.store.isFull && !this.hints.terms;
   }
 
-  add(number: number, text: string, context: Context): void {
+  add(number: number, text: string, context: ElementContext): void {
     this.context = context;
-    this.isProgramOutput = false;
-    this.pushText(number, context.level > 0 ? text.replace(ANCHOR, '') : text);
+    this.isOutputLine = false;
+    this.pushText(number, context.level > 0 ? text.replace(HEADING_ANCHOR, '') : text);
   }
 
   /** Takes a line that a program printed into the page or after it. It is read as a log. */
   addOutput(number: number, text: string): void {
-    this.isProgramOutput = true;
+    this.isOutputLine = true;
     this.pushText(number, text);
   }
 
@@ -56,55 +59,56 @@ export class Page extends FileReader {
     this.push(line);
   }
 
-  protected styleIn(room: number): { width: number; fillsUpTo: number } {
-    return { width: lineWidthFor(room, 4), fillsUpTo: 0 };
+  protected lineLayoutFor(budget: number): { width: number; fillsUpTo: number } {
+    return { width: lineWidthFor(budget, LINES_PER_BUDGET), fillsUpTo: 0 };
   }
 
   protected override take(line: Line): boolean {
-    const { held } = this;
+    const { store } = this;
     const { text } = line;
-    if (!this.isProgramOutput && text !== '' && (!held.isFull || held.isAskedFor(text) || this.matters(text)))
+    if (!this.isOutputLine && text !== '' && (!store.isFull || store.matchesTerms(text) || this.isImportant(text)))
       this.takeText(line, text);
-    else held.endPassage();
-    return !this.isProgramOutput;
+    else store.endPassage();
+    return !this.isOutputLine;
   }
 
   protected depthOf(): number {
     return this.context.level || Infinity;
   }
 
-  protected matters(text: string): boolean {
+  protected isImportant(text: string): boolean {
     return this.depthOf() < Infinity || this.context.warns || ALARM_WORDS.test(text);
   }
 
   protected takeText(line: Line, text: string): void {
-    const { held, sections } = this;
+    const { store, sections } = this;
     const { part, level, isCode, isRow, isLink, warns } = this.context;
     if (level > 0 && part === 'text') {
-      held.endPassage();
+      store.endPassage();
       return sections.start({ lines: [line] }, text, level);
     }
-    const sort: Sort = part !== 'text' || (isLink && !isRow) ? 'ornament' : isCode ? 'code' : isRow ? 'row' : 'text';
+    const type: PassageType =
+      part !== 'text' || (isLink && !isRow) ? 'decoration' : isCode ? 'code' : isRow ? 'row' : 'text';
     // A server prints its errors into the page, wherever it has got to.
-    const fails =
+    const isFailure =
       !isCode && !isLink && ALARM_WORDS.test(text) && isToolOutput(text) && severityOf(text).level === 'failure';
     const isMenu = part === 'navigation' || (part === 'side' && isLink);
-    const common = `${sort} ${isMenu} ${warns} ${fails}`;
-    if (common !== this.sort || (held.open?.chars ?? 0) >= PASSAGE_CHARS) held.endPassage();
-    this.sort = common;
-    if (sort !== 'row') this.tableHead = undefined;
-    const features = held.open?.features ?? (fails ? { failure: 1 } : sections.next(sort, text));
-    if (isMenu && !fails) features.navigation = 1;
+    const key = `${type} ${isMenu} ${warns} ${isFailure}`;
+    if (key !== this.type || (store.open?.chars ?? 0) >= PASSAGE_CHARS) store.endPassage();
+    this.type = key;
+    if (type !== 'row') this.tableHead = undefined;
+    const features = store.open?.features ?? (isFailure ? { failure: 1 } : sections.next(type, text));
+    if (isMenu && !isFailure) features.navigation = 1;
     if (warns && !isLink) Object.assign(features, { admonition: 1, decoration: 0 });
-    if (sort === 'text') notePressing(features, text);
-    this.append(line, sort === 'ornament' ? undefined : (this.tableHead ?? sections.heading), features);
-    if (sort === 'row') this.tableHead ??= { lines: [line], owner: sections.heading };
+    if (type === 'text') markUrgentWords(features, text);
+    this.append(line, type === 'decoration' ? undefined : (this.tableHead ?? sections.heading), features);
+    if (type === 'row') this.tableHead ??= { lines: [line], owner: sections.heading };
     this.hasText ||= !isMenu;
-    this.failures += Number(fails);
+    this.failures += Number(isFailure);
   }
 
-  protected override answer(view: RenderRequest): AnswerDraft {
-    const answer = super.answer(view);
+  protected override answer(request: RenderRequest): AnswerDraft {
+    const answer = super.answer(request);
     return {
       ...answer,
       plan: answer.plan && { ...answer.plan, leastWorth: this.hasText ? LEAST_WORTH : 0 },

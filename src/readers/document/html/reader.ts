@@ -4,37 +4,38 @@ import type { Line } from '../../../input/line.js';
 import { lineOf, LineSplitter } from '../../../input/lines.js';
 import { ALARM_WORDS, LINE_FEED } from '../../../input/text.js';
 import type { Hints, Reader, RenderRequest } from '../../reader.js';
-import { OUTSIDE } from './elements.js';
+import { ROOT_CONTEXT } from './elements.js';
 import { OutputFilter } from './output.js';
-import { Page } from './page.js';
+import { PageReader } from './page.js';
 import { PageText } from './text.js';
-import { SLICE_CHARS, Tokens } from './tokens.js';
+import { SLICE_CHARS, MarkupTokenizer } from './tokens.js';
 
 const TAG = /<[^<>]{0,1000}>/;
 const EMPHASIS = /<\/?(?:b|i|em|strong|code)>/g;
 
-/** A fetched page: bytes to tokens, tokens to lines of text, and those to a document. */
+/** Reads a fetched page: bytes become tokens, tokens become lines of text, and those are read as a document. */
 export class HtmlReader implements Reader {
   private readonly decoder = new StringDecoder();
   /** Numbers the lines of the page's text and those of stderr together. */
   private readonly counter: { lines: number };
-  private readonly page: Page;
+  private readonly page: PageReader;
   private readonly text: PageText;
-  private readonly tokens: Tokens;
+  private readonly tokens: MarkupTokenizer;
   private readonly filter: OutputFilter;
   private readonly stderr: LineSplitter;
-  /** Takes what is no longer parsed. */
-  private rest: LineSplitter | undefined;
+  /** Takes the rest of the page once parsing has stopped. */
+  private unparsed: LineSplitter | undefined;
   private parsedBytes = 0;
   private lineFeeds = 0;
-  private readonly isInLine = { stdout: false, stderr: false };
+  private readonly hasUnfinishedLine = { stdout: false, stderr: false };
 
   constructor(hints: Hints) {
-    const counter = (this.counter = { lines: hints.linesBefore ?? 0 });
+    const counter = { lines: hints.linesBefore ?? 0 };
+    this.counter = counter;
     this.lineFeeds = counter.lines;
-    this.page = new Page(hints);
+    this.page = new PageReader(hints);
     this.text = new PageText((text, context) => this.page.add(++counter.lines, text, context));
-    this.tokens = new Tokens(this.text);
+    this.tokens = new MarkupTokenizer(this.text);
     this.filter = new OutputFilter({
       markup: (bytes) => this.parse(bytes),
       output: (line) => {
@@ -42,7 +43,7 @@ export class HtmlReader implements Reader {
         this.page.addOutput(++counter.lines, line);
       },
       openElement: () => {
-        const { part, isCode } = this.rest ? OUTSIDE : this.text.context;
+        const { part, isCode } = this.unparsed ? ROOT_CONTEXT : this.text.context;
         return part === 'hidden' ? part : isCode ? 'code' : 'other';
       },
     });
@@ -50,26 +51,27 @@ export class HtmlReader implements Reader {
   }
 
   get lines(): number {
-    return this.lineFeeds + Number(this.isInLine.stdout) + Number(this.isInLine.stderr);
+    return this.lineFeeds + Number(this.hasUnfinishedLine.stdout) + Number(this.hasUnfinishedLine.stderr);
   }
 
   write(bytes: Buffer, stderr: boolean): void {
     if (bytes.length === 0) return;
-    for (let at = -1; (at = bytes.indexOf(LINE_FEED, at + 1)) >= 0;) this.lineFeeds++;
-    this.isInLine[stderr ? 'stderr' : 'stdout'] = bytes.at(-1) !== LINE_FEED;
+    for (let at = bytes.indexOf(LINE_FEED); at >= 0; at = bytes.indexOf(LINE_FEED, at + 1)) this.lineFeeds++;
+    this.hasUnfinishedLine[stderr ? 'stderr' : 'stdout'] = bytes.at(-1) !== LINE_FEED;
     (stderr ? this.stderr : this.filter).write(bytes);
   }
 
   private parse(bytes: Buffer): void {
     let at = 0;
-    while (at < bytes.length && !this.rest) {
+    while (at < bytes.length && !this.unparsed) {
       // Slices end at fixed places, so that where parsing stops does not depend on the chunks.
-      const slice = bytes.subarray(at, (at += SLICE_CHARS - (this.parsedBytes % SLICE_CHARS)));
+      const slice = bytes.subarray(at, at + SLICE_CHARS - (this.parsedBytes % SLICE_CHARS));
+      at += slice.length;
       this.tokens.write(this.decoder.write(slice));
       this.parsedBytes += slice.length;
       if (this.parsedBytes % SLICE_CHARS === 0 && this.page.hasEnough) this.stopParsing();
     }
-    this.rest?.write(bytes.subarray(at));
+    this.unparsed?.write(bytes.subarray(at));
   }
 
   end(): void {
@@ -77,16 +79,16 @@ export class HtmlReader implements Reader {
     this.tokens.write(this.decoder.end());
     this.tokens.end();
     this.text.endLine();
-    this.rest?.end();
+    this.unparsed?.end();
     this.stderr.end();
   }
 
-  render(view: RenderRequest): DigestBody {
+  render(request: RenderRequest): DigestBody {
     const text = this.text.unfinished.toWellFormed();
-    const own = text === '' ? undefined : lineOf(this.counter.lines + 1, text);
-    const unfinished = [own, this.stderr.peek(own ? 2 : 1)].filter((line) => line !== undefined);
-    const body = this.page.render({ ...view, unfinished });
-    // No number of a line of text leads to a line of the input.
+    const pageLine = text === '' ? undefined : lineOf(this.counter.lines + 1, text);
+    const unfinished = [pageLine, this.stderr.peek(pageLine ? 2 : 1)].filter((line) => line !== undefined);
+    const body = this.page.render({ ...request, unfinished });
+    // Lines of the page's text do not correspond to lines of the input, so their numbers are removed.
     const shown = body.shown.map((line) => ({ ...line, line: 0 }));
     return { ...body, shown, text: body.text.replace(/(?<= alike[a-z ]{0,20}), last at line \d+(?=\]$)/gm, '') };
   }
@@ -99,9 +101,9 @@ export class HtmlReader implements Reader {
       if (!ALARM_WORDS.test(text)) return;
       for (const part of text.replace(EMPHASIS, '').split(TAG)) {
         if (ALARM_WORDS.test(part))
-          this.page.add(++this.counter.lines, part.trim(), { ...OUTSIDE, part: 'navigation' });
+          this.page.add(++this.counter.lines, part.trim(), { ...ROOT_CONTEXT, part: 'navigation' });
       }
     };
-    this.rest = new LineSplitter({ push });
+    this.unparsed = new LineSplitter({ push });
   }
 }

@@ -1,29 +1,32 @@
 import { charBoundary, endBefore } from '../../../input/text.js';
-import { BLOCKS, CELLS, type Context, contextIn, OUTSIDE, UNNESTED, VOID } from './elements.js';
+import { BLOCKS, CELLS, type ElementContext, contextIn, ROOT_CONTEXT, IMPLICITLY_CLOSED, VOID } from './elements.js';
 import type { Attributes, MarkupSink } from './tokens.js';
 
-/** Elements that are nested deeper, or never closed, take the place of the innermost. */
+/** Past this depth, a new element replaces the innermost one. Unclosed elements would otherwise pile up. */
 const MAX_DEPTH = 256;
 /** Longer text is broken into lines, after a sentence if one ends in the second half. */
 const MAX_LINE_CHARS = 1000;
-/** A table that lays out a page has whole paragraphs in its cells, which are no row. */
+/** A longer row is split into lines, since a table that lays out a page has whole paragraphs in its cells. */
 const MAX_ROW_CHARS = 300;
 const WORD = /[\p{L}\p{N}]/u;
 
-/** `context` is that of the line's first word, but is a link only if all its words are. */
-export type TextSink = (text: string, context: Context) => void;
+/**
+ * Takes a line of text. `context` is that of the line's first word, but `isLink` is set only if all its words are
+ * links.
+ */
+export type PageLineSink = (text: string, context: ElementContext) => void;
 
 /** Turns markup into lines of text: one for each paragraph, heading, item or row, with tabs between cells. */
 export class PageText implements MarkupSink {
-  /** That of the innermost open element. */
-  context = OUTSIDE;
+  /** The context of the innermost open element. */
+  context = ROOT_CONTEXT;
   private readonly names: string[] = [];
-  private readonly contexts: Context[] = [];
+  private readonly contexts: ElementContext[] = [];
   private line = '';
-  private lineContext: Context | undefined;
+  private lineContext: ElementContext | undefined;
   private hasPlainWords = false;
 
-  constructor(private readonly sink: TextSink) {}
+  constructor(private readonly sink: PageLineSink) {}
 
   /** The line that has not ended yet. */
   get unfinished(): string {
@@ -37,18 +40,20 @@ export class PageText implements MarkupSink {
 
   open(name: string, attributes: Attributes): void {
     const { names } = this;
-    // A block of HTML ends an icon that was never closed. An icon has a title of its own.
+    // An HTML block closes an SVG icon that was never closed. `title` does not, since an icon has a title of its own.
     while (this.isForeign && BLOCKS.has(name) && name !== 'title') this.closeTo(names.length - 1);
-    if (names.length === MAX_DEPTH || (names.at(-1) === name && UNNESTED.has(name))) this.closeTo(names.length - 1);
-    this.separate(name);
+    if (names.length === MAX_DEPTH || (names.at(-1) === name && IMPLICITLY_CLOSED.has(name)))
+      this.closeTo(names.length - 1);
+    this.breakAtBlock(name);
     if (CELLS.has(name) && this.lineContext) this.add('\t');
     if (VOID.has(name)) return;
     names.push(name);
-    this.contexts.push((this.context = contextIn(this.context, name, attributes)));
+    this.context = contextIn(this.context, name, attributes);
+    this.contexts.push(this.context);
   }
 
   close(name: string): void {
-    this.separate(name);
+    this.breakAtBlock(name);
     const depth = this.names.lastIndexOf(name);
     if (depth >= 0) this.closeTo(depth);
   }
@@ -73,7 +78,7 @@ export class PageText implements MarkupSink {
     this.hasPlainWords = false;
   }
 
-  private separate(name: string): void {
+  private breakAtBlock(name: string): void {
     if (!BLOCKS.has(name) || this.context.part === 'hidden') return;
     const isInCell = this.context.isRow && (name === 'p' || name === 'div') && this.line.length < MAX_ROW_CHARS;
     if (isInCell) this.add(' ');
@@ -85,15 +90,17 @@ export class PageText implements MarkupSink {
       this.names.pop();
       this.contexts.pop();
     }
-    this.context = this.contexts.at(-1) ?? OUTSIDE;
+    this.context = this.contexts.at(-1) ?? ROOT_CONTEXT;
   }
 
   private add(text: string): void {
     for (let at = 0; at < text.length;) {
-      const part = text.slice(at, (at += MAX_LINE_CHARS - this.line.length));
+      const part = text.slice(at, at + MAX_LINE_CHARS - this.line.length);
+      at += part.length;
       if (!this.lineContext && part.trim() !== '') this.lineContext = this.context;
       this.hasPlainWords ||= !this.context.isLink && WORD.test(part);
-      if ((this.line += part).length === MAX_LINE_CHARS) this.breakLine();
+      this.line += part;
+      if (this.line.length === MAX_LINE_CHARS) this.breakLine();
     }
   }
 

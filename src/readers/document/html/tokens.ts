@@ -10,24 +10,27 @@ export interface MarkupSink {
   close(name: string): void;
   /** A text may come in any number of parts. */
   text(text: string): void;
-  /** Whether it is in SVG or MathML, where no element holds raw text and any may close itself. */
+  /** Whether the open element is in SVG or MathML, where no element holds raw text and any may close itself. */
   readonly isForeign: boolean;
 }
 
-const TELLING = new Set(['class', 'id', 'role', 'hidden']);
-/** Of a name or a value, no more than this is looked at. */
+const USED_ATTRIBUTES = new Set(['class', 'id', 'role', 'hidden']);
+/** Only this much of a name or an attribute's value is read. */
 const MAX_TOKEN_CHARS = 200;
-/** The most text that one write may have. Text of this size is among the objects that cost least to collect. */
+/** The most text that one write may have. Strings of this size are the cheapest for the garbage collector. */
 export const SLICE_CHARS = 16 << 10;
-/** The most that stays of earlier writes. Text that ends in half an entity is reported only with the next. */
-const MAX_OVERLAP = SLICE_CHARS + 1024;
+/**
+ * The most text that is kept from earlier writes. Text that ends in half an entity is reported only with the next
+ * write.
+ */
+const MAX_OVERLAP_CHARS = SLICE_CHARS + 1024;
 
-export class Tokens {
+export class MarkupTokenizer {
   private readonly tokenizer: Tokenizer;
   private window = '';
   private offset = 0;
   /** Where the last token that was reported ends. */
-  private reported = 0;
+  private reportedEnd = 0;
   private name = '';
   private attributes: Attributes = {};
   private attribute: keyof Attributes | undefined;
@@ -45,7 +48,7 @@ export class Tokens {
         },
         onattribname: (start, end) => {
           const name = this.nameAt(start, end);
-          this.attribute = TELLING.has(name) ? (name as keyof Attributes) : undefined;
+          this.attribute = USED_ATTRIBUTES.has(name) ? (name as keyof Attributes) : undefined;
           if (this.attribute) this.attributes[this.attribute] = '';
         },
         onattribdata: (start, end) => {
@@ -74,7 +77,7 @@ export class Tokens {
   }
 
   write(text: string): void {
-    const overlap = this.window.slice(Math.max(0, this.reported - this.offset)).slice(-MAX_OVERLAP);
+    const overlap = this.window.slice(Math.max(0, this.reportedEnd - this.offset)).slice(-MAX_OVERLAP_CHARS);
     this.offset += this.window.length - overlap.length;
     this.window = overlap + text;
     this.tokenizer.write(text);
@@ -85,7 +88,7 @@ export class Tokens {
   }
 
   private slice(start: number, end: number): string {
-    this.reported = end;
+    this.reportedEnd = end;
     return this.window.slice(Math.max(0, start - this.offset), Math.max(0, end - this.offset));
   }
 

@@ -2,8 +2,8 @@ import type { Line } from '../../../input/line.js';
 import { detach } from '../../../input/text.js';
 import { lineWidthFor } from '../../answer.js';
 import { FileReader } from '../file.js';
-import type { Head, Whole } from '../passage.js';
-import { notePressing, Sections, type Sort } from './sections.js';
+import type { Head, PassageGroup } from '../passage.js';
+import { markUrgentWords, Sections, type PassageType } from './sections.js';
 import {
   FENCE,
   HEADING,
@@ -13,71 +13,86 @@ import {
   MANUAL_START,
   MANUAL_START_LINES,
   OPTION,
-  ORNAMENT,
+  DECORATION,
   PLAIN_HEADING,
   UNDERLINE,
 } from './syntax.js';
 
+/** A line here is a paragraph, so it starts wider than in most kinds. */
+const LINES_PER_BUDGET = 8;
+/** The level of an underlined heading, by the character under it. */
+const UNDERLINE_LEVELS: Record<string, number> = { '=': 1, '-': 2 };
+const OTHER_UNDERLINE_LEVEL = 3;
+/** The level of a heading that has no markup. */
 const PLAIN_LEVEL = 4;
 /** In a manual, each option heads a section of its own. */
 const OPTION_LEVEL = 5;
-/** A passage ends with a sentence or an item once it has the first of these sizes. */
-const PASSAGE_CHARS = { usual: 240, most: 800 };
-const LABEL_CHARS = 30;
-const INTRODUCES = /[:：]\*{0,2}$/;
+/** A passage ends at the next sentence or item once it has `usual` characters, and anywhere once it has `max`. */
+const PASSAGE_CHARS = { usual: 240, max: 800 };
+const MAX_LABEL_CHARS = 30;
+const ENDS_WITH_COLON = /[:：]\*{0,2}$/;
 const SENTENCE_END = /[.!:?。！？]$/;
 
-/** Prose and Markdown: the headings and warnings, and then each section's lead, its examples and the rest. */
+/** A fenced block of code that has not been closed yet. */
+interface OpenFence {
+  /** The backticks or tildes that opened it. */
+  mark: string;
+  head: Head;
+  group: PassageGroup;
+}
+
+/** Reads prose and Markdown. Headings and warnings rank first, then each section's lead, its examples and the rest. */
 export class ProseReader extends FileReader {
-  private readonly sections = new Sections(this.held);
-  /** Of the open passage. */
-  private sort: Sort = 'text';
-  private previous = '';
-  private fence: { mark: string; head: Head; whole: Whole } | undefined;
+  private readonly sections = new Sections(this.store);
+  /** The type of the open passage. */
+  private type: PassageType = 'text';
+  private previousText = '';
+  private fence: OpenFence | undefined;
   private tableHead: Head | undefined;
   private isMarkdown = false;
   private isManual = false;
-  private lines = 0;
+  private linesChecked = 0;
 
-  protected get isQuoting(): boolean {
+  protected get isInQuotedText(): boolean {
     return this.fence !== undefined;
   }
 
-  protected styleIn(room: number): { width: number; fillsUpTo: number } {
-    return { width: lineWidthFor(room, 8), fillsUpTo: 0 };
+  protected lineLayoutFor(budget: number): { width: number; fillsUpTo: number } {
+    return { width: lineWidthFor(budget, LINES_PER_BUDGET), fillsUpTo: 0 };
   }
 
   protected depthOf(text: string): number {
     return (this.fence ? undefined : HEADING.exec(text)?.[1]!.length) ?? Infinity;
   }
 
-  protected matters(text: string): boolean {
+  protected isImportant(text: string): boolean {
     return isAdmonition(text) || FENCE.test(text);
   }
 
   protected takeText(line: Line, text: string): void {
     if (this.fence) this.takeCode(line, text, this.fence);
     else if (!this.takeHeading(line, text)) this.takeProse(line, text);
-    this.previous = text;
+    this.previousText = text;
   }
 
   private takeHeading(line: Line, text: string): boolean {
-    const { held, sections } = this;
-    const above = this.blanks.length === 0 && this.sort === 'text' && held.open?.lines.length === 1 && held.open;
+    const { store, sections } = this;
+    const above = this.blanks.length === 0 && this.type === 'text' && store.open?.lines.length === 1 && store.open;
     const underline = above && UNDERLINE.exec(text)?.[1];
     if (underline) {
-      held.open = undefined;
+      store.open = undefined;
       const head = { lines: above.lines, blanks: [...above.blanks, line] };
-      sections.start(head, this.previous, '=-'.indexOf(underline) + 1 || 3);
+      sections.start(head, this.previousText, UNDERLINE_LEVELS[underline] ?? OTHER_UNDERLINE_LEVEL);
       return true;
     }
     const hashes = HEADING.exec(text)?.[1]!.length;
     this.isMarkdown ||= hashes !== undefined;
-    this.isManual ||= !this.isMarkdown && this.lines++ < MANUAL_START_LINES && MANUAL_START.test(text);
+    this.isManual ||= !this.isMarkdown && this.linesChecked < MANUAL_START_LINES && MANUAL_START.test(text);
+    this.linesChecked++;
     const option = this.isManual ? OPTION.exec(text)?.[1] : undefined;
     const level = hashes ?? (option ? OPTION_LEVEL : this.isPlainHeading(text) ? PLAIN_LEVEL : undefined);
     if (!level) return false;
-    held.endPassage();
+    store.endPassage();
     sections.start({ lines: [line], blanks: this.blanks, name: option && detach(option) }, text, level);
     return true;
   }
@@ -88,47 +103,50 @@ export class ProseReader extends FileReader {
   }
 
   private takeProse(line: Line, text: string): void {
-    const { held, sections } = this;
+    const { store, sections } = this;
     const mark = FENCE.exec(text)?.[1];
-    const isOrnament = ORNAMENT.test(text) || UNDERLINE.test(text);
-    const sort = mark ? 'code' : text.startsWith('|') ? 'row' : isOrnament ? 'ornament' : 'text';
-    if (this.endsBefore(sort, text)) held.endPassage();
-    if (sort !== 'row') this.tableHead = undefined;
-    this.sort = sort;
+    const isDecoration = DECORATION.test(text) || UNDERLINE.test(text);
+    const type = mark ? 'code' : text.startsWith('|') ? 'row' : isDecoration ? 'decoration' : 'text';
+    if (this.endsBefore(type, text)) store.endPassage();
+    if (type !== 'row') this.tableHead = undefined;
+    this.type = type;
     const passage = this.append(
       line,
       this.tableHead ?? sections.heading,
-      held.open?.features ?? sections.next(sort, text),
+      store.open?.features ?? sections.next(type, text),
     );
     const head = { lines: [line], owner: sections.heading };
-    if (sort === 'row') this.tableHead ??= head;
-    if (!mark) return notePressing(passage.features, text);
-    this.fence = { mark, head, whole: (passage.whole = { chars: 0 }) };
+    if (type === 'row') this.tableHead ??= head;
+    if (!mark) return markUrgentWords(passage.features, text);
+    passage.group = { chars: 0 };
+    this.fence = { mark, head, group: passage.group };
     passage.owner = head;
     if (passage.lines.length > 1) Object.assign(passage.features, sections.next('code', text));
   }
 
-  private endsBefore(sort: Sort, text: string): boolean {
-    const { open } = this.held;
+  private endsBefore(type: PassageType, text: string): boolean {
+    const { open } = this.store;
     if (!open) return false;
     // A label such as `!!! warning` or `Example:` is of no use without what follows it.
-    const isLabel = open.features.admonition ? open.chars < LABEL_CHARS : INTRODUCES.test(this.previous);
-    if (isLabel && open.lines.length === 1 && open.chars < PASSAGE_CHARS.usual && this.sort === 'text') return false;
-    if (sort !== this.sort || this.blanks.length > 0 || open.chars >= PASSAGE_CHARS.most || isAdmonition(text))
+    const isLabel = open.features.admonition ? open.chars < MAX_LABEL_CHARS : ENDS_WITH_COLON.test(this.previousText);
+    if (isLabel && open.lines.length === 1 && open.chars < PASSAGE_CHARS.usual && this.type === 'text') return false;
+    if (type !== this.type || this.blanks.length > 0 || open.chars >= PASSAGE_CHARS.max || isAdmonition(text))
       return true;
-    return open.chars >= PASSAGE_CHARS.usual && (sort === 'row' || ITEM.test(text) || SENTENCE_END.test(this.previous));
+    return (
+      open.chars >= PASSAGE_CHARS.usual && (type === 'row' || ITEM.test(text) || SENTENCE_END.test(this.previousText))
+    );
   }
 
   /** Both fences own the code, so that a block is closed even if only some of it is shown. */
-  private takeCode(line: Line, text: string, { mark, head, whole }: { mark: string; head: Head; whole: Whole }): void {
-    const { held } = this;
+  private takeCode(line: Line, text: string, { mark, head, group }: OpenFence): void {
+    const { store } = this;
     const closes = text.includes(mark) && FENCE.exec(text)?.[1] === text.trim();
-    const most = this.blanks.length > 0 ? PASSAGE_CHARS.usual : PASSAGE_CHARS.most;
-    if (!closes && held.open && held.open.chars >= most) held.endPassage();
-    this.append(line, head, held.open?.features ?? this.sections.next('code', text)).whole = whole;
+    const max = this.blanks.length > 0 ? PASSAGE_CHARS.usual : PASSAGE_CHARS.max;
+    if (!closes && store.open && store.open.chars >= max) store.endPassage();
+    this.append(line, head, store.open?.features ?? this.sections.next('code', text)).group = group;
     if (!closes) return;
-    held.extend(head, line);
-    held.endPassage();
+    store.extend(head, line);
+    store.endPassage();
     this.fence = undefined;
   }
 }

@@ -1,16 +1,18 @@
+// Patterns for Markdown, reStructuredText, plain text and manuals.
+
 export const HEADING = /^ {0,3}(#{1,6}) \S/;
-/** What makes a heading of the line above, in Markdown and in reStructuredText. */
+/** An underline, which makes the line above a heading in Markdown and in reStructuredText. */
 export const UNDERLINE = /^([*=^~-])\1{2,400}$/;
 /** A heading of plain text: in capitals, or numbered. */
 export const PLAIN_HEADING = /^ {0,40}(?:[A-Z][ ,A-Z-]{3,50}|\d{1,2}(?:\.\d{1,2}){0,3}\.? {1,2}[A-Z][^.]{2,60}\.?)$/;
-/** What the headings of a change log have. */
+/** A version or a date, as in the headings of a change log. */
 export const VERSION = /\d\.\d{1,4}\.\d|\d{4}-?\d\d-?\d\d/;
 export const FENCE = /^ {0,12}(`{3,12}(?![^`]{0,200}`)|~{3,4}(?!~))/;
 export const ITEM = /^ {0,12}(?:[*+-]|\d{1,4}[.)]) /;
 /** Badges, images, HTML and the targets of links. */
-export const ORNAMENT = /^(?: {0,8}<[!/a-z]|\[?!\[|\[[^\]]{1,200}\]: |\.\. [_|]| {0,12}[*-] \[[^\]]{1,200}\]\(#)/i;
-/** Words of a passage that a reader must not miss. */
-export const PRESSING =
+export const DECORATION = /^(?: {0,8}<[!/a-z]|\[?!\[|\[[^\]]{1,200}\]: |\.\. [_|]| {0,12}[*-] \[[^\]]{1,200}\]\(#)/i;
+/** Words that mark a passage which a reader must not miss. */
+export const URGENT_WORDS =
   /\b(?:warning|caution|danger|important|deprecated|breaking|must|never|do not|irreversible|fatal|failed)\b/i;
 /** Labels that set a warning apart, in the languages that most documents are written in. */
 const WARNING_LABEL =
@@ -26,7 +28,10 @@ const ADMONITION = new RegExp(
 
 export const isAdmonition = (text: string): boolean => ADMONITION.test(text);
 
-/** How a man page or a command's help starts, within so many lines that are not blank. */
+/**
+ * The start of a man page or of a command's help. It is looked for in the first `MANUAL_START_LINES` lines that are not
+ * blank.
+ */
 export const MANUAL_START = /^(?: {0,8}usage:|(\S{1,80}\(\d\w{0,8}\)) .{0,200} \1$|Help on \w{1,20} \S{1,200}:$)/i;
 export const MANUAL_START_LINES = 20;
 /** The line of a manual that names an option, and its long name if it has one. */

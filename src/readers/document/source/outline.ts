@@ -1,7 +1,7 @@
-// What each line of code is: a comment, an import, a definition or a line of a body.
+// Classifies each line of code as a comment, an import, a definition or a line of a body.
 import type { Line } from '../../../input/line.js';
-import type { Head, Whole } from '../passage.js';
-import { Nesting } from './nesting.js';
+import type { Head, PassageGroup } from '../passage.js';
+import { CodeNesting } from './nesting.js';
 import {
   createdIn,
   declaredIn,
@@ -13,30 +13,30 @@ import {
   SQL_STATEMENT,
 } from './syntax.js';
 
-type Place = 'top' | 'members' | 'imports' | 'body';
+type CodeScope = 'top' | 'members' | 'imports' | 'body';
 
-const HOLDS = { namespace: 'top', type: 'members', function: 'body', value: 'body' } as const;
-/** What a condition or a wrapper at the top of a file holds is still outside any function. */
+const INNER_SCOPES = { namespace: 'top', type: 'members', function: 'body', value: 'body' } as const;
+/** A condition or a wrapper at the top level. The code inside it is still outside any function. */
 const WRAPPER = /^(?:if\b|else\b|try\b|except\b|extern |[!(;]{1,2}function\b)/;
 const MAX_PARAMETER_LINES = 12;
 
-export interface Code extends Head {
-  owner: Code | undefined;
+export interface CodeLine extends Head {
+  owner: CodeLine | undefined;
   role: 'comment' | 'decorator' | 'import' | 'definition' | 'parameters' | 'other';
-  /** Where it stands, and where the lines under it do. */
-  place: Place;
-  holds: Place;
-  /** Whether it is a function or a value, or lies in one. */
+  /** The scope of this line, and of the lines under it. */
+  scope: CodeScope;
+  innerScope: CodeScope;
+  /** Whether the line defines a function or a value, or lies inside one. */
   isInner: boolean;
-  /** The outermost function that it starts or lies in. */
-  whole: Whole | undefined;
+  /** The outermost function that the line starts or lies in. */
+  group: PassageGroup | undefined;
   defines: Definition | undefined;
 }
 
-const opensMore = (code: string): number => code.split('(').length - code.split(')').length;
+const parenthesisBalance = (code: string): number => code.split('(').length - code.split(')').length;
 
-export class Outline {
-  private readonly nesting = new Nesting<Code>();
+export class CodeClassifier {
+  private readonly nesting = new CodeNesting<CodeLine>();
   private previous = '';
   private parameters = { depth: 0, lines: 0 };
   /** Set if a statement of SQL comes before any other definition. Only `CREATE` then defines. */
@@ -48,65 +48,69 @@ export class Outline {
   }
 
   /** Takes the next line that is not blank. */
-  read(line: Line, text: string, followsBlank: boolean): Code {
-    const code: Code = {
+  read(line: Line, text: string, followsBlank: boolean): CodeLine {
+    const code: CodeLine = {
       lines: [line],
       owner: undefined,
       role: 'other',
-      place: 'top',
-      holds: 'body',
+      scope: 'top',
+      innerScope: 'body',
       isInner: false,
-      whole: undefined,
+      group: undefined,
       defines: undefined,
     };
-    const { parent, isComment, endsTop } = this.nesting.place(code, text, followsBlank);
+    const { parent, isComment, closesTopLevel } = this.nesting.add(code, text, followsBlank);
     if (parent) {
       // In a function only definitions own lines. Elsewhere, as in data, every enclosing line does.
-      code.owner = parent.whole && !parent.defines ? parent.owner : parent;
-      code.place = endsTop ? 'top' : parent.holds;
+      code.owner = parent.group && !parent.defines ? parent.owner : parent;
+      code.scope = closesTopLevel ? 'top' : parent.innerScope;
       code.isInner = parent.isInner;
-      code.whole = parent.whole;
+      code.group = parent.group;
     }
-    const words = isComment ? '' : text.trim();
-    code.role = isComment ? 'comment' : this.roleOf(code, words.replace(INLINE_DECORATORS, ''));
-    this.previous = words;
+    const statement = isComment ? '' : text.trim();
+    code.role = isComment ? 'comment' : this.roleOf(code, statement.replace(INLINE_DECORATORS, ''));
+    this.previous = statement;
     return code;
   }
 
-  private definitionIn(words: string, place: Place): Definition | undefined {
-    this.isSql ||= !this.hasOtherCode && SQL_STATEMENT.test(words);
-    if (this.isSql) return createdIn(words);
-    const definition = place === 'body' ? declaredIn(words) : definedIn(words, this.previous);
+  private definitionIn(statement: string, scope: CodeScope): Definition | undefined {
+    this.isSql ||= !this.hasOtherCode && SQL_STATEMENT.test(statement);
+    if (this.isSql) return createdIn(statement);
+    const definition = scope === 'body' ? declaredIn(statement) : definedIn(statement, this.previous);
     this.hasOtherCode ||= definition !== undefined;
     return definition;
   }
 
-  private roleOf(code: Code, words: string): Code['role'] {
+  private roleOf(code: CodeLine, statement: string): CodeLine['role'] {
     const { parameters } = this;
-    const { place } = code;
-    if (parameters.depth > 0 && parameters.lines++ < MAX_PARAMETER_LINES) {
-      parameters.depth += opensMore(words);
+    const { scope } = code;
+    if (parameters.depth > 0 && parameters.lines < MAX_PARAMETER_LINES) {
+      parameters.lines++;
+      parameters.depth += parenthesisBalance(statement);
       return 'parameters';
     }
-    if (place === 'imports' || (place === 'top' && IMPORT.test(words))) {
+    if (scope === 'imports' || (scope === 'top' && IMPORT.test(statement))) {
       this.hasOtherCode = true;
-      code.holds = 'imports';
+      code.innerScope = 'imports';
       return 'import';
     }
-    if (place !== 'body' && DECORATOR.test(words) && !words.startsWith('@interface')) {
-      code.holds = place;
+    if (scope !== 'body' && DECORATOR.test(statement) && !statement.startsWith('@interface')) {
+      code.innerScope = scope;
       return 'decorator';
     }
-    const definition = this.definitionIn(words, place);
-    if (!definition && place === 'top' && WRAPPER.test(words)) code.holds = 'members';
-    if (!definition || (place === 'body' && definition.sort === 'value')) return 'other';
-    // What a keyword defines under a line that is not understood, such as a wrapper's call, is no inner function.
-    if (place === 'body' && !code.isInner) code.place = 'members';
-    const { name, sort } = (code.defines = definition);
-    code.holds = HOLDS[sort];
-    code.isInner ||= code.holds === 'body';
-    if (sort === 'function') code.whole ??= { chars: 0, name };
-    if (sort !== 'value' && !words.endsWith('{')) this.parameters = { depth: opensMore(words), lines: 0 };
+    const definition = this.definitionIn(statement, scope);
+    if (!definition && scope === 'top' && WRAPPER.test(statement)) code.innerScope = 'members';
+    if (!definition || (scope === 'body' && definition.category === 'value')) return 'other';
+    // A definition under a line that is not understood, such as a wrapper's call, is a member and not an inner
+    // function.
+    if (scope === 'body' && !code.isInner) code.scope = 'members';
+    code.defines = definition;
+    const { name, category } = definition;
+    code.innerScope = INNER_SCOPES[category];
+    code.isInner ||= code.innerScope === 'body';
+    if (category === 'function') code.group ??= { chars: 0, name };
+    if (category !== 'value' && !statement.endsWith('{'))
+      this.parameters = { depth: parenthesisBalance(statement), lines: 0 };
     return 'definition';
   }
 }

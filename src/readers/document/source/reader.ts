@@ -3,91 +3,94 @@ import { detach } from '../../../input/text.js';
 import { severityOfState } from '../../../signals/failure.js';
 import { lineWidthFor } from '../../answer.js';
 import { FileReader } from '../file.js';
-import type { Passage } from '../passage.js';
+import type { TextPassage } from '../passage.js';
 import { indentOf } from './nesting.js';
-import { type Code, Outline } from './outline.js';
+import { type CodeLine, CodeClassifier } from './outline.js';
 import { CLOSER, isDefinition } from './syntax.js';
 
-/** A passage ends at a blank line once it has the first of these sizes, and between statements at the second. */
-const PASSAGE_CHARS = { least: 160, usual: 500, most: 1000 };
-/** YAML is also how tools dump the state of things, and there a failure is what matters. */
+/** A passage ends at a blank line once it has `min` characters, between statements at `usual`, and anywhere at `max`. */
+const PASSAGE_CHARS = { min: 160, usual: 500, max: 1000 };
+/** A status field. Tools also dump their state as YAML, and there a failed status matters most. */
 const STATE = /^\s{0,80}(?:- )?(?:phase|status|state|reason|result): (\S{1,60}[^\s,;])$/;
+/** A gap this short is shown, since an agent that edits the code would have to fetch it. */
+const MAX_FILLED_GAP_LINES = 2;
 const CONFLICT = /^(?:<{7}|>{7}) /;
 const PRIVATE = /^(?:_[^_]|#)/;
 
-/** Code in any language: every definition's name, and then signatures and whole bodies. */
+/** Reads code in any language. The name of every definition ranks first, then signatures and whole bodies. */
 export class SourceReader extends FileReader {
-  private readonly outline = new Outline();
+  private readonly classifier = new CodeClassifier();
   /** Whether the open passage has only comments and decorators so far, which go with what follows them. */
   private isPreface = false;
-  /** A definition that no line with a word has followed yet. */
-  private undescribed: Code | undefined;
-  /** Of the open passage's statements. */
-  private leastIndent = Infinity;
+  /** The last definition, until a line with a word follows it. That line may be its docstring. */
+  private awaitingDocstring: CodeLine | undefined;
+  /** The smallest indentation among the open passage's statements. */
+  private minIndent = Infinity;
   private followsComment = false;
-  private isFirst = true;
+  private isFirstLine = true;
 
-  protected get isQuoting(): boolean {
-    // The end of a comment may be among the lines that are passed over.
-    return this.outline.isInComment && !this.held.isFull;
+  protected get isInQuotedText(): boolean {
+    // While skimming, the end of a comment may be among the skipped lines.
+    return this.classifier.isInComment && !this.store.isFull;
   }
 
-  protected styleIn(room: number): { width: number; fillsUpTo: number } {
-    return { width: lineWidthFor(room), fillsUpTo: 2 };
+  protected lineLayoutFor(budget: number): { width: number; fillsUpTo: number } {
+    return { width: lineWidthFor(budget), fillsUpTo: MAX_FILLED_GAP_LINES };
   }
 
   protected depthOf(text: string): number {
     return indentOf(text);
   }
 
-  protected matters(text: string, depth: number): boolean {
-    return depth === 0 && (CONFLICT.test(text) || (this.held.takesNames && isDefinition(text)));
+  protected isImportant(text: string, depth: number): boolean {
+    return depth === 0 && (CONFLICT.test(text) || (this.store.hasRoomForNames && isDefinition(text)));
   }
 
   protected takeText(line: Line, text: string): void {
-    const { held } = this;
-    const code = this.outline.read(line, text, this.blanks.length > 0);
+    const { store } = this;
+    const code = this.classifier.read(line, text, this.blanks.length > 0);
     const isPreface = code.role === 'comment' || code.role === 'decorator';
-    if (held.open && this.endsBefore(held.open, code, text)) held.endPassage();
-    this.isPreface = isPreface && (this.isPreface || !held.open);
-    // A signature stands left of the statements of its body.
-    if (!held.open || this.isPreface) this.leastIndent = Infinity;
-    if (!isPreface && !code.defines) this.leastIndent = Math.min(this.leastIndent, indentOf(text));
+    if (store.open && this.endsBefore(store.open, code, text)) store.endPassage();
+    this.isPreface = isPreface && (this.isPreface || !store.open);
+    // A signature is indented less than the statements of its body, so it does not count.
+    if (!store.open || this.isPreface) this.minIndent = Infinity;
+    if (!isPreface && !code.defines) this.minIndent = Math.min(this.minIndent, indentOf(text));
     this.followsComment = isPreface;
     const passage = this.append(line, code.owner);
-    passage.whole = code.whole;
+    passage.group = code.group;
     if (code.role === 'import') passage.features.imports = 1;
     if (CONFLICT.test(text)) passage.features.verdict = 1;
-    this.offerAlone(code, text);
+    this.offerAsHead(code, text);
   }
 
-  private endsBefore(open: Passage, code: Code, text: string): boolean {
-    if (open.chars >= PASSAGE_CHARS.most) return true;
+  private endsBefore(open: TextPassage, code: CodeLine, text: string): boolean {
+    if (open.chars >= PASSAGE_CHARS.max) return true;
     const followsBlank = this.blanks.length > 0;
-    if (this.isPreface && !open.whole && !followsBlank) return false;
-    if (code.whole !== open.whole) return true;
+    if (this.isPreface && !open.group && !followsBlank) return false;
+    if (code.group !== open.group) return true;
     if (code.role === 'comment' && !code.isInner && followsBlank) return true;
-    if (followsBlank) return open.chars >= PASSAGE_CHARS.least;
-    const startsStatement = indentOf(text) <= this.leastIndent && !CLOSER.test(text.trimStart());
+    if (followsBlank) return open.chars >= PASSAGE_CHARS.min;
+    const startsStatement = indentOf(text) <= this.minIndent && !CLOSER.test(text.trimStart());
     return open.chars >= PASSAGE_CHARS.usual && startsStatement && !this.followsComment;
   }
 
-  /** The lines that are worth showing without their passage. */
-  private offerAlone(code: Code, text: string): void {
-    const { held, undescribed } = this;
-    const { defines, place, role } = code;
+  /** Offers a line that is worth showing without its passage. */
+  private offerAsHead(code: CodeLine, text: string): void {
+    const { store, awaitingDocstring } = this;
+    const { defines, scope, role } = code;
     const hasWords = role !== 'comment' || /\w/.test(text);
-    if (defines && (place === 'top' || (place === 'members' && defines.sort !== 'value'))) {
+    if (defines && (scope === 'top' || (scope === 'members' && defines.category !== 'value'))) {
       code.name = detach(defines.name);
       const depth =
-        Number(place === 'members') + 2 * Number(defines.sort === 'value') + Number(PRIVATE.test(code.name));
-      held.addHead(code, { signature: 1, depth });
-    } else if (this.isFirst) held.addHead(code, { header: 1 });
-    else if (role === 'comment' && hasWords && undescribed && code.owner === undescribed)
-      held.addHead(code, { lead: 1 });
-    else if (role === 'other' && severityOfState(STATE.exec(text)?.[1] ?? '').level) held.addHead(code, { verdict: 1 });
+        Number(scope === 'members') + 2 * Number(defines.category === 'value') + Number(PRIVATE.test(code.name));
+      store.addHead(code, { signature: 1, depth });
+    } else if (this.isFirstLine) store.addHead(code, { header: 1 });
+    else if (role === 'comment' && hasWords && awaitingDocstring && code.owner === awaitingDocstring)
+      store.addHead(code, { lead: 1 });
+    else if (role === 'other' && severityOfState(STATE.exec(text)?.[1] ?? '').level)
+      store.addHead(code, { verdict: 1 });
     // A docstring's quotes may stand on a line of their own.
-    if (hasWords && role !== 'parameters') this.undescribed = defines && code;
-    this.isFirst = false;
+    if (hasWords && role !== 'parameters') this.awaitingDocstring = defines && code;
+    this.isFirstLine = false;
   }
 }

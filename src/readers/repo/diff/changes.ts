@@ -1,4 +1,5 @@
-// Cuts one run of changed lines into changes. One that has been seen before is mechanical, and worth little.
+// Splits a run of changed lines into changes. A change that has been seen before is probably mechanical, and scores
+// low.
 import type { Line } from '../../../input/line.js';
 import type { Features } from '../../../select/weights.js';
 import { escapeRegExp } from '../../../signals/terms.js';
@@ -8,25 +9,26 @@ import { type AlikeLines, codeTemplate } from '../../line-counter.js';
 import { CHANGED_WORD } from './parser.js';
 
 export interface Change extends LineGroup {
-  /** Set on an edit of lines in place: those with the same edit. */
+  /** For lines that were edited in place: the count of changes with the same edit. */
   alike?: AlikeLines | undefined;
 }
 
 /** Removed lines and the added ones after them, between two lines of context. */
-export interface Run {
+export interface ChangeRun {
   removed: Line[];
   added: Line[];
-  /** How many characters mark each line. */
+  /** How many characters at the start of each line are `+` and `-` marks. */
   columns: number;
   /** Set on the rest of a run that was too long, whose lines no longer pair up. */
-  isRest: boolean;
+  isContinuation: boolean;
 }
 
 /** A run this short is shown whole or not at all, since a part of it would mislead. */
-const SHORT_RUN = 6;
+const SHORT_RUN_LINES = 6;
+/** Only this much of a line is compared. */
 const EDIT_CHARS = 400;
 /** A longer line may be cut, and is then shown from a little before its edit. */
-const LONG_LINE = 160;
+const LONG_LINE_CHARS = 160;
 const EDIT_LEAD_CHARS = 20;
 const TOKEN = /[A-Z]?[a-z]+|[A-Z]+|\d+|\S/g;
 const CONFLICT = /^(?:<{7}|>{7}) /;
@@ -34,16 +36,19 @@ const SPACING = 'spacing';
 
 /** The tokens that only one side has: `(log)→(info)`. */
 function editBetween(before: string, after: string): string {
-  const [old, now] = [before, after].map((text) => new Set(text.match(TOKEN))) as [Set<string>, Set<string>];
-  const only = (a: Set<string>, b: Set<string>): string => [...a].filter((token) => !b.has(token)).join(' ');
-  const edit = `(${only(old, now)})→(${only(now, old)})`;
+  const [old, updated] = [before, after].map((text) => new Set(text.match(TOKEN))) as [Set<string>, Set<string>];
+  const tokensOnlyIn = (a: Set<string>, b: Set<string>): string => [...a].filter((token) => !b.has(token)).join(' ');
+  const edit = `(${tokensOnlyIn(old, updated)})→(${tokensOnlyIn(updated, old)})`;
   if (edit !== '()→()') return edit;
   return before.replace(/\s/g, '') === after.replace(/\s/g, '') ? SPACING : `(${after})`;
 }
 
-/** Where two long lines part, less a few words. What comes before says nothing of the edit. */
+/**
+ * The offset a few words before the first difference between two long lines. The text before it says nothing of the
+ * edit.
+ */
 function startOfEdit(before: string, after: string): number {
-  if (before.length < LONG_LINE) return 0;
+  if (before.length < LONG_LINE_CHARS) return 0;
   let at = 1;
   while (at < before.length && before[at] === after[at]) at++;
   return Math.max(0, at - EDIT_LEAD_CHARS);
@@ -52,28 +57,28 @@ function startOfEdit(before: string, after: string): number {
 const isIncidental = (code: string): boolean =>
   !/[\w\x80-\uffff]/.test(code) || IMPORT.test(code) || COMMENT.test(code);
 
-/** `count` tallies a change by what it does, and returns its like. */
+/** `countEdit` counts a change by its edit, and returns the count of changes with that edit. */
 export function changesIn(
-  { removed, added, columns, isRest }: Run,
-  count: (edit: string, line: number) => AlikeLines,
+  { removed, added, columns, isContinuation }: ChangeRun,
+  countEdit: (edit: string, line: number) => AlikeLines,
 ): Change[] {
   const codeOf = ({ text }: Line, from = 0): string => text.slice(from + columns, from + EDIT_CHARS).trim();
-  const isPaired = !isRest && removed.length === added.length;
+  const isPaired = !isContinuation && removed.length === added.length;
 
-  const changeOf = (olds: Line[], news: Line[]): Change => {
-    const lines = [...olds, ...news];
+  const changeOf = (oldLines: Line[], newLines: Line[]): Change => {
+    const lines = [...oldLines, ...newLines];
     const codes = lines.map((line) => codeOf(line));
     let wanted = columns === 0 ? CHANGED_WORD : undefined;
     const editOf = ({ text }: Line, at: number): string => {
-      const from = startOfEdit(text, news[at]!.text);
+      const from = startOfEdit(text, newLines[at]!.text);
       if (from > 0) wanted = new RegExp(`(?<=${escapeRegExp(text.slice(from, from + EDIT_LEAD_CHARS))})`);
-      return editBetween(codeOf(olds[at]!, from), codeOf(news[at]!, from));
+      return editBetween(codeOf(oldLines[at]!, from), codeOf(newLines[at]!, from));
     };
-    const edit = (isPaired ? olds.map(editOf) : [olds.length, ...codes.map(codeTemplate)]).join('\n');
-    const alike = count(edit, lines.at(-1)!.number);
+    const edit = (isPaired ? oldLines.map(editOf) : [oldLines.length, ...codes.map(codeTemplate)]).join('\n');
+    const alike = countEdit(edit, lines.at(-1)!.number);
     const features: Features = {
       entry: 1,
-      notableEntry: Number((olds.length > 0 && news.length > 0) || codes.some(isDefinition)),
+      notableEntry: Number((oldLines.length > 0 && newLines.length > 0) || codes.some(isDefinition)),
       mergeConflict: Number(codes.some((code) => CONFLICT.test(code))),
       incidental: Number(edit === SPACING || codes.every(isIncidental)),
       ...(isPaired ? { copies: alike.count - 1 } : { commonTemplate: Math.log2(alike.count) }),
@@ -81,7 +86,7 @@ export function changesIn(
     return { lines, features, wanted, alike: isPaired ? alike : undefined };
   };
 
-  if (removed.length + added.length <= SHORT_RUN) return [changeOf(removed, added)];
+  if (removed.length + added.length <= SHORT_RUN_LINES) return [changeOf(removed, added)];
   if (isPaired) return removed.map((old, at) => changeOf([old], [added[at]!]));
   return [...removed.map((line) => changeOf([line], [])), ...added.map((line) => changeOf([], [line]))];
 }

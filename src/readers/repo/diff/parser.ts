@@ -1,7 +1,10 @@
 import { isToolOutput } from '../../document/tool-output.js';
 
-/** What a line of a diff is. `other` is none of its business. */
-export type Part =
+/**
+ * The type of a line in a diff. `about` is a file's metadata, `note` a remark inside a hunk, and `other` no part of a
+ * diff.
+ */
+export type DiffLineType =
   'file' | 'old name' | 'new name' | 'about' | 'hunk' | 'added' | 'removed' | 'context' | 'note' | 'other';
 
 const UNIFIED_HUNK = /^@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@/;
@@ -11,36 +14,45 @@ const COMBINED_HUNK = /^(@{3,9}) -\d/;
 const PLAIN_HUNK = /^\d{1,9}(?:,\d{1,9})?[acd]\d{1,9}(?:,\d{1,9})?$/;
 export const CHANGED_WORD = /\[-|\{\+/;
 const FILE = /^diff -/;
-const ABOUT =
+const METADATA =
   /^(?:index [\da-f]|(?:old|new|new file|deleted file) mode |(?:dis)?similarity index |(?:rename|copy) (?:from|to) |Binary files |GIT binary patch|Index: |={67}$)/;
 
-const HEADERS = new Set<Part>(['file', 'old name', 'new name', 'about']);
-/** A hunk outlasts so many lines in a row without a mark, which a carriage return in the file can erase. */
-const MAX_STRAYS = 3;
+const HEADERS = new Set<DiffLineType>(['file', 'old name', 'new name', 'about']);
+/**
+ * A hunk continues over this many consecutive lines without a mark, since a carriage return in the file can erase the
+ * mark.
+ */
+const MAX_UNMARKED_LINES = 3;
 
-/** Tells the parts of a diff line by line. A hunk's own counts say where it ends, so its content cannot mislead. */
+/**
+ * Classifies the lines of a diff. The counts in a hunk's header say where it ends, so its content is never mistaken for
+ * a header.
+ */
 export class DiffParser {
-  /** How many characters before a line's content say what became of it. */
+  /** How many characters at the start of each line are `+` and `-` marks. */
   columns = 1;
   private hunk: 'unified' | 'combined' | 'plain' | undefined;
-  private oldLeft = 0;
-  private newLeft = 0;
-  private strays = 0;
-  private previous: Part = 'other';
+  private oldLinesLeft = 0;
+  private newLinesLeft = 0;
+  private unmarkedLines = 0;
+  private previous: DiffLineType = 'other';
 
   /** `git diff --word-diff` marks changes inside its lines, which cannot be counted as added or removed. */
-  constructor(private readonly isByWord = false) {}
+  constructor(private readonly isWordDiff = false) {}
 
-  read(text: string): Part {
-    const part = (this.hunk && this.inHunk(text)) ?? this.outside(text);
-    this.strays = part === 'other' ? this.strays + 1 : 0;
-    const isDue = this.hunk === 'unified' && this.oldLeft + this.newLeft > 0 && this.strays <= MAX_STRAYS;
-    if (part === 'other' ? !isDue || isToolOutput(text) : HEADERS.has(part)) this.hunk = undefined;
-    return (this.previous = part);
+  read(text: string): DiffLineType {
+    const type = (this.hunk && this.classifyInHunk(text)) ?? this.classifyOutsideHunk(text);
+    this.unmarkedLines = type === 'other' ? this.unmarkedLines + 1 : 0;
+    const expectsMoreLines =
+      this.hunk === 'unified' && this.oldLinesLeft + this.newLinesLeft > 0 && this.unmarkedLines <= MAX_UNMARKED_LINES;
+    const endsHunk = type === 'other' ? !expectsMoreLines || isToolOutput(text) : HEADERS.has(type);
+    if (endsHunk) this.hunk = undefined;
+    this.previous = type;
+    return type;
   }
 
-  private inHunk(text: string): Part | undefined {
-    if (this.isByWord) {
+  private classifyInHunk(text: string): DiffLineType | undefined {
+    if (this.isWordDiff) {
       if (CHANGED_WORD.test(text)) return 'added';
       return /^(?:@@ |diff -|commit )/.test(text) || isToolOutput(text) ? undefined : 'context';
     }
@@ -55,41 +67,50 @@ export class DiffParser {
     }
     const isOld = mark === '-' || mark === ' ';
     const isNew = mark === '+' || mark === ' ';
-    if (!(isOld || isNew) || (isOld && this.oldLeft-- <= 0) || (isNew && this.newLeft-- <= 0)) return undefined;
+    if (!isOld && !isNew) return undefined;
+    if (isOld) {
+      this.oldLinesLeft--;
+      if (this.oldLinesLeft < 0) return undefined;
+    }
+    if (isNew) {
+      this.newLinesLeft--;
+      if (this.newLinesLeft < 0) return undefined;
+    }
     return mark === ' ' ? 'context' : isOld ? 'removed' : 'added';
   }
 
-  private outside(text: string): Part {
+  private classifyOutsideHunk(text: string): DiffLineType {
     const unified = UNIFIED_HUNK.exec(text);
     const combined = COMBINED_HUNK.exec(text);
     if (unified || combined || PLAIN_HUNK.test(text)) {
       this.hunk = unified ? 'unified' : combined ? 'combined' : 'plain';
-      this.columns = this.isByWord ? 0 : combined ? combined[1]!.length - 1 : 1;
-      this.oldLeft = Number(unified?.[1] ?? 1);
-      this.newLeft = Number(unified?.[2] ?? 1);
+      this.columns = this.isWordDiff ? 0 : combined ? combined[1]!.length - 1 : 1;
+      this.oldLinesLeft = Number(unified?.[1] ?? 1);
+      this.newLinesLeft = Number(unified?.[2] ?? 1);
       return 'hunk';
     }
     if (FILE.test(text)) return 'file';
     if (text.startsWith('--- ') && !/^--- [A-Z]{4}: /.test(text)) return 'old name';
     if (text.startsWith('+++ ') && this.previous === 'old name') return 'new name';
-    return ABOUT.test(text) ? 'about' : 'other';
+    return METADATA.test(text) ? 'about' : 'other';
   }
 }
 
 const unquoted = (name: string): string => name.replace(/^"|"$/g, '');
 /** What git puts before each side's path: `a/` and `b/`, or a letter for the commit, the index or the work tree. */
-const SIDE = /^[abciow]\//;
+const SIDE_PREFIX = /^[abciow]\//;
 
 /** The new path of two, or the old one of a deleted file. Equal names have no prefix, as with `--no-prefix`. */
-function pathBetween(old: string, now: string): string {
-  if (old === '/dev/null' || now === '/dev/null') return (now === '/dev/null' ? old : now).replace(/^[ab]\//, '');
-  return SIDE.test(old) && old[0] !== now[0] ? now.replace(SIDE, '') : now;
+function pathBetween(old: string, current: string): string {
+  if (old === '/dev/null' || current === '/dev/null')
+    return (current === '/dev/null' ? old : current).replace(/^[ab]\//, '');
+  return SIDE_PREFIX.test(old) && old[0] !== current[0] ? current.replace(SIDE_PREFIX, '') : current;
 }
 
 /** The path in a `---` line and the `+++` line after it, without their dates. */
 export function pathInNames(...lines: [string, string]): string {
-  const [old, now] = lines.map((text) => unquoted(text.slice(4).split('\t')[0]!));
-  return pathBetween(old!, now!);
+  const [old, current] = lines.map((text) => unquoted(text.slice('--- '.length).split('\t')[0]!));
+  return pathBetween(old!, current!);
 }
 
 /** The path in a `diff` line. Names may hold spaces, but are equally long unless the file was renamed. */

@@ -12,9 +12,11 @@ import { isToolOutput } from '../../document/tool-output.js';
 import { SHORT_ROW } from './syntax.js';
 
 /** Paths in one state are all quoted if there are no more than this. Otherwise they are folded by folder. */
-const FEW_PATHS = 15;
-/** More than git has states, and than it prints about a branch and a rebase. */
+const MAX_QUOTED_PATHS = 15;
+/** More groups of paths than git has states. */
 const MAX_GROUPS = 32;
+const MAX_GROUP_PATHS = MAX_PATHS / 4;
+/** More lines than git prints about a branch and a rebase. */
 const MAX_STATE_LINES = 24;
 
 const CONFLICTED = 'conflicted';
@@ -30,8 +32,8 @@ const CLOSING = /^(?:no changes added to commit|nothing (?:added )?to commit)/;
 
 const label: PathLabel = (node) => (node.children ? fileCountText(node, 'path') : '');
 
-interface Row extends LineGroup {
-  /** The paths in its state. If they are many, it gives way to their folded view. */
+interface StatusRow extends LineGroup {
+  /** All paths with this row's state. If they are many, they are shown folded by folder in place of the row. */
   group?: PathTree;
 }
 
@@ -45,7 +47,7 @@ function sectionsOf(code: string): string[] {
 
 /** Reads `git status`, long or short: the branch, the state, true counts, conflicts and paths by folder. */
 export class GitStatusReader extends AnswerReader {
-  private readonly entries = new LineGroupPool<Row>(this.hints);
+  private readonly pool = new LineGroupPool<StatusRow>(this.hints);
   private readonly groups = new Map<string, PathTree>();
   private readonly totals = new Map<string, number>();
   private section: { name: string; heading: LineGroup } | undefined;
@@ -66,26 +68,27 @@ export class GitStatusReader extends AnswerReader {
     if (code?.trim()) return this.takePath(line, sectionsOf(code), code.replace(/[ .]/, ''), short![3]!, undefined);
     const isHeading = /^\S.{0,80}:$/.test(text);
     const isState = this.groups.size === 0 || isHeading || CLOSING.test(text);
-    if (!isState || isToolOutput(text) || this.stateLines++ >= MAX_STATE_LINES) return false;
+    if (!isState || isToolOutput(text) || this.stateLines >= MAX_STATE_LINES) return false;
+    this.stateLines++;
     const state = { lines: [line], features: { header: 2, incidental: Number(text.startsWith('  (')) } };
     // Git in another language has other headings, which then name their sections.
     if (isHeading) this.section = { name: SECTIONS.get(text) ?? detach(text.slice(0, -1)), heading: state };
-    this.entries.offer(state);
+    this.pool.offer(state);
     return true;
   }
 
-  protected answer(view: RenderRequest): AnswerDraft {
-    const { entries } = this;
-    const { pieces, filler } = entries.answer(entries.toArray(), lineWidthFor(view.chars), ({ group }, piece) => {
-      if (group && group.root.count > FEW_PATHS) piece.features = { plain: 1, namedElsewhere: 1 };
+  protected answer(request: RenderRequest): AnswerDraft {
+    const { pool } = this;
+    const { pieces, filler } = pool.answer(pool.toArray(), lineWidthFor(request.chars), ({ group }, piece) => {
+      if (group && group.root.count > MAX_QUOTED_PATHS) piece.features = { plain: 1, namedElsewhere: 1 };
     });
-    const folded = [...this.groups.values()].filter(({ root }) => root.count > FEW_PATHS);
+    const folded = [...this.groups.values()].filter(({ root }) => root.count > MAX_QUOTED_PATHS);
     const totals = [...this.totals].map(([name, count]) => `${withCommas(count)} ${name}`).join(', ');
     const roots = folded.map(({ root }) => root);
     return {
-      pieces: [...pieces, ...folded.flatMap((tree) => pathPieces(tree, label, view, 1 / (folded.length + 1)))],
+      pieces: [...pieces, ...folded.flatMap((tree) => pathPieces(tree, label, request, 1 / (folded.length + 1)))],
       totals,
-      overview: new PathsWriter(roots, label, view.measure ?? lengthOf, true),
+      overview: new PathsWriter(roots, label, request.measure ?? lengthOf, true),
       filler,
     };
   }
@@ -93,7 +96,7 @@ export class GitStatusReader extends AnswerReader {
   private takePath(line: Line, sections: string[], state: string, path: string, owner: LineGroup | undefined): boolean {
     const title = [...sections, state].filter(Boolean).join(', ');
     if (!this.groups.has(title) && this.groups.size === MAX_GROUPS) return false;
-    const group = this.groups.get(title) ?? new PathTree(MAX_PATHS / 4);
+    const group = this.groups.get(title) ?? new PathTree(MAX_GROUP_PATHS);
     this.groups.set(title, group);
     for (const name of sections) this.totals.set(name, (this.totals.get(name) ?? 0) + 1);
     // Of a renamed file's names, `--porcelain=v2` alone gives the new one first.
@@ -101,13 +104,13 @@ export class GitStatusReader extends AnswerReader {
     const { count } = group.root;
     group.root.note = `${quoteImitation(`[${title}: ${counted(count, 'path')}]`)}\n`;
     const lines = [line];
-    this.entries.offer({ lines, features: {}, owner }, this.hints.terms?.read(path));
+    this.pool.offer({ lines, features: {}, owner }, this.hints.terms?.read(path));
     if (sections[0] === CONFLICTED)
-      this.entries.offer({ lines, features: { mergeConflict: 1, listPosition: count }, owner });
+      this.pool.offer({ lines, features: { mergeConflict: 1, listPosition: count }, owner });
     else
-      this.entries.offer({
+      this.pool.offer({
         lines,
-        features: count > FEW_PATHS ? { plain: 1 } : { header: 1, earlierInGroup: count },
+        features: count > MAX_QUOTED_PATHS ? { plain: 1 } : { header: 1, earlierInGroup: count },
         owner,
         group,
       });

@@ -1,3 +1,5 @@
+// Patterns for the output of `git log` and `git status`.
+
 /** The first line of a commit in full, after any graph: its hash and its refs. A message's lines are indented. */
 export const COMMIT = /^(?:[ /\\_|]{0,60}\*[ /\\_|]{1,60})?commit ([\da-f]{7,64})( \(.{1,1000}\))? {0,8}$/;
 export const COMMIT_FIELD = /^[ /\\_|]{0,60}(Author|AuthorDate|Commit|CommitDate|Date|Merge): {1,8}(.{0,300})/;

@@ -32,17 +32,22 @@ import {
 
 /** Rows with sizes and dates may be sorted by them, so a few at each end and the largest are shown. */
 const SAMPLE_ROWS = 3;
-/** Where a row has nothing but its figure, that is what was asked for, and so many of the largest come first. */
-const LARGEST_FIGURES = 20;
+/**
+ * If rows have only a path and a number, as with `du`, the numbers are what was asked for. This many of the largest
+ * rank first.
+ */
+const LARGEST_ROWS = 20;
 /** The share of the room that names take ahead of those rows. */
-const NAMES_SHARES = { paths: 1, rows: 0.7, figures: 0.4 };
+const NAMES_SHARES = { paths: 1, rows: 0.7, amounts: 0.4 };
 const SHORT_PATH_CHARS = 20;
-const DRAW_FILES = new Set(['tree', 'eza', 'lsd']);
-const LIST_NAMES = new Set(['ls', 'find', 'fd', 'fdfind', 'locate', 'git ls-files']);
+const TREE_INDENT_CHARS = 4;
+const TREE_PROGRAMS = new Set(['tree', 'eza', 'lsd']);
+const NAME_LISTERS = new Set(['ls', 'find', 'fd', 'fdfind', 'locate', 'git ls-files']);
 const FILTERS = new Set(['head', 'tail', 'sort']);
 
+/** Whether a command prints nothing but names of files. */
 function listsNames({ pipelines, program, isChained }: ParsedCommand): boolean {
-  if (!LIST_NAMES.has(program) || isChained) return false;
+  if (!NAME_LISTERS.has(program) || isChained) return false;
   const [lister, ...filters] = pipelines[0]!;
   const printsMore = lister!.args.some((arg) => /^(?:-exec|-execdir|--exec|-[xX]|-printf)$/.test(arg));
   return !printsMore && filters.every((step) => FILTERS.has(step.program));
@@ -50,7 +55,7 @@ function listsNames({ pipelines, program, isChained }: ParsedCommand): boolean {
 
 const asFolder = (path: string): string => (path.endsWith('/') ? path : `${path}/`);
 
-const labelWith =
+const countLabel =
   (hasUncounted: boolean): PathLabel =>
   (node) => {
     const count =
@@ -62,62 +67,65 @@ const labelWith =
 export class ListingReader extends AnswerReader {
   private readonly tree = new PathTree();
   /** Rows that say more than a name, and the largest of them. */
-  private readonly entries = new LineGroupPool(this.hints);
-  private readonly largest = new Reservoir<LineGroup & { size: number }>(LARGEST_FIGURES);
+  private readonly pool = new LineGroupPool(this.hints);
+  private readonly largest = new Reservoir<LineGroup & { size: number }>(LARGEST_ROWS);
   private readonly lastRows = new Ring<LineGroup>(SAMPLE_ROWS);
-  /** Paths that hold a term. They are named even if the tree has let them go. */
-  private readonly sought = new Pool<string>(this.hints.budget, SHORT_PATH_CHARS);
+  /** Paths that match a term. They are shown even if the tree has dropped their names. */
+  private readonly matchingPaths = new Pool<string>(this.hints.budget, SHORT_PATH_CHARS);
   /** What goes before a name: the last heading of `ls -R`, or the names above it in a tree. */
   private folder = '';
   private readonly branch: string[] = [];
   private readonly command = this.hints.command;
-  private readonly drawsFiles = this.command.pipelines.some(([first]) => DRAW_FILES.has(first!.program));
+  private readonly isTreeCommand = this.command.pipelines.some(([first]) => TREE_PROGRAMS.has(first!.program));
   private readonly listsNames = listsNames(this.command);
-  private form: 'rows' | 'figures' | 'paths' | undefined;
+  private format: 'rows' | 'amounts' | 'paths' | undefined;
   private heading: LineGroup | undefined;
   private rows = 0;
   private hasUncounted = false;
-  private last: Line | undefined;
-  /** The lines that were taken one after another, most recently. */
-  private readonly run = { first: 1, last: 0 };
+  private lastLine: Line | undefined;
+  /** The latest range of consecutive lines that this reader took. */
+  private readonly takenRange = { first: 1, last: 0 };
 
   protected take(line: Line): boolean {
     const { text, number } = line;
     const isFiller = text.trim() === '' || /^(?:total|insgesamt) \d[\d.,]{0,20}[BKMGT]?$/.test(text);
-    if (!isFiller && !this.takeRow(line) && !this.takeFigure(line) && !this.takePath(line)) {
-      // A name may have spaces and colons, as a message does.
+    const isTaken = isFiller || this.takeRow(line) || this.takeAmountRow(line) || this.takePath(line);
+    if (!isTaken) {
+      // The line may still have been a name, since a name can have spaces and colons as a message does.
       this.hasUncounted ||= !isToolOutput(text) && !TREE_TOTAL.test(text) && !STAT_TOTAL.test(text);
       return false;
     }
-    if (!isFiller) this.last = line;
-    if (number > this.run.last + 1) this.run.first = number;
-    this.run.last = number;
+    if (!isFiller) this.lastLine = line;
+    if (number > this.takenRange.last + 1) this.takenRange.first = number;
+    this.takenRange.last = number;
     return true;
   }
 
-  protected answer(view: RenderRequest): AnswerDraft {
-    const { tree, entries, rows, run, last } = this;
-    const width = lineWidthFor(view.chars);
-    const label = labelWith(this.hasUncounted);
+  protected answer(request: RenderRequest): AnswerDraft {
+    const { tree, pool, rows, takenRange, lastLine } = this;
+    const width = lineWidthFor(request.chars);
+    const label = countLabel(this.hasUncounted);
     const largest = this.largest.toArray().sort((a, b) => b.size - a.size);
-    const telling = largest
-      .slice(0, this.form === 'figures' ? LARGEST_FIGURES : SAMPLE_ROWS)
+    const largestRows = largest
+      .slice(0, this.format === 'amounts' ? LARGEST_ROWS : SAMPLE_ROWS)
       .map((row, at): LineGroup => ({ ...row, features: { notableEntry: 1, earlierInGroup: at } }));
     const latest = this.lastRows.toArray().map((row): LineGroup => ({ ...row, features: { entry: 1 } }));
-    const { pieces, filler } = entries.answer([...telling, ...latest, ...entries.toArray()], width);
-    const nodes = new Map(this.sought.toArray().map((path) => [path, tree.find(path)]));
+    const { pieces, filler } = pool.answer([...largestRows, ...latest, ...pool.toArray()], width);
+    const nodes = new Map(this.matchingPaths.toArray().map((path) => [path, tree.find(path)]));
     for (const [path, node] of nodes) pieces.push(pathPiece(node, { ...this.hints.terms!.match(path) }, true));
-    // A word such as "Killed" looks like a name.
-    if (view.exitCode && last) pieces.push(linePiece(last, { lastLine: 1 }, width));
-    const share = NAMES_SHARES[this.form === 'figures' ? 'figures' : rows > 0 ? 'rows' : 'paths'];
+    // The last line of a failed command may be a word such as "Killed", which looks like a name.
+    if (request.exitCode && lastLine) pieces.push(linePiece(lastLine, { lastLine: 1 }, width));
+    const share = NAMES_SHARES[this.format === 'amounts' ? 'amounts' : rows > 0 ? 'rows' : 'paths'];
     return {
-      pieces: [...pathPieces(tree, label, view, share), ...pieces],
+      pieces: [...pathPieces(tree, label, request, share), ...pieces],
       plan: { ...ANSWER, shares: { ...ANSWER.shares, outline: share } },
       totals: tree.root.count > 0 ? `${label(tree.root)} by folder` : undefined,
-      overview: new PathsWriter([tree.root], label, view.measure ?? lengthOf),
+      overview: new PathsWriter([tree.root], label, request.measure ?? lengthOf),
       // The folded view accounts for rows that are only names.
       gap: (from, to) =>
-        rows === 0 && tree.root.count > 0 && from >= run.first && to <= run.last ? '' : gapMarker(from, to),
+        rows === 0 && tree.root.count > 0 && from >= takenRange.first && to <= takenRange.last
+          ? ''
+          : gapMarker(from, to),
       filler,
     };
   }
@@ -128,12 +136,12 @@ export class ListingReader extends AnswerReader {
     const long = branch ? null : LONG_ROW.exec(text);
     const stat = branch || long ? null : STAT_ROW.exec(text);
     if (branch) {
-      const isUnderFolder = this.branch.length > 0 || (this.form === 'paths' && TREE_ROOT.test(this.last!.text));
-      if (!this.drawsFiles && !isUnderFolder) return false;
+      const isUnderFolder = this.branch.length > 0 || (this.format === 'paths' && TREE_ROOT.test(this.lastLine!.text));
+      if (!this.isTreeCommand && !isUnderFolder) return false;
       if (branch[2]!.includes(' ') && ALARM_WORDS.test(branch[2]!)) return false;
       // The line above a tree names where it starts.
-      if (this.form === 'paths') this.folder = this.last!.text === '.' ? '' : asFolder(this.last!.text);
-      this.branch.length = Math.min(this.branch.length, branch[1]!.length / 4);
+      if (this.format === 'paths') this.folder = this.lastLine!.text === '.' ? '' : asFolder(this.lastLine!.text);
+      this.branch.length = Math.min(this.branch.length, branch[1]!.length / TREE_INDENT_CHARS);
       const [name = ''] = branch[2]!.split(' -> ');
       this.addName(this.folder + [...this.branch, name].join('/'));
       this.branch.push(name.replace(/\/$/, ''));
@@ -146,15 +154,15 @@ export class ListingReader extends AnswerReader {
       const changed = Number(stat[2] ?? 0);
       this.addRow(line, stat[1]!, changed, changed > 0 ? counted(changed, 'line') : undefined);
     } else return false;
-    this.form = 'rows';
+    this.format = 'rows';
     return true;
   }
 
-  private takeFigure(line: Line): boolean {
-    const row = this.form === undefined || this.form === 'figures' ? figureIn(line.text) : undefined;
+  private takeAmountRow(line: Line): boolean {
+    const row = this.format === undefined || this.format === 'amounts' ? figureIn(line.text) : undefined;
     if (!row || this.isName(line.text)) return false;
-    this.addRow(line, row.path, row.size, row.figure);
-    this.form = 'figures';
+    this.addRow(line, row.path, row.size, row.amount);
+    this.format = 'amounts';
     return true;
   }
 
@@ -166,43 +174,44 @@ export class ListingReader extends AnswerReader {
       return true;
     }
     // Among rows, a bare path can only be the start of another tree.
-    if ((this.form === 'rows' && this.branch.length === 0) || isToolOutput(text)) return false;
+    if ((this.format === 'rows' && this.branch.length === 0) || isToolOutput(text)) return false;
     if (!this.isName(text) && !PLAIN_PATH.test(text) && !isSpacedPath(text)) return false;
-    if (this.form === 'rows') this.folder = '';
+    if (this.format === 'rows') this.folder = '';
     if (text !== '.') this.addName(this.folder + text);
-    this.form = 'paths';
+    this.format = 'paths';
     return true;
   }
 
-  /** Where only a lister of names has printed, any words are a name, unless they stand in columns or read as a message. */
+  /** If the command prints only names, any line is a name unless it has columns or looks like a message. */
   private isName(text: string): boolean {
     return this.listsNames && !/^\s|: |\t| {2}/.test(text);
   }
 
   private addName(path: string): void {
     this.tree.add(path);
-    this.seek(path, path);
+    this.offerIfMatching(path, path);
   }
 
-  private seek(path: string, row: string): TermHits | undefined {
+  private offerIfMatching(path: string, row: string): TermHits | undefined {
     const { terms } = this.hints;
     const hits = terms?.read(row);
     const match = terms?.match(hits);
-    if (match && this.sought.admits(match)) this.sought.offer(detach(path), match);
+    if (match && this.matchingPaths.admits(match)) this.matchingPaths.offer(detach(path), match);
     return hits;
   }
 
   private addRow(line: Line, path: string, size: number, note?: string): void {
-    const { entries, largest } = this;
+    const { pool, largest } = this;
     const node = this.tree.add(path);
-    // Past a limit, the node is that of a folder above.
+    // If the tree had no room for this path, `node` is a folder above it and must not get the note.
     if (note && path.endsWith(node.name) && node.listed > 0) node.note ??= detach(note);
-    const features = this.rows++ < SAMPLE_ROWS ? { entry: 1 } : { plain: 1, namedElsewhere: 1 };
+    const features = this.rows < SAMPLE_ROWS ? { entry: 1 } : { plain: 1, namedElsewhere: 1 };
+    this.rows++;
     const row: LineGroup = { lines: [line], features, owner: this.heading };
-    entries.offer(row);
+    pool.offer(row);
     this.lastRows.push(row);
-    // A row that matches comes after its name, which takes less room.
-    entries.offer({ ...row, features: { contextLine: 1 } }, this.seek(path, line.text));
-    if (size > 0 && largest.admits(size)) largest.offer(entries.keep({ ...row, size }), size);
+    // A matching row ranks below its name, which takes less room.
+    pool.offer({ ...row, features: { contextLine: 1 } }, this.offerIfMatching(path, line.text));
+    if (size > 0 && largest.admits(size)) largest.offer(pool.keep({ ...row, size }), size);
   }
 }

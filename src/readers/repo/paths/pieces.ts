@@ -8,9 +8,9 @@ import type { PathTree } from './tree.js';
 
 type PathPiece = LinePiece & PathContent;
 
-/** A file stands apart if it is the only one of its type, in a folder of so many names of so few types. */
-const CROWD = 8;
-const FEW_TYPES = 4;
+/** A file gets a line of its own if it is the only one of its type, in a folder with many names of few types. */
+const MIN_FOLDER_NAMES = 8;
+const MAX_FOLDER_TYPES = 4;
 
 const typeOf = ({ name, children }: PathNode): string => (children ? '/' : extensionOf(name));
 
@@ -18,27 +18,28 @@ export function pathPiece(node: PathNode, features: Features, isApart: boolean):
   return { place: node.order, features, quotes: [], node, isApart };
 }
 
-/** A folder's names share its worth. The many of one type get less than the odd one out. */
+/** One piece for each name in a folder. A file scores lower the more files of its type the folder has. */
 function piecesIn({ name, children = new Map<string, PathNode>() }: PathNode, isTop: boolean): PathPiece[] {
-  const types = new Map<string, { all: number; seen: number }>();
+  const types = new Map<string, { total: number; seen: number }>();
   for (const child of children.values()) {
-    const type = types.get(typeOf(child)) ?? { all: 0, seen: 0 };
+    const type = types.get(typeOf(child)) ?? { total: 0, seen: 0 };
     types.set(typeOf(child), type);
-    type.all++;
+    type.total++;
   }
   return [...children.values()].map((child) => {
     const type = types.get(typeOf(child))!;
     const isFolder = child.children !== undefined;
     const features: Features = {
       [isTop ? 'topPath' : 'inFolder']: 1,
-      siblingPaths: isTop && isFolder ? 0 : Math.sqrt(type.all) - 1,
+      siblingPaths: isTop && isFolder ? 0 : Math.sqrt(type.total) - 1,
       plainFile: Number(!isFolder && children.size > 1),
       earlierInGroup: isFolder ? 0 : type.seen++,
       generated: Number(GENERATED_FOLDERS.has(name)),
     };
-    const isOdd = !isFolder && type.all === 1 && children.size >= CROWD && types.size <= FEW_TYPES;
+    const isOnlyOfType =
+      !isFolder && type.total === 1 && children.size >= MIN_FOLDER_NAMES && types.size <= MAX_FOLDER_TYPES;
     const parts = isFolder ? () => piecesIn(child, false) : undefined;
-    return { ...pathPiece(child, features, isOdd), family: isTop ? undefined : `/${child.name}`, parts };
+    return { ...pathPiece(child, features, isOnlyOfType), family: isTop ? undefined : `/${child.name}`, parts };
   });
 }
 
@@ -49,13 +50,13 @@ function wholePaths({ children }: PathNode, label: PathLabel): string {
   for (const child of children?.values() ?? []) {
     if (child.children?.size) below += wholePaths(child, label);
     else {
-      const said = child.children ? (child.note ?? '') : label(child);
-      if (!byLabel.has(said)) byLabel.set(said, []);
-      byLabel.get(said)!.push(labelled(pathOf(child), ''));
+      const text = child.children ? (child.note ?? '') : label(child);
+      if (!byLabel.has(text)) byLabel.set(text, []);
+      byLabel.get(text)!.push(labelled(pathOf(child), ''));
     }
   }
   const rows = [...byLabel].map(
-    ([said, paths]) => paths.join(', ') + (said && `  [${said}${paths[1] ? ' each' : ''}]`),
+    ([text, paths]) => paths.join(', ') + (text && `  [${text}${paths[1] ? ' each' : ''}]`),
   );
   return rows.map((row) => `${row}\n`).join('') + below;
 }
@@ -66,11 +67,19 @@ export function commonFolder(folder: PathNode): PathNode {
   return only?.children?.size && only.count === folder.count - folder.listed ? commonFolder(only) : folder;
 }
 
-/** A tool takes whole paths as they are, so they come first if they fit a share of the room, and else ahead of the rest. */
-export function pathPieces({ root, hasAllNames }: PathTree, label: PathLabel, room: Room, share: number): PathPiece[] {
+/**
+ * The pieces for all paths of a tree. An agent can pass whole paths straight to a tool, so they rank first if they fit
+ * `share` of the budget. Otherwise they rank first in the last tier.
+ */
+export function pathPieces(
+  { root, hasAllNames }: PathTree,
+  label: PathLabel,
+  budget: Room,
+  share: number,
+): PathPiece[] {
   const pieces = piecesIn(commonFolder(root), true);
-  const whole = hasAllNames && root.count > 0 && root.count < room.chars ? wholePaths(root, label) : undefined;
+  const whole = hasAllNames && root.count > 0 && root.count < budget.chars ? wholePaths(root, label) : undefined;
   if (whole === undefined) return pieces;
-  const features = { wholePaths: 1, topPath: Number(sizeOf(room, whole) <= share * room.chars) };
+  const features = { wholePaths: 1, topPath: Number(sizeOf(budget, whole) <= share * budget.chars) };
   return [{ ...pathPiece(root, features, false), whole }, ...pieces];
 }

@@ -10,8 +10,8 @@ const MAX_FOLDER_NAMES = 4000;
 const MAX_PATH_DEPTH = 48;
 /** Longer than file systems allow a name to be. */
 const MAX_NAME_CHARS = 300;
-/** So many paths are known again when they come back, even without their names. */
-const MAX_KNOWN = 50_000;
+/** This many paths are remembered by their hash, so that a repeat is recognised even after its name was dropped. */
+const MAX_HASHED_PATHS = 50_000;
 
 function makeNode(name: string, parent: PathNode | undefined, order: number): PathNode {
   const children = undefined;
@@ -20,6 +20,7 @@ function makeNode(name: string, parent: PathNode | undefined, order: number): Pa
 
 const namesIn = (path: string): string[] => (path.endsWith('/') ? path.slice(0, -1) : path).split('/');
 
+/** Adds to the two sums of a node and of all folders above it. */
 export function addSums(node: PathNode | undefined, plus: number, minus = 0): void {
   for (; node; node = node.parent) {
     node.plus += plus;
@@ -27,13 +28,13 @@ export function addSums(node: PathNode | undefined, plus: number, minus = 0): vo
   }
 }
 
-/** Paths by folder in bounded memory. Counts stay true when names are let go. */
+/** Holds paths by folder in bounded memory. Counts stay correct when names are dropped. */
 export class PathTree {
   readonly root = makeNode('', undefined, 0);
-  /** Unset once a path is only counted. */
+  /** False once any path is counted without its name. */
   hasAllNames = true;
   private readonly folded = new WeakSet<PathNode>();
-  private readonly known = new LineCounter(MAX_KNOWN);
+  private readonly seenPaths = new LineCounter(MAX_HASHED_PATHS);
   private size = 0;
   private order = 0;
 
@@ -41,34 +42,47 @@ export class PathTree {
 
   /** Counts a row of a listing. Returns its node, or that of the folder that counts it. A folder ends with a slash. */
   add(path: string): PathNode {
-    return this.count(...this.reach(path));
+    return this.count(...this.findOrCreate(path));
   }
 
-  /** The same for a path that counts once, however often it comes. */
+  /** Like `add`, but a path counts once however often it comes. */
   addOnce(path: string): PathNode {
-    const [node, isOwn] = this.reach(path);
-    const isFirst = this.known.add(path, 0).count === 1;
-    if (isOwn ? node.listed === 0 : isFirst && !this.known.hasOverflowed) return this.count(node, isOwn);
-    for (let above: PathNode | undefined = node; above && isFirst && !isOwn; above = above.parent)
-      above.isExact = false;
+    const [node, isOwnNode] = this.findOrCreate(path);
+    const isFirst = this.seenPaths.add(path, 0).count === 1;
+    if (isOwnNode ? node.listed === 0 : isFirst && !this.seenPaths.hasOverflowed) return this.count(node, isOwnNode);
+    // Neither the tree nor the counter can tell whether this path is new, so the counts above it may be too low.
+    if (isFirst && !isOwnNode)
+      for (let ancestor: PathNode | undefined = node; ancestor; ancestor = ancestor.parent) ancestor.isExact = false;
     return node;
   }
 
-  /** The node of a path that was added. If its name was let go, this is a stand-in under the folder that counts it. */
+  /**
+   * The node of a path that was added. If its name was dropped, this is a temporary node under the folder that counts
+   * it.
+   */
   find(path: string): PathNode {
     const names = namesIn(path);
     let node = this.root;
-    for (let child; names.length > 0 && (child = node.children?.get(names[0]!)); names.shift()) node = child;
+    while (names.length > 0) {
+      const child = node.children?.get(names[0]!);
+      if (!child) break;
+      node = child;
+      names.shift();
+    }
     return names.length === 0 ? node : { ...makeNode(names.join('/'), node, this.order), count: 1, listed: 1 };
   }
 
-  private count(node: PathNode, isOwn: boolean): PathNode {
-    if (isOwn) node.listed++;
-    for (let above: PathNode | undefined = node; above; above = above.parent) above.count++;
+  private count(node: PathNode, isOwnNode: boolean): PathNode {
+    if (isOwnNode) node.listed++;
+    for (let ancestor: PathNode | undefined = node; ancestor; ancestor = ancestor.parent) ancestor.count++;
     return node;
   }
 
-  private reach(path: string): [node: PathNode, isOwn: boolean] {
+  /**
+   * The node for a path. If a limit prevents creating it, this is the deepest folder above it, and `isOwnNode` is
+   * false.
+   */
+  private findOrCreate(path: string): [node: PathNode, isOwnNode: boolean] {
     if (this.size >= this.capacity) this.fold();
     let node = this.root;
     let depth = 0;
@@ -77,8 +91,10 @@ export class PathTree {
       let child = children.get(name);
       if (!child) {
         const isFull = children.size >= MAX_FOLDER_NAMES || this.folded.has(node);
-        if (isFull || depth === MAX_PATH_DEPTH || name.length > MAX_NAME_CHARS)
-          return [node, (this.hasAllNames = false)];
+        if (isFull || depth === MAX_PATH_DEPTH || name.length > MAX_NAME_CHARS) {
+          this.hasAllNames = false;
+          return [node, false];
+        }
         child = makeNode(detach(name), node, ++this.order);
         children.set(child.name, child);
         this.size++;
@@ -90,7 +106,7 @@ export class PathTree {
     return [node, true];
   }
 
-  /** Lets go of half the names: those in made folders first, then the deepest, and of those the latest. */
+  /** Drops half the names: those in generated folders first, then the deepest, and among equals the latest. */
   private fold(): void {
     const depths = new Map([[this.root, 0]]);
     for (const [{ children }, depth] of depths) {

@@ -11,7 +11,7 @@ import { linePiece } from '../../draft.js';
 import { commonFolder, pathPieces } from '../paths/pieces.js';
 import { addSums, PathTree } from '../paths/tree.js';
 import type { Hints, RenderRequest } from '../../reader.js';
-import { definedAlone } from '../../document/source/syntax.js';
+import { definitionWithoutContext } from '../../document/source/syntax.js';
 import { isGenerated } from '../../file-names.js';
 import { type LineGroup, LineGroupPool } from '../line-groups.js';
 import { type AlikeLines, codeTemplate, LineCounter } from '../../line-counter.js';
@@ -21,7 +21,7 @@ import {
   HEADED_ROW,
   HEADING,
   isContextRow,
-  isReport,
+  isDiagnostic,
   NUMBERED_HIT,
   SEARCHERS,
 } from './syntax.js';
@@ -30,17 +30,25 @@ import {
 const FILES_SHARE = 0.4;
 const PLAN: SelectionPlan = { ...ANSWER, shares: { ...ANSWER.shares, outline: FILES_SHARE } };
 /** A shorter folder is not worth cutting from every line. */
-const LONG_FOLDER = 24;
-const JUDGED_CHARS = 300;
+const MIN_FOLDER_CHARS = 24;
+/** A folder that takes more of the budget than this is too long to name in the header. */
+const MAX_FOLDER_SHARE = 1 / 8;
+/** Only this much of a hit is searched for a definition and for words. */
+const EXAMINED_CHARS = 300;
+const LINES_PER_BUDGET = 24;
+/** A hit is shown with a count once this many have the same text. */
+const MIN_COUNTED_COPIES = 3;
+/** How many punctuation marks a skeleton keeps. */
+const SKELETON_MARKS = 12;
 
 interface Hit extends LineGroup {
-  /** Where its text starts. */
+  /** The offset of the matched line's text, after the path and the line number. */
   start?: number;
-  /** Set on the first of the hits that have this very text. */
+  /** On the first hit with a given text: the count of hits with exactly that text. */
   alike?: AlikeLines | undefined;
 }
 
-interface File {
+interface SearchedFile {
   path: string;
   node: PathNode;
   hits: number;
@@ -48,45 +56,49 @@ interface File {
   heading: LineGroup | undefined;
 }
 
-const labelIn =
-  (unit: 'hit' | 'line', bound: string): PathLabel =>
+const countLabel =
+  (unit: 'hit' | 'line', prefix: string): PathLabel =>
   (node) =>
-    bound + counted(node.plus, unit) + (node.children ? ` in ${fileCountText(node, 'file')}` : '');
+    prefix + counted(node.plus, unit) + (node.children ? ` in ${fileCountText(node, 'file')}` : '');
 
-/** Whether each line in the form of a hit is one. Other tools print context, and a match of several lines, in that form too. */
-function printsHits({ command, tool = '' }: Hints, marksHits: boolean): boolean {
+/**
+ * Whether each line that looks like a hit is one. Other tools print context, and matches of several lines, in the same
+ * format.
+ */
+function printsHits({ command, tool = '' }: Hints, distinguishesContext: boolean): boolean {
   const steps = command.pipelines.flat();
   const spansLines = steps.some(({ args }) => args.some((arg) => /^(?:-[a-zA-Z]{0,8}[Uz]|--multiline)/.test(arg)));
   const isKnown = [tool, ...steps.map(({ program }) => program)].some((name) => SEARCHERS.includes(name));
-  return !spansLines && (isKnown || marksHits);
+  return !spansLines && (isKnown || distinguishesContext);
 }
 
-/** Ranges would be taken for the files' own line numbers. */
+/** Gives a count, since a range would be mistaken for line numbers in the searched files. */
 const gap = (first: number, last: number): string => marker(counted(last - first + 1, 'line'));
 
 /** A line's punctuation with its first word: `x = f(y)` and `x = g(z)` have the same. */
-const skeletonOf = (form: string): string => /^\w{0,20}/.exec(form)![0] + form.replace(/[\w ]+/g, '').slice(0, 12);
+const skeletonOf = (template: string): string =>
+  /^\w{0,20}/.exec(template)![0] + template.replace(/[\w ]+/g, '').slice(0, SKELETON_MARKS);
 
 /** Reads the output of grep and ripgrep: the files with their counts, the hits that differ most, and their context. */
 export class SearchReader extends AnswerReader {
   private readonly tree = new PathTree();
-  private readonly entries = new LineGroupPool<Hit>(this.hints);
+  private readonly pool = new LineGroupPool<Hit>(this.hints);
   private readonly texts = new LineCounter();
   private readonly skeletons = new LineCounter();
-  /** The words of the pattern, as far as the command tells. */
-  private readonly sought = new Set(
+  /** The words in the command's arguments, which include the search pattern. */
+  private readonly searchedWords = new Set(
     this.hints.command.pipelines[0]?.[0]?.args.join(' ').replace(/\\\w/g, ' ').match(/\w+/g),
   );
-  private file: File | undefined;
-  /** A file's name that no row has come under yet. */
+  private file: SearchedFile | undefined;
+  /** A line with a file's name, until the first row under it comes. */
   private heading: Line | undefined;
   private lastHit: Hit | undefined;
   private hits = 0;
   private hasUncounted = false;
-  /** Set once the output itself shows that it has another form for context than for hits. */
-  private marksHits = false;
-  /** How many parts the place of the first hit has. */
-  private form: number | undefined;
+  /** Set once the output shows that it formats context differently from hits. */
+  private distinguishesContext = false;
+  /** How many fields the first hit has before its text. `path:12:5:` has one more than `path:12:`. */
+  private prefixFields: number | undefined;
 
   protected take(line: Line): boolean {
     const isTaken = this.read(line);
@@ -96,29 +108,30 @@ export class SearchReader extends AnswerReader {
     return isTaken;
   }
 
-  protected answer(view: RenderRequest): AnswerDraft {
-    const { tree, entries, hits } = this;
-    const folder = this.form === undefined ? '' : pathOf(commonFolder(tree.root));
-    const cut = folder.length >= LONG_FOLDER && folder.length < view.chars / 8 ? folder : '';
-    const width = lineWidthFor(view.chars, 24) + cut.length;
-    const { pieces, filler } = entries.answer(entries.toArray(), width, ({ lines, start, alike }, piece) => {
+  protected answer(request: RenderRequest): AnswerDraft {
+    const { tree, pool, hits } = this;
+    const folder = this.prefixFields === undefined ? '' : pathOf(commonFolder(tree.root));
+    const removedFolder =
+      folder.length >= MIN_FOLDER_CHARS && folder.length < request.chars * MAX_FOLDER_SHARE ? folder : '';
+    const width = lineWidthFor(request.chars, LINES_PER_BUDGET) + removedFolder.length;
+    const { pieces, filler } = pool.answer(pool.toArray(), width, ({ lines, start, alike }, piece) => {
       const quote = piece.quotes[0]!;
-      if (quote.text.startsWith(cut)) quote.text = quote.text.slice(cut.length);
-      if (alike && alike.count > 2) quote.suffix = sameHitsMarker(alike.count);
+      if (quote.text.startsWith(removedFolder)) quote.text = quote.text.slice(removedFolder.length);
+      if (alike && alike.count >= MIN_COUNTED_COPIES) quote.suffix = sameHitsMarker(alike.count);
       if (start !== undefined && !piece.features.longerCut)
-        piece.words = () => lines[0]!.text.slice(start, start + JUDGED_CHARS).match(/\p{L}{3,}/gu) ?? [];
+        piece.words = () => lines[0]!.text.slice(start, start + EXAMINED_CHARS).match(/\p{L}{3,}/gu) ?? [];
     });
-    // No hit has come under it, so it may be a word of something else.
+    // No hit followed this line, so it may be another program's message and not a file's name.
     if (this.heading) pieces.push(linePiece(this.heading, { lastLine: 1 }, width));
-    const label = labelIn(
-      printsHits(this.hints, this.marksHits) ? 'hit' : 'line',
+    const label = countLabel(
+      printsHits(this.hints, this.distinguishesContext) ? 'hit' : 'line',
       this.hasUncounted ? 'at least ' : '',
     );
     return {
-      pieces: [...pathPieces(tree, label, view, FILES_SHARE), ...pieces],
+      pieces: [...pathPieces(tree, label, request, FILES_SHARE), ...pieces],
       totals: hits > 0 ? label(tree.root) : undefined,
-      remarks: cut ? [`${cut} cut from the hits`] : [],
-      overview: new PathsWriter([tree.root], label, view.measure ?? lengthOf),
+      remarks: removedFolder ? [`${removedFolder} cut from the hits`] : [],
+      overview: new PathsWriter([tree.root], label, request.measure ?? lengthOf),
       plan: PLAN,
       gap,
       filler,
@@ -127,29 +140,30 @@ export class SearchReader extends AnswerReader {
 
   private read(line: Line): boolean {
     const { text } = line;
-    const { file, entries } = this;
+    const { file, pool } = this;
     if (text === '' || text === '--') {
       if (this.lastHit) this.lastHit.fillers = [line.keep(text.length)];
-      entries.surround();
+      pool.setAnchor();
       return true;
     }
-    // A date reads as a path or as context. A time alone may be a hit's number and its text.
+    // A date would be mistaken for a path or for context. A time alone is let through, since it may be a line number
+    // and text.
     if (endOfTime(text, 0) > 0 && !/^ *\d+:/.test(text)) return false;
     const headed = HEADED_ROW.exec(text);
     if (headed && (this.heading || !file || file.heading || !NUMBERED_HIT.test(text))) {
-      if (this.heading) this.enter(this.heading.text.replace(/:$/, ''), { lines: [this.heading], features: {} });
+      if (this.heading) this.startFile(this.heading.text.replace(/:$/, ''), { lines: [this.heading], features: {} });
       return headed[1] === ':' ? this.takeHit(line, headed[0].length) : this.takeContext(line);
     }
     if (file && text.startsWith(`${file.path}-`) && !BARE_HIT.test(text)) return this.takeContext(line);
-    const isLabel = this.form === undefined && text.endsWith(':') && HEADING.test(text.slice(0, -1));
+    const isLabel = this.prefixFields === undefined && text.endsWith(':') && HEADING.test(text.slice(0, -1));
     const hit = isLabel ? null : (NUMBERED_HIT.exec(text) ?? BARE_HIT.exec(text));
     if (isContextRow(text, hit?.[0])) return this.takeContext(line);
     const path = hit?.[1] ?? BINARY_HIT.exec(text)?.slice(1).find(Boolean);
     if (path !== undefined) {
-      const form = hit?.[0].slice(path.length).split(':').length;
-      this.form ??= form;
-      if (hit && isReport(text, hit[0], form !== this.form)) return false;
-      if (path !== file?.path) this.enter(path, undefined);
+      const prefixFields = hit?.[0].slice(path.length).split(':').length;
+      this.prefixFields ??= prefixFields;
+      if (hit && isDiagnostic(text, hit[0], prefixFields !== this.prefixFields)) return false;
+      if (path !== file?.path) this.startFile(path, undefined);
       return this.takeHit(line, hit?.[0].length ?? 0);
     }
     if (this.heading || !(isLabel ? /[./]/.test(text) : HEADING.test(text))) return false;
@@ -157,31 +171,34 @@ export class SearchReader extends AnswerReader {
     return true;
   }
 
-  private enter(path: string, heading: LineGroup | undefined): void {
+  private startFile(path: string, heading: LineGroup | undefined): void {
     this.file = { path: detach(path), node: this.tree.addOnce(path), hits: 0, isGenerated: isGenerated(path), heading };
     this.heading = undefined;
   }
 
   private takeHit(line: Line, start: number): true {
-    const { file, entries } = this;
+    const { file, pool } = this;
     const code = line.text.slice(start).trim();
     const alike = this.texts.add(code, line.number);
-    const definition = alike.count === 1 ? definedAlone(code.slice(0, JUDGED_CHARS)) : undefined;
-    const isSought = definition !== undefined && this.sought.has(definition.name);
+    const definition = alike.count === 1 ? definitionWithoutContext(code.slice(0, EXAMINED_CHARS)) : undefined;
+    const isSearchedFor = definition !== undefined && this.searchedWords.has(definition.name);
     const features: Features = {
       entry: 1,
-      notableEntry: Number(definition !== undefined && definition.sort !== 'value'),
-      searchedDefinition: Number(isSought),
-      earlierInGroup: isSought || !file ? 0 : file.hits,
+      notableEntry: Number(definition !== undefined && definition.category !== 'value'),
+      searchedDefinition: Number(isSearchedFor),
+      earlierInGroup: isSearchedFor || !file ? 0 : file.hits,
       copies: alike.count - 1,
-      commonTemplate: isSought ? 0 : Math.log2(this.skeletons.add(skeletonOf(codeTemplate(code)), line.number).count),
+      commonTemplate: isSearchedFor
+        ? 0
+        : Math.log2(this.skeletons.add(skeletonOf(codeTemplate(code)), line.number).count),
       generated: Number(file?.isGenerated ?? 0),
     };
     const hit: Hit = { lines: [line], features, owner: file?.heading, start };
     const hits = this.hints.terms?.read(file?.heading ? `${file.path} ${line.text}` : line.text);
     if (alike.count === 1) hit.alike = alike;
-    entries.offer((this.lastHit = hit), hits);
-    entries.surround(hit, hit, hits);
+    this.lastHit = hit;
+    pool.offer(hit, hits);
+    pool.setAnchor(hit, hit, hits);
     this.hits++;
     if (file) file.hits++;
     addSums(file?.node ?? this.tree.root, 1);
@@ -189,8 +206,8 @@ export class SearchReader extends AnswerReader {
   }
 
   private takeContext(line: Line): true {
-    this.marksHits = true;
-    this.entries.offerContext(line);
+    this.distinguishesContext = true;
+    this.pool.offerContextLine(line);
     return true;
   }
 }

@@ -1,10 +1,11 @@
+// Patterns for the output of grep, ripgrep and the search tools of agents.
 import { severityOf } from '../../../signals/failure.js';
 
 /** The programs and an agent's tools that print a line for each hit. */
 export const SEARCHERS = ['grep', 'egrep', 'fgrep', 'zgrep', 'rg', 'ag', 'ack', 'git grep', 'search_files'];
 /** `path:12:text`, with or without a column. A path has no colon but that of a drive. */
 export const NUMBERED_HIT = /^((?:[a-z]:[\\/])?[^\s:][^:]{0,500}):\d{1,9}:(?:\d{1,5}:)?/i;
-/** `path:text`. Without a number to vouch for it, the path must look like one. */
+/** `path:text`. There is no line number to confirm a hit, so the path must have a dot or a slash. */
 export const BARE_HIT = /^([^\s:]{0,500}[./][^\s./:]{1,120}):/;
 /** `12:text` for a hit and `12-text` for context, under a heading or from one file. OpenCode writes `  Line 12: text`. */
 export const HEADED_ROW = /^(?: {0,8}| {2}Line )\d{1,9}([:-])(?!\d{1,5} {2,9}(?:error|warning) )/;
@@ -14,7 +15,10 @@ export const CONTEXT_ROW = /^[^\s:]{1,500}?-\d{1,9}-/;
 export const HEADING = /^(?:[^\s:]{1,500}|[^\s:/]{0,200}\/[^:]{1,500})$/;
 export const BINARY_HIT = /^(?:Binary file (.{1,500}) matches|grep: (.{1,500}): binary file matches)$/;
 
-/** `hit` is the start of the line, if that reads as a hit too. A name such as `0001-2-init.sql` is no context. */
+/**
+ * Whether a line is context. `hit` is the start of the line if that also looks like a hit. A name such as
+ * `0001-2-init.sql` is not context.
+ */
 export function isContextRow(text: string, hit: string | undefined): boolean {
   const [start] = CONTEXT_ROW.exec(text) ?? [];
   if (start === undefined) return false;
@@ -24,10 +28,10 @@ export function isContextRow(text: string, hit: string | undefined): boolean {
 }
 
 /**
- * Compilers and loggers also start their lines with a place or a label. They put a space after it, and either word it
- * as a failure or give it in another form than the search does, such as with a column.
+ * Whether a line that looks like a hit is a compiler's or a logger's message. Those put a space after the location, and
+ * either have a failure label or format the location differently from the search, such as with a column.
  */
-export function isReport(text: string, start: string, hasOtherForm: boolean): boolean {
+export function isDiagnostic(text: string, start: string, hasOtherFormat: boolean): boolean {
   const label = /^ (?=[^\s*])(?:[\w ]{1,20}: )?/.exec(text.slice(start.length))?.[0];
-  return label !== undefined && (hasOtherForm || severityOf(`${start}${label}…`).level !== undefined);
+  return label !== undefined && (hasOtherFormat || severityOf(`${start}${label}…`).level !== undefined);
 }
