@@ -13,10 +13,10 @@ async function version(): Promise<string> {
 
 async function tamePatterns(settings: Settings, values: Values<Settings>): Promise<void> {
   for (const [name, { type }] of Object.entries(settings)) {
-    const given = values[name] as string | string[] | undefined;
-    if (given === undefined || (type !== 'pattern' && type !== 'patterns')) continue;
+    const given = values[name] as string[] | undefined;
+    if (given === undefined || type !== 'patterns') continue;
     const { tamed } = await import('./patterns.js');
-    values[name] = Array.isArray(given) ? given.map(tamed) : tamed(given);
+    values[name] = given.map(tamed);
   }
 }
 

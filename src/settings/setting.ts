@@ -28,7 +28,6 @@ interface Types {
   integer: number;
   number: number;
   switch: boolean;
-  pattern: string | RegExp;
   patterns: (string | RegExp)[];
   encoding: string;
 }
@@ -58,7 +57,6 @@ function succeeds(attempt: () => unknown): boolean {
 /** An empty pattern would match every line. */
 const isPattern = (value: unknown): boolean =>
   value instanceof RegExp || (typeof value === 'string' && value !== '' && succeeds(() => compilePattern(value)));
-const DIALECT = "in JavaScript's dialect (not empty, and with no POSIX class)";
 const toNumber = (text: string): number => (text.trim() === '' ? NaN : Number(text));
 
 const TYPES: Record<keyof Types, { wants: string; parse(text: string): unknown; accepts(value: unknown): boolean }> = {
@@ -70,9 +68,8 @@ const TYPES: Record<keyof Types, { wants: string; parse(text: string): unknown; 
     parse: (text) => SWITCH_WORDS[text.trim().toLowerCase()],
     accepts: (value) => typeof value === 'boolean',
   },
-  pattern: { wants: `a regular expression ${DIALECT}`, parse: String, accepts: isPattern },
   patterns: {
-    wants: `regular expressions ${DIALECT}`,
+    wants: "regular expressions in JavaScript's dialect (not empty, and with no POSIX class)",
     parse: (text) => text.split(/\r?\n/).filter((line) => line.trim() !== ''),
     accepts: (value) => Array.isArray(value) && value.every(isPattern),
   },

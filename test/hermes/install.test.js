@@ -165,10 +165,10 @@ t.test('profiles', async (t) => {
   t.match(run(root), { status: 2, stderr: /install, uninstall or doctor/ });
 });
 
-t.test('doctor names each fault and its mend', async (t) => {
+t.test('doctor names each fault and its fix', async (t) => {
   const home = t.testdir();
   const folder = join(home, 'plugins', 'weir');
-  t.match(run(home, 'doctor'), { status: 1, stdout: /not installed.*\n *Mend: run `weir hermes install`/ });
+  t.match(run(home, 'doctor'), { status: 1, stdout: /not installed.*\n *Fix: run `weir hermes install`/ });
   run(home, 'install');
   const settings = { budgett: 1, tap: 'yes', budget: 5000, keep: false };
   writeFileSync(join(folder, 'weir.json'), JSON.stringify({ version: 1, node: '/gone', weir: BIN, settings }));

@@ -51,7 +51,7 @@ for (const program of PROGRAMS) {
     t.equal(run('install').status, 0);
     t.equal(readFileSync(record, 'utf8'), settings);
     t.match(run('doctor'), { status: 0, stdout: /chars became [12]\d\d, with its error/ });
-    t.match(run('doctor', { WEIR_ENABLED: 'false' }), { status: 1, stdout: /not shortened\n +Mend: / });
+    t.match(run('doctor', { WEIR_ENABLED: 'false' }), { status: 1, stdout: /not shortened\n +Fix: / });
     t.equal(run('uninstall').status, 0);
     t.same(readdirSync(HOME), []);
     t.match(run('uninstall'), { status: 0, stdout: /not installed/ });
@@ -85,9 +85,9 @@ t.test('doctor says "ok" only if the program loads the plugin', async (t) => {
   const { run, addProgram } = setUp(t);
   run('install');
   addProgram('');
-  t.match(run('doctor'), { status: 1, stdout: /^fault .* does not load the plugin\n +Mend: .*\n$/ });
+  t.match(run('doctor'), { status: 1, stdout: /^fault .* does not load the plugin\n +Fix: .*\n$/ });
   addProgram("console.error('bad config'); process.exit(1)");
-  t.match(run('doctor'), { status: 1, stdout: /^fault .* did not start: bad config\n +Mend: .*\n$/ });
+  t.match(run('doctor'), { status: 1, stdout: /^fault .* did not start: bad config\n +Fix: .*\n$/ });
 });
 
 t.test('an uninstall removes only the copies from a folder that the user chose', async (t) => {

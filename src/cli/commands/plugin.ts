@@ -16,8 +16,8 @@ const LEVEL_COLUMNS = 9;
 /** Prints the doctor's results, and returns the exit code. */
 function printChecks(results: Iterable<CheckResult>): number {
   let exitCode = 0;
-  for (const { level, text, mend } of results) {
-    print(`${level.padEnd(LEVEL_COLUMNS)}${text}\n${mend ? `${' '.repeat(LEVEL_COLUMNS)}Mend: ${mend}\n` : ''}`);
+  for (const { level, text, fix } of results) {
+    print(`${level.padEnd(LEVEL_COLUMNS)}${text}\n${fix ? `${' '.repeat(LEVEL_COLUMNS)}Fix: ${fix}\n` : ''}`);
     if (level === 'fault') exitCode = 1;
   }
   return exitCode;

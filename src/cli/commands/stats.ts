@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { counted } from '../../digest/markers.js';
 import { jsonLinesIn } from '../../hosts/hermes/json-lines.js';
-import { hermesHome } from '../../hosts/hermes/setup/home.js';
-import { recordIn } from '../../hosts/hermes/setup/record.js';
+import { hermesHome, recordIn } from '../../hosts/hermes/setup/home.js';
 import { rotatedLogPath, parseRecord } from '../../session/audit/audit.js';
 import { Savings, savingsTable } from '../../session/audit/savings.js';
 import { OUTPUT_SETTINGS } from '../../settings/engine.js';

@@ -6,21 +6,32 @@ import { stripVTControlCharacters } from 'node:util';
 import { withCommas } from '../../digest/markers.js';
 import { filesOf, loaderOf, type PluginHost, programsOf, TRIAL_FILES } from './install.js';
 import type { Probe } from './probe.js';
-import { readIfThere } from './record.js';
+import { readIfExists } from './record.js';
 
 export interface CheckResult {
   level: 'ok' | 'warning' | 'fault';
   text: string;
-  mend?: string;
+  fix?: string;
 }
 
-const PROGRAM_TIMEOUT_MS = 120_000;
+export const PROGRAM_TIMEOUT_MS = 120_000;
 const CAUSE_CHARS = 300;
-/** The made-up result must not count in the user's savings, be saved, or go to the summarizer. */
-const TRIAL_SETTINGS = { WEIR_AUDIT: devNull, WEIR_KEEP: 'false', WEIR_LLM: 'false' };
+/** The made-up result must not count in the user's savings, or be saved. */
+export const TRIAL_SETTINGS = { WEIR_AUDIT: devNull, WEIR_KEEP: 'false' };
 
 export const ok = (text: string): CheckResult => ({ level: 'ok', text });
-export const fault = (text: string, mend: string): CheckResult => ({ level: 'fault', text, mend });
+export const fault = (text: string, fix: string): CheckResult => ({ level: 'fault', text, fix });
+
+/** Reports whether the made-up result was shortened. `logged` is what the plugin logged meanwhile. */
+export function checkProbe(
+  { inputChars, outputChars }: Probe,
+  where: string,
+  logged: string[],
+  fix: string,
+): CheckResult {
+  if (!outputChars) return fault(['a large result was not shortened', ...logged].join('; '), fix);
+  return ok(`${where}, a result of ${withCommas(inputChars)} chars became ${withCommas(outputChars)}, with its error`);
+}
 
 /** Why a program failed, if it did. */
 function failureOf({ error, status, signal, stderr }: SpawnSyncReturns<string>): string | undefined {
@@ -46,9 +57,9 @@ function* tryProgram(host: PluginHost, program: string, scratch: string): Genera
 
   const title = `${host.title} ${version} (${program})`;
   const { args, env, expectedError } = host.trial(version, scratch);
-  const failure = failureOf(run(args, { ...env, ...TRIAL_SETTINGS, WEIR_DOCTOR: scratch }));
-  const report = readIfThere(join(scratch, TRIAL_FILES.report));
-  const logged = new Set(readIfThere(join(scratch, TRIAL_FILES.log))?.match(/(?<= weir: ).*/g));
+  const failure = failureOf(run(args, { ...env, ...TRIAL_SETTINGS, WEIR_LLM: 'false', WEIR_DOCTOR: scratch }));
+  const report = readIfExists(join(scratch, TRIAL_FILES.report));
+  const logged = new Set(readIfExists(join(scratch, TRIAL_FILES.log))?.match(/(?<= weir: ).*/g));
   const checkSettings = `check ${filesOf(host).record}, and the WEIR_* and TOOL_SLIM_* variables`;
   if (!report && logged.size > 0) return yield fault([`in ${title}`, ...logged].join(', '), checkSettings);
   if (!report && failure && !expectedError?.test(failure))
@@ -60,12 +71,7 @@ function* tryProgram(host: PluginHost, program: string, scratch: string): Genera
     );
 
   yield ok(`${title} loads ${filesOf(host).loader}`);
-  const { inputChars, outputChars }: Probe = JSON.parse(report);
-  yield outputChars
-    ? ok(
-        `through its hook, a result of ${withCommas(inputChars)} chars became ${withCommas(outputChars)}, with its error`,
-      )
-    : fault(['a large result was not shortened', ...logged].join('; '), checkSettings);
+  yield checkProbe(JSON.parse(report), 'through its hook', [...logged], checkSettings);
 }
 
 export function* diagnose(host: PluginHost): Generator<CheckResult> {
@@ -74,7 +80,7 @@ export function* diagnose(host: PluginHost): Generator<CheckResult> {
   const programs = programsOf(host);
   if (programs.length === 0)
     yield { level: 'fault', text: `${host.title} was not found; install it, or put \`${host.name}\` on the PATH` };
-  const installed = readIfThere(loader);
+  const installed = readIfExists(loader);
   if (installed === undefined) return yield fault(`the plugin is not installed in ${host.home}`, reinstall);
   if (installed !== loaderOf(host)) return yield fault(`${loader} does not load this Weir`, reinstall);
   for (const program of programs) {

@@ -1,9 +1,15 @@
-import { existsSync, mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { packageFile } from '../../packages/own-files.js';
-import { removeCopies } from '../../session/keep.js';
-import { type PluginRecord, readIfThere, readRecord, RECORD_VERSION } from './record.js';
+import {
+  findOnPath,
+  readIfExists,
+  readRecord,
+  readRecordUnchecked,
+  removeCopiesInUserFolders,
+  writeRecord,
+} from './record.js';
 
 /** A run of a host's program that loads the user's plugins and ends. It reaches no model and no network. */
 export interface Trial {
@@ -84,16 +90,13 @@ export default ${host.defaultExport};
 
 /** The host's programs on the PATH. One that has two names counts once. */
 export function programsOf({ name, aliases = [] }: PluginHost): string[] {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  const found = [name, ...aliases].flatMap(
-    (command) => folders.map((folder) => resolve(folder, command)).find(existsSync) ?? [],
-  );
+  const found = [name, ...aliases].flatMap((command) => findOnPath(command) ?? []);
   const files = found.map((program) => realpathSync(program));
   return found.filter((_, index) => files.indexOf(files[index]!) === index);
 }
 
 function refuseStranger(loader: string): void {
-  if (readIfThere(loader)?.startsWith(SIGNATURE) === false)
+  if (readIfExists(loader)?.startsWith(SIGNATURE) === false)
     throw new Error(`${loader} was not written by Weir; move it away first`);
 }
 
@@ -104,10 +107,7 @@ export function install(host: PluginHost): string {
   readRecord(record);
   const made = mkdirSync(dirname(loader), { recursive: true });
   writeFileSync(loader, loaderOf(host));
-  if (!existsSync(record))
-    writeFileSync(record, `${JSON.stringify({ version: RECORD_VERSION, made, settings: {} }, null, 2)}\n`, {
-      mode: 0o600,
-    });
+  if (!existsSync(record)) writeRecord(record, { made, settings: {} });
   const next =
     programsOf(host).length > 0
       ? `${host.title} loads it when it next starts. \`weir ${host.name} doctor\` checks it.`
@@ -120,27 +120,16 @@ export function uninstall(host: PluginHost): string {
   refuseStranger(files.loader);
   const own = [...Object.values(files), host.keep];
   if (!own.some(existsSync)) return `The plugin is not installed in ${host.home}.\n`;
-  const { made, settings } = recordOrNothing(files.record) ?? {};
-  // A folder that the user chose may hold other files too.
-  for (const folder of [settings?.keep, process.env.WEIR_KEEP].filter(isFolder)) removeCopies(folder);
+  // `made` is the outermost folder that the install had to create.
+  const { made } = readRecordUnchecked(files.record);
+  removeCopiesInUserFolders(files.record);
   for (const path of own) rmSync(path, { recursive: true, force: true });
-  for (let folder = dirname(files.loader); made && folder.startsWith(made); folder = dirname(folder)) {
+  for (
+    let folder = dirname(files.loader);
+    typeof made === 'string' && folder.startsWith(made);
+    folder = dirname(folder)
+  ) {
     if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
   }
   return `Removed the plugin, its settings and its saved output from ${host.title}.\n`;
-}
-
-const isFolder = (path: unknown): path is string =>
-  typeof path === 'string' && existsSync(path) && statSync(path).isDirectory();
-
-/**
- * A broken record must not keep the plugin from being removed. `made` is the outermost folder that the install had to
- * make.
- */
-function recordOrNothing(record: string): (PluginRecord & { made?: string }) | undefined {
-  try {
-    return readRecord(record);
-  } catch {
-    return undefined;
-  }
 }

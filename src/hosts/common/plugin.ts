@@ -6,8 +6,8 @@ import { HOST_SETTINGS, type Setup, setUp } from '../../session/options.js';
 import type { Profile } from '../../session/profile.js';
 import { ToolSession } from '../../session/session.js';
 import { INTENT_SETTINGS } from '../../settings/hermes.js';
-import { checkValues, readSettings, type Setting, type Settings, UsageError } from '../../settings/setting.js';
-import { readRecord } from './record.js';
+import { readSettings, type Setting, type Settings } from '../../settings/setting.js';
+import { parseStoredSetting, readRecord } from './record.js';
 import { hostOptions } from './settings.js';
 
 /** What the installed file hands to a plugin. */
@@ -28,11 +28,8 @@ const MAX_CONVERSATIONS = 64;
 export function setUpPlugin(profile: Profile, { record, keep, log }: Installed): PluginSetup {
   const table: Settings = { ...SETTINGS };
   for (const [name, stored] of Object.entries(readRecord(record)?.settings ?? {})) {
-    if (!Object.hasOwn(table, name)) throw new UsageError(`there is no setting ${JSON.stringify(name)}`);
-    if (stored === null) continue;
-    const value = name === 'keep' && stored === false ? 'false' : stored;
-    checkValues(table, { [name]: value });
-    table[name] = { ...table[name]!, default: value as Setting['default'] };
+    const value = parseStoredSetting(table, name, stored) as Setting['default'];
+    if (value !== undefined) table[name] = { ...table[name]!, default: value };
   }
   const values = readSettings(table as typeof SETTINGS, process.env);
   return { ...setUp(profile, { ...hostOptions(values, keep), log }), useIntent: values.useIntent };

@@ -6,8 +6,8 @@ import { type ContentBlock, textIn } from './blocks.js';
 
 export interface Probe {
   inputChars: number;
-  /** Unset unless the result was shortened and kept its error. */
-  outputChars: number | undefined;
+  /** Null unless the result was shortened and kept its error. */
+  outputChars: number | null;
 }
 
 type Hooks = Record<string, ((...args: unknown[]) => Promise<unknown>) | undefined>;
@@ -49,6 +49,6 @@ export async function probe(caller: string, start: Start, report: string): Promi
   const result = `${routine}${FAILURE}\n${routine}`;
   const output = await CALLERS[caller]!(start, result);
   const isShortened = output.length < result.length && output.includes(FAILURE);
-  const found: Probe = { inputChars: result.length, outputChars: isShortened ? output.length : undefined };
+  const found: Probe = { inputChars: result.length, outputChars: isShortened ? output.length : null };
   writeFileSync(report, JSON.stringify(found));
 }

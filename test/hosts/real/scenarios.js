@@ -197,7 +197,7 @@ export function scenarios(t, kind) {
     const loaded = new RegExp(`^ok .* ${kind.version} .* loads .*\\nok .*with its error\\n$`);
     t.match(await host.doctor(), { status: 0, stdout: loaded });
     kind.turnOffPlugin(host);
-    t.match(await host.doctor(), { status: 1, stdout: /^fault .*does not load the plugin\n +Mend: .*\n$/ });
+    t.match(await host.doctor(), { status: 1, stdout: /^fault .*does not load the plugin\n +Fix: .*\n$/ });
     t.same(requests, []);
   });
 
@@ -207,6 +207,6 @@ export function scenarios(t, kind) {
     host.write(loader, host.read(loader).replace('plugin.js', 'moved.js'));
     await host.run('Build.', async (call) => t.equal((await call(...shell('cat short'))).trim(), logOf(600).trim()));
     t.match(host.read(log), 'Weir did not start');
-    t.match(await host.doctor(), { status: 1, stdout: `Mend: run \`weir ${kind.name} install\`` });
+    t.match(await host.doctor(), { status: 1, stdout: `Fix: run \`weir ${kind.name} install\`` });
   });
 }

@@ -21,9 +21,6 @@ class Messages(logging.Handler):
 def tap_faults(plugin: Any) -> list[str]:
     if plugin is None:
         return ["plugins.isolation is host, so Weir sees neither a command's output as it comes nor its `cd`"]
-    # A plugin from an older Weir is reported by its files.
-    if not hasattr(plugin, "internals"):
-        return []
     faults = []
     for need in (plugin.redaction.require, plugin.internals.process_registry, plugin.internals.collector_class):
         try:

@@ -7,7 +7,7 @@ import { HERMES, unwrap } from '../profile.js';
 export type Message = Record<string, unknown>;
 
 /** In the database, content that is a list follows this mark. */
-const JSON_MARK = '\0json:';
+export const JSON_MARK = '\0json:';
 
 export function entriesOf(message: Message): HistoryEntry[] {
   const { content } = message;

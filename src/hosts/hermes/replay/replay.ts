@@ -9,7 +9,7 @@ import { Recent } from '../../../bounded/recent.js';
 import type { Session } from '../../../session/session.js';
 import { createSession, type SessionOptions } from '../../profiles.js';
 import { Archive } from './archive.js';
-import { entriesOf, type Message } from './conversation.js';
+import { entriesOf, JSON_MARK, type Message } from './conversation.js';
 import { errorLines, factSet, factsIn, plainText, wording } from './evidence.js';
 import type { Ledger } from './totals.js';
 
@@ -91,7 +91,7 @@ export class Replay {
     const [call] = at < 0 ? [] : this.pending.splice(at, 1);
     if (this.archive.isCopy(message, call?.args, this.previous)) return this.session.forget();
     // Content with images is a list, or starts with NUL in the database. The plugin never touches it.
-    if (typeof content !== 'string' || content.startsWith('\0json:')) return;
+    if (typeof content !== 'string' || content.startsWith(JSON_MARK)) return;
     await this.judge(String(call?.tool || name || 'unknown'), call?.args, WRAPPER.exec(content)?.[1] ?? content);
   }
 

@@ -44,10 +44,10 @@ function enabled(original: string): string {
 export function withPlugin(text: string, isWanted: boolean): string {
   const isDone = (found: string): boolean => (isWanted ? isEnabled(found) : !hasName(found, 'enabled'));
   if (isDone(text)) return text;
-  const mend = isWanted
+  const fix = isWanted
     ? `add "${NAME}" to the list plugins.enabled yourself${hasName(text, 'disabled') ? ', take it out of plugins.disabled' : ''}`
     : `take "${NAME}" out of the list plugins.enabled yourself`;
-  const refusal = `Weir cannot edit config.yaml without changing other settings; ${mend}, and run this again`;
+  const refusal = `Weir cannot edit config.yaml without changing other settings; ${fix}, and run this again`;
   try {
     const edited = isWanted ? enabled(text) : struck(text, 'enabled');
     if (isDone(edited) && isDeepStrictEqual(othersIn(edited), othersIn(text))) return edited;

@@ -1,77 +1,66 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { devNull } from 'node:os';
 import { join } from 'node:path';
-import { withCommas } from '../../../digest/markers.js';
 import { packageFile } from '../../../packages/own-files.js';
 import { HOST_SETTINGS } from '../../../session/options.js';
 import { PLUGIN_SETTINGS } from '../../../settings/hermes.js';
-import { checkValues } from '../../../settings/setting.js';
-import { fault, type CheckResult, ok } from '../../common/doctor.js';
-import { readIfThere } from '../../common/record.js';
+import { checkProbe, type CheckResult, fault, ok, PROGRAM_TIMEOUT_MS, TRIAL_SETTINGS } from '../../common/doctor.js';
+import type { Probe } from '../../common/probe.js';
+import { parseStoredSetting, readIfExists } from '../../common/record.js';
 import { isEnabled } from './config.js';
-import { configFile, pluginFolder } from './home.js';
+import { configFile, type HermesRecord, pluginFolder, recordFile, recordIn } from './home.js';
 import { pluginFiles } from './install.js';
 import { pythonWithHermes } from './python.js';
-import { type HermesRecord, recordFile, recordIn } from './record.js';
 
 /** What plugin/probe.py prints. */
-interface Probe {
+interface HermesProbe extends Probe {
   version: string;
   loadError?: string;
   /** The other plugins on the result hook. */
   before: string[];
   after: string[];
-  inputChars: number;
-  outputChars: number | null;
   messages: string[];
   tapFaults: string[];
 }
 
 const REINSTALL = 'run `weir hermes install`';
-const PROBE_TIMEOUT_MS = 120_000;
 
-const warning = (text: string, mend: string): CheckResult => ({ level: 'warning', text, mend });
+const warning = (text: string, fix: string): CheckResult => ({ level: 'warning', text, fix });
 
 function* checkFiles(home: string, { node, weir }: HermesRecord): Generator<CheckResult> {
   const folder = pluginFolder(home);
-  const isCurrent = pluginFiles().every(([name, source]) => readIfThere(join(folder, name)) === readIfThere(source));
+  const isCurrent = pluginFiles().every(([name, source]) => readIfExists(join(folder, name)) === readIfExists(source));
   yield isCurrent
     ? ok(`the plugin is in ${folder}`)
     : fault("the plugin's files are not this Weir's", `${REINSTALL} again`);
   for (const [name, path] of Object.entries({ Node: node, Weir: weir })) {
     yield existsSync(path) ? ok(`${name} is at ${path}`) : fault(`${name} is no longer at ${path}`, REINSTALL);
   }
-  yield isEnabled(readIfThere(configFile(home)) ?? '')
+  yield isEnabled(readIfExists(configFile(home)) ?? '')
     ? ok('config.yaml enables it')
     : fault('config.yaml does not enable it', REINSTALL);
 }
 
 function* checkSettings(home: string, { settings }: HermesRecord): Generator<CheckResult> {
   const table = { ...HOST_SETTINGS, ...PLUGIN_SETTINGS };
-  const mend = `edit ${recordFile(home)}`;
-  for (const [name, value] of Object.entries(settings)) {
-    if (!Object.hasOwn(table, name)) yield fault(`there is no setting ${JSON.stringify(name)}`, mend);
+  for (const [name, stored] of Object.entries(settings)) {
     try {
-      // The plugin saves output unless it is told not to.
-      if (name !== 'keep' || value !== false) checkValues(table, { [name]: value ?? undefined });
+      parseStoredSetting(table, name, stored);
     } catch (error) {
-      yield fault((error as Error).message, mend);
+      yield fault((error as Error).message, `edit ${recordFile(home)}`);
     }
   }
 }
 
-function* judge(probe: Probe): Generator<CheckResult> {
-  const { version, loadError, before, after, inputChars, outputChars, messages, tapFaults } = probe;
-  if (loadError) return yield fault(`Hermes ${version} did not load the plugin: ${loadError}`, 'mend that cause');
-  yield outputChars
-    ? ok(
-        `in Hermes ${version}, a result of ${withCommas(inputChars)} chars became ${withCommas(outputChars)}, with its error`,
-      )
-    : fault(
-        `a large result was not shortened${messages.map((message) => `; ${message}`).join('')}`,
-        'check the settings, and the WEIR_* and TOOL_SLIM_* variables',
-      );
+function* judge(probe: HermesProbe): Generator<CheckResult> {
+  const { version, loadError, before, after, messages, tapFaults } = probe;
+  if (loadError) return yield fault(`Hermes ${version} did not load the plugin: ${loadError}`, 'remove that cause');
+  yield checkProbe(
+    probe,
+    `in Hermes ${version}`,
+    messages,
+    'check the settings, and the WEIR_* and TOOL_SLIM_* variables',
+  );
   const rivals = [
     ...before.map((name) => [name, 'before Weir: a result that it changes is not shortened']),
     ...after.map((name) => [name, 'after Weir: its change to a result that Weir shortens is lost']),
@@ -89,11 +78,10 @@ function* judge(probe: Probe): Generator<CheckResult> {
 function* checkRoundTrip(home: string, givenPython?: string): Generator<CheckResult> {
   const python = pythonWithHermes(givenPython);
   if (!python) return yield fault('no Python with Hermes was found', 'put `hermes` on the PATH, or give --python');
-  // The made-up result must not count in the user's savings, or be saved.
-  const env = { ...process.env, HERMES_HOME: home, WEIR_AUDIT: devNull, WEIR_KEEP: 'off' };
+  const env = { ...process.env, ...TRIAL_SETTINGS, HERMES_HOME: home };
   const script = packageFile('src', 'hosts', 'hermes', 'plugin', 'probe.py');
   const [program, ...args] = [...python, script];
-  const { status, stdout, stderr } = spawnSync(program, args, { env, encoding: 'utf8', timeout: PROBE_TIMEOUT_MS });
+  const { status, stdout, stderr } = spawnSync(program, args, { env, encoding: 'utf8', timeout: PROGRAM_TIMEOUT_MS });
   const lastLine = (text: string): string => text.trim().split('\n').at(-1)!;
   if (status === 0) yield* judge(JSON.parse(lastLine(stdout)));
   else yield fault(`the check inside Hermes failed: ${lastLine(stderr ?? '') || 'no answer'}`, 'run `hermes doctor`');

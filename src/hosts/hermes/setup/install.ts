@@ -1,13 +1,10 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../../../packages/own-files.js';
-import { tryParseJson } from '../../../session/json.js';
 import { removeCopies } from '../../../session/keep.js';
-import { readIfThere, RECORD_VERSION } from '../../common/record.js';
+import { readIfExists, removeCopiesInUserFolders, replaceFile, writeRecord } from '../../common/record.js';
 import { withPlugin } from './config.js';
-import { replaceFile } from './files.js';
-import { configFile, pluginFolder } from './home.js';
-import { type HermesRecord, recordFile, recordIn } from './record.js';
+import { configFile, pluginFolder, recordFile, recordIn } from './home.js';
 
 const isCode = (name: string): boolean => /\.(?:py|yaml)$/.test(name);
 
@@ -27,10 +24,9 @@ function stablePath(node: string): string {
 
 /** Everything that can be refused is read first, so that a refusal changes nothing. */
 export function install(home: string): string {
-  const config = readIfThere(configFile(home)) ?? '';
+  const config = readIfExists(configFile(home)) ?? '';
   const enabled = withPlugin(config, true);
-  const record: HermesRecord = {
-    version: RECORD_VERSION,
+  const record = {
     node: stablePath(process.execPath),
     weir: packageFile('dist', 'weir.cjs'),
     settings: recordIn(home)?.settings ?? {},
@@ -41,23 +37,17 @@ export function install(home: string): string {
     if (isCode(name) || name === '__pycache__') rmSync(join(folder, name), { recursive: true });
   }
   for (const [name, source] of pluginFiles()) copyFileSync(source, join(folder, name));
-  replaceFile(recordFile(home), `${JSON.stringify(record, null, 2)}\n`);
+  writeRecord(recordFile(home), record);
   if (enabled !== config) replaceFile(configFile(home), enabled);
   return `Installed and enabled the plugin in ${folder}.\nHermes loads it when it next starts. \`weir hermes doctor\` checks it.\n`;
 }
 
-/** The default folder, and any other that the settings name. Broken settings must not stop an uninstall. */
-function keepFolders(home: string): string[] {
-  const record = tryParseJson(readIfThere(recordFile(home))?.trim()) as Partial<HermesRecord> | undefined;
-  const named = [record?.settings?.keep, process.env.WEIR_KEEP].filter((keep) => typeof keep === 'string');
-  return [join(home, 'cache', 'weir'), ...named];
-}
-
 export function uninstall(home: string): string {
-  const config = readIfThere(configFile(home)) ?? '';
+  const config = readIfExists(configFile(home)) ?? '';
   const disabled = withPlugin(config, false);
   const folder = pluginFolder(home);
-  for (const keep of keepFolders(home)) removeCopies(keep);
+  removeCopies(join(home, 'cache', 'weir'));
+  removeCopiesInUserFolders(recordFile(home));
   if (disabled === config && !existsSync(folder)) return `The plugin is not installed in ${home}.\n`;
   if (disabled !== config) replaceFile(configFile(home), disabled);
   rmSync(folder, { recursive: true, force: true });

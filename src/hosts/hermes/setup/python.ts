@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, realpathSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
-import { readIfThere } from '../../common/record.js';
+import { realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { findOnPath, readIfExists } from '../../common/record.js';
 import { hermesHome } from './home.js';
 
 type CommandLine = [program: string, ...args: string[]];
@@ -32,9 +32,8 @@ function fromPython(candidates: string[]): CommandLine | undefined {
 /** The command line that runs a Python file, given after it, with Hermes' modules at hand. */
 export function pythonWithHermes(given?: string): CommandLine | undefined {
   if (given !== undefined) return fromPython([given]);
-  const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
-  const hermes = folders.map((folder) => join(folder, 'hermes')).find(existsSync);
-  const start = (hermes && readIfThere(hermes)?.slice(0, 1000)) ?? '';
+  const hermes = findOnPath('hermes');
+  const start = (hermes && readIfExists(hermes)?.slice(0, 1000)) ?? '';
   const launched = /^#!.*\b(?:ba)?sh\b/.test(start) ? fromLauncher(hermes!) : undefined;
   if (launched) return launched;
   // Beside `hermes` or a program that its first lines name, or where Hermes' installer puts it.
