@@ -1,4 +1,5 @@
-import { type SessionOptions as Options, setUp } from '../session/options.js';
+// The library's `createSession`, which picks the profile of the host.
+import { type SessionOptions as CoreOptions, setUp } from '../session/options.js';
 import { GENERIC, type Profile } from '../session/profile.js';
 import { type Session, ToolSession } from '../session/session.js';
 import { PROFILE_SETTINGS } from '../settings/session.js';
@@ -7,7 +8,7 @@ import { HERMES } from './hermes/profile.js';
 
 type Host = Values<typeof PROFILE_SETTINGS>['host'];
 
-export interface SessionOptions extends Options {
+export interface SessionOptions extends CoreOptions {
   /** Whose tools the calls come from: Hermes Agent's by default, or those of a host with no quirks. */
   host?: Host | undefined;
 }

@@ -1,7 +1,11 @@
+// Parses the body of a chat completion.
 import { NoSummary } from './no-summary.js';
 
 export interface Reply {
-  /** It may still hold reasoning in tags. The fields that servers have for reasoning are never read. */
+  /**
+   * The text, which may still hold reasoning in tags. The separate fields that servers have for reasoning are never
+   * read.
+   */
   content: string;
   isCutOff: boolean;
 }
@@ -14,9 +18,9 @@ interface Completion {
 
 const EVENT_DATA = /^data: ?(.*)/s;
 const LAST_EVENT = '[DONE]';
-const CUT_OFF: unknown[] = ['length', 'content_filter'];
+const CUT_OFF_REASONS: unknown[] = ['length', 'content_filter'];
 
-function choiceIn(json: string): NonNullable<Completion['choices']>[number] {
+function parseChoice(json: string): NonNullable<Completion['choices']>[number] {
   let completion: Completion;
   try {
     completion = Object(JSON.parse(json));
@@ -28,14 +32,14 @@ function choiceIn(json: string): NonNullable<Completion['choices']>[number] {
 }
 
 /** The reply in a response's body: server-sent events, or plain JSON from a server that does not stream. */
-export function replyIn(body: string): Reply {
+export function parseReply(body: string): Reply {
   const events = body.split(/\r\n?|\n/).flatMap((line) => EVENT_DATA.exec(line)?.[1]!.trim() || []);
-  const choices = (events.length > 0 ? events.filter((event) => event !== LAST_EVENT) : [body]).map(choiceIn);
+  const choices = (events.length > 0 ? events.filter((event) => event !== LAST_EVENT) : [body]).map(parseChoice);
   const parts = choices.map(({ message, delta }) => (delta ?? message)?.content);
   const reason = choices.findLast((choice) => choice.finish_reason)?.finish_reason;
-  const hasBrokenOff = events.length > 0 && !reason && events.at(-1) !== LAST_EVENT;
+  const endedEarly = events.length > 0 && !reason && events.at(-1) !== LAST_EVENT;
   return {
     content: parts.filter((part) => typeof part === 'string').join(''),
-    isCutOff: hasBrokenOff || CUT_OFF.includes(reason),
+    isCutOff: endedEarly || CUT_OFF_REASONS.includes(reason),
   };
 }

@@ -3,61 +3,64 @@ import { LinesWriter, type Quote } from '../digest/lines.js';
 import { sizeOf, lengthOf } from '../digest/measure.js';
 import type { RenderRequest } from '../readers/reader.js';
 
-/** Makes a body, given the reader's own way to make it. */
-export type Render = (view: RenderRequest, reduce: (view: RenderRequest) => DigestBody) => DigestBody;
+/** Renders a digest's body. `renderPlain` is the reader's own renderer. */
+export type BodyRenderer = (request: RenderRequest, renderPlain: (request: RenderRequest) => DigestBody) => DigestBody;
 
-/** The rest stays for quoted lines, which carry the line numbers and the exact words. */
-const MAX_SHARE = 0.5;
+/**
+ * The most of the budget that a summary may take. The rest is for quoted lines, which have line numbers and exact
+ * words.
+ */
+const MAX_SUMMARY_SHARE = 0.5;
 
-const labelled = (summary: string): string =>
+const withLabels = (summary: string): string =>
   `[weir: model-written summary, not a quotation]\n${summary}\n[weir: end of summary]\n`;
 
-/** The rows of the plain digest that no summary may push out: its warnings, and a log's closing line. */
-function keptRows({ text, shown }: DigestBody, kind: Kind): Quote[] {
+/** The lines of the plain digest that a summary must not displace: its warnings, and a log's last line. */
+function requiredLines({ text, shown }: DigestBody, kind: Kind): Quote[] {
   const rows = text.split('\n');
-  let at = 0;
+  let nextRow = 0;
   return shown.flatMap((line) => {
-    // The row has the line's mark of stderr and its count.
-    const found = rows.findIndex((row, index) => index >= at && row.includes(line.text));
-    if (found >= 0) at = found + 1;
-    const isKept = line.level !== undefined || (kind === 'log' && line === shown.at(-1));
-    return isKept ? [{ ...line, text: rows[found] ?? line.text, lastLine: line.line, isMarker: true }] : [];
+    // The rendered row is kept, since it also has the line's stderr mark and repeat count.
+    const found = rows.findIndex((row, index) => index >= nextRow && row.includes(line.text));
+    if (found >= 0) nextRow = found + 1;
+    const isRequired = line.level !== undefined || (kind === 'log' && line === shown.at(-1));
+    return isRequired ? [{ ...line, text: rows[found] ?? line.text, lastLine: line.line, isMarker: true }] : [];
   });
 }
 
-/** Where a summary goes: under the header, above as many quoted lines as then fit. */
-export class Layout {
-  /** The most that a summary may cost. */
-  readonly room: number;
-  private readonly kept: Quote[];
-  /** A body of the kept rows alone. */
-  private readonly least: DigestBody;
+/** Places a summary under the header, above as many quoted lines as still fit. */
+export class SummaryLayout {
+  /** The most characters that the summary may take. */
+  readonly maxChars: number;
+  private readonly required: Quote[];
+  /** The fallback body, which has only the required lines. */
+  private readonly minimalBody: DigestBody;
 
-  /** `plain` is the body that `view` gives without a summary. */
+  /** `plain` is the body that `request` gives without a summary. */
   constructor(
-    private readonly view: RenderRequest,
+    private readonly request: RenderRequest,
     plain: DigestBody,
     { kind, inputLines }: Report,
   ) {
-    this.kept = keptRows(plain, kind);
+    this.required = requiredLines(plain, kind);
     const writer = new LinesWriter({ lastLine: inputLines }, lengthOf);
-    writer.add({ quotes: this.kept });
-    const shown = plain.shown.filter(({ line }) => this.kept.some((row) => row.line === line));
-    this.least = { ...plain, text: writer.toString(), shown };
-    const free = view.chars - sizeOf(view, this.least.text) - remarksCost(plain.remarks);
-    this.room = Math.floor(Math.min(free, view.chars * MAX_SHARE)) - sizeOf(view, labelled(''));
+    writer.add({ quotes: this.required });
+    const shown = plain.shown.filter(({ line }) => this.required.some((row) => row.line === line));
+    this.minimalBody = { ...plain, text: writer.toString(), shown };
+    const free = request.chars - sizeOf(request, this.minimalBody.text) - remarksCost(plain.remarks);
+    this.maxChars = Math.floor(Math.min(free, request.chars * MAX_SUMMARY_SHARE)) - sizeOf(request, withLabels(''));
   }
 
   fits(summary: string): boolean {
-    return sizeOf(this.view, labelled(summary)) - sizeOf(this.view, labelled('')) <= this.room;
+    return sizeOf(this.request, withLabels(summary)) - sizeOf(this.request, withLabels('')) <= this.maxChars;
   }
 
-  with(summary: string): Render {
-    const block = labelled(summary);
-    return (view, reduce) => {
-      const smaller = reduce({ ...view, chars: view.chars - sizeOf(view, block) });
-      const body = this.kept.every(({ text }) => smaller.text.includes(text)) ? smaller : this.least;
-      return { ...body, text: block + body.text };
+  rendererFor(summary: string): BodyRenderer {
+    const labelledSummary = withLabels(summary);
+    return (request, renderPlain) => {
+      const smaller = renderPlain({ ...request, chars: request.chars - sizeOf(request, labelledSummary) });
+      const body = this.required.every(({ text }) => smaller.text.includes(text)) ? smaller : this.minimalBody;
+      return { ...body, text: labelledSummary + body.text };
     };
   }
 }

@@ -4,7 +4,7 @@ export class NoSummary extends Error {
 
   constructor(
     message: string,
-    /** How long the server asked to be left alone. */
+    /** How long the server asked clients to wait, from its Retry-After header. */
     readonly retrySeconds = 0,
   ) {
     super(message);

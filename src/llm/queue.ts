@@ -1,75 +1,81 @@
+// Sends requests to the summarizer one at a time, and pauses an endpoint that keeps failing.
 import { load } from '../packages/load.js';
 import type { Llm } from '../settings/llm.js';
 import { timerMs } from '../settings/setting.js';
 import { NoSummary } from './no-summary.js';
 
-/** Refused replies count too: a model that is always refused costs as much time as one that is always late. */
+/**
+ * This many failures in a row pause an endpoint. Rejected replies count too, since they waste as much time as timeouts.
+ */
 const MAX_FAILURES = 3;
 const PAUSE_SECONDS = 60;
 /** The longest pause that a server can ask for. */
 const MAX_PAUSE_SECONDS = 300;
 
-interface Trouble {
-  /** In a row. */
+interface FailureState {
+  /** Consecutive failures. */
   failures: number;
   pausedUntil: number;
-  why: string;
+  reason: string;
 }
 
-/** By address and model. An entry lasts until its next success. */
-const troubles = new Map<string, Trouble>();
+/** Keyed by URL and model. An entry is removed at the endpoint's next success. */
+const failureStates = new Map<string, FailureState>();
 /** One queue serves all sessions and endpoints, since the agent's own model shares the machine. */
-let lastTurn: Promise<unknown> = Promise.resolve();
+let queueTail: Promise<unknown> = Promise.resolve();
 
 function throwIfPaused(endpoint: string): void {
-  const trouble = troubles.get(endpoint);
-  if (trouble && performance.now() < trouble.pausedUntil) throw new NoSummary(`calls are paused after ${trouble.why}`);
+  const state = failureStates.get(endpoint);
+  if (state && performance.now() < state.pausedUntil) throw new NoSummary(`calls are paused after ${state.reason}`);
 }
 
-function noteFailure(endpoint: string, error: unknown): void {
-  const failures = (troubles.get(endpoint)?.failures ?? 0) + 1;
-  const asked = error instanceof NoSummary ? Math.min(error.retrySeconds, MAX_PAUSE_SECONDS) : 0;
+function recordFailure(endpoint: string, error: unknown): void {
+  const failures = (failureStates.get(endpoint)?.failures ?? 0) + 1;
+  const requestedSeconds = error instanceof NoSummary ? Math.min(error.retrySeconds, MAX_PAUSE_SECONDS) : 0;
   const isRepeated = failures >= MAX_FAILURES;
-  troubles.set(endpoint, {
+  failureStates.set(endpoint, {
     failures,
-    pausedUntil: performance.now() + 1000 * Math.max(asked, isRepeated ? PAUSE_SECONDS : 0),
-    why: isRepeated ? `${failures} failures in a row` : 'the server asked for it',
+    pausedUntil: performance.now() + 1000 * Math.max(requestedSeconds, isRepeated ? PAUSE_SECONDS : 0),
+    reason: isRepeated ? `${failures} failures in a row` : 'the server asked for it',
   });
 }
 
-/** Runs `exchange` once those before it have ended. The deadline covers the wait too, and aborts the exchange. */
-export async function inTurn<T>(
+/**
+ * Runs `exchange` once all earlier ones have ended. The deadline includes the time in the queue, and aborts the
+ * exchange.
+ */
+export async function enqueue<T>(
   { url, model, deadlineSeconds }: Llm,
   exchange: (signal: AbortSignal) => Promise<T>,
   signal?: AbortSignal,
 ): Promise<T> {
   const { default: pTimeout } = load('p-timeout');
   const endpoint = `${url.href} ${model}`;
-  const late = new NoSummary(`the deadline of ${Number(deadlineSeconds.toFixed(2))} s passed`);
-  if (deadlineSeconds === 0) throw late;
+  const timeoutError = new NoSummary(`the deadline of ${Number(deadlineSeconds.toFixed(2))} s passed`);
+  if (deadlineSeconds === 0) throw timeoutError;
   throwIfPaused(endpoint);
-  const ended = new AbortController();
-  const turn = lastTurn.then(async () => {
-    // A call that never reached the server says nothing about it.
-    ended.signal.throwIfAborted();
+  const controller = new AbortController();
+  const task = queueTail.then(async () => {
+    // A call that timed out in the queue never reached the server, so it is not counted as the server's failure.
+    controller.signal.throwIfAborted();
     throwIfPaused(endpoint);
     try {
-      const result = await exchange(ended.signal);
-      troubles.delete(endpoint);
+      const result = await exchange(controller.signal);
+      failureStates.delete(endpoint);
       return result;
     } catch (error) {
-      if (!signal?.aborted) noteFailure(endpoint, error);
+      if (!signal?.aborted) recordFailure(endpoint, error);
       throw error;
     }
   });
-  lastTurn = turn.catch(() => {});
+  queueTail = task.catch(() => {});
   try {
-    return await pTimeout(turn, {
+    return await pTimeout(task, {
       milliseconds: timerMs(deadlineSeconds),
-      message: late,
+      message: timeoutError,
       ...(signal && { signal }),
     });
   } finally {
-    ended.abort();
+    controller.abort();
   }
 }

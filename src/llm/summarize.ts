@@ -3,16 +3,16 @@ import { withCommas } from '../digest/markers.js';
 import { type Llm, type LlmOptions, resolveLlm } from '../settings/llm.js';
 import { UsageError } from '../settings/setting.js';
 import { complete } from './client.js';
-import { Layout, type Render } from './layout.js';
+import { SummaryLayout, type BodyRenderer } from './layout.js';
 import { NoSummary } from './no-summary.js';
-import { messagesFor } from './prompt.js';
-import { inTurn } from './queue.js';
+import { buildPrompt } from './prompt.js';
+import { enqueue } from './queue.js';
 import { summaryOf } from './reply.js';
 
-/** Gives the plain report again, with these changes. */
-type Reporter = (changes: { budget?: number; measure?: undefined; render?: Render }) => Report;
+/** Renders the report again with these changes. */
+type Rerender = (changes: { budget?: number; measure?: undefined; render?: BodyRenderer }) => Report;
 
-interface Request {
+interface SummaryRequest {
   llm: LlmOptions;
   exitCode: number | undefined;
   /** Set for lines that were read out of a file. */
@@ -22,13 +22,13 @@ interface Request {
   signal: AbortSignal | undefined;
 }
 
-/** Less room than a sentence takes is not worth a call. */
-const LEAST_ROOM = 120;
+/** A call is not worth making if the budget has no space for one sentence. */
+const MIN_SUMMARY_CHARS = 120;
 
 /** Where exact text matters, a paraphrase can only do harm. */
 function checkEligible(
   { kind, failures, inputChars }: Report,
-  { exitCode, firstLine }: Request,
+  { exitCode, firstLine }: SummaryRequest,
   { minChars }: Llm,
 ): void {
   if (kind !== 'prose' && kind !== 'log') throw new NoSummary('only prose and logs are summarized');
@@ -37,48 +37,50 @@ function checkEligible(
   if (inputChars < minChars) throw new NoSummary(`it is under ${withCommas(minChars)} chars`);
 }
 
-function layoutOf(plain: Report, report: Reporter): Layout {
-  let layout!: Layout;
-  report({
-    render(view, reduce) {
-      const body = reduce(view);
-      layout = new Layout(view, body, plain);
+function layoutOf(plain: Report, rerender: Rerender): SummaryLayout {
+  let layout!: SummaryLayout;
+  rerender({
+    render(request, renderPlain) {
+      const body = renderPlain(request);
+      layout = new SummaryLayout(request, body, plain);
       return body;
     },
   });
-  if (layout.room < LEAST_ROOM) throw new NoSummary('the budget has no room for one');
+  if (layout.maxChars < MIN_SUMMARY_CHARS) throw new NoSummary('the budget has no room for one');
   return layout;
 }
 
-async function attempt(plain: Report, report: Reporter, request: Request): Promise<Report> {
+async function addSummary(plain: Report, rerender: Rerender, request: SummaryRequest): Promise<Report> {
   const llm = resolveLlm(request.llm);
   checkEligible(plain, request, llm);
-  const layout = layoutOf(plain, report);
-  // Text that fits a budget comes back raw, so this one is below the input's size.
-  const digest = report({ budget: Math.min(llm.inputChars, plain.inputChars - 1), measure: undefined }).text;
-  const messages = messagesFor({ ...request, digest, maxChars: layout.room, maxTokens: llm.maxTokens });
-  const summary = await inTurn(
+  const layout = layoutOf(plain, rerender);
+  // The budget stays below the input's size, since input that fits would come back raw, and not as a digest.
+  const digest = rerender({ budget: Math.min(llm.inputChars, plain.inputChars - 1), measure: undefined }).text;
+  const messages = buildPrompt({ ...request, digest, maxChars: layout.maxChars, maxTokens: llm.maxTokens });
+  const summary = await enqueue(
     llm,
     async (signal) => summaryOf(await complete(llm, messages, signal), digest, (text) => layout.fits(text)),
     request.signal,
   );
-  const summarized = report({ render: layout.with(summary) });
+  const summarized = rerender({ render: layout.rendererFor(summary) });
   return { ...summarized, mode: 'summarized', reason: `${plain.reason}; summarized by a model` };
 }
 
-function explain(error: unknown): string {
+function describeError(error: unknown): string {
   if (error instanceof NoSummary || error instanceof UsageError) return error.message;
   // Other messages may hold the address or the key.
   const { code, name } = Object(error) as NodeJS.ErrnoException;
   return `the request failed (${code ?? name})`;
 }
 
-/** The report with a model's summary in it, or else `plain` with the reason why not. Only an abort rejects. */
-export async function summarize(plain: Report, report: Reporter, request: Request): Promise<Report> {
+/**
+ * Returns the report with a model's summary in it, or else `plain` with the reason why not. Rejects only on an abort.
+ */
+export async function summarize(plain: Report, rerender: Rerender, request: SummaryRequest): Promise<Report> {
   try {
-    return await attempt(plain, report, request);
+    return await addSummary(plain, rerender, request);
   } catch (error) {
     request.signal?.throwIfAborted();
-    return { ...plain, reason: `${plain.reason}; no summary: ${explain(error)}` };
+    return { ...plain, reason: `${plain.reason}; no summary: ${describeError(error)}` };
   }
 }

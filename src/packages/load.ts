@@ -7,7 +7,7 @@ const loaded: Partial<Packages> = {};
 
 /**
  * In an application that is bundled as an ES module, packages look for a global `require` to reach Node's own modules
- * and native code. One is lent for the moment of loading, so that the application need not supply it.
+ * and native code. This defines it only while a package loads, so that the application need not supply it.
  */
 function withGlobalRequire<T>(work: () => T): T {
   if ('require' in globalThis) return work();

@@ -12,12 +12,12 @@ export const READING_SETTINGS = {
     help: 'The most characters that a digest may have',
   },
   kind: { type: 'text', value: 'K', choices: KINDS, help: 'What the input is, where Weir should not guess' },
-  focus: { type: 'text', value: 'TEXT', help: 'Words to look for: lines that hold them are worth more' },
+  focus: { type: 'text', value: 'TEXT', help: 'Words to look for: lines that contain them rank higher' },
   intent: {
     type: 'text',
     value: 'TEXT',
     hasVariable: false,
-    help: 'What the agent is doing, in free text: it lifts what it speaks of, but never over a failure',
+    help: 'What the agent is doing, in free text: related lines rank higher, but never above a failure',
   },
   keepPatterns: {
     type: 'patterns',
@@ -34,7 +34,7 @@ export const READING_SETTINGS = {
   encoding: { type: 'encoding', value: 'E', help: 'The encoding of the input, if not UTF-8' },
 } as const satisfies Settings;
 
-/** With facts about where the output came from. */
+/** The reading settings, and those that describe where the output came from. */
 export const ENGINE_SETTINGS = {
   ...READING_SETTINGS,
   command: { type: 'text', value: 'TEXT', hasVariable: false, help: 'The command that printed the input' },

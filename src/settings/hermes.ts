@@ -5,7 +5,7 @@ export const INTENT_SETTINGS = {
     type: 'switch',
     default: true,
     hasFlag: false,
-    help: "Set to false to keep the user's request and the model's last words from shaping digests",
+    help: "Set to false to keep the user's request and the model's last message from shaping digests",
   },
 } as const satisfies Settings;
 
@@ -28,7 +28,7 @@ export const PLUGIN_SETTINGS = {
   ...INTENT_SETTINGS,
 } as const satisfies Settings;
 
-/** Of `weir hermes`. */
+/** The flags of the command `weir hermes`. */
 export const HERMES_SETTINGS = {
   profile: { type: 'text', value: 'NAME', hasVariable: false, help: "The Hermes profile, if not Hermes' active one" },
   python: {

@@ -18,5 +18,5 @@ export const KINDS = [
   'binary',
 ] as const;
 
-/** What sort of output something is. Each kind has its own reader. */
+/** The kind of an output. Each kind has its own reader. */
 export type Kind = (typeof KINDS)[number];

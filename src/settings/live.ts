@@ -1,3 +1,4 @@
+// The settings of `weir run` and `weir tail`.
 import type { Settings } from './setting.js';
 
 const UPDATE_SETTINGS = {
@@ -37,7 +38,7 @@ export const TAIL_SETTINGS = {
   timeout: { ...SECONDS, help: 'Stop after this many seconds, and exit 124 (0 for no limit)' },
 } as const satisfies Settings;
 
-/** The same, by the library's names. */
+/** The settings for waiting, under the names that the library's options have. */
 export const UNTIL_OPTIONS = {
   pattern: TAIL_SETTINGS.until,
   quiet: TAIL_SETTINGS.untilQuiet,

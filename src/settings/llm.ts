@@ -1,3 +1,4 @@
+// The summarizer's settings.
 import { checkValues, type Settings, UsageError, type Values } from './setting.js';
 
 export interface LlmOptions {
@@ -8,7 +9,7 @@ export interface LlmOptions {
   apiKey?: string | undefined;
   /** How long to wait for a summary, time in the queue included: 15 by default. */
   deadlineSeconds?: number | undefined;
-  /** The least input to summarize: 12,000 by default. */
+  /** The smallest input to summarize, in characters: 12,000 by default. */
   minChars?: number | undefined;
   /** The cap on the model's reply: 700 by default. */
   maxTokens?: number | undefined;
@@ -39,7 +40,7 @@ export const LLM_SETTINGS = {
     default: 12_000,
     min: 0,
     legacy: 'TOOL_SLIM_LLM_MIN_CHARS',
-    help: 'The least input to summarize',
+    help: 'The smallest input to summarize, in characters',
   },
   llmMaxTokens: {
     type: 'integer',
@@ -70,9 +71,9 @@ export interface Llm extends Pick<LlmOptions, 'model' | 'apiKey'> {
 const ROUTE = '/chat/completions';
 
 /** Servers print their address with and without `/v1`, and people paste the whole route too. */
-function routeOf(baseUrl: string): URL {
+function completionsUrl(baseUrl: string): URL {
   const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
-  // The address is not repeated, since it may hold a password.
+  // The message does not quote the URL, since it may hold a password.
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:')
     throw new UsageError("the model's base URL must start with http:// or https://");
   const path = url.pathname.replace(/\/$/, '') || '/v1';
@@ -101,14 +102,14 @@ export function resolveLlm(options: LlmOptions): Llm {
     },
     checked,
   );
-  return { ...checked, url: routeOf(options.baseUrl), apiKey: options.apiKey };
+  return { ...checked, url: completionsUrl(options.baseUrl), apiKey: options.apiKey };
 }
 
 /** The library's `llm` option, from flags and variables. */
 export function llmFrom(values: Values<typeof LLM_SETTINGS>): LlmOptions | undefined {
   if (!values.llm) return undefined;
   if (!values.llmBaseUrl) throw new UsageError('a summary needs an endpoint in WEIR_LLM_BASE_URL');
-  routeOf(values.llmBaseUrl);
+  completionsUrl(values.llmBaseUrl);
   return {
     baseUrl: values.llmBaseUrl,
     model: values.llmModel,

@@ -1,18 +1,20 @@
+// Compiles the regular expressions that users give in settings.
 /** `\p{L}` and `\u{1F600}` mean something only under the `u` flag, which refuses harmless escapes such as `\-`. */
 const NEEDS_UNICODE = /\\[pPu]\{/;
 const ESCAPE = /\\./gs;
-/** What may be escaped under that flag, besides letters and digits. */
-const SYNTAX = /[\w$()*+./?[\\\]^{|}]/;
+/** The characters that may follow a backslash under the `u` flag. */
+const ESCAPABLE = /[\w$()*+./?[\\\]^{|}]/;
 /** JavaScript would read `[[:digit:]]` as one of the characters `[:digt`, and then `]`. */
 const POSIX_CLASS = /\[:(?:alnum|alpha|blank|cntrl|digit|graph|lower|print|punct|space|upper|word|xdigit):\]/;
 
+/** Rewrites the escapes that the `u` flag would reject as `\uXXXX`. */
 function withPlainEscapes(source: string): string {
   return source.replace(ESCAPE, (escape) =>
-    SYNTAX.test(escape[1]!) ? escape : `\\u${escape.charCodeAt(1).toString(16).padStart(4, '0')}`,
+    ESCAPABLE.test(escape[1]!) ? escape : `\\u${escape.charCodeAt(1).toString(16).padStart(4, '0')}`,
   );
 }
 
-/** A user's pattern, without the flags that make it remember where it last matched. Throws if it is none. */
+/** Compiles a user's pattern, without the stateful flags `g` and `y`. Throws if the pattern is invalid. */
 export function compilePattern(pattern: string | RegExp): RegExp {
   if (pattern instanceof RegExp) {
     return pattern.global || pattern.sticky ? new RegExp(pattern, pattern.flags.replace(/[gy]/g, '')) : pattern;

@@ -7,7 +7,7 @@ export const AUDIT_SETTINGS = {
   audit: { type: 'text', value: 'FILE', help: 'The audit log, which has one JSON line for each decision' },
 } as const satisfies Settings;
 
-/** The settings whose library option has the same type. */
+/** The session's settings that have the same type as a flag and as a library option. */
 export const SESSION_VALUES = {
   enabled: {
     type: 'switch',
@@ -40,7 +40,7 @@ export const SESSION_VALUES = {
     default: 4000,
     min: 0,
     legacy: 'TOOL_SLIM_DEDUP_MIN_CHARS',
-    help: 'The least result whose repeat becomes a stub',
+    help: 'The smallest result, in characters, whose repeat becomes a stub',
   },
   dedupeWindow: {
     type: 'integer',

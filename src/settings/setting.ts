@@ -1,3 +1,4 @@
+// Declares, checks and reads settings. The other files in this folder are tables of them.
 import { compilePattern } from './patterns.js';
 
 /** A wrong option, flag or variable. The command answers it with exit code 2. */
@@ -7,23 +8,26 @@ export class UsageError extends Error {
 
 /** One setting, declared once for the library's checks, its flag, its variable, the help and the docs. */
 export interface Setting {
-  type: keyof Types;
+  type: keyof ValueTypes;
   help: string;
   default?: string | number | boolean;
-  /** What stands for the value in the help, such as N. */
+  /** The placeholder for the value in the help, such as N. */
   value?: string;
   min?: number;
   choices?: readonly string[];
   /** The flag without its dashes, if not the setting's name in lower case with dashes. */
   flag?: string;
-  /** False for a fact about one run, which no variable should set, and for a secret, which no flag should. */
+  /**
+   * `hasVariable` is false for a fact about one run. `hasFlag` is false for a secret, or where a flag would make no
+   * sense.
+   */
   hasVariable?: false;
   hasFlag?: false;
-  /** A variable of tool-output-compactor that means the same. Weir's own wins over it. */
+  /** The equivalent variable of tool-output-compactor. Weir's own variable overrides it. */
   legacy?: string;
 }
 
-interface Types {
+interface ValueTypes {
   text: string;
   integer: number;
   number: number;
@@ -34,7 +38,7 @@ interface Types {
 
 export type Settings = Record<string, Setting>;
 
-type ValueOf<S extends Setting> = S extends { choices: readonly (infer Choice)[] } ? Choice : Types[S['type']];
+type ValueOf<S extends Setting> = S extends { choices: readonly (infer Choice)[] } ? Choice : ValueTypes[S['type']];
 
 export type Values<Table extends Settings> = {
   [Name in keyof Table]: ValueOf<Table[Name]> | (Table[Name] extends { default: unknown } ? never : undefined);
@@ -59,35 +63,38 @@ const isPattern = (value: unknown): boolean =>
   value instanceof RegExp || (typeof value === 'string' && value !== '' && succeeds(() => compilePattern(value)));
 const toNumber = (text: string): number => (text.trim() === '' ? NaN : Number(text));
 
-const TYPES: Record<keyof Types, { wants: string; parse(text: string): unknown; accepts(value: unknown): boolean }> = {
-  text: { wants: 'text', parse: String, accepts: (value) => typeof value === 'string' },
-  integer: { wants: 'a whole number', parse: toNumber, accepts: Number.isSafeInteger },
-  number: { wants: 'a number', parse: toNumber, accepts: Number.isFinite },
+const TYPES: Record<
+  keyof ValueTypes,
+  { expected: string; parse(text: string): unknown; accepts(value: unknown): boolean }
+> = {
+  text: { expected: 'text', parse: String, accepts: (value) => typeof value === 'string' },
+  integer: { expected: 'a whole number', parse: toNumber, accepts: Number.isSafeInteger },
+  number: { expected: 'a number', parse: toNumber, accepts: Number.isFinite },
   switch: {
-    wants: 'true or false',
+    expected: 'true or false',
     parse: (text) => SWITCH_WORDS[text.trim().toLowerCase()],
     accepts: (value) => typeof value === 'boolean',
   },
   patterns: {
-    wants: "regular expressions in JavaScript's dialect (not empty, and with no POSIX class)",
+    expected: "regular expressions in JavaScript's dialect (not empty, and with no POSIX class)",
     parse: (text) => text.split(/\r?\n/).filter((line) => line.trim() !== ''),
     accepts: (value) => Array.isArray(value) && value.every(isPattern),
   },
   encoding: {
-    wants: 'the label of an encoding, such as utf-16le or latin1',
+    expected: 'the label of an encoding, such as utf-16le or latin1',
     parse: String,
     accepts: (value) => typeof value === 'string' && succeeds(() => new TextDecoder(value)),
   },
 };
 
-const dashed = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+const kebabCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 
 export function flagOf(name: string, setting: Setting): string | undefined {
-  return setting.hasFlag === false ? undefined : (setting.flag ?? dashed(name));
+  return setting.hasFlag === false ? undefined : (setting.flag ?? kebabCase(name));
 }
 
 export function variableOf(name: string, setting: Setting): string | undefined {
-  return setting.hasVariable === false ? undefined : `WEIR_${dashed(name).replaceAll('-', '_').toUpperCase()}`;
+  return setting.hasVariable === false ? undefined : `WEIR_${kebabCase(name).replaceAll('-', '_').toUpperCase()}`;
 }
 
 function isValid({ type, min = -Infinity, choices }: Setting, value: unknown): boolean {
@@ -97,10 +104,10 @@ function isValid({ type, min = -Infinity, choices }: Setting, value: unknown): b
 function check(setting: Setting, label: string, value: unknown, given: unknown = value): unknown {
   if (isValid(setting, value)) return value;
   const { type, min, choices } = setting;
-  const wants = choices
+  const expected = choices
     ? `one of ${choices.join(', ')}`
-    : TYPES[type].wants + (min === undefined ? '' : ` of at least ${min}`);
-  throw new UsageError(`${label} must be ${wants}, not ${JSON.stringify(String(given))}`);
+    : TYPES[type].expected + (min === undefined ? '' : ` of at least ${min}`);
+  throw new UsageError(`${label} must be ${expected}, not ${JSON.stringify(String(given))}`);
 }
 
 /** Throws if a value that the table declares is wrong. */
@@ -112,7 +119,7 @@ export function checkValues(table: Settings, values: object): void {
 
 type Flags = Record<string, string | boolean | (string | boolean)[] | undefined>;
 
-function readOne(name: string, setting: Setting, env: NodeJS.ProcessEnv, flags: Flags): unknown {
+function readSetting(name: string, setting: Setting, env: NodeJS.ProcessEnv, flags: Flags): unknown {
   const { parse } = TYPES[setting.type];
   const flag = flagOf(name, setting);
   const given = flag === undefined ? undefined : flags[flag];
@@ -120,7 +127,7 @@ function readOne(name: string, setting: Setting, env: NodeJS.ProcessEnv, flags: 
   const variable = variableOf(name, setting);
   const text = variable && env[variable];
   if (text) return check(setting, variable, parse(text), text);
-  // The older plugin falls back to its default on a value that it cannot read, so such a value may be lying about.
+  // tool-output-compactor ignores an invalid value, so users may have one set. It is ignored here too.
   const legacy = setting.legacy && env[setting.legacy];
   return legacy && isValid(setting, parse(legacy)) ? parse(legacy) : setting.default;
 }
@@ -131,12 +138,12 @@ export function readSettings<Table extends Settings>(
   env: NodeJS.ProcessEnv,
   flags: Flags = {},
 ): Values<Table> {
-  const entries = Object.entries(table).map(([name, setting]) => [name, readOne(name, setting, env, flags)]);
+  const entries = Object.entries(table).map(([name, setting]) => [name, readSetting(name, setting, env, flags)]);
   return Object.fromEntries(entries) as Values<Table>;
 }
 
-/** A timer cannot be set for longer, and would go off at once. */
+/** A timer with a longer delay would fire at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-/** A setting in seconds, as a timer takes it. */
+/** Converts a setting in seconds to a delay that a timer accepts. */
 export const timerMs = (seconds: number): number => Math.min(seconds * 1000, MAX_TIMER_MS);

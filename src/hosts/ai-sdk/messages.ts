@@ -1,15 +1,15 @@
-// The mapping between the AI SDK's prompts and a history.
+// Converts an AI SDK prompt to a history, and puts the shortened results back into the prompt.
 
 import type { HistoryEntry } from '../../session/history/history.js';
 import type { PromptShortener } from '../../session/history/prompts.js';
 import { type ContentBlock, textIn } from '../common/blocks.js';
-import { isFailure, type Output, shortenOutput } from './outputs.js';
+import { isFailure, type SdkOutput, shortenOutput } from './outputs.js';
 
 interface SdkPart extends ContentBlock {
   toolCallId: string;
   toolName: string;
   input?: unknown;
-  output?: Output;
+  output?: SdkOutput;
 }
 
 interface SdkMessage {
@@ -31,7 +31,7 @@ export async function shortenPrompt(
     tools.filter(({ type }) => type !== 'function').map(({ name, id }) => [name, id ?? name]),
   );
   const history: HistoryEntry[] = [];
-  const parts = new Map<number, SdkPart>();
+  const resultParts = new Map<number, SdkPart>();
   for (const { role, content } of prompt) {
     if (typeof content === 'string') {
       history.push({ type: 'system', text: content });
@@ -41,18 +41,20 @@ export async function shortenPrompt(
     for (const part of content) {
       const { toolCallId: id, toolName: tool, input: args, output } = part;
       if (part.type === 'tool-call') history.push({ type: 'call', id, tool, args });
-      // A result within the model's own message is the provider's, which may insist on its shape.
+      // A result inside the model's own message comes from the provider, which may reject any change to it.
       if (role !== 'tool' || !output) continue;
       const text = typeof output.value === 'string' ? output.value : JSON.stringify(output.value ?? output);
       const format = `${output.type} ${typeof output.value} ${providerTools.get(tool)}`;
-      parts.set(history.length, part);
+      resultParts.set(history.length, part);
       history.push({ type: 'result', id, tool, args, text, format, failed: isFailure(output) });
     }
   }
-  const outputs = await prompts.shorten(history, ({ tool, args }, at, shorten) =>
-    shortenOutput({ output: parts.get(at)!.output!, args, providerTool: providerTools.get(tool) }, shorten),
+  const outputs = await prompts.shorten(history, ({ tool, args }, index, shorten) =>
+    shortenOutput({ output: resultParts.get(index)!.output!, args, providerTool: providerTools.get(tool) }, shorten),
   );
-  const replaced = new Map([...outputs].map(([at, output]) => [parts.get(at), { ...parts.get(at)!, output }]));
+  const replaced = new Map(
+    [...outputs].map(([index, output]) => [resultParts.get(index), { ...resultParts.get(index)!, output }]),
+  );
   return prompt.map((message) =>
     message.role === 'tool' && Array.isArray(message.content)
       ? { ...message, content: message.content.map((part) => replaced.get(part) ?? part) }

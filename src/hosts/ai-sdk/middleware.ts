@@ -4,11 +4,13 @@ import { UNGUARDED } from '../common/unguarded.js';
 import { type SdkRequest, shortenPrompt } from './messages.js';
 
 export interface WeirMiddlewareOptions extends Omit<SessionOptions, 'signal'> {
-  /** False keeps the user's request and the model's last words from shaping digests. */
+  /** Set to false so that the user's request and the model's last message do not influence digests. */
   useIntent?: boolean | undefined;
 }
 
-/** It fits `wrapLanguageModel` by its shape, so that Weir needs no part of the AI SDK. */
+/**
+ * The structural type that `wrapLanguageModel` expects. It is declared here so that Weir need not import the AI SDK.
+ */
 export interface WeirMiddleware {
   readonly specificationVersion: 'v3';
   transformParams<Params extends { prompt: unknown[] }>(options: { params: Params }): Promise<Params>;

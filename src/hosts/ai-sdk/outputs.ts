@@ -1,31 +1,32 @@
+// Shortens one tool result of the AI SDK, and keeps the type of output that the provider expects.
 import type { ShortenText, TextFacts } from '../../session/history/prompts.js';
 import { tryParseJson } from '../../session/json.js';
-import { type ContentBlock, FEW_TEXTS, shortenBlocks } from '../common/blocks.js';
+import { type ContentBlock, MAX_SEPARATE_TEXTS, shortenBlocks } from '../common/blocks.js';
 import { commandsIn } from '../common/commands.js';
 import { type JsonString, longStringsIn, shortenStrings } from '../common/strings.js';
 
 /** A tool's result, as the AI SDK hands it to a model. */
-export interface Output {
+export interface SdkOutput {
   type: string;
   value?: unknown;
 }
 
 interface ToolResult {
-  output: Output;
+  output: SdkOutput;
   args: unknown;
   /** Set for a tool that a provider defines and the application runs, such as `openai.shell`. */
   providerTool: string | undefined;
 }
 
-/** These give the definitions of tools, or a screenshot. */
+/** Provider tools that return tool definitions or a screenshot. Their results are never shortened. */
 const OPAQUE_TOOL = /\.(?:tool_search|computer)/;
-/** The start of an address or of encoded bytes, which a cut would ruin. */
+/** The start of a long URL or of base64 data, which a cut would ruin. */
 const OPAQUE_TEXT = /^(?:(?:data|https?):\S{250}|[\w+/=-]{250})/;
 
-export const isFailure = ({ type }: Output): boolean => type.startsWith('error-');
+export const isFailure = ({ type }: SdkOutput): boolean => type.startsWith('error-');
 
-/** A provider's shell takes a list of commands, and gives an item for each. */
-function factsOf({ path: [key, index] }: JsonString, { output, args }: ToolResult): TextFacts {
+/** The command and exit code that belong to a string. A provider's shell returns one item for each of its commands. */
+function commandFactsOf({ path: [key, index] }: JsonString, { output, args }: ToolResult): TextFacts {
   const commands = commandsIn(args);
   const items = Object(output.value)[key!];
   if (typeof index !== 'number' || items.length !== commands.length) return {};
@@ -33,17 +34,17 @@ function factsOf({ path: [key, index] }: JsonString, { output, args }: ToolResul
 }
 
 /** A provider checks such a result against its own schema, so only the strings in it may change. */
-async function shortenWithinShape(result: ToolResult, shorten: ShortenText): Promise<Output | undefined> {
+async function shortenOnlyStrings(result: ToolResult, shorten: ShortenText): Promise<SdkOutput | undefined> {
   const json = JSON.stringify(result.output.value);
   const strings = longStringsIn(json).filter(({ text }) => !OPAQUE_TEXT.test(text));
   const shortened = await shortenStrings(json, strings, (string, share) =>
-    shorten(string.text, { ...factsOf(string, result), share, mayLackRoom: share !== undefined }),
+    shorten(string.text, { ...commandFactsOf(string, result), share, mayLackRoom: share !== undefined }),
   );
   return shortened === undefined ? undefined : { ...result.output, value: JSON.parse(shortened) };
 }
 
-/** The output with its text shortened, or nothing if none changed. JSON stays JSON. */
-export async function shortenOutput(result: ToolResult, shorten: ShortenText): Promise<Output | undefined> {
+/** Returns the output with its text shortened, or undefined if no text changed. JSON stays JSON. */
+export async function shortenOutput(result: ToolResult, shorten: ShortenText): Promise<SdkOutput | undefined> {
   const { output, providerTool } = result;
   const { type, value } = output;
   if (value === undefined || OPAQUE_TOOL.test(providerTool ?? '')) return undefined;
@@ -51,11 +52,11 @@ export async function shortenOutput(result: ToolResult, shorten: ShortenText): P
     const blocks = await shortenBlocks(
       value as ContentBlock[],
       (text, share) => shorten(text, { share, mayLackRoom: Boolean(providerTool && share) }),
-      FEW_TEXTS,
+      MAX_SEPARATE_TEXTS,
     );
     return blocks && { ...output, value: blocks };
   }
-  if (providerTool && typeof value !== 'string') return shortenWithinShape(result, shorten);
+  if (providerTool && typeof value !== 'string') return shortenOnlyStrings(result, shorten);
   const digest = await shorten(typeof value === 'string' ? value : JSON.stringify(value), {});
   if (digest === undefined) return undefined;
   const data = typeof value === 'string' ? undefined : tryParseJson(digest);

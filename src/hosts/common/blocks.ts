@@ -1,6 +1,7 @@
-import { shareAmong, type Shorten } from './shares.js';
+// Reads and shortens the text in a result that is a list of content blocks.
+import { shareBudget, type Shorten } from './shares.js';
 
-/** A part of a result, as MCP, pi and the AI SDK all have them. */
+/** One block of a result. MCP, pi and the AI SDK all use this shape. */
 export interface ContentBlock {
   type: string;
   text?: string;
@@ -8,8 +9,8 @@ export interface ContentBlock {
   annotations?: { audience?: string[] };
 }
 
-/** With more texts than this, a share of the budget would be mostly header. */
-export const FEW_TEXTS = 3;
+/** More texts than this are joined, since each one's share of the budget would hold little but a header. */
+export const MAX_SEPARATE_TEXTS = 3;
 
 export const isText = (block: ContentBlock): boolean => block?.type === 'text' && typeof block.text === 'string';
 
@@ -20,18 +21,18 @@ export const textsIn = (blocks: ContentBlock[]): string[] => blocks.filter(hasTe
 
 export const textIn = (blocks: ContentBlock[]): string => textsIn(blocks).join('\n');
 
-const withText = <Part extends ContentBlock>(block: Part, text: string): Part =>
+const withText = <Item extends ContentBlock>(block: Item, text: string): Item =>
   isText(block) ? { ...block, text } : { ...block, resource: { ...block.resource, text } };
 
-/** Puts one text where the first was, in place of them all. */
-export function withOnlyText<Part extends ContentBlock>(blocks: Part[], text: string): Part[] {
+/** Replaces all text blocks with a single one, at the position of the first. */
+export function withOnlyText<Item extends ContentBlock>(blocks: Item[], text: string): Item[] {
   const first = blocks.findIndex(isText);
   return blocks.flatMap((block, index) => (index === first ? [withText(block, text)] : isText(block) ? [] : [block]));
 }
 
 /** A text for the user alone must not be joined to one for the model. */
-function byAudience<Part extends ContentBlock>(blocks: Part[]): Part[][] {
-  const groups = new Map<string, Part[]>();
+function groupByAudience<Item extends ContentBlock>(blocks: Item[]): Item[][] {
+  const groups = new Map<string, Item[]>();
   for (const block of blocks) {
     const key = [block.annotations?.audience].flat().sort().join();
     if (!groups.has(key)) groups.set(key, []);
@@ -40,40 +41,41 @@ function byAudience<Part extends ContentBlock>(blocks: Part[]): Part[][] {
   return [...groups.values()];
 }
 
-/** Among others, a resource stands under its address, as `head` shows several files. */
+/** Joins the texts of a group. Each resource gets its URI as a title, the way `head` shows several files. */
 function joinedText(group: ContentBlock[]): string {
   const titled = (block: ContentBlock): string =>
     isText(block) ? block.text! : `==> ${block.resource!.uri} <==\n${block.resource!.text}`;
   return group.length === 1 ? textIn(group) : group.map(titled).join('\n');
 }
 
-/** The digest of several blocks is no one resource, and only their audience holds for all of it. */
-function blockFor<Part extends ContentBlock>(group: Part[], text: string): Part {
+/** The block that holds a group's digest. For several blocks it is plain text, and keeps only their shared audience. */
+function digestBlock<Item extends ContentBlock>(group: Item[], text: string): Item {
   if (group.length === 1) return withText(group[0]!, text);
   const audience = group[0]!.annotations?.audience;
-  return { type: 'text', text, ...(audience && { annotations: { audience } }) } as Part;
+  return { type: 'text', text, ...(audience && { annotations: { audience } }) } as Item;
 }
 
 /**
- * The blocks with their texts shortened under one budget and all else in place, or nothing if no text changed.
- * Up to `maxSeparate` texts stay apart, for a `shorten` that heeds its share. More are joined, by audience.
+ * Shortens the texts of the blocks under one budget, and leaves other blocks in place. Returns undefined if no text
+ * changed. Up to `maxSeparate` texts are shortened separately, for which `shorten` must respect its `share` argument.
+ * More texts than that are joined, by audience.
  */
-export async function shortenBlocks<Part extends ContentBlock>(
-  blocks: Part[],
+export async function shortenBlocks<Item extends ContentBlock>(
+  blocks: Item[],
   shorten: Shorten,
   maxSeparate = 1,
-): Promise<Part[] | undefined> {
+): Promise<Item[] | undefined> {
   const withTexts = blocks.filter(hasText);
-  const groups = withTexts.length > maxSeparate ? byAudience(withTexts) : withTexts.map((block) => [block]);
+  const groups = withTexts.length > maxSeparate ? groupByAudience(withTexts) : withTexts.map((block) => [block]);
   const texts = groups.map(joinedText);
-  const share = shareAmong(texts);
-  const replacements = new Map<Part, Part[]>();
+  const share = shareBudget(texts);
+  const replacements = new Map<Item, Item[]>();
   for (const [index, group] of groups.entries()) {
     const digest = await shorten(texts[index]!, share);
     if (digest === undefined) continue;
     for (const block of group) replacements.set(block, []);
-    replacements.set(group[0]!, [blockFor(group, digest)]);
+    replacements.set(group[0]!, [digestBlock(group, digest)]);
   }
-  // Each is taken out once, since an application may have put the same object into a result twice.
+  // `splice` uses each replacement only once, since an application may have put the same object into a result twice.
   return replacements.size > 0 ? blocks.flatMap((block) => replacements.get(block)?.splice(0) ?? [block]) : undefined;
 }

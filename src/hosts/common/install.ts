@@ -1,3 +1,4 @@
+// Installs and uninstalls the plugin in a host that loads JavaScript plugins from a folder: OpenCode and pi.
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -11,27 +12,30 @@ import {
   writeRecord,
 } from './record.js';
 
-/** A run of a host's program that loads the user's plugins and ends. It reaches no model and no network. */
+/** How `doctor` runs a host so that it loads the user's plugins and exits, without using a model or the network. */
 export interface Trial {
   args: string[];
   env: Record<string, string>;
-  /** How it fails when all is well. */
+  /** The error that this run ends with even when nothing is wrong. */
   expectedError?: RegExp;
 }
 
 /** A host that loads plugins from a folder. */
 export interface PluginHost {
-  /** As people write it. */
+  /** The host's name in messages. */
   title: string;
-  /** Its program, Weir's command for it, and its folder here. */
+  /** The name of the host's executable, of Weir's subcommand for it, and of its folder in src/hosts. */
   name: string;
-  /** Other commands under which its program is installed. */
+  /** Other names under which the executable is installed. */
   aliases?: string[];
   /** The user's folder of settings, and the folder of plugins within it. */
   home: string;
   plugins: string;
-  /** What it wants from a plugin, as source. `entry(name, fallback)` stands for a function of Weir's plugin. */
+  /**
+   * Source code of the default export that the host expects. `entry(name, fallback)` wraps a function of Weir's plugin.
+   */
   defaultExport: string;
+  /** The default folder for saved copies. */
   keep: string;
   /** `scratch` is an empty folder, which is removed afterwards. */
   trial(version: string, scratch: string): Trial;
@@ -42,15 +46,15 @@ const MAX_LOG_BYTES = 1e6;
 /** What a plugin writes during a trial, in the folder that `WEIR_DOCTOR` names. */
 export const TRIAL_FILES = { log: 'weir.log', report: 'probe.json' };
 
-export const filesOf = ({ home, plugins }: PluginHost): Record<'loader' | 'record' | 'log', string> => ({
+export const installedFiles = ({ home, plugins }: PluginHost): Record<'loader' | 'record' | 'log', string> => ({
   loader: join(home, plugins, 'weir.js'),
   record: join(home, 'weir.json'),
   log: join(home, 'weir.log'),
 });
 
-/** The file that the host loads. It stands on its own, so that the host still starts when Weir has been moved. */
-export function loaderOf(host: PluginHost): string {
-  const { record, log } = filesOf(host);
+/** The source of the file that the host loads. It imports Weir lazily, so the host still starts if Weir was moved. */
+export function loaderSource(host: PluginHost): string {
+  const { record, log } = installedFiles(host);
   const urlOf = (...path: string[]): string => JSON.stringify(pathToFileURL(packageFile('dist', 'hosts', ...path)));
   return `${SIGNATURE} ${host.name} install\`. The settings are in weir.json, one folder up.
 import { appendFileSync, statSync } from 'node:fs';
@@ -64,7 +68,7 @@ function log(message) {
     const flag = statSync(file, { throwIfNoEntry: false })?.size > ${MAX_LOG_BYTES} ? 'w' : 'a';
     appendFileSync(file, \`\${new Date().toISOString()} \${message}\\n\`, { flag, mode: 0o600 });
   } catch {
-    // The screen is the host's, so there is nowhere else to tell.
+    // The host owns the terminal, so there is nowhere else to report this.
   }
 }
 
@@ -88,42 +92,42 @@ export default ${host.defaultExport};
 `;
 }
 
-/** The host's programs on the PATH. One that has two names counts once. */
-export function programsOf({ name, aliases = [] }: PluginHost): string[] {
+/** The host's executables on the PATH. Two names for the same file count once. */
+export function findPrograms({ name, aliases = [] }: PluginHost): string[] {
   const found = [name, ...aliases].flatMap((command) => findOnPath(command) ?? []);
   const files = found.map((program) => realpathSync(program));
   return found.filter((_, index) => files.indexOf(files[index]!) === index);
 }
 
-function refuseStranger(loader: string): void {
+function checkWrittenByWeir(loader: string): void {
   if (readIfExists(loader)?.startsWith(SIGNATURE) === false)
     throw new Error(`${loader} was not written by Weir; move it away first`);
 }
 
-/** Everything that can be refused is read first, so that a refusal changes nothing. */
+/** All checks come before the first write, so that a failed check changes nothing. */
 export function install(host: PluginHost): string {
-  const { loader, record } = filesOf(host);
-  refuseStranger(loader);
+  const { loader, record } = installedFiles(host);
+  checkWrittenByWeir(loader);
   readRecord(record);
   const made = mkdirSync(dirname(loader), { recursive: true });
-  writeFileSync(loader, loaderOf(host));
+  writeFileSync(loader, loaderSource(host));
   if (!existsSync(record)) writeRecord(record, { made, settings: {} });
-  const next =
-    programsOf(host).length > 0
+  const nextStep =
+    findPrograms(host).length > 0
       ? `${host.title} loads it when it next starts. \`weir ${host.name} doctor\` checks it.`
       : `${host.title} was not found on the PATH. It will load the plugin once it is installed.`;
-  return `Installed the plugin as ${loader}.\n${next}\n`;
+  return `Installed the plugin as ${loader}.\n${nextStep}\n`;
 }
 
 export function uninstall(host: PluginHost): string {
-  const files = filesOf(host);
-  refuseStranger(files.loader);
-  const own = [...Object.values(files), host.keep];
-  if (!own.some(existsSync)) return `The plugin is not installed in ${host.home}.\n`;
+  const files = installedFiles(host);
+  checkWrittenByWeir(files.loader);
+  const ownPaths = [...Object.values(files), host.keep];
+  if (!ownPaths.some(existsSync)) return `The plugin is not installed in ${host.home}.\n`;
   // `made` is the outermost folder that the install had to create.
   const { made } = readRecordUnchecked(files.record);
   removeCopiesInUserFolders(files.record);
-  for (const path of own) rmSync(path, { recursive: true, force: true });
+  for (const path of ownPaths) rmSync(path, { recursive: true, force: true });
   for (
     let folder = dirname(files.loader);
     typeof made === 'string' && folder.startsWith(made);

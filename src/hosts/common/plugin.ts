@@ -1,4 +1,4 @@
-// What the plugins that run inside their host have in common.
+// Code shared by the plugins that run inside their host's process: OpenCode and pi.
 
 import { Recent } from '../../bounded/recent.js';
 import { Conversation } from '../../session/history/conversation.js';
@@ -10,11 +10,11 @@ import { readSettings, type Setting, type Settings } from '../../settings/settin
 import { parseStoredSetting, readRecord } from './record.js';
 import { hostOptions } from './settings.js';
 
-/** What the installed file hands to a plugin. */
-export interface Installed {
+/** What the installed loader file passes to a plugin. */
+export interface InstallInfo {
   /** The path of weir.json. */
   record: string;
-  /** Where text that was cut is saved, unless a setting says otherwise. */
+  /** The folder for saved copies, unless the `keep` setting names another. */
   keep: string;
   log(message: string): void;
 }
@@ -24,8 +24,8 @@ type PluginSetup = Setup & { useIntent: boolean };
 const SETTINGS = { ...HOST_SETTINGS, ...INTENT_SETTINGS };
 const MAX_CONVERSATIONS = 64;
 
-/** A `WEIR_*` variable beats the file, and the file beats the defaults. */
-export function setUpPlugin(profile: Profile, { record, keep, log }: Installed): PluginSetup {
+/** A `WEIR_*` variable overrides weir.json, which overrides the defaults. */
+export function setUpPlugin(profile: Profile, { record, keep, log }: InstallInfo): PluginSetup {
   const table: Settings = { ...SETTINGS };
   for (const [name, stored] of Object.entries(readRecord(record)?.settings ?? {})) {
     const value = parseStoredSetting(table, name, stored) as Setting['default'];
@@ -35,13 +35,13 @@ export function setUpPlugin(profile: Profile, { record, keep, log }: Installed):
   return { ...setUp(profile, { ...hostOptions(values, keep), log }), useIntent: values.useIntent };
 }
 
-/** The conversations that were active last, by the host's id. */
+/** The most recently active conversations, by the host's session id. */
 export class Conversations extends Recent<string, Conversation> {
   constructor(private readonly setup: PluginSetup) {
     super(MAX_CONVERSATIONS);
   }
 
-  /** Begins one if there is none. */
+  /** Returns the conversation with this id, and creates it if there is none. */
   of(id: string): Conversation {
     const conversation = this.get(id) ?? new Conversation(new ToolSession(this.setup), this.setup.useIntent);
     this.set(id, conversation);
@@ -49,9 +49,12 @@ export class Conversations extends Recent<string, Conversation> {
   }
 }
 
-/** Wraps a hook so that a fault in it is logged, and the host goes on as if there were no hook. */
+/**
+ * Wraps a hook so that an error in it is logged with its `consequence`, and the host continues as if there were no
+ * hook.
+ */
 export function failingOpen<Args extends unknown[], Result>(
-  { logFault: fault }: Setup,
+  { logFault }: Setup,
   consequence: string,
   hook: (...args: Args) => Result | Promise<Result>,
 ): (...args: Args) => Promise<Result | undefined> {
@@ -59,7 +62,7 @@ export function failingOpen<Args extends unknown[], Result>(
     try {
       return await hook(...args);
     } catch (error) {
-      fault(consequence, error);
+      logFault(consequence, error);
       return undefined;
     }
   };

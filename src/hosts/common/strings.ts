@@ -2,7 +2,7 @@
 import type { Share } from '../../session/call.js';
 import { endOfString } from '../../session/json.js';
 import { MIN_BUDGET } from '../../session/policy.js';
-import { shareAmong } from './shares.js';
+import { shareBudget } from './shares.js';
 
 /** A string value in a JSON text. */
 export interface JsonString {
@@ -13,22 +13,22 @@ export interface JsonString {
   end: number;
 }
 
-/** The string values that some budget could be too small for. The text must be valid JSON. */
+/** Finds the string values that are longer than the smallest budget. `json` must be valid JSON. */
 export function longStringsIn(json: string): JsonString[] {
   const strings: JsonString[] = [];
-  /** The last key is unset until it has been read. */
+  /** The last entry is undefined while an object's next key has not been read yet. */
   const path: (string | number | undefined)[] = [];
-  const signs = /["{}[\],]/g;
-  for (let found = signs.exec(json); found; found = signs.exec(json)) {
-    const { 0: sign, index: start } = found;
+  const tokens = /["{}[\],]/g;
+  for (let match = tokens.exec(json); match; match = tokens.exec(json)) {
+    const { 0: token, index: start } = match;
     const key = path.at(-1);
-    if (sign === '{' || sign === '[') path.push(sign === '[' ? 0 : undefined);
-    else if (sign === ',') path.splice(-1, 1, typeof key === 'number' ? key + 1 : undefined);
-    else if (sign !== '"') path.pop();
+    if (token === '{' || token === '[') path.push(token === '[' ? 0 : undefined);
+    else if (token === ',') path.splice(-1, 1, typeof key === 'number' ? key + 1 : undefined);
+    else if (token !== '"') path.pop();
     else {
       const end = endOfString(json, start);
       const decoded = (): string => JSON.parse(json.slice(start, end));
-      signs.lastIndex = end;
+      tokens.lastIndex = end;
       if (path.length > 0 && key === undefined) path.splice(-1, 1, decoded());
       else if (end - start > MIN_BUDGET) strings.push({ text: decoded(), path: path.slice() as string[], start, end });
     }
@@ -36,13 +36,13 @@ export function longStringsIn(json: string): JsonString[] {
   return strings;
 }
 
-/** The JSON text with some of its strings shortened under one budget, or nothing if none changed. */
+/** Returns the JSON text with `strings` shortened under one budget, or undefined if none changed. */
 export async function shortenStrings(
   json: string,
   strings: JsonString[],
   shorten: (string: JsonString, share: Share | undefined) => Promise<string | undefined>,
 ): Promise<string | undefined> {
-  const share = shareAmong(strings.map(({ text }) => text));
+  const share = shareBudget(strings.map(({ text }) => text));
   let [shortened, copiedTo] = ['', 0];
   for (const string of strings) {
     const digest = await shorten(string, share);

@@ -2,21 +2,23 @@ import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { load } from '../../packages/load.js';
 
-/** split2 searches all that it holds with each chunk, so the chunks of a long line reach it as one. */
-async function* endingLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  const held: Buffer[] = [];
+/** Joins the chunks of a long line. split2 would search its whole buffer again for each chunk, which is quadratic. */
+async function* joinPartialLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  const pending: Buffer[] = [];
   for await (const chunk of chunks) {
-    held.push(chunk);
-    if (chunk.includes('\n')) yield Buffer.concat(held.splice(0));
+    pending.push(chunk);
+    if (chunk.includes('\n')) yield Buffer.concat(pending.splice(0));
   }
-  yield Buffer.concat(held);
+  yield Buffer.concat(pending);
 }
 
-/** The lines of a JSON Lines file, or of standard input for `-`. `readline` would also end one at U+2028. */
+/**
+ * The lines of a JSON Lines file, or of standard input for `-`. `readline` is not used, since it also splits at U+2028.
+ */
 export async function* jsonLinesIn(path: string): AsyncGenerator<string> {
   const input = path === '-' ? process.stdin : createReadStream(path);
-  // A fault destroys the last stream, and so reaches the loop.
-  for await (const line of pipeline(input, endingLines, load('split2')('\n'), () => {})) {
+  // An error in any stream destroys the last one, so the loop throws it and the callback has nothing to do.
+  for await (const line of pipeline(input, joinPartialLines, load('split2')('\n'), () => {})) {
     // This also removes a byte order mark.
     const text = (line as string).trim();
     if (text !== '') yield text;

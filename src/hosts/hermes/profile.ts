@@ -1,7 +1,9 @@
+// The profile of Hermes Agent: its tools, the shapes of their results, and its notices.
 import { isObject, tryParseJson, scalarText } from '../../session/json.js';
 import type { Processes, Profile, Tool } from '../../session/profile.js';
 import { guessTool } from '../common/unguarded.js';
 
+/** A pointer is a notice in which Hermes names the file that it has saved a result to. */
 const WEB_POINTER =
   /\n{1,2}─{8} \[TRUNCATED\] ─{8}\n.{1,200}\nFull text saved to: (?<path>.{1,1000})\n(?:.{1,1300}\n)?─{20,40}\s*$/;
 const SNAPSHOT_POINTERS = [
@@ -16,12 +18,12 @@ const PROCESS: Tool = { role: 'process', payload: { output: 'log', output_previe
 const DOCUMENT: Tool = { size: '3x' };
 const WHOLE: Tool = { size: 'whole' };
 
-const each = (names: string, tool: Tool): Record<string, Tool> =>
+const forTools = (names: string, tool: Tool): Record<string, Tool> =>
   Object.fromEntries(names.split(/\s+/).map((name) => [name, tool]));
 
 const TOOLS: Record<string, Tool> = {
   terminal: { role: 'shell', payload: { output: undefined }, fileArguments: { command: 'command', folder: 'workdir' } },
-  ...each('process process_manage', PROCESS),
+  ...forTools('process process_manage', PROCESS),
   execute_code: { payload: { output: undefined }, fileArguments: { script: 'code' } },
   read_file: { ...DOCUMENT, role: 'read', payload: { content: undefined }, fileArguments: { path: 'path' } },
   write_file: { fileArguments: { path: 'path', content: 'content' } },
@@ -40,16 +42,19 @@ const TOOLS: Record<string, Tool> = {
   'browser_*': { payload: { snapshot: 'tree' }, savedFileNotices: SNAPSHOT_POINTERS },
   session_search: { role: 'history' },
   'mcp_*': { ...DOCUMENT, payload: { result: undefined }, savedFileNotices: [RESOURCE_POINTER], guess: guessTool },
-  ...each('connectors__* feishu_* discord x_search computer_use read_window_below drive_preview', DOCUMENT),
-  // Lists that can be narrowed, and short receipts.
-  ...each('web_search read_terminal close_terminal kanban_list ha_* spotify_* yb_* discord_admin', PLAIN),
-  ...each('image_generate video_generate xai_video_* text_to_speech project_* desktop_*', PLAIN),
+  ...forTools('connectors__* feishu_* discord x_search computer_use read_window_below drive_preview', DOCUMENT),
+  // Lists that a narrower query can shorten, and brief confirmations.
+  ...forTools('web_search read_terminal close_terminal kanban_list ha_* spotify_* yb_* discord_admin', PLAIN),
+  ...forTools('image_generate video_generate xai_video_* text_to_speech project_* desktop_*', PLAIN),
   // Instructions, and the user's own words.
-  ...each('skill_view skills_list skill_manage tool_search tool_describe clarify kanban_* setup_mcp workflow', WHOLE),
-  // State that is rewritten from what is shown, by the agent or by Hermes itself.
-  ...each('todo todo_list memory cronjob cronjob_manage', WHOLE),
+  ...forTools(
+    'skill_view skills_list skill_manage tool_search tool_describe clarify kanban_* setup_mcp workflow',
+    WHOLE,
+  ),
+  // State that the agent, or Hermes itself, rewrites from what the result shows.
+  ...forTools('todo todo_list memory cronjob cronjob_manage', WHOLE),
   // Another model's answer, which is a summary already.
-  ...each('delegate_task vision_analyze video_analyze browser_vision', WHOLE),
+  ...forTools('delegate_task vision_analyze video_analyze browser_vision', WHOLE),
 };
 
 const STARTED = /^Background process (?:started|already running)\b.{0,200}$/;
@@ -62,17 +67,20 @@ const PROCESSES: Processes = {
   },
   page({ args, fields }, lines) {
     if (args.text('action') !== 'log') return undefined;
-    const asked = args.positiveInteger('offset');
+    const requestedOffset = args.positiveInteger('offset');
     // Without an offset, `log` gives the last lines.
-    const last = Number(scalarText(fields.get('total_lines'))) - lines;
+    const tailOffset = Number(scalarText(fields.get('total_lines'))) - lines;
     return {
-      offset: asked ?? (last >= 0 ? last : undefined),
-      isAsked: (asked ?? args.positiveInteger('limit')) !== undefined,
+      offset: requestedOffset ?? (tailOffset >= 0 ? tailOffset : undefined),
+      isAsked: (requestedOffset ?? args.positiveInteger('limit')) !== undefined,
     };
   },
 };
 
-/** History stores a deferred tool's call under the name of the bridge that carried it. A batch holds only connectors. */
+/**
+ * Hermes' history stores the call of a deferred tool as a call of `tool_call`. This returns the real tool and
+ * arguments. A batch holds only connector calls, so its first call is representative.
+ */
 export function unwrap(tool: string, args: unknown): { tool: string; args: unknown } | undefined {
   const outer = tool === 'tool_call' ? tryParseJson(args) : undefined;
   if (!isObject(outer)) return undefined;

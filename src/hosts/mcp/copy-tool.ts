@@ -5,7 +5,7 @@ import { hashOf } from '../../session/hash.js';
 import type { CopyFolder } from '../../session/keep.js';
 import type { CopyStore } from '../../session/profile.js';
 import { pageOf } from './pages.js';
-import type { ToolAnswer } from './results.js';
+import type { ProxyResult } from './results.js';
 
 /** Short enough for a small model to copy. */
 const ID_CHARS = 12;
@@ -15,30 +15,30 @@ const NAME_HASH_CHARS = 4;
 const INPUT_SCHEMA = {
   type: 'object',
   properties: {
-    id: { type: 'string', description: 'As the shortened result gives it' },
-    start_line: { type: 'integer', description: 'From 1' },
+    id: { type: 'string', description: 'The id shown in the shortened result' },
+    start_line: { type: 'integer', description: 'The first line is 1' },
     end_line: { type: 'integer' },
-    start_column: { type: 'integer', description: 'To go on within a very long line' },
+    start_column: { type: 'integer', description: 'To continue inside a very long line' },
   },
   required: ['id'],
 };
 
-const failure = (text: string): ToolAnswer => ({ text, isError: true });
+const errorResult = (text: string): ProxyResult => ({ text, isError: true });
 
-/** The tool that the proxy adds, by which a model reads what was cut. It saves the copies too. */
+/** The tool that the proxy adds so that a model can read what was cut. It also saves the copies that it reads from. */
 export class CopyTool implements CopyStore {
   name: string;
-  private readonly server: string;
+  private readonly serverKey: string;
 
   constructor(
     command: string[],
-    private readonly keeper: CopyFolder,
+    private readonly copies: CopyFolder,
     private readonly folder: string,
     private readonly pageChars: number,
   ) {
-    // Some clients put the tools of all their servers into one list.
+    // The name differs for each server, since some clients put the tools of all their servers into one list.
     this.name = `weir_read_${hashOf(JSON.stringify(command)).slice(0, NAME_HASH_CHARS)}`;
-    this.server = JSON.stringify([process.cwd(), command]);
+    this.serverKey = JSON.stringify([process.cwd(), command]);
   }
 
   get definition(): object {
@@ -54,22 +54,22 @@ export class CopyTool implements CopyStore {
     return this.labelOf('0'.repeat(ID_CHARS)).length;
   }
 
-  /** Takes the name of one of the server's own tools, which has the right to it. */
-  avoid(name: unknown): void {
+  /** Renames this tool if one of the server's own tools has the same name. */
+  avoidName(name: unknown): void {
     if (name === this.name) this.name += '_2';
   }
 
   save(text: string): string | undefined {
     const id = hashOf(text).slice(0, ID_CHARS);
-    const file = this.keeper.open();
+    const file = this.copies.open();
     file?.append(text);
     return file?.seal(this.hashFor(id)) && this.labelOf(id);
   }
 
-  read(given: unknown): ToolAnswer {
-    const args = new Args(given);
+  read(rawArgs: unknown): ProxyResult {
+    const args = new Args(rawArgs);
     const id = args.text('id')?.trim() ?? '';
-    if (!ID.test(id)) return failure(`The id must be the ${ID_CHARS} characters that a shortened result gives.`);
+    if (!ID.test(id)) return errorResult(`The id must be the ${ID_CHARS} characters shown in the shortened result.`);
     const [startLine = 1, endLine = Infinity, startColumn = 1] = ['start_line', 'end_line', 'start_column'].map(
       (name) => args.positiveInteger(name),
     );
@@ -78,8 +78,10 @@ export class CopyTool implements CopyStore {
       return pageOf(text, { startLine, endLine, startColumn }, this.pageChars);
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
-      if (code !== 'ENOENT') return failure(`The copy ${id} could not be read (${code}).`);
-      return failure(`This server has no copy ${id}. Old copies are removed; a new call of the tool makes a new one.`);
+      if (code !== 'ENOENT') return errorResult(`The copy ${id} could not be read (${code}).`);
+      return errorResult(
+        `This server has no copy ${id}. Old copies are removed; calling the original tool again saves a new copy.`,
+      );
     }
   }
 
@@ -87,8 +89,11 @@ export class CopyTool implements CopyStore {
     return `id ${id}, which the tool ${this.name} reads`;
   }
 
-  /** A file is named by its server too, so an id leads to no other server's copy, and holds after a restart. */
+  /**
+   * The file name depends on the server too, so an id never opens another server's copy, and stays valid after a
+   * restart.
+   */
   private hashFor(id: string): string {
-    return hashOf(this.server + id);
+    return hashOf(this.serverKey + id);
   }
 }

@@ -10,27 +10,33 @@ import { Outbox, relay } from './relay.js';
 const FORWARDED_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR1', 'SIGUSR2'] as const;
 /** How long a server's output may stay open after its exit, for a filter such as `tee` to finish. */
 const LINGER_MS = 250;
-/** More than a pipe holds, so anything past it was written after the exit. */
+/** The most to read after the server's exit. A pipe holds less, so anything beyond this was written after the exit. */
 const LINGER_BYTES = 1 << 20;
 
-/** A pipe breaks when its reader has gone. Its writer then finds out as it would without a proxy. */
+/** The server has closed its stdin. The client then notices the broken pipe just as it would without a proxy. */
 const ignoreBrokenPipe = (): void => {};
 
-/** Moves what a server wrote before its exit, however slow the client is. A child of it may hold the pipe open for ever. */
+/**
+ * Forwards what the server wrote before it exited, however slow the client is. It does not wait for the end of the
+ * pipe, which a child of the server may hold open for ever.
+ */
 async function drain(stdout: Readable, output: PassThrough): Promise<void> {
   const limit = output.writableLength + LINGER_BYTES;
   stdout.unpipe(output).on('data', (chunk: Buffer) => {
     output.write(chunk);
     if (output.writableLength > limit) stdout.destroy();
   });
-  // After a long digest the timer comes first, and the pipe has yet to be read.
+  // After a slow digest the timer fires before the pipe has been read, so wait for one more turn of the event loop.
   const deadline = sleep(LINGER_MS, undefined, { ref: false }).then(() => nextPoll());
   if (!stdout.closed) await Promise.race([once(stdout.resume(), 'close'), deadline]);
   stdout.destroy();
   output.end();
 }
 
-/** Stands between this process's client and a server until the server ends. Gives its exit code, as a shell would. */
+/**
+ * Runs the server, and relays between it and this process's client until it exits. Returns its exit code, as a shell
+ * would.
+ */
 export async function proxy([program = '', ...args]: string[], messages: Messages): Promise<number> {
   const server = spawn(program, args, { stdio: ['pipe', 'pipe', 'inherit'] });
   const forward = (signal: NodeJS.Signals): unknown => server.kill(signal);

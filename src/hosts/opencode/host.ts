@@ -1,3 +1,4 @@
+// Where OpenCode loads its plugins from, and how `doctor` runs it.
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { PluginHost, Trial } from '../common/install.js';
@@ -18,7 +19,7 @@ function trial(version: string, scratch: string): Trial {
   // The built-in plugins are what connects to MCP servers and looks for local models.
   const OPENCODE_CONFIG_CONTENT = JSON.stringify({ plugins: ['-opencode.*'] });
   return {
-    // Only a run waits for the plugins however long they take. It then ends, for want of an agent and a model.
+    // Only `run` waits for the plugins however long they take. It then fails, since it has no agent and no model.
     args: ['run', '--standalone', '--model', 'weir/none', 'none'],
     env: { ...env, OPENCODE_CONFIG_CONTENT },
     expectedError: /Agent not found/,
@@ -33,7 +34,7 @@ export const OPENCODE_HOST: PluginHost = {
   plugins: 'plugins',
   // Version 1 calls `server`, and needs an object from it. Version 2 calls `setup`.
   defaultExport: "{ id: 'weir', server: entry('start', {}), setup: entry('setup') }",
-  // The agent may read there without asking.
+  // OpenCode lets the agent read this folder without asking for permission.
   keep: resolve(XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'opencode', 'tool-output', 'weir'),
   trial,
 };

@@ -1,15 +1,17 @@
 import type { Conversation, HostCall } from '../../session/history/conversation.js';
-import { SHELL_NOTE } from './profile.js';
+import { TIMEOUT_NOTICE } from './profile.js';
 
-/** What the model should get for a tool's output. `saved` is the file with the whole, if OpenCode has cut it. */
+/**
+ * Returns the text that the model should get. `savedPath` is the file with the full output, if OpenCode truncated it.
+ */
 export async function shortenOutput(
   conversation: Conversation,
   call: HostCall,
   output: string,
-  saved: string | undefined,
+  savedPath: string | undefined,
 ): Promise<string> {
-  if (!saved) return (await conversation.shorten(call, output)) ?? output;
-  const digest = await conversation.shortenSaved(call, saved);
-  // The file does not tell of a timeout.
-  return digest === undefined ? output : digest + (SHELL_NOTE.exec(output)?.[0] ?? '');
+  if (!savedPath) return (await conversation.shorten(call, output)) ?? output;
+  const digest = await conversation.shortenSaved(call, savedPath);
+  // The saved file lacks the notice of a timeout, so it is copied from the truncated output.
+  return digest === undefined ? output : digest + (TIMEOUT_NOTICE.exec(output)?.[0] ?? '');
 }

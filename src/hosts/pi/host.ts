@@ -1,3 +1,4 @@
+// Where pi loads its extensions from, and how `doctor` runs it.
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { PluginHost } from '../common/install.js';

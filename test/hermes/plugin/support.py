@@ -50,7 +50,7 @@ class PluginCase(unittest.TestCase):
 
     def be_patient(self):
         """No deadline or ping runs out by chance, however slow the machine is."""
-        self.enterContext(unittest.mock.patch.object(module("settings"), "LONGEST_DEADLINE", 300))
+        self.enterContext(unittest.mock.patch.object(module("settings"), "MAX_DEADLINE_SECONDS", 300))
         return {"deadlineSeconds": 300}
 
     def record(self, weir=ROOT / "dist" / "weir.cjs", version=1, **settings):

@@ -141,7 +141,7 @@ class OtherHermesTest(PluginCase):
     def test_a_fault_in_the_guard_blocks_nothing(self):
         self.load()
         self.assertTrue(self.is_refused())
-        with patch.object(module("guard"), "place_of", side_effect=RuntimeError), self.assertLogs("weir"):
+        with patch.object(module("guard"), "task_location", side_effect=RuntimeError), self.assertLogs("weir"):
             self.assertFalse(self.is_refused())
 
     def test_a_plugin_of_another_protocol_fails_open_and_says_what_to_do(self):

@@ -64,7 +64,7 @@ class WorkerTest(PluginCase):
 
         self.enterContext(patch.object(module("worker"), "Worker", start_and_note))
         self.cleaner = module("worker").MovingCleaner(module("cleaner").Cleaner(module("redaction").Redactor("make")))
-        self.addCleanup(self.cleaner.rest)
+        self.addCleanup(self.cleaner.release_worker)
         self.backlog = module("backlog").Backlog()
 
     def clean(self, text):
@@ -76,7 +76,7 @@ class WorkerTest(PluginCase):
         self.assertEqual(self.workers, [])
         with self.assertNoLogs("weir"):
             text = self.clean(f"{'d' * 33}\n{routine(5000)}Authorization: Bearer\nabc")
-            self.cleaner.rest()
+            self.cleaner.release_worker()
         self.assertEqual(text.splitlines()[:-1], ["use ghp_ab...dddd", *routine(5000).splitlines()])
         self.assertEqual(self.clean("def\nnext\n").splitlines()[-2:], ["***", "next"])
         self.assertEqual([worker._process.poll() is None for worker in self.workers], [False])

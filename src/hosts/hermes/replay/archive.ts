@@ -1,29 +1,36 @@
 import { tryParseJson } from '../../../session/json.js';
 import { Recent } from '../../../bounded/recent.js';
-import type { Message } from './conversation.js';
+import type { HermesMessage } from './conversation.js';
 
 const MAX_RESULTS = 50_000;
-/** Some servers number their calls anew in each turn (`call_0`), so a shorter id alone identifies nothing. */
+/** Some servers restart their call ids in each turn (`call_0`), so an id shorter than this is not taken as unique. */
 const MIN_UNIQUE_ID_CHARS = 10;
-/** A compaction may shorten long arguments, but not their start. */
+/** Only this much of the arguments is compared, since a compaction may shorten long ones. */
 const ARGUMENT_CHARS = 100;
-/** A compaction dates its rows a microsecond apart, which is less than any call takes. */
+/** A compaction gives its rows timestamps a microsecond apart, which is less than any real call takes. */
 const SAME_WRITE_SECONDS = 1e-5;
 
-/** The results that Hermes' compaction has archived. It stores those that survive a second time. */
+/**
+ * Detects results that are in the database twice. Hermes' compaction archives all rows, and writes those it keeps
+ * again.
+ */
 export class Archive {
   private readonly keys = new Recent<string, true>(MAX_RESULTS);
 
-  /** Notes a result, and says whether it is such a second copy. `before` is the message above it. */
-  isCopy({ tool_call_id: id, timestamp, compacted }: Message, args: unknown, before: Message): boolean {
+  /**
+   * Records a result, and returns whether it is a second copy of an archived one. `previous` is the message before it.
+   */
+  isCopy({ tool_call_id: id, timestamp, compacted }: HermesMessage, args: unknown, previous: HermesMessage): boolean {
     const isUnique = typeof id === 'string' && id.length >= MIN_UNIQUE_ID_CHARS;
-    const call = isUnique ? id : `${id} ${JSON.stringify(tryParseJson(args))?.slice(0, ARGUMENT_CHARS)}`;
-    // A copy has the time of its original where Hermes knew that, and otherwise the time of the compaction.
-    const dated = `${timestamp} ${call}`;
-    const gap = Number(timestamp) - Number(before.timestamp);
-    const isCopy = this.keys.has(isUnique || (gap > 0 && gap < SAME_WRITE_SECONDS) ? call : dated);
-    if (compacted === 1) this.keys.set(call, true);
-    if (compacted === 1 && !isUnique && timestamp) this.keys.set(dated, true);
+    const callKey = isUnique ? id : `${id} ${JSON.stringify(tryParseJson(args))?.slice(0, ARGUMENT_CHARS)}`;
+    // A copy has its original's timestamp if Hermes knew it, and otherwise the time of the compaction.
+    const timestampedKey = `${timestamp} ${callKey}`;
+    const gapSeconds = Number(timestamp) - Number(previous.timestamp);
+    const isCopy = this.keys.has(
+      isUnique || (gapSeconds > 0 && gapSeconds < SAME_WRITE_SECONDS) ? callKey : timestampedKey,
+    );
+    if (compacted === 1) this.keys.set(callKey, true);
+    if (compacted === 1 && !isUnique && timestamp) this.keys.set(timestampedKey, true);
     return isCopy;
   }
 }

@@ -1,24 +1,24 @@
 import { open, stat } from 'node:fs/promises';
 import { tryParseJson } from '../../../session/json.js';
 import { jsonLinesIn } from '../json-lines.js';
-import type { Message } from './conversation.js';
+import type { HermesMessage } from './conversation.js';
 import { storedSessions } from './state-db.js';
 
-/** The messages of one session, in order. Undefined stands for a line of an export that is no session. */
-type History = Iterable<Message> | undefined;
+/** The messages of one session, in order. Undefined for a line of an export that is not a session. */
+type SessionMessages = Iterable<HermesMessage> | undefined;
 
 const SQLITE_MAGIC = 'SQLite format 3\0';
 
-/** An export has a session on each line, and no more of it than was in the model's context, so a line fits in memory. */
-async function* exportedSessions(path: string): AsyncGenerator<History> {
+/** An export has one session on each line, with only what was in the model's context, so a line fits in memory. */
+async function* exportedSessions(path: string): AsyncGenerator<SessionMessages> {
   for await (const line of jsonLinesIn(path)) {
-    const { messages } = Object(tryParseJson(line)) as Message;
-    yield Array.isArray(messages) ? messages.map((message) => Object(message) as Message) : undefined;
+    const { messages } = Object(tryParseJson(line)) as HermesMessage;
+    yield Array.isArray(messages) ? messages.map((message) => Object(message) as HermesMessage) : undefined;
   }
 }
 
 async function isDatabase(path: string): Promise<boolean> {
-  // A look into a pipe would use up its start.
+  // Reading the first bytes of a pipe would consume them.
   if (!(await stat(path)).isFile()) return false;
   const file = await open(path);
   try {
@@ -30,6 +30,6 @@ async function isDatabase(path: string): Promise<boolean> {
 }
 
 /** The sessions in a state.db or an export, one at a time. `-` is an export on standard input. */
-export async function* sessionsIn(path: string): AsyncGenerator<History> {
+export async function* sessionsIn(path: string): AsyncGenerator<SessionMessages> {
   yield* path !== '-' && (await isDatabase(path)) ? storedSessions(path) : exportedSessions(path);
 }

@@ -1,3 +1,4 @@
+// Adds up the results of `weir replay`, and prints them as a table.
 import { oneLineLabel, counted, withCommas } from '../../../digest/markers.js';
 import { alignColumns, percent } from '../../../session/audit/columns.js';
 
@@ -15,33 +16,36 @@ const COUNTS = [
   'usedFactsKept',
 ] as const;
 
-type Totals = Record<(typeof COUNTS)[number], number>;
+type ReplayTotals = Record<(typeof COUNTS)[number], number>;
 
-const zero = (): Totals => Object.fromEntries(COUNTS.map((name) => [name, 0])) as Totals;
+const emptyTotals = (): ReplayTotals => Object.fromEntries(COUNTS.map((name) => [name, 0])) as ReplayTotals;
 
 interface ReplayReport {
   version: 1;
   sessions: number;
-  total: Totals;
-  /** The same for only the results that Weir changed. The others keep everything, which says nothing about Weir. */
-  changed: Totals;
+  total: ReplayTotals;
+  /**
+   * The totals of only the results that Weir changed. Unchanged results keep everything, which would inflate the rates.
+   */
+  changed: ReplayTotals;
   /** The greatest saving first. */
-  tools: (Totals & { tool: string })[];
+  tools: (ReplayTotals & { tool: string })[];
 }
 
-/** Further tools share a row. */
+/** Tools beyond this many share one row. */
 const MAX_TOOLS = 200;
+const MAX_TOOL_NAME_CHARS = 32;
 
 /** Adds up what a replay finds, by tool. */
 export class Ledger {
   sessions = 0;
-  private readonly total = zero();
-  private readonly changed = zero();
-  private readonly tools = new Map<string, Totals>();
+  private readonly total = emptyTotals();
+  private readonly changed = emptyTotals();
+  private readonly tools = new Map<string, ReplayTotals>();
 
-  add({ tool, isChanged }: { tool: string; isChanged: boolean }, counts: Partial<Totals>): void {
+  add({ tool, isChanged }: { tool: string; isChanged: boolean }, counts: Partial<ReplayTotals>): void {
     if (this.tools.size >= MAX_TOOLS && !this.tools.has(tool)) tool = '(others)';
-    const row = this.tools.get(tool) ?? zero();
+    const row = this.tools.get(tool) ?? emptyTotals();
     this.tools.set(tool, row);
     for (const sum of [row, this.total, ...(isChanged ? [this.changed] : [])]) {
       for (const name of COUNTS) sum[name] += counts[name] ?? 0;
@@ -49,16 +53,16 @@ export class Ledger {
   }
 
   report(): ReplayReport {
-    const saved = ({ inputChars, outputChars }: Totals): number => inputChars - outputChars;
+    const saved = ({ inputChars, outputChars }: ReplayTotals): number => inputChars - outputChars;
     const tools = [...this.tools].map(([tool, row]) => ({ tool, ...row })).sort((a, b) => saved(b) - saved(a));
     return { version: 1, sessions: this.sessions, total: this.total, changed: this.changed, tools };
   }
 }
 
-const share = (kept: number, all: number): string =>
+const keptCell = (kept: number, all: number): string =>
   all === 0 ? '-' : `${withCommas(kept)}/${withCommas(all)} ${percent(kept, all).padStart(4)}`;
 
-const COLUMNS: [over: string, title: string, cell: (totals: Totals) => string][] = [
+const COLUMNS: [upperTitle: string, title: string, cell: (totals: ReplayTotals) => string][] = [
   ['', 'calls', ({ calls }) => withCommas(calls)],
   ['dupli-', 'cates', ({ duplicates }) => withCommas(duplicates)],
   ['chars', 'before', ({ inputChars }) => withCommas(inputChars)],
@@ -66,8 +70,8 @@ const COLUMNS: [over: string, title: string, cell: (totals: Totals) => string][]
   ['', 'saved', ({ inputChars, outputChars }) => percent(inputChars - outputChars, inputChars)],
   ['tokens', 'before', ({ inputTokens }) => withCommas(inputTokens)],
   ['tokens', 'after', ({ outputTokens }) => withCommas(outputTokens)],
-  ['error lines', 'kept', ({ errorLinesKept, errorLines }) => share(errorLinesKept, errorLines)],
-  ['used facts', 'kept', ({ usedFactsKept, usedFacts }) => share(usedFactsKept, usedFacts)],
+  ['error lines', 'kept', ({ errorLinesKept, errorLines }) => keptCell(errorLinesKept, errorLines)],
+  ['used facts', 'kept', ({ usedFactsKept, usedFacts }) => keptCell(usedFactsKept, usedFacts)],
 ];
 
 export function replayTable({ sessions, total, changed, tools }: ReplayReport): string {
@@ -75,9 +79,9 @@ export function replayTable({ sessions, total, changed, tools }: ReplayReport): 
   if (total.calls === 0) return heading;
   const rows = [...tools, { tool: 'total', ...total }, { tool: 'changed only', ...changed }];
   const table = [
-    ['', ...COLUMNS.map(([over]) => over)],
+    ['', ...COLUMNS.map(([upperTitle]) => upperTitle)],
     ['tool', ...COLUMNS.map(([, title]) => title)],
-    ...rows.map((row) => [oneLineLabel(row.tool, 32), ...COLUMNS.map(([, , cell]) => cell(row))]),
+    ...rows.map((row) => [oneLineLabel(row.tool, MAX_TOOL_NAME_CHARS), ...COLUMNS.map(([, , cell]) => cell(row))]),
   ];
   const legend =
     'Used facts are the paths and identifiers that the agent took from a result into its next calls.\n' +

@@ -1,3 +1,4 @@
+// `weir hermes doctor`: checks the installed files and settings, then runs plugin/probe.py inside Hermes.
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -5,7 +6,7 @@ import { packageFile } from '../../../packages/own-files.js';
 import { HOST_SETTINGS } from '../../../session/options.js';
 import { PLUGIN_SETTINGS } from '../../../settings/hermes.js';
 import { checkProbe, type CheckResult, fault, ok, PROGRAM_TIMEOUT_MS, TRIAL_SETTINGS } from '../../common/doctor.js';
-import type { Probe } from '../../common/probe.js';
+import type { ProbeResult } from '../../common/probe.js';
 import { parseStoredSetting, readIfExists } from '../../common/record.js';
 import { isEnabled } from './config.js';
 import { configFile, type HermesRecord, pluginFolder, recordFile, recordIn } from './home.js';
@@ -13,10 +14,10 @@ import { pluginFiles } from './install.js';
 import { pythonWithHermes } from './python.js';
 
 /** What plugin/probe.py prints. */
-interface HermesProbe extends Probe {
+interface HermesProbeResult extends ProbeResult {
   version: string;
   loadError?: string;
-  /** The other plugins on the result hook. */
+  /** The other plugins on the result hook, which run before or after Weir. */
   before: string[];
   after: string[];
   messages: string[];
@@ -52,7 +53,7 @@ function* checkSettings(home: string, { settings }: HermesRecord): Generator<Che
   }
 }
 
-function* judge(probe: HermesProbe): Generator<CheckResult> {
+function* checkProbeResult(probe: HermesProbeResult): Generator<CheckResult> {
   const { version, loadError, before, after, messages, tapFaults } = probe;
   if (loadError) return yield fault(`Hermes ${version} did not load the plugin: ${loadError}`, 'remove that cause');
   yield checkProbe(
@@ -61,11 +62,11 @@ function* judge(probe: HermesProbe): Generator<CheckResult> {
     messages,
     'check the settings, and the WEIR_* and TOOL_SLIM_* variables',
   );
-  const rivals = [
+  const otherPlugins = [
     ...before.map((name) => [name, 'before Weir: a result that it changes is not shortened']),
     ...after.map((name) => [name, 'after Weir: its change to a result that Weir shortens is lost']),
   ];
-  for (const [name, effect] of rivals) {
+  for (const [name, effect] of otherPlugins) {
     yield warning(
       `the plugin ${name} uses the same hook ${effect}`,
       'if it also shortens results, disable it with `hermes plugins disable`',
@@ -83,7 +84,7 @@ function* checkRoundTrip(home: string, givenPython?: string): Generator<CheckRes
   const [program, ...args] = [...python, script];
   const { status, stdout, stderr } = spawnSync(program, args, { env, encoding: 'utf8', timeout: PROGRAM_TIMEOUT_MS });
   const lastLine = (text: string): string => text.trim().split('\n').at(-1)!;
-  if (status === 0) yield* judge(JSON.parse(lastLine(stdout)));
+  if (status === 0) yield* checkProbeResult(JSON.parse(lastLine(stdout)));
   else yield fault(`the check inside Hermes failed: ${lastLine(stderr ?? '') || 'no answer'}`, 'run `hermes doctor`');
 }
 

@@ -1,3 +1,4 @@
+// `weir hermes install` and `weir hermes uninstall`.
 import { copyFileSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../../../packages/own-files.js';
@@ -8,7 +9,7 @@ import { configFile, pluginFolder, recordFile, recordIn } from './home.js';
 
 const isCode = (name: string): boolean => /\.(?:py|yaml)$/.test(name);
 
-/** Each of the plugin's files by name, with where Weir's own copy is. */
+/** The name of each of the plugin's files, and its path in Weir's package. */
 export function pluginFiles(): [name: string, source: string][] {
   const folder = packageFile('src', 'hosts', 'hermes', 'plugin');
   return readdirSync(folder)
@@ -22,7 +23,7 @@ function stablePath(node: string): string {
   return existsSync(link) && realpathSync(link) === realpathSync(node) ? link : node;
 }
 
-/** Everything that can be refused is read first, so that a refusal changes nothing. */
+/** All checks come before the first write, so that a failed check changes nothing. */
 export function install(home: string): string {
   const config = readIfExists(configFile(home)) ?? '';
   const enabled = withPlugin(config, true);

@@ -2,34 +2,34 @@ import { Recent } from '../../../bounded/recent.js';
 import type { EngineOptions } from '../../../engine/options.js';
 import { type Methods, ParamsError } from '../../../serve/rpc.js';
 import type { Sessions } from '../../../serve/sessions.js';
-import { type Look, type Piece, Tap } from './tap.js';
+import { type LookRequest, type TapChunk, Tap } from './tap.js';
 
-/** Hermes tracks 64 processes at most. Past this many, the tap that was used longest ago goes. */
+/** Hermes tracks 64 processes at most. Beyond this many taps, the least recently used one is dropped. */
 const MAX_TAPS = 80;
 /** As in plugin/settings.py. It changes whenever an installed plugin would no longer be safe with this engine. */
 const PLUGIN_PROTOCOL = '3';
-/** Every plugin sets all of these, also the first, which named no protocol. */
+/** Every version of the plugin sets all of these, so they show that a plugin has started this server. */
 const PLUGIN_VARIABLES = ['WEIR_TAP', 'WEIR_DEADLINE_SECONDS', 'WEIR_LLM_DEADLINE_SECONDS'];
 
-interface Call {
+interface TapCall {
   session: string;
   tool: string;
 }
 
-type Options = EngineOptions & { enabled?: boolean | undefined };
+type TapOptions = EngineOptions & { enabled?: boolean | undefined };
 
-/** The plugin logs this, and passes every result unchanged. */
-function refuseOtherPlugin(env: NodeJS.ProcessEnv): void {
+/** The plugin logs the error, and passes every result unchanged. */
+function checkPluginProtocol(env: NodeJS.ProcessEnv): void {
   if (PLUGIN_VARIABLES.every((name) => env[name]) && env.WEIR_PLUGIN_PROTOCOL !== PLUGIN_PROTOCOL)
     throw new Error('the Hermes plugin is from another version of Weir; run `weir hermes install` again');
 }
 
 /**
- * What the Hermes plugin calls on `weir serve` to follow a process. These methods are private to the plugin.
- * They take only the options that say how to read, so a stream reaches no summarizer.
+ * The methods of `weir serve` with which the Hermes plugin follows a process. They are private to the plugin. Only the
+ * reading options are passed on, so a process's output never reaches the summarizer.
  */
-export function tapMethods(sessions: Sessions, options: Options = {}): Methods {
-  refuseOtherPlugin(process.env);
+export function tapMethods(sessions: Sessions, options: TapOptions = {}): Methods {
+  checkPluginProtocol(process.env);
   const { enabled = true, budget, focus, keepPatterns, dropPatterns } = options;
   const taps = new Recent<unknown, Tap>(MAX_TAPS);
   return {
@@ -38,28 +38,31 @@ export function tapMethods(sessions: Sessions, options: Options = {}): Methods {
         tap: id,
         command,
         intent,
-        ...piece
-      } = params as unknown as Piece & Record<'tap' | 'command' | 'intent', string>;
-      if (typeof piece.text !== 'string' || ![piece.at, piece.chars].every(Number.isSafeInteger))
+        ...chunk
+      } = params as unknown as TapChunk & Record<'tap' | 'command' | 'intent', string>;
+      if (typeof chunk.text !== 'string' || ![chunk.at, chunk.chars].every(Number.isSafeInteger))
         throw new ParamsError('tap.write needs text, at and chars');
       if (!enabled) return {};
       const tap =
         taps.get(id) ??
         new Tap({ budget, focus, keepPatterns, dropPatterns, command, intent }, sessions.setup.copyFolder);
       taps.set(id, tap);
-      tap.write(piece);
+      tap.write(chunk);
       return {};
     },
-    /** Gives no text for a tap that is not known, as after a restart, or for a tool whose results are never changed. */
+    /** Returns no text for an unknown tap, as after a restart, or for a tool whose results are never changed. */
     'tap.look'(params) {
-      const { session, tool } = params as unknown as Call;
-      const room = sessions.use(session).budgetOf(tool);
-      return (room < Infinity && taps.get(params.tap)?.look(params as Look, room)) || {};
+      const { session, tool } = params as unknown as TapCall;
+      const toolBudget = sessions.use(session).budgetOf(tool);
+      return (toolBudget < Infinity && taps.get(params.tap)?.look(params as LookRequest, toolBudget)) || {};
     },
-    /** The result that a look has become, once the plugin has checked it. The session counts it and has the last word. */
+    /**
+     * Takes the finished result, after the plugin has checked it for secrets. The session records it and may still
+     * change it.
+     */
     'tap.shown'(params) {
       const started = performance.now();
-      const { session: name, text: look, ...call } = params as unknown as Call & { result: string; text: string };
+      const { session: name, text: look, ...call } = params as unknown as TapCall & { result: string; text: string };
       const session = sessions.use(name);
       const text = session.noteShown(call, look);
       const facts = { mode: 'compacted', kind: 'log', reason: 'from the process tap' } as const;

@@ -1,3 +1,5 @@
+// The engine's side of a tap, which follows the whole output of a process that Hermes runs. plugin/tap.py feeds it. A
+// look is a request for a digest of the output so far, made when the model polls, waits for or kills the process.
 import { constants } from 'node:os';
 import { Recent } from '../../../bounded/recent.js';
 import { counted } from '../../../digest/markers.js';
@@ -8,99 +10,106 @@ import type { EngineOptions } from '../../../engine/options.js';
 import { cleanLine } from '../../../input/terminal.js';
 import type { CopyFolder } from '../../../session/keep.js';
 import { READING_SETTINGS } from '../../../settings/engine.js';
-import { Copy } from './copy.js';
+import { ProcessCopy } from './copy.js';
 
-export interface Piece {
+export interface TapChunk {
   text: string;
-  /** Where in the stream it starts and how long it is, as the host counts before redaction. */
+  /** The chunk's offset in the stream and its length, in characters, as the host counts them before redaction. */
   at: number;
   chars: number;
-  /** Which of its lines were checked for secrets, if not all. */
+  /** The indexes of the lines that were checked for secrets, if not all were. */
   checked?: number[] | null;
 }
 
-export interface Look {
-  /** Who is looking. Each has a place of its own in the output. */
+export interface LookRequest {
+  /** Identifies who is looking. Each reader has its own position in the output. */
   reader?: string;
   /** Whether to cover the whole run, and not only what came since the last look. */
   whole?: boolean;
   exitCode?: number;
   silentSeconds?: number;
-  /** How many characters the host has taken from the process, and how many of them are still on their way. */
+  /** How many characters the host has read from the process, and how many of them the engine has yet to receive. */
   total?: number;
   waiting?: number;
-  /** What the rest of the tool's result takes of the budget. */
+  /** How many characters of the budget the rest of the tool's result takes. */
   frame?: number;
 }
 
-interface View {
+interface LookResult {
   text: string;
-  /** What the text itself has no header for. */
+  /** Facts that the digest's header lacks, such as missed output and the path of the saved copy. */
   note?: string;
 }
 
 const MAX_READERS = 64;
-const LEAST_BUDGET = READING_SETTINGS.budget.min;
+const MIN_BUDGET = READING_SETTINGS.budget.min;
 
 /** Python gives the signal that ended a process as a negative exit code. */
-function endingOf(exitCode: number | undefined): Status {
+function exitStatusOf(exitCode: number | undefined): Status {
   const [signal] = Object.entries(constants.signals).find(([, number]) => -number === exitCode) ?? [];
   return signal ? { signal } : { exitCode };
 }
 
-/** Hermes' own `log` counts lines within a buffer that rolls, so it cannot take these numbers. */
-function pointerTo(path: string | undefined, isPartial: boolean): string {
+/**
+ * Says what the digest's line numbers refer to. They do not fit Hermes' `log` action, which counts in a rolling buffer.
+ */
+function lineNumbersNote(path: string | undefined, isPartial: boolean): string {
   if (!path) return 'line numbers count from the start of the output';
   return `saved ${isPartial ? 'in part ' : ''}as ${path} · line numbers are that file's`;
 }
 
-/** One process's output. Each piece says where in the stream it starts, which reveals what never arrived. */
+/** One process's output. Each chunk has its offset in the stream, so gaps can be detected. */
 export class Tap {
   private readonly compactor: Compactor;
-  private readonly copy: Copy;
+  private readonly copy: ProcessCopy;
   private position = 0;
   private missed = 0;
-  /** How far the output had come at the latest look, and at each reader's. */
-  private lookedAt: number | undefined;
+  /** The stream's position at the latest look by any reader. */
+  private lastLookPosition: number | undefined;
   private readonly readers = new Recent<string, { position: number; missed: number }>(MAX_READERS);
 
-  constructor(options: EngineOptions, keeper: CopyFolder | undefined) {
+  constructor(options: EngineOptions, folder: CopyFolder | undefined) {
     this.compactor = createCompactor(options);
-    this.copy = new Copy(keeper);
+    this.copy = new ProcessCopy(folder);
   }
 
-  write({ text, at, chars, checked }: Piece): void {
+  write({ text, at, chars, checked }: TapChunk): void {
     this.missed += Math.max(0, at - this.position);
     this.position = at + chars;
     this.compactor.write(text);
     this.copy.write(text, checked);
   }
 
-  look(look: Look, budget: number): View {
+  look(look: LookRequest, budget: number): LookResult {
     const { reader = '', whole, total = this.position, waiting = 0, frame = 0 } = look;
     const last = this.readers.get(reader);
-    // The compactor knows only what is new since anyone's last look. A reader who missed that is told the whole state.
-    const isBehind = last?.position !== this.lookedAt;
+    // The compactor knows only what is new since the last look by any reader. A reader who missed that look gets
+    // everything.
+    const isBehind = last?.position !== this.lastLookPosition;
     const missed = this.missed + (waiting > 0 ? 0 : Math.max(0, total - this.position));
-    const lost = whole ? missed : missed - (last?.missed ?? 0);
+    const missedToReport = whole ? missed : missed - (last?.missed ?? 0);
     const notes = [
-      ...(lost > 0 ? [`${counted(lost, 'char')} missed`] : []),
+      ...(missedToReport > 0 ? [`${counted(missedToReport, 'char')} missed`] : []),
       ...(waiting > 0 ? [`${counted(waiting, 'char')} not read yet`] : []),
     ];
-    // Whether anything is cut shows only afterwards, so there is always room for the pointer.
-    const noteChars = `, "_weir": "${[...notes, pointerTo(this.copy.pathOfSameLength, true)].join(' · ')}"`.length;
-    const room = Math.max(LEAST_BUDGET, budget - frame - noteChars);
+    // Space for the path is always reserved, since only the finished digest shows whether anything was cut.
+    const noteChars = `, "_weir": "${[...notes, lineNumbersNote(this.copy.pathOfSameLength, true)].join(' · ')}"`
+      .length;
+    const room = Math.max(MIN_BUDGET, budget - frame - noteChars);
     const text = this.render(look, isBehind, { budget: room, measure: escapedLength });
-    if (!whole) this.readers.set(reader, { position: (this.lookedAt = this.position), missed });
-    if (hasOmissionMarker(text)) notes.push(pointerTo(this.copy.save(), this.copy.isPartial || missed > 0));
+    if (!whole) {
+      this.lastLookPosition = this.position;
+      this.readers.set(reader, { position: this.position, missed });
+    }
+    if (hasOmissionMarker(text)) notes.push(lineNumbersNote(this.copy.save(), this.copy.isPartial || missed > 0));
     if (text === '') notes.push('no output');
     return { text, ...(notes.length > 0 && { note: notes.join(' · ') }) };
   }
 
-  private render({ whole, exitCode, silentSeconds }: Look, full: boolean, limits: Status): string {
-    const status = { ...limits, ...endingOf(exitCode) };
+  private render({ whole, exitCode, silentSeconds }: LookRequest, full: boolean, limits: Status): string {
+    const status = { ...limits, ...exitStatusOf(exitCode) };
     const { text } = whole ? this.compactor.snapshot(status) : this.compactor.look({ ...status, silentSeconds, full });
-    // Output that fits may come back as it is, with its codes and redrawn lines.
+    // Output that fits the budget may come back unchanged, with its escape codes and redrawn lines.
     return /[\x1b\r]/.test(text) ? text.split('\n').map(cleanLine).join('\n') : text;
   }
 }
