@@ -32,3 +32,16 @@ export const ANSWER: SelectionPlan = {
   background: 1,
   leastWorth: 0,
 };
+
+/** JSON. Both its outline and its anomalies can go on without end. */
+export const JSON_PLAN: SelectionPlan = { ...ANSWER, shares: { ...ANSWER.shares, outline: 0.3, odd: 0.5 } };
+
+/** A table. Unusual rows leave room for the first rows, which in sorted output are the answer. */
+export const TABLE_PLAN: SelectionPlan = { ...ANSWER, shares: { ...ANSWER.shares, failure: 0.5, odd: 0.6 } };
+
+/** YAML, XML and other trees. The records that differ come before the names of those that do not. */
+export const TREE_PLAN: SelectionPlan = {
+  ...ANSWER,
+  tiers: ['kept', 'failure', 'intent', 'warning', 'odd', 'outline', 'rest'],
+  shares: { ...ANSWER.shares, failure: 0.5, odd: 0.4, outline: 0.45 },
+};

@@ -181,14 +181,18 @@ export const WEIGHTS = {
   errorWordsInValue: bonus('odd', MODEST),
   /** A record's message, which is news the first time. */
   message: bonus('odd', SLIGHT),
-  /** A status, a command or a path that is the only one of its kind, at whatever depth. */
-  soleState: bonus('outline', ESSENTIAL),
   /** A member of an object, an item of a list, or the counts of a column. */
   member: share(NEARLY_ALL),
   /** Its key is none of those that name a record or say how it fared. */
   plainKey: penalty(MODERATE),
+  /** A scalar under such a key in a nested object, or the range of a column's numbers. */
+  plainScalar: penalty(MILD),
   /** An item from the middle of a list. */
   plainItem: penalty(STRONG),
+  /** The other fields of a record, after the first, that is already shown as a row. */
+  restOfRecord: penalty(SEVERE),
+  /** How many records of a log came before it in a flood of one failure. */
+  floodRepeats: penalty(MILD),
   longerString: share(OVER_HALF),
 
   // Tables and trees.
@@ -198,8 +202,10 @@ export const WEIGHTS = {
   extreme: bonus('odd', MODEST),
   /** Made of other marks than the slot's usual values, as `2.0.0-rc1` is among versions. */
   rareShape: bonus('odd', MODEST),
-  /** The first row with one of a column's few values. It counts twice in the column that names the rows. */
+  /** The first row with one of a column's few values. */
   newValue: bonus('odd', SLIGHT),
+  /** Added to that in the column that names the rows. */
+  newKeyValue: bonus('odd', SLIGHT),
 
   /** A key that few records have. */
   rareKey: bonus('odd', MEDIUM),
@@ -216,6 +222,8 @@ export const WEIGHTS = {
   // The elements of a page, by their role.
   dialog: bonus('failure', TOP),
   landmark: bonus('outline', MODEST),
+  /** A line about the page as a whole, such as its address. */
+  pageInfo: bonus('outline', HIGH),
   control: bonus('outline', MODEST),
 
   // Source code, prose and pages.

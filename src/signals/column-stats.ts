@@ -1,162 +1,231 @@
+// What is usual in one column of a table, under one key of a tree or a log, or at one path of JSON.
 import { detach } from '../input/text.js';
-import { PLAIN, type Severity, severityOfState } from './failure.js';
-import { smallHash } from './numbers.js';
-import { KeyRole, keyRoleOf, severityOfValue } from './keys.js';
-import { Notation } from './notation.js';
-import { Rarity } from './rare.js';
 import { Distribution } from './distribution.js';
-import { parseIsoDays, NUMBER_SHAPE, extractNumber, hasSlash, shapeOf, pathRootHash } from './values.js';
+import { PLAIN, type Severity, severityOfState } from './failure.js';
+import { KeyRole, keyRoleOf, MAX_STATE_CHARS, severityOfValue } from './keys.js';
+import { Notation } from './notation.js';
+import { smallHash } from './numbers.js';
+import { Rarity } from './rare.js';
+import { extractNumber, hasSlash, NUMBER_SHAPE, parseIsoDays, pathRootHash, shapeOf } from './values.js';
 
-/** A longer value is a message, and no state. */
-const MAX_STATE_CHARS = 40;
-/** So many of a slot's values are known by name. */
-const MAX_NAMED = 24;
-/** Figures with no more values than this are codes or small counts, and one may be odd only by being rare. */
+/** How many distinct values of a column are kept with their text, and how long each may be. */
+const MAX_KNOWN_VALUES = 32;
+const MAX_KNOWN_CHARS = 120;
+/** A category has fewer distinct values than this. */
+const MAX_CATEGORIES = 24;
+/** Numbers with at most this many distinct values are codes or small counts, so a rare one is notable. */
 const MAX_CODES = 8;
-/** An extreme stands out if it lies so many spreads from the median, and no more than this share of values equal it. */
-const NEARLY_FAR = 0.75;
-const MAX_TIES = 0.05;
-/** `1.234` and `1,234` each read two ways, so the other figures of the output decide. */
-const THREE_AFTER_MARK = /^\D{0,2}\d{1,20}([.,])\d{3}(?![\d.,])/;
+/** An extreme is notable if it lies this many spreads from the median, and at most this share of the values equal it. */
+const MIN_EXTREME_SPREADS = 0.75;
+const MAX_TIED_SHARE = 0.05;
+/** `1.234` and `1,234` each have two readings, so the other numbers of the output decide. */
+const THREE_DIGITS_AFTER_MARK = /^\D{0,2}\d{1,20}([.,])\d{3}(?![\d.,])/;
+const PATH = /^[./~]\S*$/;
 
-/** How a value differs from the others of its slot. Each measure runs from 0 to 1. */
+/** How much a value differs from the others of its column. Each score runs from 0 to 1. */
 export interface AnomalyScores {
   outlier: number;
   rareValue: number;
   rareShape: number;
 }
 
-/** A place where values recur, such as a column or a key. It learns what is usual there, in constant memory. */
+/** One of a column's first distinct values. Its count is exact, and what is derived from its text is cached. */
+export interface KnownValue {
+  readonly text: string;
+  /** Set for JSON's numbers, booleans and null, which are not counted with strings of the same text. */
+  readonly isLiteral: boolean;
+  /** Its key in the counts. It is negative, so it cannot collide with the hash of another value. */
+  readonly id: number;
+  readonly number: number;
+  readonly shape: number;
+  /** These two are filled in on first use. The template is the text without ids. */
+  severity: Severity | undefined;
+  template: string | undefined;
+}
+
+/** Returns the number in a range of a text, or NaN. */
+type NumberParser = (text: string, from: number, to: number) => number;
+
+interface ColumnOptions {
+  /** By default the role is derived from the column's name. */
+  role?: KeyRole | undefined;
+  hasDecimalComma?: boolean | undefined;
+  /** By default a number may have a key before it or a note after it, and a date counts as a number. */
+  parse?: NumberParser | undefined;
+}
+
+function parseCell(text: string, from: number, to: number): number {
+  const number = extractNumber(text, from, to);
+  return Number.isNaN(number) ? parseIsoDays(text, from, to) : number;
+}
+
+function parseDecimalCommaCell(text: string, from: number, to: number): number {
+  const number = parseCell(text, from, to);
+  const mark = !Number.isNaN(number) && THREE_DIGITS_AFTER_MARK.exec(text.slice(from, to))?.[1];
+  return mark ? number * (mark === '.' ? 1000 : 0.001) : number;
+}
+
+const hashOf = (value: string): number => smallHash(value, 0, Math.min(value.length, MAX_KNOWN_CHARS));
+
+/** The statistics of one column, in constant memory. */
 export class ColumnStats {
   count = 0;
-  /** Of the value that was added last: its figure or NaN, and what it says as a state. */
+  /** The number in the value that was added last, or NaN. */
   lastNumber = NaN;
-  lastSeverity = PLAIN;
-  private readonly spread = new Distribution();
+  readonly numbers = new Distribution();
   private readonly values = new Rarity();
   private readonly shapes = new Rarity();
-  private readonly stems = new Rarity();
-  private readonly named = new Map<number, string>();
-  /** Those of the named values that report trouble. */
-  private readonly states = new Map<number, Severity>();
+  private readonly pathRoots = new Rarity();
+  /** Dropped once most values differ. */
+  private known: Map<string, KnownValue> | undefined = new Map();
+  private lastKnown: KnownValue | undefined = undefined;
   private readonly role: KeyRole;
   private readonly notation: Notation;
+  private readonly parse: NumberParser;
 
   constructor(
     readonly name = '',
-    private readonly hasDecimalComma = false,
+    { role = keyRoleOf(name), hasDecimalComma, parse }: ColumnOptions = {},
   ) {
-    this.role = keyRoleOf(name);
+    this.role = role;
     this.notation = new Notation(hasDecimalComma);
+    this.parse = parse ?? (hasDecimalComma ? parseDecimalCommaCell : parseCell);
   }
 
-  /** Whether it has a few values that recur, as a state or a country does. */
+  /** Whether the column has a few values that recur, such as states or countries. */
   get isCategory(): boolean {
-    return this.named.size < MAX_NAMED && this.named.size <= this.count / 3;
+    return this.values.size < MAX_CATEGORIES && this.values.size <= this.count / 3;
   }
 
   /** Whether nearly every value is new, as names are. */
   get isDistinct(): boolean {
-    return this.named.size >= Math.min(MAX_NAMED, 0.9 * this.count);
+    return this.values.size >= Math.min(MAX_CATEGORIES, 0.9 * this.count);
+  }
+
+  /** Whether every value is the same short text. */
+  get isConstant(): boolean {
+    return this.values.size === 1 && this.known?.size === 1;
   }
 
   get isNumeric(): boolean {
-    return this.spread.count > this.count / 2;
+    return this.numbers.count > this.count / 2;
   }
 
-  /** Whether its figures measure something, and do not name their rows. */
+  /** Whether the numbers are measurements, and not ids. */
   get isMeasure(): boolean {
     return this.isNumeric && this.role !== KeyRole.Identity;
   }
 
-  /** Whether every value was understood, so that its greatest and least figures are known. */
+  /** Whether every value was parsed on one scale, so that the highest and the lowest are certain. */
   get isComparable(): boolean {
     return this.notation.isComparable;
   }
 
-  has(value: string): boolean {
-    return this.values.countOf(smallHash(value)) > 0;
+  /** The severity of the value that was added last, if that is read as a state. */
+  get lastSeverity(): Severity {
+    const value = this.lastKnown;
+    return value ? (value.severity ??= this.severityOf(value.text, true)) : PLAIN;
   }
 
-  /** Returns how odd the value is so far, in any way. This runs for every cell, so it makes no string for most. */
-  add(text: string, from: number, to: number): number {
+  /** Counts the value in a range of a text, and returns its highest anomaly score so far. This runs for every cell. */
+  add(text: string, from: number, to: number, isLiteral = false): number {
     this.count++;
-    this.lastNumber = this.figureIn(text, from, to);
-    this.notation.add(text, from, to, this.lastNumber);
-    this.lastSeverity = PLAIN;
-    const isFigure = !Number.isNaN(this.lastNumber);
-    const shape = isFigure ? NUMBER_SHAPE : shapeOf(text, from, to);
-    let oddness = Math.max(isFigure ? this.spread.add(this.lastNumber) : 0, this.shapes.add(shape));
-    if (hasSlash(shape) && !this.stems.isVaried)
-      oddness = Math.max(oddness, this.stems.add(pathRootHash(text, from, to)));
-    if (this.values.isVaried) return oddness;
-    const hash = smallHash(text, from, to);
-    const rarity = this.values.add(hash);
-    if (this.values.isLastNew && this.named.size < MAX_NAMED)
-      this.learn(hash, detach(text.slice(from, Math.min(to, from + MAX_STATE_CHARS + 1))));
-    if (this.states.size > 0) this.lastSeverity = this.states.get(hash) ?? PLAIN;
-    return Math.max(oddness, rarity);
+    let anomaly = this.known ? this.countValue(text.slice(from, to), isLiteral) : 0;
+    const known = this.lastKnown;
+    const number = known ? known.number : this.parse(text, from, to);
+    this.lastNumber = number;
+    if (!known && !isLiteral) this.notation.add(text, from, to, number);
+    if (!Number.isNaN(number)) return Math.max(anomaly, this.numbers.add(number), this.shapes.add(NUMBER_SHAPE));
+    if (this.shapes.isVaried) return anomaly;
+    const shape = known ? known.shape : shapeOf(text, from, to);
+    anomaly = Math.max(anomaly, this.shapes.add(shape));
+    if (!hasSlash(shape) || this.pathRoots.isVaried) return anomaly;
+    return Math.max(anomaly, this.pathRoots.add(pathRootHash(text, from, to)));
   }
 
-  /** The final word on a value that was added. */
-  anomalyScores(value: string): AnomalyScores {
-    const figure = this.numberOf(value);
-    const isFigure = this.isNumeric && !Number.isNaN(figure);
-    const shape = shapeOf(value, 0, value.length);
-    const rareStem = hasSlash(shape) ? this.stems.rarityOf(pathRootHash(value, 0, value.length)) : 0;
+  findKnown(value: string, isLiteral = false): KnownValue | undefined {
+    const { lastKnown } = this;
+    const known = lastKnown !== undefined && lastKnown.text === value ? lastKnown : this.known?.get(value);
+    return known?.isLiteral === isLiteral ? known : undefined;
+  }
+
+  /** How often a value was seen, or 0 if it came too late to be counted by itself. */
+  countOf(value: string, isLiteral = false): number {
+    return this.values.countOf(this.idOf(value, isLiteral));
+  }
+
+  /** The known values with their counts, the most frequent first. */
+  valueCounts(): (KnownValue & { count: number })[] {
+    return [...(this.known?.values() ?? [])]
+      .map((value) => ({ ...value, count: this.values.countOf(value.id) }))
+      .filter(({ count }) => count > 0)
+      .sort((a, b) => b.count - a.count);
+  }
+
+  /** Scores a value that was added against all values so far. */
+  anomalyScores(value: string, isLiteral = false): AnomalyScores {
+    const number = this.numberOf(value);
+    const isNumber = this.isNumeric && !Number.isNaN(number);
+    const isMeasurement = isNumber && this.values.size > MAX_CODES && this.role !== KeyRole.Status;
     return {
-      outlier: isFigure ? this.spread.outlierScore(figure) : 0,
-      rareValue: isFigure && this.named.size > MAX_CODES ? 0 : this.values.rarityOf(smallHash(value)),
-      rareShape: Number.isNaN(figure) ? Math.max(this.shapes.rarityOf(shape), rareStem) : 0,
+      outlier: isNumber ? this.numbers.outlierScore(number) : 0,
+      rareValue: isMeasurement || !this.known ? 0 : this.values.rarityOf(this.idOf(value, isLiteral)),
+      rareShape: Number.isNaN(number) ? this.shapeRarity(value) : 0,
     };
   }
 
-  /** What a value says as a state. A name may be anything, and what most values of a setting are is no trouble. */
+  /** The severity of a value such as `Failed`. A value that most rows have is a setting, and no failure. */
   severityAsState(value: string): Severity {
-    const mayBeState = this.isCategory && this.values.countOf(smallHash(value)) < this.count / 2;
-    return this.severityOf(value, mayBeState);
+    return this.severityOf(value, this.isCategory && this.countOf(value) < this.count / 2);
   }
 
-  /** For one of the greatest or least figures: how far it stands out, from 0 to 1. The greatest always does a little. */
+  /** From 0 to 1: how notable one of the highest or lowest numbers is. The very highest always scores a little. */
   extremeScore(value: string): number {
-    const figure = this.numberOf(value);
-    if (!this.isNumeric || this.values.countOf(smallHash(value)) > this.count * MAX_TIES) return 0;
-    const distance = Math.min(1, this.spread.distanceOf(figure));
-    return distance > NEARLY_FAR || figure === this.spread.max ? distance ** 2 : 0;
+    if (!this.isNumeric || this.countOf(value) > this.count * MAX_TIED_SHARE) return 0;
+    const number = this.numberOf(value);
+    const distance = Math.min(1, this.numbers.distanceOf(number));
+    return distance > MIN_EXTREME_SPREADS || number === this.numbers.max ? distance ** 2 : 0;
   }
 
   numberOf(value: string): number {
-    return this.figureIn(value, 0, value.length);
+    return this.parse(value, 0, value.length);
   }
 
-  /** How many spreads a figure lies from the median. */
-  distanceOf(figure: number): number {
-    return this.spread.distanceOf(figure);
+  /** Sets `lastKnown`, and returns the value's rarity so far. */
+  private countValue(value: string, isLiteral: boolean): number {
+    const known = this.findKnown(value, isLiteral) ?? this.addKnown(value, isLiteral);
+    this.lastKnown = known;
+    const rarity = this.values.add(known ? known.id : hashOf(value));
+    if (!known && this.values.isVaried) this.known = undefined;
+    return rarity;
   }
 
-  /** Each value with its count, most frequent first, if all are known. */
-  tally(): [value: string, count: number][] | undefined {
-    const counts = [...this.named].map(([hash, text]): [string, number] => [text, this.values.countOf(hash)]);
-    const isWhole = this.isCategory && counts.every(([text]) => text.length <= MAX_STATE_CHARS);
-    return isWhole ? counts.sort((a, b) => b[1] - a[1]) : undefined;
+  private addKnown(value: string, isLiteral: boolean): KnownValue | undefined {
+    const all = this.known!;
+    if (all.size === MAX_KNOWN_VALUES || value.length > MAX_KNOWN_CHARS || all.has(value)) return undefined;
+    const text = detach(value);
+    const number = this.numberOf(text);
+    const shape = shapeOf(text, 0, text.length);
+    if (!isLiteral) this.notation.add(text, 0, text.length, number);
+    const known = { text, isLiteral, id: -1 - all.size, number, shape, severity: undefined, template: undefined };
+    all.set(text, known);
+    return known;
   }
 
-  private figureIn(text: string, from: number, to: number): number {
-    const figure = extractNumber(text, from, to);
-    if (Number.isNaN(figure)) return parseIsoDays(text, from, to);
-    const mark = this.hasDecimalComma && THREE_AFTER_MARK.exec(text.slice(from, to))?.[1];
-    return mark ? figure * (mark === '.' ? 1000 : 0.001) : figure;
+  private idOf(value: string, isLiteral: boolean): number {
+    return this.findKnown(value, isLiteral)?.id ?? hashOf(value);
   }
 
-  private learn(hash: number, value: string): void {
-    this.named.set(hash, value);
-    const state = this.severityOf(value, true);
-    if (state !== PLAIN) this.states.set(hash, state);
+  private shapeRarity(value: string): number {
+    const shape = shapeOf(value, 0, value.length);
+    const rootRarity = hasSlash(shape) ? this.pathRoots.rarityOf(pathRootHash(value, 0, value.length)) : 0;
+    return Math.max(this.shapes.rarityOf(shape), rootRarity);
   }
 
   private severityOf(value: string, mayBeState: boolean): Severity {
-    // A path is where errors go, and is none.
-    if (value === '' || /^[./~]\S*$/.test(value)) return PLAIN;
+    // A path under a key such as `error_log` says where errors go. It reports none.
+    if (value === '' || PATH.test(value)) return PLAIN;
+    // A name can contain any word, so it is never read as a state.
     const isState =
       mayBeState && this.role !== KeyRole.Identity && value.length <= MAX_STATE_CHARS && !value.includes('/');
     return severityOfValue(this.name, this.role, value) ?? (isState ? severityOfState(value) : PLAIN);

@@ -13,10 +13,10 @@ export class Distribution {
   count = 0;
   min = Infinity;
   max = -Infinity;
+  median = 0;
   private readonly sample: number[] = [];
   private seed = 1;
   private low = 0;
-  private median = 0;
   private high = 0;
   /** The count at which the quantiles are next taken. */
   private nextUpdateCount = MIN_NUMBERS;

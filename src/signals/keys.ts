@@ -59,6 +59,10 @@ export function keyRoleOf(key: string): KeyRole {
   return ROLE_PATTERNS.find(([pattern]) => pattern.test(words))?.[1] ?? KeyRole.None;
 }
 
+/** Whether a key's value is the name of its record. */
+export const isNameKey = (key: string): boolean =>
+  /^(?:(?:full_?)?names?|title|id|uuid|number|key|label|package|artifactid|host(?:name)?)$/i.test(key);
+
 /** A host hides a secret by the key before it, so such a value must never be shown without its key. */
 export const isSecretKey = (key: string): boolean => SECRET_FIELD.test(key);
 
@@ -66,7 +70,7 @@ const NO_ERROR = /^(?:0|ok|none|null|nil|false|no|n\/a|-|success)?$/i;
 /** What a key such as `es-errors` holds among dependencies. */
 const VERSION = /^[\^~>=v]{0,2}\d{1,9}\.\d[\w.|^ -]{0,30}$/;
 /** A longer value is a message, and no state. */
-const MAX_STATE_CHARS = 40;
+export const MAX_STATE_CHARS = 40;
 
 function severityOfCode(key: string, code: number): Severity {
   // An error to ESLint, a warning to a language server, and critical to syslog.

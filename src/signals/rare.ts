@@ -33,9 +33,9 @@ export class Rarity {
     return count * RARITY_FACTOR * this.total < this.sumOfSquares ? this.rarityAt(count) : 0;
   }
 
-  /** Whether the value that was added last had not come before, and is counted by itself. */
-  get isLastNew(): boolean {
-    return this.last?.count === 1;
+  /** How many distinct values are counted by themselves. */
+  get size(): number {
+    return this.counts.size;
   }
 
   /** How often a value came, or 0 if it was not counted by itself. */

@@ -120,25 +120,6 @@ t.test('numbers keep their text, and null is not the empty string', async (t) =>
   t.same(value.rows[0].counts.note, { '': 150, null: 150 });
 });
 
-t.test('telling fields are kept at any depth', async (t) => {
-  const filler = Object.fromEntries(many(2000, (index) => [`option${index}`, `value ${index}`]));
-  const facts = {
-    status: 'blocked',
-    exit_code: 3,
-    command: 'make all',
-    path: '/srv/a',
-    query: 'q',
-    approval: 'needed',
-    stderr: 'no',
-  };
-  const { value } = await digest({
-    ...filler,
-    a: { ...filler, b: { c: { d: { e: { ...filler, ...facts, z: 1 } } } } },
-    z: 1,
-  });
-  t.match(value.a.b.c.d.e, facts);
-});
-
 t.test('a log in a string is reduced as a log, and the values beside it stay', async (t) => {
   for (const count of [200, 20000]) {
     const output = `${routine(count)}Traceback (most recent call last):\n  File "app.py", line 7, in run\nKeyError: 'id'\n${routine(count)}`;

@@ -106,7 +106,10 @@ t.test('JSON Lines: repeats are counted exactly after very many kinds of record'
 });
 
 t.test('JSON Lines: the intent lifts a routine record', async (t) => {
-  const input = jsonLines(3000, (index) => ({ ...request(index), ...(index === 2000 && { url: '/refunds/pending' }) }));
+  const input = jsonLines(3000, (index) => ({
+    ...request(index),
+    ...(index === 2000 && { url: '/items/refunds/pending' }),
+  }));
   t.notMatch((await compact(input)).text, '/refunds');
   t.match((await compact(input, { intent: 'Was the list of pending refunds requested?' })).text, '/refunds/pending');
 });

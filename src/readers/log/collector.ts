@@ -131,7 +131,12 @@ export class Collector {
       const entry = new StoredLine(line, this.shapes.preview(line), 0, 0);
       return this.store.keep(Object.assign(entry, { heading, section, hits: this.hints.terms?.find(line.text) }));
     });
-    const held = this.store.entries([...this.trends.turns(), ...this.trends.recovered(), ...groups.departing()]);
+    const held = this.store.entries([
+      ...this.trends.turns(),
+      ...this.trends.keyedNumbers.outliers(),
+      ...this.trends.recovered(),
+      ...groups.departing(),
+    ]);
     return { entries: [...held, ...previews], groups };
   }
 

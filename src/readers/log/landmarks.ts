@@ -2,7 +2,7 @@
 import type { Feature, Features } from '../../select/weights.js';
 import type { LinePiece } from '../draft.js';
 import type { Hints } from '../reader.js';
-import { farOutAmong } from './outliers.js';
+import { findOutliers } from './outliers.js';
 import type { Pieces } from './pieces.js';
 import type { LogRow } from './rows.js';
 import { CLOSING_LINES, type RunOutcome } from './outcome.js';
@@ -76,7 +76,7 @@ function exceptionsAmong(rows: LogRow[], pieces: Pieces): LinePiece[] {
 export function landmarksOf(rows: LogRow[], pieces: Pieces, { story, hints, trends, asked }: Knowledge): LinePiece[] {
   const turns = new Set(trends.turns());
   const recovered = new Set(trends.recovered());
-  const outlier = farOutAmong(rows);
+  const outlier = findOutliers(rows, trends.keyedNumbers);
   const found = [
     ...endsOf(rows, pieces, story),
     ...exceptionsAmong(rows, pieces),

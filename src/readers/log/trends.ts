@@ -1,4 +1,5 @@
 import { Series } from '../../signals/series.js';
+import { KeyedNumbers } from './outliers.js';
 import type { StoredLine } from './store.js';
 import type { LineFingerprint, LineTemplate } from './tallies.js';
 
@@ -19,6 +20,7 @@ interface Outage {
 
 /** How lines that are alike change over time: where their figures turn, and where a run of failing codes stops. */
 export class Trends {
+  readonly keyedNumbers = new KeyedNumbers();
   private readonly series = new Map<LineTemplate, Series<StoredLine>>();
   private readonly outages = new Map<LineTemplate, Outage>();
   private latest: Outage | undefined;
@@ -38,9 +40,10 @@ export class Trends {
   add(entry: StoredLine): boolean {
     const { line, shape } = entry;
     if (line.figures === 0 || (!entry.isStray && this.nextSample(line.number) !== line.number)) return false;
+    const isExtreme = this.keyedNumbers.add(entry);
     const known = this.series.get(shape);
     const series = known ?? (this.series.size < MAX_SHAPES ? new Series<StoredLine>() : undefined);
-    if (!series?.add(line.text.slice(0, 400), entry)) return false;
+    if (!series?.add(line.text.slice(0, 400), entry)) return isExtreme;
     if (!known) this.series.set(shape, series);
     return true;
   }

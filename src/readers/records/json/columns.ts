@@ -1,7 +1,7 @@
 // A list of like records, seen as a table: its columns, and those that make a record's row.
 import type { JsonContent } from '../../../digest/json-parts.js';
 import { marker } from '../../../digest/markers.js';
-import { isSecretKey, KeyRole } from '../../../signals/keys.js';
+import { isNameKey, isSecretKey, KeyRole } from '../../../signals/keys.js';
 import type { JsonField } from './fields.js';
 import { type Branch, type Leaf, quoteMarkerLines, type ValuePath } from './nodes.js';
 import { JsonType } from './type.js';
@@ -60,7 +60,7 @@ const isOwnId = ({ role, parent }: JsonField): boolean =>
 
 /** What tells a record from the others, best first. */
 const NAME_TESTS: ((field: JsonField) => boolean)[] = [
-  (field) => isOwnId(field) && /^(?:(?:full_?)?names?|title|id|number|key)$/i.test(field.key!),
+  (field) => isOwnId(field) && isNameKey(field.key!),
   (field) =>
     isOwnId(field) && field.types[JsonType.String]! > field.count / 2 && !/(?:ur[il]|version)$/i.test(field.key!),
   (field) => isOwnId(field) && /^(?:line|lineno|row|version)$/i.test(field.key!),

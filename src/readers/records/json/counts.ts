@@ -1,49 +1,52 @@
 import { OMITTED_KEY } from '../../../digest/json-parts.js';
 import type { Features } from '../../../select/weights.js';
-import { isSecretKey, KeyRole } from '../../../signals/keys.js';
+import { isSecretKey } from '../../../signals/keys.js';
+import { formatCounts, MAX_LISTED_VALUES, type ShownCount } from '../column-summary.js';
 import { type JsonColumn, columnsOf, isState } from './columns.js';
 import type { JsonField } from './fields.js';
-import { Leaf } from './nodes.js';
-
-/** A field with more values than this has only its commonest and its failures counted out. */
-const FEW_VALUES = 8;
+import { quoteMarkerLines } from './nodes.js';
 
 /** What one column holds over all records: how often each value came, or the range of its figures. */
 export interface ColumnCounts {
   name: string;
   /** Each value as JSON, or a range such as `3 to 12`, with its count. */
-  values: [value: string, count: number][];
+  values: ShownCount[];
   /** How many values are not among those. */
   others: number;
   /** How it compares with the other columns. */
   features: Features;
 }
 
-function countsOf({ name, field }: JsonColumn): ColumnCounts[] {
-  const { spread, count, role, least, most } = field;
-  const sorted = [...(field.values?.values() ?? [])]
-    .map((value) => ({ ...value, count: field.rarity.countOf(value.id) }))
-    .filter((value) => value.count > 0)
-    .sort((a, b) => b.count - a.count);
-  const hasFew = sorted.length * 2 <= count && (sorted.length <= FEW_VALUES || isState(field));
+/** How often each value came, if the column has few values or one that most records have. */
+function countValues({ name, field }: JsonColumn): ColumnCounts | undefined {
+  const { stats, count } = field;
+  const sorted = stats?.valueCounts() ?? [];
+  const hasFew = sorted.length * 2 <= count && (sorted.length <= MAX_LISTED_VALUES || isState(field));
   const topCount = sorted[0]?.count ?? 0;
-  if (topCount > 1 && (hasFew || (topCount > count / 2 && !spread))) {
-    const shown = sorted
-      .filter(({ severity, count }, at) => (at < FEW_VALUES && (hasFew || count > 1)) || (hasFew && severity?.level))
-      .slice(0, 2 * FEW_VALUES);
-    const values = shown.map(({ type, text, count }): [string, number] => [
-      new Leaf(field, '', type, text).json,
-      count,
-    ]);
-    const others = shown.reduce((left, value) => left - value.count, count);
-    return [
-      { name, values, others, features: { plainKey: Number(!isState(field)), incidental: Number(field.isConstant) } },
-    ];
-  }
-  if (!spread || spread.count < count / 2 || role === KeyRole.Identity || !field.hasRange) return [];
-  return [
-    { name, values: [[`${least} to ${most}`, spread.count]], others: count - spread.count, features: { plainKey: 2 } },
-  ];
+  const hasMajority = topCount > count / 2 && stats!.numbers.count === 0;
+  if (topCount <= 1 || !(hasFew || hasMajority)) return undefined;
+  // Of many states, the commonest are listed, and those that report a failure.
+  const listed = sorted
+    .filter((value, at) =>
+      hasFew ? at < MAX_LISTED_VALUES || value.severity?.level : at < MAX_LISTED_VALUES && value.count > 1,
+    )
+    .slice(0, 2 * MAX_LISTED_VALUES);
+  return {
+    name,
+    values: listed.map((value) => [
+      value.isLiteral ? value.text : JSON.stringify(quoteMarkerLines(value.text)),
+      value.count,
+    ]),
+    others: listed.reduce((remaining, value) => remaining - value.count, count),
+    features: { plainKey: Number(!isState(field)), incidental: Number(field.isConstant) },
+  };
+}
+
+function countRange({ name, field }: JsonColumn): ColumnCounts | undefined {
+  const numbers = field.stats?.numbers.count ?? 0;
+  if (numbers === 0 || numbers < field.count / 2 || !field.hasRange) return undefined;
+  const values: ShownCount[] = [[`${field.lowest} to ${field.highest}`, numbers]];
+  return { name, values, others: field.count - numbers, features: { plainKey: 1, plainScalar: 1 } };
 }
 
 /** The counts of a list's columns. A list of scalars has one, with no name. */
@@ -51,13 +54,14 @@ export function countColumns(record: JsonField): ColumnCounts[] {
   const own = isSecretKey(record.parent?.key ?? '') ? [] : [{ name: '', path: [record], field: record }];
   const isCommon = ({ field }: JsonColumn): boolean =>
     field.count > record.count / 4 || (isState(field) && field.count > 2);
-  return (record.keys ? columnsOf(record) : own).filter(isCommon).flatMap(countsOf);
+  return (record.keys ? columnsOf(record) : own)
+    .filter(isCommon)
+    .flatMap((column) => countValues(column) ?? countRange(column) ?? []);
 }
 
 /** Such as `status: "settled" ×1398, "failed" ×2`. */
 export function countsText({ name, values, others }: ColumnCounts): string {
-  const all = [...values, ...(others > 0 ? [['others', others]] : [])];
-  return `${JSON.stringify(name).slice(1, -1)}: ${all.map(([value, count]) => `${value} ×${count}`).join(', ')}`;
+  return formatCounts(JSON.stringify(name).slice(1, -1), others > 0 ? [...values, ['others', others]] : values);
 }
 
 /** Such as `"status":{"settled":1398,"failed":2}`. */

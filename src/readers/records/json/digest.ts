@@ -3,7 +3,7 @@ import { JsonWriter } from '../../../digest/json.js';
 import { clip } from '../../../digest/markers.js';
 import { lengthOf } from '../../../digest/measure.js';
 import { select } from '../../../select/selector.js';
-import { ANSWER, type SelectionPlan } from '../../../select/tiers.js';
+import { JSON_PLAN } from '../../../select/tiers.js';
 import type { RenderRequest } from '../../reader.js';
 import { type JsonFinding, collectFindings } from './findings.js';
 import type { NestedReaders } from './long-text.js';
@@ -11,8 +11,6 @@ import type { Branch, ValuePath } from './nodes.js';
 import { findingPieces } from './finding-pieces.js';
 import { type JsonPiece, JsonPieces } from './pieces.js';
 
-/** An outline can go on without end, and so can what is odd. */
-const PLAN: SelectionPlan = { ...ANSWER, shares: { ...ANSWER.shares, outline: 0.3, odd: 0.5 } };
 const EXPLAINED_CHARS = 100;
 
 export const isFailure = ({ tier, features }: JsonFinding): boolean => tier === 'failure' && !features.focus;
@@ -29,7 +27,7 @@ export function renderJson(root: Branch, readers: NestedReaders, request: Render
   const writer = new JsonWriter<JsonPiece>(root, request.measure ?? lengthOf);
   const pieceMaker = new JsonPieces(readers, request);
   const pieces = [...pieceMaker.childPieces({ node: root, parent: undefined }), ...findingPieces(findings, pieceMaker)];
-  const { chosen } = select(pieces, writer, request.chars, PLAN);
+  const { chosen } = select(pieces, writer, request.chars, JSON_PLAN);
   const failures = findings.filter(isFailure);
   const failed = new Set(failures.map(({ path }) => path.node));
   const shown = new Map<unknown, ShownLine>();

@@ -7,14 +7,12 @@ import { FAILURE, PLAIN, type Severity, severityOf, severityOfState, VERDICT } f
 import { KeyRole, severityOfValue } from '../../../signals/keys.js';
 import type { Terms } from '../../../signals/terms.js';
 import type { JsonField } from './fields.js';
-import { type Leaf, type TreeValue, isEmptyOrZero } from './nodes.js';
-import { JsonType } from './type.js';
+import type { TreeValue } from './nodes.js';
+import { isLiteral, JsonType } from './type.js';
 
 const MAX_CLASSIFIED_CHARS = 600;
 /** A key or a type is rare if no more than one in so many values has it. */
 const RARITY_FACTOR = 8;
-/** A figure is unusual by its distance from the others. It is so by its count only where there are this few. */
-const FEW_FIGURES = 3;
 const MIN_ANOMALY = 0.45;
 const MESSAGE: Features = { message: 1 };
 /** Nearly every value matches a long intent a little. */
@@ -58,28 +56,20 @@ function structureRarity({ parent, key, count, types }: JsonField, type: JsonTyp
 /** A measure that is too weak counts for nothing, since a record that is opened for it takes the room of several rows. */
 function anomalyFeatures(node: TreeValue, mayBeAnomalous: boolean): Features | undefined {
   const { field, type } = node;
-  let rareValue = structureRarity(field, type);
-  let outlier = 0;
-  if (mayBeAnomalous && !node.members) {
-    const figure = field.figureOf(type, node.text);
-    const isCounted = Number.isNaN(figure) || field.role === KeyRole.Status || (field.values?.size ?? 0) <= FEW_FIGURES;
-    if (isCounted) rareValue = Math.max(rareValue, field.rarityOf(type, node.text));
-    if (!Number.isNaN(figure)) outlier = field.spread?.outlierScore(figure) ?? 0;
-  }
-  return outlier >= MIN_ANOMALY ? { outlier } : rareValue >= MIN_ANOMALY ? { rareValue } : undefined;
+  const scores = mayBeAnomalous && !node.members ? field.stats?.anomalyScores(node.text, isLiteral(type)) : undefined;
+  if (scores && scores.outlier >= MIN_ANOMALY) return { outlier: scores.outlier };
+  const rareValue = Math.max(structureRarity(field, type), scores?.rareValue ?? 0);
+  if (rareValue >= MIN_ANOMALY) return { rareValue };
+  // The punctuation of a sentence varies for no reason.
+  const hasRareShape = scores && scores.rareShape >= MIN_ANOMALY && !node.members && !node.text.includes(' ');
+  return hasRareShape ? { rareShape: scores.rareShape } : undefined;
 }
-
-/** Such as a status, a command or a path. */
-const isState = ({ field: { role }, key }: Leaf): boolean =>
-  role === KeyRole.Identity
-    ? /(?:path|url)$/i.test(key)
-    : role !== KeyRole.None && role !== KeyRole.Message && role !== KeyRole.Warning;
 
 /** By what its field has seen so far. This runs on every value, and makes nothing for a plain one. */
 export function featuresOf(node: TreeValue, mayBeAnomalous = true): Features | undefined {
   if (node.members) return anomalyFeatures(node, false);
   const { field, type, text } = node;
-  const value = field.values && field.valueOf(type, text);
+  const value = field.findKnown(type, text);
   const severity = value ? (value.severity ??= severityInField(field, type, text)) : severityInField(field, type, text);
   // Most values are plain ones of a field that nearly every record has.
   const isUsual =
@@ -88,8 +78,7 @@ export function featuresOf(node: TreeValue, mayBeAnomalous = true): Features | u
   if (isUsual && severity === PLAIN && field.role !== KeyRole.Message && type !== JsonType.Marker) return undefined;
   const isUnderKnownKey = field.role !== KeyRole.None || field.enclosingRole !== KeyRole.None;
   if (severity.level === 'failure' && isUnderKnownKey) return { [severity.name]: 1 };
-  const isSole = field.count <= 1 && (field.parent?.count ?? 0) <= 1 && isState(node) && !isEmptyOrZero(node);
-  const other = isSole || type === JsonType.Marker ? { soleState: 1 } : anomalyFeatures(node, mayBeAnomalous);
+  const other = type === JsonType.Marker ? { rareValue: 1 } : anomalyFeatures(node, mayBeAnomalous);
   // In the bodies of issues, say, words of failure are usual.
   const isUnusualHere = Number(field.valuesWithErrorWords * RARITY_FACTOR <= Math.max(field.count, RARITY_FACTOR));
   if (severity !== PLAIN)

@@ -1,37 +1,26 @@
 import { detach } from '../../../input/text.js';
-import type { Severity } from '../../../signals/failure.js';
-import { parseNumber, smallHash } from '../../../signals/numbers.js';
+import { ColumnStats, type KnownValue } from '../../../signals/column-stats.js';
 import { KeyRole, keyRoleOf } from '../../../signals/keys.js';
-import { Notation } from '../../../signals/notation.js';
-import { Rarity } from '../../../signals/rare.js';
-import { Distribution } from '../../../signals/distribution.js';
-import { MAX_FIELDS, MAX_KEY_CHARS, MAX_KEYS_PER_FIELD, MAX_VALUE_CHARS, MAX_VALUES } from './limits.js';
-import { JsonType } from './type.js';
+import { parseNumber } from '../../../signals/numbers.js';
+import { MAX_FIELDS, MAX_KEY_CHARS, MAX_KEYS_PER_FIELD } from './limits.js';
+import { isLiteral, JsonType } from './type.js';
 
-/** One of the values of a field that has few. */
-export interface Value {
-  readonly type: JsonType;
-  readonly text: string;
-  /** What it is counted by. Unlike a hash, no other value has it. */
-  readonly id: number;
-  /** Once these have been worked out. Its form is its text without ids. */
-  severity: Severity | undefined;
-  form: string | undefined;
-}
+/** A field is constant only once it has had this many values. */
+const MIN_CONSTANT_VALUES = 5;
+
+const parseNothing = (): number => NaN;
 
 /** What is known of all values at one path, such as `items[].status`. It tells the usual from the unusual. */
 export class JsonField {
   count = 0;
   readonly types: number[] = new Array<number>(JsonType.Count).fill(0);
-  /** Its first values, for as long as a few of them make up most. */
-  values: Map<string, Value> | undefined = new Map();
   /** How many had words of failure, where its key does not say that they are a report. */
   valuesWithErrorWords = 0;
-  readonly rarity = new Rarity();
-  spread: Distribution | undefined = undefined;
-  /** Its extremes, as the input spelled them. */
-  least = '';
-  most = '';
+  /** The statistics of the scalars, once there has been one. */
+  stats: ColumnStats | undefined = undefined;
+  /** The lowest and highest number, as the input spelled them. */
+  lowest = '';
+  highest = '';
   /** The fields of its objects, and how many members those have had. */
   keys: Map<string, JsonField> | undefined = undefined;
   memberCount = 0;
@@ -42,10 +31,7 @@ export class JsonField {
   /** The field that came next in the last object, and first in it. Most records repeat the order. */
   next: JsonField | undefined = undefined;
   first: JsonField | undefined = undefined;
-  /** How its strings are written, as far as they are figures. */
-  private notation: Notation | undefined = undefined;
   private itemField: JsonField | undefined = undefined;
-  private lastValue: Value | undefined = undefined;
 
   constructor(
     /** It has no key if it stands for the items of a list, or for keys past the limits. */
@@ -88,41 +74,21 @@ export class JsonField {
     return field;
   }
 
-  /** Counts a value, and returns whether it may be rare or far out. Objects and arrays have no text. */
+  /** Counts a value, and returns whether it may be rare or an outlier. Objects and arrays have no text. */
   add(type: JsonType, text?: string): boolean {
     this.count++;
     this.types[type]!++;
-    if (text === undefined) return false;
-    const figure = this.figureOf(type, text);
-    if (type === JsonType.String) (this.notation ??= new Notation()).add(text, 0, text.length, figure);
-    const isFar = !Number.isNaN(figure) && this.addFigure(figure, text);
-    const { values, rarity } = this;
-    if (!values) return isFar;
-    let value = this.valueOf(type, text);
-    if (!value && values.size < MAX_VALUES && text.length <= MAX_VALUE_CHARS && !values.has(text)) {
-      value = { type, text: detach(text), id: -1 - values.size, severity: undefined, form: undefined };
-      values.set(value.text, value);
-    }
-    const isRare = rarity.add(value?.id ?? smallHash(text, 0, Math.min(text.length, MAX_VALUE_CHARS))) > 0;
-    if (!value && rarity.isVaried) this.values = this.lastValue = undefined;
-    return isFar || isRare;
+    if (text === undefined || type === JsonType.Marker) return false;
+    const stats = (this.stats ??= this.newStats());
+    const { min, max } = stats.numbers;
+    const anomaly = stats.add(text, 0, text.length, isLiteral(type));
+    if (stats.lastNumber < min) this.lowest = text;
+    if (stats.lastNumber > max) this.highest = text;
+    return anomaly > 0;
   }
 
-  valueOf(type: JsonType, text: string): Value | undefined {
-    const value = this.lastValue?.text === text ? this.lastValue : this.values?.get(text);
-    return value?.type === type ? (this.lastValue = value) : undefined;
-  }
-
-  /** NaN unless it measures something. Many APIs give a figure as a string, such as `"12.50"` or `"80 kg"`. */
-  figureOf(type: JsonType, text: string): number {
-    return this.role !== KeyRole.Identity && (type === JsonType.Number || type === JsonType.String)
-      ? parseNumber(text)
-      : NaN;
-  }
-
-  rarityOf(type: JsonType, text: string): number {
-    const id = this.valueOf(type, text)?.id ?? smallHash(text, 0, Math.min(text.length, MAX_VALUE_CHARS));
-    return this.values ? this.rarity.rarityOf(id) : 0;
+  findKnown(type: JsonType, text: string): KnownValue | undefined {
+    return type === JsonType.Marker ? undefined : this.stats?.findKnown(text, isLiteral(type));
   }
 
   /** 1 if its objects mostly have the same keys, and towards 0 the more they differ. */
@@ -130,21 +96,20 @@ export class JsonField {
     return Math.min(1, (2 * this.memberCount) / (this.types[JsonType.Object] || 1) / (this.keys?.size ?? 1));
   }
 
-  /** Whether `least` and `most` are sure: all its numbers were read, or all its strings, on one scale. */
+  /** Whether `lowest` and `highest` are certain: all the numbers were parsed, or all the strings on one scale. */
   get hasRange(): boolean {
     const numbers = this.types[JsonType.Number]!;
-    return (this.notation?.isComparable ?? true) && (numbers === 0 || numbers === this.spread?.count);
+    return Boolean(this.stats?.isComparable) && (numbers === 0 || numbers === this.stats!.numbers.count);
   }
 
-  /** Whether it has been the same in many records, and so tells none from another. */
+  /** Whether many records all have the same value, so that the field does not distinguish them. */
   get isConstant(): boolean {
-    return this.count >= 5 && this.values?.size === 1 && this.rarity.countOf(-1) === this.count;
+    return this.count >= MIN_CONSTANT_VALUES && this.stats?.count === this.count && this.stats.isConstant;
   }
 
-  private addFigure(figure: number, text: string): boolean {
-    const spread = (this.spread ??= new Distribution());
-    if (figure < spread.min) this.least = text;
-    if (figure > spread.max) this.most = text;
-    return spread.add(figure) > 0;
+  /** Many APIs give a number as a string, such as `"12.50"` or `"80 kg"`, so strings are parsed too. Ids are not. */
+  private newStats(): ColumnStats {
+    const { key, role } = this;
+    return new ColumnStats(key, { role, parse: role === KeyRole.Identity ? parseNothing : parseNumber });
   }
 }

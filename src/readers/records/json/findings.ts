@@ -25,8 +25,8 @@ const TEMPLATE_CHARS = 400;
 const maskIds = (text: string): string => text.slice(0, TEMPLATE_CHARS).replace(/\d[\da-f-]*|(?<=\s)\/\S+/g, '0');
 
 function templateOf({ field, type, text }: Leaf): string {
-  const value = field.valueOf(type, text);
-  return value ? (value.form ??= maskIds(text)) : maskIds(text);
+  const value = field.findKnown(type, text);
+  return value ? (value.template ??= maskIds(text)) : maskIds(text);
 }
 
 /** A record's statuses, messages and errors, without their ids. */
@@ -45,12 +45,12 @@ export function recordTemplate(node: TreeValue, template = ''): string {
 
 /** The same for values that stand out in the same way in records that report the same. */
 export function familyOf(template: string, node: TreeValue, { outlier, focus, intent, mention }: Features): string {
-  const { field, type } = node;
+  const { field } = node;
   // A figure that is much further out than others is not their repeat.
   const detail = node.members
     ? ''
     : outlier
-      ? Math.round(Math.log2(Math.abs(field.figureOf(type, node.text))))
+      ? Math.round(Math.log2(Math.abs(field.stats!.numberOf(node.text))))
       : templateOf(node);
   return `${template}\0${field.key}\0${focus || intent || mention ? node.hits!.join() : detail}`;
 }

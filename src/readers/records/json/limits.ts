@@ -9,9 +9,6 @@ export const MAX_FIELDS = 4096;
 export const MAX_KEYS_PER_FIELD = 256;
 /** Cells of an array in a list that are judged as columns. */
 export const MAX_ROW_CELLS = 32;
-/** Values of one field that are known by their text, and how long they may be. */
-export const MAX_VALUES = 32;
-export const MAX_VALUE_CHARS = 120;
 /** A string is held whole up to this length. */
 export const MAX_HELD_CHARS = 32 << 10;
 /** What stays of a longer string that has no reader: its ends and its first alarm. */

@@ -133,7 +133,8 @@ export class JsonPieces {
       const isUninformative =
         field.isConstant || (isEmptyOrZero(node) && role !== KeyRole.Exit) || (!node.members && isOpaque(node));
       const features = baseFeatures(parent);
-      features.plainKey = role !== KeyRole.None ? 0 : node.members || !parent.parent ? 1 : 2;
+      features.plainKey = Number(role === KeyRole.None);
+      features.plainScalar = Number(role === KeyRole.None && !node.members && parent.parent !== undefined);
       features.incidental = Number(isUninformative);
       features[parent.parent ? 'earlierInGroup' : 'listPosition'] =
         place === count - 1 && place > MANY_KEYS ? 0 : seen.get(role);
@@ -176,7 +177,7 @@ export class JsonPieces {
   /** A row says enough of an ordinary record, but for the first, which shows what else they hold. */
   private expandRow({ path, row }: JsonPiece, isFirst: boolean): JsonPiece[] {
     if (row!.cells.filter(({ parent }) => parent === path).length === (path.node as Branch).count) return [];
-    const piece = this.newPiece(path, { member: 1, plainItem: isFirst ? 0 : 2 });
+    const piece = this.newPiece(path, { member: 1, restOfRecord: Number(!isFirst) });
     piece.isInvisible = true;
     piece.parts = () =>
       this.memberPieces(path).filter((part) => !row!.cells.some(({ node }) => node === part.path.node));

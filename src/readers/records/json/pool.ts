@@ -112,8 +112,8 @@ export class JsonPool {
     if (!best || best.worth <= parent.threshold) return false;
     // Most records of a log only repeat a message, whose field has counted it already.
     const { node: leaf, features } = best;
-    const known = features.message && !leaf.members ? leaf.field.valueOf(leaf.type, leaf.text) : undefined;
-    if (known && leaf.field.rarity.countOf(known.id) > MAX_NOTABLE_REPEATS) return false;
+    const known = features.message && !leaf.members ? leaf.field.findKnown(leaf.type, leaf.text) : undefined;
+    if (known && leaf.field.stats!.countOf(known.text) > MAX_NOTABLE_REPEATS) return false;
     const { count } = this.families.add(familyOf(recordTemplate(node), best.node, best.features), 0);
     return worthOf(withRepeats(best.features, scoreOf(best.features, TIERS).tier, count - 1)) > parent.threshold;
   }

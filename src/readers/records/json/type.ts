@@ -12,3 +12,6 @@ export const enum JsonType {
   Array,
   Count,
 }
+
+/** Whether a scalar is written without quotes. */
+export const isLiteral = (type: JsonType): boolean => type <= JsonType.Number;

@@ -6,6 +6,7 @@ import type { Features } from '../../../select/weights.js';
 import { KeyRole } from '../../../signals/keys.js';
 import type { AnswerDraft } from '../../answer.js';
 import { type LinePiece, linePiece } from '../../draft.js';
+import { fitFacts } from '../column-summary.js';
 import { countColumns, countsText } from '../json/counts.js';
 import { renderJson, isFailure } from '../json/digest.js';
 import { worthOf } from '../json/features.js';
@@ -39,15 +40,11 @@ const MAX_LISTED_REPEATS = 12;
 
 /** Such as `[JSON Lines: 1,400 records; status: "ok" ×1398, "failed" ×2]`. The first record shows what never changes. */
 function totalsPiece({ list, isExact }: ParsedRecords, { chars, isPart }: RenderRequest): LinePiece {
-  const facts = [`${isExact ? '' : 'at least '}${counted(list.count, 'record')}`];
-  const worth = ({ features }: { features: Features }): number => worthOf({ plain: 1, ...features });
-  const columns = (isExact ? countColumns(list.members[0]!.field) : []).filter(
-    ({ name, features }) => name && !(features.plainKey && features.incidental),
-  );
-  for (const fact of columns.sort((a, b) => worth(b) - worth(a)).map(countsText)) {
-    if ([...facts, fact].join('; ').length <= chars * SUMMARY_SHARE) facts.push(fact);
-  }
-  const text = totalsLine('JSON Lines', facts, isPart);
+  const count = `${isExact ? '' : 'at least '}${counted(list.count, 'record')}`;
+  const facts = (isExact ? countColumns(list.members[0]!.field) : [])
+    .filter(({ name, features }) => name && !(features.plainKey && features.incidental))
+    .map((column) => ({ text: countsText(column), priority: worthOf({ plain: 1, ...column.features }) }));
+  const text = totalsLine('JSON Lines', [count, ...fitFacts(facts, chars * SUMMARY_SHARE - count.length)], isPart);
   return { place: 0, features: { header: 1 }, quotes: [{ line: 0, text, isMarker: true }] };
 }
 
@@ -120,7 +117,9 @@ export function draftRecords(records: ParsedRecords, request: RenderRequest): An
       (templates.get(recordTemplate(record))?.count ?? 0) > MAX_LISTED_REPEATS;
     if ((wrapsLog || (isLog && repeats > 0)) && tier !== 'failure' && tier !== 'intent') return [];
     const faded =
-      isFlood && isFailure(finding) ? { ...features, copies: repeats ** 2 } : withRepeats(features, tier, repeats);
+      isFlood && isFailure(finding)
+        ? { ...features, copies: repeats, floodRepeats: repeats }
+        : withRepeats(features, tier, repeats);
     return [Object.assign(piece(record, faded), { isEvidence: repeats === 0 && isFailure(finding) })];
   };
   const ends = wrapsLog

@@ -1,7 +1,7 @@
 import { totalsLine } from '../../../digest/markers.js';
 import type { Line } from '../../../input/line.js';
 import { detach } from '../../../input/text.js';
-import { ANSWER, type SelectionPlan } from '../../../select/tiers.js';
+import { TABLE_PLAN } from '../../../select/tiers.js';
 import { PLAIN, type Severity, severityOf } from '../../../signals/failure.js';
 import { mayAlarm } from '../../../signals/sieve.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
@@ -26,8 +26,6 @@ const MAX_FRAME_LINES = 200;
 /** The shares of the room for the header and for the summary of the columns, at most. */
 const HEADER_SHARE = 0.3;
 const SUMMARY_SHARE = 0.08;
-/** Odd rows leave room for the first ones, which in sorted output are the answer. */
-const PLAN: SelectionPlan = { ...ANSWER, shares: { ...ANSWER.shares, failure: 0.5, odd: 0.6 } };
 
 /** Reads the rows of a known grid. Other lines, such as a title or an error, go to the log reader. */
 export class TableReader extends AnswerReader {
@@ -155,7 +153,7 @@ export class TableReader extends AnswerReader {
       pieces.push({ place: 0, features: { endRow: 1 }, quotes: [summary] });
     }
     const frameQuotes = new Map(frame.map((line) => [line.number, quoteLine(line, width)]));
-    return { pieces, plan: PLAN, filler: (line) => frameQuotes.get(line) };
+    return { pieces, plan: TABLE_PLAN, filler: (line) => frameQuotes.get(line) };
   }
 
   private takeFrame(line: Line): true {

@@ -59,7 +59,7 @@ export class TableRows {
     names: string[],
   ) {
     this.columns = Array.from({ length: grid.columns }, (_, at) => ({
-      stats: new ColumnStats(names[at], grid.hasDecimalComma),
+      stats: new ColumnStats(names[at], { hasDecimalComma: grid.hasDecimalComma }),
       greatest: new Reservoir(EXTREME_ROWS),
       least: new Reservoir(EXTREME_ROWS),
     }));
@@ -110,8 +110,11 @@ export class TableRows {
         const value = cells[at] ?? '';
         featureSet.addValue(stats, value, `${at}`);
         if (extremes[at]!.includes(row)) featureSet.add('extreme', stats.extremeScore(value));
-        if (stats.isCategory && !stats.isNumeric && seen.size < seen.add(`${at} ${value}`).size)
-          featureSet.add('newValue', at === this.grid.keyColumn ? 2 : 1);
+        const valueId = `${at} ${value}`;
+        if (!stats.isCategory || stats.isNumeric || seen.has(valueId)) return;
+        seen.add(valueId);
+        featureSet.add('newValue', 1);
+        featureSet.add('newKeyValue', Number(at === this.grid.keyColumn));
       });
       const plain = { row, features: ends.includes(row) ? { endRow: 1 } : { plain: 1 } };
       return featureSet.isEmpty ? [plain] : [plain, { row, features: featureSet.features, family: featureSet.family }];
@@ -120,7 +123,7 @@ export class TableRows {
 
   /** Unset if the header may be a row like any other, or the first row more of the header, as a row of units is. */
   get isHeaderCertain(): boolean {
-    if (this.columns.some(({ stats }) => stats.name !== '' && stats.has(stats.name))) return false;
+    if (this.columns.some(({ stats }) => stats.name !== '' && stats.countOf(stats.name) > 0)) return false;
     const first = this.first[0] ? this.cellsOf(this.first[0]) : [];
     const cells = this.columns.flatMap(({ stats }, at) => (stats.isNumeric ? (first[at] ?? '') : []));
     return cells.some((cell) => /\d/.test(cell)) || cells.every((cell) => NO_VALUE.test(cell));

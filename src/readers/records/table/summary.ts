@@ -3,17 +3,17 @@
 import { oneLineLabel, counted } from '../../../digest/markers.js';
 import { PLAIN } from '../../../signals/failure.js';
 import type { ColumnStats } from '../../../signals/column-stats.js';
+import { isNameKey, MAX_STATE_CHARS } from '../../../signals/keys.js';
+import { type ColumnFact, fitFacts, formatCounts, MAX_LISTED_VALUES, type ShownCount } from '../column-summary.js';
 
-/** A column is summed up if it has no more values than this. */
-const MAX_LISTED_VALUES = 8;
 const NAME_CHARS = 40;
 /** A figure that names its row, such as a PID or a date, stands in one of the first so many columns. */
 const KEY_COLUMNS = 2;
 /** An extreme is named if it lies more than a spread from the median, and this much further out than those behind it. */
 const MIN_LEAD_SPREADS = 0.4;
 /** A percentage is mostly what the other columns come to, and so says more than they do. */
-const PERCENT_RANK = 10;
-const FAILURE_RANK = 1e6;
+const PERCENT_FACTOR = 10;
+const FAILURE_PRIORITY = 1e6;
 const TOTAL = /^\W{0,4}(?:(?:grand )?totals?|sum|gesamt|summe)\W{0,4}$/i;
 
 type RowCells = string[];
@@ -33,65 +33,57 @@ export interface SummaryColumn {
   rowWith(value: string): RowCells | undefined;
 }
 
-/** Of two remarks, that with the higher rank is made first. */
-interface SummaryFact {
-  text: string;
-  rank: number;
-}
-
 /** A row's name in brackets, from the first other column that tells rows apart, or '' if there is none. */
 function rowLabel(row: RowCells | undefined, column: SummaryColumn, all: SummaryColumn[]): string {
-  const key = all.find(
+  const candidates = all.filter(
     ({ at, stats }) => at !== column.at && stats.isDistinct && (at < KEY_COLUMNS || !stats.isMeasure),
   );
+  const key = candidates.find(({ stats }) => isNameKey(stats.name)) ?? candidates[0];
   const name = key && row?.[key.at];
   return name ? ` (${oneLineLabel(key.stats.isNumeric ? `${key.stats.name} ${name}` : name, 2 * NAME_CHARS)})` : '';
 }
 
-function valueCountsFact(column: SummaryColumn, all: SummaryColumn[]): SummaryFact[] {
+function valueCountsFact(column: SummaryColumn, all: SummaryColumn[]): ColumnFact[] {
   const { stats } = column;
-  const tally = ((!stats.isNumeric && stats.tally()) || [])
-    .map(([value, count]) => [value, count - Number(value === column.total)] as const)
-    .filter(([, count]) => count > 0);
-  if (tally.length < 2 || tally.length > MAX_LISTED_VALUES || tally[0]![0] === '') return [];
-  const isFailing = (value: string): boolean => stats.severityAsState(value) !== PLAIN;
-  const counts = tally.map(([value, count]) => {
-    const name = count === 1 && isFailing(value) ? rowLabel(column.rowWith(value), column, all) : '';
-    return `"${oneLineLabel(value, NAME_CHARS)}" ×${count}${name}`;
+  if (stats.isNumeric || !stats.isCategory) return [];
+  const known = stats.valueCounts();
+  const isComplete = known.reduce((sum, { count }) => sum + count, 0) === stats.count;
+  if (!isComplete || known.some(({ text }) => text.length > MAX_STATE_CHARS)) return [];
+  const values = known
+    .map(({ text, count }) => ({ text, count: count - Number(text === column.total) }))
+    .filter(({ count }) => count > 0);
+  if (values.length < 2 || values.length > MAX_LISTED_VALUES || values[0]!.text === '') return [];
+  const isFailing = (text: string): boolean => stats.severityAsState(text) !== PLAIN;
+  const counts = values.map(({ text, count }): ShownCount => {
+    const label = count === 1 && isFailing(text) ? rowLabel(column.rowWith(text), column, all) : '';
+    return [`"${oneLineLabel(text, NAME_CHARS)}"`, count, label];
   });
-  const rank = tally.some(([value]) => isFailing(value)) ? FAILURE_RANK : tally[0]![1] / stats.count;
-  return [{ text: `${oneLineLabel(stats.name, NAME_CHARS)}: ${counts.join(', ')}`, rank }];
+  const priority = values.some(({ text }) => isFailing(text)) ? FAILURE_PRIORITY : values[0]!.count / stats.count;
+  return [{ text: formatCounts(oneLineLabel(stats.name, NAME_CHARS), counts), priority }];
 }
 
-function extremeFact(column: SummaryColumn, side: 'highest' | 'lowest', all: SummaryColumn[]): SummaryFact[] {
+function extremeFact(column: SummaryColumn, side: 'highest' | 'lowest', all: SummaryColumn[]): ColumnFact[] {
   const { stats, at } = column;
   const numberOf = (row: RowCells | undefined): number => stats.numberOf(row?.[at] ?? '');
   const rows = [...column[side]];
   const [first, second] = rows.sort((a, b) => (side === 'highest' ? -1 : 1) * (numberOf(a) - numberOf(b)));
-  const distance = stats.distanceOf(numberOf(first));
-  const isOutlier = distance > 1 && distance - stats.distanceOf(numberOf(rows.at(-1))) > MIN_LEAD_SPREADS;
+  const distance = stats.numbers.distanceOf(numberOf(first));
+  const isOutlier = distance > 1 && distance - stats.numbers.distanceOf(numberOf(rows.at(-1))) > MIN_LEAD_SPREADS;
   const name = rowLabel(first, column, all);
   if (!stats.isMeasure || !stats.isComparable || !isOutlier || name === '' || numberOf(first) === numberOf(second))
     return [];
-  const figure = `${oneLineLabel(stats.name, NAME_CHARS)}: ${oneLineLabel(first![at]!, NAME_CHARS)}`;
-  return [{ text: `${side} ${figure}${name}`, rank: distance * (figure.includes('%') ? PERCENT_RANK : 1) }];
+  const cell = `${oneLineLabel(stats.name, NAME_CHARS)}: ${oneLineLabel(first![at]!, NAME_CHARS)}`;
+  return [{ text: `${side} ${cell}${name}`, priority: distance * (cell.includes('%') ? PERCENT_FACTOR : 1) }];
 }
 
 /** The count of rows, the figures that stand out, and the values of the columns that have few, in about `chars`. */
 export function summarizeTable(count: number, hasTotal: boolean, all: SummaryColumn[], chars: number): string[] {
-  const candidates = all
+  const facts = all
     .filter(({ stats }) => stats.name !== '')
-    .flatMap((one) => [
-      ...valueCountsFact(one, all),
-      ...extremeFact(one, 'highest', all),
-      ...extremeFact(one, 'lowest', all),
-    ])
-    .sort((a, b) => b.rank - a.rank);
-  const facts = [counted(count - Number(hasTotal), 'row') + (hasTotal ? ' and a total' : '')];
-  for (const { text } of candidates) {
-    if (text.length > chars) continue;
-    facts.push(text);
-    chars -= text.length;
-  }
-  return facts;
+    .flatMap((column) => [
+      ...valueCountsFact(column, all),
+      ...extremeFact(column, 'highest', all),
+      ...extremeFact(column, 'lowest', all),
+    ]);
+  return [counted(count - Number(hasTotal), 'row') + (hasTotal ? ' and a total' : ''), ...fitFacts(facts, chars)];
 }

@@ -65,5 +65,5 @@ export function addNotableFeatures(
   const role = featureOfRole(entry.key);
   if (role) featureSet.add(role, 1, `${role} ${entry.valueOf(0).replace(/\d+/g, '')}`);
   // What is said around a snapshot, such as the page's address.
-  else if (!entry.isKeyed && entry.text.includes(': ')) featureSet.add('landmark', 2, 'about');
+  else if (!entry.isKeyed && entry.text.includes(': ')) featureSet.add('pageInfo', 1, 'about');
 }

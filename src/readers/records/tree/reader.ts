@@ -4,7 +4,7 @@ import { lengthOf } from '../../../digest/measure.js';
 import { Char } from '../../../input/codes.js';
 import type { Line } from '../../../input/line.js';
 import { Pool } from '../../../select/pool.js';
-import { ANSWER, type SelectionPlan } from '../../../select/tiers.js';
+import { TREE_PLAN } from '../../../select/tiers.js';
 import type { Features } from '../../../select/weights.js';
 import { PLAIN } from '../../../signals/failure.js';
 import { mayAlarm } from '../../../signals/sieve.js';
@@ -34,12 +34,6 @@ const KEPT_CHILD_LINES = 30;
 const OUTPUT_LINES = 24;
 /** With fewer words, a last line is only one more key and its value. */
 const SENTENCE_WORDS = 4;
-/** What differs comes before the names of the records that do not. */
-const PLAN: SelectionPlan = {
-  ...ANSWER,
-  tiers: ['kept', 'failure', 'intent', 'warning', 'odd', 'outline', 'rest'],
-  shares: { ...ANSWER.shares, failure: 0.5, odd: 0.4, outline: 0.45 },
-};
 
 /** On a short value, this takes less time than a call of `indexOf`. */
 function hasSpace(text: string, from: number): boolean {
@@ -127,7 +121,7 @@ export class TreeReader extends AnswerReader {
     const heldLines = new Map([...held.map(({ line }) => line!), ...this.blanks].map((line) => [line.number, line]));
     return {
       pieces: [...pieceMaker.linePieces(), ...outline, ...closing],
-      plan: PLAN,
+      plan: TREE_PLAN,
       overview: new NamesOverview(labels, { count: labels.size, isPartial: this.isPastFirst }, measure),
       remarks: this.isStartUnknown && !numbering.hasGutter ? ['numbered from the first line read'] : [],
       gap: this.isNumbered ? numbering.gap : (first, last) => marker(counted(last - first + 1, 'line')),

@@ -1,5 +1,6 @@
 import { detach } from '../../../input/text.js';
 import { smallHash } from '../../../signals/numbers.js';
+import { isNameKey } from '../../../signals/keys.js';
 import { Rarity } from '../../../signals/rare.js';
 import { ColumnStats } from '../../../signals/column-stats.js';
 import type { TreeEntry } from './entry.js';
@@ -9,8 +10,8 @@ const MAX_KEYS_PER_LEVEL = 400;
 const MAX_COLUMNS = 2000;
 /** Lines that are nested deeper share the places of this depth. */
 const MAX_DEPTH = 24;
-/** A key whose value tells one record from another. */
-const NAMING = /^(?:name|kind|id|uuid|title|artifactid|package|host(?:name)?|key|label|\w{1,20}[ _-](?:name|id))$/i;
+/** Keys that help to name a record of a tree, though they are not its name. */
+const QUALIFYING_KEY = /^(?:kind|\w{1,20}[ _-](?:name|id))$/i;
 
 /** A key at a depth, wherever it recurs. */
 export class KeyStats {
@@ -22,7 +23,7 @@ export class KeyStats {
   private firstColumn: ColumnStats | undefined = undefined;
 
   constructor(readonly key: string) {
-    this.isNaming = NAMING.test(key);
+    this.isNaming = isNameKey(key) || QUALIFYING_KEY.test(key);
   }
 
   columnOf(entry: TreeEntry, field: number): ColumnStats | undefined {
