@@ -100,6 +100,8 @@ function combineWriters(lines: LinesWriter<LinePiece>, overview: Overview): Writ
   };
 }
 
+const labelOf = ({ quotes: [first] }: LinePiece): string | undefined => first && `line ${first.line}`;
+
 /** Has the selector choose among a draft's pieces, and writes them. */
 export function renderDraft(original: Draft, request: RenderRequest): DigestBody & { bestLeftOut: number } {
   const draft = request.revise?.(original) ?? original;
@@ -110,7 +112,7 @@ export function renderDraft(original: Draft, request: RenderRequest): DigestBody
   const room = request.chars - remarksCost(totals);
   const lines = new LinesWriter<LinePiece>(draft.layout, request.measure ?? lengthOf);
   const writer = overview ? combineWriters(lines, overview) : lines;
-  const { chosen, bestLeftOut } = select(draft.pieces, writer, room, draft.plan);
+  const { chosen, bestLeftOut } = select(draft.pieces, writer, room, draft.plan, labelOf);
   if (writer.cost > room) return { text: '', shown: [], remarks: totals, failures, bestLeftOut };
   const remarks = [...lines.remarks, ...totals];
 

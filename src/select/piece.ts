@@ -45,13 +45,3 @@ export function scoreOf(features: Features, tiers: readonly Tier[], whole?: Scor
   }
   return { tier, worth: worth / divisor };
 }
-
-/** Features in words, for `--explain`: "failure, alike 2". */
-export function describe(features: Features): string {
-  const named = Object.entries(features).map(([name, value = 0]) => {
-    const words = name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
-    const rounded = Number(value.toFixed(2));
-    return rounded === 0 ? '' : rounded === 1 ? words : `${words} ${rounded}`;
-  });
-  return named.filter(Boolean).join(', ');
-}

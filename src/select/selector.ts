@@ -1,163 +1,195 @@
+// Chooses the pieces of a digest: greedily, tier by tier, and by score for size, until the budget is used.
 import { Heap } from '../bounded/heap.js';
 import type { Writer } from '../digest/writer.js';
-import { describe, type Piece, type Score, scoreOf } from './piece.js';
+import { explainFeatures } from './explain.js';
+import { type Piece, type Score, scoreOf } from './piece.js';
 import { MIN_TIER_WORTH, type SelectionPlan, type Tier } from './tiers.js';
 import type { Features } from './weights.js';
 
 /** Added to each size in ranking, so that a piece does not win by being short alone. */
-const SIZE_OFFSET = 80;
-const USUAL_SIZE = 50;
-/** With less than this share of the room left, it counts as full: after so many more misses, the search ends. */
-const FULL = 0.06;
+const SIZE_OFFSET_CHARS = 80;
+const DEFAULT_SIZE_CHARS = 50;
+/** With less than this share of the budget left, the search ends once `MAX_MISSES` more pieces have not fitted. */
+const NEARLY_FULL_SHARE = 0.06;
 const MAX_MISSES = 32;
-/** A cut that is shorter than this says nothing. */
-const LEAST_CUT = 16;
+/** A piece that is clipped to less than this says nothing. */
+const MIN_CLIPPED_CHARS = 16;
+/** A clipped piece that still does not fit is tried again at this share of its length. */
+const CLIP_RETRY_SHARE = 0.97;
 
-/** A piece that waits for its turn. Its standing only ever falls, so it need be looked at again only at the front. */
+/** A queued piece. Its score can only fall, so it is recomputed only when the piece reaches the front of the queue. */
 interface Candidate<P> extends Score {
   piece: P;
-  /** The standing of the piece that it is a part of. */
-  whole: Score | undefined;
+  /** The piece that this one is a part of, with the score that it had when its parts were queued. */
+  parent: (Score & { piece: P }) | undefined;
   features: Features;
-  /** Set once its family has counted it, and its parts compete. */
-  isOpened: boolean;
-  /** Its tier's place in the plan, and its worth for its size. */
-  turn: number;
-  rank: number;
+  /** Set once it is counted in its family and its parts are queued. */
+  isExpanded: boolean;
+  /** The index of its tier in the plan. */
+  tierIndex: number;
+  /** Its score, adjusted for its size. */
+  priority: number;
 }
 
-export interface Selection<P> {
+export interface SelectionResult<P> {
   /** Each chosen piece, with the reason in words. */
   chosen: Map<P, string>;
-  /** The worth of the best piece that did not fit. */
+  /** The score of the best piece that did not fit. */
   bestLeftOut: number;
 }
 
+/** Names a piece in the reason for another, as "line 901" does. */
+type PieceLabel<P> = (piece: P) => string | undefined;
+
 const precedes = <P extends Piece<P>>(a: Candidate<P>, b: Candidate<P>): boolean =>
-  (a.turn - b.turn || b.rank - a.rank || a.piece.place - b.piece.place) < 0;
+  (a.tierIndex - b.tierIndex || b.priority - a.priority || a.piece.place - b.piece.place) < 0;
+
+const isBackground = <P extends Piece<P>>({ worth, piece }: Candidate<P>): boolean =>
+  worth < MIN_TIER_WORTH && !piece.isEvidence;
 
 class Selector<P extends Piece<P>> {
   readonly chosen = new Map<P, string>();
   readonly leftOut: Candidate<P>[] = [];
   private readonly queue = new Heap<Candidate<P>>(precedes);
-  private readonly families = new Map<unknown, number>();
-  /** Where each key has been shown. */
-  private readonly places = new Map<string | undefined, number>();
-  private readonly said = new Set<string>();
-  private readonly spent: Partial<Record<Tier | 'background', number>> = {};
+  private readonly familyCounts = new Map<unknown, number>();
+  private readonly shownPlaceByKey = new Map<string | undefined, number>();
+  private readonly shownWords = new Set<string>();
+  private readonly spentChars: Partial<Record<Tier | 'background', number>> = {};
 
   constructor(
     private readonly writer: Writer<P>,
-    private readonly room: number,
+    private readonly budget: number,
     private readonly plan: SelectionPlan,
+    private readonly labelOf: PieceLabel<P> | undefined,
   ) {}
 
-  private get isFull(): boolean {
-    return this.writer.cost > this.room * (1 - FULL);
+  private get isNearlyFull(): boolean {
+    return this.writer.cost > this.budget * (1 - NEARLY_FULL_SHARE);
   }
 
-  offer(pieces: P[], whole?: Score): void {
+  offer(pieces: P[], parent?: Candidate<P>['parent']): void {
     for (const piece of pieces) {
       const { features } = piece;
-      this.enqueue({ piece, whole, features, isOpened: false, tier: 'rest', worth: 0, turn: 0, rank: 0 });
+      this.enqueue({ piece, parent, features, isExpanded: false, tier: 'rest', worth: 0, tierIndex: 0, priority: 0 });
     }
   }
 
   fill(): void {
-    for (let bid, misses = 0; misses < MAX_MISSES && (bid = this.queue.pop());) {
-      if (this.hasFallen(bid)) continue;
-      if (this.take(bid, bid.piece) || (this.chosen.size === 0 && this.takeCut(bid))) continue;
-      this.leftOut.push(bid);
-      if (this.isFull) misses++;
+    let misses = 0;
+    while (misses < MAX_MISSES) {
+      const candidate = this.queue.pop();
+      if (!candidate) break;
+      const change = this.refresh(candidate);
+      if (change === 'drop') continue;
+      if (change) {
+        this.enqueue(candidate, change);
+        continue;
+      }
+      // The best piece is clipped if it must be, so that the digest is not left to lesser ones.
+      const isAdded =
+        this.tryAdd(candidate, candidate.piece) || (this.chosen.size === 0 && this.tryAddClipped(candidate));
+      if (isAdded) continue;
+      this.leftOut.push(candidate);
+      if (this.isNearlyFull) misses++;
     }
-    for (const bid of this.leftOut.slice(0, MAX_MISSES)) if (!this.isFull) this.takeCut(bid);
+    for (const candidate of this.leftOut.slice(0, MAX_MISSES)) if (!this.isNearlyFull) this.tryAddClipped(candidate);
   }
 
-  /** Brings a bid up to date with what has been chosen. If that lowers it, it goes back into the queue. */
-  private hasFallen(bid: Candidate<P>): boolean {
-    const { piece } = bid;
-    if (!bid.isOpened) {
-      const alike = piece.family === undefined ? 0 : (this.families.get(piece.family) ?? 0);
-      if (alike > (bid.features.alike ?? 0)) return this.enqueue(bid, { alike });
-      this.families.set(piece.family, alike + 1);
-      bid.isOpened = true;
-      // A failure that is printed twice may have its details under the second copy, so its parts suffer no echo.
-      this.offer(piece.parts?.() ?? [], { tier: bid.tier, worth: bid.worth });
+  /**
+   * Checks the front candidate against what has been chosen since it was queued. Returns 'drop' if it is no longer
+   * wanted, the features to queue it again with if its rank has fallen, and undefined if it is still the best.
+   */
+  private refresh(candidate: Candidate<P>): Features | 'drop' | undefined {
+    const { piece, features } = candidate;
+    if (!candidate.isExpanded) {
+      const alike = piece.family === undefined ? 0 : (this.familyCounts.get(piece.family) ?? 0);
+      if (alike > (features.alike ?? 0)) return { alike };
+      this.familyCounts.set(piece.family, alike + 1);
+      candidate.isExpanded = true;
+      // Queue parts before the duplicate penalty: only the second copy of an error may have the stack trace.
+      this.offer(piece.parts?.() ?? [], { piece, tier: candidate.tier, worth: candidate.worth });
     }
-    if (this.chosen.has(piece) || (this.places.get(piece.key) ?? piece.place) !== piece.place) return true;
-    const echo = piece.words ? this.echoOf(piece.words()) : 0;
-    if (echo > (bid.features.duplicateText ?? 0)) return this.enqueue(bid, { duplicateText: echo });
-    if (bid.turn < this.turnOf(bid)) return this.enqueue(bid);
-    return isBackground(bid) && (this.spent.background ?? 0) >= this.plan.background * this.room;
+    const isShownElsewhere = (this.shownPlaceByKey.get(piece.key) ?? piece.place) !== piece.place;
+    if (this.chosen.has(piece) || isShownElsewhere) return 'drop';
+    const duplicateText = piece.words ? this.duplicationOf(piece.words()) : 0;
+    if (duplicateText > (features.duplicateText ?? 0)) return { duplicateText };
+    if (candidate.tierIndex < this.tierIndexOf(candidate)) return {};
+    const { background, maxBackgroundChars = Infinity } = this.plan;
+    const backgroundChars = Math.min(background * this.budget, maxBackgroundChars);
+    return isBackground(candidate) && (this.spentChars.background ?? 0) >= backgroundChars ? 'drop' : undefined;
   }
 
-  private enqueue(bid: Candidate<P>, more?: Features): true {
-    if (more) bid.features = { ...bid.features, ...more };
-    Object.assign(bid, scoreOf(bid.features, this.plan.tiers, bid.whole));
-    bid.turn = this.turnOf(bid);
-    bid.rank = bid.worth / Math.sqrt((bid.piece.size ?? USUAL_SIZE) + SIZE_OFFSET);
-    if (bid.worth > (bid.piece.isEvidence ? 0 : this.plan.leastWorth)) this.queue.push(bid);
-    return true;
+  private enqueue(candidate: Candidate<P>, newFeatures?: Features): void {
+    const { piece } = candidate;
+    if (newFeatures) candidate.features = { ...candidate.features, ...newFeatures };
+    Object.assign(candidate, scoreOf(candidate.features, this.plan.tiers, candidate.parent));
+    candidate.tierIndex = this.tierIndexOf(candidate);
+    candidate.priority = candidate.worth / Math.sqrt((piece.size ?? DEFAULT_SIZE_CHARS) + SIZE_OFFSET_CHARS);
+    if (candidate.worth > (piece.isEvidence ? 0 : this.plan.leastWorth)) this.queue.push(candidate);
   }
 
-  private turnOf({ tier, worth }: Score): number {
-    const hasHadShare = (this.spent[tier] ?? 0) > (this.plan.shares[tier] ?? Infinity) * this.room;
-    return this.plan.tiers.indexOf(worth < MIN_TIER_WORTH || hasHadShare ? 'rest' : tier);
+  private tierIndexOf({ tier, worth }: Score): number {
+    const isShareUsed = (this.spentChars[tier] ?? 0) > (this.plan.shares[tier] ?? Infinity) * this.budget;
+    return this.plan.tiers.indexOf(worth < MIN_TIER_WORTH || isShareUsed ? 'rest' : tier);
   }
 
-  /** One new word is news, so the measure falls steeply at first. */
-  private echoOf(words: string[]): number {
+  /** From 0 to 1: how much of these words is shown already. It falls steeply at first, since one new word can matter. */
+  private duplicationOf(words: string[]): number {
     let chars = 0;
     let newChars = 0;
     for (const word of words) {
       chars += word.length;
-      if (!this.said.has(word)) newChars += word.length;
+      if (!this.shownWords.has(word)) newChars += word.length;
     }
     return chars === 0 ? 0 : (1 - Math.sqrt(newChars / chars)) ** 2;
   }
 
   /** Adds a piece with its owners, if they all fit. */
-  private take(bid: Candidate<P>, piece: P): boolean {
+  private tryAdd(candidate: Candidate<P>, piece: P): boolean {
     const { writer, chosen } = this;
-    const before = writer.cost;
+    const costBefore = writer.cost;
     const group = [piece];
     for (let owner = piece.owner; owner && !chosen.has(owner); owner = owner.owner) group.unshift(owner);
     for (const member of group) writer.add(member);
-    if (writer.cost > this.room) {
+    if (writer.cost > this.budget) {
       group.forEach(() => writer.undo());
       return false;
     }
     for (const member of group) {
-      chosen.set(member, member === piece ? describe(bid.features) : describe(member.features) || 'owner');
-      if (member.key !== undefined) this.places.set(member.key, member.place);
-      for (const word of member.words?.() ?? []) this.said.add(word);
+      const reason =
+        member === piece
+          ? explainFeatures(candidate.features, candidate.parent && this.labelOf?.(candidate.parent.piece))
+          : explainFeatures(member.features) || `needed to understand ${this.labelOf?.(piece) ?? 'what follows'}`;
+      chosen.set(member, reason);
+      if (member.key !== undefined) this.shownPlaceByKey.set(member.key, member.place);
+      for (const word of member.words?.() ?? []) this.shownWords.add(word);
     }
-    const account = isBackground(bid) ? 'background' : bid.tier;
-    this.spent[account] = (this.spent[account] ?? 0) + writer.cost - before;
+    const account = isBackground(candidate) ? 'background' : candidate.tier;
+    this.spentChars[account] = (this.spentChars[account] ?? 0) + writer.cost - costBefore;
     return true;
   }
 
-  private takeCut(bid: Candidate<P>): boolean {
-    for (let chars = this.room - this.writer.cost; chars >= LEAST_CUT; chars = Math.floor(chars * 0.97) - 2) {
-      const cut = this.writer.squeeze?.(bid.piece, chars);
-      if (!cut) return false;
-      if (this.take(bid, cut)) return true;
+  private tryAddClipped(candidate: Candidate<P>): boolean {
+    const room = this.budget - this.writer.cost;
+    for (let chars = room; chars >= MIN_CLIPPED_CHARS; chars = Math.floor(chars * CLIP_RETRY_SHARE) - 2) {
+      const clipped = this.writer.squeeze?.(candidate.piece, chars);
+      if (!clipped) return false;
+      const isAdded = this.tryAdd(candidate, clipped);
+      if (isAdded) return true;
     }
     return false;
   }
 }
 
-const isBackground = <P extends Piece<P>>({ worth, piece }: Candidate<P>): boolean =>
-  worth < MIN_TIER_WORTH && !piece.isEvidence;
-
-/** Gives the writer the pieces that are worth most for their size, tier by tier, for as long as they fit the room. */
+/** Gives the writer the pieces that score best for their size, tier by tier, for as long as they fit the budget. */
 export function select<P extends Piece<P>>(
   pieces: P[],
   writer: Writer<P>,
-  room: number,
+  budget: number,
   plan: SelectionPlan,
-): Selection<P> {
-  const selector = new Selector(writer, room, plan);
+  labelOf?: PieceLabel<P>,
+): SelectionResult<P> {
+  const selector = new Selector(writer, budget, plan, labelOf);
   selector.offer(pieces);
   selector.fill();
   const bestLeftOut = selector.leftOut.reduce((best, { worth }) => Math.max(best, worth), 0);

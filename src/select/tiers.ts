@@ -13,6 +13,7 @@ export interface SelectionPlan {
   shares: Partial<Record<Tier, number>>;
   /** The share of the room that faded pieces may fill. */
   background: number;
+  maxBackgroundChars?: number;
   /** Below this a piece is not worth reading, however much room is left. */
   leastWorth: number;
 }
@@ -24,6 +25,12 @@ export const RUN: SelectionPlan = {
   background: 1,
   leastWorth: 1.2,
 };
+
+/** After a failure, routine lines are of little use. */
+export const FAILED_RUN: SelectionPlan = { ...RUN, background: 1 / 3 };
+
+/** A run of tests that passed, or whose failures were found. Its results say nearly all there is to say. */
+export const TEST_RUN: SelectionPlan = { ...RUN, background: 1 / 4, maxBackgroundChars: 500 };
 
 /** A query, a listing, a file or a page. The agent wants the data, so unused room is lost data. */
 export const ANSWER: SelectionPlan = {

@@ -9,6 +9,7 @@ const bonus = (tier: Tier, weight: number): WeightRule => ({ effect: 'bonus', we
 const TOP = 200;
 const CRITICAL = 125;
 const ESSENTIAL = 100;
+const MAJOR = 90;
 const HIGH = 60;
 const MEDIUM = 45;
 const MODEST = 30;
@@ -82,26 +83,27 @@ export const WEIGHTS = {
   // The lines of a run.
   /** A tool's own totals. */
   summary: bonus('failure', MEDIUM),
+  failedSummary: bonus('failure', ESSENTIAL),
   nearEnd: bonus('failure', MODEST),
   /** The last line of a run that failed, for the sake of the lines before it. */
-  failedEnd: bonus('failure', ESSENTIAL),
-  /** It has a place in the code below it, and so heads a trace or a diagnostic in whatever words. */
-  headsBlock: bonus('failure', LOW),
-  /** The first good line after a run of failures. */
-  recovery: bonus('failure', MEDIUM),
-  /** A warning that a failed test gave. */
-  inFailedTest: bonus('failure', LOW),
+  failedEnd: bonus('failure', MAJOR),
+  /** The same, when the run has already shown a cause. */
+  endAfterCause: bonus('failure', MODEST),
   /** A test with another verdict among passing ones. */
   skippedAmongPassed: bonus('warning', MODEST),
   /** It names something that the command was given. */
   commandTarget: bonus('intent', MODEST),
   firstLine: bonus('outline', LOW),
+  /** The name of a CI job. */
+  jobName: bonus('outline', LOW),
+  /** It has a number far larger than similar lines have. */
+  largeNumber: bonus('odd', MODEST),
   /** An extreme, a leap or the end of a series of figures. */
   turningPoint: bonus('odd', MEDIUM),
   /** It has a code, such as an exit status, that few of the lines like it have. */
   otherCode: bonus('odd', MODEST),
   /** It has a figure that departs from a constant. */
-  departure: bonus('rest', TIE_BREAK),
+  changedConstant: bonus('rest', TIE_BREAK),
   /** One of a few lines that differ in a name. */
   fewVariants: bonus('odd', LOW),
   /** An entry of a timed log, where each kind of event is worth a line. */
@@ -109,19 +111,30 @@ export const WEIGHTS = {
   stderr: bonus('rest', TIE_BREAK),
 
   /** From 0 to 1: how far before the end it stands. The last failure is the one that ended the run. */
-  distanceFromEnd: penalty(MILD),
+  distanceFromEnd: penalty(LIGHT),
+  /** How many of the last lines come after it. */
+  linesFromEnd: penalty(MODERATE),
   /** It stands outside the steps of a CI job that failed. */
   outsideFailedStep: penalty(SEVERE),
+  /** The same, when those steps show no cause, which may then be in another step. */
+  outsideSilentStep: penalty(FIRM),
+  /** It belongs to the clean-up after the last step that failed. */
+  afterFailedStep: penalty(MODERATE),
   /** From 0 to 1: how common its words are in this log. */
   commonWords: penalty(MILD),
   /** How many lines came before it that differ in a path, and in numbers alone. */
   variant: penalty(MILD),
   repeat: penalty(STRONG),
-  /** How many failures came before it with the same signs of trouble. */
-  crowd: penalty(GENTLE),
-  /** A frame or a value, away from its failure. */
-  partOfBlock: penalty(MODERATE),
+  /** Another line represents its group. */
+  sameGroup: penalty(FIRM),
+  /** The same, in a group whose lines each matter, such as failed tests. */
+  anotherCase: penalty(LIGHT),
+  /** How many later groups name the same argument of the command. */
+  sameTarget: penalty(MODERATE),
+  /** How many exceptions to the same kind of line came before it. */
+  laterException: penalty(FIRM),
   shownBefore: penalty(STRONG),
+  problemShownBefore: penalty(MILD),
 
   // The lines of a failure's block.
   title: share(MOST),
@@ -134,12 +147,14 @@ export const WEIGHTS = {
   /** How many of its role stand nearer to the failure. */
   laterInBlock: penalty(MILD),
   laterDetail: penalty(GENTLE),
+  laterLibraryFrame: penalty(STRONG),
+  /** The title is that of a whole CI step. */
+  stepTitle: penalty(MILD),
   /** How much stands between it and the failure that belongs to neither. */
-  unrelatedLinesBetween: penalty(FIRM),
-  /** A cause's block mostly follows it, and a verdict's comes before. */
-  wrongSide: penalty(LIGHT),
-  /** It is by a warning, or is another entry of a log that went on. */
-  aside: penalty(FIRM),
+  unrelatedLinesBetween: penalty(SEVERE),
+  /** An error's details mostly follow it, while the cause of a summary such as "build failed" comes before. */
+  beforeError: penalty(LIGHT),
+  afterSummary: penalty(FIRM),
 
   // Searches, diffs and git.
   /** A hit of a search, a change in a diff, a commit or a row with a size. */
@@ -147,9 +162,9 @@ export const WEIGHTS = {
   /** A hit or a change that defines something, a commit that warns or is among the newest, the largest rows. */
   notableEntry: bonus('odd', MEDIUM),
   /** The definition of the word that was searched for. */
-  searchedDefinition: bonus('intent', ESSENTIAL),
+  searchedDefinition: bonus('intent', MAJOR),
   /** A conflict of a merge. It is what stops the work. */
-  mergeConflict: bonus('failure', ESSENTIAL),
+  mergeConflict: bonus('failure', MAJOR),
   /** How many came before it in its file, folder, commit or object. */
   earlierInGroup: penalty(GENTLE),
   /** How many came before it in a list that is best read from its top. */

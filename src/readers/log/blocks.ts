@@ -1,5 +1,5 @@
 // A failure's block: the trace, the quoted source and the values around it. Its lines are parts of the failure's piece.
-import type { Features } from '../../select/weights.js';
+import type { Feature, Features } from '../../select/weights.js';
 import type { LineRole } from './roles.js';
 import type { LogRow } from './rows.js';
 
@@ -10,7 +10,7 @@ export interface Member {
   owner?: LogRow | undefined;
 }
 
-const SHARES: Partial<Record<LineRole, keyof Features>> = {
+const SHARES: Partial<Record<LineRole, Feature>> = {
   frame: 'frame',
   libraryFrame: 'libraryFrame',
   detail: 'detail',
@@ -19,6 +19,8 @@ const SHARES: Partial<Record<LineRole, keyof Features>> = {
   summary: 'detail',
   text: 'context',
 };
+
+const RANK_FEATURES: Partial<Record<Feature, Feature>> = { detail: 'laterDetail', libraryFrame: 'laterLibraryFrame' };
 
 /** A shape with more lines than this is the program's routine, unless it is laid out as part of a block. */
 const ROUTINE_COUNT = 8;
@@ -87,9 +89,9 @@ function walk(anchor: LogRow, isBack: boolean): Member[] {
     const isCommon = share === 'context' && row.group.count > ROUTINE_COUNT;
     const repeat = isCommon ? rankOf(row.group) + (row.isTimed ? 1 : 0) : 0;
     const rank = rankOf(share);
-    const features: Features = { [share]: 1, unrelatedLinesBetween: barriers, repeat };
-    features[share === 'detail' ? 'laterDetail' : 'laterInBlock'] = share === 'libraryFrame' ? 8 * rank : rank;
-    if (isBack !== anchor.severity.isVerdict) features.wrongSide = anchor.severity.isVerdict ? 12 : 1;
+    const features: Features = { [share]: 1, unrelatedLinesBetween: barriers / MAX_BARRIERS, repeat };
+    features[RANK_FEATURES[share] ?? 'laterInBlock'] = rank;
+    if (isBack !== anchor.severity.isVerdict) features[isBack ? 'beforeError' : 'afterSummary'] = 1;
     members.push({ row, features, owner: ownerOf(row) ?? keyAbove(row) });
   }
   return members;
@@ -108,7 +110,7 @@ export function blockOf(anchor: LogRow, byNumber: Map<number, LogRow>): Member[]
   if (isNamed && anchor.number - title.number <= MAX_HEADING_DISTANCE)
     members.push({ row: title, features: { title: 1 } });
   const step = entry.section && (severity.isVerdict || severity.failsStep) && byNumber.get(entry.section.line.number);
-  if (step) members.push({ row: step, features: { title: 0.6 } });
+  if (step) members.push({ row: step, features: { title: 1, stepTitle: 1 } });
   return members;
 }
 

@@ -134,7 +134,6 @@ export class Collector {
     const held = this.store.entries([
       ...this.trends.turns(),
       ...this.trends.keyedNumbers.outliers(),
-      ...this.trends.recovered(),
       ...groups.departing(),
     ]);
     return { entries: [...held, ...previews], groups };
@@ -175,7 +174,6 @@ export class Collector {
     form.isVaried ||= isRoutine && !this.asked?.test(line.text);
     const needsText = this.mustReadAll || form.data || form.repaints || form.hasCodes || this.files.needs(form);
     if (isSpent && !needsText) this.settle(form, line);
-    if (this.trends.addCoded(entry, form)) this.store.keep(entry);
     return entry;
   }
 

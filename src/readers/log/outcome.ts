@@ -43,9 +43,14 @@ export class RunOutcome {
   /** Where a line stands. `last` is the number of the last line like it. */
   placeOf(row: LogRow, last = row.number): Features {
     const distance = this.end.number - Math.min(last, this.end.number);
-    const isAfter = row.number > this.end.number;
-    const elsewhere = this.isCentral(row) ? 0 : (isAfter ? 2 : 1) * (this.showsCause ? 1 : 0.25);
-    return { distanceFromEnd: Math.min(1, Math.log1p(distance) / Math.log(FAR)), outsideFailedStep: elsewhere };
+    return { distanceFromEnd: Math.min(1, Math.log1p(distance) / Math.log(FAR)), ...this.stepFeatures(row) };
+  }
+
+  /** The penalties for a line outside the CI steps that failed. */
+  stepFeatures(row: LogRow): Features {
+    if (this.isCentral(row)) return {};
+    const afterFailedStep = Number(row.number > this.end.number);
+    return { [this.showsCause ? 'outsideFailedStep' : 'outsideSilentStep']: 1, afterFailedStep };
   }
 }
 

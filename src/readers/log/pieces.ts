@@ -31,15 +31,12 @@ const WIDTH_GROWTH = 3;
 /** These mean something only beside a failure, or in their count. */
 const SILENT_ROLES = new Set(['blank', 'passed', 'started', 'skipped', 'code', 'libraryFrame', 'framePart']);
 
-const pointsAtCode = ({ below, indent }: LogRow): boolean => below?.role === 'frame' && below.indent > indent;
-
 export class Pieces {
   private readonly byNumber: Map<number, LogRow>;
   /** The row of each group that stands for it, and carries its count. */
   private readonly leaders = new Map<Group, LogRow>();
   /** The same for each set of lines that depart from a constant. */
   private readonly departing = new Map<number, LogRow>();
-  private readonly crowds = new Map<unknown, number>();
 
   constructor(
     rows: LogRow[],
@@ -113,24 +110,23 @@ export class Pieces {
     if (isPlain && (SILENT_ROLES.has(role) || (row.below?.role === 'passed' && row.below.indent > row.indent)))
       return undefined;
     const features: Features = { ...story.placeOf(row, group.lastLine), commonWords: entry.shape.ordinary };
-    const headsBlock = isPlain && role === 'text' && pointsAtCode(row);
     const isOutlived = story.isGreen && severity.level !== 'warning';
     // In a run that succeeded, mere words of trouble count for less than a warning that is called one.
     const name = severity.name === 'errorWords' && story.hasPassed && !row.isTimed ? 'suspect' : severity.name;
-    features[headsBlock ? 'headsBlock' : isOutlived ? 'plain' : name] = 1;
-    if (isPlain && !row.isTimed && role !== 'text' && role !== 'summary') features.partOfBlock = 1;
+    features[isOutlived ? 'plain' : name] = 1;
     if (!row.isFailure && role === 'text' && !row.isTimed && isFew(group)) features.fewVariants = 1;
     if (row.line.stderr) features.stderr = 1;
     if (isPlain && row.isTimed) features.event = 1;
-    if (severity.level === 'warning' && entry.heading?.shape.severity.name === 'failedTest') features.inFailedTest = 1;
-    if (entry.shape.wasShown || (group.wasShown && isPlain)) features.shownBefore = isPlain ? 1 : 0.1;
+    if (entry.shape.wasShown || (group.wasShown && isPlain))
+      features[isPlain ? 'shownBefore' : 'problemShownBefore'] = 1;
     // When a run failed, each failed test or file is work to do. When it went on, the kinds of event matter more.
     const isData = features.fewVariants || (!isPlain && story.hasFailed) || (group.count <= DOZEN && row.isFailure);
-    if (!isLeader) features.variant = isData ? 0.1 : 4 + entry.variant ** 2;
-    if (!isPlain && !features.fewVariants) features.crowd = this.rankIn(row);
+    if (!isLeader) Object.assign(features, isData ? { anotherCase: 1 } : { sameGroup: 1, variant: entry.variant });
 
-    const piece = this.withBlock(row, features, (!isPlain && !isOutlived && !entry.shape.wasShown) || headsBlock);
-    piece.family = features.fewVariants ? undefined : (group.kin ?? group);
+    const piece = this.withBlock(row, features, !isPlain && !isOutlived && !entry.shape.wasShown);
+    // Failed tests are one family, however their names differ, so that a long list of them leaves room for details.
+    const family = severity.name === 'failedTest' ? `failed test ${row.body.trimStart()[0]}` : (group.kin ?? group);
+    piece.family = features.fewVariants ? undefined : family;
     piece.isEvidence = severity.level !== undefined && isLeader && !isOutlived;
     // Its count is news, even where a copy of its text is shown.
     const standsForMany = isLeader && group.count > DOZEN;
@@ -143,14 +139,13 @@ export class Pieces {
   withBlock(row: LogRow, features: Features, hasBlock = true): LinePiece {
     const piece = this.of(row, features);
     const sizes = piece.parts;
-    const members = (): LinePiece[] => blockOf(row, this.byNumber).map((member) => this.part(member, piece, row));
+    const members = (): LinePiece[] => blockOf(row, this.byNumber).map((member) => this.part(member, piece));
     if (hasBlock) piece.parts = () => [...(sizes?.() ?? []), ...members()];
     return piece;
   }
 
-  private part({ row, features, owner }: Member, whole: LinePiece, anchor: LogRow): LinePiece {
-    const isOwn = (anchor.isFailure || pointsAtCode(anchor)) && (this.setting.story.hasFailed || !row.isTimed);
-    const piece = this.of(row, isOwn ? features : { ...features, aside: 1 });
+  private part({ row, features, owner }: Member, whole: LinePiece): LinePiece {
+    const piece = this.of(row, features);
     piece.owner = owner ? Object.assign(this.of(owner, {}), { owner: whole }) : (piece.owner ?? whole);
     piece.key = row.body.trim();
     // Expected and received values differ in very little, and a failure's place is needed though its file was named.
@@ -176,13 +171,6 @@ export class Pieces {
     return entry.repeat === 0 && (severity !== PLAIN || group.names <= DOZEN);
   }
 
-  /** How many failures of its crowd came before it. The tests of a list are one crowd, whatever their words. */
-  private rankIn(row: LogRow): number {
-    if (this.leaders.get(row.group) !== row || !this.setting.story.isCentral(row)) return 0;
-    const crowd = row.severity.name === 'failedTest' ? row.body.trimStart()[0] : row.entry.shape.crowd;
-    return this.crowds.set(crowd, (this.crowds.get(crowd) ?? -1) + 1).get(crowd)!;
-  }
-
   private widthOf({ severity, role }: LogRow): number {
     return Math.floor(this.setting.width * (severity.level || role === 'detail' ? 1 : MINOR_WIDTH));
   }
@@ -195,7 +183,7 @@ export class Pieces {
     const isCounted =
       features.distanceFromEnd !== undefined ||
       features.skippedAmongPassed ||
-      features.departure ||
+      features.changedConstant ||
       features.otherCode ||
       features.longerCut ||
       (features.lastLine && isUpdate);

@@ -1,6 +1,6 @@
 import type { DigestBody } from '../../digest/digest.js';
 import { counted } from '../../digest/markers.js';
-import { MIN_TIER_WORTH, RUN } from '../../select/tiers.js';
+import { FAILED_RUN, MIN_TIER_WORTH, RUN, TEST_RUN } from '../../select/tiers.js';
 import { importantWordsPattern } from '../line-feeder.js';
 import { type Draft, renderDraft } from '../draft.js';
 import type { LineReader, RenderRequest } from '../reader.js';
@@ -13,9 +13,6 @@ import { type LogRow, rowsOf } from './rows.js';
 import { dataIn } from './templates.js';
 import { RunOutcome } from './outcome.js';
 
-/** The share of the room for what else went on: among passing tests, after a failure, and otherwise. */
-const BACKGROUND = { tests: 1 / 4, failed: 1 / 3, other: 1 };
-const MAX_TESTS_BACKGROUND_CHARS = 500;
 /** A gap of lines that are barely longer than its marker reads better filled. */
 const SLACK_CHARS = 8;
 
@@ -93,11 +90,9 @@ export class LogReader extends Collector implements LineReader {
     const maker = new Pieces(all, { story, quote, width, isPartial: this.shapes.isPartial, isTight, isUpdate });
     yield;
     const pieces = [...(yield* maker.ofGroups(rows)), ...landmarksOf(rows, maker, { story, hints, trends, asked })];
-    const isTold = story.isTestRun && (!story.hasFailed || failures > 0);
-    const share = isTold
-      ? Math.min(BACKGROUND.tests, MAX_TESTS_BACKGROUND_CHARS / chars)
-      : BACKGROUND[story.hasFailed ? 'failed' : 'other'];
-    return { pieces, layout, plan: { ...RUN, background: share }, remarks: this.remarks(rows), failures };
+    const hasTestResults = story.isTestRun && (!story.hasFailed || failures > 0);
+    const plan = hasTestResults ? TEST_RUN : story.hasFailed ? FAILED_RUN : RUN;
+    return { pieces, layout, plan, remarks: this.remarks(rows), failures };
   }
 
   private remarks(rows: LogRow[]): string[] {

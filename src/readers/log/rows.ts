@@ -1,5 +1,5 @@
 import type { Line } from '../../input/line.js';
-import { FAILURE, PLAIN, type Severity } from '../../signals/failure.js';
+import { type Severity } from '../../signals/failure.js';
 import { endOfTag, endOfTime, runnerPrefixLength } from '../../signals/prefix.js';
 import { mapInSteps, type Steps } from '../steps.js';
 import type { Alike } from './departures.js';
@@ -26,7 +26,7 @@ export class LogRow {
   /** Whether it begins an entry of a timed log. A line of a trace does not, even where every line gets a time. */
   readonly isTimed: boolean;
   role: LineRole;
-  severity: Severity;
+  readonly severity: Severity;
   /** The lines just before and after it, if they are held. */
   above: LogRow | undefined = undefined;
   below: LogRow | undefined = undefined;
@@ -72,24 +72,6 @@ function isPartOfFrame({ role, severity, above, below, indent, body }: LogRow): 
   return isFrame(below) && below.body.startsWith('\t/') && /\)$|^created by /.test(body);
 }
 
-/** Where most lines with one leading mark are failures, the others are too, whatever their words. */
-function spreadMarks(rows: LogRow[]): void {
-  const marked = new Map<string, LogRow[]>();
-  for (const row of rows) {
-    const mark = /^[^\w\s"'#$([{|<>=+*/.-]{1,3} (?=\S)/u.exec(row.body)?.[0];
-    if (mark && row.role === 'text')
-      marked
-        .set(mark, marked.get(mark) ?? [])
-        .get(mark)!
-        .push(row);
-  }
-  for (const members of marked.values()) {
-    const failures = members.filter(({ isFailure }) => isFailure).length;
-    if (failures < 2 || failures < members.length / 2) continue;
-    for (const row of members) if (row.severity === PLAIN) row.severity = FAILURE;
-  }
-}
-
 export function* rowsOf(entries: StoredLine[], groups: Groups): Steps<LogRow[]> {
   const rows = yield* mapInSteps(entries, (entry) => new LogRow(entry, groups.of(entry.shape), groups.alikeTo(entry)));
   rows.forEach((row, at) => {
@@ -97,6 +79,5 @@ export function* rowsOf(entries: StoredLine[], groups: Groups): Steps<LogRow[]> 
     if (next?.number === row.number + 1) [row.below, next.above] = [next, row];
   });
   for (const row of rows) if (isPartOfFrame(row)) row.role = 'framePart';
-  spreadMarks(rows);
   return rows;
 }

@@ -20,9 +20,7 @@ export interface Judgement {
 }
 
 /** Shapes with the same signs of trouble and as many words. A flood of errors that are each new is one crowd. */
-export interface Crowd {
-  shapes: number;
-}
+export type Crowd = number;
 
 /** Lines that are the same but for numbers, ids and paths. */
 export class LineTemplate {

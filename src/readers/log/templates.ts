@@ -16,7 +16,6 @@ import { Words } from './words.js';
 const MAX_FORMS = 1 << 15;
 const MAX_SHAPES = 1 << 14;
 const MAX_TEMPLATES = 1 << 12;
-const MAX_CROWDS = 1 << 12;
 const SKETCH_SLOTS = 1 << 16;
 /** So many shapes that differ in the same word make it a variable, as a user's or a package's name is. */
 export const TEMPLATE_SHAPES = 4;
@@ -36,7 +35,6 @@ export class LineTemplates {
   readonly templates = new Set<number>();
   private readonly forms = new HashTable<LineFingerprint>(MAX_FORMS);
   private readonly shapes = new HashTable<LineTemplate>(MAX_SHAPES);
-  private readonly crowds = new Map<number, Crowd>();
   private readonly wordCounts = new Sketch(SKETCH_SLOTS);
   private readonly siblingCounts = new Sketch(SKETCH_SLOTS);
   private readonly words = new Words();
@@ -80,9 +78,7 @@ export class LineTemplates {
 
   /** A shape for a line that must leave no trace in the tables. */
   preview(line: Line): LineTemplate {
-    const shape = new LineTemplate(judgementOf(line, judgedPart(line), { signs: 1, gates: Gate.All }), 0, 0, [], {
-      shapes: 0,
-    });
+    const shape = new LineTemplate(judgementOf(line, judgedPart(line), { signs: 1, gates: Gate.All }), 0, 0, [], 0);
     return Object.assign(shape, { count: 1, forms: 1, lastLine: line.number });
   }
 
@@ -123,7 +119,7 @@ export class LineTemplates {
     return new LineFingerprint(low, high, line.detail, shape, line.repaints > 0, data, codes !== 0, hasMaskedKey);
   }
 
-  private newShape(judgement: Judgement, kind: number, crowdKey: number): LineTemplate {
+  private newShape(judgement: Judgement, kind: number, crowd: Crowd): LineTemplate {
     const { hash, words, terms, count, keys } = this.words;
     const templates: number[] = [];
     let surprise = 0;
@@ -143,8 +139,6 @@ export class LineTemplates {
       siblings = Math.max(siblings, before);
     }
     if (siblings >= TEMPLATE_SHAPES - 1 && this.templates.size < MAX_TEMPLATES) this.templates.add(template);
-    const crowd = this.crowds.get(crowdKey) ?? { shapes: 0 };
-    if (crowd.shapes++ === 0 && this.crowds.size < MAX_CROWDS) this.crowds.set(crowdKey, crowd);
     // A copy has none of the spare room that an array gets as it grows.
     const shape = new LineTemplate(
       judgement,

@@ -128,17 +128,6 @@ t.test('a command cannot break out of the header', async (t) => {
   t.equal(text.match(/^\[weir/gm).length, 1);
 });
 
-t.test('a diagnostic without a word for its level keeps its place in the code', async (t) => {
-  const usual = lines(
-    300,
-    (index) => `F401 \`os\` imported but unused\n --> app/m${index}.py:1:8\n  |\n1 | import os\n`,
-  );
-  for (const head of ['F821 Undefined name `subtotl`', 'jina halijulikani']) {
-    const text = await digest(`${usual}${head}\n --> app/gate.py:20:16\n${usual}Found 601 errors.\n`, { exitCode: 1 });
-    t.match(text, `${head}\n --> app/gate.py:20:16`);
-  }
-});
-
 t.test('the failed step keeps its scenes after steps that were louder', async (t) => {
   const scenes = (count, word) =>
     lines(count, (index) => `${word} ${name(index * 977)} ${name(index * 331)} ${name(index + 7000)}\n${routine(80)}`);

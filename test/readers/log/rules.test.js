@@ -41,18 +41,6 @@ t.test('an alarm word inside a name is no failure', async (t) => {
     t.match(await digest(`${noise}${warning}\n${noise}`, { budget: 400, exitCode: 0 }), warning);
 });
 
-t.test('a line with the same leading mark as failures is one, and keeps its place line', async (t) => {
-  const pages = lines(200, (index) => `[${index}] <plot-${index}.pdf>`);
-  const errors = [
-    '! Extra }, or forgotten \\right.\nl.46 $x}',
-    '!! error: one',
-    '!! error: two',
-    '!! shelf is upside down',
-  ];
-  const text = await digest(errors.map((error) => `${pages}${error}\n`).join('') + pages, { budget: 500, exitCode: 1 });
-  for (const error of errors) t.match(text, error);
-});
-
 t.test('a figure that is far out does not fold away, however late it comes', async (t) => {
   const request = (index) => `10:00:00 INFO GET /items/${index} took 0.0${10 + ((index * 37) % 89)} s`;
   const slow = '10:00:00 INFO GET /items/7 took 29.871 s';
@@ -145,13 +133,6 @@ t.test('NaN among figures is a failure, and an infinite limit is none', async (t
     return found.length;
   };
   t.same(['step 4 loss=inf', 'step 4 max_norm=inf'].map(failuresIn), [1, 0]);
-});
-
-t.test('where a run of failing codes stopped, the first good line is quoted', async (t) => {
-  const request = (index) =>
-    `10.0.0.1 "GET /${index % 2 ? 'api/price' : 'index.html'} HTTP/1.1" ${index % 2 && index > 200 && index < 400 ? 502 : 200} ${index}`;
-  const text = await digest(lines(900, request), { kind: 'log' });
-  for (const index of [201, 399, 401]) t.match(text, request(index));
 });
 
 t.test('of two huge values, the place where they differ is shown with its key', async (t) => {
