@@ -1,7 +1,12 @@
+// A tool call at each stage of a session, and the session's answer to it.
 import type { Digest } from '../digest/digest.js';
 import type { Engine } from '../engine/engine.js';
 import type { Source } from '../engine/source.js';
 import { tryParseJson } from './json.js';
+import type { CommandRun } from './repeats/reruns.js';
+
+/** A call's id is cut to this length where a digest names it. */
+export const MAX_ID_CHARS = 64;
 
 export interface ToolCall {
   tool: string;
@@ -15,9 +20,9 @@ export interface ToolCall {
   dedupe?: boolean | undefined;
   /** True if the result may go neither to the summarizer nor to `keep`. */
   private?: boolean | undefined;
-  /** What the agent is doing, in free text. It lifts what it speaks of, and is never stored or shown. */
+  /** What the agent is doing, in free text. Lines that match it rank higher. It is never stored or shown. */
   intent?: string | undefined;
-  /** How the command ended, where the result itself does not say. Beside a stream, it may be yet to come. */
+  /** How the command ended, if the result itself does not say. With a stream, it may be a promise. */
   exitCode?: number | null | Promise<number | null> | undefined;
   /** True if the host knows that the call failed. */
   failed?: boolean | undefined;
@@ -27,10 +32,10 @@ export interface ToolCall {
   mustKeep?: boolean | undefined;
 }
 
-/** Gives one text of a result its part of the tool's budget. */
+/** For a result with several texts: turns the tool's budget into the budget of one text. */
 export type Share = (budget: number) => number;
 
-/** A call whose result is at hand. */
+/** A call whose result has been read to its end. */
 export interface TextCall extends ToolCall {
   result: string;
   exitCode?: number | null | undefined;
@@ -40,16 +45,17 @@ export interface TextCall extends ToolCall {
   originalChars?: number | undefined;
   /** Set if this is one of several texts in a result. */
   share?: Share | undefined;
-  /** Set for a stream that was too long to hold. It has been read, and `result` is only its two ends. */
-  streamed?: { engine: Engine; hash: string; chars: number; fault: unknown } | undefined;
+  /** Set for a stream that was too long to buffer. `engine` has read it, and `result` is only its two ends. */
+  streamed?: { engine: Engine; hash: string; chars: number; fault: unknown; run: CommandRun | undefined } | undefined;
 }
 
 export const isTextCall = (call: ToolCall): call is TextCall =>
   typeof call.result === 'string' && !(call.exitCode instanceof Promise);
 
-/** A call's place among those of its session. */
+/** What a session tracks about a call while it is in flight. */
 export interface CallState {
   id: string | undefined;
+  /** The call's position in the session, from 1. */
   ordinal: number;
   /** Whether its answer may refer to earlier results. */
   mayRefer: boolean;
@@ -57,7 +63,7 @@ export interface CallState {
   isForgotten: boolean;
 }
 
-/** The first and the last line. */
+/** Both lines are included. */
 export type LineRange = [number, number];
 
 export interface SessionDigest extends Digest {
@@ -71,9 +77,9 @@ export interface SessionDigest extends Digest {
   files?: string[];
 }
 
-/** What a session has made of a call. */
+/** What a session has decided to give the model for a call. */
 export interface Decision extends Omit<SessionDigest, 'inputChars' | 'outputChars'> {
-  /** What the result would have cost otherwise, if not its own length. */
+  /** The size from which the saving is counted, if not the result's own. For a stub, that of the earlier digest. */
   baselineChars?: number;
   /** The first line shown that reads as a failure. */
   firstFailure?: string | undefined;

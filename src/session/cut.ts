@@ -1,3 +1,4 @@
+// Cuts a text at its end, where a digest would not fit or the lines must stay verbatim.
 import type { ShownLine } from '../digest/digest.js';
 import { counted, gapMarker, marker } from '../digest/markers.js';
 import type { Measure } from '../digest/measure.js';
@@ -19,9 +20,9 @@ export function longestPrefix(text: string, room: number, measure: Measure): str
 /** The start of a text that is too long, and a marker for the rest. */
 export function truncateText(given: string, room: number, measure: Measure): string {
   const text = withoutKeys(given);
-  const rest = (chars: number): string => marker(counted(chars, 'char'));
-  const start = longestPrefix(text, room - rest(text.length).length, measure);
-  return start === text ? text : start + rest(text.length - start.length);
+  const restMarker = (chars: number): string => marker(counted(chars, 'char'));
+  const start = longestPrefix(text, room - restMarker(text.length).length, measure);
+  return start === text ? text : start + restMarker(text.length - start.length);
 }
 
 /** As many lines as fit, exactly as they are, and one marker for the rest. */
@@ -33,23 +34,23 @@ export function truncateLines(
 ): { text: string; shown: ShownLine[] } {
   const lines = countLines(text);
   const lastLine = firstLine + lines - 1;
-  const closing = `\n${gapMarker(lastLine, lastLine + 1)}`;
-  let left = room - measure(closing);
+  const widestMarker = `\n${gapMarker(lastLine, lastLine + 1)}`;
+  let remaining = room - measure(widestMarker);
   const shown: ShownLine[] = [];
   const keys = new KeyBlocks();
-  let outsideKeys = 0;
+  let linesBeforeOpenKey = 0;
   for (const { start, end } of lineSpans(text)) {
     const line = text.slice(start, end);
-    left -= measure(`${line}\n`);
-    if (left < 0) break;
+    remaining -= measure(`${line}\n`);
+    if (remaining < 0) break;
     shown.push({ line: shown.length + 1, text: line, why: 'asked for' });
     keys.holds(line);
-    if (!keys.isOpen) outsideKeys = shown.length;
+    if (!keys.isOpen) linesBeforeOpenKey = shown.length;
   }
-  // A host knows a key by both of its ends.
-  if (shown.length < lines) shown.splice(outsideKeys);
+  // A host masks a private key only if it sees both of the key's ends, so never cut inside one.
+  if (shown.length < lines) shown.splice(linesBeforeOpenKey);
   const kept = shown.map((row) => row.text);
-  if (kept.length === 0) kept.push(truncateText(text.split('\n', 1)[0]!, room - measure(closing), measure));
+  if (kept.length === 0) kept.push(truncateText(text.split('\n', 1)[0]!, room - measure(widestMarker), measure));
   if (kept.length < lines) kept.push(gapMarker(firstLine + kept.length, lastLine));
   return { text: kept.join('\n'), shown };
 }

@@ -6,5 +6,5 @@ export function hashOf(text: string): string {
   return load('xxhash-addon').XXHash128.hash(Buffer.from(text, 'utf16le')).toString('hex');
 }
 
-/** For bytes that come in pieces. */
+/** Starts a hash of bytes that come in chunks. */
 export const startHash = (): XXHash => new (load('xxhash-addon').XXHash128)(Buffer.alloc(8));

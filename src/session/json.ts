@@ -1,3 +1,4 @@
+// A JSON tree that keeps numbers and the order of keys as they were written, for the envelopes around tool results.
 import { escapedLength, lengthOf, type Measure } from '../digest/measure.js';
 
 /** A number, `true`, `false` or `null` as it was written. `JSON.parse` would round a long id and turn 1.0 into 1. */
@@ -9,13 +10,13 @@ export class JsonLiteral {
 export type JsonObject = Map<string, Json>;
 export type Json = string | JsonLiteral | Json[] | JsonObject;
 
-/** Past these a document is data and no envelope. The engine then reads it as a stream, with no tree in memory. */
+/** Past either limit a document counts as data, not as an envelope. The engine then streams it and builds no tree. */
 const MAX_DEPTH = 32;
 const MAX_TOKENS = 100_000;
 
 /** The offset after the quote that closes the string which opens at `start`. */
 export function endOfString(text: string, start: number): number {
-  for (let at = start; (at = text.indexOf('"', at + 1)) >= 0;) {
+  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
     let slashes = 0;
     while (text[at - slashes - 1] === '\\') slashes++;
     if (slashes % 2 === 0) return at + 1;
@@ -26,7 +27,7 @@ export function endOfString(text: string, start: number): number {
 /** The brackets, keys and scalars of JSON, as they are written. It checks nothing, and decodes nothing. */
 export function* jsonTokens(text: string): Generator<string> {
   const token = /[[\]{}"]|[^\s,:[\]{}"]+/g;
-  for (let found; (found = token.exec(text));) {
+  for (let found = token.exec(text); found; found = token.exec(text)) {
     if (found[0] === '"') token.lastIndex = endOfString(text, found.index);
     yield text.slice(found.index, token.lastIndex);
   }
@@ -37,17 +38,20 @@ export function wrapJson(text: string, width: number): string {
   const lines: string[] = [];
   const next = /[",]/g;
   let start = 0;
-  for (let found; (found = next.exec(text));) {
+  for (let found = next.exec(text); found; found = next.exec(text)) {
     if (found[0] === '"') next.lastIndex = endOfString(text, found.index);
-    else if (next.lastIndex - start >= width) lines.push(text.slice(start, (start = next.lastIndex)));
+    else if (next.lastIndex - start >= width) {
+      lines.push(text.slice(start, next.lastIndex));
+      start = next.lastIndex;
+    }
   }
   return [...lines, text.slice(start)].join('\n');
 }
 
 /** A tool's own key must not pass for Weir's. */
-const quoted = (key: string): string => (key.startsWith('_weir') ? `> ${key}` : key);
+const escapeWeirKey = (key: string): string => (key.startsWith('_weir') ? `> ${key}` : key);
 
-function valueOf(token: string): Json {
+function parseToken(token: string): Json {
   if (token === '{') return new Map();
   if (token === '[') return [];
   if (!token.startsWith('"')) return new JsonLiteral(token);
@@ -63,12 +67,13 @@ export function parseJsonObject(text: string): JsonObject | undefined {
   let count = 0;
   try {
     for (const token of jsonTokens(text)) {
-      if (++count > MAX_TOKENS || open.length > MAX_DEPTH) return undefined;
+      count++;
+      if (count > MAX_TOKENS || open.length > MAX_DEPTH) return undefined;
       const parent = open.at(-1)!;
       if (token === '}' || token === ']') open.pop();
-      else if (parent instanceof Map && key === undefined) key = quoted(valueOf(token) as string);
+      else if (parent instanceof Map && key === undefined) key = escapeWeirKey(parseToken(token) as string);
       else {
-        const value = valueOf(token);
+        const value = parseToken(token);
         if (parent instanceof Map) parent.set(key!, value);
         else parent.push(value);
         key = undefined;
@@ -92,19 +97,19 @@ export function stringify(value: Json): string {
   return `{${members}}`;
 }
 
-/** The length of a value's JSON text, if each string in it costs what `measure` says. Counting stops past `most`. */
-export function jsonSize(value: Json, measure: Measure, most = Infinity): number {
+/** The length of a value's JSON text, if each string in it costs what `measure` says. Counting stops past `limit`. */
+export function jsonSize(value: Json, measure: Measure, limit = Infinity): number {
   if (value instanceof JsonLiteral) return value.text.length;
-  if (typeof value === 'string') return measure(value) + 2;
+  if (typeof value === 'string') return measure(value) + '""'.length;
   let size = syntaxChars(value);
-  for (const child of value.values()) if (size <= most) size += jsonSize(child, measure, most - size);
+  for (const child of value.values()) if (size <= limit) size += jsonSize(child, measure, limit - size);
   return size;
 }
 
-/** The cost of brackets, commas and keys. */
+/** The characters that an array or object spends on its own brackets, commas and keys. */
 export function syntaxChars(value: Json[] | JsonObject): number {
   if (Array.isArray(value)) return value.length + 1;
-  return [...value.keys()].reduce((sum, key) => sum + escapedLength(key) + 4, 1);
+  return [...value.keys()].reduce((sum, key) => sum + escapedLength(key) + '"":,'.length, 1);
 }
 
 /** The JSON text, if it fits. A value that is far too large is never written out. */
@@ -117,7 +122,7 @@ export function stringifyWithin(value: Json, room: number): string | undefined {
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-/** `JSON.parse`, with nothing for bad syntax. What is no text has been parsed already. */
+/** Like `JSON.parse`, but gives undefined for bad syntax. A value that is no string is returned as it is. */
 export function tryParseJson(text: unknown): unknown {
   try {
     return typeof text === 'string' ? JSON.parse(text) : text;

@@ -1,3 +1,4 @@
+// The `keep` folder, where the full text of shortened output is saved.
 import {
   appendFileSync,
   constants,
@@ -17,6 +18,7 @@ export interface KeepLimits {
   ageMs: number;
 }
 
+const HASH_CHARS = 32;
 const MEGABYTE = 1e6;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -28,9 +30,9 @@ export const keepLimitsOf = (values: { keepMegabytes: number; keepDays: number }
 /** A file that grows as output comes. */
 export interface GrowingCopy {
   path: string;
-  /** False, for good, once the cap, a sweep or a fault has stopped it. */
-  append(piece: string | Uint8Array): boolean;
-  /** Names it by a hash of its text, so that the same text is kept once. Removes it instead if any piece is missing. */
+  /** Returns false, now and from then on, once the size cap, a sweep or a fault has stopped the copy. */
+  append(chunk: string | Uint8Array): boolean;
+  /** Renames the file after its hash, so that equal texts share a file. An incomplete file is removed instead. */
   seal(hash: string): string | undefined;
   discard(): void;
 }
@@ -38,14 +40,15 @@ export interface GrowingCopy {
 /** Nothing else in the folder is ever counted or removed. */
 const OWN_FILE = /^weir-[\da-f]{32}\.txt(?:\.\d{1,10})?$/;
 /**
- * Other processes write to the folder too, and counting it takes time. So a sweep leaves a fifth of the cap free, and
- * each process writes at most a hundredth before it sweeps again. That holds the cap for 20 that write at one moment.
+ * A sweep removes old copies. Other processes write to the folder too, and measuring it takes time. So a sweep leaves a
+ * fifth of the cap free, and each process writes at most a hundredth of the cap before it sweeps again. That keeps the
+ * cap for up to 20 processes that write at once.
  */
 const SWEPT_SHARE = 0.8;
 const UNSWEPT_SHARE = 0.01;
-/** A process that lives on sweeps this often, whether or not it saves anything. */
+/** A long-running process sweeps this often, whether or not it saves anything. */
 const SWEEP_INTERVAL_MS = 60 * 60 * 1000;
-/** A file that was swept away is not begun again in its middle. */
+/** No O_CREAT: a file that a sweep removed must not be created again without its start. */
 const APPEND_ONLY = constants.O_WRONLY | constants.O_APPEND;
 
 /** A folder has one timer, however many sessions use it, and none while it does not exist. */
@@ -77,7 +80,7 @@ export class CopyFolder {
   }
 
   get pathChars(): number {
-    return this.pathOf('0'.repeat(32)).length;
+    return this.pathOf('0'.repeat(HASH_CHARS)).length;
   }
 
   /** Gives the file's path, or nothing unless all of the content is in it. Bytes are saved as they are. */
@@ -94,7 +97,7 @@ export class CopyFolder {
   open(): GrowingCopy | undefined {
     const path = this.pathOf(crypto.randomUUID().replaceAll('-', ''));
     let size = 0;
-    let isWhole = this.succeeds(() => {
+    let isWhole = this.attempt(() => {
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });
       writeFileSync(path, '', { mode: 0o600, flag: 'wx' });
     });
@@ -102,31 +105,32 @@ export class CopyFolder {
     if (!sweepTimers.has(this.folder)) this.scheduleSweep();
     const discard = (): void => {
       isWhole = false;
-      this.succeeds(() => rmSync(path, { force: true }));
+      this.attempt(() => rmSync(path, { force: true }));
     };
-    const append = (piece: string | Uint8Array): boolean => {
-      const more = Buffer.byteLength(piece);
-      size += more;
-      isWhole &&= size <= this.limits.bytes && this.succeeds(() => this.appendWithinCap(path, piece, more));
+    const append = (chunk: string | Uint8Array): boolean => {
+      const chunkBytes = Buffer.byteLength(chunk);
+      size += chunkBytes;
+      isWhole &&= size <= this.limits.bytes && this.attempt(() => this.appendWithinCap(path, chunk, chunkBytes));
       return isWhole;
     };
     const seal = (hash: string): string | undefined => {
-      if (isWhole && this.succeeds(() => renameSync(path, this.pathOf(hash)))) return this.pathOf(hash);
-      return void discard();
+      if (isWhole && this.attempt(() => renameSync(path, this.pathOf(hash)))) return this.pathOf(hash);
+      discard();
+      return undefined;
     };
     return { path, append, seal, discard };
   }
 
-  private appendWithinCap(path: string, piece: string | Uint8Array, bytes: number): void {
-    const allowance = this.limits.bytes * UNSWEPT_SHARE;
-    if (this.unsweptBytes + bytes > allowance) this.sweep(path, bytes);
+  private appendWithinCap(path: string, chunk: string | Uint8Array, bytes: number): void {
+    const maxUnsweptBytes = this.limits.bytes * UNSWEPT_SHARE;
+    if (this.unsweptBytes + bytes > maxUnsweptBytes) this.sweep(path, bytes);
     this.unsweptBytes += bytes;
-    appendFileSync(path, piece, { flag: APPEND_ONLY as unknown as string });
-    // Another process may have taken the same free room for a large piece of its own.
-    if (bytes > allowance) this.sweep(path);
+    appendFileSync(path, chunk, { flag: APPEND_ONLY as unknown as string });
+    // Another process may have used the same free space for a large chunk of its own.
+    if (bytes > maxUnsweptBytes) this.sweep(path);
   }
 
-  private succeeds(work: () => void, consequence = 'output was not saved'): boolean {
+  private attempt(work: () => void, consequence = 'output was not saved'): boolean {
     try {
       work();
       return true;
@@ -144,7 +148,7 @@ export class CopyFolder {
     clearTimeout(sweepTimers.get(this.folder));
     sweepTimers.delete(this.folder);
     if (!existsSync(this.folder)) return;
-    this.succeeds(() => this.sweep(), 'old output was not removed');
+    this.attempt(() => this.sweep(), 'old output was not removed');
     this.scheduleSweep();
   }
 
@@ -152,8 +156,8 @@ export class CopyFolder {
     sweepTimers.set(this.folder, setTimeout(() => this.sweepRegularly(), SWEEP_INTERVAL_MS).unref());
   }
 
-  /** Removes files that are too old, and the oldest of the rest until `needed` more bytes fit. `spared` stays. */
-  private sweep(spared?: string, needed = 0): void {
+  /** Removes expired files, and then the oldest files until `neededBytes` more fit. It never removes `keptPath`. */
+  private sweep(keptPath?: string, neededBytes = 0): void {
     const files = copiesIn(this.folder)
       .map((path) => {
         const { size = 0, mtimeMs = 0 } = statSync(path, { throwIfNoEntry: false }) ?? {};
@@ -161,8 +165,8 @@ export class CopyFolder {
       })
       .sort((a, b) => a.mtimeMs - b.mtimeMs);
     const expiry = Date.now() - this.limits.ageMs;
-    let excess = files.reduce((sum, { size }) => sum + size, needed) - this.limits.bytes * SWEPT_SHARE;
-    for (const { path, size, mtimeMs } of files.filter((file) => file.path !== spared)) {
+    let excess = files.reduce((sum, { size }) => sum + size, neededBytes) - this.limits.bytes * SWEPT_SHARE;
+    for (const { path, size, mtimeMs } of files.filter((file) => file.path !== keptPath)) {
       if (excess <= 0 && mtimeMs >= expiry) break;
       rmSync(path, { force: true });
       excess -= size;

@@ -4,7 +4,7 @@ export interface LineSpan {
   end: number;
 }
 
-/** The lines of a text, with no array of them all. A last line end starts no further one. */
+/** Yields the lines of a text without building an array. A final line feed starts no further line. */
 export function* lineSpans(text: string): Generator<LineSpan> {
   let start = 0;
   do {

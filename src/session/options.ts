@@ -1,3 +1,5 @@
+// Checks a session's options, and opens what sessions share: the folder of saved copies, the audit log and the fault
+// log.
 import { oneLineLabel } from '../digest/markers.js';
 import type { Options } from '../engine/compact.js';
 import { LLM_SETTINGS, llmFrom } from '../settings/llm.js';
@@ -8,30 +10,30 @@ import { CopyFolder, keepLimitsOf } from './keep.js';
 import { checkPolicy, parsePolicy, type Policy } from './policy.js';
 import type { Profile } from './profile.js';
 
-type Settled = Omit<Values<typeof SESSION_VALUES>, 'keepPatterns' | 'dropPatterns'>;
+type PlainSettings = Omit<Values<typeof SESSION_VALUES>, 'keepPatterns' | 'dropPatterns'>;
 
 /** `SESSION_VALUES` says what each of the plain settings means. */
 export interface SessionOptions
-  extends Partial<Settled>, Pick<Options, 'keepPatterns' | 'dropPatterns' | 'llm' | 'signal'> {
+  extends Partial<PlainSettings>, Pick<Options, 'keepPatterns' | 'dropPatterns' | 'llm' | 'signal'> {
   /** Rules that win over the built-in ones. */
   policy?: Policy | undefined;
-  /** Takes a line about each fault, once. It goes to stderr by default. */
+  /** Is called once for each distinct fault, with one line. The default writes to stderr. */
   log?: ((message: string) => void) | undefined;
 }
 
 /** The checked options, and what any number of sessions can share. */
-export interface Setup extends Settled, Pick<SessionOptions, 'keepPatterns' | 'dropPatterns' | 'llm' | 'signal'> {
+export interface Setup extends PlainSettings, Pick<SessionOptions, 'keepPatterns' | 'dropPatterns' | 'llm' | 'signal'> {
   profile: Profile;
   policy: Policy;
   copyFolder: CopyFolder | undefined;
-  /** Neither of these throws. */
+  /** `logFault` and `record` never throw. */
   logFault(what: string, error: unknown): void;
   record(record: AuditRecord): void;
 }
 
-/** So few and so short that they never fill a pipe which nobody reads. */
+/** Faults are limited in number and length, so that they never fill a pipe which nobody reads. */
 const MAX_FAULTS = 50;
-const FAULT_CHARS = 300;
+const MAX_FAULT_CHARS = 300;
 const MEGABYTE = 1e6;
 
 /** The flags and variables of a command that runs sessions. */
@@ -46,36 +48,36 @@ export function setUp(profile: Profile, { policy = {}, log = console.error, ...o
   checkPolicy(policy, profile);
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   const values = { ...readSettings(SESSION_VALUES, {}), ...Object.fromEntries(given) };
-  const say = (message: string): void => {
+  const logLine = (message: string): void => {
     try {
       log(`weir: ${message}`);
     } catch {
-      // A broken log must not cost the host its result, and there is nowhere else to tell.
+      // A broken log must not cost the host its result, and there is nowhere else to report it.
     }
   };
-  const told = new Set<string>();
-  const fault = (what: string, error: unknown): void => {
+  const loggedFaults = new Set<string>();
+  const logFault = (what: string, error: unknown): void => {
     const { code, message = String(error) } = Object(error) as NodeJS.ErrnoException;
     // A full disk would otherwise be reported with every call, and with each file's name.
-    const key = oneLineLabel(`${what}: ${code ?? message}`, FAULT_CHARS);
-    if (told.has(key) || told.size === MAX_FAULTS) return;
-    told.add(key);
-    say(
-      oneLineLabel(`${what}: ${message}`, FAULT_CHARS) +
-        (told.size === MAX_FAULTS ? ' (no more faults are logged)' : ''),
+    const key = oneLineLabel(`${what}: ${code ?? message}`, MAX_FAULT_CHARS);
+    if (loggedFaults.has(key) || loggedFaults.size === MAX_FAULTS) return;
+    loggedFaults.add(key);
+    logLine(
+      oneLineLabel(`${what}: ${message}`, MAX_FAULT_CHARS) +
+        (loggedFaults.size === MAX_FAULTS ? ' (no more faults are logged)' : ''),
     );
   };
-  const keeper = values.keep
-    ? new CopyFolder(values.keep, keepLimitsOf(values), (error, consequence) => fault(consequence, error))
+  const copyFolder = values.keep
+    ? new CopyFolder(values.keep, keepLimitsOf(values), (error, consequence) => logFault(consequence, error))
     : undefined;
   const audit = values.audit ? new AuditLog(values.audit, values.auditMegabytes * MEGABYTE) : undefined;
   const record = (decision: AuditRecord): void => {
-    if (values.logDecisions) say(JSON.stringify(decision));
+    if (values.logDecisions) logLine(JSON.stringify(decision));
     try {
       audit?.write(decision);
     } catch (error) {
-      fault('the audit log was not written', error);
+      logFault('the audit log was not written', error);
     }
   };
-  return { ...values, profile, policy, copyFolder: keeper, logFault: fault, record };
+  return { ...values, profile, policy, copyFolder, logFault, record };
 }

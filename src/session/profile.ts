@@ -1,3 +1,4 @@
+// A profile is data about one host: its tools, the shapes of their results, and its notices.
 import type { Kind } from '../digest/digest.js';
 import type { Args } from './call.js';
 import type { FileArguments } from './guard/actions.js';
@@ -10,7 +11,7 @@ export type Rule = number | string;
 export interface Tool {
   /** Its budget: "1x" unless given. */
   size?: Rule;
-  /** Whether it runs a command, looks at a background process, reads a file, or searches past conversations. */
+  /** Whether it runs a command, polls a background process, reads a file, or searches past sessions. */
   role?: 'shell' | 'process' | 'read' | 'history';
   /** The fields of a JSON result that hold the payload, with their kind where it is known. */
   payload?: Record<string, Kind | undefined>;
@@ -20,7 +21,9 @@ export interface Tool {
   similarProgram?: string;
   /** Whether a result that reads as source code passes whole, unless the user has a rule for the tool. */
   passesSource?: boolean;
-  /** For a row that stands for anyone's tools: a call that this takes for the read of a file passes whole. */
+  /**
+   * For an entry that covers third-party tools, such as `mcp_*`: if this guesses a file read, the result passes whole.
+   */
   guess?: Profile['guess'];
   /** The host's own text at the start and at the end of a plain result. It stays as it is, around the digest. */
   before?: RegExp;
@@ -28,25 +31,25 @@ export interface Tool {
   /** How a read numbers its lines, if not as `cat -n` or with a bar. The first group is the number. */
   gutter?: RegExp;
   /**
-   * Notices in a text that name a saved file, in the group `path`. A digest always names that file. A notice that
-   * ends the text is about the text's own full copy, and gives way to Weir's, since its line numbers no longer hold.
+   * Match notices that name a saved file, in the group `path`. A digest always names that file. A notice at the very
+   * end is about the text's own full copy. Weir replaces it, since its line numbers do not fit a digest.
    */
   savedFileNotices?: RegExp[];
 }
 
-/** How a host tells a failed call from its result. Shortening must not change that verdict. */
+/** How a host recognises a failed call from its result. Shortening must not change what the host concludes. */
 export interface FailureRules {
-  /** Keys of a JSON result that it reads, beside the usual ones such as `exit_code` and `error`. */
+  /** Keys of a JSON result that the host reads, besides the usual ones such as `exit_code` and `error`. */
   keys?: string[];
   /** A key which says that an exit code is no failure. */
   harmlessExitKey?: string;
   /** The first word of a plain result that failed. */
   errorPrefix?: string;
-  /** It takes any result but a shell's for a failure if `any` stands `within` so many characters of the start. */
+  /** The host counts a result as failed if `any` matches in its first `within` characters. Shell results are exempt. */
   keywords?: {
     within: number;
     any: RegExp;
-    /** Those that do mean a failure. The host's verdict is not worth keeping where it is wrong. */
+    /** The matches that really mean a failure. Where the host's conclusion is wrong, Weir need not preserve it. */
     real: RegExp;
   };
 }
@@ -59,21 +62,21 @@ export interface JsonCall {
   text: string;
 }
 
-/** How a host speaks of background processes. */
+/** Recognises a host's results about background processes. */
 export interface Processes {
   /** The id of the process, if a shell's result is only the record of its start. */
   started(call: JsonCall): string | undefined;
   /** The id of the process, if the result holds its latest output. */
   polled(call: JsonCall): string | undefined;
-  /** If the result is a page of a process's log: the offset that asks for its first line, and whether one did. */
+  /** For a page of a process's log: the offset of its first line, and whether the call asked for a range. */
   page(call: JsonCall, lines: number): { offset: number | undefined; isAsked: boolean } | undefined;
 }
 
 /** Where the text that is cut is saved. */
 export interface CopyStore {
-  /** Gives the name by which the model can ask for the copy, or nothing unless all of the text is in it. */
+  /** Returns the name by which the model can ask for the copy, or undefined if not all of the text was saved. */
   save(text: string): string | undefined;
-  /** The length of such a name. */
+  /** The length of the names that `save` returns. */
   readonly pathChars: number;
 }
 
@@ -83,7 +86,7 @@ export interface Profile {
   notice?: RegExp;
   /** By a tool's name, or by the start of names and a `*`. Any other tool gets the plain budget. */
   tools: Record<string, Tool>;
-  /** For a tool that has no row. */
+  /** Describes a tool that has no entry in `tools`. */
   guess?(name: string, args: Args): Tool | undefined;
   /** The line that stands where the host cut out the middle of a text. Its group `size` may say how much. */
   cutNotice?: RegExp;
@@ -99,7 +102,7 @@ export interface Profile {
   processes?: Processes;
   /** In past conversations: the start of a summary of old turns, and the key that marks a matched message. */
   pastSessions?: { summary: RegExp; matchKey: string };
-  /** The call that was really made, if this one only carries it. */
+  /** For a tool that only forwards a call to another tool: the inner call. */
   unwrap?(tool: string, args: unknown): { tool: string; args: unknown } | undefined;
 }
 
@@ -108,7 +111,7 @@ const SHELL: Tool = {
   payload: { output: undefined },
   fileArguments: { command: 'command', folder: 'workdir' },
 };
-// The agent asked for these very bytes.
+// A read gets a larger budget, since the agent asked for exactly this text.
 const READ: Tool = { role: 'read', size: '3x', payload: { content: undefined }, fileArguments: { path: 'path' } };
 const WRITE: Tool = { fileArguments: { path: 'path', content: 'content' } };
 const EDIT: Tool = {

@@ -1,4 +1,5 @@
-// A result that comes as a stream. A short one is gathered into a string, and a long one flows through the engine.
+// Reads a result that comes as a stream. A short stream is buffered into a string. A long stream goes straight through
+// the engine, so that it is never in memory as a whole.
 import { counted, marker } from '../digest/markers.js';
 import { sourceError } from '../engine/compact.js';
 import { Engine, MAX_BYTES_PER_CHAR } from '../engine/engine.js';
@@ -10,47 +11,46 @@ import { startHash } from './hash.js';
 import type { GrowingCopy } from './keep.js';
 import type { Setup } from './options.js';
 import { payloadHints } from './plan/hints.js';
-import type { CallPlan } from './plan/plan.js';
+import type { CallPlan, Planner } from './plan/plan.js';
+import type { CommandRun } from './repeats/reruns.js';
 
-/** Up to this size, a stream gets just what its text would: it may be an envelope, or a range that was asked for. */
-const HELD_BYTES = 1 << 20;
-/** How much of each end of a longer one is held. */
+/** A stream up to this size is treated just like a string: it may be an envelope, or a range that was asked for. */
+const MAX_BUFFERED_BYTES = 1 << 20;
+/** How much is kept of each end of a longer stream. */
 const END_BYTES = 1000;
 
-interface Receiver {
-  /** Plans a call whose result is yet to come. */
-  plan(call: TextCall): CallPlan;
-  /** Is shown the engine of a long result, before that is written to. */
-  follow(plan: CallPlan, engine: Engine): void;
-}
+/** Is called before the first byte of a long stream goes to the engine. */
+type StartRun = (plan: CallPlan) => CommandRun | undefined;
 
-/** Reads, hashes and saves a long result as it passes. */
-class Passage {
+/** Digests, hashes and saves a long stream, a chunk at a time. */
+class LongStream {
   readonly engine: Engine;
-  readonly file: GrowingCopy | undefined;
+  readonly copy: GrowingCopy | undefined;
   private readonly hash = startHash();
   private chars = 0;
   private fault: unknown;
-  private start = '';
-  private end = Buffer.alloc(0);
+  private head = '';
+  private tail = Buffer.alloc(0);
 
-  constructor(plan: CallPlan, { copyFolder: keeper, keepPatterns, dropPatterns }: Setup) {
-    const { call, budget, read: reading } = plan;
-    this.engine = new Engine({
-      ...payloadHints(plan),
-      firstLine: reading?.firstLine && 1,
-      budget,
-      keepPatterns,
-      dropPatterns,
-    });
-    this.file = call.private || call.saved || reading?.paths.length ? undefined : keeper?.open();
+  constructor(
+    plan: CallPlan,
+    { copyFolder, keepPatterns, dropPatterns }: Setup,
+    private readonly run: CommandRun | undefined,
+  ) {
+    const { call, budget, read } = plan;
+    // The engine counts from 1, and the markers of a range are renumbered afterwards.
+    const firstLine = read?.firstLine && 1;
+    this.engine = new Engine({ ...payloadHints(plan), firstLine, budget, keepPatterns, dropPatterns });
+    run?.attach(this.engine);
+    this.copy = call.private || call.saved || read?.paths.length ? undefined : copyFolder?.open();
   }
 
   write(bytes: Buffer): void {
-    this.start ||= bytes.toString('utf8', 0, END_BYTES);
-    this.end = Buffer.concat([this.end, bytes.subarray(-END_BYTES)]).subarray(-END_BYTES);
+    this.head ||= bytes.toString('utf8', 0, END_BYTES);
+    this.tail = Buffer.concat([this.tail, bytes.subarray(-END_BYTES)]).subarray(-END_BYTES);
     this.hash.update(bytes);
-    if (this.file?.append(bytes) === false) this.file.discard();
+    const isSaved = this.copy?.append(bytes);
+    if (!isSaved) this.copy?.discard();
     this.chars += countChars(bytes);
     try {
       if (!this.fault) this.engine.write(bytes);
@@ -60,55 +60,56 @@ class Passage {
     }
   }
 
-  /** The call, with the whole lines at the two ends in place of its result. */
-  callFrom(call: TextCall): TextCall {
-    const { engine, chars, fault } = this;
+  /** Returns the call with the stream's first and last whole lines as its result. */
+  finish(call: TextCall): TextCall {
+    const { engine, chars, fault, run } = this;
     const hash = this.hash.digest().toString('hex');
-    const start = this.start.slice(0, this.start.lastIndexOf('\n') + 1);
-    const end = this.end.toString().replace(/^.*\n?/, '');
-    const gap = marker(counted(chars - start.length - end.length, 'char'));
-    const flow = { engine, hash, chars, fault };
-    return { ...call, result: `${start}${gap}\n${end}`, saved: call.saved ?? this.file?.seal(hash), streamed: flow };
+    const head = this.head.slice(0, this.head.lastIndexOf('\n') + 1);
+    const tail = this.tail.toString().replace(/^.*\n?/, '');
+    const gap = marker(counted(chars - head.length - tail.length, 'char'));
+    const streamed = { engine, hash, chars, fault, run };
+    return { ...call, result: `${head}${gap}\n${tail}`, saved: call.saved ?? this.copy?.seal(hash), streamed };
   }
 }
 
-async function read(given: ToolCall, receiver: Receiver, setup: Setup): Promise<TextCall> {
-  const known = typeof given.exitCode === 'number' ? given.exitCode : undefined;
-  const plan = receiver.plan({ ...given, result: '', exitCode: known });
-  let room = setup.enabled ? Math.max(HELD_BYTES, (plan.budget + setup.minSaving) * MAX_BYTES_PER_CHAR) : Infinity;
-  const held: Buffer[] = [];
-  let passage: Passage | undefined;
+async function readStream(given: ToolCall, planner: Planner, setup: Setup, startRun: StartRun): Promise<TextCall> {
+  const exitCode = typeof given.exitCode === 'number' ? given.exitCode : undefined;
+  const plan = planner.plan({ ...given, result: '', exitCode });
+  const mayPassWholeBytes = (plan.budget + setup.minSaving) * MAX_BYTES_PER_CHAR;
+  let remainingBytes = setup.enabled ? Math.max(MAX_BUFFERED_BYTES, mayPassWholeBytes) : Infinity;
+  const buffered: Buffer[] = [];
+  let long: LongStream | undefined;
   const encoder = new ChunkEncoder((bytes) => {
-    if (passage) return passage.write(bytes);
-    held.push(Buffer.from(bytes));
-    if ((room -= bytes.length) >= 0) return;
-    passage = new Passage(plan, setup);
-    receiver.follow(plan, passage.engine);
-    passage.write(Buffer.concat(held.splice(0)));
+    if (long) return long.write(bytes);
+    buffered.push(Buffer.from(bytes));
+    remainingBytes -= bytes.length;
+    if (remainingBytes >= 0) return;
+    long = new LongStream(plan, setup, startRun(plan));
+    long.write(Buffer.concat(buffered.splice(0)));
   });
-  const failure = (cause: unknown): Error => {
-    const engine = passage?.engine ?? new Engine({ ...payloadHints(plan), budget: setup.budget });
-    for (const piece of held) engine.write(piece);
+  const toSourceError = (cause: unknown): Error => {
+    const engine = long?.engine ?? new Engine({ ...payloadHints(plan), budget: setup.budget });
+    for (const chunk of buffered) engine.write(chunk);
     return sourceError(engine, cause);
   };
   try {
-    await readSource(given.result, (chunk) => encoder.write(chunk), failure, setup.signal);
+    await readSource(given.result, (chunk) => encoder.write(chunk), toSourceError, setup.signal);
     encoder.end();
-    const call = { ...given, result: Buffer.concat(held).toString(), exitCode: await given.exitCode };
-    return passage?.callFrom(call) ?? call;
+    const call = { ...given, result: Buffer.concat(buffered).toString(), exitCode: await given.exitCode };
+    return long?.finish(call) ?? call;
   } catch (error) {
-    passage?.file?.discard();
+    long?.copy?.discard();
     throw error;
   }
 }
 
 /** Reads a call's result to its end, and waits for its exit code. */
-export async function receive(given: ToolCall, receiver: Receiver, setup: Setup): Promise<TextCall> {
+export async function receive(given: ToolCall, planner: Planner, setup: Setup, startRun: StartRun): Promise<TextCall> {
   if (typeof given.result === 'string') return { ...given, result: given.result, exitCode: await given.exitCode };
-  // The source may fail first, and nothing would then wait for this.
+  // If the source fails first, the exit code is never awaited, and its rejection would be unhandled.
   Promise.resolve(given.exitCode).catch(() => undefined);
   try {
-    return await read(given, receiver, setup);
+    return await readStream(given, planner, setup, startRun);
   } catch (error) {
     discard(given.result);
     throw error;

@@ -1,14 +1,32 @@
+// A call's way through a session. `ToolSession` runs these stages in order:
+//
+// 1. Receive (receive.ts): read a streamed result to its end.
+// 2. Plan (plan/): split the result into the host's wrapping and the payload, and choose its budget.
+// 3. Repeats (repeats/): reduce a poll to what is new, and answer a result that the model already has with a stub.
+// 4. Pass whole: leave a result that is small enough, or file text that the guard (guard/) could not protect.
+// 5. Shorten (shorten/): save a copy, digest the payload, and put the host's wrapping back.
+// 6. Record: tell the guard what the model gets, add the guard's notice, and write the audit log (audit/).
+//
+// history/ sits above this class. It follows a host's messages, and calls `forget` when a result leaves the context.
 import type { Digest } from '../digest/digest.js';
 import { oneLineLabel } from '../digest/markers.js';
 import { discard } from '../engine/source.js';
 import { AUDIT_VERSION, type AuditRecord } from './audit/audit.js';
-import { isTextCall, type Decision, type SessionDigest, type TextCall, type ToolCall, type CallState } from './call.js';
-import { Decider } from './decide.js';
-import type { PendingCall, Guard, PastCall } from './guard/guard.js';
-import { guardOf } from './guard/pool.js';
+import { type CallState, type Decision, isTextCall, type SessionDigest, type TextCall, type ToolCall } from './call.js';
+import type { Guard, PastCall, PendingCall } from './guard/guard.js';
 import { noticeChars, withNotice } from './guard/messages.js';
+import { guardOf } from './guard/pool.js';
+import { type JsonObject, stringify } from './json.js';
 import type { Setup } from './options.js';
-import { Planner } from './plan/plan.js';
+import { detectKind } from './plan/hints.js';
+import { findHostCut } from './plan/notices.js';
+import { type CallPlan, Planner } from './plan/plan.js';
+import { receive } from './receive.js';
+import { BackgroundProcesses } from './repeats/background.js';
+import { Duplicates } from './repeats/duplicates.js';
+import { type CommandRun, Reruns } from './repeats/reruns.js';
+import { describeOmissions } from './shorten/outline.js';
+import { shorten } from './shorten/shorten.js';
 
 export type { SessionDigest, ToolCall };
 
@@ -20,35 +38,44 @@ export interface Session {
   forget(ids?: Iterable<string>): void;
 }
 
-const MAX_TOOL_CHARS = 80;
+const MAX_TOOL_NAME_CHARS = 80;
+
+function unchanged(plan: CallPlan, reason: string): Decision {
+  return { text: plan.call.result, mode: 'unchanged', kind: detectKind(plan), reason };
+}
+
+const isUnguardedSource = (plan: CallPlan): boolean =>
+  Boolean(plan.passesSource) && plan.chars > plan.budget && !plan.failed && detectKind(plan) === 'source';
+
+/** What follows the word "call" when a later digest refers to this call. */
+const callName = ({ id, ordinal }: CallState): string => id ?? `${ordinal} of this session`;
 
 export class ToolSession implements Session {
   private readonly planner: Planner;
-  private readonly decider: Decider;
-  /** The guard begins when the host first asks it something, so that other hosts pay nothing. */
+  private readonly duplicates: Duplicates;
+  private readonly processes = new BackgroundProcesses();
+  private readonly reruns = new Reruns();
+  /** The guard starts with the host's first `check` or `recall`, so hosts that never use it pay nothing. */
   private isGuarded = false;
   private readonly inFlight = new Set<CallState>();
-  private calls = 0;
+  private callCount = 0;
 
   constructor(
     private readonly setup: Setup,
     private readonly onRecord?: (record: AuditRecord) => void,
   ) {
     this.planner = new Planner(setup.budget, setup.policy, setup.profile);
-    this.decider = new Decider(
-      setup,
-      this.planner,
-      (plan) => this.guarding('a file was not looked for', (guard) => guard.adjustPlan(plan)) ?? plan,
-    );
+    this.duplicates = new Duplicates(setup.dedupeWindow);
   }
 
-  /** How many results it remembers. */
+  /** How many results and polls the session remembers. */
   get resultCount(): number {
-    return this.decider.size;
+    return this.duplicates.size + this.processes.pollCount;
   }
 
+  /** False while the guard needs the host to send its history through `recall`. */
   get hasRecalled(): boolean {
-    return this.guarding('the history was not read', (guard) => guard.hasRecalled) ?? this.isGuarded;
+    return this.withGuard('the history was not read', (guard) => guard.hasRecalled) ?? this.isGuarded;
   }
 
   async compact(given: ToolCall): Promise<SessionDigest> {
@@ -58,54 +85,56 @@ export class ToolSession implements Session {
     }
     const id = given.id || undefined;
     const mayRefer = this.setup.dedupe && given.dedupe !== false;
-    const turn = { id, ordinal: ++this.calls, mayRefer, isForgotten: false };
-    const call = { ...this.unwrapped(given), id };
-    this.inFlight.add(turn);
+    const state: CallState = { id, ordinal: ++this.callCount, mayRefer, isForgotten: false };
+    const call = { ...this.unwrap(given), id };
+    this.inFlight.add(state);
     try {
-      // A result that is at hand takes its place in the order of calls at once, and a stream when it ends.
-      return await this.answer(isTextCall(call) ? call : await this.decider.receive(call, turn), turn);
+      // No await before a string result is answered, so that it keeps its place in the order of calls.
+      if (isTextCall(call)) return await this.answer(call, state);
+      const received = await receive(call, this.planner, this.setup, (plan) => this.startRun(plan, state));
+      return await this.answer(received, state);
     } finally {
-      this.inFlight.delete(turn);
+      this.inFlight.delete(state);
     }
   }
 
   forget(ids?: Iterable<string>): void {
-    const gone = ids && new Set<string | undefined>(typeof ids === 'string' ? [ids] : ids);
-    const isGone = (id: string | undefined): boolean => gone?.has(id) ?? true;
-    for (const turn of this.inFlight) turn.isForgotten ||= isGone(turn.id);
-    this.decider.forget(isGone);
-    this.guarding('a result was not forgotten', (guard) => guard.forget(isGone));
+    const goneIds = ids && new Set<string | undefined>(typeof ids === 'string' ? [ids] : ids);
+    const isGone = (id: string | undefined): boolean => goneIds?.has(id) ?? true;
+    for (const state of this.inFlight) state.isForgotten ||= isGone(state.id);
+    for (const memory of [this.duplicates, this.processes, this.reruns]) memory.forget(isGone);
+    this.withGuard('a result was not forgotten', (guard) => guard.forget(isGone));
   }
 
-  /** Why a call must not run, if so. A fault in Weir refuses nothing. */
+  /** Returns the refusal for a call that must not run. A fault in Weir refuses nothing. */
   check(call: PendingCall): string | undefined {
     this.isGuarded = true;
-    return this.guarding('an edit was not checked', (guard) => guard.check(this.unwrapped(call)));
+    return this.withGuard('an edit was not checked', (guard) => guard.check(this.unwrap(call)));
   }
 
   /** Tells the guard which calls are in the context, such as those from before a resume. */
   recall(calls: PastCall[], folder: string, remote?: boolean): void {
     this.isGuarded = true;
-    const made = calls.map((call) => this.unwrapped(call));
-    this.guarding('the history was not read', (guard) => guard.recall(made, folder, remote));
+    const unwrapped = calls.map((call) => this.unwrap(call));
+    this.withGuard('the history was not read', (guard) => guard.recall(unwrapped, folder, remote));
   }
 
-  /** Tells the guard what the model gets for a call, and gives that text with the guard's notice, if it has one. */
-  noteShown(call: TextCall, text: string, notice = this.notice()): string {
+  /** Tells the guard what the model gets for a call. Returns that text, with any notice from the guard added. */
+  noteShown(call: TextCall, text: string, notice = this.pendingNotice()): string {
     const sent = notice ? withNotice(text, notice) : text;
-    this.guarding('a result was not noted', (guard) => guard.noteShown(call, text, sent, notice));
+    this.withGuard('a result was not noted', (guard) => guard.noteShown(call, text, sent, notice));
     return sent;
   }
 
-  /** The room that a call's result has, beside any notice. It is Infinity for one that is never cut. */
+  /** The budget for a call's result, less any notice from the guard. It is Infinity for a tool that is never cut. */
   budgetOf(tool: string, args?: unknown): number {
-    return this.planner.plan({ tool, args, result: '', noticeChars: noticeChars(this.notice()) }).budget;
+    return this.planner.plan({ tool, args, result: '', noticeChars: noticeChars(this.pendingNotice()) }).budget;
   }
 
   /** Counts a decision in the audit log and the savings. `started` is from `performance.now()`. */
-  record(tool: string, facts: Omit<Digest, 'text'>, started: number, baseline = facts.inputChars): void {
+  record(tool: string, facts: Omit<Digest, 'text'>, started: number, baselineChars = facts.inputChars): void {
     const costs = {
-      savedChars: baseline - facts.outputChars,
+      savedChars: baselineChars - facts.outputChars,
       ms: Math.round((performance.now() - started) * 100) / 100,
     };
     const record = { version: AUDIT_VERSION, time: new Date().toISOString(), tool, ...facts, ...costs } as const;
@@ -113,28 +142,24 @@ export class ToolSession implements Session {
     this.onRecord?.(record);
   }
 
-  /** What the guard has to say of files that lost hidden lines, or ''. */
-  private notice(): string {
-    return this.guarding('files were not checked for losses', (guard) => guard.pendingNotice(this.setup.budget)) ?? '';
-  }
-
-  private async answer(given: TextCall, turn: CallState): Promise<SessionDigest> {
+  /** Stages 2 to 6. After a fault in Weir, the result passes unchanged. */
+  private async answer(given: TextCall, state: CallState): Promise<SessionDigest> {
     const started = performance.now();
-    const notice = this.notice();
+    const notice = this.pendingNotice();
     const call = { ...given, noticeChars: noticeChars(notice) };
-    const tool = oneLineLabel(call.tool, MAX_TOOL_CHARS);
-    const outcome = await this.decider.decide(call, turn).catch((error: unknown): Decision => {
+    const tool = oneLineLabel(call.tool, MAX_TOOL_NAME_CHARS);
+    const decision = await this.decide(call, state).catch((error: unknown): Decision => {
       this.setup.signal?.throwIfAborted();
       this.setup.logFault(`a result of ${tool} passed unchanged`, error);
-      // An error's message may quote the input, which a reason never does.
+      // An error's message may quote the input, which must stay out of the audit log.
       const reason = `a fault in Weir (${error instanceof Error ? error.name : 'unknown'})`;
       return { text: call.result, mode: 'unchanged', kind: 'log', reason };
     });
-    const { mode, kind, reason, duplicateOf, refersTo, omitted, files, baselineChars: baseline } = outcome;
-    const { streamed: flow, result } = call;
-    const text = this.noteShown(call, outcome.text, notice);
-    const facts = { mode, kind, reason, inputChars: flow?.chars ?? result.length, outputChars: text.length };
-    this.record(tool, { ...facts, inputChars: call.originalChars ?? facts.inputChars }, started, baseline);
+    const { mode, kind, reason, duplicateOf, refersTo, omitted, files, baselineChars } = decision;
+    const text = this.noteShown(call, decision.text, notice);
+    const inputChars = call.streamed?.chars ?? call.result.length;
+    const facts = { mode, kind, reason, inputChars, outputChars: text.length };
+    this.record(tool, { ...facts, inputChars: call.originalChars ?? inputChars }, started, baselineChars);
     return {
       text,
       ...facts,
@@ -145,16 +170,88 @@ export class ToolSession implements Session {
     };
   }
 
-  private unwrapped<Call extends { tool: string; args?: unknown }>(call: Call): Call {
+  /** Stages 2 and 3. Whatever is no repeat goes on to `fitToBudget`. */
+  private async decide(call: TextCall, state: CallState): Promise<Decision> {
+    const { enabled, dedupe, dedupeMinChars } = this.setup;
+    if (!enabled) return { text: call.result, mode: 'unchanged', kind: 'log', reason: 'Weir is turned off' };
+    if (call.streamed?.fault) throw call.streamed.fault;
+    const plan = this.planner.plan(call);
+    if (plan.budget === Infinity) return unchanged(plan, 'never cut, by policy');
+    if (isUnguardedSource(plan)) return unchanged(plan, 'source, whose edits cannot be guarded');
+
+    const start = this.processes.describeStart(plan);
+    if (start) return this.replaceFields(plan, start, 'the start of a background process');
+    const poll = this.processes.reducePoll(plan, state.mayRefer);
+    if (poll) return this.replaceFields(plan, poll, 'only what is new since the last poll');
+
+    const run = call.streamed ? call.streamed.run : this.startRun(plan, state);
+    const fit = (): Promise<Decision> => this.fitToBudget(plan, run);
+    const mayBeStub = dedupe && plan.chars >= dedupeMinChars;
+    const decision = await (mayBeStub ? this.duplicates.stubOrDigest(plan, state, fit) : fit());
+    // No engine has read this output, but the command's next run is compared with its failures.
+    if (decision.mode === 'unchanged' || decision.mode === 'duplicate') run?.recordText(call.streamed ? '' : plan.text);
+    if (state.isForgotten) this.reruns.forget((id) => id === callName(state));
+    return decision;
+  }
+
+  /** Stages 4 and 5. */
+  private async fitToBudget(given: CallPlan, run?: CommandRun): Promise<Decision> {
+    const reason = this.reasonToPassWhole(given);
+    if (reason) return unchanged(given, reason);
+    const plan = this.adjustForGuard(given);
+    if (this.reasonToPassWhole(plan)) return unchanged(plan, 'it may be the text of a file that cannot be guarded');
+    const { shown, hiddenRanges, copyPaths, lacksCopy, ...digest } = await shorten(plan, this.setup, run);
+    if (plan.call.mustKeep && lacksCopy && !plan.call.streamed) return unchanged(plan, 'left for the host to save');
+    for (const path of [...plan.files, ...copyPaths]) this.planner.noteOutline(path);
+    const firstFailure = shown.find(({ level }) => level === 'failure')?.text;
+    return { ...digest, ...describeOmissions(plan, hiddenRanges), firstFailure, refersTo: run?.comparedWith };
+  }
+
+  private reasonToPassWhole({ call, chars, budget, wholeUpTo, isVerbatim }: CallPlan): string | undefined {
+    if (call.streamed) return undefined;
+    if (chars <= budget) return isVerbatim ? 'a range that was asked for' : 'fits the budget';
+    if (chars <= wholeUpTo) return 'a read that an outline would hardly shorten';
+    return chars - budget < this.setup.minSaving ? 'over the budget by less than minSaving' : undefined;
+  }
+
+  private adjustForGuard(plan: CallPlan): CallPlan {
+    if (plan.call.streamed || plan.isVerbatim) return plan;
+    return this.withGuard('a file was not looked for', (guard) => guard.adjustPlan(plan)) ?? plan;
+  }
+
+  /** Answers with `fields` in place of the result's own JSON object, shortened if need be. */
+  private async replaceFields(plan: CallPlan, fields: JsonObject, reason: string): Promise<Decision> {
+    const { trailer } = plan.envelope!;
+    const call = { ...plan.call, result: stringify(fields) + trailer };
+    // The envelope is not parsed again, since the parser would quote Weir's own key as if the tool had forged it.
+    const decision = await this.fitToBudget({ ...this.planner.plan(call), envelope: { fields, trailer } });
+    return { ...decision, mode: decision.mode === 'summarized' ? 'summarized' : 'compacted', reason };
+  }
+
+  /** Starts to collect a command's failures, if they can be compared with those of its other runs. */
+  private startRun({ role, args, read, text, profile }: CallPlan, state: CallState): CommandRun | undefined {
+    const { command, folder } = args;
+    if (role !== 'shell' || !command || read || !state.mayRefer) return undefined;
+    const isPartial = findHostCut(text, profile) !== undefined;
+    return this.reruns.start({ command, folder, id: callName(state), isPartial });
+  }
+
+  /** The guard's notice about files that lost hidden lines, or ''. */
+  private pendingNotice(): string {
+    return this.withGuard('files were not checked for losses', (guard) => guard.pendingNotice(this.setup.budget)) ?? '';
+  }
+
+  private unwrap<Call extends { tool: string; args?: unknown }>(call: Call): Call {
     return { ...call, ...this.setup.profile.unwrap?.(call.tool, call.args) };
   }
 
-  private guarding<Result>(fault: string, work: (guard: Guard) => Result): Result | undefined {
+  /** Runs `work` if the guard is in use. If it throws, the error is logged with `consequence`. */
+  private withGuard<Result>(consequence: string, work: (guard: Guard) => Result): Result | undefined {
     if (!this.setup.enabled || !this.isGuarded) return undefined;
     try {
       return work(guardOf(this.setup, this.planner));
     } catch (error) {
-      this.setup.logFault(fault, error);
+      this.setup.logFault(consequence, error);
       return undefined;
     }
   }

@@ -1,10 +1,10 @@
+// Parses a result that is a JSON object around its payload, and reads from it whether the call failed.
 import { oneLineLabel } from '../../digest/markers.js';
 import { escapedLength } from '../../digest/measure.js';
 import { truncateText } from '../cut.js';
 import { type JsonObject, JsonLiteral, parseJsonObject, scalarText, stringify } from '../json.js';
 import type { Profile } from '../profile.js';
 
-/** A result that is a JSON object around its payload. */
 export interface Envelope {
   fields: JsonObject;
   /** Plain text after the object, such as a hint. */
@@ -15,12 +15,16 @@ export interface Envelope {
 export const NOTICE_KEY = '_weir';
 
 const MAX_TRAILER_CHARS = 1000;
+/** The quoted first line of a failed result takes at most this many characters, and this share of the budget. */
 const FAILURE_LINE_CHARS = 120;
+const FAILURE_LINE_SHARE = 1 / 5;
+/** The share of a budget that the fields with a call's status may take. */
+export const STATUS_SHARE = 1 / 3;
 const EXIT_KEYS = ['exit_code', 'exitCode', 'returncode'];
 const FAILED_STATUS = /^(?:error|failed|failure|timeout|blocked|denied|not_found)$/i;
 
-/** The keys from which hosts tell how a call went. */
-const VERDICT_KEYS = [...EXIT_KEYS, 'success', 'isError', 'status', 'error'];
+/** The keys from which hosts read whether a call succeeded. */
+const STATUS_KEYS = [...EXIT_KEYS, 'success', 'isError', 'status', 'error'];
 
 export function parseEnvelope(result: string, { trailer }: Profile): Envelope | undefined {
   const start = Math.max(0, result.length - MAX_TRAILER_CHARS);
@@ -51,36 +55,38 @@ export function hasFailed(fields: JsonObject | undefined): boolean {
 }
 
 /** Whether a result without an envelope starts as the host's failed ones do. */
-export const hasErrorPrefix = (result: string, { failureRules: verdict }: Profile): boolean =>
-  verdict?.errorPrefix !== undefined && result.startsWith(verdict.errorPrefix);
+export const hasErrorPrefix = (result: string, { failureRules }: Profile): boolean =>
+  failureRules?.errorPrefix !== undefined && result.startsWith(failureRules.errorPrefix);
 
-/** The start of such a result as a line of its own, to stand above what Weir has to say. Otherwise nothing. */
+/** For a result with the host's error prefix: its first line, which must stay above Weir's header. Otherwise ''. */
 export function failureLine(result: string, budget: number, profile: Profile): string {
   if (!hasErrorPrefix(result, profile)) return '';
-  const width = Math.floor(Math.min(budget / 5, FAILURE_LINE_CHARS));
+  const width = Math.floor(Math.min(budget * FAILURE_LINE_SHARE, FAILURE_LINE_CHARS));
   return `${oneLineLabel(result.split('\n', 1)[0]!, width)}\n`;
 }
 
-/** The values that say how the call went, in `room` characters of JSON. A long text is cut, and a large object left out. */
-export function statusFields(fields: JsonObject, room: number, profile: Profile): JsonObject {
-  const verdict: JsonObject = new Map();
+/** The fields that say whether the call succeeded. A long string is truncated, and a large object is left out. */
+export function statusFields(fields: JsonObject, budget: number, profile: Profile): JsonObject {
+  const room = budget * STATUS_SHARE;
+  const status: JsonObject = new Map();
   // Without an `error`, the message says why a call failed.
   for (const key of [
     ...(profile.failureRules?.keys ?? []),
-    ...VERDICT_KEYS,
+    ...STATUS_KEYS,
     ...(hasFailed(fields) ? ['message'] : []),
   ]) {
     const value = fields.get(key);
     if (value === undefined) continue;
-    const left = Math.floor(room) - stringify(verdict.set(key, '')).length;
-    const isLong = typeof value === 'string' && escapedLength(value) > left;
-    verdict.set(key, isLong ? truncateText(value, left, escapedLength) : value);
-    if (stringify(verdict).length > room) verdict.delete(key);
+    status.set(key, '');
+    const remaining = Math.floor(room) - stringify(status).length;
+    const isLong = typeof value === 'string' && escapedLength(value) > remaining;
+    status.set(key, isLong ? truncateText(value, remaining, escapedLength) : value);
+    if (stringify(status).length > room) status.delete(key);
   }
-  return verdict;
+  return status;
 }
 
-/** The envelope's longest text, which is its payload. */
+/** An envelope's longest string is its payload, unless the profile names the field. */
 export function longestString(fields: JsonObject): string {
   let longest = '';
   for (const value of fields.values()) if (typeof value === 'string' && value.length > longest.length) longest = value;

@@ -1,4 +1,4 @@
-// What a host adds to a tool's own output.
+// Finds the text that a host adds to a tool's own output: frames, notices of a cut, and paths of saved files.
 import { anyOf } from '../../signals/patterns.js';
 import type { Json } from '../json.js';
 import { countLines } from '../lines.js';
@@ -6,10 +6,10 @@ import type { Profile, Tool } from '../profile.js';
 
 /** A notice at the end of a text is looked for in this much of it. */
 const END_CHARS = 4000;
-const MAX_POINTERS = 20;
+const MAX_SAVED_FILES = 20;
 
 const SHORT_LAST_LINE = /\n(?=[^\n]{1,500}\n{0,4}$)/;
-/** A record, a log's line or a table's row, which belongs with those above it whatever its words. */
+/** A record, a log line or a table row. It is part of the output, whatever words it holds. */
 const DATA_LINE = /[ {]|\[?\d{2,4}[-:]|[^\n]{0,500}?(?:[\t|]|[,;][^\s\d])/;
 const NOTICE_LINE = anyOf(
   '',
@@ -19,7 +19,7 @@ const NOTICE_LINE = anyOf(
   /[^\n]{0,500}?(?:to (?:continue|get more|see more)|more (?:results|items|rows|lines|available))/,
 );
 
-/** For any tool: a last line that may say how to get more, since it is in tags or brackets, or speaks of paging. */
+/** Matches, for any tool, a last line that may say how to get more: it is in tags or brackets, or mentions paging. */
 export const CLOSING_NOTICE = new RegExp(
   `${SHORT_LAST_LINE.source}(?!${DATA_LINE.source})(?:${NOTICE_LINE.source})`,
   'i',
@@ -41,19 +41,19 @@ export function findFrame(result: string, tool: Tool): HostFrame {
 /** Where the host cut out the middle of a text: the line that says so, and how much is gone if that is known. */
 export function findHostCut(
   text: string,
-  { cutNotice: cut }: Profile,
+  { cutNotice }: Profile,
 ): { line: number; size: string | undefined } | undefined {
-  const found = cut?.exec(text);
+  const found = cutNotice?.exec(text);
   return found ? { line: countLines(text.slice(0, found.index + 1)), size: found.groups?.size } : undefined;
 }
 
-/** A text without the closing notice that names its full copy, and that copy. */
+/** Splits off a closing notice that names the text's full copy. Returns the rest, and the copy's path. */
 export function splitSavedFileNotice(
   text: string,
-  { savedFileNotices: pointers = [] }: Tool,
+  { savedFileNotices = [] }: Tool,
 ): { text: string; copy?: string | undefined } {
   const end = text.slice(-END_CHARS);
-  const notice = pointers.map((pattern) => pattern.exec(end)).find((found) => found && end.endsWith(found[0]));
+  const notice = savedFileNotices.map((pattern) => pattern.exec(end)).find((found) => found && end.endsWith(found[0]));
   return notice ? { text: text.slice(0, -notice[0].length), copy: notice.groups?.path } : { text };
 }
 
@@ -71,9 +71,9 @@ function* pathsIn(value: Json, patterns: RegExp[], keys: string[]): Generator<st
 /** The files that the host says it has saved, anywhere in a result. */
 export function findSavedFiles(
   value: Json,
-  { savedFileNotices: pointers = [] }: Tool,
-  { savedFileKeys: pointerKeys = [] }: Profile,
+  { savedFileNotices = [] }: Tool,
+  { savedFileKeys = [] }: Profile,
 ): string[] {
-  const patterns = pointers.map((pattern) => new RegExp(pattern, `${pattern.flags}g`));
-  return [...new Set(pathsIn(value, patterns, pointerKeys))].slice(0, MAX_POINTERS);
+  const patterns = savedFileNotices.map((pattern) => new RegExp(pattern, `${pattern.flags}g`));
+  return [...new Set(pathsIn(value, patterns, savedFileKeys))].slice(0, MAX_SAVED_FILES);
 }

@@ -1,40 +1,43 @@
+// Works out whether a call reads stored text, such as a file or a diff, and which lines it asks for.
 import { posix } from 'node:path';
 import {
   isQuietSed,
   operandsOf,
   readCommandLine,
+  type ParsedCommand,
   type CommandStep,
   WHOLE_FILE_READERS,
 } from '../../readers/command-line.js';
 import type { Args } from '../call.js';
 import { countLines } from '../lines.js';
-import type { ToolPolicy } from '../policy.js';
+import type { Tool } from '../profile.js';
 
 /** A call whose output is stored text that the agent asked for. */
 export interface ReadRequest {
   /** The files, where they are known. */
   paths: string[];
-  /** The file's own number for the output's first line, if the output is a known stretch of one file. */
+  /** The file's own number for the output's first line, if the output is a known range of one file. */
   firstLine?: number | undefined;
   /** How many lines were asked for, if a range was. */
   askedLines?: number | undefined;
 }
 
-const PAGERS = new Set([...WHOLE_FILE_READERS, 'head', 'tail']);
+const FILE_PRINTERS = new Set([...WHOLE_FILE_READERS, 'head', 'tail']);
 const AWK_RANGE = /^NR[NR\d <=>&,]{1,60}$/;
-const SHOWERS = new Set(['git diff', 'git show', 'git help', 'man']);
-/** These only put a title between reads. */
-const TITLERS = new Set(['echo', 'printf']);
+const DOCUMENT_PRINTERS = new Set(['git diff', 'git show', 'git help', 'man']);
+/** Agents use these only to print a title between two reads. */
+const TITLE_PRINTERS = new Set(['echo', 'printf']);
 const LEADING_CD = /^cd ["']?([\w./~ -]{0,500}[\w./~-])["']? ?(?:&&|;)/;
 
-/** Whether a step picks lines by a script, which is its first operand. */
-const picks = ({ program, args }: CommandStep): boolean =>
+/** Whether a step is `sed -n` or `awk` with a range of lines. Its first operand is then a script and not a file. */
+const selectsByScript = ({ program, args }: CommandStep): boolean =>
   program === 'sed' ? isQuietSed(args) : program === 'awk' && AWK_RANGE.test(args[0] ?? '');
-const pages = (step: CommandStep): boolean => PAGERS.has(step.program) || picks(step);
-const shows = ({ program, args }: CommandStep): boolean => SHOWERS.has(program) || args.includes('--help');
+const printsLinesVerbatim = (step: CommandStep): boolean => FILE_PRINTERS.has(step.program) || selectsByScript(step);
+const printsDocument = ({ program, args }: CommandStep): boolean =>
+  DOCUMENT_PRINTERS.has(program) || args.includes('--help');
 
 /** A file's path from the folder in which the host runs commands. */
-function located(args: Args, file: string): string {
+function pathFromHostFolder(args: Args, file: string): string {
   const folders = [args.folder, LEADING_CD.exec(args.command ?? '')?.[1]];
   return folders.reduceRight<string>(
     (path, folder) => (folder && !/^[/~]/.test(path) ? posix.join(folder, path) : path),
@@ -42,32 +45,45 @@ function located(args: Args, file: string): string {
   );
 }
 
-/** The files whose own lines are in a command's output, whatever else is. */
-export function filesPrinted(args: Args): string[] {
-  const readers = readCommandLine(args.command).pipelines.flatMap((steps) => (steps.every(pages) ? [steps[0]!] : []));
-  return readers.flatMap((step) => operandsOf(step.args).slice(picks(step) ? 1 : 0)).map((file) => located(args, file));
+/** The files whose lines are in a command's output, whatever else is in it. */
+export function filesPrinted(args: Args, { pipelines }: ParsedCommand = readCommandLine(args.command)): string[] {
+  return pipelines
+    .filter((steps) => steps.every(printsLinesVerbatim))
+    .flatMap(([first]) => operandsOf(first!.args).slice(selectsByScript(first!) ? 1 : 0))
+    .map((file) => pathFromHostFolder(args, file));
 }
 
-function shellReading(args: Args, text: string): ReadRequest | undefined {
-  const { pipelines: all, read, isChained } = readCommandLine(args.command);
-  const pipelines = all.filter(([first]) => !TITLERS.has(first!.program));
-  const onlyReads = pipelines.every(([first, ...rest]) => (pages(first!) || shows(first!)) && rest.every(pages));
+function parseShellRead(args: Args, commandLine: ParsedCommand, text: string): ReadRequest | undefined {
+  const { read, isChained } = commandLine;
+  const pipelines = commandLine.pipelines.filter(([first]) => !TITLE_PRINTERS.has(first!.program));
+  const onlyReads = pipelines.every(
+    ([first, ...rest]) => (printsLinesVerbatim(first!) || printsDocument(first!)) && rest.every(printsLinesVerbatim),
+  );
   if (pipelines.length === 0 || !onlyReads) return undefined;
   if (isChained || !read) {
-    const isRanged = pipelines.every((steps) => steps.some(picks));
-    return { paths: filesPrinted(args), askedLines: isRanged ? countLines(text) : undefined };
+    const isRanged = pipelines.every((steps) => steps.some(selectsByScript));
+    return { paths: filesPrinted(args, commandLine), askedLines: isRanged ? countLines(text) : undefined };
   }
   const { file, firstLine, lastLine } = read;
-  const isRanged = firstLine !== undefined && (firstLine > 1 || lastLine !== undefined);
-  const askedLines = isRanged ? (lastLine ? lastLine - firstLine + 1 : countLines(text)) : undefined;
-  return { paths: [located(args, file)], firstLine, askedLines };
+  const paths = [pathFromHostFolder(args, file)];
+  if (firstLine === undefined || (firstLine <= 1 && lastLine === undefined)) return { paths, firstLine };
+  return { paths, firstLine, askedLines: lastLine ? lastLine - firstLine + 1 : countLines(text) };
 }
 
-export function readingOf(role: ToolPolicy['role'], args: Args, text: string): ReadRequest | undefined {
-  if (role === 'shell') return shellReading(args, text);
-  if (role !== 'read') return undefined;
+/** `read` is set if the call does nothing but read. `files` also covers a command that prints files among other output. */
+export function parseRead(
+  role: Tool['role'],
+  args: Args,
+  text: string,
+): { read?: ReadRequest | undefined; files: string[] } {
+  if (role === 'shell') {
+    const commandLine = readCommandLine(args.command);
+    const read = parseShellRead(args, commandLine, text);
+    return { read, files: read?.paths ?? filesPrinted(args, commandLine) };
+  }
+  if (role !== 'read') return { files: [] };
   const offset = args.positiveInteger('offset');
-  const firstLine = offset ?? 1;
   const askedLines = args.positiveInteger('limit') ?? (offset && countLines(text));
-  return { paths: args.path ? [args.path] : [], firstLine, askedLines };
+  const paths = args.path ? [args.path] : [];
+  return { read: { paths, firstLine: offset ?? 1, askedLines }, files: paths };
 }

@@ -1,47 +1,48 @@
+// Remembers the results that are in the model's context, and answers an identical result with a stub.
+import { Recent } from '../../bounded/recent.js';
 import type { Digest } from '../../digest/digest.js';
 import { oneLineLabel, withCommas } from '../../digest/markers.js';
+import { escapedLength, lengthOf, type Measure } from '../../digest/measure.js';
 import { cleanLine } from '../../input/terminal.js';
 import { detach } from '../../input/text.js';
-import { escapedLength, lengthOf, type Measure } from '../../digest/measure.js';
-import type { Decision } from '../call.js';
-import { failureLine, NOTICE_KEY, statusFields } from '../plan/envelope.js';
+import { type CallState, type Decision, MAX_ID_CHARS } from '../call.js';
 import { longestPrefix } from '../cut.js';
-import { type JsonObject, type Json, tryParseJson, stringify } from '../json.js';
-import { describeOmissions } from '../shorten/outline.js';
+import { hashOf } from '../hash.js';
+import { type Json, type JsonObject, stringify, tryParseJson } from '../json.js';
+import { failureLine, NOTICE_KEY, STATUS_SHARE, statusFields } from '../plan/envelope.js';
 import type { CallPlan } from '../plan/plan.js';
-import { looksFalselyFailed, withKeyword, failureKeyword } from '../shorten/failure-keywords.js';
+import { failureKeyword, looksFalselyFailed, withKeyword } from '../shorten/failure-keywords.js';
+import { describeOmissions } from '../shorten/outline.js';
 
-/** What is remembered of a result that is in the model's context. */
-export interface Copy extends Pick<Digest, 'kind' | 'outputChars'>, Pick<CallPlan, 'budget' | 'isVerbatim'> {
+/** What a later stub needs to know of a result. */
+interface EarlierResult extends Pick<Digest, 'kind' | 'outputChars'>, Pick<CallPlan, 'budget' | 'isVerbatim'> {
   id: string | undefined;
-  /** Its place among the session's calls, which names it where it has no id. */
+  /** The call's position in the session, by which a stub names a call that has no id. */
   ordinal: number;
-  isCut: boolean;
-  /** The ranges that were not shown, as JSON text, which takes a fraction of the memory of an array for each. */
-  unseen: string | undefined;
-  failing: string;
-  /** The file that holds all of it, if one was named beside the result. */
+  wasShortened: boolean;
+  /** The ranges that were not shown. As JSON text they take a fraction of the memory of an array for each. */
+  hiddenRangesJson: string | undefined;
+  firstFailure: string;
+  /** The host's saved copy, if the call named one. */
   saved: string | undefined;
-  /** See `signOf`. */
-  sign: string | undefined;
+  /** See `failureKeyword`. */
+  keyword: string | undefined;
 }
 
 const MAX_STUB_CHARS = 600;
-/** Without an envelope, the rest is for the quoted lines. */
+/** The rest of a plain stub is for the quoted lines. */
 const PLAIN_NOTICE_CHARS = 340;
 const LABEL_CHARS = 110;
-/** Enough of the last line to hold a label's worth of text among its colour codes. */
-const CLOSING_CHARS = 4000;
+const TOOL_NAME_CHARS = 48;
+/** This much of the last line is read, which is enough to find a label's worth of text among colour codes. */
+const LAST_LINE_CHARS = 4000;
 
 const labelOf = (line: string): string => oneLineLabel(cleanLine(line), LABEL_CHARS);
 
-export function copyOf(
-  plan: CallPlan,
-  ordinal: number,
-  { text, mode, kind, omitted, firstFailure: failing = '' }: Decision,
-): Copy {
-  const { call, budget, isVerbatim: exact, envelope } = plan;
-  // Of an object that is too large to be an envelope, only the digest shows that it has an `error`.
+function describeResult(plan: CallPlan, ordinal: number, decision: Decision): EarlierResult {
+  const { call, budget, isVerbatim, envelope } = plan;
+  const { text, mode, kind, omitted, firstFailure = '' } = decision;
+  // An object that is too large to be an envelope was never parsed, so only its digest shows that it has an `error`.
   const hasError = !envelope && kind === 'json' && mode !== 'unchanged' && Object(tryParseJson(text)).error;
   return {
     id: call.id,
@@ -49,83 +50,129 @@ export function copyOf(
     saved: call.saved,
     kind,
     budget,
-    isVerbatim: exact,
-    isCut: mode !== 'unchanged',
+    isVerbatim,
+    wasShortened: mode !== 'unchanged',
     outputChars: text.length,
-    unseen: omitted && detach(JSON.stringify(omitted.ranges)),
-    failing: detach(labelOf(failing)),
-    sign: failureKeyword(plan, hasError ? '"error"' : call.result),
+    hiddenRangesJson: omitted && detach(JSON.stringify(omitted.ranges)),
+    firstFailure: detach(labelOf(firstFailure)),
+    keyword: failureKeyword(plan, hasError ? '"error"' : call.result),
   };
 }
 
-/** Whether the copy is another call's, and showed all that this call would. */
-export function standsFor(copy: Copy, { call, budget, isVerbatim: exact }: CallPlan): boolean {
-  const isSameCall = call.id !== undefined && call.id === copy.id;
-  return !isSameCall && (!copy.isCut || (copy.budget >= budget && (copy.isVerbatim || !exact)));
+/** Whether the earlier result is from another call, and showed at least as much as this call would. */
+function canReferTo(earlier: EarlierResult, { call, budget, isVerbatim }: CallPlan): boolean {
+  if (call.id !== undefined && call.id === earlier.id) return false;
+  return !earlier.wasShortened || (earlier.budget >= budget && (earlier.isVerbatim || !isVerbatim));
 }
 
-/** The lines by which a model can tell how a call ended. A file's last line says nothing of that. */
-function quotesOf({ text, read: reading, failed, envelope, payload }: CallPlan, { failing }: Copy): string[] {
-  if (reading?.paths.length || (envelope && !payload)) return [];
-  const end = text.trimEnd();
-  const start = Math.max(end.lastIndexOf('\n'), end.lastIndexOf('\r')) + 1;
-  const closing = labelOf(end.slice(start, start + CLOSING_CHARS));
-  const showsFailure = (failed || !envelope) && !closing.includes(failing);
-  return [showsFailure ? `failing line: ${failing}` : '', closing && `last line: ${closing}`].filter(Boolean);
+/** The lines that show how a call ended. The read of a file has none. */
+function outcomeLines({ text, read, failed, envelope, payload }: CallPlan, { firstFailure }: EarlierResult): string[] {
+  if (read?.paths.length || (envelope && !payload)) return [];
+  const trimmed = text.trimEnd();
+  const start = Math.max(trimmed.lastIndexOf('\n'), trimmed.lastIndexOf('\r')) + 1;
+  const lastLine = labelOf(trimmed.slice(start, start + LAST_LINE_CHARS));
+  const showsFailure = (failed || !envelope) && !lastLine.includes(firstFailure);
+  return [showsFailure ? `failing line: ${firstFailure}` : '', lastLine && `last line: ${lastLine}`].filter(Boolean);
 }
 
-function noticeOf(plan: CallPlan, copy: Copy, quotes: string[], room: number, measure: Measure): string {
+function stubNotice(plan: CallPlan, earlier: EarlierResult, quotes: string[], room: number, measure: Measure): string {
   const { call, args, exitCode } = plan;
-  const earlier = copy.id === undefined ? `call ${copy.ordinal} of this session` : `call ${oneLineLabel(copy.id, 64)}`;
+  const name = earlier.id === undefined ? `${earlier.ordinal} of this session` : oneLineLabel(earlier.id, MAX_ID_CHARS);
   const subject = args.command ? `$ ${args.command}` : (args.text('pattern', 'query', 'url') ?? args.path);
-  const parts = [
-    `this ${oneLineLabel(call.tool, 48)} call ran, and its result (${withCommas(plan.chars)} chars) is identical to that of ${earlier}`,
+  const facts = [
+    `this ${oneLineLabel(call.tool, TOOL_NAME_CHARS)} call ran, and its result (${withCommas(plan.chars)} chars) is identical to that of call ${name}`,
     exitCode === undefined ? '' : `exit ${exitCode}`,
     oneLineLabel(subject ?? '', LABEL_CHARS),
     ...quotes,
   ];
-  const notice = parts.filter(Boolean).join(' · ');
+  const notice = facts.filter(Boolean).join(' · ');
   return measure(notice) <= room ? notice : `${longestPrefix(notice, room - 1, measure)}…`;
 }
 
-function plainStub(plan: CallPlan, copy: Copy, room: number): string {
-  const lead = failureLine(plan.call.result, room, plan.profile);
-  const noticeRoom = Math.min(room - lead.length, PLAIN_NOTICE_CHARS) - '[weir: ]\n'.length;
-  let stub = `${lead}[weir: ${noticeOf(plan, copy, [], noticeRoom, lengthOf)}]\n`;
-  const lines = [...(copy.saved ? [`[weir: saved as ${copy.saved}]`] : []), ...quotesOf(plan, copy)];
-  for (const line of lines) if (stub.length + line.length < room) stub += `${line}\n`;
+function plainStub(plan: CallPlan, earlier: EarlierResult, budget: number): string {
+  const prefix = failureLine(plan.call.result, budget, plan.profile);
+  const noticeRoom = Math.min(budget - prefix.length, PLAIN_NOTICE_CHARS) - '[weir: ]\n'.length;
+  let stub = `${prefix}[weir: ${stubNotice(plan, earlier, [], noticeRoom, lengthOf)}]\n`;
+  const lines = [...(earlier.saved ? [`[weir: saved as ${earlier.saved}]`] : []), ...outcomeLines(plan, earlier)];
+  for (const line of lines) if (stub.length + line.length < budget) stub += `${line}\n`;
+  // A host's failure keywords are in double quotes.
   return looksFalselyFailed(plan, stub) ? stub.replaceAll('"', "'") : stub;
 }
 
-function wrappedStub(plan: CallPlan, copy: Copy, room: number, fields: JsonObject): string {
-  // That a read is truncated describes a payload, and there is none here.
+function envelopeStub(plan: CallPlan, earlier: EarlierResult, budget: number, fields: JsonObject): string {
+  // The key that says "truncated" describes the payload, and a stub has none.
   const isKept = ([key, value]: [string, Json]): boolean =>
     key !== plan.profile.truncatedKey &&
     !Object.hasOwn(plan.payload ?? {}, key) &&
     !looksFalselyFailed(plan, stringify(new Map([[key, value]])));
-  const source = new Map([...fields].filter(isKept));
-  const error = source.get('error');
-  // An object that is too large is cut as text, since the stub would otherwise read as a success.
-  if (error instanceof Map && stringify(error).length > room / 6) source.set('error', stringify(error));
-  const stub: JsonObject = new Map([[NOTICE_KEY, ''], ...statusFields(source, room / 3, plan.profile)]);
-  stub.set(NOTICE_KEY, noticeOf(plan, copy, quotesOf(plan, copy), room - stringify(stub).length, escapedLength));
-  for (const [key, value] of source) {
-    if (!stub.has(key) && stringify(stub.set(key, value)).length > room) stub.delete(key);
+  const kept = new Map([...fields].filter(isKept));
+  const error = kept.get('error');
+  // A large error object becomes text, which can be cut. If it were left out, the stub would read as a success.
+  if (error instanceof Map && stringify(error).length > (budget * STATUS_SHARE) / 2)
+    kept.set('error', stringify(error));
+  const stub: JsonObject = new Map([[NOTICE_KEY, ''], ...statusFields(kept, budget, plan.profile)]);
+  const noticeRoom = budget - stringify(stub).length;
+  stub.set(NOTICE_KEY, stubNotice(plan, earlier, outcomeLines(plan, earlier), noticeRoom, escapedLength));
+  for (const [key, value] of kept) {
+    if (stub.has(key)) continue;
+    stub.set(key, value);
+    if (stringify(stub).length > budget) stub.delete(key);
   }
   return stringify(stub);
 }
 
-/** A record of a call whose result the model has already. It is the same text on every repeat. */
-export function repeatOf(plan: CallPlan, copy: Copy): Decision {
-  const room = Math.min(MAX_STUB_CHARS, plan.budget) - withKeyword(plan, '', copy.sign).length;
-  const stub = plan.envelope ? wrappedStub(plan, copy, room, plan.envelope.fields) : plainStub(plan, copy, room);
+/** The stub is the same text on every repeat. */
+function makeStub(plan: CallPlan, earlier: EarlierResult): Decision {
+  const budget = Math.min(MAX_STUB_CHARS, plan.budget) - withKeyword(plan, '', earlier.keyword).length;
+  const stub = plan.envelope
+    ? envelopeStub(plan, earlier, budget, plan.envelope.fields)
+    : plainStub(plan, earlier, budget);
   return {
-    text: withKeyword(plan, stub, copy.sign),
+    text: withKeyword(plan, stub, earlier.keyword),
     mode: 'duplicate',
-    kind: copy.kind,
+    kind: earlier.kind,
     reason: 'the same as an earlier result',
-    duplicateOf: copy.id,
-    baselineChars: copy.outputChars,
-    ...(copy.unseen && describeOmissions(plan, JSON.parse(copy.unseen))),
+    duplicateOf: earlier.id,
+    baselineChars: earlier.outputChars,
+    ...(earlier.hiddenRangesJson && describeOmissions(plan, JSON.parse(earlier.hiddenRangesJson))),
   };
+}
+
+export class Duplicates {
+  /**
+   * By the hash of a result and its tool. An entry is made before its digest is ready, so that calls take effect in
+   * their order, however long each takes. Its promise gives undefined if the digest failed.
+   */
+  private readonly entries: Recent<string, { id: string | undefined; result: Promise<EarlierResult | undefined> }>;
+
+  constructor(maxResults: number) {
+    this.entries = new Recent(maxResults);
+  }
+
+  get size(): number {
+    return this.entries.size;
+  }
+
+  /** Returns a stub if the model already has this result, and otherwise what `digest` gives. */
+  async stubOrDigest(plan: CallPlan, state: CallState, digest: () => Promise<Decision>): Promise<Decision> {
+    const { call } = plan;
+    const key = `${call.streamed?.hash ?? hashOf(call.result)} ${call.tool}`;
+    while (state.mayRefer && this.entries.has(key)) {
+      const entry = this.entries.get(key)!;
+      const earlier = await entry.result;
+      // The entry may have been forgotten or replaced during the wait.
+      if (this.entries.get(key) !== entry) continue;
+      if (!earlier || !canReferTo(earlier, plan)) break;
+      this.entries.set(key, entry);
+      return makeStub(plan, earlier);
+    }
+    const decision = digest();
+    const result = decision.then((made) => describeResult(plan, state.ordinal, made)).catch(() => undefined);
+    if (!state.isForgotten) this.entries.set(key, { id: call.id, result });
+    return decision;
+  }
+
+  forget(isGone: (id: string | undefined) => boolean): void {
+    this.entries.deleteWhere(({ id }) => isGone(id));
+  }
 }

@@ -1,3 +1,4 @@
+// Compares a command's failures with those of its last run, so that a digest can say which are new and which are gone.
 import { isDeepStrictEqual } from 'node:util';
 import { Recent } from '../../bounded/recent.js';
 import { oneLineLabel } from '../../digest/markers.js';
@@ -15,29 +16,29 @@ import { Engine, type ReportOptions } from '../../engine/engine.js';
 import type { Draft } from '../../readers/draft.js';
 import type { RenderRequest } from '../../readers/reader.js';
 import { DistinctFailures } from '../../signals/findings.js';
+import { MAX_ID_CHARS } from '../call.js';
 import { hashOf } from '../hash.js';
 
 export interface RunFacts {
   command: string;
   folder?: string | undefined;
-  /** What the call is named by. */
+  /** The name by which a later digest refers to the call. */
   id: string;
   /** Set if the host had cut the output. */
   isPartial?: boolean | undefined;
 }
 
 /** What is remembered of a run while its result is in the model's context. */
-interface Summary {
+interface RunSummary {
   failures: FailureOrigin[];
   warnings: FailureOrigin[];
   /** The tool's own count of its failures. */
   total: number | undefined;
-  fingerprint: ReturnType<typeof failureSignature>;
+  signature: ReturnType<typeof failureSignature>;
 }
-type Earlier = Summary & { id: string };
+type EarlierRun = RunSummary & { id: string };
 
 const MAX_COMMANDS = 16;
-const ID_CHARS = 64;
 
 function originOf({ key, name, place, rank, isTest, source, files, tally, requests }: Failure): FailureOrigin {
   return { key, name, place, rank, isTest, source, files, tally, requests };
@@ -45,14 +46,14 @@ function originOf({ key, name, place, rank, isTest, source, files, tally, reques
 
 /** One run of a command, which collects its failures as they are read. */
 export class CommandRun {
-  /** The earlier call, once a digest has been set against it. */
+  /** The name of the earlier call, once a digest has been compared with it. */
   comparedWith: string | undefined;
   private readonly record: RunRecord;
   private readonly warnings = new DistinctFailures();
 
   constructor(
-    private readonly earlier: Earlier | undefined,
-    private readonly remember: (summary: Summary) => void,
+    private readonly earlier: EarlierRun | undefined,
+    private readonly remember: (summary: RunSummary) => void,
     private readonly isPartial: boolean,
   ) {
     this.record = new RunRecord(earlier !== undefined && earlier.failures.length + earlier.warnings.length > 0);
@@ -69,57 +70,58 @@ export class CommandRun {
     };
   }
 
-  /** For a result that passes as it is, or as a stub. */
+  /** Collects the failures of a result that no engine digests, because it passes whole or as a stub. */
   recordText(text: string): void {
     const engine = new Engine({ kind: 'log' });
     this.attach(engine);
     engine.write(text);
     engine.end();
-    this.conclude();
+    this.rememberIfComplete();
   }
 
-  /** For the engine's report. */
+  /** The engine's render hook. It puts the comparison above the digest's body, and ranks new failures first. */
   readonly render: NonNullable<ReportOptions['render']> = (view, reduce) => {
     const { earlier } = this;
-    if (!this.conclude() || !earlier) return reduce(view);
+    const isComplete = this.rememberIfComplete();
+    if (!isComplete || !earlier) return reduce(view);
     this.comparedWith = earlier.id;
-    const { lines, fresh } = this.compare(earlier, view);
+    const { lines, newFailures } = this.compare(earlier, view);
     const { failures } = this.record;
     const known = new Set(earlier.failures.map(({ key }) => key));
     const details = failures.filter(({ rank }) => rank === 'detail');
     const newDetails = details.filter(({ key }) => !known.has(key));
     // Weir's own line names the new tests, so where their reasons have lines of their own, only those come first.
-    const first = [...fresh.filter(({ isTest }) => !isTest || details.length === 0), ...newDetails];
+    const first = [...newFailures.filter(({ isTest }) => !isTest || details.length === 0), ...newDetails];
     const revise = (draft: Draft): Draft => withNewFailuresFirst(draft, first, distinctFailures(failures));
     return renderBelow(lines, { ...view, revise }, reduce);
   };
 
-  /** Weir's own lines, and the failures that are new. */
-  private compare(earlier: Earlier, view: RenderRequest): { lines: string[]; fresh: Failure[] } {
+  /** Returns the lines that state the comparison, and the failures that are new. */
+  private compare(earlier: EarlierRun, view: RenderRequest): { lines: string[]; newFailures: Failure[] } {
     const { record } = this;
     const { failures, work } = record;
     const { exitCode } = view;
     work.exit = exitCode === 0 ? 'passed' : (exitCode ?? 0) >= STOPPED_EXIT_CODE ? 'killed' : 'failed';
     const warnings = this.warningList();
-    // Warnings stand in for failures where neither run has any.
-    const byWarnings = failures.length + earlier.failures.length === 0 && !this.warnings.hasOverflowed;
-    const before = distinctFailures(byWarnings ? earlier.warnings : earlier.failures);
-    const now = distinctFailures(byWarnings ? warnings : failures);
+    // If neither run has failures, their warnings are compared.
+    const comparesWarnings = failures.length + earlier.failures.length === 0 && !this.warnings.hasOverflowed;
+    const before = distinctFailures(comparesWarnings ? earlier.warnings : earlier.failures);
+    const now = distinctFailures(comparesWarnings ? warnings : failures);
     const { missing, added } = failureDifferences(
-      { failures: before, printed: new PrintedLines(byWarnings ? earlier.warnings : earlier.failures) },
+      { failures: before, printed: new PrintedLines(comparesWarnings ? earlier.warnings : earlier.failures) },
       { failures: now, printed: new PrintedLines([...failures, ...warnings]) },
     );
     const gone = missing.filter((failure) => work.repeats(failure) && !record.mayLack(failure));
     const matchesTotals = before.length === (earlier.total ?? 0) && now.length === (work.total ?? 0);
     const isCounted = matchesTotals && before.length - gone.length === now.length - added.length;
-    const against = `call ${oneLineLabel(earlier.id, ID_CHARS)}`;
-    const isSame = earlier.fingerprint && isDeepStrictEqual(earlier.fingerprint, failureSignature(record));
+    const against = `call ${oneLineLabel(earlier.id, MAX_ID_CHARS)}`;
+    const isSame = earlier.signature && isDeepStrictEqual(earlier.signature, failureSignature(record));
     const lines = [
       newLine(added, { against, others: before, isCounted }, view),
       goneLine(gone, { against, others: now, isCounted }, view),
       isSame ? `[weir: against ${against}, ${sameWords(now)}]\n` : '',
     ];
-    return { lines, fresh: added };
+    return { lines, newFailures: added };
   }
 
   private warningList(): Failure[] {
@@ -133,14 +135,14 @@ export class CommandRun {
   }
 
   /** Remembers the run, and returns true, if all of its failures are known. */
-  private conclude(): boolean {
+  private rememberIfComplete(): boolean {
     const { record } = this;
     if (this.isPartial || record.hasOverflowed || (!record.hasFailures && this.warnings.hasOverflowed)) return false;
     this.remember({
       failures: record.failures.map(originOf),
       warnings: record.hasFailures ? [] : this.warningList().map(originOf),
       total: record.work.total,
-      fingerprint: failureSignature(record),
+      signature: failureSignature(record),
     });
     return true;
   }
@@ -148,13 +150,13 @@ export class CommandRun {
 
 /** The last run of each command in each folder. */
 export class Reruns {
-  private readonly runs = new Recent<string, Earlier>(MAX_COMMANDS);
+  private readonly runs = new Recent<string, EarlierRun>(MAX_COMMANDS);
 
-  open({ command, folder, id, isPartial = false }: RunFacts): CommandRun {
+  start({ command, folder, id, isPartial = false }: RunFacts): CommandRun {
     const key = hashOf(JSON.stringify([folder, command.trim()]));
     const earlier = this.runs.get(key);
     this.runs.delete(key);
-    const remember = (summary: Summary): unknown => this.runs.set(key, { id, ...summary });
+    const remember = (summary: RunSummary): unknown => this.runs.set(key, { id, ...summary });
     return new CommandRun(earlier?.id === id ? undefined : earlier, remember, isPartial);
   }
 

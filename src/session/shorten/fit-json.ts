@@ -1,75 +1,72 @@
+// Divides a budget among the values of a JSON envelope, and has each value that is too long shortened.
 import { escapedLength, lengthOf, type Measure } from '../../digest/measure.js';
-import { type JsonObject, syntaxChars, type Json, JsonLiteral, jsonSize, stringify, stringifyWithin } from '../json.js';
+import { type Json, JsonLiteral, type JsonObject, jsonSize, stringify, stringifyWithin, syntaxChars } from '../json.js';
+import type { PartShortener } from './parts.js';
 
-/** How the parts of an envelope are shortened. `key` is the nearest key above the part. */
-export interface Shorteners {
-  /** Gives a text that costs no more than `room` inside a JSON string. */
-  text(text: string, room: number, key: string): Promise<string>;
-  /** The same, for room in which a digest would be all header. */
-  cut(text: string, room: number): string;
-  /** Gives JSON text that is no longer than `room`. */
-  data(value: Json[] | JsonObject, room: number, key: string): Promise<string>;
-}
+/** With a smaller budget a digest would be all header, so the start of the text says more. */
+const MIN_DIGEST_CHARS = 200;
+/** Enough for a few characters and the marker of a cut. */
+const MIN_TRUNCATED_CHARS = 32;
+/** A list keeps all of its items only if each string in them can have this many characters. */
+const FAIR_STRING_CHARS = 300;
+const QUOTES_CHARS = 2;
 
-/** In less room than this a digest would be all header, so a plain cut says more. */
-const LEAST_DIGEST = 200;
-/** Room for a few characters and the marker of a cut. */
-const LEAST_CUT = 32;
-/** A list keeps all of its items only if each text in them can have this much. */
-const FAIR_TEXT = 300;
+const fairLength: Measure = (text) => Math.min(FAIR_STRING_CHARS, escapedLength(text.slice(0, FAIR_STRING_CHARS)));
 
-/** What a text costs if it takes no more than a fair share. */
-const fairly: Measure = (text) => Math.min(FAIR_TEXT, escapedLength(text.slice(0, FAIR_TEXT)));
+const fitsFairly = (value: Json, budget: number): boolean => jsonSize(value, fairLength, budget) <= budget;
 
-/** Whether an object is a wrapper around text, as against data that has some text in it. */
-const wrapsText = (value: Json, room: number): boolean =>
-  value instanceof Map && [...value.values()].some((child) => typeof child === 'string' && child.length > room / 2);
+/** Whether an object is a wrapper around a long text, and not data that has some text in it. */
+const wrapsText = (value: Json, budget: number): boolean =>
+  value instanceof Map && [...value.values()].some((child) => typeof child === 'string' && child.length > budget / 2);
 
 /**
- * Keeps every child. The smallest go first, each with an equal share of what is left, so small values stay whole and
- * what one does not use goes to the next. Undefined if there is no room for them all.
+ * Keeps every child, or returns undefined if there is no room for them all. The smallest go first, each with an equal
+ * share of what is left, so small values stay whole and unused room goes to the next child.
  */
-async function share(
+async function fitAllChildren(
   value: Json[] | JsonObject,
-  room: number,
+  budget: number,
   key: string,
-  shorten: Shorteners,
+  parts: PartShortener,
 ): Promise<string | undefined> {
-  const isFair = jsonSize(value, fairly, room) <= room;
-  const parts = [...value.entries()].map(([name, child]) => {
-    const text = stringifyWithin(child, room);
-    const size = text?.length ?? Math.max(room + 1, jsonSize(child, lengthOf));
-    const least = isFair ? jsonSize(child, fairly) : child instanceof JsonLiteral ? size : Math.min(size, LEAST_CUT);
-    return { name, child, text, size, least };
+  const isFair = fitsFairly(value, budget);
+  const children = [...value.entries()].map(([name, child]) => {
+    const text = stringifyWithin(child, budget);
+    const size = text?.length ?? Math.max(budget + 1, jsonSize(child, lengthOf));
+    const truncatedSize = child instanceof JsonLiteral ? size : Math.min(size, MIN_TRUNCATED_CHARS);
+    return { name, child, text, size, minSize: isFair ? jsonSize(child, fairLength) : truncatedSize };
   });
-  let spare = parts.reduce((left, { least }) => left - least, room - syntaxChars(value));
-  if (spare < 0) return undefined;
-  const bySize = parts.toSorted((a, b) => a.size - a.least - (b.size - b.least));
-  for (const [index, part] of bySize.entries()) {
-    const allowed = part.least + Math.floor(spare / (parts.length - index));
-    if (part.text === undefined || part.size > allowed) {
-      part.text = await fit(part.child, allowed, typeof part.name === 'string' ? part.name : key, shorten);
+  let room = children.reduce((remaining, { minSize }) => remaining - minSize, budget - syntaxChars(value));
+  if (room < 0) return undefined;
+  const smallestFirst = children.toSorted((a, b) => a.size - a.minSize - (b.size - b.minSize));
+  for (const [index, entry] of smallestFirst.entries()) {
+    const allowed = entry.minSize + Math.floor(room / (children.length - index));
+    if (entry.text === undefined || entry.size > allowed) {
+      entry.text = await fitJson(entry.child, allowed, typeof entry.name === 'string' ? entry.name : key, parts);
     }
-    spare -= part.text.length - part.least;
+    room -= entry.text.length - entry.minSize;
   }
-  if (Array.isArray(value)) return `[${parts.map(({ text }) => text).join(',')}]`;
-  return `{${parts.map(({ name, text }) => `${JSON.stringify(name)}:${text}`).join(',')}}`;
+  if (Array.isArray(value)) return `[${children.map(({ text }) => text).join(',')}]`;
+  return `{${children.map(({ name, text }) => `${JSON.stringify(name)}:${text}`).join(',')}}`;
 }
 
-/** JSON text of at most `room` characters, for a value that is longer. `isEnvelope` says that its keys all matter. */
-export async function fit(
+/** Shortens a value to JSON text within `budget`. `key` is the nearest key above it. An envelope keeps all its keys. */
+export async function fitJson(
   value: Json,
-  room: number,
+  budget: number,
   key: string,
-  shorten: Shorteners,
+  parts: PartShortener,
   isEnvelope = false,
 ): Promise<string> {
   if (value instanceof JsonLiteral) return value.text;
-  const cut = (text: string): string => JSON.stringify(shorten.cut(text, room - 2));
+  const truncate = (text: string): string => JSON.stringify(parts.truncate(text, budget - QUOTES_CHARS));
   if (typeof value === 'string') {
-    return room < LEAST_DIGEST ? cut(value) : JSON.stringify(await shorten.text(value, room - 2, key));
+    if (budget < MIN_DIGEST_CHARS) return truncate(value);
+    return JSON.stringify(await parts.shortenText(value, budget - QUOTES_CHARS, key));
   }
-  const keepsAll = isEnvelope || jsonSize(value, fairly, room) <= room || wrapsText(value, room);
-  const shared = keepsAll ? await share(value, room, key, shorten) : undefined;
-  return shared ?? (room < LEAST_DIGEST && !isEnvelope ? cut(stringify(value)) : shorten.data(value, room, key));
+  if (isEnvelope || fitsFairly(value, budget) || wrapsText(value, budget)) {
+    const text = await fitAllChildren(value, budget, key, parts);
+    if (text !== undefined) return text;
+  }
+  return budget < MIN_DIGEST_CHARS && !isEnvelope ? truncate(stringify(value)) : parts.shortenData(value, budget, key);
 }

@@ -1,102 +1,202 @@
-import type { Report } from '../../digest/digest.js';
+// Takes each part of a result through the engine. A part is the text of a plain result, or one field of an envelope.
+import type { Kind, Report } from '../../digest/digest.js';
 import { escapedLength, lengthOf, type Measure } from '../../digest/measure.js';
+import { renumberMarkers } from '../../digest/parse-markers.js';
+import { finish, type Options } from '../../engine/compact.js';
+import { Engine, type ReportOptions } from '../../engine/engine.js';
 import type { EngineOptions } from '../../engine/options.js';
+import { readSource } from '../../engine/source.js';
+import { LLM_SETTINGS } from '../../settings/llm.js';
 import type { LineRange } from '../call.js';
 import { truncateLines, truncateText } from '../cut.js';
-import { type JsonObject, type Json, JsonLiteral, stringify } from '../json.js';
+import { type Json, JsonLiteral, type JsonObject, stringify } from '../json.js';
+import type { Setup } from '../options.js';
 import { NOTICE_KEY, statusFields } from '../plan/envelope.js';
-import { payloadHints, detectKind, sharedHints } from '../plan/hints.js';
+import { detectKind, isPartial, payloadHints, sharedHints } from '../plan/hints.js';
 import type { CallPlan } from '../plan/plan.js';
-import type { Copies } from './saved-copies.js';
-import type { Digester } from './digester.js';
-import type { Shorteners } from './fit-json.js';
-import { outline, hiddenRanges } from './outline.js';
-import { renumbering, startingWith } from './renders.js';
+import type { CommandRun } from '../repeats/reruns.js';
+import { hiddenRanges, outlineInput } from './outline.js';
+import type { SavedCopies } from './saved-copies.js';
 
-export type Part = Pick<Report, 'text' | 'mode' | 'kind' | 'reason' | 'shown'>;
+export type PartDigest = Pick<Report, 'text' | 'mode' | 'kind' | 'reason' | 'shown'>;
 
-/** Shortens the texts and the data of one result, each in the room that it is given. */
-export class Parts implements Shorteners {
-  /** The lines of a file that was read which are not shown. */
-  unseen: LineRange[] = [];
-  /** The largest last. */
-  done: Part[] = [];
+/** Wraps the engine's rendering of a body, so that a change to the body is paid for within the budget. */
+type RenderHook = ReportOptions['render'];
+
+interface DigestRequest {
+  text: string;
+  hints: EngineOptions;
+  budget: number;
+  measure: Measure;
+  /** Extra facts for the header. */
+  notes: string[];
+  hook: RenderHook;
+}
+
+/** Only these readers find failures. With another, all failures of the command's last run would seem to be gone. */
+const COMPARABLE_KINDS: Kind[] = ['log', 'mixed'];
+
+function isComparable(engine: Engine): boolean {
+  engine.end();
+  // A report with an empty body costs nothing to make, and names the kind.
+  const { kind } = engine.report({ render: () => ({ text: '', shown: [], remarks: [], failures: 0 }) });
+  return COMPARABLE_KINDS.includes(kind);
+}
+
+/** Makes the markers give the line numbers by which the model can ask for the lines. */
+function renumberHook(shift: number, lastValidLine: number | undefined, measure: Measure): RenderHook {
+  if (shift === 0 && lastValidLine === undefined) return undefined;
+  const renumber = (text: string): string => renumberMarkers(text, shift, lastValidLine);
+  return (request, render) => {
+    const body = render({ ...request, measure: (text) => measure(renumber(text)) });
+    return { ...body, text: renumber(body.text) };
+  };
+}
+
+/** Puts `fields` at the start of the digest of a JSON object, ahead of all that the engine chooses. */
+function leadingFieldsHook(fields: JsonObject): RenderHook {
+  if (fields.size === 0) return undefined;
+  const start = stringify(fields).slice(0, -1);
+  return (request, render) => {
+    const body = render({ ...request, chars: Math.max(0, request.chars - start.length) });
+    return { ...body, text: `${start}${body.text === '{}' ? '' : ','}${body.text.slice(1)}` };
+  };
+}
+
+/** Tells the reader that its totals cover only a part of the real output. */
+const partialHook: RenderHook = (request, render) => render({ ...request, isPart: true });
+
+function nestHooks(outer: RenderHook, inner: RenderHook): RenderHook {
+  if (!outer || !inner) return outer ?? inner;
+  return (request, render) => outer(request, (changed) => inner(changed, render));
+}
+
+/** Shortens the parts of one result, each within its own budget. `key` is always the nearest JSON key above the part. */
+export class PartShortener {
+  /** For the read of a file: the lines that are not shown. */
+  hiddenRanges: LineRange[] = [];
+  /** The digests so far. The largest part comes last. */
+  digests: PartDigest[] = [];
+  private firstLlmRequestAt: number | undefined;
 
   constructor(
     private readonly plan: CallPlan,
-    private readonly digester: Digester,
-    readonly copies: Copies,
+    private readonly setup: Setup,
+    readonly copies: SavedCopies,
+    /** Compares the payload with the command's last run. */
+    private readonly run: CommandRun | undefined,
   ) {}
 
-  cut(text: string, room: number): string {
-    this.copies.noteBareCut();
-    return truncateText(text, room, escapedLength);
+  /** Keeps only the start of a text, for a budget in which a digest would be all header. */
+  truncate(text: string, budget: number): string {
+    this.copies.noteCutWithoutCopy();
+    return truncateText(text, budget, escapedLength);
   }
 
-  async text(text: string, room: number, key: string, measure: Measure = escapedLength): Promise<string> {
+  /** By default, the budget counts characters as they will stand inside a JSON string. */
+  async shortenText(text: string, budget: number, key: string, measure: Measure = escapedLength): Promise<string> {
     const { plan } = this;
-    const firstLine = text === plan.text ? plan.read?.firstLine : undefined;
-    const part = await this.partOf(text, room, key, measure, firstLine);
-    this.done.push(part);
-    if (firstLine !== undefined) this.unseen = hiddenRanges(plan, firstLine, part.shown, part.text);
-    return part.text;
+    const isPayload = text === plan.text;
+    const firstLine = isPayload ? plan.read?.firstLine : undefined;
+    const digest =
+      isPayload && plan.isVerbatim
+        ? this.firstPage(budget, measure, firstLine)
+        : await this.digestText(text, budget, key, measure, firstLine);
+    this.digests.push(digest);
+    if (firstLine !== undefined) this.hiddenRanges = hiddenRanges(plan, firstLine, digest.shown, digest.text);
+    return digest.text;
   }
 
-  async data(value: Json[] | JsonObject, room: number, key: string): Promise<string> {
-    const { call, payload, profile } = this.plan;
+  /** Digests an array or an object as data, and returns JSON text. */
+  async shortenData(value: Json[] | JsonObject, budget: number, key: string): Promise<string> {
+    const { call, payload, profile, envelope } = this.plan;
     if (payload?.[key] === 'listing' && Array.isArray(value) && value.every((item) => typeof item === 'string')) {
-      return stringify([await this.text(value.join('\n'), room - 4, key)]);
+      return stringify([await this.shortenText(value.join('\n'), budget - '[""]'.length, key)]);
     }
     const whole = key === '' ? call.result : stringify(value);
-    const { notes } = this.copies.prepare(whole, room);
+    const { notes } = this.copies.prepare(whole, budget);
     const fields: JsonObject = value instanceof Map ? value : new Map();
-    // An object has one notice, so Weir's joins the header.
+    // The header goes under the same key as Weir's notice, so the notice becomes a note in the header.
     const notice = fields.get(NOTICE_KEY);
     if (notice instanceof JsonLiteral) notes.push(JSON.parse(notice.text) as string);
-    // The host reads how the call went from these, and may look only at the start. So the engine cannot drop them.
-    const verdict = statusFields(fields, room / 3, profile);
-    const rest = new Map([...fields].filter(([name]) => !verdict.has(name) && name !== NOTICE_KEY));
-    const isAsGiven = rest.size === fields.size && !(key === '' && this.plan.envelope?.trailer);
+    // The host may look for the call's status only at the start, so the engine must not drop or move these fields.
+    const status = statusFields(fields, budget, profile);
+    const rest = new Map([...fields].filter(([name]) => !status.has(name) && name !== NOTICE_KEY));
+    const isUnchanged = rest.size === fields.size && !(key === '' && envelope?.trailer);
     // Spaces stand for what was taken out, so that the header gives the size of the whole.
-    const text = isAsGiven ? whole : stringify(rest).padEnd(whole.length);
+    const text = isUnchanged ? whole : stringify(rest).padEnd(whole.length);
     const hints = { ...sharedHints(this.plan), kind: 'json' } as const;
-    const render = startingWith(verdict);
-    const part = await this.digester.digest({ text, hints, room, notes, measure: lengthOf, render });
-    this.done.push(part);
-    return part.text.trimEnd();
+    const hook = leadingFieldsHook(status);
+    const digest = await this.runEngine({ text, hints, budget, notes, measure: lengthOf, hook });
+    this.digests.push(digest);
+    return digest.text.trimEnd();
   }
 
-  /** The payload, cut once at its end. The rest of a range can be asked for, and other text needs a copy. */
-  private page(room: number, measure: Measure, firstLine = 1): Part {
+  /** The payload's first lines, verbatim. The model can ask for the rest of a range, but other text needs a copy. */
+  private firstPage(budget: number, measure: Measure, firstLine = 1): PartDigest {
     const { plan } = this;
-    const notes = plan.read?.askedLines === undefined ? this.copies.prepare(plan.text, room).notes : [];
-    const closing = notes.length > 0 ? `\n[weir: ${notes.join(' · ')}]` : '';
-    const { text, shown } = truncateLines(plan.text, firstLine, room - measure(closing), measure);
-    return {
-      text: text + closing,
-      shown,
-      mode: 'compacted',
-      kind: detectKind(plan),
-      reason: 'a range that is cut at its end',
-    };
+    const notes = plan.read?.askedLines === undefined ? this.copies.prepare(plan.text, budget).notes : [];
+    const footer = notes.length > 0 ? `\n[weir: ${notes.join(' · ')}]` : '';
+    const { text, shown } = truncateLines(plan.text, firstLine, budget - measure(footer), measure);
+    const reason = 'a range that is cut at its end';
+    return { text: text + footer, shown, mode: 'compacted', kind: detectKind(plan), reason };
   }
 
-  private async partOf(given: string, room: number, key: string, measure: Measure, firstLine?: number): Promise<Part> {
+  private async digestText(
+    given: string,
+    budget: number,
+    key: string,
+    measure: Measure,
+    firstLine?: number,
+  ): Promise<PartDigest> {
     const { plan } = this;
-    const isPayload = given === plan.text;
-    if (isPayload && plan.isVerbatim) return this.page(room, measure, firstLine);
-    const prepared = this.copies.prepare(given, room);
-    const { notes, lastTrueLine } = prepared;
-    const digest = (text: string, hints: EngineOptions, shift: number): Promise<Report> => {
-      const render = renumbering({ shift, lastTrueLine }, measure);
-      return this.digester.digest({ text, hints, room, notes, measure, render });
-    };
-    if (firstLine !== undefined && !plan.call.streamed) return outline(plan, firstLine, digest);
-    const kind = plan.payload && Object.hasOwn(plan.payload, key) ? plan.payload[key] : undefined;
-    return digest(
-      prepared.text,
-      { ...(isPayload ? payloadHints(plan) : sharedHints(plan)), kind },
-      (firstLine ?? 1) - 1,
-    );
+    const { text, notes, lastValidLine } = this.copies.prepare(given, budget);
+    if (firstLine === undefined || plan.call.streamed) {
+      const kind = plan.payload && Object.hasOwn(plan.payload, key) ? plan.payload[key] : undefined;
+      const hints = { ...(given === plan.text ? payloadHints(plan) : sharedHints(plan)), kind };
+      const hook = renumberHook((firstLine ?? 1) - 1, lastValidLine, measure);
+      return this.runEngine({ text, hints, budget, notes, measure, hook });
+    }
+    const { shift, ...input } = outlineInput(plan, firstLine);
+    const hook = renumberHook(shift, lastValidLine, measure);
+    const outline = await this.runEngine({ ...input, budget, notes, measure, hook });
+    if (outline.mode !== 'unchanged') return outline;
+    // Without its line numbers the text fitted whole, so no line is hidden.
+    const shown = input.text.split('\n').map((line, index) => ({ line: index + 1, text: line, why: 'fits' }));
+    return { ...outline, shown };
+  }
+
+  private async runEngine({ text, hints, budget, measure, notes, hook }: DigestRequest): Promise<Report> {
+    const run = text === this.plan.text ? this.run : undefined;
+    const engine = this.plan.call.streamed?.engine ?? (await this.feedEngine(text, hints, run));
+    const options = { ...hints, llm: hints.kind === 'json' ? undefined : this.llmOptions(), signal: this.setup.signal };
+    const compareHook = run && isComparable(engine) ? run.render : undefined;
+    return finish(engine, options, {
+      budget,
+      notes,
+      exitCode: hints.exitCode,
+      render: nestHooks(compareHook, nestHooks(hook, isPartial(this.plan) ? partialHook : undefined)),
+      measure: measure === lengthOf ? undefined : measure,
+    });
+  }
+
+  private async feedEngine(text: string, hints: EngineOptions, run: CommandRun | undefined): Promise<Engine> {
+    const { keepPatterns, dropPatterns, signal } = this.setup;
+    const engine = new Engine({ ...hints, budget: this.plan.budget, keepPatterns, dropPatterns });
+    run?.attach(engine);
+    const write = (chunk: string | Uint8Array): void => engine.write(chunk);
+    await readSource(text, write, (cause) => cause as Error, signal);
+    return engine;
+  }
+
+  /** The summarizer's options, if this result may go to it. All parts of a result share one deadline. */
+  private llmOptions(): Options['llm'] {
+    const { llm } = this.setup;
+    const { read, failed, call } = this.plan;
+    if (!llm || read || failed || call.private) return undefined;
+    const now = performance.now();
+    this.firstLlmRequestAt ??= now;
+    const { deadlineSeconds = LLM_SETTINGS.llmDeadlineSeconds.default } = llm;
+    return { ...llm, deadlineSeconds: Math.max(0, deadlineSeconds - (now - this.firstLlmRequestAt) / 1000) };
   }
 }

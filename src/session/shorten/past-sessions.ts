@@ -1,3 +1,5 @@
+// Shortens the result of a tool that searches past sessions, such as Hermes' `session_search`. The result holds
+// transcripts of messages. For the current conversation, see ../history/.
 import { oneLineLabel, clip, counted, marker } from '../../digest/markers.js';
 import { startsWithWeirLine } from '../../digest/parse-markers.js';
 import { ALARM_WORDS } from '../../input/text.js';
@@ -5,10 +7,10 @@ import { hasFailed, parseEnvelope, longestString } from '../plan/envelope.js';
 import { type JsonObject, type Json, scalarText, stringify, stringifyWithin } from '../json.js';
 import type { Profile } from '../profile.js';
 
-type Part = 'request' | 'answer' | 'match' | 'error' | 'action' | 'other';
+type MessageType = 'request' | 'answer' | 'match' | 'error' | 'action' | 'other';
 
-/** How much of each sort of message is shown, and in which round of choosing its first one comes. */
-const PARTS: Record<Part, { chars: number; round: number; latestFirst?: true }> = {
+/** For each type: the characters shown of a message, and the round of choosing in which its first message is taken. */
+const MESSAGE_TYPES: Record<MessageType, { chars: number; round: number; latestFirst?: true }> = {
   request: { chars: 600, round: 0 },
   answer: { chars: 600, round: 0, latestFirst: true },
   match: { chars: 400, round: 0 },
@@ -20,8 +22,12 @@ const PARTS: Record<Part, { chars: number; round: number; latestFirst?: true }> 
 const ACTION_CHARS = 140;
 const MAX_ACTIONS = 4;
 const MAX_MESSAGES = 200;
+/** The sizes in `MESSAGE_TYPES` suit this budget for each transcript. They scale with the budget, within the limits below. */
+const REFERENCE_BUDGET_CHARS = 4000;
+const MAX_SCALE = 2;
+const MIN_MESSAGE_CHARS = 80;
 
-/** A summary in place of old turns speaks of errors, and is neither one nor a request. */
+/** A summary of old turns may mention errors, but is neither an error nor a request. */
 const isSummary = (content: string, { pastSessions: history }: Profile): boolean =>
   startsWithWeirLine(content) || history?.summary.test(content) === true;
 
@@ -48,7 +54,7 @@ function reportsFailure(content: string, profile: Profile): boolean {
   return hasFailed(fields) && longestString(fields) !== '' && !(excuse && fields.has(excuse));
 }
 
-function partOf(message: JsonObject, hasRequest: boolean, profile: Profile): Part {
+function classifyMessage(message: JsonObject, hasRequest: boolean, profile: Profile): MessageType {
   const role = message.get('role');
   const content = textOf(message.get('content'));
   if (role === 'user' && !hasRequest && !isSummary(content, profile)) return 'request';
@@ -58,7 +64,7 @@ function partOf(message: JsonObject, hasRequest: boolean, profile: Profile): Par
   return role === 'assistant' && content !== '' && !isSummary(content, profile) ? 'answer' : 'other';
 }
 
-function slim(message: JsonObject, chars: number, { pastSessions: history }: Profile): JsonObject {
+function shortenMessage(message: JsonObject, chars: number, { pastSessions: history }: Profile): JsonObject {
   const keys = ['id', 'role', 'tool_name', history?.matchKey];
   const kept: JsonObject = new Map([...message].filter(([key]) => keys.includes(key)));
   const content = textOf(message.get('content'));
@@ -72,52 +78,62 @@ function slim(message: JsonObject, chars: number, { pastSessions: history }: Pro
 function transcriptsIn(value: Json): JsonObject[][] {
   if (Array.isArray(value)) return value.flatMap(transcriptsIn);
   if (!(value instanceof Map)) return [];
-  const own = [...value.values()].flatMap((child) => (Array.isArray(child) ? child.filter(isMessage) : []));
-  return own.length > 0 ? [own] : [...value.values()].flatMap(transcriptsIn);
+  const messages = [...value.values()].flatMap((child) => (Array.isArray(child) ? child.filter(isMessage) : []));
+  return messages.length > 0 ? [messages] : [...value.values()].flatMap(transcriptsIn);
 }
 
-/** Takes one of each sort from every transcript before a second of any. */
-function ranked(transcript: JsonObject[], profile: Profile): { message: JsonObject; part: Part; round: number }[] {
-  const groups = new Map<Part, JsonObject[]>();
+/** Gives each message its round, so that every transcript shows one message of each type before any shows a second. */
+function rankMessages(
+  transcript: JsonObject[],
+  profile: Profile,
+): { message: JsonObject; type: MessageType; round: number }[] {
+  const groups = new Map<MessageType, JsonObject[]>();
   const seen = new Set<string>();
   for (const message of transcript) {
-    const part = partOf(message, groups.has('request'), profile);
-    const said = part === 'action' ? actionsOf(message).join() : textOf(message.get('content'));
-    if (seen.has(part + said)) continue;
-    seen.add(part + said);
-    if (!groups.has(part)) groups.set(part, []);
-    groups.get(part)!.push(message);
+    const type = classifyMessage(message, groups.has('request'), profile);
+    const text = type === 'action' ? actionsOf(message).join() : textOf(message.get('content'));
+    if (seen.has(type + text)) continue;
+    seen.add(type + text);
+    if (!groups.has(type)) groups.set(type, []);
+    groups.get(type)!.push(message);
   }
-  return [...groups].flatMap(([part, messages]) => {
-    const { round, latestFirst } = PARTS[part];
+  return [...groups].flatMap(([type, messages]) => {
+    const { round, latestFirst } = MESSAGE_TYPES[type];
     const ordered = latestFirst ? messages.toReversed() : messages;
-    return ordered.map((message, index) => ({ message, part, round: round + index }));
+    return ordered.map((message, index) => ({ message, type, round: round + index }));
   });
 }
 
 /** A copy with only the chosen messages, and a marker for each run of others. */
-function withOnly(value: Json, chosen: Map<Json, JsonObject>): Json {
-  if (value instanceof Map) return new Map([...value].map(([key, child]) => [key, withOnly(child, chosen)]));
+function keepChosen(value: Json, chosen: Map<Json, JsonObject>): Json {
+  if (value instanceof Map) return new Map([...value].map(([key, child]) => [key, keepChosen(child, chosen)]));
   if (!Array.isArray(value)) return value;
   const items: Json[] = [];
-  let run = 0;
+  let omittedCount = 0;
   for (const item of value) {
-    run = isMessage(item) && !chosen.has(item) ? run + 1 : 0;
-    if (run > 1) items.pop();
-    items.push(run > 0 ? marker(counted(run, 'message')) : (chosen.get(item) ?? withOnly(item, chosen)));
+    omittedCount = isMessage(item) && !chosen.has(item) ? omittedCount + 1 : 0;
+    if (omittedCount > 1) items.pop();
+    items.push(
+      omittedCount > 0 ? marker(counted(omittedCount, 'message')) : (chosen.get(item) ?? keepChosen(item, chosen)),
+    );
   }
   return items;
 }
 
 /** Past sessions, cut down to the first request, the actions, the errors and the last answers. */
-export function shortenPastSessions(fields: JsonObject, room: number, profile: Profile): JsonObject {
+export function shortenPastSessions(fields: JsonObject, budget: number, profile: Profile): JsonObject {
   const transcripts = transcriptsIn(fields);
-  const order = transcripts.flatMap((transcript) => ranked(transcript, profile)).sort((a, b) => a.round - b.round);
-  const scale = Math.min(2, room / 4000 / Math.max(1, transcripts.length));
+  const order = transcripts
+    .flatMap((transcript) => rankMessages(transcript, profile))
+    .sort((a, b) => a.round - b.round);
+  const scale = Math.min(MAX_SCALE, budget / REFERENCE_BUDGET_CHARS / Math.max(1, transcripts.length));
   const chosen = new Map<Json, JsonObject>();
-  for (const { message, part } of order.slice(0, MAX_MESSAGES)) {
-    chosen.set(message, slim(message, Math.max(80, Math.floor(PARTS[part].chars * scale)), profile));
-    if (!stringifyWithin(withOnly(fields, chosen), room)) chosen.delete(message);
+  for (const { message, type } of order.slice(0, MAX_MESSAGES)) {
+    chosen.set(
+      message,
+      shortenMessage(message, Math.max(MIN_MESSAGE_CHARS, Math.floor(MESSAGE_TYPES[type].chars * scale)), profile),
+    );
+    if (!stringifyWithin(keepChosen(fields, chosen), budget)) chosen.delete(message);
   }
-  return withOnly(fields, chosen) as JsonObject;
+  return keepChosen(fields, chosen) as JsonObject;
 }

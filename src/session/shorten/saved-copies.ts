@@ -6,105 +6,114 @@ import { findHostCut, findSavedFiles, splitSavedFileNotice } from '../plan/notic
 import type { CallPlan } from '../plan/plan.js';
 import type { CopyStore } from '../profile.js';
 
-/** A header has about half of the room, and its sizes and exit code take this much of that. */
-const HEADER_SIZES = 70;
-const SAVED_JSON_WIDTH = 200;
+/** A header may take about half of the budget. Its sizes and exit code need this much of that, and notes get the rest. */
+const HEADER_BASE_CHARS = 70;
+const SAVED_JSON_LINE_CHARS = 200;
+const SEPARATOR = ' · ';
 
-/** A text as it goes to the engine. */
-interface Prepared {
+interface PreparedText {
+  /** The text for the engine, without the host's closing notice about its own copy. */
   text: string;
-  /** What its header says besides. */
+  /** Extra facts for the header. */
   notes: string[];
-  /** The last line whose number leads anywhere, if the host cut the text there. */
-  lastTrueLine?: number | undefined;
+  /** If the host cut out the middle of the text: the last line before that cut. Later line numbers match no file. */
+  lastValidLine?: number | undefined;
 }
 
 const savedAs = (path: string): string => `saved as ${path}`;
+const savedByTool = (path: string): string => `the tool saved ${path}`;
 
-/** Sees to it that what is cut from one result can be had: from its own file, the host's copy, or one in `keep`. */
-export class Copies {
-  /** The files that hold text which was cut. */
+/** Makes sure that text cut from one result can be read later: in its own file, the host's copy, or a copy in `keep`. */
+export class SavedCopies {
+  /** The copies that a digest names. */
   readonly paths = new Set<string>();
-  /** Whether some text was cut that is in none of them. */
-  isLacking = false;
-  private readonly keeper: CopyStore | undefined;
+  /** Whether any text was cut that is in no file. */
+  lacksCopy = false;
+  private readonly store: CopyStore | undefined;
 
   constructor(
     private readonly plan: CallPlan,
-    keeper: CopyStore | undefined,
+    store: CopyStore | undefined,
   ) {
-    this.keeper = plan.call.private || plan.call.streamed ? undefined : (plan.profile.copyStore ?? keeper);
+    this.store = plan.call.private || plan.call.streamed ? undefined : (plan.profile.copyStore ?? store);
   }
 
-  /** Notes a cut that has no header in which to name a copy. */
-  noteBareCut(): void {
-    this.isLacking ||= !this.isFile;
+  noteCutWithoutCopy(): void {
+    this.lacksCopy ||= !this.canRereadFile;
   }
 
-  /** Takes a text that is about to be digested in `room`. A header names a file in full, or not at all. */
-  prepare(given: string, room: number): Prepared {
-    const { call, read: reading, profile, logOffset } = this.plan;
+  /** Saves a text that is about to be digested, if it needs a copy. A header names a path in full, or not at all. */
+  prepare(given: string, budget: number): PreparedText {
+    const { call, read, profile, logOffset } = this.plan;
     const isPayload = given === this.plan.text;
-    const { text, copy } = splitSavedFileNotice(given, this.plan);
+    const { text, copy: hostCopy } = splitSavedFileNotice(given, this.plan);
     const notes: string[] = [];
-    let left = room / 2 - HEADER_SIZES;
-    const say = (note: string): boolean => {
-      if (note.length > left) return false;
-      left -= note.length + ' · '.length;
-      return notes.push(note) > 0;
+    let room = budget / 2 - HEADER_BASE_CHARS;
+    const addNote = (note: string): void => {
+      notes.push(note);
+      room -= note.length + SEPARATOR.length;
     };
-    const hasRoom = this.keeper && savedAs('').length + this.keeper.pathChars <= left;
-    const own = (isPayload && call.saved) || (hasRoom && !copy && !this.isFile ? this.save(text) : undefined);
-    const path = own ?? copy;
-    if (path && say(own ? savedAs(own) : `full text in ${path}`)) this.paths.add(path);
-    else this.noteBareCut();
-    for (const other of findSavedFiles(text, this.plan, profile)) say(`the tool saved ${other}`);
-    if (isPayload && logOffset !== undefined) notes.push(`line 1 is offset ${logOffset} of the log`);
+
+    // An exact copy holds this very text, so it has the same line numbers. The host's copy may hold more.
+    const shouldSave = this.canNameCopy(room) && !hostCopy && !this.canRereadFile;
+    const exactCopy = (isPayload && call.saved) || (shouldSave ? this.save(text) : undefined);
+    const path = exactCopy ?? hostCopy;
+    const copyNote = exactCopy ? savedAs(exactCopy) : `full text in ${path}`;
+    if (path && copyNote.length <= room) {
+      addNote(copyNote);
+      this.paths.add(path);
+    } else this.noteCutWithoutCopy();
+    for (const note of findSavedFiles(text, this.plan, profile).map(savedByTool))
+      if (note.length <= room) addNote(note);
+    if (isPayload && logOffset !== undefined) addNote(`line 1 is offset ${logOffset} of the log`);
+
     const cut = findHostCut(text, profile);
     if (!cut) return { text, notes };
-    const line = cut.line + (isPayload ? (reading?.firstLine ?? 1) - 1 : 0);
-    const what = cut.size ? `${cut.size} of the middle were` : 'the middle was';
-    notes.push(`${what} cut before Weir saw it, at line ${withCommas(line)}`);
-    // A copy that holds this very text has the same cut, so its lines have these numbers.
-    if (own) return { text, notes };
-    if (this.isFile || copy) notes.push("later numbers are not the file's");
-    return { text, notes, lastTrueLine: line - 1 };
+    const line = cut.line + (isPayload ? (read?.firstLine ?? 1) - 1 : 0);
+    const subject = cut.size ? `${cut.size} of the middle were` : 'the middle was';
+    addNote(`${subject} cut before Weir saw it, at line ${withCommas(line)}`);
+    if (exactCopy) return { text, notes };
+    if (this.canRereadFile || hostCopy) addNote("later line numbers are not the file's");
+    return { text, notes, lastValidLine: line - 1 };
   }
 
-  /** A copy of the whole result, for a view of it that is no digest of one text. */
-  private whole(): string | undefined {
-    const path = this.save(this.plan.call.result);
-    if (path) this.paths.add(path);
-    this.isLacking = !path;
-    return path && savedAs(path);
-  }
-
-  /** What the shortened envelope has yet to say, in `room`, so that every copy is named and nothing lacks one. */
-  unsaid(digest: string, room: number): string[] {
-    const { envelope, profile } = this.plan;
-    const hasRoom = this.keeper && savedAs('').length + this.keeper.pathChars <= room;
-    const whole = this.isLacking && hasRoom ? this.whole() : undefined;
-    const pointers = findSavedFiles(envelope!.fields, this.plan, profile);
-    const isMissing = pointers.some((path) => !digest.includes(JSON.stringify(path).slice(1, -1)));
-    // All of them, since the room that this takes may cost another its place.
-    const notes = [...(whole ? [whole] : []), ...(isMissing ? pointers.map((path) => `the tool saved ${path}`) : [])];
-    while (notes.join(' · ').length > room) notes.pop();
+  /** Notes that a shortened envelope still needs, in `room` characters, so that it names a copy of all that was cut. */
+  missingNotes(digest: string, room: number): string[] {
+    const { call, envelope, profile } = this.plan;
+    const notes: string[] = [];
+    if (this.lacksCopy && this.canNameCopy(room)) {
+      const path = this.save(call.result);
+      this.lacksCopy = !path;
+      if (path) {
+        this.paths.add(path);
+        notes.push(savedAs(path));
+      }
+    }
+    const toolFiles = findSavedFiles(envelope!.fields, this.plan, profile);
+    const isAnyMissing = toolFiles.some((path) => !digest.includes(JSON.stringify(path).slice(1, -1)));
+    // Name all of the files, since the new notes may push a path that is shown now out of the digest.
+    if (isAnyMissing) notes.push(...toolFiles.map(savedByTool));
+    while (notes.join(SEPARATOR).length > room) notes.pop();
     return notes;
   }
 
-  /** Tools that read files clip long lines, and a digest of JSON names no lines, so JSON on one line is spread out. */
+  private canNameCopy(room: number): boolean {
+    return this.store !== undefined && savedAs('').length + this.store.pathChars <= room;
+  }
+
+  /** JSON on one line is wrapped, since tools that read files clip long lines, and a digest of JSON names no lines. */
   private save(text: string): string | undefined {
-    const isOneLine = this.keeper && countLines(text) === 1 && detectKind(this.plan, text) === 'json';
-    return this.keeper?.save(isOneLine ? wrapJson(text, SAVED_JSON_WIDTH) : text);
+    const isOneLineJson = countLines(text) === 1 && detectKind(this.plan, text) === 'json';
+    return this.store?.save(isOneLineJson ? wrapJson(text, SAVED_JSON_LINE_CHARS) : text);
   }
 
   /**
-   * A file that was read can be read again. A host with a tool for copies may have none for a range of a file, so it
-   * gets a copy too, if that would have the file's line numbers.
+   * The read of a file needs no copy. The exception is a host with its own `copyStore`, which may have no tool for a
+   * range of a file. It gets a copy if the read starts at line 1, so that the copy has the file's line numbers.
    */
-  private get isFile(): boolean {
-    const { read: reading, profile } = this.plan;
-    const needsCopy = profile.copyStore && (reading?.firstLine ?? 1) === 1;
-    return Boolean(reading?.paths.length) && !needsCopy;
+  private get canRereadFile(): boolean {
+    const { read, profile } = this.plan;
+    const needsCopy = profile.copyStore && (read?.firstLine ?? 1) === 1;
+    return Boolean(read?.paths.length) && !needsCopy;
   }
 }

@@ -1,95 +1,98 @@
+// Brings one result within its budget, and keeps the form that the host gave it: plain text, or a JSON envelope.
 import { withCommas } from '../../digest/markers.js';
 import { lengthOf } from '../../digest/measure.js';
 import type { LineRange } from '../call.js';
-import { type JsonObject, JsonLiteral, stringifyWithin } from '../json.js';
-import type { CopyFolder } from '../keep.js';
+import { JsonLiteral, type JsonObject, stringifyWithin } from '../json.js';
+import type { Setup } from '../options.js';
 import { failureLine, NOTICE_KEY } from '../plan/envelope.js';
 import type { CallPlan } from '../plan/plan.js';
-import { Copies } from './saved-copies.js';
-import { Digester, type Means } from './digester.js';
-import { fit } from './fit-json.js';
-import { shortenPastSessions } from './past-sessions.js';
-import { type Part, Parts } from './parts.js';
+import type { CommandRun } from '../repeats/reruns.js';
 import { preserveFailureStatus } from './failure-keywords.js';
+import { fitJson } from './fit-json.js';
+import { type PartDigest, PartShortener } from './parts.js';
+import { shortenPastSessions } from './past-sessions.js';
+import { SavedCopies } from './saved-copies.js';
 
-export interface Shortened extends Part {
-  /** The lines of a file that was read which are not shown. */
-  unseen: LineRange[];
-  /** The files that hold what was cut, and whether anything was cut that is in none. */
-  copies: Pick<Copies, 'paths' | 'isLacking'>;
+interface ShortenedResult extends PartDigest {
+  /** For the read of a file: the lines that are not shown. */
+  hiddenRanges: LineRange[];
+  /** The saved copies that the digest names. */
+  copyPaths: Set<string>;
+  /** Whether any text was cut that is in no file. */
+  lacksCopy: boolean;
 }
 
-/** A result without an envelope. If its first word says that it failed, the header comes second. */
-async function plain(
-  { text, isVerbatim: exact, frame, profile }: CallPlan,
-  parts: Parts,
-  room: number,
-): Promise<string> {
-  const lead = frame.before || (exact ? '' : failureLine(text, room, profile));
-  const digest = await parts.text(text, room - lead.length - frame.after.length, '', lengthOf);
-  const body = digest.indexOf('\n') + 1;
-  const once = digest.startsWith(lead, body) ? digest.slice(0, body) + digest.slice(body + lead.length) : digest;
-  return lead + (frame.after.startsWith('\n') ? once.replace(/\n$/, '') : once) + frame.after;
+/** If the result starts with the host's error prefix, that line stays first and the header comes second. */
+async function shortenPlain(plan: CallPlan, parts: PartShortener, budget: number): Promise<string> {
+  const { text, isVerbatim, frame, profile } = plan;
+  const prefix = frame.before || (isVerbatim ? '' : failureLine(text, budget, profile));
+  let digest = await parts.shortenText(text, budget - prefix.length - frame.after.length, '', lengthOf);
+  // The prefix must not appear a second time, below the header.
+  const bodyStart = digest.indexOf('\n') + 1;
+  if (digest.startsWith(prefix, bodyStart))
+    digest = digest.slice(0, bodyStart) + digest.slice(bodyStart + prefix.length);
+  if (frame.after.startsWith('\n')) digest = digest.replace(/\n$/, '');
+  return prefix + digest + frame.after;
 }
 
-/** With Weir's own notice first. As a literal, it is never cut. */
+/** Adds notes to Weir's notice, and makes that the first field. It becomes a literal, since literals are never cut. */
 function withNotes(fields: JsonObject, notes: string[]): JsonObject {
   const all = [fields.get(NOTICE_KEY), ...notes].filter((note) => typeof note === 'string');
   if (all.length === 0) return fields;
   return new Map([[NOTICE_KEY, ''], ...fields]).set(NOTICE_KEY, new JsonLiteral(JSON.stringify(all.join(' · '))));
 }
 
-/** A result that stays the JSON object that it was. */
-async function wrapped(plan: CallPlan, parts: Parts, room: number, notes: string[]): Promise<string> {
-  const { role, payload = {}, call, read: reading, profile } = plan;
+async function shortenEnvelope(plan: CallPlan, parts: PartShortener, budget: number, notes: string[]): Promise<string> {
+  const { role, payload = {}, call, read, profile } = plan;
   let { fields } = plan.envelope!;
-  // Without its indentation and needless escapes, it may fit as it is.
-  const whole = stringifyWithin(fields, room);
+  // Without its indentation and needless escapes, the object may fit whole.
+  const whole = stringifyWithin(fields, budget);
   if (whole) return whole;
-  if (profile.truncatedKey && (role === 'read' || reading?.paths.length)) {
+  if (profile.truncatedKey && (role === 'read' || read?.paths.length)) {
     fields = new Map(fields).set(profile.truncatedKey, new JsonLiteral('true'));
   }
   if (role === 'history') {
     const titled = withNotes(fields, [`shortened view of ${withCommas(call.result.length)} chars`, ...notes]);
-    const chosen = stringifyWithin(shortenPastSessions(titled, room, profile), room);
-    if (chosen) parts.copies.noteBareCut();
-    if (chosen) return chosen;
+    const shortened = stringifyWithin(shortenPastSessions(titled, budget, profile), budget);
+    if (shortened) {
+      parts.copies.noteCutWithoutCopy();
+      return shortened;
+    }
   }
   const hasPayload = Object.keys(payload).some((key) => fields.has(key));
-  return fit(withNotes(fields, notes), room, '', parts, hasPayload);
+  return fitJson(withNotes(fields, notes), budget, '', parts, hasPayload);
 }
 
-/** Brings one result within its budget. */
-export async function shorten(
-  given: CallPlan,
-  means: Means & { copyFolder: CopyFolder | undefined },
-): Promise<Shortened> {
+export async function shorten(given: CallPlan, setup: Setup, run: CommandRun | undefined): Promise<ShortenedResult> {
   const { budget } = given;
-  const isBare = given.envelope && given.envelope.trailer.length > budget / 2;
-  const plan = isBare ? { ...given, envelope: undefined, text: given.call.result, read: undefined } : given;
+  // A trailer is kept whole. If it would leave the envelope too little room, the result is treated as plain text.
+  const hasLongTrailer = given.envelope && given.envelope.trailer.length > budget / 2;
+  const plan = hasLongTrailer ? { ...given, envelope: undefined, text: given.call.result, read: undefined } : given;
   const { envelope } = plan;
-  const copies = new Copies(plan, means.copyFolder);
-  const parts = new Parts(plan, new Digester(plan, means), copies);
-  const attempt = (notes: string[]): Promise<string> =>
-    preserveFailureStatus(plan, async (room) => {
-      parts.done = [];
-      if (!envelope) return plain(plan, parts, room);
-      return (await wrapped(plan, parts, room - envelope.trailer.length, notes)) + envelope.trailer;
+  const copies = new SavedCopies(plan, setup.copyFolder);
+  const parts = new PartShortener(plan, setup, copies, run);
+  const shortenWithNotes = (notes: string[]): Promise<string> =>
+    preserveFailureStatus(plan, async (chars) => {
+      parts.digests = [];
+      if (!envelope) return shortenPlain(plan, parts, chars);
+      return (await shortenEnvelope(plan, parts, chars - envelope.trailer.length, notes)) + envelope.trailer;
     });
-  let text = await attempt([]);
-  const unsaid = envelope ? copies.unsaid(text, budget / 2) : [];
-  const { isLacking } = copies;
-  if (unsaid.length > 0) text = await attempt(unsaid);
-  const main = parts.done.findLast(({ mode }) => mode === 'summarized') ?? parts.done.at(-1);
-  const ownReason = `over the budget of ${withCommas(budget)}`;
+  let text = await shortenWithNotes([]);
+  // Only now is it known which copies the digest fails to name. A second pass makes room for them.
+  const missingNotes = envelope ? copies.missingNotes(text, budget / 2) : [];
+  const { lacksCopy } = copies;
+  if (missingNotes.length > 0) text = await shortenWithNotes(missingNotes);
+  const main = parts.digests.findLast(({ mode }) => mode === 'summarized') ?? parts.digests.at(-1);
+  const overBudget = `over the budget of ${withCommas(budget)}`;
   return {
     text,
     mode: main?.mode === 'summarized' ? 'summarized' : 'compacted',
     kind: main?.kind ?? 'json',
-    // The engine names the room of a field, where the reader wants the budget of the call.
-    reason: main?.reason.replace(/over the budget of [\d,]*\d|fits the budget/, ownReason) ?? ownReason,
+    // The engine's reason names the budget of one part, but users know only the budget of the call.
+    reason: main?.reason.replace(/over the budget of [\d,]*\d|fits the budget/, overBudget) ?? overBudget,
     shown: main?.shown ?? [],
-    unseen: parts.unseen,
-    copies: { paths: copies.paths, isLacking },
+    hiddenRanges: parts.hiddenRanges,
+    copyPaths: copies.paths,
+    lacksCopy,
   };
 }
