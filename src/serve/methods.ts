@@ -1,3 +1,4 @@
+// The methods of `weir serve`, with the checks of their parameters. docs/protocol.md describes each.
 import { type Methods, ParamsError } from './rpc.js';
 import { Savings, savingsTable } from '../session/audit/savings.js';
 import type { PastCall } from '../session/guard/guard.js';
@@ -5,13 +6,13 @@ import { chatEntries } from '../session/history/chat.js';
 import { isObject } from '../session/json.js';
 import type { Sessions } from './sessions.js';
 
-/** It changes only if a host that was written for an earlier one would break. */
+/** The version changes only if a host that was written for an earlier version would break. */
 const PROTOCOL_VERSION = 1;
 const MAX_NAME_CHARS = 1000;
 
 const isName = (value: unknown): value is string => typeof value === 'string' && value.length <= MAX_NAME_CHARS;
 
-interface Types {
+interface ParamTypes {
   name: string;
   text: string;
   integer: number;
@@ -21,7 +22,7 @@ interface Types {
   objects: Params[];
 }
 
-const TYPES: Record<keyof Types, [wants: string, accepts: (value: unknown) => boolean]> = {
+const PARAM_TYPES: Record<keyof ParamTypes, [expected: string, accepts: (value: unknown) => boolean]> = {
   name: [`a string of at most ${MAX_NAME_CHARS} characters`, isName],
   text: ['a string', (value) => typeof value === 'string'],
   integer: ['a whole number', Number.isSafeInteger],
@@ -33,13 +34,17 @@ const TYPES: Record<keyof Types, [wants: string, accepts: (value: unknown) => bo
 
 type Params = Record<string, unknown>;
 
-function required<Type extends keyof Types>(params: Params, name: string, type: Type): Types[Type] {
-  const [wants, accepts] = TYPES[type];
-  if (!accepts(params[name])) throw new ParamsError(`${name} must be ${wants}`);
-  return params[name] as Types[Type];
+function required<Type extends keyof ParamTypes>(params: Params, name: string, type: Type): ParamTypes[Type] {
+  const [expected, accepts] = PARAM_TYPES[type];
+  if (!accepts(params[name])) throw new ParamsError(`${name} must be ${expected}`);
+  return params[name] as ParamTypes[Type];
 }
 
-function optional<Type extends keyof Types>(params: Params, name: string, type: Type): Types[Type] | undefined {
+function optional<Type extends keyof ParamTypes>(
+  params: Params,
+  name: string,
+  type: Type,
+): ParamTypes[Type] | undefined {
   return (params[name] ?? undefined) === undefined ? undefined : required(params, name, type);
 }
 
@@ -68,7 +73,8 @@ export function sessionMethods(sessions: Sessions): Methods {
       const [name, request] = [required(params, 'session', 'name'), optional(params, 'request', 'name')];
       const session = sessions.use(name);
       const { conversation } = sessions.get(name)!;
-      // A call that names its request relies on that request's history.
+      // A call that names its request expects that request's history to be known. Without it, refer to no earlier
+      // result.
       if (!conversation) return session.compact(request === undefined ? call : { ...call, dedupe: false });
       conversation.freeId(call.id);
       return conversation.compact({ ...call, request });

@@ -12,7 +12,7 @@ export class ObservedConversation extends Conversation {
     private readonly notice: RegExp | undefined,
   ) {
     super(session);
-    // Nothing tells whether the results that the session remembers are still in the history.
+    // The results that the session remembers may no longer be in the history.
     session.forget();
   }
 
@@ -20,7 +20,9 @@ export class ObservedConversation extends Conversation {
     return this.messages.reduce((sum, { chars }) => sum + chars, 0);
   }
 
-  /** Replaces the messages from position `from` on. It gives false, and takes none, if it holds fewer than that. */
+  /**
+   * Replaces the messages from position `from` on. Returns false, and changes nothing, if fewer than `from` are held.
+   */
   receive(from: number, messages: Record<string, unknown>[]): boolean {
     if (from > this.messages.length) return false;
     this.messages.length = from;

@@ -1,3 +1,4 @@
+// Answers JSON-RPC 2.0 messages, single or in batches.
 import { withCommas } from '../digest/markers.js';
 import { isObject, tryParseJson, jsonTokens } from '../session/json.js';
 
@@ -12,7 +13,7 @@ export const CODES = { parse: -32700, request: -32600, method: -32601, params: -
 
 /** All of a batch is in memory at once, with its replies. */
 const MAX_BATCH = 1000;
-/** Parsed, a small value takes many times the room of its text. */
+/** Once parsed, a small value takes many times the memory of its text. */
 const MAX_VALUES = 500_000;
 
 /** An id is passed around as JSON text, so that a number keeps all of its digits. */
@@ -25,29 +26,38 @@ export const errorReply = (id: string, code: number, message: string): string =>
 
 const isId = (value: unknown): boolean => value === null || typeof value === 'string' || typeof value === 'number';
 
-/** What can be told of a message without parsing it: the text of each request's id, and any limit that it passes. */
-function survey(line: string): { ids: (string | undefined)[]; excess?: string } {
+/**
+ * Scans a message without parsing it. Returns the text of each request's id, and any limit that the message exceeds.
+ */
+function prescan(line: string): { ids: (string | undefined)[]; exceededLimit?: string } {
   const ids: (string | undefined)[] = [];
   const requestDepth = line.startsWith('[') ? 1 : 0;
-  let [depth, values, members, last] = [0, 0, 0, ''];
+  let [depth, values, members, previousToken] = [0, 0, 0, ''];
   for (const token of jsonTokens(line)) {
     if (token === '}' || token === ']') {
       depth--;
       continue;
     }
-    if (depth === requestDepth) members = 0;
-    if (depth === requestDepth && ids.push(undefined) > MAX_BATCH)
-      return { ids, excess: `${withCommas(MAX_BATCH)} requests` };
-    if (++values > MAX_VALUES) return { ids, excess: `${withCommas(MAX_VALUES)} values` };
-    // Keys and values take turns.
-    if (depth === requestDepth + 1 && members++ % 2 === 1 && last === '"id"') ids[ids.length - 1] = token;
+    if (depth === requestDepth) {
+      members = 0;
+      ids.push(undefined);
+      if (ids.length > MAX_BATCH) return { ids, exceededLimit: `${withCommas(MAX_BATCH)} requests` };
+    }
+    values++;
+    if (values > MAX_VALUES) return { ids, exceededLimit: `${withCommas(MAX_VALUES)} values` };
+    if (depth === requestDepth + 1) {
+      // Keys and values alternate.
+      const isValue = members % 2 === 1;
+      if (isValue && previousToken === '"id"') ids[ids.length - 1] = token;
+      members++;
+    }
     if (token === '{' || token === '[') depth++;
-    last = token;
+    previousToken = token;
   }
   return { ids };
 }
 
-async function call(methods: Methods, name: string, params: unknown, id: string): Promise<string> {
+async function callMethod(methods: Methods, name: string, params: unknown, id: string): Promise<string> {
   if (!Object.hasOwn(methods, name)) {
     return errorReply(id, CODES.method, `unknown method; there are ${Object.keys(methods).join(', ')}`);
   }
@@ -67,16 +77,16 @@ async function answerOne(methods: Methods, request: unknown, idText: string | un
   const id = (typeof value === 'number' && idText) || JSON.stringify(value);
   if (jsonrpc !== '2.0') return errorReply(id, CODES.request, 'jsonrpc must be "2.0"');
   if (typeof method !== 'string') return errorReply(id, CODES.request, 'method must be a string');
-  const answered = await call(methods, method, params ?? {}, id);
-  return 'id' in request ? answered : undefined;
+  const response = await callMethod(methods, method, params ?? {}, id);
+  return 'id' in request ? response : undefined;
 }
 
 /** The reply to one JSON-RPC message, or nothing for a notification. It never rejects. */
 export async function answerMessage(methods: Methods, line: string): Promise<string | undefined> {
-  const { ids, excess } = survey(line);
-  if (excess) {
+  const { ids, exceededLimit } = prescan(line);
+  if (exceededLimit) {
     const [id = NO_ID] = line.startsWith('{') && isId(tryParseJson(ids[0])) ? ids : [];
-    return errorReply(id, CODES.request, `the message is over the limit of ${excess}`);
+    return errorReply(id, CODES.request, `the message is over the limit of ${exceededLimit}`);
   }
   const message = tryParseJson(line);
   if (message === undefined) return errorReply(NO_ID, CODES.parse, 'the line is not JSON');

@@ -5,11 +5,11 @@ import { Savings } from '../session/audit/savings.js';
 import { ToolSession } from '../session/session.js';
 import { ObservedConversation } from './observed.js';
 
-/** One more drops the session that was used longest ago, whose next repeat is then a digest again. */
+/** Past this limit the least recently used session is dropped. Its next repeat is then a digest again, not a stub. */
 const MAX_SESSIONS = 1000;
-/** Once sessions remember this many results and polls together, those that were used longer ago forget theirs. */
+/** When all sessions together remember this many results and polls, the least recently used forget theirs. */
 const MAX_RESULTS = 3000;
-/** Once histories have this many characters together, those that were observed longer ago are dropped. */
+/** When all histories together have this many characters, those of the least recently used sessions are dropped. */
 const MAX_HISTORY_CHARS = 32e6;
 
 interface ServedSession {
@@ -24,29 +24,29 @@ interface ServedSession {
 export class Sessions extends Recent<string, ServedSession> {
   readonly savings = new Savings();
   readonly setup: Setup;
-  /** How many results each session held after its last call, the oldest first, and their sum. */
-  private readonly held = new Map<string, number>();
-  private results = 0;
+  /** How many results each session held after its last call, the least recently used first. */
+  private readonly resultCounts = new Map<string, number>();
+  private totalResults = 0;
 
   constructor(options: SessionOptions, profile: Profile = GENERIC) {
     super(MAX_SESSIONS);
     this.setup = setUp(profile, options);
   }
 
-  /** A session begins with its first use. */
+  /** Returns the named session, and creates it on first use. */
   use(name: string): ToolSession {
-    const entry = this.get(name) ?? this.begin(name);
+    const entry = this.get(name) ?? this.create(name);
     this.set(name, entry);
     return entry.session;
   }
 
-  /** A conversation begins with its first message. */
+  /** Returns the named session's conversation, and creates it on first use. */
   useConversation(name: string): ObservedConversation {
     const session = this.use(name);
     return (this.get(name)!.conversation ??= new ObservedConversation(session, this.setup.profile.notice));
   }
 
-  /** Counts a history that has changed, and makes room for it. */
+  /** Measures a history that has changed, and drops other histories to stay within the limit. */
   countHistory(name: string): void {
     const changed = this.get(name)!;
     changed.historyChars = changed.conversation!.chars;
@@ -57,23 +57,23 @@ export class Sessions extends Recent<string, ServedSession> {
     }
   }
 
-  private begin(name: string): ServedSession {
+  private create(name: string): ServedSession {
     const savings = new Savings();
     const session: ToolSession = new ToolSession(this.setup, (record) => {
       for (const sum of [savings, this.savings]) sum.add(record);
-      this.count(name, session.resultCount);
-      for (const oldest of this.held.keys()) {
-        if (this.results <= MAX_RESULTS || oldest === name) break;
+      this.setResultCount(name, session.resultCount);
+      for (const oldest of this.resultCounts.keys()) {
+        if (this.totalResults <= MAX_RESULTS || oldest === name) break;
         this.get(oldest)?.session.forget();
-        this.count(oldest, 0);
+        this.setResultCount(oldest, 0);
       }
     });
     return { session, savings };
   }
 
-  private count(name: string, results: number): void {
-    this.results += results - (this.held.get(name) ?? 0);
-    this.held.delete(name);
-    if (results > 0) this.held.set(name, results);
+  private setResultCount(name: string, count: number): void {
+    this.totalResults += count - (this.resultCounts.get(name) ?? 0);
+    this.resultCounts.delete(name);
+    if (count > 0) this.resultCounts.set(name, count);
   }
 }

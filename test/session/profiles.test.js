@@ -46,7 +46,7 @@ t.test("after the host's cut in a file, no marker has a number", async (t) => {
     const { output } = JSON.parse(digest.text);
     t.match(
       output.split('\n')[0],
-      /41,000 chars of the middle were cut .* at line 602 · later numbers are not the file's/,
+      /41,000 chars of the middle were cut .* at line 602 · later line numbers are not the file's/,
     );
     t.match(output, /^\[… [\d,]+ lines\]$/m);
     t.ok([...gapsIn(output), ...digest.omitted.ranges].every(([, last]) => last < 602));

@@ -1,3 +1,4 @@
+// The audit log: one JSON line for each decision, in a file that is rotated at half of its size limit.
 import {
   appendFileSync,
   closeSync,
@@ -32,7 +33,7 @@ export interface AuditRecord extends Omit<Digest, 'text'> {
 /** A rotation takes a moment, so the holder of an older lock has died. */
 const STALE_LOCK_MS = 10_000;
 
-/** The file behind any link. It is the one that is rotated, so that the link stays. */
+/** Resolves links. The real file is rotated, so that a link to it stays. */
 function realFile(path: string): string {
   try {
     return realpathSync(path);
@@ -41,10 +42,10 @@ function realFile(path: string): string {
   }
 }
 
-/** Where the older half of the records is. */
+/** The file that holds the older half of the records. */
 export const rotatedLogPath = (path: string): string => `${realFile(path)}.1`;
 
-/** A record that a full disk tore has no line end, and must not take the next one with it. */
+/** A full disk can leave a record without its line end. The next record then starts on a new line. */
 function appendLine(path: string, line: string): void {
   const descriptor = openSync(path, 'a+', 0o600);
   try {
@@ -74,14 +75,16 @@ export class AuditLog {
   write(record: AuditRecord): void {
     const line = `${JSON.stringify(record)}\n`;
     const { size } = statOf(this.path);
-    const most = Math.max(0, this.maxBytes / 2 - Buffer.byteLength(line));
+    const maxBytes = Math.max(0, this.maxBytes / 2 - Buffer.byteLength(line));
     if (size === 0) mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
-    else if (size > most) this.rotate(most);
+    else if (size > maxBytes) this.rotate(maxBytes);
     appendLine(this.path, line);
   }
 
-  /** Under a lock, since a second writer that also found the file full would put the fresh one over the older half. */
-  private rotate(most: number): void {
+  /**
+   * Takes a lock, since a second writer that also found the file full would move the fresh file over the older half.
+   */
+  private rotate(maxBytes: number): void {
     const file = realFile(this.path);
     const lock = `${file}.lock`;
     if (Date.now() - statOf(lock).mtimeMs > STALE_LOCK_MS) rmSync(lock, { force: true });
@@ -92,15 +95,15 @@ export class AuditLog {
       throw error;
     }
     try {
-      // In the midst of another writer's rotation, a link leads nowhere and was taken for the file.
-      if (statOf(file).size > most && !lstatSync(file).isSymbolicLink()) renameSync(file, `${file}.1`);
+      // During another writer's rotation a link has no target, so `realFile` returns the link itself.
+      if (statOf(file).size > maxBytes && !lstatSync(file).isSymbolicLink()) renameSync(file, `${file}.1`);
     } finally {
       rmSync(lock, { force: true });
     }
   }
 }
 
-/** Undefined for a line that is torn, or is of another version. */
+/** Undefined for a line that is incomplete, or of another version. */
 export function parseRecord(line: string): AuditRecord | undefined {
   const record = Object(tryParseJson(line.trim())) as AuditRecord;
   const { version, tool, mode, inputChars, outputChars, savedChars } = record;

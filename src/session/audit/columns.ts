@@ -1,4 +1,4 @@
-/** Each row as a line, with its cells under each other. The first `textColumns` align left, and the figures right. */
+/** Formats rows as lines with aligned columns. The first `textColumns` align left, and the numbers after them right. */
 export function alignColumns(rows: string[][], textColumns: number): string[] {
   const widths = rows[0]!.map((_, at) => Math.max(...rows.map((row) => row[at]!.length)));
   return rows.map((row) =>

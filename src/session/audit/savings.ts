@@ -1,3 +1,4 @@
+// Adds up the characters that were saved, and formats them as a table.
 import { oneLineLabel, withCommas } from '../../digest/markers.js';
 import type { AuditRecord } from './audit.js';
 import { alignColumns, percent } from './columns.js';
@@ -9,27 +10,29 @@ interface SavingsTotals {
   savedChars: number;
 }
 
-interface Stats extends SavingsTotals {
+interface SavingsStats extends SavingsTotals {
   /** One for each tool and mode, the greatest saving first. */
   rows: (SavingsTotals & { tool: string; mode: string })[];
 }
 
-type Counted = Pick<AuditRecord, 'tool' | 'inputChars' | 'outputChars' | 'savedChars'> & { mode: string };
+type CountedDecision = Pick<AuditRecord, 'tool' | 'inputChars' | 'outputChars' | 'savedChars'> & { mode: string };
 
-/** Further tools share a row. */
+/** Past this many rows, further tools share a row. */
 const MAX_ROWS = 200;
 const BAR_CHARS = 20;
+const TOOL_CHARS = 40;
+const MODE_CHARS = 12;
 
-const zero = (): SavingsTotals => ({ calls: 0, inputChars: 0, outputChars: 0, savedChars: 0 });
+const emptyTotals = (): SavingsTotals => ({ calls: 0, inputChars: 0, outputChars: 0, savedChars: 0 });
 
 /** Adds up decisions by tool and mode. */
 export class Savings {
-  private readonly total = zero();
-  private readonly rows = new Map<string, Stats['rows'][number]>();
+  private readonly total = emptyTotals();
+  private readonly rows = new Map<string, SavingsStats['rows'][number]>();
 
-  add({ tool, mode, inputChars, outputChars, savedChars }: Counted): void {
+  add({ tool, mode, inputChars, outputChars, savedChars }: CountedDecision): void {
     if (this.rows.size >= MAX_ROWS && !this.rows.has(`${mode} ${tool}`)) tool = '(others)';
-    const row = this.rows.get(`${mode} ${tool}`) ?? { tool, mode, ...zero() };
+    const row = this.rows.get(`${mode} ${tool}`) ?? { tool, mode, ...emptyTotals() };
     this.rows.set(`${mode} ${tool}`, row);
     for (const sum of [row, this.total]) {
       sum.calls++;
@@ -39,7 +42,7 @@ export class Savings {
     }
   }
 
-  stats(): Stats {
+  stats(): SavingsStats {
     const rows = [...this.rows.values()].map((row) => ({ ...row }));
     return { ...this.total, rows: rows.sort((a, b) => b.savedChars - a.savedChars) };
   }
@@ -51,13 +54,15 @@ function cells({ calls, outputChars, savedChars }: SavingsTotals): string[] {
   return [withCommas(calls), withCommas(before), withCommas(outputChars), saved, percent(savedChars, before)];
 }
 
-export function savingsTable(stats: Stats): string {
+export function savingsTable(stats: SavingsStats): string {
   if (stats.calls === 0) return 'No tool calls yet.\n';
-  const most = Math.max(1, stats.rows[0]!.savedChars);
-  const bars = stats.rows.map(({ savedChars }) => '█'.repeat(Math.max(0, Math.ceil((BAR_CHARS * savedChars) / most))));
+  const largestSaving = Math.max(1, stats.rows[0]!.savedChars);
+  const bars = stats.rows.map(({ savedChars }) =>
+    '█'.repeat(Math.max(0, Math.ceil((BAR_CHARS * savedChars) / largestSaving))),
+  );
   const table = [
     ['tool', 'mode', 'calls', 'before', 'after', 'saved', ''],
-    ...stats.rows.map((row) => [oneLineLabel(row.tool, 40), oneLineLabel(row.mode, 12), ...cells(row)]),
+    ...stats.rows.map((row) => [oneLineLabel(row.tool, TOOL_CHARS), oneLineLabel(row.mode, MODE_CHARS), ...cells(row)]),
     ['total', '', ...cells(stats)],
   ];
   const lines = alignColumns(table, 2).map((line, index) => `${line}  ${bars[index - 1] ?? ''}`.trimEnd());

@@ -1,3 +1,4 @@
+// Reads from a call's arguments which files it would change, and how.
 import { isObject, tryParseJson } from '../json.js';
 import { commandWrites, scriptWrites } from './literal-writes.js';
 import { splitWords } from './words.js';
@@ -28,7 +29,7 @@ export interface Replacement {
   everywhere?: boolean;
 }
 
-/** What a call does to one file: it gives it new content, or else makes replacements. */
+/** What a call does to one file: either it writes `content`, or it makes replacements. */
 export interface Edit {
   path: string;
   content?: string;
@@ -43,21 +44,21 @@ export interface FileAction {
   folder?: string | undefined;
 }
 
-const SECTION = /^\*\*\* ?(Add|Update|Delete|Move) (?:File|to): ?(.*)/;
+const PATCH_SECTION = /^\*\*\* ?(Add|Update|Delete|Move) (?:File|to): ?(.*)/;
 
 function replacementOf(hunk: string[]): Replacement {
-  const side = (other: string): string =>
+  const withoutLines = (sign: string): string =>
     hunk
-      .filter((line) => !line.startsWith(other))
+      .filter((line) => !line.startsWith(sign))
       .map((line) => line.replace(/^[-+ ]/, ''))
       .join('\n');
-  return { oldText: side('+'), newText: side('-') };
+  return { oldText: withoutLines('+'), newText: withoutLines('-') };
 }
 
-function editsOfPatch(patch: string): Edit[] {
+function parsePatch(patch: string): Edit[] {
   const sections: { verb: string; path: string; movesTo?: string | undefined; hunks: string[][] }[] = [];
   for (const line of patch.split(/\r?\n/)) {
-    const [, verb, names = ''] = SECTION.exec(line) ?? [];
+    const [, verb, names = ''] = PATCH_SECTION.exec(line) ?? [];
     const [path = '', movesTo] = names.split('->').map((name) => name.trim());
     const section = sections.at(-1);
     if (verb === 'Move' && !movesTo && section) section.movesTo = path;
@@ -68,7 +69,7 @@ function editsOfPatch(patch: string): Edit[] {
   return sections.flatMap(({ verb, path, movesTo, hunks }): Edit | Edit[] => {
     if (verb === 'Delete') return { path, content: '', replacements: [] };
     if (verb === 'Add') return { path, content: replacementOf(hunks.flat()).newText, replacements: [] };
-    const replacements = hunks.map(replacementOf).filter((one) => one.oldText !== one.newText);
+    const replacements = hunks.map(replacementOf).filter((replacement) => replacement.oldText !== replacement.newText);
     const overwritten = movesTo && movesTo !== path ? [{ path: movesTo, content: '', replacements: [] }] : [];
     return [{ path, replacements }, ...overwritten];
   });
@@ -83,14 +84,14 @@ const USUAL_NAMES: Record<keyof Pick<FileArguments, 'path' | 'content' | 'oldTex
 };
 
 function guessArguments(tool: string, values: Record<string, unknown>): FileArguments {
-  const given = (role: keyof typeof USUAL_NAMES): string | undefined =>
+  const nameInUse = (role: keyof typeof USUAL_NAMES): string | undefined =>
     USUAL_NAMES[role].find((name) => name in values);
-  const replaces = values.mode !== 'append' && splitWords(tool).some((word) => /^(?:write|create|save)$/.test(word));
+  const overwrites = values.mode !== 'append' && splitWords(tool).some((word) => /^(?:write|create|save)$/.test(word));
   return {
-    path: given('path'),
-    content: replaces ? given('content') : undefined,
-    oldText: given('oldText') ?? 'oldText',
-    newText: given('newText') ?? 'newText',
+    path: nameInUse('path'),
+    content: overwrites ? nameInUse('content') : undefined,
+    oldText: nameInUse('oldText') ?? 'oldText',
+    newText: nameInUse('newText') ?? 'newText',
     edits: 'edits',
   };
 }
@@ -100,8 +101,8 @@ export function parseAction(tool: string, args: unknown, known: FileArguments | 
   const names = known ?? guessArguments(tool, values);
   const text = (name: string | undefined, from = values): string | undefined =>
     name !== undefined && typeof from[name] === 'string' ? from[name] : undefined;
-  const listed = names.edits && tryParseJson(values[names.edits]);
-  const replacements = [values, ...[listed].flat().filter(isObject)].flatMap((from) => {
+  const editList = names.edits && tryParseJson(values[names.edits]);
+  const replacements = [values, ...[editList].flat().filter(isObject)].flatMap((from) => {
     const [oldText, newText = ''] = [text(names.oldText, from), text(names.newText, from)];
     const everywhere = String(from[names.everywhere ?? '']) === 'true';
     return oldText === undefined ? [] : [{ oldText, newText, everywhere }];
@@ -109,7 +110,7 @@ export function parseAction(tool: string, args: unknown, known: FileArguments | 
   const path = text(names.path);
   // Some hosts take an empty old text for the whole file.
   const content = text(names.oldText) === '' ? replacements[0]!.newText : text(names.content);
-  const edits = editsOfPatch(text(names.patch) ?? '');
+  const edits = parsePatch(text(names.patch) ?? '');
   if (path && (content !== undefined || replacements.length > 0)) edits.push({ path, content, replacements });
   const [command, script] = [text(names.command), text(names.script)];
   for (const write of [...commandWrites(command ?? ''), ...scriptWrites(script ?? '')])

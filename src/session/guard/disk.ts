@@ -1,5 +1,5 @@
-// The guard's looks at this machine's files. A path that the model made up may be too long, forbidden or no path at
-// all, so none of them throws.
+// The guard's access to this machine's files. A path from the model may be too long, forbidden or no path at all, so
+// none of these functions throws.
 
 import { closeSync, openSync, readdirSync, readFileSync, readSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -8,16 +8,17 @@ import { fileURLToPath } from 'node:url';
 
 /** A larger file is known only by the pages of it that were read. */
 const MAX_FILE_BYTES = 5e6;
+/** A file with a NUL among this many first bytes is binary. */
 const SNIFFED_BYTES = 1024;
-/** A search of a folder ends after so many files and folders. */
+/** A search of a folder ends after this many files and folders. */
 const MAX_SEARCHED_ENTRIES = 5000;
 const UNSEARCHED_FOLDER = /^(?:\.git|\.?venv|\.cache|node_modules|__pycache__)$/;
-/** So many of a text's words are tried as paths. */
+/** This many of a text's words are tried as paths. */
 const MAX_TRIED_WORDS = 100;
 
-function attempt<Value>(look: () => Value): Value | undefined {
+function attempt<Value>(access: () => Value): Value | undefined {
   try {
-    return look();
+    return access();
   } catch {
     return undefined;
   }
@@ -26,7 +27,7 @@ function attempt<Value>(look: () => Value): Value | undefined {
 /** The path as it is spelled on disk, so that links and letter case do not make two files of one. */
 const realPath = (path: string): string | undefined => attempt(() => realpathSync.native(path));
 
-/** One name for a file, in whichever way a call gave it. pi takes a leading `@` for a mention, and drops it. */
+/** The canonical path of a file, however a call spelled it. A leading `@` may be a mention, which pi drops. */
 export function locate(folder: string, given: string): string {
   const path = attempt(() => fileURLToPath(given)) ?? given.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/|$)/, homedir());
   const full = resolve(folder, path);
@@ -55,7 +56,7 @@ export function readStart(path: string, bytes: number): string | undefined {
   return start;
 }
 
-/** The files in a project's folder, the least deep first. */
+/** The files in a project's folder, breadth first. */
 export function* filesUnder(root: string): Generator<string> {
   const folders = [realPath(root) ?? root];
   let entries = 0;

@@ -1,3 +1,5 @@
+// The guard keeps edits from destroying hidden lines: lines of a file that a digest left out and the model never saw.
+// Before a call it refuses such an edit (`check`). After a call it reports any loss that it could not foresee.
 import { Recent } from '../../bounded/recent.js';
 import { detach } from '../../input/text.js';
 import type { TextCall } from '../call.js';
@@ -18,42 +20,41 @@ import { type Prompt, viewFromDisk } from './views.js';
 import { FileWatch } from './watch.js';
 import { wordPairSet, MAX_COMPARED_CHARS } from './words.js';
 
-interface Call {
+interface GuardedCall {
   tool: string;
   args?: unknown;
   id?: string | undefined;
 }
 
-interface Origin extends sources.CallLocation {
-  /** Names the request to the model whose reply made the call. */
+interface CallOrigin extends sources.CallLocation {
+  /** The id of the request to the model whose reply made the call. */
   request?: string | undefined;
 }
 
-export interface PendingCall extends Call, Origin {}
+export interface PendingCall extends GuardedCall, CallOrigin {}
 
-export interface PastCall extends Call {
-  /** As the model got it. */
+export interface PastCall extends GuardedCall {
+  /** The result as the model got it. */
   result: string;
 }
 
 const MAX_RUNNING_CALLS = 64;
-/** The share of a budget that notices may take. The rest of them follow with the next results. */
+/** The share of a budget that notices may take. Notices that do not fit follow with later results. */
 const NOTICE_SHARE = 0.5;
 
-/** JSON is shown without its spacing, and a list's last item without a comma. */
-const squeezed = (text: string): string => text.replace(/[\s,]+/g, '');
+/** Removes spaces and commas, since a digest shows JSON without its spacing, and a list's last item without a comma. */
+const withoutSpacing = (text: string): string => text.replace(/[\s,]+/g, '');
 
-/** Keeps a session's edits from destroying lines that its digests left out. */
 export class Guard {
-  /** False until the host has sent its history, and again whenever a result leaves that. */
+  /** False until the host has sent its history, and again whenever a result leaves the history. */
   hasRecalled = false;
   private readonly results = new ShownResults();
   private readonly watch: FileWatch;
   /** Where each call started. By the time of its result, a `cd` in it may have moved the host. */
-  private readonly origins = new Recent<string | undefined, Origin>(MAX_RUNNING_CALLS);
-  private latestOrigin: Origin = { folder: '.' };
-  /** The files that were found for a result while it was planned. */
-  private readonly found = new WeakMap<TextCall, string[]>();
+  private readonly origins = new Recent<string | undefined, CallOrigin>(MAX_RUNNING_CALLS);
+  private latestOrigin: CallOrigin = { folder: '.' };
+  /** The source files that `adjustPlan` found for a result, so that `noteShown` need not search again. */
+  private readonly foundFiles = new WeakMap<TextCall, string[]>();
 
   constructor(
     private readonly setup: Setup,
@@ -67,35 +68,43 @@ export class Guard {
     return this.results.bytes + this.watch.bytes;
   }
 
-  /** Why a call must not run, if so. */
+  /** Returns the refusal for a call that must not run. */
   check(call: PendingCall): string | undefined {
     this.latestOrigin = { folder: call.folder, remote: call.remote, request: call.request };
     this.origins.set(call.id, this.latestOrigin);
     const plan = this.planner.plan({ tool: call.tool, args: call.args, result: '' });
     const action = parseAction(plan.tool, call.args, plan.fileArguments);
-    const place = { ...call, folder: sources.resolvePath(call, action.folder ?? '.') };
-    let reason = this.checkMarkers(plan, action, place);
-    for (const edit of action.edits) reason ??= this.checkEdit(edit, place);
+    const location = { ...call, folder: sources.resolvePath(call, action.folder ?? '.') };
+    let reason = this.checkMarkers(plan, action, location);
+    for (const edit of action.edits) reason ??= this.checkEdit(edit, location);
     return reason && refusal(reason, action.code !== undefined);
   }
 
-  /** Takes a result that is about to be shortened. Text that may be a file, but is not found, is never outlined. */
+  /**
+   * Adjusts the plan for a result that is about to be shortened. Text that may be a file, but matches none, is never
+   * outlined.
+   */
   adjustPlan(plan: CallPlan): CallPlan {
     const origin = this.originOf(plan.call);
     const named = sources.namedFiles(plan, origin);
-    if (origin.remote ? named.length === 1 && plan.read?.firstLine : named.length > 0 && named.every(statFile))
-      return plan;
-    const found = origin.remote ? [] : sources.findSources(plan, wordPairSet(plan.text), origin.folder);
-    this.found.set(plan.call, found);
-    // With no file to read again, it needs a saved copy.
+    const isKnownFile = origin.remote
+      ? named.length === 1 && plan.read?.firstLine
+      : named.length > 0 && named.every(statFile);
+    if (isKnownFile) return plan;
+    const foundFiles = origin.remote ? [] : sources.findSources(plan, wordPairSet(plan.text), origin.folder);
+    this.foundFiles.set(plan.call, foundFiles);
+    // The text has no named file to be read from again, so clear the paths: it then gets a saved copy.
     const unnamed = { ...plan, read: plan.read && { ...plan.read, paths: [] } };
     const isFromWeb = /https?:\/\//.test(sources.argumentText(plan));
-    if (found.length > 0 || plan.role === 'read' || plan.failed || isFromWeb) return unnamed;
+    if (foundFiles.length > 0 || plan.role === 'read' || plan.failed || isFromWeb) return unnamed;
     const mayBeFile = sources.looksLikeFile(plan) || (origin.remote && sources.printsUnnamedFiles(plan));
     return mayBeFile ? this.planner.asPage(unnamed, Boolean(origin.remote)) : unnamed;
   }
 
-  /** Looks for hidden lines that are gone. Gives the notices that fit beside a result, and keeps them until `note`. */
+  /**
+   * Checks watched files for lost lines. Returns the notices that fit beside one result. They stay pending until
+   * `noteShown`.
+   */
   pendingNotice(budget: number): string | undefined {
     if (!this.latestOrigin.remote) this.watch.update(this.promptOf(this.latestOrigin), this.latestOrigin.folder);
     const { notices } = this.watch;
@@ -106,37 +115,37 @@ export class Guard {
     return notices[0];
   }
 
-  /** Takes what the model gets for a call: its `text`, and a `notice`. */
+  /** Records what the model gets for a call. `sent` is `text` with `notice` added. */
   noteShown(call: TextCall, text: string, sent: string, notice: string): void {
     if (notice === this.watch.notices[0]) this.watch.notices.shift();
     const origin = this.originOf(call);
     const plan = this.planner.plan(call);
     const shown = text === call.result ? plan : this.planner.plan({ ...call, streamed: undefined, result: text });
-    const result = this.describe(shown, hashOf(sent), origin);
+    const result = this.describeResult(shown, hashOf(sent), origin);
     if (call.streamed || sources.resultText(shown) !== sources.resultText(plan)) {
-      const printed = call.streamed ? readStart(call.saved ?? '', MAX_COMPARED_CHARS) : sources.resultText(plan);
-      result.original = sources.describeOriginal(plan, printed, sources.resultText(shown), origin);
+      const originalText = call.streamed ? readStart(call.saved ?? '', MAX_COMPARED_CHARS) : sources.resultText(plan);
+      result.original = sources.describeOriginal(plan, originalText, sources.resultText(shown), origin);
       const { wordPairs: fingerprint } = result.original;
       const find = (): string[] => (origin.remote ? [] : sources.findSources(plan, fingerprint, origin.folder));
-      this.watchSources(result, this.found.get(call) ?? (result.paths.length > 0 ? [] : find()), origin);
+      this.watchSources(result, this.foundFiles.get(call) ?? (result.paths.length > 0 ? [] : find()), origin);
     }
     if (text !== call.result) this.markers.add(text);
     this.results.add(result);
   }
 
-  /** Takes the host's history. Its digests may be from another process, or from before an undo. */
+  /** Records the host's history. Its digests may be from another process, or from before an undo. */
   recall(calls: PastCall[], folder: string, remote = this.latestOrigin.remote): void {
     this.hasRecalled = true;
     const origin = { folder, remote };
     const hashed = calls.map((call) => ({ ...call, id: call.id, hash: hashOf(call.result) }));
     this.results.recall(hashed, (call) => {
       const plan = this.planner.plan(call);
-      const result = this.describe(plan, call.hash, origin);
-      // A file that is missing now was removed since.
+      const result = this.describeResult(plan, call.hash, origin);
+      // On a local host, a file that is missing now was removed after the read. That does not make it remote.
       if (result.page) result.page.isRemote = Boolean(origin.remote);
       if (!sources.isDigest(plan)) return result;
-      const printed = sources.readSavedOriginal(call.result, this.setup.keep);
-      result.original = sources.describeOriginal(plan, printed, sources.resultText(plan), origin);
+      const originalText = sources.readSavedOriginal(call.result, this.setup.keep);
+      result.original = sources.describeOriginal(plan, originalText, sources.resultText(plan), origin);
       const isNamed = origin.remote || result.paths.length > 0;
       this.watchSources(result, isNamed ? [] : sources.findSources(plan, result.original.wordPairs, folder), origin);
       this.markers.add(call.result);
@@ -149,21 +158,21 @@ export class Guard {
     this.results.forget(isGone);
   }
 
-  private originOf({ id }: Call): Origin {
+  private originOf({ id }: GuardedCall): CallOrigin {
     return this.origins.get(id) ?? this.latestOrigin;
   }
 
   /** The model wrote all calls of one reply before it saw the result of any. */
-  private promptOf({ request }: Origin): Prompt {
+  private promptOf({ request }: CallOrigin): Prompt {
     return { results: this.results.all, has: (result) => request === undefined || result.request !== request };
   }
 
-  private describe(plan: CallPlan, hash: string, origin: Origin): ShownResult {
+  private describeResult(plan: CallPlan, hash: string, origin: CallOrigin): ShownResult {
     const { call, tool, fileArguments } = plan;
     const paths = sources.namedFiles(plan, origin).map(detach);
     const action = parseAction(tool, call.args, fileArguments);
-    const place = { ...origin, folder: sources.resolvePath(origin, action.folder ?? '.') };
-    // A command may fail after it has written.
+    const location = { ...origin, folder: sources.resolvePath(origin, action.folder ?? '.') };
+    // A failed edit changed nothing, but a command may fail after it has written.
     const edits = (plan.failed && action.code === undefined) || isRefusal(plan.text) ? [] : action.edits;
     return {
       id: call.id,
@@ -172,44 +181,50 @@ export class Guard {
       text: detach(sources.resultText(plan)),
       paths,
       page: paths.length === 1 ? sources.pageOf(plan, origin.remote || !statFile(paths[0]!)) : undefined,
-      edits: edits.map((edit) => ({ ...edit, path: sources.resolvePath(place, edit.path) })),
+      edits: edits.map((edit) => ({ ...edit, path: sources.resolvePath(location, edit.path) })),
       hasFailed: plan.failed,
       storesNothing: storesNothing(tool),
       original: undefined,
     };
   }
 
-  private watchSources(result: ShownResult, found: string[], { remote }: Origin): void {
-    if (!remote) for (const path of new Set([...result.paths, ...found])) this.watch.add(path, result);
+  private watchSources(result: ShownResult, foundFiles: string[], { remote }: CallOrigin): void {
+    if (!remote) for (const path of new Set([...result.paths, ...foundFiles])) this.watch.add(path, result);
   }
 
-  private checkMarkers(plan: CallPlan, action: FileAction, place: Origin): string | undefined {
+  private checkMarkers(plan: CallPlan, action: FileAction, location: CallOrigin): string | undefined {
     if (action.edits.length === 0 && storesNothing(plan.tool)) return undefined;
     // A model that has seen markers also makes up its own, in place of text that it leaves out of a file.
     const mayImitate = action.edits.length > 0 && !this.markers.isEmpty;
-    const carried = markersInCall(plan.call.args, action).filter((marker) => mayImitate || this.markers.has(marker));
-    if (carried.length === 0) return undefined;
+    const callMarkers = markersInCall(plan.call.args, action).filter(
+      (marker) => mayImitate || this.markers.has(marker),
+    );
+    if (callMarkers.length === 0) return undefined;
     // A text that holds a marker already, such as a saved digest, can still be edited.
-    const edited = action.edits.map(({ path }) => sources.resolvePath(place, path));
-    const targets = edited.length > 0 ? edited : filesMentionedIn(sources.argumentText(plan), place.folder);
-    const isOnDisk = !place.remote && (edited.length > 0 || targets.length > 0);
-    const whole = this.results.all.filter((one) => !one.original && !one.storesNothing && !isRefusal(one.text));
-    const texts = isOnDisk ? targets.map((path) => String(readTextFile(path) ?? '')) : whole.map(({ text }) => text);
-    const marker = carried.find((one) => !texts.some((text) => containsMarker(text, one)));
+    const edited = action.edits.map(({ path }) => sources.resolvePath(location, path));
+    const targets = edited.length > 0 ? edited : filesMentionedIn(sources.argumentText(plan), location.folder);
+    const isOnDisk = !location.remote && (edited.length > 0 || targets.length > 0);
+    const wholeResults = this.results.all.filter(
+      (entry) => !entry.original && !entry.storesNothing && !isRefusal(entry.text),
+    );
+    const texts = isOnDisk
+      ? targets.map((path) => String(readTextFile(path) ?? ''))
+      : wholeResults.map(({ text }) => text);
+    const marker = callMarkers.find((entry) => !texts.some((text) => containsMarker(text, entry)));
     return marker && markerReason(marker);
   }
 
-  private viewOf(path: string, place: Origin): FileView | undefined {
-    const prompt = this.promptOf(place);
-    const content = place.remote ? undefined : readTextFile(path);
+  private viewFile(path: string, location: CallOrigin): FileView | undefined {
+    const prompt = this.promptOf(location);
+    const content = location.remote ? undefined : readTextFile(path);
     if (content) return viewFromDisk(path, content, prompt, this.watch.baselineOf(path));
-    const isElsewhere = prompt.results.some(({ paths, page }) => page?.isRemote && paths.includes(path));
-    return place.remote || isElsewhere || statFile(path) ? viewFromPages(path, prompt) : undefined;
+    const wasReadRemotely = prompt.results.some(({ paths, page }) => page?.isRemote && paths.includes(path));
+    return location.remote || wasReadRemotely || statFile(path) ? viewFromPages(path, prompt) : undefined;
   }
 
-  private checkEdit(edit: Edit, place: Origin): string | undefined {
-    const path = sources.resolvePath(place, edit.path);
-    const view = this.viewOf(path, place);
+  private checkEdit(edit: Edit, location: CallOrigin): string | undefined {
+    const path = sources.resolvePath(location, edit.path);
+    const view = this.viewFile(path, location);
     if (!view?.hidden.length) return undefined;
     // Any range of a file that a refusal names must come whole.
     this.planner.noteOutline(edit.path);
@@ -223,7 +238,8 @@ export class Guard {
     }
     const dropped = droppedHiddenLines(view, new FileText(text).lines);
     if (dropped.length === 0) return undefined;
-    if (edit.content !== undefined || !this.wasShown(edit, place)) return wouldDropReason(edit.path, dropped, lines);
+    if (edit.content !== undefined || !this.wasOldTextShown(edit, location))
+      return wouldDropReason(edit.path, dropped, lines);
     this.watch.allow(
       path,
       dropped.map((index) => lines[index]!),
@@ -231,11 +247,11 @@ export class Guard {
     return undefined;
   }
 
-  /** Whether the model has seen each line of a patch's old text somewhere: in a search, a diff or a part of a line. */
-  private wasShown({ replacements }: Edit, place: Origin): boolean {
-    const prompt = this.promptOf(place);
-    const texts = prompt.results.filter(prompt.has).map(({ text }) => squeezed(text));
-    const oldLines = replacements.flatMap(({ oldText }) => normalizedLines(oldText)).map(squeezed);
+  /** Whether the model has seen each line of a patch's old text somewhere: in a search, a diff or part of a line. */
+  private wasOldTextShown({ replacements }: Edit, location: CallOrigin): boolean {
+    const prompt = this.promptOf(location);
+    const texts = prompt.results.filter(prompt.has).map(({ text }) => withoutSpacing(text));
+    const oldLines = replacements.flatMap(({ oldText }) => normalizedLines(oldText)).map(withoutSpacing);
     return oldLines.every((line) => texts.some((text) => text.includes(line)));
   }
 }

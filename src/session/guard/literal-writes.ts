@@ -1,5 +1,6 @@
-// Finds the places where a command or script plainly writes literal text over a whole file. Nothing is run, so
-// whatever is computed is left to the notice of a loss.
+// Finds where a command or script writes literal text over a whole file. Nothing is run, so a write of computed text is
+// not found here: watch.ts reports any loss afterwards. The shell is parsed here and not by readers/command-line.ts,
+// which drops the quotes, redirections and here-documents that hold the text, and reads only the start of a command.
 
 import { posix } from 'node:path';
 import { unescapeUnicode } from './words.js';
@@ -26,13 +27,13 @@ const SEPARATOR = /^(?:&&|\|\||[;&|\n()])$/;
 const SUBSTITUTION = /(?<!\\)(?:\$\(|`)/;
 const EXPANSION = /(?<!\\)(?:\$[\w{(]|`)/;
 
-const unquoted = (word: string): string =>
+const unquote = (word: string): string =>
   word.replace(QUOTING, (_, single, double, escaped) => single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? escaped);
 
 const isLiteral = (word: string): boolean => !EXPANSION.test(word.replace(QUOTING, '$2'));
 
-const unescaped = (text: string): string =>
-  unescapeUnicode(text).replace(/\\([nt"'\\])/g, (_, sign: string) => ({ n: '\n', t: '\t' })[sign] ?? sign);
+const unescapeString = (text: string): string =>
+  unescapeUnicode(text).replace(/\\([nt"'\\])/g, (_, char: string) => ({ n: '\n', t: '\t' })[char] ?? char);
 
 /** The here-document that starts at `start`, and the offset after its closing line. */
 function hereDocument(command: string, start: number, delimiter: string): { body: string; end: number } {
@@ -42,28 +43,28 @@ function hereDocument(command: string, start: number, delimiter: string): { body
   return { body: lines.slice(0, count).join('\n'), end: start + lines.slice(0, count + 1).join('\n').length };
 }
 
-function stepsOf(command: string): ShellStep[] {
+function parseSteps(command: string): ShellStep[] {
   const steps: ShellStep[] = [{ words: [], isPiped: false }];
   const tokens = new RegExp(TOKEN);
   /** The steps whose here-document starts on the next line, with its delimiter. */
-  const waiting = new Map<ShellStep, string>();
+  const pendingHereDocuments = new Map<ShellStep, string>();
   let redirection: string | undefined;
   for (let match = tokens.exec(command); match; match = tokens.exec(command)) {
     const [token] = match;
     const step = steps.at(-1)!;
     if (token === '\n') {
-      for (const [reader, delimiter] of waiting) {
-        const { body, end } = hereDocument(command, tokens.lastIndex, unquoted(delimiter));
-        const isExpanded = delimiter === unquoted(delimiter);
+      for (const [reader, delimiter] of pendingHereDocuments) {
+        const { body, end } = hereDocument(command, tokens.lastIndex, unquote(delimiter));
+        const isExpanded = delimiter === unquote(delimiter);
         reader.input = isExpanded && SUBSTITUTION.test(body) ? undefined : body;
         tokens.lastIndex = end + 1;
       }
-      waiting.clear();
+      pendingHereDocuments.clear();
     }
     if (SEPARATOR.test(token)) steps.push({ words: [], isPiped: token === '|' });
-    else if (redirection === '<<<') step.input = isLiteral(token) ? unquoted(token) : undefined;
-    else if (redirection?.startsWith('<<')) waiting.set(step, token);
-    else if (/^1?>\|?$/.test(redirection ?? '')) step.target = unquoted(token);
+    else if (redirection === '<<<') step.input = isLiteral(token) ? unquote(token) : undefined;
+    else if (redirection?.startsWith('<<')) pendingHereDocuments.set(step, token);
+    else if (/^1?>\|?$/.test(redirection ?? '')) step.target = unquote(token);
     else if (!redirection && !/^(?:\d?[<>]|#)/.test(token)) step.words.push(token);
     redirection = /^\d?[<>]/.test(token) ? token : undefined;
   }
@@ -72,8 +73,8 @@ function stepsOf(command: string): ShellStep[] {
 
 /** What each program prints, where that is literal text. */
 const LITERAL_OUTPUT: Record<string, (operands: string[], input: string | undefined) => string | undefined> = {
-  echo: (operands) => (operands.every(isLiteral) ? unescaped(operands.map(unquoted).join(' ')) : undefined),
-  printf: (operands) => (operands.every(isLiteral) ? unescaped(operands.map(unquoted).join('\n')) : undefined),
+  echo: (operands) => (operands.every(isLiteral) ? unescapeString(operands.map(unquote).join(' ')) : undefined),
+  printf: (operands) => (operands.every(isLiteral) ? unescapeString(operands.map(unquote).join('\n')) : undefined),
   cat: (operands, input) => (operands.length === 0 ? input : undefined),
   tee: (_, input) => input,
 };
@@ -85,10 +86,10 @@ function shellWrites(command: string): LiteralWrite[] {
   let folder = '.';
   let previousOutput: string | undefined;
   const inFolder = (path: string): string => (/^[/~$]/.test(path) ? path : posix.join(folder, path));
-  for (const { words, target, input, isPiped } of stepsOf(command)) {
+  for (const { words, target, input, isPiped } of parseSteps(command)) {
     const [program = '', ...args] = words[0] === 'sudo' ? words.slice(1) : words;
     const operands = args.filter((arg) => !arg.startsWith('-'));
-    const paths = operands.map(unquoted).map(inFolder);
+    const paths = operands.map(unquote).map(inFolder);
     if (program === 'cd') folder = paths[0] ?? '~';
     if (program === 'mv') for (const path of paths.slice(0, -1)) moved.add(path);
     const content: string | undefined = Object.hasOwn(LITERAL_OUTPUT, program)
@@ -116,10 +117,10 @@ const SCRIPT_WRITES = [
 export const scriptWrites = (script: string): LiteralWrite[] =>
   SCRIPT_WRITES.flatMap((pattern) => [...script.matchAll(pattern)]).map(({ groups }) => ({
     path: groups!.path!,
-    content: unescaped(groups!.content!),
+    content: unescapeString(groups!.content!),
   }));
 
-/** A script in a command runs, unless the command only saves it. */
+/** Scripts inside a command count only if the shell itself writes nothing. Otherwise the script is only being saved. */
 export function commandWrites(command: string): LiteralWrite[] {
   const writes = shellWrites(command);
   return writes.length > 0 ? writes : scriptWrites(command);

@@ -1,4 +1,4 @@
-// Tells a real loss of hidden lines from a change of their form.
+// Distinguishes a real loss of hidden lines from reformatting, renaming, or a change that git can undo.
 
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
@@ -14,7 +14,7 @@ const MAX_GIT_BYTES = 32e6;
 /** The index, the last commit, the one that was checked out before, and the latest stash. */
 const GIT_VERSIONS = ['', 'HEAD', 'HEAD@{1}', 'stash'];
 
-/** How many more times each word stands in `lines` than in `others`. */
+/** How many more times each word occurs in `lines` than in `others`. */
 function surplusWords(lines: string[], others: string[]): Map<string, number> {
   const counts = new Map<string, number>();
   for (const word of lines.flatMap(splitWords)) counts.set(word, (counts.get(word) ?? 0) + 1);
@@ -22,7 +22,7 @@ function surplusWords(lines: string[], others: string[]): Map<string, number> {
   return new Map([...counts].filter(([, count]) => count > 0));
 }
 
-const total = (counts: Map<string, number>): number => [...counts.values()].reduce((sum, count) => sum + count, 0);
+const sumCounts = (counts: Map<string, number>): number => [...counts.values()].reduce((sum, count) => sum + count, 0);
 
 /** The hidden lines whose words are gone after a change. A formatter moves words, and takes none away. */
 export function lostLines(view: FileView, after: string[]): number[] {
@@ -33,13 +33,14 @@ export function lostLines(view: FileView, after: string[]): number[] {
   const added = after.filter((line, index) => line && oldIndexes[index] === undefined);
   const removedLines = removed.map((index) => lines[index]!);
   const missing = surplusWords(removedLines, added);
-  const isReplaced = added.length >= removed.length || total(surplusWords(added, removedLines)) >= total(missing);
+  const isReplaced =
+    added.length >= removed.length || sumCounts(surplusWords(added, removedLines)) >= sumCounts(missing);
   if (missing.size <= MAX_RENAMED_WORDS && isReplaced) return [];
 
-  // Lines with only missing words account for them first, so that a line which was only reformatted is not blamed.
+  // Missing words are first charged to lines that consist only of them, so that a reformatted line is not reported.
   const lost = new Set<number>();
   for (const quantifier of ['every', 'some'] as const) {
-    for (const index of removed.filter((one) => !lost.has(one))) {
+    for (const index of removed.filter((candidate) => !lost.has(candidate))) {
       const words = splitWords(lines[index]!);
       if (words.length === 0 || !words[quantifier]((word) => (missing.get(word) ?? 0) > 0)) continue;
       lost.add(index);
@@ -52,10 +53,12 @@ export function lostLines(view: FileView, after: string[]): number[] {
 const blobId = (content: Buffer): string =>
   createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex');
 
-/** Whether git holds all these lines: in one of the file's `versions`, wherever that is stored, or under its path. */
+/**
+ * Whether git has all of `lines`: in a blob equal to one of the file's `versions`, or in a recent version at its path.
+ */
 export function isRecoverableFromGit(path: string, versions: Buffer[], lines: string[]): boolean {
   const names = [...versions.map(blobId), ...GIT_VERSIONS.map((version) => `${version}:./${basename(path)}`)];
-  const holds = (name: string): boolean => {
+  const hasAllLines = (name: string): boolean => {
     // A repository's own settings must neither start a program nor reach a server.
     const { stdout } = spawnSync('git', ['-c', 'core.fsmonitor=false', 'cat-file', 'blob', name], {
       cwd: dirname(path),
@@ -63,8 +66,8 @@ export function isRecoverableFromGit(path: string, versions: Buffer[], lines: st
       timeout: GIT_TIMEOUT_MS,
       maxBuffer: MAX_GIT_BYTES,
     });
-    const held = new Set(normalizedLines(String(stdout)));
-    return lines.every((line) => held.has(line));
+    const storedLines = new Set(normalizedLines(String(stdout)));
+    return lines.every((line) => storedLines.has(line));
   };
-  return [...new Set(names)].some(holds);
+  return [...new Set(names)].some(hasAllLines);
 }

@@ -7,22 +7,26 @@ import { tryParseJson } from '../json.js';
 import { type FileAction, writtenText } from './actions.js';
 import { unescapeUnicode, splitWords } from './words.js';
 
-/** Markers are told apart by so many characters. Later ones may be a command, whose escapes change as it is copied. */
+/**
+ * Markers are compared by this many first characters. The rest may be a command, whose escapes change when it is
+ * copied.
+ */
 const KEY_CHARS = 40;
-/** More than the windows of a host's open sessions hold. */
-const MAX_GIVEN_MARKERS = 20_000;
+/** More markers than the contexts of a host's open sessions hold. */
+const MAX_ISSUED_MARKERS = 20_000;
 
-/** A program that looks for its arguments, up to the end of its step. */
+/** A search program with its arguments, up to the end of its step. */
 const SEARCH_STEP = /\b(?:[ef]?grep|rg|ag|ack) (?:[^\n'"|&;<>]|'[^'\n]{0,500}'|"[^"\n]{0,500}"){0,500}/g;
-/** One that takes its patterns from a here-document. */
+/** A search program that takes its patterns from a here-document. */
 const SEARCH_FROM_INPUT = /^(?:[ef]?grep|rg) [^\n|&;]{0,200}-f ?- [^\n|&;]{0,200}<<[\s\S]*/g;
-/** A string that a script looks for, and one that it tests with `in`. */
+/** A string that a script searches for. */
 const SEARCH_CALL =
   /\b(?:r?find\w{0,4}|count|search\w{0,6}|match|includes|index\w{0,2}|starts[wW]ith|replace\w{0,3}|split)\((?:pattern=)?r?(?:'[^'\n]{0,500}'|"[^"\n]{0,500}")/g;
+/** A string that a Python script tests with `in`. */
 const MEMBERSHIP = /(?:'[^'\n]{0,500}'|"[^"\n]{0,500}") (?:not )?in /g;
 const SEARCHES = [SEARCH_FROM_INPUT, SEARCH_STEP, SEARCH_CALL, MEMBERSHIP];
 /** Arguments that say what to look for, and are stored nowhere. */
-const SOUGHT_ARGUMENT = /^(?:old_?(?:string|str|text)|pattern|search|find|needle)$/i;
+const SEARCH_ARGUMENT = /^(?:old_?(?:string|str|text)|pattern|search|find|needle)$/i;
 
 // Words in the names of tools.
 const PLANNING = /^(?:todo\w*|plan)$/;
@@ -46,7 +50,7 @@ const keyOf = (marker: string): string => marker.replace(/[\s\\]/g, '').slice(0,
 export const containsMarker = (text: string, marker: string): boolean =>
   markersIn(text).map(keyOf).includes(keyOf(marker));
 
-/** The markers in a call, but for those that it only looks for. */
+/** The markers in a call, except those that it only searches for. */
 export function markersInCall(args: unknown, { code, edits }: FileAction): string[] {
   if (code !== undefined) {
     const written = edits.flatMap((edit) => markersIn(writtenText(edit)));
@@ -54,15 +58,16 @@ export function markersInCall(args: unknown, { code, edits }: FileAction): strin
     return markersIn(SEARCHES.reduce((rest, search) => rest.replace(search, ''), code));
   }
   if (edits.length > 0) return edits.flatMap((edit) => markersIn(writtenText(edit)));
-  const isSought = (name: string, value: unknown): boolean => typeof value === 'string' && SOUGHT_ARGUMENT.test(name);
+  const isSearchTerm = (name: string, value: unknown): boolean =>
+    typeof value === 'string' && SEARCH_ARGUMENT.test(name);
   return markersIn(
-    JSON.stringify(tryParseJson(args) ?? args ?? '', (name, value) => (isSought(name, value) ? '' : value)),
+    JSON.stringify(tryParseJson(args) ?? args ?? '', (name, value) => (isSearchTerm(name, value) ? '' : value)),
   );
 }
 
-/** The markers that Weir has given out. */
+/** The markers that Weir has put into digests. */
 export class IssuedMarkers {
-  private readonly keys = new Recent<string, true>(MAX_GIVEN_MARKERS);
+  private readonly keys = new Recent<string, true>(MAX_ISSUED_MARKERS);
 
   get isEmpty(): boolean {
     return this.keys.size === 0;

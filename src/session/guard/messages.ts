@@ -5,9 +5,11 @@ import { isObject, tryParseJson } from '../json.js';
 
 const MAX_REFUSAL_RANGES = 20;
 const MAX_NOTICE_RANGES = 4;
-const PATH_CHARS = 300;
+const MAX_PATH_CHARS = 300;
 
-/** "lines 5-8, 11", from indexes. A range runs on over blank lines. Past `maxRanges`, one range covers the rest. */
+/**
+ * Formats indexes as "lines 5-8, 11". A range continues over blank lines. Past `maxRanges`, one range covers the rest.
+ */
 function lineRanges(indexes: number[], lines: string[], maxRanges: number): string {
   const ranges: [first: number, last: number][] = [];
   for (const index of indexes) {
@@ -21,20 +23,20 @@ function lineRanges(indexes: number[], lines: string[], maxRanges: number): stri
   return `${indexes.length === 1 ? 'line' : 'lines'} ${listed.join(', ')}${more}`;
 }
 
-const unseen = (path: string, indexes: number[], lines: string[], maxRanges = MAX_REFUSAL_RANGES): string =>
-  `${lineRanges(indexes, lines, maxRanges)} of ${oneLineLabel(path, PATH_CHARS)}, which you have not been shown`;
+const describeHidden = (path: string, indexes: number[], lines: string[], maxRanges = MAX_REFUSAL_RANGES): string =>
+  `${lineRanges(indexes, lines, maxRanges)} of ${oneLineLabel(path, MAX_PATH_CHARS)}, which you have not been shown`;
 
 export const wouldDropReason = (path: string, indexes: number[], lines: string[]): string =>
-  `This would drop ${unseen(path, indexes, lines)}. ` +
+  `This would drop ${describeHidden(path, indexes, lines)}. ` +
   'Read them first (one range may cover them all), or change only text that you have seen.';
 
 export const mayDropReason = (path: string, indexes: number[], lines: string[]): string =>
-  `The old text is not in the file as given, and the nearest match could drop ${unseen(path, indexes, lines)}. ` +
+  `The old text is not in the file as given, and the nearest match could drop ${describeHidden(path, indexes, lines)}. ` +
   'Read them first, or copy the old text exactly from lines that follow one another.';
 
 export const markerReason = (marker: string): string =>
-  `The call holds ${JSON.stringify(marker)}, which is Weir's mark in a shortened view and no part of the real text. ` +
-  'Read what it stands for, and use that.';
+  `The call holds ${JSON.stringify(marker)}, which is Weir's marker in a shortened view, not part of the real text. ` +
+  'Read the text that it stands for, and use that text.';
 
 export const refusal = (reason: string, isCommand: boolean): string =>
   `Nothing was ${isCommand ? 'run' : 'written'}. ${reason}`;
@@ -42,10 +44,10 @@ export const refusal = (reason: string, isCommand: boolean): string =>
 export const isRefusal = (text: string): boolean => /Nothing was (?:run|written)\. /.test(text);
 
 export const lossNotice = (path: string, indexes: number[], lines: string[], copy: string | undefined): string =>
-  `gone or changed: ${unseen(path, indexes, lines, MAX_NOTICE_RANGES)}` +
+  `gone or changed: ${describeHidden(path, indexes, lines, MAX_NOTICE_RANGES)}` +
   (copy ? `. The file as it was is at ${copy}` : '');
 
-/** Adds a notice so that a result which is a JSON object stays one. */
+/** Adds a notice to a result. A result that is a JSON object stays a valid object. */
 export function withNotice(result: string, notice: string): string {
   const [line = ''] = result.split('\n', 1);
   const object = [result, line].find((text) => text.startsWith('{') && isObject(tryParseJson(text)));

@@ -1,4 +1,4 @@
-// Pieces together a file that cannot be opened here, from the reads and edits of it that are in the context.
+// Reconstructs a file that cannot be opened on this machine, from the reads and edits of it in the context.
 
 import { parseGapEnd } from '../../digest/parse-markers.js';
 import type { Edit } from './actions.js';
@@ -11,7 +11,7 @@ import type { Prompt } from './views.js';
 /** Stands for a line that no result has shown. */
 const UNKNOWN = '\0';
 const GUTTER = /^ {0,8}(\d{1,9})(?:[\t|→]|: ?)/;
-/** A page that claims to start or to end past this line is not followed. */
+/** Line numbers above this are ignored, so that a wrong number cannot exhaust memory. */
 const MAX_LINES = 1e6;
 
 function addUnknown(lines: string[], start: number, count: number): void {
@@ -25,18 +25,18 @@ function addPage(lines: string[], { text, original }: ShownResult, { firstLine, 
   for (const line of pageLines) {
     const gapEnd = original && parseGapEnd(line);
     const number = isNumbered ? GUTTER.exec(line)?.[1] : next + 1;
-    const isWeirs = original && markersIn(line).length > 0;
+    const hasMarker = original && markersIn(line).length > 0;
     if (gapEnd) next = gapEnd;
-    else if (isWeirs && line.startsWith('[')) continue;
+    else if (hasMarker && line.startsWith('[')) continue;
     else if (number !== undefined && Number(number) <= MAX_LINES) {
       next = Number(number);
-      if (!isWeirs) lines[next - 1] = isNumbered ? line.replace(GUTTER, '') : line;
+      if (!hasMarker) lines[next - 1] = isNumbered ? line.replace(GUTTER, '') : line;
     }
   }
   if (isLast && !original) lines.splice(next);
 }
 
-function edited(lines: string[], { content, replacements }: Edit): string[] {
+function applyEdit(lines: string[], { content, replacements }: Edit): string[] {
   if (content !== undefined) return content.split('\n');
   return replacements.reduce((before, replacement) => {
     const { text, lines: normalized } = new FileText(before.join('\n'));
@@ -47,24 +47,24 @@ function edited(lines: string[], { content, replacements }: Edit): string[] {
   }, lines);
 }
 
-/** Nothing, unless a shortened result in the context is a page of the file. */
+/** Undefined unless a shortened result in the context is a page of the file, or its call mentions the file. */
 export function viewFromPages(path: string, prompt: Prompt): FileView | undefined {
   let lines: string[] = [];
-  /** How a shortened result is tied to the file. A call may mention a file that does not exist. */
-  let tie: 'page' | 'mention' | undefined;
+  /** What links a shortened result to the file. A mention is weak evidence, since the file may not exist. */
+  let evidence: 'page' | 'mention' | undefined;
   for (const result of prompt.results) {
     const { original } = result;
     const isNamed = result.paths.includes(path);
     const page = isNamed ? result.page : undefined;
-    if (tie === 'mention' && isNamed && result.hasFailed) [lines, tie] = [[], undefined];
+    if (evidence === 'mention' && isNamed && result.hasFailed) [lines, evidence] = [[], undefined];
     if (original && (page || (lines.length === 0 && original.mentionedPaths.includes(path)))) {
-      tie = page ? 'page' : 'mention';
+      evidence = page ? 'page' : 'mention';
       addUnknown(lines, (page?.firstLine ?? 1) - 1, original.lineCount);
     }
     if (page && prompt.has(result)) addPage(lines, result, page);
-    for (const edit of result.edits) if (edit.path === path) lines = edited(lines, edit);
+    for (const edit of result.edits) if (edit.path === path) lines = applyEdit(lines, edit);
   }
-  if (!tie) return undefined;
+  if (!evidence) return undefined;
   const file = new FileText(lines.join('\n'));
   return { file, hidden: [...file.lines.keys()].filter((index) => file.lines[index] === UNKNOWN) };
 }

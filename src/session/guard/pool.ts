@@ -1,18 +1,18 @@
+// Holds the guards of all of a host's sessions, within a limit on their memory.
 import type { Setup } from '../options.js';
 import type { Planner } from '../plan/plan.js';
 import { Guard } from './guard.js';
 import { IssuedMarkers } from './markers.js';
 
-/** What the guards of the other sessions may hold, beside that of the session in use. */
+/** The most memory that all guards together may hold, apart from the guard in use. */
 const MAX_IDLE_BYTES = 8e6;
-/** What an empty guard takes. */
-const GUARD_BYTES = 4000;
+const EMPTY_GUARD_BYTES = 4000;
 
-/** The guards of one host's sessions. One that is dropped starts anew, and asks the host for its history. */
-class Guards {
-  /** They are shared, since an agent may hand a digest to a subagent. */
+/** A guard that is dropped starts anew, and asks the host for its history. */
+class GuardPool {
+  /** All guards share the markers, since an agent may hand a digest to a subagent. */
   private readonly markers = new IssuedMarkers();
-  /** By each session's planner, the one that was used longest ago first. */
+  /** Keyed by each session's planner, the least recently used first. */
   private readonly guards = new Map<Planner, { guard: Guard; bytes: number }>();
   private latest: Planner | undefined;
 
@@ -20,7 +20,7 @@ class Guards {
     const entry = this.guards.get(planner) ?? { guard: new Guard(setup, planner, this.markers), bytes: 0 };
     if (planner === this.latest) return entry.guard;
     const previous = this.latest && this.guards.get(this.latest);
-    if (previous) previous.bytes = previous.guard.bytes + GUARD_BYTES;
+    if (previous) previous.bytes = previous.guard.bytes + EMPTY_GUARD_BYTES;
     this.latest = planner;
     this.guards.delete(planner);
     let idleBytes = [...this.guards.values()].reduce((sum, { bytes }) => sum + bytes, 0);
@@ -34,11 +34,11 @@ class Guards {
   }
 }
 
-const GUARDS = new WeakMap<Setup, Guards>();
+const POOLS = new WeakMap<Setup, GuardPool>();
 
 /** The guard of the session that has this planner. */
 export function guardOf(setup: Setup, planner: Planner): Guard {
-  const guards = GUARDS.get(setup) ?? new Guards();
-  GUARDS.set(setup, guards);
-  return guards.use(setup, planner);
+  const pool = POOLS.get(setup) ?? new GuardPool();
+  POOLS.set(setup, pool);
+  return pool.use(setup, planner);
 }

@@ -3,7 +3,7 @@
 import type { Edit } from './actions.js';
 import type { WordPairSet } from './words.js';
 
-/** A result that is a known stretch of one file. */
+/** A result that is a known range of one file. */
 export interface FilePage {
   firstLine: number;
   /** Whether the file ends with it. */
@@ -15,25 +15,28 @@ export interface FilePage {
 /** What is known of the text that a shortened result came from. */
 export interface OriginalText {
   wordPairs: WordPairSet;
-  /** False where only the digest is left, as in a resumed session, so that the fingerprint is the digest's. */
+  /** False if only the digest is left, as in a resumed session. `wordPairs` are then the digest's. */
   isKnown: boolean;
   lineCount: number;
   /** Whether it is a log, which may quote a file without being a view of it. */
   isLog: boolean;
-  /** On another machine: the files that its call mentions, which is all that can be told of where it came from. */
+  /** On another machine: the files that the call mentions, which is the only evidence of where the text came from. */
   mentionedPaths: string[];
-  /** Whether the text may go to no file. */
+  /** Whether the text must not be saved to disk. */
   isPrivate: boolean;
 }
 
 /** A call and its result, as the model has them. */
 export interface ShownResult {
   id: string | undefined;
-  /** Of the whole text that the model got. Some servers give every call the same id. */
+  /**
+   * The hash of the whole text that the model got. The id is not enough, since some servers give every call the same
+   * id.
+   */
   hash: string;
   /** The request to the model whose reply made the call. The result is in the prompt of the next. */
   request: string | undefined;
-  /** Without what the host puts around it. */
+  /** The payload, without the host's wrapping. */
   text: string;
   /** The files that the call read by name. */
   paths: string[];
@@ -50,7 +53,7 @@ export interface ShownResult {
 /** Far more than any model's window holds. */
 const MAX_BYTES = 8e6;
 /** For the objects and ids of one result. */
-const OVERHEAD_BYTES = 500;
+const RESULT_OVERHEAD_BYTES = 500;
 
 const editChars = ({ content = '', replacements }: Edit): number =>
   replacements.reduce((sum, { oldText, newText }) => sum + oldText.length + newText.length, content.length);
@@ -58,14 +61,17 @@ const editChars = ({ content = '', replacements }: Edit): number =>
 const bytesOf = ({ text, edits, original }: ShownResult): number =>
   edits.reduce((sum, edit) => sum + editChars(edit), text.length) +
   (original?.wordPairs.byteLength ?? 0) +
-  OVERHEAD_BYTES;
+  RESULT_OVERHEAD_BYTES;
 
 export class ShownResults {
   bytes = 0;
   /** The oldest first. */
   private results: ShownResult[] = [];
-  /** The host may find that a result which it dropped is still there, and only Weir knows what that one came from. */
-  private dropped: ShownResult[] = [];
+  /**
+   * Shortened results that the host has dropped. A later `recall` may bring one back, and its `original` is known only
+   * here.
+   */
+  private forgotten: ShownResult[] = [];
 
   get all(): readonly ShownResult[] {
     return this.results;
@@ -80,14 +86,17 @@ export class ShownResults {
   forget(isGone: (id: string | undefined) => boolean): void {
     const gone = this.results.filter(({ id }) => isGone(id));
     this.results = this.results.filter(({ id }) => !isGone(id));
-    this.dropped.push(...gone.filter(({ original }) => original));
+    this.forgotten.push(...gone.filter(({ original }) => original));
     for (const result of gone) if (!result.original) this.bytes -= bytesOf(result);
   }
 
-  /** Takes the calls of the host's history, in their order. `describe` is asked about those that are not known. */
-  recall<Call extends Pick<ShownResult, 'id' | 'hash'>>(calls: Call[], describe: (call: Call) => ShownResult): void {
+  /** Reorders the results to match the host's history. `describe` is called for each call that is not yet known. */
+  recall<HistoryCall extends Pick<ShownResult, 'id' | 'hash'>>(
+    calls: HistoryCall[],
+    describe: (call: HistoryCall) => ShownResult,
+  ): void {
     const keyOf = ({ id, hash }: Pick<ShownResult, 'id' | 'hash'>): string => `${id} ${hash}`;
-    const byText = new Map([...this.dropped, ...this.results].map((result) => [keyOf(result), result]));
+    const byText = new Map([...this.forgotten, ...this.results].map((result) => [keyOf(result), result]));
     const byId = new Map(this.results.map((result) => [result.id, result]));
     const hasUniqueIds = new Set(calls.map(({ id }) => id)).size === calls.length;
     const recalled = new Set<ShownResult>();
@@ -97,16 +106,16 @@ export class ShownResults {
       recalled.add(known ?? describe(call));
     }
     this.results = [...recalled, ...this.results.filter((result) => !recalled.has(result))];
-    this.dropped = [];
+    this.forgotten = [];
     this.bytes = this.results.reduce((sum, result) => sum + bytesOf(result), 0);
     this.trim();
   }
 
-  /** Whole results go before shortened ones: to forget one costs a read, and no data. */
+  /** Drops whole results before shortened ones: forgetting a whole result costs the model a read, but loses no data. */
   private trim(): void {
     while (this.bytes > MAX_BYTES) {
       const oldestWhole = this.results.findIndex(({ original }, index) => !original && index < this.results.length - 1);
-      this.bytes -= bytesOf(this.dropped.shift() ?? this.results.splice(Math.max(0, oldestWhole), 1)[0]!);
+      this.bytes -= bytesOf(this.forgotten.shift() ?? this.results.splice(Math.max(0, oldestWhole), 1)[0]!);
     }
   }
 }

@@ -1,4 +1,4 @@
-// Finds where the text of a result came from.
+// Finds the files that the text of a result came from.
 
 import { basename, dirname, resolve } from 'node:path';
 import {
@@ -31,9 +31,9 @@ const COMPUTED_NAME = /[$`*?[{]|(?!^)\b(?:cd|pushd) /;
 const PRINTS_FILE = /\b(?:cat|nl) [^<>]/;
 const PRINTS_FOLDER = /\b(?:xargs|exec) cat\b|\b(?:grep -\w{0,4}r|rg )[^|;&\n]{0,200}(?:""|'')/;
 const LOG_FILE = /\.(?:log|out|err)\b/;
-/** A file is taken for the source of a result if either holds this share of the other's word pairs. */
-const SOURCE_SHARE = 0.7;
-/** A search of the project compares so much of the start of each file. */
+/** A file counts as the source of a result if either of the two holds this share of the other's word pairs. */
+const MIN_SOURCE_SHARE = 0.7;
+/** A search of the project first compares this much of the start of each file. */
 const SEARCHED_BYTES = 2048;
 const MAX_SOURCES = 50;
 
@@ -56,13 +56,13 @@ export const resultText = ({ envelope, payload, call, text }: CallPlan): string 
   envelope && !payload ? call.result : text;
 
 /** A host may answer a read with a message, such as that the file is unchanged. */
-const isMessage = ({ envelope, payload, text }: CallPlan): boolean =>
+const isHostMessage = ({ envelope, payload, text }: CallPlan): boolean =>
   !!payload &&
   (envelope ? !Object.keys(payload).some((key) => envelope.fields.has(key)) : isObject(tryParseJson(text)));
 
 export function pageOf(plan: CallPlan, isRemote: boolean): FilePage | undefined {
   const { read: reading, text, failed, envelope, profile } = plan;
-  if (reading?.firstLine === undefined || failed || isMessage(plan) || findHostCut(text, profile)) return undefined;
+  if (reading?.firstLine === undefined || failed || isHostMessage(plan) || findHostCut(text, profile)) return undefined;
   const isTruncated = scalarText(envelope?.fields.get(profile.truncatedKey ?? '')) === 'true';
   const isLast = !isTruncated && countLines(text) < (reading.askedLines ?? Infinity);
   return { firstLine: reading.firstLine, isLast, isRemote };
@@ -82,9 +82,11 @@ export function readSavedOriginal(digest: string, keep: string | undefined): str
   return isOwn ? readStart(path, MAX_COMPARED_CHARS) : undefined;
 }
 
-const isLog = (plan: CallPlan): boolean => plan.files.length === 0 && detectKind(plan) === 'log';
+const isLogOutput = (plan: CallPlan): boolean => plan.files.length === 0 && detectKind(plan) === 'log';
 
-/** `plan` is that of the result as it came, or else of its `digest`. `text` is as much of the original as is known. */
+/**
+ * `plan` is for the raw result, or for its digest if only that is left. `text` is as much of the original as is known.
+ */
 export function describeOriginal(
   plan: CallPlan,
   text: string | undefined,
@@ -97,7 +99,7 @@ export function describeOriginal(
     wordPairs: wordPairSet(text ?? withoutHeader(digest)),
     isKnown: text !== undefined,
     lineCount: parseLineCount(digest) ?? Math.max(0, linesToGapEnd),
-    isLog: isLog(plan),
+    isLog: isLogOutput(plan),
     mentionedPaths: words.map((word) => detach(resolvePath(place, word))),
     isPrivate: Boolean(plan.call.private),
   };
@@ -113,16 +115,16 @@ export const printsUnnamedFiles = ({ args: { command = '' } }: CallPlan): boolea
   (PRINTS_FOLDER.test(command) || (COMPUTED_NAME.test(command) && PRINTS_FILE.test(command)));
 
 /** The files on this machine whose text is in a result. Those that its call mentions are tried first. */
-export function findSources(plan: CallPlan, printed: WordPairSet, folder: string): string[] {
-  if (isLog(plan)) return [];
-  const isSource = (text: string | undefined): boolean => !!text && sourceMatcher(text)(printed, SOURCE_SHARE);
+export function findSources(plan: CallPlan, resultPairs: WordPairSet, folder: string): string[] {
+  if (isLogOutput(plan)) return [];
+  const isSource = (text: string | undefined): boolean => !!text && sourceMatcher(text)(resultPairs, MIN_SOURCE_SHARE);
   const isWholeSource = (path: string): boolean => isSource(readTextFile(path)?.toString());
   const sources = filesMentionedIn(argumentText(plan), locate(folder, plan.args.folder ?? '.')).filter(isWholeSource);
   if (sources.length > 0 || !looksLikeFile(plan)) return sources;
-  const pairs = new Set(printed);
+  const pairs = new Set(resultPairs);
   for (const path of filesUnder(folder)) {
     const start = wordPairSet(readStart(path, SEARCHED_BYTES) ?? '');
-    const startIsPrinted = start.filter((pair) => pairs.has(pair)).length > start.length * SOURCE_SHARE;
+    const startIsPrinted = start.filter((pair) => pairs.has(pair)).length > start.length * MIN_SOURCE_SHARE;
     if (startIsPrinted && isWholeSource(path)) sources.push(path);
     if (sources.length === MAX_SOURCES) break;
   }

@@ -12,7 +12,7 @@ import { type Baseline, type Prompt, viewFromDisk } from './views.js';
 
 interface WatchedFile {
   baseline: Baseline;
-  /** What it held at the last look. A file that is removed keeps this, in case its path is written again. */
+  /** The content at the last check. It is kept after the file is removed, in case the path is written again. */
   content: Buffer;
   stats: Stats | undefined;
   /** Hidden lines that a patch was allowed to change, because the model had seen its old text elsewhere. */
@@ -20,7 +20,7 @@ interface WatchedFile {
   isPrivate: boolean;
 }
 
-/** Past either limit, the files that were printed longest ago are no longer watched. */
+/** Past either limit, the files that were shortened longest ago are no longer watched. */
 const MAX_FILES = 256;
 const MAX_BYTES = 16e6;
 const MAX_REPORTED_FILES = 1000;
@@ -32,10 +32,10 @@ export class FileWatch {
   /** Notices of losses that the model has yet to get. */
   readonly notices: string[] = [];
   private readonly files = new Recent<string, WatchedFile>(MAX_FILES);
-  /** A file that is regenerated loses its lines again and again, and only the first time is news. */
+  /** Each file is reported once, since a generated file loses its lines again and again. */
   private readonly reported = new Recent<string, true>(MAX_REPORTED_FILES);
 
-  constructor(private readonly keeper: CopyFolder | undefined) {}
+  constructor(private readonly copyFolder: CopyFolder | undefined) {}
 
   get bytes(): number {
     const buffers = new Set([...this.files.values()].flatMap(({ content, baseline }) => [content, baseline.content]));
@@ -46,14 +46,14 @@ export class FileWatch {
     return this.files.get(path)?.baseline;
   }
 
-  /** Takes a file that a shortened result came from. */
-  add(path: string, printing: ShownResult): void {
+  /** Starts to watch a file that a shortened result came from. */
+  add(path: string, digest: ShownResult): void {
     const [known, stats] = [this.files.get(path), statFile(path)];
     const content = known && stats && isUnchanged(stats, known.stats) ? known.content : readTextFile(path);
     if (!content) return;
-    const printings = (known?.baseline.digests ?? new WeakSet()).add(printing);
-    const isPrivate = Boolean(known?.isPrivate || printing.original?.isPrivate);
-    this.files.set(path, { baseline: { content, digests: printings }, content, stats, allowed: new Set(), isPrivate });
+    const digests = (known?.baseline.digests ?? new WeakSet()).add(digest);
+    const isPrivate = Boolean(known?.isPrivate || digest.original?.isPrivate);
+    this.files.set(path, { baseline: { content, digests }, content, stats, allowed: new Set(), isPrivate });
     for (const oldest of this.files.keys()) {
       if (this.bytes <= MAX_BYTES) break;
       this.files.delete(oldest);
@@ -64,13 +64,14 @@ export class FileWatch {
     for (const line of lines) this.files.get(path)?.allowed.add(line);
   }
 
-  /** Looks at each file, and adds a notice for each that has lost hidden lines. */
+  /** Checks each file, and adds a notice for each that has lost hidden lines. */
   update(prompt: Prompt, folder: string): void {
     for (const [path, watched] of [...this.files]) {
       const stats = statFile(path);
       if (stats && !isUnchanged(stats, watched.stats)) this.followChange(path, watched, prompt);
       else if (!stats && watched.stats) this.followMove(path, watched, folder);
-      watched.stats = stats ?? (this.files.has(path) ? undefined : watched.stats);
+      // A file that has moved keeps its stats, under its new path.
+      if (stats || this.files.has(path)) watched.stats = stats;
     }
   }
 
@@ -92,17 +93,20 @@ export class FileWatch {
     // A growing log is the common case, and loses nothing.
     if (!after || after.subarray(0, before.length).equals(before)) return;
     const view = viewFromDisk(path, before, prompt, watched.baseline);
-    if (!view) return void this.files.delete(path);
+    if (!view) {
+      this.files.delete(path);
+      return;
+    }
     const { lines } = view.file;
     const lost = lostLines(view, new FileText(after).lines).filter((index) => !watched.allowed.has(lines[index]!));
     if (lost.length === 0) return;
 
     const versions = [before, watched.baseline.content];
-    // The file may be another text now, so only its content can tie it to a result.
+    // The file may hold a different text now, so from here on only its content can link it to a result.
     watched.baseline = { content: after, digests: new WeakSet() };
     const lostText = lost.map((index) => lines[index]!);
     if (this.reported.has(path) || isRecoverableFromGit(path, versions, lostText)) return;
     this.reported.set(path, true);
-    this.notices.push(lossNotice(path, lost, lines, watched.isPrivate ? undefined : this.keeper?.save(before)));
+    this.notices.push(lossNotice(path, lost, lines, watched.isPrivate ? undefined : this.copyFolder?.save(before)));
   }
 }

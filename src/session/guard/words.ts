@@ -7,17 +7,17 @@ const WORD = /\p{Lu}{1,100}(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+|\p{N}+/gu;
 const WHOLE_WORD = /[\p{L}\p{N}]+/gu;
 /** What a read or a search puts before each line: its number, with any path before that. */
 const LINE_NUMBER = /^ {0,8}(?:[^\s:]{1,300}[:-])?\d{1,9}[\t|→:]/gm;
-/** So much of a result is compared with files. No host would have shown more of it. */
+/** This much of a result is compared with files. No host would have shown more. */
 export const MAX_COMPARED_CHARS = 1e6;
 
 export const splitWords = (text: string): string[] => (text.match(WORD) ?? []).map((word) => word.toLowerCase());
 
-/** Undoes the escapes of a string literal that can stand for a letter or for one of Weir's signs. */
+/** Decodes `\uXXXX` escapes, which in a string literal may stand for letters or for the `…` and `×` of markers. */
 export const unescapeUnicode = (text: string): string =>
   text.replace(/\\u([\da-f]{4})/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
 
 /** A hash for each pair of neighbouring words, in their order. */
-export function wordPairs(text: string): Int32Array {
+function wordPairs(text: string): Int32Array {
   const plain = unescapeUnicode(stripVTControlCharacters(text))
     .replace(LINE_NUMBER, '')
     .replace(/\\[nrt]/g, ' ');
@@ -34,7 +34,7 @@ function hashOfWord(word: string): number {
   return hash;
 }
 
-/** The distinct word pairs of a text. It tells where the text came from, and does not hold the text. */
+/** The distinct word pairs of a text, as sorted hashes. They identify the text's source without storing the text. */
 export type WordPairSet = Int32Array;
 
 export const wordPairSet = (text: string): WordPairSet =>
@@ -44,17 +44,17 @@ export const wordPairSet = (text: string): WordPairSet =>
 
 /** Fewer pairs than this are shared by chance. */
 const MIN_SHARED_PAIRS = 3;
-/** A stretch of this many words is a copy, whatever else the two texts hold. A licence notice is shorter. */
+/** A run of this many shared words is a copy, whatever else the two texts hold. A licence notice is shorter. */
 const COPIED_WORDS = 300;
 
-/** Tests whether a fingerprint is that of a printing of `file`: one must hold `share` of the other's word pairs. */
-export function sourceMatcher(file: string): (printed: WordPairSet, share: number) => boolean {
+/** Returns a test of whether a result came from `file`: either must hold `share` of the other's word pairs. */
+export function sourceMatcher(file: string): (resultPairs: WordPairSet, share: number) => boolean {
   const pairs = wordPairs(file);
   const distinct = new Set(pairs);
-  return (printed, share) => {
-    const shared = printed.filter((pair) => distinct.has(pair));
+  return (resultPairs, share) => {
+    const shared = resultPairs.filter((pair) => distinct.has(pair));
     if (shared.length < MIN_SHARED_PAIRS) return false;
-    if (shared.length >= share * Math.min(distinct.size, printed.length)) return true;
+    if (shared.length >= share * Math.min(distinct.size, resultPairs.length)) return true;
     return shared.length >= COPIED_WORDS / 2 && longestRun(pairs, new Set(shared)) >= COPIED_WORDS;
   };
 }

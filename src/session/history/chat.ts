@@ -1,4 +1,4 @@
-// The mapping from the messages of the chat-completions API.
+// Converts messages of the chat-completions API into history entries.
 
 import { tryParseJson } from '../json.js';
 import type { CallEntry, HistoryEntry } from './history.js';
@@ -22,6 +22,6 @@ export function chatEntries(message: Record<string, unknown>, notice?: RegExp): 
   const text = textOf(content);
   if (role === 'tool') return [{ type: 'result', id: String(id ?? ''), tool: '', args: undefined, text }];
   if (role !== 'assistant') return [{ type: role === 'user' && !notice?.test(text) ? 'user' : 'system', text }];
-  // A model that thinks aloud often says nothing else with a call.
+  // A reasoning model often writes no text beside a call, so its reasoning is used instead.
   return [{ type: 'model', text: text.trim() ? text : textOf(reasoning || thoughts) }, ...callsIn(message.tool_calls)];
 }

@@ -6,35 +6,41 @@ import { type HistoryEntry, intentAt, lastExchange, linkResults, type ResultEntr
 
 export type HostCall = Pick<ToolCall, 'tool' | 'args' | 'exitCode' | 'failed'> & { id: string };
 
-/** Names the request whose reply made a call. It is the latest one unless the host says otherwise. */
-interface FromRequest {
+/** The request whose reply made a call. The default is the latest request. */
+interface RequestId {
   request?: string | undefined;
 }
 
-/** More than a session remembers. */
+/** More results than a session remembers. */
 const MAX_RESULTS = 1000;
 
 /** The file is opened only if it is read. */
-async function* contentOf(path: string): AsyncGenerator<Buffer> {
+async function* streamFile(path: string): AsyncGenerator<Buffer> {
   yield* createReadStream(path);
 }
 
-/** The history as if `text` were the user's last message. What follows it in the user's role is the host's. */
-function withRequest(history: HistoryEntry[], text: string): HistoryEntry[] {
+/**
+ * The history from the user's message `text` on. Later messages in the user's role are the host's, and are left out.
+ */
+function withUserRequest(history: HistoryEntry[], text: string): HistoryEntry[] {
   const at = history.findLastIndex((entry) => entry.type === 'user' && entry.text.includes(text));
   return [{ type: 'user', text }, ...history.slice(at + 1).filter(({ type }) => type !== 'user')];
 }
 
-/** A session in a host that shows each request before it is sent, and each call before and after it runs. */
+/**
+ * Keeps a session in step with a host that shows Weir each request before it is sent, and each call before and after it
+ * runs.
+ */
 export class Conversation {
   /** Each result as it was sent, by its id. A host may blank a result and keep its id. */
   private readonly sent = new Recent<string, { tool: string; text: string }>(MAX_RESULTS);
   private results: ResultEntry[] = [];
+  /** The user's latest request and the model's latest text, from which the intent is made. */
   private exchange: HistoryEntry[] = [];
   private request: string | undefined;
-  private requests = 0;
-  /** The latest request whose results the guard was given. */
-  private recalled = 0;
+  private requestCount = 0;
+  /** The number of the latest request whose results the guard was given. */
+  private recalledRequest = 0;
 
   constructor(
     private readonly session: ToolSession,
@@ -45,11 +51,11 @@ export class Conversation {
     return this.useIntent ? intentAt(this.exchange) : undefined;
   }
 
-  /** Takes a request's history. Forgets the results that it no longer holds, whatever removed them, and gives those. */
+  /** Takes a request's history. Forgets and returns the results that are no longer in it, whatever removed them. */
   observe(history: HistoryEntry[], request?: string, userText?: string): { id: string; tool: string }[] {
-    this.requests++;
-    this.request = request ?? String(this.requests);
-    this.exchange = lastExchange(userText ? withRequest(history, userText) : history);
+    this.requestCount++;
+    this.request = request ?? String(this.requestCount);
+    this.exchange = lastExchange(userText ? withUserRequest(history, userText) : history);
     this.results = linkResults(history).filter((entry) => entry.type === 'result');
     const present = new Map(this.results.slice(-MAX_RESULTS).map((result) => [result.id, result]));
     // A host may put text of its own around a result.
@@ -60,12 +66,12 @@ export class Conversation {
     return gone.map(([id, { tool }]) => ({ id, tool }));
   }
 
-  /** Takes what was said since the latest request. */
+  /** Records messages that came after the latest request. */
   noteMessages(...entries: HistoryEntry[]): void {
     this.exchange = lastExchange([...this.exchange, ...entries]);
   }
 
-  /** Takes the text that the model gets for a call. */
+  /** Records the text that the model gets for a call. */
   noteSent({ id, tool }: Pick<ToolCall, 'id' | 'tool'>, text: string): void {
     if (id) this.sent.set(id, { tool, text: text.trim() });
   }
@@ -75,24 +81,24 @@ export class Conversation {
     if (id && this.sent.has(id)) this.forget([id]);
   }
 
-  /** Why a call must not run, if so. */
+  /** Returns the refusal for a call that must not run. */
   check(
-    call: Pick<ToolCall, 'tool' | 'args' | 'id'> & FromRequest,
+    call: Pick<ToolCall, 'tool' | 'args' | 'id'> & RequestId,
     folder: string,
     remote?: boolean,
   ): string | undefined {
     this.freeId(call.id);
-    if (!this.session.hasRecalled || this.recalled < this.requests) {
+    if (!this.session.hasRecalled || this.recalledRequest < this.requestCount) {
       const calls = this.results
         .filter(({ tool }) => tool)
         .map(({ id, tool, args, text }) => ({ id, tool, args, result: text }));
       this.session.recall(calls, folder, remote);
     }
-    this.recalled = this.requests;
+    this.recalledRequest = this.requestCount;
     return this.session.check({ ...call, folder, remote, request: (call.request ?? this.request) || undefined });
   }
 
-  async compact({ request = this.request, ...call }: ToolCall & FromRequest): Promise<SessionDigest> {
+  async compact({ request = this.request, ...call }: ToolCall & RequestId): Promise<SessionDigest> {
     // A fork of the conversation makes requests that are not observed, so what its model can see is not known.
     const dedupe = call.dedupe !== false && request !== undefined && request === this.request;
     const digest = await this.session.compact({ ...call, intent: call.intent ?? this.intent, dedupe });
@@ -106,11 +112,11 @@ export class Conversation {
     return text === result ? undefined : text;
   }
 
-  /** The same for a result that the host has cut, from the file in which it saved the whole. */
+  /** Like `shorten`, for a result that the host has cut. It reads the file in which the host saved the whole. */
   async shortenSaved(call: HostCall, saved: string): Promise<string | undefined> {
-    const { text, mode } = await this.compact({ ...call, result: contentOf(saved), saved });
+    const { text, mode } = await this.compact({ ...call, result: streamFile(saved), saved });
     if (mode !== 'unchanged') return text;
-    // The model has only the host's cut of this output, which no stub may stand for.
+    // The model has only the host's cut of this output, so no later stub may refer to it.
     this.forget([call.id]);
     return undefined;
   }

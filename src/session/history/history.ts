@@ -1,4 +1,5 @@
-// What a request to a model holds, in a form that belongs to no host. An entry is known by its position: ids may repeat.
+// The history in a request to a model, in a form that all hosts share. Entries are identified by position: ids may
+// repeat.
 
 export interface TextEntry {
   /** What a host itself writes in the user's role is `system`. */
@@ -23,9 +24,12 @@ export interface ResultEntry extends Omit<CallEntry, 'type'> {
 
 export type HistoryEntry = TextEntry | CallEntry | ResultEntry;
 
-/** A request says what it wants at its start, and the model says what it will do next at its end. */
+/**
+ * The intent takes the start of the user's request, which says what is wanted, and the end of the model's text, which
+ * says what comes next.
+ */
 const REQUEST_CHARS = 2000;
-const WORDS_CHARS = 1000;
+const MODEL_TEXT_CHARS = 1000;
 
 /** Gives each result the arguments of the latest call with its id, and that call's tool if it names none. */
 export function linkResults(history: HistoryEntry[]): HistoryEntry[] {
@@ -39,20 +43,20 @@ export function linkResults(history: HistoryEntry[]): HistoryEntry[] {
 
 /** The user's latest request before `end`, and the model's last words since. */
 export function lastExchange(history: HistoryEntry[], end = history.length): [TextEntry, TextEntry] {
-  let [request, words] = ['', ''];
+  let [request, modelText] = ['', ''];
   for (let at = end - 1; at >= 0 && !request; at--) {
     const entry = history[at]!;
     if (entry.type === 'user') request = entry.text.trim();
-    else if (entry.type === 'model') words ||= entry.text.trim();
+    else if (entry.type === 'model') modelText ||= entry.text.trim();
   }
   return [
     { type: 'user', text: request.slice(0, REQUEST_CHARS) },
-    { type: 'model', text: words.slice(-WORDS_CHARS) },
+    { type: 'model', text: modelText.slice(-MODEL_TEXT_CHARS) },
   ];
 }
 
 /** What the agent is doing at a point of its history. */
 export function intentAt(history: HistoryEntry[], end?: number): string {
-  const [request, words] = lastExchange(history, end);
-  return `${request.text}\n${words.text}`.trim();
+  const [request, modelText] = lastExchange(history, end);
+  return `${request.text}\n${modelText.text}`.trim();
 }

@@ -1,3 +1,4 @@
+// For a host that shows Weir only whole prompts, such as the AI SDK: shortens the results inside each prompt.
 import { Recent } from '../../bounded/recent.js';
 import { detach } from '../../input/text.js';
 import type { TextCall } from '../call.js';
@@ -8,7 +9,7 @@ import { type HistoryEntry, intentAt, linkResults, type ResultEntry } from './hi
 
 /** What is known of one text in a result, beyond what is known of the call. */
 export interface TextFacts extends Pick<TextCall, 'share' | 'args' | 'exitCode'> {
-  /** Set if it may have no room in which to name its saved copy. */
+  /** Set if the digest may have no room to name its saved copy. */
   mayLackRoom?: boolean;
 }
 
@@ -36,21 +37,21 @@ interface Thread {
   session: ToolSession;
   /** The key of each result that the session may refer to, by its id. */
   keys: Map<string, string>;
-  /** Two prompts may share a start, and the session can know only one at a time. */
-  turn: Promise<void>;
+  /** Prompts wait in this queue, since two may share a start and the session can follow only one at a time. */
+  queue: Promise<void>;
 }
 
-/** It holds no part of the result itself, which may be large. */
+/** What was decided for one result. It holds no part of the result itself, which may be large. */
 interface ResultDecision {
   /** One for each text of the result, in order. It is unset for a text that passes as it is. */
   digests: (string | undefined)[];
   thread: Thread;
-  /** The keys of the results that it refers to. */
-  needs: string[];
+  /** The keys of the results that the digests refer to. The decision holds only while those are in the prompt. */
+  referredKeys: string[];
 }
 
 const MAX_DECISIONS = 2000;
-/** More than a session remembers. */
+/** More results than a session remembers. */
 const MAX_KEYS = 1000;
 
 const ignore = (): void => {};
@@ -86,15 +87,15 @@ export class PromptShortener {
     const thread = known?.thread ?? {
       session: new ToolSession(this.setup),
       keys: new Recent(MAX_KEYS),
-      turn: Promise.resolve(),
+      queue: Promise.resolve(),
     };
-    const work = thread.turn.then(() => this.replacements(results, thread, rewrite));
+    const work = thread.queue.then(() => this.replaceResults(results, thread, rewrite));
     // The thread outlives the prompt, so it must not keep the work's value.
-    thread.turn = work.then(ignore, ignore);
+    thread.queue = work.then(ignore, ignore);
     return work;
   }
 
-  private async replacements<Replacement>(
+  private async replaceResults<Replacement>(
     results: KeyedResult[],
     thread: Thread,
     rewrite: RewriteResult<Replacement>,
@@ -103,8 +104,8 @@ export class PromptShortener {
     const earlier = new Set<string>();
     for (const result of results) {
       const known = this.decisions.get(result.key);
-      const holds = known?.needs.every((key) => earlier.has(key));
-      const decision = holds ? known! : await this.decide(result, thread, earlier, rewrite);
+      const isValid = known?.referredKeys.every((key) => earlier.has(key));
+      const decision = isValid ? known! : await this.decide(result, thread, earlier, rewrite);
       this.decisions.set(result.key, decision);
       earlier.add(result.key);
       if (!decision.digests.some(Boolean)) continue;
@@ -123,13 +124,13 @@ export class PromptShortener {
   ): Promise<ResultDecision> {
     const { session, keys } = thread;
     const { id } = result;
-    const gone = [...keys].filter(([other, its]) => other === id || !earlier.has(its)).map(([other]) => other);
+    const gone = [...keys].filter(([other, key]) => other === id || !earlier.has(key)).map(([other]) => other);
     session.forget(gone);
     for (const other of gone) keys.delete(other);
-    const decision: ResultDecision = { digests: [], thread, needs: [] };
+    const decision: ResultDecision = { digests: [], thread, referredKeys: [] };
     await rewrite(result, result.at, async (whole, facts) => {
       const { text, duplicateOf, refersTo = duplicateOf } = await session.compact(this.callOf(result, whole, facts));
-      if (refersTo) decision.needs.push(keys.get(refersTo) ?? '');
+      if (refersTo) decision.referredKeys.push(keys.get(refersTo) ?? '');
       decision.digests.push(text === whole ? undefined : detach(text));
       return undefined;
     });
@@ -137,11 +138,11 @@ export class PromptShortener {
     return decision;
   }
 
-  private callOf(result: KeyedResult, text: string, { mayLackRoom: isCramped, ...facts }: TextFacts): TextCall {
+  private callOf(result: KeyedResult, text: string, { mayLackRoom, ...facts }: TextFacts): TextCall {
     const { id, tool, args, failed, intent, isRepeat } = result;
-    const namesCopy = this.setup.copyFolder && !isCramped;
+    const canNameCopy = this.setup.copyFolder && !mayLackRoom;
     // Without a copy, asking again is the only way to what was cut.
-    const isWhole = isRepeat && !namesCopy;
+    const isWhole = isRepeat && !canNameCopy;
     return {
       tool,
       id,
@@ -149,7 +150,7 @@ export class PromptShortener {
       intent: this.useIntent ? intent : undefined,
       result: text,
       failed,
-      // One of several texts is not the whole run, so it cannot be set against an earlier one.
+      // One of several texts is not the whole run, so it cannot be compared with an earlier run.
       dedupe: facts.share === undefined,
       ...facts,
       ...(isWhole && { share: () => Infinity }),
