@@ -1,185 +1,202 @@
+// Chooses the kind of some output, from its first lines and the caller's hints. `DETECTORS` has every rule, in order.
 import type { Kind } from '../digest/digest.js';
 import { isBinary } from '../input/text.js';
 import { isFullOfNul } from '../readers/binary.js';
-import { type ParsedCommand, operandsOf, type CommandStep } from '../readers/command-line.js';
-import { STARTS_WITH_LEVEL } from '../signals/levels.js';
-import { isHtml } from './html.js';
-import { detectJson } from './json.js';
-import type { Detection, Hints } from '../readers/reader.js';
-import { sampleLines, type Sample, sampleOf } from '../readers/sample.js';
-import { SEARCHERS } from '../readers/repo/search/syntax.js';
-import { detectCsv, looksLikeData, tableConfidence, WIDE } from './table.js';
+import { operandsOf, type ParsedCommand } from '../readers/command-line.js';
 import { kindOfFile } from '../readers/file-names.js';
-import { DETECTORS } from './detectors.js';
-import { isTree, isXml } from '../readers/records/tree/detect.js';
+import type { Detection, Hints } from '../readers/reader.js';
 import { isSnapshot } from '../readers/records/tree/snapshot.js';
+import { SEARCHERS } from '../readers/repo/search/syntax.js';
+import { type Sample, sampleLines, sampleOf } from '../readers/sample.js';
+import { isHtml, isJson, isJsonLines } from './json-html.js';
+import { startsAsLog } from './log-signs.js';
+import { isCsv, isDelimited, looksLikeData, measureTable, NO_TABLE, type TableShape, WIDE_COLUMNS } from './table.js';
+import {
+  type FormatTest,
+  isDiff,
+  isGitLog,
+  isGitStatus,
+  isListing,
+  isProse,
+  isSearch,
+  isSource,
+} from './text-formats.js';
+import { isTree, isXml } from './tree.js';
 
-/** How much of the start of stdout decides the kind. */
+/** How much of the start of the input decides the kind. */
 export const SAMPLE_BYTES = 16 << 10;
+const BINARY_SAMPLE_BYTES = 1024;
 
-/** The kinds that programs and an agent's tools may give. The output must bear them out. */
-const EXPECTED: [string, Kind[]][] = [
-  ['git diff,git show,git log,git stash,git format-patch,diff,patch,write_file', ['diff']],
-  ['git log,git reflog', ['git-log']],
-  ['git status,git diff', ['git-status']],
-  [SEARCHERS.join(), ['search']],
-  ['find,fd,fdfind,ls,tree,eza,lsd,locate,du,wc,tar,git ls-files,git diff,git grep,grep,rg,search_files', ['listing']],
-];
-/** These take a path that says where to work, and not what their output is. */
-const SEARCHING_TOOLS = new Set(['search_files', 'patch', 'write_file']);
-const STARTS_WITH_DATE = /^\[?\d{4}-\d\d-\d\d[ T]\d\d:/;
-/** A command with such a word does something, and what it prints is the story of that. */
-const DOES_WORK =
-  /^(?:(?:un)?install|upgrade|update|build|make|compile|test|deploy|publish|push|pull|sync|migrate|plan|apply)$/;
-/** With such a word it asks for data, whose rows may start with a time. */
-const LISTS = /^(?:ls|list|search)$/;
-/** A tool with such a word in its name gives items, of which no two are repeats, however alike they are. */
-const LISTING_TOOL = /(?:^|[\W_])(?:ls|list|search|find|dir|directory)(?![a-z])/;
-const REDRAW = /\r[^\r\n]/;
-const IN_COLUMNS = 'the first lines are rows in columns';
+/** The programs and agent's tools that may print each kind. After one of them, a looser test of the lines is enough. */
+const PRINTED_BY = {
+  diff: ['git diff', 'git show', 'git log', 'git stash', 'git format-patch', 'diff', 'patch', 'write_file'],
+  'git-log': ['git log', 'git reflog'],
+  'git-status': ['git status', 'git diff'],
+  search: SEARCHERS,
+  listing: [
+    ...['find', 'fd', 'fdfind', 'ls', 'tree', 'eza', 'lsd', 'locate', 'du', 'wc', 'tar', 'grep', 'rg'],
+    ...['git ls-files', 'git diff', 'git grep', 'search_files'],
+  ],
+};
+/** The path that these tools take says where to work, and not what their output is. */
+const NON_READING_TOOLS = new Set(['search_files', 'patch', 'write_file']);
 const PROSE_TOOLS = new Set(['web_extract', 'skill_view']);
+/** A command with such a word does work, and prints a log of it. */
+const WORK_VERB =
+  /^(?:(?:un)?install|upgrade|update|build|make|compile|test|deploy|publish|push|pull|sync|migrate|plan|apply)$/;
+/** A command with such a word asks for data, whose rows may start with a time. */
+const LIST_VERB = /^(?:ls|list|search)$/;
+/** A tool with such a word in its name returns distinct items, however alike they look. */
+const LISTING_TOOL = /(?:^|[\W_])(?:ls|list|search|find|dir|directory)(?![a-z])/;
+const PATCH_START = /^(?:commit |From [\da-f]{40}| .{1,300} \| )/;
+const REDRAW = /\r[^\r\n]/;
 
-const isFileKind = (kind: Kind): boolean => kind === 'source' || kind === 'prose' || kind === 'tree';
+/** All that a detector may look at. */
+interface Evidence extends Sample {
+  text: string;
+  hints: Hints;
+  /** The kind that the file's name suggests. */
+  namedKind: Kind | undefined;
+  /** This is costly, so it is measured once, and only when a detector asks. */
+  table: () => TableShape;
+}
 
-/** The kind of the files that were read, if they agree. */
-function kindByName(
-  { path, tool = '', linesBefore }: Hints,
-  { read, pipelines, program }: ParsedCommand,
-): Kind | undefined {
+/** `reason` completes "because …". */
+type Detector = [kind: Kind, reason: string, test: (evidence: Evidence) => boolean];
+
+/** The kind that the names of the files that were read suggest, if they agree. */
+function kindByFileName({ path, tool = '', linesBefore, command }: Hints): Kind | undefined {
   if (linesBefore) return undefined;
-  if (path !== undefined && !SEARCHING_TOOLS.has(tool)) return kindOfFile(path);
+  if (path !== undefined && !NON_READING_TOOLS.has(tool)) return kindOfFile(path);
+  const { read, pipelines, program } = command;
   if (read) return kindOfFile(read.file);
   const files = program === 'cat' && pipelines[0]!.length === 1 ? pipelines[0]![0]!.args : [];
   const kinds = new Set(files.filter((file) => !file.startsWith('-')).map(kindOfFile));
   return kinds.size === 1 ? [...kinds][0] : undefined;
 }
 
-function promisesPatch({ program, pipelines }: ParsedCommand): boolean {
-  const args = pipelines[0]?.[0]?.args ?? [];
-  return (
-    program === 'git format-patch' || (program.startsWith('git ') && (args.includes('-p') || args.includes('--patch')))
-  );
+function printsPatch({ program, pipelines }: ParsedCommand): boolean {
+  const hasPatchFlag = pipelines[0]?.[0]?.args.some((arg) => arg === '-p' || arg === '--patch') ?? false;
+  return program === 'git format-patch' || (program.startsWith('git ') && hasPatchFlag);
 }
 
-/** What the choice of kind rests on. */
-interface Evidence extends Sample {
-  text: string;
-  hints: Hints;
-  command: ParsedCommand;
-  /** The kind that the name of the file points to. */
-  named: Kind | undefined;
-  /** The kinds that can be read here. Only the readers of files know a gutter. */
-  looks: typeof DETECTORS;
-  /** What `tableIn` says. It is asked for late, and more than once. */
-  table: () => number;
-}
-
-type Clue = (evidence: Evidence) => Detection | false | undefined;
-
-const found = (kind: Kind | false | undefined, reason: string): Detection | undefined =>
-  kind ? { kind, reason } : undefined;
-
-function confirmedByOutput({ hints, command, named, looks, ...start }: Evidence): Kind | undefined {
-  const makers = [hints.tool, ...command.pipelines.map(([first]) => first!.program)];
-  const expected = EXPECTED.flatMap(([names, kinds]) =>
-    names.split(',').some((name) => makers.includes(name)) ? kinds : [],
-  );
-  return looks.find(([kind, test]) => (kind === named || expected.includes(kind)) && test(start, true))?.[0];
-}
-
-function seen(evidence: Evidence, isTried: (kind: Kind) => boolean): Detection | undefined {
-  const [kind] = evidence.looks.find(([own, test]) => isTried(own) && test(evidence, false)) ?? [];
-  return found(kind, 'the first lines look like it');
-}
-
-/** A title may come first, but a table's header is none. */
-function isLogged({ lines }: Sample): boolean {
-  const isTitled = lines.length > 5 && !/[\t,;|]| {2}/.test(lines[0]!);
-  return lines.slice(Number(isTitled), 6).every((line) => STARTS_WITH_DATE.test(line) || STARTS_WITH_LEVEL.test(line));
-}
-
-const isNamedTable = ({ named, hints }: Evidence): boolean =>
-  named === 'csv' || /[ =-][ct]sv\b/.test(hints.command.text);
-
-function hasVerb({ pipelines }: ParsedCommand, verbs: RegExp): boolean {
-  const wordsOf = ({ program, args }: CommandStep): string[] => [
-    ...program.split(' '),
-    ...operandsOf(args).slice(0, 2),
-  ];
-  return pipelines
+/** Whether a program's name, or one of its first two operands, is such a verb. */
+function hasVerb({ pipelines }: ParsedCommand, verb: RegExp): boolean {
+  const words = pipelines
     .flat()
-    .flatMap(wordsOf)
-    .some((word) => verbs.test(word));
+    .flatMap(({ program, args }) => [...program.split(' '), ...operandsOf(args).slice(0, 2)]);
+  return words.some((word) => verb.test(word));
 }
 
-const isListed = (command: ParsedCommand): boolean => !command.isChained && hasVerb(command, LISTS);
+const isListCommand = (command: ParsedCommand): boolean => !command.isChained && hasVerb(command, LIST_VERB);
 
 const isListingTool = ({ tool = '', command }: Hints): boolean =>
   !command.text && LISTING_TOOL.test(tool) && !/log/i.test(tool);
 
-/** Whether nothing but the lines themselves could say that this is a run. */
-function mayBeAnswer({ hints, command, text }: Evidence): boolean {
-  return !hints.hasFailed && !REDRAW.test(text) && !hasVerb(command, DOES_WORK);
-}
+const isNamedCsv = ({ namedKind, hints }: Evidence): boolean =>
+  namedKind === 'csv' || /[ =-][ct]sv\b/.test(hints.command.text);
 
-/** In the order in which they are tried. */
-const CLUES: Clue[] = [
-  // A lock file may be JSON.
-  ({ named, text }) =>
-    named && isFileKind(named) && !(named === 'tree' && detectJson(text)) && found(named, "of the file's name"),
-  // A long message or a long `--stat` can fill the sample before the first hunk.
-  ({ command, all }) =>
-    promisesPatch(command) &&
-    /^(?:commit |From [\da-f]{40}| .{1,300} \| )/.test(all[0] ?? '') &&
-    found('diff', 'the command prints a patch'),
-  (evidence) => found(confirmedByOutput(evidence), 'the hints and the first lines agree on it'),
-  ({ text, command, hints }) =>
-    !command.read && hints.tool !== 'read_file' && isHtml(text) && found('html', 'it starts as a web page does'),
-  ({ all }) => isHtml(all.join('\n')) && found('source', 'it is a page that is read as a file'),
-  ({ text }) => detectJson(text),
-  (evidence) => isNamedTable(evidence) && detectCsv(sampleLines(evidence.text), true),
-  // Most input is a log, which is spared the other tests if it shows at once.
-  (evidence) =>
-    isLogged(evidence) &&
-    !(isListed(evidence.command) && evidence.table() > 0) &&
-    found('log', 'its lines have times or levels'),
-  ({ lines }) => isXml(lines) && found('tree', 'it starts as XML does'),
-  ({ lines }) => isSnapshot(lines) && found('tree', 'the first lines are the elements of a page'),
-  ({ text }) => detectCsv(sampleLines(text), false),
-  (evidence) => seen(evidence, (kind) => !isFileKind(kind)),
-  ({ table }) => table() === Infinity && found('table', 'the first lines are rows under a header'),
-  // A run that failed may echo its code, but is read for its failure.
-  (evidence) => seen(evidence, (kind) => isFileKind(kind) && (kind === 'prose' || !evidence.hints.hasFailed)),
-  ({ hints }) => PROSE_TOOLS.has(hints.tool ?? '') && found('prose', 'the tool gives documents'),
-  ({ hasGutter, lines }) =>
-    hasGutter && /^[[{<]$/.test(lines[0] ?? '') && found('source', 'its lines are numbered and nested'),
-  (evidence) => evidence.table() >= WIDE && mayBeAnswer(evidence) && found('table', IN_COLUMNS),
-  (evidence) =>
-    mayBeAnswer(evidence) && isTree(evidence.lines, 'any') && found('tree', 'the first lines are keys with values'),
-  ({ table, hints, text }) => table() > 0 && !hints.hasFailed && !REDRAW.test(text) && found('table', IN_COLUMNS),
-  (evidence) =>
-    mayBeAnswer(evidence) &&
-    looksLikeData(evidence.lines) &&
-    found('text', 'the first lines mostly differ, and have no levels, times or verdicts'),
-  (evidence) => isListingTool(evidence.hints) && mayBeAnswer(evidence) && found('text', 'the tool lists things'),
+const failsOrRedraws = ({ hints, text }: Evidence): boolean => Boolean(hints.hasFailed) || REDRAW.test(text);
+
+/** False if the exit code, a progress display or the command shows that the output is a log. */
+const mayBeData = (evidence: Evidence): boolean =>
+  !failsOrRedraws(evidence) && !hasVerb(evidence.hints.command, WORK_VERB);
+
+const FILE_NAME = "of the file's name";
+const FIRST_LINES = 'the first lines look like it';
+const UNDER_HEADER = 'the first lines are rows under a header';
+const IN_COLUMNS = 'the first lines are rows in columns';
+
+const REPO_FORMATS: [keyof typeof PRINTED_BY, FormatTest][] = [
+  ['diff', isDiff],
+  ['git-log', isGitLog],
+  ['git-status', isGitStatus],
+  ['search', isSearch],
+  ['listing', isListing],
 ];
 
-/** `sample` is the start of stdout, without a byte order mark. Its last line may be cut short. */
-export function detect(sample: Buffer, hints: Hints): Detection {
+function isExpected(kind: keyof typeof PRINTED_BY, { hints, namedKind }: Evidence): boolean {
+  const names = [hints.tool ?? '', ...hints.command.pipelines.map(([first]) => first!.program)];
+  return kind === namedKind || names.some((name) => PRINTED_BY[kind].includes(name));
+}
+
+/** The first detector whose test passes decides. The readers of `REPO_FORMATS` cannot read lines with a gutter. */
+const DETECTORS: Detector[] = [
+  ['source', FILE_NAME, ({ namedKind }) => namedKind === 'source'],
+  ['prose', FILE_NAME, ({ namedKind }) => namedKind === 'prose'],
+  // A lock file may be JSON.
+  ['tree', FILE_NAME, ({ namedKind, text }) => namedKind === 'tree' && !isJsonLines(text) && !isJson(text)],
+  // A long message or a long `--stat` can fill the sample before the first hunk.
+  [
+    'diff',
+    'the command prints a patch',
+    ({ hints, all }) => printsPatch(hints.command) && PATCH_START.test(all[0] ?? ''),
+  ],
+  ...REPO_FORMATS.map(([kind, test]): Detector => [
+    kind,
+    'the command, tool or file name suggests it, and the first lines agree',
+    (evidence) => !evidence.hasGutter && isExpected(kind, evidence) && test(evidence, true),
+  ]),
+  [
+    'html',
+    'it starts like a web page',
+    ({ text, hints }) => !hints.command.read && hints.tool !== 'read_file' && isHtml(text),
+  ],
+  ['source', 'it is HTML that was read as a file', ({ all }) => isHtml(all.join('\n'))],
+  ['jsonl', 'most of the first lines are JSON records', ({ text }) => isJsonLines(text)],
+  ['json', 'the start parses as JSON', ({ text }) => isJson(text)],
+  [
+    'csv',
+    'the file name or a flag says so, and the first rows agree',
+    (evidence) => isNamedCsv(evidence) && isDelimited(sampleLines(evidence.text)),
+  ],
+  // Most input is a log, so an obvious one skips the costlier tests below.
+  [
+    'log',
+    'its lines have times or levels',
+    ({ lines, hints, table }) => startsAsLog(lines) && !(isListCommand(hints.command) && table().columns > 0),
+  ],
+  ['tree', 'it starts like XML', ({ lines }) => isXml(lines)],
+  ['tree', 'the first lines are an accessibility snapshot', ({ lines }) => isSnapshot(lines)],
+  ['csv', UNDER_HEADER, ({ text }) => isCsv(sampleLines(text))],
+  ...REPO_FORMATS.map(([kind, test]): Detector => [
+    kind,
+    FIRST_LINES,
+    (evidence) => !evidence.hasGutter && test(evidence, false),
+  ]),
+  ['table', UNDER_HEADER, ({ table }) => table().hasHeader],
+  // A failed command may echo its code or its settings, but its failure is what matters.
+  ['source', FIRST_LINES, ({ hints, lines }) => !hints.hasFailed && isSource(lines)],
+  ['tree', FIRST_LINES, ({ hints, lines }) => !hints.hasFailed && isTree(lines, 'nested')],
+  ['prose', FIRST_LINES, isProse],
+  ['prose', 'the tool returns documents', ({ hints }) => PROSE_TOOLS.has(hints.tool ?? '')],
+  [
+    'source',
+    'its lines are numbered and nested',
+    ({ hasGutter, lines }) => hasGutter && /^[[{<]$/.test(lines[0] ?? ''),
+  ],
+  ['table', IN_COLUMNS, (evidence) => evidence.table().columns >= WIDE_COLUMNS && mayBeData(evidence)],
+  ['tree', 'the first lines are keys with values', (evidence) => mayBeData(evidence) && isTree(evidence.lines, 'any')],
+  ['table', IN_COLUMNS, (evidence) => evidence.table().columns > 0 && !failsOrRedraws(evidence)],
+  [
+    'text',
+    'the first lines mostly differ, and have no levels, times or test results',
+    (evidence) => mayBeData(evidence) && looksLikeData(evidence.lines),
+  ],
+  ['text', 'the tool lists things', (evidence) => isListingTool(evidence.hints) && mayBeData(evidence)],
+];
+
+/** `bytes` is the start of stdout, without a byte order mark. Its last line may be cut short. */
+export function detect(bytes: Buffer, hints: Hints): Detection {
   if (hints.kind) return { kind: hints.kind, reason: 'it was asked for' };
-  if (isFullOfNul(sample) || isBinary(sample.toString('utf8', 0, 1024), 1024)) {
+  if (isFullOfNul(bytes) || isBinary(bytes.toString('utf8', 0, BINARY_SAMPLE_BYTES), BINARY_SAMPLE_BYTES)) {
     return { kind: 'binary', reason: 'the start is not text' };
   }
-  const text = sample.toString();
-  const { command } = hints;
-  const start = sampleOf(text);
-  const looks = start.hasGutter ? DETECTORS.filter(([kind]) => isFileKind(kind)) : DETECTORS;
-  let sureness = start.hasGutter ? 0 : undefined;
-  const table = (): number => (sureness ??= tableConfidence(sampleLines(text), isListed(command)));
-  const evidence = { ...start, text, hints, command, named: kindByName(hints, command), looks, table };
-  for (const clue of CLUES) {
-    const detection = clue(evidence);
-    if (detection) return detection;
-  }
+  const text = bytes.toString();
+  const sample = sampleOf(text);
+  let shape = sample.hasGutter ? NO_TABLE : undefined;
+  const table = (): TableShape => (shape ??= measureTable(sampleLines(text), isListCommand(hints.command)));
+  const evidence = { ...sample, text, hints, namedKind: kindByFileName(hints), table };
+  for (const [kind, reason, test] of DETECTORS) if (test(evidence)) return { kind, reason };
   return { kind: 'log', reason: 'nothing points to another kind' };
 }

@@ -1,3 +1,4 @@
+// The reader of each kind.
 import type { Kind } from '../digest/digest.js';
 import { BinaryReader } from '../readers/binary.js';
 import { LineFeeder, lineReaderFactory } from '../readers/line-feeder.js';
@@ -17,32 +18,32 @@ import { SourceReader } from '../readers/document/source/reader.js';
 import { delimitedGridOf, type Grid, gridOf, wordsGridOf } from '../readers/records/table/grid.js';
 import { TableReader } from '../readers/records/table/reader.js';
 import { XmlTagSplitter } from '../readers/records/tree/by-tag.js';
-import { isFlatXml, syntaxOf } from '../readers/records/tree/detect.js';
+import { isFlatXml, syntaxOf } from './tree.js';
 import { TreeReader } from '../readers/records/tree/reader.js';
 import { readXml } from '../readers/records/tree/xml.js';
 
 /** `sample` is the start of stdout, in which some readers find their layout. */
-type Maker = (hints: Hints, nest: Parameters<Factory>[1], sample: string) => Reader;
+type ReaderFactory = (hints: Hints, nest: Parameters<Factory>[1], sample: string) => Reader;
 
-const tableBy =
-  (findGrid: (lines: string[]) => Grid): Maker =>
+const tableReaderFactory =
+  (findGrid: (lines: string[]) => Grid): ReaderFactory =>
   (hints, _, sample) =>
     new LineFeeder(new TableReader(hints, findGrid(sampleLines(sample))), hints);
 
-const tree: Maker = (hints, _, sample) => {
+const createTreeReader: ReaderFactory = (hints, _, sample) => {
   if (isFlatXml(sample)) return new XmlTagSplitter(new LineFeeder(new TreeReader(hints, readXml, false), hints));
   return new LineFeeder(new TreeReader(hints, syntaxOf(sampleOf(sample).lines)), hints);
 };
 
-export const READERS: Record<Kind, Maker> = {
+export const READERS: Record<Kind, ReaderFactory> = {
   log: lineReaderFactory(LogReader),
   json: (hints, nest) => new JsonReader(hints, nest),
   jsonl: (hints, nest) => new LineFeeder(new JsonLinesReader(hints, nest), hints),
-  csv: tableBy((lines) => delimitedGridOf(lines) ?? gridOf(lines)),
-  table: tableBy(gridOf),
-  text: tableBy(wordsGridOf),
-  tree,
-  // Regions are found in the whole input, and not in text that is nested in it.
+  csv: tableReaderFactory((lines) => delimitedGridOf(lines) ?? gridOf(lines)),
+  table: tableReaderFactory(gridOf),
+  text: tableReaderFactory(wordsGridOf),
+  tree: createTreeReader,
+  // `AutoReader` finds the regions itself. In text that is nested in the input, this only means "detect the kind".
   mixed: (hints, nest) => nest({ ...hints, kind: undefined }),
   html: (hints) => new HtmlReader(hints),
   binary: (hints) => new BinaryReader(hints),

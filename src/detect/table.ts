@@ -1,101 +1,120 @@
-import type { Detection } from '../readers/reader.js';
+// Whether the first lines of some output are CSV, a table in columns, or other data.
 import { isLogLine, reportsProblem } from './log-signs.js';
-import { lettersOf, sayTheSame, shareOf, topShare } from '../readers/shares.js';
+import { lettersOf, differOnlyInNumbers, shareOf, topShare } from '../readers/shares.js';
 import { byDelimiter, Cells, cellsOf } from '../readers/records/table/cells.js';
 import { dialectOf } from '../readers/records/table/dialect.js';
 import { type Grid, gridOf, isCapitals } from '../readers/records/table/grid.js';
 import { isFigure, isRule, isText, wordsOf } from '../readers/records/table/ruling.js';
 
 const MIN_ROWS = 5;
-/** So many lines decide whether they are a table, and the last few of them whether to try. */
-const JUDGED_LINES = 80;
-const CHECKED_ROWS = 24;
-/** Keys and their values seldom line up in so many columns. */
-export const WIDE = 4;
-/** Without a name to go by, nearly all rows must fit, since logs and code have commas too. */
-const LEAST_SHARE = { named: 0.5, unnamed: 0.9 };
+/** This many lines decide whether output is a table. A quick check of their last rows comes first. */
+const SAMPLED_LINES = 80;
+const QUICK_CHECK_ROWS = 24;
+/** Keys and their values seldom line up in this many columns. */
+export const WIDE_COLUMNS = 4;
+/** The share of rows that must fit the columns. It is high for unnamed CSV, since logs and code have commas too. */
+const MIN_FITTING_SHARE = { namedCsv: 0.5, csv: 0.9, table: 0.8 };
+/** The share of rows that may look like lines of a log, in a table without a header and in other data. */
+const MAX_LOG_SHARE = { table: 0.1, data: 0.03 };
+/** The share of rows that must differ in their letters, for rows to count as varied or as nearly all distinct. */
+const MIN_DISTINCT_SHARE = { varied: 0.1, distinct: 0.8 };
+const MIN_SAME_START_SHARE = 0.3;
+const MIN_NUMERIC_ROW_SHARE = 0.8;
+const BASE64_LINE = /^[\w+/]{60,}$/;
 /** What a header of a table seldom has, and a line of a log or of code often does. */
 const NOT_A_NAME = /: |[;<>"]|^\W{2}|(?:\S{1,60} ){6}|^[^(]*\)|\([^()]*$/;
 
-/** `isNamed` is set when a file's name or a command's flag says CSV or TSV. */
-export function detectCsv(lines: string[], isNamed: boolean): Detection | undefined {
+/** For output whose file name or flag says CSV or TSV. */
+export const isDelimited = (lines: string[]): boolean => (dialectOf(lines)?.share ?? 0) >= MIN_FITTING_SHARE.namedCsv;
+
+export function isCsv(lines: string[]): boolean {
   const dialect = dialectOf(lines);
-  if (!dialect) return undefined;
+  if (!dialect) return false;
   const { delimiter, columns, start, hasHeader, rows, share } = dialect;
-  if (isNamed && share >= LEAST_SHARE.named)
-    return { kind: 'csv', reason: 'it is named as a table, and its first rows are alike' };
-  const names = cellsOf(lines[start]!, byDelimiter(delimiter)) ?? [];
+  if (!hasHeader || rows < MIN_ROWS || share < MIN_FITTING_SHARE.csv || delimiter === '|') return false;
   // Two columns of words are more often a sentence with a comma.
-  const isWide = columns > 2 || !lines[start]!.includes(' ');
-  const isTable = hasHeader && isWide && rows >= MIN_ROWS && share >= LEAST_SHARE.unnamed && delimiter !== '|';
-  const isPlain =
-    !names.some((name) => NOT_A_NAME.test(name.trim())) &&
-    names.filter((name) => name.trim() !== '').length >= Math.max(2, columns / 2);
-  return isTable && isPlain ? { kind: 'csv', reason: 'the first lines are rows under a header' } : undefined;
+  if (columns <= 2 && lines[start]!.includes(' ')) return false;
+  const cells = cellsOf(lines[start]!, byDelimiter(delimiter)) ?? [];
+  const names = cells.map((cell) => cell.trim()).filter((name) => name !== '');
+  return names.length >= Math.max(2, columns / 2) && !names.some((name) => NOT_A_NAME.test(name));
 }
 
 const firstWordOf = (line: string): string => /[^\s|│*•-]\S*/.exec(line)?.[0].replace(/\d+/g, '') ?? '';
-const isSpaced = (row: string): boolean => /\S(?: {2}|\t| [|│])|^ {2,12}\d/.test(row.trimEnd());
-const formsIn = (lines: string[]): number => new Set(lines.map(lettersOf)).size / lines.length;
+const hasColumnGap = (row: string): boolean => /\S(?: {2}|\t| [|│])|^ {2,12}\d/.test(row.trimEnd());
+const distinctShare = (lines: string[]): number => new Set(lines.map(lettersOf)).size / lines.length;
 
-/** A run starts each line with the same verb or program. */
-const startAlike = (lines: string[]): boolean => topShare(lines.map(firstWordOf)) >= 0.3;
+/** A log often starts each line with the same verb or program. */
+const startAlike = (lines: string[]): boolean => topShare(lines.map(firstWordOf)) >= MIN_SAME_START_SHARE;
 
-function fitsMost(rows: string[], { split: cut, columns }: Grid): boolean {
+function mostRowsFit(rows: string[], { split, columns }: Grid): boolean {
   const cells = new Cells();
   const fits = (row: string): boolean => {
     cells.reset(row);
-    return cut(cells) && cells.length >= columns && cells.overflows <= (columns - 1) / 3;
+    return split(cells) && cells.length >= columns && cells.overflows <= (columns - 1) / 3;
   };
-  return columns > 1 && rows.length >= MIN_ROWS && shareOf(rows, fits) >= 0.8;
+  return columns > 1 && rows.length >= MIN_ROWS && shareOf(rows, fits) >= MIN_FITTING_SHARE.table;
 }
 
-/** Spares most logs the search for a grid: their lines have single spaces, and say the same with other numbers. */
+/** Saves most logs the search for a grid: their lines have single spaces, and differ only in numbers. */
 function mayBeTable(lines: string[]): boolean {
-  const rows = lines.slice(-CHECKED_ROWS).filter(isText);
-  if (
-    shareOf(rows, isSpaced) >= 0.5 ||
-    lines.slice(0, 3).some((line) => line !== '' && (isCapitals(line) || isRule(line)))
-  )
-    return true;
+  const rows = lines.slice(-QUICK_CHECK_ROWS).filter(isText);
+  const mayBeHeader = (line: string): boolean => line !== '' && (isCapitals(line) || isRule(line));
+  if (shareOf(rows, hasColumnGap) >= 0.5 || lines.slice(0, 3).some(mayBeHeader)) return true;
   return (
-    shareOf(rows, (row) => wordsOf(row).filter(isFigure).length > 1) >= 0.8 &&
-    !sayTheSame(rows) &&
-    shareOf(rows, isLogLine) < 0.1
+    shareOf(rows, (row) => wordsOf(row).filter(isFigure).length > 1) >= MIN_NUMERIC_ROW_SHARE &&
+    !differOnlyInNumbers(rows) &&
+    shareOf(rows, isLogLine) < MAX_LOG_SHARE.table
   );
 }
 
-/** How surely lines are a table: 0 if they are none, Infinity under a header, and else its number of columns. */
-export function tableConfidence(all: string[], isListed: boolean): number {
-  const lines = all.slice(0, JUDGED_LINES);
-  if (!mayBeTable(lines)) return 0;
-  const grid = gridOf(lines);
-  const { style, columns, header, start, numericColumns: figures } = grid;
-  const rows = lines.slice(start).filter(isText);
-  if (rows.length < start || !fitsMost(rows, grid)) return 0;
-  const hasGaps = shareOf(rows, isSpaced) >= 0.5;
-  if (header !== undefined) {
-    // Any text has words, so a small table does not make one of the document that it is in.
-    if (isRule(lines[start]!) && (style !== 'words' || figures.length > 0)) return Infinity;
-    const isSure = isCapitals(lines[header]!) ? !isLogLine(lines[header]!) : hasGaps && shareOf(rows, isLogLine) < 0.5;
-    if (isSure && (figures.length > 0 || (hasGaps && style !== 'words'))) return Infinity;
-  }
-  if (style === 'bars' && lines.some(isRule)) return columns;
-  const isRuled = (style !== 'words' && hasGaps) || figures.length > (hasGaps ? 0 : 1);
-  if (isRuled && hasGaps && isListed) return columns;
-  if (!isRuled || shareOf(rows, isLogLine) >= 0.1) return 0;
-  // Wide rows may start with a type or a state, which a narrow one's verb would pass for.
-  const isWide = hasGaps && columns >= WIDE && formsIn(rows) >= 0.8;
-  const differ = figures.length === columns ? !sayTheSame(rows) : !startAlike(rows) && formsIn(rows) >= 0.1;
-  return differ || isWide ? columns : 0;
+export interface TableShape {
+  /** 0 if the lines are not a table. */
+  columns: number;
+  /** Set under a clear header, which leaves little doubt that this is a table. */
+  hasHeader: boolean;
 }
 
-/** Whether lines of no known kind are data, and not the story of a run or the lines of a blob. */
+export const NO_TABLE: TableShape = { columns: 0, hasHeader: false };
+
+function hasClearHeader(lines: string[], rows: string[], grid: Grid, hasGaps: boolean): boolean {
+  const { style, header, start, numericColumns } = grid;
+  if (header === undefined) return false;
+  // Any text splits into words, so without numbers a separator may only belong to a small table in a document.
+  if (isRule(lines[start]!) && (style !== 'words' || numericColumns.length > 0)) return true;
+  const isHeader = isCapitals(lines[header]!) ? !isLogLine(lines[header]!) : hasGaps && shareOf(rows, isLogLine) < 0.5;
+  return isHeader && (numericColumns.length > 0 || (hasGaps && style !== 'words'));
+}
+
+function isTableWithoutHeader(rows: string[], grid: Grid, hasGaps: boolean, isListCommand: boolean): boolean {
+  const { style, columns, numericColumns } = grid;
+  const hasColumns = (style !== 'words' && hasGaps) || numericColumns.length > (hasGaps ? 0 : 1);
+  if (hasColumns && hasGaps && isListCommand) return true;
+  if (!hasColumns || shareOf(rows, isLogLine) >= MAX_LOG_SHARE.table) return false;
+  // Wide rows may all start with the same type or state. In narrow rows, that is more likely the verb of a log.
+  if (hasGaps && columns >= WIDE_COLUMNS && distinctShare(rows) >= MIN_DISTINCT_SHARE.distinct) return true;
+  if (numericColumns.length === columns) return !differOnlyInNumbers(rows);
+  return !startAlike(rows) && distinctShare(rows) >= MIN_DISTINCT_SHARE.varied;
+}
+
+export function measureTable(sample: string[], isListCommand: boolean): TableShape {
+  const lines = sample.slice(0, SAMPLED_LINES);
+  if (!mayBeTable(lines)) return NO_TABLE;
+  const grid = gridOf(lines);
+  const rows = lines.slice(grid.start).filter(isText);
+  if (rows.length < grid.start || !mostRowsFit(rows, grid)) return NO_TABLE;
+  const hasGaps = shareOf(rows, hasColumnGap) >= 0.5;
+  const hasHeader = hasClearHeader(lines, rows, grid, hasGaps);
+  const isBoxed = grid.style === 'bars' && lines.some(isRule);
+  const isTable = hasHeader || isBoxed || isTableWithoutHeader(rows, grid, hasGaps, isListCommand);
+  return isTable ? { columns: grid.columns, hasHeader } : NO_TABLE;
+}
+
+/** Whether lines of no known kind are data, and not a log or base64. */
 export function looksLikeData(lines: string[]): boolean {
-  if (lines.length < MIN_ROWS || startAlike(lines) || formsIn(lines) < 0.8) return false;
+  if (lines.length < MIN_ROWS || startAlike(lines) || distinctShare(lines) < MIN_DISTINCT_SHARE.distinct) return false;
   return (
-    shareOf(lines, (line) => /^[\w+/]{60,}$/.test(line)) < 0.5 &&
-    shareOf(lines, isLogLine) < 0.03 &&
+    shareOf(lines, (line) => BASE64_LINE.test(line)) < 0.5 &&
+    shareOf(lines, isLogLine) < MAX_LOG_SHARE.data &&
     lines.filter(reportsProblem).length <= 1
   );
 }

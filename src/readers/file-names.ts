@@ -1,3 +1,4 @@
+// What a file's name says about its content.
 import type { Kind } from '../digest/digest.js';
 
 const EXTENSIONS: Partial<Record<Kind, string>> = {
@@ -17,11 +18,11 @@ const NAMES: [RegExp, Kind][] = [
 
 const baseName = (path: string): string => path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
 
-/** In lower case and without its dot, or '' if there is none. */
+/** A file's extension, in lower case and without its dot, or '' if it has none. */
 export function extensionOf(name: string): string {
   const dot = name.lastIndexOf('.');
   const extension = dot > 0 ? name.slice(dot + 1).toLowerCase() : '';
-  // The end of a version number is no extension.
+  // The end of a version number is not an extension.
   return /^\d/.test(extension) ? '' : extension;
 }
 

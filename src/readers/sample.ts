@@ -1,13 +1,17 @@
+// The first lines of some output, from which its kind and layout are detected.
 import { cleanLine } from '../input/terminal.js';
 import { GUTTER } from './document/numbering.js';
 
 const SAMPLE_LINES = 200;
 const LINE_CHARS = 600;
+const GUTTER_SAMPLE_LINES = 5;
 
-/** The start of each of the first lines, without a gutter: all of them, and those that are not blank. */
+/** The start of each of the first lines, without any gutter. */
 export interface Sample {
   all: string[];
+  /** The lines that are not blank. */
   lines: string[];
+  /** Whether the lines started with consecutive line numbers, as `cat -n` prints them. */
   hasGutter: boolean;
 }
 
@@ -20,7 +24,7 @@ export function sampleLines(text: string, count = SAMPLE_LINES): string[] {
 
 export function sampleOf(text: string): Sample {
   let all = sampleLines(text).map((line) => line.slice(0, LINE_CHARS));
-  const numbers = all.slice(0, 5).map((line) => Number(GUTTER.exec(line)?.[1]));
+  const numbers = all.slice(0, GUTTER_SAMPLE_LINES).map((line) => Number(GUTTER.exec(line)?.[1]));
   const hasGutter = numbers.length > 1 && numbers.every((number, at) => number === numbers[0]! + at);
   if (hasGutter) all = all.map((line) => line.replace(GUTTER, ''));
   return { all, lines: all.filter((line) => line.trim() !== ''), hasGutter };

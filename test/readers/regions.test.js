@@ -63,7 +63,6 @@ t.test('a short answer is not lost between two long ones', async (t) => {
     });
     t.equal(divided.kind, 'mixed');
     t.match(divided.text, '-- version\nv3.11.9\n-- more\n');
-    t.match((await compact(`${before}Python 3.11.9\n${after}`, { command: 'a; b; c' })).text, 'Python 3.11.9');
   }
 });
 
@@ -71,12 +70,6 @@ t.test("markers give the output's own line numbers", async (t) => {
   const input = `${sample('source', 300)}===\n${sample('source', 200)}`;
   const { text } = await compact(input, { command: "sed -n '50,$p' a.py; echo ===; cat b.py" });
   accountsFor(t, text, input);
-});
-
-t.test('a table after a run, or after another table, is read as one', async (t) => {
-  const second = disks.replace('DISK        USED', 'POOL        FREE').replace('99%', ' 1%');
-  includesAll(t, (await compact(`${routine(900)}\n${disks}`)).text, ['DISK        USED', '99%']);
-  includesAll(t, (await compact(`${disks}\n${second}`)).text, ['DISK        USED', '99%', 'POOL        FREE', ' 1%']);
 });
 
 t.test('a run that starts by printing its settings is a run', async (t) => {

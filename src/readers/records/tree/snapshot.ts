@@ -15,8 +15,14 @@ const ROLES: PatternTable<Feature> = [
 ];
 const OTHER_ROLES = /^(?:link|generic|text|StaticText|paragraph|list|listitem|row|cell|img|option|\/url)$/;
 
+/** In a snapshot, this many lines and this share of them have a known role, and this share has a ref or a name. */
+const MIN_ROLE_LINES = 3;
+const MIN_ROLE_SHARE = 1 / 3;
+const MIN_NAMED_SHARE = 0.1;
+
 export const featureOfRole = (role: string): Feature | undefined => firstMatch(ROLES, role);
 
+/** Parses a line: the element's role is the key, and its name, text and states are the fields. */
 export const readSnapshot: Syntax = (entry, text) => {
   const at = entry.reset(text);
   ROW.lastIndex = at;
@@ -34,10 +40,14 @@ export const readSnapshot: Syntax = (entry, text) => {
     entry.addField(end + index + 1, end + index + 1 + state!.length, end + index, end + index + 1);
 };
 
-/** Whichever tool gave it, most rows begin with a role that only pages have. */
+/** Whether lines are a snapshot, from whichever tool: many of them begin with a role that only web pages have. */
 export function isSnapshot(lines: string[]): boolean {
-  const roles = lines.map((line) => ((ROW.lastIndex = line.search(/\S/)), ROW.exec(line)?.[1] ?? ''));
-  const known = roles.filter((role) => featureOfRole(role) ?? OTHER_ROLES.test(role));
-  const isMarked = (line: string, at: number): boolean => REF.test(line) || line.includes(`${roles[at]} "`);
-  return known.length >= Math.max(3, lines.length / 3) && lines.filter(isMarked).length >= lines.length / 10;
+  const roles = lines.map((line) => {
+    ROW.lastIndex = line.search(/\S/);
+    return ROW.exec(line)?.[1] ?? '';
+  });
+  const knownRoles = roles.filter((role) => featureOfRole(role) ?? OTHER_ROLES.test(role));
+  const hasRefOrName = (line: string, at: number): boolean => REF.test(line) || line.includes(`${roles[at]} "`);
+  if (knownRoles.length < Math.max(MIN_ROLE_LINES, lines.length * MIN_ROLE_SHARE)) return false;
+  return lines.filter(hasRefOrName).length / lines.length >= MIN_NAMED_SHARE;
 }
