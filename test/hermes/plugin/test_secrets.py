@@ -76,7 +76,7 @@ class SecretTest(PluginCase):
         alone = redactor.as_hermes_shows(raw)
         pieces = {secret[at : at + PIECE_CHARS] for secret in secrets for at in range(len(secret) - PIECE_CHARS + 1)}
         shown = {seen[at : at + PIECE_CHARS] for at in range(len(seen))} & pieces
-        self.assertEqual([piece for piece in shown if piece not in alone], [])
+        self.assertEqual([cleaned for cleaned in shown if cleaned not in alone], [])
         self.assertFalse(any(secret in alone for secret in secrets if len(secret) > 30), "Hermes hides them all")
 
     def test_in_a_long_command(self):
@@ -140,7 +140,7 @@ class SecretTest(PluginCase):
         key, token = [*made_up_key(rng)[:2], "Zq7Kab3xZq7Kab3xZq7Kab3xZq7="], made_up_token(rng)
         keys = (layout([BEGIN, *key, END]) for layout in KEY_LAYOUTS)
         for raw in [*(f"ready\nuse {form.format(token)} now\n" for form in FORMS), *keys]:
-            lines = module("lines").WholeLines(module("redaction").Redactor("make"))
+            lines = module("lines").LineBuffer(module("redaction").Redactor("make"))
             unfinished = [(lines.feed(character), lines.unfinished())[1] for character in raw]
             self.assert_hidden([token, *key], raw, "\n".join(set(unfinished)))
 

@@ -45,7 +45,7 @@ class BacklogTest(PluginCase):
         for chunk in [*[routine(100)] * 1000, "error: the last\n"]:
             tap.feed(chunk)
         tap.end()
-        tap.hurry(0)
+        tap.skip_if_behind(0)
         os.kill(pid, signal.SIGCONT)
         result = tap.look({}, "output", engine.deadline(), VIEWER)
         self.assertIn("error: the last", result["output"])
@@ -63,7 +63,9 @@ class WorkerTest(PluginCase):
             return self.workers[-1]
 
         self.enterContext(patch.object(module("worker"), "Worker", start_and_note))
-        self.cleaner = module("worker").MovingCleaner(module("cleaner").Cleaner(module("redaction").Redactor("make")))
+        self.cleaner = module("worker").OffloadingCleaner(
+            module("cleaner").Cleaner(module("redaction").Redactor("make"))
+        )
         self.addCleanup(self.cleaner.release_worker)
         self.backlog = module("backlog").Backlog()
 
@@ -85,7 +87,7 @@ class WorkerTest(PluginCase):
         self.clean(routine(5000))
         with patch.multiple("agent.redact", _PREFIX_RE=re.compile(r"(acme_\w+)"), _PREFIX_SUBSTRINGS=("acme_",)):
             self.assertEqual(self.clean("use acme_12345\n"), "use ***\n")
-        self.assertTrue(self.cleaner.has_moved)
+        self.assertTrue(self.cleaner.uses_worker)
 
     def test_a_redactor_that_cannot_be_copied_is_run_in_hermes(self):
         with patch("agent.redact.redact_sensitive_text", lambda text, **_: text.upper()), self.assertLogs("weir"):

@@ -1,4 +1,9 @@
-"""Weir for Hermes Agent. `weir hermes install` copies this folder, and writes weir.json into it."""
+"""Weir for Hermes Agent. `weir hermes install` copies this folder, and writes weir.json into it.
+
+Words used in this package: the *engine* is the `weir serve` child process, which makes the digests. A *tap* streams the
+whole output of a command to the engine. A *look* asks a tap for a digest of the output so far. An *envelope* is the
+JSON object in which Hermes returns a tool's result.
+"""
 
 import atexit
 from pathlib import Path
@@ -14,7 +19,7 @@ from .settings import read_settings
 def register(ctx: Any) -> None:
     settings = read_settings(Path(__file__).absolute().with_name("weir.json"))
     engine = Engine(settings)
-    # In a process of its own, middleware is given no way to run the tool.
+    # When plugins run in a separate process, middleware has no way to run the tool.
     has_middleware = hasattr(ctx, "register_middleware") and not is_isolated()
     hooks = Hooks(engine, settings, has_middleware)
     ctx.register_hook("transform_tool_result", hooks.transform_tool_result)
@@ -23,7 +28,7 @@ def register(ctx: Any) -> None:
     ctx.register_hook("pre_llm_call", hooks.pre_llm_call)
     ctx.register_hook("on_session_reset", hooks.end_session)
     ctx.register_hook("on_session_finalize", hooks.end_session)
-    # Middleware where it works, because newer releases block the tool when a pre_tool_call hook fails or is slow.
+    # Middleware is preferred, because newer releases block the tool when a pre_tool_call hook fails or is slow.
     if has_middleware:
         ctx.register_middleware("tool_execution", hooks.tool_execution)
     else:

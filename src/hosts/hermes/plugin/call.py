@@ -9,7 +9,8 @@ from .child import Json
 PROCESS_TOOLS = ("process", "process_manage")
 
 
-def envelope_of(result: Any) -> Json:
+def parse_envelope(result: Any) -> Json:
+    """The JSON object that a result holds, or an empty one."""
     try:
         envelope = json.loads(result)
     except (ValueError, TypeError):
@@ -46,5 +47,5 @@ class Call:
 
     @property
     def params(self) -> Json:
-        """The call as the engine's methods take it."""
+        """The call as parameters for the engine's methods."""
         return {"session": self.session_id, "tool": self.tool, "args": self.args, "id": self.id}

@@ -15,23 +15,23 @@ from .faults import EngineError, log
 Json = dict[str, Any]
 
 
-def encoded(value: object) -> bytes:
-    """As JSON. Bytes are taken to be JSON already."""
+def to_json_bytes(value: object) -> bytes:
+    """Encodes a value as JSON. A `bytes` value is assumed to be JSON already."""
     return value if isinstance(value, bytes) else json.dumps(value).encode()
 
 
 class Child:
-    """Threads of its own do all reading and writing, so that a full pipe holds up no caller."""
+    """Background threads do all reading and writing, so that a full pipe never blocks a caller."""
 
     def __init__(self, command: list[str], env: dict[str, str]) -> None:
         pipe = subprocess.PIPE
-        # A session of its own keeps Ctrl-C in Hermes' terminal away from it. It ends when its stdin does.
+        # A new session keeps Ctrl-C in Hermes' terminal from reaching the child, which exits when its stdin closes.
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, start_new_session=True)
-        self._why_ended = ""
+        self._end_reason = ""
         self.last_answer_at: float | None = None
         self._ids = itertools.count(1)
         self._lock = threading.Lock()
-        self._open: dict[int, Future[Json]] = {}
+        self._pending: dict[int, Future[Json]] = {}
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         for loop, stream in (
             (self._write, self._process.stdin),
@@ -42,24 +42,24 @@ class Child:
 
     @property
     def is_alive(self) -> bool:
-        return not self._why_ended
+        return not self._end_reason
 
     def send(self, method: str, params: Json) -> Future[Json]:
         answer: Future[Json] = Future()
-        number = next(self._ids)
-        members = b",".join(encoded(name) + b":" + encoded(value) for name, value in params.items())
-        line = b'{"jsonrpc":"2.0","id":%d,"method":%b,"params":{%b}}\n' % (number, encoded(method), members)
+        request_id = next(self._ids)
+        members = b",".join(to_json_bytes(name) + b":" + to_json_bytes(value) for name, value in params.items())
+        line = b'{"jsonrpc":"2.0","id":%d,"method":%b,"params":{%b}}\n' % (request_id, to_json_bytes(method), members)
         with self._lock:
             if not self.is_alive:
-                raise EngineError(self._why_ended)
-            self._open[number] = answer
+                raise EngineError(self._end_reason)
+            self._pending[request_id] = answer
         self._outbox.put(line)
         return answer
 
     def stop(self, reason: str) -> None:
         with self._lock:
-            self._why_ended = self._why_ended or reason
-            unanswered, self._open = self._open, {}
+            self._end_reason = self._end_reason or reason
+            unanswered, self._pending = self._pending, {}
         self._process.kill()
         self._outbox.put(None)
         for answer in unanswered.values():
@@ -75,17 +75,17 @@ class Child:
         with stdout:
             for line in stdout:
                 try:
-                    self._settle(json.loads(line))
+                    self._resolve(json.loads(line))
                 except (ValueError, LookupError, AttributeError):
-                    log.warning("the engine wrote a line that is no answer")
+                    log.warning("the engine wrote a line that is not a JSON-RPC response")
         self.stop("the engine has ended")
         self._process.wait()
 
-    def _settle(self, message: Json) -> None:
+    def _resolve(self, message: Json) -> None:
         self.last_answer_at = time.monotonic()
         outcome = EngineError(message["error"]["message"]) if message.get("error") else message["result"]
         with self._lock:
-            answer = self._open.pop(message["id"], None)
+            answer = self._pending.pop(message["id"], None)
         if answer is None:
             return
         if isinstance(outcome, EngineError):

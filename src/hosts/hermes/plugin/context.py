@@ -1,11 +1,11 @@
-"""Carries a session's messages to the engine, which works out what the model can see and what it is trying to do."""
+"""Sends a session's messages to the engine, which works out what the model can see and what it is trying to do."""
 
 import threading
 from collections.abc import Iterator
 from typing import Any
 
 from .call import PROCESS_TOOLS
-from .child import Child, Json, encoded
+from .child import Child, Json, to_json_bytes
 from .engine import Engine
 
 # Far below the protocol's limits on a message.
@@ -18,8 +18,8 @@ def text_of(content: Any) -> str:
     return content if isinstance(content, str) else ""
 
 
-def copy_of(message: Json) -> Json:
-    """Without images. Hermes changes its own messages in place."""
+def copy_message(message: Json) -> Json:
+    """Copies the text of a message, without images. A copy is needed because Hermes changes its messages in place."""
     calls = [
         {"id": call.get("id"), "function": {**(call.get("function") or {})}} for call in message.get("tool_calls") or []
     ]
@@ -28,12 +28,13 @@ def copy_of(message: Json) -> Json:
 
 
 def pages_of(messages: list[Json], start: int) -> Iterator[Json]:
+    """Splits the messages from index `start` on into the parameters of one or more `observe` calls."""
     page: list[bytes] = []
     size = 0
-    for at, message in enumerate(map(encoded, messages[start:]), start):
+    for index, message in enumerate(map(to_json_bytes, messages[start:]), start):
         if page and size + len(message) > PAGE_BYTES:
             yield {"from": start, "messages": b"[%b]" % b",".join(page), "more": True}
-            page, size, start = [], 0, at
+            page, size, start = [], 0, index
         page.append(message)
         size += len(message)
     yield {"from": start, "messages": b"[%b]" % b",".join(page)}
@@ -44,53 +45,58 @@ class Context:
 
     def __init__(self, engine: Engine, session_id: str, use_intent: bool) -> None:
         self.intent = ""
-        # How often looks at processes have left the context.
-        self.looks_lost = 0
+        # How many times the model has lost earlier results of the process tools, or the engine its history.
+        self.context_resets = 0
         self._engine = engine
         self._session = {"session": session_id}
         self._use_intent = use_intent
         self._lock = threading.Lock()
         self._request: tuple[list[Json], Json] | None = None
-        self._words: list[Json] = []
-        # The child that is up to date, and the history that it was last sent.
-        self._informed: Child | None = None
+        self._latest_messages: list[Json] = []
+        # The child process that is up to date, and the history that it was last sent.
+        self._synced_child: Child | None = None
         self._sent: list[Json] = []
 
     def observe(self, request_id: str, user_text: str, history: list[Any] | None) -> None:
         with self._lock:
-            self._informed = None
-            self._words = [{"role": "user", "content": user_text}] if history is None else []
+            self._synced_child = None
+            self._latest_messages = [{"role": "user", "content": user_text}] if history is None else []
             if history is not None:
-                messages = [copy_of(message) for message in history if isinstance(message, dict)]
+                messages = [copy_message(message) for message in history if isinstance(message, dict)]
                 self._request = messages, {"request": request_id, "userText": user_text}
 
     def note_reply(self, message: Any) -> None:
         texts = {name: text_of(getattr(message, name, None)) for name in ("content", "reasoning")}
         with self._lock:
-            self._informed = None
-            self._words = [*self._words[-1:], {"role": "assistant", **texts}]
+            self._synced_child = None
+            self._latest_messages = [*self._latest_messages[-1:], {"role": "assistant", **texts}]
 
     def send(self, deadline: float) -> None:
-        """Brings the engine up to date, also one that has just been started again."""
+        """Brings the engine up to date, also after it has been restarted."""
         with self._lock:
-            if (child := self._engine.start()) is self._informed:
+            child = self._engine.start()
+            if child is self._synced_child:
                 return
             answer: Json = {}
-            if self._request and not (answer := self._send_history(*self._request, deadline))["known"]:
-                self.looks_lost += 1
+            if self._request:
                 answer = self._send_history(*self._request, deadline)
-            for message in self._words:
+                if not answer["known"]:
+                    # The engine lacks the earlier messages, so all of them are sent again.
+                    self.context_resets += 1
+                    answer = self._send_history(*self._request, deadline)
+            for message in self._latest_messages:
                 answer = self._engine.call("reply", {**self._session, "message": message}, deadline)
             self.intent = answer.get("intent", "") if self._use_intent else ""
-            self._informed = child
+            self._synced_child = child
 
     def _send_history(self, messages: list[Json], request: Json, deadline: float) -> Json:
+        """Sends the messages from the first one that has changed since the last call."""
         sent, self._sent = self._sent, []
-        changes = (at for at, (old, new) in enumerate(zip(sent, messages, strict=False)) if old != new)
-        for page in pages_of(messages, next(changes, min(len(sent), len(messages)))):
+        changed_indexes = (index for index, (old, new) in enumerate(zip(sent, messages, strict=False)) if old != new)
+        for page in pages_of(messages, next(changed_indexes, min(len(sent), len(messages)))):
             answer = self._engine.call("observe", {**self._session, **request, **page}, deadline)
             if not answer["known"]:
                 return answer
         self._sent = messages
-        self.looks_lost += any(result["tool"] in PROCESS_TOOLS for result in answer["forgotten"])
+        self.context_resets += any(result["tool"] in PROCESS_TOOLS for result in answer["forgotten"])
         return answer

@@ -1,4 +1,4 @@
-"""Keeps one child running: starts it on first use, and replaces it when it is dead or answers no ping."""
+"""Keeps one `weir serve` child running: starts it on first use, and replaces it when it dies or ignores a ping."""
 
 import os
 import shutil
@@ -10,10 +10,10 @@ from .child import Child, Json
 from .faults import EngineError, log
 from .settings import Settings
 
-# As shares of the deadline: how long an answer may take before the child is pinged, and how long the ping may take.
+# As fractions of the deadline: how long an answer may take before the child is pinged, and how long the ping may take.
 PING_AFTER = 0.1
 PING_TIMEOUT = 0.4
-# When this many children in a row have never answered, none is started for a while.
+# After this many children in a row have died without answering, no child is started for PAUSE_SECONDS.
 MAX_FAILED_STARTS = 3
 PAUSE_SECONDS = 60
 
@@ -35,14 +35,14 @@ class Engine:
         deadline = deadline or self.deadline()
         child = self.start()
         answer = child.send(method, params)
-        while (left := deadline - time.monotonic()) > 0:
-            if wait([answer], min(left, self._settings.deadline_seconds * PING_AFTER)).done:
+        while (remaining := deadline - time.monotonic()) > 0:
+            if wait([answer], min(remaining, self._settings.deadline_seconds * PING_AFTER)).done:
                 return answer.result()
-            self._check(child)
+            self._ping(child)
         raise EngineError(f"the engine did not answer {method} in time")
 
-    def tell(self, method: str, params: Json) -> None:
-        """Sends a request whose answer does not matter, if there is a child to hear it."""
+    def notify(self, method: str, params: Json) -> None:
+        """Sends a request without waiting for its answer. Does nothing if no child is running."""
         if self._child and self._child.is_alive:
             self._child.send(method, params)
 
@@ -75,15 +75,15 @@ class Engine:
             raise EngineError(f"Node is neither at {settings.node} nor on the PATH; run `weir hermes install` again")
         return Child([node, settings.weir, "serve"], {**os.environ, **settings.variables})
 
-    def _check(self, child: Child) -> None:
-        """A slow answer is no reason to stop a child, but silence after a ping is."""
+    def _ping(self, child: Child) -> None:
+        """Stops the child if it does not answer a ping. A slow answer to another request is no reason to stop it."""
         pinged_at = time.monotonic()
         child.send("ping", {})
 
-        def judge() -> None:
+        def stop_if_silent() -> None:
             if child.is_alive and (child.last_answer_at or 0) < pinged_at:
                 child.stop("the engine did not answer a ping")
 
-        timer = threading.Timer(self._settings.deadline_seconds * PING_TIMEOUT, judge)
+        timer = threading.Timer(self._settings.deadline_seconds * PING_TIMEOUT, stop_if_silent)
         timer.daemon = True
         timer.start()

@@ -1,4 +1,4 @@
-"""How the plugin tells of trouble. It never lets any reach Hermes."""
+"""How the plugin reports errors. They are logged, and never raised into Hermes."""
 
 import logging
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ log = logging.getLogger("weir")
 
 
 class EngineError(Exception):
-    """The engine gave no answer, or an error for one. The text says why, and quotes no output."""
+    """The engine did not answer, or answered with an error. The message says why, and quotes no tool output."""
 
 
 class Unsupported(Exception):
@@ -23,10 +23,11 @@ def warn_once(message: str) -> None:
 
 @contextmanager
 def failing_open(consequence: str) -> Iterator[None]:
+    """Logs any error in the block, with its `consequence` for the user, and continues after the block."""
     try:
         yield
-    except Unsupported as lack:
-        warn_once(f"{consequence}: {lack}")
+    except Unsupported as reason:
+        warn_once(f"{consequence}: {reason}")
     except EngineError as error:
         log.warning("%s: %s", consequence, error)
     except Exception:

@@ -16,51 +16,52 @@ from .faults import failing_open, log
 from .recent import Recent
 from .tap import Tap
 
-# Up to here, output is only held. It costs nothing unless Hermes cuts it, and can then be checked whole in seconds.
+# Up to this size, output is only buffered. That costs nothing unless Hermes cuts the result, and the buffer can then be
+# checked whole in seconds.
 MAX_HELD_CHARS = 5_000_000
-# Enough of the end to find it in Hermes' result.
+# How much of the output's end is kept, to locate that end in Hermes' result.
 END_CHARS = 16_000
 MAX_CALLS = 16
-# About one batch of full reads.
-CHUNKS_A_FEED = 64
+# This many full reads make about one batch.
+CHUNKS_PER_FEED = 64
 
 
 class Capture:
-    """One try of one command. Its output is in `chunks`, less the start that has gone to `tap`."""
+    """The output of one attempt to run a command. It is in `chunks`, except for what has been fed to `tap` already."""
 
     def __init__(self, open_tap: Callable[[], Tap]) -> None:
         self.chunks: list[str] = []
         self.tap: Tap | None = None
         self._open_tap = open_tap
-        self._room = MAX_HELD_CHARS
+        self._chars_until_flush = MAX_HELD_CHARS
         self._end = ""
         self._lock = threading.Lock()
         self._is_closed = False
 
-    def take(self, chunk: str) -> None:
-        """Runs for every read that Hermes makes. Nobody looks before the end, so the tap is fed in bulk."""
+    def add_chunk(self, chunk: str) -> None:
+        """Runs for every read that Hermes makes. No digest is needed before the end, so the tap is fed in bulk."""
         if self._is_closed:
             return
         self.chunks.append(chunk)
-        self._room -= len(chunk)
-        if self._room < 0:
+        self._chars_until_flush -= len(chunk)
+        if self._chars_until_flush < 0:
             with self._lock:
-                self._pass_on()
+                self._flush()
 
     def finish(self) -> str:
-        """Feeds the tap the rest, and gives the output's end. A daemon may go on writing to the command's pipe."""
+        """Feeds the rest to the tap, and returns the output's end. Later writes, as by a daemon, are ignored."""
         with self._lock:
-            self._pass_on()
+            self._flush()
             self._is_closed = True
             return self._end
 
-    def _pass_on(self) -> None:
+    def _flush(self) -> None:
         if self._is_closed:
             return
         self.tap = self.tap or self._open_tap()
-        chunks, self.chunks, self._room = self.chunks, [], BATCH_CHARS
-        for at in range(0, len(chunks), CHUNKS_A_FEED):
-            text = "".join(chunks[at : at + CHUNKS_A_FEED])
+        chunks, self.chunks, self._chars_until_flush = self.chunks, [], BATCH_CHARS
+        for start in range(0, len(chunks), CHUNKS_PER_FEED):
+            text = "".join(chunks[start : start + CHUNKS_PER_FEED])
             self.tap.feed(text)
             self._end = (self._end + text[-END_CHARS:])[-END_CHARS:]
 
@@ -71,34 +72,35 @@ class Capture:
             self.tap.close()
 
 
-# Set while a terminal call runs. It gives a new capture for each try that Hermes makes.
+# Set while a terminal call runs. The function creates a new capture for each attempt that Hermes makes.
 open_capture: ContextVar[Callable[[], Capture] | None] = ContextVar("weir_open_capture", default=None)
 
 
 def tee(append: Callable[[str], None], capture: Capture) -> Callable[[str], None]:
-    def append_and_take(text: str) -> None:
+    def append_and_capture(text: str) -> None:
         append(text)
-        # `failing_open` would cost a third as much as the read itself.
+        # A plain `try`, since `failing_open` would cost a third as much as the read itself.
         try:
-            capture.take(text)
+            capture.add_chunk(text)
         except Exception:
             log.exception("a piece of a command's output is missed")
 
-    return append_and_take
+    return append_and_capture
 
 
 @cache
-def attach() -> None:
-    """All of a command's output passes through a collector."""
+def patch_collector() -> None:
+    """Patches Hermes' collector class, through which all of a command's output passes."""
     collector = internals.collector_class()
     initialize = collector.__init__
 
     def initialize_and_tap(self: Any, *args: Any, **kwargs: Any) -> None:
         initialize(self, *args, **kwargs)
         with failing_open("a command is not tapped"):
-            # Hermes runs commands of its own with collectors that have no limit.
-            if (make := open_capture.get()) and self.max_chars < sys.maxsize:
-                self.append = tee(self.append, make())
+            # Hermes' internal commands use collectors without a limit, and are not tapped.
+            new_capture = open_capture.get()
+            if new_capture and self.max_chars < sys.maxsize:
+                self.append = tee(self.append, new_capture())
 
     collector.__init__ = initialize_and_tap
 
@@ -110,12 +112,14 @@ class Foreground:
 
     @contextmanager
     def capturing(self, call: Call, intent: str) -> Iterator[None]:
-        def make() -> Capture:
+        def new_capture() -> Capture:
             self.discard(call)
-            return self._captures.obtain(call.key, lambda: Capture(lambda: Tap(self._engine, call.command, intent)))
+            return self._captures.get_or_create(
+                call.key, lambda: Capture(lambda: Tap(self._engine, call.command, intent))
+            )
 
-        attach()
-        token = open_capture.set(make)
+        patch_collector()
+        token = open_capture.set(new_capture)
         try:
             yield
         finally:

@@ -1,4 +1,4 @@
-"""Asks the engine's guard whether a call may run. All that it knows and decides is in the engine."""
+"""Asks the engine's guard whether a call may run. The guard's state and logic are all in the engine."""
 
 import os
 
@@ -10,17 +10,17 @@ from .engine import Engine
 from .faults import failing_open
 
 
-def place_of(call: Call) -> Json:
-    place: Json = {"folder": os.getcwd(), "remote": False}
+def task_location(call: Call) -> Json:
+    location: Json = {"folder": os.getcwd(), "remote": False}
     with failing_open("edits are checked as if the task worked where Hermes started"):
-        place["folder"] = internals.task_folder(call.task_id)
-        place["remote"] = internals.is_remote(call.task_id)
-    return place
+        location["folder"] = internals.task_folder(call.task_id)
+        location["remote"] = internals.is_remote(call.task_id)
+    return location
 
 
 def refusal(engine: Engine, call: Call, context: Context) -> str | None:
     deadline = engine.deadline()
     with failing_open("edits are checked without the latest history"):
         context.send(deadline)
-    params = {**call.params, **place_of(call), "request": call.request_id}
+    params = {**call.params, **task_location(call), "request": call.request_id}
     return engine.call("check", params, deadline).get("refusal")

@@ -1,11 +1,11 @@
-"""What Hermes calls. A fault in here is logged, and leaves the tool and its result as they were."""
+"""The hooks that Hermes calls. An error in one is logged, and leaves the tool and its result unchanged."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
 from . import guard, redaction
-from .call import Call, envelope_of, to_text
+from .call import Call, parse_envelope, to_text
 from .child import Json
 from .context import Context, text_of
 from .engine import Engine
@@ -16,7 +16,7 @@ from .results import Results
 from .settings import Settings
 
 MAX_SESSIONS = 64
-# Hermes 0.19 runs it past the result hook, so it is shortened in the middleware, where there is one.
+# Hermes 0.19 skips the result hook for this tool, so its result is shortened in the middleware, if there is one.
 UNHOOKED_TOOL = "session_search"
 
 
@@ -39,14 +39,14 @@ class Hooks:
         if refusal := self._refusal(call):
             return to_text({"error": refusal})
         with failing_open("a saved copy is not on the backend"):
-            self._copies.upload_named(call)
+            self._copies.upload_referenced(call)
         if call.id and tool_name == "terminal" and self._settings.tap != "off":
             return self._run_tapped(call, lambda: next_call(args))
         result = next_call(args)
         return (self._shorten(call, result) or result) if tool_name == UNHOOKED_TOOL else result
 
     def pre_tool_call(self, tool_name: str, args: Any, **ids: Any) -> Json | None:
-        """Stands in for the middleware."""
+        """Runs the guard on a Hermes that has no middleware."""
         refusal = self._refusal(Call.of(tool_name, args, ids))
         return {"action": "block", "message": refusal} if refusal else None
 
@@ -59,7 +59,7 @@ class Hooks:
                 raise Unsupported("this Hermes does not show its history to plugins")
 
     def post_api_request(self, assistant_message: Any = None, **ids: Any) -> None:
-        # A reply without calls ends the turn. By the time of Hermes' own hook for that, the backend is closed.
+        # A reply without calls ends the turn. Hermes' own hook for that runs too late, after the backend has closed.
         if not getattr(assistant_message, "tool_calls", None):
             self._remove_uploaded(Call.of("", {}, ids).session_id)
         if self._settings.use_intent:
@@ -67,10 +67,10 @@ class Hooks:
                 self._context(Call.of("", {}, ids)).note_reply(assistant_message)
 
     def pre_llm_call(self, user_message: Any = None, session_id: str | None = None, **_: Any) -> Json | None:
-        """A completion notice arrives as the user's message, and this hook may add to that."""
+        """Adds a digest to the completion notice of a background process, which arrives as the user's message."""
         with failing_open("a completion notice stays as it was"):
-            viewer = {"session": session_id or "", "tool": "process"}
-            if digests := self._results.background.digests_for(str(user_message), viewer):
+            reader_params = {"session": session_id or "", "tool": "process"}
+            if digests := self._results.background.digests_for(str(user_message), reader_params):
                 return {"context": "\n".join(digests)}
         return None
 
@@ -78,7 +78,7 @@ class Hooks:
         self._remove_uploaded(session_id or "")
         with failing_open("a session could not be closed"):
             self._contexts.remove(session_id or "")
-            self._engine.tell("close", {"session": session_id or ""})
+            self._engine.notify("close", {"session": session_id or ""})
 
     def savings(self, _arguments: str = "") -> str:
         try:
@@ -87,7 +87,7 @@ class Hooks:
             return f"Weir is not working: {error}"
 
     def _context(self, call: Call) -> Context:
-        return self._contexts.obtain(
+        return self._contexts.get_or_create(
             call.session_id, lambda: Context(self._engine, call.session_id, self._settings.use_intent)
         )
 
@@ -111,14 +111,14 @@ class Hooks:
                     taps.enter_context(self._results.foreground.capturing(call, intent))
             result = run()
             with failing_open("commands are not tapped"):
-                if name := envelope_of(result).get("session_id"):
+                if name := parse_envelope(result).get("session_id"):
                     redaction.require()
                     self._results.background.follow(str(name), intent)
         return result
 
     def _shorten(self, call: Call, result: Any) -> str | None:
-        """None leaves the result to other plugins."""
-        # What is not a string holds images.
+        """Returns the shortened result, or None if it is unchanged, so that other plugins may handle it."""
+        # A result that is not a string contains images.
         if not call.id or not isinstance(result, str):
             return None
         context = self._context(call)
@@ -128,5 +128,5 @@ class Hooks:
         with failing_open("a tap could not be closed"):
             self._results.foreground.discard(call)
         with failing_open("repeats are sent in full"):
-            self._engine.tell("sent", {**call.params, "args": None, "text": text})
+            self._engine.notify("sent", {**call.params, "args": None, "text": text})
         return None if text == result else text

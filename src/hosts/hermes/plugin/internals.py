@@ -1,4 +1,4 @@
-"""Everything that the plugin takes from Hermes besides its hooks. Each is looked for, since any may move."""
+"""The Hermes internals that the plugin uses. Each is looked up when it is needed, since a release may move it."""
 
 import importlib
 import os
@@ -6,7 +6,7 @@ from typing import Any
 
 from .faults import Unsupported
 
-# Where newer releases have a name comes first.
+# The module that newer releases use comes first.
 PATH_MODULES = ("tools.file_tools_paths", "tools.file_tools")
 
 
@@ -41,7 +41,7 @@ def has_output_filter() -> bool:
 
 
 def task_folder(task_id: str) -> str:
-    """Where a task's relative paths lead. It follows the `cd` of its commands."""
+    """The folder that a task's relative paths resolve against. It follows the `cd` of the task's commands."""
     return str(find("_resolve_path_for_task", *PATH_MODULES)(".", task_id or "default"))
 
 
@@ -57,7 +57,7 @@ def has_backends() -> bool:
 
 
 def backend(task_id: str) -> Any:
-    """What runs a task's commands. It is started if need be, as for any file tool."""
+    """The environment that runs a task's commands. It is started if need be, as for any file tool."""
     return find("_get_file_ops", "tools.file_tools")(task_id or "default").env
 
 

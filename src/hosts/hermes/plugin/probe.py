@@ -1,4 +1,4 @@
-"""Run by `weir hermes doctor` in Hermes' Python. It has Hermes load its plugins, and prints what they do as JSON."""
+"""Run by `weir hermes doctor` in Hermes' Python. Sends a large result through the plugins, and prints a JSON report."""
 
 import json
 import logging
@@ -9,7 +9,7 @@ HOOK = "transform_tool_result"
 FAILURE = "error: the planted failure"
 
 
-class Messages(logging.Handler):
+class LogCollector(logging.Handler):
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
         self.lines: list[str] = []
@@ -22,16 +22,16 @@ def tap_faults(plugin: Any) -> list[str]:
     if plugin is None:
         return ["plugins.isolation is host, so Weir sees neither a command's output as it comes nor its `cd`"]
     faults = []
-    for need in (plugin.redaction.require, plugin.internals.process_registry, plugin.internals.collector_class):
+    for requirement in (plugin.redaction.require, plugin.internals.process_registry, plugin.internals.collector_class):
         try:
-            need()
-        except plugin.faults.Unsupported as lack:
-            faults.append(str(lack))
+            requirement()
+        except plugin.faults.Unsupported as reason:
+            faults.append(str(reason))
     return faults
 
 
-def rivals(callbacks: list[Any]) -> dict[str, list[str]]:
-    """The other plugins on the hook. Those in another process do not say whose they are."""
+def other_plugins(callbacks: list[Any]) -> dict[str, list[str]]:
+    """The other plugins on the result hook. Callbacks that run in another process do not reveal their plugin."""
     modules = (getattr(callback, "__module__", "") for callback in callbacks)
     owners = [module.removeprefix("hermes_plugins.").split(".")[0] for module in modules]
     if "weir" not in owners:
@@ -44,23 +44,23 @@ def probe() -> dict[str, Any]:
     from hermes_cli import plugins
     from hermes_cli.env_loader import load_hermes_dotenv
 
-    messages = Messages()
+    messages = LogCollector()
     logging.getLogger("weir").addHandler(messages)
     load_hermes_dotenv()
     plugins.discover_plugins()
     manager = plugins.get_plugin_manager()
-    found: dict[str, Any] = {"version": getattr(hermes_cli, "__version__", "")}
+    report: dict[str, Any] = {"version": getattr(hermes_cli, "__version__", "")}
     entry = next((entry for entry in manager.list_plugins() if entry["name"] == "weir"), {"error": "it was not found"})
     if entry.get("error"):
-        return {**found, "loadError": entry["error"]}
+        return {**report, "loadError": entry["error"]}
     steps = [f"step {number} done" for number in range(5000)]
     output = "\n".join([*steps[:2000], FAILURE, *steps[2000:]])
     result = json.dumps({"output": output, "exit_code": 1, "error": None})
     call = {"tool_name": "terminal", "args": {"command": "make"}, "result": result, "tool_call_id": "doctor"}
     texts = (text for text in plugins.invoke_hook(HOOK, **call) if isinstance(text, str))
     return {
-        **found,
-        **rivals(manager._hooks[HOOK]),
+        **report,
+        **other_plugins(manager._hooks[HOOK]),
         "inputChars": len(result),
         "outputChars": next((len(text) for text in texts if "[weir: " in text and FAILURE in text), None),
         "messages": messages.lines,

@@ -7,7 +7,7 @@ Value = TypeVar("Value")
 
 
 class Recent(Generic[Value]):
-    """A table for many threads that keeps only the entries used last. A gateway runs for months."""
+    """A thread-safe LRU cache. It is bounded because a Hermes gateway runs for months."""
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
@@ -20,7 +20,7 @@ class Recent(Generic[Value]):
                 self._entries.move_to_end(key)
             return self._entries.get(key)
 
-    def obtain(self, key: str, make: Callable[[], Value]) -> Value:
+    def get_or_create(self, key: str, make: Callable[[], Value]) -> Value:
         with self._lock:
             if key not in self._entries:
                 self._entries[key] = make()

@@ -1,4 +1,4 @@
-"""Hermes' own redaction, for text that Hermes has not checked. Text is masked before the engine can cut it."""
+"""Applies Hermes' redaction to text that Hermes has not checked. Text is masked before the engine can cut it."""
 
 import importlib
 import os
@@ -9,20 +9,21 @@ from . import internals
 from .faults import Unsupported
 
 SAMPLE_SECRET = "ghp_" + "x" * 36
-# What Hermes' patterns must not see. They would take all lines between two messages that name a key's ends, where
-# keys.py has hidden any real key already, and they would take Weir's own marker after `Bearer` for a token.
-SPARED = re.compile(r"(PRIVATE KEY-----|\[… (?:lines? [\d-]+|[\d,]+ chars?)\])")
-# The codes that clear the screen, wipe a line or move the cursor. The engine tells cycles and redrawn lines by them.
-LAYOUT = re.compile(r"(\x1b(?:c|\[(?:[\d;]{0,9}[A-HJ]|2K)))")
-# A secret may stand on the line after its name.
+# Text that is kept from Hermes' patterns. They would mask every line between two messages that quote a key's BEGIN and
+# END, though keys.py has hidden any real key already. They would also mask Weir's own marker after `Bearer` as a token.
+EXEMPT = re.compile(r"(PRIVATE KEY-----|\[… (?:lines? [\d-]+|[\d,]+ chars?)\])")
+# The escape codes that clear the screen, erase a line or move the cursor. The engine needs them to detect cycles and
+# redrawn lines.
+LAYOUT_CODE = re.compile(r"(\x1b(?:c|\[(?:[\d;]{0,9}[A-HJ]|2K)))")
+# How much of the preceding text is checked too, since a secret may be on the line after its label.
 CONTEXT_CHARS = 300
 MODULE = "agent.redact"
-# What the redactor's rules are made of. A function is copied by its name.
+# The types of the module variables that make up the redactor's rules. A function is pickled by its name.
 RULE_TYPES = (re.Pattern, FunctionType, str, int, tuple, list, dict, set, frozenset)
 
 
 def require() -> None:
-    """Raises unless Weir can hide in tapped text all that the model would not be shown."""
+    """Raises Unsupported unless Weir can hide everything in tapped text that Hermes would hide from the model."""
     if SAMPLE_SECRET in Redactor("").mask(SAMPLE_SECRET):
         raise Unsupported("Hermes' redaction of secrets is off")
     if internals.has_output_filter():
@@ -46,11 +47,11 @@ class Redactor:
         self._command = command
 
     def plain(self, text: str) -> str:
-        """Without escape codes, which could split a secret."""
+        """Strips escape codes, which could split a secret."""
         return text if text.isascii() and "\x1b" not in text else str(self._strip(text))
 
     def mask(self, text: str) -> str:
-        parts = SPARED.split(text) if "PRIVATE KEY" in text or "[… " in text else [text]
+        parts = EXEMPT.split(text) if "PRIVATE KEY" in text or "[… " in text else [text]
         parts[::2] = (self._redact(part, self._command) for part in parts[::2])
         return "".join(parts)
 
@@ -58,19 +59,19 @@ class Redactor:
         return str(self._redact(self.plain(raw), self._command))
 
     def mask_after(self, earlier: str, text: str) -> str:
-        """Masks `text` as what follows `earlier`, which ends a line."""
+        """Masks `text`, given the whole lines that came before it in `earlier`."""
         context = earlier[-CONTEXT_CHARS:]
         masked = self.mask(context + text)
         return masked[len(os.path.commonprefix([self.mask(context), masked])) :]
 
     def with_layout(self, raw: str, plain: str) -> str:
-        """Puts the codes for layout back into those lines of `plain` that hold no secret."""
-        if "\x1b" not in raw or not LAYOUT.search(raw) or raw.count("\n") != plain.count("\n"):
+        """Restores the layout codes of `raw` in those lines of `plain` that hold no secret."""
+        if "\x1b" not in raw or not LAYOUT_CODE.search(raw) or raw.count("\n") != plain.count("\n"):
             return plain
         return "\n".join(map(self._line_with_layout, raw.split("\n"), plain.split("\n")))
 
     def _line_with_layout(self, raw: str, plain: str) -> str:
-        parts = LAYOUT.split(raw)
+        parts = LAYOUT_CODE.split(raw)
         parts[::2] = map(self.plain, parts[::2])
         is_clean = len(parts) > 1 and "".join(parts[::2]) == plain and self.mask(plain) == plain
         return "".join(parts) if is_clean else plain

@@ -1,8 +1,8 @@
-"""A result's way to the engine: as it is, with its cut middle put back, or replaced by a look at its tap."""
+"""Shortens a result: as it is, with the middle that Hermes cut restored, or from the tap of its process."""
 
 from . import redaction, uncut
 from .background import Background
-from .call import PROCESS_TOOLS, Call, envelope_of, to_text
+from .call import PROCESS_TOOLS, Call, parse_envelope, to_text
 from .child import Json
 from .context import Context
 from .engine import Engine
@@ -11,16 +11,17 @@ from .foreground import Capture, Foreground
 from .redaction import Redactor
 from .remote import RemoteCopies
 
-CUT_TOOLS = ("terminal", "execute_code")
+TRUNCATING_TOOLS = ("terminal", "execute_code")
 # Hermes saves a longer result to a file, and gives the model its path.
-SAVED_CHARS = 100_000
-SAVED_MCP_CHARS = 50_000
-# No copy is saved, and so only a file, which can be read again, is shortened.
+HERMES_MAX_CHARS = 100_000
+HERMES_MAX_MCP_CHARS = 50_000
+# Parameters for when no copy can be saved. Only a file, which can be read again, is then shortened.
 WITHOUT_COPY = {"private": True, "mustKeep": True, "dedupe": False}
 
 
 def would_be_saved(call: Call, result: str) -> bool:
-    return call.tool != "read_file" and len(result) > (SAVED_MCP_CHARS if call.tool.startswith("mcp_") else SAVED_CHARS)
+    max_chars = HERMES_MAX_MCP_CHARS if call.tool.startswith("mcp_") else HERMES_MAX_CHARS
+    return call.tool != "read_file" and len(result) > max_chars
 
 
 class Results:
@@ -31,7 +32,7 @@ class Results:
         self.foreground = Foreground(engine)
 
     def shorten(self, call: Call, result: str, context: Context) -> str:
-        if self._copies.has_host_pointer(call, result):
+        if self._copies.names_local_copy(call, result):
             return result
         return self._copies.with_backend_paths(call, self._digest(call, result, context), result)
 
@@ -39,16 +40,20 @@ class Results:
         deadline = self._engine.deadline()
         with failing_open("repeats are sent in full"):
             context.send(deadline)
-        envelope = envelope_of(result) if call.tool in (*PROCESS_TOOLS, *CUT_TOOLS) else {}
+        envelope = parse_envelope(result) if call.tool in (*PROCESS_TOOLS, *TRUNCATING_TOOLS) else {}
         capture = self.foreground.capture_of(call)
-        # A session that has lost a look is a new reader, who is told the whole state again.
-        viewer = {"session": call.session_id, "tool": call.tool, "reader": f"{call.session_id} {context.looks_lost}"}
+        # A session that has lost earlier results gets a new reader name, so that the tap reports the whole state again.
+        reader_params = {
+            "session": call.session_id,
+            "tool": call.tool,
+            "reader": f"{call.session_id} {context.context_resets}",
+        }
         look = whole = None
         with failing_open("a result is shortened as Hermes has cut it"):
             if call.tool in PROCESS_TOOLS:
-                look = self.background.look(call.args, envelope, deadline, viewer)
+                look = self.background.look(call.args, envelope, deadline, reader_params)
             elif uncut.is_cut(envelope) and capture and capture.tap:
-                look = self._look_at_end(call, capture, envelope, deadline, viewer)
+                look = self._final_look(call, capture, envelope, deadline, reader_params)
             elif uncut.is_cut(envelope):
                 whole = self._whole_output(call, capture, envelope)
         if look:
@@ -62,29 +67,29 @@ class Results:
             "intent": context.intent,
             "mustKeep": would_be_saved(call, result),
             "originalChars": len(result),
-            **(WITHOUT_COPY if self._copies.are_out_of_reach(call) else {}),
+            **(WITHOUT_COPY if self._copies.are_unreadable(call) else {}),
         }
         digest = self._engine.call("compact", params, deadline)
         if whole and digest["mode"] == "unchanged":
-            # To pass a result whole is not to undo Hermes' own limit. The guard may still have added a key.
-            return to_text({**envelope_of(digest["text"]), "output": envelope["output"]})
+            # Passing a result unchanged must not undo Hermes' own cut. The guard may still have added a key.
+            return to_text({**parse_envelope(digest["text"]), "output": envelope["output"]})
         return str(digest["text"])
 
     @staticmethod
     def _whole_output(call: Call, capture: Capture | None, envelope: Json) -> str | None:
         if capture:
             return uncut.from_raw("".join(capture.chunks), envelope["output"], Redactor(call.command))
-        if not uncut.COPIES.keys() & envelope.keys():
+        if not uncut.COPY_FOLDERS.keys() & envelope.keys():
             return None
         redaction.require()
         return uncut.from_copy(envelope, Redactor(call.command))
 
     @staticmethod
-    def _look_at_end(call: Call, capture: Capture, envelope: Json, deadline: float, viewer: Json) -> Json | None:
-        added = uncut.added_to(capture.finish(), envelope["output"], Redactor(call.command))
+    def _final_look(call: Call, capture: Capture, envelope: Json, deadline: float, reader_params: Json) -> Json | None:
+        added = uncut.appended_by_hermes(capture.finish(), envelope["output"], Redactor(call.command))
         if added is None or capture.tap is None:
             return None
         capture.tap.feed(added)
         capture.tap.end()
-        capture.tap.hurry(deadline)
-        return capture.tap.look(envelope, "output", deadline, viewer)
+        capture.tap.skip_if_behind(deadline)
+        return capture.tap.look(envelope, "output", deadline, reader_params)

@@ -1,7 +1,7 @@
-"""Runs a tap's cleaner in a Python process of its own while output is heavy.
+"""Runs a tap's cleaner in a separate Python process while output is heavy.
 
-Hermes reads a process 4 KB at a time, and needs the interpreter's lock for each read. Any busy thread in Hermes
-would hold those reads up, and with them the command.
+Hermes reads a process 4 KB at a time, and needs the GIL for each read. Any busy thread in Hermes would delay those
+reads, and so slow the command.
 """
 
 import pickle
@@ -13,10 +13,10 @@ from typing import IO, Any, cast
 
 from . import redaction
 from .backlog import Batch
-from .cleaner import Cleaner, Piece
+from .cleaner import CleanBatch, Cleaner
 from .faults import failing_open, log
 
-# So much output without a pause takes Hermes less time to check than a worker takes to start.
+# Up to this much output without a pause is checked in Hermes, which is faster than starting a worker.
 MAX_LIGHT_CHARS = 100_000
 # The worker finds modules where Hermes does, and knows this package by the same name, which pickles refer to.
 BOOTSTRAP = """
@@ -40,22 +40,22 @@ class Worker:
     """Its methods raise if the process has ended, or if the redactor cannot be copied to it."""
 
     def __init__(self, cleaner: Cleaner) -> None:
-        self._unsent: Cleaner | None = cleaner
+        self._unsent_cleaner: Cleaner | None = cleaner
         # -P keeps the project's folder off the path, and an empty entry would put it back.
         arguments = [str(__package__), str(Path(__file__).parent), *filter(None, sys.path)]
         command = [sys.executable, "-B", "-P", "-c", BOOTSTRAP, *arguments]
-        # A session of its own keeps Ctrl-C in Hermes' terminal away from it. It ends when its stdin does.
+        # A new session keeps Ctrl-C in Hermes' terminal from reaching the worker, which exits when its stdin closes.
         self._process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
         )
         self._requests, self._answers = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
 
-    def clean(self, batch: Batch) -> Piece:
-        return cast(Piece, self._ask(batch))
+    def clean(self, batch: Batch) -> CleanBatch:
+        return cast(CleanBatch, self._request(batch))
 
-    def hand_back(self) -> Cleaner:
-        """The cleaner as it is now."""
-        return cast(Cleaner, self._ask(None))
+    def fetch_cleaner(self) -> Cleaner:
+        """Returns the cleaner with its current state."""
+        return cast(Cleaner, self._request(None))
 
     def stop(self) -> None:
         self._process.kill()
@@ -64,11 +64,11 @@ class Worker:
         with suppress(OSError):
             self._requests.close()
 
-    def _ask(self, batch: Batch | None) -> Any:
-        if self._unsent:
-            send(self._requests, self._unsent)
-            self._unsent = None
-        # With each batch, since Hermes may learn of another secret at any time.
+    def _request(self, batch: Batch | None) -> Any:
+        if self._unsent_cleaner:
+            send(self._requests, self._unsent_cleaner)
+            self._unsent_cleaner = None
+        # The rules are sent with each batch, since Hermes may learn of another secret at any time.
         send(self._requests, (redaction.current_rules(), batch))
         return pickle.load(self._answers)
 
@@ -85,42 +85,46 @@ def serve() -> None:
             send(answers, cleaner.clean(batch) if batch else cleaner)
 
 
-class MovingCleaner:
-    """Cleans light output in Hermes, and heavy output in a worker. If that fails, it goes on in Hermes."""
+class OffloadingCleaner:
+    """Cleans light output in Hermes' process, and heavy output in a worker. If the worker fails, Hermes takes over."""
 
     def __init__(self, cleaner: Cleaner) -> None:
         self._cleaner = cleaner
         self._worker: Worker | None = None
-        self._may_move = True
-        self._chars = 0
+        self._worker_allowed = True
+        self._chars_since_pause = 0
 
     @property
-    def has_moved(self) -> bool:
+    def uses_worker(self) -> bool:
         return self._worker is not None
 
-    def would_move(self, batch: Batch) -> bool:
-        return self._may_move and not self.has_moved and self._chars + len(batch.text) > MAX_LIGHT_CHARS
+    def needs_worker(self, batch: Batch) -> bool:
+        return (
+            self._worker_allowed
+            and not self.uses_worker
+            and self._chars_since_pause + len(batch.text) > MAX_LIGHT_CHARS
+        )
 
-    def clean(self, batch: Batch) -> Piece:
-        uses_worker = self.has_moved or self.would_move(batch)
-        self._chars += len(batch.text)
-        if uses_worker:
+    def clean(self, batch: Batch) -> CleanBatch:
+        is_heavy = self.uses_worker or self.needs_worker(batch)
+        self._chars_since_pause += len(batch.text)
+        if is_heavy:
             try:
                 self._worker = self._worker or Worker(self._cleaner)
                 return self._worker.clean(batch)
             except Exception as error:
-                # The cleaner that stayed behind takes all that it has not seen for a gap.
+                # The local cleaner treats all that the worker has processed as a gap in the stream.
                 log.warning("output is checked inside Hermes, which may slow the command: %s", type(error).__name__)
-                self._may_move = False
+                self._worker_allowed = False
                 self._stop_worker()
         return self._cleaner.clean(batch)
 
-    def rest(self) -> None:
-        """For when the output pauses or ends, so that no worker waits for a quiet process."""
-        self._chars = 0
+    def release_worker(self) -> None:
+        """Called when the output pauses or ends, so that no worker sits idle for a quiet process."""
+        self._chars_since_pause = 0
         if self._worker:
             with failing_open("a line of output may be missed"):
-                self._cleaner = self._worker.hand_back()
+                self._cleaner = self._worker.fetch_cleaner()
         self._stop_worker()
 
     def _stop_worker(self) -> None:
