@@ -12,6 +12,6 @@ export {
 export type { Digest, Kind, Mode } from './digest/digest.js';
 export { UsageError } from './settings/setting.js';
 export type { Policy } from './session/policy.js';
-export { createSession, type SessionOptions } from './hosts/profiles.js';
+export { createSession, type HostSessionOptions as SessionOptions } from './hosts/profiles.js';
 export type { Session, SessionDigest, ToolCall } from './session/session.js';
 export type { LlmOptions } from './settings/llm.js';

@@ -35,6 +35,10 @@ export const hasLeadingHeader = (result: string): boolean => LEADING_HEADER.test
 
 export const withoutHeader = (digest: string): string => digest.replace(HEADER, '');
 
+/** Removes the header's sizes and the line numbers of gaps. */
+export const withoutOwnNumbers = (digest: string): string =>
+  digest.replace(/^\[(?:weir: [^·\]\n]{0,100}|… lines? [\d-]{1,40}\])/gm, '');
+
 /** The number of input lines that a digest's header states. */
 export function parseLineCount(digest: string): number | undefined {
   const count = /, ([\d,]{1,13}) lines?\b/.exec(HEADER.exec(digest)?.[0] ?? '')?.[1];

@@ -1,5 +1,6 @@
 // Detects invented facts: numbers, paths, URLs and identifiers in a reply that were not in the text sent to the model.
 // It cannot detect a false statement that is made of real names.
+import { withoutOwnNumbers } from '../digest/parse-markers.js';
 
 /** Only Latin letters, since some other scripts put no space between a word and a name. */
 const WORD = /[\w\u00c0-\u024f$@~%#?&=+./:\\-]+/g;
@@ -8,8 +9,6 @@ const NAME_CHARACTER = /[\w\u00c0-\u024f]/;
 const LIST_NUMBER = /^ {0,8}\d{1,2}[.)] /gm;
 /** A number with its sign or unit, such as `812ms`, `~5%` or `10-second`. The unit may be spelled another way. */
 const QUANTITY = /^[$~#+-]?\d[\d.:]{0,40}(?:%|[a-z]{1,2}|[kmgt]ib|-[a-z]{1,12})?$/i;
-/** The header's sizes and the markers' line numbers, which a small model may mistake for facts of the output. */
-const OWN_NUMBERS = /^\[(?:weir: [^·\]\n]{0,100}|… lines? [\d-]{1,40}\])/gm;
 const COMMON_ABBREVIATIONS = new Set(['e.g', 'i.e', 'and/or', 'i/o', 'n/a']);
 
 /** From three up: "one" and "two" serve as pronouns more often than as facts. */
@@ -46,7 +45,8 @@ function containsWord(text: string, name: string): boolean {
 
 /** Returns the category of the first thing that `reply` names and `digest` lacks, such as "a path". */
 export function findInvention(reply: string, digest: string): string | undefined {
-  const sent = withoutThousandsCommas(digest.replace(OWN_NUMBERS, ''));
+  // A small model may mistake Weir's own numbers for facts of the output.
+  const sent = withoutThousandsCommas(withoutOwnNumbers(digest));
   const sentLower = sent.toLowerCase();
   const numbers = new Set(sent.match(NUMBER));
   const isSent = (name: string): boolean =>

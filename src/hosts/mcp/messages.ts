@@ -6,9 +6,9 @@ import type { CopyTool } from './copy-tool.js';
 import { memberText, withMember } from './members.js';
 import { type McpCall, ResultShortener, type StructuredMode, type ProxyResult } from './results.js';
 
-type JsonObject = Record<string, unknown>;
+type RpcObject = Record<string, unknown>;
 /** Takes a request's result, both parsed and as JSON text. Returns the text that should replace it, if any. */
-type Rewrite = (result: JsonObject, json: string) => Promise<string | undefined> | string | undefined;
+type Rewrite = (result: RpcObject, json: string) => Promise<string | undefined> | string | undefined;
 
 /** Bounds the tables of requests and tasks, since a request may never be answered and a task never collected. */
 const MAX_PENDING = 10_000;
@@ -17,7 +17,7 @@ const REVISION_KEY = 'io.modelcontextprotocol/protocolVersion';
 const INVALID_PARAMS = -32602;
 
 /** The proxy's own answer to a tool call, in the form that the request asks for. */
-function responseTo(request: string, params: JsonObject, { text, isError }: ProxyResult): string {
+function responseTo(request: string, params: RpcObject, { text, isError }: ProxyResult): string {
   const resultType = Object(params._meta)[REVISION_KEY] ? 'complete' : undefined;
   // A client that asks for a task takes only a task or an error.
   const [key, value] =
@@ -88,7 +88,7 @@ export class Messages {
 
   /** Returns an object's JSON with the member `key` rewritten, or undefined if that member is unchanged. */
   private async rewriteMember(
-    fields: JsonObject,
+    fields: RpcObject,
     json: string,
     key: string,
     rewrite: Rewrite,
@@ -104,7 +104,7 @@ export class Messages {
     }
   }
 
-  private rewriteCallResult(call: McpCall, result: JsonObject, json: string): Promise<string | undefined> {
+  private rewriteCallResult(call: McpCall, result: RpcObject, json: string): Promise<string | undefined> {
     // In revision 2025-11-25 the task is a member of the result. In 2026-07-28 the result itself is the task.
     const task = result.resultType === 'task' ? result : result.task;
     if (isObject(task) && task.taskId !== undefined) this.tasks.set(task.taskId, call);
@@ -114,14 +114,14 @@ export class Messages {
   }
 
   /** The state of a completed task contains the tool's result. */
-  private async rewriteTaskState(state: JsonObject, json: string): Promise<string | undefined> {
+  private async rewriteTaskState(state: RpcObject, json: string): Promise<string | undefined> {
     const call = this.tasks.get(state.taskId);
     return (
       call && this.rewriteMember(state, json, 'result', (result, text) => this.results.shorten(call, result, text))
     );
   }
 
-  private rewriteToolList({ tools, nextCursor }: JsonObject, json: string): string | undefined {
+  private rewriteToolList({ tools, nextCursor }: RpcObject, json: string): string | undefined {
     if (!Array.isArray(tools)) return undefined;
     for (const { name, outputSchema } of tools.filter(isObject)) {
       this.results.schemas.set(name, outputSchema);

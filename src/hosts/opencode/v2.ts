@@ -144,12 +144,12 @@ export async function setup(opencode: OpenCode, installed: InstallInfo): Promise
   );
 
   const stopping = new AbortController();
-  const noteWords = failingOpen(plugin, "the model's last message was not read", async () => {
+  const readModelText = failingOpen(plugin, "the model's last message was not read", async () => {
     for await (const { data } of opencode.event.subscribe({ types: ['session.text.ended'], signal: stopping.signal })) {
       // Events come from the sessions of other folders too.
       conversations.get(data.sessionID)?.noteMessages({ type: 'model', text: data.text });
     }
   });
-  void noteWords();
+  void readModelText();
   return () => stopping.abort();
 }

@@ -63,7 +63,7 @@ class Hooks:
         if not getattr(assistant_message, "tool_calls", None):
             self._remove_uploaded(Call.of("", {}, ids).session_id)
         if self._settings.use_intent:
-            with failing_open("the model's last words are not used"):
+            with failing_open("the model's last message is not used"):
                 self._context(Call.of("", {}, ids)).note_reply(assistant_message)
 
     def pre_llm_call(self, user_message: Any = None, session_id: str | None = None, **_: Any) -> Json | None:

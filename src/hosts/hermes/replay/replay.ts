@@ -7,7 +7,7 @@ import { type CallEntry, type HistoryEntry, intentAt, lastExchange } from '../..
 import { tryParseJson } from '../../../session/json.js';
 import { Recent } from '../../../bounded/recent.js';
 import type { Session } from '../../../session/session.js';
-import { createSession, type SessionOptions } from '../../profiles.js';
+import { createSession, type HostSessionOptions } from '../../profiles.js';
 import { Archive } from './archive.js';
 import { entriesOf, JSON_MARK, type HermesMessage } from './conversation.js';
 import { errorLines, factSet, factsIn, flattenJson, wordsWithoutIds } from './evidence.js';
@@ -44,7 +44,7 @@ export class Replay {
   private callCount = 0;
 
   constructor(
-    options: SessionOptions,
+    options: HostSessionOptions,
     private readonly ledger: Ledger,
     private readonly useIntent: boolean,
   ) {
