@@ -78,7 +78,7 @@ export abstract class AnswerReader implements LineReader {
     const pieces = [
       ...ownPieces,
       ...log.pieces,
-      ...unfinished.filter(isStdoutText).map((line) => linePiece(line, { lastLine: 0.5 }, width)),
+      ...unfinished.filter(isStdoutText).map((line) => linePiece(line, { unfinishedLine: 1 }, width)),
     ];
     const layout: LineLayout = {
       firstLine: log.layout.firstLine,

@@ -52,3 +52,25 @@ export const TREE_PLAN: SelectionPlan = {
   tiers: ['kept', 'failure', 'intent', 'warning', 'odd', 'outline', 'rest'],
   shares: { ...ANSWER.shares, failure: 0.5, odd: 0.4, outline: 0.45 },
 };
+
+/** An answer whose outline takes at most this share of the budget before the other tiers have had their turn. */
+const withOutlineShare = (outline: number): SelectionPlan => ({ ...ANSWER, shares: { ...ANSWER.shares, outline } });
+
+/** Source code or prose. The names and headings leave some of the budget to the text. */
+export const DOCUMENT_PLAN = withOutlineShare(0.6);
+
+/** A web page that has text besides its menus. The minimum is above a menu's score, and below that of any other text. */
+export const WEB_PAGE_PLAN: SelectionPlan = { ...DOCUMENT_PLAN, leastWorth: 0.1 };
+
+/** The list of files leaves half of the budget to the changes. */
+export const DIFF_PLAN = withOutlineShare(0.5);
+
+/** The list of files leaves most of the budget to the hits. */
+export const SEARCH_PLAN = withOutlineShare(0.4);
+
+/** By what a listing's lines hold: only paths, rows as from `ls -l`, or a path and a number as from `du`. */
+export const LISTING_PLANS = {
+  paths: withOutlineShare(1),
+  rows: withOutlineShare(0.7),
+  amounts: withOutlineShare(0.4),
+};

@@ -67,6 +67,8 @@ export const WEIGHTS = {
 
   // Where it stands, and how it differs from its neighbours.
   lastLine: bonus('failure', CRITICAL),
+  /** A line that has no line end yet, such as a prompt. */
+  unfinishedLine: bonus('failure', HIGH),
   header: bonus('outline', ESSENTIAL),
   outlier: bonus('odd', HIGH),
   rareValue: bonus('odd', MEDIUM),
@@ -165,6 +167,8 @@ export const WEIGHTS = {
   searchedDefinition: bonus('intent', MAJOR),
   /** A conflict of a merge. It is what stops the work. */
   mergeConflict: bonus('failure', MAJOR),
+  /** A line of `git status` about the branch, a merge or a rebase, or the heading of a section. */
+  repositoryState: bonus('outline', TOP),
   /** How many came before it in its file, folder, commit or object. */
   earlierInGroup: penalty(GENTLE),
   /** How many came before it in a list that is best read from its top. */
@@ -173,13 +177,16 @@ export const WEIGHTS = {
   copies: penalty(FIRM),
   /** How often its form has doubled in number. */
   commonTemplate: penalty(MILD),
-  /** An import, a comment, a bracket, or a line of a deleted file. */
+  /** An import, a comment or a bracket. */
   incidental: penalty(FIRM),
+  inDeletedFile: penalty(STRONG),
   /** In a lock file, a bundle, or a folder of installed packages. */
   generated: penalty(EXCLUDING),
   /** A line beside a hit or a change has that one's features, and these. */
   contextLine: penalty(SEVERE),
-  linesAway: penalty(GENTLE),
+  /** How many lines after the hit or the change it is, or before it. What follows is more often of use. */
+  linesAfter: penalty(GENTLE),
+  linesBefore: penalty(LIGHT),
 
   // Folded paths.
   topPath: bonus('outline', ESSENTIAL),
@@ -248,8 +255,12 @@ export const WEIGHTS = {
   /** The name of a definition or an option, in the list of those whose lines are not shown. */
   definedName: bonus('outline', ESSENTIAL),
   heading: bonus('outline', HIGH),
-  /** How far down a heading, or a definition, is nested. */
+  /** How many levels below the top a heading is, plus how many earlier headings had the same title. */
+  headingDepth: penalty(MODERATE),
+  /** How deeply a definition or a key is nested. A private name counts as one level more. */
   depth: penalty(MILD),
+  /** The definition is a variable or a constant. */
+  definesValue: penalty(MODERATE),
   /** The line that starts a definition. */
   signature: bonus('rest', MODEST),
   /** A section's first passage, or the first line of a docstring. */

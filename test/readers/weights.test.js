@@ -33,7 +33,7 @@ t.test('incidental: a changed rule comes before changed imports', async (t) => {
   t.match(await digest(`${imports}${rule}\n`, 1000), 'user.is_guest');
 });
 
-t.test('linesAway: each hit gets its nearest context before any gets its farthest', async (t) => {
+t.test('linesAfter, linesBefore: each hit gets its nearest context before any gets its farthest', async (t) => {
   const context = (hit) => lines(50, (index) => `src/${word(hit)}.py-${index + 2}-    ${word(50 * hit + index)}()`);
   const search = lines(8, (hit) => `src/${word(hit)}.py:1:def charge_${word(hit)}():\n${context(hit)}--`);
   const text = await digest(search, 2500, { command: 'rg -n -A 50 charge' });

@@ -2,7 +2,7 @@
 import { Ring } from '../../bounded/ring.js';
 import { lengthOf } from '../../digest/measure.js';
 import type { Line } from '../../input/line.js';
-import { ANSWER, type SelectionPlan } from '../../select/tiers.js';
+import { DOCUMENT_PLAN } from '../../select/tiers.js';
 import type { Features } from '../../select/weights.js';
 import { mayAlarm } from '../../signals/sieve.js';
 import { type AnswerDraft, AnswerReader } from '../answer.js';
@@ -11,7 +11,7 @@ import type { Hints, RenderRequest } from '../reader.js';
 import { PassageStore } from './store.js';
 import { NamesOverview } from './names.js';
 import { FileLineNumbers } from './numbering.js';
-import type { Head, TextPassage } from './passage.js';
+import { type Head, listedNameFeatures, type TextPassage } from './passage.js';
 import { PieceFactory } from './pieces.js';
 import { Skimmer } from './skimming.js';
 import { isToolOutput } from './tool-output.js';
@@ -24,9 +24,6 @@ const MAX_BLANK_LINES = 3;
 /** While skimming, a line counts as a program's output only if it has an error word within this many characters. */
 const ERROR_SEARCH_CHARS = 100;
 const SPACE = 0x20;
-/** An outline that would fill the room leaves some of it to the text. */
-const OUTLINE_SHARE = 0.6;
-const PLAN: SelectionPlan = { ...ANSWER, shares: { ...ANSWER.shares, outline: OUTLINE_SHARE } };
 
 /** A reader of a file's content, which it cuts into heads and passages. Its markers give the file's own line numbers. */
 export abstract class FileReader extends AnswerReader {
@@ -114,14 +111,14 @@ export abstract class FileReader extends AnswerReader {
       if (name === undefined) continue;
       const place = lines[0]!.number;
       labels.set(place, `${name} ${numbering.ownNumber(place) ?? ''}`.trim());
-      pieces.push({ place, quotes: [], features: { definedName: 1, depth: features?.depth } });
+      pieces.push({ place, quotes: [], features: listedNameFeatures(features) });
     }
     const storedLines = [...heads, ...passages].flatMap(({ lines, blanks = [] }) => [...lines, ...blanks]);
     const fillers = new Map([...storedLines, ...this.blanks].map((line) => [line.number, line]));
     const total = { count: this.store.nameCount, isPartial: this.skimmer.hasSkipped };
     return {
       pieces,
-      plan: PLAN,
+      plan: DOCUMENT_PLAN,
       overview: new NamesOverview(labels, total, measure),
       remarks: this.isFirstLineUnknown && !numbering.hasGutter ? ['numbered from the first line read'] : [],
       gap: numbering.gap,

@@ -33,4 +33,9 @@ export interface TextPassage {
   hits?: TermHits | undefined;
 }
 
+/** The features of a head's name in the list of definitions, given the features of the head itself. */
+export function listedNameFeatures({ depth, definesValue }: Features = {}): Features {
+  return { definedName: 1, depth, definesValue };
+}
+
 export const textOf = (lines: Line[]): string => lines.map(({ text }) => text).join('\n');

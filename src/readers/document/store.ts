@@ -3,7 +3,7 @@ import type { Line } from '../../input/line.js';
 import { Pool } from '../../select/pool.js';
 import type { Features } from '../../select/weights.js';
 import type { Hints } from '../reader.js';
-import { type Head, type TextPassage, textOf } from './passage.js';
+import { type Head, listedNameFeatures, type TextPassage, textOf } from './passage.js';
 
 /** About the fewest characters that a listed name and a passage take in a digest. */
 const MIN_CHARS = { head: 8, passage: 40 };
@@ -54,10 +54,7 @@ export class PassageStore {
   addHead(head: Head, features: Features): void {
     head.features = features;
     if (head.name !== undefined) this.nameCount++;
-    const isTaken = this.heads.offer(
-      head,
-      head.name === undefined ? features : { definedName: 1, depth: features.depth },
-    );
+    const isTaken = this.heads.offer(head, head.name === undefined ? features : listedNameFeatures(features));
     if (isTaken) this.keepHead(head);
   }
 

@@ -29,9 +29,9 @@ const MIN_LINE_CHARS = 8;
 /** At most this many lines of context wait for the hit or the change that follows them. */
 const MAX_PENDING_LINES = 200;
 
-const contextFeatures = ({ features }: LineGroup, linesAway: number): Features => ({
+const contextFeatures = ({ features }: LineGroup, distance: Features): Features => ({
   contextLine: 1,
-  linesAway,
+  ...distance,
   ...features,
 });
 
@@ -56,8 +56,8 @@ export class LineGroupPool<Group extends LineGroup = LineGroup> {
   offer(group: Group | LineGroup, hits?: TermHits): void {
     this.store(group, group.features);
     if (!hits) return;
-    const { copies, contextLine, linesAway } = group.features;
-    const match = { ...group, features: { copies, contextLine, linesAway }, hits };
+    const { copies, contextLine, linesAfter, linesBefore } = group.features;
+    const match = { ...group, features: { copies, contextLine, linesAfter, linesBefore }, hits };
     this.store(match, this.featuresOf(match));
   }
 
@@ -77,7 +77,7 @@ export class LineGroupPool<Group extends LineGroup = LineGroup> {
   offerContextLine(line: Line): void {
     const { anchor, pendingContext } = this;
     const hits = this.hints.terms?.read(line.text);
-    if (anchor) this.offerNear(anchor, line, line.number - anchor.lines.at(-1)!.number);
+    if (anchor) this.offerNear(anchor, line, { linesAfter: line.number - anchor.lines.at(-1)!.number });
     if (anchor && hits) this.offer({ lines: [line], features: {}, owner: anchor }, hits);
     pendingContext.push(line);
     if (pendingContext.length > MAX_PENDING_LINES) pendingContext.shift();
@@ -91,9 +91,10 @@ export class LineGroupPool<Group extends LineGroup = LineGroup> {
     this.anchorHits = hits;
     // Once the pool is full, it would reject most context, so that work is skipped.
     const mayKeepContext = (group: LineGroup | undefined): group is LineGroup =>
-      group !== undefined && (hits !== undefined || this.pool.admits(contextFeatures(group, 1)));
+      group !== undefined && (hits !== undefined || this.pool.admits(contextFeatures(group, { linesAfter: 1 })));
     if (this.pendingContext.length > 0 && mayKeepContext(first))
-      for (const line of this.pendingContext) this.offerNear(first, line, 2 * (first.lines[0]!.number - line.number));
+      for (const line of this.pendingContext)
+        this.offerNear(first, line, { linesBefore: first.lines[0]!.number - line.number });
     this.pendingContext = [];
     this.anchor = mayKeepContext(last) ? last : undefined;
   }
@@ -128,7 +129,7 @@ export class LineGroupPool<Group extends LineGroup = LineGroup> {
     const pieces = [...new Set(groups)].map(pieceOf);
     for (const { quotes } of pieces) for (const quote of quotes) if (!quote.lastLine) fillers.set(quote.line, quote);
     const isBlank = ({ features, quotes }: LinePiece): boolean =>
-      Boolean(features.linesAway) && quotes[0]!.text.trim() === '';
+      Boolean(features.linesAfter ?? features.linesBefore) && quotes[0]!.text.trim() === '';
     return { pieces: pieces.filter((piece) => !isBlank(piece)), filler: (line) => fillers.get(line) };
   }
 
@@ -141,7 +142,7 @@ export class LineGroupPool<Group extends LineGroup = LineGroup> {
     return hits ? { ...features, ...this.hints.terms!.match(hits) } : features;
   }
 
-  private offerNear(anchor: LineGroup, line: Line, distance: number): void {
+  private offerNear(anchor: LineGroup, line: Line, distance: Features): void {
     this.offer({ lines: [line], features: contextFeatures(anchor, distance), owner: anchor }, this.anchorHits);
   }
 }

@@ -3,6 +3,7 @@ import type { Line } from '../../../input/line.js';
 import { lineOf } from '../../../input/lines.js';
 import { KEY_WORDS, KeyBlocks } from '../../../input/secrets.js';
 import { ALARM_WORDS } from '../../../input/text.js';
+import { DOCUMENT_PLAN, WEB_PAGE_PLAN } from '../../../select/tiers.js';
 import { severityOf } from '../../../signals/failure.js';
 import { type AnswerDraft, lineWidthFor } from '../../answer.js';
 import { markUrgentWords, Sections, type PassageType } from '../prose/sections.js';
@@ -18,8 +19,6 @@ const PASSAGE_CHARS = 240;
 const LINES_PER_BUDGET = 4;
 /** The link to itself that a generator puts after a heading. */
 const HEADING_ANCHOR = /^[¶§] ?| ?[¶§]$|(?<=\w\w|\W)#$/g;
-/** Above the worth of a menu, and below that of any other text. */
-const LEAST_WORTH = 0.1;
 
 /** Reads the text of a page as a document. Its lines are not the input's lines, so markers give counts and no ranges. */
 export class PageReader extends FileReader {
@@ -111,7 +110,7 @@ export class PageReader extends FileReader {
     const answer = super.answer(request);
     return {
       ...answer,
-      plan: answer.plan && { ...answer.plan, leastWorth: this.hasText ? LEAST_WORTH : 0 },
+      plan: this.hasText ? WEB_PAGE_PLAN : DOCUMENT_PLAN,
       remarks: [`text of a page, with tags, scripts and menus cut${this.isCut ? '; of its end, only failures' : ''}`],
       failures: this.failures,
       gap: (first, last) => marker((this.isCut ? 'at least ' : '') + counted(last - first + 1, 'line')),

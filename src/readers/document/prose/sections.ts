@@ -35,7 +35,7 @@ export class Sections {
     const { count } = this.titles.add(VERSION.test(title) ? '' : title, 0);
     this.headings = this.headings.filter((above) => above.level < level);
     const heading = { ...head, level, owner: this.heading, isWarning: isAdmonition(title) };
-    this.store.addHead(heading, head.name ? { signature: 1 } : { heading: 1, depth: 2 * (level - 1 + count - 1) });
+    this.store.addHead(heading, head.name ? { signature: 1 } : { heading: 1, headingDepth: level - 1 + (count - 1) });
     this.headings.push(heading);
     this.count++;
     this.passageCounts = { text: 0, code: 0 };

@@ -81,9 +81,8 @@ export class SourceReader extends FileReader {
     const hasWords = role !== 'comment' || /\w/.test(text);
     if (defines && (scope === 'top' || (scope === 'members' && defines.category !== 'value'))) {
       code.name = detach(defines.name);
-      const depth =
-        Number(scope === 'members') + 2 * Number(defines.category === 'value') + Number(PRIVATE.test(code.name));
-      store.addHead(code, { signature: 1, depth });
+      const depth = Number(scope === 'members') + Number(PRIVATE.test(code.name));
+      store.addHead(code, { signature: 1, depth, definesValue: Number(defines.category === 'value') });
     } else if (this.isFirstLine) store.addHead(code, { header: 1 });
     else if (role === 'comment' && hasWords && awaitingDocstring && code.owner === awaitingDocstring)
       store.addHead(code, { lead: 1 });

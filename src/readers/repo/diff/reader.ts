@@ -2,7 +2,7 @@ import { withCommas, repeatMarker } from '../../../digest/markers.js';
 import { lengthOf, MARKER_CHARS } from '../../../digest/measure.js';
 import { fileCountText, type PathLabel, type PathNode, PathsWriter } from '../../../digest/paths.js';
 import type { Line } from '../../../input/line.js';
-import { ANSWER, type SelectionPlan } from '../../../select/tiers.js';
+import { DIFF_PLAN } from '../../../select/tiers.js';
 import type { TermHits } from '../../../signals/terms.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
 import type { LinePiece } from '../../draft.js';
@@ -16,9 +16,6 @@ import { type Change, changesIn, type ChangeRun } from './changes.js';
 import { CommitMessage } from './message.js';
 import { DiffParser, type DiffLineType, pathInHeading, pathInNames } from './parser.js';
 
-/** The list of files leaves the rest of the room to the changes. */
-const FILES_SHARE = 0.5;
-const PLAN: SelectionPlan = { ...ANSWER, shares: { ...ANSWER.shares, outline: FILES_SHARE } };
 /** An edit that is made more often than this is mechanical: one example and a count describe it. */
 const MAX_MANUAL_REPEATS = 4;
 /** A longer run of changed lines is split, and each part is scored alone. */
@@ -115,10 +112,10 @@ export class DiffReader extends AnswerReader {
       .filter(Boolean)
       .join(' ');
     return {
-      pieces: [...pathPieces(tree, label, request, FILES_SHARE), ...pieces],
+      pieces: [...pathPieces(tree, label, request, DIFF_PLAN.shares.outline), ...pieces],
       totals,
       overview: new PathsWriter([tree.root], label, request.measure ?? lengthOf),
-      plan: PLAN,
+      plan: DIFF_PLAN,
       filler,
       slack: MARKER_CHARS,
     };
@@ -194,7 +191,7 @@ export class DiffReader extends AnswerReader {
       features.earlierInGroup = changeCounts[category];
       if (!features.copies) changeCounts[category]++;
       features.generated = Number(file?.isGenerated ?? 0);
-      if (file?.isDeleted) features.incidental! += 2;
+      features.inDeletedFile = Number(file?.isDeleted ?? 0);
       change.owner = this.hunk;
     }
     return changes;

@@ -70,7 +70,7 @@ export class GitStatusReader extends AnswerReader {
     const isState = this.groups.size === 0 || isHeading || CLOSING.test(text);
     if (!isState || isToolOutput(text) || this.stateLines >= MAX_STATE_LINES) return false;
     this.stateLines++;
-    const state = { lines: [line], features: { header: 2, incidental: Number(text.startsWith('  (')) } };
+    const state = { lines: [line], features: { repositoryState: 1, incidental: Number(text.startsWith('  (')) } };
     // Git in another language has other headings, which then name their sections.
     if (isHeading) this.section = { name: SECTIONS.get(text) ?? detach(text.slice(0, -1)), heading: state };
     this.pool.offer(state);

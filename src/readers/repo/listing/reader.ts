@@ -6,7 +6,7 @@ import { fileCountText, type PathLabel, PathsWriter } from '../../../digest/path
 import type { Line } from '../../../input/line.js';
 import { ALARM_WORDS, detach } from '../../../input/text.js';
 import { Pool } from '../../../select/pool.js';
-import { ANSWER } from '../../../select/tiers.js';
+import { LISTING_PLANS } from '../../../select/tiers.js';
 import type { TermHits } from '../../../signals/terms.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
 import type { ParsedCommand } from '../../command-line.js';
@@ -37,8 +37,6 @@ const SAMPLE_ROWS = 3;
  * rank first.
  */
 const LARGEST_ROWS = 20;
-/** The share of the room that names take ahead of those rows. */
-const NAMES_SHARES = { paths: 1, rows: 0.7, amounts: 0.4 };
 const SHORT_PATH_CHARS = 20;
 const TREE_INDENT_CHARS = 4;
 const TREE_PROGRAMS = new Set(['tree', 'eza', 'lsd']);
@@ -115,10 +113,10 @@ export class ListingReader extends AnswerReader {
     for (const [path, node] of nodes) pieces.push(pathPiece(node, { ...this.hints.terms!.match(path) }, true));
     // The last line of a failed command may be a word such as "Killed", which looks like a name.
     if (request.exitCode && lastLine) pieces.push(linePiece(lastLine, { lastLine: 1 }, width));
-    const share = NAMES_SHARES[this.format === 'amounts' ? 'amounts' : rows > 0 ? 'rows' : 'paths'];
+    const plan = LISTING_PLANS[this.format === 'amounts' ? 'amounts' : rows > 0 ? 'rows' : 'paths'];
     return {
-      pieces: [...pathPieces(tree, label, request, share), ...pieces],
-      plan: { ...ANSWER, shares: { ...ANSWER.shares, outline: share } },
+      pieces: [...pathPieces(tree, label, request, plan.shares.outline), ...pieces],
+      plan,
       totals: tree.root.count > 0 ? `${label(tree.root)} by folder` : undefined,
       overview: new PathsWriter([tree.root], label, request.measure ?? lengthOf),
       // The folded view accounts for rows that are only names.

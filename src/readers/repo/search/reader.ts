@@ -3,7 +3,7 @@ import { lengthOf } from '../../../digest/measure.js';
 import { fileCountText, type PathLabel, type PathNode, pathOf, PathsWriter } from '../../../digest/paths.js';
 import type { Line } from '../../../input/line.js';
 import { detach } from '../../../input/text.js';
-import { ANSWER, type SelectionPlan } from '../../../select/tiers.js';
+import { SEARCH_PLAN } from '../../../select/tiers.js';
 import type { Features } from '../../../select/weights.js';
 import { endOfTime } from '../../../signals/prefix.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
@@ -26,9 +26,6 @@ import {
   SEARCHERS,
 } from './syntax.js';
 
-/** The list of files leaves most of the room to the hits. */
-const FILES_SHARE = 0.4;
-const PLAN: SelectionPlan = { ...ANSWER, shares: { ...ANSWER.shares, outline: FILES_SHARE } };
 /** A shorter folder is not worth cutting from every line. */
 const MIN_FOLDER_CHARS = 24;
 /** A folder that takes more of the budget than this is too long to name in the header. */
@@ -128,11 +125,11 @@ export class SearchReader extends AnswerReader {
       this.hasUncounted ? 'at least ' : '',
     );
     return {
-      pieces: [...pathPieces(tree, label, request, FILES_SHARE), ...pieces],
+      pieces: [...pathPieces(tree, label, request, SEARCH_PLAN.shares.outline), ...pieces],
       totals: hits > 0 ? label(tree.root) : undefined,
       remarks: removedFolder ? [`${removedFolder} cut from the hits`] : [],
       overview: new PathsWriter([tree.root], label, request.measure ?? lengthOf),
-      plan: PLAN,
+      plan: SEARCH_PLAN,
       gap,
       filler,
     };
