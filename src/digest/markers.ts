@@ -44,7 +44,7 @@ export function repeatMarker(count: number, lastLine?: number, isPartial = false
 }
 
 /** A search counts the hits that have one text, whichever file they are in. */
-export const sameHitsMarker = (count: number): string => `  [×${withCommas(count)} alike, counting all files]`;
+export const sameHitsMarker = (count: number): string => `  [×${withCommas(count)} alike, across all files]`;
 
 /** A run of encoded data. It is longer than any word, hash or path. */
 const BLOB = /(?<![\w+/-])[\w+/-]{200,}={0,2}|(?<!\\x..)(?:\\x[\da-f]{2}){50,}/gi;

@@ -26,7 +26,7 @@ t.test('a page gives its title, headings and text, and says that tags were cut',
   ]) {
     const { text, kind } = await compact(input);
     t.equal(kind, 'html');
-    t.match(text, /^\[weir: .*tags, scripts and menus cut/);
+    t.match(text, /^\[weir: .*page text without tags, scripts and menus/);
     t.strictSame(bodyOf(text), [
       ...['Pumps & valves', '[… 200 lines]', 'Priming', 'Open the bleed valve first.', 'Then wait.'],
       ...['pump prime', '  --slow', 'Size\tFlow', 'DN20\t3 m³/h'],
@@ -62,7 +62,7 @@ t.test('warnings, errors of the server and what the intent names come out of a l
   includesAll(t, text, ['Nie mit Benzin', 'Fatal error: Uncaught TypeError', 'Winter\nDrain the impeller']);
   t.ok(text.length > 3600, 'the room is spent');
   const huge = await digest(page(paragraphs(12_000) + error + paragraphs(300)).replaceAll('\n', ''));
-  includesAll(t, huge, ['of its end, only failures', 'Uncaught TypeError', '[… at least ']);
+  includesAll(t, huge, ['its end was only searched for errors', 'Uncaught TypeError', '[… at least ']);
 });
 
 t.test('a private key is not shown, and a secret stays beside its label', async (t) => {

@@ -120,7 +120,7 @@ export abstract class FileReader extends AnswerReader {
       pieces,
       plan: DOCUMENT_PLAN,
       overview: new NamesOverview(labels, total, measure),
-      remarks: this.isFirstLineUnknown && !numbering.hasGutter ? ['numbered from the first line read'] : [],
+      remarks: this.isFirstLineUnknown && !numbering.hasGutter ? ['line numbers count from the start of this output'] : [],
       gap: numbering.gap,
       filler: (number) => (fillers.has(number) ? factory.quote(fillers.get(number)!) : undefined),
       fillsUpTo,

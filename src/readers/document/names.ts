@@ -62,6 +62,6 @@ export class NamesOverview implements Overview {
   private markerLine(names: string): string {
     const more = this.total.count - this.quotedLines.size - this.listedCount;
     const rest = more > 0 ? `, and ${this.total.isPartial ? 'at least ' : ''}${withCommas(more)} more` : '';
-    return `${marker(`also defined, with line: ${names}${rest}`)}\n`;
+    return `${marker(`also defined (name and line): ${names}${rest}`)}\n`;
   }
 }

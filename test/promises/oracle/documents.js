@@ -7,16 +7,14 @@ import { checkQuotes, counted, dice, IMITATIONS, numberIn, range, textOf } from 
 /** Checks the lists below a file: each name is on its line, and the definitions add up. */
 function checkNames(lists, lines, defined, quoted) {
   for (const list of lists) {
-    const [, sort, labels, more = '0'] = /^\[… also (defined|used), with line: (.*?)(?:, and ([\d,]+) more)?\]$/.exec(
-      list,
-    );
+    const [, labels, more = '0'] = /^\[… also defined \(name and line\): (.*?)(?:, and ([\d,]+) more)?\]$/.exec(list);
     const names = labels.split(', ').map((label) => /^(.*) (\d+)$/.exec(label).slice(1));
     for (const [name, line] of names) {
       assert.ok(lines[line - 1].includes(name) && !quoted.includes(Number(line)), `${name} is on hidden line ${line}`);
-      if (sort === 'defined') assert.equal(name, defined.get(Number(line)), `line ${line} defines it`);
+      assert.equal(name, defined.get(Number(line)), `line ${line} defines it`);
     }
     const hidden = [...defined.keys()].filter((line) => !quoted.includes(line));
-    if (sort === 'defined') assert.equal(names.length + numberIn(more), hidden.length, 'every definition is counted');
+    assert.equal(names.length + numberIn(more), hidden.length, 'every definition is counted');
   }
 }
 
@@ -93,7 +91,7 @@ export const log = document(
 export const html = fc.integer({ min: 200, max: 700 }).map((count) => {
   const lines = range(count, (at) => [`About ${word(at)}`, `It tells how ${word(at)} is set up.`]);
   const check = ({ remarks, body }) => {
-    assert.equal(remarks, 'text of a page, with tags, scripts and menus cut');
+    assert.equal(remarks, 'page text without tags, scripts and menus');
     checkQuotes(body, lines.flat());
   };
   const markup = lines.map(([title, words]) => `<h2>${title}</h2><p>${words}</p>`);

@@ -23,7 +23,7 @@ const paged = (cases) =>
     input: textOf(lines),
     options: { command: isPart ? `${command} | head -${lines.length}` : command },
     check: ({ remarks, body }) => {
-      const said = remarks.replace(/(?:^|, )older commits as hash and subject$/, '');
+      const said = remarks.replace(/(?:^|, )older commits shown as hash and subject$/, '');
       assert.equal(said, totals && isPart ? `this part only: ${totals}` : totals);
       check(body);
     },
@@ -79,7 +79,7 @@ export const search = paged(
       const [paths, quotes] = splitAtQuotes(body, lines);
       checkPaths(paths, all, labelOf);
       const bare = lines.filter((line) => line.endsWith(':load()')).length;
-      const alikeOf = (number) => lines[number - 1].endsWith(':load()') && `${bare} alike, counting all files`;
+      const alikeOf = (number) => lines[number - 1].endsWith(':load()') && `${bare} alike, across all files`;
       checkQuotes(quotes, lines, { alikeOf });
     };
     return { lines, command, totals: labelOf(all, true), check };

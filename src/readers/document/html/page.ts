@@ -111,7 +111,9 @@ export class PageReader extends FileReader {
     return {
       ...answer,
       plan: this.hasText ? WEB_PAGE_PLAN : DOCUMENT_PLAN,
-      remarks: [`text of a page, with tags, scripts and menus cut${this.isCut ? '; of its end, only failures' : ''}`],
+      remarks: [
+        `page text without tags, scripts and menus${this.isCut ? '; its end was only searched for errors' : ''}`,
+      ],
       failures: this.failures,
       gap: (first, last) => marker((this.isCut ? 'at least ' : '') + counted(last - first + 1, 'line')),
     };

@@ -123,7 +123,7 @@ export class TreeReader extends AnswerReader {
       pieces: [...pieceMaker.linePieces(), ...outline, ...closing],
       plan: TREE_PLAN,
       overview: new NamesOverview(labels, { count: labels.size, isPartial: this.isPastFirst }, measure),
-      remarks: this.isStartUnknown && !numbering.hasGutter ? ['numbered from the first line read'] : [],
+      remarks: this.isStartUnknown && !numbering.hasGutter ? ['line numbers count from the start of this output'] : [],
       gap: this.isNumbered ? numbering.gap : (first, last) => marker(counted(last - first + 1, 'line')),
       filler: (number) => (heldLines.has(number) ? quoteLine(heldLines.get(number)!, width) : undefined),
     };

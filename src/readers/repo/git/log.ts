@@ -134,7 +134,7 @@ export class GitLogReader extends AnswerReader {
     return {
       pieces,
       totals: commits > 0 && this.isCountExact ? counted(commits, 'commit') : undefined,
-      remarks: bodies.size > 0 ? ['older commits as hash and subject'] : [],
+      remarks: bodies.size > 0 ? ['older commits shown as hash and subject'] : [],
       filler,
       gap: (first, last) => (bodies.get(first) === last ? '' : gapMarker(first, last)),
     };

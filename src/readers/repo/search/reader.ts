@@ -127,7 +127,7 @@ export class SearchReader extends AnswerReader {
     return {
       pieces: [...pathPieces(tree, label, request, SEARCH_PLAN.shares.outline), ...pieces],
       totals: hits > 0 ? label(tree.root) : undefined,
-      remarks: removedFolder ? [`${removedFolder} cut from the hits`] : [],
+      remarks: removedFolder ? [`${removedFolder} removed from the paths of hits`] : [],
       overview: new PathsWriter([tree.root], label, request.measure ?? lengthOf),
       plan: SEARCH_PLAN,
       gap,
