@@ -12,7 +12,7 @@ import {
 } from '../readers/repo/git/syntax.js';
 import {
   COUNT_ROW,
-  figureIn,
+  parseAmountRow,
   FOLDER_HEADING,
   isSpacedPath,
   LONG_ROW,
@@ -141,7 +141,7 @@ export const isListing: FormatTest = ({ lines }, isExpected) => {
         (text.length < MAX_PATH_CHARS && /\/|\.\w{1,5}$/.test(text) && !/[+,;="]/.test(text))
       : isExpected && isSpacedPath(text);
   const isSizeOrCountRow = (text: string): boolean =>
-    (isExpected || /\t[^\s/]{0,200}\//.test(text)) && figureIn(text) !== undefined;
+    (isExpected || /\t[^\s/]{0,200}\//.test(text)) && parseAmountRow(text) !== undefined;
   const isRow = (text: string): boolean =>
     isName(text) ||
     isSizeOrCountRow(text) ||

@@ -1,7 +1,7 @@
 // How the size of text is measured against a budget.
 
 /** A budget: how many characters a text may take. */
-export interface Room {
+export interface Budget {
   chars: number;
   /** How to measure a text, if not by its length. Inside a JSON string, escapes count. */
   measure?: ((text: string) => number) | undefined;
@@ -18,4 +18,4 @@ export const lengthOf: Measure = (text) => text.length;
 /** The size of a text between the quotes of a JSON string. */
 export const escapedLength: Measure = (text) => JSON.stringify(text).length - 2;
 
-export const sizeOf = ({ measure = lengthOf }: Pick<Room, 'measure'>, text: string): number => measure(text);
+export const sizeOf = ({ measure = lengthOf }: Pick<Budget, 'measure'>, text: string): number => measure(text);

@@ -2,7 +2,7 @@
 import { type DigestBody, remarksCost, type ShownLine } from '../digest/digest.js';
 import { type LineLayout, LinesWriter, type Quote, type QuotedContent } from '../digest/lines.js';
 import { clip } from '../digest/markers.js';
-import { lengthOf, type Room } from '../digest/measure.js';
+import { lengthOf, type Budget } from '../digest/measure.js';
 import type { Writer } from '../digest/writer.js';
 import type { Line } from '../input/line.js';
 import type { Piece } from '../select/piece.js';
@@ -11,7 +11,7 @@ import type { SelectionPlan } from '../select/tiers.js';
 import type { Features } from '../select/weights.js';
 
 /** One request to show what a reader holds. */
-export interface RenderRequest extends Room {
+export interface RenderRequest extends Budget {
   exitCode?: number | undefined;
   /** Set if the input is a page of a file, or output that was already cut. Totals then say so. */
   isPart?: boolean | undefined;

@@ -2,7 +2,7 @@
 import type { DigestBody } from '../../digest/digest.js';
 import type { Quote } from '../../digest/lines.js';
 import { oneLineLabel, clip, counted } from '../../digest/markers.js';
-import { sizeOf, type Room } from '../../digest/measure.js';
+import { sizeOf, type Budget } from '../../digest/measure.js';
 import type { Draft, LinePiece } from '../../readers/draft.js';
 import type { RenderRequest } from '../../readers/reader.js';
 import type { Features } from '../../select/weights.js';
@@ -47,7 +47,7 @@ function namingLine(
   words: string,
   named: FailureIdentity[],
   { against, others, isCounted }: Naming,
-  room: Room,
+  room: Budget,
 ): string {
   const byName = new Map<string, FailureIdentity[]>();
   for (const one of named) byName.set(one.name, [...(byName.get(one.name) ?? []), one]);
@@ -70,15 +70,15 @@ function namingLine(
   return `[weir: against ${against}, ${words}: ${shown.join(areTests ? ', ' : '; ')}]\n`;
 }
 
-const charsForNames = ({ chars }: Room): number => Math.max(LEAST_NAMES_CHARS, Math.floor(chars * NAMES_SHARE));
+const charsForNames = ({ chars }: Budget): number => Math.max(LEAST_NAMES_CHARS, Math.floor(chars * NAMES_SHARE));
 
 /** A line of Weir's own that names new failures, or '' if there are none. */
-export function newLine(failures: FailureIdentity[], naming: Naming, room: Room): string {
+export function newLine(failures: FailureIdentity[], naming: Naming, room: Budget): string {
   return namingLine('new', failures, naming, { ...room, chars: charsForNames(room) });
 }
 
 /** The same for failures that are gone. */
-export function goneLine(failures: FailureIdentity[], naming: Naming, room: Room): string {
+export function goneLine(failures: FailureIdentity[], naming: Naming, room: Budget): string {
   const most = failures.every(({ isTest }) => isTest) ? MAX_GONE_TESTS_CHARS : Infinity;
   const chars = Math.min(most, charsForNames(room));
   return namingLine('not printed again in this run', failures, naming, { ...room, chars });
@@ -121,7 +121,7 @@ export function withNewFailuresFirst(draft: Draft, fresh: DistinctFailure[], sta
 }
 
 /** Joins as many of Weir's own lines as fit in `share` of the room. */
-export function leadOf(lines: string[], room: Room, share = 0.5): string {
+export function leadOf(lines: string[], room: Budget, share = 0.5): string {
   let text = '';
   for (const line of lines) if (sizeOf(room, text + line) <= room.chars * share) text += line;
   return text;

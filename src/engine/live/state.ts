@@ -1,7 +1,7 @@
 // What Weir says of a running process in its own words.
 import type { ShownLine } from '../../digest/digest.js';
 import { clip, oneLineLabel, quoteImitation } from '../../digest/markers.js';
-import type { Room } from '../../digest/measure.js';
+import type { Budget } from '../../digest/measure.js';
 import { goneLine, newLine } from '../comparison/against.js';
 import { failureDifferences, distinctFailures, PrintedLines, sameWords } from '../comparison/compare.js';
 import type { Failure } from '../comparison/record.js';
@@ -50,7 +50,7 @@ function newFailures(cycles: Cycles): Failure[] {
 }
 
 /** The failures that are new, and those that are gone. */
-export function changeLines(cycles: Cycles, { firstLine, gone, isNewCycle }: Untold, room: Room): string[] {
+export function changeLines(cycles: Cycles, { firstLine, gone, isNewCycle }: Untold, room: Budget): string[] {
   const { record, previous, count, streak } = cycles;
   if (!previous) return [];
   const now = distinctFailures(record.failures);
@@ -77,7 +77,7 @@ export function lastOutputLines(last: ShownLine | undefined, budget: number): st
 }
 
 /** Names the latest of some failures that were printed earlier, and that nothing has ended. */
-export function standingLines(failures: Failure[], room: Room): string[] {
+export function standingLines(failures: Failure[], room: Budget): string[] {
   const kinds = [...new Map(failures.map((one) => [one.isTest ? one.key : templateOf(one), one])).values()];
   const lines = kinds.slice(-MAX_STANDING).map(({ line, heading, place, isTest }) => {
     const quote = [heading?.text, line.text].join(' ');

@@ -3,7 +3,7 @@ import { BYTE_ORDER_MARK } from '../../detect/auto.js';
 import type { Digest, DigestBody, ShownLine } from '../../digest/digest.js';
 import { LinesWriter, type QuotedContent } from '../../digest/lines.js';
 import { gapMarker, STDERR_MARK } from '../../digest/markers.js';
-import { lengthOf, type Room, sizeOf } from '../../digest/measure.js';
+import { lengthOf, type Budget, sizeOf } from '../../digest/measure.js';
 import type { Line } from '../../input/line.js';
 import { countChars } from '../../input/scan.js';
 import { type Draft, quoteLine } from '../../readers/draft.js';
@@ -194,7 +194,7 @@ export class Updates {
     const budget = Math.min(request.budget, isRepeatedCycle ? repeatBudget : Infinity);
 
     const { gone, standing } = cycles.earlierFailures();
-    const ownLines = (room: Room): string[] => [
+    const ownLines = (room: Budget): string[] => [
       ...changeLines(cycles, { firstLine, gone: gone.filter(({ isTold }) => !isTold), isNewCycle }, room),
       ...(request.standsAlone ? this.reminderLines(room) : standingLines(isNewCycle ? standing : [], room)),
     ];
@@ -271,7 +271,7 @@ export class Updates {
   }
 
   /** Weir's own lines about what came before this update and is still true. */
-  private reminderLines(room: Room): string[] {
+  private reminderLines(room: Budget): string[] {
     const { cycles, firstLine, cycleStart = 0 } = this.live;
     const inThisCycle = distinctFailures(cycles.record.failures).filter(({ line }) => line.number < firstLine);
     const failures = [...cycles.earlierFailures().standing, ...inThisCycle];

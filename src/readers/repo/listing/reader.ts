@@ -19,7 +19,7 @@ import { type LineGroup, LineGroupPool } from '../line-groups.js';
 import { isToolOutput } from '../../document/tool-output.js';
 import {
   bytesOf,
-  figureIn,
+  parseAmountRow,
   FOLDER_HEADING,
   isSpacedPath,
   LONG_ROW,
@@ -157,7 +157,7 @@ export class ListingReader extends AnswerReader {
   }
 
   private takeAmountRow(line: Line): boolean {
-    const row = this.format === undefined || this.format === 'amounts' ? figureIn(line.text) : undefined;
+    const row = this.format === undefined || this.format === 'amounts' ? parseAmountRow(line.text) : undefined;
     if (!row || this.isName(line.text)) return false;
     this.addRow(line, row.path, row.size, row.amount);
     this.format = 'amounts';

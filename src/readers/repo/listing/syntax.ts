@@ -38,7 +38,7 @@ export function isSpacedPath(text: string): boolean {
 }
 
 /** Parses a row that has only a path and a number, such as a size or a count of lines. */
-export function figureIn(text: string): { path: string; amount: string; size: number } | undefined {
+export function parseAmountRow(text: string): { path: string; amount: string; size: number } | undefined {
   const row = AMOUNT_ROW.exec(text);
   if (row?.[2])
     return { path: row[3]!, amount: row[1] === '-' ? '' : `+${row[1]} -${row[2]}`, size: +row[1]! + +row[2] };

@@ -1,5 +1,5 @@
 // The pieces that name a tree's paths, for the writer of folded paths.
-import { sizeOf, type Room } from '../../../digest/measure.js';
+import { sizeOf, type Budget } from '../../../digest/measure.js';
 import { type PathLabel, labelled, type PathContent, type PathNode, pathOf } from '../../../digest/paths.js';
 import type { Features } from '../../../select/weights.js';
 import type { LinePiece } from '../../draft.js';
@@ -71,7 +71,7 @@ export function commonFolder(folder: PathNode): PathNode {
  * The pieces for all paths of a tree. An agent can pass whole paths straight to a tool, so they rank first if they fit
  * `share` of the budget. Otherwise they rank first in the last tier.
  */
-export function pathPieces({ root, hasAllNames }: PathTree, label: PathLabel, budget: Room, share = 1): PathPiece[] {
+export function pathPieces({ root, hasAllNames }: PathTree, label: PathLabel, budget: Budget, share = 1): PathPiece[] {
   const pieces = piecesIn(commonFolder(root), true);
   const whole = hasAllNames && root.count > 0 && root.count < budget.chars ? wholePaths(root, label) : undefined;
   if (whole === undefined) return pieces;
