@@ -42,7 +42,7 @@ class MessageBuffer {
   }
 }
 
-/** Answers a message a line until the input ends. Requests start in their order, and each is answered when it is done. */
+/** Answers one message per line until the input ends. Requests start in order, and each is answered when it is done. */
 export async function serve(
   input: AsyncIterable<Buffer>,
   send: (line: string) => void,

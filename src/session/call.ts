@@ -5,9 +5,6 @@ import type { Source } from '../engine/source.js';
 import { tryParseJson } from './json.js';
 import type { CommandRun } from './repeats/reruns.js';
 
-/** A call's id is cut to this length where a digest names it. */
-export const MAX_ID_CHARS = 64;
-
 export interface ToolCall {
   tool: string;
   /** The arguments, as an object or as its JSON text. */
@@ -64,7 +61,7 @@ export interface CallState {
 }
 
 /** Both lines are included. */
-export type LineRange = [number, number];
+export type LineNumberRange = [number, number];
 
 export interface SessionDigest extends Digest {
   /** On a stub: the id of the call that gave the same result. */
@@ -72,7 +69,7 @@ export interface SessionDigest extends Digest {
   /** On the digest of a rerun: the id of the call that it is compared with. */
   refersTo?: string | undefined;
   /** The lines of a file that were read but are not shown in full, by the file's own numbers. */
-  omitted?: { path: string; ranges: LineRange[] };
+  omitted?: { path: string; ranges: LineNumberRange[] };
   /** In place of `omitted`: the files that a command printed, where no line of its output has a known place in one. */
   files?: string[];
 }

@@ -6,6 +6,9 @@ import { KeyBlocks, withoutKeys } from '../input/secrets.js';
 import { charBoundary, endBefore } from '../input/text.js';
 import { countLines, lineSpans } from './lines.js';
 
+/** A call's or a process's id is cut to this length where a digest names it. */
+export const MAX_ID_CHARS = 64;
+
 /** The longest start of `text` that costs no more than `room`, and splits no token. */
 export function longestPrefix(text: string, room: number, measure: Measure): string {
   let low = 0;

@@ -24,7 +24,7 @@ function attempt<Value>(access: () => Value): Value | undefined {
   }
 }
 
-/** The path as it is spelled on disk, so that links and letter case do not make two files of one. */
+/** The path as it is spelled on disk, so that links and letter case do not give one file two names. */
 const realPath = (path: string): string | undefined => attempt(() => realpathSync.native(path));
 
 /** The canonical path of a file, however a call spelled it. A leading `@` may be a mention, which pi drops. */

@@ -125,8 +125,8 @@ export class Guard {
     if (call.streamed || sources.resultText(shown) !== sources.resultText(plan)) {
       const originalText = call.streamed ? readStart(call.saved ?? '', MAX_COMPARED_CHARS) : sources.resultText(plan);
       result.original = sources.describeOriginal(plan, originalText, sources.resultText(shown), origin);
-      const { wordPairs: fingerprint } = result.original;
-      const find = (): string[] => (origin.remote ? [] : sources.findSources(plan, fingerprint, origin.folder));
+      const { wordPairs } = result.original;
+      const find = (): string[] => (origin.remote ? [] : sources.findSources(plan, wordPairs, origin.folder));
       this.watchSources(result, this.foundFiles.get(call) ?? (result.paths.length > 0 ? [] : find()), origin);
     }
     if (text !== call.result) this.markers.add(text);
@@ -205,15 +205,16 @@ export class Guard {
     const targets = edited.length > 0 ? edited : filesMentionedIn(sources.argumentText(plan), location.folder);
     const isOnDisk = !location.remote && (edited.length > 0 || targets.length > 0);
     const wholeResults = this.results.all.filter(
-      (entry) => !entry.original && !entry.storesNothing && !isRefusal(entry.text),
+      (result) => !result.original && !result.storesNothing && !isRefusal(result.text),
     );
     const texts = isOnDisk
       ? targets.map((path) => String(readTextFile(path) ?? ''))
       : wholeResults.map(({ text }) => text);
-    const marker = callMarkers.find((entry) => !texts.some((text) => containsMarker(text, entry)));
+    const marker = callMarkers.find((candidate) => !texts.some((text) => containsMarker(text, candidate)));
     return marker && markerReason(marker);
   }
 
+  /** The file and its hidden lines: from the disk if it can be read here, and otherwise from the reads of it. */
   private viewFile(path: string, location: CallOrigin): FileView | undefined {
     const prompt = this.promptOf(location);
     const content = location.remote ? undefined : readTextFile(path);
@@ -240,6 +241,7 @@ export class Guard {
     if (dropped.length === 0) return undefined;
     if (edit.content !== undefined || !this.wasOldTextShown(edit, location))
       return wouldDropReason(edit.path, dropped, lines);
+    // The model saw this patch's old text elsewhere, so the lines that it changes are no loss.
     this.watch.allow(
       path,
       dropped.map((index) => lines[index]!),

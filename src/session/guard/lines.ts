@@ -5,9 +5,9 @@ import { stripVTControlCharacters } from 'node:util';
 import { parseGapEnd, startsWithWeirLine } from '../../digest/parse-markers.js';
 
 /** Collapses spacing, which both digests and editors change. */
-const normalized = (line: string): string => line.trim().replace(/\s{2,}|[^\S ]/g, ' ');
+const normalizeLine = (line: string): string => line.trim().replace(/\s{2,}|[^\S ]/g, ' ');
 
-export const normalizedLines = (text: string): string[] => text.split('\n').map(normalized);
+export const normalizedLines = (text: string): string[] => text.split('\n').map(normalizeLine);
 
 export function groupIndexes(indexes: Iterable<number>, keyAt: (index: number) => string): Map<string, number[]> {
   const groups = new Map<string, number[]>();

@@ -61,11 +61,11 @@ const isHostMessage = ({ envelope, payload, text }: CallPlan): boolean =>
   (envelope ? !Object.keys(payload).some((key) => envelope.fields.has(key)) : isObject(tryParseJson(text)));
 
 export function pageOf(plan: CallPlan, isRemote: boolean): FilePage | undefined {
-  const { read: reading, text, failed, envelope, profile } = plan;
-  if (reading?.firstLine === undefined || failed || isHostMessage(plan) || findHostCut(text, profile)) return undefined;
+  const { read, text, failed, envelope, profile } = plan;
+  if (read?.firstLine === undefined || failed || isHostMessage(plan) || findHostCut(text, profile)) return undefined;
   const isTruncated = scalarText(envelope?.fields.get(profile.truncatedKey ?? '')) === 'true';
-  const isLast = !isTruncated && countLines(text) < (reading.askedLines ?? Infinity);
-  return { firstLine: reading.firstLine, isLast, isRemote };
+  const isLast = !isTruncated && countLines(text) < (read.askedLines ?? Infinity);
+  return { firstLine: read.firstLine, isLast, isRemote };
 }
 
 /** The last line that a digest leaves out, if the digest ends with a gap marker. */

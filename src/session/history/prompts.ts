@@ -32,7 +32,7 @@ interface KeyedResult extends ResultEntry {
   key: string;
 }
 
-/** A conversation. A prompt belongs to the one that shortened its latest known result. */
+/** One conversation. A prompt belongs to the thread that shortened the prompt's latest known result. */
 interface Thread {
   session: ToolSession;
   /** The key of each result that the session may refer to, by its id. */

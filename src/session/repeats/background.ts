@@ -5,7 +5,7 @@ import { startsWithWeirLine } from '../../digest/parse-markers.js';
 import { updateFromText } from '../../engine/live/updates.js';
 import { detach } from '../../input/text.js';
 import { NOTICE_KEY } from '../plan/envelope.js';
-import { MAX_ID_CHARS } from '../call.js';
+import { MAX_ID_CHARS } from '../cut.js';
 import { hashOf } from '../hash.js';
 import { type JsonObject, scalarText } from '../json.js';
 import type { CallPlan } from '../plan/plan.js';

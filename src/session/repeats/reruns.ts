@@ -16,7 +16,7 @@ import { Engine, type ReportOptions } from '../../engine/engine.js';
 import type { Draft } from '../../readers/draft.js';
 import type { RenderRequest } from '../../readers/reader.js';
 import { DistinctFailures } from '../../signals/findings.js';
-import { MAX_ID_CHARS } from '../call.js';
+import { MAX_ID_CHARS } from '../cut.js';
 import { hashOf } from '../hash.js';
 
 export interface RunFacts {

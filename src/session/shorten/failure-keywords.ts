@@ -17,9 +17,10 @@ interface KeywordMatch {
 /** The first keyword that the host would see in `text`. */
 function findKeyword({ profile }: CallPlan, text: string, which: 'any' | 'real' = 'any'): KeywordMatch | undefined {
   const keywords = profile.failureRules?.keywords;
+  // A code point takes up to two UTF-16 units.
   const found = keywords?.[which].exec(text.slice(0, 2 * keywords.within + VALUE_CHARS));
   if (!keywords || !found) return undefined;
-  // The host may count code points, and each may take two UTF-16 units.
+  // The host may count code points and not UTF-16 units.
   const padding = keywords.within + 1 - [...text.slice(0, found.index)].length - found[0].length;
   return padding > 0 ? { word: found[0], index: found.index, padding } : undefined;
 }

@@ -2,7 +2,7 @@
 import type { Kind, ShownLine } from '../../digest/digest.js';
 import type { EngineOptions } from '../../engine/options.js';
 import { GUTTER } from '../../readers/document/numbering.js';
-import type { LineRange, SessionDigest } from '../call.js';
+import type { LineNumberRange, SessionDigest } from '../call.js';
 import { countLines, lineSpans } from '../lines.js';
 import { detectKind, payloadHints } from '../plan/hints.js';
 import { findHostCut } from '../plan/notices.js';
@@ -31,14 +31,14 @@ export function outlineInput(plan: CallPlan, firstLine: number): { text: string;
 }
 
 interface HiddenGap {
-  range: LineRange;
+  range: LineNumberRange;
   /** The offset in the payload of the line before the gap, and of the gap's end. */
   from: number;
   to: number;
 }
 
 /** The lines of the payload that `digest` lacks or shows only in part, by the file's own numbers. */
-export function hiddenRanges(plan: CallPlan, firstLine: number, shown: ShownLine[], digest: string): LineRange[] {
+export function hiddenRanges(plan: CallPlan, firstLine: number, shown: ShownLine[], digest: string): LineNumberRange[] {
   const { text, gutter = GUTTER } = plan;
   const shownText = new Map(shown.map((row) => [row.line, row.text]));
   const hostCutLine = findHostCut(text, plan.profile)?.line;
@@ -67,7 +67,7 @@ export function hiddenRanges(plan: CallPlan, firstLine: number, shown: ShownLine
 }
 
 /** What a host needs to know about a shortened result, so that it does not let the result replace a file. */
-export function describeOmissions(plan: CallPlan, ranges: LineRange[]): Pick<SessionDigest, 'omitted' | 'files'> {
+export function describeOmissions(plan: CallPlan, ranges: LineNumberRange[]): Pick<SessionDigest, 'omitted' | 'files'> {
   const { read, files, call } = plan;
   const [path] = files;
   if (path === undefined) return {};

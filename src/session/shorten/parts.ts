@@ -7,7 +7,7 @@ import { Engine, type ReportOptions } from '../../engine/engine.js';
 import type { EngineOptions } from '../../engine/options.js';
 import { readSource } from '../../engine/source.js';
 import { LLM_SETTINGS } from '../../settings/llm.js';
-import type { LineRange } from '../call.js';
+import type { LineNumberRange } from '../call.js';
 import { truncateLines, truncateText } from '../cut.js';
 import { type Json, JsonLiteral, type JsonObject, stringify } from '../json.js';
 import type { Setup } from '../options.js';
@@ -74,7 +74,7 @@ function nestHooks(outer: RenderHook, inner: RenderHook): RenderHook {
 /** Shortens the parts of one result, each within its own budget. `key` is always the nearest JSON key above the part. */
 export class PartShortener {
   /** For the read of a file: the lines that are not shown. */
-  hiddenRanges: LineRange[] = [];
+  hiddenRanges: LineNumberRange[] = [];
   /** The digests so far. The largest part comes last. */
   digests: PartDigest[] = [];
   private firstLlmRequestAt: number | undefined;

@@ -1,7 +1,7 @@
 // Brings one result within its budget, and keeps the form that the host gave it: plain text, or a JSON envelope.
 import { withCommas } from '../../digest/markers.js';
 import { lengthOf } from '../../digest/measure.js';
-import type { LineRange } from '../call.js';
+import type { LineNumberRange } from '../call.js';
 import { JsonLiteral, type JsonObject, stringifyWithin } from '../json.js';
 import type { Setup } from '../options.js';
 import { failureLine, NOTICE_KEY } from '../plan/envelope.js';
@@ -15,7 +15,7 @@ import { SavedCopies } from './saved-copies.js';
 
 interface ShortenedResult extends PartDigest {
   /** For the read of a file: the lines that are not shown. */
-  hiddenRanges: LineRange[];
+  hiddenRanges: LineNumberRange[];
   /** The saved copies that the digest names. */
   copyPaths: Set<string>;
   /** Whether any text was cut that is in no file. */
