@@ -9,30 +9,32 @@ import { PLAIN } from '../../signals/failure.js';
 import { importantWordsPattern } from '../line-feeder.js';
 import type { Hints } from '../reader.js';
 import { targetPattern } from '../command-line.js';
-import { isStray } from './ceiling.js';
-import { Constants } from './constants.js';
+import { checkOutlier } from './ceiling.js';
+import { ValueTracker } from './value-tracker.js';
 import { NamedFiles } from './files.js';
-import { Floods, LatestShapes } from './flood.js';
+import { FloodDetector, RecentTemplates } from './flood.js';
 import { Groups } from './groups.js';
-import { SettledForms } from './settled.js';
-import { highOf, LineTemplates } from './templates.js';
+import { FastCounter } from './fast-counter.js';
+import { highKeyOf, TemplateTable } from './template-table.js';
 import { StoredLine, LINES_BEFORE, LogStore } from './store.js';
-import { DOZEN, type LineFingerprint, type NonText, type LineTemplate } from './tallies.js';
+import { SMALL_GROUP_SIZE, type LineFingerprint, type NonText, type LineTemplate } from './template.js';
 import { Trends } from './trends.js';
-import { countIn } from './value-tallies.js';
+import { addToTally } from './value-tallies.js';
 
-/** So many copies of a failure or a warning have their surroundings kept. */
-const MAX_SCENES_A_FORM = 3;
-const MAX_SCENES_A_SHAPE = 100;
-/** Plain lines that differ from so many others in one name are only counted. */
-const MAX_PLAIN_SIBLINGS = DOZEN + 4;
-/** Shorter values can be shown whole. */
+/** This many copies of a failure have their surrounding lines kept. */
+const MAX_WINDOWS_PER_FINGERPRINT = 3;
+const MAX_WINDOWS_PER_TEMPLATE = 100;
+/** A line that is no failure keeps its surrounding lines only if fewer similar templates came before it. */
+const MAX_SIBLINGS_WITH_WINDOW = 3;
+/** An ordinary line that differs from this many others in one word is only counted. */
+const MAX_PLAIN_SIBLINGS = SMALL_GROUP_SIZE + 4;
+/** Only lines longer than this are cut down to where they differ. Shorter ones can be shown whole. */
 const LONG_VALUE_CHARS = 400;
 
-/** Of the lines since the last update: failures, lines like ones already shown, and characters that are not text. */
-const noTotals = (): { failures: number; familiar: number; data: Record<NonText, number> } => ({
+/** Counts since the last update: failures, lines like ones already shown, and characters that are not text. */
+const emptyTotals = (): { failures: number; alreadyShown: number; data: Record<NonText, number> } => ({
   failures: 0,
-  familiar: 0,
+  alreadyShown: 0,
   data: { 'binary data': 0, 'private key': 0, base64: 0 },
 });
 
@@ -40,23 +42,23 @@ const noTotals = (): { failures: number; familiar: number; data: Record<NonText,
 export class Collector {
   /** The first line of the current update. */
   firstLine: number;
-  protected readonly shapes = new LineTemplates(() => this.settled.drain());
-  protected readonly asked: RegExp | undefined;
+  protected readonly templates = new TemplateTable(() => this.fastCounter.flush());
+  protected readonly targets: RegExp | undefined;
   protected trends: Trends;
   protected isUpdate = false;
   protected lastLine: number;
-  protected totals = noTotals();
+  protected totals = emptyTotals();
   private readonly files = new NamedFiles();
-  private readonly floods = new Floods();
-  private readonly floodLines = new LatestShapes();
-  /** The user's patterns may look at numbers, which a line's form leaves out. */
+  private readonly floodDetector = new FloodDetector();
+  private readonly floodLines = new RecentTemplates();
+  /** Set if every line must be decoded: the user's patterns may match numbers, which a fingerprint leaves out. */
   private readonly mustReadAll: boolean;
-  private constants = new Constants();
+  private valueTracker = new ValueTracker();
   private store: LogStore;
-  private settled: SettledForms;
-  /** The block with lines that were counted and that the store has not seen, and the last of those. */
-  private skimmed: ScannedLines | undefined;
-  private lastSkimmed = 0;
+  private fastCounter: FastCounter;
+  /** The latest batch with lines that were counted but not decoded, and the number of the last such line. */
+  private undecodedBatch: ScannedLines | undefined;
+  private lastUndecodedLine = 0;
   private heading: StoredLine | undefined;
   private section: StoredLine | undefined;
   /** The last long line, and its text before it was cut to be held. */
@@ -67,37 +69,39 @@ export class Collector {
     this.firstLine = this.lastLine + 1;
     this.store = new LogStore(hints.budget, importantWordsPattern(hints));
     this.trends = new Trends(this.firstLine);
-    this.settled = this.newSettled();
-    this.asked = targetPattern(hints.command);
+    this.fastCounter = this.newFastCounter();
+    this.targets = targetPattern(hints.command);
     this.mustReadAll = Boolean(hints.keep?.length || hints.drop?.length);
   }
 
   push(line: Line): void {
     this.lastLine = line.number;
-    const known = this.settled.countLine(line);
-    const entry = known ? new StoredLine(line, known.shape) : this.read(line);
+    const known = this.fastCounter.countLine(line);
+    const entry = known ? new StoredLine(line, known.template) : this.read(line);
     if (!entry) return;
-    if (this.trends.add(entry)) this.store.keep(entry);
-    this.hints.watch?.(line, entry.shape.severity, entry.heading?.line);
-    const { heading } = entry.shape.judgement;
-    if (heading && this.heading) this.heading.headsUpTo = Math.min(this.heading.headsUpTo, line.number - 1);
+    const isInTrend = this.trends.add(entry);
+    if (isInTrend) this.store.keep(entry);
+    this.hints.watch?.(line, entry.template.severity, entry.heading?.line);
+    const { heading } = entry.template.classification;
+    if (heading && this.heading) this.heading.lastLineBelow = Math.min(this.heading.lastLineBelow, line.number - 1);
     if (heading) this[heading === 'section' ? 'section' : 'heading'] = entry;
     if (heading === 'section') this.store.startSection();
     this.store.add(entry);
   }
 
-  takeBlock(block: ScannedLines): boolean {
+  takeBlock(batch: ScannedLines): boolean {
     if (this.mustReadAll) return false;
-    for (let next = 0; next < block.length; next++) {
-      const sample = Math.min(block.length, this.trends.nextSample(block.firstNumber + next) - block.firstNumber);
-      const stop = this.store.takesAll || this.hints.watchesAll ? next : this.skim(block, next, sample);
+    for (let next = 0; next < batch.length; next++) {
+      const sample = Math.min(batch.length, this.trends.nextSample(batch.firstNumber + next) - batch.firstNumber);
+      const stop = this.store.takesAll || this.hints.watchesAll ? next : this.countUndecoded(batch, next, sample);
       if (stop > next) {
-        this.skimmed = block;
-        this.lastLine = this.lastSkimmed = block.firstNumber + stop - 1;
+        this.undecodedBatch = batch;
+        this.lastLine = this.lastUndecodedLine = batch.firstNumber + stop - 1;
       }
-      if ((next = stop) < block.length) this.push(block.line(next));
+      next = stop;
+      if (next < batch.length) this.push(batch.line(next));
     }
-    this.recall();
+    this.decodeRecent();
     return true;
   }
 
@@ -106,138 +110,148 @@ export class Collector {
     this.lastLine = number;
   }
 
-  /** Forgets the lines so far but not their shapes, so that the next rendering holds only what is new. */
+  /** Forgets the lines so far but not their templates, so that the next digest holds only what is new. */
   startUpdate(shown: ShownLine[]): void {
     const numbers = new Set(shown.map(({ line }) => line));
-    for (const { line, shape } of this.contents([]).entries)
-      shape.wasShown ||= numbers.has(line.number) && /\S/.test(line.text);
-    this.unsettle();
-    this.shapes.restart();
+    for (const { line, template } of this.contents([]).entries)
+      template.wasShown ||= numbers.has(line.number) && /\S/.test(line.text);
+    this.resetFastPath();
+    this.templates.restart();
     this.firstLine = this.lastLine + 1;
     this.store = new LogStore(this.hints.budget, importantWordsPattern(this.hints));
     this.trends = new Trends(this.firstLine);
-    this.constants = new Constants();
+    this.valueTracker = new ValueTracker();
     this.isUpdate = true;
     this.heading = this.section = undefined;
-    this.totals = noTotals();
+    this.totals = emptyTotals();
   }
 
-  /** All that is held, with counts up to date, and then the unfinished lines, which leave no trace in the tables. */
+  /** All stored lines, with counts up to date, followed by the unfinished lines, which are not counted. */
   protected contents(unfinished: Line[]): { entries: StoredLine[]; groups: Groups } {
-    this.settled.drain();
-    const groups = new Groups(this.shapes, this.constants.examples);
+    this.fastCounter.flush();
+    const groups = new Groups(this.templates, this.valueTracker.examples);
     const previews = unfinished.map((line) => {
       const { heading, section } = this;
-      const entry = new StoredLine(line, this.shapes.preview(line), 0, 0);
+      const entry = new StoredLine(line, this.templates.preview(line), 0, 0);
       return this.store.keep(Object.assign(entry, { heading, section, hits: this.hints.terms?.find(line.text) }));
     });
     const held = this.store.entries([
       ...this.trends.turns(),
       ...this.trends.keyedNumbers.outliers(),
-      ...groups.departing(),
+      ...groups.deviating(),
     ]);
     return { entries: [...held, ...previews], groups };
   }
 
-  /** Judges and counts a line whose form may have more to say. Undefined if the user has it dropped. */
+  /** Classifies and counts a line that the fast path did not take. Returns undefined if a drop pattern matches it. */
   private read(line: Line): StoredLine | undefined {
     const { keep, drop, terms } = this.hints;
     const isKept = this.mustReadAll && Boolean(keep?.some((pattern) => pattern.test(line.text)));
     if (!isKept && drop?.some((pattern) => pattern.test(line.text))) return undefined;
-    const isNew = !isKept && !this.shapes.knows(line.formLow, highOf(line) ^ line.terms);
-    const flood = isNew && this.floods.shapeLike(line);
+    const isNew = !isKept && !this.templates.knows(line.formLow, highKeyOf(line) ^ line.terms);
+    const flood = isNew && this.floodDetector.templateFor(line);
     if (flood && this.trends.nextSample(line.number) !== line.number) {
-      this.passOver(flood);
+      this.countSkipped(flood);
       return new StoredLine(line, flood);
     }
 
-    const form = this.shapes.formOf(line);
-    const { shape } = form;
-    if (isNew) this.floods.learn(shape);
-    if (form.repaints) this.erase(line.repaints);
-    if (form.data) this.totals.data[form.data] += line.length;
-    const isOtherFile = this.files.isNew(form, line) && form.seen > 0;
-    const variant = form.seen === 0 ? shape.forms : Number(shape.forms > 1);
+    const fingerprint = this.templates.fingerprintOf(line);
+    const { template } = fingerprint;
+    if (isNew) this.floodDetector.learn(template);
+    if (fingerprint.repaints) this.erase(line.repaints);
+    if (fingerprint.data) this.totals.data[fingerprint.data] += line.length;
+    const isOtherFile = this.files.isNew(fingerprint, line) && fingerprint.seen > 0;
+    const variant = fingerprint.seen === 0 ? template.fingerprints : Number(template.fingerprints > 1);
     const entry = isOtherFile
-      ? new StoredLine(line, shape, shape.files!.size, 0)
-      : new StoredLine(line, shape, variant, form.seen);
+      ? new StoredLine(line, template, template.files!.size, 0)
+      : new StoredLine(line, template, variant, fingerprint.seen);
     entry.isKept = isKept;
     entry.hits = terms?.read(line.text);
-    entry.isStray = isStray(shape, line.figures);
-    if (line.text.length > LONG_VALUE_CHARS && !form.data) this.keepDifference(line);
-    const tally = this.constants.learn(entry, form.seen);
-    this.tally(form, line.number, 1, line.values);
-    const isSpent = !this.offer(entry);
-    if (tally) this.constants.examples.set(tally, this.store.keep(entry));
-    // Once plain lines find no room, their names are of no use.
-    const isRoutine = isSpent && form.seen === 1 && shape.severity === PLAIN && !form.hasMaskedKey;
-    form.isVaried ||= isRoutine && !this.asked?.test(line.text);
-    const needsText = this.mustReadAll || form.data || form.repaints || form.hasCodes || this.files.needs(form);
-    if (isSpent && !needsText) this.settle(form, line);
+    entry.isOutlier = checkOutlier(template, line.figures);
+    if (line.text.length > LONG_VALUE_CHARS && !fingerprint.data) this.keepDifference(line);
+    const tally = this.valueTracker.learn(entry, fingerprint.seen);
+    this.countLines(fingerprint, line.number, 1, line.values);
+    const isCountOnly = !this.offer(entry);
+    if (tally) this.valueTracker.examples.set(tally, this.store.keep(entry));
+    // Once the pool refuses ordinary lines, there is no need to distinguish them by their paths and names.
+    const isRoutine = isCountOnly && fingerprint.seen === 1 && template.severity === PLAIN && !fingerprint.hasMaskedKey;
+    fingerprint.coversAnyDetail ||= isRoutine && !this.targets?.test(line.text);
+    const needsText =
+      this.mustReadAll ||
+      fingerprint.data ||
+      fingerprint.repaints ||
+      fingerprint.hasCodes ||
+      this.files.needs(fingerprint);
+    if (isCountOnly && !needsText) this.addToFastPath(fingerprint, line);
     return entry;
   }
 
-  /** Returns whether another line of its form could still be held. */
+  /** Offers a line to the store. Returns whether another line with its fingerprint could still be stored. */
   private offer(entry: StoredLine): boolean {
     const { store } = this;
-    const { line, shape, variant, repeat, hits } = entry;
-    const { severity, ordinary, siblings } = shape;
+    const { line, template, variant, repeat, hits } = entry;
+    const { severity, commonness, siblings } = template;
     const match = this.hints.terms?.match(hits);
-    const isSpent = !match?.focus && (repeat >= DOZEN || (siblings > MAX_PLAIN_SIBLINGS && severity === PLAIN));
-    const own: Features = { commonWords: ordinary, variant, repeat };
-    own[severity.name] = 1;
-    if (severity !== PLAIN && repeat < DOZEN) {
+    const isCountOnly =
+      !match?.focus && (repeat >= SMALL_GROUP_SIZE || (siblings > MAX_PLAIN_SIBLINGS && severity === PLAIN));
+    const features: Features = { commonWords: commonness, variant, repeat };
+    features[severity.name] = 1;
+    if (severity !== PLAIN && repeat < SMALL_GROUP_SIZE) {
       entry.heading = this.heading && store.keep(this.heading);
       entry.section = this.section && store.keep(this.section);
     }
     const isFirst = variant + repeat === 0;
-    const hasScene =
+    const keepsContext =
       severity.level === 'failure'
-        ? repeat < MAX_SCENES_A_FORM && variant < MAX_SCENES_A_SHAPE
-        : isFirst && siblings < 3;
-    if (hasScene && store.wantsScene(own, severity.level === 'failure')) {
-      this.recall();
-      store.openScene(own);
+        ? repeat < MAX_WINDOWS_PER_FINGERPRINT && variant < MAX_WINDOWS_PER_TEMPLATE
+        : isFirst && siblings < MAX_SIBLINGS_WITH_WINDOW;
+    if (keepsContext && store.wantsWindow(features, severity.level === 'failure')) {
+      this.decodeRecent();
+      store.openWindow(features);
     }
     if (severity.failsStep) store.failSection();
     if (entry.isKept) store.offer(entry, { keepPattern: 1 });
-    if (isFirst && shape.hasCodes && !isSpent) store.offer(entry, { otherCode: 1 });
-    if (entry.isStray) store.offer(entry, { outlier: 1, variant: shape.strays });
+    if (isFirst && template.hasCodes && !isCountOnly) store.offer(entry, { otherCode: 1 });
+    if (entry.isOutlier) store.offer(entry, { outlier: 1, variant: template.outlierCount });
     const isWanted = match !== undefined && store.offer(entry, { ...match, repeat }) && Boolean(match.focus);
-    if (repeat === 0 && line.terms !== 0 && this.asked?.test(line.text)) store.offer(entry, { commandTarget: 1 });
-    if (isSpent || !store.offer(entry, own)) return isWanted || (hasScene && severity !== PLAIN);
-    own.repeat = repeat + 1;
-    return isWanted || (hasScene && severity !== PLAIN) || store.admits(line, own);
+    if (repeat === 0 && line.terms !== 0 && this.targets?.test(line.text)) store.offer(entry, { commandTarget: 1 });
+    const isStored = !isCountOnly && store.offer(entry, features);
+    if (isWanted || (keepsContext && severity !== PLAIN)) return true;
+    features.repeat = repeat + 1;
+    return isStored && store.admits(line, features);
   }
 
-  /** Counts a block's lines from `from` on for as long as they can go undecoded, and returns where it stopped. */
-  private skim(block: ScannedLines, from: number, to: number): number {
-    let index = this.settled.countRun(block, from, to);
-    while (index < to && this.floods.hasBegun) {
-      const shape = this.floodShapeOf(block, index);
-      if (!shape) break;
-      this.passOver(shape);
-      this.floodLines.add(block.firstNumber + index, shape);
-      index = this.settled.countRun(block, index + 1, to);
+  /** Counts a batch's lines from `from` on for as long as they need no decoding, and returns the index where it stopped. */
+  private countUndecoded(batch: ScannedLines, from: number, to: number): number {
+    let index = this.fastCounter.countRun(batch, from, to);
+    while (index < to && this.floodDetector.hasBegun) {
+      const template = this.floodTemplateAt(batch, index);
+      if (!template) break;
+      this.countSkipped(template);
+      this.floodLines.add(batch.firstNumber + index, template);
+      index = this.fastCounter.countRun(batch, index + 1, to);
     }
     return index;
   }
 
-  /** The shape that `read` would give a line that it passes over, if pushing the line would do nothing more. */
-  private floodShapeOf(block: ScannedLines, index: number): LineTemplate | undefined {
-    const { records } = block;
+  /** The template that `read` would give a line that it skips in a flood, if `push` would do nothing more with the line. */
+  private floodTemplateAt(batch: ScannedLines, index: number): LineTemplate | undefined {
+    const { records } = batch;
     const record = index * ScanField.Count;
-    if (this.shapes.knows(records[record + ScanField.FormLow]!, records[record + ScanField.FormHigh]!))
+    if (this.templates.knows(records[record + ScanField.FormLow]!, records[record + ScanField.FormHigh]!))
       return undefined;
-    const shape = this.settled.has(block, index) ? undefined : this.floods.shapeLikeBytes(block, index);
-    return shape?.judgement.heading || (this.hints.watch && shape?.severity !== PLAIN) ? undefined : shape;
+    const template = this.fastCounter.has(batch, index) ? undefined : this.floodDetector.templateForBytes(batch, index);
+    return template?.classification.heading || (this.hints.watch && template?.severity !== PLAIN)
+      ? undefined
+      : template;
   }
 
-  private passOver(like: LineTemplate): void {
-    this.shapes.isPartial = true;
-    if (like.severity.level === 'failure') this.totals.failures++;
+  private countSkipped(template: LineTemplate): void {
+    this.templates.isPartial = true;
+    if (template.severity.level === 'failure') this.totals.failures++;
   }
 
+  /** Cuts a long line down to where it differs from the one before, or where two values within it differ. */
   private keepDifference(line: Line): void {
     const before = this.lastLong?.line.number === line.number - 1 ? this.lastLong : undefined;
     const whole = { text: line.text, cuts: line.cuts };
@@ -248,58 +262,58 @@ export class Collector {
     this.lastLong = { line, whole };
   }
 
-  private tally(form: LineFingerprint, number: number, lines: number, values: Values): void {
-    const { shape } = form;
-    const tally = shape.values?.find(values);
-    if (tally) countIn(tally, number, lines);
-    if (form.seen === 0) shape.forms++;
-    form.seen += lines;
-    shape.count += lines;
-    shape.lastLine = Math.max(shape.lastLine, number);
-    if (shape.severity.level === 'failure') this.totals.failures += lines;
-    else if (shape.wasShown) this.totals.familiar += lines;
+  private countLines(fingerprint: LineFingerprint, number: number, lines: number, values: Values): void {
+    const { template } = fingerprint;
+    const tally = template.values?.find(values);
+    if (tally) addToTally(tally, number, lines);
+    if (fingerprint.seen === 0) template.fingerprints++;
+    fingerprint.seen += lines;
+    template.count += lines;
+    template.lastLine = Math.max(template.lastLine, number);
+    if (template.severity.level === 'failure') this.totals.failures += lines;
+    else if (template.wasShown) this.totals.alreadyShown += lines;
   }
 
-  /** Has a form's further lines only counted, since none would be held but as another line's context. */
-  private settle(form: LineFingerprint, line: Line): void {
-    if (form.shape.judgement.heading === 'section') return;
-    if (this.settled.isFull(this.lastLine)) this.unsettle();
-    this.settled.add(form, line);
+  /** From now on, lines with this fingerprint are only counted, since none would be stored except as another line's context. */
+  private addToFastPath(fingerprint: LineFingerprint, line: Line): void {
+    if (fingerprint.template.classification.heading === 'section') return;
+    if (this.fastCounter.isFull(this.lastLine)) this.resetFastPath();
+    this.fastCounter.add(fingerprint, line);
   }
 
-  private newSettled(): SettledForms {
-    return new SettledForms(this.lastLine, (...counted) => this.tally(...counted));
+  private newFastCounter(): FastCounter {
+    return new FastCounter(this.lastLine, (...counted) => this.countLines(...counted));
   }
 
-  private unsettle(): void {
-    this.recall();
-    if (this.settled.isEmpty) return;
-    this.settled.drain();
-    this.settled = this.newSettled();
+  private resetFastPath(): void {
+    this.decodeRecent();
+    if (this.fastCounter.isEmpty) return;
+    this.fastCounter.flush();
+    this.fastCounter = this.newFastCounter();
   }
 
   /** Decodes those of the latest lines that were only counted, now that they are needed as context. */
-  private recall(): void {
-    const { skimmed: block, settled } = this;
-    if (!block) return;
-    this.skimmed = undefined;
-    this.store.fillIn(Math.max(block.firstNumber, this.lastLine - LINES_BEFORE), this.lastSkimmed, (number) => {
-      const line = block.line(number - block.firstNumber);
-      return new StoredLine(line, this.floodLines.shapeOf(number) ?? settled.formOf(line)!.shape);
+  private decodeRecent(): void {
+    const { undecodedBatch: batch, fastCounter } = this;
+    if (!batch) return;
+    this.undecodedBatch = undefined;
+    this.store.fillIn(Math.max(batch.firstNumber, this.lastLine - LINES_BEFORE), this.lastUndecodedLine, (number) => {
+      const line = batch.line(number - batch.firstNumber);
+      return new StoredLine(line, this.floodLines.templateOf(number) ?? fastCounter.fingerprintOf(line)!.template);
     });
   }
 
-  /** Takes back lines that the terminal has painted over, so that their last frame counts as the first. */
+  /** Uncounts lines that the terminal has painted over, so that their final version counts as the first. */
   private erase(count: number): void {
-    this.unsettle();
-    for (const { line, shape } of this.store.onScreen().slice(0, count)) {
-      const form = this.shapes.formOf(line);
+    this.resetFastPath();
+    for (const { line, template } of this.store.onScreen().slice(0, count)) {
+      const fingerprint = this.templates.fingerprintOf(line);
       line.erased = true;
-      if (form.seen > 0 && --form.seen === 0) shape.forms--;
-      shape.count--;
-      const tally = shape.values?.find(line.values);
+      if (fingerprint.seen > 0 && --fingerprint.seen === 0) template.fingerprints--;
+      template.count--;
+      const tally = template.values?.find(line.values);
       if (tally) tally.count--;
-      if (shape.severity.level === 'failure') this.totals.failures--;
+      if (template.severity.level === 'failure') this.totals.failures--;
     }
   }
 }

@@ -3,79 +3,90 @@ import type { Line } from '../../input/line.js';
 import { ScanField } from '../../input/scan.js';
 import { PLAIN } from '../../signals/failure.js';
 import { signsOfBytes, signsOfLine } from '../../signals/sieve.js';
-import { salted } from './templates.js';
+import { salted } from './template-table.js';
 import { LINES_BEFORE } from './store.js';
-import type { LineTemplate } from './tallies.js';
+import type { LineTemplate } from './template.js';
 
-/** Lines go unjudged after so many distinct forms, once so many more have had the same signs of trouble. */
-const QUIET_FORMS = 20_000;
-const FLOOD_FORMS = 1000;
-const MAX_SIGNS = 4096;
-const SIEVED_CHARS = 400;
+/** Skip classification after 20,000 distinct fingerprints, once 1,000 more share the same error keywords. */
+const FINGERPRINTS_BEFORE_FLOOD = 20_000;
+const FLOOD_FINGERPRINTS = 1000;
+const MAX_KEYWORD_SETS = 4096;
+const MAX_SKIPPED_LINE_CHARS = 400;
 
-interface Tide {
-  forms: number;
-  /** The shape of the first that is no heading, or undefined if they differed in severity. */
-  like: LineTemplate | undefined;
+interface KeywordStats {
+  fingerprints: number;
+  /** The template of the first such line that is no heading, or undefined if the lines differed in severity. */
+  template: LineTemplate | undefined;
 }
 
-/** Signs that have so far been harmless may be a real failure's next time. */
-const sureShapeOf = ({ forms, like }: Tide, signs: number): LineTemplate | undefined =>
-  forms >= FLOOD_FORMS && (signs === 0 || like?.severity !== PLAIN) ? like : undefined;
+/** The template that a flood's lines may be given. Keywords that were harmless so far may be a real failure next time. */
+const floodTemplateOf = ({ fingerprints, template }: KeywordStats, signs: number): LineTemplate | undefined =>
+  fingerprints >= FLOOD_FINGERPRINTS && (signs === 0 || template?.severity !== PLAIN) ? template : undefined;
 
-/** Judging a new form is costly. In a flood of them, one that has the flood's signs could not beat what is held. */
-export class Floods {
-  /** Set once a line has gone unjudged. */
+/**
+ * Classifying a new fingerprint is costly. In a flood of them, a line with the flood's keywords cannot outrank those
+ * stored.
+ */
+export class FloodDetector {
+  /** Set once a line has gone unclassified. */
   hasBegun = false;
-  private readonly tides = new Map<number, Tide>();
-  private forms = 0;
-  private last: Tide | undefined;
+  private readonly statsByKeywords = new Map<number, KeywordStats>();
+  private fingerprints = 0;
+  private last: KeywordStats | undefined;
 
-  /** For a line whose form is new: a shape like its own, if it need not be judged. Else `learn` must follow. */
-  shapeLike(line: Line): LineTemplate | undefined {
+  /**
+   * For a line with a new fingerprint, returns a template to use in place of classifying it. If there is none, call
+   * `learn` next.
+   */
+  templateFor(line: Line): LineTemplate | undefined {
     this.last = undefined;
-    if (this.forms++ < QUIET_FORMS || line.stderr || line.text.length > SIEVED_CHARS) return undefined;
+    this.fingerprints++;
+    if (this.fingerprints <= FINGERPRINTS_BEFORE_FLOOD || line.stderr || line.text.length > MAX_SKIPPED_LINE_CHARS)
+      return undefined;
     const signs = signsOfLine(line.text);
     const key = salted(signs, line.terms);
-    const tide = this.tides.get(key) ?? { forms: 0, like: undefined };
-    if (tide.forms === 0 && this.tides.size < MAX_SIGNS) this.tides.set(key, tide);
-    this.last = tide;
-    const like = sureShapeOf(tide, signs);
-    this.hasBegun ||= like !== undefined;
-    return like;
+    const stats = this.statsByKeywords.get(key) ?? { fingerprints: 0, template: undefined };
+    if (stats.fingerprints === 0 && this.statsByKeywords.size < MAX_KEYWORD_SETS) this.statsByKeywords.set(key, stats);
+    this.last = stats;
+    const template = floodTemplateOf(stats, signs);
+    this.hasBegun ||= template !== undefined;
+    return template;
   }
 
-  /** What `shapeLike` would give for a line of a block, if its bytes can tell. */
-  shapeLikeBytes(block: ScannedLines, index: number): LineTemplate | undefined {
+  /** What `templateFor` would return for an undecoded line, if its bytes are enough to decide. */
+  templateForBytes(batch: ScannedLines, index: number): LineTemplate | undefined {
     const record = index * ScanField.Count;
-    const isLong = block.start(index + 1) - block.start(index) > SIEVED_CHARS;
-    const signs = isLong || block.records[record + ScanField.Controls] !== 0 ? undefined : signsOfBytes(block, index);
+    const isLong = batch.start(index + 1) - batch.start(index) > MAX_SKIPPED_LINE_CHARS;
+    const signs = isLong || batch.records[record + ScanField.Controls] !== 0 ? undefined : signsOfBytes(batch, index);
     if (signs === undefined) return undefined;
-    const tide = this.tides.get(salted(signs, block.records[record + ScanField.Terms]!));
-    return tide && sureShapeOf(tide, signs);
+    const stats = this.statsByKeywords.get(salted(signs, batch.records[record + ScanField.Terms]!));
+    return stats && floodTemplateOf(stats, signs);
   }
 
-  learn(shape: LineTemplate): void {
+  /** Records how the line that was last given to `templateFor` was classified. */
+  learn(template: LineTemplate): void {
     const { last } = this;
-    if (last?.forms === 0) last.like = shape;
-    if (last && last.forms++ > 0 && last.like?.severity !== shape.severity) last.like = undefined;
-    if (last?.like?.judgement.heading) last.like = shape;
+    if (!last) return;
+    if (last.fingerprints === 0) last.template = template;
+    else if (last.template?.severity !== template.severity) last.template = undefined;
+    last.fingerprints++;
+    if (last.template?.classification.heading) last.template = template;
   }
 }
 
-/** The shapes of the latest lines that were passed over undecoded, which may yet be needed as context. */
-export class LatestShapes {
+/** The templates of the latest lines that were skipped undecoded, which may yet be needed as context. */
+export class RecentTemplates {
   private readonly numbers = new Float64Array(2 * LINES_BEFORE);
-  private readonly shapes = new Array<LineTemplate | undefined>(2 * LINES_BEFORE).fill(undefined);
+  private readonly templates = new Array<LineTemplate | undefined>(2 * LINES_BEFORE).fill(undefined);
 
-  add(number: number, shape: LineTemplate): void {
+  add(number: number, template: LineTemplate): void {
     const slot = number % this.numbers.length;
     this.numbers[slot] = number;
-    this.shapes[slot] = shape;
+    this.templates[slot] = template;
   }
 
-  shapeOf(number: number): LineTemplate | undefined {
+  templateOf(number: number): LineTemplate | undefined {
     const slot = number % this.numbers.length;
-    return this.numbers[slot] === number ? this.shapes[slot] : undefined;
+    return this.numbers[slot] === number ? this.templates[slot] : undefined;
   }
 }

@@ -1,95 +1,102 @@
-import { type Alike, Departures } from './departures.js';
-import { type LineTemplates, TEMPLATE_SHAPES } from './templates.js';
+// Joins templates into groups, which are what a digest counts as alike.
+import { type AlikeCount, Deviations } from './deviations.js';
+import { type TemplateTable, MIN_SIBLINGS } from './template-table.js';
 import type { StoredLine } from './store.js';
-import { type Crowd, DOZEN, type LineTemplate } from './tallies.js';
-import type { Tally } from './value-tallies.js';
+import { type SimilarityKey, SMALL_GROUP_SIZE, type LineTemplate } from './template.js';
+import type { ValueTally } from './value-tallies.js';
 
-/** A code is rare if no more than this share of the lines like it have it. */
+/** A status code is rare if no more than this share of similar lines have it. */
 const RARE_CODE_SHARE = 0.25;
 
-/** Lines that rank as one kind: one shape, many shapes that differ in one name, or all tests with one verdict. */
+/** Lines that are ranked together: one template, many templates that differ in one word, or all tests with one verdict. */
 export interface Group {
   count: number;
   lastLine: number;
   members: LineTemplate[];
-  /** How many names or paths its lines have. */
+  /** How many different names or paths its lines have. */
   names: number;
-  /** Whether an earlier update showed one of them. */
+  /** Whether an earlier update showed one of its lines. */
   wasShown: boolean;
-  /** Whether most lines that look like its own have another code. */
+  /** Whether most similar lines have another status code. */
   hasRareCode?: boolean;
-  /** The group that it would be part of, if that had more than a dozen names. */
-  kin?: Group | undefined;
+  /** The group that this one would be merged into, if that had more than `SMALL_GROUP_SIZE` templates. */
+  widerGroup?: Group | undefined;
 }
 
-function include(group: Group | undefined, shape: LineTemplate): Group {
-  const { count, lastLine, forms, wasShown } = shape;
+function include(group: Group | undefined, template: LineTemplate): Group {
+  const { count, lastLine, fingerprints, wasShown } = template;
   group ??= { count: 0, lastLine: 0, members: [], names: 0, wasShown: false };
   group.count += count;
   group.lastLine = Math.max(group.lastLine, lastLine);
-  group.members.push(shape);
-  group.names += forms;
+  group.members.push(template);
+  group.names += fingerprints;
   group.wasShown ||= wasShown;
   return group;
 }
 
-/** The first shapes of a template came before it was known, so groups are counted only when a digest is made. */
+/** Groups are built only when a digest is made, since a template's siblings may come long after it. */
 export class Groups {
-  private readonly wide = new Map<number | string, Group>();
-  private readonly own = new Map<LineTemplate, Group>();
-  private readonly departures = new Map<Group, Departures>();
-  private readonly codedLines = new Map<Crowd, number>();
-  private readonly shapes: LineTemplate[];
+  private readonly merged = new Map<number | string, Group>();
+  private readonly byTemplate = new Map<LineTemplate, Group>();
+  private readonly deviations = new Map<Group, Deviations>();
+  private readonly codedLines = new Map<SimilarityKey, number>();
+  private readonly templates: LineTemplate[];
 
   constructor(
-    shapes: LineTemplates,
-    private readonly examples: WeakMap<Tally, StoredLine>,
+    templates: TemplateTable,
+    private readonly examples: WeakMap<ValueTally, StoredLine>,
   ) {
-    const { wide, codedLines } = this;
-    this.shapes = shapes.all();
-    for (const shape of this.shapes) {
-      const { outcome, crowd } = shape;
-      if (shape.hasCodes) codedLines.set(crowd, (codedLines.get(crowd) ?? 0) + shape.count);
-      if (outcome) wide.set(outcome, include(wide.get(outcome), shape));
+    const { merged, codedLines } = this;
+    this.templates = templates.all();
+    for (const template of this.templates) {
+      const { outcome, similarityKey } = template;
+      if (template.hasCodes) codedLines.set(similarityKey, (codedLines.get(similarityKey) ?? 0) + template.count);
+      if (outcome) merged.set(outcome, include(merged.get(outcome), template));
       else
-        for (const key of shape.templates) if (shapes.templates.has(key)) wide.set(key, include(wide.get(key), shape));
+        for (const key of template.siblingKeys)
+          if (templates.siblingKeys.has(key)) merged.set(key, include(merged.get(key), template));
     }
   }
 
-  of(shape: LineTemplate): Group {
-    const known = this.own.get(shape) ?? this.wide.get(shape.outcome!);
+  of(template: LineTemplate): Group {
+    const known = this.byTemplate.get(template) ?? this.merged.get(template.outcome!);
     if (known) return known;
-    let kin: Group | undefined;
-    for (const key of shape.templates) {
-      const group = this.wide.get(key);
-      if (group && group.members.length >= Math.max(TEMPLATE_SHAPES, (kin?.members.length ?? 0) + 1)) kin = group;
+    let widerGroup: Group | undefined;
+    for (const key of template.siblingKeys) {
+      const group = this.merged.get(key);
+      if (group && group.members.length >= Math.max(MIN_SIBLINGS, (widerGroup?.members.length ?? 0) + 1))
+        widerGroup = group;
     }
-    const group = kin && kin.members.length > DOZEN ? kin : Object.assign(include(undefined, shape), { kin });
-    if (shape.hasCodes) group.hasRareCode = group.count <= RARE_CODE_SHARE * this.codedLines.get(shape.crowd)!;
-    this.own.set(shape, group);
+    const group =
+      widerGroup && widerGroup.members.length > SMALL_GROUP_SIZE
+        ? widerGroup
+        : Object.assign(include(undefined, template), { widerGroup });
+    if (template.hasCodes)
+      group.hasRareCode = group.count <= RARE_CODE_SHARE * this.codedLines.get(template.similarityKey)!;
+    this.byTemplate.set(template, group);
     return group;
   }
 
-  alikeTo({ shape, line }: StoredLine): Alike {
-    const group = this.of(shape);
-    // The figures of a test's line are its duration and the run's progress.
-    if (shape.outcome) return { count: group.count, lastLine: group.lastLine, departs: false };
-    return this.departuresOf(group).alikeTo(line.values);
+  alikeTo({ template, line }: StoredLine): AlikeCount {
+    const group = this.of(template);
+    // The numbers in a test's line are only its duration and the run's progress.
+    if (template.outcome) return { count: group.count, lastLine: group.lastLine, deviates: false };
+    return this.deviationsOf(group).alikeTo(line.values);
   }
 
-  /** A line for each figure that departs from a constant. */
-  departing(): StoredLine[] {
-    const watched = this.shapes.filter(
+  /** An example line for each deviation from a constant. */
+  deviating(): StoredLine[] {
+    const watched = this.templates.filter(
       ({ outcome, values }) => !outcome && values?.tallies.some((tally) => this.examples.has(tally)),
     );
-    return [...new Set(watched.map((shape) => this.of(shape)))].flatMap((group) => [
-      ...this.departuresOf(group).departing.values(),
+    return [...new Set(watched.map((template) => this.of(template)))].flatMap((group) => [
+      ...this.deviationsOf(group).deviating.values(),
     ]);
   }
 
-  private departuresOf(group: Group): Departures {
-    const departures = this.departures.get(group) ?? new Departures(group, this.examples);
-    this.departures.set(group, departures);
-    return departures;
+  private deviationsOf(group: Group): Deviations {
+    const deviations = this.deviations.get(group) ?? new Deviations(group, this.examples);
+    this.deviations.set(group, deviations);
+    return deviations;
   }
 }

@@ -1,54 +1,57 @@
 import type { Features } from '../../select/weights.js';
 import type { LogRow } from './rows.js';
 
-/** The lines at the end that may tell how a run ended. */
-export const CLOSING_LINES = 5;
-/** At this many lines from the end, a line is as far from it as can be. */
-const FAR = 1000;
+/** This many lines at the end may show how a run ended. */
+export const FINAL_LINES = 5;
+/** At this many lines from the end, `distanceFromEnd` reaches 1. */
+const FAR_LINES = 1000;
+/** A run is a test run if more than this share of its stored lines are tests that started or passed. */
+const MIN_TEST_LINE_SHARE = 1 / 4;
 
-/** How a run went as a whole, which decides what its single lines mean. */
+/** How a run went as a whole, which decides how much its single lines matter. */
 export class RunOutcome {
-  /** Its last line, or that of the last CI step that failed, since what follows is clean-up. */
+  /** The run's last line, or that of the last CI step that failed, since what follows is clean-up. */
   readonly end: LogRow;
   readonly hasFailed: boolean;
   readonly hasPassed: boolean;
-  /** Whether many of its lines are tests that passed. */
+  /** Whether many of the lines are tests that passed. */
   readonly isTestRun: boolean;
-  /** Whether it ran tests and succeeded. Errors that it printed on the way were then the tests' own doing. */
-  readonly isGreen: boolean;
+  /** Whether tests ran and passed. Any errors that were printed were then caused by the tests on purpose. */
+  readonly hasPassingTests: boolean;
   private readonly failedSteps: { from: number; to: number }[];
-  /** A step may also fail for what an earlier one did. Then it shows no failure of its own. */
+  /** Whether the part that failed shows a cause. It may not, if a CI step failed because of an earlier one. */
   readonly showsCause: boolean;
 
-  /** `rows` are those that have a word. There is one at least. */
+  /** `rows` are the rows that are not blank. There must be at least one. */
   constructor(rows: LogRow[], exitCode: number | undefined) {
     const steps = rows.filter(({ severity }) => severity.failsStep);
     this.failedSteps = steps.map(({ entry, number }) => ({ from: entry.section?.line.number ?? 0, to: number }));
     this.end = steps.at(-1) ?? rows.at(-1)!;
-    // Without an exit code, the closing lines tell whether the run ended in its failure.
-    const endsBadly = rows.slice(-CLOSING_LINES).some(({ isFailure, isTimed }) => isFailure && !isTimed);
-    this.hasFailed = steps.length > 0 || (exitCode === undefined ? endsBadly : exitCode !== 0);
-    this.isTestRun = rows.filter(({ role }) => role === 'passed' || role === 'started').length > rows.length / 4;
+    // Without an exit code, a failure in the last lines means that the run failed.
+    const endsInFailure = rows.slice(-FINAL_LINES).some(({ isFailure, isTimed }) => isFailure && !isTimed);
+    this.hasFailed = steps.length > 0 || (exitCode === undefined ? endsInFailure : exitCode !== 0);
+    this.isTestRun =
+      rows.filter(({ role }) => role === 'passed' || role === 'started').length > rows.length * MIN_TEST_LINE_SHARE;
     this.hasPassed = exitCode === 0 && !this.hasFailed;
-    this.isGreen = this.isTestRun && this.hasPassed && !rows.some(isFailedTest);
-    this.showsCause = rows.some((row) => row.severity.isCause && this.isCentral(row));
+    this.hasPassingTests = this.isTestRun && this.hasPassed && !rows.some(isFailedTest);
+    this.showsCause = rows.some((row) => row.severity.isCause && this.isInRelevantStep(row));
   }
 
   /** In a CI job, only the steps that failed are of interest. */
-  isCentral({ number }: LogRow): boolean {
+  isInRelevantStep({ number }: LogRow): boolean {
     const { failedSteps } = this;
     return failedSteps.length === 0 || failedSteps.some(({ from, to }) => from <= number && number <= to);
   }
 
-  /** Where a line stands. `last` is the number of the last line like it. */
-  placeOf(row: LogRow, last = row.number): Features {
+  /** The penalties for a line's position. `last` is the number of the last line like it. */
+  positionFeatures(row: LogRow, last = row.number): Features {
     const distance = this.end.number - Math.min(last, this.end.number);
-    return { distanceFromEnd: Math.min(1, Math.log1p(distance) / Math.log(FAR)), ...this.stepFeatures(row) };
+    return { distanceFromEnd: Math.min(1, Math.log1p(distance) / Math.log(FAR_LINES)), ...this.stepFeatures(row) };
   }
 
   /** The penalties for a line outside the CI steps that failed. */
   stepFeatures(row: LogRow): Features {
-    if (this.isCentral(row)) return {};
+    if (this.isInRelevantStep(row)) return {};
     const afterFailedStep = Number(row.number > this.end.number);
     return { [this.showsCause ? 'outsideFailedStep' : 'outsideSilentStep']: 1, afterFailedStep };
   }

@@ -2,7 +2,7 @@
 import { detach } from '../../input/text.js';
 import { ColumnStats } from '../../signals/column-stats.js';
 import { parseNumber } from '../../signals/numbers.js';
-import { isFarBeyond } from './ceiling.js';
+import { isFarAbove } from './ceiling.js';
 import type { LogRow } from './rows.js';
 import type { StoredLine } from './store.js';
 
@@ -73,10 +73,10 @@ export class KeyedNumbers {
 }
 
 /** A counter outgrows the usual range in time, so one more digit is notable only in a duration. */
-function exceedsTemplate({ entry: { isStray, line, shape }, body }: LogRow): boolean {
-  if (!isStray || shape.count < MIN_NUMBERS) return false;
-  const isWarmedUp = line.number > shape.lastLine * WARM_UP_SHARE;
-  return isFarBeyond(line.figures, shape.ceiling) || (isWarmedUp && DURATION.test(body));
+function exceedsTemplate({ entry: { isOutlier, line, template }, body }: LogRow): boolean {
+  if (!isOutlier || template.count < MIN_NUMBERS) return false;
+  const isWarmedUp = line.number > template.lastLine * WARM_UP_SHARE;
+  return isFarAbove(line.figures, template.ceiling) || (isWarmedUp && DURATION.test(body));
 }
 
 /** The rows with a number far above those of their template, or far from those after the same key in any line. */

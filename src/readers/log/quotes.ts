@@ -1,3 +1,4 @@
+// Formats a row for the digest: removes what says little, and clips what is too long.
 import type { Quote } from '../../digest/lines.js';
 import { clip, STDERR_MARK } from '../../digest/markers.js';
 import { type Excerpt, keepExactly, shiftCuts } from '../../input/text.js';
@@ -7,30 +8,30 @@ import { shortenJsonIn } from '../records/json/inline.js';
 import type { Hints } from '../reader.js';
 import type { LogRow } from './rows.js';
 
-export interface Style {
+export interface QuoteStyle {
   hints: Hints;
   /** Which lines lose their leading time, and the columns of ids after it. */
   cutsTimes: 'none' | 'routine' | 'all';
-  /** Set when room is short, so that no line keeps its logger's thread and package. */
+  /** Set when the budget is tight, so that no line keeps its logger's thread and package. */
   isTight: boolean;
   /** What to keep from the middle of a long line. */
   wanted: (text: string) => RegExp;
 }
 
-const RULE = /([=\-_*#.~+\u2500-\u259f⎯])\1{7,}|(?:_ ){8,}_?/g;
-const MARKS = /^\s{0,12}[|?E][\s|]{0,200}[\^~+-]|^ {1,200}[\^~]/;
+const SEPARATOR = /([=\-_*#.~+\u2500-\u259f⎯])\1{7,}|(?:_ ){8,}_?/g;
+const CARETS = /^\s{0,12}[|?E][\s|]{0,200}[\^~+-]|^ {1,200}[\^~]/;
 const PADDING = /(?<=\S) {8,}/g;
 
 /** A level, and after it a logger's thread in brackets and the package of its class. */
 const LOGGER = new RegExp(
   String.raw`^(.{0,60}?\b(?:${LEVEL_NAMES}) {1,4})(?:\[[^\]]{1,200}\] )?(?:[a-z][a-z\d_]{0,30}\.){1,12}(?=[A-Z][\w$]{0,80}(?::| -) )`,
 );
-const LEAST_LOGGER_CHARS = 40;
+const MIN_LOGGER_CHARS = 40;
 
-/** A long line without what stands between its level and its logger's own name, which says less than its message. */
+/** Cuts the thread and package between a long line's level and its logger's name, which matter less than its message. */
 function withShortLogger(line: Excerpt): Excerpt {
   const [whole = '', level = ''] = LOGGER.exec(line.text) ?? [];
-  if (whole.length - level.length < LEAST_LOGGER_CHARS) return line;
+  if (whole.length - level.length < MIN_LOGGER_CHARS) return line;
   return keepExactly(line, [
     [0, level.length],
     [whole.length, line.text.length],
@@ -40,16 +41,17 @@ function withShortLogger(line: Excerpt): Excerpt {
 export const hasTimeToCut = ({ line, start, timeEnd }: LogRow): boolean =>
   endOfStamp(line.text, start, timeEnd) > start;
 
-/** A row as it is shown in about `width` characters, with what the header must then say. */
-export function quoteOf(row: LogRow, width: number, { cutsTimes, isTight, wanted, hints }: Style): Quote {
+/** A row in about `width` characters, with remarks for the header on what was removed. */
+export function quoteOf(row: LogRow, width: number, { cutsTimes, isTight, wanted, hints }: QuoteStyle): Quote {
   const { line, role } = row;
   const losesTime = cutsTimes === 'all' || (cutsTimes === 'routine' && !row.isFailure);
   const start = losesTime ? endOfStamp(line.text, row.start, row.timeEnd) : row.start;
   const timeless = line.text.slice(start).trimEnd();
   const whole = isTight && !line.cuts ? timeless.replace(LOGGER, '$1') : timeless;
   // Padding lines up the marks under quoted source.
-  const isAligned = role === 'code' || role === 'faultyCode' || MARKS.test(whole);
-  const text = line.cuts || isAligned ? whole : whole.replace(RULE, (rule) => rule.slice(0, 3)).replace(PADDING, '  ');
+  const isAligned = role === 'code' || role === 'faultyCode' || CARETS.test(whole);
+  const text =
+    line.cuts || isAligned ? whole : whole.replace(SEPARATOR, (rule) => rule.slice(0, 3)).replace(PADDING, '  ');
   const source = { text, cuts: shiftCuts(line.cuts, start) };
   const isLong = text.length > width;
   const asJson = isLong && !line.cuts && text.includes('{"') ? shortenJsonIn(text, width, hints) : undefined;

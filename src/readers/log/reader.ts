@@ -6,73 +6,89 @@ import { type Draft, renderDraft } from '../draft.js';
 import type { LineReader, RenderRequest } from '../reader.js';
 import { atOnce, type Steps } from '../steps.js';
 import { Collector } from './collector.js';
-import { landmarksOf } from './landmarks.js';
-import { Pieces } from './pieces.js';
-import { hasTimeToCut, quoteOf, type Style } from './quotes.js';
+import { notablePieces } from './notable-lines.js';
+import { LogPieces } from './pieces.js';
+import { hasTimeToCut, quoteOf, type QuoteStyle } from './quotes.js';
 import { type LogRow, rowsOf } from './rows.js';
-import { dataIn } from './templates.js';
+import { nonTextKindOf } from './template-table.js';
 import { RunOutcome } from './outcome.js';
 
-/** A gap of lines that are barely longer than its marker reads better filled. */
+/** Omitted lines are shown after all if they are at most this much longer than their marker. */
 const SLACK_CHARS = 8;
 
-type Layout = Pick<Style, 'cutsTimes' | 'isTight'>;
+type LineFormat = Pick<QuoteStyle, 'cutsTimes' | 'isTight'>;
 
-/** Times are worth their room only while nothing else needs it. Those of failures go last. */
-const ROOMY: Layout = { cutsTimes: 'none', isTight: false };
-const SNUG: Layout = { cutsTimes: 'routine', isTight: false };
-const TIGHT: Layout = { cutsTimes: 'all', isTight: true };
-/** A line that is worth less is no reason to be tight. */
-const LEAST_MISSED = MIN_TIER_WORTH / 4;
+/** Timestamps are kept only while nothing else needs the space. Those of failures are the last to go. */
+const FULL_FORMAT: LineFormat = { cutsTimes: 'none', isTight: false };
+const COMPACT_FORMAT: LineFormat = { cutsTimes: 'routine', isTight: false };
+const TIGHT_FORMAT: LineFormat = { cutsTimes: 'all', isTight: true };
+/** Leaving out a line with no more than this score is no reason for the tight format. */
+const NEGLIGIBLE_SCORE = MIN_TIER_WORTH / 4;
+/** If a line with this score is left out, the compact format is not tried before the tight one. */
+const IMPORTANT_SCORE = 4 * MIN_TIER_WORTH;
+/** Another format is tried only if more than this share of the rows have a timestamp to remove. */
+const MIN_TIMED_SHARE = 1 / 3;
+/** The header counts passing lines and repeated lines only if there are more than this. */
+const MAX_UNREMARKED_LINES = 3;
+
+/** The characters of a line that are shown at first. The bounds keep a message readable, and leave space for others. */
+const LINE_WIDTH = { tightMin: 160, min: 240, max: 600, tightShare: 1 / 24, share: 1 / 12, maxShare: 1 / 4 };
+
+function lineWidthOf(budget: number, isTight: boolean): number {
+  const { tightMin, min, max, tightShare, share, maxShare } = LINE_WIDTH;
+  if (isTight) return Math.max(budget * tightShare, tightMin);
+  return Math.min(Math.max(budget * share, Math.min(budget * maxShare, min)), max);
+}
 
 /** Reads logs and terminal output. The other readers hand it the lines that they do not recognise. */
 export class LogReader extends Collector implements LineReader {
-  draft(view: RenderRequest): Draft {
-    return atOnce(this.draftOf(atOnce(this.rows(view)), view, ROOMY));
+  draft(request: RenderRequest): Draft {
+    return atOnce(this.draftOf(atOnce(this.rows(request)), request, FULL_FORMAT));
   }
 
-  render(view: RenderRequest): DigestBody {
-    return atOnce(this.renderInSteps(view));
+  render(request: RenderRequest): DigestBody {
+    return atOnce(this.renderInSteps(request));
   }
 
-  *renderInSteps(view: RenderRequest): Steps<DigestBody> {
-    const rows = yield* this.rows(view);
-    const roomy = yield* this.attempt(rows, view, ROOMY);
-    if (roomy.bestLeftOut === 0 || rows.filter(hasTimeToCut).length <= rows.length / 3) return roomy;
-    const snug = roomy.bestLeftOut < 4 * MIN_TIER_WORTH ? yield* this.attempt(rows, view, SNUG) : roomy;
-    return snug.bestLeftOut <= LEAST_MISSED ? snug : yield* this.attempt(rows, view, TIGHT);
+  *renderInSteps(request: RenderRequest): Steps<DigestBody> {
+    const rows = yield* this.rows(request);
+    const full = yield* this.renderIn(rows, request, FULL_FORMAT);
+    if (full.bestLeftOut === 0 || rows.filter(hasTimeToCut).length <= rows.length * MIN_TIMED_SHARE) return full;
+    const compact = full.bestLeftOut < IMPORTANT_SCORE ? yield* this.renderIn(rows, request, COMPACT_FORMAT) : full;
+    return compact.bestLeftOut <= NEGLIGIBLE_SCORE ? compact : yield* this.renderIn(rows, request, TIGHT_FORMAT);
   }
 
-  private *attempt(rows: LogRow[], view: RenderRequest, layout: Layout): Steps<ReturnType<typeof renderDraft>> {
+  private *renderIn(rows: LogRow[], request: RenderRequest, layout: LineFormat): Steps<ReturnType<typeof renderDraft>> {
     yield;
-    const draft = yield* this.draftOf(rows, view, layout);
+    const draft = yield* this.draftOf(rows, request, layout);
     yield;
-    return renderDraft(draft, view);
+    return renderDraft(draft, request);
   }
 
-  private *rows(view: RenderRequest): Steps<LogRow[]> {
-    // Amid binary data, a short line with a bad character in it is more of the same.
+  private *rows(request: RenderRequest): Steps<LogRow[]> {
+    // Amid binary data, a line with an undecodable character is binary data too.
     const hasBinary = this.totals.data['binary data'] > 0;
-    const { entries, groups } = this.contents(view.unfinished ?? []);
+    const { entries, groups } = this.contents(request.unfinished ?? []);
     const texts = entries.filter(
-      ({ line, shape }) => !dataIn(line) && !(hasBinary && !shape.severity.level && line.text.includes('\ufffd')),
+      ({ line, template }) =>
+        !nonTextKindOf(line) && !(hasBinary && !template.severity.level && line.text.includes('\ufffd')),
     );
     yield;
     return yield* rowsOf(texts, groups);
   }
 
-  private *draftOf(all: LogRow[], view: RenderRequest, { cutsTimes, isTight }: Layout): Steps<Draft> {
-    const { hints, isUpdate, trends, asked } = this;
-    const { chars, exitCode, unfinished } = view;
+  private *draftOf(all: LogRow[], request: RenderRequest, { cutsTimes, isTight }: LineFormat): Steps<Draft> {
+    const { hints, isUpdate, trends, targets } = this;
+    const { chars, exitCode, unfinished } = request;
     const usual = importantWordsPattern(hints);
-    const style: Style = {
+    const style: QuoteStyle = {
       hints,
       cutsTimes,
       isTight,
       wanted: (text) => (usual.test(text) ? usual : (hints.terms?.around(text) ?? usual)),
     };
     const quote = (row: LogRow, width: number): ReturnType<typeof quoteOf> => quoteOf(row, width, style);
-    const width = isTight ? Math.max(chars / 24, 160) : Math.min(Math.max(chars / 12, Math.min(chars / 4, 240)), 600);
+    const width = lineWidthOf(chars, isTight);
     const byNumber = new Map(all.map((row) => [row.number, row]));
     const layout: Draft['layout'] = {
       firstLine: this.firstLine,
@@ -82,26 +98,36 @@ export class LogReader extends Collector implements LineReader {
     };
     const failures = this.totals.failures + all.filter((row) => row.isFailure && row.number > this.lastLine).length;
     const visible = all.filter(({ body }) => body !== '');
-    const worded = visible.filter(({ role }) => role !== 'blank');
-    const rows = worded.length > 0 ? worded : visible;
+    const nonBlank = visible.filter(({ role }) => role !== 'blank');
+    const rows = nonBlank.length > 0 ? nonBlank : visible;
     if (rows.length === 0) return { pieces: [], layout, plan: RUN, remarks: this.remarks(rows), failures };
 
-    const story = new RunOutcome(rows, exitCode);
-    const maker = new Pieces(all, { story, quote, width, isPartial: this.shapes.isPartial, isTight, isUpdate });
+    const outcome = new RunOutcome(rows, exitCode);
+    const logPieces = new LogPieces(all, {
+      outcome,
+      quote,
+      width,
+      isPartial: this.templates.isPartial,
+      isTight,
+      isUpdate,
+    });
     yield;
-    const pieces = [...(yield* maker.ofGroups(rows)), ...landmarksOf(rows, maker, { story, hints, trends, asked })];
-    const hasTestResults = story.isTestRun && (!story.hasFailed || failures > 0);
-    const plan = hasTestResults ? TEST_RUN : story.hasFailed ? FAILED_RUN : RUN;
+    const pieces = [
+      ...(yield* logPieces.ofGroups(rows)),
+      ...notablePieces(rows, logPieces, { outcome, hints, trends, targets }),
+    ];
+    const hasTestResults = outcome.isTestRun && (!outcome.hasFailed || failures > 0);
+    const plan = hasTestResults ? TEST_RUN : outcome.hasFailed ? FAILED_RUN : RUN;
     return { pieces, layout, plan, remarks: this.remarks(rows), failures };
   }
 
   private remarks(rows: LogRow[]): string[] {
-    const { familiar, data } = this.totals;
-    const least = this.shapes.isPartial ? 'at least ' : '';
-    const passed = rows.find(({ entry }) => entry.shape.outcome === 'passed')?.group.count ?? 0;
+    const { alreadyShown, data } = this.totals;
+    const prefix = this.templates.isPartial ? 'at least ' : '';
+    const passed = rows.find(({ entry }) => entry.template.outcome === 'passed')?.group.count ?? 0;
     return [
-      passed > 3 ? least + counted(passed, 'passing line') : '',
-      familiar > 3 ? `${least}${counted(familiar, 'line')} like earlier ones` : '',
+      passed > MAX_UNREMARKED_LINES ? prefix + counted(passed, 'passing line') : '',
+      alreadyShown > MAX_UNREMARKED_LINES ? `${prefix}${counted(alreadyShown, 'line')} like earlier ones` : '',
       ...Object.entries(data).map(([what, chars]) => (chars > 0 ? `${counted(chars, 'char')} of ${what}` : '')),
     ].filter(Boolean);
   }

@@ -1,4 +1,4 @@
-// The part that a line plays in a block, such as a trace or a diagnostic. A tool's layout enters here as a row.
+// Detects the role of a line in a trace, a diagnostic or a test report. To support a tool's layout, add a pattern here.
 import { anyOf, firstMatch, type PatternTable, type TestVerdict, verdictOf } from '../../signals/patterns.js';
 
 /** A line that names what the lines below it are about: a file, a test or a step of a build. */
@@ -65,20 +65,20 @@ const ROLES: PatternTable<LineRole> = [
   ],
   [SUMMARY, 'summary'],
   [/^Complete job name: /, 'job'],
-  // A logger may name the place that each of its lines comes from.
+  // A log entry may name the source line that wrote it, and is no stack frame.
   [/^(?!\s).{0,60}?(?:\b(?:TRACE|DEBUG|INFO)\b|\blevel=|\d:\d\d:\d\d)|^[VDIWEF]\/\w/, 'text'],
   [FRAME, 'frame'],
 ];
 
-/** A bar down the side of a report, as against the one beside quoted source, which has numbers and marks. */
+/** A bar down the side of a report. The bar beside quoted source is different: it has line numbers and carets. */
 const SIDE_BAR = /^ {0,8}[|│](?= {1,40}(?:[\w/]|[-+] ))/;
 
-/** `body` is a line without its leading time. */
+/** `body` is a line without its timestamp. */
 export function roleOf(body: string, verdict = verdictOf(body)): LineRole {
   if (verdict) return verdict;
   const role = firstMatch(ROLES, body.replace(SIDE_BAR, ' ')) ?? 'text';
   return role === 'frame' && LIBRARY.test(body) && !TEST_FILE.test(body) ? 'libraryFrame' : role;
 }
 
-/** Whether a trace goes on in this line. */
+/** Whether a line looks like a stack frame. */
 export const isFrame = (body: string): boolean => FRAME.test(body);

@@ -2,42 +2,42 @@ import type { Line } from '../../input/line.js';
 import { type Severity } from '../../signals/failure.js';
 import { endOfTag, endOfTime, runnerPrefixLength } from '../../signals/prefix.js';
 import { mapInSteps, type Steps } from '../steps.js';
-import type { Alike } from './departures.js';
+import type { AlikeCount } from './deviations.js';
 import type { Group, Groups } from './groups.js';
 import { type LineRole, roleOf } from './roles.js';
 import type { StoredLine } from './store.js';
-import { DOZEN } from './tallies.js';
+import { SMALL_GROUP_SIZE } from './template.js';
 
-/** Enough of a line to tell its role. */
+/** A line's role is detected from this many of its first characters. */
 const ROLE_CHARS = 400;
 
-/** A line that is held, as it reads when a digest is made and the whole input is known. */
+/** A stored line, with what is worked out about it when a digest is made. */
 export class LogRow {
   readonly line: Line;
   readonly number: number;
-  /** Where the text goes on after a CI runner's prefix, and after the program's own time. */
+  /** The offsets after a CI runner's prefix, and after the program's own timestamp. */
   readonly start: number;
   readonly timeEnd: number;
-  /** The text after those, and after a tag. */
+  /** The text after the prefix, the timestamp and any tag. */
   readonly body: string;
   readonly indent: number;
-  /** Whose line it is, where a tool interleaves those of several programs or steps. */
-  readonly speaker: string | undefined;
-  /** Whether it begins an entry of a timed log. A line of a trace does not, even where every line gets a time. */
+  /** The program or step that printed it, where a tool interleaves the output of several. */
+  readonly source: string | undefined;
+  /** Whether it begins an entry of a timestamped log. A line of a trace does not, even where every line has a timestamp. */
   readonly isTimed: boolean;
   role: LineRole;
   readonly severity: Severity;
-  /** The lines just before and after it, if they are held. */
+  /** The lines just before and after it, if they are stored. */
   above: LogRow | undefined = undefined;
   below: LogRow | undefined = undefined;
 
   constructor(
     readonly entry: StoredLine,
     readonly group: Group,
-    /** The lines of its group that tell the same as this one. */
-    readonly alike: Alike,
+    /** The lines of its group that are counted together with this one. */
+    readonly alike: AlikeCount,
   ) {
-    const { line, shape } = entry;
+    const { line, template } = entry;
     const { text } = (this.line = line);
     this.number = line.number;
     this.start = runnerPrefixLength(text);
@@ -45,17 +45,17 @@ export class LogRow {
     const bodyStart = endOfTag(text, this.timeEnd);
     this.body = text.slice(bodyStart).trimEnd();
     const isTagged = bodyStart > this.timeEnd || text[this.timeEnd] === '#';
-    this.speaker = isTagged
+    this.source = isTagged
       ? /^(?:#\d{1,4}|[^\s#]{1,80})(?= )/.exec(text.slice(this.timeEnd, this.timeEnd + 81))?.[0]
       : undefined;
     this.indent = this.body.length - this.body.trimStart().length;
     const hasTime = this.timeEnd > this.start || /\d:\d\d:\d/.test(text.slice(this.timeEnd, bodyStart));
     this.isTimed = hasTime && this.indent < 2;
-    const role = roleOf(this.body.slice(0, ROLE_CHARS), shape.judgement.verdict);
-    // An entry of a log may name a place in the code, as its logger's own, and is no frame for that.
-    const isEntry = hasTime && this.indent === 0 && group.count > DOZEN;
+    const role = roleOf(this.body.slice(0, ROLE_CHARS), template.classification.verdict);
+    // A log entry may name the source line that wrote it, and is no stack frame.
+    const isEntry = hasTime && this.indent === 0 && group.count > SMALL_GROUP_SIZE;
     this.role = isEntry && role === 'frame' ? 'text' : role;
-    this.severity = shape.severity;
+    this.severity = template.severity;
   }
 
   get isFailure(): boolean {
@@ -73,10 +73,15 @@ function isPartOfFrame({ role, severity, above, below, indent, body }: LogRow): 
 }
 
 export function* rowsOf(entries: StoredLine[], groups: Groups): Steps<LogRow[]> {
-  const rows = yield* mapInSteps(entries, (entry) => new LogRow(entry, groups.of(entry.shape), groups.alikeTo(entry)));
+  const rows = yield* mapInSteps(
+    entries,
+    (entry) => new LogRow(entry, groups.of(entry.template), groups.alikeTo(entry)),
+  );
   rows.forEach((row, at) => {
     const next = rows[at + 1];
-    if (next?.number === row.number + 1) [row.below, next.above] = [next, row];
+    if (next?.number !== row.number + 1) return;
+    row.below = next;
+    next.above = row;
   });
   for (const row of rows) if (isPartOfFrame(row)) row.role = 'framePart';
   return rows;

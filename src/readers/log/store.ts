@@ -8,7 +8,7 @@ import type { Features } from '../../select/weights.js';
 import { bodyOf } from '../../signals/prefix.js';
 import type { TermHits } from '../../signals/terms.js';
 import { isFrame } from './roles.js';
-import { DOZEN, type LineTemplate } from './tallies.js';
+import { SMALL_GROUP_SIZE, type LineTemplate } from './template.js';
 
 /** Lines of context before a failure, which is also the length of the tail. */
 export const LINES_BEFORE = 32;
@@ -16,60 +16,67 @@ const LINES_AFTER = 32;
 /** A trace may run on for this long after its failure. */
 const MAX_TRACE_LINES = 400;
 const HEAD_LINES = 8;
-/** A longer run of failures is split, so that its parts compete on their own. */
-const MAX_SCENE_LINES = 96;
-const LATEST_SCENES = 4;
-const SECTION_SCENES = 16;
-/** The pool holds a line for so many characters of budget, as the final counts will change the order. */
-const CHARS_A_LINE = 30;
-const CHARS_A_SCENE = 640;
-/** The first long failures are held as far as the budget goes. Other lines get a share of it, and together fill it. */
+/** A longer run of failures is split into several windows, which compete separately. */
+const MAX_WINDOW_LINES = 96;
+const MAX_WINDOWS = 1250;
+/** Each further failure in a window adds this share of its score to the window's priority. */
+const EXTRA_FAILURE_SHARE = 0.02;
+const FRAME_CHARS = 400;
+const LATEST_WINDOWS = 4;
+const SECTION_WINDOWS = 16;
+/** The pool holds one line per this many characters of budget. That is more than fit, as final counts change the ranking. */
+const CHARS_PER_LINE = 30;
+const CHARS_PER_WINDOW = 640;
+/** This many long failures are kept up to the length of the whole budget. Other lines are cut to `LINE_SHARE` of it. */
 const LONG_FAILURES = 8;
 const LINE_SHARE = 1 / 8;
 
-/** A line, with what was known of it when it came. */
+/** A line, with what was known about it when it arrived. */
 export class StoredLine {
   /** The last heading and section line before a failure, however far back. */
   heading: StoredLine | undefined = undefined;
   section: StoredLine | undefined = undefined;
-  /** For a heading: the line before the next one. */
-  headsUpTo = Infinity;
+  /** For a heading: the number of the last line before the next heading. */
+  lastLineBelow = Infinity;
   hits: TermHits | undefined = undefined;
   /** Whether it matches a keep pattern. */
   isKept = false;
-  /** Whether it is held as far as the budget goes. */
+  /** Whether it is kept up to the length of the whole budget. */
   isLong = false;
-  /** Whether it had a figure that was far out at the time. */
-  isStray = false;
+  /** Whether it had a number that was an outlier when it arrived. */
+  isOutlier = false;
 
   constructor(
     readonly line: Line,
-    readonly shape: LineTemplate,
-    /** How many other forms of its shape, and lines of its form, came before it. */
+    readonly template: LineTemplate,
+    /** How many other fingerprints of its template, and how many lines with its own fingerprint, came before it. */
     readonly variant = 1,
-    readonly repeat = DOZEN,
+    readonly repeat = SMALL_GROUP_SIZE,
   ) {}
 }
 
-/** Failures that lie close together, with the lines around them. */
+/** A window of consecutive lines: failures that lie close together, and the lines around them. */
 interface SurroundingLines {
   entries: StoredLine[];
   priority: number;
 }
 
-/** The bounded state of a log: the head, a ring of recent lines, a pool of single lines, and the best scenes. */
+/** The lines that are kept of a log, in bounded memory: the first, the latest, a pool of single lines, and the best windows. */
 export class LogStore {
   private readonly head: StoredLine[] = [];
   private recent = new Ring<StoredLine>(LINES_BEFORE);
   /** A flood on stdout must not push out stderr. */
   private readonly pools: Record<'stdout' | 'stderr', Pool<StoredLine>>;
-  private readonly scenes: Reservoir<SurroundingLines>;
-  private readonly latestScenes = new Ring<SurroundingLines>(LATEST_SCENES);
-  /** The best scenes of the current step of a CI job, and of the last step that failed, however loud earlier steps were. */
-  private sectionScenes = new Reservoir<SurroundingLines>(SECTION_SCENES);
-  private failedScenes: SurroundingLines[] = [];
-  private scene: SurroundingLines | undefined;
-  /** How many more lines the open scene takes, and how many more of them a trace may add. */
+  private readonly windows: Reservoir<SurroundingLines>;
+  private readonly latestWindows = new Ring<SurroundingLines>(LATEST_WINDOWS);
+  /**
+   * The best windows of a CI job's current step, and of its last failed step, so that errors in other steps cannot
+   * evict them.
+   */
+  private sectionWindows = new Reservoir<SurroundingLines>(SECTION_WINDOWS);
+  private failedWindows: SurroundingLines[] = [];
+  private window: SurroundingLines | undefined;
+  /** How many more lines the open window takes, and by how many more a stack trace may extend it. */
   private linesToTake = 0;
   private traceLines = 0;
   private longFailures = 0;
@@ -78,73 +85,79 @@ export class LogStore {
     private readonly budget: number,
     private readonly wanted: RegExp,
   ) {
-    this.pools = { stdout: new Pool(budget, CHARS_A_LINE), stderr: new Pool(budget, CHARS_A_LINE) };
-    this.scenes = new Reservoir(Math.min(Math.ceil(budget / CHARS_A_SCENE), 1250));
+    this.pools = { stdout: new Pool(budget, CHARS_PER_LINE), stderr: new Pool(budget, CHARS_PER_LINE) };
+    this.windows = new Reservoir(Math.min(Math.ceil(budget / CHARS_PER_WINDOW), MAX_WINDOWS));
   }
 
   /** Whether the next line would be kept whatever it is, other than in the ring. */
   get takesAll(): boolean {
-    return this.scene !== undefined || this.head.length < HEAD_LINES;
+    return this.window !== undefined || this.head.length < HEAD_LINES;
   }
 
   admits({ stderr }: Line, features: Features): boolean {
     return this.pools[stderr ? 'stderr' : 'stdout'].admits(features);
   }
 
-  /** Returns whether it was taken. */
+  /** Returns whether the line was stored. */
   offer(entry: StoredLine, features: Features): boolean {
     const isTaken = this.pools[entry.line.stderr ? 'stderr' : 'stdout'].offer(entry, features);
-    const isLong = entry.line.text.length > this.budget * LINE_SHARE && entry.shape.severity.level !== undefined;
-    entry.isLong ||= isTaken && isLong && this.longFailures++ < LONG_FAILURES;
+    const isLong = entry.line.text.length > this.budget * LINE_SHARE && entry.template.severity.level !== undefined;
+    if (isTaken && isLong && !entry.isLong && this.longFailures < LONG_FAILURES) {
+      entry.isLong = true;
+      this.longFailures++;
+    }
     if (isTaken) this.keep(entry);
     return isTaken;
   }
 
-  /** A failure always opens a scene, as it may be among the last. Another line does only if that would be held. */
-  wantsScene(features: Features, isFailure: boolean): boolean {
-    return isFailure || ((!this.scene || !features.plain) && this.scenes.admits(scoreOf(features, TIERS).worth));
+  /** A failure always opens a window, as it may be among the last. Another line does only if its window would be kept. */
+  wantsWindow(features: Features, isFailure: boolean): boolean {
+    return isFailure || ((!this.window || !features.plain) && this.windows.admits(scoreOf(features, TIERS).worth));
   }
 
   /** Keeps the lines before and after the next one, which has these features. */
-  openScene(features: Features): void {
+  openWindow(features: Features): void {
     const priority = scoreOf(features, TIERS).worth;
-    this.scene ??= { entries: this.recent.toArray(), priority: 0 };
-    this.scene.priority = Math.max(this.scene.priority, priority) + priority / 50;
+    this.window ??= { entries: this.recent.toArray(), priority: 0 };
+    this.window.priority = Math.max(this.window.priority, priority) + priority * EXTRA_FAILURE_SHARE;
     this.linesToTake = LINES_AFTER + 1;
     this.traceLines = MAX_TRACE_LINES;
   }
 
   startSection(): void {
-    this.sectionScenes = new Reservoir(SECTION_SCENES);
+    this.sectionWindows = new Reservoir(SECTION_WINDOWS);
   }
 
   failSection(): void {
-    this.failedScenes = [
-      ...this.sectionScenes.toArray(),
-      ...this.latestScenes.toArray(),
-      ...(this.scene ? [this.scene] : []),
+    this.failedWindows = [
+      ...this.sectionWindows.toArray(),
+      ...this.latestWindows.toArray(),
+      ...(this.window ? [this.window] : []),
     ];
   }
 
   add(entry: StoredLine): void {
     if (this.head.length < HEAD_LINES) this.head.push(this.keep(entry));
     this.recent.push(entry);
-    const { scene } = this;
-    if (!scene) return;
-    scene.entries.push(entry);
-    if (--this.linesToTake === 0 && this.traceLines > 0 && isFrame(bodyOf(entry.line.text.slice(0, 400)))) {
-      this.traceLines -= this.linesToTake = LINES_AFTER / 2;
+    const { window } = this;
+    if (!window) return;
+    window.entries.push(entry);
+    this.linesToTake--;
+    if (this.linesToTake === 0 && this.traceLines > 0 && isFrame(bodyOf(entry.line.text.slice(0, FRAME_CHARS)))) {
+      this.linesToTake = LINES_AFTER / 2;
+      this.traceLines -= this.linesToTake;
     }
-    if (this.linesToTake > 0 && scene.entries.length < MAX_SCENE_LINES) return;
-    this.latestScenes.push(scene);
-    // The latest few may hold on to the input's memory, since they are soon replaced.
-    if (this.scenes.admits(scene.priority) || this.sectionScenes.admits(scene.priority)) {
-      for (const member of scene.entries) this.keep(member);
+    if (this.linesToTake > 0 && window.entries.length < MAX_WINDOW_LINES) return;
+    this.latestWindows.push(window);
+    // Copy the lines only if the window is kept for long. The latest few may refer to the input's buffers, as they are soon
+    // replaced.
+    if (this.windows.admits(window.priority) || this.sectionWindows.admits(window.priority)) {
+      for (const member of window.entries) this.keep(member);
     }
-    this.scenes.offer(scene, scene.priority);
-    this.sectionScenes.offer(scene, scene.priority);
-    // The rest is worth nearly as much, unless it is only the tail of a flood.
-    this.scene = this.linesToTake > 0 ? { entries: [], priority: scene.priority / 2 } : undefined;
+    this.windows.offer(window, window.priority);
+    this.sectionWindows.offer(window, window.priority);
+    // The continuation gets half the priority, so that the end of a long flood counts for little.
+    this.window = this.linesToTake > 0 ? { entries: [], priority: window.priority / 2 } : undefined;
   }
 
   /** Completes the recent lines with those from `first` to `last` that they lack. */
@@ -171,18 +184,18 @@ export class LogStore {
 
   /** Everything that is kept, in the input's order. */
   entries(more: StoredLine[]): StoredLine[] {
-    const scenes = [
-      ...this.failedScenes,
-      ...this.scenes.toArray(),
-      ...this.latestScenes.toArray(),
-      ...(this.scene ? [this.scene] : []),
+    const windows = [
+      ...this.failedWindows,
+      ...this.windows.toArray(),
+      ...this.latestWindows.toArray(),
+      ...(this.window ? [this.window] : []),
     ];
     const pooled = Object.values(this.pools).flatMap((pool) => pool.toArray());
     const all = new Set([
       ...this.head,
       ...pooled,
       ...more,
-      ...scenes.flatMap(({ entries }) => entries),
+      ...windows.flatMap(({ entries }) => entries),
       ...this.recent.toArray(),
     ]);
     for (const { heading, section } of all) {
@@ -195,6 +208,7 @@ export class LogStore {
       .sort((a, b) => a.line.number - b.line.number);
   }
 
+  /** Copies a line out of the input's buffer, cut to the length that may be stored. */
   keep(entry: StoredLine): StoredLine {
     entry.line.keep(entry.isLong ? this.budget : Math.floor(this.budget * LINE_SHARE), this.wanted);
     return entry;

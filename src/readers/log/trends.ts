@@ -1,37 +1,39 @@
 import { Series } from '../../signals/series.js';
 import { KeyedNumbers } from './outliers.js';
 import type { StoredLine } from './store.js';
-import type { LineTemplate } from './tallies.js';
+import type { LineTemplate } from './template.js';
 
-/** Every line is looked at up to here. Each time the input then doubles, half as many again are, evenly spread. */
-const FIRST_LINES = 512;
-const MAX_SHAPES = 256;
+/** Every line up to this one is sampled. After that, half this many are sampled, evenly spread, each time the input doubles. */
+const FULLY_SAMPLED_LINES = 512;
+const MAX_TEMPLATES = 256;
+const SAMPLED_CHARS = 400;
 
-/** How lines that are alike change over time: where their figures turn, and where a run of failing codes stops. */
+/** Samples the numbers of each template over time, to find their extremes and turning points. */
 export class Trends {
   readonly keyedNumbers = new KeyedNumbers();
   private readonly series = new Map<LineTemplate, Series<StoredLine>>();
 
   constructor(private readonly firstLine: number) {}
 
-  /** The first line from `number` on that must be decoded, whatever its form. */
+  /** The first line from `number` on that must be decoded, whatever its fingerprint. */
   nextSample(number: number): number {
     const offset = number - this.firstLine;
-    if (offset < FIRST_LINES) return number;
+    if (offset < FULLY_SAMPLED_LINES) return number;
     // An odd stride keeps out of step with lines that alternate.
-    const stride = (2 << (31 - Math.clz32(offset / FIRST_LINES))) + 1;
+    const stride = (2 << (31 - Math.clz32(offset / FULLY_SAMPLED_LINES))) + 1;
     return this.firstLine + Math.ceil(offset / stride) * stride;
   }
 
-  /** Returns whether it may hold the entry. */
+  /** Returns whether the line may have been stored. */
   add(entry: StoredLine): boolean {
-    const { line, shape } = entry;
-    if (line.figures === 0 || (!entry.isStray && this.nextSample(line.number) !== line.number)) return false;
+    const { line, template } = entry;
+    if (line.figures === 0 || (!entry.isOutlier && this.nextSample(line.number) !== line.number)) return false;
     const isExtreme = this.keyedNumbers.add(entry);
-    const known = this.series.get(shape);
-    const series = known ?? (this.series.size < MAX_SHAPES ? new Series<StoredLine>() : undefined);
-    if (!series?.add(line.text.slice(0, 400), entry)) return isExtreme;
-    if (!known) this.series.set(shape, series);
+    const known = this.series.get(template);
+    const series = known ?? (this.series.size < MAX_TEMPLATES ? new Series<StoredLine>() : undefined);
+    const isStored = series?.add(line.text.slice(0, SAMPLED_CHARS), entry);
+    if (!series || !isStored) return isExtreme;
+    if (!known) this.series.set(template, series);
     return true;
   }
 

@@ -1,33 +1,33 @@
-// Counts the lines of a shape by the values of their figures, so that a figure that departs from a constant can be found.
+// Counts a template's lines by the values of their numbers, so that a number that deviates from a constant can be found.
 import { FIGURE_SLOTS, valueAt, type Values } from '../../input/scan.js';
 
-/** With more sets of values than this in one shape, its most varied figure is no longer watched. */
+/** With more sets of values than this in one template, its most varied number is no longer watched. */
 const MAX_TALLIES = 32;
 export const SLOTS = Array.from({ length: FIGURE_SLOTS }, (_, slot) => slot);
 
-/** A figure that changes more often than this is no constant. Each change costs a decoded line, so the share falls as lines come. */
+/** A number that changes more often than this is no constant. Each change costs a decoded line, so the allowed share falls. */
 const maxChanges = (lines: number): number => 16 + Math.min(lines / 4, 8 * Math.sqrt(lines));
 
-/** The lines of one shape whose watched figures have the same values. */
-export interface Tally {
-  /** Those of its first line. */
+/** The lines of one template whose watched numbers have the same values. */
+export interface ValueTally {
+  /** The values of the first such line. */
   values: Values;
   count: number;
   lastLine: number;
 }
 
 const NO_CHANGES = SLOTS.map(() => 0);
-const ALL_FIGURES: Values = [-1, -1, -1, -1];
+const WATCH_ALL: Values = [-1, -1, -1, -1];
 
-/** The tallies of one shape. Most shapes have only one, so this object is itself the first. */
-export class ValueTallies implements Tally {
+/** The tallies of one template. Most templates have only one, so this object is itself the first. */
+export class ValueTallies implements ValueTally {
   count = 0;
   lastLine = 0;
-  /** Has the bits of `Values` set for each figure that may still be a constant. */
-  watched = ALL_FIGURES;
-  /** Set if figures went unwatched for lack of memory, and not because they vary. */
+  /** A mask over `Values`, with bits set for each number that may still be a constant. */
+  watched = WATCH_ALL;
+  /** Set if numbers went unwatched for lack of memory, and not because they vary. */
   isPartial = false;
-  private all: Tally[] | undefined;
+  private all: ValueTally[] | undefined;
   private previous: Values;
   private changes: number[] | undefined;
   private decoded = 0;
@@ -36,21 +36,21 @@ export class ValueTallies implements Tally {
     this.previous = values;
   }
 
-  get tallies(): Tally[] {
+  get tallies(): ValueTally[] {
     return this.all ?? [this];
   }
 
-  find(values: Values): Tally | undefined {
+  find(values: Values): ValueTally | undefined {
     const { all } = this;
-    if (!all) return this.agree(this.values, values) ? this : undefined;
-    for (let at = 0; at < all.length; at++) if (this.agree(all[at]!.values, values)) return all[at];
+    if (!all) return this.matches(this.values, values) ? this : undefined;
+    for (let at = 0; at < all.length; at++) if (this.matches(all[at]!.values, values)) return all[at];
     return undefined;
   }
 
-  /** Takes the values of a decoded line, and gives their tally if they are new. `lines` like it have come at least. */
-  learn(values: Values, lines: number): Tally | undefined {
+  /** Takes a decoded line's values, and returns their tally if they are new. `lines` is a lower bound on the lines so far. */
+  learn(values: Values, lines: number): ValueTally | undefined {
     this.decoded++;
-    if (this.agree(values, this.previous)) return undefined;
+    if (this.matches(values, this.previous)) return undefined;
     const changes = (this.changes ??= NO_CHANGES.slice());
     const limit = maxChanges(Math.max(lines, this.decoded));
     for (let slot = 0; slot < FIGURE_SLOTS; slot++) {
@@ -66,13 +66,13 @@ export class ValueTallies implements Tally {
     return valueAt(this.watched, slot) !== 0;
   }
 
-  giveUp(): void {
+  unwatchAll(): void {
     for (const slot of SLOTS) this.unwatch(slot);
     this.isPartial = true;
   }
 
-  /** Starts a tally, unless the figure that sets it apart goes unwatched to make room. */
-  private add(values: Values): Tally | undefined {
+  /** Starts a tally, unless the number that distinguishes it has to go unwatched to stay within the limit. */
+  private add(values: Values): ValueTally | undefined {
     while (this.tallies.length === MAX_TALLIES) {
       this.unwatch(this.mostVaried());
       if (this.find(values)) return undefined;
@@ -82,7 +82,7 @@ export class ValueTallies implements Tally {
     return tally;
   }
 
-  private agree(a: Values, b: Values): boolean {
+  private matches(a: Values, b: Values): boolean {
     const mask = this.watched;
     return (
       (((a[0] ^ b[0]) & mask[0]) |
@@ -100,7 +100,7 @@ export class ValueTallies implements Tally {
     return sizes.indexOf(Math.max(...sizes));
   }
 
-  /** Tallies that differed only in this figure become one. */
+  /** Stops watching a number. Tallies that differed only in that number are merged. */
   private unwatch(slot: number): void {
     this.watched = this.watched.slice() as Values;
     this.watched[slot >> 1]! &= slot & 1 ? 0xffff : ~0xffff;
@@ -108,13 +108,13 @@ export class ValueTallies implements Tally {
     this.all = [];
     for (const tally of before) {
       const same = this.find(tally.values);
-      if (same) countIn(same, tally.lastLine, tally.count);
+      if (same) addToTally(same, tally.lastLine, tally.count);
       else this.all.push(tally);
     }
   }
 }
 
-export function countIn(tally: Tally, lastLine: number, lines: number): void {
+export function addToTally(tally: ValueTally, lastLine: number, lines: number): void {
   tally.count += lines;
   tally.lastLine = Math.max(tally.lastLine, lastLine);
 }

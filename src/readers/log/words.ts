@@ -1,23 +1,26 @@
-// A line's shape: the hash of its words and punctuation, with numbers, ids and paths masked.
+// Hashes a line's template: its words and punctuation, with numbers, ids and paths masked.
 import { MAX_WORDS, Result, textScanner } from '../../input/scan.js';
 import { smallHash } from '../../signals/numbers.js';
 
 /** A first word that is a key although it has digits, as `net.ipv4.ip_forward` is. An id has no parts that are words. */
 const KEY_WITH_DIGITS = /^[^\w/]{0,40}(?=[\w.-]{0,200}?[a-z]{3})[a-z][\w-]{0,80}[._][\w.-]{1,200}$/i;
 
-/** The parts of the line that was last read. Its arrays lie in the scanner, and hold until any line is read again. */
-export class Words {
+/**
+ * The words of the line that was last read. The arrays lie in the scanner's memory, and are valid until it reads
+ * another line.
+ */
+export class WordHasher {
   private readonly scanner = textScanner();
   hash = 0;
   /** How many words are not masked. */
   count = 0;
-  /** Their hashes. */
+  /** The hash of each such word. */
   readonly words = this.scanner.results.subarray(Result.Words);
-  /** What each adds to `hash`. Taking one away gives the hash of all lines that differ only in that word. */
-  readonly terms = this.words.subarray(MAX_WORDS);
-  /** A bit for each of them that is the key of a setting. */
+  /** What each word adds to `hash`. Subtracting one gives the hash of all lines that differ only in that word. */
+  readonly contributions = this.words.subarray(MAX_WORDS);
+  /** A bit for each word that is the key of a setting. */
   keys = 0;
-  /** Whether the first is a key that the scanner masks. */
+  /** Whether the first word is a key that the scanner masks. */
   hasMaskedKey = false;
 
   read(body: string): this {

@@ -1,0 +1,176 @@
+import type { ScannedLines } from '../../input/scanned-lines.js';
+import type { Line } from '../../input/line.js';
+import { ScanField, LAST_LINE_WITH_VALUES, NO_VALUES, type Values } from '../../input/scan.js';
+import { isWithin } from './ceiling.js';
+import { highKeyOf, salted } from './template-table.js';
+import type { LineFingerprint } from './template.js';
+
+const MAX_FINGERPRINTS = 1 << 15;
+const INITIAL_CAPACITY = 64;
+/** Line numbers are stored as 32-bit offsets from `base`. */
+const MAX_LINE_SPAN = 2 ** 30;
+const GROWTH = 8;
+const NOWHERE = -1;
+const ANY_DETAIL = -1;
+const NO_DETAIL = -2;
+
+/** The fields of a fingerprint's row in `cells`. */
+const enum Cell {
+  Low,
+  High,
+  Detail,
+  Ceiling,
+  IsHeading,
+  Count,
+  /** Counted from `base`, so that it fits however long the stream runs. */
+  LastLine,
+  /** Whether the values of its lines' numbers are compared. */
+  ComparesValues,
+  Size,
+}
+
+/**
+ * The fast path: counts lines whose fingerprint is known to need nothing more. Most lines of a long log end here, so
+ * the table lies in typed arrays that stay in the processor's cache, and counting a line touches no object.
+ */
+export class FastCounter {
+  private readonly fingerprints: LineFingerprint[] = [];
+  /** For each fingerprint, the values of the numbers in the lines that it counts, and which are watched: see `ValueTallies`. */
+  private readonly values: Values[] = [];
+  private readonly watched: Values[] = [];
+  private cells = new Int32Array(INITIAL_CAPACITY * Cell.Size);
+  /** Open-addressed, and at most a quarter full. Each slot holds a fingerprint's index plus one, or 0. */
+  private slots = new Uint16Array(4 * INITIAL_CAPACITY);
+
+  constructor(
+    private readonly base: number,
+    private readonly onCount: (fingerprint: LineFingerprint, lastLine: number, lines: number, values: Values) => void,
+  ) {}
+
+  get isEmpty(): boolean {
+    return this.fingerprints.length === 0;
+  }
+
+  isFull(line: number): boolean {
+    return this.fingerprints.length === MAX_FINGERPRINTS || line - this.base > MAX_LINE_SPAN;
+  }
+
+  /** Adds a fingerprint, or updates its row. The row then counts lines that have the same values as this line. */
+  add(fingerprint: LineFingerprint, { number, values }: Line): void {
+    if (4 * this.fingerprints.length === this.slots.length) this.grow();
+    const { cells, slots } = this;
+    const slot = this.slotOf(fingerprint.low, fingerprint.high);
+    const isNew = slots[slot] === 0;
+    const entryIndex = (slots[slot] ||= this.fingerprints.push(fingerprint)) - 1;
+    const row = entryIndex * Cell.Size;
+    this.flushRow(entryIndex);
+    this.values[entryIndex] = values;
+    this.watched[entryIndex] = fingerprint.template.values?.watched ?? NO_VALUES;
+    cells[row + Cell.ComparesValues] = number <= LAST_LINE_WITH_VALUES ? 1 : 0;
+    cells[row + Cell.Low] = fingerprint.low;
+    cells[row + Cell.High] = fingerprint.high;
+    // Keep an existing row's detail: lines that it counted must still find it, even if their fingerprint was evicted and
+    // relearned.
+    if (isNew || fingerprint.coversAnyDetail)
+      cells[row + Cell.Detail] = fingerprint.coversAnyDetail ? ANY_DETAIL : fingerprint.detail;
+    cells[row + Cell.Ceiling] = fingerprint.template.ceiling;
+    cells[row + Cell.IsHeading] = fingerprint.template.classification.heading ? 1 : 0;
+  }
+
+  /** A decoded line's fingerprint, if it is in this table. */
+  fingerprintOf(line: Line): LineFingerprint | undefined {
+    return this.fingerprints[this.find(line.formLow, highKeyOf(line), line.detail)];
+  }
+
+  /** Whether the fingerprint of an undecoded line is in this table. */
+  has({ records }: ScannedLines, index: number): boolean {
+    const record = index * ScanField.Count;
+    const high = records[record + ScanField.FormHigh]! ^ records[record + ScanField.Terms]!;
+    return this.find(records[record + ScanField.FormLow]!, high, records[record + ScanField.Detail]!) !== NOWHERE;
+  }
+
+  /** Counts a decoded line and returns its fingerprint, if that is in this table and the line's numbers are as usual. */
+  countLine(line: Line): LineFingerprint | undefined {
+    const entryIndex = this.find(line.formLow, highKeyOf(line), line.detail);
+    if (entryIndex === NOWHERE) return undefined;
+    const row = entryIndex * Cell.Size;
+    const isUsual =
+      isWithin(line.figures, this.cells[row + Cell.Ceiling]!) && this.hasValues(entryIndex, line.values, 0);
+    if (!isUsual) return void this.flushRow(entryIndex);
+    this.count(row, line.number);
+    return this.fingerprints[entryIndex];
+  }
+
+  /** Counts a batch's lines from `from` on for as long as they need no decoding, and returns the index where it stopped. */
+  countRun({ records, length, firstNumber }: ScannedLines, from: number, to: number): number {
+    const { cells } = this;
+    for (let index = from; index < to; index++) {
+      const record = index * ScanField.Count;
+      const low = records[record + ScanField.FormLow]!;
+      const high = records[record + ScanField.FormHigh]! ^ records[record + ScanField.Terms]!;
+      const entryIndex = this.find(low, high, records[record + ScanField.Detail]!);
+      const row = entryIndex * Cell.Size;
+      if (row < 0 || !isWithin(records[record + ScanField.Figures]!, cells[row + Cell.Ceiling]!)) return index;
+      if (cells[row + Cell.ComparesValues] !== 0 && !this.hasValues(entryIndex, records, record + ScanField.Values))
+        return index;
+      // Of a list of files, only the last can be the heading of what follows.
+      const mayBeHeading = cells[row + Cell.IsHeading] !== 0;
+      if (mayBeHeading && (index + 1 === length || records[record + ScanField.Count + ScanField.FormLow] !== low))
+        return index;
+      this.count(row, firstNumber + index);
+    }
+    return to;
+  }
+
+  /** Passes the counts since the last flush to `onCount`. */
+  flush(): void {
+    for (let entryIndex = 0; entryIndex < this.fingerprints.length; entryIndex++) this.flushRow(entryIndex);
+  }
+
+  private flushRow(entryIndex: number): void {
+    const { cells } = this;
+    const row = entryIndex * Cell.Size;
+    if (cells[row + Cell.Count] === 0) return;
+    const lastLine = this.base + cells[row + Cell.LastLine]!;
+    this.onCount(this.fingerprints[entryIndex]!, lastLine, cells[row + Cell.Count]!, this.values[entryIndex]!);
+    cells[row + Cell.Count] = 0;
+  }
+
+  /** Whether the `Values` at offset `at` equal a row's in every watched number. */
+  private hasValues(entryIndex: number, values: ArrayLike<number>, at: number): boolean {
+    const own = this.values[entryIndex]!;
+    const watched = this.watched[entryIndex]!;
+    let differences = 0;
+    for (let word = 0; word < own.length; word++) differences |= (values[at + word]! ^ own[word]!) & watched[word]!;
+    return differences === 0;
+  }
+
+  private count(row: number, number: number): void {
+    this.cells[row + Cell.Count]!++;
+    this.cells[row + Cell.LastLine] = number - this.base;
+  }
+
+  /** A fingerprint's first detail is stored under the fingerprint's own key, and each other detail under a salted key. */
+  private find(low: number, high: number, detail: number): number {
+    const entryIndex = this.slots[this.slotOf(low, high)]! - 1;
+    const own = entryIndex === NOWHERE ? NO_DETAIL : this.cells[entryIndex * Cell.Size + Cell.Detail];
+    return own === detail || own === ANY_DETAIL ? entryIndex : this.slots[this.slotOf(low, salted(high, detail))]! - 1;
+  }
+
+  private slotOf(low: number, high: number): number {
+    const { slots, cells } = this;
+    const mask = slots.length - 1;
+    for (let slot = (low ^ high) & mask; ; slot = (slot + 1) & mask) {
+      const row = (slots[slot]! - 1) * Cell.Size;
+      if (row < 0 || (cells[row + Cell.Low] === low && cells[row + Cell.High] === high)) return slot;
+    }
+  }
+
+  private grow(): void {
+    const { cells } = this;
+    this.cells = new Int32Array(GROWTH * cells.length);
+    this.cells.set(cells);
+    this.slots = new Uint16Array(GROWTH * this.slots.length);
+    this.fingerprints.forEach(({ low, high }, entryIndex) => (this.slots[this.slotOf(low, high)] = entryIndex + 1));
+  }
+}

@@ -1,0 +1,140 @@
+// Finds the lines that belong to a failure: its trace, quoted source and values. They become parts of the failure's piece.
+import type { Feature, Features } from '../../select/weights.js';
+import type { LineRole } from './roles.js';
+import type { LogRow } from './rows.js';
+
+/** A line that belongs to a failure. `owner` is another line, besides the failure, that is needed to understand it. */
+export interface RelatedLine {
+  row: LogRow;
+  features: Features;
+  owner?: LogRow | undefined;
+}
+
+const FEATURE_BY_ROLE: Partial<Record<LineRole, Feature>> = {
+  frame: 'frame',
+  libraryFrame: 'libraryFrame',
+  detail: 'detail',
+  faultyCode: 'faultyCode',
+  code: 'quotedCode',
+  summary: 'detail',
+  text: 'context',
+};
+
+const RANK_FEATURES: Partial<Record<Feature, Feature>> = { detail: 'laterDetail', libraryFrame: 'laterLibraryFrame' };
+
+/** A group with more lines than this is the program's routine output, unless it is indented under the failure. */
+const ROUTINE_COUNT = 8;
+const MAX_SEARCHED_ROWS = 160;
+/** The search ends once the gaps that it has crossed add up to more than this: see `gapOf`. */
+const MAX_GAPS = 4;
+/** A heading more lines back than this is about something else. */
+const MAX_HEADING_DISTANCE = 400;
+
+const MAX_WARNING_ROWS = 24;
+/** The gap that a row adds. A routine line counts for little only when the search looks for a verdict's cause. */
+const GAP = { routineBeforeVerdict: 0.5, otherEntry: 1, routine: 3 };
+
+function isRoutine(row: LogRow, anchor: LogRow): boolean {
+  if (row.entry.template.classification.verdict) return true;
+  const isCommon = row.group.count > Math.max(ROUTINE_COUNT, 2 * anchor.group.count);
+  return row.role === 'text' && isCommon && (row.indent <= anchor.indent || row.isTimed);
+}
+
+/**
+ * How strongly a row separates the lines beyond it from the failure. A verdict such as "build failed" gives no cause,
+ * so the search goes further back from it.
+ */
+function gapOf(row: LogRow, anchor: LogRow, isBackward: boolean): number {
+  const { severity, entry } = row;
+  const seeksCause = anchor.severity.isVerdict && isBackward;
+  const { heading } = entry.template.classification;
+  if (row.role === 'blank') return 0;
+  if ((severity.failsStep && severity.isVerdict) || heading === 'section') return Infinity;
+  if (heading === 'title') return seeksCause ? GAP.otherEntry : Infinity;
+  if (isRoutine(row, anchor) || (severity.level === 'warning' && row.indent <= anchor.indent))
+    return seeksCause ? GAP.routineBeforeVerdict : GAP.routine;
+  return (row.isFailure && !seeksCause) || row.isTimed ? GAP.otherEntry : 0;
+}
+
+/**
+ * Whether a row is the location or the quoted source of a warning. Shown beside a failure, it would seem to be the
+ * failure's.
+ */
+function isOfOtherWarning(row: LogRow, anchor: LogRow): boolean {
+  for (let part: LogRow | undefined = row, steps = 0; part && steps < MAX_WARNING_ROWS; part = part.above, steps++) {
+    if (part.severity.level) return part.severity.level === 'warning' && part !== anchor && row.indent > part.indent;
+    if (part.body === '' || (part.indent === 0 && part.role !== 'code')) return false;
+  }
+  return false;
+}
+
+/** For a label under quoted source, that line of source. */
+function ownerOf(row: LogRow): LogRow | undefined {
+  const { above } = row;
+  if (row.role === 'detail' && above?.role === 'code' && /^\s{0,12}\d/.test(above.body)) return above;
+  return undefined;
+}
+
+const depthOf = ({ body }: LogRow): number => /^(?:E\s|[\s+-]){0,400}/.exec(body)![0].length;
+
+/** For a changed line in a printed object diff, the line that opens the enclosing object. */
+export function keyAbove(row: LogRow): LogRow | undefined {
+  if (!/^(?:E\s)?\s{0,40}[+-] {2}/.test(row.body)) return undefined;
+  let key = row.above;
+  while (key && key.body !== '' && depthOf(key) >= depthOf(row)) key = key.above;
+  return key && /\w.{0,200}[([{:]$/.test(key.body.slice(-200)) ? key : undefined;
+}
+
+function searchFrom(anchor: LogRow, isBackward: boolean): RelatedLine[] {
+  const members: RelatedLine[] = [];
+  const counts = new Map<unknown, number>();
+  const nextRank = (key: unknown): number => {
+    const rank = counts.get(key) ?? 0;
+    counts.set(key, rank + 1);
+    return rank;
+  };
+  let row: LogRow | undefined = anchor;
+  let gaps = 0;
+  for (let step = 0; step < MAX_SEARCHED_ROWS; step++) {
+    row = isBackward ? row.above : row.below;
+    if (!row) break;
+    if (row.source && anchor.source && row.source !== anchor.source) continue;
+    gaps += gapOf(row, anchor, isBackward);
+    if (gaps > MAX_GAPS) break;
+    // What follows a colon is what the failure is about, as in a list of failed tests.
+    const feature =
+      row.role === 'text' && !isBackward && anchor.body.endsWith(':') ? 'detail' : FEATURE_BY_ROLE[row.role];
+    if (!feature || row.severity.level || isOfOtherWarning(row, anchor)) continue;
+    const isCommon = feature === 'context' && row.group.count > ROUTINE_COUNT;
+    const repeat = isCommon ? nextRank(row.group) + (row.isTimed ? 1 : 0) : 0;
+    const rank = nextRank(feature);
+    const features: Features = { [feature]: 1, unrelatedLinesBetween: gaps / MAX_GAPS, repeat };
+    features[RANK_FEATURES[feature] ?? 'laterInBlock'] = rank;
+    if (isBackward !== anchor.severity.isVerdict) features[isBackward ? 'beforeError' : 'afterSummary'] = 1;
+    members.push({ row, features, owner: ownerOf(row) ?? keyAbove(row) });
+  }
+  return members;
+}
+
+/** The lines around a failure or a warning, each with features that say how closely it belongs there. */
+export function relatedLinesOf(anchor: LogRow, byNumber: Map<number, LogRow>): RelatedLine[] {
+  const { severity, entry } = anchor;
+  const isTitle = entry.template.classification.heading === 'title';
+  const members = [
+    ...(severity.isVerdict && severity.failsStep ? [] : searchFrom(anchor, false)),
+    ...(isTitle ? [] : searchFrom(anchor, true)),
+  ];
+  const title = entry.heading?.template.classification.heading === 'title' && byNumber.get(entry.heading.line.number);
+  const hasTitle = title && title.isFailure && !isTitle && !severity.isVerdict && anchor.role !== 'summary';
+  if (hasTitle && anchor.number - title.number <= MAX_HEADING_DISTANCE)
+    members.push({ row: title, features: { title: 1 } });
+  const step = entry.section && (severity.isVerdict || severity.failsStep) && byNumber.get(entry.section.line.number);
+  if (step) members.push({ row: step, features: { title: 1, stepTitle: 1 } });
+  return members;
+}
+
+/** The heading that names a row's file, for linters whose findings give only a line number. */
+export function fileAbove({ entry: { heading }, body }: LogRow, byNumber: Map<number, LogRow>): LogRow | undefined {
+  const isPlace = heading?.template.classification.heading === 'path' && /^\s{1,8}(?:line )?\d{1,6}[:\s]/i.test(body);
+  return isPlace ? byNumber.get(heading.line.number) : undefined;
+}
