@@ -1,43 +1,43 @@
-// What the writer of JSON is given, and the texts that it puts between the input's own.
+// The input types of the JSON writer, and the markers and totals that it adds.
 import { counted, marker, quoteImitation } from './markers.js';
 
 /** A value, as the writer sees it. */
 export interface JsonNode {
   readonly key: string;
-  /** Its index in its parent. */
+  /** The index in the parent. */
   readonly place: number;
-  /** A scalar in full. An object or an array has this only if it is empty. */
+  /** A scalar's full JSON. An object or an array has this only if it is empty. */
   readonly json: string | undefined;
-  /** Those of its `count` members that are at hand. */
+  /** The members that were kept, out of `count`. */
   readonly members: readonly JsonNode[] | undefined;
   readonly count?: number;
   readonly isArray?: boolean;
-  /** A marker for its end, if the input stopped before that. */
+  /** The marker to show at the end, if the input stopped inside this node. */
   readonly endMarker?: string | undefined;
 }
 
-/** A node with the way to it. */
+/** A node and the chain of its ancestors. */
 export interface NodePath<N = JsonNode> {
   node: N;
   parent: NodePath<N> | undefined;
 }
 
-/** A string's JSON at some width, and what that drops throughout. */
+/** A string's JSON at some width, and remarks for the header on what was removed throughout. */
 export interface ClippedString {
   json: string;
   remarks?: string[] | undefined;
 }
 
-/** What the writer needs of a piece. With only a trail, it shows a scalar or opens a branch. */
+/** What the writer needs of a piece. A piece with only a path shows a scalar or opens a branch. */
 export interface JsonContent {
   path: NodePath;
-  /** For a string: its room, and how to cut it to any. Of two cuts, the longer is shown. */
+  /** For a string: its width, and a function that clips it to any width. Of two versions, the longer is shown. */
   string?: { width: number; cut: (width: number) => ClippedString } | undefined;
   /** For a record of a list: the cells of its row, and their names as a JSON array. */
   row?: { cells: NodePath[]; fields: string } | undefined;
   /** Set on a piece that shows nothing itself, and only leads to its parts. */
   isInvisible?: boolean | undefined;
-  /** For a list: a member of its `counts`. */
+  /** For a list: the JSON of one member of its `counts`. */
   columnCounts?: string | undefined;
 }
 
@@ -46,19 +46,19 @@ export interface ShownNode {
   text: string | undefined;
   row: JsonContent['row'];
   remarks: string[] | undefined;
-  /** In order of place. */
+  /** The shown members, in input order. */
   readonly members: JsonNode[];
   columnCounts: readonly string[];
-  /** How many of its members are rows, and of which fields. */
+  /** How many members are shown as rows, and the rows' field names as a JSON array. */
   rows: number;
   fields: string;
 }
 
-/** The key of what is left out of an object or of its counts. */
+/** The key for what is omitted from an object or from its counts. */
 export const OMITTED_KEY = '"…"';
-/** The key of what Weir says of all members of a list or an object, shown or not. */
+/** The key for the number of all members of a list or an object, shown or not. */
 const TOTAL_KEY = '"_weir_total"';
-/** In an object, that stands under a key of its own. */
+/** In an object, the total and the counts are nested under this key. */
 const SUMMARY_KEY = '"_weir_summary"';
 
 export const keyPrefix = (parent: JsonNode, { key }: JsonNode): string =>
@@ -69,7 +69,7 @@ export const gapMarker = (list: JsonNode, before: JsonNode | undefined, after: J
   return list.isArray && missing > 0 ? `"${marker(counted(missing, 'item'))}",` : '';
 };
 
-/** What stands before and after a branch's members: what is said of it as a whole. Each part ends with a comma. */
+/** The texts before and after a branch's members, with its totals and markers. Each is empty or ends with a comma. */
 export function branchNotes(
   { isArray, count = 0, endMarker = '' }: JsonNode,
   { members, columnCounts, rows, fields }: ShownNode,

@@ -11,12 +11,15 @@ import {
 import { MARKER_CHARS, type Measure } from './measure.js';
 import type { Writer } from './writer.js';
 
+/** About the fewest characters that a member takes, with its comma. */
+const MIN_MEMBER_CHARS = 4;
+
 /** Writes the chosen part of a tree as JSON, with a marker at each cut. */
 export class JsonWriter<P extends JsonContent> implements Writer<P> {
   cost = 0;
   private readonly shown = new Map<JsonNode, ShownNode>();
-  private readonly history: { cost: number; reversals: (() => void)[] }[] = [{ cost: 0, reversals: [] }];
-  /** How many strings make each remark. */
+  private readonly history: { cost: number; undoSteps: (() => void)[] }[] = [{ cost: 0, undoSteps: [] }];
+  /** For each remark, how many shown strings cause it. */
   private readonly remarkCounts = new Map<string, number>();
 
   constructor(
@@ -33,7 +36,7 @@ export class JsonWriter<P extends JsonContent> implements Writer<P> {
   add({ path, string, row, columnCounts, isInvisible }: P): void {
     const { node, parent } = path;
     const shown = this.shown.get(node);
-    this.history.push({ cost: this.cost, reversals: [] });
+    this.history.push({ cost: this.cost, undoSteps: [] });
     if (isInvisible) return;
     if (row && !shown) {
       this.register(path, { text: `[${row.cells.map((cell) => cell.node.json).join(',')}]`, row });
@@ -45,15 +48,15 @@ export class JsonWriter<P extends JsonContent> implements Writer<P> {
       const known = this.register(path, { text, remarks });
       if (text.length > known.text!.length) this.change(node, { text, remarks });
     } else this.show(path);
-    // A list that the intent names is outlined twice.
+    // A list that matches the intent is offered twice, so its counts may already be there.
     const known = this.shown.get(node)!.columnCounts;
     if (columnCounts && !known.includes(columnCounts)) this.change(node, { columnCounts: [...known, columnCounts] });
     if (parent) this.fillShortGaps(parent);
   }
 
   undo(): void {
-    const { cost, reversals } = this.history.pop()!;
-    for (const reverse of reversals.reverse()) reverse();
+    const { cost, undoSteps } = this.history.pop()!;
+    for (const reverse of undoSteps.reverse()) reverse();
     this.cost = cost;
   }
 
@@ -79,7 +82,7 @@ export class JsonWriter<P extends JsonContent> implements Writer<P> {
     else if (!this.shown.has(path.node)) this.register(path, { text: path.node.json });
   }
 
-  /** Opening a record must not lose what its row showed. */
+  /** Expands a branch. A record that was a row keeps showing the row's cells. */
   private open(path: NodePath): ShownNode {
     const shown = this.register(path, { text: path.node.json });
     const { row } = shown;
@@ -90,7 +93,7 @@ export class JsonWriter<P extends JsonContent> implements Writer<P> {
     return shown;
   }
 
-  /** Gives a node its place in its parent, unless it has one. */
+  /** Marks a node and its ancestors as shown, unless it already is. */
   private register({ node, parent }: NodePath, first: Partial<ShownNode>): ShownNode {
     const shownParent = parent && (this.shown.has(node) ? undefined : this.open(parent));
     const known = this.shown.get(node);
@@ -142,27 +145,30 @@ export class JsonWriter<P extends JsonContent> implements Writer<P> {
     this.onUndo(() => set(before));
   }
 
-  /** Without its members, their keys and the gaps between them. The last comma pays for a bracket. */
+  /**
+   * The cost of a node without its members, their keys and the gap markers. The last comma stands for the closing
+   * bracket.
+   */
   private costOf(node: JsonNode, shown: ShownNode): number {
     if (shown.text !== undefined) return this.measure(shown.text);
     const gap = shown.members.length === 0 ? gapMarker(node, undefined, undefined) : '';
     return this.measure(`[${branchNotes(node, shown).join('')}${gap}`);
   }
 
-  private countRemarks({ remarks }: ShownNode, by: number): void {
+  private countRemarks({ remarks }: ShownNode, delta: number): void {
     for (const remark of remarks ?? []) {
-      const count = (this.remarkCounts.get(remark) ?? 0) + by;
-      if (count === (by > 0 ? 1 : 0)) this.cost += by * remarksCost([remark]);
+      const count = (this.remarkCounts.get(remark) ?? 0) + delta;
+      if (count === (delta > 0 ? 1 : 0)) this.cost += delta * remarksCost([remark]);
       if (count > 0) this.remarkCounts.set(remark, count);
       else this.remarkCounts.delete(remark);
     }
   }
 
-  /** Shows the rest of a branch if that is shorter than its marker. */
+  /** Shows the rest of a branch if that is shorter than the marker for it. */
   private fillShortGaps(path: NodePath): void {
     const { members = [], count = 0 } = path.node;
     const missing = count - this.shown.get(path.node)!.members.length;
-    if (members.length < count || missing === 0 || missing > MARKER_CHARS / 4) return;
+    if (members.length < count || missing === 0 || missing > MARKER_CHARS / MIN_MEMBER_CHARS) return;
     const rest = members.filter((node) => !this.shown.has(node));
     const chars = rest.reduce(
       (sum, node) => sum + keyPrefix(path.node, node).length + (node.json?.length ?? Infinity),
@@ -172,6 +178,6 @@ export class JsonWriter<P extends JsonContent> implements Writer<P> {
   }
 
   private onUndo(reverse: () => unknown): void {
-    this.history.at(-1)!.reversals.push(reverse);
+    this.history.at(-1)!.undoSteps.push(reverse);
   }
 }

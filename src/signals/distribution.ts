@@ -1,14 +1,19 @@
-/** With fewer figures, none is far out. */
+// Finds outliers among the numbers of a column. The unit of distance is the spread: the range that holds all the
+// numbers but the highest and lowest few percent.
+
+/** With fewer numbers than this, none is an outlier. */
 const MIN_NUMBERS = 8;
 const SAMPLE_SIZE = 128;
-/** The share of figures on each side that lies outside the spread. */
+/** The share of the numbers, at each end, that lies outside the spread. */
 const TAIL_SHARE = 0.07;
-/** The spread is at least this share of the whole range, so that figures still rank where nearly all are the same. */
+/** The spread is at least this share of the whole range, so that numbers still rank where nearly all are equal. */
 const MIN_SPREAD_SHARE = 0.01;
-/** How far out, in spreads, the only negative figures are. */
+/** The distance, in spreads, given to a negative number in a column of positive ones. */
 const NEGATIVE_DISTANCE = 25;
+/** The quantiles are computed again each time the count has grown by this factor. */
+const UPDATE_GROWTH = 1.25;
 
-/** The figures of one slot, such as a column or a field: both extremes, and an even sample for their quantiles. */
+/** The numbers of one column: both extremes, and a uniform sample for the quantiles. */
 export class Distribution {
   count = 0;
   min = Infinity;
@@ -18,35 +23,36 @@ export class Distribution {
   private seed = 1;
   private low = 0;
   private high = 0;
-  /** The count at which the quantiles are next taken. */
+  /** The count at which the quantiles are next computed. */
   private nextUpdateCount = MIN_NUMBERS;
 
-  /** Returns its oddness by the figures so far. The first few have none, so a reader holds them to judge later. */
+  /** Returns the number's outlier score so far. The first few score 0, so a reader keeps them and scores them later. */
   add(number: number): number {
     const { sample } = this;
     if (number < this.min) this.min = number;
     if (number > this.max) this.max = number;
-    if (this.count++ < SAMPLE_SIZE) sample.push(number);
+    this.count++;
+    if (this.count <= SAMPLE_SIZE) sample.push(number);
     else {
-      // A fixed sequence of chances, so that the same input gives the same digest.
+      // Reservoir sampling with a fixed seed, so that the same input gives the same digest.
       this.seed = (Math.imul(this.seed, 1664525) + 1013904223) | 0;
       const at = ((this.seed >>> 0) / 2 ** 32) * this.count;
       if (at < SAMPLE_SIZE) sample[Math.floor(at)] = number;
     }
     if (this.count >= this.nextUpdateCount) {
-      this.nextUpdateCount = this.count * 1.25;
+      this.nextUpdateCount = this.count * UPDATE_GROWTH;
       this.updateQuantiles();
     }
     return this.count < MIN_NUMBERS || (number >= this.low && number <= this.high) ? 0 : this.outlierScore(number);
   }
 
-  /** From 0, for a figure within one spread of the median, towards 1. */
+  /** 0 for a number within one spread of the median, and rising towards 1 beyond that. */
   outlierScore(number: number): number {
     const spreads = this.distanceOf(number);
     return spreads > 1 ? 1 - 1 / Math.sqrt(spreads) : 0;
   }
 
-  /** How many spreads a figure lies from the median, on a plain scale or a log one. */
+  /** How many spreads a number lies from the median. A small positive number is also measured on a log scale. */
   distanceOf(number: number): number {
     const { low, median, high } = this;
     if (this.count < MIN_NUMBERS || number === median) return 0;

@@ -1,11 +1,12 @@
-// What a value means, from its key. Knowledge of a tool enters here as a word in a row, and only moves a score.
+// Derives what a value means from its key. What is known of a tool is a word in these patterns, and only affects
+// scores.
 import { SECRET_FIELD } from '../input/secrets.js';
 import { FAILURE, PLAIN, type Severity, severityOfState, SUSPECT, VERDICT, WARNING } from './failure.js';
 import { isDigit } from './numbers.js';
 
 export const enum KeyRole {
   None,
-  /** It tells one record from another, or says where something is. */
+  /** Distinguishes one record from another, or gives a location. */
   Identity,
   /** What was asked for: a command, a query, an approval. */
   Request,
@@ -22,7 +23,7 @@ export const enum KeyRole {
 
 /** Matched against a key's words, in lower case with one space between them. The first match wins. */
 const ROLE_PATTERNS: [RegExp, KeyRole][] = [
-  // Settings that are about failures report none.
+  // A setting such as `on_error` is about failures, and does not report one.
   [
     /\b(?:on|allow|ignore|max|expected|continue|no) (?:err|fail|warn)|\b(?:threshold|policy|fast|handler|rate)$/,
     KeyRole.None,
@@ -69,7 +70,7 @@ export const isSecretKey = (key: string): boolean => SECRET_FIELD.test(key);
 const NO_ERROR = /^(?:0|ok|none|null|nil|false|no|n\/a|-|success)?$/i;
 /** What a key such as `es-errors` holds among dependencies. */
 const VERSION = /^[\^~>=v]{0,2}\d{1,9}\.\d[\w.|^ -]{0,30}$/;
-/** A longer value is a message, and no state. */
+/** A longer value is a message, and not a state. */
 export const MAX_STATE_CHARS = 40;
 
 function severityOfCode(key: string, code: number): Severity {
@@ -80,7 +81,10 @@ function severityOfCode(key: string, code: number): Severity {
   return code >= 500 && code < 600 ? VERDICT : code >= 400 && code < 500 ? SUSPECT : PLAIN;
 }
 
-/** What a value says by its key alone: `exit_code: 137`, `ok: false`, `error: declined`. Unset if the key cannot tell. */
+/**
+ * The severity that a value has under its key: `exit_code: 137`, `ok: false`, `error: declined`. Undefined if the key
+ * does not decide it.
+ */
 export function severityOfValue(key: string, role: KeyRole, value: string): Severity | undefined {
   if (role < KeyRole.Status) return undefined;
   if (role === KeyRole.Success) return /^(?:false|no)$/i.test(value) ? VERDICT : PLAIN;

@@ -1,5 +1,5 @@
-// Whether the figures of a column can be ranked. A guess at a figure is enough to pick a row for a digest, but to call
-// it the highest, every value must have been read rightly and on the same scale.
+// Checks whether the numbers of a column can be compared. A guess at a number is enough to pick a row for a digest. To
+// call a number the highest, every value must have been parsed correctly and on the same scale.
 import { detach } from '../input/text.js';
 import { dimensionOf, isDigit } from './numbers.js';
 
@@ -7,18 +7,22 @@ import { dimensionOf, isDigit } from './numbers.js';
 export const NO_VALUE = /^(?:[-–—?]{0,3}|null|nil|none|<none>|n\/?a|nan|\\N)$/i;
 const DATE = /^\d{4}-\d\d-\d\d(?:[ T]\d\d:|$)/;
 const CLOCK = /^(?:\d{1,9}-)?\d{1,9}(?::\d\d){1,2}(?:\.\d{1,9})?$/;
-/** What stands before a number, the number, and what follows it. */
+/** Captures the text before a number, the number, and the text after it. */
 const PARTS = /^(\D*)(\d(?:[\d.,'’ \xa0\u202f]{0,40}\d)?(?:e[+-]?\d{1,3})?)(\D.*)?$/i;
 const WITH_DECIMAL_POINT = /^(?:\d+|[1-9]\d{0,2}(?:[,'’ \xa0\u202f]\d{3})+)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 const WITH_DECIMAL_COMMA = /^(?:\d+|[1-9]\d{0,2}(?:[.'’ \xa0\u202f]\d{3})+)(?:,\d+)?$/;
 /** `12.500` is twelve and a half, or twelve thousand five hundred. */
 const AMBIGUOUS = /^[1-9]\d{0,2}\.\d{3}$/;
-/** Runs of digits are told apart by their length up to this one, which is more than a group of thousands has. */
+/** Formats distinguish runs of digits up to this length, which is one more than a group of thousands has. */
 const MAX_DIGIT_RUN = 4;
-/** So many layouts are remembered. A value with another is checked each time. */
+/** The most formats that are cached. A value with another format is checked every time. */
 const MAX_FORMATS = 64;
+const ZERO = '0'.charCodeAt(0);
+const ONE = '1'.charCodeAt(0);
 
-/** A hash that values share if they differ only in their digits. It tells a leading zero from other digits. */
+/**
+ * A hash of a value's format, shared by values that differ only in their digits. A leading zero counts as a difference.
+ */
 function formatHash(text: string, from: number, to: number): number {
   let hash = 0;
   let run = 0;
@@ -27,14 +31,14 @@ function formatHash(text: string, from: number, to: number): number {
     let code = text.charCodeAt(at);
     run = isDigit(code) ? run + 1 : 0;
     if (run > MAX_DIGIT_RUN) continue;
-    if (run > 0 && (hasDigits || code !== 48)) code = 49;
+    if (run > 0 && (hasDigits || code !== ZERO)) code = ONE;
     hasDigits ||= run > 0;
     hash = (Math.imul(hash, 131) + code) | 0;
   }
   return hash & 0x3fffffff;
 }
 
-/** The scale of a unit: `3h20m` and `5s` have the same one. It is undefined if more figures follow, as in `1G / 2G`. */
+/** The scale of a unit: `3h20m` and `5s` have the same scale. Undefined if more numbers follow, as in `1G / 2G`. */
 function scaleOf(unit: string): string | undefined {
   const [scale, ...others] = unit.split(/[\d.]+/).map((part) => dimensionOf(part) ?? part);
   return others.every((other) => other === 'time' && scale === 'time') ? scale : undefined;
@@ -49,13 +53,13 @@ export class Notation {
 
   constructor(private readonly hasDecimalComma = false) {}
 
-  /** Whether each value is blank or a figure, and the figures share one scale and one decimal mark. */
+  /** Whether each value is blank or a number, and the numbers share one scale and one decimal mark. */
   get isComparable(): boolean {
     const { whole, ambiguous, decimal } = this.seen;
     return this.isUnderstood && (this.hasDecimalComma || decimal || !(whole && ambiguous));
   }
 
-  /** `figure` is what the value was read as. This runs for every cell, so only a new layout is looked at closely. */
+  /** `parsed` is the value's number, or NaN. This runs for every cell, so only a new format is checked in full. */
   add(text: string, from: number, to: number, parsed: number): void {
     if (!this.isUnderstood || from === to) return;
     if (Number.isNaN(parsed)) {
@@ -72,7 +76,7 @@ export class Notation {
     this.isUnderstood = scale !== undefined && scale === this.scale;
   }
 
-  /** Notes a value's marks, and returns its scale if it has a sure one. */
+  /** Records how a value uses the decimal point, and returns the value's scale if that is certain. */
   private parseScale(value: string): string | undefined {
     if (DATE.test(value)) return 'date';
     if (CLOCK.test(value)) return 'clock';

@@ -1,4 +1,4 @@
-// Figures as tools print them. This runs on every cell of the input, so it reads character codes and makes no string.
+// Parses numbers as tools print them. This runs on every cell, so it reads character codes and allocates no string.
 
 const KILO = 1024;
 const SECONDS_PER_DAY = 86_400;
@@ -13,7 +13,10 @@ const TIMES: [names: string, seconds: number][] = [
   ['mo month months', 30 * SECONDS_PER_DAY],
   ['y year years', 365 * SECONDS_PER_DAY],
 ];
-/** Durations come to seconds, and sizes to bytes. Other units, such as `%` and `kg`, leave the figure as it is. */
+/**
+ * Durations are converted to seconds, and sizes to bytes. Other units, such as `%` and `kg`, leave the number
+ * unchanged.
+ */
 const UNITS: [names: string, scale: number][] = [
   ...TIMES,
   ['k K kB KB Ki KiB', KILO],
@@ -38,9 +41,11 @@ const enum CharCode {
   Slash = 47,
   Zero = 48,
   Colon = 58,
+  LowerE = 101,
+  UnicodeMinus = 0x2212,
 }
 
-/** A small integer that stands for a stretch of text. */
+/** A 30-bit hash of a range of text, which V8 stores without allocating. */
 export function smallHash(text: string, from = 0, to = text.length): number {
   let hash = 0;
   for (let at = from; at < to; at++) hash = (Math.imul(hash, 131) + text.charCodeAt(at)) | 0;
@@ -50,10 +55,10 @@ export function smallHash(text: string, from = 0, to = text.length): number {
 const SCALES = new Map(UNITS.flatMap(([names, scale]) => names.split(' ').map((name) => [smallHash(name), scale])));
 const PREFIX_CODES = new Set([...'+-−$€£¥~<>'].map((mark) => mark.charCodeAt(0)));
 
-/** Whether a word scales the figure before it, as `ms` and `GiB` do. */
+/** Whether a word scales the number before it, as `ms` and `GiB` do. */
 export const isUnit = (text: string, from: number, to: number): boolean => SCALES.has(smallHash(text, from, to));
 
-/** What a unit measures, if figures with other units can be compared with it. `2K` compares with a bare `512`. */
+/** What a unit measures, if numbers in other units can be converted to it. `2K` compares with a bare `512`. */
 export function dimensionOf(unit: string): 'time' | 'bytes' | 'count' | undefined {
   if (TIME_UNITS.has(unit)) return 'time';
   if (/^(?:kB|(?:[KMGTPE]i?)?B)$/.test(unit)) return 'bytes';
@@ -64,7 +69,7 @@ export const isDigit = (code: number): boolean => code >= 48 && code <= 57;
 const isUnitLetter = (code: number): boolean =>
   code === CharCode.Percent || code > 127 || ((code | 32) >= 97 && (code | 32) <= 122);
 
-/** Spaces and apostrophes set thousands apart, and never decimals. */
+/** Spaces and apostrophes separate thousands, and never decimals. */
 const GROUP_MARKS = new Set([..." '’\xa0\u202f"].map((mark) => mark.charCodeAt(0)));
 
 /** Whether exactly three digits follow the character at `at`. */
@@ -74,10 +79,13 @@ function startsGroup(text: string, at: number, to: number): boolean {
   return after === at + 4;
 }
 
-/** Where the last `numberAt` stopped. Returning it with the number would make an object for each cell. */
+/** The offset where `parseDigits` last stopped. Returning it with the number would allocate an object for each cell. */
 let end = 0;
 
-/** Digits with their marks: `1,234.5`, `1.234,5`, `1 234,5`, `12,5`, and a clock's `1:02:03` or `2-01:02:03` in seconds. */
+/**
+ * Parses digits with separators: `1,234.5`, `1.234,5`, `1 234,5`, `12,5`. Clock times such as `1:02:03` and
+ * `2-01:02:03` become seconds.
+ */
 function parseDigits(text: string, from: number, to: number): number {
   let clock = 0;
   let digits = 0;
@@ -103,8 +111,9 @@ function parseDigits(text: string, from: number, to: number): number {
       isSpaced = true;
       run = 0;
     } else if (code === CharCode.Dot || code === CharCode.Comma) {
-      // Only a group of thousands has another mark after it. A version or an address is no figure.
-      if (marks++ > 0 && (run !== 3 || isMixed)) return NaN;
+      // Only a group of thousands has another separator after it. A version or an IP address is not a number.
+      if (marks > 0 && (run !== 3 || isMixed)) return NaN;
+      marks++;
       isMixed = marks > 1 && code !== mark;
       mark = code;
       run = 0;
@@ -115,14 +124,16 @@ function parseDigits(text: string, from: number, to: number): number {
   return days * SECONDS_PER_DAY + clock + (marks > 0 ? digits / 10 ** run : digits);
 }
 
-/** The figure that a text is as a whole, or NaN: `-12,5`, `$1,200.50`, `97%`, `1.5 GiB`, `3h20m`, `41 ns/op`, `2e-3`. */
+/**
+ * Parses a whole text as a number, or returns NaN: `-12,5`, `$1,200.50`, `97%`, `1.5 GiB`, `3h20m`, `41 ns/op`, `2e-3`.
+ */
 export function parseNumber(text: string, from = 0, to = text.length): number {
   if (to - from > MAX_NUMBER_CHARS) return NaN;
   let sign = 1;
   let at = from;
   for (let code; at < to && !isDigit((code = text.charCodeAt(at))); at++) {
     if (at > from + 1 || (code > 64 && code < 126) || !PREFIX_CODES.has(code)) return NaN;
-    if (code === CharCode.Minus || code === 0x2212) sign = -1;
+    if (code === CharCode.Minus || code === CharCode.UnicodeMinus) sign = -1;
   }
   if (at === to) return NaN;
   for (let sum = 0, isFirst = true; ; isFirst = false) {
@@ -131,7 +142,7 @@ export function parseNumber(text: string, from = 0, to = text.length): number {
     const unit = text.charCodeAt(end) === CharCode.Space ? end + 1 : end;
     for (at = unit; at < to && isUnitLetter(text.charCodeAt(at));) at++;
     if (at === unit) return NaN;
-    if (at === unit + 1 && at < to && (text.charCodeAt(unit) | 32) === 101)
+    if (at === unit + 1 && at < to && (text.charCodeAt(unit) | 32) === CharCode.LowerE)
       return parseExponential(text.slice(from, to));
     const scale = SCALES.get(smallHash(text, unit, at));
     sum += number * (scale ?? 1);
@@ -141,5 +152,5 @@ export function parseNumber(text: string, from = 0, to = text.length): number {
   }
 }
 
-/** A hash such as `12e4567` is no figure. */
+/** Parses `2e-3`, but not a hash such as `12e4567`. */
 const parseExponential = (text: string): number => (/e(?:[+-]\d{1,3}|\d\d?)$/i.test(text) ? Number(text) : NaN);

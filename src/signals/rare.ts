@@ -1,34 +1,42 @@
-/** So many values of a slot are counted each by itself. */
+/** The most distinct values that are counted separately. */
 const MAX_VALUES = 64;
-/** A value is rare only if a usual one comes more than this many times as often. */
+/** A value is rare only if a typical value occurs more than this many times as often. */
 const RARITY_FACTOR = 6;
-/** Where the values that are as rare as one make up this share of all, being rare is usual. */
+/** No value is rare if the values that are at least as rare make up this share of the column. */
 const MAX_RARE_SHARE = 0.25;
 
-/** The values of one slot, such as a column or a field, by their `hashOf`: a count that is capped in size. */
+/** Counts the values of one column by their hash, in bounded memory, and says how rare each is. */
 export class Rarity {
   total = 0;
   private readonly counts = new Map<number, { count: number }>();
-  /** A value often comes several times in a row, which spares the look-up. */
+  /** The same value often occurs several times in a row, so the last look-up is cached. */
   private lastHash = -1;
   private last: { count: number } | undefined;
-  /** Values that came after the counts were full. */
+  /** How many values arrived after `counts` was full. */
   private uncounted = 0;
-  /** The sum of the counts' squares. Over the total, it is how often the value of a usual row comes. */
+  /** The sum of the squared counts. Divided by the total, it is how often the value of a typical row occurs. */
   private sumOfSquares = 0;
 
-  /** Whether its values mostly differ, as names and ids do. None is then rare, and a reader may stop adding them. */
+  /** Whether the values mostly differ, as names and ids do. None is then rare, and a caller may stop adding them. */
   get isVaried(): boolean {
     return this.uncounted > MAX_VALUES && this.uncounted > this.total * MAX_RARE_SHARE;
   }
 
-  /** Returns its rarity by the values so far, at most. The first few have none, so a reader holds them to judge later. */
+  /** Returns an upper bound of the value's rarity so far. The first few score 0, so a reader scores them later. */
   add(hash: number): number {
-    if (hash !== this.lastHash) this.last = this.counts.get((this.lastHash = hash));
-    if (!this.last && this.counts.size < MAX_VALUES) this.counts.set(hash, (this.last = { count: 0 }));
+    if (hash !== this.lastHash) {
+      this.lastHash = hash;
+      this.last = this.counts.get(hash);
+    }
+    if (!this.last && this.counts.size < MAX_VALUES) {
+      this.last = { count: 0 };
+      this.counts.set(hash, this.last);
+    }
     this.total++;
-    if (this.last) this.sumOfSquares += 2 * this.last.count++ + 1;
-    else this.uncounted++;
+    if (this.last) {
+      this.sumOfSquares += 2 * this.last.count + 1;
+      this.last.count++;
+    } else this.uncounted++;
     const count = this.last?.count ?? 1;
     return count * RARITY_FACTOR * this.total < this.sumOfSquares ? this.rarityAt(count) : 0;
   }
@@ -38,12 +46,12 @@ export class Rarity {
     return this.counts.size;
   }
 
-  /** How often a value came, or 0 if it was not counted by itself. */
+  /** How often a value occurred, or 0 if it was not counted separately. */
   countOf(hash: number): number {
     return this.counts.get(hash)?.count ?? 0;
   }
 
-  /** From 0, for a usual value or one in a slot of many, towards 1. */
+  /** 0 for a common value, or in a column with many values, and rising towards 1 for a rare one. */
   rarityOf(hash: number): number {
     const count = this.countOf(hash) || 1;
     const rarity = this.rarityAt(count);

@@ -1,16 +1,20 @@
-// Figures over time, such as a training's loss. They are a series if each lies near the one before, as noise does not.
+// Finds series of numbers over time, such as a training loss. In a series each number lies near the one before, unlike
+// in noise.
 
-/** A figure with two decimals that is no part of a time, a version or a name. Rounder ones mostly count or identify. */
+/**
+ * A number with at least two decimals that is not part of a time, a version or a name. Rounder numbers are mostly
+ * counts or ids.
+ */
 const DECIMAL = /(?<![\w.])(?<!\d:)-?\d{1,40}\.\d{2,20}(?:e[+-]?\d{1,3})?(?![\d.:])/g;
 const MAX_NUMBERS_PER_LINE = 6;
 const MIN_POINTS = 8;
-/** The whole range is at least this many of its usual steps. */
+/** The range of a series is at least this many times its average step. */
 const MIN_RANGE_IN_STEPS = 8;
-/** A step of more than this factor is a turn. */
+/** A change by more than a factor of ten is a jump. This is its size on the log scale. */
 const MIN_JUMP = Math.log(10);
 
 interface Point<T> {
-  /** The logarithm of the figure's size, so that a fall from 1 to 0.1 shows beside a rise to 60,000. */
+  /** The logarithm of the absolute value, so that a fall from 1 to 0.1 is visible beside a rise to 60,000. */
   logValue: number;
   item: T;
 }
@@ -44,11 +48,11 @@ class NumberSeries<T> {
   }
 }
 
-/** Follows the figures of lines that are alike, each by its place. */
+/** Tracks the numbers in the lines of one template, with a series for each position in the line. */
 export class Series<T> {
   private readonly byPosition: NumberSeries<T>[] = [];
 
-  /** Returns whether the text had any figure, and so whether `item` may be held. */
+  /** Returns whether the text had a number, in which case `item` may be retained. */
   add(text: string, item: T): boolean {
     const numbers = text.match(DECIMAL)?.slice(0, MAX_NUMBERS_PER_LINE) ?? [];
     numbers.forEach((number, place) => {
@@ -60,7 +64,7 @@ export class Series<T> {
     return numbers.length > 0;
   }
 
-  /** The extremes, the first leap and the end of each series. */
+  /** The items with the extremes, the first jump and the last number of each series. */
   turns(): T[] {
     return [...new Set(this.byPosition.flatMap((slot) => slot.turningPoints()))];
   }

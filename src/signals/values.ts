@@ -1,21 +1,21 @@
-// What a value has in common with others of its slot, though they all differ: a figure, a shape or a stem.
+// What values of a column can share even when they all differ: a number, a shape, or the root of a path.
 import { Char } from '../input/codes.js';
 import { parseNumber, smallHash, isDigit } from './numbers.js';
 
-/** So much of the start of a value is looked at. */
+/** Only this many characters at the start of a value are examined. */
 const MAX_SCANNED_CHARS = 80;
 const DAYS_PER_MONTH = 30.4;
 
-/** A bit for each sort of character. Those that join the parts of a name have none. */
+/** One bit for each class of ASCII character. `-`, `_` and `.`, which join the parts of a name, have none. */
 const CLASS_BITS = new Uint16Array(128).fill(0b1, 48, 58).fill(0b10, 65, 91).fill(0b10, 97, 123);
 ['/\\', ':', ',;', '()', '[]', '{}$', '<>', '=&?', '*!~^', '+@#'].forEach((marks, index) => {
   for (const mark of marks) CLASS_BITS[mark.charCodeAt(0)] = 0b100 << index;
 });
-/** Digits and letters: a figure may have a unit, and a hash may happen to be all digits. */
+/** The shape of all numbers is digits and letters, since a number may have a unit and a hash may be all digits. */
 export const NUMBER_SHAPE = 0b11;
 export const hasSlash = (shape: number): boolean => (shape & 0b100) !== 0;
 
-/** The sorts of characters that a value is made of. */
+/** A value's shape: a bit set of the character classes that occur in it. */
 export function shapeOf(text: string, from: number, to: number): number {
   let shape = 0;
   for (let at = from, end = Math.min(to, from + MAX_SCANNED_CHARS); at < end; at++)
@@ -23,7 +23,7 @@ export function shapeOf(text: string, from: number, to: number): number {
   return shape;
 }
 
-/** A hash of an address's host, or of a path's first folder. */
+/** A hash of a URL's host, or of a path's first folder. */
 export function pathRootHash(text: string, from: number, to: number): number {
   let slash = text.indexOf('/', from + 1);
   if (text[slash + 1] === '/') slash = text.indexOf('/', slash + 2);
@@ -39,12 +39,15 @@ export function parseIsoDays(text: string, from: number, to: number): number {
 
 const endsKey = (code: number): boolean => code === Char.Space || code === Char.Equals;
 
-/** A value's figure may have a key before it or a note after it: `rt=0.064`, `size: 12`, `412 (6m ago)`. */
+/**
+ * The number in a value, or NaN. It may have a key before it or a note after it: `rt=0.064`, `size: 12`, `412 (6m
+ * ago)`.
+ */
 export function extractNumber(text: string, from = 0, to = text.length): number {
   const whole = parseNumber(text, from, to);
   if (!Number.isNaN(whole) || from === to) return whole;
   const last = text.charCodeAt(to - 1);
-  // Accounts write a negative figure in brackets, or with its sign behind it.
+  // Accountants write a negative number in parentheses, or with a trailing minus.
   if (last === Char.Minus && to > from + 1) return -parseNumber(text, from, to - 1);
   if (last === Char.CloseParenthesis && text[from] === '(') return -parseNumber(text, from + 1, to - 1);
   if (isDigit(text.charCodeAt(from))) {

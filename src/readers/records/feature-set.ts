@@ -2,7 +2,7 @@ import type { Feature, Features } from '../../select/weights.js';
 import { PLAIN, type Severity } from '../../signals/failure.js';
 import type { ColumnStats } from '../../signals/column-stats.js';
 
-/** Gathers what speaks for a row or a record's line. Those whose strongest claim is the same are one family. */
+/** Collects the features of one row or line. Rows whose strongest feature has the same cause form one family. */
 export class FeatureSet {
   readonly features: Features;
   family: string | undefined;
@@ -11,7 +11,7 @@ export class FeatureSet {
 
   constructor(requested?: Features) {
     this.features = { ...requested };
-    // What the caller asks for is not worth less because there is more of it.
+    // Rows that the caller asked to keep get no family, so that they are not discounted as repeats.
     if (requested?.keepPattern) this.strongest = Infinity;
   }
 
@@ -24,7 +24,7 @@ export class FeatureSet {
     if (family !== undefined && amount > this.strongest) [this.strongest, this.family] = [amount, family];
   }
 
-  /** `slotName` tells the slot from the others. */
+  /** Adds the features of one cell. `columnId` distinguishes its column from the others. */
   addValue(column: ColumnStats, value: string, columnId: string): void {
     const { outlier, rareValue, rareShape } = column.anomalyScores(value);
     this.add('outlier', outlier, columnId);
@@ -33,10 +33,13 @@ export class FeatureSet {
     this.addSeverity(column.severityAsState(value), `${columnId} ${value}`);
   }
 
-  /** Only the first that reports trouble counts, and the last names the family. */
+  /** The first severity becomes the feature, and the last one sets the family. */
   addSeverity(severity: Severity, family: string): void {
     if (severity === PLAIN) return;
-    if (!this.severity.level) this.features[(this.severity = severity).name] = 1;
+    if (!this.severity.level) {
+      this.severity = severity;
+      this.features[severity.name] = 1;
+    }
     if (this.strongest < Infinity) [this.strongest, this.family] = [1, family];
   }
 }

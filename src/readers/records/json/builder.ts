@@ -1,32 +1,31 @@
 import { clip, marker } from '../../../digest/markers.js';
 import { depthChange, type Token } from '../../../input/json.js';
 import { KeyRole } from '../../../signals/keys.js';
-import { JsonField } from './fields.js';
+import { JsonField, JsonType } from './fields.js';
 import type { JsonPool } from './pool.js';
 import { MAX_DEPTH, MAX_KEY_CHARS, MAX_ROW_CELLS } from './limits.js';
 import { BEFORE_MEMBER, LayoutCache, MIN_LONG_LIST_ITEMS, MEMBER, literalType } from './layout.js';
 import { LongText, type NestedReaders } from './long-text.js';
 import { Branch, Leaf, type TreeValue, stringType } from './nodes.js';
-import { JsonType } from './type.js';
 
-/** No key of the input may pass for one of Weir's, whatever unseen characters it holds. */
+/** Clips a long key, and quotes one that imitates a key of Weir's, even with invisible characters in it. */
 function safeKey(text: string): string {
   const key = text.length > MAX_KEY_CHARS ? clip({ text }, MAX_KEY_CHARS) : text;
+  // Nearly all keys start with a letter, which spares the pattern.
   const initial = key.charCodeAt(0) | 0x20;
-  return (initial >= 0x61 && initial <= 0x7a) || !/^(?:_weir|…$)/i.test(key.replace(/[\s\p{DI}]/gu, ''))
-    ? key
-    : `> ${key}`;
+  const startsWithLetter = initial >= 0x61 && initial <= 0x7a;
+  return startsWithLetter || !/^(?:_weir|…$)/i.test(key.replace(/[\s\p{DI}]/gu, '')) ? key : `> ${key}`;
 }
 
 /** Builds a tree of bounded size from JSON tokens. Its root is the list of the input's top-level values. */
 export class JsonTreeBuilder {
-  /** The place of the next top-level value, if that is not its index. */
+  /** For JSON Lines: the line number of the next top-level value, which is used in place of its index. */
   line: number | undefined;
   inString = false;
   /** The open branches, from the root down. */
   private open = [new Branch(new JsonField(), '', true)];
   private parent = this.open[0]!;
-  /** The brackets that are open below the deepest level that is looked into. */
+  /** The open brackets below `MAX_DEPTH`, whose contents are skipped. */
   private tooDeep: string[] = [];
   private key = '';
   private string = '';
@@ -91,7 +90,7 @@ export class JsonTreeBuilder {
     if (this.string !== '') this.flushString();
   }
 
-  /** Where the next record of a long list may start in a slice, after `from`. */
+  /** The offset after `from` where the next record of a long list may start, or else the length of the text. */
   recordStart(text: string, from: number): number {
     const list = this.open.find(({ isArray, count }, depth) => depth > 0 && isArray && count >= MIN_LONG_LIST_ITEMS);
     if (!this.pool.isRecording) return text.length;
@@ -108,7 +107,7 @@ export class JsonTreeBuilder {
     );
   }
 
-  /** Takes the records of the usual layout from an offset on, each with its comma, and returns where they end. */
+  /** Reads records of the cached layout from an offset on, each with its comma, and returns the offset after them. */
   takeRecords(text: string, from: number): number {
     if (this.isInWideObject) return this.takeMembers(text, from);
     const { layout } = this.layoutCache!;
@@ -118,7 +117,7 @@ export class JsonTreeBuilder {
     return at;
   }
 
-  /** Takes a line that is one top-level record, if it has the usual layout. */
+  /** Reads a line as one top-level record. Returns false if the line does not have the cached layout. */
   takeLine(text: string): boolean {
     const record = (this.layoutCache ??= new LayoutCache(this.root, '$')).layout?.read(text, 0, this.root, this.pool);
     if (record) this.add(record);
@@ -126,7 +125,7 @@ export class JsonTreeBuilder {
     return record !== undefined;
   }
 
-  /** Closes what the input left open, with a marker at the point where it stopped. Returns whether there was any. */
+  /** Closes the open string and brackets, with a marker where the input stopped. Returns whether any was open. */
   finish(what: string): boolean {
     const isUnfinished = this.inString || this.open.length > 1;
     if (this.inString && this.tooDeep.length === 0) {
@@ -138,7 +137,7 @@ export class JsonTreeBuilder {
     return isUnfinished;
   }
 
-  /** A builder that goes on from here without changing this one. Its keeper must not learn. */
+  /** A copy that can read on without changing this builder. The given pool must not be recording. */
   fork(pool: JsonPool): JsonTreeBuilder {
     const open = this.open.map((branch) => branch.copy());
     const own = { pool, open, parent: open.at(-1), tooDeep: [...this.tooDeep], long: this.longText?.fork() };
@@ -188,7 +187,7 @@ export class JsonTreeBuilder {
     return isInList && parent.count < MAX_ROW_CELLS && parent.field.role === KeyRole.None;
   }
 
-  /** Moves the string so far out of the way of the next slice. */
+  /** Moves the unfinished string into `longText`, since it goes on in the next chunk of input. */
   private flushString(): void {
     const { readers, parent, pool } = this;
     this.longText ??= new LongText(readers.wanted, () =>

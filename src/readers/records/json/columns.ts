@@ -1,28 +1,34 @@
-// A list of like records, seen as a table: its columns, and those that make a record's row.
+// Treats a list of similar records as a table: finds its columns, and chooses those that a row shows.
 import type { JsonContent } from '../../../digest/json-parts.js';
 import { marker } from '../../../digest/markers.js';
 import { isNameKey, isSecretKey, KeyRole } from '../../../signals/keys.js';
-import type { JsonField } from './fields.js';
+import { type JsonField, JsonType } from './fields.js';
 import { type Branch, type Leaf, quoteMarkerLines, type ValuePath } from './nodes.js';
-import { JsonType } from './type.js';
 
-/** A shorter list is shown as it is. */
+/** A list with fewer records is not shown as rows. */
 const MIN_RECORDS = 6;
 const MAX_COLUMN_DEPTH = 3;
-/** About how wide a row may be. A record that is no wider than `whole` keeps all its columns. */
-const ROW_CHARS = { least: 50, whole: 70, most: 120 };
+/** The approximate width of a row, in characters. A record narrower than `whole` keeps all its columns. */
+const ROW_CHARS = { min: 50, whole: 70, max: 120 };
 const MIN_COLUMNS = 3;
+/** The characters reserved for a record's key, when the records are the members of an object. */
 const KEY_CHARS = 25;
 const MAX_CELL_CHARS = 120;
 const SAMPLED_RECORDS = 20;
+/** Two quotes and a comma. */
+const CELL_PUNCTUATION_CHARS = 3;
+/** A row has only the columns that this share of the records have. */
+const MIN_FILLED_SHARE = 0.9;
+/** Rows are made narrow only if at least this share of the records could then be shown. */
+const MIN_FITTING_SHARE = 0.1;
 
-/** Such as a checksum. It takes much room and says nothing, unless its key makes it an id. */
+/** Matches a value such as a checksum, which is long and says nothing unless its key makes it an id. */
 const OPAQUE = /^[\w-]{0,10}[:-]?(?=[a-z+/]{0,20}\d)[a-z\d+/]{40,200}={0,2}$/i;
 
 export const isOpaque = ({ field, text }: Leaf): boolean => field.role === KeyRole.None && OPAQUE.test(text);
 
 export interface JsonColumn {
-  /** Its keys, joined by dots. */
+  /** The keys on the way to the field, joined by dots. */
   name: string;
   path: JsonField[];
   field: JsonField;
@@ -51,21 +57,25 @@ function cellOf(record: ValuePath, column: JsonColumn): (ValuePath & { node: Lea
   return path.node.members ? undefined : (path as ValuePath & { node: Leaf });
 }
 
-/** Such as `status`, and `State.Name`. */
+/** Whether a field holds a state, as `status` and `State.Name` do. */
 export const isState = ({ role, parent, key }: JsonField): boolean =>
   role >= KeyRole.Status || (parent?.role === KeyRole.Status && /^(?:name|code|value)$/i.test(key ?? ''));
 
+/** Whether a field identifies the record itself, and not something nested in it. */
 const isOwnId = ({ role, parent }: JsonField): boolean =>
   role === KeyRole.Identity && (parent?.key === undefined || parent.role === KeyRole.Identity);
 
-/** What tells a record from the others, best first. */
+/** Tests for a field that names its record, the best first. */
 const NAME_TESTS: ((field: JsonField) => boolean)[] = [
   (field) => isOwnId(field) && isNameKey(field.key!),
   (field) =>
     isOwnId(field) && field.types[JsonType.String]! > field.count / 2 && !/(?:ur[il]|version)$/i.test(field.key!),
   (field) => isOwnId(field) && /^(?:line|lineno|row|version)$/i.test(field.key!),
 ];
-/** What a row has. It takes one of each sort before a second of any, more or less. */
+/**
+ * The classes of column, the most useful first. A row prefers a column of a new class to a second one of the same
+ * class.
+ */
 const COLUMN_PRIORITIES: ((field: JsonField) => boolean)[] = [
   ({ key }) => /^(?:message|msg)$/i.test(key!),
   ...NAME_TESTS,
@@ -78,7 +88,7 @@ export function nameColumns(record: JsonField): JsonColumn[] {
   return NAME_TESTS.flatMap((names) => columns.filter(({ field }) => names(field)));
 }
 
-/** The value that names a record. Without a column that does, its first most often does. */
+/** The value that names a record. Without a name column, that is the record's first value. */
 export function findRecordName(record: ValuePath, names: JsonColumn[]): ValuePath | undefined {
   const [first] = record.node.members ?? [];
   const named = names.map((column) => cellOf(record, column)).find(Boolean);
@@ -88,39 +98,44 @@ export function findRecordName(record: ValuePath, names: JsonColumn[]): ValuePat
   );
 }
 
-/** The columns that tell most about a record, in the records' own order. */
+/** The most informative columns that fit a row, in the order in which the records have them. */
 function chooseRowColumns(list: Branch, record: JsonField, budget: number): JsonColumn[] {
   const sample = list.members.slice(0, SAMPLED_RECORDS).map((node) => ({ node, parent: undefined }));
-  const taken = new Map<number, number>();
-  const rated = columnsOf(record).flatMap((column) => {
+  const classCounts = new Map<number, number>();
+  const candidates = columnsOf(record).flatMap((column) => {
     const cells = sample.flatMap((path) => cellOf(path, column)?.node ?? []);
-    if (column.field.count < 0.9 * record.count || cells.some(isOpaque)) return [];
-    const width = cells.reduce((sum, { text }) => sum + text.length + 3, 0) / sample.length;
-    const sort = [...COLUMN_PRIORITIES, () => true].findIndex((isOfSort) => isOfSort(column.field));
-    taken.set(sort, (taken.get(sort) ?? -1) + 1);
-    return width > MAX_CELL_CHARS
-      ? []
-      : [{ column, width, turn: column.field.isConstant ? Infinity : sort + 2 * taken.get(sort)! }];
+    if (column.field.count < MIN_FILLED_SHARE * record.count || cells.some(isOpaque)) return [];
+    const width = cells.reduce((sum, { text }) => sum + text.length + CELL_PUNCTUATION_CHARS, 0) / sample.length;
+    const columnClass = [...COLUMN_PRIORITIES, () => true].findIndex((matches) => matches(column.field));
+    const earlierInClass = classCounts.get(columnClass) ?? 0;
+    classCounts.set(columnClass, earlierInClass + 1);
+    const order = column.field.isConstant ? Infinity : columnClass + 2 * earlierInClass;
+    return width > MAX_CELL_CHARS ? [] : [{ column, width, order }];
   });
-  if (rated.reduce((sum, { width }) => sum + width, 0) < ROW_CHARS.whole) return rated.map(({ column }) => column);
-  // Narrow rows let more records be named, which matters where nearly all would fit.
-  const share = record.count * ROW_CHARS.least > 10 * budget ? ROW_CHARS.most : budget / record.count;
-  let left = Math.min(Math.max(share, ROW_CHARS.least), ROW_CHARS.most) - (list.isArray ? 0 : KEY_CHARS);
-  const chosen = rated
-    .toSorted((a, b) => a.turn - b.turn || a.width - b.width)
-    .filter(
-      ({ turn, width }, at) =>
-        (at === 0 || turn < Infinity) && (at < MIN_COLUMNS || width <= left) && (left -= width) < Infinity,
-    );
-  return rated.filter((rating) => chosen.includes(rating)).map(({ column }) => column);
+  const columns = candidates.map(({ column }) => column);
+  if (candidates.reduce((sum, { width }) => sum + width, 0) < ROW_CHARS.whole) return columns;
+  // Narrow rows let more records be shown, which matters only if a good part of them would then fit.
+  const isFarTooLong = record.count * ROW_CHARS.min * MIN_FITTING_SHARE > budget;
+  const rowChars = isFarTooLong
+    ? ROW_CHARS.max
+    : Math.min(Math.max(budget / record.count, ROW_CHARS.min), ROW_CHARS.max);
+  let remaining = rowChars - (list.isArray ? 0 : KEY_CHARS);
+  const chosen = new Set<JsonColumn>();
+  candidates.sort((a, b) => a.order - b.order || a.width - b.width);
+  for (const [at, { column, width, order }] of candidates.entries()) {
+    if ((at > 0 && order === Infinity) || (at >= MIN_COLUMNS && width > remaining)) continue;
+    chosen.add(column);
+    remaining -= width;
+  }
+  return columns.filter((column) => chosen.has(column));
 }
 
-/** The field of a list's records, if they are enough for a table. */
+/** The field of a list's records, if there are enough records for a table. */
 export function recordFieldOf({ members: [first], count }: Branch): JsonField | undefined {
   return count >= MIN_RECORDS && first?.field.key === undefined ? first?.field : undefined;
 }
 
-/** Gives the row of each record of a list that has all its cells. */
+/** Returns a function that makes a record's row, or gives undefined if a cell is missing or too long. */
 export function rowFactory(list: Branch, budget: number): (record: ValuePath) => JsonContent['row'] {
   const record = recordFieldOf(list);
   const columns = record ? chooseRowColumns(list, record, budget) : [];

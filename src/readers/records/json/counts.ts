@@ -1,3 +1,4 @@
+// Summarises the columns of a list of records, as value counts or as a range.
 import { OMITTED_KEY } from '../../../digest/json-parts.js';
 import type { Features } from '../../../select/weights.js';
 import { isSecretKey } from '../../../signals/keys.js';
@@ -6,14 +7,14 @@ import { type JsonColumn, columnsOf, isState } from './columns.js';
 import type { JsonField } from './fields.js';
 import { quoteMarkerLines } from './nodes.js';
 
-/** What one column holds over all records: how often each value came, or the range of its figures. */
+/** One column over all records: how often each value occurred, or the range of its numbers. */
 export interface ColumnCounts {
   name: string;
   /** Each value as JSON, or a range such as `3 to 12`, with its count. */
   values: ShownCount[];
   /** How many values are not among those. */
   others: number;
-  /** How it compares with the other columns. */
+  /** Ranks this column against the others. */
   features: Features;
 }
 
@@ -49,7 +50,7 @@ function countRange({ name, field }: JsonColumn): ColumnCounts | undefined {
   return { name, values, others: field.count - numbers, features: { plainKey: 1, plainScalar: 1 } };
 }
 
-/** The counts of a list's columns. A list of scalars has one, with no name. */
+/** The counts of a list's columns. A list of scalars has one column, with no name. */
 export function countColumns(record: JsonField): ColumnCounts[] {
   const own = isSecretKey(record.parent?.key ?? '') ? [] : [{ name: '', path: [record], field: record }];
   const isCommon = ({ field }: JsonColumn): boolean =>
@@ -66,7 +67,7 @@ export function countsText({ name, values, others }: ColumnCounts): string {
 
 /** Such as `"status":{"settled":1398,"failed":2}`. */
 export function countsJson({ name, values, others }: ColumnCounts): string {
-  // A key must be a string, so a string keeps its quotes where it could pass for another value.
+  // A JSON key must be a string, so a string value keeps its own quotes where it could be mistaken for another type.
   const keyOf = (value: string): string =>
     value.startsWith('"') && !/^"(?:null|true|false|-?\d+(?:\.\d+)?|…|_weir.*)"$/.test(value)
       ? value

@@ -15,13 +15,13 @@ const EXPLAINED_CHARS = 100;
 
 export const isFailure = ({ tier, features }: JsonFinding): boolean => tier === 'failure' && !features.focus;
 
-/** As jq writes it: `.items[532].error`. */
+/** A path as jq writes it: `.items[532].error`. */
 function jqPath({ node, parent }: ValuePath): string {
   if (!parent) return '';
   return jqPath(parent) + (parent.node.members && parent.node.isArray ? `[${node.place}]` : `.${node.key}`);
 }
 
-/** The part of a tree that is worth most, as JSON. JSON has no lines, so what is shown is named by its path. */
+/** Selects the most valuable part of a tree and writes it as JSON. JSON has no lines, so `shown` names values by path. */
 export function renderJson(root: Branch, readers: NestedReaders, request: RenderRequest): DigestBody {
   const findings = collectFindings(root, readers.hints.terms);
   const writer = new JsonWriter<JsonPiece>(root, request.measure ?? lengthOf);
@@ -41,7 +41,7 @@ export function renderJson(root: Branch, readers: NestedReaders, request: Render
     text: writer.cost <= request.chars ? writer.toString() : root.isArray ? '[]' : '{}',
     shown: [...shown.values()],
     remarks: writer.remarks,
-    // Several values of one record, such as its status and its error, tell of one failure.
+    // Several values of one record, such as its status and its error, are one failure.
     failures: new Set(failures.map(({ record }) => record)).size,
     isJson: true,
   };

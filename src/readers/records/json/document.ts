@@ -1,19 +1,20 @@
 import type { TextSink } from '../../../input/json-splitter.js';
 import { KeyRole } from '../../../signals/keys.js';
 import type { JsonTreeBuilder } from './builder.js';
-import { JsonField } from './fields.js';
+import { JsonField, JsonType } from './fields.js';
 import type { JsonPool } from './pool.js';
 import { LongText, type NestedReaders } from './long-text.js';
 import { Branch, type Leaf } from './nodes.js';
-import { JsonType } from './type.js';
 
-/** The keys for what came beside the JSON. Text that follows it is most often an error, and is ranked as one. */
+/**
+ * The digest's keys for text outside the JSON. Text that follows the JSON is most often an error, and is ranked as one.
+ */
 const EXTRA_TEXT_ROLES = { _weir_before: KeyRole.Message, _weir_after: KeyRole.Error, _weir_stderr: KeyRole.Error };
 type ExtraTextKey = keyof typeof EXTRA_TEXT_ROLES;
 
 const fieldOf = (key: ExtraTextKey): JsonField => new JsonField(key, EXTRA_TEXT_ROLES[key]);
 
-/** All that an input has given: its JSON, and the text around it. */
+/** The input so far: its JSON, and the text around the JSON. */
 export class JsonDocument {
   constructor(
     readonly builder: JsonTreeBuilder,
@@ -39,7 +40,7 @@ export class JsonDocument {
     return new JsonDocument(this.builder.fork(pool), this.readers, extraTexts);
   }
 
-  /** One object for all of it: the input's own, or else one that wraps it. */
+  /** The whole document as one object: the input's own object, or else a wrapper. */
   toObject(): Branch {
     const { root } = this.builder;
     const value = root.count === 1 ? root.members[0]! : root;

@@ -3,38 +3,60 @@ import { ColumnStats, type KnownValue } from '../../../signals/column-stats.js';
 import { KeyRole, keyRoleOf } from '../../../signals/keys.js';
 import { parseNumber } from '../../../signals/numbers.js';
 import { MAX_FIELDS, MAX_KEY_CHARS, MAX_KEYS_PER_FIELD } from './limits.js';
-import { isLiteral, JsonType } from './type.js';
+
+/** Finer than JSON's types, because an empty value among others is worth a look. */
+export const enum JsonType {
+  Null,
+  Boolean,
+  Number,
+  EmptyString,
+  String,
+  /** A marker that Weir put in place of a value. */
+  Marker,
+  /** An object or an array without members. */
+  Empty,
+  Object,
+  Array,
+  /** The number of types. */
+  Count,
+}
+
+/** Whether a scalar is written without quotes. */
+export const isLiteral = (type: JsonType): boolean => type <= JsonType.Number;
 
 /** A field is constant only once it has had this many values. */
 const MIN_CONSTANT_VALUES = 5;
 
 const parseNothing = (): number => NaN;
 
-/** What is known of all values at one path, such as `items[].status`. It tells the usual from the unusual. */
+/** The statistics of all values at one path, such as `items[].status`. Fields form a tree, like a schema. */
 export class JsonField {
   count = 0;
   readonly types: number[] = new Array<number>(JsonType.Count).fill(0);
-  /** How many had words of failure, where its key does not say that they are a report. */
+  /** How many values had error words, under a key with no known role. */
   valuesWithErrorWords = 0;
   /** The statistics of the scalars, once there has been one. */
   stats: ColumnStats | undefined = undefined;
   /** The lowest and highest number, as the input spelled them. */
   lowest = '';
   highest = '';
-  /** The fields of its objects, and how many members those have had. */
+  /** For objects at this path: the field of each key, and how many members they have had in all. */
   keys: Map<string, JsonField> | undefined = undefined;
   memberCount = 0;
-  /** Set if its objects are keyed by data, such as package names, and hold like records. */
+  /** Set if the objects are keyed by data, such as package names, and their members are similar records. */
   isMap = false;
-  /** Whether it lies under a key such as `error` or `status`. */
+  /** The role of the nearest key such as `error` or `status`, at or above this field. */
   readonly enclosingRole: KeyRole;
-  /** The field that came next in the last object, and first in it. Most records repeat the order. */
+  /**
+   * Caches of the key order, which most records repeat: the sibling that last followed this field, and its first
+   * member.
+   */
   next: JsonField | undefined = undefined;
   first: JsonField | undefined = undefined;
   private itemField: JsonField | undefined = undefined;
 
   constructor(
-    /** It has no key if it stands for the items of a list, or for keys past the limits. */
+    /** Undefined for the items of a list, and for keys past the limits. */
     readonly key?: string | undefined,
     readonly role: KeyRole = KeyRole.None,
     readonly parent?: JsonField | undefined,
@@ -44,11 +66,14 @@ export class JsonField {
       role === KeyRole.Error || role === KeyRole.Status ? role : (parent?.enclosingRole ?? KeyRole.None);
   }
 
-  /** The field of its items. Scalars in a list mean what the list's key says. */
+  /** The field of the list's items. They inherit the role of the list's key. */
   items(isRecording: boolean): JsonField {
     if (this.itemField) return this.itemField;
     const field = new JsonField(undefined, this.role, this, this.quota);
-    if (isRecording && this.quota.fields-- > -MAX_FIELDS) this.itemField = field;
+    if (!isRecording) return field;
+    // Keys past the quota share the field of the items, so such fields may exceed the quota by as many again.
+    if (this.quota.fields > -MAX_FIELDS) this.itemField = field;
+    this.quota.fields--;
     return field;
   }
 
@@ -64,10 +89,11 @@ export class JsonField {
       return known;
     }
     const role = keyRoleOf(key);
-    const hasRoom = this.quota.fields > 0 && (this.keys?.size ?? 0) < MAX_KEYS_PER_FIELD && key.length <= MAX_KEY_CHARS;
-    if (!hasRoom && role === KeyRole.None) return this.items(isRecording);
+    const isWithinLimits =
+      this.quota.fields > 0 && (this.keys?.size ?? 0) < MAX_KEYS_PER_FIELD && key.length <= MAX_KEY_CHARS;
+    if (!isWithinLimits && role === KeyRole.None) return this.items(isRecording);
     const field = new JsonField(detach(key), role, this, this.quota);
-    if (isRecording && hasRoom) {
+    if (isRecording && isWithinLimits) {
       this.quota.fields--;
       (this.keys ??= new Map()).set(field.key!, field);
     }
@@ -91,7 +117,7 @@ export class JsonField {
     return type === JsonType.Marker ? undefined : this.stats?.findKnown(text, isLiteral(type));
   }
 
-  /** 1 if its objects mostly have the same keys, and towards 0 the more they differ. */
+  /** 1 if the objects at this path mostly have the same keys, and towards 0 the more they differ. */
   get regularity(): number {
     return Math.min(1, (2 * this.memberCount) / (this.types[JsonType.Object] || 1) / (this.keys?.size ?? 1));
   }

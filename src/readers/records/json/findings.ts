@@ -1,4 +1,4 @@
-// A finding is a value that stands out in its record, which is the nearest item of a list around it.
+// A finding is a notable value. Its record is the nearest list item that contains it.
 import { scoreOf } from '../../../select/piece.js';
 import { type Tier, TIERS } from '../../../select/tiers.js';
 import type { Features } from '../../../select/weights.js';
@@ -14,12 +14,13 @@ export interface JsonFinding {
   features: Features;
   tier: Tier;
   worth: number;
-  /** How many that tell the same stand out more, and how many in its own record do. */
+  /** How many stronger findings are of the same family. */
   repeats: number;
+  /** How many stronger findings are in the same record. */
   rank: number;
 }
 
-/** So much of a record is enough to tell what it reports. */
+/** Only this many characters of a value go into a template. */
 const TEMPLATE_CHARS = 400;
 
 const maskIds = (text: string): string => text.slice(0, TEMPLATE_CHARS).replace(/\d[\da-f-]*|(?<=\s)\/\S+/g, '0');
@@ -29,7 +30,7 @@ function templateOf({ field, type, text }: Leaf): string {
   return value ? (value.template ??= maskIds(text)) : maskIds(text);
 }
 
-/** A record's statuses, messages and errors, without their ids. */
+/** A record's template: its statuses, messages and errors, with ids masked. */
 export function recordTemplate(node: TreeValue, template = ''): string {
   const { role } = node.field;
   if (template.length > 2 * TEMPLATE_CHARS) return template;
@@ -43,10 +44,10 @@ export function recordTemplate(node: TreeValue, template = ''): string {
   return template;
 }
 
-/** The same for values that stand out in the same way in records that report the same. */
+/** A key shared by findings that repeat each other: the same kind of value, in records with the same template. */
 export function familyOf(template: string, node: TreeValue, { outlier, focus, intent, mention }: Features): string {
   const { field } = node;
-  // A figure that is much further out than others is not their repeat.
+  // Outliers are repeats of each other only if they have about the same magnitude.
   const detail = node.members
     ? ''
     : outlier
@@ -55,28 +56,31 @@ export function familyOf(template: string, node: TreeValue, { outlier, focus, in
   return `${template}\0${field.key}\0${focus || intent || mention ? node.hits!.join() : detail}`;
 }
 
-/** Each failure and each match has an id to act on, so their repeats fade slowly. */
+/** Adds the penalty for repeats. It is small for failures and matches, since each has its own id to act on. */
 export function withRepeats(features: Features, tier: Tier, repeats: number): Features {
   return tier === 'failure' || tier === 'intent'
     ? { earlierInGroup: repeats, ...features }
     : { copies: repeats, ...features };
 }
 
-/** The findings under a branch by what its fields have seen so far, the strongest first. This changes nothing. */
+/** The findings under a branch, by the statistics so far, the strongest first. It has no side effects. */
 export function collectFindings(root: Branch, terms: Terms | undefined): JsonFinding[] {
   const findings: JsonFinding[] = [];
-  const note = (path: ValuePath, record: ValuePath, features: Features | undefined): void => {
+  const addFinding = (path: ValuePath, record: ValuePath, features: Features | undefined): void => {
     const score = features && scoreOf(features, TIERS);
     if (score?.worth) findings.push({ path, record, features: features!, ...score, repeats: 0, rank: 0 });
   };
-  const visit = (parent: ValuePath, around: ValuePath): void => {
+  const visit = (parent: ValuePath, enclosingRecord: ValuePath): void => {
     const branch = parent.node as Branch;
     for (const node of branch.members) {
       const path = { node, parent };
       // The cells of a row, and the lines of an error, belong to the record that holds them.
-      const record = branch.isList && (node.members || around === top) && node.field.key === undefined ? path : around;
-      note(path, record, featuresOf(node));
-      note(path, record, matchFeatures(node, terms));
+      const record =
+        branch.isList && (node.members || enclosingRecord === top) && node.field.key === undefined
+          ? path
+          : enclosingRecord;
+      addFinding(path, record, featuresOf(node));
+      addFinding(path, record, matchFeatures(node, terms));
       if (node.members) visit(path, record);
     }
   };
@@ -94,6 +98,6 @@ export function collectFindings(root: Branch, terms: Terms | undefined): JsonFin
   return findings;
 }
 
-/** The member of the root that a trail runs through. */
+/** The member of the root that contains a value. */
 export const topLevelNode = (path: ValuePath): TreeValue =>
   path.parent?.parent ? topLevelNode(path.parent) : path.node;

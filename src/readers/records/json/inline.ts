@@ -7,10 +7,10 @@ import { JsonPool } from './pool.js';
 import { NestedReaders } from './long-text.js';
 import type { Branch } from './nodes.js';
 
-/** In less room, the ends of the line say as much. */
+/** With fewer characters than this, clipping the line is as informative. */
 const MIN_JSON_CHARS = 80;
 
-/** A line with one JSON object or array in it, with that cut as JSON is, so that the line has about `width` characters. */
+/** Shortens a line to about `width` characters by digesting the JSON object or array in it. Undefined if it has none. */
 export function shortenJsonIn(text: string, width: number, hints: Hints): string | undefined {
   const start = text.search(/\{ ?"|\[ ?(?:\{ ?)?"/);
   const end = text.lastIndexOf(text[start] === '{' ? '}' : ']') + 1;
@@ -21,7 +21,7 @@ export function shortenJsonIn(text: string, width: number, hints: Hints): string
   const chars = width - before!.length - after!.length;
   const tokens = chars < MIN_JSON_CHARS ? undefined : new RecordTokenizer().read(text.slice(start, end), false);
   if (!tokens) return undefined;
-  // The terms have counted this line already.
+  // The caller's terms have already counted this line, so a fresh copy is used.
   const own = { ...hints, terms: hints.terms?.fresh() };
   const readers = new NestedReaders(own);
   const builder = new JsonTreeBuilder(new JsonPool(own), readers);

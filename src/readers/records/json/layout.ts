@@ -1,12 +1,12 @@
-// Most records of a long list have the same keys in the same order. One pattern reads such a record several times
-// faster than the tokenizer, and gives the same nodes. Any other record goes to the tokenizer.
+// A fast path. Most records of a long list have the same keys in the same order. One regular expression reads such a
+// record several times faster than the tokenizer, and gives the same nodes. Other records go to the tokenizer.
 import { escapeRegExp } from '../../../signals/terms.js';
 import type { JsonPool } from './pool.js';
 import { type Branch, type TreeValue, type BestValue, minShownChars, NODE_SIZE, stringType } from './nodes.js';
-import { JsonType } from './type.js';
+import { JsonType } from './fields.js';
 
 const SPACE = String.raw`[ \t\r\n]*`;
-/** A string without escapes in one group, or another scalar in the next. */
+/** Captures a string without escapes in the first group, or any other scalar in the second. */
 const SCALAR = String.raw`(?:"([^"\\\0-\x1f]*)"|(-?(?:0|[1-9]\d{0,99})(?:\.\d{1,99})?(?:[eE][-+]?\d{1,9})?|true|false|null))`;
 /** A larger record would make a pattern that is slow to compile and seldom matches. */
 const MAX_RECORD_SIZE = 20_000;
@@ -21,7 +21,7 @@ function patternSource(node: TreeValue): string {
   return `\\${node.isArray ? '[' : '{'}${SPACE}${members.join(`,${SPACE}`)}\\${node.isArray ? ']' : '}'}`;
 }
 
-/** Whether it is whole, and each of its values has a field that the next record's would have too. */
+/** Whether a record can be the model of a layout: it is complete, and its fields will be reused by the next record. */
 function canBeModel(node: TreeValue): boolean {
   const { field, key } = node;
   if (node.type === JsonType.Marker || (key !== '' && field.parent?.keys?.get(key) !== field)) return false;
@@ -34,14 +34,15 @@ export const literalType = (text: string): JsonType =>
 const deepCopy = <N extends TreeValue>(node: N): N =>
   (node.members ? node.copy(node.members.map(deepCopy)) : node.copy()) as N;
 
-/** A scalar under a key, with its comma, and a comma that may lie before one. They serve an object of very many keys. */
+/** For objects with very many keys: a scalar member with its comma, and a comma that may precede a member. */
 export const MEMBER = new RegExp(String.raw`${SPACE}"([^"\\\0-\x1f]{0,1000})"${SPACE}:${SPACE}${SCALAR}${SPACE},`, 'y');
 export const BEFORE_MEMBER = /,(?=[\t\n\r ]{0,200}")/g;
 
+/** A compiled pattern for records with the same structure as a model record. */
 export class RecordLayout {
-  /** Finds the end of a comma that may lie between two such records. */
+  /** Matches a comma that may separate two records of this layout. */
   readonly boundary: RegExp;
-  /** Where the last record that was read ended. */
+  /** The offset after the last record that was read. */
   end = 0;
   private readonly pattern: RegExp;
   private group = 0;
@@ -62,15 +63,16 @@ export class RecordLayout {
     return new RecordLayout(deepCopy(record as Branch), ending);
   }
 
-  /** The record at an offset, if it has this layout. It is to be the next member of `list`. */
+  /** Reads the record at an offset, if it has this layout. The caller must add it to `list` next. */
   read(text: string, at: number, list: Branch, pool: JsonPool): Branch | undefined {
     this.pattern.lastIndex = at;
     const match = this.pattern.exec(text);
     if (!match) return undefined;
     this.end = this.pattern.lastIndex;
     this.group = 1;
-    // Most records are dropped for the next, which can then have their nodes.
-    if (list.dropProvisional() !== this.record) this.record = deepCopy(this.model);
+    // Most records are dropped when the next arrives, so their nodes are reused.
+    const dropped = list.dropProvisional();
+    if (dropped !== this.record) this.record = deepCopy(this.model);
     this.fill(this.record, match, pool);
     return this.record;
   }
@@ -99,10 +101,10 @@ export class RecordLayout {
   }
 }
 
-/** A list needs so many records before a layout pays for itself. */
+/** A list needs this many records before compiling a layout pays off. */
 export const MIN_LONG_LIST_ITEMS = 64;
 
-/** Holds the layout of a long list, and takes another when it has missed too often, though ever more seldom. */
+/** Caches the layout of a long list, and compiles a new one after repeated misses, with exponential backoff. */
 export class LayoutCache {
   layout: RecordLayout | undefined;
   private missesBeforeRetry = 1;
@@ -114,7 +116,9 @@ export class LayoutCache {
   ) {}
 
   recordMiss(): void {
-    if (this.list.count < MIN_LONG_LIST_ITEMS || ++this.misses < this.missesBeforeRetry) return;
+    if (this.list.count < MIN_LONG_LIST_ITEMS) return;
+    this.misses++;
+    if (this.misses < this.missesBeforeRetry) return;
     this.layout = RecordLayout.of(this.list.members.at(-1), this.ending);
     this.missesBeforeRetry *= 2;
   }

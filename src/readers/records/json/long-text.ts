@@ -1,18 +1,18 @@
+// Handles long strings inside JSON, which may hold a log, a diff, source code or more JSON.
 import { withoutKeys } from '../../../input/secrets.js';
 import { charBoundary, detach, type Excerpt, shorten } from '../../../input/text.js';
 import { KeyRole } from '../../../signals/keys.js';
 import { readCommandLine } from '../../command-line.js';
 import { importantWordsPattern } from '../../line-feeder.js';
 import type { Hints, Reader } from '../../reader.js';
-import type { JsonField } from './fields.js';
+import { type JsonField, JsonType } from './fields.js';
 import { EXCERPT_CHARS, MAX_HELD_CHARS, MAX_STREAMING_READERS, MAX_NESTING, EXTRA_ERROR_READERS } from './limits.js';
 import { type Branch, Leaf, stringType } from './nodes.js';
-import { JsonType } from './type.js';
 
 /** Hints that also say how many strings deep the text lies. */
 type NestedHints = Hints & { nesting?: number };
 
-/** The text of an object's member, if it has that key and is a scalar. */
+/** The text of an object's first scalar member whose key matches, unless that is null. */
 function textAt({ members }: Branch, key: RegExp): string | undefined {
   return members.find(
     (member): member is Leaf => !member.members && member.type !== JsonType.Null && key.test(member.key),
@@ -31,7 +31,7 @@ export class NestedReaders {
     this.wanted = importantWordsPattern(hints);
   }
 
-  /** The keys beside a string say what it is: the output of which command, or the content of which file. */
+  /** A reader for a string. Sibling keys give its hints: the command that printed it, or the file that it came from. */
   readerFor(field: JsonField, parent: Branch | undefined): Reader | undefined {
     const { budget, terms, keep, drop, nesting = 0 } = this.hints;
     const hints: NestedHints = {
@@ -52,7 +52,7 @@ export class NestedReaders {
     return this.nest?.(hints);
   }
 
-  /** The same for a string that is too long to hold, while there are not too many. */
+  /** A reader for a string that is too long to keep. Undefined once there are too many such readers. */
   streamingReaderFor(field: JsonField, parent: Branch | undefined): Reader | undefined {
     const allowed = this.hints.nesting
       ? 1
@@ -63,7 +63,9 @@ export class NestedReaders {
   }
 }
 
-/** A string of any length. It is held whole while it is short. After that, an excerpt and perhaps a reader stand for it. */
+/**
+ * A string of any length. A short one is kept whole. A long one is kept as an excerpt, and may stream through a reader.
+ */
 export class LongText {
   private excerpt: Excerpt | undefined;
   private buffer = '';
@@ -92,7 +94,7 @@ export class LongText {
     if (!this.isFork) this.reader?.end();
   }
 
-  /** A copy that can take a little more text without a trace in this one. */
+  /** A copy that can take a little more text without changing the original. */
   fork(): LongText {
     return Object.assign(new LongText(this.wanted, this.makeReader), this, { isFork: true });
   }

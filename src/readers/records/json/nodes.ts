@@ -1,35 +1,37 @@
+// The nodes of the bounded tree that JSON is parsed into.
 import type { NodePath } from '../../../digest/json-parts.js';
 import { quoteImitation } from '../../../digest/markers.js';
 import type { Cut } from '../../../input/text.js';
 import type { Features } from '../../../select/weights.js';
 import type { TermHits } from '../../../signals/terms.js';
 import type { Reader } from '../../reader.js';
-import type { JsonField } from './fields.js';
-import { JsonType } from './type.js';
+import { type JsonField, JsonType } from './fields.js';
 
-/** What a node weighs beside its text, in the unit of `size`, which is about a byte. */
+/** The overhead of a node, in the unit of `size`, which is about a byte. */
 export const NODE_SIZE = 100;
+/** The bounds of `minShownChars`. */
+const MEMBER_CHARS = { min: 2, max: 50 };
 
-/** What stands for a string that is not held whole. */
+/** For a string that is not kept whole: where it was cut, and the reader that saw all of it. */
 interface Overflow {
   cuts: Cut[] | undefined;
   reader: Reader | undefined;
 }
 
-/** The value that stood out most in a node when it was read. */
+/** The value with the highest score in a node, at the time when the node was read. */
 export interface BestValue {
   node: TreeValue;
   features: Features;
   worth: number;
 }
 
-/** A text may have lines, and each could pass for one of Weir's. */
+/** Quotes each line of a text that imitates one of Weir's markers. */
 export const quoteMarkerLines = (text: string): string =>
   text.includes('\n') ? text.split('\n').map(quoteImitation).join('\n') : quoteImitation(text);
 
-/** A scalar. Its text is a string's value, or else as the input spelled it. */
+/** A scalar. `text` is the decoded value of a string, and the input's own spelling of any other scalar. */
 export class Leaf {
-  /** Its index in its parent, or its line among records that each have a line. */
+  /** The index in the parent, or for a record of JSON Lines the line number. */
   place = 0;
   best: BestValue | undefined = undefined;
   hits: TermHits | undefined = undefined;
@@ -66,24 +68,24 @@ export class Leaf {
   }
 }
 
-/** An object or an array, with those of its members that are worth holding. */
+/** An object or an array, with those of its members that are worth keeping. */
 export class Branch {
   place = 0;
   best: BestValue | undefined = undefined;
   hits: TermHits | undefined = undefined;
   members: TreeValue[] = [];
-  /** How many members it has had. */
+  /** How many members were read, including dropped ones. */
   count = 0;
   size = NODE_SIZE;
-  /** The least that its first members would take of a digest. */
+  /** The fewest characters that the first members would take in a digest. */
   chars = 0;
-  /** Once it has members enough, the worth that another needs to be held. */
+  /** The score that a further member needs to be kept. It is 0 until the members would fill the budget. */
   threshold = 0;
-  /** Whether the last member is held only for being the last. */
+  /** Whether the last member is kept only until another arrives. */
   isLastProvisional = false;
-  /** A marker for its end, if the input stopped before that. */
+  /** The marker to show at the end, if the input stopped inside this branch. */
   endMarker: string | undefined = undefined;
-  /** The input's own text for it, where that is what is shown. */
+  /** The input's own line, for a record of JSON Lines that may be quoted verbatim. */
   source: string | undefined = undefined;
 
   constructor(
@@ -100,7 +102,7 @@ export class Branch {
     return this.count > 0 || this.endMarker ? undefined : this.isArray ? '[]' : '{}';
   }
 
-  /** Whether its members are of one sort, as those of an array are, and those of an object keyed by ids. */
+  /** Whether the members are similar items: an array, or an object keyed by ids. */
   get isList(): boolean {
     return this.isArray || this.field.isMap;
   }
@@ -113,14 +115,15 @@ export class Branch {
     return provisional;
   }
 
-  /** It shares its members, unless it is given others. */
+  /** A shallow copy: the member nodes are shared, unless others are given. */
   copy(members = [...this.members]): Branch {
     return Object.assign(new Branch(this.field, this.key, this.isArray), this, { members });
   }
 }
 
-/** A long member may be shown cut, or as a row. */
-export const minShownChars = ({ chars }: TreeValue): number => Math.max(2, Math.min(chars, 50));
+/** The fewest characters that a member takes in a digest. A long one can be clipped, or shown as a row. */
+export const minShownChars = ({ chars }: TreeValue): number =>
+  Math.max(MEMBER_CHARS.min, Math.min(chars, MEMBER_CHARS.max));
 
 export type TreeValue = Leaf | Branch;
 export type ValuePath = NodePath<TreeValue>;
@@ -132,6 +135,6 @@ export const isEmptyOrZero = (node: TreeValue): boolean =>
   node.type === JsonType.Empty ||
   (!node.members && (node.text === '' || node.text === '0'));
 
-/** Half a URL is of no use. Servers take none that is longer than this. */
+/** Whether a string is one URL, which is useless when clipped. Servers accept no longer ones than this pattern does. */
 export const isUrl = ({ text, overflow }: Leaf): boolean =>
   !overflow && /^[a-z][\d+a-z]{1,15}:\/\/\S{1,8000}$/i.test(text);

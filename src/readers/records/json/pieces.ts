@@ -1,4 +1,5 @@
-// The pieces of a tree from the top down. Each member has a share of what holds it, and competes once that has had its turn.
+// Makes the pieces of a JSON tree from the top down. A member gets a share of its parent's score, and competes only
+// after the selector has reached the parent.
 import type { ClippedString, JsonContent } from '../../../digest/json-parts.js';
 import { MARKER_CHARS } from '../../../digest/measure.js';
 import type { Piece } from '../../../select/piece.js';
@@ -7,7 +8,7 @@ import { KeyRole } from '../../../signals/keys.js';
 import type { RenderRequest } from '../../reader.js';
 import { type JsonColumn, isOpaque, findRecordName, nameColumns, recordFieldOf, rowFactory } from './columns.js';
 import { countColumns, countsJson } from './counts.js';
-import type { JsonField } from './fields.js';
+import { type JsonField, JsonType } from './fields.js';
 import type { NestedReaders } from './long-text.js';
 import {
   type Branch,
@@ -19,21 +20,20 @@ import {
   type ValuePath,
 } from './nodes.js';
 import { stringClipper } from './strings.js';
-import { JsonType } from './type.js';
 
 export interface JsonPiece extends Piece<JsonPiece>, JsonContent {
   path: ValuePath;
 }
 
-/** A string's first room, which is less if nothing speaks for it. Each larger size has so many times as much. */
+/** The characters that a string is first offered at. Each longer version grows by `WIDTH_GROWTH`. */
 const FIRST_WIDTH = { plain: 80, important: 200 };
 const WIDTH_GROWTH = 1.7;
-/** Scalars, such as versions and dates, are often in order, and a few at each end say most. */
+/** How many scalars at the end of a list are preferred. Versions and dates are often sorted, so both ends matter. */
 const LAST_SCALARS = 4;
-/** In an object with more keys, the last is often the newest. */
+/** In an object with more keys than this, the last key is often the newest. */
 const MANY_KEYS = 50;
 
-/** The members of the root have nothing to take a share of. */
+/** The features of a branch's members. Those of the root have no parent's score to share. */
 const baseFeatures = ({ parent }: ValuePath): Features => (parent ? { member: 1 } : { header: 1 });
 
 /** Makes the pieces of one digest. */
@@ -49,13 +49,13 @@ export class JsonPieces {
     private readonly request: RenderRequest,
   ) {}
 
-  /** A scalar, a string at its first size, or a branch with nothing in it yet. */
+  /** The piece for a scalar, a string at its first width, or a branch without its members. */
   valuePiece(path: ValuePath, features: Features, isImportant = path.node.field.role !== KeyRole.None): JsonPiece {
     const { node } = path;
     const piece = this.newPiece(path, features);
     piece.owner = this.ownerOf(path);
     if (node.members) piece.parts = () => [...this.childPieces(path), this.newPiece(path, { member: 1, plainItem: 1 })];
-    // Deep down, a count of what is left out is worth less than the values beside it.
+    // Below the top level, a branch that would show only a count of omitted members is not worth its characters.
     piece.isInvisible = Boolean(node.members?.length) && path.parent!.parent !== undefined && Boolean(features.member);
     if (node.members || node.type !== JsonType.String) return piece;
     const { text } = node;
@@ -80,12 +80,12 @@ export class JsonPieces {
       : this.memberPieces(path);
   }
 
-  /** The name of the nearest record around a node, which has that of the next for its owner. */
+  /** A node's owner is the name of the nearest record around it. The name's owner is the name of the next record out. */
   private ownerOf({ parent }: ValuePath): JsonPiece | undefined {
     if (!parent?.parent) return undefined;
     if (!(parent.parent.node as Branch).isArray) return this.ownerOf(parent);
     if (!this.names.has(parent.node)) {
-      // While the name's own piece is made, it finds the next record's here.
+      // Making the name's piece calls `ownerOf` again, which must then find the outer record's name.
       this.names.set(parent.node, this.ownerOf(parent));
       const { field } = parent.node;
       if (!this.nameColumnsByField.has(field)) this.nameColumnsByField.set(field, nameColumns(field));
@@ -117,7 +117,7 @@ export class JsonPieces {
     };
     piece.string = { width, cut };
     const longer = (): JsonPiece => ({ ...this.newPiece(path, { longerString: 1 }), owner: piece.owner });
-    // The escapes of a text of several lines take room too.
+    // A text of several lines needs extra width for its escapes.
     if (width < this.request.chars && (overflow?.reader || width < (text.includes('\n') ? 2 : 1) * text.length))
       piece.parts = () => [this.atWidth(longer(), Math.ceil(width * WIDTH_GROWTH))];
     return piece;
@@ -142,7 +142,7 @@ export class JsonPieces {
     });
   }
 
-  /** Fields count by path, so their figures are a list's own only if no other list shares the path. */
+  /** Statistics are kept by path, so they describe one list only if no other list has the same path. */
   private countPieces(path: ValuePath): JsonPiece[] {
     const record = recordFieldOf(path.node as Branch);
     return (record?.count === (path.node as Branch).count ? countColumns(record) : []).map((column, at) => {
@@ -155,7 +155,7 @@ export class JsonPieces {
     });
   }
 
-  /** The first and the last, and then the rest in order. */
+  /** Prefers the first and the last items, then the rest in order. Items that cannot fit the budget get no piece. */
   private itemPieces(parent: ValuePath): JsonPiece[] {
     const { members, count } = parent.node as Branch;
     let remainingChars = this.request.chars;
@@ -174,7 +174,9 @@ export class JsonPieces {
     });
   }
 
-  /** A row says enough of an ordinary record, but for the first, which shows what else they hold. */
+  /**
+   * A piece for the fields that a row omits. It matters mostly for the first record, which shows what the others hold.
+   */
   private expandRow({ path, row }: JsonPiece, isFirst: boolean): JsonPiece[] {
     if (row!.cells.filter(({ parent }) => parent === path).length === (path.node as Branch).count) return [];
     const piece = this.newPiece(path, { member: 1, restOfRecord: Number(!isFirst) });

@@ -8,31 +8,36 @@ import { importantWordsPattern } from '../../line-feeder.js';
 import type { Hints } from '../../reader.js';
 import { LineCounter } from '../../line-counter.js';
 import { featuresOf, matchFeatures, worthOf } from './features.js';
-import type { JsonField } from './fields.js';
+import { type JsonField, JsonType } from './fields.js';
 import { familyOf, collectFindings, withRepeats, recordTemplate, topLevelNode } from './findings.js';
 import { EXCERPT_CHARS, SIZE_PER_BUDGET_CHAR } from './limits.js';
 import { type Branch, isUrl, type BestValue, minShownChars, type TreeValue, NODE_SIZE } from './nodes.js';
-import { JsonType } from './type.js';
 
-/** So many like records in a row under new keys make their object a map. */
+/** An object is treated as a map once this many consecutive members are similar records. */
 const MAP_MEMBERS = 6;
-/** The first members are always held, to show what is usual. */
+/** This many first members are always kept, to show what is usual. */
 const FIRST_MEMBERS = 3;
-/** Members are dropped rather than each made smaller than this. */
+/** Members are dropped rather than shrunk below this `size`. */
 const MIN_MEMBER_SIZE = 60 * NODE_SIZE;
+/** A message that has occurred more often than this is routine. */
 const MAX_NOTABLE_REPEATS = 100;
-/** So much of a string is searched for terms. A longer one has a reader of its own. */
+/** This many characters of a string are searched for terms. A longer string has a reader of its own. */
 const SEARCHED_CHARS = 32 << 10;
+/** An object with more members than this is no longer tested for being a map. */
+const MAX_MEMBERS_BEFORE_MAP = 48;
+/** Pruning keeps at least this many members, and this many characters of a string. */
+const MIN_KEPT_MEMBERS = 8;
+const MIN_STRING_CHARS = EXCERPT_CHARS / 4;
 
 const hasKnownRole = (parent: Branch, { field }: TreeValue): boolean =>
   !parent.isArray && field.key !== undefined && field.role !== KeyRole.None;
 
-/** What a member is worth if nothing in it stands out. */
+/** The score of a member that has no finding. */
 const plainWorth = (parent: Branch, node: TreeValue, at: number): number =>
   worthOf(hasKnownRole(parent, node) ? { entry: 1 } : { plain: 1, listPosition: at });
 
 function looksLikeMap({ members, field, isList, count }: Branch): boolean {
-  if (isList || field.types[JsonType.Object]! > 0 || count > 8 * MAP_MEMBERS) return false;
+  if (isList || field.types[JsonType.Object]! > 0 || count > MAX_MEMBERS_BEFORE_MAP) return false;
   const last = members.slice(-MAP_MEMBERS);
   const firstKey = last[0]!.members?.[0]?.key;
   const isLike = (member: TreeValue): boolean =>
@@ -40,7 +45,7 @@ function looksLikeMap({ members, field, isList, count }: Branch): boolean {
   return last.every(isLike) && members.every((member) => member.members);
 }
 
-/** Counts a tree again under another field. */
+/** Moves a subtree to another field, and counts its values there. */
 function recountUnder(node: TreeValue, field: JsonField): void {
   node.field = field;
   for (const member of node.members ?? [])
@@ -54,18 +59,18 @@ function betterOf(best: BestValue | undefined, node: TreeValue, features: Featur
   return worth > (best?.worth ?? 0) ? { node, features: features!, worth } : best;
 }
 
-/** The pool of a tree. Each object and array holds its first members, its last, and those that stand out most. */
+/** Bounds the memory of a JSON tree. Each object and array keeps its first members, its last, and the most notable. */
 export class JsonPool {
-  /** Records by how they stand out, so that a flood of one failure does not push out another. */
+  /** Counts records by the family of their best finding, so that a flood of one failure does not push out another. */
   private readonly families = new LineCounter();
 
-  /** One that does not learn leaves no trace in fields, and drops nothing. It is for a look at an unfinished input. */
+  /** A pool that is not recording changes no statistics and drops nothing. It serves to render an unfinished input. */
   constructor(
     private readonly hints: Hints,
     readonly isRecording = true,
   ) {}
 
-  /** Counts a finished node in its field, and gives it its lead. */
+  /** Counts a finished node in its field, and sets and returns the node's best value. */
   evaluate(node: TreeValue): BestValue | undefined {
     const { field } = node;
     const { terms } = this.hints;
@@ -82,27 +87,29 @@ export class JsonPool {
     return (node.best = terms ? betterOf(best, node, matchFeatures(node, terms)) : best);
   }
 
-  /** Takes a finished node into its parent, which lies `depth` levels down. */
+  /** Adds a finished node to its parent, which lies `depth` levels down. */
   add(parent: Branch, node: TreeValue, depth: number, place = parent.count): void {
-    const { members, threshold: floor } = parent;
+    const { members, threshold } = parent;
     const { budget } = this.hints;
     const best = this.evaluate(node);
     node.place = place;
     parent.count++;
     if (best && best.worth > (parent.best?.worth ?? 0)) parent.best = best;
     parent.dropProvisional();
-    parent.isLastProvisional = floor > 0 && this.isRecording && !this.beatsThreshold(parent, node);
+    parent.isLastProvisional = threshold > 0 && this.isRecording && !this.beatsThreshold(parent, node);
     members.push(node);
     parent.size += node.size;
     if (parent.isLastProvisional || !this.isRecording) return;
-    if (floor > 0) this.shrink(node, Infinity);
-    else if ((parent.chars += minShownChars(node)) > budget)
-      parent.threshold = worthOf({ plain: 1, listPosition: parent.count });
+    if (threshold > 0) this.shrink(node, Infinity);
+    else {
+      parent.chars += minShownChars(node);
+      if (parent.chars > budget) parent.threshold = worthOf({ plain: 1, listPosition: parent.count });
+    }
     if (members.length >= MAP_MEMBERS && node.members && looksLikeMap(parent)) {
       parent.field.isMap = true;
       for (const member of members) recountUnder(member, parent.field.items(true));
     }
-    const size = (budget * SIZE_PER_BUDGET_CHAR) / (depth < 3 ? 1 : depth - 1);
+    const size = (budget * SIZE_PER_BUDGET_CHAR) / Math.max(1, depth - 1);
     if (parent.size > size) this.prune(parent, size / 2);
   }
 
@@ -110,7 +117,7 @@ export class JsonPool {
     const { best } = node;
     if (hasKnownRole(parent, node) && plainWorth(parent, node, 0) > parent.threshold) return true;
     if (!best || best.worth <= parent.threshold) return false;
-    // Most records of a log only repeat a message, whose field has counted it already.
+    // A shortcut: most records of a log repeat a message, which their field has already counted.
     const { node: leaf, features } = best;
     const known = features.message && !leaf.members ? leaf.field.findKnown(leaf.type, leaf.text) : undefined;
     if (known && leaf.field.stats!.countOf(known.text) > MAX_NOTABLE_REPEATS) return false;
@@ -118,7 +125,7 @@ export class JsonPool {
     return worthOf(withRepeats(best.features, scoreOf(best.features, TIERS).tier, count - 1)) > parent.threshold;
   }
 
-  /** Drops members and makes others smaller, until the branch has about this size. */
+  /** Drops members and shrinks others, until the branch has about the given size. */
   private prune(branch: Branch, size: number): void {
     const { members } = branch;
     const isEnd = (at: number): boolean => at < FIRST_MEMBERS || at === members.length - 1;
@@ -126,26 +133,32 @@ export class JsonPool {
       members.map((node, at) => [node, isEnd(at) ? Number.MAX_VALUE : plainWorth(branch, node, at)]),
     );
     // What looked rare at first may have become common.
-    for (const { path, features, tier, repeats } of collectFindings(branch, this.hints.terms))
-      worths.set(
-        topLevelNode(path),
-        Math.max(worths.get(topLevelNode(path))!, worthOf(withRepeats(features, tier, repeats))),
-      );
-    const ranked = [...worths].sort((a, b) => b[1] - a[1]);
+    for (const { path, features, tier, repeats } of collectFindings(branch, this.hints.terms)) {
+      const member = topLevelNode(path);
+      worths.set(member, Math.max(worths.get(member)!, worthOf(withRepeats(features, tier, repeats))));
+    }
+    const kept: TreeValue[] = [];
     let remaining = size;
-    const kept = ranked.filter(
-      ([node], at) => (remaining -= Math.min(node.size, MIN_MEMBER_SIZE)) > 0 || at < 2 * FIRST_MEMBERS + 2,
-    );
-    if (kept.length < ranked.length) branch.threshold = ranked[kept.length]![1];
-    // The small ones take what they need, and the large ones share the rest.
+    for (const [node, worth] of [...worths].sort((a, b) => b[1] - a[1])) {
+      remaining -= Math.min(node.size, MIN_MEMBER_SIZE);
+      if (remaining <= 0 && kept.length >= MIN_KEPT_MEMBERS) {
+        branch.threshold = worth;
+        break;
+      }
+      kept.push(node);
+    }
+    // Small members take what they need, and large ones share the rest.
     remaining = size;
-    branch.members = kept.map(([node]) => node).sort((a, b) => a.size - b.size);
-    branch.members.forEach((node, at) => (remaining -= this.shrink(node, remaining / (kept.length - at))));
+    branch.members = kept.sort((a, b) => a.size - b.size);
+    for (const [at, node] of kept.entries()) remaining -= this.shrink(node, remaining / (kept.length - at));
     branch.members.sort((a, b) => a.place - b.place);
     branch.size = NODE_SIZE + size - remaining;
   }
 
-  /** Returns its new size. It also copies each text, which would otherwise pin the slice of input that it came from. */
+  /**
+   * Shrinks a node and returns its new size. Each text is copied, since a slice would keep its whole chunk of input in
+   * memory.
+   */
   private shrink(node: TreeValue, size: number): number {
     node.key = detach(node.key);
     if (node.members) {
@@ -154,7 +167,7 @@ export class JsonPool {
       else for (const member of node.members) this.shrink(member, Infinity);
       return node.size;
     }
-    const width = Math.floor(Math.max(size, EXCERPT_CHARS / 4));
+    const width = Math.floor(Math.max(size, MIN_STRING_CHARS));
     if (node.type === JsonType.String && node.text.length > width && !isUrl(node)) {
       const wanted = this.hints.terms?.around(node.text) ?? importantWordsPattern(this.hints);
       const { text, cuts } = shorten({ text: withoutKeys(node.text), cuts: node.overflow?.cuts }, width, wanted);

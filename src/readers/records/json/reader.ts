@@ -9,7 +9,7 @@ import { renderJson } from './digest.js';
 import { JsonPool } from './pool.js';
 import { NestedReaders } from './long-text.js';
 
-/** The header takes so much more under a key than on a line. Without this, a full digest would be made twice. */
+/** The extra characters that the header takes under a JSON key. Without this, a full digest would be rendered twice. */
 const KEYED_HEADER_CHARS = 4;
 
 /** Reduces JSON to a smaller JSON object, without ever holding it whole. */
@@ -53,12 +53,12 @@ export class JsonReader implements Reader {
   }
 
   render(request: RenderRequest): DigestBody {
-    // A fork reads the last slice and closes what is open, so that the input can go on afterwards.
+    // A fork reads the buffered input and closes the open brackets, so that the original can go on reading afterwards.
     const document = this.document.fork(new JsonPool(this.hints, false));
-    const reader = this.splitter.fork(document.builder, document.text);
-    if (!this.hasEnded) reader.end();
-    const isOpen = document.builder.finish(reader.isInvalid ? 'JSON invalid from here' : 'JSON unfinished');
-    const syntaxErrors = [...reader.faults, ...(isOpen && !reader.isInvalid ? ['JSON unfinished'] : [])];
+    const splitter = this.splitter.fork(document.builder, document.text);
+    if (!this.hasEnded) splitter.end();
+    const isOpen = document.builder.finish(splitter.isInvalid ? 'JSON invalid from here' : 'JSON unfinished');
+    const syntaxErrors = [...splitter.faults, ...(isOpen && !splitter.isInvalid ? ['JSON unfinished'] : [])];
     const chars = request.chars - remarksCost(syntaxErrors) - KEYED_HEADER_CHARS;
     const body = renderJson(document.toObject(), this.readers, { ...request, chars });
     return { ...body, remarks: [...syntaxErrors, ...body.remarks] };

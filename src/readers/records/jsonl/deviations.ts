@@ -1,22 +1,22 @@
-// Records are alike if their messages differ only in figures. But a figure that is the same in nearly all of them is no
-// counter or id, and a record with another one, such as "ended with status 137", tells something else.
+// Records count as alike if their messages differ only in numbers. But a number that is the same in nearly all of them
+// is not a counter or an id, so a record with another value, such as "ended with status 137", is different.
 import type { Line } from '../../../input/line.js';
 import { detach } from '../../../input/text.js';
 import { KeyRole } from '../../../signals/keys.js';
 import type { Branch, Leaf } from '../json/nodes.js';
 import type { AlikeLines } from '../../line-counter.js';
 
-/** Limits on what is held: groups of records, and characters and figures of a message. */
+/** Memory limits: the groups of records that are tracked, and the characters and numbers examined in a message. */
 const MAX_GROUPS = 500;
 const MAX_CHARS = 400;
 const MAX_NUMBERS = 8;
-/** A figure with more values than this is a counter, an id or a measurement. */
+/** A number with more distinct values than this is a counter, an id or a measurement. */
 const MAX_VALUES = 4;
 /** A value that this share of the records have is a constant. */
 const CONSTANT_SHARE = 0.9;
 const NUMBER = /\d[\da-f-]*/g;
 
-/** The values of one figure, each with its count and its first line. It is undefined once there are too many. */
+/** The values of one number in a message, each with its count and first line. Undefined once there are too many. */
 type ValueCounts = Map<string, { count: number; line: Line }> | undefined;
 
 export class MessageDeviations {
@@ -41,12 +41,12 @@ export class MessageDeviations {
     }
   }
 
-  /** Whether the records of a group are known to tell the same. */
+  /** Whether a group was tracked and has no deviating record. */
   isUniform(group: AlikeLines): boolean {
     return !this.untracked.has(group) && this.linesIn(group).length === 0;
   }
 
-  /** The first line with each value that departs from a constant. */
+  /** The first line with each value that deviates from a constant. */
   lines(): Line[] {
     return [...this.groups.keys()].flatMap((group) => this.linesIn(group));
   }

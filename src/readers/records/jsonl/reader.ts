@@ -14,22 +14,22 @@ import { unwrapOutput, unwrappedRemark } from './wrapped-output.js';
 import { MessageDeviations } from './deviations.js';
 import { draftRecords } from './records.js';
 
-/** A record that fits is quoted as it stands, so lines up to this length are held. */
+/** A record that fits is quoted verbatim, so the text of lines up to this length is kept. */
 const MAX_QUOTED_CHARS = 1200;
-/** A record may be broken, or stand behind other text. */
+/** Matches a line that may be a broken record, or a record after other text. */
 const MAY_BE_RECORD = /^\s{0,80}(?:\{|\[[\d"[{])|\{"/;
 
-/** Reads JSON Lines: records are judged as those of a JSON array are, and other lines as a log's. */
+/** Reads JSON Lines. Records are scored like those of a JSON array, and other lines go to the log reader. */
 export class JsonLinesReader extends AnswerReader {
   private readonly tokenizer = new RecordTokenizer();
   private readonly readers: NestedReaders;
   private readonly builder: JsonTreeBuilder;
-  /** Records by what they report. */
+  /** Counts the records by their template. */
   private readonly templates = new LineCounter();
   private readonly deviations = new MessageDeviations();
   private wrapperKey: string | undefined;
   private syntaxError: string | undefined;
-  /** Unset once a line that may be a record has gone uncounted. */
+  /** False once a line that may be a record was not counted. */
   private isExact = true;
 
   constructor(hints: Hints, nest: (hints: Hints) => Reader) {
@@ -71,7 +71,7 @@ export class JsonLinesReader extends AnswerReader {
     super.push(line);
   }
 
-  /** Only lines that are no records come this far. */
+  /** `push` has already taken the records, so every line that gets here is for the log reader. */
   protected take(): boolean {
     return false;
   }

@@ -1,3 +1,4 @@
+// Makes the pieces for a digest of JSON Lines.
 import type { Quote } from '../../../digest/lines.js';
 import { clip, counted, repeatMarker, totalsLine } from '../../../digest/markers.js';
 import { cleanLine } from '../../../input/terminal.js';
@@ -19,26 +20,30 @@ import { unwrappedRemark, RENDERED_KEY, findRendered } from './wrapped-output.js
 import type { MessageDeviations } from './deviations.js';
 
 interface ParsedRecords {
-  /** Its members are the records, each placed at its line. */
+  /** The records, each with its line number as its `place`. */
   list: Branch;
   readers: NestedReaders;
   templates: LineCounter;
   deviations: MessageDeviations;
   /** Whether every record was counted. */
   isExact: boolean;
-  /** Set if other lines are the story, so that only a failure among the records matters. */
+  /** Set if some records wrap a program's output. Of the other records, only failures and matches then matter. */
   wrapsLog: boolean;
 }
 
-/** A record's first room. Each larger size has so many times as much. */
+/**
+ * The characters that a record is first offered at. Each longer version grows by this factor, up to a share of the
+ * budget.
+ */
 const FIRST_WIDTH = 260;
 const WIDTH_GROWTH = 1.4;
-/** The counts take at most this share of the room. */
+const MAX_RECORD_SHARE = 0.7;
+/** The totals line takes at most this share of the budget. */
 const SUMMARY_SHARE = 0.14;
-/** In a log, up to so many records that report the same failure are each worth naming. */
+/** In a log, records with the same failure are each worth showing up to this count. More are a flood. */
 const MAX_LISTED_REPEATS = 12;
 
-/** Such as `[JSON Lines: 1,400 records; status: "ok" ×1398, "failed" ×2]`. The first record shows what never changes. */
+/** Such as `[JSON Lines: 1,400 records; status: "ok" ×1398, "failed" ×2]`. Constants are left to the first record. */
 function totalsPiece({ list, isExact }: ParsedRecords, { chars, isPart }: RenderRequest): LinePiece {
   const count = `${isExact ? '' : 'at least '}${counted(list.count, 'record')}`;
   const facts = (isExact ? countColumns(list.members[0]!.field) : [])
@@ -56,33 +61,38 @@ function renderRecord(record: Branch, readers: NestedReaders, chars: number): st
   return clip({ text: rendered.overflow ? text : quoteMarkerLines(text), cuts: rendered.overflow?.cuts }, chars);
 }
 
-/** Makes the pieces of one record. It is cut only once its turn has come, and once for all the reasons to show it. */
+/**
+ * Returns a function that makes a record's piece for given features. The text is rendered lazily, once for each width.
+ */
 function pieceFactory(
   record: Branch,
   quote: Partial<Quote>,
   readers: NestedReaders,
   budget: number,
 ): (features: Features) => LinePiece {
-  const cuts = new Map<number, Quote[]>();
+  const quotesByWidth = new Map<number, Quote[]>();
   const atWidth = (features: Features, width: number): LinePiece => {
     const isWhole = (record.source?.length ?? Infinity) <= width || width >= Math.min(budget, record.size);
     const longer = { longerString: 1, plainItem: Number(!quote.level) };
-    const chars = Math.floor(Math.min(width, 0.7 * budget));
+    const chars = Math.floor(Math.min(width, MAX_RECORD_SHARE * budget));
     return {
       place: record.place,
       features,
       parts: isWhole ? undefined : () => [atWidth(longer, WIDTH_GROWTH * width)],
       get quotes() {
-        if (!cuts.has(chars))
-          cuts.set(chars, [{ ...quote, line: record.place, text: renderRecord(record, readers, chars) }]);
-        return cuts.get(chars)!;
+        if (!quotesByWidth.has(chars))
+          quotesByWidth.set(chars, [{ ...quote, line: record.place, text: renderRecord(record, readers, chars) }]);
+        return quotesByWidth.get(chars)!;
       },
     };
   };
   return (features) => atWidth(features, FIRST_WIDTH);
 }
 
-/** Records with a level are a log, where one of each kind says all. Others are data, and fill the room in order. */
+/**
+ * Records with a level are a log, where one record of each template is enough. Others are data, and fill the budget in
+ * order.
+ */
 export function draftRecords(records: ParsedRecords, request: RenderRequest): AnswerDraft {
   const { chars } = request;
   const { list, readers, templates, deviations, wrapsLog } = records;
@@ -91,15 +101,15 @@ export function draftRecords(records: ParsedRecords, request: RenderRequest): An
   const fields = [...(list.members[0]!.field.keys?.values() ?? [])].filter(({ count }) => count > list.count / 2);
   const isLog = wrapsLog || fields.some(({ key, role }) => role === KeyRole.Status && /level|lvl|severity/i.test(key!));
   const failed = new Set(findings.filter(isFailure).map(({ path }) => topLevelNode(path)));
-  const firsts = new Map<string, TreeValue>();
+  const seenTemplates = new Set<string>();
   const factories = new Map<TreeValue, (features: Features) => LinePiece>();
   for (const record of list.members) {
     const template = recordTemplate(record);
-    const isCounted =
-      !firsts.has(template) &&
+    const showsRepeatCount =
+      !seenTemplates.has(template) &&
       (failed.has(record) || record.members!.some(({ field }) => field.role === KeyRole.Message));
-    const alike = isCounted && isLog ? templates.get(template) : undefined;
-    firsts.set(template, record);
+    const alike = showsRepeatCount && isLog ? templates.get(template) : undefined;
+    seenTemplates.add(template);
     const suffix =
       alike && alike.count > 2 && deviations.isUniform(alike) ? repeatMarker(alike.count, alike.lastLine) : undefined;
     const level = failed.has(record) ? 'failure' : undefined;
@@ -107,7 +117,7 @@ export function draftRecords(records: ParsedRecords, request: RenderRequest): An
   }
   const piece = (record: TreeValue, features: Features): LinePiece => factories.get(record)!(features);
 
-  const forFinding = (finding: JsonFinding): LinePiece[] => {
+  const piecesOfFinding = (finding: JsonFinding): LinePiece[] => {
     const { path, features, tier, repeats } = finding;
     const record = topLevelNode(path);
     const isFlood =
@@ -116,19 +126,19 @@ export function draftRecords(records: ParsedRecords, request: RenderRequest): An
       repeats > 0 &&
       (templates.get(recordTemplate(record))?.count ?? 0) > MAX_LISTED_REPEATS;
     if ((wrapsLog || (isLog && repeats > 0)) && tier !== 'failure' && tier !== 'intent') return [];
-    const faded =
+    const discounted =
       isFlood && isFailure(finding)
         ? { ...features, copies: repeats, floodRepeats: repeats }
         : withRepeats(features, tier, repeats);
-    return [Object.assign(piece(record, faded), { isEvidence: repeats === 0 && isFailure(finding) })];
+    return [Object.assign(piece(record, discounted), { isEvidence: repeats === 0 && isFailure(finding) })];
   };
   const ends = wrapsLog
     ? []
     : [list.members[0]!, list.members.at(-1)!].map((record) => piece(record, { header: 1, plainKey: 1 }));
   const plain = isLog ? [] : list.members.map((record) => piece(record, { plain: 1 }));
-  const odd = wrapsLog ? [] : deviations.lines().map((line) => linePiece(line, { rareValue: 1 }, FIRST_WIDTH));
+  const deviating = wrapsLog ? [] : deviations.lines().map((line) => linePiece(line, { rareValue: 1 }, FIRST_WIDTH));
   return {
-    pieces: [totalsPiece(records, request), ...ends, ...findings.flatMap(forFinding), ...odd, ...plain],
+    pieces: [totalsPiece(records, request), ...ends, ...findings.flatMap(piecesOfFinding), ...deviating, ...plain],
     remarks: list.members.some((record) => findRendered(record as Branch)) ? [unwrappedRemark(RENDERED_KEY)] : [],
     failures: failed.size,
     plan: isLog ? RUN : ANSWER,

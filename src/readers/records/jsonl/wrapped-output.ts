@@ -1,9 +1,9 @@
-// Records that only carry a program's own output.
+// Recognises records that only wrap a program's own output.
 import type { Token } from '../../../input/json.js';
 import { type Branch, type Leaf } from '../json/nodes.js';
-import { JsonType } from '../json/type.js';
+import { JsonType } from '../json/fields.js';
 
-/** Keys under which a record has one line of it: Docker's logs, and `go test -json`. */
+/** Keys under which a record holds one line of output: Docker's logs, and `go test -json`. */
 const WRAPPER_KEYS = new Set(['log', 'Output']);
 /** The key under which a compiler gives a diagnostic as it would print it, as rustc does. */
 export const RENDERED_KEY = 'rendered';

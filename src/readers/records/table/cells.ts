@@ -1,17 +1,21 @@
-// Ways to cut a row into cells. Rows come mixed with other text, so each line is cut by itself, and a stray quote must cost
-// only its own line. Papa Parse reads on past such a quote; csv-parse takes over twenty times as long for a single row.
+// Splits a row into cells. Rows come mixed with other text, so each line is split by itself, and a stray quote must
+// affect only its own line. Papa Parse reads on past such a quote, and csv-parse takes over twenty times as long for a
+// single row.
 import { isDigit, isUnit } from '../../../signals/numbers.js';
 
 const QUOTE = '"';
 const SPACE = 32;
-/** Further cells of a row are not told apart. */
+/** Cells past this count are ignored. */
 export const MAX_COLUMNS = 256;
 
-/** The cells of one row, as offsets into it. One object serves for all rows, so that cutting makes no string. */
+/**
+ * The cells of one row, as offsets into its text. One object is reused for all rows, so that splitting allocates
+ * nothing.
+ */
 export class Cells {
   text = '';
   length = 0;
-  /** How many words ran across a gutter, and how many cells came before the first doubtful cut. */
+  /** How many words crossed a gutter, and how many cells came before the first uncertain split. */
   overflows = 0;
   reliableCells = MAX_COLUMNS;
   readonly starts = new Int32Array(MAX_COLUMNS);
@@ -83,10 +87,10 @@ export function endOfWord(row: string, at: number): number {
   return at;
 }
 
-/** The first and last offset of a blank stripe between two columns. */
+/** A gutter is a vertical strip of blanks between two columns. These are its first and last offsets. */
 export type Gutter = [first: number, last: number];
 
-/** Whether a cut at a single space leaves a wider gap in the cell before it, as in `ready    1| 200,00`. */
+/** Whether a split at a single space falls inside a number, going by a wider gap before it: `ready    1| 200,00`. */
 function splitsValue(row: string, from: number, to: number): boolean {
   if (to === 0 || to + 1 >= row.length) return false;
   if (!isDigit(row.charCodeAt(to - 1)) || !isDigit(row.charCodeAt(to + 1))) return false;
@@ -95,7 +99,7 @@ function splitsValue(row: string, from: number, to: number): boolean {
   return false;
 }
 
-/** Columns that line up. A word that runs across a gutter stays whole, on the side that holds more of it. */
+/** Splits aligned columns. A word that crosses a gutter stays whole, on the side that has more of it. */
 export const byGutters =
   (gutters: Gutter[]): RowSplitter =>
   (cells) => {
@@ -119,7 +123,7 @@ export const byGutters =
     return true;
   };
 
-/** A cell for each word, and the last for all that is left. A figure keeps its unit. */
+/** Makes a cell of each word, and the last cell of all that is left. A number keeps its unit. */
 export const byWords =
   (columns: number): RowSplitter =>
   (cells) => {

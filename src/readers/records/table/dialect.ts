@@ -1,10 +1,18 @@
+// Detects the dialect of CSV or TSV: its delimiter, its number of columns and its header.
 import { byDelimiter, cellsOf } from './cells.js';
 
-/** So many lines decide the dialect. */
+/** This many lines are sampled to detect the dialect. */
 const SAMPLED_LINES = 40;
 const DELIMITERS = ['\t', ';', ',', '|'];
-/** So many titles and notes may stand above the header. */
+/** At most this many titles and notes may precede the header. */
 const MAX_TITLE_ROWS = 8;
+const MAX_NAME_CHARS = 60;
+/** In a header, these shares of the cells look like names, and differ from each other. */
+const MIN_NAMED_SHARE = 0.5;
+const MIN_DISTINCT_SHARE = 0.75;
+/** A dialect's score is the share of the rows that fit, plus these bonuses. Each column adds a hundredth. */
+const HEADER_BONUS = 0.3;
+const MAX_COLUMNS_BONUS = 0.1;
 
 export interface Dialect {
   delimiter: string;
@@ -35,9 +43,9 @@ function parseRows(lines: string[], delimiter: string): SampledRow[] {
   return rows;
 }
 
-/** A column's name has a letter, and is no value such as a date, an id or a sentence. */
+/** A column's name has a letter, and does not look like a date, an id or a sentence. */
 const isName = (cell: string): boolean =>
-  cell.length <= 60 && /\p{L}|^#$/u.test(cell) && !/\d{5}|\d[:-]\d\d[:-]|[{}=]/.test(cell);
+  cell.length <= MAX_NAME_CHARS && /\p{L}|^#$/u.test(cell) && !/\d{5}|\d[:-]\d\d[:-]|[{}=]/.test(cell);
 
 const nonEmptyCells = (cells: string[]): string[] => cells.map((cell) => cell.trim()).filter((cell) => cell !== '');
 
@@ -48,7 +56,10 @@ export function isHeader(cells: string[], next: string[]): boolean {
   // Some columns may be named by a year or a month, but not the first.
   const named = names.filter(isName).length;
   return (
-    !isLikeNext && isName(names[0] ?? '') && named >= 0.5 * names.length && new Set(names).size >= 0.75 * names.length
+    !isLikeNext &&
+    isName(names[0] ?? '') &&
+    named >= MIN_NAMED_SHARE * names.length &&
+    new Set(names).size >= MIN_DISTINCT_SHARE * names.length
   );
 }
 
@@ -75,7 +86,7 @@ function dialectWith(lines: string[], delimiter: string): Dialect | undefined {
 /** The dialect under which the most of these first lines are rows of one table. */
 export function dialectOf(lines: string[]): Dialect | undefined {
   const score = ({ share, hasHeader, columns }: Dialect): number =>
-    share + (hasHeader ? 0.3 : 0) + Math.min(columns, 10) / 100;
+    share + (hasHeader ? HEADER_BONUS : 0) + Math.min(columns / 100, MAX_COLUMNS_BONUS);
   return DELIMITERS.flatMap((delimiter) => dialectWith(lines.slice(0, SAMPLED_LINES), delimiter) ?? []).sort(
     (a, b) => score(b) - score(a),
   )[0];

@@ -1,4 +1,4 @@
-// Whether a line that has been cut is a row of its table.
+// Decides whether a line, once split into cells, is a row of its table.
 import { isDigit } from '../../../signals/numbers.js';
 import { extractNumber } from '../../../signals/values.js';
 import type { Cells } from './cells.js';
@@ -14,7 +14,7 @@ export function hasNumbers(cells: Cells, { numericColumns }: Grid): boolean {
   return false;
 }
 
-/** `isDoubtful` is set once a program has reported a failure, after which a line must show that it is a row. */
+/** Whether the cells fit the grid. After a program has reported a failure, the test is stricter. */
 export function fitsGrid(cells: Cells, grid: Grid, hasSeenFailure: boolean): boolean {
   const { style, columns, numericColumns, keyColumn } = grid;
   if (style === 'bars') return cells.length >= columns;
@@ -30,10 +30,10 @@ export function fitsGrid(cells: Cells, grid: Grid, hasSeenFailure: boolean): boo
   );
 }
 
-/** For a line that fits: whether it is the rest of the row above. */
+/** For a line that fits the grid: whether it continues the row above. */
 export const isWrapped = (cells: Cells, grid: Grid): boolean =>
   grid.style !== 'delimited' && !cells.isFilled(grid.keyColumn) && !hasNumbers(cells, grid);
 
-/** For a line that fits: whether a program's message could not have done so by chance. */
+/** For a line that fits the grid: whether it fits too well to be a program's message. */
 export const isSurelyRow = (cells: Cells, grid: Grid): boolean =>
   grid.style === 'bars' || grid.style === 'delimited' || hasNumbers(cells, grid);

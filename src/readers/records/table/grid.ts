@@ -14,23 +14,25 @@ import {
   wordsOf,
 } from './ruling.js';
 
-/** So many lines may stand above a table, such as a title or a run's summary. */
+/** At most this many lines may precede a table, such as a title or a run's summary. */
 const MAX_LEADING_LINES = 30;
-/** With more indents than this, the first column is aligned to the right. */
+/** With more distinct indents than this, the first column is right-aligned, and not nested. */
 const MAX_INDENTS = 5;
+/** Rows count as nested only if this share of them start with a letter. */
+const MIN_NAMED_ROWS_SHARE = 0.9;
 
 export interface Grid extends ColumnLayout {
   /** The indexes of the line that names the columns, if there is one, and of the first row. */
   header: number | undefined;
   start: number;
-  /** Set if rows stand under others by their indent, as files do under their folder. */
+  /** Set if rows are nested by their indent, as files are under their folder. */
   isNested?: boolean;
 }
 
 export const isCapitals = (line: string): boolean => !/\p{Ll}{2}/u.test(line);
 export const indentOf = (row: string): number => row.search(/[^\s|│├└─]/);
 
-/** Whether a line names the columns: over a rule, in capitals, or over the first figures. */
+/** Whether the first line is a header: it is above a separator line, in capitals, or above the first numbers. */
 function startsWithHeader(
   [line = '', ...below]: string[],
   { split, style, columns, numericColumns }: ColumnLayout,
@@ -46,21 +48,21 @@ function startsWithHeader(
   if (isOverRule || isCapitals(line)) return true;
   if (numericColumns.length > 0)
     return !numericColumns.some((at) => isFigure(own[at])) && numericColumns.some((at) => isFigure(next[at]));
-  const isTitled = (text: string): boolean => /^\s{0,8}\p{Lu}/u.test(text);
-  return !/\d/.test(line) && names.every(isTitled) && shareOf(below, isTitled) < 0.5;
+  const isCapitalised = (text: string): boolean => /^\s{0,8}\p{Lu}/u.test(text);
+  return !/\d/.test(line) && names.every(isCapitalised) && shareOf(below, isCapitalised) < 0.5;
 }
 
-/** The layout of a table for people. Any lines have one, since at worst their words are the cells. */
+/** The grid of a human-readable table. This never fails, since at worst the words are the cells. */
 export function gridOf(lines: string[]): Grid {
   const texts = lines.filter(isText);
   const body = texts.slice(Math.min(Math.ceil(texts.length / 4), MAX_LEADING_LINES));
-  const rough = layoutByBars(body) ?? layoutByAlignment(body) ?? layoutByWords(body);
-  const header = lines.slice(0, MAX_LEADING_LINES).findIndex((_, at) => startsWithHeader(lines.slice(at), rough));
-  if (header < 0) return { ...rough, header: undefined, start: 0 };
+  const estimate = layoutByBars(body) ?? layoutByAlignment(body) ?? layoutByWords(body);
+  const header = lines.slice(0, MAX_LEADING_LINES).findIndex((_, at) => startsWithHeader(lines.slice(at), estimate));
+  if (header < 0) return { ...estimate, header: undefined, start: 0 };
   const rows = lines.slice(header + 1).filter(isText);
-  const layout = rough.style === 'bars' ? rough : (layoutByAlignment(rows, lines[header]) ?? layoutByWords(rows));
+  const layout = estimate.style === 'bars' ? estimate : (layoutByAlignment(rows, lines[header]) ?? layoutByWords(rows));
   const indents = new Set(body.map(indentOf)).size;
-  const isNamedFirst = shareOf(body, (row) => /\p{L}/u.test(row[indentOf(row)] ?? '')) > 0.9;
+  const isNamedFirst = shareOf(body, (row) => /\p{L}/u.test(row[indentOf(row)] ?? '')) > MIN_NAMED_ROWS_SHARE;
   return { ...layout, header, start: header + 1, isNested: isNamedFirst && indents > 1 && indents <= MAX_INDENTS };
 }
 

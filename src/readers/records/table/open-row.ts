@@ -2,10 +2,10 @@ import type { Line } from '../../../input/line.js';
 import { cellsOf } from './cells.js';
 import type { Grid } from './grid.js';
 
-/** A quoted cell may run over so many lines and characters. */
+/** A quoted cell may span at most this many lines and characters. */
 const MAX_LINES = 500;
 const MAX_CHARS = 100_000;
-/** A quote that takes in more lines than this which are whole rows by themselves is a stray one. */
+/** An open quote is a stray one if it spans more than this many lines that are complete rows by themselves. */
 const MAX_WHOLE_ROWS = 8;
 
 /** The lines of a row that is still inside quotes. Each is scanned once as it comes, so that time stays linear. */

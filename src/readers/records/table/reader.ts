@@ -18,12 +18,12 @@ import { isFooter, RowCount } from './row-count.js';
 import { type RowCandidate, MAX_ROW_CHARS, type TableRow, TableRows } from './rows.js';
 import { isRule, isText } from './ruling.js';
 
-/** A wrapped row may run over so many lines. */
+/** A wrapped row may span at most this many lines. */
 const MAX_ROW_LINES = 50;
-/** Past so many rows, one that has its figures in place is judged by its cells alone, and not by its words. */
+/** For speed, after this many rows a row with numbers in the right columns is not searched for error words. */
 const MAX_CLASSIFIED_ROWS = 20_000;
 const MAX_FRAME_LINES = 200;
-/** The shares of the room for the header and for the summary of the columns, at most. */
+/** The largest shares of the budget for the header and for the facts in the totals line. */
 const HEADER_SHARE = 0.3;
 const SUMMARY_SHARE = 0.08;
 
@@ -31,11 +31,11 @@ const SUMMARY_SHARE = 0.08;
 export class TableReader extends AnswerReader {
   private rows: TableRows;
   private header: Line | undefined;
-  /** The first rules and blank lines, which are shown where there is room. */
+  /** The first separator lines and blank lines, which are shown where there is room. */
   private readonly frame: Line[] = [];
   private readonly cells = new Cells();
   private openRow: OpenRow | undefined;
-  /** The lines that `cells` were cut from. */
+  /** The lines that `cells` were split from. */
   private row: TableRow = [];
   private readonly count: RowCount;
   /** The row that a wrapped line would belong to. */
@@ -57,7 +57,7 @@ export class TableReader extends AnswerReader {
   override push(line: Line): void {
     const { openRow: open, grid, cells } = this;
     if (line.stderr || line.binary) {
-      // The log reader takes lines in order, so a row cannot stay open across one of its own.
+      // The log reader needs lines in order, so a row cannot stay open across a line that goes to it.
       if (open) this.abandonOpenRow(open.lines);
       if (!line.stderr) this.count.markUncertain();
       return super.push(line);
@@ -95,7 +95,8 @@ export class TableReader extends AnswerReader {
   private read(line: Line): boolean {
     const { grid, cells, previousRow, row, count } = this;
     const { text } = cells;
-    if (++this.index === grid.header) return this.takeHeader(line);
+    this.index++;
+    if (this.index === grid.header) return this.takeHeader(line);
     if (this.index < grid.start) return !isText(text) && this.takeFrame(line);
     this.previousRow = undefined;
     if (!cells.isFilled(grid.keyColumn) && !cells.toArray().some(Boolean)) {
@@ -119,10 +120,12 @@ export class TableReader extends AnswerReader {
     count.noteRow(cells);
     if (previousRow && previousRow.length < MAX_ROW_LINES && severity === PLAIN && isWrapped(cells, grid)) {
       count.markUncertain();
-      (this.previousRow = previousRow).push(line.keep(MAX_ROW_CHARS));
+      this.previousRow = previousRow;
+      previousRow.push(line.keep(MAX_ROW_CHARS));
       return true;
     }
-    this.rows.add((this.previousRow = row), cells, severity);
+    this.previousRow = row;
+    this.rows.add(row, cells, severity);
     return true;
   }
 
@@ -146,7 +149,8 @@ export class TableReader extends AnswerReader {
     const isUnderHeader = ({ number }: Line): number => Number(number === (header?.number ?? -1) + 1);
     pieces.push(...frame.map((line) => linePiece(line, { plain: 1, lowInformation: 1 - isUnderHeader(line) }, width)));
     if (owner) pieces.push(owner);
-    // Without a header, nothing tells whether the first line is a row. The digest's header counts lines in any case.
+    // Without a header, the first line may or may not be a row, so no count is given. The digest's header still counts
+    // lines.
     if (owner && this.count.isExact && open.length === 0 && rows.isHeaderCertain) {
       const text = totalsLine('table', rows.summary(chars * SUMMARY_SHARE), isPart);
       const summary = { line: this.lastLine, text, isMarker: true };
@@ -163,7 +167,7 @@ export class TableReader extends AnswerReader {
 
   private takeHeader(line: Line): true {
     const names = cellsOf(line.text, this.grid.split);
-    // The rest of a name that has a line end in it would pass for a row.
+    // If a quoted name spans lines, its second line would be counted as a row.
     if (!names) this.count.markUncertain();
     this.rows = new TableRows(this.hints, this.grid, (names ?? []).map(detach));
     this.header = line.keep(MAX_ROW_CHARS);
@@ -176,7 +180,7 @@ export class TableReader extends AnswerReader {
     return mayAlarm(text) ? severityOf(text.slice(0, MAX_ROW_CHARS)) : PLAIN;
   }
 
-  /** The first of these lines has a stray quote, which must not take the others with it. Each is read by itself. */
+  /** Reads each line by itself, because the first has a stray quote that must not swallow the others. */
   private abandonOpenRow(lines: Line[]): void {
     this.openRow = undefined;
     this.count.markUncertain();

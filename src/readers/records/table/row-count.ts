@@ -4,12 +4,12 @@ import type { Grid } from './grid.js';
 
 /** What database shells print below a result: `(300 rows)`, `300 rows in set (0.01 sec)`. */
 const FOOTER = /^\(?\d[\d,]{0,20} rows?\b/;
-/** If a greater share of the lines start elsewhere than the one above, a row may have several, as in `readelf -S`. */
+/** If a larger share of the lines do not align with the line above, a row may span several lines, as in `readelf -S`. */
 const MAX_MISALIGNED_SHARE = 1 / 3;
 
 /**
- * Whether the count of a table's rows is sure. To show a line as a row, a guess will do. To count rows, each line from
- * the header to the last row must plainly be one row, or a part of the frame.
+ * Tracks whether a table's row count is exact. A guess is enough to show a line as a row. To state a count, each line
+ * from the header to the last row must clearly be one row, or a part of the frame.
  */
 export class RowCount {
   private isUncertain = false;
@@ -17,7 +17,7 @@ export class RowCount {
   /** Where the last row's first word starts and ends, and how many rows did not line up with the one above. */
   private firstWord = { start: 0, end: 0 };
   private misaligned = 0;
-  /** Set by a line that may stand below a table, but not between its rows. */
+  /** Set by a line that may follow a table, but cannot occur between its rows. */
   private hasEnded = false;
   /** How many cells the last row had, if it lacked some. */
   private shortCells = 0;
@@ -36,7 +36,7 @@ export class RowCount {
   noteRow(cells: Cells): void {
     const { style, columns } = this.grid;
     const isShort = style === 'delimited' && cells.length < columns;
-    // A line end in a cell without quotes leaves two lines whose cells add up to a row's and one.
+    // A line break in an unquoted cell gives two short lines, which together have one cell more than a row.
     const isSecondHalf = isShort && this.shortCells + cells.length === columns + 1;
     this.shortCells = isShort ? cells.length : 0;
     if (this.hasEnded || isSecondHalf || !this.isWholeRow(cells)) this.markUncertain();
@@ -49,7 +49,7 @@ export class RowCount {
     this.hasEnded ||= this.rows > 0 && this.grid.style !== 'delimited';
   }
 
-  /** A line that was not read as a row. It may be a broken one, unless it has no delimiter or is a program's message. */
+  /** A line that was not read as a row. It may be a broken row, unless it has no delimiter or is a program's message. */
   noteOther(cells: Cells, isMessage: boolean): void {
     const hasDelimiters = this.grid.style === 'delimited' || this.grid.style === 'bars';
     if (isMessage || isFooter(cells.text) || (hasDelimiters ? cells.length === 1 : this.hasEnded)) this.hasEnded = true;
@@ -76,7 +76,7 @@ export class RowCount {
       return cells.length >= grid.columns && (grid.numericColumns.length === 0 || hasNumbers(cells, grid));
     if (grid.numericColumns.length === 0)
       return cells.reliableCells > grid.keyColumn && cells.isFilled(grid.keyColumn + 1);
-    // A word such as "unlimited" may stand for a figure.
+    // A word such as "unlimited" may take the place of a number.
     return hasNumbers(cells, grid) || (cells.overflows === 0 && grid.numericColumns.every((at) => cells.isFilled(at)));
   }
 }

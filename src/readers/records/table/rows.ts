@@ -13,13 +13,16 @@ import { type Cells, cellsOf } from './cells.js';
 import { type Grid, indentOf } from './grid.js';
 import { isTotal, summarizeTable } from './summary.js';
 
-/** What is held of a line. */
+/** The most characters that are kept of a line. */
 export const MAX_ROW_CHARS = 4000;
-/** The first rows are all held and judged at the end: so many, or so many characters, or what fills the budget. */
+/**
+ * The first rows are all kept and scored at the end: up to this many rows or characters, but at least enough to fill
+ * the budget.
+ */
 const FIRST_ROWS = 1000;
 const FIRST_CHARS = 200_000;
 const MIN_ROW_CHARS = 20;
-/** So many of a column's greatest figures are held, and as many of its least. */
+/** For each column, the rows with this many of the highest numbers are kept, and as many of the lowest. */
 const EXTREME_ROWS = 4;
 
 /** A row's lines. It has several if a cell is wrapped, or holds a line end inside quotes. */
@@ -33,8 +36,8 @@ export interface RowCandidate {
 
 interface TrackedColumn {
   stats: ColumnStats;
-  greatest: Reservoir<TableRow>;
-  least: Reservoir<TableRow>;
+  highest: Reservoir<TableRow>;
+  lowest: Reservoir<TableRow>;
 }
 
 function parentOf([line]: TableRow, above: TableRow | undefined): TableRow | undefined {
@@ -42,10 +45,10 @@ function parentOf([line]: TableRow, above: TableRow | undefined): TableRow | und
   return above;
 }
 
-/** The rows of one table: what is usual in each column, and the rows that may yet be shown. */
+/** The rows of one table: the statistics of each column, and the rows that may still be shown. */
 export class TableRows {
   count = 0;
-  /** So many of the first columns have been cut rightly in every row. Of the others, nothing can be said for sure. */
+  /** How many leading columns were split reliably in every row. The summary says nothing about the others. */
   private exactColumns: number;
   private readonly columns: TrackedColumn[];
   private readonly first: TableRow[] = [];
@@ -60,8 +63,8 @@ export class TableRows {
   ) {
     this.columns = Array.from({ length: grid.columns }, (_, at) => ({
       stats: new ColumnStats(names[at], { hasDecimalComma: grid.hasDecimalComma }),
-      greatest: new Reservoir(EXTREME_ROWS),
-      least: new Reservoir(EXTREME_ROWS),
+      highest: new Reservoir(EXTREME_ROWS),
+      lowest: new Reservoir(EXTREME_ROWS),
     }));
     this.pool = new Pool(hints.budget, MIN_ROW_CHARS);
     this.exactColumns = grid.style === 'words' ? 0 : grid.columns;
@@ -71,37 +74,40 @@ export class TableRows {
     const { text, starts, ends } = cells;
     let anomaly = 0;
     for (let at = 0; at < this.columns.length; at++) {
-      const { stats, greatest, least } = this.columns[at]!;
+      const { stats, highest, lowest } = this.columns[at]!;
       anomaly = Math.max(anomaly, at < cells.length ? stats.add(text, starts[at]!, ends[at]!) : stats.add(text, 0, 0));
       if (severity === PLAIN && stats.lastSeverity !== PLAIN && stats.isCategory) severity = stats.lastSeverity;
-      if (Number.isNaN(stats.lastNumber) || !(greatest.admits(stats.lastNumber) || least.admits(-stats.lastNumber)))
+      if (Number.isNaN(stats.lastNumber) || !(highest.admits(stats.lastNumber) || lowest.admits(-stats.lastNumber)))
         continue;
       row[0]!.keep(MAX_ROW_CHARS);
-      greatest.offer(row, stats.lastNumber);
-      least.offer(row, -stats.lastNumber);
+      highest.offer(row, stats.lastNumber);
+      lowest.offer(row, -stats.lastNumber);
     }
     this.count++;
     if (this.grid.isNested) row.parent = parentOf(row, this.last);
     this.last = row;
-    // A delimiter inside a cell moves the cells behind it, and nothing tells where.
-    const isMisaligned = cells.length > this.columns.length || text.length > MAX_ROW_CHARS || row[0]!.cuts;
-    this.exactColumns = isMisaligned ? 0 : Math.min(this.exactColumns, cells.reliableCells);
+    // A delimiter inside a cell shifts the later cells, and there is no way to know which cell had it.
+    const hasShiftedCells = cells.length > this.columns.length || text.length > MAX_ROW_CHARS || row[0]!.cuts;
+    this.exactColumns = hasShiftedCells ? 0 : Math.min(this.exactColumns, cells.reliableCells);
     const requested = requestedFeatures(this.hints, text, true);
     if (this.firstChars < this.hints.budget || (this.count <= FIRST_ROWS && this.firstChars < FIRST_CHARS)) {
       this.firstChars += text.length + 1;
       this.first.push(row);
-    } else if (anomaly === 0 && severity === PLAIN && !requested) return;
-    else if (!this.pool.offer(row, { ...requested, outlier: anomaly, [severity.name]: 1 })) return;
+    } else {
+      if (anomaly === 0 && severity === PLAIN && !requested) return;
+      const isKept = this.pool.offer(row, { ...requested, outlier: anomaly, [severity.name]: 1 });
+      if (!isKept) return;
+    }
     for (const line of row) line.keep(MAX_ROW_CHARS);
   }
 
-  /** The rows that are held, each with what speaks for it. A row that is unusual is also there as a plain one. */
+  /** The kept rows with their features. An unusual row is listed twice: as a plain row, and with its anomalies. */
   candidates(): RowCandidate[] {
-    const extremes = this.columns.map(({ greatest, least }) => [...greatest.toArray(), ...least.toArray()]);
+    const extremes = this.columns.map(({ highest, lowest }) => [...highest.toArray(), ...lowest.toArray()]);
     const ends = [this.first[0], this.last].filter((row) => row !== undefined);
-    const held = new Set([...this.first, ...this.pool.toArray(), ...extremes.flat(), ...ends]);
+    const kept = new Set([...this.first, ...this.pool.toArray(), ...extremes.flat(), ...ends]);
     const seen = new Set<string>();
-    return [...held].flatMap((row) => {
+    return [...kept].flatMap((row) => {
       const text = textOf(row);
       const cells = this.cellsOf(row);
       const featureSet = new FeatureSet(requestedFeatures(this.hints, text));
@@ -121,7 +127,7 @@ export class TableRows {
     });
   }
 
-  /** Unset if the header may be a row like any other, or the first row more of the header, as a row of units is. */
+  /** False if the header may be an ordinary row, or if the first row may continue the header, as a row of units does. */
   get isHeaderCertain(): boolean {
     if (this.columns.some(({ stats }) => stats.name !== '' && stats.countOf(stats.name) > 0)) return false;
     const first = this.first[0] ? this.cellsOf(this.first[0]) : [];
@@ -133,10 +139,10 @@ export class TableRows {
     const total = this.last && isTotal(this.cellsOf(this.last)) ? this.last : undefined;
     const cellsIn = (rows: Reservoir<TableRow>): string[][] =>
       rows.toArray().flatMap((row) => (row === total ? [] : [this.cellsOf(row)]));
-    const held = [...this.first, ...this.pool.toArray()];
-    const columns = this.columns.slice(0, this.exactColumns).map(({ stats, greatest, least }, at) => {
+    const kept = [...this.first, ...this.pool.toArray()];
+    const columns = this.columns.slice(0, this.exactColumns).map(({ stats, highest, lowest }, at) => {
       const rowWith = (value: string): string[] | undefined =>
-        held
+        kept
           .filter((row) => textOf(row).includes(value))
           .map((row) => this.cellsOf(row))
           .find((cells) => cells[at] === value);
@@ -144,8 +150,8 @@ export class TableRows {
         at,
         stats,
         total: total && (this.cellsOf(total)[at] ?? ''),
-        highest: cellsIn(greatest),
-        lowest: cellsIn(least),
+        highest: cellsIn(highest),
+        lowest: cellsIn(lowest),
         rowWith,
       };
     });

@@ -1,5 +1,5 @@
-// The line below a table, which says what holds for all of its rows, shown or not. A small model does not find the odd
-// rows among the others by itself, and goes by what it read last. So this names them, and stands at the end.
+// The totals line below a table, which covers all rows, shown or not. A small model does not find unusual rows by
+// itself, and relies on what it read last. So this line names those rows, and comes at the end.
 import { oneLineLabel, counted } from '../../../digest/markers.js';
 import { PLAIN } from '../../../signals/failure.js';
 import type { ColumnStats } from '../../../signals/column-stats.js';
@@ -7,33 +7,33 @@ import { isNameKey, MAX_STATE_CHARS } from '../../../signals/keys.js';
 import { type ColumnFact, fitFacts, formatCounts, MAX_LISTED_VALUES, type ShownCount } from '../column-summary.js';
 
 const NAME_CHARS = 40;
-/** A figure that names its row, such as a PID or a date, stands in one of the first so many columns. */
+/** A number that names its row, such as a PID or a date, is within this many leading columns. */
 const KEY_COLUMNS = 2;
-/** An extreme is named if it lies more than a spread from the median, and this much further out than those behind it. */
+/** An extreme is named if it lies over one spread from the median, and this many spreads beyond the next few values. */
 const MIN_LEAD_SPREADS = 0.4;
-/** A percentage is mostly what the other columns come to, and so says more than they do. */
+/** A percentage usually sums up the other columns, so its priority is multiplied by this. */
 const PERCENT_FACTOR = 10;
 const FAILURE_PRIORITY = 1e6;
 const TOTAL = /^\W{0,4}(?:(?:grand )?totals?|sum|gesamt|summe)\W{0,4}$/i;
 
 type RowCells = string[];
 
-/** For a table's last row: whether it sums up the others, and so is no rival of theirs. */
+/** Whether a table's last row is a total, which must not be compared with the other rows. */
 export const isTotal = (row: RowCells): boolean => TOTAL.test(row.find((cell) => cell !== '') ?? '');
 
 export interface SummaryColumn {
   at: number;
   stats: ColumnStats;
-  /** Its cell in a closing row of totals, which is none of its values. */
+  /** The column's cell in a final row of totals, which is not counted as a value. */
   total: string | undefined;
-  /** The rows with its greatest and its least figures. */
+  /** The rows with the highest and the lowest numbers in this column. */
   highest: RowCells[];
   lowest: RowCells[];
-  /** A row that has this value in it, if one is held. */
+  /** A kept row that has this value in the column, if there is one. */
   rowWith(value: string): RowCells | undefined;
 }
 
-/** A row's name in brackets, from the first other column that tells rows apart, or '' if there is none. */
+/** A row's name in parentheses, taken from another column whose values are distinct, or '' if there is none. */
 function rowLabel(row: RowCells | undefined, column: SummaryColumn, all: SummaryColumn[]): string {
   const candidates = all.filter(
     ({ at, stats }) => at !== column.at && stats.isDistinct && (at < KEY_COLUMNS || !stats.isMeasure),
@@ -76,7 +76,7 @@ function extremeFact(column: SummaryColumn, side: 'highest' | 'lowest', all: Sum
   return [{ text: `${side} ${cell}${name}`, priority: distance * (cell.includes('%') ? PERCENT_FACTOR : 1) }];
 }
 
-/** The count of rows, the figures that stand out, and the values of the columns that have few, in about `chars`. */
+/** The row count, then in about `chars` the outliers and the value counts of columns with few values. */
 export function summarizeTable(count: number, hasTotal: boolean, all: SummaryColumn[], chars: number): string[] {
   const facts = all
     .filter(({ stats }) => stats.name !== '')

@@ -4,7 +4,7 @@ import type { Reader, RenderRequest } from '../../reader.js';
 
 const REMARKS = ['a line for each tag'];
 
-/** Gives a reader XML that came on one line with a line for each tag. Those lines are not the input's, so none is numbered. */
+/** Splits XML that came on one line into a line for each tag. Those are not the input's lines, so they get no numbers. */
 export class XmlTagSplitter implements Reader {
   private lineEnds = 0;
   private last = '\n';

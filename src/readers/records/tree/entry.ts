@@ -1,39 +1,41 @@
+// One parsed line of YAML, XML or a similar format.
 import { Char, isQuote } from '../../../input/codes.js';
 
-/** Further values on one line are not told apart. */
+/** Values on one line past this count are ignored. */
 const MAX_FIELDS = 12;
 
-/** A space, or a branch of a tree that is drawn. */
-const isIndent = (code: number): boolean => code <= 32 || (code >= 0x2500 && code <= 0x257f);
+/** Whitespace, or a box-drawing character of a drawn tree. */
+const isIndent = (code: number): boolean => code <= Char.Space || (code >= 0x2500 && code <= 0x257f);
 
 const isTrailing = (code: number): boolean => code <= Char.Space || code === Char.Comma || code === Char.Semicolon;
 
 export const enum EntryType {
   /** A key with a value or with lines under it, or a value alone. */
   Member,
-  /** It starts a record: an item of a list, or an element with others in it. */
+  /** The start of a record: an item of a list, or an element with children. */
   Item,
-  /** It owns the lines up to the next of its like, as `[server]` does. */
+  /** A heading such as `[server]`, which owns the lines up to the next heading. */
   Section,
-  /** It parts two documents or records, as `---` does. */
+  /** A separator between documents or records, such as `---`. */
   Divider,
-  /** A comment. */
   Comment,
-  /** It only ends what an earlier line opened. */
+  /** A closing bracket or tag. */
   Closer,
 }
 
-/** One line of a tree, as offsets into it. One object serves for all lines, so that reading makes no string. */
+/**
+ * One line of a tree, as offsets into its text. One object is reused for all lines, so that parsing allocates nothing.
+ */
 export class TreeEntry {
   text = '';
   type = EntryType.Member;
-  /** A line belongs to the last one before it that has less. */
+  /** A line's parent is the last earlier line with a smaller indent. */
   indent = 0;
   keyStart = 0;
   keyEnd = 0;
-  /** Whether a mark such as a colon sets the key apart. Otherwise it is only the line's first word. */
+  /** Whether a separator such as a colon follows the key. Otherwise the key is only the line's first word. */
   isKeyed = false;
-  /** For each value: where its own name starts and ends, if it has one, and where it does itself. */
+  /** Four offsets for each value: the start and end of its name, if it has one, and the start and end of the value. */
   readonly fields = new Int32Array(4 * MAX_FIELDS);
   fieldCount = 0;
 
@@ -41,7 +43,7 @@ export class TreeEntry {
     return this.text.slice(this.keyStart, this.keyEnd);
   }
 
-  /** Starts on a line, and returns where its text begins. */
+  /** Clears the entry for a new line, and returns the offset after the indent. */
   reset(text: string): number {
     let at = 0;
     while (at < text.length && isIndent(text.charCodeAt(at))) at++;
@@ -56,7 +58,7 @@ export class TreeEntry {
   /** Adds a value, without its padding and quotes. */
   addField(start: number, end: number, nameStart = 0, nameEnd = 0): void {
     const { text, fields } = this;
-    while (start < end && text.charCodeAt(start) <= 32) start++;
+    while (start < end && text.charCodeAt(start) <= Char.Space) start++;
     while (end > start && isTrailing(text.charCodeAt(end - 1))) end--;
     if (start === end || this.fieldCount === MAX_FIELDS) return;
     const first = end > start + 1 ? text.charCodeAt(start) : 0;
@@ -78,5 +80,5 @@ export class TreeEntry {
   }
 }
 
-/** Fills an entry from a line. */
+/** Parses a line into an entry. */
 export type Syntax = (entry: TreeEntry, text: string) => void;

@@ -1,4 +1,4 @@
-// What speaks for a line of a tree, once all is known of its place.
+// The features of a line of a tree, computed once all statistics are known.
 import type { Features } from '../../../select/weights.js';
 import { FAILURE, PLAIN, type Severity, severityOf } from '../../../signals/failure.js';
 import { KeyRole, keyRoleOf } from '../../../signals/keys.js';
@@ -8,12 +8,12 @@ import { type TreeBuilder, type TreeNode, RARE_KEY_FACTOR } from './nodes.js';
 import { featureOfRole, readSnapshot, REF } from './snapshot.js';
 import { readXml } from './xml.js';
 
-/** A snapshot is for acting on, so longer text than this, without a ref, comes last. */
+/** An agent acts on a snapshot through refs, so text that is longer than this and has no ref ranks last. */
 const MAX_SHORT_TEXT_CHARS = 120;
 /** What an unset option is printed as. */
 const UNSET = /^(?:0|no|off|false|none|null|nil|infinity|n\/a|<none>|\[not set\]|\{\}|\[\]|-|18446744073709551615)?$/i;
 
-/** What a line reports: by a key such as `error` that has a message, or by words that leave no doubt. */
+/** A line's severity, from a key such as `error` with a message, or from unambiguous words. */
 export function severityOfEntry(entry: TreeEntry, syntax: Syntax): Severity {
   const value = entry.valueOf(0);
   const role = entry.isKeyed ? keyRoleOf(entry.key) : KeyRole.None;
@@ -23,7 +23,7 @@ export function severityOfEntry(entry: TreeEntry, syntax: Syntax): Severity {
   return severity.level && (severity.name !== 'errorWords' || role === KeyRole.Message) ? severity : PLAIN;
 }
 
-/** What orders the lines that are not odd. */
+/** The features that rank ordinary lines. */
 export function plainFeatures(node: TreeNode, entry: TreeEntry, syntax: Syntax): Features {
   const { text, fieldCount, isKeyed } = entry;
   if (node.type === EntryType.Comment) return { plain: 1, lowInformation: 1 };
@@ -32,7 +32,7 @@ export function plainFeatures(node: TreeNode, entry: TreeEntry, syntax: Syntax):
       plain: 1,
       lowInformation: Number(fieldCount === 0 || (text.length > MAX_SHORT_TEXT_CHARS && !REF.test(text))),
     };
-  // A key with lines under it comes as their owner.
+  // A key with children is shown as their owner, so it needs no bonus.
   if (!isKeyed || node.hasChildren || !node.isNew) return { plain: 1 };
   const value = entry.valueOf(0);
   return {
@@ -64,6 +64,6 @@ export function addNotableFeatures(
   if (syntax !== readSnapshot) return;
   const role = featureOfRole(entry.key);
   if (role) featureSet.add(role, 1, `${role} ${entry.valueOf(0).replace(/\d+/g, '')}`);
-  // What is said around a snapshot, such as the page's address.
+  // A line outside the elements of a snapshot, such as the page's address.
   else if (!entry.isKeyed && entry.text.includes(': ')) featureSet.add('pageInfo', 1, 'about');
 }

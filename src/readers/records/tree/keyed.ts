@@ -1,4 +1,4 @@
-// YAML, TOML, INI, lock files and key-value blocks. They differ in their marks, and agree that a line is a key and a value.
+// Parses lines of YAML, TOML, INI, lock files and key-value blocks. In all of them a line is a key and a value.
 import { Char, codeAt, isQuote } from '../../../input/codes.js';
 import { type TreeEntry, EntryType, type Syntax } from './entry.js';
 
@@ -9,7 +9,7 @@ const DIVIDER = /^(?:---(?: |$)|-\[ RECORD |\*{3,40} \d{1,9}\. row )/;
 const NUMBERED_HEADING = /^[a-z-]{0,12}\d[\w.-]{0,20}: (?:\S{1,200} {1,4}){2}\S/;
 const SECTION = /^\[{1,2}[^[\]]{1,200}\]{1,2}\s{0,8}(?:[#;].*)?$/;
 
-/** Where the mark after a key is: a colon before a space, an equals sign, or a bar between spaces. It is -1 without one. */
+/** The offset of the separator after a key, or -1: a colon before a space, an equals sign, or a bar after a space. */
 function findSeparator(text: string, from: number): number {
   const isQuoted = isQuote(codeAt(text, from));
   const start = isQuoted ? text.indexOf(text[from]!, from + 1) : from;
@@ -19,8 +19,9 @@ function findSeparator(text: string, from: number): number {
     at++
   ) {
     const code = text.charCodeAt(at);
-    // Bytes in hex are set apart by colons too.
-    if (code === Char.Colon && ++colons > MAX_KEY_COLONS) break;
+    // Many colons mean bytes in hex, and not a key.
+    if (code === Char.Colon) colons++;
+    if (colons > MAX_KEY_COLONS) break;
     if (code === Char.Equals || (code === Char.Colon && codeAt(text, at + 1) <= Char.Space)) return at;
     if (code === Char.Bar && text[at - 1] === ' ') return at;
   }
@@ -30,7 +31,8 @@ function findSeparator(text: string, from: number): number {
 function addWords(entry: TreeEntry, from: number, to: number): void {
   for (let start = from, end; start < to; start = end) {
     end = entry.text.indexOf(' ', start + 1);
-    entry.addField(start, end < 0 ? (end = to) : end);
+    if (end < 0) end = to;
+    entry.addField(start, end);
   }
 }
 
@@ -50,18 +52,18 @@ export const readKeyed: Syntax = (entry, text) => {
   }
   if (entry.type !== EntryType.Member) return;
   if (isItem) {
-    // A list may stand at the indent of its key, and the rest of an item stands under the item's first line.
+    // A list may have the same indent as its key, and an item's further lines are children of its first line.
     entry.type = EntryType.Item;
     entry.indent++;
     entry.keyStart = entry.keyEnd = at = Math.min(at + 2, text.length);
   }
-  const mark = findSeparator(text, at);
+  const separator = findSeparator(text, at);
   // As in `2: eth0: mtu 1500 state UP`, where the words say more than the key.
-  if (at === 0 && mark > 0 && NUMBERED_HEADING.test(text)) return addWords(entry, 0, text.length);
-  if (mark >= 0) {
+  if (at === 0 && separator > 0 && NUMBERED_HEADING.test(text)) return addWords(entry, 0, text.length);
+  if (separator >= 0) {
     entry.isKeyed = true;
-    for (entry.keyEnd = mark; entry.keyEnd > 0 && text.charCodeAt(entry.keyEnd - 1) <= Char.Space;) entry.keyEnd--;
-    return entry.addField(mark + 1, text.length);
+    for (entry.keyEnd = separator; entry.keyEnd > 0 && text.charCodeAt(entry.keyEnd - 1) <= Char.Space;) entry.keyEnd--;
+    return entry.addField(separator + 1, text.length);
   }
   const space = text.indexOf(' ', at);
   if (space < 0 || entry.type === EntryType.Item || !/^[a-z][\w./-]*$/i.test(text.slice(at, space)))

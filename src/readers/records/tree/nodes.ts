@@ -3,25 +3,25 @@ import { smallHash } from '../../../signals/numbers.js';
 import { type TreeEntry, EntryType } from './entry.js';
 import { type KeyStats, TreeStats } from './stats.js';
 
-/** So many lines name a record: its kind and its name. */
+/** At most this many lines name a record: its kind and its name. */
 const MAX_NAMES = 2;
 const MAX_DEPTH = 200;
-/** A key is rare if no more than one of so many records has it. */
+/** A key is rare if at most one in this many records has it. */
 export const RARE_KEY_FACTOR = 5;
-/** The indents of what has none. */
+/** Documents and sections have no indent of their own. These make them the parents of all other lines. */
 const DOCUMENT_INDENT = -2;
 const SECTION_INDENT = -1;
 
-/** A line of a tree. It knows what owns it and not what it owns, so that holding one holds few others. */
+/** A line of a tree. It refers to its parent and not to its children, so that keeping one node retains few others. */
 export class TreeNode {
-  /** The lines that say which record this is, and its first with a value, which stands in for them. */
+  /** The lines that name this record, and its first line with a value, which is the fallback. */
   names: TreeNode[] | undefined;
   firstValue: TreeNode | undefined;
   hasChildren = false;
   keyStats: KeyStats | undefined;
-  /** Whether its key had not come at its depth before. */
+  /** Whether this is the first line with its key at its depth. */
   isNew = false;
-  /** How many more of the lines under it are held for its sake. */
+  /** How many more of its children are kept because this line is unusual. */
   childLinesToKeep = 0;
   readonly depth: number;
 
@@ -31,6 +31,7 @@ export class TreeNode {
     readonly parent: TreeNode | undefined,
     readonly type: EntryType,
     readonly indent: number,
+    /** The hash of the key. */
     readonly key: number,
   ) {
     this.depth = parent ? parent.depth + 1 : -1;
@@ -41,13 +42,13 @@ export class TreeNode {
   }
 }
 
-/** Finds each line's owner, by indent or section, and each record's name. */
+/** Finds each line's parent, by indent or section, and each record's name. */
 export class TreeBuilder {
   readonly stats = new TreeStats();
   documents = 1;
-  /** The last line, whose owners are the lines that are open. */
+  /** The last node. Its ancestors are the nodes that can still get children. */
   private last = new TreeNode(undefined, undefined, EntryType.Divider, DOCUMENT_INDENT, 0);
-  /** The first key of the document. Where it comes again at the margin, a new record starts without a divider. */
+  /** The hash of the document's first key. If that recurs at the top level, a new record starts without a divider. */
   private firstKey: number | undefined;
 
   add(line: Line, entry: TreeEntry): TreeNode {
@@ -59,7 +60,7 @@ export class TreeBuilder {
     if (type === EntryType.Comment || type === EntryType.Closer || type === EntryType.Divider)
       return new TreeNode(line, parent, type, indent, 0);
 
-    // A value without a key is one of its owner's list.
+    // A value without a key is an item of its parent's list, so its key is derived from the parent's.
     const key = entry.keyEnd > entry.keyStart ? smallHash(entry.text, entry.keyStart, entry.keyEnd) : parent.key ^ 1;
     if (!parent.line && type === EntryType.Member && entry.isKeyed) {
       if (key === this.firstKey && key !== this.last.key) parent = this.startDocument();
@@ -73,10 +74,10 @@ export class TreeBuilder {
     return node;
   }
 
-  /** How seldom a line's key comes, both at its depth and in records like its own. */
+  /** From 0 to 1: how rare a line's key is, both at its depth and among records like its own. */
   keyRarity({ parent, keyStats, depth, key }: TreeNode): number {
     const owners = parent!.line ? (parent!.keyStats?.count ?? 0) : this.documents;
-    // A record that has a name for its key is counted by its first line.
+    // A record whose key is its name occurs only once, so such records are counted by their first line.
     const records = owners > 1 ? owners : (parent!.firstValue?.keyStats?.count ?? 0);
     return Math.max(
       0,
@@ -92,7 +93,7 @@ export class TreeBuilder {
     return (this.last = new TreeNode(undefined, undefined, EntryType.Divider, DOCUMENT_INDENT, 0));
   }
 
-  /** A name stands in its record, or one level down, as under `metadata`. */
+  /** Records a line as its record's name. A name is a child of the record, or one level further down under `metadata`. */
   private noteName(node: TreeNode): void {
     const parent = node.parent!;
     parent.firstValue ??= node;

@@ -1,17 +1,18 @@
+// Names the top-level records of a tree, so that a digest says which records exist.
 import { oneLineLabel } from '../../../digest/markers.js';
 import type { LinePiece } from '../../draft.js';
 import type { TreeNode } from './nodes.js';
 import type { TreePieces } from './pieces.js';
 
-/** Records are named by their own lines if those take no more than this share of the room, and else in a list. */
+/** Records are named by quoting their own lines if those take at most this share of the budget, and else in a list. */
 const MAX_QUOTED_NAMES_SHARE = 0.6;
 const MARKER_CHARS = 20;
 const LABEL_CHARS = 50;
 
-/** The outermost records that recur, and the keys near the top that are in none and have lines under them. */
-function topLevelRecords(held: TreeNode[], pieceMaker: TreePieces): TreeNode[] {
+/** The outermost repeated records, and the keys near the top that have children and are in no such record. */
+function topLevelRecords(kept: TreeNode[], pieceMaker: TreePieces): TreeNode[] {
   const records = new Set<TreeNode>();
-  for (const { parent } of held) {
+  for (const { parent } of kept) {
     let top: TreeNode | undefined;
     for (let node = parent; node; node = node.parent) {
       if (pieceMaker.isRepeatedRecord(node) || (!top && node.line && node.depth <= 1)) top = node;
@@ -21,13 +22,13 @@ function topLevelRecords(held: TreeNode[], pieceMaker: TreePieces): TreeNode[] {
   return [...records];
 }
 
-/** A piece that names each top-level record, and the labels of those that go in a list, by their lines. */
+/** A piece that names each top-level record, and by line number the labels of the records that go in a list. */
 export function outlineOf(
-  held: TreeNode[],
+  kept: TreeNode[],
   pieceMaker: TreePieces,
   budget: number,
 ): { pieces: LinePiece[]; labels: Map<number, string> } {
-  const records = topLevelRecords(held, pieceMaker).map((record) => ({ record, names: pieceMaker.namesOf(record) }));
+  const records = topLevelRecords(kept, pieceMaker).map((record) => ({ record, names: pieceMaker.namesOf(record) }));
   const cost = records
     .flatMap(({ names }) => names)
     .reduce((sum, { line }) => sum + line!.text.length + MARKER_CHARS, 0);
@@ -38,7 +39,7 @@ export function outlineOf(
     if (cost <= budget * MAX_QUOTED_NAMES_SHARE)
       return [{ place, features: { recordName: 1 }, quotes: [], owner: pieceMaker.ownerOf(record) }];
     const label = oneLineLabel(names.map((name) => pieceMaker.labelOf(name)).join(' '), LABEL_CHARS);
-    // A list of mere numbers tells nothing.
+    // A label without letters is of no use in a list.
     if (!/\p{L}/u.test(label)) return [];
     labels.set(place, label);
     return [{ place, features: { listedName: 1 }, quotes: [] }];

@@ -8,9 +8,9 @@ import { addNotableFeatures, plainFeatures } from './features.js';
 import type { TreeBuilder, TreeNode } from './nodes.js';
 import { featureOfRole, readSnapshot, REF } from './snapshot.js';
 
-/** A key that comes this often is in every record, so it is not shown only to own what is further under it. */
+/** A key that occurs this often is in every record, so it is not shown merely as the owner of a deeper line. */
 const MIN_ROUTINE_KEY_COUNT = 4;
-/** A record without a key such as `name` is told by one of its first lines. */
+/** A record without a key such as `name` is named by one of this many first lines. */
 const NAME_SEARCH_LINES = 8;
 const MAX_NAME_DEPTH = 5;
 
@@ -18,12 +18,12 @@ interface TreeContext {
   hints: Hints;
   tree: TreeBuilder;
   syntax: Syntax;
-  /** A line without its gutter. */
+  /** A line's text without its line number. */
   textOf: (node: TreeNode) => string;
   width: number;
 }
 
-/** Makes pieces of the lines that were held, now that all is known of their places. */
+/** Makes pieces of the kept lines of a tree, once all statistics are known. */
 export class TreePieces {
   private readonly entry = new TreeEntry();
   private readonly children = new Map<TreeNode, TreeNode[]>();
@@ -31,18 +31,18 @@ export class TreePieces {
 
   constructor(
     private readonly context: TreeContext,
-    private readonly held: TreeNode[],
+    private readonly kept: TreeNode[],
   ) {
-    for (const node of held) {
+    for (const node of kept) {
       const siblings = this.children.get(node.parent!);
       if (siblings) siblings.push(node);
       else this.children.set(node.parent!, [node]);
     }
   }
 
-  /** Each line as a plain one, and again if something speaks for it. */
+  /** A plain piece for each line, and a second piece if the line is notable. */
   linePieces(): LinePiece[] {
-    return this.held.flatMap((node) => {
+    return this.kept.flatMap((node) => {
       const entry = this.parse(node);
       const featureSet = new FeatureSet(requestedFeatures(this.context.hints, entry.text));
       addNotableFeatures(featureSet, node, entry, this.context);
@@ -57,12 +57,12 @@ export class TreePieces {
     });
   }
 
-  /** Whether it is one of several records that start alike. */
+  /** Whether a node is one of several records that start with the same key. */
   isRepeatedRecord({ line, isRecord, keyStats: place }: TreeNode): boolean {
     return line ? isRecord && (place?.count ?? 0) > 1 : this.context.tree.documents > 1;
   }
 
-  /** The lines that tell a record from its like. Any other line is told by itself. */
+  /** The lines that name a repeated record. Any other node is named by its own line. */
   namesOf(node: TreeNode): TreeNode[] {
     if (!this.isRepeatedRecord(node)) return node.line ? [node] : [];
     const nameNode =
@@ -76,7 +76,7 @@ export class TreePieces {
     return entry.valueOf(named ?? 0).replace(/^[{[|>]$/, '') || entry.key.replace(/^\[+/, '');
   }
 
-  /** Shows which record or key a line stands under. A line between the two that every record has is passed over. */
+  /** The piece that shows which record or key a line is under. Intermediate keys that every record has are skipped. */
   ownerOf(node: TreeNode, isParent = true): LinePiece | undefined {
     const isRoutine =
       !node.isRecord && (node.keyStats?.count ?? 0) >= MIN_ROUTINE_KEY_COUNT && this.parse(node).fieldCount === 0;
@@ -119,7 +119,7 @@ export class TreePieces {
     return Object.assign(linePiece(line, features, width, wanted), { owner: this.ownerOf(node.parent!) });
   }
 
-  /** What stands under `whole` shares in a line's worth. */
+  /** A line's piece, with the children of `whole` as its parts. */
   private withMembers(node: TreeNode, features: Features, whole: TreeNode): LinePiece {
     const piece = this.piece(node, features);
     const { parts } = piece;

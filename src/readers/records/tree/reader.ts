@@ -24,15 +24,22 @@ import { featureOfRole, readSnapshot } from './snapshot.js';
 import { nestingByTags, readXml } from './xml.js';
 
 const MAX_LINE_CHARS = 4000;
-/** The first lines are all held and judged at the end: so many, or so many characters, or what fills the budget. */
+/**
+ * The first lines are all kept and scored at the end: up to this many lines or characters, but at least enough to fill
+ * the budget.
+ */
 const FIRST_LINES = 3000;
 const FIRST_CHARS = 200_000;
 const MIN_LINE_CHARS = 10;
-/** Past the first lines, so many under an odd one are held with it. */
+/** After the first lines, this many children of an unusual line are kept with it. */
 const KEPT_CHILD_LINES = 30;
-/** After a line that only a running program prints, so many more are taken for that program's, unless their key is known. */
+const MIN_ANOMALY_FOR_CHILDREN = 0.5;
+/**
+ * After a line that only a running program prints, this many more go to the log reader, unless the tree clearly
+ * resumes.
+ */
 const OUTPUT_LINES = 24;
-/** With fewer words, a last line is only one more key and its value. */
+/** A last line with fewer words is just another key and value, and not a summary. */
 const SENTENCE_WORDS = 4;
 
 /** On a short value, this takes less time than a call of `indexOf`. */
@@ -41,7 +48,10 @@ function hasSpace(text: string, from: number): boolean {
   return false;
 }
 
-/** Quotes the lines of YAML, XML and their like, with owners by indent and slots by key. Its markers give the file's own numbers. */
+/**
+ * Reads YAML, XML and similar formats line by line. A line's owner follows from its indent, and each key has
+ * statistics. Markers give the file's own line numbers.
+ */
 export class TreeReader extends AnswerReader {
   private readonly entry = new TreeEntry();
   private readonly tree = new TreeBuilder();
@@ -54,14 +64,14 @@ export class TreeReader extends AnswerReader {
   private firstChars = 0;
   private isPastFirst = false;
   private readonly pool: Pool<TreeNode>;
-  /** The last lines at the margin, where a command sums up. */
+  /** The last unindented lines, where a command prints its summary. */
   private readonly lastUnindented = new Ring<Line>(2);
   private outputLines = 0;
 
   constructor(
     hints: Hints,
     private readonly syntax: Syntax,
-    /** Unset if the lines are not the input's own, so that markers can only count them. */
+    /** False if the lines are not the input's own, so that markers can only count them. */
     private readonly isNumbered = true,
   ) {
     super(hints);
@@ -82,7 +92,7 @@ export class TreeReader extends AnswerReader {
       if (!this.isPastFirst && this.blanks.length < FIRST_LINES) this.blanks.push(line.keep(MAX_LINE_CHARS));
       return true;
     }
-    // A value of one word is a state at most, which its slot knows.
+    // A value of one word is at most a state, which its column's statistics detect.
     const isOneWord = entry.isKeyed && entry.indent > 0 && !this.setXmlIndent && !hasSpace(text, entry.keyEnd + 3);
     const isAlarming = !isOneWord && mayAlarm(text);
     this.setXmlIndent?.(entry);
@@ -95,41 +105,42 @@ export class TreeReader extends AnswerReader {
       if (!this.offer(node, requested, isAlarming)) return true;
     } else {
       this.firstChars += text.length + 1;
-      const isFull = this.first.push(node) >= FIRST_LINES || this.firstChars >= FIRST_CHARS;
+      this.first.push(node);
+      const isFull = this.first.length >= FIRST_LINES || this.firstChars >= FIRST_CHARS;
       this.isPastFirst = isFull && this.firstChars >= hints.budget;
     }
     for (let owner: TreeNode | undefined = node; owner; owner = owner.parent) {
-      for (const held of [owner, owner.firstValue, ...(owner.names ?? [])]) held?.line?.keep(MAX_LINE_CHARS);
+      for (const kept of [owner, owner.firstValue, ...(owner.names ?? [])]) kept?.line?.keep(MAX_LINE_CHARS);
     }
     return true;
   }
 
   protected answer({ chars, measure = lengthOf }: RenderRequest): AnswerDraft {
     const { hints, tree, numbering, syntax } = this;
-    const held = [...this.first, ...this.pool.toArray().sort((a, b) => a.line!.number - b.line!.number)];
+    const kept = [...this.first, ...this.pool.toArray().sort((a, b) => a.line!.number - b.line!.number)];
     const width = lineWidthFor(chars);
     const textOf = ({ line }: TreeNode): string =>
       (numbering.hasGutter ? line?.text.replace(GUTTER, '') : line?.text) ?? '';
-    const pieceMaker = new TreePieces({ hints, tree, syntax, textOf, width }, held);
-    const { pieces: outline, labels } = outlineOf(syntax === readSnapshot ? [] : held, pieceMaker, chars);
+    const pieceMaker = new TreePieces({ hints, tree, syntax, textOf, width }, kept);
+    const { pieces: outline, labels } = outlineOf(syntax === readSnapshot ? [] : kept, pieceMaker, chars);
     if (this.isNumbered)
       for (const [place, label] of labels) labels.set(place, `${label} ${numbering.ownNumber(place) ?? ''}`.trim());
     const closing = this.lastUnindented
       .toArray()
       .filter(({ text }) => text.split(/ +/, SENTENCE_WORDS).length === SENTENCE_WORDS)
       .map((line) => linePiece(line, { endRow: 1 }, width));
-    const heldLines = new Map([...held.map(({ line }) => line!), ...this.blanks].map((line) => [line.number, line]));
+    const keptLines = new Map([...kept.map(({ line }) => line!), ...this.blanks].map((line) => [line.number, line]));
     return {
       pieces: [...pieceMaker.linePieces(), ...outline, ...closing],
       plan: TREE_PLAN,
       overview: new NamesOverview(labels, { count: labels.size, isPartial: this.isPastFirst }, measure),
       remarks: this.isStartUnknown && !numbering.hasGutter ? ['line numbers count from the start of this output'] : [],
       gap: this.isNumbered ? numbering.gap : (first, last) => marker(counted(last - first + 1, 'line')),
-      filler: (number) => (heldLines.has(number) ? quoteLine(heldLines.get(number)!, width) : undefined),
+      filler: (number) => (keptLines.has(number) ? quoteLine(keptLines.get(number)!, width) : undefined),
     };
   }
 
-  /** Whether the pool takes a line that comes after the first ones. */
+  /** Offers the pool a line that comes after the first lines, and returns whether it was kept. */
   private offer(node: TreeNode, requested: Features | undefined, isAlarming: boolean): boolean {
     const { entry } = this;
     const parent = node.parent!;
@@ -147,18 +158,23 @@ export class TreeReader extends AnswerReader {
       ...(role && { [role]: 1 }),
     };
     const isKeptForParent = parent.childLinesToKeep > 0;
-    if (isKeptForParent) node.childLinesToKeep = --parent.childLinesToKeep >> 1;
-    else if (severity !== PLAIN || role === 'dialog' || anomaly > 0.5) node.childLinesToKeep = KEPT_CHILD_LINES;
+    if (isKeptForParent) {
+      parent.childLinesToKeep--;
+      node.childLinesToKeep = Math.floor(parent.childLinesToKeep / 2);
+    } else if (severity !== PLAIN || role === 'dialog' || anomaly > MIN_ANOMALY_FOR_CHILDREN)
+      node.childLinesToKeep = KEPT_CHILD_LINES;
     return this.pool.offer(node, isKeptForParent ? { ...features, trace: 1 } : features);
   }
 
   private isProgramOutput(text: string, isAlarming: boolean): boolean {
     const { entry } = this;
     if (this.isFileRead || this.numbering.hasGutter) return false;
-    const isOwn = entry.type !== EntryType.Member || (this.syntax === readXml && entry.isKeyed);
-    if (isAlarming && entry.indent === 0 && !isOwn && isToolOutput(text)) this.outputLines = OUTPUT_LINES;
-    else if (this.outputLines > 0 && (isOwn || (entry.isKeyed && entry.indent > 0 && !/\s/.test(entry.key))))
+    const isTreeSyntax = entry.type !== EntryType.Member || (this.syntax === readXml && entry.isKeyed);
+    if (isAlarming && entry.indent === 0 && !isTreeSyntax && isToolOutput(text)) this.outputLines = OUTPUT_LINES;
+    else if (this.outputLines > 0 && (isTreeSyntax || (entry.isKeyed && entry.indent > 0 && !/\s/.test(entry.key))))
       this.outputLines = 0;
-    return this.outputLines-- > 0;
+    if (this.outputLines === 0) return false;
+    this.outputLines--;
+    return true;
   }
 }

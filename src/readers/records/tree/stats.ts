@@ -5,21 +5,21 @@ import { Rarity } from '../../../signals/rare.js';
 import { ColumnStats } from '../../../signals/column-stats.js';
 import type { TreeEntry } from './entry.js';
 
-/** Past so many at one depth or in all, keys are data, such as the names of packages, and have no slots of their own. */
+/** Past these counts, at one depth or in all, keys are data such as package names, and get no statistics of their own. */
 const MAX_KEYS_PER_LEVEL = 400;
 const MAX_COLUMNS = 2000;
-/** Lines that are nested deeper share the places of this depth. */
+/** Lines that are nested deeper share the statistics of this depth. */
 const MAX_DEPTH = 24;
 /** Keys that help to name a record of a tree, though they are not its name. */
 const QUALIFYING_KEY = /^(?:kind|\w{1,20}[ _-](?:name|id))$/i;
 
-/** A key at a depth, wherever it recurs. */
+/** The statistics of one key at one depth. Each value on its lines has a column. */
 export class KeyStats {
   count = 0;
   readonly isNaming: boolean;
   /** By the hash of a field's name, or by its index. */
   private readonly columns = new Map<number, ColumnStats>();
-  /** Most lines have one value without a name, whose slot is kept out of the map for speed. */
+  /** Most lines have one unnamed value, whose column is kept out of the map for speed. */
   private firstColumn: ColumnStats | undefined = undefined;
 
   constructor(readonly key: string) {
@@ -44,12 +44,12 @@ function fieldHash({ text, fields }: TreeEntry, field: number): number {
 
 /** What is usual in a tree: the keys of each depth, and the values of each key. */
 export class TreeStats {
-  /** Of the entry that was added last: how odd it is so far. */
+  /** The highest anomaly score, so far, of the entry that was added last. */
   lastAnomaly = 0;
   private readonly levels: { keyStatsByHash: Map<number, KeyStats>; keys: Rarity }[] = [];
   private columnCount = 0;
 
-  /** `key` is a hash. It returns the entry's place, unless there are too many. */
+  /** Counts an entry under the hash of its key, and returns that key's statistics, unless there are too many keys. */
   add(entry: TreeEntry, depth: number, key: number): KeyStats | undefined {
     const { keyStatsByHash, keys } = (this.levels[Math.min(depth, MAX_DEPTH)] ??= {
       keyStatsByHash: new Map(),
@@ -69,7 +69,7 @@ export class TreeStats {
     return keyStats;
   }
 
-  /** How seldom a key comes, beside the others of its depth. */
+  /** From 0 to 1: how rare a key is among the keys of its depth. */
   rarityOf(depth: number, key: number): number {
     return this.levels[Math.min(depth, MAX_DEPTH)]?.keys.rarityOf(key) ?? 0;
   }

@@ -5,12 +5,13 @@ import { type TreeEntry, EntryType, type Syntax } from './entry.js';
 const NAME = /<[\w:.-]{1,100}/y;
 const ATTRIBUTE = /\s{0,40}([\w:.-]{1,100})=("[^"]{0,4000}"|'[^']{0,4000}')/y;
 const TAG = /<([\w:.-]{1,100})|<\/([\w:.-]{1,100})|\/>/g;
-/** Elements that are nested deeper than this are taken for their parents' siblings. */
+/** Elements that are nested deeper than this are treated as siblings of their parents. */
 const MAX_DEPTH = 100;
 
 export const readXml: Syntax = (entry, text) => {
   let at = entry.reset(text);
-  // A program may print its failure into the middle of its own markup. A line is judged by its first value.
+  // A program may print a failure in the middle of its markup. That becomes the first value, which gives the line's
+  // severity.
   const failure = startOfPrintedFailure(text);
   if (failure > at) entry.addField(failure, text.length);
   if (text.startsWith('</', at)) {
@@ -37,14 +38,15 @@ export const readXml: Syntax = (entry, text) => {
   if (entry.isKeyed && end < 0 && !text.endsWith('/>')) entry.type = EntryType.Item;
 };
 
-/** Gives entries their indent by the tags that are open, since XML need not be indented. */
+/** Returns a function that sets an entry's indent to the number of open tags, since XML need not be indented. */
 export function nestingByTags(): (entry: TreeEntry) => void {
   const open: string[] = [];
   /** The indent of the line that opened a traceback, while that goes on. */
   let traceback: number | undefined;
   return (entry) => {
     const { text } = entry;
-    // A traceback's lines belong to its first, up to the exception at the margin. Its `<module>` is no tag.
+    // A traceback's lines are children of its first line, up to the unindented exception. `<module>` there is not a
+    // tag.
     if (traceback !== undefined && !text.includes('</')) {
       entry.indent = traceback + 1;
       if (!text.startsWith(' ')) traceback = undefined;
