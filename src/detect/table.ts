@@ -4,7 +4,7 @@ import { lettersOf, differOnlyInNumbers, shareOf, topShare } from '../readers/sh
 import { byDelimiter, Cells, cellsOf } from '../readers/records/table/cells.js';
 import { dialectOf } from '../readers/records/table/dialect.js';
 import { type Grid, gridOf, isCapitals } from '../readers/records/table/grid.js';
-import { isFigure, isRule, isText, wordsOf } from '../readers/records/table/ruling.js';
+import { isNumeric, isRule, isText, wordsOf } from '../readers/records/table/column-layout.js';
 
 const MIN_ROWS = 5;
 /** This many lines decide whether output is a table. A quick check of their last rows comes first. */
@@ -61,7 +61,7 @@ function mayBeTable(lines: string[]): boolean {
   const mayBeHeader = (line: string): boolean => line !== '' && (isCapitals(line) || isRule(line));
   if (shareOf(rows, hasColumnGap) >= 0.5 || lines.slice(0, 3).some(mayBeHeader)) return true;
   return (
-    shareOf(rows, (row) => wordsOf(row).filter(isFigure).length > 1) >= MIN_NUMERIC_ROW_SHARE &&
+    shareOf(rows, (row) => wordsOf(row).filter(isNumeric).length > 1) >= MIN_NUMERIC_ROW_SHARE &&
     !differOnlyInNumbers(rows) &&
     shareOf(rows, isLogLine) < MAX_LOG_SHARE.table
   );

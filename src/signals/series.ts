@@ -66,6 +66,6 @@ export class Series<T> {
 
   /** The items with the extremes, the first jump and the last number of each series. */
   turns(): T[] {
-    return [...new Set(this.byPosition.flatMap((slot) => slot.turningPoints()))];
+    return [...new Set(this.byPosition.flatMap((series) => series.turningPoints()))];
   }
 }

@@ -64,7 +64,7 @@ t.test("JSON Lines: Docker's records are read as the lines that they carry", asy
   );
   const { text } = await compact(input);
   t.match(text, trace.map((line) => `2> ${line}`).join('\n'));
-  t.match(text, 'records with "log" cut to that text');
+  t.match(text, 'records shortened to their "log" text');
 });
 
 t.test("JSON Lines: a compiler's records are shown as it would print them", async (t) => {
@@ -108,7 +108,7 @@ t.test('JSON Lines: repeats are counted exactly after very many kinds of record'
 t.test('JSON Lines: the intent lifts a routine record', async (t) => {
   const input = jsonLines(3000, (index) => ({
     ...request(index),
-    ...(index === 2000 && { url: '/items/refunds/pending' }),
+    ...(index === 2000 && { url: '/items/refunds/pending/7' }),
   }));
   t.notMatch((await compact(input)).text, '/refunds');
   t.match((await compact(input, { intent: 'Was the list of pending refunds requested?' })).text, '/refunds/pending');

@@ -36,4 +36,4 @@ export function findRendered({ members }: Branch): Leaf | undefined {
     .find((node): node is Leaf => node.key === RENDERED_KEY && node.type === JsonType.String);
 }
 
-export const unwrappedRemark = (key: string): string => `records with "${key}" cut to that text`;
+export const unwrappedRemark = (key: string): string => `records shortened to their "${key}" text`;

@@ -5,14 +5,14 @@ import { dialectOf, isHeader } from './dialect.js';
 import {
   layoutByAlignment,
   layoutByBars,
-  isFigure,
+  isNumeric,
   isRule,
   isText,
   type ColumnLayout,
   usesDecimalComma,
   layoutByWords,
   wordsOf,
-} from './ruling.js';
+} from './column-layout.js';
 
 /** At most this many lines may precede a table, such as a title or a run's summary. */
 const MAX_LEADING_LINES = 30;
@@ -47,7 +47,7 @@ function startsWithHeader(
   if (!isHeader(names, style === 'bars' ? next : wordsOf(row))) return false;
   if (isOverRule || isCapitals(line)) return true;
   if (numericColumns.length > 0)
-    return !numericColumns.some((at) => isFigure(own[at])) && numericColumns.some((at) => isFigure(next[at]));
+    return !numericColumns.some((at) => isNumeric(own[at])) && numericColumns.some((at) => isNumeric(next[at]));
   const isCapitalised = (text: string): boolean => /^\s{0,8}\p{Lu}/u.test(text);
   return !/\d/.test(line) && names.every(isCapitalised) && shareOf(below, isCapitalised) < 0.5;
 }

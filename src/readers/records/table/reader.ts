@@ -16,7 +16,7 @@ import type { Grid } from './grid.js';
 import { OpenRow } from './open-row.js';
 import { isFooter, RowCount } from './row-count.js';
 import { type RowCandidate, MAX_ROW_CHARS, type TableRow, TableRows } from './rows.js';
-import { isRule, isText } from './ruling.js';
+import { isRule, isText } from './column-layout.js';
 
 /** A wrapped row may span at most this many lines. */
 const MAX_ROW_LINES = 50;

@@ -2,7 +2,7 @@ import { type DigestBody, remarksCost } from '../../../digest/digest.js';
 import { LINE_FEED } from '../../../input/text.js';
 import type { Reader, RenderRequest } from '../../reader.js';
 
-const REMARKS = ['a line for each tag'];
+const REMARKS = ['XML split into one line per tag'];
 
 /** Splits XML that came on one line into a line for each tag. Those are not the input's lines, so they get no numbers. */
 export class XmlTagSplitter implements Reader {

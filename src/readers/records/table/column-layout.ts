@@ -36,7 +36,7 @@ export interface ColumnLayout {
 /** Whether a line is a horizontal separator, such as `+----+----+`. */
 export const isRule = (text: string): boolean => RULE.test(text) && /[=~_─━═-]{3}/.test(text);
 export const isText = (line: string): boolean => line.trim() !== '' && !isRule(line);
-export const isFigure = (cell = ''): boolean => !Number.isNaN(extractNumber(cell));
+export const isNumeric = (cell = ''): boolean => !Number.isNaN(extractNumber(cell));
 export const wordsOf = (line: string): string[] => cellsOf(line, byWords(MAX_WORDS))!;
 
 /** Whether numbers are written as `12,5` and not as `12.5`. */
@@ -53,7 +53,7 @@ function describeLayout(
 ): ColumnLayout {
   const rows = lines.map((line) => cellsOf(line, split)!);
   const all = Array.from({ length: columns }, (_, at) => at);
-  const numericColumns = all.filter((at) => shareOf(rows, (cells) => isFigure(cells[at])) >= MIN_NUMERIC_SHARE);
+  const numericColumns = all.filter((at) => shareOf(rows, (cells) => isNumeric(cells[at])) >= MIN_NUMERIC_SHARE);
   const keyColumn = all.find((at) => shareOf(rows, (cells) => cells[at]) > MIN_KEY_SHARE) ?? 0;
   return {
     style,
