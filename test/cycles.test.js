@@ -33,7 +33,7 @@ for (const [what, [red, green]] of Object.entries(ENDINGS)) {
     for (const { text } of [compactor.snapshot(), compactor.update()]) {
       t.match(
         text,
-        "[weir: against the cycle before, not printed again in this run: TS2304: Cannot find name 'c'. (src/cart.ts)]",
+        "[weir: compared with the previous cycle, not printed again in this run: TS2304: Cannot find name 'c'. (src/cart.ts)]",
       );
       t.notMatch(quoted(text), 'TS2304');
       t.ok(text.endsWith(green.replace(CLEAR, '')));
@@ -103,8 +103,8 @@ t.test('a failure that only moved is the same, and one that came is named as new
   const compactor = fed(build(BROKEN));
   compactor.update();
   compactor.write(build(`${BROKEN.replace('1,72', '9,3')}src/tax.ts(2,7): error TS2322: Wrong type.\n`));
-  t.strictSame(compactor.update().text.match(/^\[weir: against.*/gm), [
-    '[weir: against the cycle before, new: TS2322: Wrong type. (src/tax.ts)]',
+  t.strictSame(compactor.update().text.match(/^\[weir: compared with.*/gm), [
+    '[weir: compared with the previous cycle, new: TS2322: Wrong type. (src/tax.ts)]',
   ]);
 });
 
@@ -137,7 +137,7 @@ t.test('a command that fails by itself was a run, whose every failure is quoted'
 
 t.test('nothing is claimed of a cycle with too many failures to hold', async (t) => {
   const many = lines(1500, (index) => `src/f${index}.ts(1,1): error TS2322: Wrong type.`);
-  t.notMatch(fed(build(BROKEN), build(BROKEN + many)).update().text, '[weir: against');
+  t.notMatch(fed(build(BROKEN), build(BROKEN + many)).update().text, '[weir: compared with');
 });
 
 t.test('`failure` carries the line, and fires again when a failure returns', async (t) => {
@@ -161,8 +161,8 @@ t.test('a look with nothing new tells the silence, the failure, the address and 
     text,
     `[weir: no new output · silent for a minute or more]
 [weir: earlier error, no fix seen (line 5): RuntimeError: no database]
-[weir: line 2 said that it listens on 127.0.0.1:8080]
-[weir: its last line was line 6]
+[weir: line 2 said: listening on 127.0.0.1:8080]
+[weir: the last line printed was line 6]
 waiting
 `,
   );

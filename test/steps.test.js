@@ -1,6 +1,6 @@
 import t from 'tap';
 import { Engine } from '../dist/engine/engine.js';
-import { inTurns } from '../dist/engine/source.js';
+import { runWithPauses } from '../dist/engine/source.js';
 import { atOnce } from '../dist/readers/steps.js';
 import { routine } from './support/index.js';
 
@@ -41,5 +41,5 @@ t.test('the event loop runs between steps, so an abort stops them', async (t) =>
   function* endless() {
     for (;;) yield;
   }
-  await t.rejects(inTurns(endless(), controller.signal), { message: 'enough' });
+  await t.rejects(runWithPauses(endless(), controller.signal), { message: 'enough' });
 });

@@ -2,7 +2,7 @@ import { type Digest, type Report, toDigest } from '../digest/digest.js';
 import { Engine, type ReportOptions } from './engine.js';
 import type { EngineOptions } from './options.js';
 import { type LlmOptions, resolveLlm } from '../settings/llm.js';
-import { discard, inTurns, readSource, type Source } from './source.js';
+import { discard, runWithPauses, readSource, type Source } from './source.js';
 
 export interface Options extends EngineOptions {
   /** Has a small model summarize prose, and logs without a failure. */
@@ -32,7 +32,7 @@ export function sourceError(engine: Engine, cause: unknown): SourceError {
 export async function finish(engine: Engine, options: Options, changes: ReportOptions = {}): Promise<Report> {
   options.signal?.throwIfAborted();
   engine.end();
-  const report = await inTurns(engine.reportInSteps(changes), options.signal);
+  const report = await runWithPauses(engine.reportInSteps(changes), options.signal);
   if (!options.llm || report.mode !== 'compacted') return report;
   const { summarize } = await import('../llm/summarize.js');
   return summarize(report, (more) => engine.report({ ...changes, ...more }), {

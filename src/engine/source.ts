@@ -51,7 +51,7 @@ async function pause(signal: AbortSignal | undefined): Promise<number> {
 }
 
 /** Runs all the steps, and lets the event loop run between them. */
-export async function inTurns<T>(steps: Steps<T>, signal?: AbortSignal): Promise<T> {
+export async function runWithPauses<T>(steps: Steps<T>, signal?: AbortSignal): Promise<T> {
   let pauseAt = Date.now() + TURN_MS;
   for (;;) {
     const { done, value } = steps.next();

@@ -8,7 +8,8 @@ import { holds } from './outputs.js';
 import { RUNNERS } from './runners.js';
 
 const quoted = (text) => text.replace(/^\[(?:weir|…).*\n/gm, '');
-const statement = (text, words) => new RegExp(`^\\[weir: against [^,]*, ${words}: (.*)\\]$`, 'm').exec(text)?.[1] ?? '';
+const statement = (text, words) =>
+  new RegExp(`^\\[weir: compared with [^,]*, ${words}: (.*)\\]$`, 'm').exec(text)?.[1] ?? '';
 const [NEW, GONE] = ['new', 'not printed again in this run'];
 const standing = (text) => [...text.matchAll(/^\[weir: earlier error, no fix seen \(line (\d+)\): (.*)\]$/gm)];
 const saysSame = (text) => /^\[weir: .*the same fail/m.test(text);

@@ -18,15 +18,15 @@ function shell(session = createSession()) {
     return JSON.parse((await session.compact(call)).text).output ?? '';
   };
 }
-const changes = (text) => text.match(/^\[weir: against.*/gm) ?? [];
+const changes = (text) => text.match(/^\[weir: compared with.*/gm) ?? [];
 
 t.test('a rerun names the tests that are new and those that are not printed again in this run', async (t) => {
   const run = shell();
   t.strictSame(changes(await run(pytest('test_rate', 'test_cap', 'test_hour'))), []);
   const second = await run(pytest('test_cap', 'test_vat'));
   t.strictSame(changes(second), [
-    '[weir: against call call_1, new: test_vat]',
-    '[weir: against call call_1, not printed again in this run: test_rate, test_hour]',
+    '[weir: compared with call call_1, new: test_vat]',
+    '[weir: compared with call call_1, not printed again in this run: test_rate, test_hour]',
   ]);
   for (const fact of ['E   assert test_vat() == 2', 'test_cap', '2 failed, 300 passed']) t.match(second, fact);
 });
@@ -44,7 +44,7 @@ for (const [runner, failed] of Object.entries(RUNNERS)) {
     const run = shell();
     await run(`${failed('test_old', 1)}\n${failed('test_same', 2)}\n`);
     t.strictSame(changes(await run(`${PASSING}${failed('test_same', 3)}\n`)), [
-      '[weir: against call call_1, not printed again in this run: test_old]',
+      '[weir: compared with call call_1, not printed again in this run: test_old]',
     ]);
   });
 }
@@ -57,8 +57,8 @@ t.test('another failure is known by its file and message, and a new one is shown
   const [before, after] = [errors(8).slice(0, 9000).replace(/.*$/, ''), errors(8)];
   const second = await run(`${before}src/pump.c:10:5: error: ‘relay’ undeclared at 0x0\n${after}`);
   t.strictSame(changes(second), [
-    '[weir: against call call_1, new: ‘relay’ undeclared at 0x0 (src/pump.c)]',
-    '[weir: against call call_1, not printed again in this run: unknown type name ‘glyph_t’ (src/a.c)]',
+    '[weir: compared with call call_1, new: ‘relay’ undeclared at 0x0 (src/pump.c)]',
+    '[weir: compared with call call_1, not printed again in this run: unknown type name ‘glyph_t’ (src/a.c)]',
   ]);
   t.match(second, '\nsrc/pump.c:10:5: error');
 });
@@ -69,7 +69,7 @@ t.test('failures with one message are told apart by the lines below them', async
   const run = shell();
   await run(errors(0));
   t.strictSame(changes(await run(errors(1))), [
-    '[weir: against call call_1, not printed again in this run: error[E0308] in src/part0.rs]',
+    '[weir: compared with call call_1, not printed again in this run: error[E0308] in src/part0.rs]',
   ]);
 });
 
@@ -91,5 +91,5 @@ t.test('a rerun that fits stays untouched', async (t) => {
   const run = shell();
   await run(pytest('test_a'));
   t.equal(await run('FAILED tests/test_a.py::test_b\n'), 'FAILED tests/test_a.py::test_b\n');
-  t.match(changes(await run(pytest('test_b'))), ['[weir: against call call_2, the same failing tests]']);
+  t.match(changes(await run(pytest('test_b'))), ['[weir: compared with call call_2, the same failing tests]']);
 });

@@ -93,6 +93,6 @@ t.test('a rerun of a long stream is compared with the last', async (t) => {
   await run('a', 'test_vat');
   t.match(await run('b', 'test_rate'), {
     refersTo: 'a',
-    text: /against call a, new: .*test_rate.*\n.*not printed again in this run: .*test_vat/,
+    text: /compared with call a, new: .*test_rate.*\n.*not printed again in this run: .*test_vat/,
   });
 });

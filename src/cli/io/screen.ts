@@ -11,7 +11,7 @@ const COLOURS = { failure: 31, warning: 33, weir: 36, faint: 2 };
 /** A failure that keeps coming is printed again after so long. Until then the status line tells of it. */
 const REPEAT_MS = 10_000;
 const MAX_WORDINGS = 1000;
-const CHANGE = /(?<=^\[weir: )against .{1,2000}(?=\]$)/gm;
+const CHANGE = /(?<=^\[weir: )compared with .{1,2000}(?=\]$)/gm;
 /** Lines of routine traffic start alike and are of one length, whatever names and numbers they hold. */
 const LEADING_WORDS = 3;
 /** Room for the `^C` that a terminal echoes. */

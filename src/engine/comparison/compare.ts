@@ -21,7 +21,7 @@ function names(other: FailureIdentity, { name, place, isTest }: FailureIdentity)
 }
 
 /** All that a run printed, to look the failures of another run up in. */
-export class PrintedLines {
+export class PrintedFailures {
   readonly keys: Set<string>;
   private readonly others: FailureIdentity[];
 
@@ -43,8 +43,8 @@ const looseTemplateOf = (failure: FailureIdentity): string =>
  * a counter which Weir does not know, so neither is given.
  */
 export function failureDifferences<B extends FailureIdentity, N extends FailureIdentity>(
-  before: { failures: B[]; printed: PrintedLines },
-  now: { failures: N[]; printed: PrintedLines },
+  before: { failures: B[]; printed: PrintedFailures },
+  now: { failures: N[]; printed: PrintedFailures },
 ): { missing: B[]; added: N[] } {
   const missing = before.failures.filter((failure) => failure.rank !== 'total' && !now.printed.has(failure));
   const added = now.failures.filter((failure) => failure.rank !== 'total' && !before.printed.has(failure));
@@ -74,5 +74,5 @@ export function failureSignature(record: RunRecord): FailureSignature | undefine
 }
 
 /** A test may fail for another reason than before, so less is claimed of tests. */
-export const sameWords = (failures: FailureIdentity[]): string =>
+export const sameFailuresText = (failures: FailureIdentity[]): string =>
   failures.some(({ isTest }) => isTest) ? 'the same failing tests' : 'the same failures';

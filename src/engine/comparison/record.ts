@@ -4,15 +4,15 @@ import { detach } from '../../input/text.js';
 import type { Severity } from '../../signals/failure.js';
 import { type DistinctFailure, DistinctFailures, keptLine, type KeptLine, isFailure } from '../../signals/findings.js';
 import { type FailureIdentity, partsOf, templateOf } from '../../signals/identity.js';
-import { MAY_TALLY, tallyIn } from './tally.js';
+import { MAY_TALLY, tallyIn } from './totals.js';
 import { filesIn, isSameFile, type FailureOrigin, Work } from './work.js';
 
 export interface Failure extends DistinctFailure, FailureOrigin {
   /** The lines just below it, such as its source and its place. */
-  block: KeptLine[];
+  followingLines: KeptLine[];
 }
 
-type Context = Pick<Failure, 'files' | 'tally' | 'block'>;
+type Context = Pick<Failure, 'files' | 'totals' | 'followingLines'>;
 
 /** Failures of one template that are told apart by their ids. A server may print a new id for ever. */
 const MAX_VARIANTS = 100;
@@ -65,7 +65,7 @@ export class RunRecord {
     return Array.from(this.findings.values(), (finding) => ({
       ...finding,
       requests: this.work.failedRequests,
-      ...(this.contexts.get(finding.line.number) ?? { files: [], tally: { label: '' }, block: [] }),
+      ...(this.contexts.get(finding.line.number) ?? { files: [], totals: { label: '' }, followingLines: [] }),
     }));
   }
 
@@ -86,7 +86,7 @@ export class RunRecord {
   }
 
   /** Whether it may have printed this message without holding it. */
-  mayLack(failure: FailureIdentity): boolean {
+  mayHaveDropped(failure: FailureIdentity): boolean {
     const variants = failure.isTest ? 0 : (this.variants.get(templateOf(failure)) ?? 0);
     return variants > (this.window === Infinity ? MAX_VARIANTS : 0);
   }
@@ -152,7 +152,7 @@ export class RunRecord {
     }
     const { testFile, nextTally: tally } = this.work;
     const files = finding.isTest ? (testFile ? [testFile] : []) : filesIn(`${finding.place} ${finding.name}`);
-    this.open.context = { files, tally, block: [] };
+    this.open.context = { files, totals: tally, followingLines: [] };
     this.contexts.set(line.number, this.open.context);
     if (earlier > 0 && !finding.isTest) return undefined;
     this.lastNewFailure = line.number;
@@ -162,7 +162,7 @@ export class RunRecord {
   private extendBlock(line: Line, body: string): void {
     const { finding, context } = this.open!;
     if (!finding || !context || finding.isTest || LIBRARY_PATH.test(body)) return;
-    if (this.findings.size <= MAX_BLOCKS) context.block.push(keptLine(line));
+    if (this.findings.size <= MAX_BLOCKS) context.followingLines.push(keptLine(line));
     const place = PLACE_LINE.exec(body.replace(/^(?:-->|┌─|[Ff]ile:) /, ''))?.[1];
     if (!place) return;
     context.files.push(...filesIn(place));

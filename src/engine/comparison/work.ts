@@ -3,7 +3,7 @@ import { Recent } from '../../bounded/recent.js';
 import { detach } from '../../input/text.js';
 import { type FailureIdentity, testIn, withoutVolatileParts } from '../../signals/identity.js';
 import { anyOf, verdictOf } from '../../signals/patterns.js';
-import { countsTests, failuresIn, merged, type Tally, testsIn } from './tally.js';
+import { countsTests, failuresIn, merged, type Tally, testsIn } from './totals.js';
 
 /** A failure, with what is known of the work that it came from. */
 export interface FailureOrigin extends FailureIdentity {
@@ -12,7 +12,7 @@ export interface FailureOrigin extends FailureIdentity {
   /** The files that its lines name, without their extensions. For a test, the file that it is listed under. */
   files: string[];
   /** The next tally of its run. It has no figures if none came. */
-  tally: Tally;
+  totals: Tally;
   /** The requests that a server failed in the same run. Any of them may have caused it. */
   requests: string[];
 }
@@ -130,12 +130,12 @@ export class Work {
   }
 
   /** Whether it did the work again that a failure of an earlier run came from. */
-  repeats(failure: FailureOrigin): boolean {
+  hasRedone(failure: FailureOrigin): boolean {
     if (this.repeatsAll) return true;
     return failure.isTest ? this.repeatsTest(failure) : this.repeatsBuild(failure);
   }
 
-  private repeatsTest({ name, place, files: [file], tally }: FailureOrigin): boolean {
+  private repeatsTest({ name, place, files: [file], totals: tally }: FailureOrigin): boolean {
     const isListed = file !== undefined && this.testFiles.has(file);
     if (this.skipped.has(name) || (file && this.testFiles.size > 0 && !isListed)) return false;
     const passed = this.passed.get(name);
@@ -155,7 +155,7 @@ export class Work {
     return alike.some((other) => testsIn(other) >= testsIn(tally) || passesAsMany(other));
   }
 
-  private repeatsBuild({ files, tally, requests }: FailureOrigin): boolean {
+  private repeatsBuild({ files, totals: tally, requests }: FailureOrigin): boolean {
     // A server that has only been restarted has not yet tried what failed.
     if (this.exit === undefined && requests.length > 0) return requests.every((request) => this.requests.has(request));
     if (files.some((file) => this.files.get(baseName(file))?.some((other) => isSameFile(file, other)))) return true;

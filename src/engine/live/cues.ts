@@ -1,6 +1,6 @@
 // The words by which a running process marks its cycles. They are ordinary words, and belong to no tool.
 import { anyOf, firstMatch, type PatternTable } from '../../signals/patterns.js';
-import { MAY_TALLY, tallyIn } from '../comparison/tally.js';
+import { MAY_TALLY, tallyIn } from '../comparison/totals.js';
 
 export type Cue =
   /** It has seen an edit, and starts again. */

@@ -10,7 +10,7 @@ import type { Failure, RunRecord } from '../comparison/record.js';
 import { filesIn } from '../comparison/work.js';
 import { marksOf } from './cues.js';
 import { Cycle, hasBareFailure, type Opening, type Step } from './cycle.js';
-import { EarlierFailures } from './earlier.js';
+import { EarlierFailures } from './earlier-failures.js';
 import { MarkedLines } from './marked.js';
 import { isPassedSince, TestRuns } from './test-runs.js';
 import { checkerOf, Verdicts } from './verdicts.js';

@@ -2,7 +2,7 @@
 import type { Draft, LinePiece } from '../../readers/draft.js';
 import type { KeptLine } from '../../signals/findings.js';
 import { bodyOf } from '../../signals/prefix.js';
-import { MAX_IN_FULL, pieceOf } from '../comparison/against.js';
+import { MAX_IN_FULL, pieceOf } from '../comparison/render.js';
 import type { Failure } from '../comparison/record.js';
 
 const adding = (draft: Draft, pieces: LinePiece[]): Draft => ({ ...draft, pieces: [...draft.pieces, ...pieces] });
@@ -20,7 +20,7 @@ export function withLatest(draft: Draft, lines: KeptLine[]): Draft {
 
 /** Quotes failures of earlier cycles that still stand, each with the lines below it. */
 export function withStanding(draft: Draft, failures: Failure[]): Draft {
-  const pieces = failures.map(({ line, heading, block }) => {
+  const pieces = failures.map(({ line, heading, followingLines: block }) => {
     const piece = {
       ...pieceOf(line, { unresolvedFailure: 1 }),
       owner: heading && pieceOf(heading, {}),
@@ -34,7 +34,7 @@ export function withStanding(draft: Draft, failures: Failure[]): Draft {
 
 /** Where a message gives its file on a later line, the same message for another file must not fold into it. */
 export function withPlaces(draft: Draft, failures: Failure[]): Draft {
-  const placed = failures.flatMap(({ line, place, block }) => {
+  const placed = failures.flatMap(({ line, place, followingLines: block }) => {
     const placeLine = place && !line.text.includes(place) && block.find(({ text }) => text.includes(place));
     return placeLine ? [{ ...pieceOf(placeLine, { unresolvedFailure: 1 }), owner: pieceOf(line, {}) }] : [];
   });

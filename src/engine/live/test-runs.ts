@@ -1,7 +1,7 @@
 import { testIn } from '../../signals/identity.js';
 import { anyOf, verdictOf } from '../../signals/patterns.js';
 import type { RunRecord } from '../comparison/record.js';
-import { merged, type Tally, tallyIn, testsIn } from '../comparison/tally.js';
+import { merged, type Tally, tallyIn, testsIn } from '../comparison/totals.js';
 import type { Step } from './cycle.js';
 
 /** What a runner prints after its tally, as a part of the same run. */

@@ -10,14 +10,14 @@ import { type Draft, quoteLine } from '../../readers/draft.js';
 import { LineFeeder } from '../../readers/line-feeder.js';
 import type { Hints, RenderRequest } from '../../readers/reader.js';
 import type { KeptLine } from '../../signals/findings.js';
-import { leadOf, renderBelow, withNewFailuresFirst } from '../comparison/against.js';
+import { leadOf, renderBelow, withNewFailuresFirst } from '../comparison/render.js';
 import { distinctFailures } from '../comparison/compare.js';
 import type { Failure, RunRecord } from '../comparison/record.js';
 import { briefHeader, compose, type ReportOptions } from '../engine.js';
 import { budgetOf, type EngineOptions, hintsFrom } from '../options.js';
 import { LiveReader } from './reader.js';
 import { withAwaited, withLatest, withoutLibraryFrames, withoutTraces, withPlaces, withStanding } from './revisions.js';
-import { addressLine, changeLines, lastOutputLines, silenceNote, standingLines } from './state.js';
+import { addressLine, changeLines, lastOutputLines, silenceNote, standingLines } from './own-lines.js';
 
 /** New lines that fit are shown verbatim, unless a digest halves them and saves this many characters. */
 const MIN_SAVING_CHARS = 100;

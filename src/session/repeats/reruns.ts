@@ -2,13 +2,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Recent } from '../../bounded/recent.js';
 import { oneLineLabel } from '../../digest/markers.js';
-import { renderBelow, goneLine, withNewFailuresFirst, newLine } from '../../engine/comparison/against.js';
+import {
+  renderBelow,
+  goneFailuresLine,
+  withNewFailuresFirst,
+  newFailuresLine,
+} from '../../engine/comparison/render.js';
 import {
   failureDifferences,
   distinctFailures,
   failureSignature,
-  PrintedLines,
-  sameWords,
+  PrintedFailures,
+  sameFailuresText,
 } from '../../engine/comparison/compare.js';
 import { type Failure, RunRecord } from '../../engine/comparison/record.js';
 import { type FailureOrigin, STOPPED_EXIT_CODE } from '../../engine/comparison/work.js';
@@ -40,8 +45,8 @@ type EarlierRun = RunSummary & { id: string };
 
 const MAX_COMMANDS = 16;
 
-function originOf({ key, name, place, rank, isTest, source, files, tally, requests }: Failure): FailureOrigin {
-  return { key, name, place, rank, isTest, source, files, tally, requests };
+function originOf({ key, name, place, rank, isTest, source, files, totals, requests }: Failure): FailureOrigin {
+  return { key, name, place, rank, isTest, source, files, totals, requests };
 }
 
 /** One run of a command, which collects its failures as they are read. */
@@ -108,18 +113,18 @@ export class CommandRun {
     const before = distinctFailures(comparesWarnings ? earlier.warnings : earlier.failures);
     const now = distinctFailures(comparesWarnings ? warnings : failures);
     const { missing, added } = failureDifferences(
-      { failures: before, printed: new PrintedLines(comparesWarnings ? earlier.warnings : earlier.failures) },
-      { failures: now, printed: new PrintedLines([...failures, ...warnings]) },
+      { failures: before, printed: new PrintedFailures(comparesWarnings ? earlier.warnings : earlier.failures) },
+      { failures: now, printed: new PrintedFailures([...failures, ...warnings]) },
     );
-    const gone = missing.filter((failure) => work.repeats(failure) && !record.mayLack(failure));
+    const gone = missing.filter((failure) => work.hasRedone(failure) && !record.mayHaveDropped(failure));
     const matchesTotals = before.length === (earlier.total ?? 0) && now.length === (work.total ?? 0);
     const isCounted = matchesTotals && before.length - gone.length === now.length - added.length;
     const against = `call ${oneLineLabel(earlier.id, MAX_ID_CHARS)}`;
     const isSame = earlier.signature && isDeepStrictEqual(earlier.signature, failureSignature(record));
     const lines = [
-      newLine(added, { against, others: before, isCounted }, view),
-      goneLine(gone, { against, others: now, isCounted }, view),
-      isSame ? `[weir: against ${against}, ${sameWords(now)}]\n` : '',
+      newFailuresLine(added, { baseline: against, others: before, isCounted }, view),
+      goneFailuresLine(gone, { baseline: against, others: now, isCounted }, view),
+      isSame ? `[weir: compared with ${against}, ${sameFailuresText(now)}]\n` : '',
     ];
     return { lines, newFailures: added };
   }
@@ -129,8 +134,8 @@ export class CommandRun {
       ...warning,
       files: [],
       requests: [],
-      tally: { label: '' },
-      block: [],
+      totals: { label: '' },
+      followingLines: [],
     }));
   }
 

@@ -96,8 +96,8 @@ t.test('a rerun says what is new and what is not printed again in this run', asy
     await model.call('terminal', { command });
     hermes.write('test_tax.py', suite('refund', 'vat_line'));
     const { output } = await model.call('terminal', { command });
-    t.match(output, /^\[weir: against call .*new: test_vat_line/m);
-    t.match(output, /^\[weir: against call .*not printed again in this run: test_rounding/m);
+    t.match(output, /^\[weir: compared with call .*new: test_vat_line/m);
+    t.match(output, /^\[weir: compared with call .*not printed again in this run: test_rounding/m);
     t.match(output, "'refund' != 'right'");
   });
 });

@@ -1,5 +1,5 @@
 import { Recent } from '../../bounded/recent.js';
-import { failureDifferences, distinctFailures, PrintedLines } from '../comparison/compare.js';
+import { failureDifferences, distinctFailures, PrintedFailures } from '../comparison/compare.js';
 import type { Failure } from '../comparison/record.js';
 import type { Cycle } from './cycle.js';
 
@@ -34,16 +34,16 @@ export class EarlierFailures {
     const { record } = cycle;
     if (this.open.size + this.closed.size === 0 || record.hasOverflowed) return { gone: [], standing: [] };
     const { failures } = record;
-    const printed = new PrintedLines(failures);
+    const printed = new PrintedFailures(failures);
     const open = this.atStart;
-    const isRedone = (failure: Failure): boolean => !this.isAnothers(failure, cycle) && record.work.repeats(failure);
+    const isRedone = (failure: Failure): boolean => !this.isAnothers(failure, cycle) && record.work.hasRedone(failure);
     const candidates = [...this.closed.values(), ...open.filter(isRedone)];
     const { missing } = failureDifferences(
-      { failures: candidates, printed: new PrintedLines([...this.closed.values(), ...open]) },
+      { failures: candidates, printed: new PrintedFailures([...this.closed.values(), ...open]) },
       { failures: distinctFailures(failures), printed },
     );
     return {
-      gone: missing.filter((failure) => !record.mayLack(failure)),
+      gone: missing.filter((failure) => !record.mayHaveDropped(failure)),
       standing: open.filter((failure) => !isRedone(failure) && !printed.has(failure)),
     };
   }

@@ -34,9 +34,9 @@ function nameOf(alike: FailureIdentity[], others: Set<string>, width: number): s
   return oneLineLabel(name, width) + (isTest || where === '' ? '' : ` (${where})`);
 }
 
-export interface Naming {
+export interface ComparisonOptions {
   /** What the run is set against, such as "the cycle before". */
-  against: string;
+  baseline: string;
   /** The failures of the other run, which the reader must not take these for. */
   others: FailureIdentity[];
   /** Set if the failures add up to the tool's own totals, so that those left unnamed can be counted. */
@@ -46,7 +46,7 @@ export interface Naming {
 function namingLine(
   words: string,
   named: FailureIdentity[],
-  { against, others, isCounted }: Naming,
+  { baseline: against, others, isCounted }: ComparisonOptions,
   room: Budget,
 ): string {
   const byName = new Map<string, FailureIdentity[]>();
@@ -67,18 +67,18 @@ function namingLine(
   }
   if (shown.length === 0) return '';
   if (unnamed > 0) shown.push(isCounted ? `and ${unnamed} more` : 'and more');
-  return `[weir: against ${against}, ${words}: ${shown.join(areTests ? ', ' : '; ')}]\n`;
+  return `[weir: compared with ${against}, ${words}: ${shown.join(areTests ? ', ' : '; ')}]\n`;
 }
 
 const charsForNames = ({ chars }: Budget): number => Math.max(LEAST_NAMES_CHARS, Math.floor(chars * NAMES_SHARE));
 
 /** A line of Weir's own that names new failures, or '' if there are none. */
-export function newLine(failures: FailureIdentity[], naming: Naming, room: Budget): string {
+export function newFailuresLine(failures: FailureIdentity[], naming: ComparisonOptions, room: Budget): string {
   return namingLine('new', failures, naming, { ...room, chars: charsForNames(room) });
 }
 
 /** The same for failures that are gone. */
-export function goneLine(failures: FailureIdentity[], naming: Naming, room: Budget): string {
+export function goneFailuresLine(failures: FailureIdentity[], naming: ComparisonOptions, room: Budget): string {
   const most = failures.every(({ isTest }) => isTest) ? MAX_GONE_TESTS_CHARS : Infinity;
   const chars = Math.min(most, charsForNames(room));
   return namingLine('not printed again in this run', failures, naming, { ...room, chars });

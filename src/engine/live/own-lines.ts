@@ -2,12 +2,12 @@
 import type { ShownLine } from '../../digest/digest.js';
 import { clip, oneLineLabel, quoteImitation } from '../../digest/markers.js';
 import type { Budget } from '../../digest/measure.js';
-import { goneLine, newLine } from '../comparison/against.js';
-import { failureDifferences, distinctFailures, PrintedLines, sameWords } from '../comparison/compare.js';
+import { goneFailuresLine, newFailuresLine } from '../comparison/render.js';
+import { failureDifferences, distinctFailures, PrintedFailures, sameFailuresText } from '../comparison/compare.js';
 import type { Failure } from '../comparison/record.js';
 import { templateOf } from '../../signals/identity.js';
 import type { Cycles } from './cycles.js';
-import type { EarlierFailure } from './earlier.js';
+import type { EarlierFailure } from './earlier-failures.js';
 
 /** Hosts find loops by hashing results, so two polls of a silent process should mostly read the same. */
 const SILENCES: [seconds: number, words: string][] = [
@@ -43,8 +43,8 @@ function newFailures(cycles: Cycles): Failure[] {
   if (!previous || previous.hasOverflowed || record.hasOverflowed || (isJoinedLate && count === 2)) return [];
   const [before, now] = [[...previous.failures, ...cycles.carried], record.failures];
   const { added } = failureDifferences(
-    { failures: distinctFailures(before), printed: new PrintedLines(before) },
-    { failures: distinctFailures(now), printed: new PrintedLines(now) },
+    { failures: distinctFailures(before), printed: new PrintedFailures(before) },
+    { failures: distinctFailures(now), printed: new PrintedFailures(now) },
   );
   return added;
 }
@@ -55,25 +55,27 @@ export function changeLines(cycles: Cycles, { firstLine, gone, isNewCycle }: Unt
   if (!previous) return [];
   const now = distinctFailures(record.failures);
   const fresh = newFailures(cycles).filter(({ line }) => line.number >= firstLine);
-  const against = gone.every(({ cycle }) => cycle === count - 1) ? 'the cycle before' : 'earlier cycles';
+  const against = gone.every(({ cycle }) => cycle === count - 1) ? 'the previous cycle' : 'earlier cycles';
   return [
-    newLine(fresh, { against: 'the cycle before', others: previous.failures }, room),
-    goneLine(gone.toReversed(), { against, others: [...now, ...cycles.earlierFailures().standing] }, room),
-    isNewCycle && cycles.isRepeat ? `[weir: ${streak + 1} cycles in a row have had ${sameWords(now)}]\n` : '',
+    newFailuresLine(fresh, { baseline: 'the previous cycle', others: previous.failures }, room),
+    goneFailuresLine(
+      gone.toReversed(),
+      { baseline: against, others: [...now, ...cycles.earlierFailures().standing] },
+      room,
+    ),
+    isNewCycle && cycles.isRepeat ? `[weir: ${streak + 1} cycles in a row have had ${sameFailuresText(now)}]\n` : '',
   ];
 }
 
 export function addressLine({ address }: Cycles, before: number): string {
-  return address && address.line < before
-    ? `[weir: line ${address.line} said that it listens on ${address.text}]\n`
-    : '';
+  return address && address.line < before ? `[weir: line ${address.line} said: listening on ${address.text}]\n` : '';
 }
 
 /** Repeats the last line that was shown, for an update with no new output. */
 export function lastOutputLines(last: ShownLine | undefined, budget: number): string {
   if (!last) return '';
   const text = quoteImitation(clip(last, LAST_LINE_CHARS + budget * LAST_LINE_SHARE));
-  return `[weir: its last line was line ${last.line}]\n${text}\n`;
+  return `[weir: the last line printed was line ${last.line}]\n${text}\n`;
 }
 
 /** Names the latest of some failures that were printed earlier, and that nothing has ended. */
