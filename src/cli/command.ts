@@ -1,14 +1,14 @@
+// Defines what a command is, and parses its flags.
 import { parseArgs, type ParseArgsConfig } from 'node:util';
 import { flagOf, readSettings, type Settings, UsageError, type Values } from '../settings/setting.js';
 
-/** What each file of a command exports as `command`. */
 export interface Command<Table extends Settings = Settings> {
   settings: Table;
   /** Whether flags end at the first other word, because the rest is a command line of its own. */
   wraps?: boolean;
   /** The most words that may follow besides flags. */
   maxOperands: number;
-  /** Gives the exit code. */
+  /** Returns the exit code. */
   run(values: Values<Table>, operands: string[]): Promise<number>;
 }
 
@@ -17,7 +17,7 @@ export function defineCommand<Table extends Settings>(command: Command<Table>): 
 }
 
 interface Parsed {
-  /** What is to be printed in place of running the command. */
+  /** What to print instead of running the command. */
   asks: 'help' | 'version' | undefined;
   values: Values<Settings>;
   operands: string[];
@@ -33,7 +33,7 @@ export function parseCommandLine({ settings, wraps, maxOperands }: Command, args
     if (flag)
       options[flag] = { type: setting.type === 'switch' ? 'boolean' : 'string', multiple: setting.type === 'patterns' };
   }
-  // Not strict, so that a value may start with a dash (`--exit-code -9`) and each fault can be named in one line.
+  // Not strict, so that a value may start with a dash (`--exit-code -9`) and each error can be named in one line.
   const config = { options, strict: false, tokens: true } as const;
   const wrapped = wraps ? parseArgs({ ...config, args }).tokens.find(({ kind }) => kind === 'positional') : undefined;
   const own = args.slice(0, wrapped?.index);

@@ -1,3 +1,4 @@
+// The table of commands. Each is loaded only when it runs, to keep startup fast.
 import type { Command } from './command.js';
 import * as compact from './commands/compact.js';
 

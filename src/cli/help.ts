@@ -1,3 +1,4 @@
+// Writes the text of `--help` from a command's settings.
 import { flagOf, type Setting, type Settings, variableOf } from '../settings/setting.js';
 import { COMMANDS, DEFAULT_COMMAND, type Entry } from './commands.js';
 

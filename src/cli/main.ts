@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+// The entry point of the `weir` command.
 import { readFileSync } from 'node:fs';
 import { type Settings, UsageError, type Values } from '../settings/setting.js';
 import { parseCommandLine } from './command.js';

@@ -1,10 +1,11 @@
-// A pattern that backtracks would hold the process for hours, deaf to its timeout and to signals.
+// Bounds the time that a user's pattern may take. One that backtracks could otherwise block timeouts and signals for
+// hours.
 import { setFlagsFromString } from 'node:v8';
 import { createContext, Script } from 'node:vm';
 import { compilePattern } from '../settings/patterns.js';
 import { complain } from './io/output.js';
 
-/** The CPU time that a watched pattern may take: this much at once, and this much more for each line. */
+/** A pattern's allowance of CPU time: its start and maximum, and what each line adds to it. */
 const ALLOWANCE_MS = 1000;
 const MS_A_LINE = 0.5;
 /** A repeated group, or two repeats. Without either, a line is tried from each place only once. */
@@ -14,7 +15,7 @@ const cpuMs = (): number => process.cpuUsage().user / 1000;
 const context = createContext({ work: undefined });
 const callWork = new Script('work()');
 
-/** A pattern that is given up once it has taken too long, and then matches nothing. */
+/** A pattern that matches nothing once it has used up its allowance of CPU time. */
 class WatchedPattern extends RegExp {
   private allowance = ALLOWANCE_MS;
 
@@ -51,13 +52,13 @@ function hasLinearForm({ source, flags }: RegExp): boolean {
   }
 }
 
-/** The pattern in a form that ends: V8 changes to its linear engine where it can, and the rest are watched. */
+/** Compiles a pattern so that matching always ends: by V8's linear engine if possible, or else with a time limit. */
 export function tamed(given: string | RegExp): RegExp {
   setFlagsFromString('--enable-experimental-regexp-engine');
   setFlagsFromString('--enable-experimental-regexp-engine-on-excessive-backtracks');
   const pattern = compilePattern(given);
   const repeats = pattern.source.replace(/\\[pPu]\{[^\\}]*\}|\\./g, '.');
   if (!hasLinearForm(pattern)) return MAY_BACKTRACK.test(repeats) ? new WatchedPattern(pattern) : pattern;
-  // Under its own source, V8 would hand back what it made when the setting was checked, before the flags were set.
+  // V8 caches by source, and would reuse what it compiled when the setting was checked, before the flags were set.
   return new RegExp(`(?:${pattern.source})`, pattern.flags);
 }

@@ -1,3 +1,4 @@
+// Makes the final report of `weir` and `weir run`.
 import type { Report } from '../digest/digest.js';
 import { finish, type Options } from '../engine/compact.js';
 import { briefHeader, type Engine, type ReportOptions } from '../engine/engine.js';
@@ -5,7 +6,7 @@ import { onStopSignal } from './stop.js';
 
 export interface Result {
   report: Report;
-  /** For stderr, after output that came out as it is and so has no header. */
+  /** A line for stderr. It carries the notes when the output is printed unchanged, and so has no header. */
   notice: string;
 }
 
@@ -17,7 +18,7 @@ async function lastReport(engine: Engine, options: Options, status: ReportOption
   return finish(engine, { ...options, signal: stop.signal }, status).catch(() => engine.report(status));
 }
 
-/** Ends the engine's input. `unusual` are those of the notes that must be told even where there is no header. */
+/** Ends the engine's input. `importantNotes` must be printed even if there is no header. */
 export async function resultOf(
   engine: Engine,
   options: Options & { budget: number },

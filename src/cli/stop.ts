@@ -1,3 +1,4 @@
+// Handles the signals and the timeout that ask Weir to end.
 import { EXIT, exitCodeOf } from '../live/exit-codes.js';
 import { timerMs } from '../settings/setting.js';
 import { neverBlock } from './io/output.js';
@@ -17,7 +18,7 @@ export function dieOfStopSignals(): void {
   for (const signal of STOP_SIGNALS) process.removeAllListeners(signal);
 }
 
-/** Keeps a reader that has stopped reading from holding Weir past a signal, or past `timeout` seconds. */
+/** Ensures that a stalled reader of stdout cannot keep Weir running after a signal, or after `timeout` seconds. */
 export function stayStoppable(timeout?: number): void {
   neverBlock();
   onStopSignal((signal) => (code ??= exitCodeOf(signal)));

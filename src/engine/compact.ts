@@ -1,3 +1,4 @@
+// The library's `compact`: reads a whole source and returns its digest.
 import { type Digest, type Report, toDigest } from '../digest/digest.js';
 import { Engine, type ReportOptions } from './engine.js';
 import type { EngineOptions } from './options.js';
@@ -5,7 +6,7 @@ import { type LlmOptions, resolveLlm } from '../settings/llm.js';
 import { discard, runWithPauses, readSource, type Source } from './source.js';
 
 export interface Options extends EngineOptions {
-  /** Has a small model summarize prose, and logs without a failure. */
+  /** Lets a small model summarize prose, and logs that have no failure. */
   llm?: LlmOptions | undefined;
   /** Ends the work early. The promise then rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
@@ -28,7 +29,7 @@ export function sourceError(engine: Engine, cause: unknown): SourceError {
   return new SourceError(cause, toDigest(engine.report({ notes: ['input ended early'] })));
 }
 
-/** Ends the engine's input and gives its last report, with a model's summary if one is asked for and can be had. */
+/** Ends the engine's input and returns the final report, with a model's summary if one is requested and succeeds. */
 export async function finish(engine: Engine, options: Options, changes: ReportOptions = {}): Promise<Report> {
   options.signal?.throwIfAborted();
   engine.end();
@@ -45,7 +46,7 @@ export async function finish(engine: Engine, options: Options, changes: ReportOp
   });
 }
 
-/** `compact`, with what lies behind the digest. */
+/** Like `compact`, but returns the full report. */
 export async function compactToReport(source: Source, options: Options = {}, changes?: ReportOptions): Promise<Report> {
   const { signal, llm } = options;
   try {

@@ -1,3 +1,5 @@
+// The library's `createCompactor`: a writable stream for a running process. Every chunk goes both to an Engine, for
+// snapshots and the final digest, and to Updates, for what is new.
 import { addAbortSignal, Writable } from 'node:stream';
 import { type Digest, toDigest } from '../digest/digest.js';
 import { clip } from '../digest/markers.js';
@@ -42,9 +44,9 @@ export interface Sighting {
 export interface UntilOptions {
   /** Waits for a line that matches, finished or not. A string is read as a regular expression. */
   pattern?: string | RegExp | undefined;
-  /** Waits until nothing has come for so many seconds. */
+  /** Waits until there has been no output for this many seconds. */
   quiet?: number | undefined;
-  /** Gives up after so many seconds. */
+  /** Gives up after this many seconds. */
   timeout?: number | undefined;
 }
 
@@ -68,8 +70,8 @@ const sightingOf = (line: KeptLine): Sighting => ({
 });
 
 /**
- * A stream to write output into. Ending it ends the input, once the streams that are piped to `stderr` have ended too.
- * After a write it emits `failure` for each failure in it that is new, or was over and has returned.
+ * Ending this stream ends the input, once the streams that are piped to `stderr` have ended too. After a write, it
+ * emits `failure` for each failure that is new, or was fixed and has come back.
  */
 export class Compactor extends Writable {
   declare on: Listen<this>;
@@ -77,7 +79,7 @@ export class Compactor extends Writable {
   declare off: Listen<this>;
   /** The digest of everything, once the input has ended. */
   readonly digest: Promise<Digest>;
-  /** Goes into every later digest. Set it before `end()` to add an exit code that was not known at the start. */
+  /** Applies to every later digest. Set it before `end()` to add an exit code that was not known at the start. */
   status: Status = {};
   private readonly errors: MergedStream;
   private readonly engine: Engine;
@@ -94,7 +96,7 @@ export class Compactor extends Writable {
     this.engine.onBytes = (bytes, stderr) => this.updates.write(bytes, stderr);
     this.updates.live.onFailure = (failure) => this.failures.push(failure);
     this.digest = new Promise((resolve, reject) => Object.assign(this, { resolve, reject }));
-    // A fault reaches the user through `digest` or the error event, and neither needs to be watched for the other's sake.
+    // An error is reported through both `digest` and the error event. Leaving either unhandled must not crash.
     this.digest.catch(() => {});
     this.on('error', () => {});
     this.errors = new MergedStream({
@@ -111,17 +113,17 @@ export class Compactor extends Writable {
     return this.errors;
   }
 
-  /** A digest of the run so far. Of a watcher it gives the latest cycle, and names the failures that are over. */
+  /** A digest of the run so far. For a watcher it shows the latest cycle, and names the failures that are gone. */
   snapshot(status: Status = {}): Digest {
     return this.renderSnapshot(this.reportOptions(status));
   }
 
-  /** A digest of what came since the last update. Its text is empty if nothing did, or only blank lines. */
+  /** A digest of the output since the last update. Its text is empty if there was none, or only blank lines. */
   update(status: Status = {}): Digest {
     return toDigest(this.updates.next(this.reportOptions(status)));
   }
 
-  /** An update that stands alone, for a poll: it also tells what still holds, and is never empty. */
+  /** An update for a poll: it also repeats what is still true, and is never empty. */
   look(status: LookStatus = {}): Digest {
     const { silentSeconds, full, notes = [] }: LookStatus = { ...this.status, ...status };
     const request = this.reportOptions({ ...status, notes: [...notes, ...silenceNote(silentSeconds)] });
@@ -219,7 +221,7 @@ export class Compactor extends Writable {
     this.resolve(this.preferLatestCycle(whole, status, !this.status.signal));
   }
 
-  /** Lines are only counted where they can be, unless a pattern must see them. */
+  /** Listens to lines only while a wait has a pattern, since a listener turns off the fast path. */
   private passLines(): void {
     const waits = [...this.waits].filter(({ needsLines }) => needsLines);
     this.updates.listen(waits.length > 0 ? (line) => waits.forEach((wait) => wait.see(line)) : undefined);

@@ -1,3 +1,4 @@
+// Turns bytes into a report: passes them to the reader for their kind, and puts a header on what the reader renders.
 import { isUtf8 } from 'node:buffer';
 import type { Report } from '../digest/digest.js';
 import { type HeaderFacts, headerText, MAX_COMMAND_CHARS, withOwnLength } from '../digest/header.js';
@@ -21,9 +22,9 @@ export interface ReportOptions {
   exitCode?: number | undefined;
   /** More facts for the header, such as "still running". Text that fits has no header. */
   notes?: readonly string[] | undefined;
-  /** What a text costs, if not its length. Inside a JSON string, escapes count. */
+  /** The size of a text, if that is not its length. Inside a JSON string, for example, escapes count. */
   measure?: ((text: string) => number) | undefined;
-  /** Makes the body, given the reader's own way to make it. A model's summary goes in this way. */
+  /** Replaces the rendering of the body, as for a model's summary. `renderDefault` is the reader's own rendering. */
   render?: ((view: RenderRequest, reduce: (view: RenderRequest) => DigestBody) => DigestBody) | undefined;
 }
 
@@ -62,17 +63,17 @@ function* composeInSteps(
     const text = withOwnLength(budget, (length) => headed(headerText(facts, budget, length, body.remarks), body));
     const excess = cost(text) - budget;
     if (excess <= 0) return { ...body, text };
-    // A header costs more inside JSON, which only the body reveals.
+    // A header is longer inside JSON, and only the rendered body says whether it is JSON. Try again with less room.
     if (chars <= 0) return { ...body, shown: [], text: '' };
     chars = Math.max(0, chars - excess);
   }
 }
 
-/** The synchronous core: chunks go in, and a report can be had at any time without disturbing what follows. */
+/** The synchronous core. A report can be made at any time, and does not affect later reports. */
 export class Engine {
   readonly hints: Hints;
   inputChars = 0;
-  /** Also gets every piece of the input, as UTF-8. */
+  /** Also receives every chunk of the input, as UTF-8. */
   onBytes: ((bytes: Buffer, stderr: boolean) => void) | undefined;
   private writes = 0;
   private readonly lineEnds = new LineEnds((bytes) => this.pass(bytes, false));
@@ -106,7 +107,7 @@ export class Engine {
     return atOnce(this.makeReport(changes));
   }
 
-  /** If input comes during a pause, the report is made again at once, so that its lines and its counts agree. */
+  /** If more input arrives between steps, the report is redone without pauses, so that its lines and counts agree. */
   *reportInSteps(changes: ReportOptions = {}): Steps<Report> {
     const { writes } = this;
     const steps = this.makeReport(changes);

@@ -9,7 +9,7 @@ import { Terms } from '../signals/terms.js';
 export interface EngineOptions {
   /** The most characters that the digest may have: 4,000 by default, 300 at least. */
   budget?: number | undefined;
-  /** What the input is. By default Weir tells from the hints below and the input's start. */
+  /** The kind of input. By default Weir detects it from the hints below and from the start of the input. */
   kind?: Kind | undefined;
   /** The command that printed the input. It is shown in the header, and hints at the kind. */
   command?: string | undefined;
@@ -22,9 +22,9 @@ export interface EngineOptions {
   tool?: string | undefined;
   /** The file's own number for the first line of source code or prose that starts in the middle of a file. */
   firstLine?: number | undefined;
-  /** Words to look for, in any case. Lines that hold them are worth more. */
+  /** Words to look for, in any case. Lines that contain them score higher. */
   focus?: string | undefined;
-  /** What the agent is doing, in free text. It lifts what it speaks of, but never over a failure. */
+  /** What the agent is doing, in free text. Related lines score higher, but never above a failure. */
   intent?: string | undefined;
   /** Log lines that match one of these come first. A string is read as a regular expression. */
   keepPatterns?: (string | RegExp)[] | undefined;
@@ -34,7 +34,7 @@ export interface EngineOptions {
   encoding?: string | undefined;
 }
 
-/** Stores are never sized for less, so that an input has the same digest whichever other budgets are asked for. */
+/** Readers size their stores for at least this budget, so that a digest does not depend on the engine's own budget. */
 const LEAST_STORE_BUDGET = 16_000;
 
 export function budgetOf(options: EngineOptions): number {

@@ -1,10 +1,11 @@
+// Reads a string, stream or iterable without blocking the event loop.
 import type { Readable } from 'node:stream';
 import type { Steps } from '../readers/steps.js';
 
 type Chunk = string | Uint8Array;
 export type Source = Chunk | AsyncIterable<Chunk> | Iterable<Chunk>;
 
-/** Even the slowest input gets through a slice in a few milliseconds. */
+/** In bytes or characters. Even the slowest reader handles a slice of this size in a few milliseconds. */
 const SLICE = 16 << 10;
 
 /** The longest stretch of work between two turns of the event loop. */
@@ -33,7 +34,7 @@ function iteratorOf(source: Source): Iterator<unknown> | AsyncIterator<unknown> 
   return iterator;
 }
 
-/** Settles as `work` does, or rejects once `signal` is aborted, so that a stalled source holds up nothing. */
+/** Settles as `work` does, or rejects once `signal` is aborted, so that a stalled source cannot delay an abort. */
 function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     const abort = (): void => reject(signal.reason);
@@ -61,8 +62,8 @@ export async function runWithPauses<T>(steps: Steps<T>, signal?: AbortSignal): P
 }
 
 /**
- * Passes all of a source to `write` in small slices, and lets the event loop run between them. `failure` makes the error
- * for a source that fails. Whatever ends the reading early, the source is closed.
+ * Passes all of a source to `write` in small slices, and lets the event loop run between them. `wrapError` makes the
+ * error to throw if the source fails. If reading ends early for any reason, the source is closed.
  */
 export async function readSource(
   source: Source,

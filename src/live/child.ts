@@ -1,3 +1,4 @@
+// Runs the command of `weir run`: starts it, forwards signals, enforces the timeout, and reads all of its output.
 import type { StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
@@ -11,7 +12,7 @@ import { readPipe } from './read-pipe.js';
 import { type Child, type Ending, endingOf, spawnPlainly, spawnWatchfully } from './spawn.js';
 import { ProcessTree } from './tree.js';
 
-/** How long output is still read after the command has ended: in any case, and for a filter that is still at work. */
+/** How long output is still read after the command has ended: always, and while a filter such as `tee` is running. */
 const LINGER_MS = 250;
 const FILTER_MS = 5000;
 /** Between SIGTERM and SIGKILL. */
@@ -28,7 +29,7 @@ export interface CommandOutcome extends Ending {
 }
 
 export interface RunOptions {
-  /** Must not hold on to the bytes. */
+  /** Receives the output. The bytes are only valid during the call. */
   take(bytes: Buffer, stderr: boolean): void;
   /** In seconds. */
   timeout?: number | undefined;
@@ -57,7 +58,7 @@ async function start(words: string[], detached: boolean, descriptors: number[], 
   const stdio: StdioOptions = [0, pipes?.[0]!.write ?? 'pipe', pipes?.[1]!.write ?? 'pipe'];
   for (let at = stdio.length; at <= Math.max(...descriptors); at++)
     stdio.push(descriptors.includes(at) ? at : 'ignore');
-  // Python holds back what it prints to a pipe, and loses it when it is killed.
+  // Python buffers what it prints to a pipe, and loses that output when it is killed.
   const env = { PYTHONUNBUFFERED: '1', ...process.env };
   try {
     return await (pipes ? spawnWatchfully : spawnPlainly)(file, args, { stdio, env, detached });
@@ -69,7 +70,7 @@ async function start(words: string[], detached: boolean, descriptors: number[], 
   }
 }
 
-/** Waits for output that is still on its way, but not for a daemon. Returns whether a filter may still be at work. */
+/** Waits for output that is still on its way, but not for a daemon. Returns whether a filter may still be running. */
 async function linger(drained: Promise<unknown>, pipes: Pipe[] | undefined): Promise<boolean> {
   // Without real pipes, Weir cannot tell a filter from a daemon.
   if (!pipes) return !(await within(drained, GRACE_MS));
@@ -91,13 +92,13 @@ export async function runCommand(
   const sharesTerminal = isatty(0);
   const early: NodeJS.Signals[] = [];
   let forward = (signal: NodeJS.Signals): unknown => early.push(signal);
-  // The listeners stay, so that a late signal cannot cost the digest. They do not keep the process alive.
+  // The listeners are never removed, so that a late signal cannot kill Weir before it prints the digest.
   for (const signal of FORWARDED_SIGNALS) process.on(signal, () => forward(signal));
   const pipes = realPipes();
   const child = await start(words, !sharesTerminal, descriptors, pipes);
   const tree = new ProcessTree(child.pid, !sharesTerminal);
   const release = tree.tieToWeir();
-  // The terminal has sent a key's signal to the command itself, and many take a second one as "skip the clean-up".
+  // The terminal has already sent a key's signal to the command, and many take a second one as "skip the clean-up".
   forward = (signal) => (sharesTerminal && KEYBOARD_SIGNALS.includes(signal)) || tree.signalGroup(signal);
   for (const signal of early) tree.signalGroup(signal);
 
@@ -116,14 +117,14 @@ export async function runCommand(
     tree.signalAll('SIGTERM');
     await within(Promise.all([exited, drained]), GRACE_MS);
     tree.signalAll('SIGKILL');
-    // A process of another user, as under sudo, may not be Weir's to end.
+    // Weir may have no right to end a process of another user, as under sudo.
     await within(exited, GRACE_MS);
     child.unref();
   }
   forward = () => {};
   release();
   const mayBeFilter = isOpen() ? await linger(drained, pipes) : false;
-  // On a busy machine the timer can be due before the pipes have been looked at.
+  // On a busy machine the timer can fire before the pipes have been polled.
   await nextTurn();
   const leftOpen = isOpen();
   readers.forEach(abandon);

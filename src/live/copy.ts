@@ -1,3 +1,4 @@
+// Writes the saved copy of `weir run --keep`.
 import { LINE_FEED } from '../input/text.js';
 
 /** A longer unfinished line is written as it comes. A line of the other stream may then land inside it. */
@@ -6,10 +7,10 @@ const MAX_HELD_BYTES = 64 << 10;
 /** Where a copy goes. */
 export interface CopyTarget {
   path: string;
-  /** Gives how many of the bytes it took, or throws. */
+  /** Returns how many of the bytes were written, or throws. */
   write(bytes: Buffer): number;
   close?(): void;
-  /** Only a file that Weir has named is removed. */
+  /** Set only if Weir chose the file's name. A file that the user named is never removed. */
   remove?(): void;
 }
 
@@ -18,7 +19,7 @@ export class OutputCopy {
   bytes = 0;
   private readonly unfinished: [stdout: Buffer, stderr: Buffer] = [Buffer.alloc(0), Buffer.alloc(0)];
 
-  /** `fault` says why the copy stops short, if it does. */
+  /** `error` says why the copy is incomplete, if it is. */
   constructor(
     private readonly target: CopyTarget,
     public fault?: unknown,
@@ -48,7 +49,7 @@ export class OutputCopy {
     this.attempt(() => this.target.close?.());
   }
 
-  /** For a copy that nothing names. */
+  /** Removes a copy that no digest refers to. */
   release(): void {
     this.target.remove?.();
   }
@@ -62,7 +63,7 @@ export class OutputCopy {
     });
   }
 
-  /** Nothing is written after a fault, so that the file is a true beginning with no hole in it. */
+  /** Nothing is written after an error, so that the file is a prefix of the output, without gaps. */
   private attempt(work: () => void): void {
     try {
       if (!this.fault) work();

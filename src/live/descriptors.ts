@@ -1,4 +1,4 @@
-// What Linux tells of open descriptors. Elsewhere there is no /proc, and every list is empty.
+// Inspects open file descriptors through Linux's /proc. On other systems every list from there is empty.
 import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
 
 interface Descriptor {
@@ -11,7 +11,7 @@ interface Descriptor {
 const OWNER_WRITES = 0o200;
 const FIRST_EXTRA = 3;
 
-/** A process may end, or close a descriptor, while it is looked at, and another user's cannot be looked at. */
+/** Reading /proc can fail: a process may end or close a descriptor meanwhile, or belong to another user. */
 function orNone<T>(look: () => T[]): T[] {
   try {
     return look();
@@ -32,13 +32,13 @@ function descriptorsOf(pid: number | string): Descriptor[] {
 const isUnnamedPipe = ({ target }: Descriptor): boolean => target.startsWith('pipe:');
 
 /**
- * The descriptors above stderr that Weir was started with, which Node would keep from a child. To be asked before Weir
- * opens any itself. Those that `words` name as /dev/fd/N count on any system.
+ * The descriptors above stderr that Weir was started with, which Node would not pass to a child. Call this before Weir
+ * opens any itself. Without /proc, it finds only those that `words` name as /dev/fd/N.
  */
 export function inheritedDescriptors(words: string[]): number[] {
   const open = descriptorsOf(process.pid).filter(({ number }) => number >= FIRST_EXTRA);
   const parents = descriptorsOf(process.ppid).map(({ target }) => target);
-  // Node holds both ends of its own pipes. So it does of make's job server, but then its parent has them too.
+  // Node has both ends of its own pipes open. The same is true of make's job server, but the parent has that too.
   const isNodes = (one: Descriptor): boolean =>
     one.target.startsWith('anon_inode:') ||
     (isUnnamedPipe(one) &&
@@ -51,8 +51,8 @@ export function inheritedDescriptors(words: string[]): number[] {
 }
 
 /**
- * Whether a process that writes to one of Weir's `pipes` is a filter with work left, as in `exec > >(tee log)`. It reads
- * a pipe that nobody writes to any more, so it will end by itself, which a daemon will not.
+ * Whether a process that writes to one of Weir's `pipes` is a filter with work left, as in `exec > >(tee log)`. Such a
+ * filter reads a pipe that has no writer any more, so unlike a daemon it will end by itself.
  */
 export function isFilterAtWork(pipes: number[]): boolean {
   const own = descriptorsOf(process.pid);

@@ -1,3 +1,4 @@
+// Takes live output, and schedules its updates. No timer runs while there is no new output.
 import { ChunkEncoder } from '../input/chunks.js';
 import { LineEnds } from '../input/line-ends.js';
 import { load } from '../packages/load.js';
@@ -7,22 +8,21 @@ import { Updates } from '../engine/live/updates.js';
 
 /** An early update waits this long, so that a failure comes with the trace that follows it. */
 const SETTLE_MS = 100;
-/** Three updates a second at most. A longer rest would keep a failure waiting for over half a second. */
+/** At most three updates a second. A longer pause could delay a failure by over half a second. */
 const REST_MS = 334;
 
-/** `urgent` is the first output, a new failure, or the end of one. */
+/** The first output, a new failure and a resolved one are `urgent`. */
 type News = 'routine' | 'urgent';
 
-/** Takes live output, and decides when the next update is due. No timer runs while there is nothing new. */
 export class Feed {
   readonly updates: Updates;
-  /** Also gets every piece of the input, as UTF-8. */
+  /** Also receives every chunk of the input, as UTF-8. */
   onBytes: ((bytes: Buffer, stderr: boolean) => void) | undefined;
   private readonly lineEnds = new LineEnds((bytes) => this.take(bytes, false));
   private readonly stdout: ChunkEncoder;
   private readonly stderr: ChunkEncoder;
   private readonly lanes: Record<News, Highland.Stream<News>>;
-  /** News that is in its lane already, so that a flood adds nothing to what waits. */
+  /** The queues that already have a request, so that a flood of output adds no more. */
   private readonly waiting = new Set<News>();
   private hasPublished = false;
   private hasEnded = false;
@@ -63,13 +63,13 @@ export class Feed {
     return this.updates.startFile();
   }
 
-  /** Asks for an early update, for news from outside the output. */
+  /** Requests an early update, for an event other than new output. */
   hurry(): void {
     // Highland drops what is written to a batch while it hands that batch on.
     queueMicrotask(() => this.announce('urgent'));
   }
 
-  /** Ends the input and the timers. The last update is the caller's to take. */
+  /** Ends the input and the timers. The caller takes the last update itself. */
   end(): void {
     this.stdout.end();
     this.lineEnds.end();

@@ -1,3 +1,4 @@
+// Reads a file, a named pipe or standard input into a Feed, until it ends or the signal is aborted.
 import { statSync } from 'node:fs';
 import { addAbortSignal, type Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
@@ -8,9 +9,9 @@ import { FollowedFile } from './followed-file.js';
 import { openToRead } from './pipes.js';
 import { readPipe } from './read-pipe.js';
 
-/** Asking works on network and container mounts too, where a watcher is told nothing. */
+/** Polling also works on network and container mounts, where file watchers get no events. */
 const POLL_MS = 100;
-/** A stop is followed by one more look at the file, for this long at most. */
+/** After an abort, the rest of the file is still read, for at most this long. */
 const LAST_LOOK_MS = 1000;
 
 function lineFeedsIn(bytes: Buffer): number {
@@ -19,11 +20,10 @@ function lineFeedsIn(bytes: Buffer): number {
   return count;
 }
 
-/** Pours a file, a named pipe or standard input into a feed, until it ends or `signal` is aborted. */
 export class Follower {
-  /** What has happened to the file. Whoever tells of it takes it away. */
+  /** What has happened to the file, such as a rotation. The caller clears this once it has been shown. */
   note: string | undefined;
-  /** How much of what the file held at the start is still to be read. */
+  /** How many of the bytes that the file had at the start are still unread. */
   backlog = 0;
 
   constructor(
@@ -67,7 +67,7 @@ export class Follower {
     }
   }
 
-  /** Lines that are skipped are still counted, so that a line's number leads to it. */
+  /** Skipped lines are still counted, so that line numbers match the file's. */
   private take(bytes: Buffer, skipped: number): void {
     if (skipped > 0) this.feed.updates.skip(lineFeedsIn(bytes.subarray(0, skipped)));
     if (skipped < bytes.length) this.feed.write(bytes.subarray(skipped));

@@ -2,12 +2,12 @@ import { closeSync, fstatSync, readSync, type Stats, statSync } from 'node:fs';
 import { BLOCK_BYTES } from '../input/scan.js';
 import { openToRead } from './pipes.js';
 
-/** So many of the last bytes read are compared, to notice a file that was emptied and has grown back since. */
+/** This many of the last bytes are read again and compared, to detect a file that was emptied and has grown back. */
 const WITNESS_BYTES = 256;
 
 type Restart = 'replaced' | 'truncated';
 
-/** Reads whichever file has a name, as it grows, is rotated, or is emptied. */
+/** Reads the file at a path as it grows, is rotated, or is emptied. */
 export class FollowedFile {
   private descriptor: number | undefined;
   private opened: Stats | undefined;
@@ -17,9 +17,11 @@ export class FollowedFile {
 
   constructor(private readonly path: string) {}
 
-  /** The next bytes, valid until the next call; or word that the file starts again; or nothing, for now. */
+  /**
+   * Returns the next bytes (valid until the next call), or why the file has restarted, or undefined if nothing is new.
+   */
   read(): Buffer | Restart | undefined {
-    // The name is looked up first, so that what the old file got just before its rotation is still read.
+    // Stat the path before reading, so that what the old file got just before its rotation is not lost.
     const named = statSync(this.path, { throwIfNoEntry: false });
     const { descriptor, opened } = this;
     if (descriptor === undefined) return named && this.open() ? this.readOn(this.descriptor!) : undefined;
@@ -34,7 +36,7 @@ export class FollowedFile {
     this.descriptor = undefined;
   }
 
-  /** False if the name has gone again. */
+  /** Returns false if the file has been removed meanwhile. */
   private open(): boolean {
     let descriptor;
     try {

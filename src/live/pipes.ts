@@ -1,3 +1,4 @@
+// Creates and closes the pipes that carry a command's output.
 import { execFileSync, spawn } from 'node:child_process';
 import { closeSync, constants, mkdtempSync, openSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -15,8 +16,8 @@ export function openToRead(path: string): number {
 }
 
 /**
- * Pipes for a child's stdout and stderr, or nothing where Node's own will have to do. Those are sockets, which Linux
- * cannot open as /dev/stderr. macOS can, and does not tell an event loop when a named pipe has ended.
+ * Named pipes for a child's stdout and stderr, or undefined if Node's default must be used. Node's default is sockets,
+ * which Linux cannot open as /dev/stderr. macOS can, and does not report the end of a named pipe to an event loop.
  */
 export function realPipes(): Pipe[] | undefined {
   if (process.platform !== 'linux') return undefined;
@@ -39,8 +40,8 @@ export function closePipes(pipes: Pipe[] | undefined, end: keyof Pipe): void {
 }
 
 /**
- * Stops reading a pipe that some process still holds. With no reader its next write would kill it, so `cat` takes
- * over, and ends by itself when the last writer does.
+ * Stops reading a pipe that some process still has open. Without a reader, that process would die at its next write, so
+ * `cat` takes over until the last writer ends.
  */
 export function abandon(reader: Readable): void {
   if (reader.destroyed) return;

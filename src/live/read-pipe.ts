@@ -2,13 +2,13 @@ import { readSync } from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
 import type { Readable } from 'node:stream';
 
-/** What a pipe holds on Linux. */
+/** The capacity of a pipe on Linux. */
 const PIPE_BYTES = 64 << 10;
 const END_POLL_MS = 100;
 
 /**
- * Reads a pipe into one buffer, so that a flood makes no garbage. `take` must not hold on to the bytes.
- * `hadWriter` is false for a named pipe that was opened without waiting for one.
+ * Reads a pipe into one reused buffer, so that a flood makes no garbage. The bytes are only valid during `take`.
+ * `hadWriter` is false for a named pipe that was opened without waiting for a writer.
  */
 export function readPipe(fd: number, take: (bytes: Buffer) => void, hadWriter = false): Readable {
   const buffer = Buffer.allocUnsafe(PIPE_BYTES);
@@ -19,7 +19,7 @@ export function readPipe(fd: number, take: (bytes: Buffer) => void, hadWriter = 
   const socket = new Socket({ fd, writable: false, onread: { buffer, callback } } as SocketConstructorOpts);
   if (process.platform === 'linux') return socket;
 
-  // kqueue does not report the end of a named pipe, so it is asked for. A read gives 0 only when there is no writer.
+  // kqueue does not report the end of a named pipe, so poll for it. A read returns 0 only when there is no writer.
   const timer = setInterval(() => {
     try {
       const length = readSync(fd, buffer);

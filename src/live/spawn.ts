@@ -1,3 +1,4 @@
+// Starts a child process, and reports its true exit status.
 import { type ChildProcess, spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -14,7 +15,7 @@ export interface Ending {
 export interface Child extends Partial<Pick<ChildProcess, 'stdout' | 'stderr'>> {
   pid: number;
   ended: Promise<Ending>;
-  /** Lets Weir end without it. */
+  /** Lets Weir exit while the child still runs. */
   unref(): void;
 }
 
@@ -41,7 +42,7 @@ const PARENT_THREAD = `
 
 const SIGNAL_BITS = 0x7f;
 
-/** The signal that ended a process whose status is still uncollected, or 0, or nothing while it runs. */
+/** For an ended process that has not been reaped: the signal that ended it, or 0 if none. Undefined while it runs. */
 function fatalSignal(pid: number): number | undefined {
   try {
     // After the name, proc(5)'s fields 3, 4 and 52 are the state, the parent and the status.

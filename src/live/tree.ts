@@ -1,3 +1,4 @@
+// Sends signals to a command and to all the processes that it has started.
 import { spawn, spawnSync } from 'node:child_process';
 
 interface Listed {
@@ -24,7 +25,6 @@ function send(target: number, signal: NodeJS.Signals): void {
   }
 }
 
-/** A command and the processes that it has started. */
 export class ProcessTree {
   /** Remembered, since a process can no longer be traced to the command once its parent has ended. */
   private readonly members: Set<number>;
@@ -56,8 +56,8 @@ export class ProcessTree {
   }
 
   /**
-   * Has the group killed if Weir ends without calling the function that this returns. Whoever kills Weir's own group
-   * means the command too, and SIGKILL cannot be passed on.
+   * Kills the command's group if Weir ends without calling the returned function. Whoever kills Weir's own group wants
+   * the command killed too, but Weir cannot forward SIGKILL, so a small shell waits to do it.
    */
   tieToWeir(): () => void {
     if (!this.hasOwnGroup) return () => {};

@@ -1,3 +1,4 @@
+// `weir [FILE]`: prints a digest of a file or of standard input.
 import { type Report, toDigest } from '../../digest/digest.js';
 import { oneLineLabel } from '../../digest/markers.js';
 import { Engine } from '../../engine/engine.js';
@@ -45,7 +46,7 @@ export const command = defineCommand({
     // Part of the input is not worth the wait for a summary.
     if (notes.length > 0) options.llm = undefined;
     const { report, notice } = await resultOf(engine, options, { notes }, cutShort);
-    // A full pipe may hold up the writes, and then no listener could run.
+    // A full pipe may block the writes, and then no signal listener could run.
     dieOfStopSignals();
     print(json ? `${JSON.stringify({ ...toDigest(report), inputLines: report.inputLines })}\n` : report.text);
     printError(notice + (explain ? explanation(report) : ''));

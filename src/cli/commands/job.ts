@@ -1,3 +1,4 @@
+// What `weir run` and `weir run --follow` share: the command, its saved copy, and the notes on how it ended.
 import { counted } from '../../digest/markers.js';
 import { type CommandOutcome, runCommand, type RunOptions } from '../../live/child.js';
 import type { OutputCopy } from '../../live/copy.js';
@@ -39,7 +40,7 @@ interface Conclusion {
   facts: object;
 }
 
-/** As it would be typed. No shell ever reads it. */
+/** The words as they would be typed in a shell. The result is never executed. */
 function commandLine(words: string[]): string {
   return words.map((word) => (/^[\w%+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 }
@@ -53,7 +54,6 @@ function copyFor(values: Values<typeof JOB_SETTINGS>): OutputCopy | undefined {
   }
 }
 
-/** The command that `weir run` wraps, with the copy of its output. */
 export class Job {
   readonly options: JobOptions;
   readonly copy: OutputCopy | undefined;

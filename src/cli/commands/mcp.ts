@@ -1,3 +1,4 @@
+// `weir mcp`: a proxy in front of an MCP server.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { hostOptions } from '../../hosts/common/settings.js';
@@ -11,7 +12,7 @@ import { UsageError } from '../../settings/setting.js';
 import { defineCommand } from '../command.js';
 import { cannot, printError } from '../io/output.js';
 
-/** A page of a copy gets the room of any other result. */
+/** A page of a saved copy may take this many budgets, like any other result of an MCP tool. */
 const PAGE_BUDGETS = 3;
 
 export const command = defineCommand({

@@ -1,3 +1,4 @@
+// `weir replay`: shows what Weir would have saved in past Hermes sessions.
 import { join } from 'node:path';
 import { counted } from '../../digest/markers.js';
 import { HERMES } from '../../hosts/hermes/profile.js';
@@ -13,7 +14,7 @@ import { defineCommand } from '../command.js';
 import { cannot, print, printError } from '../io/output.js';
 import { Progress } from '../io/progress.js';
 
-// Only what shapes a digest. A replay writes no audit log, keeps no output and asks no model.
+// Only the settings that affect a digest. A replay writes no audit log, saves no copy and calls no model.
 const { budget, policy, minSaving, keepPatterns, dropPatterns, dedupe, dedupeMinChars, dedupeWindow } =
   SESSION_SETTINGS;
 const SHAPING = { budget, policy, minSaving, keepPatterns, dropPatterns, dedupe, dedupeMinChars, dedupeWindow };

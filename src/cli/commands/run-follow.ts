@@ -10,7 +10,7 @@ export async function follow(job: Job): Promise<number> {
   const readerGone = new AbortController();
   let isFirst = true;
   const feed: Feed = new Feed(job.options, () => {
-    // What is new stays in the feed's bounded stores until the reader has caught up.
+    // New output stays in the feed's bounded stores until the reader of stdout has caught up.
     if (isBackedUp()) {
       feed.hurry();
       return false;

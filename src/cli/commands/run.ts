@@ -1,3 +1,4 @@
+// `weir run`: runs a command, and prints a digest of its output.
 import { isatty } from 'node:tty';
 import { toDigest } from '../../digest/digest.js';
 import { Engine, MAX_BYTES_PER_CHAR } from '../../engine/engine.js';
@@ -16,7 +17,7 @@ import { endLineOnInterrupt, printDigest } from '../io/digest.js';
 async function runToEnd(job: Job): Promise<number> {
   const { budget, json } = job.options;
   const engine = new Engine(job.options);
-  /** The output, for as long as it may yet come out as it is. */
+  /** The output, for as long as it may still fit the budget and be printed unchanged. */
   const held: { bytes: Buffer; stderr: boolean }[] = [];
   let room = budget * MAX_BYTES_PER_CHAR;
   const passOn = (): true => {
@@ -38,7 +39,7 @@ async function runToEnd(job: Job): Promise<number> {
   if (json || report.mode !== 'unchanged') printDigest(toDigest(report), json, facts);
   else {
     passOn();
-    // Output that came out whole needs no copy, unless the notice names it.
+    // Output that was printed whole needs no copy, unless the notice names it.
     if (!job.copy?.fault) job.copy?.release();
   }
   printError(notice);

@@ -1,3 +1,4 @@
+// `weir serve`: answers a host's JSON-RPC requests.
 import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 import { tapMethods } from '../../hosts/hermes/tap/methods.js';
 import { PROFILES } from '../../hosts/profiles.js';
@@ -11,10 +12,10 @@ import { limitHeapGrowth } from '../heap.js';
 import { openLog } from '../io/log.js';
 import { print } from '../io/output.js';
 
-/** What a 50 KB result allocates fits in this much. In less, it outlives a collection and takes half as long again. */
+/** The garbage of a 50 KB result fits in this. With less, it survives a collection and the call takes 50% longer. */
 const YOUNG_BYTES = 8 << 20;
 
-/** V8 takes no cap on the young generation once it runs, so growth is allowed only while that is small. */
+/** V8 accepts no cap on the young generation after startup, so growth is allowed only while it is small. */
 function capYoungGeneration(): void {
   const young = getHeapSpaceStatistics().find(({ space_name }) => space_name === 'new_space');
   setFlagsFromString(`--semi-space-growth-factor=${young && young.space_size < YOUNG_BYTES ? 2 : 1}`);

@@ -1,3 +1,4 @@
+// `weir stats`: adds up the savings in an audit log.
 import { existsSync } from 'node:fs';
 import { counted } from '../../digest/markers.js';
 import { jsonLinesIn } from '../../hosts/hermes/json-lines.js';
@@ -11,7 +12,7 @@ import { UsageError } from '../../settings/setting.js';
 import { defineCommand } from '../command.js';
 import { cannot, print, printError } from '../io/output.js';
 
-/** Adds up a file's records, and gives the count of its other lines. */
+/** Adds a file's records to `savings`, and returns how many lines could not be parsed. */
 async function addRecords(file: string, savings: Savings): Promise<number> {
   let skipped = 0;
   try {

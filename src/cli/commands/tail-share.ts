@@ -2,7 +2,7 @@
 import { oneLineLabel, counted, marker } from '../../digest/markers.js';
 import { READING_SETTINGS } from '../../settings/engine.js';
 
-/** A file's digest says too little in less, so fewer files are shown. */
+/** A smaller digest says too little, so some files are left out instead. */
 const LEAST_SHARE = READING_SETTINGS.budget.min;
 /** The most room for the line that names the files which are left out. */
 const NOTICE_CHARS = 400;
@@ -13,7 +13,7 @@ interface SharingFile {
   /** Whether one of its lines ended the wait. */
   hasMatch: boolean;
   hasFailure: boolean;
-  /** Can be called once. */
+  /** Call this only once, since it consumes the file's pending update. */
   render(budget: number): string;
 }
 
@@ -21,7 +21,7 @@ export const evenShare = (budget: number, files: number): number => Math.max(LEA
 
 const priorityOf = (file: SharingFile): number => (file.hasMatch ? 2 : Number(file.hasFailure));
 
-/** Names as many as fit. */
+/** A marker that counts the omitted files, and names as many as fit. */
 function noticeOf(omitted: SharingFile[], room: number): string {
   const failing = omitted.filter(({ hasFailure }) => hasFailure).length;
   const counts = `${counted(omitted.length, 'more file')}${failing > 0 ? `, ${failing} with a failure` : ''}`;

@@ -1,3 +1,4 @@
+// `weir tail`: follows files or standard input, and prints updates or waits for a line.
 import { setMaxListeners } from 'node:events';
 import { isatty } from 'node:tty';
 import { oneLineLabel } from '../../digest/markers.js';
@@ -43,7 +44,7 @@ class Tail {
   readonly name: string;
   private readonly feed: Feed;
   private readonly follower: Follower;
-  /** Stands before each line, where there are several files. */
+  /** Starts each line if there are several files. */
   private readonly mark: string;
   private match: KeptLine | undefined;
 
@@ -55,7 +56,7 @@ class Tail {
     const interval = screen ? Math.min(options.interval, STATUS_SECONDS) : options.interval;
     this.feed = new Feed({ ...options, interval }, () => {
       if (isWaiting) return false;
-      // The first update waits for all that the file held, and any other for a reader that has fallen behind.
+      // The first update waits until the existing content is read. Later ones wait while stdout is full.
       if (this.follower.backlog <= 0 && !isBackedUp()) return this.publish();
       this.feed.hurry();
       return false;
@@ -100,14 +101,14 @@ class Tail {
     return true;
   }
 
-  /** How the wait ended, as far as this file has a part in that. */
+  /** Notes on how the wait ended. Empty if a line of another file ended it. */
   get ending(): string[] {
     const { wait, isWaiting } = this.shared;
     const isOthers = wait.outcome?.reason === 'matched' && !this.match;
     return isOthers || (!isWaiting && wait.outcome?.reason !== 'timeout') ? [] : wait.notes;
   }
 
-  /** Its part of the one digest that ends a wait. */
+  /** This file's part of the single digest that ends a wait. */
   render(budget: number): string {
     return this.marked(this.next(budget, this.ending).update).text;
   }

@@ -1,3 +1,4 @@
+// Prints the digests of `weir run` and `weir tail`.
 import { isatty } from 'node:tty';
 import { type Digest, toDigest } from '../../digest/digest.js';
 import { print, printError } from './output.js';

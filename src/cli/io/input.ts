@@ -1,3 +1,4 @@
+// Opens and reads the input of `weir [FILE]`.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { BLOCK_BYTES } from '../../input/scan.js';
@@ -6,10 +7,10 @@ import { cannot, isPipe } from './output.js';
 import { Progress } from './progress.js';
 
 const STDIN = 0;
-/** Up to here the heap stays small by itself. */
+/** For an input of up to this size, the heap stays small without tuning. */
 const SMALL_BYTES = 64 << 10;
 
-/** Must not hold on to the bytes: they are a view of one buffer, so that reading makes no garbage. */
+/** The bytes are only valid during the call: they are a view of one buffer, so that reading makes no garbage. */
 type Take = (bytes: Buffer) => void;
 
 /** Opens a file, or standard input without one or for `-`. */
@@ -23,10 +24,10 @@ export function openInput(file: string | undefined): number {
   }
 }
 
-/** Lets signals and timers in. */
+/** Lets signal handlers and timers run. */
 const nextTurn = (): Promise<void> => new Promise((resolve) => setImmediate(resolve));
 
-/** A stream for an input that can fall silent, where a plain read would be deaf to signals. */
+/** A stream for a pipe or a terminal, where a blocking read would keep signal handlers from running. */
 async function streamOf(descriptor: number, take: Take): Promise<Readable | undefined> {
   if (isPipe(descriptor)) return (await import('../../live/read-pipe.js')).readPipe(descriptor, take, true);
   if (!fstatSync(descriptor).isCharacterDevice()) return undefined;
@@ -44,7 +45,7 @@ async function readFile(descriptor: number, take: Take, stop: AbortSignal): Prom
 async function readStream(stream: Readable, stop: AbortSignal): Promise<void> {
   stop.addEventListener('abort', () => stream.destroy());
   await new Promise((resolve, reject) => stream.on('end', resolve).on('close', resolve).on('error', reject));
-  // A host that ends a whole pipeline closes the input and signals Weir at once, and the signal is heard second.
+  // A host that ends a whole pipeline closes the input and signals Weir at once, and the signal arrives second.
   await nextTurn();
 }
 
@@ -58,7 +59,7 @@ export async function readInput(descriptor: number, take: Take, stop: AbortSigna
     take(bytes);
   };
   try {
-    // A file's first block alone can make the heap grow, before a call that is not waited for has had its turn.
+    // Awaited here, since a file's first chunk alone can grow the heap before the call in `count` takes effect.
     if (fstatSync(descriptor).size > SMALL_BYTES) await limitHeapGrowth();
     const stream = await streamOf(descriptor, count);
     await (stream ? readStream(stream, stop) : readFile(descriptor, count, stop));

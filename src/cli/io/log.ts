@@ -1,7 +1,7 @@
-// A server's log. It goes to stderr, which its host may never read, and must not hold up an answer.
+// The log of `weir serve`. It goes to stderr, which the host may never read, so writing must never block.
 import { counted } from '../../digest/markers.js';
 
-/** So much may wait for a slow reader. Further lines are dropped and counted. */
+/** This much may be buffered for a slow reader. Further lines are dropped and counted. */
 const MAX_WAITING_CHARS = 1_000_000;
 /** How long the reader has, once the server is done, to take what is still waiting. */
 const PATIENCE_MS = 1000;
@@ -15,7 +15,7 @@ interface Log {
 export function openLog(): Log {
   const { stderr } = process;
   let dropped = 0;
-  // A reader that has gone is no fault.
+  // A closed stderr is not an error.
   stderr.on('error', () => {});
   stderr.on('drain', () => {
     if (dropped > 0) stderr.write(`weir: ${counted(dropped, 'log line')} dropped while stderr was not read\n`);

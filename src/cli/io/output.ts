@@ -1,9 +1,10 @@
+// Writes to stdout and stderr, whose readers may be slow or gone, and formats error messages.
 import { fstatSync, writeSync } from 'node:fs';
 
 const STDOUT = 1;
 const STDERR = 2;
 const RETRY_MS = 10;
-/** Once Weir should have ended, a reader that takes nothing for this long is given up. */
+/** After a stop signal or a timeout, Weir stops waiting for a reader that takes nothing for this long. */
 const PATIENCE_MS = 1000;
 
 interface Write {
@@ -19,7 +20,7 @@ let retry: NodeJS.Timeout | undefined;
 let lastProgress = 0;
 let hasLostOutput = false;
 
-/** Writes straight to a descriptor, since setting up `process.stdout` takes longer than a small run. False if it is full. */
+/** Writes directly, since setting up `process.stdout` takes longer than a small run. False if the pipe is full. */
 function attempt(write: Write): boolean {
   try {
     while (write.bytes.length > 0) {
@@ -47,7 +48,7 @@ function writeWaiting(): void {
   }
 }
 
-/** Never throws. Returns false if the reader has gone, which is no fault. */
+/** Never throws. Returns false if the reader has gone, which is not an error. */
 function writeTo(descriptor: number, data: string | Uint8Array): boolean {
   waiting.push({ descriptor, bytes: Buffer.from(data) });
   writeWaiting();
@@ -57,7 +58,7 @@ function writeTo(descriptor: number, data: string | Uint8Array): boolean {
 export const print = (data: string | Uint8Array): boolean => writeTo(STDOUT, data);
 export const printError = (data: string | Uint8Array): boolean => writeTo(STDERR, data);
 
-/** From now on what a full pipe does not take waits in memory, so that timers and signals go on. See `isBackedUp`. */
+/** From now on, output for a full pipe is buffered, so that timers and signals still work. See `isBackedUp`. */
 export function neverBlock(): void {
   mayBlock = false;
   // Setting up Node's own stream for a pipe is the only way to make it non-blocking.
@@ -70,7 +71,7 @@ export function isPipe(descriptor: number): boolean {
   return stats.isFIFO() || stats.isSocket();
 }
 
-/** While this holds, the next update should be put off. */
+/** While this is true, the next update should be delayed. */
 export const isBackedUp = (): boolean => waiting.length > 0;
 
 /** Waits until all is written, or until `isOverdue` and the reader has stalled. False if any output was lost. */
@@ -81,7 +82,7 @@ export async function flushOutput(isOverdue: () => boolean): Promise<boolean> {
   return !hasLostOutput;
 }
 
-/** Names come from outside, so their control characters are spelled out and never reach the terminal. */
+/** A message may quote outside text, so control characters are escaped before they reach the terminal. */
 function errorLine(message: string): string {
   const spelled = (character: string): string => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`;
   return `weir: ${message.replace(/\p{Cc}/gu, spelled)}\n`;
@@ -98,13 +99,13 @@ const CAUSES: Record<string, string> = {
   ENOSPC: 'the disk is full',
 };
 
-/** The cause of a fault in a few words, on one line. */
+/** The cause of an error in a few words, on one line. */
 export function causeOf(error: unknown): string {
   const { code = '', message = String(error) } = Object(error) as NodeJS.ErrnoException;
   return CAUSES[code] ?? message.replaceAll('\n', ' ');
 }
 
-/** Such as "cannot read a.log: no such file". */
+/** An error such as "cannot read a.log: no such file". */
 export function cannot(action: string, cause: unknown): Error {
   return new Error(`cannot ${action}: ${causeOf(cause)}`, { cause });
 }

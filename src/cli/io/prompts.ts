@@ -11,14 +11,14 @@ const CLEAR_LINE = '\r\x1b[K';
 const ASKS = /[?:>)\]$#] *$/;
 const ASKS_ON_OWN_LINE = /(?:[?:]|[[(]y(?:es)?\/no?[\])]) *$/i;
 
-/** On a terminal, shows what a command last printed when it falls silent on a question or in mid-line. */
+/** On a terminal, shows a command's last output if it goes silent after a question or in the middle of a line. */
 export class Prompts {
-  /** The end of what came since the last question. */
+  /** The end of the output since the last question. */
   private recent = Buffer.alloc(0);
   private isDrawn = false;
   private readonly timer = isatty(0) && isatty(2) ? setTimeout(() => this.show(), QUIET_MS).unref() : undefined;
 
-  /** `passOn` prints all of the output so far as it is, and returns false if it may not. */
+  /** `tryPrintAll` prints all of the output so far unchanged, or returns false if that is not allowed. */
   constructor(private readonly passOn: () => boolean) {}
 
   write(bytes: Buffer): void {
@@ -45,7 +45,7 @@ export class Prompts {
       this.recent = Buffer.alloc(0);
       if (!this.passOn()) printError(lines.join('\n'));
     } else if (unfinished.trim()) {
-      // It may be "Press any key" or only a progress bar, so it stays on one row and is taken away again.
+      // This may be "Press any key" or only a progress bar, so it is kept to one row and erased later.
       printError(oneLineLabel(unfinished, (process.stderr.columns || Infinity) - 1));
       this.isDrawn = true;
     }

@@ -1,3 +1,4 @@
+// The view of `weir tail` on a terminal: new kinds of line scroll by, and routine lines share one status line.
 import { Recent } from '../../bounded/recent.js';
 import { oneLineLabel, counted } from '../../digest/markers.js';
 import type { Update } from '../../engine/live/updates.js';
@@ -8,16 +9,16 @@ import { print } from './output.js';
 
 const CLEAR_LINE = '\r\x1b[K';
 const COLOURS = { failure: 31, warning: 33, weir: 36, faint: 2 };
-/** A failure that keeps coming is printed again after so long. Until then the status line tells of it. */
+/** A recurring failure is printed again after this long. Until then only the status line shows it. */
 const REPEAT_MS = 10_000;
 const MAX_WORDINGS = 1000;
 const CHANGE = /(?<=^\[weir: )compared with .{1,2000}(?=\]$)/gm;
-/** Lines of routine traffic start alike and are of one length, whatever names and numbers they hold. */
+/** Lines count as alike if they share this many leading words and their word count, ignoring names and numbers. */
 const LEADING_WORDS = 3;
 /** Room for the `^C` that a terminal echoes. */
 const SPARE_COLUMNS = 3;
 
-/** Wide characters may still pass the edge, and the status must take one row to be drawn over. */
+/** Turns off line wrapping: wide characters may pass the edge, and only a single row can be redrawn. */
 const unwrapped = (text: string): string => `\x1b[?7l${text}\x1b[?7h`;
 
 function wordingOf(body: string): string {
@@ -30,17 +31,16 @@ function paint(text: string, colour: keyof typeof COLOURS | undefined): string {
   return colour && plain !== '' && !process.env.NO_COLOR ? `\x1b[${COLOURS[colour]}m${plain}\x1b[0m` : plain;
 }
 
-/** Live output for a person: what is news scrolls by, and routine traffic is one line that is drawn again and again. */
 export class Screen {
-  /** When each wording was last printed. */
+  /** When each template was last printed. */
   private readonly printed = new Recent<string, number>(MAX_WORDINGS);
   /** How many lines each source has had. */
   private readonly lines = new Map<string, number>();
-  /** Says when a failure last came that was not printed. */
+  /** The part of the status line that gives the time of the last failure that was not printed. */
   private repeat = '';
   private status = '';
 
-  /** Lines from `unfinished` on may yet grow. Returns false if the terminal has gone. */
+  /** Lines from number `firstUnfinished` on may still grow. Returns false if the terminal has gone. */
   show({ text, shown }: Update, source: string, unfinished: number, note: string): boolean {
     const changes = text.match(CHANGE) ?? [];
     if (changes.length > 0) this.printed.clear();
@@ -57,7 +57,7 @@ export class Screen {
     print(CLEAR_LINE + (this.status && `${unwrapped(this.status)}\n`));
   }
 
-  /** The lines that stay on the screen: each wording once, and a failure with the indented lines below it. */
+  /** The lines that stay on the screen: each template once, and a failure with the indented lines below it. */
   private newsIn(lines: string[], source: string): string[] {
     let isInFailure = false;
     return lines.flatMap((text) => {

@@ -1,9 +1,9 @@
-// What can be proved of two runs. Whatever cannot is left unsaid.
+// Compares the failures of two runs. Only a difference that is certain is reported.
 import { topRanked } from '../../signals/findings.js';
 import { type FailureIdentity, templateOf, withoutVolatileParts } from '../../signals/identity.js';
 import type { RunRecord } from './record.js';
 
-/** The failures to name a run by. A runner may print a test both with and without its suite, and it counts once. */
+/** The top-ranked failures of a run. A test that is printed both with and without its suite counts once. */
 export function distinctFailures<T extends FailureIdentity>(failures: T[]): T[] {
   const best = topRanked(failures);
   const inSuites = best.filter(({ isTest, place }) => isTest && place !== '');
@@ -11,7 +11,7 @@ export function distinctFailures<T extends FailureIdentity>(failures: T[]): T[] 
   return best.filter(({ isTest, name, place }) => !isTest || place !== '' || !aliases.has(name));
 }
 
-/** Whether `other` holds the failure's name, and not merely as a part of a longer name. */
+/** Whether `other` contains the failure's name, and not merely as part of a longer name. */
 function names(other: FailureIdentity, { name, place, isTest }: FailureIdentity): boolean {
   const at = other.name.indexOf(name);
   if (at < 0 || (place && other.place && place !== other.place && isTest === other.isTest)) return false;
@@ -20,7 +20,7 @@ function names(other: FailureIdentity, { name, place, isTest }: FailureIdentity)
   return !(isTest && other.isTest && (/\w $/.test(before) || /^ \w/.test(after)));
 }
 
-/** All that a run printed, to look the failures of another run up in. */
+/** Every failure that a run printed, for looking up the failures of another run. */
 export class PrintedFailures {
   readonly keys: Set<string>;
   private readonly others: FailureIdentity[];
@@ -39,8 +39,8 @@ const looseTemplateOf = (failure: FailureIdentity): string =>
   failure.isTest ? withoutVolatileParts(failure.key) : templateOf(failure);
 
 /**
- * The failures that only one of two runs printed. Where one goes and one comes that differ in a number alone, that may be
- * a counter which Weir does not know, so neither is given.
+ * The failures that only one of two runs printed. A missing and an added failure that differ only in a number are both
+ * left out, since the number may be a counter that Weir does not recognise.
  */
 export function failureDifferences<B extends FailureIdentity, N extends FailureIdentity>(
   before: { failures: B[]; printed: PrintedFailures },
@@ -55,10 +55,10 @@ export function failureDifferences<B extends FailureIdentity, N extends FailureI
   };
 }
 
-/** What is compared to tell that two runs failed in the same way. */
+/** Two runs with equal signatures failed in the same way. */
 export interface FailureSignature {
   keys: string[];
-  /** One message may be printed for several lines of a file. */
+  /** These counts are compared too, since one message may be printed for several lines of a file. */
   total?: number | undefined;
   placedLines?: number;
 }
@@ -67,12 +67,12 @@ export function failureSignature(record: RunRecord): FailureSignature | undefine
   const failures = distinctFailures(record.failures);
   const { total } = record.work;
   const isTests = failures.every(({ isTest }) => isTest);
-  // With fewer names than the tool counts, some names stand for several tests.
+  // If there are fewer names than the tool's count, some names cover several tests.
   if (failures.length === 0 || record.hasOverflowed || (isTests && failures.length < (total ?? 0))) return undefined;
   const keys = failures.map(({ key }) => key).sort();
   return isTests ? { keys } : { keys, total, placedLines: record.placedLines };
 }
 
-/** A test may fail for another reason than before, so less is claimed of tests. */
+/** A test may fail for another reason than before, so the wording for tests is weaker. */
 export const sameFailuresText = (failures: FailureIdentity[]): string =>
   failures.some(({ isTest }) => isTest) ? 'the same failing tests' : 'the same failures';

@@ -8,20 +8,20 @@ import { MAY_TALLY, tallyIn } from './totals.js';
 import { filesIn, isSameFile, type FailureOrigin, Work } from './work.js';
 
 export interface Failure extends DistinctFailure, FailureOrigin {
-  /** The lines just below it, such as its source and its place. */
+  /** The lines just below the failure, such as its source code and its location. */
   followingLines: KeptLine[];
 }
 
 type Context = Pick<Failure, 'files' | 'totals' | 'followingLines'>;
 
-/** Failures of one template that are told apart by their ids. A server may print a new id for ever. */
+/** The most failures of one template that are kept apart by their ids. A server may print new ids for ever. */
 const MAX_VARIANTS = 100;
 const MAX_TEMPLATES = 2000;
 const BLOCK_LINES = 8;
-/** Only so many failures have the text of their blocks held. */
+/** Only this many failures have their following lines stored. */
 const MAX_BLOCKS = 100;
 const MAX_FRAMES = 500;
-/** A line that gives a place and little else. */
+/** A line that gives a file, line and column, and little else. */
 const PLACE_LINE = /^(\S{1,200}\.[a-z]{1,6})[ :]\d{1,6}:\d{1,4}(?::?$| [\w @]{1,20}$)/;
 const FRAME = /^\s{1,40}(?:at \S|File ")/;
 const LIBRARY_PATH = /node_modules|node:|-packages/;
@@ -30,21 +30,22 @@ const LIBRARY_PATH = /node_modules|node:|-packages/;
 export class RunRecord {
   readonly findings = new DistinctFailures();
   readonly work = new Work();
-  /** The last line that brought a new template of failure, and the last with a frame that was new. */
+  /** The numbers of the last line with a new failure template, and of the last line with a new stack frame. */
   lastNewFailure = 0;
   lastNewFrame = 0;
-  /** How many failing lines gave a place, counting repeats. */
+  /** How many failure lines gave a location, counting repeats. */
   placedLines = 0;
   /** How many variants each template has had. */
   private readonly variants = new Recent<string, number>(MAX_TEMPLATES);
   private readonly contexts = new Recent<number, Context>(MAX_TEMPLATES);
   private readonly frames = new Recent<string, true>(MAX_FRAMES);
-  /** The failure whose block is being read. */
+  /** The failure whose following lines are being read. */
   private open: { line: number; finding: DistinctFailure | undefined; context: Context | undefined } | undefined;
 
   /**
-   * `window` is how many lines it reads in full from `firstLine` on, and after each new failure. Beyond those it looks
-   * only at what a log reader never skips, so that the result does not depend on how the input was chunked.
+   * `isCompared` is set if earlier failures will be checked against this run's work. The record reads `windowLines`
+   * lines in full from `firstLine` on, and after each new failure. Beyond those it uses only lines that the log reader
+   * never skips, so that the result does not depend on how the input was chunked.
    */
   constructor(
     private readonly isCompared: boolean,
@@ -52,7 +53,7 @@ export class RunRecord {
     private readonly window = Infinity,
   ) {}
 
-  /** Whether some failures were let go. Nothing can then be said of what the run did not print. */
+  /** Whether some failures were dropped to bound memory. A missing failure then proves nothing. */
   get hasOverflowed(): boolean {
     return this.findings.hasOverflowed;
   }
@@ -69,7 +70,7 @@ export class RunRecord {
     }));
   }
 
-  /** Whether one of its failures names a file. */
+  /** Whether any failure of this run names the file. */
   failsIn(file: string): boolean {
     const contexts = Array.from(this.findings.values(), ({ line }) => this.contexts.get(line.number));
     return contexts.some((context) => context?.files.some((other) => isSameFile(file, other)));
@@ -80,12 +81,12 @@ export class RunRecord {
     return finding?.isTest ? finding : undefined;
   }
 
-  /** Whether it has printed a failure like this one, with whatever id. */
+  /** Whether this run printed a failure with the same template, or the same failed test. */
   knows(failure: FailureIdentity): boolean {
     return failure.isTest ? this.findings.has(failure.key) : this.variants.has(templateOf(failure));
   }
 
-  /** Whether it may have printed this message without holding it. */
+  /** Whether this run may have printed the failure without storing it. */
   mayHaveDropped(failure: FailureIdentity): boolean {
     const variants = failure.isTest ? 0 : (this.variants.get(templateOf(failure)) ?? 0);
     return variants > (this.window === Infinity ? MAX_VARIANTS : 0);
@@ -96,7 +97,7 @@ export class RunRecord {
     return !this.hasOverflowed && number - start <= this.window;
   }
 
-  /** Takes any line, and gives its finding if no failure with that template came before. */
+  /** Takes any line. Returns its failure if that is the first with its template. */
   take(line: Line, severity: Severity, heading: Line | undefined): DistinctFailure | undefined {
     const fails = isFailure(severity);
     const isNeeded = this.needsLine(line.number);
@@ -117,7 +118,7 @@ export class RunRecord {
     if (this.isCompared) this.work.readOutcome(body, line.number, severity.name === 'failedTest');
     if (fails) return finding;
     if (isInBlock) this.extendBlock(line, body);
-    // A command that is echoed starts in the first column, and the place of a failure is indented.
+    // An echoed command starts in the first column, while the location of a failure is indented.
     if (this.isCompared && (!isInBlock || /^[a-z]\S{0,40} -/.test(line.text))) this.work.addFiles(filesIn(body));
     return finding;
   }
@@ -127,7 +128,7 @@ export class RunRecord {
     this.open = undefined;
   }
 
-  /** Gives up the failures from a line on, which turn out to be the next cycle's. */
+  /** Removes the failures from a line on, which have turned out to belong to the next cycle. */
   truncate(firstLine: number): void {
     this.findings.deleteWhere(({ line }) => line.number >= firstLine);
   }

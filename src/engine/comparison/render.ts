@@ -1,4 +1,4 @@
-// One run against an earlier one, be that a call or a watcher's cycle: what Weir says of the two, and what gets the room.
+// Shows a run compared with an earlier call or cycle: Weir's lines on what changed, and which failures come first.
 import type { DigestBody } from '../../digest/digest.js';
 import type { Quote } from '../../digest/lines.js';
 import { oneLineLabel, clip, counted } from '../../digest/markers.js';
@@ -9,22 +9,22 @@ import type { Features } from '../../select/weights.js';
 import type { DistinctFailure, KeptLine } from '../../signals/findings.js';
 import type { FailureIdentity } from '../../signals/identity.js';
 
-/** A list of names takes at most this share of the room, though it always has some. */
+/** A list of names gets this share of the room, but at least `MIN_NAMES_CHARS`. */
 const NAMES_SHARE = 0.15;
 const LEAST_NAMES_CHARS = 50;
 /** Tests that no longer fail need no work, so their names get a short line. */
 const MAX_GONE_TESTS_CHARS = 200;
 const NAME_CHARS = 120;
 const PLACE_CHARS = 40;
-/** Past this many, failures compete as the log's other lines do. */
+/** Only this many distinct failures get a higher score. The rest compete like the log's other lines. */
 const MAX_LIFTED = 200;
-/** Past this many, new failures would push out the verdict. */
+/** Only this many new failures are shown with their details. More would push out the run's summary. */
 export const MAX_IN_FULL = 8;
 const ERROR_CODE = /^[^\s:\d]{1,20}\d[^\s:]{0,20}/;
 
 const shortPlace = (place: string): string => (place.length <= PLACE_CHARS ? place : place.replace(/^.*[/\\]/, ''));
 
-/** The words that tell failures of one name from `others`, which the reader must not take them for. */
+/** A label for failures with one name. If the other run has that name too, the label gives their files instead. */
 function nameOf(alike: FailureIdentity[], others: Set<string>, width: number): string {
   const { name, isTest, rank } = alike[0]!;
   const places = [...new Set(alike.map(({ place }) => shortPlace(place)).filter(Boolean))];
@@ -35,9 +35,9 @@ function nameOf(alike: FailureIdentity[], others: Set<string>, width: number): s
 }
 
 export interface ComparisonOptions {
-  /** What the run is set against, such as "the cycle before". */
+  /** The earlier run, in words such as "the previous cycle". */
   baseline: string;
-  /** The failures of the other run, which the reader must not take these for. */
+  /** The failures of the other run, with which the named ones must not be confused. */
   others: FailureIdentity[];
   /** Set if the failures add up to the tool's own totals, so that those left unnamed can be counted. */
   isCounted?: boolean | undefined;
@@ -77,7 +77,7 @@ export function newFailuresLine(failures: FailureIdentity[], naming: ComparisonO
   return namingLine('new', failures, naming, { ...room, chars: charsForNames(room) });
 }
 
-/** The same for failures that are gone. */
+/** A line of Weir's own that names failures which are gone, or '' if there are none. */
 export function goneFailuresLine(failures: FailureIdentity[], naming: ComparisonOptions, room: Budget): string {
   const most = failures.every(({ isTest }) => isTest) ? MAX_GONE_TESTS_CHARS : Infinity;
   const chars = Math.min(most, charsForNames(room));
@@ -95,7 +95,7 @@ export function pieceOf(line: KeptLine, features: Features): LinePiece {
   return { place: line.number, features, quotes: [quoteOfFound(line)], size: line.text.length };
 }
 
-/** Puts new failures first, with all that belongs to them, and gives a line to each message that still stands. */
+/** Ranks new failures first, with their details, and then one line for each distinct unresolved message. */
 export function withNewFailuresFirst(draft: Draft, fresh: DistinctFailure[], standing: DistinctFailure[]): Draft {
   const pieces = new Map(draft.pieces.map((piece) => [piece.place, piece]));
   const extra: LinePiece[] = [];
@@ -127,7 +127,7 @@ export function leadOf(lines: string[], room: Budget, share = 0.5): string {
   return text;
 }
 
-/** Has `reduce` fill what room is left below lines of Weir's own. */
+/** Renders a body in the room that is left below Weir's own lines. A JSON body has no place for them. */
 export function renderBelow(
   lines: string[],
   view: RenderRequest,

@@ -1,8 +1,8 @@
-// A tool's own count of what passed and failed.
+// Parses a tool's own totals of what passed and failed, such as "2 failed, 300 passed".
 import { anyOf } from '../../signals/patterns.js';
 
 export interface Tally {
-  /** The words before the figures. They tell the tallies of two packages or batches apart. */
+  /** The words before the numbers. They distinguish the totals of two packages or batches. */
   label: string;
   passed?: number | undefined;
   failed?: number | undefined;
@@ -12,7 +12,7 @@ export interface Tally {
   errors?: number | undefined;
 }
 
-/** A count stands apart from the word before it, where the id in "migration 7 failed" does not. */
+/** A count does not directly follow a word, as the id in "migration 7 failed" does. */
 const COUNT = String.raw`(?<![\w.:%-])(?<!(?<!\b(?:[Tt]ests|[Ff]iles|and|with))(?<=[a-z]) )(\d{1,9}) (?:tests? )?`;
 
 const FIGURES = {
@@ -25,13 +25,13 @@ const FIGURES = {
   ran: /(?:^Ran|\bTests run:|failed out of) (\d{1,9})\b|^(\d{1,9}) examples?,/,
   errors: /(?<![\w.:-])(\d{1,9}) (?:previous )?errors?\b(?!:)/,
 };
-/** Spares most lines the rest. */
+/** A cheap test that spares most lines the patterns above. */
 export const MAY_TALLY = /\d (?:\w{1,8} )?(?:pass|fail|error|example)|(?:pass|fail)\w{0,4}[:= ] {0,8}\d|ran \d/i;
 /** The count for one file, or a test that has such words in its name. */
 const IS_PARTIAL = /\(\d{1,6} tests? \||^(?:[✓✔√✕✗✘×●] |(?:not )?ok \d|# Subtest)/;
 const VERDICT_WORDS = /\b(?:ok|pass(?:ed)?|fail(?:ed|ures)?|error|info)\b|[^\p{L}\d]/giu;
 
-/** The figures that a line gives, if any. `body` has single spaces. */
+/** The totals that a line gives, if any. `body` has single spaces. */
 export function tallyIn(body: string): Tally | undefined {
   if (!MAY_TALLY.test(body) || IS_PARTIAL.test(body)) return undefined;
   const figures: Omit<Tally, 'label'> = {};
@@ -47,7 +47,7 @@ export function tallyIn(body: string): Tally | undefined {
   return { ...figures, label: label.replace(VERDICT_WORDS, '') };
 }
 
-/** A tally may take several lines. One with another label, such as that of tests below that of files, replaces it. */
+/** Totals may span several lines. A line with another label, as for tests below files, replaces the earlier ones. */
 export function merged(earlier: Tally | undefined, line: Tally): Tally {
   const empty = { passed: undefined, failed: undefined, ran: undefined, errors: undefined };
   return { ...(earlier?.label === line.label ? earlier : empty), ...line };

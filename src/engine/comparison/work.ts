@@ -1,4 +1,5 @@
-// What a run says that it did. A failure that it does not print is gone only if it did that failure's work again.
+// Records the tests, files and requests that a run worked on. An earlier failure that the run does not print counts as
+// gone only if the run redid the work that caused it.
 import { Recent } from '../../bounded/recent.js';
 import { detach } from '../../input/text.js';
 import { type FailureIdentity, testIn, withoutVolatileParts } from '../../signals/identity.js';
@@ -11,7 +12,7 @@ export interface FailureOrigin extends FailureIdentity {
   source: string;
   /** The files that its lines name, without their extensions. For a test, the file that it is listed under. */
   files: string[];
-  /** The next tally of its run. It has no figures if none came. */
+  /** The next totals that its run printed. They have no counts if none came. */
   totals: Tally;
   /** The requests that a server failed in the same run. Any of them may have caused it. */
   requests: string[];
@@ -22,7 +23,7 @@ export const STOPPED_EXIT_CODE = 124;
 const MAX_NAMES = 5000;
 const MAX_TALLIES = 100;
 const MAX_FAILED_REQUESTS = 20;
-/** The lines of one tally are at most this far apart. */
+/** Lines of totals that are at most this far apart belong together. */
 const TALLY_LINES = 3;
 
 const FILE = /(?<![\w./\\@-])[\w./\\@-]{1,200}(?=\.[a-z]{1,6}(?![\w/(-])|\.[a-z]{1,6}\(\d)/gi;
@@ -48,7 +49,7 @@ const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1)
 
 export class Work {
   readonly tallies: Tally[] = [];
-  /** Gets the figures of the next tally. */
+  /** Failures refer to this object, and it is filled in when the next totals are printed. */
   nextTally: Tally = { label: '' };
   readonly failedRequests: string[] = [];
   /** The file whose tests are being listed. */
@@ -58,13 +59,13 @@ export class Work {
   exit: 'passed' | 'failed' | 'killed' | undefined;
   /** Set for a watcher that builds only what changed. */
   isIncremental = false;
-  /** Set once each earlier failure has had a good verdict on its work. */
+  /** Set once a checker has reported success on the work of every earlier failure. */
   repeatsAll = false;
-  /** For each test that did not fail, by name: its suite, and the first line that told of it. */
+  /** For each test that passed, by name: its suite, and the first line that reported it. */
   readonly passed = new Recent<string, { place: string; line: number }>(MAX_NAMES);
   private readonly skipped = new Recent<string, true>(MAX_NAMES);
   private readonly testFiles = new Recent<string, true>(MAX_NAMES);
-  /** The files and targets that it worked on, by base name. */
+  /** The files and targets that the run worked on, by base name. */
   private readonly files = new Recent<string, string[]>(MAX_NAMES);
   private readonly requests = new Recent<string, true>(MAX_NAMES);
   private ranTests = false;
@@ -95,7 +96,7 @@ export class Work {
     }
   }
 
-  /** Takes any line, for the request that it logs. */
+  /** Records the HTTP request that a line logs, if any. */
   readRequest(body: string, fails: boolean): void {
     const words = METHOD_AND_PATH.exec(body)?.[0];
     if (!words) return;
@@ -106,7 +107,7 @@ export class Work {
       failedRequests.push(request);
   }
 
-  /** Takes any line, for the files of tests that it lists. */
+  /** Records the test file that a line such as "PASS a.test.js" names, if any. */
   readHeader(body: string): void {
     const file = TEST_FILE_HEADER.exec(body)?.[1];
     if (!file) return;
@@ -115,7 +116,7 @@ export class Work {
     if (verdictOf(body) === 'passed') this.passed.set(this.testFile, { place: '', line: 0 });
   }
 
-  /** Takes any line, for the verdict on a test and for words of an early stop. */
+  /** Records a test's result, or a sign that the run stopped early, if the line has either. */
   readOutcome(body: string, line: number, isFailedTest: boolean): void {
     const verdict = / # (?:SKIP|TODO)\b/.test(body) ? 'skipped' : verdictOf(body);
     this.ranTests ||= isFailedTest || verdict === 'passed' || PACKAGE_PASSED.test(body);
@@ -129,7 +130,7 @@ export class Work {
     }
   }
 
-  /** Whether it did the work again that a failure of an earlier run came from. */
+  /** Whether this run redid the work that a failure of an earlier run came from. */
   hasRedone(failure: FailureOrigin): boolean {
     if (this.repeatsAll) return true;
     return failure.isTest ? this.repeatsTest(failure) : this.repeatsBuild(failure);
@@ -147,9 +148,9 @@ export class Work {
     if (tallies.length === 0) return this.exit === 'passed';
     if (isListed) return true;
     const alike = tallies.filter(({ label }) => label === tally.label);
-    // Of several tallies, a larger one may be another package's.
+    // If there are several totals, a larger one may be another package's.
     if (tallies.length > 1) return alike.some((other) => testsIn(other) === testsIn(tally));
-    // A command that stops at its first failure gets less far only if fewer tests pass.
+    // A command that stops at its first failure runs fewer tests, but got as far if as many passed.
     const passesAsMany = ({ passed = 0 }: Tally): boolean =>
       this.exit !== undefined && passed >= (tally.passed ?? Infinity);
     return alike.some((other) => testsIn(other) >= testsIn(tally) || passesAsMany(other));

@@ -1,22 +1,23 @@
-// The words by which a running process marks its cycles. They are ordinary words, and belong to no tool.
+// Detects the lines by which a running process marks its cycles: a change seen, a restart, a finished build, a startup
+// banner or a server's address. The patterns are ordinary English, and specific to no tool.
 import { anyOf, firstMatch, type PatternTable } from '../../signals/patterns.js';
 import { MAY_TALLY, tallyIn } from '../comparison/totals.js';
 
 export type Cue =
-  /** It has seen an edit, and starts again. */
+  /** The process has seen a file change, and starts again. */
   | 'edit'
-  /** It starts again, perhaps only to fail in the same way. */
+  /** The process starts again, perhaps only to fail in the same way. */
   | 'restart'
-  /** A build has gone well. */
+  /** A build has succeeded. */
   | 'built'
-  /** A build has ended. */
+  /** A build has ended, with or without errors. */
   | 'verdict'
-  /** Tests have been counted, which one run may do many times. */
+  /** Test totals, which one run may print many times. */
   | 'tally'
-  /** It waits for an edit. */
+  /** The process waits for a file change. */
   | 'idle';
 
-/** Every cue, banner and address has one of these, which spares most lines the rest. */
+/** Every cue, banner and address contains one of these. This cheap test spares most lines the patterns below. */
 const MAY_MARK =
   /chang|modif|start|reload|buil|compil|run|spawn|hmr|ready|listen|serv|local|avail|bound|boot|launch|watch|fail|found| -> | → /i;
 
@@ -47,35 +48,35 @@ const ADDRESS =
   /\b(?:listening|serving|running|started|available|ready|local)(?:(?: .{1,40}?)? (?:on|at))?:? (https?:\/\/(?:localhost|[\w.[\]:-]{1,80}:\d)[^\s"'<>)]{0,200}|(?:\d{1,3}(?:\.\d{1,3}){3}|localhost|\[[\da-f:]{2,40}\]|\*)?:\d{2,5}\b|(?:\S{1,40} )?port:? \d{2,5}\b)/i;
 const LISTENS = /\b(?:listening|serving) /i;
 const STARTS = /^(?:\S{1,80} ){0,3}\W{0,4}(?:start(?:s|ing|ed)|booting|launching|building|compiling|running)\b/i;
-/** What a good build was of, where it says so: a file, or a target's name. */
+/** Captures the file or target that a successful build names. */
 const TARGET =
   /\b(?:(?:re)?compiled|rebuilt|hmr update|page reload|built target) (?!successfully|in\b|\d)['"`]?([\w./\\@-]{1,200})|^(\S{1,200}) (?:->|→) /i;
 export const REQUEST = /\b(?:GET|POST|PUT|PATCH|DELETE|HEAD)\b/;
-/** Other numbers stay, since "starting job 7" is not "starting job 6" again. */
+/** What differs at each start. Other numbers stay, since "starting job 7" does not repeat "starting job 6". */
 const VARIES = /\d\d?:\d\d:\d\d\S{0,20}|\d{4}-\d\d-\d\d|\[\d{1,8}\]|\b(?:pid|attempt|try|restart)\W{1,3}\d[\d/]{0,9}/gi;
 
-/** A line that says what is being done, or echoes a command, and so tells nothing of how that went. */
+/** A line that announces work or echoes a command, and so says nothing about the outcome. */
 export const UNDER_WAY = /^(?:[A-Z]{4,7}:? |\W{1,4})?\w{2,20}ing\b|(?:\.{3}|…)\]?$|^[>$] /;
 
-/** What a line says about the course of its process. */
+/** What a line says about the cycles of its process. */
 export interface Marks {
   cue?: Cue | undefined;
-  /** Set if the cue is a good build of one file or target. */
+  /** Set if the cue is a successful build of one file or target. */
   target?: string | undefined;
   address?: string | undefined;
-  /** Set if a program could open with the line: its words, less what differs at each start. */
+  /** Set if the line could be a startup banner: its text without what differs at each start. */
   banner?: string | undefined;
 }
 
 export const mayMark = (text: string): boolean => MAY_MARK.test(text) || MAY_TALLY.test(text);
 
-/** A log's own "2 failed" counts jobs or requests, so on a line with a time only passed tests make a tally. */
+/** In a line with a timestamp, "2 failed" may count jobs or requests, so it needs a count of passed or run tests. */
 function isTally(body: string, isTimed: boolean): boolean {
   const { passed, ran, failed } = tallyIn(body) ?? {};
   return (passed ?? ran ?? (isTimed ? undefined : failed)) !== undefined;
 }
 
-/** `body` is a line without its time and tag. */
+/** `body` is a line without its timestamp and its program's tag. */
 export function marksOf({ body, isTimed }: { body: string; isTimed: boolean }): Marks {
   if (!mayMark(body) || REQUEST.test(body)) return {};
   const address = ADDRESS.exec(body)?.[1];

@@ -1,3 +1,4 @@
+// One cycle of a running process, and the evidence that the next one has begun.
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import type { Severity } from '../../signals/failure.js';
@@ -6,7 +7,7 @@ import { withoutVolatileParts } from '../../signals/identity.js';
 import { RunRecord } from '../comparison/record.js';
 import { type Marks, UNDER_WAY } from './cues.js';
 
-/** A line, with what the log reader and the cues make of it. */
+/** A line with its severity and its cues. `source` is its program's tag, and `body` the rest of its text. */
 export interface Step extends Marks {
   line: Line;
   severity: Severity;
@@ -15,13 +16,13 @@ export interface Step extends Marks {
   body: string;
 }
 
-/** A cycle's banner is among so many of its first lines, or of those after it first says that it waits. */
+/** A banner is among this many first lines of a cycle, or lines after an `idle` cue. */
 const BANNER_LINES = 3;
-/** So many of a cycle's first lines are remembered, to tell whether the next one gets any further. */
+/** This many first lines of a cycle are remembered, to detect whether the next cycle gets any further. */
 const LEAD_LINES = 40;
-/** Lines that a restart may add to them and have got no further. */
+/** A restart may print this many more lines than the cycle before it, and still have got no further. */
 const SLACK_LINES = 2;
-/** So many lines are read in full after a new failure, and at the start of a cycle that may end one. */
+/** This many lines are read in full after a new failure, and at the start of a cycle that may resolve one. */
 const WINDOW_LINES = 10_000;
 
 /** One pass of a watcher, or one life of a process that is restarted. */
@@ -33,7 +34,7 @@ export class Cycle {
   private lines = 0;
   private bannersEnd = BANNER_LINES;
 
-  /** `source` is the tag of the program that began it. A cleared screen belongs to all. */
+  /** `source` is the tag of the program that began the cycle. It is undefined after a cleared screen. */
   constructor(
     readonly firstLine: number,
     isCompared = false,
@@ -51,7 +52,7 @@ export class Cycle {
   }
 
   note({ line, body, banner, address, cue }: Step): void {
-    // What npm echoes comes once, before the program's own first line.
+    // npm echoes its script only once, before the program's own first line.
     if (body === '' || body.startsWith('> ') || !this.isYoung) return;
     if (banner && (this.lines < this.bannersEnd || address)) {
       this.banners.add(detach(banner));
@@ -66,7 +67,7 @@ export class Cycle {
     return this.banners.has(banner);
   }
 
-  /** Whether this line shows that the opening's cycle has failures of its own, or has outlived this cycle's. */
+  /** Whether the line confirms the pending cycle: that has a failure of its own, or has got past this cycle's. */
   isEndedBy(step: Step, { by, steps }: Opening): boolean {
     const { line, severity, body, cue, address } = step;
     if (isFailure(severity)) return severity.name !== 'trace';
@@ -80,19 +81,19 @@ export class Cycle {
   }
 }
 
-/** Lines that may be the start of the next cycle. A banner alone ends no failure, since a crash loop prints one too. */
+/** Lines that may start the next cycle. A banner alone resolves no failure, since a crash loop prints one too. */
 export interface Opening {
-  /** `verdict` is a guess that follows one, for programs that open a cycle with no word. */
+  /** `verdict` is a guess that a cycle starts after each verdict, for programs that do not announce one. */
   by: 'edit' | 'restart' | 'verdict';
-  /** The tag of the program that it belongs to. A cleared screen belongs to all. */
+  /** The tag of the program that printed the trigger. It is undefined after a cleared screen. */
   source: string | undefined;
-  /** How the verdict before it began. */
+  /** Identifies the verdict before these lines, by its program, its first word and its checker. */
   verdict?: string;
   steps: Step[];
   chars: number;
 }
 
-/** Whether the opening has failures that no verdict followed, as from a watcher that prints one or the other. */
+/** Some watchers print either failures or a verdict, never both. */
 export function hasBareFailure({ steps }: Opening): boolean {
   return steps.some(({ severity }) => isFailure(severity)) && !steps.some(({ cue }) => cue === 'verdict');
 }

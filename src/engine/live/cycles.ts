@@ -1,3 +1,5 @@
+// Splits a running process's output into cycles, and tracks which failures are unresolved and which are gone. A
+// trigger, such as "change detected", only starts a pending cycle. Later lines must confirm it.
 import { isDeepStrictEqual } from 'node:util';
 import { Recent } from '../../bounded/recent.js';
 import type { Line } from '../../input/line.js';
@@ -16,10 +18,9 @@ import { isPassedSince, TestRuns } from './test-runs.js';
 import { checkerOf, Verdicts } from './verdicts.js';
 
 const MAX_SOURCES = 32;
-/** A cycle that is known only by the verdict at its end is held until then, up to this size. */
+/** A cycle that can be detected only by the verdict at its end is buffered until then, up to this size. */
 const MAX_UNANNOUNCED_CHARS = 100_000;
 
-/** Follows a running process from cycle to cycle, and knows which failures stand and which are over. */
 export class Cycles {
   count = 1;
   /** How many cycles in a row, up to the previous one, had the same failures. */
@@ -37,14 +38,14 @@ export class Cycles {
   private readonly marked = new MarkedLines();
   private readonly verdicts: Verdicts;
   private fingerprint: FailureSignature | undefined;
-  /** Whether the last good build was of one file or target, and not of everything. */
+  /** Whether the last successful build was of one file or target, and not of everything. */
   private isIncremental = false;
   private cycle = new Cycle(1);
   private opening: Opening | undefined;
   /** The tags of programs that have cycles of their own. */
   private readonly sources = new Recent<string, true>(MAX_SOURCES);
 
-  /** `supersede` gets the lines so far of a cycle that makes what came before it a thing of the past. */
+  /** `onSupersede` is called when a new cycle makes the earlier output obsolete, with that cycle's lines so far. */
   constructor(
     private readonly maxChars: number,
     command: string | undefined,
@@ -61,7 +62,7 @@ export class Cycles {
     return this.record.findings;
   }
 
-  /** The failures that stood when the latest cycle began. */
+  /** The failures that were unresolved when the latest cycle began. */
   get carried(): Failure[] {
     return this.earlier.atStart;
   }
@@ -71,27 +72,27 @@ export class Cycles {
     return this.fingerprint !== undefined && isDeepStrictEqual(this.fingerprint, failureSignature(this.record));
   }
 
-  /** The forms of the lines that opened this cycle. */
+  /** The fingerprints of this cycle's startup banners. */
   get bannerForms(): readonly number[] {
     return this.cycle.bannerForms;
   }
 
-  /** Whether it must see every line, and not only failures, banners and marked lines. */
+  /** Whether every line must be passed to `take`, and not only failures, banners and cues. */
   get needsAll(): boolean {
     return this.opening !== undefined || this.cycle.isYoung || this.testRuns.needsAll || this.verdicts.needsAll;
   }
 
-  /** Whether a line bears on the course of any process. Lines of one form agree in this. */
+  /** Whether a line is a cue, an address or a verdict. Lines with one fingerprint give the same answer. */
   isMarked(line: Line): boolean {
     return this.marked.bearingOf(line) === 'course';
   }
 
-  /** The failures of earlier cycles that are gone, and those that still stand. */
+  /** The failures of earlier cycles, split into those that are gone and those that are unresolved. */
   earlierFailures(): ReturnType<EarlierFailures['against']> {
     return this.earlier.against(this.cycle);
   }
 
-  /** Gives the line's finding, if neither this cycle nor the one before had one like it. */
+  /** Returns the line's failure, if neither this cycle nor the previous one had one like it. */
   take(line: Line, severity: Severity, heading: Line | undefined): DistinctFailure | undefined {
     const hasMarks = this.marked.bearingOf(line) !== 'none';
     if (hasMarks || this.needsAll || isFailure(severity)) {
@@ -139,14 +140,14 @@ export class Cycles {
     else if (opening.chars > Math.max(this.maxChars, MAX_UNANNOUNCED_CHARS)) this.opening = undefined;
   }
 
-  /** Every failure so far has had a good verdict on its work. */
+  /** Called when a checker has reported success on the work of every failure so far. */
   private passAll(step: Step): void {
     if (this.cycle.firstLine < step.line.number && this.record.hasFailures)
       this.beginAfresh({ by: 'verdict', source: step.source, steps: [step] });
     this.record.work.repeatsAll = true;
   }
 
-  /** The good build of one file ends that file's failures, and says nothing of the others. */
+  /** A successful build of one file resolves that file's failures, and says nothing about the others. */
   private buildOne(step: Step, target: string): void {
     const files = [target, ...filesIn(step.body)];
     if (files.some((file) => this.record.failsIn(file)))
@@ -154,7 +155,7 @@ export class Cycles {
     this.record.work.addFiles(files.map(detach));
   }
 
-  /** A verdict that comes again ends a cycle that began after the last one. */
+  /** If the same verdict comes twice, the lines after the first were a cycle of their own. */
   private close(step: Step): void {
     const { opening } = this;
     const { source } = step;
@@ -172,7 +173,7 @@ export class Cycles {
     this.begin(opening);
   }
 
-  /** The last of the steps is the line that is being read, which the record has yet to take. */
+  /** The last of `entries` is the line that is being read, which the caller passes to the record afterwards. */
   private begin({ by, source, steps }: Omit<Opening, 'chars'>): void {
     const ended = this.record;
     const firstLine = steps[0]!.line.number;
@@ -187,11 +188,11 @@ export class Cycles {
     this.hadFailures ||= ended.hasFailures;
     this.count++;
     [this.previous, this.cycle, this.opening] = [ended, cycle, undefined];
-    // A program that only says "starting" again and again has taken back nothing that it said before.
+    // If a program without failures only prints "starting" again, its earlier output is still valid.
     if (by !== 'restart' || ended.hasFailures) this.supersede(steps.map(({ line }) => line));
   }
 
-  /** Where programs share a stream, the new cycle of one ends no failure of another. */
+  /** Where programs share a stream, a new cycle of one program resolves no failure of another. */
   private isAnothers({ source }: Failure, { source: opener }: Cycle): boolean {
     const differs = source !== '' && opener !== undefined && source !== opener;
     return differs && (this.sources.has(source) || source.endsWith('|'));

@@ -6,21 +6,21 @@ import type { Cycle } from './cycle.js';
 export interface EarlierFailure extends Failure {
   /** The number of the last cycle that printed it. */
   cycle: number;
-  /** Set once the reader has been told that it is gone. */
+  /** Set once an update has reported that the failure is gone. */
   isTold?: boolean;
 }
 
 const MAX_EARLIER = 200;
 
-/** The failures of earlier cycles. Each stands until a cycle does its work again and does not print it. */
+/** The failures of earlier cycles. Each is unresolved until a cycle redoes its work and does not print it. */
 export class EarlierFailures {
   private readonly open = new Recent<string, EarlierFailure>(MAX_EARLIER);
   private readonly closed = new Recent<string, EarlierFailure>(MAX_EARLIER);
 
-  /** `isAnothers` tells the failures of programs that have no part in a cycle. */
+  /** `isFromOtherProgram` says whether a failure came from a program that has no part in the cycle. */
   constructor(private readonly isAnothers: (failure: Failure, cycle: Cycle) => boolean) {}
 
-  /** Those that stood when the latest cycle began. */
+  /** The failures that were unresolved when the latest cycle began. */
   get atStart(): EarlierFailure[] {
     return [...this.open.values()];
   }
@@ -29,7 +29,9 @@ export class EarlierFailures {
     return this.open.size > 0;
   }
 
-  /** Those that the latest cycle has not printed, by whether it or one before it has shown them to be gone. */
+  /**
+   * The failures that `cycle` has not printed: `gone` if it or an earlier cycle redid their work, else `unresolved`.
+   */
   against(cycle: Cycle): { gone: EarlierFailure[]; standing: EarlierFailure[] } {
     const { record } = cycle;
     if (this.open.size + this.closed.size === 0 || record.hasOverflowed) return { gone: [], standing: [] };

@@ -2,7 +2,7 @@ import { type Readable, Writable, type WritableOptions } from 'node:stream';
 
 /** A stream that any number of others may be piped into, and that can be ended once the last of them is done. */
 export class MergedStream extends Writable {
-  /** Each source, with what lets go of it. */
+  /** Each source, with the function that detaches it. */
   private readonly sources = new Map<Readable, () => void>();
   private isEnding = false;
 
@@ -19,11 +19,11 @@ export class MergedStream extends Writable {
   }
 
   override end(...args: unknown[]): this {
-    // A pipe ends what it writes to, which would cut the others off.
+    // A pipe ends its destination, which would cut off the other sources.
     return args.length === 0 && this.sources.size > 1 ? this : super.end(...(args as []));
   }
 
-  /** A source that fails, is unpiped or was piped with `end: false` never ends this, and must hold up nothing. */
+  /** A source that fails, is unpiped or was piped with `end: false` never calls `end`, so it is detached here. */
   private add(source: Readable): void {
     if (source.readableEnded || source.destroyed || this.sources.has(source)) return;
     const release = (): void => {

@@ -1,4 +1,4 @@
-// What Weir says of a running process in its own words.
+// Weir's own lines about a running process: what changed, what is unresolved, and where it listens.
 import type { ShownLine } from '../../digest/digest.js';
 import { clip, oneLineLabel, quoteImitation } from '../../digest/markers.js';
 import type { Budget } from '../../digest/measure.js';
@@ -9,7 +9,7 @@ import { templateOf } from '../../signals/identity.js';
 import type { Cycles } from './cycles.js';
 import type { EarlierFailure } from './earlier-failures.js';
 
-/** Hosts find loops by hashing results, so two polls of a silent process should mostly read the same. */
+/** Coarse steps: hosts detect loops by hashing results, so two polls of a silent process should mostly be equal. */
 const SILENCES: [seconds: number, words: string][] = [
   [3600, 'an hour'],
   [900, '15 minutes'],
@@ -29,7 +29,7 @@ export function silenceNote(seconds = 0): string[] {
   return words ? [`silent for ${words} or more`] : [];
 }
 
-/** What a reader has yet to be told. */
+/** What has happened since the last update. */
 export interface Untold {
   firstLine: number;
   gone: EarlierFailure[];
@@ -37,7 +37,7 @@ export interface Untold {
   isNewCycle: boolean;
 }
 
-/** The failures of the latest cycle that the one before did not have, as far as that is known. */
+/** The failures of the latest cycle that the previous one did not have. Empty if either is only partly known. */
 function newFailures(cycles: Cycles): Failure[] {
   const { record, previous, count, isJoinedLate } = cycles;
   if (!previous || previous.hasOverflowed || record.hasOverflowed || (isJoinedLate && count === 2)) return [];
@@ -49,7 +49,7 @@ function newFailures(cycles: Cycles): Failure[] {
   return added;
 }
 
-/** The failures that are new, and those that are gone. */
+/** Lines that name the failures that are new, those that are gone, and a run of cycles with the same failures. */
 export function changeLines(cycles: Cycles, { firstLine, gone, isNewCycle }: Untold, room: Budget): string[] {
   const { record, previous, count, streak } = cycles;
   if (!previous) return [];
@@ -78,7 +78,7 @@ export function lastOutputLines(last: ShownLine | undefined, budget: number): st
   return `[weir: the last line printed was line ${last.line}]\n${text}\n`;
 }
 
-/** Names the latest of some failures that were printed earlier, and that nothing has ended. */
+/** Names the last few of the given unresolved failures. */
 export function standingLines(failures: Failure[], room: Budget): string[] {
   const kinds = [...new Map(failures.map((one) => [one.isTest ? one.key : templateOf(one), one])).values()];
   const lines = kinds.slice(-MAX_STANDING).map(({ line, heading, place, isTest }) => {

@@ -8,10 +8,10 @@ import type { DistinctFailure, KeptLine } from '../../signals/findings.js';
 import { Cycles } from './cycles.js';
 import { RecurringLines } from './recurring.js';
 
-/** A power of two. */
+/** The size of the cache of fingerprints without cues. A power of two. */
 const PLAIN_FORMS = 1 << 12;
 
-/** All the lines of a stretch, for as long as they are few. */
+/** Buffers lines, and says when they exceed a size. */
 class Held {
   private chars = 0;
 
@@ -22,31 +22,30 @@ class Held {
     for (const line of lines ?? []) this.chars += line.length + 1;
   }
 
-  /** Returns whether there is room for more. */
   push(line: Line): boolean {
     return this.lines !== undefined && this.lines.push(line) > 0 && (this.chars += line.length + 1) <= this.maxChars;
   }
 }
 
-/** Reads live output as a log, and holds what is new since the last update, less the cycles that are over. */
+/** Reads live output as a log. It stores what is new since the last update, without cycles that were superseded. */
 export class LiveReader implements LineReader {
   cycles: Cycles;
   /** The first line since the last update. */
   firstLine = 1;
   /** Where the latest cycle began, if it has superseded others. */
   cycleStart: number | undefined;
-  /** While this is set, it gets every line. */
+  /** While this is set, it is called with every line. */
   onLine: ((line: Line) => void) | undefined;
   onFailure: ((finding: DistinctFailure) => void) | undefined;
   private readonly recurring = new RecurringLines();
   private news: LogReader;
-  /** All of the latest cycle, once it has superseded others. */
+  /** Reads the whole latest cycle, once that has superseded others. */
   private cycle: LogReader | undefined;
   private small: Held;
-  /** A cycle's first lines. Its readers are made when they are needed, so that a flood of short cycles costs little. */
+  /** A new cycle's first lines. Its log readers are created late, so that a flood of short cycles costs little. */
   private unread: Held | undefined;
   private isRereading = false;
-  /** The forms of lines that are known to mark nothing. */
+  /** The fingerprints of lines that are known to have no cue. */
   private readonly plainForms = new Int32Array(PLAIN_FORMS);
 
   constructor(
@@ -83,13 +82,13 @@ export class LiveReader implements LineReader {
     return true;
   }
 
-  /** The latest line of each recurring kind from a line on, less those that the user has dropped. */
+  /** The latest line of each recurring fingerprint from `firstLine` on, without those that match a drop pattern. */
   latestLines(firstLine: number): KeptLine[] {
     const lines = this.recurring.since(Math.max(firstLine, this.cycleStart ?? 0));
     return lines.filter(({ text }) => !this.hints.drop?.some((pattern) => pattern.test(text)));
   }
 
-  /** What is new. */
+  /** Renders the output since the last update. */
   render(view: RenderRequest): DigestBody {
     this.catchUp();
     return this.news.render(view);
@@ -100,7 +99,7 @@ export class LiveReader implements LineReader {
     return this.cycle!.render(view);
   }
 
-  /** Lines like those that were `shown` will fold. Without that, the next update counts nothing as known. */
+  /** Lines like those in `shown` will be folded. Without `shown`, the next update treats every line as new. */
   startUpdate(firstLine: number, shown?: ShownLine[]): void {
     this.catchUp();
     this.firstLine = firstLine;
@@ -109,7 +108,7 @@ export class LiveReader implements LineReader {
     else this.news = this.newLog(firstLine, true);
   }
 
-  /** For when lines are numbered anew, and what is known by its line would mislead. */
+  /** Called when line numbers restart, which makes the stored numbers wrong. */
   forgetCycles(): void {
     [this.cycles, this.cycleStart, this.unread] = [this.newCycles(), undefined, undefined];
     this.recurring.clear();
@@ -129,6 +128,7 @@ export class LiveReader implements LineReader {
     return false;
   }
 
+  /** Creates the log readers for a new cycle, and passes them its buffered lines. */
   private catchUp(): void {
     const lines = this.unread?.lines;
     if (!lines) return;

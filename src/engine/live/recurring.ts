@@ -1,3 +1,4 @@
+// Tracks the latest line of each recurring fingerprint, such as a job's last step, validation and checkpoint.
 import type { ScannedLines } from '../../input/scanned-lines.js';
 import type { Line } from '../../input/line.js';
 import { ScanField } from '../../input/scan.js';
@@ -9,30 +10,29 @@ import { REQUEST } from './cues.js';
 
 interface Kind {
   count: number;
-  /** Its latest line, or that line's index in the block that is being read. */
+  /** The latest line, or its index in the batch that is being read. */
   latest: KeptLine | number;
 }
 
 const MAX_KINDS = 128;
-/** When the table is full, kinds that came once are dropped, but at most once in so many lines. */
+/** When the table is full, fingerprints that came once are dropped, but at most once in this many lines. */
 const SWEEP_LINES = 128;
-/** The room for such lines in one look, which should stay short while all goes well. */
+/** The budget for these lines in one update, which should stay short while all goes well. */
 const MAX_CHARS = 400;
 const FIGURE = /(?<![a-z])\d/i;
 
-/** A copy, since readers cut the lines that they hold. What is long or is not text is never shown this way. */
+/** A copy, since readers truncate the lines that they store. A long or binary line gets no text, and is not shown. */
 function copyOf({ number, stderr, text, length, binary }: Line): KeptLine {
   return { number, stderr, text: binary || length > MAX_CHARS ? '' : text };
 }
 
-/** A line that reports a figure, and is no part of a trace, a list of tests or a server's traffic. */
+/** Whether a line reports a number, and is not part of a trace, a list of tests or a server's traffic. */
 function reportsProgress({ text }: KeptLine): boolean {
   const body = bodyOf(text);
   if (/^\s/.test(body) || !FIGURE.test(body)) return false;
   return !REQUEST.test(body) && !verdictOf(body) && severityOf(body).name === 'plain';
 }
 
-/** The latest line of each kind that recurs, such as a job's last step, validation and checkpoint. */
 export class RecurringLines {
   private readonly kinds = new Map<number, Kind>();
   private lastSweep = 0;
@@ -63,7 +63,7 @@ export class RecurringLines {
     this.lastSweep = 0;
   }
 
-  /** Those from `firstLine` on. The rarest kinds come first, since the others are near the end anyway. */
+  /** The latest lines from `firstLine` on. The rarest come first, since frequent ones are near the end anyway. */
   since(firstLine: number): KeptLine[] {
     const kinds = [...this.kinds.values()].filter(({ count }) => count > 1).sort((a, b) => a.count - b.count);
     const lines: KeptLine[] = [];

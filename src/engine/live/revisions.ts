@@ -1,4 +1,4 @@
-// How a look at a running process differs from the digest of a finished one.
+// Changes to a log's draft that make it suit a running process, where the present state matters most.
 import type { Draft, LinePiece } from '../../readers/draft.js';
 import type { KeptLine } from '../../signals/findings.js';
 import { bodyOf } from '../../signals/prefix.js';
@@ -18,7 +18,7 @@ export function withLatest(draft: Draft, lines: KeptLine[]): Draft {
   );
 }
 
-/** Quotes failures of earlier cycles that still stand, each with the lines below it. */
+/** Quotes unresolved failures of earlier cycles, each with the lines below it. */
 export function withStanding(draft: Draft, failures: Failure[]): Draft {
   const pieces = failures.map(({ line, heading, followingLines: block }) => {
     const piece = {
@@ -32,7 +32,7 @@ export function withStanding(draft: Draft, failures: Failure[]): Draft {
   return adding(draft, pieces);
 }
 
-/** Where a message gives its file on a later line, the same message for another file must not fold into it. */
+/** Adds the line that names a failure's file, so that one message in two files is not folded into one. */
 export function withPlaces(draft: Draft, failures: Failure[]): Draft {
   const placed = failures.flatMap(({ line, place, followingLines: block }) => {
     const placeLine = place && !line.text.includes(place) && block.find(({ text }) => text.includes(place));
@@ -41,7 +41,7 @@ export function withPlaces(draft: Draft, failures: Failure[]): Draft {
   return adding(draft, placed.slice(0, MAX_IN_FULL));
 }
 
-/** A process is looked at often, so a trace that reaches the user's own code does without the frames of libraries. */
+/** Updates are frequent, so a trace that reaches the user's own code is shown without the frames of libraries. */
 export function withoutLibraryFrames(draft: Draft): Draft {
   for (const piece of draft.pieces) {
     const { parts } = piece;
@@ -55,7 +55,7 @@ export function withoutLibraryFrames(draft: Draft): Draft {
   return draft;
 }
 
-/** For failures that the reader has been shown: their own lines, without the traces. */
+/** For failures that an earlier update showed: keeps their own lines, and drops their traces. */
 export function withoutTraces(draft: Draft): Draft {
   const isOfTrace = ({ quotes: [quote] }: LinePiece): boolean =>
     /^Traceback\b/.test(bodyOf(quote?.text ?? '')) || (!quote?.level && /^\s/.test(bodyOf(quote?.text ?? '')));

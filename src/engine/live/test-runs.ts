@@ -4,7 +4,7 @@ import type { RunRecord } from '../comparison/record.js';
 import { merged, type Tally, tallyIn, testsIn } from '../comparison/totals.js';
 import type { Step } from './cycle.js';
 
-/** What a runner prints after its tally, as a part of the same run. */
+/** What a runner prints after its totals, as part of the same run. */
 const TRAILER = anyOf(
   'i',
   /^$|^(?:snapshots|time|duration|start at|ran all|total test time|watch usage|press|finished in|ok$)\b/,
@@ -12,16 +12,16 @@ const TRAILER = anyOf(
 );
 const NUMBERED_FAILURE = /^\d{1,3}\) /;
 
-/** Some runners give the details of their failures after the tally. Those end with the last stack frame. */
+/** Some runners print the details of failures after the totals. Those details end with the last stack frame. */
 function withoutEarlierDetails(steps: Step[]): Step[] {
   if (!NUMBERED_FAILURE.test(steps[0]!.body)) return steps;
   const end = steps.findLastIndex(({ body, cue }) => body.startsWith('at ') || cue === 'idle');
   return steps.slice(steps.findIndex(({ body }, at) => at > end && body !== ''));
 }
 
-/** Tells runs of tests apart where nothing marks their start: the same tests are counted again. */
+/** Detects a new run of tests that nothing announces: the same totals come again, or a failed test now passes. */
 export class TestRuns {
-  /** The lines since the last tally and its trailer, while they may be another run. */
+  /** The lines since the last totals and their trailer, while they may be another run. */
   private steps: Step[] | undefined;
   private chars = 0;
   private earlier: Tally | undefined;
@@ -36,13 +36,13 @@ export class TestRuns {
     return this.isInTrailer || this.steps !== undefined;
   }
 
-  /** A cycle has begun by other signs. */
+  /** Called when a new cycle has been detected in another way. */
   forget(): void {
     this.steps = this.latest = undefined;
     this.isInTrailer = false;
   }
 
-  /** Gives the lines so far of another run, if this line shows that they are one. */
+  /** Returns the lines so far of a new run, if this line proves that one has begun. */
   take(step: Step, record: RunRecord): Step[] | undefined {
     const tally = step.cue === 'tally' ? tallyIn(step.body) : undefined;
     if (!tally && this.isInTrailer && step.cue !== 'idle' && !TRAILER.test(step.body))
@@ -75,7 +75,7 @@ export class TestRuns {
     const { earlier, latest } = this;
     if (!earlier || !latest || earlier.label !== latest.label) return false;
     const added = testsIn(latest) - testsIn(earlier);
-    // Once the runs are known to recur, one more test is the same suite, and not another package's.
+    // Once the runs are known to recur, a total that is higher by one is the same suite, and not another package's.
     return testsIn(latest) > 0 && (added === 0 || (added === 1 && this.hasRecurred));
   }
 }
@@ -87,7 +87,7 @@ export function isPassedSince(step: Step, record: RunRecord, start: number): boo
   return (record.failedTest(step.source + passedTest(step))?.line.number ?? Infinity) < start;
 }
 
-/** Two packages may have as many tests. If the run names its tests, those that failed before must be among them. */
+/** Two packages may have equally many tests. If the run names its tests, one that failed before must be among them. */
 function isSameSuite(run: Step[], record: RunRecord): boolean {
   const failures = record.failures.filter(({ line, rank }) => rank === 'cause' && line.number < run[0]!.line.number);
   if (failures.length === 0) return true;

@@ -1,9 +1,10 @@
-// A checker that is run in a loop prints no banner, and says that all is well in other words than that it failed.
+// Detects when a checker that runs in a loop, such as mypy or `go test`, has passed. Such a tool prints no banner, and
+// words its verdicts of success and failure differently, so each tool needs its own patterns.
 import { detach } from '../../input/text.js';
 import { isFailure } from '../../signals/findings.js';
 import type { Step } from './cycle.js';
 
-/** What one tool prints. A verdict captures the work that it is about, where it names that. */
+/** What one tool prints. The patterns of its verdicts capture the work that was checked, if they name it. */
 interface Checker {
   /** Its name in a command line. */
   command: RegExp;
@@ -11,11 +12,11 @@ interface Checker {
   failure: RegExp;
   failed: RegExp;
   passed: RegExp;
-  /** Names the work as it begins, for a tool whose good verdict does not. */
+  /** Captures the work as it begins, for a tool whose `passed` verdict does not name it. */
   begins?: RegExp;
-  /** More about the failure, below the bad verdict. */
+  /** More about the failure, below the `failed` verdict. */
   trailer?: RegExp;
-  /** Set if its verdicts name no work, so that those on two folders may read the same. */
+  /** Set if its verdicts name no work, so that verdicts on two folders may be identical. */
   isVague?: boolean;
 }
 
@@ -53,15 +54,16 @@ const CHECKERS: Checker[] = [
   },
 ];
 
-/** Spares most lines the rest. */
+/** A cheap test that spares most lines the other patterns. */
 const MAY_MATTER = /Found \d|FAIL\s|Failed to execute|mypy|ruff|go test|mvn/;
 /** A command line that a shell or make echoes, perhaps behind a launcher. */
 const ECHOED =
   /^(?:[$+>] )?(?:(?:uv|poetry) run |python[\d.]{0,5} -m )?(?:\S{0,200}\/)?(?:mypy|ruff|go test|mvnw?)(?: |$)/;
 /** These only repeat that something above them has failed. */
 const REPEATS_FAILURE = /^FAIL$|^exit status \d{1,3}$|^g?make(?:\[\d{1,3}\])?: \*\*\* /;
+/** A command that runs a tool several times, perhaps on different folders. */
 const RUNS_ON_PARTS = /\b(?:for|xargs|parallel)\b|\s-exec\b/;
-/** So many lines are read in full after a bad verdict. A good one that comes later ends nothing. */
+/** This many lines are read in full after a `failed` verdict. A later `passed` verdict resolves nothing. */
 const WINDOW_LINES = 10_000;
 const MAX_FAILED_WORKS = 100;
 
@@ -74,20 +76,20 @@ interface FailedWork {
 
 export const mayBeVerdict = (text: string): boolean => MAY_MATTER.test(text);
 
-/** Which checker gives a bad verdict in these words, or -1. */
+/** The index of the checker for which this line is a `failed` verdict, or -1. */
 export const checkerOf = (body: string): number => CHECKERS.findIndex(({ failed }) => failed.test(body));
 
-/** Whether a line must be read though no bad verdict has come yet. */
+/** Whether a line must be read even though no `failed` verdict has come yet. */
 export const bearsOnVerdicts = (body: string): boolean => ECHOED.test(body) || checkerOf(body) >= 0;
 
-/** Tells when every failure so far has been answered by a good verdict on the same work. */
+/** Detects when every failure so far has been followed by a `passed` verdict on the same work. */
 export class Verdicts {
   private readonly checkers: Checker[];
   private readonly failed = new Map<string, FailedWork>();
-  /** The last line of the failures that no bad verdict has covered, by their checker if that is known. */
+  /** The last line of the failures that no `failed` verdict has covered yet, by checker if that is known. */
   private readonly uncovered = new Map<Checker | undefined, number>();
   private readonly echoedCommands = new Map<Checker, string>();
-  /** Whose failures are being printed, above its bad verdict or below it. */
+  /** The checker whose failures are being printed, above or below its `failed` verdict. */
   private current: { checker: Checker; source: string; isBelow: boolean } | undefined;
   private lastBadVerdict = 0;
 
@@ -101,7 +103,7 @@ export class Verdicts {
     return this.failed.size > 0;
   }
 
-  /** Returns whether the line is the good verdict that leaves nothing failing. */
+  /** Returns whether the line is a `passed` verdict that leaves nothing failing. */
   take(step: Step): boolean {
     const { line, body, source, severity } = step;
     if (line.number - this.lastBadVerdict > WINDOW_LINES || this.failed.size > MAX_FAILED_WORKS) this.giveUp();
@@ -119,7 +121,7 @@ export class Verdicts {
     return this.needsAll && this.takeGoodVerdict(step) && this.failed.size + this.uncovered.size === 0;
   }
 
-  /** For when the failures before a line are known by other signs to be over. */
+  /** Called when the failures before a line are known in another way to be resolved. */
   forgetBefore(firstLine: number): void {
     for (const [key, { line }] of this.failed) if (line < firstLine) this.failed.delete(key);
     for (const [checker, line] of this.uncovered) if (line < firstLine) this.uncovered.delete(checker);
@@ -139,7 +141,7 @@ export class Verdicts {
     return false;
   }
 
-  /** Returns whether the line ends a failed work. */
+  /** Returns whether the line reports success on work that had failed. */
   private takeGoodVerdict({ body, source }: Step): boolean {
     const before = this.failed.size;
     for (const [key, work] of this.failed) {
@@ -154,7 +156,7 @@ export class Verdicts {
     return this.failed.size < before;
   }
 
-  /** The same work is that of the same program and command, with the same name in its verdict. */
+  /** Identifies work by its checker, its program's tag, its echoed command and the names in its verdict. */
   private workIn(match: RegExpExecArray | null, checker: Checker, source: string): string | undefined {
     return match
       ? [checker.command, source, this.echoedCommands.get(checker), ...match.slice(1)].join('\n')

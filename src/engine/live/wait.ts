@@ -12,9 +12,9 @@ interface WaitOptions {
 
 export type WaitEnd = 'matched' | 'quiet' | 'timeout' | 'ended';
 
-/** A wait for a line or for silence. Its owner tells it what comes, and when the input ends. */
+/** A wait for a line or for silence. The caller passes it the lines, and ends it when the input ends. */
 export class Wait {
-  /** What ended it, and the line that matched. */
+  /** What ended the wait, and the line that matched. */
   outcome: { reason: WaitEnd; line?: KeptLine } | undefined;
   readonly done: Promise<void>;
   private resolve!: () => void;
@@ -51,7 +51,7 @@ export class Wait {
     return true;
   }
 
-  /** Something has come. */
+  /** Call this whenever output arrives. */
   resetQuietTimer(): void {
     if (!this.outcome) this.silence?.refresh();
   }
