@@ -18,7 +18,7 @@ export function defineCommand<Table extends Settings>(command: Command<Table>): 
 
 interface Parsed {
   /** What to print instead of running the command. */
-  asks: 'help' | 'version' | undefined;
+  infoFlag: 'help' | 'version' | undefined;
   values: Values<Settings>;
   operands: string[];
 }
@@ -47,6 +47,6 @@ export function parseCommandLine({ settings, wraps, maxOperands }: Command, args
   const operands = [...positionals, ...args.slice(own.length)];
   if (operands.length > maxOperands)
     throw new UsageError(`unexpected argument ${JSON.stringify(operands[maxOperands])}`);
-  const asks = (['help', 'version'] as const).find((flag) => flags[flag] === true);
-  return { asks, values: asks ? {} : readSettings(settings, process.env, flags), operands };
+  const infoFlag = (['help', 'version'] as const).find((flag) => flags[flag] === true);
+  return { infoFlag, values: infoFlag ? {} : readSettings(settings, process.env, flags), operands };
 }

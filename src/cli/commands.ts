@@ -2,20 +2,20 @@
 import type { Command } from './command.js';
 import * as compact from './commands/compact.js';
 
-export interface Entry {
+export interface CommandEntry {
   usage: string;
   summary: string;
   load(): Promise<{ command: Command }>;
 }
 
 /** `weir` with no command's name. It runs most often, so it is loaded at once. */
-export const DEFAULT_COMMAND: Entry = {
+export const DEFAULT_COMMAND: CommandEntry = {
   usage: 'weir [FILE] [FLAG...]',
   summary: 'Print a digest of a file, or of standard input',
   load: async () => compact,
 };
 
-export const COMMANDS: Record<string, Entry> = {
+export const COMMANDS: Record<string, CommandEntry> = {
   run: {
     usage: 'weir run [FLAG...] -- COMMAND [ARG...]',
     summary: 'Run a command, print a digest of its output, and exit as it did',
@@ -58,7 +58,7 @@ export const COMMANDS: Record<string, Entry> = {
   },
   mcp: {
     usage: 'weir mcp [FLAG...] -- SERVER [ARG...]',
-    summary: "Stand in for an MCP server's command, and shorten its tools' results",
+    summary: "Run an MCP server behind a proxy that shortens its tools' results",
     load: () => import('./commands/mcp.js'),
   },
 };

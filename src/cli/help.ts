@@ -1,6 +1,6 @@
 // Writes the text of `--help` from a command's settings.
 import { flagOf, type Setting, type Settings, variableOf } from '../settings/setting.js';
-import { COMMANDS, DEFAULT_COMMAND, type Entry } from './commands.js';
+import { COMMANDS, DEFAULT_COMMAND, type CommandEntry } from './commands.js';
 
 function columns(rows: [string, string][]): string {
   const width = Math.max(...rows.map(([left]) => left.length));
@@ -19,7 +19,7 @@ function describe(name: string, setting: Setting): [string, string] {
   return [label, setting.help + (details.length > 0 ? ` (${details.join('; ')})` : '')];
 }
 
-export function helpText(entry: Entry, settings: Settings): string {
+export function helpText(entry: CommandEntry, settings: Settings): string {
   const flags = Object.entries(settings).map(([name, setting]) => describe(name, setting));
   flags.push(['--help', 'Print this text'], ['--version', 'Print the version']);
   const others = Object.values(COMMANDS).map(({ usage, summary }): [string, string] => [usage, summary]);

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { type Settings, UsageError, type Values } from '../settings/setting.js';
 import { parseCommandLine } from './command.js';
 import { COMMANDS, DEFAULT_COMMAND } from './commands.js';
-import { causeOf, complain, flushOutput, print } from './io/output.js';
+import { causeOf, printErrorLine, flushOutput, print } from './io/output.js';
 import { stopCode } from './stop.js';
 
 async function version(): Promise<string> {
@@ -12,12 +12,12 @@ async function version(): Promise<string> {
   return JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version;
 }
 
-async function tamePatterns(settings: Settings, values: Values<Settings>): Promise<void> {
+async function boundPatterns(settings: Settings, values: Values<Settings>): Promise<void> {
   for (const [name, { type }] of Object.entries(settings)) {
     const given = values[name] as string[] | undefined;
     if (given === undefined || type !== 'patterns') continue;
-    const { tamed } = await import('./patterns.js');
-    values[name] = given.map(tamed);
+    const { compileBounded } = await import('./patterns.js');
+    values[name] = given.map(compileBounded);
   }
 }
 
@@ -26,18 +26,18 @@ async function main(args: string[]): Promise<number> {
   const named = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
   const entry = named ?? DEFAULT_COMMAND;
   const { command } = await entry.load();
-  const { asks, values, operands } = parseCommandLine(command, named ? args.slice(1) : args);
-  if (asks) {
-    print(asks === 'help' ? (await import('./help.js')).helpText(entry, command.settings) : `${await version()}\n`);
+  const { infoFlag, values, operands } = parseCommandLine(command, named ? args.slice(1) : args);
+  if (infoFlag) {
+    print(infoFlag === 'help' ? (await import('./help.js')).helpText(entry, command.settings) : `${await version()}\n`);
     return 0;
   }
-  await tamePatterns(command.settings, values);
+  await boundPatterns(command.settings, values);
   return command.run(values, operands);
 }
 
 function fail(error: unknown): number {
   const isUsage = error instanceof UsageError;
-  complain(`${causeOf(error)}${isUsage ? ' (see --help)' : ''}`);
+  printErrorLine(`${causeOf(error)}${isUsage ? ' (see --help)' : ''}`);
   return isUsage ? 2 : 1;
 }
 

@@ -3,11 +3,11 @@
 import { setFlagsFromString } from 'node:v8';
 import { createContext, Script } from 'node:vm';
 import { compilePattern } from '../settings/patterns.js';
-import { complain } from './io/output.js';
+import { printErrorLine } from './io/output.js';
 
 /** A pattern's allowance of CPU time: its start and maximum, and what each line adds to it. */
 const ALLOWANCE_MS = 1000;
-const MS_A_LINE = 0.5;
+const MS_PER_LINE = 0.5;
 /** A repeated group, or two repeats. Without either, a line is tried from each place only once. */
 const MAY_BACKTRACK = /\)[*+{]|[*+{][^*+{]{0,999}[*+{]/;
 
@@ -16,12 +16,12 @@ const context = createContext({ work: undefined });
 const callWork = new Script('work()');
 
 /** A pattern that matches nothing once it has used up its allowance of CPU time. */
-class WatchedPattern extends RegExp {
+class TimeLimitedPattern extends RegExp {
   private allowance = ALLOWANCE_MS;
 
   override test(line: string): boolean {
     if (this.allowance < 0) return false;
-    this.allowance = Math.min(ALLOWANCE_MS, this.allowance + MS_A_LINE);
+    this.allowance = Math.min(ALLOWANCE_MS, this.allowance + MS_PER_LINE);
     let matches: boolean | undefined;
     let started = 0;
     context.work = (): void => {
@@ -38,7 +38,7 @@ class WatchedPattern extends RegExp {
         this.allowance -= cpuMs() - started;
       }
     }
-    if (this.allowance < 0) complain(`the pattern ${this.source} backtracks too much, and is no longer used`);
+    if (this.allowance < 0) printErrorLine(`the pattern ${this.source} backtracks too much, and is no longer used`);
     return matches ?? false;
   }
 }
@@ -53,12 +53,12 @@ function hasLinearForm({ source, flags }: RegExp): boolean {
 }
 
 /** Compiles a pattern so that matching always ends: by V8's linear engine if possible, or else with a time limit. */
-export function tamed(given: string | RegExp): RegExp {
+export function compileBounded(given: string | RegExp): RegExp {
   setFlagsFromString('--enable-experimental-regexp-engine');
   setFlagsFromString('--enable-experimental-regexp-engine-on-excessive-backtracks');
   const pattern = compilePattern(given);
   const repeats = pattern.source.replace(/\\[pPu]\{[^\\}]*\}|\\./g, '.');
-  if (!hasLinearForm(pattern)) return MAY_BACKTRACK.test(repeats) ? new WatchedPattern(pattern) : pattern;
+  if (!hasLinearForm(pattern)) return MAY_BACKTRACK.test(repeats) ? new TimeLimitedPattern(pattern) : pattern;
   // V8 caches by source, and would reuse what it compiled when the setting was checked, before the flags were set.
   return new RegExp(`(?:${pattern.source})`, pattern.flags);
 }

@@ -4,7 +4,7 @@ import { finish, type Options } from '../engine/compact.js';
 import { briefHeader, type Engine, type ReportOptions } from '../engine/engine.js';
 import { onStopSignal } from './stop.js';
 
-export interface Result {
+export interface FinalReport {
   report: Report;
   /** A line for stderr. It carries the notes when the output is printed unchanged, and so has no header. */
   notice: string;
@@ -19,15 +19,15 @@ async function lastReport(engine: Engine, options: Options, status: ReportOption
 }
 
 /** Ends the engine's input. `importantNotes` must be printed even if there is no header. */
-export async function resultOf(
+export async function finishReport(
   engine: Engine,
   options: Options & { budget: number },
   status: ReportOptions,
-  unusual: string[],
-): Promise<Result> {
+  importantNotes: string[],
+): Promise<FinalReport> {
   const report = await lastReport(engine, options, status);
-  if (report.mode !== 'unchanged' || unusual.length === 0) return { report, notice: '' };
-  const notice = briefHeader({ notes: unusual, budget: options.budget / 2 });
+  if (report.mode !== 'unchanged' || importantNotes.length === 0) return { report, notice: '' };
+  const notice = briefHeader({ notes: importantNotes, budget: options.budget / 2 });
   if (report.outputChars + notice.length > options.budget)
     return { report: engine.report({ ...status, budget: report.outputChars - 1 }), notice: '' };
   return { report, notice: /[^\n]$/.test(report.text) ? `\n${notice}` : notice };

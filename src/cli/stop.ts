@@ -14,12 +14,12 @@ export function onStopSignal(listener: (signal: NodeJS.Signals) => void): void {
   for (const signal of STOP_SIGNALS) process.on(signal, listener);
 }
 
-export function dieOfStopSignals(): void {
+export function restoreStopSignals(): void {
   for (const signal of STOP_SIGNALS) process.removeAllListeners(signal);
 }
 
 /** Ensures that a stalled reader of stdout cannot keep Weir running after a signal, or after `timeout` seconds. */
-export function stayStoppable(timeout?: number): void {
+export function keepStoppable(timeout?: number): void {
   neverBlock();
   onStopSignal((signal) => (code ??= exitCodeOf(signal)));
   if (timeout) setTimeout(() => (code ??= EXIT.timedOut), timerMs(timeout)).unref();

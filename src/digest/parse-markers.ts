@@ -28,6 +28,13 @@ const ANY_MARKER = new RegExp(
 /** Whether a text starts with the header, or with another line that Weir says in its own name. */
 export const startsWithWeirLine = (text: string): boolean => text.startsWith('[weir:');
 
+/** Whether a text starts with a marker for something that is left out. */
+export const startsWithCutMarker = (text: string): boolean => text.startsWith('[…');
+
+/** The text of each line in which Weir compares a run with an earlier one. */
+export const findComparisons = (digest: string): string[] =>
+  digest.match(/(?<=^\[weir: )compared with .{1,2000}(?=\]$)/gm) ?? [];
+
 export const containsHeader = (text: string): boolean => HEADER.test(text);
 
 /** Stricter than `containsHeader`: a result that only quotes a digest further down does not count. */

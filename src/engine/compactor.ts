@@ -14,7 +14,7 @@ import { renderBelow } from './comparison/render.js';
 import { STOPPED_EXIT_CODE } from './comparison/work.js';
 import { briefHeader, Engine, type ReportOptions } from './engine.js';
 import { MergedStream } from './live/merged-stream.js';
-import { withAwaited, withLatest, withoutLibraryFrames } from './live/revisions.js';
+import { withAwaited, withLatestLines, withoutLibraryFrames } from './live/revisions.js';
 import { addressLine, silenceNote } from './live/own-lines.js';
 import { Updates } from './live/updates.js';
 import { Wait, type WaitEnd } from './live/wait.js';
@@ -63,7 +63,7 @@ type Listen<Self> = ((event: 'failure', listener: (failure: Sighting) => void) =
   ((event: 'error', listener: (error: Error) => void) => Self) &
   ((event: string | symbol, listener: Parameters<Writable['on']>[1]) => Self);
 
-const sightingOf = (line: KeptLine): Sighting => ({
+const toSighting = (line: KeptLine): Sighting => ({
   line: line.number,
   text: clip(line, Infinity),
   stderr: line.stderr,
@@ -81,7 +81,7 @@ export class Compactor extends Writable {
   readonly digest: Promise<Digest>;
   /** Applies to every later digest. Set it before `end()` to add an exit code that was not known at the start. */
   status: Status = {};
-  private readonly errors: MergedStream;
+  private readonly stderrStream: MergedStream;
   private readonly engine: Engine;
   private readonly updates: Updates;
   private readonly waits = new Set<Wait>();
@@ -99,18 +99,18 @@ export class Compactor extends Writable {
     // An error is reported through both `digest` and the error event. Leaving either unhandled must not crash.
     this.digest.catch(() => {});
     this.on('error', () => {});
-    this.errors = new MergedStream({
+    this.stderrStream = new MergedStream({
       decodeStrings: false,
       write: (chunk: string | Buffer, encoding, done) => this.take(chunk, encoding, true, done),
     });
-    this.errors.on('error', (error) => this.destroy(error));
+    this.stderrStream.on('error', (error) => this.destroy(error));
     // Last, since a signal that is aborted already destroys the stream at once.
     if (options.signal) addAbortSignal(options.signal, this);
   }
 
   /** Takes the command's stderr, whose lines are marked. */
   get stderr(): Writable {
-    return this.errors;
+    return this.stderrStream;
   }
 
   /** A digest of the run so far. For a watcher it shows the latest cycle, and names the failures that are gone. */
@@ -136,15 +136,15 @@ export class Compactor extends Writable {
     checkValues(UNTIL_OPTIONS, { pattern: patterns, quiet, timeout });
     const wait = new Wait({ patterns, quiet, timeout });
     this.waits.add(wait);
-    this.passLines();
+    this.updateLineListener();
     if (this.writableFinished || this.destroyed) wait.end('ended');
     await wait.done;
     this.waits.delete(wait);
-    this.passLines();
+    this.updateLineListener();
     this.options.signal?.throwIfAborted();
     const { reason, line } = wait.outcome!;
     const status = this.reportOptions({ notes: [...(this.status.notes ?? []), ...wait.notes] });
-    return { reason, ...(line && { match: sightingOf(line) }), digest: this.renderSnapshot(status, line) };
+    return { reason, ...(line && { match: toSighting(line) }), digest: this.renderSnapshot(status, line) };
   }
 
   override _write(chunk: string | Buffer, encoding: BufferEncoding, done: Done): void {
@@ -152,15 +152,18 @@ export class Compactor extends Writable {
   }
 
   override _final(done: Done): void {
-    this.errors.endWithSources();
-    const conclude = (): void => void this.conclude().then(() => done(), done);
-    if (this.errors.closed) conclude();
-    else this.errors.once('close', () => this.destroyed || conclude());
+    this.stderrStream.endWithSources();
+    const finishDigest = (): void => void this.finishDigest().then(() => done(), done);
+    if (this.stderrStream.closed) finishDigest();
+    else
+      this.stderrStream.once('close', () => {
+        if (!this.destroyed) finishDigest();
+      });
   }
 
   override _destroy(error: Error | null, done: Done): void {
     const { signal } = this.options;
-    this.errors.destroy();
+    this.stderrStream.destroy();
     for (const wait of this.waits) wait.end('ended');
     if (signal?.aborted) this.reject(signal.reason);
     else if (!this.writableFinished) this.reject(sourceError(this.engine, error ?? 'the stream was closed'));
@@ -178,9 +181,9 @@ export class Compactor extends Writable {
   /** `awaited` is a line that must be shown. */
   private renderSnapshot(request: ReportOptions, awaited?: KeptLine): Digest {
     const latest = this.updates.live.latestLines(1);
-    const revise = (draft: Draft): Draft => withAwaited(withLatest(withoutLibraryFrames(draft), latest), awaited);
-    const render: ReportOptions['render'] = (view, reduce) =>
-      request.render?.({ ...view, revise }, reduce) ?? reduce({ ...view, revise });
+    const revise = (draft: Draft): Draft => withAwaited(withLatestLines(withoutLibraryFrames(draft), latest), awaited);
+    const render: ReportOptions['render'] = (renderRequest, renderDefault) =>
+      request.render?.({ ...renderRequest, revise }, renderDefault) ?? renderDefault({ ...renderRequest, revise });
     return this.preferLatestCycle(toDigest(this.engine.report({ ...request, render })), request, false, awaited);
   }
 
@@ -188,8 +191,8 @@ export class Compactor extends Writable {
   private renderFullLook(request: ReportOptions): Digest {
     const budget = request.budget ?? budgetOf(this.options);
     this.updates.reset();
-    const render: ReportOptions['render'] = (view, reduce) =>
-      renderBelow([addressLine(this.updates.live.cycles, Infinity)], view, reduce);
+    const render: ReportOptions['render'] = (renderRequest, renderDefault) =>
+      renderBelow([addressLine(this.updates.live.cycles, Infinity)], renderRequest, renderDefault);
     const digest = this.renderSnapshot({ ...request, render });
     if (digest.mode !== 'unchanged') return digest;
     const title = digest.text === '' ? 'no output yet' : 'all output so far';
@@ -211,36 +214,36 @@ export class Compactor extends Writable {
     return { ...whole, text, mode: 'compacted', kind: 'log', reason: 'the latest cycle', outputChars: text.length };
   }
 
-  private async conclude(): Promise<void> {
+  private async finishDigest(): Promise<void> {
     const { engine, updates } = this;
     const status = this.reportOptions({});
     engine.end();
     updates.end();
-    this.announce();
+    this.emitFailures();
     const whole = toDigest(await finish(engine, this.options, status));
     this.resolve(this.preferLatestCycle(whole, status, !this.status.signal));
   }
 
   /** Listens to lines only while a wait has a pattern, since a listener turns off the fast path. */
-  private passLines(): void {
+  private updateLineListener(): void {
     const waits = [...this.waits].filter(({ needsLines }) => needsLines);
-    this.updates.listen(waits.length > 0 ? (line) => waits.forEach((wait) => wait.see(line)) : undefined);
+    this.updates.listen(waits.length > 0 ? (line) => waits.forEach((wait) => wait.checkLine(line)) : undefined);
   }
 
   private take(chunk: string | Buffer, encoding: BufferEncoding, stderr: boolean, done: Done): void {
     try {
-      const isCoded = typeof chunk === 'string' && !/^utf-?8$/i.test(encoding);
-      this.engine.write(isCoded ? Buffer.from(chunk, encoding) : chunk, stderr);
+      const needsDecoding = typeof chunk === 'string' && !/^utf-?8$/i.test(encoding);
+      this.engine.write(needsDecoding ? Buffer.from(chunk, encoding) : chunk, stderr);
     } catch (error) {
       return done(error as Error);
     }
     for (const wait of this.waits) wait.resetQuietTimer();
-    this.announce();
+    this.emitFailures();
     done();
   }
 
-  private announce(): void {
-    for (const { line } of this.failures.splice(0)) this.emit('failure', sightingOf(line));
+  private emitFailures(): void {
+    for (const { line } of this.failures.splice(0)) this.emit('failure', toSighting(line));
   }
 }
 

@@ -25,13 +25,13 @@ export interface ReportOptions {
   /** The size of a text, if that is not its length. Inside a JSON string, for example, escapes count. */
   measure?: ((text: string) => number) | undefined;
   /** Replaces the rendering of the body, as for a model's summary. `renderDefault` is the reader's own rendering. */
-  render?: ((view: RenderRequest, reduce: (view: RenderRequest) => DigestBody) => DigestBody) | undefined;
+  render?: ((request: RenderRequest, renderDefault: (request: RenderRequest) => DigestBody) => DigestBody) | undefined;
 }
 
 /** A UTF-16 code unit takes three bytes of UTF-8 at most. */
 export const MAX_BYTES_PER_CHAR = 3;
 
-const headed = (header: string, { text, isJson }: Pick<DigestBody, 'text' | 'isJson'>): string =>
+const withHeader = (header: string, { text, isJson }: Pick<DigestBody, 'text' | 'isJson'>): string =>
   isJson
     ? `{"_weir":${JSON.stringify(header)}${text === '{}' ? '' : ','}${text.slice(1)}\n`
     : `[weir: ${header}]\n${text}`;
@@ -47,20 +47,24 @@ export function briefHeader(options: ReportOptions & { command?: string | undefi
 type Limits = Pick<ReportOptions, 'measure'> & { budget: number };
 
 /** Has `render` fill the room that the header leaves, and puts the header on top. */
-export function compose(render: (view: RenderRequest) => DigestBody, facts: HeaderFacts, limits: Limits): DigestBody {
-  return atOnce(composeInSteps((view) => oneStep(() => render(view)), facts, limits));
+export function compose(
+  render: (request: RenderRequest) => DigestBody,
+  facts: HeaderFacts,
+  limits: Limits,
+): DigestBody {
+  return atOnce(composeInSteps((request) => oneStep(() => render(request)), facts, limits));
 }
 
 function* composeInSteps(
-  render: (view: RenderRequest) => Steps<DigestBody>,
+  render: (request: RenderRequest) => Steps<DigestBody>,
   facts: HeaderFacts,
   { budget, measure }: Limits,
 ): Steps<DigestBody> {
   const cost = measure ?? lengthOf;
-  let chars = budget - cost(headed(headerText(facts, budget, budget), { text: '' }));
+  let chars = budget - cost(withHeader(headerText(facts, budget, budget), { text: '' }));
   for (;;) {
     const body = yield* render({ chars, measure, exitCode: facts.exitCode });
-    const text = withOwnLength(budget, (length) => headed(headerText(facts, budget, length, body.remarks), body));
+    const text = withOwnLength(budget, (length) => withHeader(headerText(facts, budget, length, body.remarks), body));
     const excess = cost(text) - budget;
     if (excess <= 0) return { ...body, text };
     // A header is longer inside JSON, and only the rendered body says whether it is JSON. Try again with less room.
@@ -76,15 +80,15 @@ export class Engine {
   /** Also receives every chunk of the input, as UTF-8. */
   onBytes: ((bytes: Buffer, stderr: boolean) => void) | undefined;
   private writes = 0;
-  private readonly lineEnds = new LineEnds((bytes) => this.pass(bytes, false));
-  private readonly short: ShortText;
+  private readonly lineEnds = new LineEnds((bytes) => this.passToReader(bytes, false));
+  private readonly shortText: ShortText;
   private readonly reader: AutoReader;
   private readonly stdout: ChunkEncoder;
   private readonly stderr: ChunkEncoder;
 
   constructor(private readonly options: EngineOptions = {}) {
     this.hints = hintsFrom(options);
-    this.short = new ShortText(this.hints.budget * MAX_BYTES_PER_CHAR);
+    this.shortText = new ShortText(this.hints.budget * MAX_BYTES_PER_CHAR);
     this.reader = new AutoReader(this.hints);
     this.stdout = new ChunkEncoder((bytes) => this.take(bytes, false), options.encoding);
     this.stderr = new ChunkEncoder((bytes) => this.take(bytes, true), options.encoding);
@@ -134,10 +138,10 @@ export class Engine {
       notes,
       command: this.options.label ?? this.options.command,
     };
-    const reduce = (view: RenderRequest): DigestBody => this.reader.render(view);
-    const { render: own } = changes;
-    const render = (view: RenderRequest): Steps<DigestBody> =>
-      own ? oneStep(() => own(view, reduce)) : this.reader.renderInSteps(view);
+    const renderDefault = (request: RenderRequest): DigestBody => this.reader.render(request);
+    const { render: customRender } = changes;
+    const render = (request: RenderRequest): Steps<DigestBody> =>
+      customRender ? oneStep(() => customRender(request, renderDefault)) : this.reader.renderInSteps(request);
     const { text, failures, shown } = yield* composeInSteps(render, facts, { budget, measure });
     const reason = this.inputChars > budget ? `over the budget of ${withCommas(budget)}` : 'cannot be shown as it is';
     return { ...common, text, mode: 'compacted', reason, outputChars: text.length, failures, shown };
@@ -145,18 +149,18 @@ export class Engine {
 
   /** All of the input, if it is short and is text. */
   private wholeText(looksBinary: boolean): string | undefined {
-    const bytes = this.short.get();
+    const bytes = this.shortText.get();
     return bytes && !(looksBinary && (isFullOfNul(bytes) || !isUtf8(bytes))) ? bytes.toString() : undefined;
   }
 
   private take(bytes: Buffer, stderr: boolean): void {
     this.inputChars += countChars(bytes);
-    this.short.write(bytes, stderr);
-    if (stderr) this.pass(bytes, true);
+    this.shortText.write(bytes, stderr);
+    if (stderr) this.passToReader(bytes, true);
     else this.lineEnds.write(bytes);
   }
 
-  private pass(bytes: Buffer, stderr: boolean): void {
+  private passToReader(bytes: Buffer, stderr: boolean): void {
     this.reader.write(bytes, stderr);
     this.onBytes?.(bytes, stderr);
   }

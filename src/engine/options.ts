@@ -35,7 +35,7 @@ export interface EngineOptions {
 }
 
 /** Readers size their stores for at least this budget, so that a digest does not depend on the engine's own budget. */
-const LEAST_STORE_BUDGET = 16_000;
+const MIN_STORE_BUDGET = 16_000;
 
 export function budgetOf(options: EngineOptions): number {
   return options.budget ?? ENGINE_SETTINGS.budget.default;
@@ -46,7 +46,7 @@ export function hintsFrom(options: EngineOptions): Hints {
   checkValues(ENGINE_SETTINGS, options);
   const { kind, command, path, tool, firstLine, focus, intent, keepPatterns, dropPatterns } = options;
   return {
-    budget: Math.max(budgetOf(options), LEAST_STORE_BUDGET),
+    budget: Math.max(budgetOf(options), MIN_STORE_BUDGET),
     kind,
     command: readCommandLine(command),
     path,

@@ -6,7 +6,7 @@ type Chunk = string | Uint8Array;
 export type Source = Chunk | AsyncIterable<Chunk> | Iterable<Chunk>;
 
 /** In bytes or characters. Even the slowest reader handles a slice of this size in a few milliseconds. */
-const SLICE = 16 << 10;
+const SLICE_LENGTH = 16 << 10;
 
 /** The longest stretch of work between two turns of the event loop. */
 const TURN_MS = 5;
@@ -68,7 +68,7 @@ export async function runWithPauses<T>(steps: Steps<T>, signal?: AbortSignal): P
 export async function readSource(
   source: Source,
   write: (chunk: Chunk) => void,
-  failure: (cause: unknown) => Error,
+  wrapError: (cause: unknown) => Error,
   signal?: AbortSignal,
 ): Promise<void> {
   const iterator = iteratorOf(source);
@@ -76,7 +76,7 @@ export async function readSource(
     try {
       return await iterator.next();
     } catch (cause) {
-      throw signal?.aborted ? signal.reason : failure(cause);
+      throw signal?.aborted ? signal.reason : wrapError(cause);
     }
   };
   let pauseAt = Date.now() + TURN_MS;
@@ -86,8 +86,8 @@ export async function readSource(
       const { done, value: chunk } = await (signal ? abortable(read(), signal) : read());
       if (done) return;
       if (!isChunk(chunk)) throw new TypeError('a chunk must be a string or bytes');
-      for (let at = 0; at < chunk.length; at += SLICE) {
-        write(typeof chunk === 'string' ? chunk.slice(at, at + SLICE) : chunk.subarray(at, at + SLICE));
+      for (let at = 0; at < chunk.length; at += SLICE_LENGTH) {
+        write(typeof chunk === 'string' ? chunk.slice(at, at + SLICE_LENGTH) : chunk.subarray(at, at + SLICE_LENGTH));
         if (Date.now() >= pauseAt) pauseAt = await pause(signal);
       }
     }

@@ -6,10 +6,10 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { load } from '../packages/load.js';
 import { timerMs } from '../settings/setting.js';
-import { isFilterAtWork } from './descriptors.js';
-import { abandon, closePipes, type Pipe, realPipes } from './pipes.js';
+import { isFilterRunning } from './descriptors.js';
+import { detachReader, closePipes, type Pipe, createNamedPipes } from './pipes.js';
 import { readPipe } from './read-pipe.js';
-import { type Child, type Ending, endingOf, spawnPlainly, spawnWatchfully } from './spawn.js';
+import { type Child, type ExitStatus, exitStatusOf, spawnDirectly, spawnFromThread } from './spawn.js';
 import { ProcessTree } from './tree.js';
 
 /** How long output is still read after the command has ended: always, and while a filter such as `tee` is running. */
@@ -20,7 +20,7 @@ const GRACE_MS = 2000;
 const FORWARDED_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR1', 'SIGUSR2'] as const;
 const KEYBOARD_SIGNALS = ['SIGINT', 'SIGQUIT'];
 
-export interface CommandOutcome extends Ending {
+export interface CommandOutcome extends ExitStatus {
   timedOut: boolean;
   /** Whether a process that the command left behind still held its stdout or stderr. */
   leftOpen: boolean;
@@ -45,7 +45,7 @@ export class StartError extends Error {
 }
 
 /** Whether `work` settles in time. */
-function within(work: Promise<unknown>, milliseconds: number): Promise<boolean> {
+function settlesWithin(work: Promise<unknown>, milliseconds: number): Promise<boolean> {
   const { default: pTimeout } = load('p-timeout');
   return pTimeout(
     work.then(() => true),
@@ -61,7 +61,7 @@ async function start(words: string[], detached: boolean, descriptors: number[], 
   // Python buffers what it prints to a pipe, and loses that output when it is killed.
   const env = { PYTHONUNBUFFERED: '1', ...process.env };
   try {
-    return await (pipes ? spawnWatchfully : spawnPlainly)(file, args, { stdio, env, detached });
+    return await (pipes ? spawnFromThread : spawnDirectly)(file, args, { stdio, env, detached });
   } catch (cause) {
     closePipes(pipes, 'read');
     throw new StartError(file, { cause });
@@ -71,14 +71,14 @@ async function start(words: string[], detached: boolean, descriptors: number[], 
 }
 
 /** Waits for output that is still on its way, but not for a daemon. Returns whether a filter may still be running. */
-async function linger(drained: Promise<unknown>, pipes: Pipe[] | undefined): Promise<boolean> {
+async function waitForOutput(drained: Promise<unknown>, pipes: Pipe[] | undefined): Promise<boolean> {
   // Without real pipes, Weir cannot tell a filter from a daemon.
-  if (!pipes) return !(await within(drained, GRACE_MS));
+  if (!pipes) return !(await settlesWithin(drained, GRACE_MS));
   const deadline = Date.now() + FILTER_MS;
   const ends = pipes.map(({ read }) => read);
   while (Date.now() < deadline) {
-    const isDrained = await within(drained, LINGER_MS);
-    if (isDrained || !isFilterAtWork(ends)) return false;
+    const isDrained = await settlesWithin(drained, LINGER_MS);
+    if (isDrained || !isFilterRunning(ends)) return false;
   }
   return true;
 }
@@ -90,17 +90,19 @@ export async function runCommand(
 ): Promise<CommandOutcome> {
   // Node can give a child its own group only with its own session, where it could not ask for a password on /dev/tty.
   const sharesTerminal = isatty(0);
-  const early: NodeJS.Signals[] = [];
-  let forward = (signal: NodeJS.Signals): unknown => early.push(signal);
+  const earlySignals: NodeJS.Signals[] = [];
+  let forward = (signal: NodeJS.Signals): unknown => earlySignals.push(signal);
   // The listeners are never removed, so that a late signal cannot kill Weir before it prints the digest.
   for (const signal of FORWARDED_SIGNALS) process.on(signal, () => forward(signal));
-  const pipes = realPipes();
+  const pipes = createNamedPipes();
   const child = await start(words, !sharesTerminal, descriptors, pipes);
   const tree = new ProcessTree(child.pid, !sharesTerminal);
-  const release = tree.tieToWeir();
+  const release = tree.killIfWeirDies();
   // The terminal has already sent a key's signal to the command, and many take a second one as "skip the clean-up".
-  forward = (signal) => (sharesTerminal && KEYBOARD_SIGNALS.includes(signal)) || tree.signalGroup(signal);
-  for (const signal of early) tree.signalGroup(signal);
+  forward = (signal) => {
+    if (!sharesTerminal || !KEYBOARD_SIGNALS.includes(signal)) tree.signalGroup(signal);
+  };
+  for (const signal of earlySignals) tree.signalGroup(signal);
 
   const readers = [child.stdout, child.stderr].map((socket, at): Readable => {
     const pass = (bytes: Buffer): void => take(bytes, at === 1);
@@ -108,25 +110,25 @@ export async function runCommand(
   });
   const isOpen = (): boolean => readers.some(({ destroyed }) => !destroyed);
   const drained = Promise.all(readers.map((reader) => new Promise((resolve) => reader.on('close', resolve))));
-  let ending = endingOf([null, 'SIGKILL']);
-  const exited = child.ended.then((real) => (ending = real));
+  let status = exitStatusOf([null, 'SIGKILL']);
+  const exited = child.ended.then((real) => (status = real));
 
   const ended = stop ? Promise.race([exited, once(stop, 'abort')]) : exited;
-  const timedOut = !(await (timeout ? within(ended, timerMs(timeout)) : ended));
+  const timedOut = !(await (timeout ? settlesWithin(ended, timerMs(timeout)) : ended));
   if (timedOut || stop?.aborted) {
     tree.signalAll('SIGTERM');
-    await within(Promise.all([exited, drained]), GRACE_MS);
+    await settlesWithin(Promise.all([exited, drained]), GRACE_MS);
     tree.signalAll('SIGKILL');
     // Weir may have no right to end a process of another user, as under sudo.
-    await within(exited, GRACE_MS);
+    await settlesWithin(exited, GRACE_MS);
     child.unref();
   }
   forward = () => {};
   release();
-  const mayBeFilter = isOpen() ? await linger(drained, pipes) : false;
+  const mayBeFilter = isOpen() ? await waitForOutput(drained, pipes) : false;
   // On a busy machine the timer can fire before the pipes have been polled.
   await nextTurn();
   const leftOpen = isOpen();
-  readers.forEach(abandon);
-  return { ...ending, timedOut, leftOpen, mayHoldOutput: leftOpen && mayBeFilter };
+  readers.forEach(detachReader);
+  return { ...status, timedOut, leftOpen, mayHoldOutput: leftOpen && mayBeFilter };
 }

@@ -2,7 +2,7 @@
 import { LINE_FEED } from '../input/text.js';
 
 /** A longer unfinished line is written as it comes. A line of the other stream may then land inside it. */
-const MAX_HELD_BYTES = 64 << 10;
+const MAX_PENDING_BYTES = 64 << 10;
 
 /** Where a copy goes. */
 export interface CopyTarget {
@@ -22,7 +22,7 @@ export class OutputCopy {
   /** `error` says why the copy is incomplete, if it is. */
   constructor(
     private readonly target: CopyTarget,
-    public fault?: unknown,
+    public error?: unknown,
   ) {}
 
   get path(): string {
@@ -31,14 +31,14 @@ export class OutputCopy {
 
   write(bytes: Buffer, stderr: boolean): void {
     const stream = stderr ? 1 : 0;
-    const held = this.unfinished[stream];
-    const isTooLong = held.length + bytes.length > MAX_HELD_BYTES && !bytes.includes(LINE_FEED);
+    const pending = this.unfinished[stream];
+    const isTooLong = pending.length + bytes.length > MAX_PENDING_BYTES && !bytes.includes(LINE_FEED);
     const ready = isTooLong ? bytes.length : bytes.lastIndexOf(LINE_FEED) + 1;
     if (ready > 0) {
-      this.append(held);
+      this.append(pending);
       this.append(bytes.subarray(0, ready));
     }
-    this.unfinished[stream] = Buffer.concat(ready > 0 ? [bytes.subarray(ready)] : [held, bytes]);
+    this.unfinished[stream] = Buffer.concat(ready > 0 ? [bytes.subarray(ready)] : [pending, bytes]);
   }
 
   end(): void {
@@ -50,7 +50,7 @@ export class OutputCopy {
   }
 
   /** Removes a copy that no digest refers to. */
-  release(): void {
+  remove(): void {
     this.target.remove?.();
   }
 
@@ -66,9 +66,9 @@ export class OutputCopy {
   /** Nothing is written after an error, so that the file is a prefix of the output, without gaps. */
   private attempt(work: () => void): void {
     try {
-      if (!this.fault) work();
+      if (!this.error) work();
     } catch (error) {
-      this.fault = error;
+      this.error = error;
     }
   }
 }

@@ -9,10 +9,10 @@ import { Updates } from '../engine/live/updates.js';
 /** An early update waits this long, so that a failure comes with the trace that follows it. */
 const SETTLE_MS = 100;
 /** At most three updates a second. A longer pause could delay a failure by over half a second. */
-const REST_MS = 334;
+const MIN_GAP_MS = 334;
 
 /** The first output, a new failure and a resolved one are `urgent`. */
-type News = 'routine' | 'urgent';
+type Urgency = 'routine' | 'urgent';
 
 export class Feed {
   readonly updates: Updates;
@@ -21,20 +21,20 @@ export class Feed {
   private readonly lineEnds = new LineEnds((bytes) => this.take(bytes, false));
   private readonly stdout: ChunkEncoder;
   private readonly stderr: ChunkEncoder;
-  private readonly lanes: Record<News, Highland.Stream<News>>;
+  private readonly queues: Record<Urgency, Highland.Stream<Urgency>>;
   /** The queues that already have a request, so that a flood of output adds no more. */
-  private readonly waiting = new Set<News>();
+  private readonly waiting = new Set<Urgency>();
   private hasPublished = false;
   private hasEnded = false;
 
   /** `publish` is called when an update is due, and returns whether there was one to show. */
   constructor(options: EngineOptions & { interval: number }, publish: () => boolean) {
     this.updates = new Updates(options);
-    this.updates.live.onFailure = () => this.announce('urgent');
+    this.updates.live.onFailure = () => this.schedule('urgent');
     this.stdout = new ChunkEncoder((bytes) => this.lineEnds.write(bytes), options.encoding);
     this.stderr = new ChunkEncoder((bytes) => this.take(bytes, true), options.encoding);
     const highland = load('highland');
-    const { routine, urgent } = (this.lanes = { routine: highland<News>(), urgent: highland<News>() });
+    const { routine, urgent } = (this.queues = { routine: highland<Urgency>(), urgent: highland<Urgency>() });
     highland([
       routine.batchWithTimeOrCount(timerMs(options.interval), Infinity),
       urgent.batchWithTimeOrCount(SETTLE_MS, Infinity),
@@ -42,11 +42,12 @@ export class Feed {
       .merge()
       .consume((_error, batch, _push, next) => {
         if (this.hasEnded || highland.isNil(batch)) return next();
-        for (const news of batch) this.waiting.delete(news);
-        if (!publish()) return next();
+        for (const urgency of batch) this.waiting.delete(urgency);
+        const wasShown = publish();
+        if (!wasShown) return next();
         this.hasPublished = true;
         // Highland's own `ratelimit` would hold back an update even after a long silence.
-        setTimeout(next, REST_MS).unref();
+        setTimeout(next, MIN_GAP_MS).unref();
       })
       .resume();
   }
@@ -64,9 +65,9 @@ export class Feed {
   }
 
   /** Requests an early update, for an event other than new output. */
-  hurry(): void {
+  requestEarlyUpdate(): void {
     // Highland drops what is written to a batch while it hands that batch on.
-    queueMicrotask(() => this.announce('urgent'));
+    queueMicrotask(() => this.schedule('urgent'));
   }
 
   /** Ends the input and the timers. The caller takes the last update itself. */
@@ -76,7 +77,7 @@ export class Feed {
     this.stderr.end();
     this.updates.end();
     this.hasEnded = true;
-    for (const lane of Object.values(this.lanes)) lane.end();
+    for (const queue of Object.values(this.queues)) queue.end();
   }
 
   private take(bytes: Buffer, stderr: boolean): void {
@@ -84,12 +85,12 @@ export class Feed {
     const failures = cycles.findings.size;
     this.updates.write(bytes, stderr);
     this.onBytes?.(bytes, stderr);
-    this.announce(!this.hasPublished || (failures > 0 && cycles.findings.size === 0) ? 'urgent' : 'routine');
+    this.schedule(!this.hasPublished || (failures > 0 && cycles.findings.size === 0) ? 'urgent' : 'routine');
   }
 
-  private announce(news: News): void {
-    if (this.hasEnded || this.waiting.has(news)) return;
-    this.waiting.add(news);
-    this.lanes[news].write(news);
+  private schedule(urgency: Urgency): void {
+    if (this.hasEnded || this.waiting.has(urgency)) return;
+    this.waiting.add(urgency);
+    this.queues[urgency].write(urgency);
   }
 }

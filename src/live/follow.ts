@@ -12,11 +12,11 @@ import { readPipe } from './read-pipe.js';
 /** Polling also works on network and container mounts, where file watchers get no events. */
 const POLL_MS = 100;
 /** After an abort, the rest of the file is still read, for at most this long. */
-const LAST_LOOK_MS = 1000;
+const FINAL_READ_MS = 1000;
 
 function lineFeedsIn(bytes: Buffer): number {
   let count = 0;
-  for (let at = -1; (at = bytes.indexOf(LINE_FEED, at + 1)) >= 0;) count++;
+  for (let at = bytes.indexOf(LINE_FEED); at >= 0; at = bytes.indexOf(LINE_FEED, at + 1)) count++;
   return count;
 }
 
@@ -37,7 +37,7 @@ export class Follower {
     if (stats?.isFIFO()) return this.readStream(readPipe(openToRead(path), (bytes) => this.feed.write(bytes)).resume());
     if (stats && !stats.isFile())
       throw new Error(stats.isDirectory() ? 'it is a folder' : 'it is not a file or a pipe');
-    if (!stats) this.notice(`${path} is not there yet`);
+    if (!stats) this.setNote(`${path} is not there yet`);
     this.backlog = stats?.size ?? 0;
     const file = new FollowedFile(path);
     return this.readFile(file, path, fromEnd).finally(() => file.close());
@@ -52,16 +52,16 @@ export class Follower {
 
   private async readFile(file: FollowedFile, path: string, fromEnd: boolean): Promise<void> {
     for (let deadline = Infinity; Date.now() < deadline;) {
-      if (this.signal.aborted) deadline = Math.min(deadline, Date.now() + LAST_LOOK_MS);
-      const news = file.read();
-      if (typeof news === 'string') {
+      if (this.signal.aborted) deadline = Math.min(deadline, Date.now() + FINAL_READ_MS);
+      const chunk = file.read();
+      if (typeof chunk === 'string') {
         const lastLine = this.feed.startFile();
-        this.notice(`${path} was ${news}${lastLine === undefined ? '' : ` after line ${lastLine}`}`);
-      } else if (news) this.take(news, fromEnd ? Math.max(0, this.backlog) : 0);
-      this.backlog = news instanceof Buffer ? this.backlog - news.length : 0;
+        this.setNote(`${path} was ${chunk}${lastLine === undefined ? '' : ` after line ${lastLine}`}`);
+      } else if (chunk) this.take(chunk, fromEnd ? Math.max(0, this.backlog) : 0);
+      this.backlog = chunk instanceof Buffer ? this.backlog - chunk.length : 0;
       // The new file's first lines are read at once, so that they come with the notice.
-      if (typeof news === 'string') continue;
-      if (news) await nextTurn();
+      if (typeof chunk === 'string') continue;
+      if (chunk) await nextTurn();
       else if (deadline < Infinity) break;
       else await sleep(POLL_MS);
     }
@@ -73,8 +73,8 @@ export class Follower {
     if (skipped < bytes.length) this.feed.write(bytes.subarray(skipped));
   }
 
-  private notice(note: string): void {
+  private setNote(note: string): void {
     this.note = note;
-    this.feed.hurry();
+    this.feed.requestEarlyUpdate();
   }
 }

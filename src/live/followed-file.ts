@@ -3,7 +3,7 @@ import { BLOCK_BYTES } from '../input/scan.js';
 import { openToRead } from './pipes.js';
 
 /** This many of the last bytes are read again and compared, to detect a file that was emptied and has grown back. */
-const WITNESS_BYTES = 256;
+const OVERLAP_BYTES = 256;
 
 type Restart = 'replaced' | 'truncated';
 
@@ -12,8 +12,8 @@ export class FollowedFile {
   private descriptor: number | undefined;
   private opened: Stats | undefined;
   private position = 0;
-  private witness = Buffer.alloc(0);
-  private readonly buffer = Buffer.allocUnsafe(WITNESS_BYTES + BLOCK_BYTES);
+  private overlap = Buffer.alloc(0);
+  private readonly buffer = Buffer.allocUnsafe(OVERLAP_BYTES + BLOCK_BYTES);
 
   constructor(private readonly path: string) {}
 
@@ -22,13 +22,18 @@ export class FollowedFile {
    */
   read(): Buffer | Restart | undefined {
     // Stat the path before reading, so that what the old file got just before its rotation is not lost.
-    const named = statSync(this.path, { throwIfNoEntry: false });
+    const atPath = statSync(this.path, { throwIfNoEntry: false });
     const { descriptor, opened } = this;
-    if (descriptor === undefined) return named && this.open() ? this.readOn(this.descriptor!) : undefined;
-    const bytes = this.readOn(descriptor);
-    if (bytes || !named || (named.ino === opened!.ino && named.dev === opened!.dev)) return bytes;
+    if (descriptor === undefined) {
+      if (atPath) this.open();
+      return this.descriptor === undefined ? undefined : this.readNext(this.descriptor);
+    }
+    const bytes = this.readNext(descriptor);
+    if (bytes || !atPath || (atPath.ino === opened!.ino && atPath.dev === opened!.dev)) return bytes;
     // A program goes on writing to its old file until it has been told of the new one.
-    return named.size > 0 && this.open() ? 'replaced' : undefined;
+    if (atPath.size === 0) return undefined;
+    const isOpen = this.open();
+    return isOpen ? 'replaced' : undefined;
   }
 
   close(): void {
@@ -54,19 +59,19 @@ export class FollowedFile {
 
   private rewind(): void {
     this.position = 0;
-    this.witness = Buffer.alloc(0);
+    this.overlap = Buffer.alloc(0);
   }
 
-  private readOn(descriptor: number): Buffer | Restart | undefined {
-    const { buffer, witness } = this;
-    const length = readSync(descriptor, buffer, 0, witness.length + BLOCK_BYTES, this.position - witness.length);
-    if (length < witness.length || witness.compare(buffer, 0, witness.length) !== 0) {
+  private readNext(descriptor: number): Buffer | Restart | undefined {
+    const { buffer, overlap } = this;
+    const length = readSync(descriptor, buffer, 0, overlap.length + BLOCK_BYTES, this.position - overlap.length);
+    if (length < overlap.length || overlap.compare(buffer, 0, overlap.length) !== 0) {
       this.rewind();
       return 'truncated';
     }
-    if (length === witness.length) return undefined;
-    this.position += length - witness.length;
-    this.witness = Buffer.from(buffer.subarray(Math.max(0, length - WITNESS_BYTES), length));
-    return buffer.subarray(witness.length, length);
+    if (length === overlap.length) return undefined;
+    this.position += length - overlap.length;
+    this.overlap = Buffer.from(buffer.subarray(Math.max(0, length - OVERLAP_BYTES), length));
+    return buffer.subarray(overlap.length, length);
   }
 }

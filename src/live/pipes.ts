@@ -19,7 +19,7 @@ export function openToRead(path: string): number {
  * Named pipes for a child's stdout and stderr, or undefined if Node's default must be used. Node's default is sockets,
  * which Linux cannot open as /dev/stderr. macOS can, and does not report the end of a named pipe to an event loop.
  */
-export function realPipes(): Pipe[] | undefined {
+export function createNamedPipes(): Pipe[] | undefined {
   if (process.platform !== 'linux') return undefined;
   let folder: string | undefined;
   try {
@@ -43,7 +43,7 @@ export function closePipes(pipes: Pipe[] | undefined, end: keyof Pipe): void {
  * Stops reading a pipe that some process still has open. Without a reader, that process would die at its next write, so
  * `cat` takes over until the last writer ends.
  */
-export function abandon(reader: Readable): void {
+export function detachReader(reader: Readable): void {
   if (reader.destroyed) return;
   spawn('cat', { stdio: [reader, 'ignore', 'ignore'], detached: true, cwd: '/' })
     .on('error', () => {})

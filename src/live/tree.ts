@@ -1,14 +1,14 @@
 // Sends signals to a command and to all the processes that it has started.
 import { spawn, spawnSync } from 'node:child_process';
 
-interface Listed {
+interface ProcessInfo {
   pid: number;
   parent: number;
   group: number;
 }
 
 /** Empty where there is no `ps`, as in the smallest containers. */
-function listProcesses(): Listed[] {
+function listProcesses(): ProcessInfo[] {
   const columns = ['-o', 'pid=', '-o', 'ppid=', '-o', 'pgid='];
   const { stdout } = spawnSync('ps', ['-A', ...columns], { encoding: 'utf8', maxBuffer: Infinity });
   return (stdout ?? '').split('\n').flatMap((row) => {
@@ -59,7 +59,7 @@ export class ProcessTree {
    * Kills the command's group if Weir ends without calling the returned function. Whoever kills Weir's own group wants
    * the command killed too, but Weir cannot forward SIGKILL, so a small shell waits to do it.
    */
-  tieToWeir(): () => void {
+  killIfWeirDies(): () => void {
     if (!this.hasOwnGroup) return () => {};
     const script = 'read released || kill -s KILL -- "-$0"';
     const guard = spawn('/bin/sh', ['-c', script, String(this.root)], {

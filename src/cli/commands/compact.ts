@@ -8,13 +8,18 @@ import { LLM_SETTINGS, llmFrom } from '../../settings/llm.js';
 import { defineCommand } from '../command.js';
 import { openInput, readInput } from '../io/input.js';
 import { cannot, print, printError } from '../io/output.js';
-import { resultOf } from '../result.js';
-import { dieOfStopSignals, onStopSignal } from '../stop.js';
+import { finishReport } from '../result.js';
+import { restoreStopSignals, onStopSignal } from '../stop.js';
 
+const LINE_NUMBER_COLUMNS = 7;
+const EXPLAINED_LINE_CHARS = 70;
+
+/** The text of `--explain`. */
 function explanation({ kind, kindReason, mode, reason, shown }: Report): string {
   const width = shown.reduce((widest, { why }) => Math.max(widest, why.length), 0);
   const lines = shown.map(
-    ({ line, why, text }) => `${String(line || '').padStart(7)}  ${why.padEnd(width)}  ${oneLineLabel(text, 70)}\n`,
+    ({ line, why, text }) =>
+      `${String(line || '').padStart(LINE_NUMBER_COLUMNS)}  ${why.padEnd(width)}  ${oneLineLabel(text, EXPLAINED_LINE_CHARS)}\n`,
   );
   return `kind: ${kind}, because ${kindReason}\nmode: ${mode} (${reason})\n${lines.join('')}`;
 }
@@ -37,20 +42,20 @@ export const command = defineCommand({
     const input = openInput(file);
     const stop = new AbortController();
     onStopSignal((signal) => stop.abort(signal));
-    let fault: Error | undefined;
+    let readError: Error | undefined;
     await readInput(input, (bytes) => engine.write(bytes), stop.signal).catch((error: unknown) => {
-      fault = cannot('read all of the input', error);
+      readError = cannot('read all of the input', error);
     });
     const cutShort = stop.signal.aborted ? [`input cut short by ${stop.signal.reason}`] : [];
-    const notes = fault ? ['input ended early'] : cutShort;
+    const notes = readError ? ['input ended early'] : cutShort;
     // Part of the input is not worth the wait for a summary.
     if (notes.length > 0) options.llm = undefined;
-    const { report, notice } = await resultOf(engine, options, { notes }, cutShort);
+    const { report, notice } = await finishReport(engine, options, { notes }, cutShort);
     // A full pipe may block the writes, and then no signal listener could run.
-    dieOfStopSignals();
+    restoreStopSignals();
     print(json ? `${JSON.stringify({ ...toDigest(report), inputLines: report.inputLines })}\n` : report.text);
     printError(notice + (explain ? explanation(report) : ''));
-    if (fault) throw fault;
+    if (readError) throw readError;
     return stop.signal.aborted ? exitCodeOf(stop.signal.reason) : 0;
   },
 });

@@ -31,11 +31,11 @@ interface JobOptions extends Omit<Values<typeof JOB_SETTINGS>, 'llm'> {
   llm: LlmOptions | undefined;
 }
 
-interface Conclusion {
+interface JobSummary {
   /** For the header. */
   status: { exitCode: number; notes: string[] };
   /** The notes that are worth printing even where there is no header. */
-  unusual: string[];
+  importantNotes: string[];
   /** For JSON. */
   facts: object;
 }
@@ -77,24 +77,24 @@ export class Job {
   copyNotes(): string[] {
     const { copy } = this;
     if (!copy) return [];
-    if (!copy.fault) return [`all output in ${copy.path}`];
-    return [`partial copy (${counted(copy.bytes, 'byte')}, then ${causeOf(copy.fault)}) in ${copy.path}`];
+    if (!copy.error) return [`all output in ${copy.path}`];
+    return [`partial copy (${counted(copy.bytes, 'byte')}, then ${causeOf(copy.error)}) in ${copy.path}`];
   }
 
   /** Ends the copy, and says how the command ended. */
-  conclude({ exitCode, signal, timedOut, leftOpen, mayHoldOutput }: CommandOutcome): Conclusion {
+  finish({ exitCode, signal, timedOut, leftOpen, mayHoldOutput }: CommandOutcome): JobSummary {
     const { copy, options } = this;
     copy?.end();
     const ending = timedOut ? [`timed out after ${options.timeout} s`] : signal ? [`ended by ${signal}`] : [];
     const code = timedOut ? EXIT.timedOut : exitCode;
-    const keep = copy && { path: copy.path, partial: copy.fault !== undefined };
+    const keep = copy && { path: copy.path, partial: copy.error !== undefined };
     const leftover = leftOpen
       ? [`a process that it started still runs${mayHoldOutput ? ', and may hold more output' : ''}`]
       : [];
     return {
       status: { exitCode: code, notes: [...ending, ...this.copyNotes(), ...leftover] },
       // After a failure, what that process has yet to print may be the reason.
-      unusual: [
+      importantNotes: [
         ...ending,
         ...(keep?.partial ? this.copyNotes() : []),
         ...(code !== 0 || mayHoldOutput ? leftover : []),

@@ -26,8 +26,9 @@ export const command = defineCommand({
     const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'weir');
     const log = (message: string): void => void printError(`${message}\n`);
     const setup = setUp(UNGUARDED, { ...hostOptions(values, cache), log });
-    const { enabled, copyFolder: keeper, keep, budget } = setup;
-    const copyTool = enabled && keeper && keep ? new CopyTool(words, keeper, keep, PAGE_BUDGETS * budget) : undefined;
+    const { enabled, copyFolder, keep, budget } = setup;
+    const copyTool =
+      enabled && copyFolder && keep ? new CopyTool(words, copyFolder, keep, PAGE_BUDGETS * budget) : undefined;
     const profile = { ...UNGUARDED, guess: guessMcpTool, copyStore: copyTool };
     const structured = dropStructured ? 'drop' : wholeStructured ? 'whole' : 'shorten';
     return proxy(words, new Messages({ ...setup, profile }, structured, copyTool)).catch((error: unknown) => {

@@ -24,7 +24,7 @@ function printChecks(results: Iterable<CheckResult>): number {
 }
 
 function checkAction(word: string | undefined): 'install' | 'uninstall' {
-  if (word !== 'install' && word !== 'uninstall') throw new UsageError('say install, uninstall or doctor');
+  if (word !== 'install' && word !== 'uninstall') throw new UsageError('give an action: install, uninstall or doctor');
   return word;
 }
 

@@ -17,10 +17,10 @@ import { Progress } from '../io/progress.js';
 // Only the settings that affect a digest. A replay writes no audit log, saves no copy and calls no model.
 const { budget, policy, minSaving, keepPatterns, dropPatterns, dedupe, dedupeMinChars, dedupeWindow } =
   SESSION_SETTINGS;
-const SHAPING = { budget, policy, minSaving, keepPatterns, dropPatterns, dedupe, dedupeMinChars, dedupeWindow };
+const DIGEST_SETTINGS = { budget, policy, minSaving, keepPatterns, dropPatterns, dedupe, dedupeMinChars, dedupeWindow };
 
 export const command = defineCommand({
-  settings: { ...SHAPING, ...INTENT_SETTINGS, profile: HERMES_SETTINGS.profile, ...OUTPUT_SETTINGS },
+  settings: { ...DIGEST_SETTINGS, ...INTENT_SETTINGS, profile: HERMES_SETTINGS.profile, ...OUTPUT_SETTINGS },
   maxOperands: 1,
   async run({ json, profile, useIntent, ...values }, [file = join(hermesHome(profile), 'state.db')]) {
     const options = { ...values, policy: parsePolicy(values.policy ?? '', HERMES) };

@@ -12,14 +12,15 @@ export async function follow(job: Job): Promise<number> {
   const feed: Feed = new Feed(job.options, () => {
     // New output stays in the feed's bounded stores until the reader of stdout has caught up.
     if (isBackedUp()) {
-      feed.hurry();
+      feed.requestEarlyUpdate();
       return false;
     }
-    const notes = ['still running', ...(isFirst || job.copy?.fault ? job.copyNotes() : [])];
+    const notes = ['still running', ...(isFirst || job.copy?.error ? job.copyNotes() : [])];
     const update = feed.updates.next({ notes, command: isFirst ? label : undefined });
     if (update.text === '') return false;
     isFirst = false;
-    if (!printDigest(update, json, { running: true })) readerGone.abort();
+    const hasReader = printDigest(update, json, { running: true });
+    if (!hasReader) readerGone.abort();
     return true;
   });
   feed.onBytes = (bytes, stderr) => job.copy?.write(bytes, stderr);
@@ -27,7 +28,7 @@ export async function follow(job: Job): Promise<number> {
     void limitHeapGrowth();
     feed.write(bytes, stderr);
   };
-  const { status, facts } = job.conclude(await job.run(take, readerGone.signal).finally(() => feed.end()));
+  const { status, facts } = job.finish(await job.run(take, readerGone.signal).finally(() => feed.end()));
   printDigest(feed.updates.nextOrHeader({ ...status, command: label, budget }), json, facts);
   return status.exitCode;
 }

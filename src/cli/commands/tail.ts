@@ -2,6 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import { isatty } from 'node:tty';
 import { oneLineLabel } from '../../digest/markers.js';
+import { startsWithCutMarker, startsWithWeirLine } from '../../digest/parse-markers.js';
 import { Wait, type WaitEnd } from '../../engine/live/wait.js';
 import type { Update } from '../../engine/live/updates.js';
 import { EXIT, exitCodeOf } from '../../live/exit-codes.js';
@@ -16,21 +17,21 @@ import { limitHeapGrowth } from '../heap.js';
 import { openInput } from '../io/input.js';
 import { cannot, isBackedUp, print } from '../io/output.js';
 import { Screen } from '../io/screen.js';
-import { onStopSignal, stayStoppable } from '../stop.js';
+import { onStopSignal, keepStoppable } from '../stop.js';
 import { endLineOnInterrupt, printDigest } from '../io/digest.js';
 import { evenShare, sharedDigest } from './tail-share.js';
 
 // Without `kind`, since live output is always read as a log.
 const { budget, focus, intent, keepPatterns, dropPatterns, encoding } = READING_SETTINGS;
 const SETTINGS = { ...TAIL_SETTINGS, budget, focus, intent, keepPatterns, dropPatterns, encoding, ...OUTPUT_SETTINGS };
-type Options = Values<typeof SETTINGS>;
+type TailOptions = Values<typeof SETTINGS>;
 
 const STATUS_SECONDS = 0.2;
 const NAME_CHARS = 40;
 
 /** What the files of one command share. */
-interface Shared {
-  options: Options;
+interface SharedState {
+  options: TailOptions;
   stop: AbortController;
   wait: Wait;
   /** Whether there is one digest at the end, and no updates. */
@@ -45,12 +46,12 @@ class Tail {
   private readonly feed: Feed;
   private readonly follower: Follower;
   /** Starts each line if there are several files. */
-  private readonly mark: string;
+  private readonly prefix: string;
   private match: KeptLine | undefined;
 
   constructor(
     private readonly path: string | undefined,
-    private readonly shared: Shared,
+    private readonly shared: SharedState,
   ) {
     const { options, stop, wait, isWaiting, screen, files } = shared;
     const interval = screen ? Math.min(options.interval, STATUS_SECONDS) : options.interval;
@@ -58,14 +59,18 @@ class Tail {
       if (isWaiting) return false;
       // The first update waits until the existing content is read. Later ones wait while stdout is full.
       if (this.follower.backlog <= 0 && !isBackedUp()) return this.publish();
-      this.feed.hurry();
+      this.feed.requestEarlyUpdate();
       return false;
     });
     this.feed.onBytes = () => wait.resetQuietTimer();
     this.follower = new Follower(this.feed, stop.signal);
     this.name = oneLineLabel((path ?? 'stdin').slice(-NAME_CHARS), NAME_CHARS);
-    this.mark = files > 1 ? `${this.name} | ` : '';
-    if (wait.needsLines) this.feed.updates.listen((line) => wait.see(line) && (this.match = wait.outcome!.line));
+    this.prefix = files > 1 ? `${this.name} | ` : '';
+    if (wait.needsLines)
+      this.feed.updates.listen((line) => {
+        const hasMatched = wait.checkLine(line);
+        if (hasMatched) this.match = wait.outcome!.line;
+      });
   }
 
   async follow(): Promise<void> {
@@ -89,47 +94,49 @@ class Tail {
   }
 
   /** Returns whether there was anything to print. */
-  publish(ending: string[] = []): boolean {
+  publish(endNotes: string[] = []): boolean {
     const { options, stop, wait, isWaiting, screen, files } = this.shared;
-    const { update, news } = this.next(isWaiting ? evenShare(options.budget, files) : options.budget, ending);
+    const { update, eventNotes } = this.next(isWaiting ? evenShare(options.budget, files) : options.budget, endNotes);
     if (update.text === '') return false;
-    const facts = { ...(this.mark && { file: this.path ?? '-' }), ...(isWaiting && { until: wait.outcome?.reason }) };
-    const isRead = screen
-      ? screen.show(update, this.mark, this.feed.updates.live.firstLine, news.join(' · '))
-      : printDigest(this.marked(update), options.json, facts);
-    if (!isRead) stop.abort();
+    const facts = { ...(this.prefix && { file: this.path ?? '-' }), ...(isWaiting && { until: wait.outcome?.reason }) };
+    const hasReader = screen
+      ? screen.show(update, this.prefix, this.feed.updates.live.firstLine, eventNotes.join(' · '))
+      : printDigest(this.withPrefix(update), options.json, facts);
+    if (!hasReader) stop.abort();
     return true;
   }
 
   /** Notes on how the wait ended. Empty if a line of another file ended it. */
-  get ending(): string[] {
+  get endNotes(): string[] {
     const { wait, isWaiting } = this.shared;
-    const isOthers = wait.outcome?.reason === 'matched' && !this.match;
-    return isOthers || (!isWaiting && wait.outcome?.reason !== 'timeout') ? [] : wait.notes;
+    const isOtherFilesMatch = wait.outcome?.reason === 'matched' && !this.match;
+    return isOtherFilesMatch || (!isWaiting && wait.outcome?.reason !== 'timeout') ? [] : wait.notes;
   }
 
   /** This file's part of the single digest that ends a wait. */
   render(budget: number): string {
-    return this.marked(this.next(budget, this.ending).update).text;
+    return this.withPrefix(this.next(budget, this.endNotes).update).text;
   }
 
-  private next(budget: number, ending: string[]): { update: Update; news: string[] } {
-    const { feed, follower, mark, match } = this;
+  private next(budget: number, endNotes: string[]): { update: Update; eventNotes: string[] } {
+    const { feed, follower, prefix, match } = this;
     const { note } = follower;
     follower.note = undefined;
-    const news = [...(note ? [note] : []), ...ending];
+    const eventNotes = [...(note ? [note] : []), ...endNotes];
     const status = {
       budget,
-      notes: [...(mark && !note ? [this.name] : []), ...news],
-      measure: mark ? (text: string) => text.length + mark.length * (text.split('\n').length - 1) : undefined,
+      notes: [...(prefix && !note ? [this.name] : []), ...eventNotes],
+      measure: prefix ? (text: string) => text.length + prefix.length * (text.split('\n').length - 1) : undefined,
       awaited: match,
     };
-    const needsHeader = news.length > 0 || this.shared.isWaiting;
-    return { update: needsHeader ? feed.updates.nextOrHeader(status) : feed.updates.next(status), news };
+    const needsHeader = eventNotes.length > 0 || this.shared.isWaiting;
+    return { update: needsHeader ? feed.updates.nextOrHeader(status) : feed.updates.next(status), eventNotes };
   }
 
-  private marked(update: Update): Update {
-    const text = update.text.replace(/^(?!\[weir|\[…|$)/gm, () => this.mark);
+  private withPrefix(update: Update): Update {
+    const text = update.text.replace(/^.+/gm, (line) =>
+      startsWithWeirLine(line) || startsWithCutMarker(line) ? line : this.prefix + line,
+    );
     return { ...update, text, outputChars: text.length };
   }
 }
@@ -149,7 +156,7 @@ export const command = defineCommand({
     const wait = new Wait({ patterns: until, quiet: untilQuiet, timeout });
     const tails = paths.map((path) => new Tail(path, { options, stop, wait, isWaiting, screen, files: paths.length }));
     let signalled: number | undefined;
-    stayStoppable(timeout);
+    keepStoppable(timeout);
     if (!screen) endLineOnInterrupt();
     onStopSignal((signal) => {
       signalled = exitCodeOf(signal);
@@ -166,13 +173,13 @@ export const command = defineCommand({
     );
     for (const tail of tails) tail.endInput();
     wait.end('ended');
-    const fault = followed.find((result) => result.status === 'rejected');
-    if (fault && isWaiting) throw fault.reason;
+    const rejection = followed.find((result) => result.status === 'rejected');
+    if (rejection && isWaiting) throw rejection.reason;
     // In JSON, each file has a record of its own.
     if (isWaiting && !json) print(sharedDigest(tails, options.budget));
-    else for (const tail of tails) tail.publish(tail.ending);
+    else for (const tail of tails) tail.publish(tail.endNotes);
     screen?.end();
-    if (fault) throw fault.reason;
+    if (rejection) throw rejection.reason;
     const exitCodes: Record<WaitEnd, number> = { matched: 0, quiet: 0, timeout: EXIT.timedOut, ended: until ? 1 : 0 };
     return signalled ?? exitCodes[wait.outcome!.reason];
   },

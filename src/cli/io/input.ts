@@ -37,8 +37,12 @@ async function streamOf(descriptor: number, take: Take): Promise<Readable | unde
 
 async function readFile(descriptor: number, take: Take, stop: AbortSignal): Promise<void> {
   const buffer = Buffer.allocUnsafe(BLOCK_BYTES);
-  for (let length; !stop.aborted && (length = readSync(descriptor, buffer)); await nextTurn())
+  while (!stop.aborted) {
+    const length = readSync(descriptor, buffer);
+    if (length === 0) break;
     take(buffer.subarray(0, length));
+    await nextTurn();
+  }
   if (descriptor !== STDIN) closeSync(descriptor);
 }
 
@@ -54,7 +58,8 @@ export async function readInput(descriptor: number, take: Take, stop: AbortSigna
   const progress = new Progress();
   let total = 0;
   const count: Take = (bytes) => {
-    if ((total += bytes.length) > SMALL_BYTES) void limitHeapGrowth();
+    total += bytes.length;
+    if (total > SMALL_BYTES) void limitHeapGrowth();
     progress.add(bytes.length);
     take(bytes);
   };

@@ -4,7 +4,7 @@ import { counted } from '../../digest/markers.js';
 /** This much may be buffered for a slow reader. Further lines are dropped and counted. */
 const MAX_WAITING_CHARS = 1_000_000;
 /** How long the reader has, once the server is done, to take what is still waiting. */
-const PATIENCE_MS = 1000;
+const STALL_TIMEOUT_MS = 1000;
 
 interface Log {
   write: (message: string) => void;
@@ -26,6 +26,6 @@ export function openLog(): Log {
       if (stderr.writableLength > MAX_WAITING_CHARS) dropped++;
       else stderr.write(`${message}\n`);
     },
-    end: () => void setTimeout(() => process.exit(), PATIENCE_MS).unref(),
+    end: () => void setTimeout(() => process.exit(), STALL_TIMEOUT_MS).unref(),
   };
 }

@@ -4,7 +4,7 @@ import { OutputCopy, type CopyTarget } from '../../live/copy.js';
 import { CopyFolder, type KeepLimits } from '../../session/keep.js';
 
 const PRIVATE = 0o600;
-const NO_ROOM = ['ENOSPC', 'EDQUOT'];
+const DISK_FULL_CODES = ['ENOSPC', 'EDQUOT'];
 
 function namedFile(path: string): CopyTarget {
   const descriptor = openSync(path, 'w', PRIVATE);
@@ -14,12 +14,12 @@ function namedFile(path: string): CopyTarget {
 }
 
 function newFileIn(folder: string, limits: KeepLimits): CopyTarget {
-  let fault: unknown;
-  const file = new CopyFolder(folder, limits, (error) => (fault = error)).open();
-  if (!file) throw fault;
+  let folderError: unknown;
+  const file = new CopyFolder(folder, limits, (error) => (folderError = error)).open();
+  if (!file) throw folderError;
   const write = (bytes: Buffer): number => {
     const isWritten = file.append(bytes);
-    if (!isWritten) throw fault ?? new Error("the folder's cap was reached");
+    if (!isWritten) throw folderError ?? new Error("the folder's cap was reached");
     return bytes.length;
   };
   return { path: file.path, write, remove: file.discard };
@@ -31,7 +31,7 @@ export function openCopy(path: string, limits: KeepLimits): OutputCopy {
   try {
     return new OutputCopy(isFolder ? newFileIn(path, limits) : namedFile(path));
   } catch (error) {
-    if (!NO_ROOM.includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+    if (!DISK_FULL_CODES.includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
     return new OutputCopy({ path, write: () => 0 }, error);
   }
 }

@@ -1,11 +1,13 @@
 // Writes to stdout and stderr, whose readers may be slow or gone, and formats error messages.
 import { fstatSync, writeSync } from 'node:fs';
 
+/** Erases the current row of a terminal. */
+export const CLEAR_LINE = '\r\x1b[K';
 const STDOUT = 1;
 const STDERR = 2;
 const RETRY_MS = 10;
 /** After a stop signal or a timeout, Weir stops waiting for a reader that takes nothing for this long. */
-const PATIENCE_MS = 1000;
+const STALL_TIMEOUT_MS = 1000;
 
 interface Write {
   descriptor: number;
@@ -13,15 +15,15 @@ interface Write {
 }
 
 /** What a full pipe has not taken yet, oldest first. */
-const waiting: Write[] = [];
-const readerless = new Set<number>();
+const pendingWrites: Write[] = [];
+const closedByReader = new Set<number>();
 let mayBlock = true;
 let retry: NodeJS.Timeout | undefined;
 let lastProgress = 0;
 let hasLostOutput = false;
 
 /** Writes directly, since setting up `process.stdout` takes longer than a small run. False if the pipe is full. */
-function attempt(write: Write): boolean {
+function tryWrite(write: Write): boolean {
   try {
     while (write.bytes.length > 0) {
       write.bytes = write.bytes.subarray(writeSync(write.descriptor, write.bytes));
@@ -30,29 +32,36 @@ function attempt(write: Write): boolean {
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === 'EAGAIN') return false;
-    if (code === 'EPIPE' || code === 'EBADF') readerless.add(write.descriptor);
+    if (code === 'EPIPE' || code === 'EBADF') closedByReader.add(write.descriptor);
     else if (write.descriptor === STDOUT && !hasLostOutput) {
       hasLostOutput = true;
-      waiting.push({ descriptor: STDERR, bytes: Buffer.from(errorLine(cannot('write the output', error).message)) });
+      pendingWrites.push({
+        descriptor: STDERR,
+        bytes: Buffer.from(errorLine(cannot('write the output', error).message)),
+      });
     }
   }
   return true;
 }
 
-function writeWaiting(): void {
+function writePending(): void {
   clearTimeout(retry);
-  while (waiting.length > 0) {
-    if (attempt(waiting[0]!)) waiting.shift();
+  while (pendingWrites.length > 0) {
+    const isDone = tryWrite(pendingWrites[0]!);
+    if (isDone) pendingWrites.shift();
     else if (mayBlock) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
-    else return void (retry = setTimeout(writeWaiting, RETRY_MS).unref());
+    else {
+      retry = setTimeout(writePending, RETRY_MS).unref();
+      return;
+    }
   }
 }
 
 /** Never throws. Returns false if the reader has gone, which is not an error. */
 function writeTo(descriptor: number, data: string | Uint8Array): boolean {
-  waiting.push({ descriptor, bytes: Buffer.from(data) });
-  writeWaiting();
-  return !readerless.has(descriptor);
+  pendingWrites.push({ descriptor, bytes: Buffer.from(data) });
+  writePending();
+  return !closedByReader.has(descriptor);
 }
 
 export const print = (data: string | Uint8Array): boolean => writeTo(STDOUT, data);
@@ -72,24 +81,26 @@ export function isPipe(descriptor: number): boolean {
 }
 
 /** While this is true, the next update should be delayed. */
-export const isBackedUp = (): boolean => waiting.length > 0;
+export const isBackedUp = (): boolean => pendingWrites.length > 0;
 
 /** Waits until all is written, or until `isOverdue` and the reader has stalled. False if any output was lost. */
 export async function flushOutput(isOverdue: () => boolean): Promise<boolean> {
-  for (lastProgress = Date.now(); isBackedUp(); await new Promise((resolve) => setTimeout(resolve, RETRY_MS))) {
-    if (isOverdue() && Date.now() - lastProgress > PATIENCE_MS) return false;
+  lastProgress = Date.now();
+  while (isBackedUp()) {
+    if (isOverdue() && Date.now() - lastProgress > STALL_TIMEOUT_MS) return false;
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
   return !hasLostOutput;
 }
 
 /** A message may quote outside text, so control characters are escaped before they reach the terminal. */
 function errorLine(message: string): string {
-  const spelled = (character: string): string => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`;
-  return `weir: ${message.replace(/\p{Cc}/gu, spelled)}\n`;
+  const escape = (character: string): string => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`;
+  return `weir: ${message.replace(/\p{Cc}/gu, escape)}\n`;
 }
 
 /** Says what went wrong in one line on stderr. */
-export const complain = (message: string): boolean => printError(errorLine(message));
+export const printErrorLine = (message: string): boolean => printError(errorLine(message));
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'no such file',

@@ -1,9 +1,8 @@
 import { fstatSync } from 'node:fs';
-import { printError } from './output.js';
+import { CLEAR_LINE, printError } from './output.js';
 
 const DELAY_MS = 1000;
 const REDRAW_MS = 250;
-const CLEAR_LINE = '\r\x1b[K';
 
 /** A line on a terminal's stderr that says how much has been read, once reading has taken over a second. */
 export class Progress {

@@ -1,25 +1,24 @@
 import { isatty } from 'node:tty';
 import { oneLineLabel } from '../../digest/markers.js';
 import { cleanLine } from '../../input/terminal.js';
-import { printError } from './output.js';
+import { CLEAR_LINE, printError } from './output.js';
 
 const QUIET_MS = 300;
 /** Enough for a question with its menu. */
 const MAX_BYTES = 2000;
 const MAX_LINES = 12;
-const CLEAR_LINE = '\r\x1b[K';
-const ASKS = /[?:>)\]$#] *$/;
-const ASKS_ON_OWN_LINE = /(?:[?:]|[[(]y(?:es)?\/no?[\])]) *$/i;
+const QUESTION_END = /[?:>)\]$#] *$/;
+const QUESTION_LINE = /(?:[?:]|[[(]y(?:es)?\/no?[\])]) *$/i;
 
 /** On a terminal, shows a command's last output if it goes silent after a question or in the middle of a line. */
-export class Prompts {
+export class PromptDisplay {
   /** The end of the output since the last question. */
   private recent = Buffer.alloc(0);
   private isDrawn = false;
   private readonly timer = isatty(0) && isatty(2) ? setTimeout(() => this.show(), QUIET_MS).unref() : undefined;
 
   /** `tryPrintAll` prints all of the output so far unchanged, or returns false if that is not allowed. */
-  constructor(private readonly passOn: () => boolean) {}
+  constructor(private readonly tryPrintAll: () => boolean) {}
 
   write(bytes: Buffer): void {
     if (!this.timer) return;
@@ -41,9 +40,10 @@ export class Prompts {
     const lines = this.recent.toString().split('\n').slice(-MAX_LINES).map(cleanLine);
     const unfinished = lines.at(-1)!;
     this.erase();
-    if (unfinished.trim() ? ASKS.test(unfinished) : ASKS_ON_OWN_LINE.test(lines.at(-2) ?? '')) {
+    if (unfinished.trim() ? QUESTION_END.test(unfinished) : QUESTION_LINE.test(lines.at(-2) ?? '')) {
       this.recent = Buffer.alloc(0);
-      if (!this.passOn()) printError(lines.join('\n'));
+      const wasPrinted = this.tryPrintAll();
+      if (!wasPrinted) printError(lines.join('\n'));
     } else if (unfinished.trim()) {
       // This may be "Press any key" or only a progress bar, so it is kept to one row and erased later.
       printError(oneLineLabel(unfinished, (process.stderr.columns || Infinity) - 1));

@@ -1,27 +1,27 @@
 // The view of `weir tail` on a terminal: new kinds of line scroll by, and routine lines share one status line.
 import { Recent } from '../../bounded/recent.js';
 import { oneLineLabel, counted } from '../../digest/markers.js';
+import { findComparisons, startsWithCutMarker } from '../../digest/parse-markers.js';
 import type { Update } from '../../engine/live/updates.js';
 import { severityOf } from '../../signals/failure.js';
 import { partsOf, withoutVolatileParts } from '../../signals/identity.js';
 import { bodyOf } from '../../signals/prefix.js';
-import { print } from './output.js';
+import { CLEAR_LINE, print } from './output.js';
 
-const CLEAR_LINE = '\r\x1b[K';
 const COLOURS = { failure: 31, warning: 33, weir: 36, faint: 2 };
 /** A recurring failure is printed again after this long. Until then only the status line shows it. */
 const REPEAT_MS = 10_000;
-const MAX_WORDINGS = 1000;
-const CHANGE = /(?<=^\[weir: )compared with .{1,2000}(?=\]$)/gm;
+const MAX_TEMPLATES = 1000;
 /** Lines count as alike if they share this many leading words and their word count, ignoring names and numbers. */
 const LEADING_WORDS = 3;
 /** Room for the `^C` that a terminal echoes. */
 const SPARE_COLUMNS = 3;
+const DEFAULT_COLUMNS = 80;
 
 /** Turns off line wrapping: wide characters may pass the edge, and only a single row can be redrawn. */
 const unwrapped = (text: string): string => `\x1b[?7l${text}\x1b[?7h`;
 
-function wordingOf(body: string): string {
+function roughTemplate(body: string): string {
   const words = body.split(' ');
   return [words.length, ...words.filter((word) => !/[\d/@=]/.test(word)).slice(0, LEADING_WORDS)].join(' ');
 }
@@ -33,20 +33,20 @@ function paint(text: string, colour: keyof typeof COLOURS | undefined): string {
 
 export class Screen {
   /** When each template was last printed. */
-  private readonly printed = new Recent<string, number>(MAX_WORDINGS);
+  private readonly printed = new Recent<string, number>(MAX_TEMPLATES);
   /** How many lines each source has had. */
   private readonly lines = new Map<string, number>();
   /** The part of the status line that gives the time of the last failure that was not printed. */
-  private repeat = '';
+  private repeatNote = '';
   private status = '';
 
   /** Lines from number `firstUnfinished` on may still grow. Returns false if the terminal has gone. */
-  show({ text, shown }: Update, source: string, unfinished: number, note: string): boolean {
-    const changes = text.match(CHANGE) ?? [];
+  show({ text, shown }: Update, source: string, firstUnfinished: number, note: string): boolean {
+    const changes = findComparisons(text);
     if (changes.length > 0) this.printed.clear();
-    const quoted = shown.filter((line) => line.text.trim() !== '' && !line.text.startsWith('[…'));
-    const finished = quoted.filter(({ line }) => line < unfinished).map((line) => line.text);
-    const rows = [...this.newsIn(finished, source), ...changes.map((change) => paint(change, 'weir'))];
+    const quoted = shown.filter((line) => line.text.trim() !== '' && !startsWithCutMarker(line.text));
+    const finished = quoted.filter(({ line }) => line < firstUnfinished).map((line) => line.text);
+    const rows = [...this.linesToKeep(finished, source), ...changes.map((change) => paint(change, 'weir'))];
     const marked = [...(note ? [paint(note, 'weir')] : []), ...rows.map((row) => paint(source, 'faint') + row)];
     const last = quoted.at(-1);
     if (last) this.setStatus(source, last.line, last.text);
@@ -58,19 +58,20 @@ export class Screen {
   }
 
   /** The lines that stay on the screen: each template once, and a failure with the indented lines below it. */
-  private newsIn(lines: string[], source: string): string[] {
+  private linesToKeep(lines: string[], source: string): string[] {
     let isInFailure = false;
     return lines.flatMap((text) => {
       const { level } = severityOf(bodyOf(text));
       const { body } = partsOf(text);
-      const wording = source + (level ? withoutVolatileParts(body) : wordingOf(body));
-      const last = this.printed.get(wording);
-      const isNews = last === undefined || (level !== undefined && Date.now() - last >= REPEAT_MS);
+      const template = source + (level ? withoutVolatileParts(body) : roughTemplate(body));
+      const last = this.printed.get(template);
+      const isNew = last === undefined || (level !== undefined && Date.now() - last >= REPEAT_MS);
       const isPart = isInFailure && !level && /^\s/.test(bodyOf(text));
-      this.printed.set(wording, isNews ? Date.now() : last);
-      isInFailure = isPart || (isNews && level !== undefined);
-      if (level === 'failure') this.repeat = isNews ? '' : `last failure ${new Date().toTimeString().slice(0, 8)} · `;
-      return isNews || isPart ? [paint(text, level)] : [];
+      this.printed.set(template, isNew ? Date.now() : last);
+      isInFailure = isPart || (isNew && level !== undefined);
+      if (level === 'failure')
+        this.repeatNote = isNew ? '' : `last failure ${new Date().toTimeString().slice(0, 8)} · `;
+      return isNew || isPart ? [paint(text, level)] : [];
     });
   }
 
@@ -78,8 +79,8 @@ export class Screen {
     this.lines.set(source, line);
     const total = [...this.lines.values()].reduce((sum, count) => sum + count);
     const count = `${counted(total, 'line')} · `;
-    const width = (process.stdout.columns || 80) - SPARE_COLUMNS - count.length - this.repeat.length;
+    const width = (process.stdout.columns || DEFAULT_COLUMNS) - SPARE_COLUMNS - count.length - this.repeatNote.length;
     const latest = paint(oneLineLabel(source + text, Math.max(1, width)), severityOf(bodyOf(text)).level ?? 'faint');
-    this.status = paint(count, 'faint') + paint(this.repeat, 'failure') + latest;
+    this.status = paint(count, 'faint') + paint(this.repeatNote, 'failure') + latest;
   }
 }

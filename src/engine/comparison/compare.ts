@@ -12,7 +12,7 @@ export function distinctFailures<T extends FailureIdentity>(failures: T[]): T[] 
 }
 
 /** Whether `other` contains the failure's name, and not merely as part of a longer name. */
-function names(other: FailureIdentity, { name, place, isTest }: FailureIdentity): boolean {
+function containsName(other: FailureIdentity, { name, place, isTest }: FailureIdentity): boolean {
   const at = other.name.indexOf(name);
   if (at < 0 || (place && other.place && place !== other.place && isTest === other.isTest)) return false;
   const [before, after] = [other.name.slice(0, at), other.name.slice(at + name.length)];
@@ -31,7 +31,7 @@ export class PrintedFailures {
   }
 
   has(failure: FailureIdentity): boolean {
-    return this.keys.has(failure.key) || this.others.some((other) => names(other, failure));
+    return this.keys.has(failure.key) || this.others.some((other) => containsName(other, failure));
   }
 }
 
@@ -48,10 +48,13 @@ export function failureDifferences<B extends FailureIdentity, N extends FailureI
 ): { missing: B[]; added: N[] } {
   const missing = before.failures.filter((failure) => failure.rank !== 'total' && !now.printed.has(failure));
   const added = now.failures.filter((failure) => failure.rank !== 'total' && !before.printed.has(failure));
-  const [left, came] = [new Set(missing.map(looseTemplateOf)), new Set(added.map(looseTemplateOf))];
+  const [missingTemplates, addedTemplates] = [
+    new Set(missing.map(looseTemplateOf)),
+    new Set(added.map(looseTemplateOf)),
+  ];
   return {
-    missing: missing.filter((failure) => !came.has(looseTemplateOf(failure))),
-    added: added.filter((failure) => !left.has(looseTemplateOf(failure))),
+    missing: missing.filter((failure) => !addedTemplates.has(looseTemplateOf(failure))),
+    added: added.filter((failure) => !missingTemplates.has(looseTemplateOf(failure))),
   };
 }
 
@@ -60,7 +63,7 @@ export interface FailureSignature {
   keys: string[];
   /** These counts are compared too, since one message may be printed for several lines of a file. */
   total?: number | undefined;
-  placedLines?: number;
+  locatedLines?: number;
 }
 
 export function failureSignature(record: RunRecord): FailureSignature | undefined {
@@ -70,7 +73,7 @@ export function failureSignature(record: RunRecord): FailureSignature | undefine
   // If there are fewer names than the tool's count, some names cover several tests.
   if (failures.length === 0 || record.hasOverflowed || (isTests && failures.length < (total ?? 0))) return undefined;
   const keys = failures.map(({ key }) => key).sort();
-  return isTests ? { keys } : { keys, total, placedLines: record.placedLines };
+  return isTests ? { keys } : { keys, total, locatedLines: record.locatedLines };
 }
 
 /** A test may fail for another reason than before, so the wording for tests is weaker. */

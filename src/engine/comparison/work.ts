@@ -4,7 +4,7 @@ import { Recent } from '../../bounded/recent.js';
 import { detach } from '../../input/text.js';
 import { type FailureIdentity, testIn, withoutVolatileParts } from '../../signals/identity.js';
 import { anyOf, verdictOf } from '../../signals/patterns.js';
-import { countsTests, failuresIn, merged, type Tally, testsIn } from './totals.js';
+import { countsTests, failureCount, mergeTotals, type ToolTotals, testCount } from './totals.js';
 
 /** A failure, with what is known of the work that it came from. */
 export interface FailureOrigin extends FailureIdentity {
@@ -13,7 +13,7 @@ export interface FailureOrigin extends FailureIdentity {
   /** The files that its lines name, without their extensions. For a test, the file that it is listed under. */
   files: string[];
   /** The next totals that its run printed. They have no counts if none came. */
-  totals: Tally;
+  totals: ToolTotals;
   /** The requests that a server failed in the same run. Any of them may have caused it. */
   requests: string[];
 }
@@ -21,10 +21,11 @@ export interface FailureOrigin extends FailureIdentity {
 /** An exit code of at least this means that a timeout or a signal stopped the process. */
 export const STOPPED_EXIT_CODE = 124;
 const MAX_NAMES = 5000;
-const MAX_TALLIES = 100;
+const MAX_TOTALS = 100;
+const MAX_PATHS_PER_NAME = 100;
 const MAX_FAILED_REQUESTS = 20;
 /** Lines of totals that are at most this far apart belong together. */
-const TALLY_LINES = 3;
+const TOTALS_GAP_LINES = 3;
 
 const FILE = /(?<![\w./\\@-])[\w./\\@-]{1,200}(?=\.[a-z]{1,6}(?![\w/(-])|\.[a-z]{1,6}\(\d)/gi;
 const TEST_FILE_HEADER = /^(?:PASS|FAIL|[✓❯]) (\S{1,200})\.[a-z]{1,6}(?: \(.{0,80})?$/;
@@ -48,9 +49,9 @@ export const isSameFile = (a: string, b: string): boolean => a === b || a.endsWi
 const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
 export class Work {
-  readonly tallies: Tally[] = [];
+  readonly allTotals: ToolTotals[] = [];
   /** Failures refer to this object, and it is filled in when the next totals are printed. */
-  nextTally: Tally = { label: '' };
+  nextTotals: ToolTotals = { label: '' };
   readonly failedRequests: string[] = [];
   /** The file whose tests are being listed. */
   testFile: string | undefined;
@@ -60,7 +61,7 @@ export class Work {
   /** Set for a watcher that builds only what changed. */
   isIncremental = false;
   /** Set once a checker has reported success on the work of every earlier failure. */
-  repeatsAll = false;
+  hasRedoneAll = false;
   /** For each test that passed, by name: its suite, and the first line that reported it. */
   readonly passed = new Recent<string, { place: string; line: number }>(MAX_NAMES);
   private readonly skipped = new Recent<string, true>(MAX_NAMES);
@@ -71,39 +72,40 @@ export class Work {
   private ranTests = false;
   private stoppedTests = false;
   private stoppedBuild = false;
-  private lastTallyLine = -Infinity;
+  private lastTotalsLine = -Infinity;
 
   /** The tool's own count of its failures, if it gave one. */
   get total(): number | undefined {
-    const last = this.tallies.at(-1);
-    return last && failuresIn(last);
+    const last = this.allTotals.at(-1);
+    return last && failureCount(last);
   }
 
-  addTally(tally: Tally, line: number): void {
-    if (line - this.lastTallyLine > TALLY_LINES) {
-      if (this.tallies.push(this.nextTally) > MAX_TALLIES) this.tallies.shift();
-      this.nextTally = { label: '' };
+  addTotals(totals: ToolTotals, line: number): void {
+    if (line - this.lastTotalsLine > TOTALS_GAP_LINES) {
+      this.allTotals.push(this.nextTotals);
+      if (this.allTotals.length > MAX_TOTALS) this.allTotals.shift();
+      this.nextTotals = { label: '' };
     }
-    this.lastTallyLine = line;
-    const latest = this.tallies.at(-1)!;
-    Object.assign(latest, merged(latest, { ...tally, label: detach(tally.label) }));
+    this.lastTotalsLine = line;
+    const latest = this.allTotals.at(-1)!;
+    Object.assign(latest, mergeTotals(latest, { ...totals, label: detach(totals.label) }));
   }
 
   addFiles(files: string[]): void {
     for (const file of files) {
       const others = this.files.get(baseName(file))?.filter((other) => other !== file) ?? [];
-      this.files.set(baseName(file), [...others.slice(-MAX_TALLIES), file]);
+      this.files.set(baseName(file), [...others.slice(-MAX_PATHS_PER_NAME), file]);
     }
   }
 
   /** Records the HTTP request that a line logs, if any. */
-  readRequest(body: string, fails: boolean): void {
+  readRequest(body: string, isFailing: boolean): void {
     const words = METHOD_AND_PATH.exec(body)?.[0];
     if (!words) return;
     const request = detach(withoutVolatileParts(words));
     const { failedRequests } = this;
     this.requests.set(request, true);
-    if (fails && failedRequests.length < MAX_FAILED_REQUESTS && !failedRequests.includes(request))
+    if (isFailing && failedRequests.length < MAX_FAILED_REQUESTS && !failedRequests.includes(request))
       failedRequests.push(request);
   }
 
@@ -132,36 +134,36 @@ export class Work {
 
   /** Whether this run redid the work that a failure of an earlier run came from. */
   hasRedone(failure: FailureOrigin): boolean {
-    if (this.repeatsAll) return true;
-    return failure.isTest ? this.repeatsTest(failure) : this.repeatsBuild(failure);
+    if (this.hasRedoneAll) return true;
+    return failure.isTest ? this.hasRedoneTest(failure) : this.hasRedoneBuild(failure);
   }
 
-  private repeatsTest({ name, place, files: [file], totals: tally }: FailureOrigin): boolean {
+  private hasRedoneTest({ name, place, files: [file], totals: totals }: FailureOrigin): boolean {
     const isListed = file !== undefined && this.testFiles.has(file);
     if (this.skipped.has(name) || (file && this.testFiles.size > 0 && !isListed)) return false;
     const passed = this.passed.get(name);
     if (passed && (passed.place === place || !passed.place || !place)) return true;
     if (file && this.passed.has(file)) return true;
     if (this.stoppedTests || this.exit === 'killed') return false;
-    const tallies = this.tallies.filter(countsTests);
-    if (!countsTests(tally)) return this.ranTests || tallies.length > 0 || this.exit === 'passed';
-    if (tallies.length === 0) return this.exit === 'passed';
+    const allTotals = this.allTotals.filter(countsTests);
+    if (!countsTests(totals)) return this.ranTests || allTotals.length > 0 || this.exit === 'passed';
+    if (allTotals.length === 0) return this.exit === 'passed';
     if (isListed) return true;
-    const alike = tallies.filter(({ label }) => label === tally.label);
+    const alike = allTotals.filter(({ label }) => label === totals.label);
     // If there are several totals, a larger one may be another package's.
-    if (tallies.length > 1) return alike.some((other) => testsIn(other) === testsIn(tally));
+    if (allTotals.length > 1) return alike.some((other) => testCount(other) === testCount(totals));
     // A command that stops at its first failure runs fewer tests, but got as far if as many passed.
-    const passesAsMany = ({ passed = 0 }: Tally): boolean =>
-      this.exit !== undefined && passed >= (tally.passed ?? Infinity);
-    return alike.some((other) => testsIn(other) >= testsIn(tally) || passesAsMany(other));
+    const passesAsMany = ({ passed = 0 }: ToolTotals): boolean =>
+      this.exit !== undefined && passed >= (totals.passed ?? Infinity);
+    return alike.some((other) => testCount(other) >= testCount(totals) || passesAsMany(other));
   }
 
-  private repeatsBuild({ files, totals: tally, requests }: FailureOrigin): boolean {
+  private hasRedoneBuild({ files, totals: totals, requests }: FailureOrigin): boolean {
     // A server that has only been restarted has not yet tried what failed.
     if (this.exit === undefined && requests.length > 0) return requests.every((request) => this.requests.has(request));
     if (files.some((file) => this.files.get(baseName(file))?.some((other) => isSameFile(file, other)))) return true;
     if (this.isIncremental || this.exit === 'killed') return false;
-    const lacksTally = this.hasFailures && failuresIn(tally) > 0;
-    return this.tallies.length > 0 || !(this.stoppedBuild || lacksTally);
+    const lacksTotals = this.hasFailures && failureCount(totals) > 0;
+    return this.allTotals.length > 0 || !(this.stoppedBuild || lacksTotals);
   }
 }

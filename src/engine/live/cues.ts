@@ -1,7 +1,7 @@
 // Detects the lines by which a running process marks its cycles: a change seen, a restart, a finished build, a startup
 // banner or a server's address. The patterns are ordinary English, and specific to no tool.
 import { anyOf, firstMatch, type PatternTable } from '../../signals/patterns.js';
-import { MAY_TALLY, tallyIn } from '../comparison/totals.js';
+import { MAY_HAVE_TOTALS, parseTotals } from '../comparison/totals.js';
 
 export type Cue =
   /** The process has seen a file change, and starts again. */
@@ -13,12 +13,12 @@ export type Cue =
   /** A build has ended, with or without errors. */
   | 'verdict'
   /** Test totals, which one run may print many times. */
-  | 'tally'
+  | 'totals'
   /** The process waits for a file change. */
   | 'idle';
 
 /** Every cue, banner and address contains one of these. This cheap test spares most lines the patterns below. */
-const MAY_MARK =
+const MAY_HAVE_CUE =
   /chang|modif|start|reload|buil|compil|run|spawn|hmr|ready|listen|serv|local|avail|bound|boot|launch|watch|fail|found| -> | → /i;
 
 const CUES: PatternTable<Cue> = [
@@ -53,13 +53,14 @@ const TARGET =
   /\b(?:(?:re)?compiled|rebuilt|hmr update|page reload|built target) (?!successfully|in\b|\d)['"`]?([\w./\\@-]{1,200})|^(\S{1,200}) (?:->|→) /i;
 export const REQUEST = /\b(?:GET|POST|PUT|PATCH|DELETE|HEAD)\b/;
 /** What differs at each start. Other numbers stay, since "starting job 7" does not repeat "starting job 6". */
-const VARIES = /\d\d?:\d\d:\d\d\S{0,20}|\d{4}-\d\d-\d\d|\[\d{1,8}\]|\b(?:pid|attempt|try|restart)\W{1,3}\d[\d/]{0,9}/gi;
+const VOLATILE_PARTS =
+  /\d\d?:\d\d:\d\d\S{0,20}|\d{4}-\d\d-\d\d|\[\d{1,8}\]|\b(?:pid|attempt|try|restart)\W{1,3}\d[\d/]{0,9}/gi;
 
 /** A line that announces work or echoes a command, and so says nothing about the outcome. */
-export const UNDER_WAY = /^(?:[A-Z]{4,7}:? |\W{1,4})?\w{2,20}ing\b|(?:\.{3}|…)\]?$|^[>$] /;
+export const IN_PROGRESS = /^(?:[A-Z]{4,7}:? |\W{1,4})?\w{2,20}ing\b|(?:\.{3}|…)\]?$|^[>$] /;
 
 /** What a line says about the cycles of its process. */
-export interface Marks {
+export interface LineCues {
   cue?: Cue | undefined;
   /** Set if the cue is a successful build of one file or target. */
   target?: string | undefined;
@@ -68,20 +69,20 @@ export interface Marks {
   banner?: string | undefined;
 }
 
-export const mayMark = (text: string): boolean => MAY_MARK.test(text) || MAY_TALLY.test(text);
+export const mayHaveCue = (text: string): boolean => MAY_HAVE_CUE.test(text) || MAY_HAVE_TOTALS.test(text);
 
 /** In a line with a timestamp, "2 failed" may count jobs or requests, so it needs a count of passed or run tests. */
-function isTally(body: string, isTimed: boolean): boolean {
-  const { passed, ran, failed } = tallyIn(body) ?? {};
+function hasTestTotals(body: string, isTimed: boolean): boolean {
+  const { passed, ran, failed } = parseTotals(body) ?? {};
   return (passed ?? ran ?? (isTimed ? undefined : failed)) !== undefined;
 }
 
 /** `body` is a line without its timestamp and its program's tag. */
-export function marksOf({ body, isTimed }: { body: string; isTimed: boolean }): Marks {
-  if (!mayMark(body) || REQUEST.test(body)) return {};
+export function parseCues({ body, isTimed }: { body: string; isTimed: boolean }): LineCues {
+  if (!mayHaveCue(body) || REQUEST.test(body)) return {};
   const address = ADDRESS.exec(body)?.[1];
   const isBanner = address === undefined ? STARTS.test(body) : LISTENS.test(body);
-  const cue = firstMatch(CUES, body) ?? (isTally(body, isTimed) ? 'tally' : undefined);
+  const cue = firstMatch(CUES, body) ?? (hasTestTotals(body, isTimed) ? 'totals' : undefined);
   const target = cue === 'built' ? TARGET.exec(body)?.findLast(Boolean) : undefined;
-  return { cue, target, address, banner: isBanner ? body.replace(VARIES, '') : undefined };
+  return { cue, target, address, banner: isBanner ? body.replace(VOLATILE_PARTS, '') : undefined };
 }

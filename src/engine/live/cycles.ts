@@ -10,11 +10,11 @@ import { partsOf } from '../../signals/identity.js';
 import { type FailureSignature, failureSignature } from '../comparison/compare.js';
 import type { Failure, RunRecord } from '../comparison/record.js';
 import { filesIn } from '../comparison/work.js';
-import { marksOf } from './cues.js';
-import { Cycle, hasBareFailure, type Opening, type Step } from './cycle.js';
+import { CueCache } from './cue-cache.js';
+import { parseCues } from './cues.js';
+import { Cycle, hasFailureWithoutVerdict, type PendingCycle, type CycleLine } from './cycle.js';
 import { EarlierFailures } from './earlier-failures.js';
-import { MarkedLines } from './marked.js';
-import { isPassedSince, TestRuns } from './test-runs.js';
+import { passesAfterFailing, TestRuns } from './test-runs.js';
 import { checkerOf, Verdicts } from './verdicts.js';
 
 const MAX_SOURCES = 32;
@@ -33,15 +33,15 @@ export class Cycles {
   previous: RunRecord | undefined;
   /** Set if the output was joined midway, so that the first cycle may have had more failures. */
   isJoinedLate = false;
-  private readonly earlier = new EarlierFailures((failure, cycle) => this.isAnothers(failure, cycle));
+  private readonly earlier = new EarlierFailures((failure, cycle) => this.isFromOtherProgram(failure, cycle));
   private readonly testRuns = new TestRuns(MAX_UNANNOUNCED_CHARS);
-  private readonly marked = new MarkedLines();
+  private readonly cueCache = new CueCache();
   private readonly verdicts: Verdicts;
-  private fingerprint: FailureSignature | undefined;
+  private previousSignature: FailureSignature | undefined;
   /** Whether the last successful build was of one file or target, and not of everything. */
   private isIncremental = false;
   private cycle = new Cycle(1);
-  private opening: Opening | undefined;
+  private pending: PendingCycle | undefined;
   /** The tags of programs that have cycles of their own. */
   private readonly sources = new Recent<string, true>(MAX_SOURCES);
 
@@ -49,7 +49,7 @@ export class Cycles {
   constructor(
     private readonly maxChars: number,
     command: string | undefined,
-    private readonly supersede: (lines: Line[]) => void,
+    private readonly onSupersede: (lines: Line[]) => void,
   ) {
     this.verdicts = new Verdicts(command);
   }
@@ -63,138 +63,153 @@ export class Cycles {
   }
 
   /** The failures that were unresolved when the latest cycle began. */
-  get carried(): Failure[] {
-    return this.earlier.atStart;
+  get unresolvedAtStart(): Failure[] {
+    return this.earlier.unresolvedAtStart;
   }
 
   /** Whether the latest cycle has the same failures as the one before. */
   get isRepeat(): boolean {
-    return this.fingerprint !== undefined && isDeepStrictEqual(this.fingerprint, failureSignature(this.record));
+    return (
+      this.previousSignature !== undefined && isDeepStrictEqual(this.previousSignature, failureSignature(this.record))
+    );
   }
 
   /** The fingerprints of this cycle's startup banners. */
-  get bannerForms(): readonly number[] {
-    return this.cycle.bannerForms;
+  get bannerFingerprints(): readonly number[] {
+    return this.cycle.bannerFingerprints;
   }
 
   /** Whether every line must be passed to `take`, and not only failures, banners and cues. */
-  get needsAll(): boolean {
-    return this.opening !== undefined || this.cycle.isYoung || this.testRuns.needsAll || this.verdicts.needsAll;
+  get needsEveryLine(): boolean {
+    return (
+      this.pending !== undefined ||
+      this.cycle.isNearStart ||
+      this.testRuns.needsEveryLine ||
+      this.verdicts.needsEveryLine
+    );
   }
 
   /** Whether a line is a cue, an address or a verdict. Lines with one fingerprint give the same answer. */
-  isMarked(line: Line): boolean {
-    return this.marked.bearingOf(line) === 'course';
+  hasCue(line: Line): boolean {
+    return this.cueCache.classify(line) === 'cue';
   }
 
   /** The failures of earlier cycles, split into those that are gone and those that are unresolved. */
-  earlierFailures(): ReturnType<EarlierFailures['against']> {
-    return this.earlier.against(this.cycle);
+  earlierFailures(): ReturnType<EarlierFailures['classify']> {
+    return this.earlier.classify(this.cycle);
   }
 
   /** Returns the line's failure, if neither this cycle nor the previous one had one like it. */
   take(line: Line, severity: Severity, heading: Line | undefined): DistinctFailure | undefined {
-    const hasMarks = this.marked.bearingOf(line) !== 'none';
-    if (hasMarks || this.needsAll || isFailure(severity)) {
+    const hasCues = this.cueCache.classify(line) !== 'none';
+    if (hasCues || this.needsEveryLine || isFailure(severity)) {
       const parts = partsOf(line.text);
-      this.follow({ line, severity, heading, source: parts.source, body: parts.body, ...(hasMarks && marksOf(parts)) });
+      this.track({ line, severity, heading, source: parts.source, body: parts.body, ...(hasCues && parseCues(parts)) });
     }
-    const finding = this.record.take(line, severity, heading);
-    return finding && !this.previous?.knows(finding) ? finding : undefined;
+    const failure = this.record.take(line, severity, heading);
+    return failure && !this.previous?.hasPrinted(failure) ? failure : undefined;
   }
 
-  private follow(step: Step): void {
-    const { line, cue, address, source } = step;
-    const fails = isFailure(step.severity);
-    if (cue && cue !== 'tally') this.sources.set(detach(source), true);
+  /** Updates the current and the pending cycle with one line. */
+  private track(entry: CycleLine): void {
+    const { line, cue, address, source } = entry;
+    const isFailing = isFailure(entry.severity);
+    if (cue && cue !== 'totals') this.sources.set(detach(source), true);
     this.isWatcher ||= cue === 'edit' || cue === 'idle';
-    if (address && !fails) this.address = { text: detach(address), line: line.number };
-    const restarts = !fails && (cue === 'restart' || this.cycle.openedWith(step));
-    const by = line.clears || cue === 'edit' ? 'edit' : restarts ? 'restart' : undefined;
-    if (by && !this.cycle.isBlank) this.open(by, line.clears ? undefined : source);
-    const { opening } = this;
-    const isAnnounced = opening !== undefined && opening.by !== 'verdict';
-    if (!isAnnounced) this.cycle.note(step);
-    if (opening) this.extend(opening, step);
-    const run = this.testRuns.take(step, this.record);
-    if (run) this.begin({ by: 'verdict', source, steps: run });
-    if (this.verdicts.take(step)) this.passAll(step);
-    if (step.target) this.buildOne(step, step.target);
-    else if (cue === 'built' || cue === 'verdict' || cue === 'idle') this.close(step);
+    if (address && !isFailing) this.address = { text: detach(address), line: line.number };
+    const restarts = !isFailing && (cue === 'restart' || this.cycle.startedWithBanner(entry));
+    const trigger = line.clears || cue === 'edit' ? 'edit' : restarts ? 'restart' : undefined;
+    if (trigger && !this.cycle.isEmpty) this.startPending(trigger, line.clears ? undefined : source);
+    const { pending } = this;
+    const isAnnounced = pending !== undefined && pending.trigger !== 'verdict';
+    if (!isAnnounced) this.cycle.remember(entry);
+    if (pending) this.extendPending(pending, entry);
+    const run = this.testRuns.take(entry, this.record);
+    if (run) this.beginCycle({ trigger: 'verdict', source, entries: run });
+    const hasAllPassed = this.verdicts.take(entry);
+    if (hasAllPassed) this.resolveAll(entry);
+    if (entry.target) this.resolveFile(entry, entry.target);
+    else if (cue === 'built' || cue === 'verdict' || cue === 'idle') this.takeVerdict(entry);
     const isWhole = cue === 'built' || cue === 'verdict' || cue === 'restart' || address !== undefined;
-    this.isIncremental = step.target !== undefined || (this.isIncremental && !isWhole);
+    this.isIncremental = entry.target !== undefined || (this.isIncremental && !isWhole);
     this.record.work.isIncremental = this.isIncremental;
-    if (cue) this.record.endBlock();
+    if (cue) this.record.endFailure();
   }
 
-  private open(by: 'edit' | 'restart', source: string | undefined): void {
-    if (!this.opening || this.opening.by === 'verdict') this.opening = { by, source, steps: [], chars: 0 };
-    else if (by === 'edit') this.opening.by = by;
+  private startPending(trigger: 'edit' | 'restart', source: string | undefined): void {
+    if (!this.pending || this.pending.trigger === 'verdict') this.pending = { trigger, source, entries: [], chars: 0 };
+    else if (trigger === 'edit') this.pending.trigger = trigger;
   }
 
-  private extend(opening: Opening, step: Step): void {
-    opening.steps.push(step);
-    opening.chars += step.line.length + 1;
-    const hasBegun = opening.by !== 'verdict' && (opening.chars > this.maxChars || this.cycle.isEndedBy(step, opening));
-    if (hasBegun || isPassedSince(step, this.record, opening.steps[0]!.line.number)) this.beginAfresh(opening);
-    else if (opening.chars > Math.max(this.maxChars, MAX_UNANNOUNCED_CHARS)) this.opening = undefined;
+  private extendPending(pending: PendingCycle, entry: CycleLine): void {
+    pending.entries.push(entry);
+    pending.chars += entry.line.length + 1;
+    const hasBegun =
+      pending.trigger !== 'verdict' && (pending.chars > this.maxChars || this.cycle.isEndedBy(entry, pending));
+    if (hasBegun || passesAfterFailing(entry, this.record, pending.entries[0]!.line.number))
+      this.beginAndResetTestRuns(pending);
+    else if (pending.chars > Math.max(this.maxChars, MAX_UNANNOUNCED_CHARS)) this.pending = undefined;
   }
 
   /** Called when a checker has reported success on the work of every failure so far. */
-  private passAll(step: Step): void {
-    if (this.cycle.firstLine < step.line.number && this.record.hasFailures)
-      this.beginAfresh({ by: 'verdict', source: step.source, steps: [step] });
-    this.record.work.repeatsAll = true;
+  private resolveAll(entry: CycleLine): void {
+    if (this.cycle.firstLine < entry.line.number && this.record.hasFailures)
+      this.beginAndResetTestRuns({ trigger: 'verdict', source: entry.source, entries: [entry] });
+    this.record.work.hasRedoneAll = true;
   }
 
   /** A successful build of one file resolves that file's failures, and says nothing about the others. */
-  private buildOne(step: Step, target: string): void {
-    const files = [target, ...filesIn(step.body)];
+  private resolveFile(entry: CycleLine, target: string): void {
+    const files = [target, ...filesIn(entry.body)];
     if (files.some((file) => this.record.failsIn(file)))
-      this.beginAfresh({ by: 'verdict', source: step.source, steps: [step] });
+      this.beginAndResetTestRuns({ trigger: 'verdict', source: entry.source, entries: [entry] });
     this.record.work.addFiles(files.map(detach));
   }
 
   /** If the same verdict comes twice, the lines after the first were a cycle of their own. */
-  private close(step: Step): void {
-    const { opening } = this;
-    const { source } = step;
-    const verdict = `${source} ${step.body.split(' ', 1)[0]!} ${checkerOf(step.body)}`;
-    if (opening?.by === 'verdict') {
-      if (step.cue === 'built' && this.isWatcher && hasBareFailure(opening))
-        this.beginAfresh({ ...opening, source, steps: [step] });
-      else if (opening.verdict === verdict) this.beginAfresh(opening);
+  private takeVerdict(entry: CycleLine): void {
+    const { pending } = this;
+    const { source } = entry;
+    const verdict = `${source} ${entry.body.split(' ', 1)[0]!} ${checkerOf(entry.body)}`;
+    if (pending?.trigger === 'verdict') {
+      if (entry.cue === 'built' && this.isWatcher && hasFailureWithoutVerdict(pending))
+        this.beginAndResetTestRuns({ ...pending, source, entries: [entry] });
+      else if (pending.verdict === verdict) this.beginAndResetTestRuns(pending);
     }
-    this.opening ??= { by: 'verdict', source, verdict, steps: [], chars: 0 };
+    this.pending ??= { trigger: 'verdict', source, verdict, entries: [], chars: 0 };
   }
 
-  private beginAfresh(opening: Omit<Opening, 'chars'>): void {
-    this.testRuns.forget();
-    this.begin(opening);
+  /** Begins a cycle that `testRuns` did not detect, so its buffered lines are obsolete. */
+  private beginAndResetTestRuns(pending: Omit<PendingCycle, 'chars'>): void {
+    this.testRuns.reset();
+    this.beginCycle(pending);
   }
 
   /** The last of `entries` is the line that is being read, which the caller passes to the record afterwards. */
-  private begin({ by, source, steps }: Omit<Opening, 'chars'>): void {
+  private beginCycle({ trigger, source, entries }: Omit<PendingCycle, 'chars'>): void {
     const ended = this.record;
-    const firstLine = steps[0]!.line.number;
+    const firstLine = entries[0]!.line.number;
     ended.truncate(firstLine);
     this.earlier.add(this.cycle, this.count);
-    if (!this.earlier.hasOpen) this.verdicts.forgetBefore(firstLine);
+    if (!this.earlier.hasUnresolved) this.verdicts.forgetBefore(firstLine);
     this.streak = this.isRepeat ? this.streak + 1 : 1;
-    this.fingerprint = this.isJoinedLate && this.count === 1 ? undefined : failureSignature(ended);
-    const cycle = new Cycle(firstLine, this.earlier.hasOpen, source);
-    for (const step of steps) cycle.note(step);
-    for (const { line, severity, heading } of steps.slice(0, -1)) cycle.record.take(line, severity, heading);
+    this.previousSignature = this.isJoinedLate && this.count === 1 ? undefined : failureSignature(ended);
+    const cycle = new Cycle(firstLine, this.earlier.hasUnresolved, source);
+    for (const entry of entries) cycle.remember(entry);
+    for (const { line, severity, heading } of entries.slice(0, -1)) cycle.record.take(line, severity, heading);
     this.hadFailures ||= ended.hasFailures;
     this.count++;
-    [this.previous, this.cycle, this.opening] = [ended, cycle, undefined];
+    this.previous = ended;
+    this.cycle = cycle;
+    this.pending = undefined;
     // If a program without failures only prints "starting" again, its earlier output is still valid.
-    if (by !== 'restart' || ended.hasFailures) this.supersede(steps.map(({ line }) => line));
+    if (trigger !== 'restart' || ended.hasFailures) this.onSupersede(entries.map(({ line }) => line));
   }
 
   /** Where programs share a stream, a new cycle of one program resolves no failure of another. */
-  private isAnothers({ source }: Failure, { source: opener }: Cycle): boolean {
+  private isFromOtherProgram({ source }: Failure, { source: opener }: Cycle): boolean {
     const differs = source !== '' && opener !== undefined && source !== opener;
+    // Compose ends the tag of each service with `|`.
     return differs && (this.sources.has(source) || source.endsWith('|'));
   }
 }

@@ -10,27 +10,29 @@ import type { Cycles } from './cycles.js';
 import type { EarlierFailure } from './earlier-failures.js';
 
 /** Coarse steps: hosts detect loops by hashing results, so two polls of a silent process should mostly be equal. */
-const SILENCES: [seconds: number, words: string][] = [
+const SILENCE_STEPS: [seconds: number, words: string][] = [
   [3600, 'an hour'],
   [900, '15 minutes'],
   [300, '5 minutes'],
   [60, 'a minute'],
   [10, '10 seconds'],
 ];
-const MAX_STANDING = 3;
-const STANDING_CHARS = 200;
+const MAX_UNRESOLVED = 3;
+/** An unresolved failure is quoted in at most this many characters, and this share of the room. */
+const UNRESOLVED_CHARS = 200;
+const UNRESOLVED_SHARE = 0.25;
 /** A repeated last line may take this many characters, plus this share of the budget. */
 const LAST_LINE_CHARS = 60;
 const LAST_LINE_SHARE = 0.05;
 
 /** For a header: one note, or none. */
 export function silenceNote(seconds = 0): string[] {
-  const words = SILENCES.find(([least]) => seconds >= least)?.[1];
+  const words = SILENCE_STEPS.find(([minSeconds]) => seconds >= minSeconds)?.[1];
   return words ? [`silent for ${words} or more`] : [];
 }
 
 /** What has happened since the last update. */
-export interface Untold {
+export interface CycleChanges {
   firstLine: number;
   gone: EarlierFailure[];
   /** Whether a cycle has begun since. */
@@ -41,7 +43,7 @@ export interface Untold {
 function newFailures(cycles: Cycles): Failure[] {
   const { record, previous, count, isJoinedLate } = cycles;
   if (!previous || previous.hasOverflowed || record.hasOverflowed || (isJoinedLate && count === 2)) return [];
-  const [before, now] = [[...previous.failures, ...cycles.carried], record.failures];
+  const [before, now] = [[...previous.failures, ...cycles.unresolvedAtStart], record.failures];
   const { added } = failureDifferences(
     { failures: distinctFailures(before), printed: new PrintedFailures(before) },
     { failures: distinctFailures(now), printed: new PrintedFailures(now) },
@@ -50,17 +52,17 @@ function newFailures(cycles: Cycles): Failure[] {
 }
 
 /** Lines that name the failures that are new, those that are gone, and a run of cycles with the same failures. */
-export function changeLines(cycles: Cycles, { firstLine, gone, isNewCycle }: Untold, room: Budget): string[] {
+export function changeLines(cycles: Cycles, { firstLine, gone, isNewCycle }: CycleChanges, room: Budget): string[] {
   const { record, previous, count, streak } = cycles;
   if (!previous) return [];
   const now = distinctFailures(record.failures);
-  const fresh = newFailures(cycles).filter(({ line }) => line.number >= firstLine);
+  const added = newFailures(cycles).filter(({ line }) => line.number >= firstLine);
   const against = gone.every(({ cycle }) => cycle === count - 1) ? 'the previous cycle' : 'earlier cycles';
   return [
-    newFailuresLine(fresh, { baseline: 'the previous cycle', others: previous.failures }, room),
+    newFailuresLine(added, { baseline: 'the previous cycle', others: previous.failures }, room),
     goneFailuresLine(
       gone.toReversed(),
-      { baseline: against, others: [...now, ...cycles.earlierFailures().standing] },
+      { baseline: against, others: [...now, ...cycles.earlierFailures().unresolved] },
       room,
     ),
     isNewCycle && cycles.isRepeat ? `[weir: ${streak + 1} cycles in a row have had ${sameFailuresText(now)}]\n` : '',
@@ -79,13 +81,16 @@ export function lastOutputLines(last: ShownLine | undefined, budget: number): st
 }
 
 /** Names the last few of the given unresolved failures. */
-export function standingLines(failures: Failure[], room: Budget): string[] {
-  const kinds = [...new Map(failures.map((one) => [one.isTest ? one.key : templateOf(one), one])).values()];
-  const lines = kinds.slice(-MAX_STANDING).map(({ line, heading, place, isTest }) => {
+export function unresolvedLines(failures: Failure[], room: Budget): string[] {
+  const byTemplate = new Map(failures.map((failure) => [failure.isTest ? failure.key : templateOf(failure), failure]));
+  const distinct = [...byTemplate.values()];
+  const lines = distinct.slice(-MAX_UNRESOLVED).map(({ line, heading, place, isTest }) => {
     const quote = [heading?.text, line.text].join(' ');
-    const text = oneLineLabel(quote, Math.min(STANDING_CHARS, Math.floor(room.chars / 4)));
-    const where = isTest || quote.includes(place) ? '' : ` (${oneLineLabel(place, STANDING_CHARS)})`;
+    const text = oneLineLabel(quote, Math.min(UNRESOLVED_CHARS, Math.floor(room.chars * UNRESOLVED_SHARE)));
+    const where = isTest || quote.includes(place) ? '' : ` (${oneLineLabel(place, UNRESOLVED_CHARS)})`;
     return `[weir: earlier error, no fix seen (line ${line.number}): ${text}${where}]\n`;
   });
-  return kinds.length > MAX_STANDING ? [...lines, '[weir: there are more earlier errors with no fix seen]\n'] : lines;
+  return distinct.length > MAX_UNRESOLVED
+    ? [...lines, '[weir: there are more earlier errors with no fix seen]\n']
+    : lines;
 }

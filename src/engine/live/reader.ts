@@ -9,21 +9,26 @@ import { Cycles } from './cycles.js';
 import { RecurringLines } from './recurring.js';
 
 /** The size of the cache of fingerprints without cues. A power of two. */
-const PLAIN_FORMS = 1 << 12;
+const PLAIN_CACHE_SLOTS = 1 << 12;
 
 /** Buffers lines, and says when they exceed a size. */
-class Held {
+class LineBuffer {
   private chars = 0;
 
   constructor(
-    public lines: Line[] | undefined,
+    readonly lines: Line[],
     private readonly maxChars: number,
   ) {
-    for (const line of lines ?? []) this.chars += line.length + 1;
+    for (const line of lines) this.chars += line.length + 1;
   }
 
-  push(line: Line): boolean {
-    return this.lines !== undefined && this.lines.push(line) > 0 && (this.chars += line.length + 1) <= this.maxChars;
+  push(line: Line): void {
+    this.lines.push(line);
+    this.chars += line.length + 1;
+  }
+
+  get isOverfull(): boolean {
+    return this.chars > this.maxChars;
   }
 }
 
@@ -36,49 +41,58 @@ export class LiveReader implements LineReader {
   cycleStart: number | undefined;
   /** While this is set, it is called with every line. */
   onLine: ((line: Line) => void) | undefined;
-  onFailure: ((finding: DistinctFailure) => void) | undefined;
+  onFailure: ((failure: DistinctFailure) => void) | undefined;
   private readonly recurring = new RecurringLines();
-  private news: LogReader;
+  private updateLog: LogReader;
   /** Reads the whole latest cycle, once that has superseded others. */
-  private cycle: LogReader | undefined;
-  private small: Held;
+  private cycleLog: LogReader | undefined;
+  /** The lines since the last update, until they exceed the budget. */
+  private updateLines: LineBuffer | undefined;
   /** A new cycle's first lines. Its log readers are created late, so that a flood of short cycles costs little. */
-  private unread: Held | undefined;
-  private isRereading = false;
+  private pendingCycleLines: LineBuffer | undefined;
+  private isReplaying = false;
   /** The fingerprints of lines that are known to have no cue. */
-  private readonly plainForms = new Int32Array(PLAIN_FORMS);
+  private readonly plainFingerprints = new Int32Array(PLAIN_CACHE_SLOTS);
 
   constructor(
     private readonly hints: Hints,
     private readonly keepsCycle: boolean,
   ) {
     this.cycles = this.newCycles();
-    this.news = this.newLog(1, true);
-    this.small = new Held([], hints.budget);
+    this.updateLog = this.newLog(1, true);
+    this.updateLines = new LineBuffer([], hints.budget);
   }
 
   /** The lines of the update, if they are few. */
   get lines(): Line[] | undefined {
-    this.catchUp();
-    return this.small.lines;
+    this.readPendingLines();
+    return this.updateLines?.lines;
   }
 
   push(line: Line): void {
-    if (!this.small.push(line)) this.small.lines = undefined;
+    this.updateLines?.push(line);
+    if (this.updateLines?.isOverfull) this.updateLines = undefined;
     this.recurring.push(line);
-    const hasRoom = this.unread?.push(line);
-    if (!this.unread) this.cycle?.push(line);
-    this.news.push(line);
-    if (hasRoom === false) this.catchUp();
+    const { pendingCycleLines } = this;
+    (pendingCycleLines ?? this.cycleLog)?.push(line);
+    this.updateLog.push(line);
+    if (pendingCycleLines?.isOverfull) this.readPendingLines();
     this.onLine?.(line);
   }
 
-  takeBlock(block: ScannedLines): boolean {
-    if (this.small.lines || this.unread || this.onLine || this.cycles.needsAll || this.hasMark(block)) return false;
-    if (!this.news.takeBlock(block)) return false;
-    this.recurring.takeBlock(block);
-    if (this.cycle?.takeBlock(block) === false)
-      for (let at = 0; at < block.length; at++) this.cycle.push(block.line(at));
+  takeBlock(batch: ScannedLines): boolean {
+    if (
+      this.updateLines ||
+      this.pendingCycleLines ||
+      this.onLine ||
+      this.cycles.needsEveryLine ||
+      this.containsCue(batch)
+    )
+      return false;
+    if (!this.updateLog.takeBlock(batch)) return false;
+    this.recurring.takeBlock(batch);
+    if (this.cycleLog?.takeBlock(batch) === false)
+      for (let at = 0; at < batch.length; at++) this.cycleLog.push(batch.line(at));
     return true;
   }
 
@@ -89,74 +103,76 @@ export class LiveReader implements LineReader {
   }
 
   /** Renders the output since the last update. */
-  render(view: RenderRequest): DigestBody {
-    this.catchUp();
-    return this.news.render(view);
+  render(request: RenderRequest): DigestBody {
+    this.readPendingLines();
+    return this.updateLog.render(request);
   }
 
-  renderCycle(view: RenderRequest): DigestBody {
-    this.catchUp();
-    return this.cycle!.render(view);
+  renderCycle(request: RenderRequest): DigestBody {
+    this.readPendingLines();
+    return this.cycleLog!.render(request);
   }
 
   /** Lines like those in `shown` will be folded. Without `shown`, the next update treats every line as new. */
   startUpdate(firstLine: number, shown?: ShownLine[]): void {
-    this.catchUp();
+    this.readPendingLines();
     this.firstLine = firstLine;
-    this.small = new Held([], this.hints.budget);
-    if (shown) this.news.startUpdate(shown);
-    else this.news = this.newLog(firstLine, true);
+    this.updateLines = new LineBuffer([], this.hints.budget);
+    if (shown) this.updateLog.startUpdate(shown);
+    else this.updateLog = this.newLog(firstLine, true);
   }
 
   /** Called when line numbers restart, which makes the stored numbers wrong. */
   forgetCycles(): void {
-    [this.cycles, this.cycleStart, this.unread] = [this.newCycles(), undefined, undefined];
+    this.cycles = this.newCycles();
+    this.cycleStart = this.pendingCycleLines = undefined;
     this.recurring.clear();
   }
 
-  private hasMark(block: ScannedLines): boolean {
-    const { records, length } = block;
-    const { bannerForms } = this.cycles;
+  private containsCue(batch: ScannedLines): boolean {
+    const { records, length } = batch;
+    const { bannerFingerprints } = this.cycles;
     for (let index = 0, at = 0; index < length; index++, at += ScanField.Count) {
-      const slot = records[at + ScanField.FormLow]! & (PLAIN_FORMS - 1);
-      const form = records[at + ScanField.FormHigh]!;
-      if (bannerForms.includes(form)) return true;
-      if (this.plainForms[slot] === form && records[at + ScanField.Controls] === 0) continue;
-      if (this.cycles.isMarked(block.line(index))) return true;
-      this.plainForms[slot] = form;
+      const slot = records[at + ScanField.FormLow]! & (PLAIN_CACHE_SLOTS - 1);
+      const fingerprint = records[at + ScanField.FormHigh]!;
+      if (bannerFingerprints.includes(fingerprint)) return true;
+      if (this.plainFingerprints[slot] === fingerprint && records[at + ScanField.Controls] === 0) continue;
+      if (this.cycles.hasCue(batch.line(index))) return true;
+      this.plainFingerprints[slot] = fingerprint;
     }
     return false;
   }
 
   /** Creates the log readers for a new cycle, and passes them its buffered lines. */
-  private catchUp(): void {
-    const lines = this.unread?.lines;
+  private readPendingLines(): void {
+    const lines = this.pendingCycleLines?.lines;
     if (!lines) return;
-    this.unread = undefined;
+    this.pendingCycleLines = undefined;
     const start = lines[0]!.number;
     const fresh = lines.filter(({ number }) => number >= this.firstLine);
-    this.small = new Held(fresh, this.hints.budget);
-    this.news = this.newLog(Math.max(start, this.firstLine), true);
-    this.cycle = this.keepsCycle ? this.newLog(start, false) : undefined;
-    this.isRereading = true;
-    for (const line of fresh) this.news.push(line);
-    for (const line of lines) this.cycle?.push(line);
-    this.isRereading = false;
+    this.updateLines = new LineBuffer(fresh, this.hints.budget);
+    this.updateLog = this.newLog(Math.max(start, this.firstLine), true);
+    this.cycleLog = this.keepsCycle ? this.newLog(start, false) : undefined;
+    this.isReplaying = true;
+    for (const line of fresh) this.updateLog.push(line);
+    for (const line of lines) this.cycleLog?.push(line);
+    this.isReplaying = false;
   }
 
   private newCycles(): Cycles {
     return new Cycles(this.hints.budget, this.hints.command.text, (lines) => {
       this.cycleStart = lines[0]!.number;
-      this.unread = new Held(lines, this.hints.budget);
+      this.pendingCycleLines = new LineBuffer(lines, this.hints.budget);
     });
   }
 
+  /** Only a reader that `isWatched` passes its lines on to `cycles`. */
   private newLog(firstLine: number, isWatched: boolean): LogReader {
     const hints: Hints = { ...this.hints, terms: this.hints.terms?.fresh(), linesBefore: firstLine - 1 };
     const watch: Hints['watch'] = (line, severity, heading) => {
-      if (this.isRereading) return;
-      const finding = this.cycles.take(line, severity, heading);
-      if (finding) this.onFailure?.(finding);
+      if (this.isReplaying) return;
+      const failure = this.cycles.take(line, severity, heading);
+      if (failure) this.onFailure?.(failure);
       hints.watchesAll = this.cycles.record.needsLine(line.number + 1);
     };
     return new LogReader(Object.assign(hints, { watch: isWatched ? watch : undefined }));

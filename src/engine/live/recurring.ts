@@ -8,18 +8,18 @@ import { verdictOf } from '../../signals/patterns.js';
 import { bodyOf } from '../../signals/prefix.js';
 import { REQUEST } from './cues.js';
 
-interface Kind {
+interface Recurrence {
   count: number;
   /** The latest line, or its index in the batch that is being read. */
   latest: KeptLine | number;
 }
 
-const MAX_KINDS = 128;
+const MAX_FINGERPRINTS = 128;
 /** When the table is full, fingerprints that came once are dropped, but at most once in this many lines. */
 const SWEEP_LINES = 128;
 /** The budget for these lines in one update, which should stay short while all goes well. */
 const MAX_CHARS = 400;
-const FIGURE = /(?<![a-z])\d/i;
+const NUMBER = /(?<![a-z])\d/i;
 
 /** A copy, since readers truncate the lines that they store. A long or binary line gets no text, and is not shown. */
 function copyOf({ number, stderr, text, length, binary }: Line): KeptLine {
@@ -29,71 +29,78 @@ function copyOf({ number, stderr, text, length, binary }: Line): KeptLine {
 /** Whether a line reports a number, and is not part of a trace, a list of tests or a server's traffic. */
 function reportsProgress({ text }: KeptLine): boolean {
   const body = bodyOf(text);
-  if (/^\s/.test(body) || !FIGURE.test(body)) return false;
+  if (/^\s/.test(body) || !NUMBER.test(body)) return false;
   return !REQUEST.test(body) && !verdictOf(body) && severityOf(body).name === 'plain';
 }
 
 export class RecurringLines {
-  private readonly kinds = new Map<number, Kind>();
+  private readonly recurrences = new Map<number, Recurrence>();
   private lastSweep = 0;
 
   push(line: Line): void {
-    for (const { latest } of line.repaints > 0 ? this.kinds.values() : []) {
-      if (typeof latest !== 'number' && latest.number >= line.number - line.repaints) latest.text = '';
-    }
+    if (line.repaints > 0) this.eraseFrom(line.number - line.repaints);
     this.count(line.formHigh, line.number, copyOf(line));
   }
 
-  takeBlock(block: ScannedLines): void {
-    const { records, length, firstNumber } = block;
+  takeBlock(batch: ScannedLines): void {
+    const { records, length, firstNumber } = batch;
     for (let index = 0, at = 0; index < length; index++, at += ScanField.Count) {
       if (records[at + ScanField.Controls] === 0) {
         this.count(records[at + ScanField.FormHigh]!, firstNumber + index, index);
         continue;
       }
-      const line = block.line(index);
-      if (line.repaints > 0) this.decode(block);
+      const line = batch.line(index);
+      if (line.repaints > 0) this.decode(batch);
       this.push(line);
     }
-    this.decode(block);
+    this.decode(batch);
   }
 
   clear(): void {
-    this.kinds.clear();
+    this.recurrences.clear();
     this.lastSweep = 0;
   }
 
   /** The latest lines from `firstLine` on. The rarest come first, since frequent ones are near the end anyway. */
   since(firstLine: number): KeptLine[] {
-    const kinds = [...this.kinds.values()].filter(({ count }) => count > 1).sort((a, b) => a.count - b.count);
+    const recurrences = [...this.recurrences.values()]
+      .filter(({ count }) => count > 1)
+      .sort((a, b) => a.count - b.count);
     const lines: KeptLine[] = [];
-    let left = MAX_CHARS;
-    for (const { latest } of kinds) {
-      if (typeof latest === 'number' || latest.number < firstLine || latest.text.length > left) continue;
+    let remaining = MAX_CHARS;
+    for (const { latest } of recurrences) {
+      if (typeof latest === 'number' || latest.number < firstLine || latest.text.length > remaining) continue;
       if (!reportsProgress(latest)) continue;
       lines.push(latest);
-      left -= latest.text.length;
+      remaining -= latest.text.length;
     }
     return lines;
   }
 
-  private decode(block: ScannedLines): void {
-    for (const kind of this.kinds.values())
-      if (typeof kind.latest === 'number') kind.latest = copyOf(block.line(kind.latest));
+  /** Hides the lines that a terminal would have drawn over. */
+  private eraseFrom(firstLine: number): void {
+    for (const { latest } of this.recurrences.values())
+      if (typeof latest !== 'number' && latest.number >= firstLine) latest.text = '';
   }
 
-  private count(form: number, number: number, latest: Kind['latest']): void {
-    const { kinds } = this;
-    const kind = kinds.get(form);
-    if (kind) {
-      kind.count++;
-      kind.latest = latest;
+  /** Replaces indexes into the batch with copies of their lines. */
+  private decode(batch: ScannedLines): void {
+    for (const recurrence of this.recurrences.values())
+      if (typeof recurrence.latest === 'number') recurrence.latest = copyOf(batch.line(recurrence.latest));
+  }
+
+  private count(fingerprint: number, number: number, latest: Recurrence['latest']): void {
+    const { recurrences } = this;
+    const recurrence = recurrences.get(fingerprint);
+    if (recurrence) {
+      recurrence.count++;
+      recurrence.latest = latest;
       return;
     }
-    if (kinds.size === MAX_KINDS && number - this.lastSweep >= SWEEP_LINES) {
+    if (recurrences.size === MAX_FINGERPRINTS && number - this.lastSweep >= SWEEP_LINES) {
       this.lastSweep = number;
-      for (const [key, { count }] of kinds) if (count === 1) kinds.delete(key);
+      for (const [key, { count }] of recurrences) if (count === 1) recurrences.delete(key);
     }
-    if (kinds.size < MAX_KINDS) kinds.set(form, { count: 1, latest });
+    if (recurrences.size < MAX_FINGERPRINTS) recurrences.set(fingerprint, { count: 1, latest });
   }
 }

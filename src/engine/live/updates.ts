@@ -10,14 +10,21 @@ import { type Draft, quoteLine } from '../../readers/draft.js';
 import { LineFeeder } from '../../readers/line-feeder.js';
 import type { Hints, RenderRequest } from '../../readers/reader.js';
 import type { KeptLine } from '../../signals/findings.js';
-import { leadOf, renderBelow, withNewFailuresFirst } from '../comparison/render.js';
+import { joinOwnLines, renderBelow, withNewFailuresFirst } from '../comparison/render.js';
 import { distinctFailures } from '../comparison/compare.js';
 import type { Failure, RunRecord } from '../comparison/record.js';
 import { briefHeader, compose, type ReportOptions } from '../engine.js';
 import { budgetOf, type EngineOptions, hintsFrom } from '../options.js';
 import { LiveReader } from './reader.js';
-import { withAwaited, withLatest, withoutLibraryFrames, withoutTraces, withPlaces, withStanding } from './revisions.js';
-import { addressLine, changeLines, lastOutputLines, silenceNote, standingLines } from './own-lines.js';
+import {
+  withAwaited,
+  withLatestLines,
+  withoutLibraryFrames,
+  withoutTraces,
+  withLocations,
+  withUnresolved,
+} from './revisions.js';
+import { addressLine, changeLines, lastOutputLines, silenceNote, unresolvedLines } from './own-lines.js';
 
 /** New lines that fit are shown verbatim, unless a digest halves them and saves this many characters. */
 const MIN_SAVING_CHARS = 100;
@@ -157,16 +164,16 @@ export class Updates {
   /** A digest of the whole latest cycle, which only names the failures of earlier cycles. */
   renderLatestCycle(request: UpdateRequest, inputChars: number): string {
     const { live, feeder } = this;
-    const render = (view: RenderRequest): DigestBody => {
-      const { gone, standing } = live.cycles.earlierFailures();
+    const render = (renderRequest: RenderRequest): DigestBody => {
+      const { gone, unresolved } = live.cycles.earlierFailures();
       const ownLines = [
-        ...changeLines(live.cycles, { firstLine: 1, gone, isNewCycle: true }, view),
-        ...standingLines(standing, view),
+        ...changeLines(live.cycles, { firstLine: 1, gone, isNewCycle: true }, renderRequest),
+        ...unresolvedLines(unresolved, renderRequest),
         addressLine(live.cycles, live.cycleStart!),
       ];
       const revise = (draft: Draft): Draft => this.revise(draft, 1, request);
       const unfinished = feeder.unfinished();
-      return renderBelow(ownLines, { ...view, revise, unfinished }, (rest) => live.renderCycle(rest));
+      return renderBelow(ownLines, { ...renderRequest, revise, unfinished }, (rest) => live.renderCycle(rest));
     };
     const command = this.options.label ?? this.options.command;
     const facts = { ...this.withCycleNote(request, 1), command, inputChars, inputLines: feeder.lines };
@@ -184,24 +191,24 @@ export class Updates {
     const failures = distinctFailures(record.failures);
     const isNewCycle = cycles.previous !== undefined && record !== reportedCycle;
     const isUnreported = (failure: Failure): boolean =>
-      failure.rank !== 'total' && failure.line.number >= firstLine && !reportedCycle?.knows(failure);
-    const hasNewFailure = isNewCycle ? record.failures.some(isUnreported) : record.lastNewFailure >= firstLine;
+      failure.rank !== 'total' && failure.line.number >= firstLine && !reportedCycle?.hasPrinted(failure);
+    const hasNewFailure = isNewCycle ? record.failures.some(isUnreported) : record.lastNewFailureLine >= firstLine;
     // A test may fail again with other values, so it never counts as a known failure.
     const hasOnlyKnownFailures = !hasNewFailure && !failures.some(({ isTest }) => isTest);
     const isRepeatedCycle = isNewCycle && hasOnlyKnownFailures && failures.length > 0;
-    const hasOnlyKnownTraces = !isNewCycle && hasOnlyKnownFailures && record.lastNewFrame < firstLine;
+    const hasOnlyKnownTraces = !isNewCycle && hasOnlyKnownFailures && record.lastNewFrameLine < firstLine;
     const repeatBudget = REPEAT_BASE_CHARS + REPEAT_CHARS_PER_FAILURE * failures.length;
     const budget = Math.min(request.budget, isRepeatedCycle ? repeatBudget : Infinity);
 
-    const { gone, standing } = cycles.earlierFailures();
+    const { gone, unresolved } = cycles.earlierFailures();
     const ownLines = (room: Budget): string[] => [
-      ...changeLines(cycles, { firstLine, gone: gone.filter(({ isTold }) => !isTold), isNewCycle }, room),
-      ...(request.standsAlone ? this.reminderLines(room) : standingLines(isNewCycle ? standing : [], room)),
+      ...changeLines(cycles, { firstLine, gone: gone.filter(({ isReported }) => !isReported), isNewCycle }, room),
+      ...(request.standsAlone ? this.reminderLines(room) : unresolvedLines(isNewCycle ? unresolved : [], room)),
     ];
     const revise = (draft: Draft): Draft =>
       this.revise(hasOnlyKnownTraces && draft.failures > 0 ? withoutTraces(draft) : draft, firstLine, request);
-    const render = (view: RenderRequest): DigestBody =>
-      renderBelow(ownLines(view), { ...view, revise }, (rest) => feeder.render(rest));
+    const render = (renderRequest: RenderRequest): DigestBody =>
+      renderBelow(ownLines(renderRequest), { ...renderRequest, revise }, (rest) => feeder.render(rest));
     const sizes = { inputChars: this.newChars, inputLines: feeder.lines - firstLine + 1 };
     const digest = compose(render, { ...request, ...sizes, title: 'new output' }, { ...request, budget });
     // `lines` starts at the latest cycle, so it lacks an awaited line or an unresolved failure from before that.
@@ -210,7 +217,7 @@ export class Updates {
 
     const room = { chars: budget, measure: request.measure };
     const skippedFrom = cycleStart > firstLine ? firstLine : undefined;
-    const verbatim = renderVerbatim(lines, leadOf(ownLines(room), room), request, skippedFrom);
+    const verbatim = renderVerbatim(lines, joinOwnLines(ownLines(room), room), request, skippedFrom);
     if (sizeOf(request, verbatim.text) > budget) return digest;
     const isImportant = !this.lastShown || (!isRepeatedCycle && (isNewCycle || hasNewFailure));
     const minSaving = Math.max(lengthBelowHeader(digest), isImportant ? MIN_IMPORTANT_SAVING_CHARS : MIN_SAVING_CHARS);
@@ -223,7 +230,7 @@ export class Updates {
     // The header gets at most a third of the budget.
     const header = briefHeader({ ...request, budget: budget / 3 }, lastShown ? 'no new output' : 'no output yet');
     const lines = [...this.reminderLines({ chars: budget }), lastOutputLines(lastShown, budget)];
-    return header + leadOf(lines, { chars: budget - sizeOf(request, header), measure }, 1);
+    return header + joinOwnLines(lines, { chars: budget - sizeOf(request, header), measure }, 1);
   }
 
   /** Records what an update has reported, and starts the next one. */
@@ -233,7 +240,7 @@ export class Updates {
     feeder.counter.lines -= oldFileLines;
     live.startUpdate(feeder.counter.lines + 1, oldFileLines > 0 ? undefined : shown);
     this.reportedCycle = live.cycles.record;
-    for (const failure of live.cycles.earlierFailures().gone) failure.isTold = true;
+    for (const failure of live.cycles.earlierFailures().gone) failure.isReported = true;
     this.lastShown = shown.findLast(({ text }) => /[\p{L}\p{N}]/u.test(text)) ?? this.lastShown;
     this.newChars = this.oldFileLines = 0;
   }
@@ -249,8 +256,8 @@ export class Updates {
    * gives no reason, and a server has been restarted since its requests failed.
    */
   private earlierFailuresToQuote(firstLine: number): Failure[] {
-    const { standing } = this.live.cycles.earlierFailures();
-    return standing.filter(
+    const { unresolved } = this.live.cycles.earlierFailures();
+    return unresolved.filter(
       ({ isTest, requests, line }) => !isTest && requests.length === 0 && line.number >= firstLine,
     );
   }
@@ -261,21 +268,21 @@ export class Updates {
     const failures = record.failures.filter(({ line }) => line.number >= firstLine);
     let revised = withoutLibraryFrames({ ...draft, layout: { ...draft.layout, firstLine } });
     revised = withAwaited(revised, awaited && awaited.number >= firstLine ? awaited : undefined);
-    revised = withLatest(revised, this.live.latestLines(firstLine));
-    revised = withPlaces(revised, failures);
+    revised = withLatestLines(revised, this.live.latestLines(firstLine));
+    revised = withLocations(revised, failures);
     if (!previous) return revised;
     const previousKeys = new Set(previous.failures.map(({ key }) => key));
     const newFailures = failures.filter(({ key, rank }) => rank !== 'total' && !previousKeys.has(key));
     revised = withNewFailuresFirst(revised, newFailures, distinctFailures(failures));
-    return withStanding(revised, this.earlierFailuresToQuote(firstLine));
+    return withUnresolved(revised, this.earlierFailuresToQuote(firstLine));
   }
 
   /** Weir's own lines about what came before this update and is still true. */
   private reminderLines(room: Budget): string[] {
     const { cycles, firstLine, cycleStart = 0 } = this.live;
     const inThisCycle = distinctFailures(cycles.record.failures).filter(({ line }) => line.number < firstLine);
-    const failures = [...cycles.earlierFailures().standing, ...inThisCycle];
-    return [...standingLines(failures, room), addressLine(cycles, Math.max(firstLine, cycleStart))];
+    const failures = [...cycles.earlierFailures().unresolved, ...inThisCycle];
+    return [...unresolvedLines(failures, room), addressLine(cycles, Math.max(firstLine, cycleStart))];
   }
 }
 

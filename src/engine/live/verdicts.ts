@@ -2,7 +2,7 @@
 // words its verdicts of success and failure differently, so each tool needs its own patterns.
 import { detach } from '../../input/text.js';
 import { isFailure } from '../../signals/findings.js';
-import type { Step } from './cycle.js';
+import type { CycleLine } from './cycle.js';
 
 /** What one tool prints. The patterns of its verdicts capture the work that was checked, if they name it. */
 interface Checker {
@@ -17,7 +17,7 @@ interface Checker {
   /** More about the failure, below the `failed` verdict. */
   trailer?: RegExp;
   /** Set if its verdicts name no work, so that verdicts on two folders may be identical. */
-  isVague?: boolean;
+  omitsWorkName?: boolean;
 }
 
 /** The verdicts are paired, since one tool's success says nothing of another's failure. */
@@ -28,14 +28,14 @@ const CHECKERS: Checker[] = [
     // A verdict on a single file does not say which.
     failed: /^Found \d{1,9} errors? in \d{1,9} files? \(checked (\d{1,9}) source files\)$/,
     passed: /^Success: no issues found in (\d{1,9}) source files$/,
-    isVague: true,
+    omitsWorkName: true,
   },
   {
     command: /\bruff\b(?! format)/,
     failure: /^(?:\S{1,200}\.pyi?:\d{1,6}:\d{1,4}: )?(?:[A-Z]{1,5}\d{3,4}|invalid-syntax:) /,
     failed: /^Found \d{1,9} errors?\.$/,
     passed: /^All checks passed!$/,
-    isVague: true,
+    omitsWorkName: true,
   },
   {
     command: /\bgo test\b/,
@@ -55,7 +55,7 @@ const CHECKERS: Checker[] = [
 ];
 
 /** A cheap test that spares most lines the other patterns. */
-const MAY_MATTER = /Found \d|FAIL\s|Failed to execute|mypy|ruff|go test|mvn/;
+const MAY_BE_VERDICT = /Found \d|FAIL\s|Failed to execute|mypy|ruff|go test|mvn/;
 /** A command line that a shell or make echoes, perhaps behind a launcher. */
 const ECHOED =
   /^(?:[$+>] )?(?:(?:uv|poetry) run |python[\d.]{0,5} -m )?(?:\S{0,200}\/)?(?:mypy|ruff|go test|mvnw?)(?: |$)/;
@@ -74,13 +74,13 @@ interface FailedWork {
   hasBegunAgain: boolean;
 }
 
-export const mayBeVerdict = (text: string): boolean => MAY_MATTER.test(text);
+export const mayBeVerdict = (text: string): boolean => MAY_BE_VERDICT.test(text);
 
 /** The index of the checker for which this line is a `failed` verdict, or -1. */
 export const checkerOf = (body: string): number => CHECKERS.findIndex(({ failed }) => failed.test(body));
 
 /** Whether a line must be read even though no `failed` verdict has come yet. */
-export const bearsOnVerdicts = (body: string): boolean => ECHOED.test(body) || checkerOf(body) >= 0;
+export const isCheckerLine = (body: string): boolean => ECHOED.test(body) || checkerOf(body) >= 0;
 
 /** Detects when every failure so far has been followed by a `passed` verdict on the same work. */
 export class Verdicts {
@@ -91,25 +91,27 @@ export class Verdicts {
   private readonly echoedCommands = new Map<Checker, string>();
   /** The checker whose failures are being printed, above or below its `failed` verdict. */
   private current: { checker: Checker; source: string; isBelow: boolean } | undefined;
-  private lastBadVerdict = 0;
+  private lastFailedVerdictLine = 0;
 
   constructor(command = '') {
     const runsOnParts = (checker: Checker): boolean =>
       RUNS_ON_PARTS.test(command) || command.split(checker.command).length > 2;
-    this.checkers = CHECKERS.filter((checker) => !checker.isVague || !runsOnParts(checker));
+    this.checkers = CHECKERS.filter((checker) => !checker.omitsWorkName || !runsOnParts(checker));
   }
 
-  get needsAll(): boolean {
+  get needsEveryLine(): boolean {
     return this.failed.size > 0;
   }
 
   /** Returns whether the line is a `passed` verdict that leaves nothing failing. */
-  take(step: Step): boolean {
-    const { line, body, source, severity } = step;
-    if (line.number - this.lastBadVerdict > WINDOW_LINES || this.failed.size > MAX_FAILED_WORKS) this.giveUp();
+  take(entry: CycleLine): boolean {
+    const { line, body, source, severity } = entry;
+    if (line.number - this.lastFailedVerdictLine > WINDOW_LINES || this.failed.size > MAX_FAILED_WORKS)
+      this.stopTracking();
     if (this.current?.isBelow && this.current.checker.trailer?.test(body)) return false;
     if (this.current?.isBelow) this.current = undefined;
-    if (this.takeBadVerdict(step)) return false;
+    const isFailedVerdict = this.takeFailedVerdict(entry);
+    if (isFailedVerdict) return false;
     if (ECHOED.test(body)) {
       const checker = this.checkers.find(({ command }) => command.test(body));
       if (checker) this.echoedCommands.set(checker, detach(body));
@@ -118,7 +120,8 @@ export class Verdicts {
       if (checker) this.current = { checker, source, isBelow: false };
       this.uncovered.set(this.current?.source === source ? this.current.checker : undefined, line.number);
     }
-    return this.needsAll && this.takeGoodVerdict(step) && this.failed.size + this.uncovered.size === 0;
+    const hasResolved = this.takePassedVerdict(entry);
+    return hasResolved && this.failed.size + this.uncovered.size === 0;
   }
 
   /** Called when the failures before a line are known in another way to be resolved. */
@@ -127,44 +130,45 @@ export class Verdicts {
     for (const [checker, line] of this.uncovered) if (line < firstLine) this.uncovered.delete(checker);
   }
 
-  private takeBadVerdict({ line, body, source }: Step): boolean {
+  private takeFailedVerdict({ line, body, source }: CycleLine): boolean {
     for (const checker of this.checkers) {
-      const key = this.workIn(checker.failed.exec(body), checker, source);
+      const key = this.workKey(checker.failed.exec(body), checker, source);
       // Other tools count their errors in the same words.
-      if (key === undefined || (checker.isVague && this.current?.checker !== checker)) continue;
+      if (key === undefined || (checker.omitsWorkName && this.current?.checker !== checker)) continue;
       this.failed.set(detach(key), { checker, source: detach(source), line: line.number, hasBegunAgain: false });
       if (this.current?.source === source) this.uncovered.delete(checker);
       this.current = { checker, source, isBelow: true };
-      this.lastBadVerdict = line.number;
+      this.lastFailedVerdictLine = line.number;
       return true;
     }
     return false;
   }
 
   /** Returns whether the line reports success on work that had failed. */
-  private takeGoodVerdict({ body, source }: Step): boolean {
+  private takePassedVerdict({ body, source }: CycleLine): boolean {
     const before = this.failed.size;
     for (const [key, work] of this.failed) {
       const { checker } = work;
-      const names = (pattern: RegExp): boolean => this.workIn(pattern.exec(body), checker, source) === key;
-      if (checker.begins) work.hasBegunAgain ||= names(checker.begins);
+      const namesWork = (pattern: RegExp): boolean => this.workKey(pattern.exec(body), checker, source) === key;
+      if (checker.begins) work.hasBegunAgain ||= namesWork(checker.begins);
       const hasPassed = checker.begins
         ? work.hasBegunAgain && work.source === source && checker.passed.test(body)
-        : names(checker.passed);
+        : namesWork(checker.passed);
       if (hasPassed) this.failed.delete(key);
     }
     return this.failed.size < before;
   }
 
   /** Identifies work by its checker, its program's tag, its echoed command and the names in its verdict. */
-  private workIn(match: RegExpExecArray | null, checker: Checker, source: string): string | undefined {
+  private workKey(match: RegExpExecArray | null, checker: Checker, source: string): string | undefined {
     return match
       ? [checker.command, source, this.echoedCommands.get(checker), ...match.slice(1)].join('\n')
       : undefined;
   }
 
-  private giveUp(): void {
-    if (this.needsAll) this.uncovered.set(undefined, this.lastBadVerdict);
+  /** Stops tracking the failed work, and counts its failures as uncovered, so that no later verdict resolves them. */
+  private stopTracking(): void {
+    if (this.needsEveryLine) this.uncovered.set(undefined, this.lastFailedVerdictLine);
     this.failed.clear();
   }
 }

@@ -19,15 +19,15 @@ export class Wait {
   readonly done: Promise<void>;
   private resolve!: () => void;
   private readonly patterns: RegExp[];
-  private readonly silence: NodeJS.Timeout | undefined;
-  private readonly deadline: NodeJS.Timeout | undefined;
+  private readonly quietTimer: NodeJS.Timeout | undefined;
+  private readonly timeoutTimer: NodeJS.Timeout | undefined;
 
   constructor(private readonly options: WaitOptions) {
     const { patterns = [], quiet, timeout } = options;
     this.patterns = patterns.map(compilePattern);
     this.done = new Promise((resolve) => (this.resolve = resolve));
-    this.silence = quiet === undefined ? undefined : setTimeout(() => this.end('quiet'), timerMs(quiet));
-    this.deadline = timeout ? setTimeout(() => this.end('timeout'), timerMs(timeout)) : undefined;
+    this.quietTimer = quiet === undefined ? undefined : setTimeout(() => this.end('quiet'), timerMs(quiet));
+    this.timeoutTimer = timeout ? setTimeout(() => this.end('timeout'), timerMs(timeout)) : undefined;
   }
 
   get needsLines(): boolean {
@@ -45,7 +45,7 @@ export class Wait {
   }
 
   /** Returns whether the line ended the wait. */
-  see(line: Line): boolean {
+  checkLine(line: Line): boolean {
     if (!this.needsLines || !this.patterns.some((pattern) => pattern.test(line.text))) return false;
     this.end('matched', keptLine(line));
     return true;
@@ -53,13 +53,13 @@ export class Wait {
 
   /** Call this whenever output arrives. */
   resetQuietTimer(): void {
-    if (!this.outcome) this.silence?.refresh();
+    if (!this.outcome) this.quietTimer?.refresh();
   }
 
   end(reason: WaitEnd, line?: KeptLine): void {
     this.outcome ??= { reason, ...(line && { line }) };
-    clearTimeout(this.silence);
-    clearTimeout(this.deadline);
+    clearTimeout(this.quietTimer);
+    clearTimeout(this.timeoutTimer);
     this.resolve();
   }
 }
