@@ -46,7 +46,7 @@ export interface ComparisonOptions {
 function comparisonLine(
   words: string,
   named: FailureIdentity[],
-  { baseline: against, others, isCounted }: ComparisonOptions,
+  { baseline, others, isCounted }: ComparisonOptions,
   room: Budget,
 ): string {
   const byName = new Map<string, FailureIdentity[]>();
@@ -67,7 +67,7 @@ function comparisonLine(
   }
   if (shown.length === 0) return '';
   if (unnamed > 0) shown.push(isCounted ? `and ${unnamed} more` : 'and more');
-  return `[weir: compared with ${against}, ${words}: ${shown.join(areTests ? ', ' : '; ')}]\n`;
+  return `[weir: compared with ${baseline}, ${words}: ${shown.join(areTests ? ', ' : '; ')}]\n`;
 }
 
 const charsForNames = ({ chars }: Budget): number => Math.max(MIN_NAMES_CHARS, Math.floor(chars * NAMES_SHARE));

@@ -57,14 +57,10 @@ export function changeLines(cycles: Cycles, { firstLine, gone, isNewCycle }: Cyc
   if (!previous) return [];
   const now = distinctFailures(record.failures);
   const added = newFailures(cycles).filter(({ line }) => line.number >= firstLine);
-  const against = gone.every(({ cycle }) => cycle === count - 1) ? 'the previous cycle' : 'earlier cycles';
+  const baseline = gone.every(({ cycle }) => cycle === count - 1) ? 'the previous cycle' : 'earlier cycles';
   return [
     newFailuresLine(added, { baseline: 'the previous cycle', others: previous.failures }, room),
-    goneFailuresLine(
-      gone.toReversed(),
-      { baseline: against, others: [...now, ...cycles.earlierFailures().unresolved] },
-      room,
-    ),
+    goneFailuresLine(gone.toReversed(), { baseline, others: [...now, ...cycles.earlierFailures().unresolved] }, room),
     isNewCycle && cycles.isRepeat ? `[weir: ${streak + 1} cycles in a row have had ${sameFailuresText(now)}]\n` : '',
   ];
 }

@@ -119,12 +119,12 @@ export class CommandRun {
     const gone = missing.filter((failure) => work.hasRedone(failure) && !record.mayHaveDropped(failure));
     const matchesTotals = before.length === (earlier.total ?? 0) && now.length === (work.total ?? 0);
     const isCounted = matchesTotals && before.length - gone.length === now.length - added.length;
-    const against = `call ${oneLineLabel(earlier.id, MAX_ID_CHARS)}`;
+    const baseline = `call ${oneLineLabel(earlier.id, MAX_ID_CHARS)}`;
     const isSame = earlier.signature && isDeepStrictEqual(earlier.signature, failureSignature(record));
     const lines = [
-      newFailuresLine(added, { baseline: against, others: before, isCounted }, view),
-      goneFailuresLine(gone, { baseline: against, others: now, isCounted }, view),
-      isSame ? `[weir: compared with ${against}, ${sameFailuresText(now)}]\n` : '',
+      newFailuresLine(added, { baseline, others: before, isCounted }, view),
+      goneFailuresLine(gone, { baseline, others: now, isCounted }, view),
+      isSame ? `[weir: compared with ${baseline}, ${sameFailuresText(now)}]\n` : '',
     ];
     return { lines, newFailures: added };
   }
