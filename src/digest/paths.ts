@@ -31,9 +31,9 @@ export interface PathContent {
   place: number;
   node?: PathNode | undefined;
   /** Set to give the node a line of its own, with its whole path. */
-  isApart?: boolean | undefined;
+  hasOwnLine?: boolean | undefined;
   /** For a root: a list of all its whole paths, which replaces the folded view. */
-  whole?: string | undefined;
+  unfoldedText?: string | undefined;
 }
 
 /** The names that are shown of one folder. */
@@ -79,14 +79,14 @@ export class PathsWriter implements Writer<PathContent> {
     readonly isBelow = false,
   ) {}
 
-  add({ node, isApart = false, whole }: PathContent): void {
+  add({ node, hasOwnLine = false, unfoldedText }: PathContent): void {
     this.history.push({ cost: this.cost, undoSteps: [] });
     let root = node;
     while (root?.parent) root = root.parent;
     if (!root || this.unfoldedTexts.has(root)) return;
-    if (whole === undefined) return this.name(node!, isApart);
+    if (unfoldedText === undefined) return this.addName(node!, hasOwnLine);
     const folded = this.textOf(root);
-    this.unfoldedTexts.set(root, whole);
+    this.unfoldedTexts.set(root, unfoldedText);
     this.cost += this.measure(this.textOf(root)) - this.measure(folded);
     this.onUndo(() => this.unfoldedTexts.delete(root));
   }
@@ -105,11 +105,11 @@ export class PathsWriter implements Writer<PathContent> {
     this.history.at(-1)!.undoSteps.push(undoStep);
   }
 
-  private name(node: PathNode, isApart: boolean): void {
+  private addName(node: PathNode, hasOwnLine: boolean): void {
     const row = this.openFolder(node.parent!);
     if (row.items.has(node) || row.below.has(node)) return;
-    if (isApart) this.cost += this.measure(this.lineOf(node));
-    this.updateRow(row, node, isApart ? row.below : row.items, 1);
+    if (hasOwnLine) this.cost += this.measure(this.lineOf(node));
+    this.updateRow(row, node, hasOwnLine ? row.below : row.items, 1);
   }
 
   private openFolder(folder: PathNode): FolderRow {

@@ -10,6 +10,8 @@ import { type Head, type TextPassage, textOf, type PassageGroup } from './passag
 
 /** A path, a dotted name, or a name of several parts. */
 const COMPOUND_NAME = /(?<![\w./-])(?=[\w./-]{0,80}?(?:[a-z][A-Z]|\w[_./]\w))[\w./-]{6,200}/g;
+/** A passage has the feature `names` in full once this share of its characters is such names. */
+const FULL_NAMES_SHARE = 0.5;
 const WORD = /[\p{L}\d_]{3,80}/gu;
 /** A letter or two numbers. A passage with neither is only punctuation. */
 const CONTENT = /\p{L}|\d\D{1,20}\d/u;
@@ -18,7 +20,10 @@ const CONTENT = /\p{L}|\d\D{1,20}\d/u;
  * cannot take all the room.
  */
 const MAX_GROUP_SHARE = { named: 0.5, other: 0.3 };
-/** A paragraph grows in small steps. More of one that the focus or the intent matches is worth nearly as much as its start. */
+/**
+ * A clipped paragraph grows in small steps. A longer cut scores higher if the paragraph matches the focus or the
+ * intent.
+ */
 const PLAIN_GROWTH: CutGrowth = { ...LONGER_CUT, factor: 1.5 };
 const MATCHED_GROWTH: CutGrowth = { ...PLAIN_GROWTH, features: { partOfWhole: 1 } };
 
@@ -100,9 +105,9 @@ export class PieceFactory {
       const key = group && group.chars <= maxChars ? group : passage;
       groups.set(key, [...(groups.get(key) ?? []), passage]);
     }
-    return [...groups.values()].map((group) => {
-      const piece = this.fromRun(group, this.featuresOf(group));
-      if (group.length > 1) piece.parts = () => group.map((passage) => this.fromRun([passage], { partOfWhole: 1 }));
+    return [...groups.values()].map((run) => {
+      const piece = this.fromRun(run, this.featuresOf(run));
+      if (run.length > 1) piece.parts = () => run.map((passage) => this.fromRun([passage], { partOfWhole: 1 }));
       return piece;
     });
   }
@@ -137,15 +142,12 @@ export class PieceFactory {
     const { terms } = this.options;
     const features: Features = {};
     for (const { features: passageFeatures, hits, lines, chars, group } of run) {
-      const names = Math.min(1, (2 * [...new Set(textOf(lines).match(COMPOUND_NAME))].join('').length) / chars);
+      const nameChars = [...new Set(textOf(lines).match(COMPOUND_NAME))].join('').length;
+      const names = Math.min(1, nameChars / (chars * FULL_NAMES_SHARE));
       // Many passages fit in a digest, so even a weak match is the best way to choose among them.
       const match = terms && { ...terms.match(hits), mention: Math.sqrt(terms.strength(hits)) };
-      for (const [name, value = 0] of Object.entries({
-        ...passageFeatures,
-        ...match,
-        names,
-        named: this.nameMatch(group),
-      })) {
+      const all = { ...passageFeatures, ...match, names, named: this.nameMatch(group) };
+      for (const [name, value = 0] of Object.entries(all)) {
         features[name as Feature] = Math.max(features[name as Feature] ?? 0, value);
       }
     }

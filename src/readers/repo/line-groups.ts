@@ -104,7 +104,7 @@ export class LineGroupPool<Group extends LineGroup = LineGroup> {
   }
 
   /** Makes pieces whose lines start at `width` characters. `adjust` lets the reader change each piece. */
-  answer(
+  toPieces(
     groups: Group[],
     width: number,
     adjust?: (group: Group, piece: LinePiece) => void,

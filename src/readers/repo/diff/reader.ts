@@ -105,7 +105,7 @@ export class DiffReader extends AnswerReader {
     const last = this.withFileFeatures(open, { ...(this.file?.changeCounts ?? NO_CHANGES) });
     const matches = last.map((change) => ({ ...change, features: {}, hits: this.hitsIn(change, 'find') }));
     const all = [...pool.toArray(), ...last, ...matches];
-    const { pieces, filler } = pool.answer(all, lineWidthFor(request.chars, LINES_PER_BUDGET), (change, piece) =>
+    const { pieces, filler } = pool.toPieces(all, lineWidthFor(request.chars, LINES_PER_BUDGET), (change, piece) =>
       applyFinalCount({ ...change, alike: countsWithOpenRun.get(change.alike) ?? change.alike }, piece),
     );
     const totals = [tree.root.count > 0 && fileCountText(tree.root, 'file'), lineCountsText(tree.root)]

@@ -123,7 +123,7 @@ export class GitLogReader extends AnswerReader {
      */
     const bodies = new Map<number, number>();
     const all = [...pool.toArray(), ...(oldest ? [oldest] : [])];
-    const { pieces, filler } = pool.answer(all, lineWidthFor(chars, LINES_PER_BUDGET), (subject, piece) => {
+    const { pieces, filler } = pool.toPieces(all, lineWidthFor(chars, LINES_PER_BUDGET), (subject, piece) => {
       const { span, firstWordHash, lines } = subject;
       if (span) foldCommit(piece, span);
       if (span) bodies.set(lines[0]!.number + 1, span.last);

@@ -79,7 +79,7 @@ export class GitStatusReader extends AnswerReader {
 
   protected answer(request: RenderRequest): AnswerDraft {
     const { pool } = this;
-    const { pieces, filler } = pool.answer(pool.toArray(), lineWidthFor(request.chars), ({ group }, piece) => {
+    const { pieces, filler } = pool.toPieces(pool.toArray(), lineWidthFor(request.chars), ({ group }, piece) => {
       if (group && group.root.count > MAX_QUOTED_PATHS) piece.features = { plain: 1, namedElsewhere: 1 };
     });
     const folded = [...this.groups.values()].filter(({ root }) => root.count > MAX_QUOTED_PATHS);

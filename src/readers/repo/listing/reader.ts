@@ -73,9 +73,8 @@ export class ListingReader extends AnswerReader {
   /** What goes before a name: the last heading of `ls -R`, or the names above it in a tree. */
   private folder = '';
   private readonly branch: string[] = [];
-  private readonly command = this.hints.command;
-  private readonly isTreeCommand = this.command.pipelines.some(([first]) => TREE_PROGRAMS.has(first!.program));
-  private readonly listsNames = listsNames(this.command);
+  private readonly isTreeCommand = this.hints.command.pipelines.some(([first]) => TREE_PROGRAMS.has(first!.program));
+  private readonly listsNames = listsNames(this.hints.command);
   private format: 'rows' | 'amounts' | 'paths' | undefined;
   private heading: LineGroup | undefined;
   private rows = 0;
@@ -108,7 +107,7 @@ export class ListingReader extends AnswerReader {
       .slice(0, this.format === 'amounts' ? LARGEST_ROWS : SAMPLE_ROWS)
       .map((row, at): LineGroup => ({ ...row, features: { notableEntry: 1, earlierInGroup: at } }));
     const latest = this.lastRows.toArray().map((row): LineGroup => ({ ...row, features: { entry: 1 } }));
-    const { pieces, filler } = pool.answer([...largestRows, ...latest, ...pool.toArray()], width);
+    const { pieces, filler } = pool.toPieces([...largestRows, ...latest, ...pool.toArray()], width);
     const nodes = new Map(this.matchingPaths.toArray().map((path) => [path, tree.find(path)]));
     for (const [path, node] of nodes) pieces.push(pathPiece(node, { ...this.hints.terms!.match(path) }, true));
     // The last line of a failed command may be a word such as "Killed", which looks like a name.

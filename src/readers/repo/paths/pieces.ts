@@ -14,8 +14,8 @@ const MAX_FOLDER_TYPES = 4;
 
 const typeOf = ({ name, children }: PathNode): string => (children ? '/' : extensionOf(name));
 
-export function pathPiece(node: PathNode, features: Features, isApart: boolean): PathPiece {
-  return { place: node.order, features, quotes: [], node, isApart };
+export function pathPiece(node: PathNode, features: Features, hasOwnLine: boolean): PathPiece {
+  return { place: node.order, features, quotes: [], node, hasOwnLine };
 }
 
 /** One piece for each name in a folder. A file scores lower the more files of its type the folder has. */
@@ -73,8 +73,8 @@ export function commonFolder(folder: PathNode): PathNode {
  */
 export function pathPieces({ root, hasAllNames }: PathTree, label: PathLabel, budget: Budget, share = 1): PathPiece[] {
   const pieces = piecesIn(commonFolder(root), true);
-  const whole = hasAllNames && root.count > 0 && root.count < budget.chars ? wholePaths(root, label) : undefined;
-  if (whole === undefined) return pieces;
-  const features = { wholePaths: 1, topPath: Number(sizeOf(budget, whole) <= share * budget.chars) };
-  return [{ ...pathPiece(root, features, false), whole }, ...pieces];
+  const unfoldedText = hasAllNames && root.count > 0 && root.count < budget.chars ? wholePaths(root, label) : undefined;
+  if (unfoldedText === undefined) return pieces;
+  const features = { wholePaths: 1, topPath: Number(sizeOf(budget, unfoldedText) <= share * budget.chars) };
+  return [{ ...pathPiece(root, features, false), unfoldedText }, ...pieces];
 }

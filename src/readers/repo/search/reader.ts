@@ -111,7 +111,7 @@ export class SearchReader extends AnswerReader {
     const removedFolder =
       folder.length >= MIN_FOLDER_CHARS && folder.length < request.chars * MAX_FOLDER_SHARE ? folder : '';
     const width = lineWidthFor(request.chars, LINES_PER_BUDGET) + removedFolder.length;
-    const { pieces, filler } = pool.answer(pool.toArray(), width, ({ lines, start, alike }, piece) => {
+    const { pieces, filler } = pool.toPieces(pool.toArray(), width, ({ lines, start, alike }, piece) => {
       const quote = piece.quotes[0]!;
       if (quote.text.startsWith(removedFolder)) quote.text = quote.text.slice(removedFolder.length);
       if (alike && alike.count >= MIN_COUNTED_COPIES) quote.suffix = sameHitsMarker(alike.count);
