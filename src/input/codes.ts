@@ -19,7 +19,9 @@ export const enum Char {
   CloseBrace = 125,
 }
 
-/** It is 0 past the end. After one read out of bounds, V8 makes that read slow for good. */
+/**
+ * The character code at `at`, or 0 past the end. One `charCodeAt` out of bounds makes V8 deoptimize that call for good.
+ */
 export const codeAt = (text: string, at: number): number => (at < text.length ? text.charCodeAt(at) : 0);
 
 export const isQuote = (code: number): boolean => code === Char.Quote || code === Char.Apostrophe;

@@ -14,11 +14,11 @@ import {
 const SLICE_BYTES = 8 << 10;
 /** The longest escape, `\u0000`. */
 const ESCAPE_BYTES = 6;
-/** After so many records in a row of another layout, the rest of a slice goes to the tokenizer in one piece. */
-const MAX_TRIES = 4;
+/** After this many records in a row miss the fast path, the rest of a slice goes to the tokenizer at once. */
+const MAX_FAST_PATH_TRIES = 4;
 const COMMA = 0x2c;
 const BACKSLASH = 0x5c;
-/** The last bytes of values other than `true`, `false` and `null`, which the tokenizer judges late. */
+/** The last bytes of values, except `true`, `false` and `null`, which the tokenizer emits only after looking ahead. */
 const VALUE_ENDS = Buffer.from('"}]0123456789');
 
 /** A line that starts an object or an array, and not one that starts with `[INFO]` or `[1/3]`. */
@@ -31,7 +31,10 @@ interface JsonSink {
   /** The open objects and arrays, outermost first, each as `{` or `[`. */
   readonly brackets: string;
   readonly inString: boolean;
-  /** A faster way for records of a list. From the offset that the first gives, if the second holds, the third reads on. */
+  /**
+   * The fast path for the records of an array: `recordStart` finds where one may start. If `isBetweenRecords` is then
+   * true, `takeRecords` reads from there without tokens, and returns where it stopped.
+   */
   recordStart(text: string, from: number): number;
   readonly isBetweenRecords: boolean;
   takeRecords(text: string, from: number): number;
@@ -67,12 +70,12 @@ function sliceEnd(bytes: Buffer): number {
 export class JsonSplitter {
   /** Set once the syntax has failed inside a value. */
   isInvalid = false;
-  /** Where the first slip was mended, and where the syntax failed. */
+  /** Messages that say where the first error was repaired, and where the syntax failed. */
   faults: readonly string[] = [];
   /** The slice that is being read, and where it starts. */
   private slice = { text: '', line: 1, column: 1 };
-  private readonly held = Buffer.allocUnsafe(SLICE_BYTES);
-  private heldBytes = 0;
+  private readonly buffer = Buffer.allocUnsafe(SLICE_BYTES);
+  private bufferedBytes = 0;
   private stage: 'start' | 'json' | 'text' = 'start';
   private tokenize: Tokenizer | undefined;
   /** The last character given to the tokenizer that is not a space. */
@@ -85,47 +88,51 @@ export class JsonSplitter {
 
   write(bytes: Buffer): void {
     for (let at = 0; at < bytes.length;) {
-      const copied = bytes.copy(this.held, this.heldBytes, at);
+      const copied = bytes.copy(this.buffer, this.bufferedBytes, at);
       at += copied;
-      if ((this.heldBytes += copied) < SLICE_BYTES) return;
-      const end = sliceEnd(this.held);
+      this.bufferedBytes += copied;
+      if (this.bufferedBytes < SLICE_BYTES) return;
+      const end = sliceEnd(this.buffer);
       this.readSlice(end, false);
-      this.heldBytes = this.held.copy(this.held, 0, end);
+      this.bufferedBytes = this.buffer.copy(this.buffer, 0, end);
     }
   }
 
   end(): void {
-    this.readSlice(this.heldBytes, true);
-    this.heldBytes = 0;
+    this.readSlice(this.bufferedBytes, true);
+    this.bufferedBytes = 0;
   }
 
-  /** A reader that goes on from here into another sink, which must be in the same state as this one's. */
+  /** A copy that continues into another sink, which must be in the same state as the current sink. */
   fork(sink: JsonSink, takeText: TextSink): JsonSplitter {
-    const { heldBytes, stage, lastChar, isInvalid, faults, slice } = this;
+    const { bufferedBytes, stage, lastChar, isInvalid, faults, slice } = this;
     const reader = new JsonSplitter(sink, takeText);
-    Object.assign(reader, { heldBytes, stage, lastChar, isInvalid, faults, slice });
-    this.held.copy(reader.held);
+    Object.assign(reader, { bufferedBytes, stage, lastChar, isInvalid, faults, slice });
+    this.buffer.copy(reader.buffer);
     return reader;
   }
 
   private readSlice(end: number, isLast: boolean): void {
-    this.slice = { ...this.placeOf(0), text: this.held.toString('utf8', 0, end) };
+    this.slice = { ...this.positionOf(0), text: this.buffer.toString('utf8', 0, end) };
     this.read(this.slice.text, isLast);
   }
 
-  /** The place that lies so many characters before the end of the slice. */
-  private placeOf(charsLeft: number): { line: number; column: number } {
+  /** The line and column that lie `charsLeft` characters before the end of the slice. */
+  private positionOf(charsLeft: number): { line: number; column: number } {
     const { text, column } = this.slice;
     const end = Math.max(0, text.length - charsLeft);
     let { line } = this.slice;
     let start = 1 - column;
-    for (let at = -1; (at = text.indexOf('\n', at + 1)) >= 0 && at < end; line++) start = at + 1;
+    for (let at = text.indexOf('\n'); at >= 0 && at < end; at = text.indexOf('\n', at + 1)) {
+      start = at + 1;
+      line++;
+    }
     return { line, column: end - start + 1 };
   }
 
   private noteFault(charsLeft: number, slip?: string): void {
     if (slip && this.faults.length > 0) return;
-    const { line, column } = this.placeOf(charsLeft);
+    const { line, column } = this.positionOf(charsLeft);
     this.faults = [...this.faults, invalidAt(line, column, slip)];
   }
 
@@ -135,14 +142,15 @@ export class JsonSplitter {
     const { sink } = this;
 
     for (let at = 0, tries = 0; at < text.length;) {
-      const end = tries++ < MAX_TRIES ? sink.recordStart(text, at) : text.length;
+      const end = tries < MAX_FAST_PATH_TRIES ? sink.recordStart(text, at) : text.length;
+      tries++;
       const piece = text.slice(at, end);
       const tokens = this.tokensOf(piece, text.length - at);
-      if (!tokens) return this.salvage(text.slice(at));
-      // The tokenizer judges a word only once it has seen what follows, and nothing will.
+      if (!tokens) return this.recoverBeforeError(text.slice(at));
+      // The tokenizer emits a literal only once it has seen what follows, so the end of the input needs padding.
       if (isLast && end === text.length && !endsInString(tokens, sink.inString)) {
         const last = this.tokenize!(PADDING);
-        if (!last) return this.salvage(piece, true);
+        if (!last) return this.recoverBeforeError(piece, true);
         tokens.push(...last);
       }
       sink.take(tokens);
@@ -155,14 +163,16 @@ export class JsonSplitter {
   private tokensOf(text: string, charsLeft: number): Token[] | undefined {
     const tokens = (this.sink.inString && middleOfString(text)) || (this.tokenize ??= this.resume())(text);
     if (tokens) return tokens;
-    // A last comma that ended the piece before is taken back by going on as if after a value.
+    // To undo a trailing comma at the end of the previous text, resume as if after a value.
     const endsList = this.lastChar === ',' && !this.sink.inString && /^\s*[\]}]/.test(text);
     if (endsList) this.lastChar = ']';
     const found = repairJson(text, this.sink.inString);
-    const again = endsList ? { text: found?.text ?? text, at: text.search(/\S/), slip: TRAILING_COMMA } : found;
-    const whole = again && (this.tokenize = this.resume())(again.text);
-    if (whole) this.noteFault(charsLeft - again.at, again.slip);
-    return whole;
+    const repaired = endsList ? { text: found?.text ?? text, at: text.search(/\S/), slip: TRAILING_COMMA } : found;
+    if (!repaired) return undefined;
+    this.tokenize = this.resume();
+    const retried = this.tokenize(repaired.text);
+    if (retried) this.noteFault(charsLeft - repaired.at, repaired.slip);
+    return retried;
   }
 
   private start(text: string, isLast: boolean): void {
@@ -187,14 +197,18 @@ export class JsonSplitter {
   }
 
   /** The tokenizer drops the tokens of a slice with an error, so read it again, a character at a time, up to there. */
-  private salvage(text: string, isAtEnd = false): void {
+  private recoverBeforeError(text: string, isAtEnd = false): void {
     const tokenize = this.resume();
     const tokens: Token[] = [];
     let depth = this.sink.brackets.length;
     let read = { chars: 0, tokens: 0 };
-    /** The end of the last whole object or array. What only starts like another, as `[Hint` does, is text. */
+    /**
+     * The end of the last complete object or array. What follows is text, even if it starts like JSON, as `[Hint` does.
+     */
     let whole = depth === 0 && !this.sink.inString && this.lastChar !== '' ? read : undefined;
-    for (let at = 0, next; at < text.length && (next = tokenize(text[at]!)); at++) {
+    for (let at = 0; at < text.length; at++) {
+      const next = tokenize(text[at]!);
+      if (!next) break;
       for (const token of next) {
         tokens.push(token);
         depth += depthChange(token);

@@ -1,3 +1,4 @@
+// Wraps stream-json's tokenizer, and repairs the commonest errors in JSON.
 import type { Token } from 'stream-json/core/parser.js';
 import { load } from '../packages/load.js';
 
@@ -17,7 +18,10 @@ const OPTIONS = {
   maxPackedLength: MAX_LEXEME_CHARS,
 };
 
-/** Gives the tokens of the next piece of a series of JSON values. For bad syntax it gives nothing, and is spent. */
+/**
+ * Returns the tokens of the next text in a series of JSON values. After bad syntax it returns undefined, and is
+ * unusable.
+ */
 export type Tokenizer = (text: string) => Token[] | undefined;
 
 export function tokenizer(): Tokenizer {
@@ -50,26 +54,29 @@ const DEPTH_CHANGES: Partial<Record<Token['name'], number>> = {
 
 export const depthChange = ({ name }: Token): number => DEPTH_CHANGES[name] ?? 0;
 
-/** What Python and JavaScript write for numbers that JSON lacks, and a comma with nothing after it. */
-const SLIP = /-?Infinity|NaN|,(?=\s{0,200}[\]}])|\\.|"/g;
+/**
+ * `NaN` and `Infinity`, as Python and JavaScript write them, and a trailing comma. Escapes and quotes match too, to
+ * track strings.
+ */
+const REPAIRABLE = /-?Infinity|NaN|,(?=\s{0,200}[\]}])|\\.|"/g;
 
 export const TRAILING_COMMA = 'a trailing comma';
 
-/** A text that has been made into JSON, with the offset and the name of its first slip. */
+/** A text that has been repaired, with the offset and the name of its first error. */
 export interface RepairedJson {
   text: string;
   at: number;
   slip: string;
 }
 
-/** Mends a text's common slips, if it has any. Those numbers become strings. */
+/** Removes trailing commas, and quotes `NaN` and `Infinity`. Undefined if there is nothing to repair. */
 export function repairJson(text: string, startsInString: boolean): RepairedJson | undefined {
   let inString = startsInString;
   let first: Omit<RepairedJson, 'text'> | undefined;
-  const result = text.replace(SLIP, (found, at: number) => {
+  const result = text.replace(REPAIRABLE, (found, at: number) => {
     if (found === '"') inString = !inString;
     if (inString || found === '"' || found.startsWith('\\')) return found;
-    // A comma is wrong only once its bracket has come.
+    // The error is at the closing bracket, and not at the comma.
     first ??= found === ',' ? { at: at + text.slice(at).search(/[\]}]/), slip: TRAILING_COMMA } : { at, slip: found };
     return found === ',' ? '' : `"${found}"`;
   });
@@ -79,23 +86,32 @@ export function repairJson(text: string, startsInString: boolean): RepairedJson 
 export const invalidAt = (line: number, column: number, slip?: string): string =>
   `JSON invalid at line ${line} column ${column}${slip ? ` (${slip})` : ''}`;
 
+/** The index of the token that closes the first object or array, or -1. */
+function endOfFirstValue(tokens: Token[]): number {
+  let depth = 0;
+  for (let at = 0; at < tokens.length; at++) {
+    depth += depthChange(tokens[at]!);
+    if (depth === 0) return at;
+  }
+  return -1;
+}
+
 /** Reads texts that may each be one JSON object or array, such as the lines of JSON Lines. */
 export class RecordTokenizer {
-  /** Set if the last record was whole only once it had been mended. */
+  /** Set if the last record had to be repaired. */
   mended: RepairedJson | undefined;
   private tokenize = tokenizer();
 
-  /** Its tokens, if the text is one whole record. */
-  read(text: string, mayMend = true): Token[] | undefined {
+  /** The text's tokens, if it is exactly one record. */
+  read(text: string, mayRepair = true): Token[] | undefined {
     if (!/^\s{0,8}(?:\{\s{0,8}["}]|\[)/.test(text) || !/[}\]]/.test(text.trimEnd().slice(-1))) return undefined;
-    if (mayMend) this.mended = undefined;
+    if (mayRepair) this.mended = undefined;
     const tokens = this.tokenize(text);
-    let depth = 0;
-    const end = tokens?.findIndex((token) => (depth += depthChange(token)) === 0) ?? -1;
-    // What follows the record's last token shows at once, unless it is too short to be judged: spaces bring that out.
+    const end = tokens ? endOfFirstValue(tokens) : -1;
+    // Padding makes the tokenizer emit or reject any short text that follows the record.
     if (end >= 0 && end === tokens!.length - 1 && this.tokenize(PADDING)?.length === 0) return tokens;
     this.tokenize = tokenizer();
-    this.mended = mayMend ? repairJson(text, false) : undefined;
+    this.mended = mayRepair ? repairJson(text, false) : undefined;
     return this.mended && this.read(this.mended.text, false);
   }
 }

@@ -13,9 +13,9 @@ export class Line {
   cuts: Cut[] | undefined = undefined;
   /** Set by a reader once a later line has painted over this one. */
   erased = false;
-  private climbs = 0;
+  private repaintedLines = 0;
   private clearsScreen = false;
-  private held: NonTextKind | undefined = undefined;
+  private nonTextKind: NonTextKind | undefined = undefined;
   /** Whether its text shares no memory with other lines. */
   isDetached = false;
 
@@ -25,7 +25,7 @@ export class Line {
     private content: string,
     private needsCleaning: boolean,
     readonly stderr: boolean,
-    /** Hashes from the scanner: see `Field` in scan.ts. */
+    /** From the scanner, starting with the two halves of the line's fingerprint. See `ScanField` in scan.ts. */
     readonly formLow: number,
     readonly formHigh: number,
     readonly detail: number,
@@ -40,7 +40,7 @@ export class Line {
 
   /** How many lines before it this one painted over. */
   get repaints(): number {
-    return this.cleaned().climbs;
+    return this.cleaned().repaintedLines;
   }
 
   /** Whether it cleared the screen before its text. */
@@ -48,14 +48,14 @@ export class Line {
     return this.cleaned().clearsScreen;
   }
 
-  /** Set if it is to be named and not shown. */
+  /** Set if the line is not text. A digest then says what it is, and does not quote it. */
   get data(): NonTextKind | undefined {
-    return this.cleaned().held;
+    return this.cleaned().nonTextKind;
   }
 
-  /** This needs no clean-up. */
+  /** Whether the line is part of a private key. Unlike `data`, this does not trigger the clean-up. */
   get isKey(): boolean {
-    return this.held === 'private key';
+    return this.nonTextKind === 'private key';
   }
 
   get binary(): boolean {
@@ -67,18 +67,18 @@ export class Line {
     return this.content.includes('\ufffd');
   }
 
-  /** Whether it holds this text as it came, which spares the clean-up. */
+  /** Whether the raw line contains `text`. This does not trigger the clean-up. */
   holds(text: string): boolean {
     return this.content.includes(text);
   }
 
-  /** With what was cut from it. */
+  /** The length in characters, including any that were cut. */
   get length(): number {
     const { length } = this.text;
     return (this.cuts ?? []).reduce((sum, { chars }) => sum + chars, length);
   }
 
-  /** Readies the line to be held for long: at most `width` characters, in memory of its own. */
+  /** Prepares the line for long-term storage: at most `width` characters, sharing no memory with the input. */
   keep(width: number, wanted?: RegExp): this {
     if (this.content.length > width && this.text.length > width) this.cutTo(shorten(this, width, wanted));
     if (!this.isDetached) this.content = detach(this.content);
@@ -86,18 +86,18 @@ export class Line {
     return this;
   }
 
-  /** From now on it holds only this much of its text. */
+  /** Replaces the line's text with an excerpt of it. */
   cutTo({ text, cuts }: Excerpt): void {
     this.content = text;
     this.cuts = cuts;
     this.isDetached = false;
   }
 
-  /** Has no part of a private key shown. `isPart` says that the whole line is one. */
+  /** Removes private keys from the text. `isPart` says that the whole line is part of one. */
   hideKey(isPart: boolean): void {
     const { text } = this;
     this.content = isPart ? '\0'.repeat(text.length) : this.cuts ? text : withoutKeys(text);
-    if (isPart) this.held = 'private key';
+    if (isPart) this.nonTextKind = 'private key';
   }
 
   private cleaned(): this {
@@ -106,12 +106,12 @@ export class Line {
     if (isBinary(this.content) || hasHole(this.content)) {
       const rest = textAmidData({ text: this.content, cuts: this.cuts });
       if (!rest) {
-        this.held = 'binary data';
+        this.nonTextKind = 'binary data';
         return this;
       }
       this.cutTo(rest);
     }
-    this.climbs = linesRepainted(this.content);
+    this.repaintedLines = linesRepainted(this.content);
     this.clearsScreen = CLEAR_SCREEN.test(this.content);
     this.content = cleanLine(this.content);
     this.isDetached = false;

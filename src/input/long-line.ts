@@ -1,3 +1,4 @@
+// Shortens a line that is too long to store while it streams in, keeping both ends and the important words between.
 import { hasHole } from './holes.js';
 import { withoutKeys } from './secrets.js';
 import { beforeLastFrame, framesOf, withFailedFrames } from './terminal.js';
@@ -13,29 +14,30 @@ import {
   stretchAround,
 } from './text.js';
 
-/** What stays of each end of a line that is too long to hold. */
+/** How much is kept of each end. */
 const END_CHARS = 2000;
-const MAX_STRETCHES = 4;
+const MAX_KEPT_MATCHES = 4;
 /** Longer than any escape but a link, and than any character. */
-const UNFINISHED_BYTES = 64;
+const MAX_ESCAPE_BYTES = 64;
 const ESCAPE = 0x1b;
 
-/** The start of a line that is too long to hold, as much of it as matters. Each step makes a new one. */
+/** What has been kept of a long line so far. It is immutable, so that an unfinished line can be rendered. */
 export interface LongLine {
   /** The kept text before `recent`, with its cuts. */
   readonly text: string;
   readonly cuts: readonly Cut[];
+  /** The latest characters, which are not yet kept or cut. */
   readonly recent: string;
   /** Earlier frames that reported a failure. */
-  readonly failed: readonly string[];
+  readonly failedFrames: readonly string[];
 }
 
-export const EMPTY_LINE: LongLine = { text: '', cuts: [], recent: '', failed: [] };
+export const EMPTY_LINE: LongLine = { text: '', cuts: [], recent: '', failedFrames: [] };
 
 /** How many of these bytes can be decoded without splitting a character, an escape or a CRLF. */
 export function completeBytes(bytes: Buffer): number {
   const escape = bytes.lastIndexOf(ESCAPE);
-  let end = escape >= bytes.length - UNFINISHED_BYTES ? escape : bytes.length - 1;
+  let end = escape >= bytes.length - MAX_ESCAPE_BYTES ? escape : bytes.length - 1;
   for (let back = 0; back < 3 && (bytes[end]! & 0xc0) === 0x80; back++) end--;
   return bytes[end - 1] === CARRIAGE_RETURN ? end - 1 : end;
 }
@@ -43,17 +45,18 @@ export function completeBytes(bytes: Buffer): number {
 /** Adds the next slice of a long line, keeping both ends of its last frame and the first matches of `wanted`. */
 export function extend(line: LongLine, slice: Buffer, wanted: RegExp): LongLine {
   const raw = slice.toString();
-  // Binary data keeps its control characters, by which it will be known.
+  // Binary data keeps its control characters, so that `Line` can recognise it later.
   const frames = isBinary(raw) || hasHole(raw) ? [raw.replaceAll('\r', '\0')] : framesOf(raw, line.text !== '');
   const redrawn = frames.findLastIndex((frame, index) => index > 0 && frame.trim() !== '');
   const start = redrawn < 0 ? line : EMPTY_LINE;
   const drawnOver = redrawn < 0 ? [] : [line.recent.replace('\r', '') + frames[0]!, ...frames.slice(1, redrawn)];
-  const failed = withFailedFrames(line.failed, drawnOver);
+  const failedFrames = withFailedFrames(line.failedFrames, drawnOver);
   let { text } = start;
   let recent = start.recent + frames[Math.max(redrawn, 0)]! + (frames.length - 1 > Math.max(redrawn, 0) ? '\r' : '');
   recent = withoutKeys(recent.slice(recent.lastIndexOf('\r', recent.length - 2) + 1));
   const cuts = [...start.cuts];
-  const pass = (chars: number, kept: boolean): void => {
+  /** Takes `chars` characters off the start of `recent`, and either keeps them or records a cut. */
+  const consume = (chars: number, kept: boolean): void => {
     const end = kept ? endBefore(recent, chars) : startAfter(recent, chars);
     const last = cuts.at(-1);
     if (kept) text += recent.slice(0, end);
@@ -62,23 +65,23 @@ export function extend(line: LongLine, slice: Buffer, wanted: RegExp): LongLine 
     recent = recent.slice(end);
   };
   const hasHead = cuts.length > 0 || text !== '' || recent.length > 2 * END_CHARS;
-  if (hasHead && cuts.length === 0 && text === '') pass(END_CHARS, true);
+  if (hasHead && cuts.length === 0 && text === '') consume(END_CHARS, true);
   while (hasHead && recent.length > END_CHARS) {
-    const stretch = cuts.length <= MAX_STRETCHES && text.length < 2 * END_CHARS && stretchAround(recent, wanted);
-    if (!stretch || stretch[0] >= recent.length - END_CHARS) {
-      pass(recent.length - END_CHARS, false);
+    const range = cuts.length <= MAX_KEPT_MATCHES && text.length < 2 * END_CHARS && stretchAround(recent, wanted);
+    if (!range || range[0] >= recent.length - END_CHARS) {
+      consume(recent.length - END_CHARS, false);
       break;
     }
-    const after = recent.length - stretch[1];
-    pass(stretch[0], false);
-    pass(Math.max(0, recent.length - after), true);
-    pass(Math.max(0, recent.length - after), false);
+    const after = recent.length - range[1];
+    consume(range[0], false);
+    consume(Math.max(0, recent.length - after), true);
+    consume(Math.max(0, recent.length - after), false);
   }
-  return { text: detach(text), cuts, recent: detach(recent), failed };
+  return { text: detach(text), cuts, recent: detach(recent), failedFrames };
 }
 
-export function finish({ text, cuts, recent, failed }: LongLine): Excerpt {
+export function finish({ text, cuts, recent, failedFrames }: LongLine): Excerpt {
   const last = text + recent.replace('\r', '');
-  const before = beforeLastFrame(failed, last);
+  const before = beforeLastFrame(failedFrames, last);
   return { text: before + last, cuts: cuts.length > 0 ? shiftCuts(cuts, -before.length) : undefined };
 }

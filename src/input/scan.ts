@@ -1,3 +1,4 @@
+// Loads the WebAssembly scanner in assembly/, and describes the records and results that it writes.
 import { isAscii } from 'node:buffer';
 import base64 from '#scanner';
 
@@ -5,19 +6,23 @@ import base64 from '#scanner';
 export const BLOCK_BYTES = 256 << 10;
 
 const TERMS_BYTES = 8 << 10;
+/** The scanner compares this much of the start of a term. */
+const TERM_START_CHARS = 5;
 
 /** The fields of a line's record, each a 32-bit integer. */
 export const enum ScanField {
   /** The offset just past the line feed. */
   End,
-  /** The line's form: a hash of it without its colours, and without words that hold a digit or a slash. */
+  /**
+   * The line's fingerprint: a 64-bit hash of it without its colours, and without words that have a digit or a slash.
+   */
   FormLow,
   FormHigh,
-  /** A rough hash of its letters. Among lines of one form, it tells one path or name from another. */
+  /** A rough hash of its letters, which distinguishes paths and names among lines with the same fingerprint. */
   Detail,
   /** Not zero if the line may need terminal clean-up. */
   Controls,
-  /** The sizes of its last four figures, a byte each and the last lowest. Two more is ten times as much. */
+  /** The magnitudes of its last four numbers, a byte each with the last lowest. Adding 2 means ten times as much. */
   Figures,
   /** A hash of the terms that it may hold, or 0. */
   Terms,
@@ -26,11 +31,11 @@ export const enum ScanField {
   Count = Values + 4,
 }
 
-/** A 16-bit hash for each of a line's last eight figures, in their order. The first slots are 0 if it has fewer. */
+/** A 16-bit hash for each of a line's last eight numbers, in order. The first slots are 0 if it has fewer. */
 export type Values = [number, number, number, number];
 export const FIGURE_SLOTS = 8;
 export const NO_VALUES: Values = [0, 0, 0, 0];
-/** Later lines have `NO_VALUES`. Comparing every figure would make a long log about a sixth slower. */
+/** Later lines have `NO_VALUES`. Comparing every number would make a long log about a sixth slower. */
 export const LAST_LINE_WITH_VALUES = 20_000;
 
 export const valuesAt = (cells: Int32Array, at: number): Values => [
@@ -44,12 +49,12 @@ export const valueAt = (values: Values, slot: number): number => (values[slot >>
 
 /** What the scanner found in the last text that it was given, each a 32-bit integer. */
 export const enum Result {
-  /** The gates that its stems open. */
+  /** The gates that the text's keyword stems set. See signals/gates.ts. */
   Gates,
   /** How many of its words are not masked, and a bit for each that is the key of a setting. */
   WordCount,
   Keys,
-  /** Where a first word ends that is masked and stands like a key, or 0. */
+  /** The end of a masked first word that is followed by `=` or `:` like a key, or 0. */
   MaskedKeyEnd,
   /** `MAX_WORDS` hashes of words, and then what each adds to the text's hash. */
   Words,
@@ -74,7 +79,7 @@ interface Scanner {
   hashWords(length: number, keyEnd: number, keyHash: number): number;
 }
 
-/** For work on one line's text, which in JavaScript would be over before V8 had compiled it. */
+/** The scanner's functions for one line's text. In JavaScript, a short run would end before V8 had optimized them. */
 export interface TextScanner {
   exports: Scanner;
   results: Int32Array;
@@ -117,7 +122,7 @@ export function textScanner(): TextScanner {
   };
 }
 
-/** The starts of some terms, as the scanner looks them up. Text in other scripts is part of a line's form anyway. */
+/** The starts of some terms, as the scanner looks them up. Text in other scripts is part of the fingerprint anyway. */
 export interface TermTable {
   bits: Uint8Array;
   shortest: number;
@@ -128,11 +133,11 @@ export function termTable(keys: string[]): TermTable | undefined {
   const { scanner, input, terms } = (loaded ??= load());
   inputWrites++;
   terms.fill(0);
-  for (const key of keys) scanner.addTerm(new TextEncoder().encodeInto(key.slice(0, 5), input).written);
-  return { bits: terms.slice(), shortest: Math.min(5, ...keys.map(({ length }) => length)) };
+  for (const key of keys) scanner.addTerm(new TextEncoder().encodeInto(key.slice(0, TERM_START_CHARS), input).written);
+  return { bits: terms.slice(), shortest: Math.min(TERM_START_CHARS, ...keys.map(({ length }) => length)) };
 }
 
-/** Records for the first lines of `bytes`, which ends with a line feed. They hold until the next scan. */
+/** Records for the first lines of `bytes`, which ends with a line feed. They are valid until the next scan. */
 export function scanLines(bytes: Uint8Array, table?: TermTable, firstNumber = 1): Int32Array {
   const { scanner, input, records, terms } = (loaded ??= load());
   inputWrites++;

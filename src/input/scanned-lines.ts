@@ -10,9 +10,9 @@ import {
 } from './scan.js';
 import { CARRIAGE_RETURN } from './text.js';
 
-/** So much decoded text stays among the short-lived objects that cost least to collect. */
-const MAX_RUN_BYTES = 32 << 10;
-const RUN_GROWTH = 4;
+/** A string of up to this size stays in V8's young generation, where it is cheapest to collect. */
+const MAX_DECODE_BYTES = 32 << 10;
+const DECODE_GROWTH = 4;
 
 /** The line that a record at `at` describes, given its decoded text. */
 export function lineFrom(
@@ -43,7 +43,7 @@ export function lineFrom(
 
 /** Whole lines of one stream that have been scanned, but not decoded. They are indexed from 0. */
 export class ScannedLines {
-  /** One array serves for every scan, as V8 lets 64 MB of dead ones pile up. */
+  /** One array is reused for every scan, because V8 lets 64 MB of dead ones pile up before it collects them. */
   records = new Int32Array(0);
   /** The number of its first line. */
   firstNumber = 0;
@@ -52,8 +52,8 @@ export class ScannedLines {
   private bytes: Buffer | undefined;
   private version = -1;
   /** The text that was last decoded, where the next line starts in it, and that line's index. */
-  private run = '';
-  private runOffset = 0;
+  private decoded = '';
+  private decodedOffset = 0;
   private nextIndex = -1;
   /** Whether each character of that text was one byte, so that the scanner's offsets hold in it. */
   private isSingleByte = false;
@@ -89,7 +89,7 @@ export class ScannedLines {
 
   release(): void {
     this.bytes = undefined;
-    this.run = '';
+    this.decoded = '';
   }
 
   /** The offset of a line's first byte. */
@@ -97,21 +97,21 @@ export class ScannedLines {
     return index === 0 ? 0 : this.records[(index - 1) * ScanField.Count + ScanField.End]!;
   }
 
-  /** A line's bytes, which hold only until the block has been read. */
+  /** A line's bytes, which are valid only until `release`. */
   bytesOf(index: number): Buffer {
     return this.bytes!.subarray(this.start(index), this.start(index + 1) - 1);
   }
 
-  /** Lines that are asked for in a row are decoded in ever longer runs, since each call to decode is costly. */
+  /** Consecutive lines are decoded in growing batches, since each call to decode is costly. */
   line(index: number): Line {
     const isNext = index === this.nextIndex;
-    if (!isNext || this.runOffset === this.run.length)
-      this.decode(index, isNext ? Math.min(RUN_GROWTH * this.run.length, MAX_RUN_BYTES) : 0);
-    const { run, runOffset: start, isSingleByte } = this;
-    const end = isSingleByte ? start + this.start(index + 1) - this.start(index) - 1 : run.indexOf('\n', start);
+    if (!isNext || this.decodedOffset === this.decoded.length)
+      this.decode(index, isNext ? Math.min(DECODE_GROWTH * this.decoded.length, MAX_DECODE_BYTES) : 0);
+    const { decoded, decodedOffset: start, isSingleByte } = this;
+    const end = isSingleByte ? start + this.start(index + 1) - this.start(index) - 1 : decoded.indexOf('\n', start);
     this.nextIndex = index + 1;
-    this.runOffset = end + 1;
-    const raw = run.slice(start, end);
+    this.decodedOffset = end + 1;
+    const raw = decoded.slice(start, end);
     const line = lineFrom(
       this.records,
       index * ScanField.Count,
@@ -120,18 +120,18 @@ export class ScannedLines {
       this.stderr,
       isSingleByte,
     );
-    line.isDetached = raw.length + 1 === run.length;
+    line.isDetached = raw.length + 1 === decoded.length;
     return line;
   }
 
-  /** Decodes a line, and those after it that start within `reach` bytes. */
-  private decode(index: number, reach: number): void {
+  /** Decodes a line, and those after it that start within `maxBytes` of it. */
+  private decode(index: number, maxBytes: number): void {
     const from = this.start(index);
     let next = index + 1;
-    while (next < this.length && this.start(next) - from < reach) next++;
-    this.run = this.bytes!.toString('utf8', from, this.start(next));
-    this.runOffset = 0;
-    this.isSingleByte = this.run.length === this.start(next) - from;
+    while (next < this.length && this.start(next) - from < maxBytes) next++;
+    this.decoded = this.bytes!.toString('utf8', from, this.start(next));
+    this.decodedOffset = 0;
+    this.isSingleByte = this.decoded.length === this.start(next) - from;
   }
 }
 
@@ -139,8 +139,8 @@ export class ScannedLines {
 export interface LineSink {
   push(line: Line): void;
   /**
-   * Given by a sink that can do with the count of some lines of stdout, and decodes the others itself. This must leave
-   * it just as pushing each line would have. It returns false to have them pushed after all.
+   * The fast path, for a sink that only counts some lines of stdout and decodes the others itself. The sink must end up
+   * in the same state as if each line had been pushed. It returns false to have the lines pushed instead.
    */
   takeBlock?(block: ScannedLines): boolean;
 }

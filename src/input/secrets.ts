@@ -1,12 +1,13 @@
-// A host hides secrets after Weir has cut, and knows them by what stands around them. So no cut may part the two.
+// A host redacts secrets after Weir has cut the text, and recognises them by their labels and prefixes. So a cut must
+// never separate a secret from its label. Private keys span lines, so Weir hides those itself.
 
 /** How far from a cut the start or the end of a secret is looked for. Signed tokens run to a few thousand. */
-const REACH = 4000;
-/** A longer run is a token only if it has parts. Without, it is data, which is named or cut anywhere. */
+const MAX_SECRET_CHARS = 4000;
+/** A longer run of characters is a token only if it has separators. Otherwise it is data, which may be cut anywhere. */
 const MAX_WORD_CHARS = 200;
 
-/** How far before a cut a value's label may stand, besides the token that the cut falls in. */
-const LABEL_REACH = 400;
+/** How many characters before a cut a value's label may be, not counting the token that the cut falls in. */
+const MAX_LABEL_DISTANCE = 400;
 
 /** Words that mark the value after them as a secret, wherever they are in its name. */
 const SURE_LABELS = 'token|secret|passw|credential|bearer|cookie|jwt';
@@ -25,26 +26,27 @@ const LABELLED = new RegExp(
 const NAME_CHAR = /[\w."\\-]/;
 
 /** Which characters of ASCII a pattern matches. */
-const tableOf = (pattern: RegExp): boolean[] =>
+const asciiTable = (pattern: RegExp): boolean[] =>
   Array.from({ length: 128 }, (_, code) => pattern.test(String.fromCharCode(code)));
-const [IN_TOKEN, IN_NAME] = [tableOf(TOKEN_CHAR), tableOf(NAME_CHAR)];
+const [IN_TOKEN, IN_NAME] = [asciiTable(TOKEN_CHAR), asciiTable(NAME_CHAR)];
 
-function runAround(text: string, from: number, to: number, belongs: boolean[]): [number, number] {
-  const [least, most] = [Math.max(0, from - REACH), Math.min(text.length, to + REACH)];
-  while (from > least && belongs[text.charCodeAt(from - 1)]) from--;
-  while (to < most && belongs[text.charCodeAt(to)]) to++;
+function expandRange(text: string, from: number, to: number, isAllowed: boolean[]): [number, number] {
+  const [minFrom, maxTo] = [Math.max(0, from - MAX_SECRET_CHARS), Math.min(text.length, to + MAX_SECRET_CHARS)];
+  while (from > minFrom && isAllowed[text.charCodeAt(from - 1)]) from--;
+  while (to < maxTo && isAllowed[text.charCodeAt(to)]) to++;
   return [from, to];
 }
 
-/** The stretch around `at` that a cut must leave whole or take whole. It is empty where a cut does no harm. */
+/** The range around `at` that must be kept whole or cut whole. It is empty where a cut does no harm. */
 export function unsplittable(text: string, at: number): [number, number] {
-  let [from, to] = runAround(text, at, at, IN_TOKEN);
-  const isData = to - from >= REACH || (to - from > MAX_WORD_CHARS && !/\w[._-]\w/.test(text.slice(from, to)));
+  let [from, to] = expandRange(text, at, at, IN_TOKEN);
+  const isData =
+    to - from >= MAX_SECRET_CHARS || (to - from > MAX_WORD_CHARS && !/\w[._-]\w/.test(text.slice(from, to)));
   if (from === at || to === at || isData) from = to = at;
-  const offset = Math.max(0, Math.min(from, at - LABEL_REACH) - LABEL_REACH / 4);
-  if (!SECRET_LABEL.test(text.slice(offset, to + LABEL_REACH / 4))) return [from, to];
-  for (const { 0: found, index } of text.slice(offset, at + REACH).matchAll(LABELLED)) {
-    const [start] = runAround(text, offset + index, text.length, IN_NAME);
+  const offset = Math.max(0, Math.min(from, at - MAX_LABEL_DISTANCE) - MAX_LABEL_DISTANCE / 4);
+  if (!SECRET_LABEL.test(text.slice(offset, to + MAX_LABEL_DISTANCE / 4))) return [from, to];
+  for (const { 0: found, index } of text.slice(offset, at + MAX_SECRET_CHARS).matchAll(LABELLED)) {
+    const [start] = expandRange(text, offset + index, text.length, IN_NAME);
     const end = offset + index + found.length;
     if (start >= at) break;
     if (end > at) [from, to] = [Math.min(from, start), Math.max(to, end)];
@@ -61,7 +63,7 @@ const INLINE_KEY = new RegExp(
   'g',
 );
 
-/** Names the private keys that stand within a text, as in a JSON string, in place of showing them. */
+/** Replaces each private key inside a text, such as a JSON string, with a marker. */
 export function withoutKeys(text: string): string {
   return text.includes(KEY_WORDS) ? text.replace(INLINE_KEY, '$1[… private key]') : text;
 }
@@ -71,9 +73,11 @@ const KEY_LINE =
   /(?:[\w+/]{32}[\w+/=]{0,48}|(?:Proc-Type|DEK-Info|Version|Comment): .{1,80})(?:\\n)?["'`]?[ +,;\\]{0,4}$/;
 /** The last line of a key may be of any length. */
 const LAST_KEY_LINE = /(?:^|[^\w+/])(?:[a-z\d+/]{4}){0,8}[a-z\d+/]{2}[a-z\d+/=]{2}(?:\\n)?["'`]?[ +,;\\]{0,4}$/i;
-const JUDGED_CHARS = 200;
+const CHECKED_END_CHARS = 200;
 
-/** Follows a stream's lines, to tell those of a private key. Its first line stays, and names it. */
+/**
+ * Tracks which lines of a stream belong to a private key. The key's BEGIN line is not one, so that it stays visible.
+ */
 export class KeyBlocks {
   private stage: 'outside' | 'begun' | 'inside' | 'ending' = 'outside';
 
@@ -83,7 +87,7 @@ export class KeyBlocks {
 
   holds(text: string): boolean {
     const { stage } = this;
-    const end = text.slice(-JUDGED_CHARS);
+    const end = text.slice(-CHECKED_END_CHARS);
     this.stage = BEGIN.test(end) && !END.test(end) ? 'begun' : 'outside';
     if (stage === 'outside' || this.stage === 'begun') return false;
     if (END.test(text)) return stage !== 'begun';

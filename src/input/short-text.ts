@@ -9,7 +9,8 @@ export class ShortText {
   constructor(private readonly maxBytes: number) {}
 
   write(bytes: Buffer, stderr: boolean): void {
-    if ((this.bytes += bytes.length) > this.maxBytes) {
+    this.bytes += bytes.length;
+    if (this.bytes > this.maxBytes) {
       this.lines = [];
       this.unfinished = [[], []];
       return;

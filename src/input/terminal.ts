@@ -28,15 +28,18 @@ function applyBackspaces(text: string): string {
 /** No display that redraws itself is this wide. Such text is data, into which another stream has put its progress. */
 const WIDE_TEXT = /(?<=^|\r)[^\r\x1b]{1000}/;
 
-/** With spaces for the carriage returns that would draw over wide text, which may have come before `raw`. */
-function sparingWideText(raw: string, isAfterWide: boolean): string {
+/**
+ * Replaces the carriage returns that would draw over wide text with spaces. `isAfterWide` says that such text came
+ * before `raw`.
+ */
+function protectWideText(raw: string, isAfterWide: boolean): string {
   const start = isAfterWide ? 0 : raw.search(WIDE_TEXT);
   return start < 0 ? raw : raw.slice(0, start) + raw.slice(start).replace(/\r(?!$)/g, ' ');
 }
 
 /** The frames that were drawn over each other on one line, without escapes. There is always one. */
 export function framesOf(raw: string, isAfterWide = false): string[] {
-  const frames = sparingWideText(raw, isAfterWide)
+  const frames = protectWideText(raw, isAfterWide)
     .replace(NEW_FRAME, '\r')
     .replace(CURSOR_FORWARD, (_, count) => ' '.repeat(Number(count) || 1))
     .replace(ESCAPES, '')
@@ -44,11 +47,11 @@ export function framesOf(raw: string, isAfterWide = false): string[] {
   return frames.map((frame) => (frame.includes('\b') ? applyBackspaces(frame) : frame).replace(CONTROLS, ''));
 }
 
-/** Strict, since progress displays also pass over names such as `error.rs`. */
+/** Strict, since progress displays also show names such as `error.rs`. */
 const FAILED_FRAME = /\b(?:ERROR|FATAL|FAIL(?:ED)?)\b|(?:[Ee]rror|Exception|[Ff]atal|panic): /;
 const MAX_FAILED_FRAMES = 24;
 const FAILED_FRAME_CHARS = 300;
-const wordingOf = (frame: string): string => frame.replace(/[^a-z]/gi, '');
+const lettersOf = (frame: string): string => frame.replace(/[^a-z]/gi, '');
 
 /** Adds frames that report a failure to those found so far. A terminal would draw over them, and they would be lost. */
 export function withFailedFrames(found: readonly string[], frames: string[]): string[] {
@@ -56,15 +59,15 @@ export function withFailedFrames(found: readonly string[], frames: string[]): st
   for (const frame of frames) {
     if (all.length === MAX_FAILED_FRAMES) break;
     if (!FAILED_FRAME.test(frame) || frame.length > FAILED_FRAME_CHARS) continue;
-    if (!all.some((other) => wordingOf(other) === wordingOf(frame))) all.push(detach(frame));
+    if (!all.some((other) => lettersOf(other) === lettersOf(frame))) all.push(detach(frame));
   }
   return all;
 }
 
-/** What stands before a line's last frame: the failed frames that it does not repeat. */
+/** The text to put before a line's last frame: the failed frames that the last one does not repeat. */
 export function beforeLastFrame(failed: readonly string[], last: string): string {
   return failed
-    .map((frame) => (wordingOf(frame) === wordingOf(last) ? '' : `${frame.trimEnd()} [… redrawn] `))
+    .map((frame) => (lettersOf(frame) === lettersOf(last) ? '' : `${frame.trimEnd()} [… redrawn] `))
     .join('');
 }
 
@@ -81,7 +84,7 @@ export function cleanLine(raw: string): string {
   return frames.length === 1 ? last : beforeLastFrame(withFailedFrames([], frames), last) + last;
 }
 
-/** How many earlier lines this one climbs over, to paint them again. */
+/** How many earlier lines this one moves the cursor up over, to paint them again. */
 export function linesRepainted(raw: string): number {
   if (!raw.includes('\x1b')) return 0;
   let up = 0;

@@ -1,3 +1,4 @@
+// Cuts text without splitting a character or a secret, and records what was cut.
 import { unsplittable } from './secrets.js';
 
 export const LINE_FEED = 0x0a;
@@ -14,7 +15,7 @@ export function charBoundary(text: string, at: number): number {
 export const endBefore = (text: string, at: number): number =>
   at >= text.length ? text.length : charBoundary(text, unsplittable(text, at)[0]);
 
-/** Where the kept text goes on, for a cut that is to end at `at`. */
+/** Where the kept text resumes, for a cut that is to end at `at`. */
 export const startAfter = (text: string, at: number): number =>
   at <= 0 ? 0 : charBoundary(text, unsplittable(text, at)[1]);
 
@@ -27,16 +28,18 @@ export function detach(text: string): string {
 const CONTROL = /[\0-\x06\x10-\x1a\x1c-\x1f]/;
 const REPLACEMENT = 0xfffd;
 
-/** Text in another encoding has bad characters too, but no control characters among them. */
+/**
+ * Whether the end of a text is binary data. Text in another encoding has bad characters too, but no control characters.
+ */
 export function isBinary(text: string, sampleChars = 256): boolean {
   const sample = text.slice(-sampleChars);
   if (!CONTROL.test(sample)) return false;
-  let bad = 0;
+  let badChars = 0;
   for (let at = 0; at < sample.length; at++) {
     const code = sample.charCodeAt(at);
-    if (code === REPLACEMENT || code < 7 || (code >= 0x10 && code < 0x1b)) bad++;
+    if (code === REPLACEMENT || code < 7 || (code >= 0x10 && code < 0x1b)) badChars++;
   }
-  return bad > 2 + sample.length / 5;
+  return badChars > 2 + sample.length / 5;
 }
 
 /** Text with parts left out. Each cut says at which offset, and how many characters are missing there. */
@@ -55,15 +58,15 @@ export function shiftCuts(cuts: readonly Cut[] | undefined, chars: number): Cut[
   return cuts?.map((cut) => ({ ...cut, at: Math.max(0, cut.at - chars) }));
 }
 
-/** Words that make a stretch of a long line worth keeping. */
+/** Error words that make a part of a long line worth keeping. */
 export const ALARM_WORDS =
   /error\b|exception\b|\bfail(?:ed|ure)?\b|\bfatal\b|\bpanic|traceback|segmentation fault|\bdenied\b|\brefused\b/i;
 
-/** How much of a long line stays on each side of an alarm or a match of the focus. */
+/** How many characters are kept on each side of an error word or a match of the focus. */
 const BEFORE_MATCH = 40;
 const AFTER_MATCH = 160;
 
-/** The stretch to keep around the first match of `pattern` in `text` from `from` on. */
+/** The range to keep around the first match of `pattern` in `text`, from `from` on. */
 export function stretchAround(text: string, pattern: RegExp, from = 0): [number, number] | undefined {
   const found = text.slice(from).search(pattern);
   if (found < 0) return undefined;
@@ -73,12 +76,12 @@ export function stretchAround(text: string, pattern: RegExp, from = 0): [number,
 /** Only the given ranges of an excerpt, which are in order, less any token that an edge would split. */
 export function keepRanges(excerpt: Excerpt, ranges: [number, number][]): Excerpt {
   const { text } = excerpt;
-  const touch = (at: number): boolean => (ranges[at - 1]?.[1] ?? -1) >= (ranges[at]?.[0] ?? Infinity);
+  const touchesPrevious = (at: number): boolean => (ranges[at - 1]?.[1] ?? -1) >= (ranges[at]?.[0] ?? Infinity);
   return keepExactly(
     excerpt,
     ranges.map(([from, to], at) => [
-      touch(at) ? from : startAfter(text, from),
-      touch(at + 1) ? to : endBefore(text, to),
+      touchesPrevious(at) ? from : startAfter(text, from),
+      touchesPrevious(at + 1) ? to : endBefore(text, to),
     ]),
   );
 }
@@ -97,7 +100,8 @@ export function keepExactly({ text, cuts = [] }: Excerpt, ranges: [number, numbe
     const start = Math.max(done, charBoundary(text, range[0]));
     const end = Math.max(start, charBoundary(text, range[1]));
     addCut(kept.text.length, start - done);
-    for (let cut; (cut = cuts[nextCut]) && cut.at <= end; nextCut++) {
+    for (; nextCut < cuts.length && cuts[nextCut]!.at <= end; nextCut++) {
+      const cut = cuts[nextCut]!;
       addCut(kept.text.length + Math.max(0, cut.at - start), cut.chars);
     }
     kept.text += text.slice(start, end);
@@ -111,13 +115,19 @@ export function shorten(excerpt: Excerpt, width: number, wanted: RegExp = ALARM_
   return excerpt.text.length <= width ? excerpt : keepRanges(excerpt, importantRanges(excerpt.text, width, wanted));
 }
 
+/** The share of a shortened line that its start takes. It grows to include an early match. */
+const HEAD_SHARE = { usual: 0.75, max: 0.92 };
+
+/** The ranges that `shorten` keeps. */
 export function importantRanges(text: string, width: number, wanted: RegExp = ALARM_WORDS): [number, number][] {
   const match = text.search(wanted);
-  const usualHead = Math.floor(width * 0.75);
+  const usualHead = Math.floor(width * HEAD_SHARE.usual);
   // A match within a line's first words is part of its message, which is best left in one piece.
   if (match < usualHead || match >= text.length - (width - usualHead)) {
     const head =
-      match < usualHead ? Math.min(Math.floor(width * 0.92), Math.max(usualHead, match + AFTER_MATCH / 2)) : usualHead;
+      match < usualHead
+        ? Math.min(Math.floor(width * HEAD_SHARE.max), Math.max(usualHead, match + AFTER_MATCH / 2))
+        : usualHead;
     return [
       [0, head],
       [text.length - (width - head), text.length],

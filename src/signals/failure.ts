@@ -1,4 +1,5 @@
-// What a line says about the run, from its words. Knowledge of a tool enters here as a row, and only moves a score.
+// Classifies a line as a failure, a warning or plain. A pattern for a particular tool is a row in a table here. It only
+// changes a score, and never hides a line.
 import { Gate } from './gates.js';
 import { LOG_LEVEL } from './levels.js';
 import { anyOf, firstMatch, PASSED, PASSED_FIRST, PASSED_GATES, type PatternTable } from './patterns.js';
@@ -20,22 +21,22 @@ export type SeverityName =
   | 'plain';
 
 export interface Severity {
-  /** Tells it from the others in a hash. */
+  /** A distinct number, for use in hashes. */
   readonly id: number;
   readonly name: SeverityName;
   readonly level: 'failure' | 'warning' | undefined;
-  /** It says that something failed but not why, so the lines before it matter more than usual. */
+  /** The line says that something failed but not why, so the lines before it matter more than usual. */
   readonly isVerdict: boolean;
-  /** It comes from a CI runner, and marks a step as failed. What follows the last of these is clean-up. */
+  /** The line comes from a CI runner, and marks a step as failed. What follows the last such line is clean-up. */
   readonly failsStep: boolean;
-  /** It says outright that something failed, and what. */
+  /** The line says both that something failed and what. */
   readonly isCause: boolean;
 }
 
 let nextId = 0;
 
-/** All are made here so that they share one layout, which keeps the code that reads them fast. */
-function severity(
+/** Every severity is made here, so that V8 gives them one hidden class, which keeps reading them fast. */
+function defineSeverity(
   name: SeverityName,
   level?: Severity['level'],
   { isVerdict = false, failsStep = false } = {},
@@ -50,27 +51,27 @@ function severity(
   };
 }
 
-export const PLAIN = severity('plain');
-const CRASH = severity('crash', 'failure');
-export const FAILURE = severity('failure', 'failure');
-const STEP_FAILURE = severity('failure', 'failure', { failsStep: true });
-const FAILED_TEST = severity('failedTest', 'failure');
-const STEP_VERDICT = severity('verdict', 'failure', { isVerdict: true, failsStep: true });
-export const VERDICT = severity('verdict', 'failure', { isVerdict: true });
-const TROUBLE = severity('errorWords', 'failure');
-const TRACE = severity('trace', 'failure');
-/** A linter's or compiler's line that has a place or a code, but no word for its level. */
-const DIAGNOSTIC = severity('diagnostic');
-const SUSPECT_WARNING = severity('warningWithErrorWords', 'warning');
-export const SUSPECT = severity('suspect');
-export const WARNING = severity('warning', 'warning');
+export const PLAIN = defineSeverity('plain');
+const CRASH = defineSeverity('crash', 'failure');
+export const FAILURE = defineSeverity('failure', 'failure');
+const STEP_FAILURE = defineSeverity('failure', 'failure', { failsStep: true });
+const FAILED_TEST = defineSeverity('failedTest', 'failure');
+const STEP_VERDICT = defineSeverity('verdict', 'failure', { isVerdict: true, failsStep: true });
+export const VERDICT = defineSeverity('verdict', 'failure', { isVerdict: true });
+const ERROR_WORDS = defineSeverity('errorWords', 'failure');
+const TRACE = defineSeverity('trace', 'failure');
+/** A linter's or compiler's line that has a location or a rule's code, but no word for its level. */
+const DIAGNOSTIC = defineSeverity('diagnostic');
+const WARNING_WITH_ERROR_WORDS = defineSeverity('warningWithErrorWords', 'warning');
+export const SUSPECT = defineSeverity('suspect');
+export const WARNING = defineSeverity('warning', 'warning');
 
-const ERROR_ABROAD = anyOf(
+const NON_ENGLISH_ERROR = anyOf(
   'i',
   /\b(?:fehler|erreur|errore?|erro|fout|hata|chyba|virhe|hiba|eroare)\s?:|fehlgeschlagen|échec|échoué|\bfall(?:ó|ito\b|o\b)|\bfalh(?:a|ou)\b/,
   /błąd|ошибк|помилк|не удалось|错误|錯誤|失败|失敗|异常|エラー|오류|실패/,
 );
-const WARNING_ABROAD =
+const NON_ENGLISH_WARNING =
   /\b(?:aviso|advertencia|warnung|avertissement|attenzione|avviso|waarschuwing|ostrzeżenie)\b|предупрежд|警告|경고/i;
 
 /** Numbers that carry meaning: an HTTP status, an exit code, a count of failures, a log level. */
@@ -83,12 +84,14 @@ const CODES = anyOf(
 /** A larger number after such a word is an id. */
 const MAX_CODE = 600;
 
-/** A hash that keeps apart what such numbers mean, such as 500 from 200 and 3 from 0. It is 0 if there are none. */
+/**
+ * A hash of those numbers, which differs for status 500 and 200, or for 3 failures and 0. It is 0 if there are none.
+ */
 export function codesOf(body: string, gates = Gate.All): number {
   if (!(gates & (Gate.Http | Gate.Exit | Gate.Count))) return 0;
   let hash = 0;
   CODES.lastIndex = 0;
-  for (let match; (match = CODES.exec(body));) {
+  for (let match = CODES.exec(body); match; match = CODES.exec(body)) {
     const value = Number(match[1] ?? match[2]);
     const isCode = match[0].startsWith('"') || (match[1] && !/fail|error|unreachable/i.test(match[0]));
     hash = (Math.imul(hash, 1009) + Math.min(value, isCode ? MAX_CODE : 1) + 1) | 0;
@@ -96,7 +99,7 @@ export function codesOf(body: string, gates = Gate.All): number {
   return hash;
 }
 
-/** Mentions of trouble that report none: counts of zero, flags, settings and names. */
+/** Error words that report no error: counts of zero, flags, settings and names. */
 const HARMLESS = anyOf(
   'gi',
   /\b(?:0|no|zero|without|expected) (?:\w{1,12} )?(?:errors?|fail(?:ed|ures?|ing)|warnings?|vulnerabilities|conflicts)\b(?!=|: ?\d)/,
@@ -107,20 +110,20 @@ const HARMLESS = anyOf(
 );
 
 /** A level further into the line than this is part of the message. */
-const LEVEL_CHARS = 140;
+const MAX_LEVEL_OFFSET = 140;
 const TEST_ID = /\w::\w| > |^\S{0,2} {0,2}[Tt]est/;
 /** By a level's first letter, or its number in pino and bunyan. */
-const LEVELS: Record<string, Severity> = {
+const SEVERITY_BY_LEVEL: Record<string, Severity> = {
   ...{ w: WARNING, e: FAILURE, s: FAILURE, a: FAILURE, f: CRASH, c: CRASH },
   ...{ 4: WARNING, 5: FAILURE, 6: CRASH },
 };
 
-const STRONG_TROUBLE = anyOf(
+const STRONG_ERROR_WORDS = anyOf(
   'i',
   /\bfail(?:s|ed|ing|ures?)?\b|\berrors?\b|exception\b|\bfatal\b|\b(?:permission|access) denied|\brefused\b|no such (?:file|host|table|column|module)|\bnot found\b/,
   /no space left|undefined (?:reference|symbol)|\btimed out\b|\b(?:could ?n[o']t|cannot|can't|unable to) \w|\bcrash(?:ed)?\b|\baborted\b|quota exceeded|\bunresolved\b|already in use|\bmismatch\b/,
 );
-const MILD_TROUBLE = anyOf(
+const MILD_ERROR_WORDS = anyOf(
   'i',
   /\b(?:invalid|missing|unexpected|illegal|denied|forbidden|unauthori[sz]ed|unavailable|unreachable|rejected|corrupt(?:ed)?|broken|killed|exceeded|deadlock|conflicts?|vulnerabilities)\b/,
   /\bconnection (?:reset|lost)|\b(?:is|was|does|did|are) ?n[o']t (?:exist|match|defined|allowed|supported|installed|set|valid|respond)|\btimeout (?:of|after|waiting|while)/,
@@ -140,8 +143,8 @@ const CRASHED = anyOf(
 const NOT_A_NUMBER =
   /(?<!(?:max|min|limit|timeout|best|clip|ttl|\ble|\bge)\w{0,20} ?| )[=:] ?[+-]?(?:nan|NaN|NAN|inf|Inf(?:inity)?|INF)(?![\w-])/;
 
-/** These hold whatever log level the line has. */
-const OVERRIDING_ROWS: PatternTable<Severity> = [
+/** These rules apply whatever log level the line has. */
+const OVERRIDING_RULES: PatternTable<Severity> = [
   [PASSED_FIRST, PLAIN, PASSED_GATES],
   [
     /^##\[error\](?:Process completed|The (?:process|operation|job))|^ERROR: Job failed|^Exited with code exit|^script returned exit code/,
@@ -158,7 +161,7 @@ const OVERRIDING_ROWS: PatternTable<Severity> = [
 ];
 
 /** For lines without a log level. */
-const ROWS: PatternTable<Severity> = [
+const FORMAT_RULES: PatternTable<Severity> = [
   [PASSED, PLAIN, PASSED_GATES],
   [CRASHED, CRASH, Gate.Crash],
   [/^\s{0,40}Traceback \(most|^goroutine \d{1,9} \[running|^\s{0,40}stack backtrace:/, TRACE, Gate.Trace],
@@ -198,42 +201,43 @@ const ROWS: PatternTable<Severity> = [
     Gate.Failure,
   ],
   [new RegExp(`^(?:${CLIENT_FAILURE.source}|${COMPLAINT.source}$)`), FAILURE, Gate.Complaint],
-  [ERROR_ABROAD, FAILURE, Gate.ErrorAbroad | Gate.NotAscii],
+  [NON_ENGLISH_ERROR, FAILURE, Gate.ErrorAbroad | Gate.NotAscii],
   [/[Ww]arning:|^\s{0,8}(?:⚠|W: )/, WARNING, Gate.Warning | Gate.NotAscii],
-  [WARNING_ABROAD, WARNING, Gate.WarningAbroad | Gate.NotAscii],
-  [SERVER_ERROR, TROUBLE, Gate.Http],
-  [NOT_A_NUMBER, TROUBLE, Gate.NotANumber],
-  [/^! [A-Z]/, TROUBLE],
-  [/\b(?:rc|exit|(?:exit|return)_?[Cc]ode)[=:] ?-?[1-9]/, TROUBLE, Gate.Exit],
+  [NON_ENGLISH_WARNING, WARNING, Gate.WarningAbroad | Gate.NotAscii],
+  [SERVER_ERROR, ERROR_WORDS, Gate.Http],
+  [NOT_A_NUMBER, ERROR_WORDS, Gate.NotANumber],
+  [/^! [A-Z]/, ERROR_WORDS],
+  [/\b(?:rc|exit|(?:exit|return)_?[Cc]ode)[=:] ?-?[1-9]/, ERROR_WORDS, Gate.Exit],
   [CLIENT_ERROR, SUSPECT, Gate.Http],
 ];
 
-/** For what is left, by its plain words. Paths and names are taken out first, since they may be called anything. */
-const WORD_ROWS: PatternTable<Severity> = [
+/** For the remaining lines. Paths and identifiers are removed first, since they may contain any word. */
+const WORD_RULES: PatternTable<Severity> = [
   [/\b(?:[Ww]arning|WARNING)\b|\b[Dd]eprecat(?:ed|ion)\b/, WARNING, Gate.Warning],
-  [STRONG_TROUBLE, TROUBLE, Gate.StrongTrouble],
-  [MILD_TROUBLE, SUSPECT, Gate.MildTrouble],
+  [STRONG_ERROR_WORDS, ERROR_WORDS, Gate.StrongTrouble],
+  [MILD_ERROR_WORDS, SUSPECT, Gate.MildTrouble],
 ];
-const PLACE_OR_CODE = /^(?:[^\s:]{1,200}:\d{1,6}:\d{1,4}: \S|[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`])/;
+const LOCATION_OR_CODE = /^(?:[^\s:]{1,200}:\d{1,6}:\d{1,4}: \S|[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`])/;
 /** Deep indentation or a comment: the words are a programmer's, not a report. */
 const QUOTED_SOURCE = /^ {8}|^ {4,7}[#*"]/;
-const NAME = /(?<!\S)\S{0,200}?(?:[/_\\]|[a-z]-[a-z])\S{0,200}|\b(?:[A-Z][a-z]{1,30}){2,12}(?= [./~]\S)/g;
+const PATH_OR_IDENTIFIER = /(?<!\S)\S{0,200}?(?:[/_\\]|[a-z]-[a-z])\S{0,200}|\b(?:[A-Z][a-z]{1,30}){2,12}(?= [./~]\S)/g;
 
-/** What is left of a text once parts are cut out may have stems that the text had not. */
+/** Removing parts of a text can form new keywords, so its gates must be found again. */
 const gatesAfterCut = (text: string, rest: string, gates: Gate): Gate =>
   rest === text || gates === Gate.All ? gates : sieve(rest).gates;
 
 const withoutHarmless = (text: string, gates: Gate): string =>
   gates & Gate.Harmless ? text.replace(HARMLESS, ' ') : text;
 
-function wordedSeverity(body: string, bodyGates: Gate): Severity {
+function severityWithoutLevel(body: string, bodyGates: Gate): Severity {
   const text = withoutHarmless(body, bodyGates);
   const gates = gatesAfterCut(body, text, bodyGates);
-  const marked = firstMatch(ROWS, text, gates);
-  if (marked || QUOTED_SOURCE.test(text)) return marked ?? PLAIN;
-  // Taking out the names is costly, so it waits until there is a word to doubt.
-  const worded = (firstMatch(WORD_ROWS, text, gates) && firstMatch(WORD_ROWS, text.replace(NAME, '_'))) ?? PLAIN;
-  return !worded.level && PLACE_OR_CODE.test(text) ? DIAGNOSTIC : worded;
+  const byFormat = firstMatch(FORMAT_RULES, text, gates);
+  if (byFormat || QUOTED_SOURCE.test(text)) return byFormat ?? PLAIN;
+  // Removing paths and identifiers is costly, so it is done only after an error word has been found.
+  const byWords =
+    (firstMatch(WORD_RULES, text, gates) && firstMatch(WORD_RULES, text.replace(PATH_OR_IDENTIFIER, '_'))) ?? PLAIN;
+  return !byWords.level && LOCATION_OR_CODE.test(text) ? DIAGNOSTIC : byWords;
 }
 
 /** `body` is a line without its leading time. */
@@ -242,26 +246,28 @@ export function severityOf(body: string): Severity {
   return signs === 0 ? PLAIN : judge(body, gates);
 }
 
-/** The same without the sieve, for a caller that has used it. Without gates, every pattern is tried. */
+/** `severityOf` for a caller that has already run the prefilter. Without gates, every pattern is tried. */
 export function judge(body: string, bodyGates = Gate.All): Severity {
-  const overriding = firstMatch(OVERRIDING_ROWS, body, bodyGates);
+  const overriding = firstMatch(OVERRIDING_RULES, body, bodyGates);
   if (overriding) return overriding;
-  const match = LOG_LEVEL.exec(body.slice(0, LEVEL_CHARS));
+  const match = LOG_LEVEL.exec(body.slice(0, MAX_LEVEL_OFFSET));
   // A test may have a level in its name.
   if (!match || (TEST_ID.test(body.slice(0, match.index + 1)) && PASSED.test(body)))
-    return wordedSeverity(body, bodyGates);
-  const level = LEVELS[match.findLast(Boolean)![0]!.toLowerCase()] ?? PLAIN;
+    return severityWithoutLevel(body, bodyGates);
+  const level = SEVERITY_BY_LEVEL[match.findLast(Boolean)![0]!.toLowerCase()] ?? PLAIN;
   if (level.level === 'failure') return level;
-  // The program's own level outranks its words, but words still set one line above another of that level.
+  // The program's own level decides, but error words still rank a line above others of that level.
   const message = withoutHarmless(body.slice(match.index + match[0].length), bodyGates);
   const gates = gatesAfterCut(body, message, bodyGates);
   if (gates & Gate.Crash && CRASHED.test(message)) return CRASH;
-  if (gates & Gate.NotANumber && NOT_A_NUMBER.test(message)) return TROUBLE;
-  const isTroubled =
-    (gates & Gate.StrongTrouble && STRONG_TROUBLE.test(message) && STRONG_TROUBLE.test(message.replace(NAME, '_'))) ||
+  if (gates & Gate.NotANumber && NOT_A_NUMBER.test(message)) return ERROR_WORDS;
+  const hasErrorWords =
+    (gates & Gate.StrongTrouble &&
+      STRONG_ERROR_WORDS.test(message) &&
+      STRONG_ERROR_WORDS.test(message.replace(PATH_OR_IDENTIFIER, '_'))) ||
     (gates & Gate.Http && SERVER_ERROR.test(message));
-  if (level === WARNING) return isTroubled ? SUSPECT_WARNING : WARNING;
-  return isTroubled ? SUSPECT : PLAIN;
+  if (level === WARNING) return hasErrorWords ? WARNING_WITH_ERROR_WORDS : WARNING;
+  return hasErrorWords ? SUSPECT : PLAIN;
 }
 
 const FAILED_STATE =

@@ -1,3 +1,4 @@
+// Collects the distinct failures of a run, so that runs can be compared.
 import { Recent } from '../bounded/recent.js';
 import type { Line } from '../input/line.js';
 import { detach, type Excerpt, shorten } from '../input/text.js';
@@ -5,13 +6,13 @@ import type { Severity, SeverityName } from './failure.js';
 import { completed, type FailureIdentity, messageIn, partsOf, POSITION, type Rank, RANKS, testIn } from './identity.js';
 import { anyOf } from './patterns.js';
 
-/** A line that is held for long, in memory of its own. */
+/** A copy of a line for long-term storage, which shares no memory with the input. */
 export interface KeptLine extends Excerpt {
   number: number;
   stderr: boolean;
 }
 
-/** One distinct failure, with the line that first told of it. */
+/** One distinct failure, with the line that first reported it. */
 export interface DistinctFailure extends FailureIdentity {
   /** The tag of the program that printed it, or ''. */
   source: string;
@@ -20,7 +21,7 @@ export interface DistinctFailure extends FailureIdentity {
   heading: KeptLine | undefined;
 }
 
-interface Sighted {
+interface Occurrence {
   identity: FailureIdentity;
   source: string;
   line: Line;
@@ -28,18 +29,19 @@ interface Sighted {
   isNew: boolean;
 }
 
-const MAX_FINDINGS = 1000;
-/** Past that, failures that follow a new one so closely are a flood, and not worth telling apart. */
+const MAX_FAILURES = 1000;
+/** Once the store has overflowed, failures within this many lines of the last new one are skipped as a flood. */
 const FLOOD_LINES = 32;
-const EXPECTED_LINES = 10_000;
-const SEQUEL_LINES = 3;
-const HELD_CHARS = 300;
-/** A failure up to so many lines below a failed test says how that test failed, unless it is a compiler's. */
+const EXPECT_MORE_LINES = 10_000;
+const MAX_CONTINUATION_LINES = 3;
+const KEPT_CHARS = 300;
+/** A failure within this many lines below a failed test is a detail of that test, unless it is a compiler's. */
 const TEST_LINES = 80;
-const COMPILERS = /:\d{1,6}:\d{1,4}: /;
+const COMPILER_LOCATION = /:\d{1,6}:\d{1,4}: /;
 const TEST_IN_ERROR = /^ERROR:? (?:test\w{0,200} \(|\S{1,200}::)/;
 const ORDINAL = /^\d{1,3}(?=\) )/;
 
+/** A line that counts failures, such as `3 failed`. */
 const TOTAL = anyOf(
   'i',
   /(?:^|\(|(?:[:,;|=✖⎯]|\b(?:found|with|to|and|tests|files)) )\d{1,9} (?:\w{1,12} )?(?:fail(?:ed|ing|ures?)|errors?|problems?)\b/,
@@ -51,81 +53,87 @@ const RANK_OF: Partial<Record<SeverityName, Rank>> = { verdict: 'total', trace: 
 export const isFailure = ({ level, name }: Severity): boolean => level === 'failure' || name === 'diagnostic';
 
 export function keptLine(line: Line): KeptLine {
-  const { text, cuts } = shorten(line, HELD_CHARS);
+  const { text, cuts } = shorten(line, KEPT_CHARS);
   return { number: line.number, stderr: line.stderr, text: detach(text), cuts };
 }
 
-/** Those of the best rank that there is: the ones to name, and to give a line each. */
-export function topRanked<T extends FailureIdentity>(findings: Iterable<T>): T[] {
-  const all = [...findings];
-  const best = RANKS.find((rank) => all.some((finding) => finding.rank === rank));
+/** The failures of the best rank present. These are the ones that are named and quoted. */
+export function topRanked<T extends FailureIdentity>(failures: Iterable<T>): T[] {
+  const all = [...failures];
+  const best = RANKS.find((rank) => all.some((failure) => failure.rank === rank));
   return all.filter(({ rank }) => rank === best);
 }
 
 /** The distinct failures of one run or cycle, by key and in the order in which they came. */
 export class DistinctFailures extends Recent<string, DistinctFailure> {
-  /** Set once some have been let go. Nothing can then be said of what the run did not print. */
+  /** Set once failures have been dropped. After that, no failure can be said to be absent from the run. */
   hasOverflowed = false;
-  /** The keys that failures had before a later line told them apart. */
-  private readonly stems = new Recent<string, true>(MAX_FINDINGS);
-  private latest: Sighted | undefined;
+  /** The keys that failures had before a later line added a file or a symbol to them. */
+  private readonly replacedKeys = new Recent<string, true>(MAX_FAILURES);
+  private latest: Occurrence | undefined;
   private lastNewLine = 0;
   private lastTestLine = -Infinity;
   private lastOrdinal = 0;
 
   constructor() {
-    super(MAX_FINDINGS);
+    super(MAX_FAILURES);
   }
 
-  /** Whether more are likely to follow a line. The log reader would only count those that differ in a digit. */
+  /**
+   * Whether more failures are likely after this line number. The log reader must then decode lines that differ only in
+   * a digit, which it would otherwise only count.
+   */
   expectsMore(after: number): boolean {
-    return this.size > 0 && !this.hasOverflowed && after - this.lastNewLine < EXPECTED_LINES;
+    return this.size > 0 && !this.hasOverflowed && after - this.lastNewLine < EXPECT_MORE_LINES;
   }
 
   knows(key: string): boolean {
-    return this.has(key) || this.stems.has(key);
+    return this.has(key) || this.replacedKeys.has(key);
   }
 
-  /** Takes a failure or a warning, and gives its finding if that was not here yet. */
+  /** Records a line that is a failure or a warning. Returns the failure if it is new. */
   take(line: Line, severity: Severity, above?: Line): DistinctFailure | undefined {
     if (this.hasOverflowed && line.number - this.lastNewLine < FLOOD_LINES) return undefined;
     const { source, body, isTimed } = partsOf(line.text);
     const heading = POSITION.test(body) ? above : undefined;
-    // A log's "job 12 FAILED" is no test, and its number no part of a name.
+    // A log's "job 12 FAILED" is not a test, and its number is not part of a name.
     const isTest = !isTimed && (severity.name === 'failedTest' || TEST_IN_ERROR.test(body));
     const identity = TOTAL.test(body)
       ? messageIn(body, 'total')
       : isTest
-        ? this.test(body, line.number)
+        ? this.identifyTest(body, line.number)
         : messageIn(body, this.rankOf(body, line.number, severity), heading?.text.trim());
     const isNew = !this.has(source + identity.key);
     this.latest = { identity, source, line, heading, isNew };
     return isNew ? this.add(this.latest) : undefined;
   }
 
-  /** Takes any other line, which may say where the failure just above it is, or what it is about. */
+  /** Takes any other line, which may give the file or the symbol of the failure just above it. */
   readOn({ number, text }: Line): void {
     const { latest } = this;
-    if (!latest || number - latest.line.number > SEQUEL_LINES) return void (this.latest = undefined);
+    if (!latest || number - latest.line.number > MAX_CONTINUATION_LINES) {
+      this.latest = undefined;
+      return;
+    }
     const identity = completed(latest.identity, text);
     if (!identity) return;
-    this.stems.set(detach(latest.source + latest.identity.key), true);
+    this.replacedKeys.set(detach(latest.source + latest.identity.key), true);
     this.latest = undefined;
     if (latest.isNew) this.delete(latest.source + latest.identity.key);
     if (!this.has(latest.source + identity.key)) this.add({ ...latest, identity });
   }
 
-  private add({ identity, source, line, heading }: Sighted): DistinctFailure {
+  private add({ identity, source, line, heading }: Occurrence): DistinctFailure {
     const { key, name, place } = identity;
     const texts = { key: detach(source + key), name: detach(name), place: detach(place), source: detach(source) };
-    const finding = { ...identity, ...texts, line: keptLine(line), heading: heading && keptLine(heading) };
+    const failure = { ...identity, ...texts, line: keptLine(line), heading: heading && keptLine(heading) };
     this.lastNewLine = line.number;
-    this.hasOverflowed ||= this.size === MAX_FINDINGS;
-    this.set(finding.key, finding);
-    return finding;
+    this.hasOverflowed ||= this.size === MAX_FAILURES;
+    this.set(failure.key, failure);
+    return failure;
   }
 
-  private test(body: string, number: number): FailureIdentity {
+  private identifyTest(body: string, number: number): FailureIdentity {
     const test = testIn(body);
     if (test.rank === 'cause') this.lastTestLine = number;
     const ordinal = Number(ORDINAL.exec(body)?.[0] ?? Infinity);
@@ -137,7 +145,7 @@ export class DistinctFailures extends Recent<string, DistinctFailure> {
 
   private rankOf(body: string, number: number, { name, level }: Severity): Rank {
     if (level === 'warning') return 'warning';
-    const isBelowTest = number - this.lastTestLine <= TEST_LINES && !COMPILERS.test(body);
+    const isBelowTest = number - this.lastTestLine <= TEST_LINES && !COMPILER_LOCATION.test(body);
     return isBelowTest ? 'detail' : (RANK_OF[name] ?? 'cause');
   }
 }

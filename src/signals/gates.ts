@@ -1,4 +1,5 @@
-// A costly pattern runs only on a line that holds one of its stems. A property shows that this changes no judgement.
+// A gate is a bit that is set for a line if the line contains one of a list of keyword stems. A costly pattern runs
+// only if its gate is set. A property test shows that this changes no result.
 
 /** A bit for each group of patterns. The scanner knows the first two. */
 export const enum Gate {
@@ -21,14 +22,14 @@ export const enum Gate {
   Exit = 1 << 16,
   StrongTrouble = 1 << 17,
   MildTrouble = 1 << 18,
-  /** Of numbers that carry meaning, as far as `Http` and `Exit` do not cover them. */
+  /** For counts of failures and numeric levels. `Http` and `Exit` cover the other meaningful numbers. */
   Count = 1 << 19,
   All = -1,
 }
 
 /** Stems have from 3 to 15 characters, of either case. A space stands for anything but a letter. The scanner holds 511. */
 export const STEMS: [Gate, string][] = [
-  // Every judgement but "plain" needs one of these, a character beyond ASCII, or a mark.
+  // Every severity but "plain" needs one of these stems, a character beyond ASCII, or a failure mark.
   [Gate.Sign, 'err,fail,warn,fatal,panic,exce,trace,assert,fault,kill,abort,crash,crit,sever,emerg,alert,denied,refus'],
   [Gate.Sign, 'exit,timed,timeo,memory,cannot,unable,invalid,missing,undef,unexp,unres,mismat,conflict,deprec,sanit'],
   [Gate.Sign, 'dumped,lost,reject,reset,broken,corrupt,illegal,forbid,unauth,unavail,unreach,vulner,deadl,overfl'],

@@ -1,3 +1,4 @@
+// Helpers for tables of patterns, and the patterns for tests that passed, were skipped or started.
 import { Gate } from './gates.js';
 
 /** One pattern out of several, which keeps each readable and lets the linter check it. */
@@ -5,23 +6,23 @@ export function anyOf(flags: string, ...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map(({ source }) => source).join('|'), flags);
 }
 
-/** A table in which the first row that matches decides. A row with gates is tried only if one of them is open. */
+/** A table in which the first row that matches decides. A row with gates is tried only if the line has one of them. */
 export type PatternTable<T> = [pattern: RegExp, value: T, gates?: Gate][];
 
-export function firstMatch<T>(rows: PatternTable<T>, text: string, open = Gate.All): T | undefined {
+export function firstMatch<T>(rows: PatternTable<T>, text: string, lineGates = Gate.All): T | undefined {
   // Until V8 has compiled it, a loop by index is several times as fast as one by iterator.
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at]!;
-    if ((row.length < 3 || row[2]! & open) && row[0].test(text)) return row[1];
+    if ((row.length < 3 || row[2]! & lineGates) && row[0].test(text)) return row[1];
   }
   return undefined;
 }
 
-/** What a line says of a test that did not fail. Such a test may be called anything. */
+/** What a line says of a test that did not fail. The test's name may contain error words. */
 export type TestVerdict = 'passed' | 'skipped' | 'started';
 
-/** These open a line, and so hold whatever follows. */
-const LEADING: PatternTable<TestVerdict> = [
+/** These start a line, and so apply whatever follows. */
+const VERDICT_FIRST: PatternTable<TestVerdict> = [
   [
     /^\s{0,40}(?:[✓✔√✅☑](?! Test run)|--- PASS\b|(?:PASS|XPASS)(?:ED)?\b(?!$)|ok(?: \d| -|$)|\[ {1,8}OK {1,8}\]|\(pass\))/,
     'passed',
@@ -29,13 +30,13 @@ const LEADING: PatternTable<TestVerdict> = [
   [/^\s{0,40}(?:[○↓﹣]|(?:--- )?(?:SKIP|XFAIL)(?:PED)?\b|\[ {1,8}SKIPPED {1,8}\]|\(skip\))/, 'skipped'],
   [/^\s{0,40}(?:=== (?:RUN|PAUSE|CONT|NAME)|# Subtest: |\[ {1,8}RUN {1,8}\]|PASS$)/, 'started'],
 ];
-const NAMED = String.raw`^(?:\S{1,2} {1,2})?(?:Test(?: [Cc]ase| Suite)?|Suite) (?!run )\S.{0,400} `;
-const TRAILING: PatternTable<TestVerdict> = [
+const TEST_NAME = String.raw`^(?:\S{1,2} {1,2})?(?:Test(?: [Cc]ase| Suite)?|Suite) (?!run )\S.{0,400} `;
+const VERDICT_LAST: PatternTable<TestVerdict> = [
   [
     anyOf(
       '',
       /\s(?:PASSED|XPASS)\b(?!:)|\.\.\. ?ok\b|\.{3} {0,8}Passed\b/,
-      new RegExp(String.raw`${NAMED}passed (?:after|at|on|\()`),
+      new RegExp(String.raw`${TEST_NAME}passed (?:after|at|on|\()`),
     ),
     'passed',
   ],
@@ -45,31 +46,31 @@ const TRAILING: PatternTable<TestVerdict> = [
     anyOf(
       '',
       /\s(?:SKIPPED|XFAIL)\b(?!:)|\.\.\. ?(?:ignored|skipped)\b|\.{3} {0,8}Skipped\b/,
-      new RegExp(String.raw`${NAMED}skipped\b`),
+      new RegExp(String.raw`${TEST_NAME}skipped\b`),
     ),
     'skipped',
   ],
-  [new RegExp(String.raw`${NAMED}started(?:\.$| at )`), 'started'],
+  [new RegExp(String.raw`${TEST_NAME}started(?:\.$| at )`), 'started'],
 ];
 
 export const PASSED_GATES = Gate.Passed | Gate.NotAscii;
-export const PASSED_FIRST = anyOf('', ...LEADING.map(([pattern]) => pattern), /^ok\s/);
-export const PASSED = anyOf('', ...[...LEADING, ...TRAILING].map(([pattern]) => pattern));
+export const PASSED_FIRST = anyOf('', ...VERDICT_FIRST.map(([pattern]) => pattern), /^ok\s/);
+export const PASSED = anyOf('', ...[...VERDICT_FIRST, ...VERDICT_LAST].map(([pattern]) => pattern));
 
 /** A test that was expected to fail has a verdict of its own, whether it did or not. */
 const EXPECTED_TO_FAIL = /\bX(?:FAIL|PASS)/;
 /** Why a test was skipped, as pytest, unittest and cargo say it. */
-const REASON =
+const SKIP_REASON =
   /(?:SKIPPED|XFAIL) \((?!\d)[^)]{1,200}|^SKIPPED \[\d{1,6}\] \S{1,200}: (.{1,200})|\.\.\. ?(?:skipped |ignored, ).{1,200}/;
 
-/** A verdict with all that sets it apart from others of its sort. For a test that simply passed, it is 'passed'. */
+/** A verdict with its qualifiers: an expected failure, or the reason for a skip. A plain pass gives 'passed'. */
 export function outcomeOf(body: string, verdict: TestVerdict): string {
-  const reason = verdict === 'skipped' ? REASON.exec(body)?.findLast(Boolean) : undefined;
+  const reason = verdict === 'skipped' ? SKIP_REASON.exec(body)?.findLast(Boolean) : undefined;
   return verdict + (EXPECTED_TO_FAIL.exec(body)?.[0] ?? '') + (reason ?? '').replace(/\d/g, '');
 }
 
 export function verdictOf(body: string, gates = Gate.All): TestVerdict | undefined {
   return gates & PASSED_GATES && PASSED.test(body)
-    ? (firstMatch(LEADING, body) ?? firstMatch(TRAILING, body))
+    ? (firstMatch(VERDICT_FIRST, body) ?? firstMatch(VERDICT_LAST, body))
     : undefined;
 }

@@ -1,3 +1,4 @@
+// Finds what comes before a line's message: a CI runner's time, the program's own time, and a tag.
 import { LEVEL_NAMES } from './levels.js';
 import { anyOf } from './patterns.js';
 
@@ -11,7 +12,7 @@ const TIME = anyOf(
   /\[ {0,8}\d{1,8}\.\d{3,6}\] |\d{6} [0-2]\d[0-5]\d[0-5]\d /,
 );
 
-/** What a tool that runs other programs puts before each of their lines, to say whose it is. */
+/** A tag: what a tool that runs several programs puts before each line, to name the program that printed it. */
 const TAG = anyOf(
   'y',
   // BuildKit, and Compose or Foreman.
@@ -37,13 +38,13 @@ export function runnerPrefixLength(text: string): number {
   );
 }
 
-/** Where the line goes on after a time at `from`, or `from` if there is none. */
+/** The offset after a time at `from`, or `from` if there is none. */
 export function endOfTime(text: string, from: number): number {
   TIME.lastIndex = from;
   return TIME.test(text) ? TIME.lastIndex : from;
 }
 
-/** Where the line goes on after a tag at `from` and the tagged program's own time, or `from` if there is no tag. */
+/** The offset after a tag at `from` and the tagged program's own time, or `from` if there is no tag. */
 export function endOfTag(text: string, from: number): number {
   TAG.lastIndex = from;
   const tag = TAG.exec(text)?.[0];
@@ -61,7 +62,7 @@ export const bodyOf = (text: string): string => withoutTag(withoutTimes(text));
 const STAMP = /(?:\S{1,12} )?(?:[^\s\d]{0,40}\d\S{0,60} {1,6}){1,8}/y;
 const CLOCK = /\d\d[:.]\d\d[:.]\d\d|\d{6} \d{6}/;
 
-/** Where a line's message may begin at the earliest. It is `timeEnd`, or after more columns of numbers. */
+/** The earliest offset at which a line's message may begin: `timeEnd`, or after further columns of numbers. */
 export function endOfStamp(text: string, start: number, timeEnd: number): number {
   STAMP.lastIndex = start;
   const stamp = STAMP.exec(text)?.[0] ?? '';

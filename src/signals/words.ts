@@ -1,43 +1,44 @@
-// Cuts text of any script into the hashes that terms are compared by. It makes no strings, as it runs on every line.
+// Splits text of any script into words, and hashes them for comparison with terms. It runs on every line, so it
+// allocates no strings.
 
-const enum Sort {
+const enum CharClass {
   Unknown,
   Other,
   Joiner,
   Digit,
   Lower,
   Upper,
-  /** Of a script whose words are not set apart, or take their endings without a space. These are read in pairs. */
+  /** From a script that has no spaces between words, or none before their endings. These are hashed in pairs. */
   Syllable,
-  /** The same, where a character alone has a meaning too. */
+  /** Like `Syllable`, but a single character is a word too. */
   Han,
 }
 
-const SORTS: [Sort, RegExp][] = [
-  [Sort.Joiner, /_/],
-  [Sort.Other, /[^\p{L}\p{M}\p{Nd}]/u],
-  [Sort.Digit, /\p{Nd}/u],
-  [Sort.Han, /\p{sc=Han}/u],
-  [Sort.Syllable, /[\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmr}\p{sc=Mymr}]/u],
-  [Sort.Upper, /\p{Lu}/u],
+const CHAR_CLASSES: [CharClass, RegExp][] = [
+  [CharClass.Joiner, /_/],
+  [CharClass.Other, /[^\p{L}\p{M}\p{Nd}]/u],
+  [CharClass.Digit, /\p{Nd}/u],
+  [CharClass.Han, /\p{sc=Han}/u],
+  [CharClass.Syllable, /[\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmr}\p{sc=Mymr}]/u],
+  [CharClass.Upper, /\p{Lu}/u],
 ];
 
-/** For each UTF-16 code unit met so far: its sort, above the 16 bits of its lower case. */
-const known = new Int32Array(0x10000);
+/** For each UTF-16 code unit seen so far: its class in the high 16 bits, and its lower case in the low 16. */
+const charInfoCache = new Int32Array(0x10000);
 
-function learn(code: number): number {
+function computeCharInfo(code: number): number {
   const char = String.fromCharCode(code);
-  const sort = SORTS.find(([, pattern]) => pattern.test(char))?.[0] ?? Sort.Lower;
-  return (known[code] = (sort << 16) | char.toLowerCase().charCodeAt(0));
+  const charClass = CHAR_CLASSES.find(([, pattern]) => pattern.test(char))?.[0] ?? CharClass.Lower;
+  return (charInfoCache[code] = (charClass << 16) | char.toLowerCase().charCodeAt(0));
 }
 
-const charAt = (text: string, at: number): number => {
+const charInfoAt = (text: string, at: number): number => {
   const code = at < text.length ? text.charCodeAt(at) : 0;
-  return known[code] || learn(code);
+  return charInfoCache[code] || computeCharInfo(code);
 };
 
-/** Words are compared by so many letters, which stands in for stemming in any language. */
-const STEM = 5;
+/** Words are compared by this many first letters, which approximates stemming in any language. */
+const STEM_LETTERS = 5;
 const mix = (hash: number, char: number): number => Math.imul(hash ^ (char & 0xffff), 0x01000193) + 1;
 
 /** What a hash is of. A `stem` is the start of a word or of a part of a name, and a `prefix` is one letter short of that. */
@@ -48,35 +49,36 @@ export type Unit = 'stem' | 'prefix' | 'whole';
  * `read`, `timeo` and `readtimeout`, as `READ_TIMEOUT` does. A number is its own stem, however long.
  */
 export function eachWord(text: string, visit: (hash: number, start: number, end: number, unit: Unit) => void): void {
-  for (let at = 0, char = charAt(text, 0); at < text.length;) {
-    let sort = char >> 16;
-    if (sort <= Sort.Joiner || sort >= Sort.Syllable) {
-      const next = charAt(text, ++at);
-      if (sort === Sort.Han) visit(mix(0, char), at - 1, at, 'stem');
-      if (sort >= Sort.Syllable && next >> 16 >= Sort.Syllable) visit(mix(mix(0, char), next), at - 1, at + 1, 'stem');
+  for (let at = 0, char = charInfoAt(text, 0); at < text.length;) {
+    let charClass = char >> 16;
+    if (charClass <= CharClass.Joiner || charClass >= CharClass.Syllable) {
+      const next = charInfoAt(text, ++at);
+      if (charClass === CharClass.Han) visit(mix(0, char), at - 1, at, 'stem');
+      if (charClass >= CharClass.Syllable && next >> 16 >= CharClass.Syllable)
+        visit(mix(mix(0, char), next), at - 1, at + 1, 'stem');
       char = next;
       continue;
     }
     const wordStart = at;
     let whole = 0;
     let stemEnd = at;
-    while (sort >= Sort.Digit && sort <= Sort.Upper) {
+    while (charClass >= CharClass.Digit && charClass <= CharClass.Upper) {
       const start = at;
-      const isNumber = sort === Sort.Digit;
+      const isNumber = charClass === CharClass.Digit;
       let stem = 0;
-      for (let goesOn = true; goesOn;) {
-        if (at - start === STEM - 1 && !isNumber) visit(stem, start, at, 'prefix');
-        if (at - start < STEM || isNumber) stem = mix(stem, char);
+      for (let continues = true; continues;) {
+        if (at - start === STEM_LETTERS - 1 && !isNumber) visit(stem, start, at, 'prefix');
+        if (at - start < STEM_LETTERS || isNumber) stem = mix(stem, char);
         whole = mix(whole, char);
-        const last = sort;
-        sort = (char = charAt(text, ++at)) >> 16;
-        if (sort !== Sort.Upper) goesOn = sort === (isNumber ? Sort.Digit : Sort.Lower);
-        else goesOn = last === Sort.Upper && charAt(text, at + 1) >> 16 !== Sort.Lower;
+        const previousClass = charClass;
+        charClass = (char = charInfoAt(text, ++at)) >> 16;
+        if (charClass !== CharClass.Upper) continues = charClass === (isNumber ? CharClass.Digit : CharClass.Lower);
+        else continues = previousClass === CharClass.Upper && charInfoAt(text, at + 1) >> 16 !== CharClass.Lower;
       }
-      const end = isNumber ? at : Math.min(at, start + STEM);
+      const end = isNumber ? at : Math.min(at, start + STEM_LETTERS);
       visit(stem, start, end, 'stem');
       if (start === wordStart) stemEnd = end;
-      while (sort === Sort.Joiner) sort = (char = charAt(text, ++at)) >> 16;
+      while (charClass === CharClass.Joiner) charClass = (char = charInfoAt(text, ++at)) >> 16;
     }
     if (at > stemEnd) visit(whole, wordStart, at, 'whole');
   }

@@ -10,26 +10,27 @@ const PADDING: usize = 2 * WINDOW;
 export const SHUFFLES: usize = 4096;
 /** Sixteen copies of each byte. V8 loads these faster than it builds a constant vector. */
 export const SPLATS: usize = SHUFFLES + 256 * 8;
-/** Ones and then zeros, to load a mask for the first so many bytes of a window from. */
+/** Ones and then zeros, from which a mask for the first N bytes of a window is loaded. */
 export const LANES: usize = SPLATS + 256 * 16;
-/** For each byte, whether a figure may end before it: at a space, a mark or the first letter of a unit. */
-export const FIGURE_ENDS: usize = LANES + PADDING;
+/** For each byte, whether a number may end before it: a space, punctuation or the first letter of a unit. */
+export const NUMBER_ENDS: usize = LANES + PADDING;
 /** A bit for each hash of a term's start. */
-export const TERMS: usize = FIGURE_ENDS + 256;
+export const TERMS: usize = NUMBER_ENDS + 256;
 export const TERMS_BITS: u64 = 16;
 /** For each ASCII code: its place in the alphabet, and its class in words.ts. */
 export const LETTERS: usize = TERMS + (1 << (<usize>TERMS_BITS - 3));
 export const CLASSES: usize = LETTERS + 128;
-/** What was found in the last text, beside the value that was returned. */
+/** What was found in the last text, in addition to the return value. */
 export const RESULTS: usize = CLASSES + 128;
 /** A row for each stem, and for each three letters the number of the last stem that starts with them. */
 export const STEMS: usize = RESULTS + 256;
 export const STEM_HEADS: usize = STEMS + 512 * 16;
 export const INPUT: usize = STEM_HEADS + (2 << 15) + PADDING;
+/** The bytes of a line that are left after masking, from which its fingerprint is hashed. */
 export const KEPT: usize = INPUT + BLOCK_BYTES + PADDING;
 export const UNCOLOURED: usize = KEPT + BLOCK_BYTES + PADDING;
 export const RECORDS: usize = UNCOLOURED + BLOCK_BYTES + PADDING;
-/** One line in UTF-16. Only a scan needs this room otherwise, and only while it runs. */
+/** One line in UTF-16. It shares its memory with `UNCOLOURED`, which is in use only during a scan. */
 export const TEXT: usize = UNCOLOURED;
 
 export const MIX: u64 = 0x9e3779b97f4a7c15;
@@ -47,4 +48,4 @@ for (let letter: u8 = 1; letter <= 26; letter++) {
 }
 memory.fill(LANES, 0xff, WINDOW);
 const ENDINGS = '\t\n\r "%),.;]}BGKMhkmnsu\xc2';
-for (let at = 0; at < ENDINGS.length; at++) store<u8>(FIGURE_ENDS + ENDINGS.charCodeAt(at), 1);
+for (let at = 0; at < ENDINGS.length; at++) store<u8>(NUMBER_ENDS + ENDINGS.charCodeAt(at), 1);

@@ -2,7 +2,7 @@
 // ../scan.ts is its only caller, and describes the record that it writes for each line.
 
 import {
-  FIGURE_ENDS,
+  NUMBER_ENDS,
   INPUT,
   KEPT,
   LANES,
@@ -24,6 +24,7 @@ export { hashWords } from './words';
 
 /** A line with fewer bytes left after masking has no word of its own. */
 const BARE_BYTES: usize = 12;
+/** The bytes of "BEGI", as in `-----BEGIN`. */
 const BEGI: u32 = 0x49474542;
 const TAB: u8 = 0x09;
 const LINE_FEED: u8 = 0x0a;
@@ -76,27 +77,29 @@ function digitsAt(at: usize): u32 {
   return (<u32>ctz((((bytes & 0x7f7f7f7f7f7f7f7f) + 0x7676767676767676) | bytes) & 0x8080808080808080)) >> 3;
 }
 
-/** The size of the figure at `at`, or 0 if none starts there. Each step is about a factor of three. */
-function sizeOfFigure(at: usize): u32 {
+/** The magnitude of the number at `at`, or 0 if none starts there. Each step is about a factor of three. */
+function magnitudeOfNumber(at: usize): u32 {
   at += <usize>(load<u8>(at) == 0x2d);
   const digits = digitsAt(at);
-  if (!digits || (digits < 8 && !load<u8>(FIGURE_ENDS + load<u8>(at + digits)))) return 0;
+  if (!digits || (digits < 8 && !load<u8>(NUMBER_ENDS + load<u8>(at + digits)))) return 0;
   let power = digits + 3;
   if (load<u16>(at) == 0x2e30) for (at += 2, power = 3; power > 1 && load<u8>(at) == 0x30; at++) power--;
   return 2 * power + <u32>(load<u8>(at) >= 0x33);
 }
 
-/** A hash of up to eight bytes of the figure at `at`, with its sign and fraction. It is never 0. */
-function hashFigure(at: usize): u16 {
+/** A hash of up to eight bytes of the number at `at`, with its sign and fraction. It is never 0. */
+function hashNumber(at: usize): u16 {
   const bytes = load<u64>(at);
   // The high bit of each byte that lies outside the range from the minus sign to 9.
   const ends = (~(bytes + 0x5353535353535353) | (bytes + 0x4646464646464646) | bytes) & 0x8080808080808080;
-  const figure = select<u64>(bytes << (71 - ctz(ends)), bytes, ends != 0);
-  return (<u16>(((figure ^ (figure >> 32)) * MIX) >> 48)) | 1;
+  const numeral = select<u64>(bytes << (71 - ctz(ends)), bytes, ends != 0);
+  return (<u16>(((numeral ^ (numeral >> 32)) * MIX) >> 48)) | 1;
 }
 
-/** Tells lines apart that masking leaves bare: a file's name, a line of base64 at its usual widths, and the rest. */
-function sortOfBare(start: usize, end: usize): u64 {
+/**
+ * Classifies a line that masking leaves bare: 1 for a file's name, 2 for base64 at its usual widths, and 0 otherwise.
+ */
+function classifyBareLine(start: usize, end: usize): u64 {
   if (end == start) return 0;
   if (load<u8>(end - 1) == 0x3a) end--;
   let at = end - 1;
@@ -108,7 +111,7 @@ function sortOfBare(start: usize, end: usize): u64 {
 function sumOfLanes(sums: v128): u32 {
   const four = i32x4.extadd_pairwise_i16x8_u(sums);
   const two = i64x2.extract_lane(four, 0) + i64x2.extract_lane(four, 1);
-  // A lane may have run over, and which lane a letter falls in depends on the numbers before it.
+  // A lane may have overflowed, and which lane a letter falls in depends on the numbers before it.
   return (<u32>two + <u32>(two >> 32)) & 0xffff;
 }
 
@@ -153,7 +156,7 @@ function hashKept(end: usize, seed: u64): u64 {
 
 /** The length of the shortest term, or 0 if there are none. */
 let shortestTerm: u32 = 0;
-/** Says of the last scan that its lines need to be searched for the start of a private key. */
+/** Set if the lines of the last scan must be searched for the start of a private key. */
 export let mayHoldKey = false;
 
 /**
@@ -169,7 +172,7 @@ function hashLine(at: usize, record: usize, hashesValues: bool): usize {
   let letterSums = splat(0);
   let maskedWords: u64 = 0;
   let levels: u64 = 0;
-  let figures: u32 = 0;
+  let magnitudes: u32 = 0;
   let values = splat(0);
   let lastInWord: u64 = 0;
   let lastMasked: u64 = 0;
@@ -199,13 +202,13 @@ function hashLine(at: usize, record: usize, hashesValues: bool): usize {
     const masked = spread((variable | lastMasked | afterColons) & inWord, inWord);
     const starts = masked & ~((masked << 1) | lastMasked);
     maskedWords += popcnt(starts);
-    // The minutes and seconds of a time are no figures.
+    // The minutes and seconds of a time do not count as numbers.
     for (let rest = starts & ~letters & ~((colons << 1) & (variable << 2)); rest; rest &= rest - 1) {
-      const figure = at + <usize>ctz(rest);
-      const size = sizeOfFigure(figure);
+      const numeral = at + <usize>ctz(rest);
+      const size = magnitudeOfNumber(numeral);
       if (!size) continue;
-      figures = (figures << 8) | size;
-      if (hashesValues) values = i16x8.shuffle(values, i16x8.splat(hashFigure(figure)), 1, 2, 3, 4, 5, 6, 7, 8);
+      magnitudes = (magnitudes << 8) | size;
+      if (hashesValues) values = i16x8.shuffle(values, i16x8.splat(hashNumber(numeral)), 1, 2, 3, 4, 5, 6, 7, 8);
     }
     // A letter may be the line's level, as in `E0102` and `W/Uploader`.
     for (let rest = starts & letters & (variable >> 1); rest; rest &= rest - 1) {
@@ -229,12 +232,15 @@ function hashLine(at: usize, record: usize, hashesValues: bool): usize {
   }
   store<u64>(
     record,
-    hashKept(to, (maskedWords << 56) | (levels << 40) | (to < KEPT + BARE_BYTES ? sortOfBare(start, at) << 48 : 0)),
+    hashKept(
+      to,
+      (maskedWords << 56) | (levels << 40) | (to < KEPT + BARE_BYTES ? classifyBareLine(start, at) << 48 : 0),
+    ),
     4,
   );
   store<u32>(record, sumOfLanes(letterSums), 12);
   store<u32>(record, controls, 16);
-  store<u32>(record, figures, 20);
+  store<u32>(record, magnitudes, 20);
   store<u32>(record, shortestTerm ? hashTerms(start, at, shortestTerm) : 0, 24);
   v128.store(record, values, 28);
   return at + (load<u8>(at) == LINE_FEED ? 1 : 2);
@@ -272,7 +278,7 @@ function uncolour(at: usize, end: usize): bool {
 }
 
 /**
- * Scans the first `length` bytes of the input, which end with a line feed, and hashes the figures of the first
+ * Scans the first `length` bytes of the input, which end with a line feed, and hashes the numbers of the first
  * `valueLines` lines. Returns how many records it wrote.
  */
 export function scan(length: usize, shortest: u32, valueLines: usize): usize {

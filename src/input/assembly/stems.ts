@@ -45,7 +45,7 @@ function addStem(from: u32, to: u32, gates: u32): void {
   store<u16>(STEM_HEADS + 2 * head, stemCount);
 }
 
-/** Has the stems in the text, which commas part, open these gates. */
+/** Adds the comma-separated stems in the text buffer. Each sets these gates when it is found. */
 export function addStems(length: u32, gates: u32): void {
   for (let from: u32 = 0, at: u32 = 0; at <= length; at++) {
     if (at < length && codeAt<u16>(TEXT, length, at) != COMMA) continue;
@@ -54,12 +54,12 @@ export function addStems(length: u32, gates: u32): void {
   }
 }
 
-/** Ticks, rules and bars say nothing bad. */
-function isOrnament(code: u32): bool {
+/** Check marks and box-drawing characters do not suggest an error. */
+function isDecoration(code: u32): bool {
   return code - 0x2713 < 2 || code - 0x2500 < 0xa0;
 }
 
-/** Returns a hash of the signs of trouble in a text, and leaves the gates that it opens in the first result. */
+/** Returns a hash of the error keywords in a text, and stores the gates that it sets in the first result. */
 function sieve<T>(text: usize, length: u32): i32 {
   let signs: u32 = 0;
   let gates: u32 = 0;
@@ -68,7 +68,7 @@ function sieve<T>(text: usize, length: u32): i32 {
     const code = codeAt<T>(text, length, at);
     if (code >= 128) {
       gates |= NOT_ASCII;
-      if (!isOrnament(code)) signs = (signs * 31 + code) | 1;
+      if (!isDecoration(code)) signs = (signs * 31 + code) | 1;
     }
     head = ((head << LETTER_BITS) | letterOf(code)) & HEAD_MASK;
     for (let stem = <u32>load<u16>(STEM_HEADS + 2 * head); stem;) {
@@ -125,7 +125,7 @@ export function sieveText(length: u32): i32 {
   return sieve<u16>(TEXT, length);
 }
 
-/** For a whole line, whose time and tag have not been found. A mark counts as the sign 1. */
+/** For a whole line, whose time and tag have not been found. A failure mark without a keyword gives 1. */
 export function sieveLineText(length: u32): i32 {
   return sieve<u16>(TEXT, length) || <i32>mayHaveMark<u16>(TEXT, length);
 }

@@ -20,10 +20,10 @@ setClass('_', LETTER);
 setClass('0123456789/\\', VARIABLE);
 setClass('.-@+', JOINER);
 
-/** The rest of a longer line adds little to its shape. */
+/** The rest of a longer line adds little to its template. */
 const MAX_CHARS: u32 = 400;
 const MAX_WORDS: u32 = 24;
-/** The most spaces beside the mark of a setting, and the longest value after a colon. */
+/** The most spaces around the `=` or `:` of a setting, and the longest value after a colon. */
 const MAX_PADDING: u32 = 80;
 const MAX_VALUE_CHARS: u32 = 200;
 const MASKED: u32 = 1;
@@ -97,7 +97,7 @@ export function hashWords(length: u32, keyEnd: u32, keyHash: u32): i32 {
   textLength = length;
   const end = min(length, MAX_CHARS);
   let sum: u32 = 0;
-  let place: u32 = 0;
+  let position: u32 = 0;
   let count: u32 = 0;
   let keys: u32 = 0;
   let maskedKeyEnd: u32 = 0;
@@ -122,7 +122,7 @@ export function hashWords(length: u32, keyEnd: u32, keyHash: u32): i32 {
         else if (nextKind == JOINER && at + 1 < end && continuesWord(codeAt(at + 1))) isDotted = true;
         else if (next == COLON && at + 1 < end && codeAt(at + 1) == COLON) at++;
         else if (nextKind != LETTER && (isWord || (next != OPEN_BRACKET && next != CLOSE_BRACKET))) break;
-        // A rule of underscores is one word, whatever its length.
+        // A row of underscores is one word, whatever its length.
         if (next != UNDERSCORE) token = (token ^ next) * FNV_PRIME;
       }
       // A file's name before its line number is a path too.
@@ -134,7 +134,7 @@ export function hashWords(length: u32, keyEnd: u32, keyHash: u32): i32 {
     } else if (kind == JOINER && at < end && classOf(codeAt(at)) == VARIABLE) continue;
     if (token == previous && !isWord) continue;
     previous = token;
-    const term = mix(mix(++place, 0x51ed27), token);
+    const term = mix(mix(++position, 0x51ed27), token);
     sum += term;
     if (isWord && count < MAX_WORDS) {
       if (isKeyBefore(at)) keys |= 1 << count;
