@@ -136,9 +136,9 @@ export class LogPieces {
       Object.assign(features, isData ? { anotherCase: 1 } : { sameGroup: 1, variant: entry.variant });
 
     const piece = this.withRelatedLines(row, features, !isPlain && !isHarmless && !entry.template.wasShown);
-    // Failed tests are one family, however their names differ, so that a long list of them leaves room for details.
-    const family =
-      severity.name === 'failedTest' ? `failed test ${row.body.trimStart()[0]}` : (group.widerGroup ?? group);
+    // The titles of failed tests are one family, however their names differ, so that they leave room for details.
+    const isTestTitle = severity.name === 'failedTest' && entry.template.classification.heading === 'title';
+    const family = isTestTitle ? 'test title' : (group.widerGroup ?? group);
     piece.family = features.fewVariants ? undefined : family;
     piece.isEvidence = severity.level !== undefined && isRepresentative && !isHarmless;
     // A large group's count is worth showing even if a copy of its text is shown elsewhere.
