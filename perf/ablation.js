@@ -15,12 +15,17 @@ const { values: flags, positionals } = parseArgs({
 const corpora = positionals.length > 0 ? positionals : OWN_CORPORA;
 const budgets = flags.budgets.split(',').map(Number);
 
-// Only the cases that ask for a feature's weight need to be tried without it.
-let asked = new Set();
+// Only the cases that read a feature's weight need to be tried without it.
+let usedFeatures = new Set();
 let switchedOff;
 for (const [name, rule] of Object.entries(WEIGHTS)) {
   const { weight } = rule;
-  Object.defineProperty(rule, 'weight', { get: () => (asked.add(name), name === switchedOff ? 0 : weight) });
+  Object.defineProperty(rule, 'weight', {
+    get() {
+      usedFeatures.add(name);
+      return name === switchedOff ? 0 : weight;
+    },
+  });
 }
 
 function read({ file, command, exit_code: exitCode, task = '', intent = '' }) {
@@ -44,11 +49,11 @@ function recallsOf({ facts }, engine) {
   });
 }
 
-function tried(spec) {
-  asked = new Set();
+function runCase(spec) {
+  usedFeatures = new Set();
   const engine = read(spec);
-  const whileReading = new Set(asked);
-  return { spec, engine, whileReading, recalls: recallsOf(spec, engine), features: new Set(asked) };
+  const whileReading = new Set(usedFeatures);
+  return { spec, engine, whileReading, recalls: recallsOf(spec, engine), features: new Set(usedFeatures) };
 }
 
 /** How much recall changes at each budget, with one feature off. */
@@ -58,7 +63,7 @@ function changesIn({ spec, engine, whileReading, recalls, features }) {
   return without.map((recall, at) => recall - recalls[at]);
 }
 
-const sets = corpora.map((corpus) => ({ name: basename(corpus), cases: casesIn(corpus).map(tried) }));
+const sets = corpora.map((corpus) => ({ name: basename(corpus), cases: casesIn(corpus).map(runCase) }));
 const byBudget = (rows) => budgets.map((_, at) => mean(rows.map((row) => row[at])));
 const signed = (change) => (Math.abs(change) < 0.0005 ? '0' : `${change > 0 ? '+' : ''}${change.toFixed(3)}`);
 const rows = [

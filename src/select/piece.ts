@@ -3,32 +3,33 @@ import { type Feature, type Features, WEIGHTS } from './weights.js';
 
 /** Something that a digest could show: a line, a block, a row or a node. `P` adds what its writer needs. */
 export interface Piece<P> {
-  /** Where it stands in the input. Of equals, the earlier is chosen first. */
+  /** Its position in the input. Of pieces that rank the same, the earlier is chosen first. */
   place: number;
   features: Features;
   /** About how many characters it takes. Without this, a long piece ranks as a short one does. */
   size?: number | undefined;
-  /** What it cannot be understood without: a header, a heading or the enclosing key. It is shown whenever this is. */
+  /** A piece that is needed to understand this one, and is always shown with it: a header, a heading or the enclosing key. */
   owner?: P | undefined;
-  /** Pieces that compete only once this one's turn has come, and may have a share of its worth. */
+  /** Pieces that are queued only once this one reaches the front of the queue. They may have a share of its score. */
   parts?: (() => P[]) | undefined;
-  /** Pieces of one family tell much the same, so each counts for less than the one before. */
+  /** Pieces of one family say much the same, so each scores less than the one before. */
   family?: object | string | undefined;
-  /** Of pieces with the same key, only one place is shown. */
+  /** Pieces with the same key are copies. They are shown from only one position in the input. */
   key?: string | undefined;
-  /** What it says. It counts for less once chosen pieces have said the same. */
+  /** The words of its text. It scores less once the chosen pieces contain the same words. */
   words?: (() => string[]) | undefined;
-  /** Set on a distinct failure or warning, which is not left out while there is room, however little it is worth. */
+  /** Set on a distinct failure or warning, which is not left out while there is room, however low its score. */
   isEvidence?: boolean | undefined;
 }
 
 export interface Score {
   tier: Tier;
+  /** The number that ranks pieces within a tier. */
   worth: number;
 }
 
-/** What features come to. `whole` is the standing of the piece that this one is a part of. */
-export function scoreOf(features: Features, tiers: readonly Tier[], whole?: Score): Score {
+/** Scores a piece by its features. `parent` is the score of the piece that this one is a part of. */
+export function scoreOf(features: Features, tiers: readonly Tier[], parent?: Score): Score {
   let tier: Tier = 'rest';
   let worth = 0;
   let divisor = 1;
@@ -38,9 +39,9 @@ export function scoreOf(features: Features, tiers: readonly Tier[], whole?: Scor
     if (amount === 0) continue;
     if (rule.effect === 'penalty') divisor *= 1 + amount;
     else {
-      const claimed = rule.effect === 'bonus' ? rule.tier : (whole?.tier ?? 'rest');
-      if (tiers.indexOf(claimed) < tiers.indexOf(tier)) tier = claimed;
-      worth += rule.effect === 'bonus' ? amount : amount * (whole?.worth ?? 0);
+      const featureTier = rule.effect === 'bonus' ? rule.tier : (parent?.tier ?? 'rest');
+      if (tiers.indexOf(featureTier) < tiers.indexOf(tier)) tier = featureTier;
+      worth += rule.effect === 'bonus' ? amount : amount * (parent?.worth ?? 0);
     }
   }
   return { tier, worth: worth / divisor };

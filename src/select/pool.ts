@@ -7,25 +7,25 @@ import type { Features } from './weights.js';
 const MAX_ITEMS = 50_000;
 
 /**
- * Holds, in constant memory, the items that may yet be chosen, by the features that they have when they come. Each tier
+ * Holds, in constant memory, the items that may yet be chosen, ranked by their features on arrival. Each tier
  * has a reservoir of its own, so that a flood in one evicts nothing from another.
  */
 export class Pool<T> {
   private readonly reservoirs = new Map<Tier, Reservoir<T>>();
   private readonly capacity: number;
 
-  /** A tier holds enough to fill the budget, if each item takes `leastChars`. */
-  constructor(budget: number, leastChars: number) {
-    this.capacity = Math.min(Math.ceil(budget / leastChars), MAX_ITEMS);
+  /** A tier holds enough to fill the budget, if each item takes `minItemChars`. */
+  constructor(budget: number, minItemChars: number) {
+    this.capacity = Math.min(Math.ceil(budget / minItemChars), MAX_ITEMS);
   }
 
-  /** Lets a reader skip the work on an item that would be turned away. */
+  /** Lets a reader skip the work on an item that would be refused. */
   admits(features: Features): boolean {
     const { tier, worth } = scoreOf(features, TIERS);
     return worth > 0 && this.reservoirOf(tier).admits(worth);
   }
 
-  /** Returns whether the item was taken. It must then let go of the input's memory, as `Line.keep` does. */
+  /** Returns whether the item was taken. The caller must then copy its text out of the input's buffer, as `Line.keep` does. */
   offer(item: T, features: Features): boolean {
     const { tier, worth } = scoreOf(features, TIERS);
     const reservoir = this.reservoirOf(tier);

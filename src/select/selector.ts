@@ -3,7 +3,7 @@ import { Heap } from '../bounded/heap.js';
 import type { Writer } from '../digest/writer.js';
 import { explainFeatures } from './explain.js';
 import { type Piece, type Score, scoreOf } from './piece.js';
-import { MIN_TIER_WORTH, type SelectionPlan, type Tier } from './tiers.js';
+import { MIN_TIER_SCORE, type SelectionPlan, type Tier } from './tiers.js';
 import type { Features } from './weights.js';
 
 /** Added to each size in ranking, so that a piece does not win by being short alone. */
@@ -45,7 +45,7 @@ const precedes = <P extends Piece<P>>(a: Candidate<P>, b: Candidate<P>): boolean
   (a.tierIndex - b.tierIndex || b.priority - a.priority || a.piece.place - b.piece.place) < 0;
 
 const isBackground = <P extends Piece<P>>({ worth, piece }: Candidate<P>): boolean =>
-  worth < MIN_TIER_WORTH && !piece.isEvidence;
+  worth < MIN_TIER_SCORE && !piece.isEvidence;
 
 class Selector<P extends Piece<P>> {
   readonly chosen = new Map<P, string>();
@@ -125,12 +125,12 @@ class Selector<P extends Piece<P>> {
     Object.assign(candidate, scoreOf(candidate.features, this.plan.tiers, candidate.parent));
     candidate.tierIndex = this.tierIndexOf(candidate);
     candidate.priority = candidate.worth / Math.sqrt((piece.size ?? DEFAULT_SIZE_CHARS) + SIZE_OFFSET_CHARS);
-    if (candidate.worth > (piece.isEvidence ? 0 : this.plan.leastWorth)) this.queue.push(candidate);
+    if (candidate.worth > (piece.isEvidence ? 0 : this.plan.minScore)) this.queue.push(candidate);
   }
 
   private tierIndexOf({ tier, worth }: Score): number {
     const isShareUsed = (this.spentChars[tier] ?? 0) > (this.plan.shares[tier] ?? Infinity) * this.budget;
-    return this.plan.tiers.indexOf(worth < MIN_TIER_WORTH || isShareUsed ? 'rest' : tier);
+    return this.plan.tiers.indexOf(worth < MIN_TIER_SCORE || isShareUsed ? 'rest' : tier);
   }
 
   /** From 0 to 1: how much of these words is shown already. It falls steeply at first, since one new word can matter. */

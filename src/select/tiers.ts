@@ -1,21 +1,22 @@
+// The tiers that rank pieces, and the plan by which each kind of output divides its budget among them.
 export const TIERS = ['kept', 'failure', 'warning', 'intent', 'outline', 'odd', 'rest'] as const;
 
 /** No piece of a later tier is chosen while one of an earlier tier still fits. */
 export type Tier = (typeof TIERS)[number];
 
-/** A piece whose worth has been discounted below this no longer holds its tier, and goes with the rest. */
-export const MIN_TIER_WORTH = 8;
+/** A piece that scores less than this drops to the tier 'rest', and counts as background unless it is evidence. */
+export const MIN_TIER_SCORE = 8;
 
-/** How one sort of output spends its room. */
+/** How one kind of output spends its budget. */
 export interface SelectionPlan {
   tiers: readonly Tier[];
-  /** Past this share of the room, a tier's further pieces wait until all other tiers have had their turn. */
+  /** Past this share of the budget, a tier's further pieces wait until all other tiers have had their turn. */
   shares: Partial<Record<Tier, number>>;
-  /** The share of the room that faded pieces may fill. */
+  /** The share of the budget that background pieces may fill, and a limit on that in characters. */
   background: number;
   maxBackgroundChars?: number;
-  /** Below this a piece is not worth reading, however much room is left. */
-  leastWorth: number;
+  /** A piece that scores no more than this is left out, however much room is left. */
+  minScore: number;
 }
 
 /** A build, tests or a log. The agent wants what went wrong and how it ended, so the budget is a ceiling. */
@@ -23,7 +24,7 @@ export const RUN: SelectionPlan = {
   tiers: TIERS,
   shares: { warning: 0.7, intent: 0.3 },
   background: 1,
-  leastWorth: 1.2,
+  minScore: 1.2,
 };
 
 /** After a failure, routine lines are of little use. */
@@ -37,7 +38,7 @@ export const ANSWER: SelectionPlan = {
   tiers: ['kept', 'failure', 'intent', 'outline', 'warning', 'odd', 'rest'],
   shares: { failure: 0.6, intent: 0.5, warning: 0.3 },
   background: 1,
-  leastWorth: 0,
+  minScore: 0,
 };
 
 /** JSON. Both its outline and its anomalies can go on without end. */
@@ -60,7 +61,7 @@ const withOutlineShare = (outline: number): SelectionPlan => ({ ...ANSWER, share
 export const DOCUMENT_PLAN = withOutlineShare(0.6);
 
 /** A web page that has text besides its menus. The minimum is above a menu's score, and below that of any other text. */
-export const WEB_PAGE_PLAN: SelectionPlan = { ...DOCUMENT_PLAN, leastWorth: 0.1 };
+export const WEB_PAGE_PLAN: SelectionPlan = { ...DOCUMENT_PLAN, minScore: 0.1 };
 
 /** The list of files leaves half of the budget to the changes. */
 export const DIFF_PLAN = withOutlineShare(0.5);

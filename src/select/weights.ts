@@ -53,7 +53,7 @@ export const WEIGHTS = {
   /** A failure that is still there. A line for each comes before the details of any. */
   unresolvedFailure: bonus('failure', ESSENTIAL),
 
-  // What a text says of itself, by the names in signals/failure.ts.
+  // A line's severity, by the names in signals/failure.ts.
   crash: bonus('failure', CRITICAL),
   failure: bonus('failure', ESSENTIAL),
   failedTest: bonus('failure', ESSENTIAL),
@@ -65,7 +65,7 @@ export const WEIGHTS = {
   suspect: bonus('warning', LOW),
   warning: bonus('warning', MODEST),
 
-  // Where it stands, and how it differs from its neighbours.
+  // A piece's position, and how it differs from its neighbours.
   lastLine: bonus('failure', CRITICAL),
   /** A line that has no line end yet, such as a prompt. */
   unfinishedLine: bonus('failure', HIGH),
@@ -77,9 +77,9 @@ export const WEIGHTS = {
   longerCut: share(LITTLE),
 
   // The selector gives these two itself, as it goes.
-  /** How many of its family came before it. */
+  /** How many pieces of its family were ranked before it. */
   alike: penalty(MILD),
-  /** From 0 to 1: how much of it the chosen pieces have said. */
+  /** From 0 to 1: how much of its text the chosen pieces already contain. */
   duplicateText: penalty(FIRM),
 
   // The lines of a run.
@@ -87,7 +87,7 @@ export const WEIGHTS = {
   summary: bonus('failure', MEDIUM),
   failedSummary: bonus('failure', ESSENTIAL),
   nearEnd: bonus('failure', MODEST),
-  /** The last line of a run that failed, for the sake of the lines before it. */
+  /** The last line of a run that failed, which brings in the lines before it. */
   failedEnd: bonus('failure', MAJOR),
   /** The same, when the run has already shown a cause. */
   endAfterCause: bonus('failure', MODEST),
@@ -100,11 +100,11 @@ export const WEIGHTS = {
   jobName: bonus('outline', LOW),
   /** It has a number far larger than similar lines have. */
   largeNumber: bonus('odd', MODEST),
-  /** An extreme, a leap or the end of a series of figures. */
+  /** An extreme, a leap or the end of a series of numbers. */
   turningPoint: bonus('odd', MEDIUM),
   /** It has a code, such as an exit status, that few of the lines like it have. */
   otherCode: bonus('odd', MODEST),
-  /** It has a figure that departs from a constant. */
+  /** It has a number that deviates from a value that is otherwise constant. */
   changedConstant: bonus('rest', TIE_BREAK),
   /** One of a few lines that differ in a name. */
   fewVariants: bonus('odd', LOW),
@@ -112,11 +112,11 @@ export const WEIGHTS = {
   event: bonus('rest', FILLER),
   stderr: bonus('rest', TIE_BREAK),
 
-  /** From 0 to 1: how far before the end it stands. The last failure is the one that ended the run. */
+  /** From 0 to 1: how far before the end it is. The last failure is the one that ended the run. */
   distanceFromEnd: penalty(LIGHT),
   /** How many of the last lines come after it. */
   linesFromEnd: penalty(MODERATE),
-  /** It stands outside the steps of a CI job that failed. */
+  /** It is outside the steps of a CI job that failed. */
   outsideFailedStep: penalty(SEVERE),
   /** The same, when those steps show no cause, which may then be in another step. */
   outsideSilentStep: penalty(FIRM),
@@ -124,8 +124,9 @@ export const WEIGHTS = {
   afterFailedStep: penalty(MODERATE),
   /** From 0 to 1: how common its words are in this log. */
   commonWords: penalty(MILD),
-  /** How many lines came before it that differ in a path, and in numbers alone. */
+  /** How many earlier lines differ from it only in a path or a name. */
   variant: penalty(MILD),
+  /** How many earlier lines differ from it only in numbers. */
   repeat: penalty(STRONG),
   /** Another line represents its group. */
   sameGroup: penalty(FIRM),
@@ -135,10 +136,11 @@ export const WEIGHTS = {
   sameTarget: penalty(MODERATE),
   /** How many exceptions to the same kind of line came before it. */
   laterException: penalty(FIRM),
+  /** An earlier update showed a line like it. A failure or a warning loses less for that. */
   shownBefore: penalty(STRONG),
   problemShownBefore: penalty(MILD),
 
-  // The lines of a failure's block.
+  // The lines that belong to a failure.
   title: share(MOST),
   frame: share(MOST),
   detail: share(OVER_HALF),
@@ -146,13 +148,13 @@ export const WEIGHTS = {
   context: share(UNDER_HALF),
   quotedCode: share(LITTLE),
   libraryFrame: share(MINIMAL),
-  /** How many of its role stand nearer to the failure. */
+  /** How many lines with its role are nearer to the failure. */
   laterInBlock: penalty(MILD),
   laterDetail: penalty(GENTLE),
   laterLibraryFrame: penalty(STRONG),
   /** The title is that of a whole CI step. */
   stepTitle: penalty(MILD),
-  /** How much stands between it and the failure that belongs to neither. */
+  /** From 0 to 1: how much unrelated output lies between it and the failure. */
   unrelatedLinesBetween: penalty(SEVERE),
   /** An error's details mostly follow it, while the cause of a summary such as "build failed" comes before. */
   beforeError: penalty(LIGHT),
@@ -173,9 +175,9 @@ export const WEIGHTS = {
   earlierInGroup: penalty(GENTLE),
   /** How many came before it in a list that is best read from its top. */
   listPosition: penalty(FAINT),
-  /** How many others say the very same. */
+  /** How many other pieces have exactly the same text. */
   copies: penalty(FIRM),
-  /** How often its form has doubled in number. */
+  /** How many times the count of lines with its template has doubled. */
   commonTemplate: penalty(MILD),
   /** An import, a comment or a bracket. */
   incidental: penalty(FIRM),
@@ -193,7 +195,7 @@ export const WEIGHTS = {
   wholePaths: bonus('rest', ESSENTIAL),
   inFolder: share(NEARLY_ALL),
   plainFile: penalty(FIRM),
-  /** The root of how many of its type are in its folder. */
+  /** The square root of how many files of its type are in its folder. */
   siblingPaths: penalty(MODERATE),
   /** A row whose path the folded view can give in less room. */
   namedElsewhere: penalty(EXCLUDING),
@@ -201,11 +203,11 @@ export const WEIGHTS = {
   // JSON.
   /** Words of failure under a key that does not say that they are a report. */
   errorWordsInValue: bonus('odd', MODEST),
-  /** A record's message, which is news the first time. */
+  /** A record's message, the first time that it occurs. */
   message: bonus('odd', SLIGHT),
   /** A member of an object, an item of a list, or the counts of a column. */
   member: share(NEARLY_ALL),
-  /** Its key is none of those that name a record or say how it fared. */
+  /** Its key is none of those that name a record or give its status. */
   plainKey: penalty(MODERATE),
   /** A scalar under such a key in a nested object, or the range of a column's numbers. */
   plainScalar: penalty(MILD),
@@ -220,9 +222,9 @@ export const WEIGHTS = {
   // Tables and trees.
   /** A table's first or last row, which may be its total. */
   endRow: bonus('outline', MEDIUM),
-  /** One of a slot's greatest or least figures, by how far out it is. */
+  /** One of a column's highest or lowest numbers, by how far it is from the usual ones. */
   extreme: bonus('odd', MODEST),
-  /** Made of other marks than the slot's usual values, as `2.0.0-rc1` is among versions. */
+  /** Made of other kinds of characters than the column's usual values, as `2.0.0-rc1` is among versions. */
   rareShape: bonus('odd', MODEST),
   /** The first row with one of a column's few values. */
   newValue: bonus('odd', SLIGHT),

@@ -1,6 +1,6 @@
 import type { DigestBody } from '../../digest/digest.js';
 import { counted } from '../../digest/markers.js';
-import { FAILED_RUN, MIN_TIER_WORTH, RUN, TEST_RUN } from '../../select/tiers.js';
+import { FAILED_RUN, MIN_TIER_SCORE, RUN, TEST_RUN } from '../../select/tiers.js';
 import { importantWordsPattern } from '../line-feeder.js';
 import { type Draft, renderDraft } from '../draft.js';
 import type { LineReader, RenderRequest } from '../reader.js';
@@ -23,9 +23,9 @@ const FULL_FORMAT: LineFormat = { cutsTimes: 'none', isTight: false };
 const COMPACT_FORMAT: LineFormat = { cutsTimes: 'routine', isTight: false };
 const TIGHT_FORMAT: LineFormat = { cutsTimes: 'all', isTight: true };
 /** Leaving out a line with no more than this score is no reason for the tight format. */
-const NEGLIGIBLE_SCORE = MIN_TIER_WORTH / 4;
+const NEGLIGIBLE_SCORE = MIN_TIER_SCORE / 4;
 /** If a line with this score is left out, the compact format is not tried before the tight one. */
-const IMPORTANT_SCORE = 4 * MIN_TIER_WORTH;
+const IMPORTANT_SCORE = 4 * MIN_TIER_SCORE;
 /** Another format is tried only if more than this share of the rows have a timestamp to remove. */
 const MIN_TIMED_SHARE = 1 / 3;
 /** The header counts passing lines and repeated lines only if there are more than this. */

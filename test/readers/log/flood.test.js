@@ -52,7 +52,7 @@ for (const [name, flood] of Object.entries(FLOODS)) {
   });
 }
 
-t.test('lines that start with a time go unjudged in a flood, and counts then say "at least"', async (t) => {
+t.test('lines that start with a time go unclassified in a flood, and counts then say "at least"', async (t) => {
   // Each is a form of its own, and all have one shape, so no table fills up.
   const flood = (index) =>
     `${time(index)} copied${index

@@ -128,7 +128,7 @@ t.test('a command cannot break out of the header', async (t) => {
   t.equal(text.match(/^\[weir/gm).length, 1);
 });
 
-t.test('the failed step keeps its scenes after steps that were louder', async (t) => {
+t.test('the failed step keeps its context after steps that were louder', async (t) => {
   const scenes = (count, word) =>
     lines(count, (index) => `${word} ${name(index * 977)} ${name(index * 331)} ${name(index + 7000)}\n${routine(80)}`);
   const step = `##[group]Run make test\nFAIL cart\n  totals differ by a cent\n${routine(80)}${scenes(8, 'warning:')}##[error]Process completed with exit code 2.\n`;

@@ -7,7 +7,7 @@ import { word } from '../samples.js';
 const digest = async (input, options) => (await compact(input, options)).text;
 const amid = (usual, odd) => `${lines(1500, usual)}${odd}\n${lines(1500, usual)}`;
 
-t.test('an explicit level outranks every word of the line, and is part of its form', async (t) => {
+t.test('an explicit level outranks every word of the line, and is part of its fingerprint', async (t) => {
   const cases = [
     [(id) => `INFO order ${id} is SHIPPED`, 'ERROR order 77 stuck: expected state SHIPPED but found SKIPPED'],
     [(id) => `01-02 10:00:00.000 I/Uploader( ${id}): sent part`, '01-02 10:00:00.000 E/Uploader( 7): sent part'],
@@ -41,7 +41,7 @@ t.test('an alarm word inside a name is no failure', async (t) => {
     t.match(await digest(`${noise}${warning}\n${noise}`, { budget: 400, exitCode: 0 }), warning);
 });
 
-t.test('a figure that is far out does not fold away, however late it comes', async (t) => {
+t.test('an outlier is not counted as alike, however late it comes', async (t) => {
   const request = (index) => `10:00:00 INFO GET /items/${index} took 0.0${10 + ((index * 37) % 89)} s`;
   const slow = '10:00:00 INFO GET /items/7 took 29.871 s';
   t.match(await digest(amid(request, slow)), slow);
@@ -123,7 +123,7 @@ t.test('a series shows its ends, its extremes and where it turned', async (t) =>
   t.ok(text.length < 600);
 });
 
-t.test('NaN among figures is a failure, and an infinite limit is none', async (t) => {
+t.test('NaN among numbers is a failure, and an infinite limit is none', async (t) => {
   const step = (index) => `INFO step ${index} loss=0.${(index * 7919) % 10_000}`;
   t.match(await digest(amid(step, 'INFO step 1500 loss=nan'), { budget: 300 }), 'loss=nan');
   const failuresIn = (line) => {

@@ -74,7 +74,7 @@ t.test('the sieve hides no failure or warning in the captures', async (t) => {
   );
 });
 
-t.test('a number that carries meaning makes a shape of its own', async (t) => {
+t.test('a number that carries meaning makes a template of its own', async (t) => {
   const pairs = [
     ['GET /a 200 4ms', 'GET /a 503 4ms'],
     ['served status=200', 'served status=404'],
