@@ -18,7 +18,8 @@ const DAY_SECONDS = 86_400;
 async function withBroken(method, work) {
   const working = { ...READERS };
   const fail = () => assert.fail('broken on purpose');
-  for (const kind of KINDS) READERS[kind] = (...args) => Object.assign(working[kind](...args), { [method]: fail });
+  const broken = method === 'render' ? { render: fail, renderInSteps: fail } : { [method]: fail };
+  for (const kind of KINDS) READERS[kind] = (...args) => Object.assign(working[kind](...args), broken);
   try {
     return await work();
   } finally {
