@@ -65,7 +65,22 @@ function parseDecimalCommaCell(text: string, from: number, to: number): number {
   return mark ? number * (mark === '.' ? 1000 : 0.001) : number;
 }
 
-const hashOf = (value: string): number => smallHash(value, 0, Math.min(value.length, MAX_KNOWN_CHARS));
+const hashOf = (text: string, from = 0, to = text.length): number =>
+  smallHash(text, from, Math.min(to, from + MAX_KNOWN_CHARS));
+
+/** Compares without making a string of the range. */
+function matches(
+  { text: own, isLiteral }: KnownValue,
+  text: string,
+  from: number,
+  to: number,
+  asLiteral: boolean,
+): boolean {
+  if (own.length !== to - from || isLiteral !== asLiteral) return false;
+  if (own.length === text.length) return own === text;
+  for (let at = from; at < to; at++) if (text.charCodeAt(at) !== own.charCodeAt(at - from)) return false;
+  return true;
+}
 
 /** The statistics of one column, in constant memory. */
 export class ColumnStats {
@@ -76,8 +91,8 @@ export class ColumnStats {
   private readonly values = new Rarity();
   private readonly shapes = new Rarity();
   private readonly pathRoots = new Rarity();
-  /** Dropped once most values differ. */
-  private known: Map<string, KnownValue> | undefined = new Map();
+  /** By hash. It is dropped once most values differ. */
+  private known: Map<number, KnownValue> | undefined = new Map();
   private lastKnown: KnownValue | undefined = undefined;
   private readonly role: KeyRole;
   private readonly notation: Notation;
@@ -130,9 +145,11 @@ export class ColumnStats {
   /** Counts the value in a range of a text, and returns its highest anomaly score so far. This runs for every cell. */
   add(text: string, from: number, to: number, isLiteral = false): number {
     this.count++;
-    let anomaly = this.known ? this.countValue(text.slice(from, to), isLiteral) : 0;
+    let anomaly = this.known ? this.countValue(text, from, to, isLiteral) : 0;
     const known = this.lastKnown;
-    const number = known ? known.number : this.parse(text, from, to);
+    // A column of names or times that has had no number in all its first values is not parsed further.
+    const isFreeText = !this.known && this.numbers.count === 0;
+    const number = known ? known.number : isFreeText ? NaN : this.parse(text, from, to);
     this.lastNumber = number;
     if (!known && !isLiteral) this.notation.add(text, from, to, number);
     if (!Number.isNaN(number)) return Math.max(anomaly, this.numbers.add(number), this.shapes.add(NUMBER_SHAPE));
@@ -145,8 +162,9 @@ export class ColumnStats {
 
   findKnown(value: string, isLiteral = false): KnownValue | undefined {
     const { lastKnown } = this;
-    const known = lastKnown !== undefined && lastKnown.text === value ? lastKnown : this.known?.get(value);
-    return known?.isLiteral === isLiteral ? known : undefined;
+    if (lastKnown && matches(lastKnown, value, 0, value.length, isLiteral)) return lastKnown;
+    const known = this.known?.get(hashOf(value));
+    return known && matches(known, value, 0, value.length, isLiteral) ? known : undefined;
   }
 
   /** How often a value was seen, or 0 if it came too late to be counted by itself. */
@@ -192,23 +210,27 @@ export class ColumnStats {
   }
 
   /** Sets `lastKnown`, and returns the value's rarity so far. */
-  private countValue(value: string, isLiteral: boolean): number {
-    const known = this.findKnown(value, isLiteral) ?? this.addKnown(value, isLiteral);
+  private countValue(text: string, from: number, to: number, isLiteral: boolean): number {
+    const { lastKnown, values } = this;
+    if (lastKnown && matches(lastKnown, text, from, to, isLiteral)) return values.add(lastKnown.id);
+    const hash = hashOf(text, from, to);
+    const found = this.known!.get(hash) ?? this.addKnown(hash, text.slice(from, to), isLiteral);
+    const known = found && matches(found, text, from, to, isLiteral) ? found : undefined;
     this.lastKnown = known;
-    const rarity = this.values.add(known ? known.id : hashOf(value));
-    if (!known && this.values.isVaried) this.known = undefined;
+    const rarity = values.add(known ? known.id : hash);
+    if (!known && values.isVaried) this.known = undefined;
     return rarity;
   }
 
-  private addKnown(value: string, isLiteral: boolean): KnownValue | undefined {
+  private addKnown(hash: number, value: string, isLiteral: boolean): KnownValue | undefined {
     const all = this.known!;
-    if (all.size === MAX_KNOWN_VALUES || value.length > MAX_KNOWN_CHARS || all.has(value)) return undefined;
+    if (all.size === MAX_KNOWN_VALUES || value.length > MAX_KNOWN_CHARS) return undefined;
     const text = detach(value);
     const number = this.numberOf(text);
     const shape = shapeOf(text, 0, text.length);
     if (!isLiteral) this.notation.add(text, 0, text.length, number);
     const known = { text, isLiteral, id: -1 - all.size, number, shape, severity: undefined, template: undefined };
-    all.set(text, known);
+    all.set(hash, known);
     return known;
   }
 
