@@ -50,6 +50,12 @@ export const SESSION_VALUES = {
     legacy: 'TOOL_SLIM_DEDUP_WINDOW',
     help: 'How many results a session remembers',
   },
+  explainMarkers: {
+    type: 'switch',
+    default: true,
+    hasFlag: false,
+    help: 'Set to false to add nothing about markers to the system prompt',
+  },
   keep: { type: 'text', value: 'FOLDER', help: 'Save output that is shortened here, and name the file in its digest' },
   keepMegabytes: { type: 'number', value: 'N', default: 200, min: 0, help: 'The cap on the size of saved output' },
   keepDays: { type: 'number', value: 'N', default: 7, min: 0, help: 'The cap on the age of saved output' },
