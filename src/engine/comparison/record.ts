@@ -157,7 +157,7 @@ export class RunRecord {
     }
     const { testFile, nextTotals: totals } = this.work;
     const files = failure.isTest ? (testFile ? [testFile] : []) : filesIn(`${failure.place} ${failure.name}`);
-    this.current.context = { files, totals: totals, followingLines: [] };
+    this.current.context = { files, totals, followingLines: [] };
     this.contexts.set(line.number, this.current.context);
     if (earlier > 0 && !failure.isTest) return undefined;
     this.lastNewFailureLine = line.number;

@@ -138,7 +138,7 @@ export class Work {
     return failure.isTest ? this.hasRedoneTest(failure) : this.hasRedoneBuild(failure);
   }
 
-  private hasRedoneTest({ name, place, files: [file], totals: totals }: FailureOrigin): boolean {
+  private hasRedoneTest({ name, place, files: [file], totals }: FailureOrigin): boolean {
     const isListed = file !== undefined && this.testFiles.has(file);
     if (this.skipped.has(name) || (file && this.testFiles.size > 0 && !isListed)) return false;
     const passed = this.passed.get(name);
@@ -158,7 +158,7 @@ export class Work {
     return alike.some((other) => testCount(other) >= testCount(totals) || passesAsMany(other));
   }
 
-  private hasRedoneBuild({ files, totals: totals, requests }: FailureOrigin): boolean {
+  private hasRedoneBuild({ files, totals, requests }: FailureOrigin): boolean {
     // A server that has only been restarted has not yet tried what failed.
     if (this.exit === undefined && requests.length > 0) return requests.every((request) => this.requests.has(request));
     if (files.some((file) => this.files.get(baseName(file))?.some((other) => isSameFile(file, other)))) return true;

@@ -46,7 +46,7 @@ const CHECKERS: Checker[] = [
   {
     command: /\bmvnw?\b/,
     failure: /^\[ERROR\] COMPILATION ERROR/,
-    // A build that skips its tests succeeds too, so those are left to their tallies.
+    // A build that skips its tests succeeds too, so those are judged by their totals.
     failed: /^\[ERROR\] Failed to execute goal \S{1,200}:(?:testC|c)ompile (\(\S{1,80}\)) on project (\S{1,200}):/,
     begins: /^\[INFO\] --- \S{1,200} (\(\S{1,80}\)) @ (\S{1,200}) ---$/,
     passed: /^\[INFO\] BUILD SUCCESS$/,
