@@ -99,20 +99,20 @@ function endOfFirstValue(tokens: Token[]): number {
 /** Reads texts that may each be one JSON object or array, such as the lines of JSON Lines. */
 export class RecordTokenizer {
   /** Set if the last record had to be repaired. */
-  mended: RepairedJson | undefined;
+  repaired: RepairedJson | undefined;
   private tokenize = tokenizer();
 
   /** The text's tokens, if it is exactly one record. */
   read(text: string, mayRepair = true): Token[] | undefined {
     if (!/^\s{0,8}(?:\{\s{0,8}["}]|\[)/.test(text) || !/[}\]]/.test(text.trimEnd().slice(-1))) return undefined;
-    if (mayRepair) this.mended = undefined;
+    if (mayRepair) this.repaired = undefined;
     const tokens = this.tokenize(text);
     const end = tokens ? endOfFirstValue(tokens) : -1;
     // Padding makes the tokenizer emit or reject any short text that follows the record.
     if (end >= 0 && end === tokens!.length - 1 && this.tokenize(PADDING)?.length === 0) return tokens;
     this.tokenize = tokenizer();
-    this.mended = mayRepair ? repairJson(text, false) : undefined;
-    return this.mended && this.read(this.mended.text, false);
+    this.repaired = mayRepair ? repairJson(text, false) : undefined;
+    return this.repaired && this.read(this.repaired.text, false);
   }
 }
 

@@ -26,10 +26,10 @@ export class Line {
     private needsCleaning: boolean,
     readonly stderr: boolean,
     /** From the scanner, starting with the two halves of the line's fingerprint. See `ScanField` in scan.ts. */
-    readonly formLow: number,
-    readonly formHigh: number,
+    readonly fingerprintLow: number,
+    readonly fingerprintHigh: number,
     readonly detail: number,
-    readonly figures = 0,
+    readonly magnitudes = 0,
     readonly terms = 0,
     readonly values = NO_VALUES,
   ) {}

@@ -16,36 +16,37 @@ export const enum ScanField {
   /**
    * The line's fingerprint: a 64-bit hash of it without its colours, and without words that have a digit or a slash.
    */
-  FormLow,
-  FormHigh,
+  FingerprintLow,
+  FingerprintHigh,
   /** A rough hash of its letters, which distinguishes paths and names among lines with the same fingerprint. */
   Detail,
   /** Not zero if the line may need terminal clean-up. */
   Controls,
   /** The magnitudes of its last four numbers, a byte each with the last lowest. Adding 2 means ten times as much. */
-  Figures,
+  Magnitudes,
   /** A hash of the terms that it may hold, or 0. */
   Terms,
-  /** Four integers: see `Values`. */
+  /** Four integers: see `ValueHashes`. */
   Values,
   Count = Values + 4,
 }
 
 /** A 16-bit hash for each of a line's last eight numbers, in order. The first slots are 0 if it has fewer. */
-export type Values = [number, number, number, number];
-export const FIGURE_SLOTS = 8;
-export const NO_VALUES: Values = [0, 0, 0, 0];
+export type ValueHashes = [number, number, number, number];
+export const VALUE_SLOTS = 8;
+export const NO_VALUES: ValueHashes = [0, 0, 0, 0];
 /** Later lines have `NO_VALUES`. Comparing every number would make a long log about a sixth slower. */
 export const LAST_LINE_WITH_VALUES = 20_000;
 
-export const valuesAt = (cells: Int32Array, at: number): Values => [
+export const valuesAt = (cells: Int32Array, at: number): ValueHashes => [
   cells[at]!,
   cells[at + 1]!,
   cells[at + 2]!,
   cells[at + 3]!,
 ];
 
-export const valueAt = (values: Values, slot: number): number => (values[slot >> 1]! >>> (16 * (slot & 1))) & 0xffff;
+export const valueAt = (values: ValueHashes, slot: number): number =>
+  (values[slot >> 1]! >>> (16 * (slot & 1))) & 0xffff;
 
 /** What the scanner found in the last text that it was given, each a 32-bit integer. */
 export const enum Result {

@@ -26,16 +26,16 @@ export function lineFrom(
   const text = raw.length > 0 && raw.charCodeAt(raw.length - 1) === CARRIAGE_RETURN ? raw.slice(0, -1) : raw;
   // The scanner leaves the one control character beyond ASCII that starts a sequence.
   const controls = records[at + ScanField.Controls] !== 0 || (!isSingleByte && text.includes('\x9b'));
-  const hasValues = records[at + ScanField.Figures] !== 0 && number <= LAST_LINE_WITH_VALUES;
+  const hasValues = records[at + ScanField.Magnitudes] !== 0 && number <= LAST_LINE_WITH_VALUES;
   return new Line(
     number,
     text,
     controls,
     stderr,
-    records[at + ScanField.FormLow]!,
-    records[at + ScanField.FormHigh]!,
+    records[at + ScanField.FingerprintLow]!,
+    records[at + ScanField.FingerprintHigh]!,
     records[at + ScanField.Detail]!,
-    records[at + ScanField.Figures]!,
+    records[at + ScanField.Magnitudes]!,
     records[at + ScanField.Terms]!,
     hasValues ? valuesAt(records, at + ScanField.Values) : NO_VALUES,
   );

@@ -3,7 +3,7 @@
 import { Gate } from './gates.js';
 import { LOG_LEVEL } from './levels.js';
 import { anyOf, firstMatch, PASSED, PASSED_FIRST, PASSED_GATES, type PatternTable } from './patterns.js';
-import { CLIENT_FAILURE, COMPLAINT } from './printed.js';
+import { CLIENT_FAILURE, SYSTEM_ERROR } from './printed.js';
 import { sieve } from './sieve.js';
 
 /** Each is also a feature, with a weight of its own in the selector. */
@@ -200,10 +200,10 @@ const FORMAT_RULES: PatternTable<Severity> = [
     FAILURE,
     Gate.Failure,
   ],
-  [new RegExp(`^(?:${CLIENT_FAILURE.source}|${COMPLAINT.source}$)`), FAILURE, Gate.Complaint],
-  [NON_ENGLISH_ERROR, FAILURE, Gate.ErrorAbroad | Gate.NotAscii],
+  [new RegExp(`^(?:${CLIENT_FAILURE.source}|${SYSTEM_ERROR.source}$)`), FAILURE, Gate.SystemError],
+  [NON_ENGLISH_ERROR, FAILURE, Gate.NonEnglishError | Gate.NotAscii],
   [/[Ww]arning:|^\s{0,8}(?:⚠|W: )/, WARNING, Gate.Warning | Gate.NotAscii],
-  [NON_ENGLISH_WARNING, WARNING, Gate.WarningAbroad | Gate.NotAscii],
+  [NON_ENGLISH_WARNING, WARNING, Gate.NonEnglishWarning | Gate.NotAscii],
   [SERVER_ERROR, ERROR_WORDS, Gate.Http],
   [NOT_A_NUMBER, ERROR_WORDS, Gate.NotANumber],
   [/^! [A-Z]/, ERROR_WORDS],
@@ -214,8 +214,8 @@ const FORMAT_RULES: PatternTable<Severity> = [
 /** For the remaining lines. Paths and identifiers are removed first, since they may contain any word. */
 const WORD_RULES: PatternTable<Severity> = [
   [/\b(?:[Ww]arning|WARNING)\b|\b[Dd]eprecat(?:ed|ion)\b/, WARNING, Gate.Warning],
-  [STRONG_ERROR_WORDS, ERROR_WORDS, Gate.StrongTrouble],
-  [MILD_ERROR_WORDS, SUSPECT, Gate.MildTrouble],
+  [STRONG_ERROR_WORDS, ERROR_WORDS, Gate.StrongErrorWords],
+  [MILD_ERROR_WORDS, SUSPECT, Gate.MildErrorWords],
 ];
 const LOCATION_OR_CODE = /^(?:[^\s:]{1,200}:\d{1,6}:\d{1,4}: \S|[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`])/;
 /** Deep indentation or a comment: the words are a programmer's, not a report. */
@@ -243,11 +243,11 @@ function severityWithoutLevel(body: string, bodyGates: Gate): Severity {
 /** `body` is a line without its leading time. */
 export function severityOf(body: string): Severity {
   const { signs, gates } = sieve(body);
-  return signs === 0 ? PLAIN : judge(body, gates);
+  return signs === 0 ? PLAIN : classifySeverity(body, gates);
 }
 
 /** `severityOf` for a caller that has already run the prefilter. Without gates, every pattern is tried. */
-export function judge(body: string, bodyGates = Gate.All): Severity {
+export function classifySeverity(body: string, bodyGates = Gate.All): Severity {
   const overriding = firstMatch(OVERRIDING_RULES, body, bodyGates);
   if (overriding) return overriding;
   const match = LOG_LEVEL.exec(body.slice(0, MAX_LEVEL_OFFSET));
@@ -262,7 +262,7 @@ export function judge(body: string, bodyGates = Gate.All): Severity {
   if (gates & Gate.Crash && CRASHED.test(message)) return CRASH;
   if (gates & Gate.NotANumber && NOT_A_NUMBER.test(message)) return ERROR_WORDS;
   const hasErrorWords =
-    (gates & Gate.StrongTrouble &&
+    (gates & Gate.StrongErrorWords &&
       STRONG_ERROR_WORDS.test(message) &&
       STRONG_ERROR_WORDS.test(message.replace(PATH_OR_IDENTIFIER, '_'))) ||
     (gates & Gate.Http && SERVER_ERROR.test(message));

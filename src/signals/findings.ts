@@ -3,7 +3,16 @@ import { Recent } from '../bounded/recent.js';
 import type { Line } from '../input/line.js';
 import { detach, type Excerpt, shorten } from '../input/text.js';
 import type { Severity, SeverityName } from './failure.js';
-import { completed, type FailureIdentity, messageIn, partsOf, POSITION, type Rank, RANKS, testIn } from './identity.js';
+import {
+  withContinuation,
+  type FailureIdentity,
+  messageIn,
+  partsOf,
+  POSITION,
+  type Rank,
+  RANKS,
+  testIn,
+} from './identity.js';
 import { anyOf } from './patterns.js';
 
 /** A copy of a line for long-term storage, which shares no memory with the input. */
@@ -115,7 +124,7 @@ export class DistinctFailures extends Recent<string, DistinctFailure> {
       this.latest = undefined;
       return;
     }
-    const identity = completed(latest.identity, text);
+    const identity = withContinuation(latest.identity, text);
     if (!identity) return;
     this.replacedKeys.set(detach(latest.source + latest.identity.key), true);
     this.latest = undefined;

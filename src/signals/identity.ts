@@ -113,7 +113,7 @@ export function messageIn(body: string, rank: Rank, heading = ''): FailureIdenti
 const CONTINUATION = /^ {0,8}(?:(?:-->|┌─) (\S{1,200}?):\d|symbol: {1,8}(\S.{0,80}))/;
 
 /** The identity with what a later line adds to it, if that adds anything. */
-export function completed(identity: FailureIdentity, text: string): FailureIdentity | undefined {
+export function withContinuation(identity: FailureIdentity, text: string): FailureIdentity | undefined {
   const [continuation, file, subject] = CONTINUATION.exec(text) ?? [];
   if (!continuation || identity.isTest) return undefined;
   const key = `${identity.key} ${file ?? subject}`;

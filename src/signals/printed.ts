@@ -4,7 +4,7 @@ import { anyOf } from './patterns.js';
 import { mayAlarm } from './sieve.js';
 
 /** What a program says when a call to the system fails, as in `cat: x: No such file or directory`. */
-export const COMPLAINT =
+export const SYSTEM_ERROR =
   /[a-z][a-z\d.-]{0,20}: (?:line \d{1,6}: )?[^:<>]{1,200}: (?:No such file or directory|Permission denied|No space left on device|command not found)/;
 /** Errors of clients that fetch markup, whose messages may have no error word. */
 export const CLIENT_FAILURE = /curl: \(\d{1,3}\) [A-Za-z]|Error from server(?: \(\w{1,40}\))?: /;
@@ -15,7 +15,7 @@ const UNMISTAKABLE = anyOf(
   '',
   TRACEBACK,
   CLIENT_FAILURE,
-  COMPLAINT,
+  SYSTEM_ERROR,
   /npm (?:ERR!|error) \S|make(?:\[\d{1,3}\])?: \*\*\* |Segmentation fault(?: \(core dumped\))?\s?$|(?<![a-z] )(?:fatal|panic): [a-z]/,
   /(?<! )(?:(?:Type|Reference|Syntax|Range)Error: [A-Za-z]|Killed\s?$)/,
 );

@@ -43,7 +43,7 @@ t.test('of lines that are painted over, the last frame is shown', async (t) => {
 });
 
 t.test("a line's form ignores colours and variable words, wherever they fall in the scanner's windows", async (t) => {
-  const form = (text) => `${lineOf(1, text).formLow} ${lineOf(1, text).formHigh}`;
+  const form = (text) => `${lineOf(1, text).fingerprintLow} ${lineOf(1, text).fingerprintHigh}`;
   const variable = fc.stringMatching(/^[a-z_]{0,150}[\d/][a-z\d/]{0,150}$/);
   const property = fc.property(variable, variable, (a, b) => {
     const usual = form('1 copied_the-file.now 2::x, ok');

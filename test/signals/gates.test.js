@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import t from 'tap';
-import { codesOf, judge } from '../../dist/signals/failure.js';
+import { codesOf, classifySeverity } from '../../dist/signals/failure.js';
 import { verdictOf } from '../../dist/signals/patterns.js';
 import { mayAlarm, sieve } from '../../dist/signals/sieve.js';
 import { capture, seeded } from '../support/index.js';
@@ -10,7 +10,7 @@ import { CAPTURES } from '../support/texts.js';
 
 function assertAgrees(line) {
   const { gates } = sieve(line);
-  assert.equal(judge(line, gates), judge(line), line);
+  assert.equal(classifySeverity(line, gates), classifySeverity(line), line);
   assert.equal(verdictOf(line, gates), verdictOf(line), line);
   assert.equal(codesOf(line, gates), codesOf(line), line);
 }

@@ -57,7 +57,7 @@ export class Cycle {
     if (body === '' || body.startsWith('> ') || !this.isNearStart) return;
     if (banner && (this.lines < this.bannersEnd || address)) {
       this.banners.add(detach(banner));
-      this.bannerFingerprints.push(line.formHigh);
+      this.bannerFingerprints.push(line.fingerprintHigh);
     }
     this.templates.add(detach(withoutVolatileParts(body)));
     this.lines++;

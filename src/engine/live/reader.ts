@@ -133,8 +133,8 @@ export class LiveReader implements LineReader {
     const { records, length } = batch;
     const { bannerFingerprints } = this.cycles;
     for (let index = 0, at = 0; index < length; index++, at += ScanField.Count) {
-      const slot = records[at + ScanField.FormLow]! & (PLAIN_CACHE_SLOTS - 1);
-      const fingerprint = records[at + ScanField.FormHigh]!;
+      const slot = records[at + ScanField.FingerprintLow]! & (PLAIN_CACHE_SLOTS - 1);
+      const fingerprint = records[at + ScanField.FingerprintHigh]!;
       if (bannerFingerprints.includes(fingerprint)) return true;
       if (this.plainFingerprints[slot] === fingerprint && records[at + ScanField.Controls] === 0) continue;
       if (this.cycles.hasCue(batch.line(index))) return true;

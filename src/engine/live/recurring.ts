@@ -39,14 +39,14 @@ export class RecurringLines {
 
   push(line: Line): void {
     if (line.repaints > 0) this.eraseFrom(line.number - line.repaints);
-    this.count(line.formHigh, line.number, copyOf(line));
+    this.count(line.fingerprintHigh, line.number, copyOf(line));
   }
 
   takeBlock(batch: ScannedLines): void {
     const { records, length, firstNumber } = batch;
     for (let index = 0, at = 0; index < length; index++, at += ScanField.Count) {
       if (records[at + ScanField.Controls] === 0) {
-        this.count(records[at + ScanField.FormHigh]!, firstNumber + index, index);
+        this.count(records[at + ScanField.FingerprintHigh]!, firstNumber + index, index);
         continue;
       }
       const line = batch.line(index);

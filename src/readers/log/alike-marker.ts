@@ -7,7 +7,7 @@ import type { LogRow } from './rows.js';
 
 /** Whether some lines of a row's group have numbers that were not compared. A test's numbers are only its duration. */
 function hasUncomparedNumbers({ group, line, body, entry }: LogRow): boolean {
-  if (line.figures === 0 || entry.template.outcome) return false;
+  if (line.magnitudes === 0 || entry.template.outcome) return false;
   // A message that fills every slot may have more numbers than the scanner records.
   if (valueAt(lineOf(0, body).values, 0) !== 0) return true;
   return group.lastLine > LAST_LINE_WITH_VALUES || group.members.some(({ values }) => values?.isPartial);

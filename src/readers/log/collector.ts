@@ -1,7 +1,7 @@
 import type { ShownLine } from '../../digest/digest.js';
 import type { ScannedLines } from '../../input/scanned-lines.js';
 import type { Line } from '../../input/line.js';
-import { ScanField, type Values } from '../../input/scan.js';
+import { ScanField, type ValueHashes } from '../../input/scan.js';
 import type { Excerpt } from '../../input/text.js';
 import type { Features } from '../../select/weights.js';
 import { differenceBetween, differenceWithin } from '../../signals/difference.js';
@@ -148,7 +148,7 @@ export class Collector {
     const { keep, drop, terms } = this.hints;
     const isKept = this.mustReadAll && Boolean(keep?.some((pattern) => pattern.test(line.text)));
     if (!isKept && drop?.some((pattern) => pattern.test(line.text))) return undefined;
-    const isNew = !isKept && !this.templates.knows(line.formLow, highKeyOf(line) ^ line.terms);
+    const isNew = !isKept && !this.templates.knows(line.fingerprintLow, highKeyOf(line) ^ line.terms);
     const flood = isNew && this.floodDetector.templateFor(line);
     if (flood && this.trends.nextSample(line.number) !== line.number) {
       this.countSkipped(flood);
@@ -167,7 +167,7 @@ export class Collector {
       : new StoredLine(line, template, variant, fingerprint.seen);
     entry.isKept = isKept;
     entry.hits = terms?.read(line.text);
-    entry.isOutlier = checkOutlier(template, line.figures);
+    entry.isOutlier = checkOutlier(template, line.magnitudes);
     if (line.text.length > LONG_VALUE_CHARS && !fingerprint.data) this.keepDifference(line);
     const tally = this.valueTracker.learn(entry, fingerprint.seen);
     this.countLines(fingerprint, line.number, 1, line.values);
@@ -238,7 +238,7 @@ export class Collector {
   private floodTemplateAt(batch: ScannedLines, index: number): LineTemplate | undefined {
     const { records } = batch;
     const record = index * ScanField.Count;
-    if (this.templates.knows(records[record + ScanField.FormLow]!, records[record + ScanField.FormHigh]!))
+    if (this.templates.knows(records[record + ScanField.FingerprintLow]!, records[record + ScanField.FingerprintHigh]!))
       return undefined;
     const template = this.fastCounter.has(batch, index) ? undefined : this.floodDetector.templateForBytes(batch, index);
     return template?.classification.heading || (this.hints.watch && template?.severity !== PLAIN)
@@ -262,7 +262,7 @@ export class Collector {
     this.lastLong = { line, whole };
   }
 
-  private countLines(fingerprint: LineFingerprint, number: number, lines: number, values: Values): void {
+  private countLines(fingerprint: LineFingerprint, number: number, lines: number, values: ValueHashes): void {
     const { template } = fingerprint;
     const tally = template.values?.find(values);
     if (tally) addToTally(tally, number, lines);

@@ -1,6 +1,6 @@
 // Splits a group where a number is nearly always the same, so that lines with another value are not counted as alike.
 import { lineOf } from '../../input/lines.js';
-import { LAST_LINE_WITH_VALUES, valueAt, type Values } from '../../input/scan.js';
+import { LAST_LINE_WITH_VALUES, valueAt, type ValueHashes } from '../../input/scan.js';
 import { endOfStamp, endOfTime, runnerPrefixLength } from '../../signals/prefix.js';
 import type { StoredLine } from './store.js';
 import type { LineTemplate } from './template.js';
@@ -17,10 +17,10 @@ export interface AlikeCount {
   deviates: boolean;
 }
 
-const countNumbers = (values: Values): number => SLOTS.filter((slot) => valueAt(values, slot) !== 0).length;
+const countNumbers = (values: ValueHashes): number => SLOTS.filter((slot) => valueAt(values, slot) !== 0).length;
 
 /** The values of a line's numbers after its timestamp. A date looks constant, but a new day is no deviation. */
-function valuesOfMessage({ line: { text } }: StoredLine): Values {
+function valuesOfMessage({ line: { text } }: StoredLine): ValueHashes {
   const start = runnerPrefixLength(text);
   return lineOf(0, text.slice(endOfStamp(text, start, endOfTime(text, start)))).values;
 }
@@ -68,7 +68,7 @@ export class Deviations {
   }
 
   /** The lines of the group that are alike to one with these values. */
-  alikeTo(values: Values): AlikeCount {
+  alikeTo(values: ValueHashes): AlikeCount {
     const key = this.keyOf(values);
     const { group, parts } = this;
     const part = parts.get(key);
@@ -87,12 +87,12 @@ export class Deviations {
     if (key !== '' && example && !this.deviating.has(key)) this.deviating.set(key, example);
   }
 
-  private hasConstants(values: Values): boolean {
+  private hasConstants(values: ValueHashes): boolean {
     return [...this.constants].every(([slot, constant]) => valueAt(values, slot) === constant);
   }
 
   /** The key is '' for usual lines. An id that happens to be all digits shifts the other numbers, and is no deviation. */
-  private keyOf(values: Values): string {
+  private keyOf(values: ValueHashes): string {
     if (this.hasConstants(values) || countNumbers(values) !== this.usualNumberCount) return '';
     return [...this.constants.keys()].map((slot) => valueAt(values, slot)).join();
   }

@@ -1,6 +1,6 @@
 import type { ScannedLines } from '../../input/scanned-lines.js';
 import type { Line } from '../../input/line.js';
-import { ScanField, LAST_LINE_WITH_VALUES, NO_VALUES, type Values } from '../../input/scan.js';
+import { ScanField, LAST_LINE_WITH_VALUES, NO_VALUES, type ValueHashes } from '../../input/scan.js';
 import { isWithin } from './ceiling.js';
 import { highKeyOf, salted } from './template-table.js';
 import type { LineFingerprint } from './template.js';
@@ -36,15 +36,20 @@ const enum Cell {
 export class FastCounter {
   private readonly fingerprints: LineFingerprint[] = [];
   /** For each fingerprint, the values of the numbers in the lines that it counts, and which are watched: see `ValueTallies`. */
-  private readonly values: Values[] = [];
-  private readonly watched: Values[] = [];
+  private readonly values: ValueHashes[] = [];
+  private readonly watched: ValueHashes[] = [];
   private cells = new Int32Array(INITIAL_CAPACITY * Cell.Size);
   /** Open-addressed, and at most a quarter full. Each slot holds a fingerprint's index plus one, or 0. */
   private slots = new Uint16Array(4 * INITIAL_CAPACITY);
 
   constructor(
     private readonly base: number,
-    private readonly onCount: (fingerprint: LineFingerprint, lastLine: number, lines: number, values: Values) => void,
+    private readonly onCount: (
+      fingerprint: LineFingerprint,
+      lastLine: number,
+      lines: number,
+      values: ValueHashes,
+    ) => void,
   ) {}
 
   get isEmpty(): boolean {
@@ -79,23 +84,25 @@ export class FastCounter {
 
   /** A decoded line's fingerprint, if it is in this table. */
   fingerprintOf(line: Line): LineFingerprint | undefined {
-    return this.fingerprints[this.find(line.formLow, highKeyOf(line), line.detail)];
+    return this.fingerprints[this.find(line.fingerprintLow, highKeyOf(line), line.detail)];
   }
 
   /** Whether the fingerprint of an undecoded line is in this table. */
   has({ records }: ScannedLines, index: number): boolean {
     const record = index * ScanField.Count;
-    const high = records[record + ScanField.FormHigh]! ^ records[record + ScanField.Terms]!;
-    return this.find(records[record + ScanField.FormLow]!, high, records[record + ScanField.Detail]!) !== NOWHERE;
+    const high = records[record + ScanField.FingerprintHigh]! ^ records[record + ScanField.Terms]!;
+    return (
+      this.find(records[record + ScanField.FingerprintLow]!, high, records[record + ScanField.Detail]!) !== NOWHERE
+    );
   }
 
   /** Counts a decoded line and returns its fingerprint, if that is in this table and the line's numbers are as usual. */
   countLine(line: Line): LineFingerprint | undefined {
-    const entryIndex = this.find(line.formLow, highKeyOf(line), line.detail);
+    const entryIndex = this.find(line.fingerprintLow, highKeyOf(line), line.detail);
     if (entryIndex === NOWHERE) return undefined;
     const row = entryIndex * Cell.Size;
     const isUsual =
-      isWithin(line.figures, this.cells[row + Cell.Ceiling]!) && this.hasValues(entryIndex, line.values, 0);
+      isWithin(line.magnitudes, this.cells[row + Cell.Ceiling]!) && this.hasValues(entryIndex, line.values, 0);
     if (!isUsual) return void this.flushRow(entryIndex);
     this.count(row, line.number);
     return this.fingerprints[entryIndex];
@@ -106,16 +113,19 @@ export class FastCounter {
     const { cells } = this;
     for (let index = from; index < to; index++) {
       const record = index * ScanField.Count;
-      const low = records[record + ScanField.FormLow]!;
-      const high = records[record + ScanField.FormHigh]! ^ records[record + ScanField.Terms]!;
+      const low = records[record + ScanField.FingerprintLow]!;
+      const high = records[record + ScanField.FingerprintHigh]! ^ records[record + ScanField.Terms]!;
       const entryIndex = this.find(low, high, records[record + ScanField.Detail]!);
       const row = entryIndex * Cell.Size;
-      if (row < 0 || !isWithin(records[record + ScanField.Figures]!, cells[row + Cell.Ceiling]!)) return index;
+      if (row < 0 || !isWithin(records[record + ScanField.Magnitudes]!, cells[row + Cell.Ceiling]!)) return index;
       if (cells[row + Cell.ComparesValues] !== 0 && !this.hasValues(entryIndex, records, record + ScanField.Values))
         return index;
       // Of a list of files, only the last can be the heading of what follows.
       const mayBeHeading = cells[row + Cell.IsHeading] !== 0;
-      if (mayBeHeading && (index + 1 === length || records[record + ScanField.Count + ScanField.FormLow] !== low))
+      if (
+        mayBeHeading &&
+        (index + 1 === length || records[record + ScanField.Count + ScanField.FingerprintLow] !== low)
+      )
         return index;
       this.count(row, firstNumber + index);
     }

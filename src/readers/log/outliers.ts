@@ -76,7 +76,7 @@ export class KeyedNumbers {
 function exceedsTemplate({ entry: { isOutlier, line, template }, body }: LogRow): boolean {
   if (!isOutlier || template.count < MIN_NUMBERS) return false;
   const isWarmedUp = line.number > template.lastLine * WARM_UP_SHARE;
-  return isFarAbove(line.figures, template.ceiling) || (isWarmedUp && DURATION.test(body));
+  return isFarAbove(line.magnitudes, template.ceiling) || (isWarmedUp && DURATION.test(body));
 }
 
 /** The rows with a number far above those of their template, or far from those after the same key in any line. */

@@ -3,7 +3,7 @@ import { HashTable } from '../../bounded/table.js';
 import { blobKind } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { importantRanges } from '../../input/text.js';
-import { codesOf, judge, PLAIN } from '../../signals/failure.js';
+import { codesOf, classifySeverity, PLAIN } from '../../signals/failure.js';
 import { Gate } from '../../signals/gates.js';
 import { outcomeOf, verdictOf } from '../../signals/patterns.js';
 import { withoutTag, withoutTimes } from '../../signals/prefix.js';
@@ -63,7 +63,7 @@ export class TemplateTable {
 
   fingerprintOf(line: Line): LineFingerprint {
     const { fingerprints } = this;
-    const { formLow: low, detail } = line;
+    const { fingerprintLow: low, detail } = line;
     let high = highKeyOf(line);
     let fingerprint = fingerprints.get(low, high);
     if (!fingerprint) {
@@ -174,8 +174,8 @@ export class TemplateTable {
 }
 
 /** The second half of a fingerprint's key. It also covers the line's stream and the terms that it may contain. */
-export function highKeyOf({ formHigh, terms, stderr, isKey }: Line): number {
-  return formHigh ^ terms ^ (stderr ? SALTS.stderr : 0) ^ (isKey ? SALTS.key : 0);
+export function highKeyOf({ fingerprintHigh, terms, stderr, isKey }: Line): number {
+  return fingerprintHigh ^ terms ^ (stderr ? SALTS.stderr : 0) ^ (isKey ? SALTS.key : 0);
 }
 
 /** What a line is if it is not text. Tools wrap base64 at 64 or 76 characters. */
@@ -195,7 +195,7 @@ const classifications = new Map<number, Classification>();
 
 function classify({ stderr }: Line, text: string, { signs, gates }: Sieved): Classification {
   const body = withoutTag(text);
-  const severity = signs !== 0 || (body !== text && hasMark(body)) ? judge(body, gates) : PLAIN;
+  const severity = signs !== 0 || (body !== text && hasMark(body)) ? classifySeverity(body, gates) : PLAIN;
   const verdict = severity === PLAIN ? verdictOf(body, gates) : undefined;
   const heading = headingOf(body);
   const key = ((severity.id * 4 + VERDICTS.indexOf(verdict)) * 4 + HEADINGS.indexOf(heading)) * 2 + Number(stderr);

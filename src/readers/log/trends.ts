@@ -27,7 +27,7 @@ export class Trends {
   /** Returns whether the line may have been stored. */
   add(entry: StoredLine): boolean {
     const { line, template } = entry;
-    if (line.figures === 0 || (!entry.isOutlier && this.nextSample(line.number) !== line.number)) return false;
+    if (line.magnitudes === 0 || (!entry.isOutlier && this.nextSample(line.number) !== line.number)) return false;
     const isExtreme = this.keyedNumbers.add(entry);
     const known = this.series.get(template);
     const series = known ?? (this.series.size < MAX_TEMPLATES ? new Series<StoredLine>() : undefined);

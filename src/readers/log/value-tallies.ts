@@ -1,9 +1,9 @@
 // Counts a template's lines by the values of their numbers, so that a number that deviates from a constant can be found.
-import { FIGURE_SLOTS, valueAt, type Values } from '../../input/scan.js';
+import { VALUE_SLOTS, valueAt, type ValueHashes } from '../../input/scan.js';
 
 /** With more sets of values than this in one template, its most varied number is no longer watched. */
 const MAX_TALLIES = 32;
-export const SLOTS = Array.from({ length: FIGURE_SLOTS }, (_, slot) => slot);
+export const SLOTS = Array.from({ length: VALUE_SLOTS }, (_, slot) => slot);
 
 /** A number that changes more often than this is no constant. Each change costs a decoded line, so the allowed share falls. */
 const maxChanges = (lines: number): number => 16 + Math.min(lines / 4, 8 * Math.sqrt(lines));
@@ -11,13 +11,13 @@ const maxChanges = (lines: number): number => 16 + Math.min(lines / 4, 8 * Math.
 /** The lines of one template whose watched numbers have the same values. */
 export interface ValueTally {
   /** The values of the first such line. */
-  values: Values;
+  values: ValueHashes;
   count: number;
   lastLine: number;
 }
 
 const NO_CHANGES = SLOTS.map(() => 0);
-const WATCH_ALL: Values = [-1, -1, -1, -1];
+const WATCH_ALL: ValueHashes = [-1, -1, -1, -1];
 
 /** The tallies of one template. Most templates have only one, so this object is itself the first. */
 export class ValueTallies implements ValueTally {
@@ -28,11 +28,11 @@ export class ValueTallies implements ValueTally {
   /** Set if numbers went unwatched for lack of memory, and not because they vary. */
   isPartial = false;
   private all: ValueTally[] | undefined;
-  private previous: Values;
+  private previous: ValueHashes;
   private changes: number[] | undefined;
   private decoded = 0;
 
-  constructor(readonly values: Values) {
+  constructor(readonly values: ValueHashes) {
     this.previous = values;
   }
 
@@ -40,7 +40,7 @@ export class ValueTallies implements ValueTally {
     return this.all ?? [this];
   }
 
-  find(values: Values): ValueTally | undefined {
+  find(values: ValueHashes): ValueTally | undefined {
     const { all } = this;
     if (!all) return this.matches(this.values, values) ? this : undefined;
     for (let at = 0; at < all.length; at++) if (this.matches(all[at]!.values, values)) return all[at];
@@ -48,12 +48,12 @@ export class ValueTallies implements ValueTally {
   }
 
   /** Takes a decoded line's values, and returns their tally if they are new. `lines` is a lower bound on the lines so far. */
-  learn(values: Values, lines: number): ValueTally | undefined {
+  learn(values: ValueHashes, lines: number): ValueTally | undefined {
     this.decoded++;
     if (this.matches(values, this.previous)) return undefined;
     const changes = (this.changes ??= NO_CHANGES.slice());
     const limit = maxChanges(Math.max(lines, this.decoded));
-    for (let slot = 0; slot < FIGURE_SLOTS; slot++) {
+    for (let slot = 0; slot < VALUE_SLOTS; slot++) {
       if (!this.isWatched(slot) || valueAt(values, slot) === valueAt(this.previous, slot)) continue;
       changes[slot]!++;
       if (changes[slot]! > limit) this.unwatch(slot);
@@ -72,7 +72,7 @@ export class ValueTallies implements ValueTally {
   }
 
   /** Starts a tally, unless the number that distinguishes it has to go unwatched to stay within the limit. */
-  private add(values: Values): ValueTally | undefined {
+  private add(values: ValueHashes): ValueTally | undefined {
     while (this.tallies.length === MAX_TALLIES) {
       this.unwatch(this.mostVaried());
       if (this.find(values)) return undefined;
@@ -82,7 +82,7 @@ export class ValueTallies implements ValueTally {
     return tally;
   }
 
-  private matches(a: Values, b: Values): boolean {
+  private matches(a: ValueHashes, b: ValueHashes): boolean {
     const mask = this.watched;
     return (
       (((a[0] ^ b[0]) & mask[0]) |
@@ -102,7 +102,7 @@ export class ValueTallies implements ValueTally {
 
   /** Stops watching a number. Tallies that differed only in that number are merged. */
   private unwatch(slot: number): void {
-    this.watched = this.watched.slice() as Values;
+    this.watched = this.watched.slice() as ValueHashes;
     this.watched[slot >> 1]! &= slot & 1 ? 0xffff : ~0xffff;
     const before = this.tallies;
     this.all = [];

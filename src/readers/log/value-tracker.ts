@@ -1,4 +1,4 @@
-import { LAST_LINE_WITH_VALUES, type Values } from '../../input/scan.js';
+import { LAST_LINE_WITH_VALUES, type ValueHashes } from '../../input/scan.js';
 import type { StoredLine } from './store.js';
 import { type ValueTally, ValueTallies } from './value-tallies.js';
 
@@ -27,7 +27,7 @@ export class ValueTracker {
     return template.values;
   }
 
-  private learnIn(tallies: ValueTallies, values: Values, lines: number): ValueTally | undefined {
+  private learnIn(tallies: ValueTallies, values: ValueHashes, lines: number): ValueTally | undefined {
     const before = tallies.tallies.length;
     const tally = tallies.learn(values, lines);
     if (tally && this.tallyCount >= MAX_HELD_TALLIES) tallies.unwatchAll();

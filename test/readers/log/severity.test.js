@@ -1,6 +1,6 @@
 import t from 'tap';
 import { Engine } from '../../../dist/engine/engine.js';
-import { judge, severityOf } from '../../../dist/signals/failure.js';
+import { classifySeverity, severityOf } from '../../../dist/signals/failure.js';
 import { capture, routine } from '../../support/index.js';
 import { CAPTURES } from '../../support/texts.js';
 
@@ -69,7 +69,7 @@ t.test('the sieve hides no failure or warning in the captures', async (t) => {
     (line) => line.length < 400 && !line.includes('\x1b'),
   );
   t.same(
-    all.filter((line) => judge(line) !== severityOf(line)),
+    all.filter((line) => classifySeverity(line) !== severityOf(line)),
     [],
   );
 });

@@ -48,8 +48,8 @@ export class JsonLinesReader extends AnswerReader {
     if (!this.builder.takeLine(text)) {
       const tokens = this.tokenizer.read(text);
       if (!tokens) return this.pushUncounted(line);
-      const { mended } = this.tokenizer;
-      if (mended) this.syntaxError ??= invalidAt(line.number, mended.at + 1, mended.slip);
+      const { repaired } = this.tokenizer;
+      if (repaired) this.syntaxError ??= invalidAt(line.number, repaired.at + 1, repaired.slip);
       const wrapped = unwrapOutput(tokens);
       if (wrapped) {
         this.wrapperKey = wrapped.key;
