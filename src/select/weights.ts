@@ -102,6 +102,8 @@ export const WEIGHTS = {
   largeNumber: bonus('odd', MODEST),
   /** An extreme, a leap or the end of a series of numbers. */
   turningPoint: bonus('odd', MEDIUM),
+  /** The last of a series of failing status codes, or the first good line after it. */
+  outageEnd: bonus('failure', MEDIUM),
   /** It has a code, such as an exit status, that few of the lines like it have. */
   otherCode: bonus('odd', MODEST),
   /** It has a number that deviates from a value that is otherwise constant. */

@@ -138,6 +138,7 @@ export class Collector {
     const held = this.store.entries([
       ...this.trends.turns(),
       ...this.trends.keyedNumbers.outliers(),
+      ...this.trends.outages.endings(),
       ...groups.deviating(),
     ]);
     return { entries: [...held, ...previews], groups };
@@ -183,6 +184,7 @@ export class Collector {
       fingerprint.hasCodes ||
       this.files.needs(fingerprint);
     if (isCountOnly && !needsText) this.addToFastPath(fingerprint, line);
+    if (this.trends.outages.add(entry, fingerprint)) this.store.keep(entry);
     return entry;
   }
 

@@ -88,6 +88,7 @@ export function notablePieces(
   { outcome, hints, trends, targets }: LogFacts,
 ): LinePiece[] {
   const turns = new Set(trends.turns());
+  const outageEndings = new Set(trends.outages.endings());
   const outliers = findOutliers(rows, trends.keyedNumbers);
   const found = [
     ...startAndEndPieces(rows, pieces, outcome),
@@ -108,6 +109,7 @@ export function notablePieces(
     if (role === 'text' && outliers.has(row)) add(row, { largeNumber: 1, ...outcome.stepFeatures(row) }, 'outlier');
     if (turns.has(entry) && group.count > RARE_GROUP_SIZE && role === 'text')
       found.push(pieces.of(row, { ...outcome.positionFeatures(row), turningPoint: 1, distanceFromEnd: undefined }));
+    if (outageEndings.has(entry)) found.push(pieces.of(row, { outageEnd: 1 }));
     if (entry.isKept) found.push(pieces.of(row, { keepPattern: 1 }));
     const match = hints.terms?.match(entry.hits);
     if (match?.focus || match?.intent) add(row, { focus: match.focus, intent: match.intent });

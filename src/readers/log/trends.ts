@@ -1,4 +1,5 @@
 import { Series } from '../../signals/series.js';
+import { Outages } from './outages.js';
 import { KeyedNumbers } from './outliers.js';
 import type { StoredLine } from './store.js';
 import type { LineTemplate } from './template.js';
@@ -11,6 +12,7 @@ const SAMPLED_CHARS = 400;
 /** Samples the numbers of each template over time, to find their extremes and turning points. */
 export class Trends {
   readonly keyedNumbers = new KeyedNumbers();
+  readonly outages = new Outages();
   private readonly series = new Map<LineTemplate, Series<StoredLine>>();
 
   constructor(private readonly firstLine: number) {}

@@ -135,6 +135,13 @@ t.test('NaN among numbers is a failure, and an infinite limit is none', async (t
   t.same(['step 4 loss=inf', 'step 4 max_norm=inf'].map(failuresIn), [1, 0]);
 });
 
+t.test('where a run of failing codes stopped, the first good line is quoted', async (t) => {
+  const request = (index) =>
+    `10.0.0.1 "GET /${index % 2 ? 'api/price' : 'index.html'} HTTP/1.1" ${index % 2 && index > 200 && index < 400 ? 502 : 200} ${index}`;
+  const text = await digest(lines(900, request), { kind: 'log' });
+  for (const index of [201, 399, 401]) t.match(text, request(index));
+});
+
 t.test('of two huge values, the place where they differ is shown with its key', async (t) => {
   const value = (minutes) =>
     JSON.stringify(
