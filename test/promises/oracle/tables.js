@@ -129,6 +129,13 @@ export function checkTotals(line, all, { isPart, names = NAMES } = {}) {
 const ownTotals = (all, options) => (row) =>
   row.startsWith('[table') ? (checkTotals(row, all, options) ?? 0) : undefined;
 
+/** The halves of broken rows are read as a log, in which lines that differ only in their first word are alike. */
+const brokenRowsLike = (lines) => (number) => {
+  const afterName = (line) => line.replace(/^\w+/, '');
+  const alike = lines.map(afterName).flatMap((rest, at) => (rest === afterName(lines[number - 1]) ? at + 1 : []));
+  return `${alike.length} alike, last at line ${alike.at(-1)}`;
+};
+
 /** A table's lines, and its rows as they are after a flaw. */
 export function tableOf({ all, peak }, layoutName, flawName = 'none') {
   const layout = LAYOUTS[layoutName];
@@ -151,7 +158,7 @@ const tables = (layouts, flaws) =>
       const { truth, names, lines } = tableOf(given, layout, flaw);
       const check = ({ text, remarks, body }) => {
         assert.equal(remarks, '');
-        checkQuotes(body, lines, { own: ownTotals(truth, { isPart, names }) });
+        checkQuotes(body, lines, { own: ownTotals(truth, { isPart, names }), alikeOf: brokenRowsLike(lines) });
         if (FLAWS[flaw].isCountable) assert.match(text, /^\[table/m);
         // Spaces in a figure look like those between aligned columns.
         const isReadable = given.notation in READABLE && `${layout} ${given.notation}` !== 'aligned spaces';
