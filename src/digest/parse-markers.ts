@@ -35,6 +35,14 @@ export const startsWithCutMarker = (text: string): boolean => text.startsWith('[
 export const findComparisons = (digest: string): string[] =>
   digest.match(/(?<=^\[weir: )compared with .{1,2000}(?=\]$)/gm) ?? [];
 
+const REFERENCE = /(?:\[weir: |"_weir": ?")[^\n]{0,300}?(identical to that of|compared with) call ([^\s,\]"\\]{1,200})/;
+
+/** The call that a stub or a comparison refers to. */
+export function findReference(digest: string): { name: string; isStub: boolean } | undefined {
+  const [, relation, name] = REFERENCE.exec(digest) ?? [];
+  return name === undefined ? undefined : { name: name.replace(/:$/, ''), isStub: relation !== 'compared with' };
+}
+
 export const containsHeader = (text: string): boolean => HEADER.test(text);
 
 /** Stricter than `containsHeader`: a result that only quotes a digest further down does not count. */

@@ -3,7 +3,9 @@ import { type Methods, ParamsError } from './rpc.js';
 import { Savings, savingsTable } from '../session/audit/savings.js';
 import type { PastCall } from '../session/guard/guard.js';
 import { chatEntries } from '../session/history/chat.js';
+import type { RequestSize } from '../session/history/pruning.js';
 import { isObject } from '../session/json.js';
+import type { ObservedConversation } from './observed.js';
 import type { Sessions } from './sessions.js';
 
 /** The version changes only if a host that was written for an earlier version would break. */
@@ -54,8 +56,24 @@ const callOf = (params: Params): Omit<PastCall, 'result'> => ({
   id: optional(params, 'id', 'name'),
 });
 
+const sizeOf = (params: Params): RequestSize => ({
+  limit: optional(params, 'limit', 'integer'),
+  otherChars: optional(params, 'otherChars', 'integer'),
+});
+
 /** The methods by which a host runs any number of sessions. */
 export function sessionMethods(sessions: Sessions): Methods {
+  /** Takes a part of a request's history. Once the history is complete, `work` gives the rest of the result. */
+  function withHistory(params: Params, work: (conversation: ObservedConversation) => object): object {
+    const [name, messages] = [required(params, 'session', 'name'), required(params, 'messages', 'objects')];
+    const [from = 0, more] = [optional(params, 'from', 'integer'), optional(params, 'more', 'switch')];
+    if (from < 0) throw new ParamsError('from must not be negative');
+    const conversation = sessions.useConversation(name);
+    const known = conversation.receive(from, messages);
+    sessions.countHistory(name);
+    return !known || more ? { known } : { known, ...work(conversation), intent: conversation.intent };
+  }
+
   return {
     compact(params) {
       const call = {
@@ -91,15 +109,23 @@ export function sessionMethods(sessions: Sessions): Methods {
       return { refusal, recalled: session.hasRecalled };
     },
     observe(params) {
-      const [name, messages] = [required(params, 'session', 'name'), required(params, 'messages', 'objects')];
       const [request, userText] = [optional(params, 'request', 'name'), optional(params, 'userText', 'text')];
-      const [from = 0, more] = [optional(params, 'from', 'integer'), optional(params, 'more', 'switch')];
-      if (from < 0) throw new ParamsError('from must not be negative');
-      const conversation = sessions.useConversation(name);
-      const known = conversation.receive(from, messages);
-      sessions.countHistory(name);
-      if (!known || more) return { known };
-      return { known, forgotten: conversation.observeReceived(request, userText), intent: conversation.intent };
+      return withHistory(params, (conversation) => ({ forgotten: conversation.observeReceived(request, userText) }));
+    },
+    prune(params) {
+      const options = {
+        ...sizeOf(params),
+        usage: optional(params, 'usage', 'integer'),
+        request: optional(params, 'request', 'name'),
+        userText: optional(params, 'userText', 'text'),
+      };
+      const isPrivate = optional(params, 'private', 'switch');
+      return withHistory(params, (conversation) => conversation.pruneReceived(options, isPrivate));
+    },
+    prunePart(params) {
+      const [name, messages] = [required(params, 'session', 'name'), required(params, 'messages', 'objects')];
+      const [size, isPrivate] = [sizeOf(params), optional(params, 'private', 'switch')];
+      return sessions.useConversation(name).pruneMessages(messages, size, isPrivate);
     },
     reply(params) {
       const entries = chatEntries(required(params, 'message', 'object'), sessions.setup.profile.notice);

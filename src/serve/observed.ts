@@ -1,7 +1,16 @@
 import { chatEntries } from '../session/history/chat.js';
-import { Conversation } from '../session/history/conversation.js';
+import { Conversation, type PruneOptions } from '../session/history/conversation.js';
 import type { HistoryEntry } from '../session/history/history.js';
+import type { PrunedRequest, RequestSize } from '../session/history/pruning.js';
 import type { ToolSession } from '../session/session.js';
+
+const historyOf = (messages: HistoryEntry[][], isPrivate: boolean | undefined): HistoryEntry[] =>
+  messages.flat().map((entry) => (isPrivate && entry.type === 'result' ? { ...entry, isPrivate } : entry));
+
+function byMessage({ records, isNewBatch, ...rest }: PrunedRequest, messages: HistoryEntry[][]): object {
+  const indexes = messages.flatMap((entries, index) => entries.map(() => index));
+  return { records: [...records].map(([at, text]) => ({ index: indexes[at], text })), newBatch: isNewBatch, ...rest };
+}
 
 /** A conversation, with the messages of its latest request, so that a host need send only those that are new. */
 export class ObservedConversation extends Conversation {
@@ -34,7 +43,27 @@ export class ObservedConversation extends Conversation {
   }
 
   observeReceived(request: string | undefined, userText = ''): { id: string; tool: string }[] {
-    const history = this.messages.flatMap(({ entries }) => entries);
-    return this.observe(history, request, this.notice?.test(userText) ? undefined : userText);
+    return this.observe(
+      this.messages.flatMap(({ entries }) => entries),
+      request,
+      this.ownText(userText),
+    );
+  }
+
+  /** Gives each record with the position of its message. */
+  pruneReceived({ userText = '', ...options }: PruneOptions, isPrivate: boolean | undefined): object {
+    const messages = this.messages.map(({ entries }) => entries);
+    const pruned = this.prune(historyOf(messages, isPrivate), { ...options, userText: this.ownText(userText) });
+    return byMessage(pruned, messages);
+  }
+
+  /** Like `prunePart`. The messages that are held stay as they are. */
+  pruneMessages(given: Record<string, unknown>[], size: RequestSize, isPrivate: boolean | undefined): object {
+    const messages = given.map((message) => chatEntries(message, this.notice));
+    return byMessage(this.prunePart(historyOf(messages, isPrivate), size), messages);
+  }
+
+  private ownText(userText: string): string | undefined {
+    return this.notice?.test(userText) ? undefined : userText;
   }
 }

@@ -5,6 +5,7 @@ import {
   existsSync,
   mkdirSync,
   readdirSync,
+  readFileSync,
   renameSync,
   rmSync,
   statSync,
@@ -92,6 +93,20 @@ export class CopyFolder {
     const file = this.open();
     file?.append(bytes);
     return file?.seal(hash.digest().toString('hex'));
+  }
+
+  /** Saves a small text that is found again by `key`, a hash. It is swept like any copy. */
+  saveNote(key: string, text: string): void {
+    const file = this.open();
+    file?.append(text);
+    file?.seal(key);
+  }
+
+  readNote(key: string): string | undefined {
+    let text: string | undefined;
+    const path = this.pathOf(key);
+    if (existsSync(path)) this.attempt(() => (text = readFileSync(path, 'utf8')), 'a note was not read');
+    return text;
   }
 
   open(): GrowingCopy | undefined {

@@ -84,6 +84,8 @@ export interface CopyStore {
 export interface Profile {
   /** Matches a message that the host itself writes in the user's role, which is no new request. */
   notice?: RegExp;
+  /** Matches a result to which the host has added instructions or the user's words. It is never pruned. */
+  instructions?: RegExp;
   /** By a tool's name, or by the start of names and a `*`. Any other tool gets the plain budget. */
   tools: Record<string, Tool>;
   /** Describes a tool that has no entry in `tools`. */

@@ -61,7 +61,7 @@ export class ToolSession implements Session {
   private callCount = 0;
 
   constructor(
-    private readonly setup: Setup,
+    readonly setup: Setup,
     private readonly onRecord?: (record: AuditRecord) => void,
   ) {
     this.planner = new Planner(setup.budget, setup.policy, setup.profile);

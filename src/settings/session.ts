@@ -56,6 +56,18 @@ export const SESSION_VALUES = {
     hasFlag: false,
     help: 'Set to false to add nothing about markers to the system prompt',
   },
+  window: {
+    type: 'integer',
+    value: 'TOKENS',
+    min: 2000,
+    help: "The size of the model's context, if it is less than the host says",
+  },
+  prune: {
+    type: 'switch',
+    default: true,
+    hasFlag: false,
+    help: 'Set to false to leave old results in a context that is nearly full',
+  },
   keep: { type: 'text', value: 'FOLDER', help: 'Save output that is shortened here, and name the file in its digest' },
   keepMegabytes: { type: 'number', value: 'N', default: 200, min: 0, help: 'The cap on the size of saved output' },
   keepDays: { type: 'number', value: 'N', default: 7, min: 0, help: 'The cap on the age of saved output' },

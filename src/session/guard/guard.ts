@@ -4,6 +4,7 @@ import { Recent } from '../../bounded/recent.js';
 import { detach } from '../../input/text.js';
 import type { TextCall } from '../call.js';
 import { hashOf } from '../hash.js';
+import { countLines } from '../lines.js';
 import type { Setup } from '../options.js';
 import type { CallPlan, Planner } from '../plan/plan.js';
 import { type FileAction, parseAction, type Edit } from './actions.js';
@@ -36,6 +37,8 @@ export interface PendingCall extends GuardedCall, CallOrigin {}
 export interface PastCall extends GuardedCall {
   /** The result as the model got it. */
   result: string;
+  /** Set if the result was pruned: the record that the model has in its place. */
+  record?: string | undefined;
 }
 
 const MAX_RUNNING_CALLS = 64;
@@ -137,15 +140,23 @@ export class Guard {
   recall(calls: PastCall[], folder: string, remote = this.latestOrigin.remote): void {
     this.hasRecalled = true;
     const origin = { folder, remote };
-    const hashed = calls.map((call) => ({ ...call, id: call.id, hash: hashOf(call.result) }));
+    const hashed = calls.map((call) => ({ ...call, id: call.id, hash: hashOf(call.record ?? call.result) }));
     this.results.recall(hashed, (call) => {
       const plan = this.planner.plan(call);
       const result = this.describeResult(plan, call.hash, origin);
       // On a local host, a file that is missing now was removed after the read. That does not make it remote.
       if (result.page) result.page.isRemote = Boolean(origin.remote);
-      if (!sources.isDigest(plan)) return result;
-      const originalText = sources.readSavedOriginal(call.result, this.setup.keep);
-      result.original = sources.describeOriginal(plan, originalText, sources.resultText(plan), origin);
+      const isDigest = sources.isDigest(plan);
+      if (call.record !== undefined) {
+        result.text = call.record;
+        this.markers.add(call.record);
+      }
+      const wasFileText = call.record !== undefined && (plan.files.length > 0 || sources.looksLikeFile(plan));
+      if (!isDigest && !wasFileText) return result;
+      const wholeText = sources.resultText(plan);
+      const originalText = isDigest ? sources.readSavedOriginal(call.result, this.setup.keep) : wholeText;
+      result.original = sources.describeOriginal(plan, originalText, wholeText, origin);
+      if (!isDigest) result.original.lineCount = countLines(wholeText);
       const isNamed = origin.remote || result.paths.length > 0;
       this.watchSources(result, isNamed ? [] : sources.findSources(plan, result.original.wordPairs, folder), origin);
       this.markers.add(call.result);

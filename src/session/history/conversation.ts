@@ -3,6 +3,7 @@ import { Recent } from '../../bounded/recent.js';
 import type { SessionDigest, ToolCall } from '../call.js';
 import type { ToolSession } from '../session.js';
 import { type HistoryEntry, intentAt, lastExchange, linkResults, type ResultEntry } from './history.js';
+import { hashOfResult, limitOf, notPruned, type PrunedRequest, type RequestSize, walkHistory } from './pruning.js';
 
 export type HostCall = Pick<ToolCall, 'tool' | 'args' | 'exitCode' | 'failed'> & { id: string };
 
@@ -10,6 +11,13 @@ export type HostCall = Pick<ToolCall, 'tool' | 'args' | 'exitCode' | 'failed'> &
 interface RequestId {
   request?: string | undefined;
 }
+
+export interface PruneOptions extends RequestSize, RequestId {
+  /** The user's own message, in a host that also writes in the user's role. */
+  userText?: string | undefined;
+}
+
+type ForgottenCall = Pick<HostCall, 'id' | 'tool'>;
 
 /** More results than a session remembers. */
 const MAX_RESULTS = 1000;
@@ -34,7 +42,9 @@ function withUserRequest(history: HistoryEntry[], text: string): HistoryEntry[] 
 export class Conversation {
   /** Each result as it was sent, by its id. A host may blank a result and keep its id. */
   private readonly sent = new Recent<string, { tool: string; text: string }>(MAX_RESULTS);
-  private results: ResultEntry[] = [];
+  /** The results of the latest request, each with its record if it is pruned. */
+  private results: (ResultEntry & { record: string | undefined })[] = [];
+  private historyLength = 0;
   /** The user's latest request and the model's latest text, from which the intent is made. */
   private exchange: HistoryEntry[] = [];
   private request: string | undefined;
@@ -52,12 +62,53 @@ export class Conversation {
   }
 
   /** Takes a request's history. Forgets and returns the results that are no longer in it, whatever removed them. */
-  observe(history: HistoryEntry[], request?: string, userText?: string): { id: string; tool: string }[] {
+  observe(history: HistoryEntry[], request?: string, userText?: string): ForgottenCall[] {
+    return this.follow(history, new Map(), { request, userText });
+  }
+
+  /** Like `observe`, and says which results the host should replace with records. After a fault, that is none. */
+  prune(history: HistoryEntry[], options: PruneOptions = {}): PrunedRequest & { forgotten: ForgottenCall[] } {
+    // A history that has shrunk was compacted or undone, and the usage may be from before that.
+    const usage = history.length < this.historyLength ? undefined : options.usage;
+    const pruned = this.attemptPruning(options, () =>
+      walkHistory(this.session.setup, history, { ...options, usage }).finish(),
+    );
+    return { ...pruned, forgotten: this.follow(history, pruned.records, options) };
+  }
+
+  /**
+   * For a request beside the conversation, such as a host's for a summary, which may hold any part of the history.
+   * Gives the latest request's records, and more only if the part would not fit. Nothing is observed or remembered.
+   */
+  prunePart(history: HistoryEntry[], size: Omit<RequestSize, 'usage'> = {}): PrunedRequest {
+    const hashes = new Set(this.results.filter(({ record }) => record).map(hashOfResult));
+    return this.attemptPruning(size, () => walkHistory(this.session.setup, history, size).finishPart(hashes));
+  }
+
+  private attemptPruning(size: RequestSize, work: () => PrunedRequest): PrunedRequest {
+    try {
+      return limitOf(this.session.setup, size) === Infinity ? notPruned() : work();
+    } catch (error) {
+      this.session.setup.logFault('a request was not pruned', error);
+      return notPruned();
+    }
+  }
+
+  private follow(
+    history: HistoryEntry[],
+    records: Map<number, string>,
+    { request, userText }: PruneOptions,
+  ): ForgottenCall[] {
+    this.historyLength = history.length;
     this.requestCount++;
     this.request = request ?? String(this.requestCount);
     this.exchange = lastExchange(userText ? withUserRequest(history, userText) : history);
-    this.results = linkResults(history).filter((entry) => entry.type === 'result');
-    const present = new Map(this.results.slice(-MAX_RESULTS).map((result) => [result.id, result]));
+    this.results = linkResults(history).flatMap((entry, at) =>
+      entry.type === 'result' ? { ...entry, record: records.get(at) } : [],
+    );
+    const present = new Map(
+      this.results.slice(-MAX_RESULTS).map(({ id, tool, text, record }) => [id, { tool, text: record ?? text }]),
+    );
     // A host may put text of its own around a result.
     const gone = [...this.sent].filter(([id, { text }]) => !present.get(id)?.text.includes(text));
     this.forget(gone.map(([id]) => id));
@@ -91,7 +142,7 @@ export class Conversation {
     if (!this.session.hasRecalled || this.recalledRequest < this.requestCount) {
       const calls = this.results
         .filter(({ tool }) => tool)
-        .map(({ id, tool, args, text }) => ({ id, tool, args, result: text }));
+        .map(({ id, tool, args, text, record }) => ({ id, tool, args, result: text, record }));
       this.session.recall(calls, folder, remote);
     }
     this.recalledRequest = this.requestCount;

@@ -1,6 +1,7 @@
 // The history in a request to a model, in a form that all hosts share. Entries are identified by position: ids may
 // repeat.
 
+/** Each reply of the model starts with one `model` entry, even if it has no text. */
 export interface TextEntry {
   /** What a host itself writes in the user's role is `system`. */
   type: 'system' | 'user' | 'model';
@@ -18,6 +19,11 @@ export interface ResultEntry extends Omit<CallEntry, 'type'> {
   type: 'result';
   text: string;
   failed?: boolean | undefined;
+  exitCode?: number | undefined;
+  /** Set for a result that must not be pruned, such as one whose text the host cannot replace. */
+  isPinned?: boolean | undefined;
+  /** Set if the text must not be saved under `keep`. */
+  isPrivate?: boolean | undefined;
   /** Names the layout of the text, in a host that has several. */
   format?: string | undefined;
 }

@@ -54,7 +54,7 @@ const INSTRUCTION_FILES = [
 
 const withForwardSlashes = (path: string): string => path.replaceAll('\\', '/');
 
-const isInstructionFile = (path: string): boolean =>
+export const isInstructionFile = (path: string): boolean =>
   INSTRUCTION_FILES.some((pattern) => pattern.test(withForwardSlashes(path)));
 
 /** Only the base name counts, since one file has many paths. Confusing two files costs only a longer read. */

@@ -1,0 +1,66 @@
+// Chooses when to prune, and which results. Each batch makes the server read the prompt again, so batches are few and
+// large.
+
+export interface PrunableResult {
+  /** Its number among the history's results. */
+  index: number;
+  /** The number of the request whose reply made the call. */
+  request: number;
+  tokens: number;
+  /** The stubs and comparisons that refer to it, which go when it goes. */
+  dependents: PrunableResult[];
+}
+
+interface RequestState {
+  tokens: number;
+  limit: number;
+  request: number;
+}
+
+// Shares of the limit.
+/** Some hosts compact before Weir sees the next request, so there must be room left for that request's results. */
+const START_SHARE = 0.85;
+/** A batch brings the request down to this, if it can. */
+const TARGET_SHARE = 0.6;
+/** A batch that frees less is not worth the server's work: the next turns would need another. */
+const MIN_FREED_SHARE = 0.1;
+
+/** The results of this many of the latest replies stay. */
+const LATEST_REPLIES = 2;
+const RECORD_TOKENS = 70;
+/** A smaller result stays, since its record would hardly be shorter. */
+const MIN_RESULT_TOKENS = 2 * RECORD_TOKENS;
+
+export const isNearLimit = (tokens: number, limit: number): boolean => tokens > limit * START_SHARE;
+
+/** Returns the numbers of the results to prune, or none. `results` are those not yet pruned, the oldest first. */
+export function chooseBatch<Result extends PrunableResult>(
+  results: Result[],
+  { tokens, limit, request }: RequestState,
+  mayPrune: (result: Result) => boolean,
+): number[] {
+  const present = new Set<PrunableResult>(results);
+  const staying = new Set<PrunableResult>();
+  for (const result of results.toReversed()) {
+    const isLatest = request - result.request < LATEST_REPLIES;
+    if (isLatest || result.dependents.some((other) => staying.has(other)) || !mayPrune(result)) staying.add(result);
+  }
+  const candidates = results.filter((result) => !staying.has(result) && result.tokens >= MIN_RESULT_TOKENS);
+  const prunable = candidates.reduce((sum, result) => sum + result.tokens - RECORD_TOKENS, 0);
+  if (prunable < limit * MIN_FREED_SHARE) return [];
+
+  const wanted = Math.max(prunable / 2, tokens - limit * TARGET_SHARE);
+  const batch: number[] = [];
+  let freed = 0;
+  for (const candidate of candidates) {
+    if (freed >= wanted) break;
+    const group: PrunableResult[] = [candidate];
+    for (const result of group) {
+      if (!present.delete(result)) continue;
+      batch.push(result.index);
+      freed += result.tokens - RECORD_TOKENS;
+      group.push(...result.dependents);
+    }
+  }
+  return batch;
+}

@@ -1,0 +1,241 @@
+// Replaces the oldest results of a history with records, in batches, when a request nears the host's limit.
+//
+// Every request walks its history from the start, and applies the batch of each earlier request. So an undo, a fork and
+// a resume need no special care. With `keep`, a batch is stored under a hash of the history before it. Without `keep`,
+// it is worked out again, which is why only the estimate of size counts there.
+import { oneLineLabel } from '../../digest/markers.js';
+import { findReference } from '../../digest/parse-markers.js';
+import { MAX_ID_CHARS } from '../cut.js';
+import { isRefusal } from '../guard/messages.js';
+import { hashOf } from '../hash.js';
+import type { Setup } from '../options.js';
+import { BatchStore, type HashedResult } from './batches.js';
+import { chooseBatch, isNearLimit, type PrunableResult } from './choice.js';
+import { type HistoryEntry, linkResults, type ResultEntry } from './history.js';
+
+/** What a host knows of a request's size. */
+export interface RequestSize {
+  /** The size in tokens at which the host would compact. Without it, only the `window` setting leads to pruning. */
+  limit?: number | undefined;
+  /** The tokens that the server reported, cached ones included, for the prompt that the history's last reply answered. */
+  usage?: number | undefined;
+  /** How much of the prompt is not in the history, such as the definitions of tools. */
+  otherChars?: number | undefined;
+}
+
+export interface PruningOptions extends RequestSize {
+  /** Set by a host that has no guard, but stops a write to a file whose read was pruned. */
+  checksWrites?: boolean | undefined;
+}
+
+export interface PrunedRequest {
+  /** The text that takes the place of each pruned result, by its position in the history. */
+  records: Map<number, string>;
+  /** Whether this request prunes more than the one before it. */
+  isNewBatch: boolean;
+  /** The files that the pruned results read, as their calls named them. */
+  paths: string[];
+  /** The size of the pruned request. */
+  tokens: number;
+  /** Whether that is within the limit. It is false if no limit is known, or pruning is off. */
+  fits: boolean;
+}
+
+interface WalkedResult extends HashedResult, PrunableResult {
+  at: number;
+  /** The result that holds this one's text: itself, or the one that a stub refers to. */
+  source?: WalkedResult | undefined;
+  record?: string | undefined;
+}
+
+/** The rest of a window is for the model's reply. */
+const WINDOW_SHARE = 0.9;
+/** The cautious estimate. It counts bytes, since a character outside ASCII is often a token of its own. */
+const BYTES_PER_TOKEN = 3;
+/** Usage that would mean more bytes than this in a token is of another prompt, or of one that the server cut. */
+const MAX_BYTES_PER_TOKEN = 5;
+/** For the role and the ids of an entry. */
+const ENTRY_BYTES = 12;
+/** For this many requests after a refusal, the reads of the file that it names stay. */
+const REFUSAL_REQUESTS = 12;
+const REFUSAL_CHARS = 2000;
+
+const argumentText = (args: unknown): string => (typeof args === 'string' ? args : (JSON.stringify(args) ?? ''));
+const baseName = (path: string): string => path.split(/[/\\]/).at(-1)!;
+
+export const hashOfResult = ({ id, tool, args, text, failed, exitCode, isPrivate }: ResultEntry): string =>
+  hashOf(JSON.stringify([id, tool, args, failed, exitCode, isPrivate]) + text);
+
+export const notPruned = (): PrunedRequest => ({
+  records: new Map(),
+  isNewBatch: false,
+  paths: [],
+  tokens: 0,
+  fits: false,
+});
+
+/** The host's limit, lowered by the `window` setting. It is Infinity if nothing is to be pruned. */
+export function limitOf({ enabled, prune, window = Infinity }: Setup, { limit }: RequestSize): number {
+  return enabled && prune ? Math.min(limit && limit > 0 ? limit : Infinity, window * WINDOW_SHARE) : Infinity;
+}
+
+/** One pass over a history. Give it each entry in order, with its results linked, and then call `finish`. */
+export class PruningWalk {
+  /** A hash of the calls, results and replies so far. Other text is left out, since hosts add to it and take it back. */
+  key = '';
+  /** The key of the request that the last reply answered. */
+  answeredKey: string | undefined;
+  readonly results: WalkedResult[] = [];
+  private readonly store: BatchStore;
+  private readonly limit: number;
+  private readonly byName = new Map<string, WalkedResult>();
+  private readonly refusals: { request: number; text: string }[] = [];
+  private position = 0;
+  private request = 0;
+  private bytes: number;
+  private answeredBytes: number | undefined;
+
+  constructor(
+    private readonly setup: Setup,
+    private readonly options: PruningOptions,
+  ) {
+    this.store = BatchStore.of(setup);
+    this.limit = limitOf(setup, options);
+    this.bytes = options.otherChars ?? 0;
+  }
+
+  add(entry: HistoryEntry): void {
+    if (entry.type === 'model') this.passRequest();
+    const text = entry.type === 'call' ? argumentText(entry.args) : entry.text;
+    const bytes = Buffer.byteLength(text);
+    if (entry.type === 'result') this.addResult(entry, bytes);
+    // The middleware's refusal is at the end of a reply.
+    const end = entry.type === 'call' ? '' : text.slice(-REFUSAL_CHARS);
+    if (isRefusal(end)) this.refusals.push({ request: this.request, text: end });
+    this.bytes += bytes + ENTRY_BYTES;
+    this.position++;
+  }
+
+  /** Prunes for the request that the history ends in. `onBatch` gets the characters before and after a new batch. */
+  finish(usage = this.options.usage, onBatch?: (before: number, after: number) => void): PrunedRequest {
+    const tokens = this.sizer(usage);
+    // A request that is sent again keeps its batch.
+    let batch = this.apply(this.store.find(this.key) ?? []);
+    if (batch.length === 0) {
+      batch = this.apply(this.choose(tokens()));
+      const sum = (part: 'text' | 'record'): number =>
+        batch.reduce((chars, index) => chars + this.results[index]![part]!.length, 0);
+      if (batch.length > 0) this.store.save(this.key, batch);
+      if (batch.length > 0) onBatch?.(sum('text'), sum('record'));
+    }
+    this.store.remember(this.key, batch);
+    return this.describe(tokens(), batch.length > 0);
+  }
+
+  /** For a request beside the conversation: prunes the results with these hashes, and more until it fits. */
+  finishPart(hashes: ReadonlySet<string>): PrunedRequest {
+    this.apply([...this.results.keys()].filter((index) => hashes.has(this.results[index]!.hash)));
+    const tokens = this.sizer(undefined);
+    // The model has answered every result of such a request, so none of them is among the latest.
+    this.request = Infinity;
+    for (let isPruning = true; isPruning && tokens() > this.limit;)
+      isPruning = this.apply(this.choose(tokens())).length > 0;
+    return this.describe(tokens(), false);
+  }
+
+  private addResult(entry: ResultEntry, bytes: number): void {
+    const hash = hashOfResult(entry);
+    const reference = findReference(entry.text);
+    const target = reference && this.byName.get(reference.name);
+    const result: WalkedResult = {
+      ...entry,
+      hash,
+      at: this.position,
+      index: this.results.length,
+      request: this.request,
+      tokens: bytes / BYTES_PER_TOKEN,
+      dependents: [],
+      source: reference?.isStub ? (target?.source ?? target) : undefined,
+    };
+    target?.dependents.push(result);
+    this.results.push(result);
+    this.byName.set(oneLineLabel(entry.id, MAX_ID_CHARS), result);
+    this.key = hashOf(this.key + hash);
+  }
+
+  /** Applies the batch of the request that the next entry answers. */
+  private passRequest(): void {
+    const batch = this.store.find(this.key) ?? (this.setup.copyFolder ? [] : this.choose(this.sizer(undefined)()));
+    this.store.remember(this.key, batch);
+    this.apply(batch);
+    [this.answeredKey, this.answeredBytes] = [this.key, this.bytes];
+    this.key = hashOf(this.key);
+    this.request++;
+  }
+
+  /** Returns a function that gives the request's size in tokens, as pruning changes it. */
+  private sizer(usage: number | undefined): () => number {
+    const { answeredBytes } = this;
+    if (!usage || !answeredBytes || !this.setup.copyFolder || answeredBytes / usage > MAX_BYTES_PER_TOKEN)
+      return () => this.bytes / BYTES_PER_TOKEN;
+    const before = this.bytes;
+    const tokens = usage + (before - answeredBytes) / BYTES_PER_TOKEN;
+    // What is pruned may have had fewer tokens than the estimate says, so it counts by the prompt's own average.
+    return () => tokens - (before - this.bytes) / Math.max(BYTES_PER_TOKEN, before / tokens);
+  }
+
+  private choose(tokens: number): number[] {
+    if (!isNearLimit(tokens, this.limit)) return [];
+    const present = this.results.filter(({ record }) => record === undefined);
+    const mayPrune = (result: WalkedResult): boolean => this.mayPrune(result) && !this.wasAskedFor(result);
+    return chooseBatch(present, { tokens, limit: this.limit, request: this.request }, mayPrune);
+  }
+
+  private mayPrune(result: WalkedResult): boolean {
+    if (result.isPinned || !result.tool) return false;
+    const { mayPrune, needsWriteCheck } = this.store.factsOf(result);
+    return mayPrune && (!needsWriteCheck || Boolean(this.options.checksWrites));
+  }
+
+  private wasAskedFor(result: WalkedResult): boolean {
+    return this.refusals.some(
+      ({ request, text }) =>
+        request <= result.request &&
+        this.request - request <= REFUSAL_REQUESTS &&
+        this.store.factsOf(result).paths.some((path) => text.includes(baseName(path))),
+    );
+  }
+
+  /** Returns the results that were pruned. One whose text cannot be saved stays, and so does what it refers to. */
+  private apply(batch: number[]): number[] {
+    const pruned: number[] = [];
+    for (const index of batch.toSorted((a, b) => b - a)) {
+      const result = this.results[index];
+      if (!result || result.record !== undefined || !this.mayPrune(result)) continue;
+      if (result.dependents.some((dependent) => this.results[dependent.index]!.record === undefined)) continue;
+      result.record = this.store.recordOf(result, result.source ?? result);
+      if (result.record === undefined) continue;
+      this.bytes += Buffer.byteLength(result.record) - Buffer.byteLength(result.text);
+      pruned.push(index);
+    }
+    return pruned;
+  }
+
+  private describe(tokens: number, isNewBatch: boolean): PrunedRequest {
+    const pruned = this.results.filter(({ record }) => record !== undefined);
+    return {
+      records: new Map(pruned.map(({ at, record }) => [at, record!])),
+      isNewBatch,
+      paths: [...new Set(pruned.flatMap((result) => this.store.factsOf(result).paths))],
+      tokens: Math.ceil(tokens),
+      fits: tokens <= this.limit,
+    };
+  }
+}
+
+/** A walk that has been given the whole of a history. */
+export function walkHistory(setup: Setup, history: HistoryEntry[], options: PruningOptions): PruningWalk {
+  const walk = new PruningWalk(setup, options);
+  for (const entry of linkResults(history)) walk.add(entry);
+  return walk;
+}
