@@ -12,7 +12,7 @@ export interface ToolPolicy extends Omit<Tool, 'size'> {
   tool: string;
   /** Infinity for a result that is never cut or stubbed. */
   budget: number;
-  /** A result up to this size passes whole. It is the budget, or a little more. */
+  /** A result up to this size passes whole. It is at least the budget. */
   wholeUpTo: number;
   /** Whether the budget is from the user's own rule. */
   hasUserRule: boolean;
@@ -20,10 +20,22 @@ export interface ToolPolicy extends Omit<Tool, 'size'> {
 
 export const MIN_BUDGET = READING_SETTINGS.budget.min;
 /**
- * A read may exceed its budget by this share and still pass whole. An outline that lacks what the agent needs costs a
- * turn, and in recorded sessions a smaller saving did not pay for that. A user's own rule gets no slack.
+ * The default sizes, as multiples of the session's budget. A digest that lacks what the agent needs costs a call, which
+ * a small saving does not pay for. That is rare for a run (a build, tests, a log), and common for a file or a diff.
  */
-const READ_SLACK = 1 / 6;
+const SIZES = {
+  run: { wholeUpTo: 1, budget: 1 },
+  answer: { wholeUpTo: 2, budget: 1 },
+  file: { wholeUpTo: 5, budget: 1.5 },
+};
+export type ResultClass = keyof typeof SIZES;
+export type Sizes = Pick<ToolPolicy, 'budget' | 'wholeUpTo'>;
+
+export function defaultSizes(resultClass: ResultClass, base: number): Sizes {
+  const { budget, wholeUpTo } = SIZES[resultClass];
+  return { budget: Math.floor(budget * base), wholeUpTo: wholeUpTo * base };
+}
+
 const MULTIPLE = /^\d{1,4}(?:\.\d{1,4})?x$/;
 
 /** The entry for the exact name, or else for the longest matching `prefix*`. */
@@ -71,12 +83,11 @@ export function resolvePolicy(tool: string, base: number, policy: Policy, profil
     rule = lookUp(policy, tool);
   }
   const row = { ...(lookUp(profile.tools, tool) ?? (args && profile.guess?.(tool, args))) };
-  const size = (args && row.guess?.(tool, args)?.size === 'whole' ? 'whole' : row.size) ?? '1x';
-  const budget = budgetFromRule(rule ?? size, base) ?? budgetFromRule(size, base)!;
-  const hasSlack = row.role === 'read' && rule === undefined;
+  const size = (args && row.guess?.(tool, args)?.size === 'whole' ? 'whole' : row.size) ?? '';
+  const fixed = budgetFromRule(rule ?? size, base) ?? budgetFromRule(size, base);
+  const sizes = fixed ? { budget: fixed, wholeUpTo: fixed } : defaultSizes(row.role === 'read' ? 'file' : 'run', base);
   if (rule !== undefined) delete row.passesSource;
-  const wholeUpTo = hasSlack ? Math.round(budget * (1 + READ_SLACK)) : budget;
-  return { ...row, tool, budget, wholeUpTo, hasUserRule: rule !== undefined };
+  return { ...row, ...sizes, tool, hasUserRule: rule !== undefined };
 }
 
 /** The policy of the host's tool for reading files. A read through the shell, such as `cat`, gets the same budget. */

@@ -9,7 +9,7 @@ export type Rule = number | string;
 
 /** What a session needs to know of one tool. */
 export interface Tool {
-  /** Its budget: "1x" unless given. */
+  /** Its budget, if not the default for what its result holds. */
   size?: Rule;
   /** Whether it runs a command, polls a background process, reads a file, or searches past sessions. */
   role?: 'shell' | 'process' | 'read' | 'history';
@@ -113,8 +113,7 @@ const SHELL: Tool = {
   payload: { output: undefined },
   fileArguments: { command: 'command', folder: 'workdir' },
 };
-// A read gets a larger budget, since the agent asked for exactly this text.
-const READ: Tool = { role: 'read', size: '3x', payload: { content: undefined }, fileArguments: { path: 'path' } };
+const READ: Tool = { role: 'read', payload: { content: undefined }, fileArguments: { path: 'path' } };
 const WRITE: Tool = { fileArguments: { path: 'path', content: 'content' } };
 const EDIT: Tool = {
   fileArguments: {

@@ -75,7 +75,7 @@ class LongStream {
 async function readStream(given: ToolCall, planner: Planner, setup: Setup, startRun: StartRun): Promise<TextCall> {
   const exitCode = typeof given.exitCode === 'number' ? given.exitCode : undefined;
   const plan = planner.plan({ ...given, result: '', exitCode });
-  const mayPassWholeBytes = (plan.budget + setup.minSaving) * MAX_BYTES_PER_CHAR;
+  const mayPassWholeBytes = (plan.wholeUpTo + setup.minSaving) * MAX_BYTES_PER_CHAR;
   let remainingBytes = setup.enabled ? Math.max(MAX_BUFFERED_BYTES, mayPassWholeBytes) : Infinity;
   const buffered: Buffer[] = [];
   let long: LongStream | undefined;

@@ -64,7 +64,7 @@ export class ToolSession implements Session {
     readonly setup: Setup,
     private readonly onRecord?: (record: AuditRecord) => void,
   ) {
-    this.planner = new Planner(setup.budget, setup.policy, setup.profile);
+    this.planner = new Planner(setup.budget, setup.policy, setup.profile, setup.minSaving);
     this.duplicates = new Duplicates(setup.dedupeWindow);
   }
 
@@ -210,7 +210,7 @@ export class ToolSession implements Session {
   private reasonToPassWhole({ call, chars, budget, wholeUpTo, isVerbatim }: CallPlan): string | undefined {
     if (call.streamed) return undefined;
     if (chars <= budget) return isVerbatim ? 'a range that was asked for' : 'fits the budget';
-    if (chars <= wholeUpTo) return 'a read that an outline would hardly shorten';
+    if (chars <= wholeUpTo) return 'too small for a cut to pay';
     return chars - budget < this.setup.minSaving ? 'over the budget by less than minSaving' : undefined;
   }
 

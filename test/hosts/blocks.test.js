@@ -9,7 +9,7 @@ t.test('a caller that knows nothing of shares still keeps one budget for a resul
     return text === result ? undefined : text;
   };
   const image = { type: 'image', data: 'A'.repeat(9000) };
-  const text = { type: 'text', text: ARTICLE.slice(0, 3000) };
+  const text = { type: 'text', text: ARTICLE.slice(0, 4500) };
   const resource = { type: 'resource', resource: { uri: 'note:1', text: text.text } };
   t.equal(await shortenBlocks([text, image], shorten), undefined);
   for (const blocks of [[text, text], [resource, text], Array(100).fill(resource)]) {

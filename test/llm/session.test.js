@@ -44,7 +44,7 @@ t.test('the pages of one result share a deadline', async (t) => {
 t.test('file reads, failures and private results stay away from the model', async (t) => {
   const { llm, requests } = await serve(t, says(SUMMARY));
   for (const call of [
-    { tool: 'read_file', args: { path: 'tides.md' }, result: JSON.stringify({ content: PROSE }) },
+    { tool: 'read_file', args: { path: 'tides.md' }, result: JSON.stringify({ content: PROSE.repeat(3) }) },
     terminal('cat run.log'),
     terminal('./release.sh', { exit_code: 1 }),
     terminal('./release.sh', { error: 'timed out' }),

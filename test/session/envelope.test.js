@@ -94,7 +94,7 @@ t.test('a patch is still a success, with its files and its lint', async (t) => {
 t.test('a search keeps its count and the hint after the JSON', async (t) => {
   const hint = '\n\n[Hint: Results truncated. Use offset=300 to see more.]';
   const matches = lines(
-    30,
+    60,
     (file) => `src/m${file}.py\n${lines(10, (at) => `  ${at + 1}: rate = find(${at})`).trimEnd()}`,
   );
   const result = JSON.stringify({ total_count: 812, matches_text: matches, truncated: true }) + hint;

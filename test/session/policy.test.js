@@ -1,13 +1,13 @@
 import t from 'tap';
 import { createSession, UsageError } from '../../dist/index.js';
-import { routine } from '../support/index.js';
+import { lines, routine } from '../support/index.js';
 import { failingLog, python, readFile, terminal } from './support.js';
 
 const modeOf = async (call, options) => (await createSession(options).compact(call)).mode;
 /** Over the budget, and under three times that. */
 const MIDDLING = python(20);
 
-t.test('what the agent asked to read has three times the budget', async (t) => {
+t.test('what the agent asked to read has more room', async (t) => {
   const reads = [
     'cat a.py',
     'cd src && cat a.py b.py',
@@ -42,11 +42,11 @@ t.test('instructions and answers are never cut or stubbed', async (t) => {
 });
 
 t.test('minSaving lets a result pass that is barely over', async (t) => {
-  const sized = (chars) => ({ tool: 'run', result: routine(400).slice(0, chars) });
-  t.equal(await modeOf(sized(4000)), 'unchanged');
-  t.equal(await modeOf(sized(4001)), 'compacted');
-  t.equal(await modeOf(sized(4499), { minSaving: 500 }), 'unchanged');
-  t.equal(await modeOf(sized(4500), { minSaving: 500 }), 'compacted');
+  const run = (chars) => ({ tool: 'run', result: routine(400).slice(0, chars) });
+  t.equal(await modeOf(run(4000)), 'unchanged');
+  t.equal(await modeOf(run(4001)), 'compacted');
+  t.equal(await modeOf(run(4499), { minSaving: 500 }), 'unchanged');
+  t.equal(await modeOf(run(4500), { minSaving: 500 }), 'compacted');
 });
 
 t.test('a policy overrides the table', async (t) => {
@@ -66,8 +66,8 @@ t.test('a policy overrides the table', async (t) => {
   t.equal(await modeOf(plain('todo'), { policy }), 'compacted');
   t.equal(await modeOf(plain('constructor'), { policy }), 'compacted');
   t.equal(await modeOf(plain('Sh', { command: 'sed -n 1,240p a.py' }), { policy }), 'unchanged');
-  const read = await createSession({ policy }).compact(plain('Read', { file_path: 'a.py' }));
-  t.match(read, { kind: 'source', reason: /5,000/, omitted: { path: 'a.py' } });
+  const outline = await createSession({ policy }).compact(plain('Read', { file_path: 'a.py' }));
+  t.match(outline, { kind: 'source', reason: /5,000/, omitted: { path: 'a.py' } });
 });
 
 t.test('wrong options and calls are named', async (t) => {
@@ -100,15 +100,38 @@ t.test('a tool that is treated as another gives its hint too', async (t) => {
   t.equal((await createSession({ policy: { Fetch: 'web_extract' } }).compact(call)).kind, 'prose');
 });
 
-t.test("a read that is a little over passes whole, unless the budget is the user's own", async (t) => {
-  const text = python(100);
-  const calls = (chars) => [
-    { tool: 'read_file', args: { path: 'a.py' }, result: text.slice(0, chars) },
-    { tool: 'terminal', args: { command: 'cat a.py' }, result: text.slice(0, chars) },
-  ];
-  for (const call of calls(14_000)) {
-    t.equal(await modeOf(call), 'unchanged');
-    t.equal(await modeOf(call, { policy: { read_file: '3x' } }), 'compacted');
+const table = `id,city,seats\n${lines(2000, (row) => `${row},town ${row % 70},${row % 7}`)}`;
+const diff = lines(400, (at) => `--- a/m${at}.py\n+++ b/m${at}.py\n@@ -1 +1 @@\n-rate = ${at}\n+rate = ${at + 1}`);
+const sized = (tool, args, text, more) => (chars) => ({ tool, args, result: text.slice(0, chars), ...more });
+const read = sized('read_file', { path: 'a.py' }, python(100));
+const query = sized('terminal', { command: './query' }, table);
+
+t.test('a run passes whole up to the budget, an answer up to twice that, and a file up to five times', async (t) => {
+  const cases = {
+    run: [sized('terminal', { command: 'make' }, routine(900)), 4000, 4000],
+    'failed query': [sized('terminal', { command: './query' }, table, { exitCode: 1 }), 4000, 4000],
+    query: [query, 8000, 4000],
+    read: [read, 20_000, 6000],
+    cat: [sized('terminal', { command: 'cat a.py' }, python(100)), 20_000, 6000],
+    diff: [sized('terminal', { command: 'gh pr diff 7' }, diff), 20_000, 6000],
+  };
+  for (const [name, [call, wholeUpTo, budget]] of Object.entries(cases)) {
+    t.equal(await modeOf(call(wholeUpTo)), 'unchanged', name);
+    t.ok((await createSession().compact(call(wholeUpTo + 1))).text.length <= budget, name);
   }
-  for (const call of calls(14_001)) t.ok((await createSession().compact(call)).text.length <= 12_000);
+});
+
+t.test("the user's own rule or minSaving replaces those sizes", async (t) => {
+  const cases = [
+    [read, { policy: { read_file: '3x' } }, 12_000],
+    [sized('terminal', { command: 'cat a.py' }, python(100)), { policy: { read_file: '3x' } }, 12_000],
+    [query, { policy: { terminal: '1x' } }, 4000],
+    [query, { minSaving: 500 }, 4499],
+    [read, { minSaving: 500 }, 12_499],
+    [read, { minSaving: 500, policy: { read_file: 5000 } }, 5499],
+  ];
+  for (const [call, options, wholeUpTo] of cases) {
+    t.equal(await modeOf(call(wholeUpTo), options), 'unchanged');
+    t.equal(await modeOf(call(wholeUpTo + 1), options), 'compacted');
+  }
 });

@@ -76,7 +76,7 @@ t.test("a tool's own _weir key is quoted", async (t) => {
 });
 
 t.test('a search of many past sessions has one header, with the size of the result', async (t) => {
-  for (const count of [3, 40, 400]) {
+  for (const count of [6, 40, 400]) {
     const results = Array.from({ length: count }, (_, id) => ({
       ...{ session_id: `s${id}`, title: `Billing move ${id}`, snippet: routine(3) },
       messages: [{ role: 'user', content: routine(40) }],

@@ -14,7 +14,7 @@ t.test('a large file is an outline, which says what it lacks', async (t) => {
   for (const range of [{}, { offset: 241, limit: 700 }]) {
     const { text, omitted } = await createSession().compact(readFile('shop/prices.py', FILE, range));
     const { content, truncated, total_lines } = JSON.parse(text);
-    t.ok(text.length <= 12_000);
+    t.ok(text.length <= 6000);
     t.same([truncated, total_lines], [true, 1201]);
     t.match(content, '\n601|def price_50(order):\n');
     t.same(omitted, { path: 'shop/prices.py', ranges: gapsIn(content) });
@@ -34,7 +34,7 @@ t.test('where lines have no known place in a file, the files are named', async (
 });
 
 t.test('a line that is shown only in part counts as omitted', async (t) => {
-  const file = `KEY = "${'ab cd '.repeat(3000)}"\n${python(2)}`;
+  const file = `KEY = "${'ab cd '.repeat(4000)}"\n${python(2)}`;
   const { omitted } = await createSession().compact(readFile('a.py', file));
   t.equal(omitted.ranges[0][0], 1);
 });
@@ -81,7 +81,7 @@ t.test('a range of up to 400 lines is exact', async (t) => {
 });
 
 t.test('a longer range is exact once the file has been outlined, even the very same read', async (t) => {
-  const session = createSession();
+  const session = createSession({ budget: 3000 });
   const call = readFile('shop/a.py', FILE, { offset: 1, limit: 500 });
   t.equal((await session.compact(call)).mode, 'compacted');
   t.equal((await session.compact(call)).text, call.result);

@@ -25,7 +25,7 @@ const TOOLS: Record<string, Tool> = {
   terminal: { role: 'shell', payload: { output: undefined }, fileArguments: { command: 'command', folder: 'workdir' } },
   ...forTools('process process_manage', PROCESS),
   execute_code: { payload: { output: undefined }, fileArguments: { script: 'code' } },
-  read_file: { ...DOCUMENT, role: 'read', payload: { content: undefined }, fileArguments: { path: 'path' } },
+  read_file: { role: 'read', payload: { content: undefined }, fileArguments: { path: 'path' } },
   write_file: { fileArguments: { path: 'path', content: 'content' } },
   search_files: { payload: { matches_text: 'search', files: 'listing', matches: 'json', counts: 'json' } },
   patch: {

@@ -11,7 +11,7 @@ export const SCRIPT_TOOL = 'execute';
 const LIMIT_NOTICE = /\n\n\(Results [^\n]{1,200}\)$/;
 const WHOLE: Tool = { size: 'whole' };
 const SHELL: Tool = { role: 'shell', after: TIMEOUT_NOTICE, fileArguments: { command: 'command', folder: 'workdir' } };
-const READ: Tool = { role: 'read', size: '3x', gutter: /^(\d{1,9}): / };
+const READ: Tool = { role: 'read', gutter: /^(\d{1,9}): / };
 const PATCH: Tool = { fileArguments: { patch: 'patchText' } };
 
 /** The tools that both versions have. `path` is the name of the argument for a file's path, in which they differ. */

@@ -16,7 +16,7 @@ export const PI: Profile = {
     bash: SHELL,
     powershell: SHELL,
     codemode: { fileArguments: { script: 'code' } },
-    read: { role: 'read', size: '3x', after: LIMIT_NOTICE },
+    read: { role: 'read', after: LIMIT_NOTICE },
     grep: { similarProgram: 'grep', after: LIMIT_NOTICE },
     find: { similarProgram: 'find', after: LIMIT_NOTICE },
     ls: { similarProgram: 'ls', after: LIMIT_NOTICE },

@@ -4,9 +4,19 @@ import { Recent } from '../../bounded/recent.js';
 import { Args, type TextCall } from '../call.js';
 import { hashOf } from '../hash.js';
 import { countLines } from '../lines.js';
-import { MIN_BUDGET, type Policy, resolvePolicy, readToolPolicy, type ToolPolicy } from '../policy.js';
+import {
+  defaultSizes,
+  MIN_BUDGET,
+  type Policy,
+  resolvePolicy,
+  readToolPolicy,
+  type ResultClass,
+  type Sizes,
+  type ToolPolicy,
+} from '../policy.js';
 import type { Profile } from '../profile.js';
 import { type Envelope, exitCodeOf, hasFailed, hasErrorPrefix, parseEnvelope, longestString } from './envelope.js';
+import { detectKind } from './hints.js';
 import { type HostFrame, findFrame } from './notices.js';
 import { parseRead, type ReadRequest } from './reading.js';
 
@@ -43,6 +53,8 @@ const MAX_VERBATIM_LINES = 400;
 const VERBATIM_BUDGET_CHARS = 24_000;
 /** Hosts cut a command's output at about this size themselves. */
 const HOST_LIMIT_CHARS = 50_000;
+/** For a read, `minSaving` counts from this many budgets, so that a small value does not have small files cut. */
+const READ_BUDGETS_BEFORE_MIN_SAVING = 3;
 const MAX_OUTLINED_FILES = 256;
 
 /** Instructions for the agent are never cut. */
@@ -74,6 +86,13 @@ function splitLayers(result: string, tool: ToolPolicy, profile: Profile): Result
   return { envelope: undefined, frame, text: result.slice(frame.before.length, result.length - frame.after.length) };
 }
 
+/** Sorts a result that is no read by its content. A failed call is a run, whatever it printed. */
+function classOf(plan: CallPlan): ResultClass {
+  const kind = detectKind(plan);
+  if (plan.failed || plan.role === 'process' || kind === 'log' || kind === 'mixed') return 'run';
+  return kind === 'diff' && plan.role === 'shell' ? 'file' : 'answer';
+}
+
 export class Planner {
   private readonly outlined = new Recent<string, true>(MAX_OUTLINED_FILES);
 
@@ -81,6 +100,7 @@ export class Planner {
     private readonly baseBudget: number,
     private readonly policy: Policy,
     private readonly profile: Profile,
+    private readonly minSaving = 0,
   ) {}
 
   /** Notes a file whose lines a marker names. Any range of that file is shown verbatim from now on. */
@@ -106,7 +126,7 @@ export class Planner {
     const layers = call.streamed
       ? { envelope: undefined, frame: NO_FRAME, text: call.result }
       : splitLayers(call.result, tool, profile);
-    const { text, frame, envelope: { fields } = {} } = layers;
+    const { text, envelope: { fields } = {} } = layers;
     const exitCode = call.exitCode ?? exitCodeOf(fields);
     const failed = Boolean(call.failed || exitCode) || hasFailed(fields) || hasErrorPrefix(call.result, profile);
 
@@ -121,18 +141,39 @@ export class Planner {
       askedLines !== undefined &&
       (askedLines <= MAX_VERBATIM_LINES || files.some((path) => this.outlined.has(fileKey(path))));
 
-    const shellRead = read && tool.role === 'shell' ? readToolPolicy(baseBudget, policy, profile) : undefined;
-    let budget = Math.max(tool.budget, shellRead?.budget ?? 0, isVerbatim ? VERBATIM_BUDGET_CHARS : 0);
+    const chars = call.streamed?.chars ?? call.result.length;
+    const facts = { chars, exitCode, failed, read, files, isVerbatim, logOffset: logPage?.offset };
+    return this.withSizes({ ...tool, ...layers, ...facts, profile, call, args });
+  }
+
+  /** The sizes that a result gets for what it holds, where those are larger than its tool's. */
+  private sizesByContent(plan: CallPlan): Sizes | undefined {
+    const { baseBudget, policy, profile } = this;
+    if (plan.read) return plan.role === 'shell' ? readToolPolicy(baseBudget, policy, profile) : undefined;
+    if (plan.hasUserRule || plan.chars <= plan.budget || plan.call.streamed) return undefined;
+    return defaultSizes(classOf(plan), baseBudget);
+  }
+
+  /** Replaces the tool's sizes in a plan with those of this result. */
+  private withSizes(plan: CallPlan): CallPlan {
+    const { call, frame, files, isVerbatim } = plan;
+    const byContent = this.sizesByContent(plan);
+    let budget = Math.max(plan.budget, byContent?.budget ?? 0, isVerbatim ? VERBATIM_BUDGET_CHARS : 0);
     if (files.some(isInstructionFile)) budget = Infinity;
     if (call.share) budget = Math.max(MIN_BUDGET, call.share(budget));
     // A frame this long holds instructions, which must not take room from the payload.
     const frameChars = frame.before.length + frame.after.length;
     if (frameChars > budget / 2) budget += frameChars;
     budget = Math.max(Math.min(budget, MIN_BUDGET), budget - (call.noticeChars ?? 0));
-    const wholeUpTo = call.share ? budget : Math.max(budget, tool.wholeUpTo, shellRead?.wholeUpTo ?? 0);
+    const byDefault = call.share ? 0 : Math.max(plan.wholeUpTo, byContent?.wholeUpTo ?? 0);
+    return { ...plan, budget, wholeUpTo: Math.max(budget, this.withinMinSaving(byDefault, plan)) };
+  }
 
-    const chars = call.streamed?.chars ?? call.result.length;
-    const facts = { chars, exitCode, failed, read, files, isVerbatim, logOffset: logPage?.offset };
-    return { ...tool, ...layers, ...facts, profile, call, args, budget, wholeUpTo };
+  /** The user's own `minSaving` replaces the default margin over the budget. */
+  private withinMinSaving(wholeUpTo: number, { read, hasUserRule }: CallPlan): number {
+    if (this.minSaving === 0) return wholeUpTo;
+    const hasRule = hasUserRule || readToolPolicy(this.baseBudget, this.policy, this.profile)?.hasUserRule;
+    if (!read || hasRule) return 0;
+    return READ_BUDGETS_BEFORE_MIN_SAVING * this.baseBudget + this.minSaving - 1;
   }
 }

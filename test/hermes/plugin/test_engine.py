@@ -68,7 +68,7 @@ class EngineTest(PluginCase):
 
     def test_settings(self):
         read = module("settings").read_settings
-        self.assertEqual(read(self.record()).variables["WEIR_MIN_SAVING"], "500")
+        self.assertNotIn("WEIR_MIN_SAVING", read(self.record()).variables, "it would replace the default sizes")
         file = self.record(budget=900, tap="all", llm=False, keepPatterns=["a", "b"], llmDeadlineSeconds=60)
         with patch.dict(os.environ, WEIR_TAP="off", WEIR_DEADLINE_SECONDS="90"):
             settings = read(file)

@@ -5,6 +5,8 @@ import { Host } from './host.js';
 
 /** Long enough for an outline, and short enough that pi does not cut it in an MCP result. */
 const SOURCE = sourceOf(64);
+/** With this budget the source is too large to pass whole, and one range still gives all of it. */
+const BUDGET = '3000';
 const REFUSAL = /Nothing was (?:written|run).*lines \d+-\d+/;
 const FILE_SERVER = ['mcp-server-filesystem', '.'];
 const MARKER = /\[… lines \d+-\d+\]/;
@@ -21,6 +23,7 @@ export function guardScenarios(t, kind) {
   t.test('each way to lose hidden lines', async (t) => {
     const files = Object.fromEntries(['b', 'c'].map((name) => [`${name}.py`, SOURCE.replaceAll('rule', name)]));
     const host = await Host.setUp(t, kind, { ...files, 'format.mjs': FORMATTER });
+    host.env.WEIR_BUDGET = BUDGET;
     await host.run('Tidy up.', async (call, model) => {
       t.match(await call(...shell('cat $HOME/project/b.py')), MARKER);
       t.match(await call(...write('b.py', 'x = 1\n')), REFUSAL, 'a path that only the shell can resolve');
@@ -41,6 +44,7 @@ export function guardScenarios(t, kind) {
 
   t.test('a read that was undone unlocks nothing', async (t) => {
     const host = await Host.setUp(t, kind, { 'a.py': SOURCE });
+    host.env.WEIR_BUDGET = BUDGET;
     const outline = async (call) => t.match(await call(...read('a.py')), MARKER);
     const readRest = async (call) => t.notMatch(await call(...readAll('a.py')), MARKER);
     await kind.undoSecond(host, outline, readRest, async (call, model) => {

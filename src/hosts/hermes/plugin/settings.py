@@ -11,7 +11,6 @@ FORMAT_VERSION = 1
 PLUGIN_PROTOCOL = "3"
 DEFAULTS = {"WEIR_TAP": "all", "WEIR_DEADLINE_SECONDS": "20", "WEIR_USE_INTENT": "true"}
 OFF_WORDS = ("0", "false", "no", "off")
-MIN_SAVING_CHARS = "500"
 TAP_MODES = ("all", "background", "off")
 # Newer releases of Hermes give up on a hook after 30 seconds.
 MAX_DEADLINE_SECONDS = 25
@@ -72,8 +71,6 @@ def read_settings(path: Path) -> Settings:
     }
     keep = variables["WEIR_KEEP"]
     variables["WEIR_KEEP"] = "" if not keep or is_off(keep) else os.path.abspath(keep)
-    if not os.environ.get("TOOL_SLIM_MIN_SAVING_CHARS"):
-        variables.setdefault("WEIR_MIN_SAVING", MIN_SAVING_CHARS)
     tap = variables["WEIR_TAP"]
     if tap not in TAP_MODES:
         raise ValueError(f"tap must be one of {', '.join(TAP_MODES)}, not {tap!r}")
