@@ -3,7 +3,7 @@ import { severityOf } from '../signals/failure.js';
 import { HAS_LEVEL, STARTS_WITH_LEVEL } from '../signals/levels.js';
 import { PASSED } from '../signals/patterns.js';
 import { bodyOf, runnerPrefixLength } from '../signals/prefix.js';
-import { mayAlarm } from '../signals/sieve.js';
+import { mayBeFailure } from '../signals/prefilter.js';
 import { shareOf } from '../readers/shares.js';
 import { isToolOutput } from '../readers/document/tool-output.js';
 
@@ -33,7 +33,9 @@ export function startsAsLog(lines: string[]): boolean {
 export function reportsProblem(line: string): boolean {
   if (RUNNER_MARK.test(line)) return true;
   return (
-    mayAlarm(line) && severityOf(bodyOf(line)).level !== undefined && (isToolOutput(line) || /^warning\b/i.test(line))
+    mayBeFailure(line) &&
+    severityOf(bodyOf(line)).level !== undefined &&
+    (isToolOutput(line) || /^warning\b/i.test(line))
   );
 }
 

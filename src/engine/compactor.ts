@@ -101,7 +101,7 @@ export class Compactor extends Writable {
     this.on('error', () => {});
     this.stderrStream = new MergedStream({
       decodeStrings: false,
-      write: (chunk: string | Buffer, encoding, done) => this.take(chunk, encoding, true, done),
+      write: (chunk: string | Buffer, encoding, done) => this.writeChunk(chunk, encoding, true, done),
     });
     this.stderrStream.on('error', (error) => this.destroy(error));
     // Last, since a signal that is aborted already destroys the stream at once.
@@ -148,7 +148,7 @@ export class Compactor extends Writable {
   }
 
   override _write(chunk: string | Buffer, encoding: BufferEncoding, done: Done): void {
-    this.take(chunk, encoding, false, done);
+    this.writeChunk(chunk, encoding, false, done);
   }
 
   override _final(done: Done): void {
@@ -230,7 +230,7 @@ export class Compactor extends Writable {
     this.updates.listen(waits.length > 0 ? (line) => waits.forEach((wait) => wait.checkLine(line)) : undefined);
   }
 
-  private take(chunk: string | Buffer, encoding: BufferEncoding, stderr: boolean, done: Done): void {
+  private writeChunk(chunk: string | Buffer, encoding: BufferEncoding, stderr: boolean, done: Done): void {
     try {
       const needsDecoding = typeof chunk === 'string' && !/^utf-?8$/i.test(encoding);
       this.engine.write(needsDecoding ? Buffer.from(chunk, encoding) : chunk, stderr);

@@ -90,8 +90,8 @@ export class Engine {
     this.hints = hintsFrom(options);
     this.shortText = new ShortText(this.hints.budget * MAX_BYTES_PER_CHAR);
     this.reader = new AutoReader(this.hints);
-    this.stdout = new ChunkEncoder((bytes) => this.take(bytes, false), options.encoding);
-    this.stderr = new ChunkEncoder((bytes) => this.take(bytes, true), options.encoding);
+    this.stdout = new ChunkEncoder((bytes) => this.writeBytes(bytes, false), options.encoding);
+    this.stderr = new ChunkEncoder((bytes) => this.writeBytes(bytes, true), options.encoding);
   }
 
   /** Holds no reference to the chunk afterwards. */
@@ -153,7 +153,7 @@ export class Engine {
     return bytes && !(looksBinary && (isFullOfNul(bytes) || !isUtf8(bytes))) ? bytes.toString() : undefined;
   }
 
-  private take(bytes: Buffer, stderr: boolean): void {
+  private writeBytes(bytes: Buffer, stderr: boolean): void {
     this.inputChars += countChars(bytes);
     this.shortText.write(bytes, stderr);
     if (stderr) this.passToReader(bytes, true);

@@ -83,7 +83,7 @@ export class JsonSplitter {
 
   constructor(
     private readonly sink: JsonSink,
-    private readonly takeText: TextSink,
+    private readonly writeText: TextSink,
   ) {}
 
   write(bytes: Buffer): void {
@@ -104,9 +104,9 @@ export class JsonSplitter {
   }
 
   /** A copy that continues into another sink, which must be in the same state as the current sink. */
-  fork(sink: JsonSink, takeText: TextSink): JsonSplitter {
+  fork(sink: JsonSink, writeText: TextSink): JsonSplitter {
     const { bufferedBytes, stage, lastChar, isInvalid, faults, slice } = this;
-    const reader = new JsonSplitter(sink, takeText);
+    const reader = new JsonSplitter(sink, writeText);
     Object.assign(reader, { bufferedBytes, stage, lastChar, isInvalid, faults, slice });
     this.buffer.copy(reader.buffer);
     return reader;
@@ -130,31 +130,31 @@ export class JsonSplitter {
     return { line, column: end - start + 1 };
   }
 
-  private noteFault(charsLeft: number, slip?: string): void {
-    if (slip && this.faults.length > 0) return;
+  private noteFault(charsLeft: number, syntaxError?: string): void {
+    if (syntaxError && this.faults.length > 0) return;
     const { line, column } = this.positionOf(charsLeft);
-    this.faults = [...this.faults, invalidAt(line, column, slip)];
+    this.faults = [...this.faults, invalidAt(line, column, syntaxError)];
   }
 
   private read(text: string, isLast: boolean): void {
-    if (this.stage === 'text') return this.takeText(text, true);
+    if (this.stage === 'text') return this.writeText(text, true);
     if (this.stage === 'start') return this.start(text, isLast);
     const { sink } = this;
 
     for (let at = 0, tries = 0; at < text.length;) {
       const end = tries < MAX_FAST_PATH_TRIES ? sink.recordStart(text, at) : text.length;
       tries++;
-      const piece = text.slice(at, end);
-      const tokens = this.tokensOf(piece, text.length - at);
+      const segment = text.slice(at, end);
+      const tokens = this.tokensOf(segment, text.length - at);
       if (!tokens) return this.recoverBeforeError(text.slice(at));
       // The tokenizer emits a literal only once it has seen what follows, so the end of the input needs padding.
       if (isLast && end === text.length && !endsInString(tokens, sink.inString)) {
         const last = this.tokenize!(PADDING);
-        if (!last) return this.recoverBeforeError(piece, true);
+        if (!last) return this.recoverBeforeError(segment, true);
         tokens.push(...last);
       }
       sink.take(tokens);
-      this.lastChar = piece.trimEnd().slice(-1) || this.lastChar;
+      this.lastChar = segment.trimEnd().slice(-1) || this.lastChar;
       at = end < text.length && sink.isBetweenRecords ? sink.takeRecords(text, end) : end;
       if (at > end) tries = 0;
     }
@@ -167,11 +167,13 @@ export class JsonSplitter {
     const endsList = this.lastChar === ',' && !this.sink.inString && /^\s*[\]}]/.test(text);
     if (endsList) this.lastChar = ']';
     const found = repairJson(text, this.sink.inString);
-    const repaired = endsList ? { text: found?.text ?? text, at: text.search(/\S/), slip: TRAILING_COMMA } : found;
+    const repaired = endsList
+      ? { text: found?.text ?? text, at: text.search(/\S/), syntaxError: TRAILING_COMMA }
+      : found;
     if (!repaired) return undefined;
     this.tokenize = this.resume();
     const retried = this.tokenize(repaired.text);
-    if (retried) this.noteFault(charsLeft - repaired.at, repaired.slip);
+    if (retried) this.noteFault(charsLeft - repaired.at, repaired.syntaxError);
     return retried;
   }
 
@@ -179,7 +181,7 @@ export class JsonSplitter {
     const found = text.search(JSON_START);
     const isValue = VALUE_START.test(text) && (found < 0 || tokenizer()(text.slice(0, found) + PADDING));
     const at = isValue ? 0 : found;
-    if (at > 0) this.takeText(text.slice(0, at), false);
+    if (at > 0) this.writeText(text.slice(0, at), false);
     this.stage = at < 0 ? 'text' : 'json';
     this.read(text.slice(Math.max(at, 0)), isLast);
   }
@@ -227,6 +229,6 @@ export class JsonSplitter {
     if (this.isInvalid) this.noteFault(text.slice(end.chars).replace(/^[\s,:]+/, '').length);
     this.stage = 'text';
     this.sink.take(tokens.slice(0, end.tokens));
-    this.takeText(text.slice(end.chars).replace(/^[ \t]*\r?\n/, ''), true);
+    this.writeText(text.slice(end.chars).replace(/^[ \t]*\r?\n/, ''), true);
   }
 }

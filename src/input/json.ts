@@ -66,7 +66,7 @@ export const TRAILING_COMMA = 'a trailing comma';
 export interface RepairedJson {
   text: string;
   at: number;
-  slip: string;
+  syntaxError: string;
 }
 
 /** Removes trailing commas, and quotes `NaN` and `Infinity`. Undefined if there is nothing to repair. */
@@ -77,14 +77,17 @@ export function repairJson(text: string, startsInString: boolean): RepairedJson 
     if (found === '"') inString = !inString;
     if (inString || found === '"' || found.startsWith('\\')) return found;
     // The error is at the closing bracket, and not at the comma.
-    first ??= found === ',' ? { at: at + text.slice(at).search(/[\]}]/), slip: TRAILING_COMMA } : { at, slip: found };
+    first ??=
+      found === ','
+        ? { at: at + text.slice(at).search(/[\]}]/), syntaxError: TRAILING_COMMA }
+        : { at, syntaxError: found };
     return found === ',' ? '' : `"${found}"`;
   });
   return first && { text: result, ...first };
 }
 
-export const invalidAt = (line: number, column: number, slip?: string): string =>
-  `JSON invalid at line ${line} column ${column}${slip ? ` (${slip})` : ''}`;
+export const invalidAt = (line: number, column: number, syntaxError?: string): string =>
+  `JSON invalid at line ${line} column ${column}${syntaxError ? ` (${syntaxError})` : ''}`;
 
 /** The index of the token that closes the first object or array, or -1. */
 function endOfFirstValue(tokens: Token[]): number {

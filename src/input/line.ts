@@ -28,7 +28,7 @@ export class Line {
     /** From the scanner, starting with the two halves of the line's fingerprint. See `ScanField` in scan.ts. */
     readonly fingerprintLow: number,
     readonly fingerprintHigh: number,
-    readonly detail: number,
+    readonly namesHash: number,
     readonly magnitudes = 0,
     readonly terms = 0,
     readonly values = NO_VALUES,

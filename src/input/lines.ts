@@ -17,7 +17,7 @@ interface LineOptions {
   counter?: { lines: number };
   /** What to keep from the middle of a line that is too long. */
   wanted?: RegExp | undefined;
-  /** What the scanner is to look for: see `termTable`. */
+  /** The words of the caller's focus or intent, for the scanner to look for. */
   terms?: TermTable | undefined;
 }
 

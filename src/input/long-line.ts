@@ -1,4 +1,5 @@
 // Shortens a line that is too long to store while it streams in, keeping both ends and the important words between.
+// A frame is one drawing of a line that is redrawn after carriage returns, as a progress bar is.
 import { hasHole } from './holes.js';
 import { withoutKeys } from './secrets.js';
 import { beforeLastFrame, framesOf, withFailedFrames } from './terminal.js';

@@ -6,7 +6,7 @@ import base64 from '#scanner';
 export const BLOCK_BYTES = 256 << 10;
 
 const TERMS_BYTES = 8 << 10;
-/** The scanner compares this much of the start of a term. */
+/** A term is a word of the caller's focus or intent. The scanner compares this much of its start. */
 const TERM_START_CHARS = 5;
 
 /** The fields of a line's record, each a 32-bit integer. */
@@ -19,16 +19,20 @@ export const enum ScanField {
   FingerprintLow,
   FingerprintHigh,
   /** A rough hash of its letters, which distinguishes paths and names among lines with the same fingerprint. */
-  Detail,
+  NamesHash,
   /** Not zero if the line may need terminal clean-up. */
   Controls,
-  /** The magnitudes of its last four numbers, a byte each with the last lowest. Adding 2 means ten times as much. */
+  /**
+   * The rough sizes of its last four numbers, a byte each, with the last number in the lowest byte. The scale is
+   * logarithmic: 10 to 29 give 10, 30 to 99 give 11, and 100 to 299 give 12.
+   */
   Magnitudes,
-  /** A hash of the terms that it may hold, or 0. */
+  /** A hash of the words of the focus or intent that it may hold, or 0. */
   Terms,
   /** Four integers: see `ValueHashes`. */
   Values,
-  Count = Values + 4,
+  /** Not a field: the number of integers from one record to the next. */
+  Stride = Values + 4,
 }
 
 /** A 16-bit hash for each of a line's last eight numbers, in order. The first slots are 0 if it has fewer. */
@@ -50,8 +54,8 @@ export const valueAt = (values: ValueHashes, slot: number): number =>
 
 /** What the scanner found in the last text that it was given, each a 32-bit integer. */
 export const enum Result {
-  /** The gates that the text's keyword stems set. See signals/gates.ts. */
-  Gates,
+  /** A bit for each group of patterns that may match the text. See signals/pattern-groups.ts. */
+  Groups,
   /** How many of its words are not masked, and a bit for each that is the key of a setting. */
   WordCount,
   Keys,
@@ -73,10 +77,10 @@ interface Scanner {
   scan(length: number, shortestTerm: number, valueLines: number): number;
   addTerm(length: number): void;
   countChars(length: number): number;
-  addStems(length: number, gates: number): void;
-  sieveText(length: number): number;
-  sieveLineText(length: number): number;
-  sieveLineBytes(from: number, to: number): number;
+  addStems(length: number, groups: number): void;
+  prefilterText(length: number): number;
+  prefilterLineText(length: number): number;
+  prefilterLineBytes(from: number, to: number): number;
   hashWords(length: number, keyEnd: number, keyHash: number): number;
 }
 
@@ -145,7 +149,7 @@ export function scanLines(bytes: Uint8Array, table?: TermTable, firstNumber = 1)
   input.set(bytes);
   if (table) terms.set(table.bits);
   const valueLines = Math.max(0, LAST_LINE_WITH_VALUES + 1 - firstNumber);
-  return records.subarray(0, scanner.scan(bytes.length, table?.shortest ?? 0, valueLines) * ScanField.Count);
+  return records.subarray(0, scanner.scan(bytes.length, table?.shortest ?? 0, valueLines) * ScanField.Stride);
 }
 
 /** False if the lines of the last scan cannot hold the start of a private key. */

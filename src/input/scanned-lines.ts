@@ -1,3 +1,5 @@
+// The step between the scanner and the readers. The scanner writes a record of hashes for each line (see scan.ts), and
+// a line is decoded into a string only when a reader asks for it.
 import { Line } from './line.js';
 import {
   ScanField,
@@ -34,7 +36,7 @@ export function lineFrom(
     stderr,
     records[at + ScanField.FingerprintLow]!,
     records[at + ScanField.FingerprintHigh]!,
-    records[at + ScanField.Detail]!,
+    records[at + ScanField.NamesHash]!,
     records[at + ScanField.Magnitudes]!,
     records[at + ScanField.Terms]!,
     hasValues ? valuesAt(records, at + ScanField.Values) : NO_VALUES,
@@ -74,7 +76,7 @@ export class ScannedLines {
     for (
       let at = ScanField.End, start = 0;
       at < records.length && records[at]! - start <= maxBytes;
-      at += ScanField.Count
+      at += ScanField.Stride
     ) {
       start = records[at]!;
       count++;
@@ -94,7 +96,7 @@ export class ScannedLines {
 
   /** The offset of a line's first byte. */
   start(index: number): number {
-    return index === 0 ? 0 : this.records[(index - 1) * ScanField.Count + ScanField.End]!;
+    return index === 0 ? 0 : this.records[(index - 1) * ScanField.Stride + ScanField.End]!;
   }
 
   /** A line's bytes, which are valid only until `release`. */
@@ -114,7 +116,7 @@ export class ScannedLines {
     const raw = decoded.slice(start, end);
     const line = lineFrom(
       this.records,
-      index * ScanField.Count,
+      index * ScanField.Stride,
       this.firstNumber + index,
       raw,
       this.stderr,

@@ -18,7 +18,7 @@ export class Feed {
   readonly updates: Updates;
   /** Also receives every chunk of the input, as UTF-8. */
   onBytes: ((bytes: Buffer, stderr: boolean) => void) | undefined;
-  private readonly lineEnds = new LineEnds((bytes) => this.take(bytes, false));
+  private readonly lineEnds = new LineEnds((bytes) => this.writeBytes(bytes, false));
   private readonly stdout: ChunkEncoder;
   private readonly stderr: ChunkEncoder;
   private readonly queues: Record<Urgency, Highland.Stream<Urgency>>;
@@ -32,7 +32,7 @@ export class Feed {
     this.updates = new Updates(options);
     this.updates.live.onFailure = () => this.schedule('urgent');
     this.stdout = new ChunkEncoder((bytes) => this.lineEnds.write(bytes), options.encoding);
-    this.stderr = new ChunkEncoder((bytes) => this.take(bytes, true), options.encoding);
+    this.stderr = new ChunkEncoder((bytes) => this.writeBytes(bytes, true), options.encoding);
     const highland = load('highland');
     const { routine, urgent } = (this.queues = { routine: highland<Urgency>(), urgent: highland<Urgency>() });
     highland([
@@ -80,7 +80,7 @@ export class Feed {
     for (const queue of Object.values(this.queues)) queue.end();
   }
 
-  private take(bytes: Buffer, stderr: boolean): void {
+  private writeBytes(bytes: Buffer, stderr: boolean): void {
     const { cycles } = this.updates.live;
     const failures = cycles.findings.size;
     this.updates.write(bytes, stderr);

@@ -57,7 +57,7 @@ export class Follower {
       if (typeof chunk === 'string') {
         const lastLine = this.feed.startFile();
         this.setNote(`${path} was ${chunk}${lastLine === undefined ? '' : ` after line ${lastLine}`}`);
-      } else if (chunk) this.take(chunk, fromEnd ? Math.max(0, this.backlog) : 0);
+      } else if (chunk) this.writeBytes(chunk, fromEnd ? Math.max(0, this.backlog) : 0);
       this.backlog = chunk instanceof Buffer ? this.backlog - chunk.length : 0;
       // The new file's first lines are read at once, so that they come with the notice.
       if (typeof chunk === 'string') continue;
@@ -68,7 +68,7 @@ export class Follower {
   }
 
   /** Skipped lines are still counted, so that line numbers match the file's. */
-  private take(bytes: Buffer, skipped: number): void {
+  private writeBytes(bytes: Buffer, skipped: number): void {
     if (skipped > 0) this.feed.updates.skip(lineFeedsIn(bytes.subarray(0, skipped)));
     if (skipped < bytes.length) this.feed.write(bytes.subarray(skipped));
   }

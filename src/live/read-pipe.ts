@@ -7,14 +7,14 @@ const PIPE_BYTES = 64 << 10;
 const END_POLL_MS = 100;
 
 /**
- * Reads a pipe into one reused buffer, so that a flood makes no garbage. The bytes are only valid during `take`.
+ * Reads a pipe into one reused buffer, so that a flood makes no garbage. The bytes are only valid during `onBytes`.
  * `hadWriter` is false for a named pipe that was opened without waiting for a writer.
  */
-export function readPipe(fd: number, take: (bytes: Buffer) => void, hadWriter = false): Readable {
+export function readPipe(fd: number, onBytes: (bytes: Buffer) => void, hadWriter = false): Readable {
   const buffer = Buffer.allocUnsafe(PIPE_BYTES);
   const callback = (length: number): void => {
     hadWriter = true;
-    take(buffer.subarray(0, length));
+    onBytes(buffer.subarray(0, length));
   };
   const socket = new Socket({ fd, writable: false, onread: { buffer, callback } } as SocketConstructorOpts);
   if (process.platform === 'linux') return socket;

@@ -30,14 +30,14 @@ export async function spawnDirectly(file: string, args: string[], options: Spawn
   return { pid: child.pid!, stdout: child.stdout, stderr: child.stderr, ended, unref: () => child.unref() };
 }
 
-/** The thread sleeps at `gate`, so that its event loop does not collect the child's status before then. */
+/** The thread sleeps until `wakeFlag` is set, so that its event loop does not collect the child's status early. */
 const PARENT_THREAD = `
-  const { parentPort, workerData: { file, args, options, gate } } = require('node:worker_threads');
+  const { parentPort, workerData: { file, args, options, wakeFlag } } = require('node:worker_threads');
   const child = require('node:child_process').spawn(file, args, options);
   child.on('exit', (...exit) => parentPort.postMessage(exit));
   if (child.pid) {
     parentPort.postMessage(child.pid);
-    Atomics.wait(gate, 0, 0);
+    Atomics.wait(wakeFlag, 0, 0);
   }`;
 
 const SIGNAL_BITS = 0x7f;
@@ -62,8 +62,8 @@ function fatalSignal(pid: number): number | undefined {
  * read only before Node collects it, so the child is started from a thread that is held back until then.
  */
 export async function spawnFromThread(file: string, args: string[], options: SpawnOptions): Promise<Child> {
-  const gate = new Int32Array(new SharedArrayBuffer(4));
-  const workerData = { file, args, options, gate };
+  const wakeFlag = new Int32Array(new SharedArrayBuffer(4));
+  const workerData = { file, args, options, wakeFlag };
   const thread = new Worker(PARENT_THREAD, {
     eval: true,
     workerData,
@@ -77,8 +77,8 @@ export async function spawnFromThread(file: string, args: string[], options: Spa
   const checkForExit = (): void => {
     signal ??= fatalSignal(pid);
     if (signal === undefined) return;
-    Atomics.store(gate, 0, 1);
-    Atomics.notify(gate, 0);
+    Atomics.store(wakeFlag, 0, 1);
+    Atomics.notify(wakeFlag, 0);
   };
   const ended = once(thread, 'message').then(([exit]: Exit[]) =>
     signal && !exit![1] ? { exitCode: EXIT.signalled + signal, signal: `signal ${signal}` } : exitStatusOf(exit!),

@@ -5,7 +5,8 @@ import { timerMs } from '../settings/setting.js';
 import { NoSummary } from './no-summary.js';
 
 /**
- * This many failures in a row pause an endpoint. Rejected replies count too, since they waste as much time as timeouts.
+ * This many failures in a row pause an endpoint. A reply that arrives but is unusable (empty, too long or with
+ * invented facts: see reply.ts) counts as a failure too, since the agent waited for it in vain.
  */
 const MAX_FAILURES = 3;
 const PAUSE_SECONDS = 60;

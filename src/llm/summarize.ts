@@ -1,3 +1,5 @@
+// The entry to the optional summary: asks a language model to summarize a finished digest, and puts its answer in.
+// `plain` is the digest without a summary, which is returned if anything goes wrong.
 import type { Report } from '../digest/digest.js';
 import { withCommas } from '../digest/markers.js';
 import { type Llm, type LlmOptions, resolveLlm } from '../settings/llm.js';

@@ -1,10 +1,10 @@
 // Classifies a line as a failure, a warning or plain. A pattern for a particular tool is a row in a table here. It only
 // changes a score, and never hides a line.
-import { Gate } from './gates.js';
+import { PatternGroup } from './pattern-groups.js';
 import { LOG_LEVEL } from './levels.js';
-import { anyOf, firstMatch, PASSED, PASSED_FIRST, PASSED_GATES, type PatternTable } from './patterns.js';
+import { anyOf, firstMatch, PASSED, PASSED_FIRST, PASSED_GROUPS, type PatternTable } from './patterns.js';
 import { CLIENT_FAILURE, SYSTEM_ERROR } from './printed.js';
-import { sieve } from './sieve.js';
+import { prefilter } from './prefilter.js';
 
 /** Each is also a feature, with a weight of its own in the selector. */
 export type SeverityName =
@@ -87,8 +87,8 @@ const MAX_CODE = 600;
 /**
  * A hash of those numbers, which differs for status 500 and 200, or for 3 failures and 0. It is 0 if there are none.
  */
-export function codesOf(body: string, gates = Gate.All): number {
-  if (!(gates & (Gate.Http | Gate.Exit | Gate.Count))) return 0;
+export function codesOf(body: string, groups = PatternGroup.All): number {
+  if (!(groups & (PatternGroup.Http | PatternGroup.Exit | PatternGroup.Count))) return 0;
   let hash = 0;
   CODES.lastIndex = 0;
   for (let match = CODES.exec(body); match; match = CODES.exec(body)) {
@@ -145,7 +145,7 @@ const NOT_A_NUMBER =
 
 /** These rules apply whatever log level the line has. */
 const OVERRIDING_RULES: PatternTable<Severity> = [
-  [PASSED_FIRST, PLAIN, PASSED_GATES],
+  [PASSED_FIRST, PLAIN, PASSED_GROUPS],
   [
     /^##\[error\](?:Process completed|The (?:process|operation|job))|^ERROR: Job failed|^Exited with code exit|^script returned exit code/,
     STEP_VERDICT,
@@ -162,9 +162,9 @@ const OVERRIDING_RULES: PatternTable<Severity> = [
 
 /** For lines without a log level. */
 const FORMAT_RULES: PatternTable<Severity> = [
-  [PASSED, PLAIN, PASSED_GATES],
-  [CRASHED, CRASH, Gate.Crash],
-  [/^\s{0,40}Traceback \(most|^goroutine \d{1,9} \[running|^\s{0,40}stack backtrace:/, TRACE, Gate.Trace],
+  [PASSED, PLAIN, PASSED_GROUPS],
+  [CRASHED, CRASH, PatternGroup.Crash],
+  [/^\s{0,40}Traceback \(most|^goroutine \d{1,9} \[running|^\s{0,40}stack backtrace:/, TRACE, PatternGroup.Trace],
   [
     anyOf(
       '',
@@ -172,7 +172,7 @@ const FORMAT_RULES: PatternTable<Severity> = [
       /^\s{0,8}(?:FAIL(?:ED|URES?)?!?|Failures:|failures:)$|^={3,80} (?:FAILURES|ERRORS) =|BUILD FAIL(?:ED|URE)|build stopped/,
     ),
     VERDICT,
-    Gate.Verdict,
+    PatternGroup.Verdict,
   ],
   [
     /^\s{0,40}(?:[✕✗✘✖×❌⨯] |● (?!Console)|not ok\b|_{1,80} [\w[](?!overage:).{0,300} _{1,80}$|\(fail\) |\S{1,2} {1,2}Test .{1,300} (?:failed after|recorded an issue))|^ {1,4}\d{1,3}\) \S/,
@@ -181,14 +181,14 @@ const FORMAT_RULES: PatternTable<Severity> = [
   [
     /(?:^|[\s[])FAIL(?:ED|URE)?(?:$|[\s:\]!])|\.{3} {0,8}(?:\*{3})?Failed\b|\*{3}(?:Failed|Exception|Timeout)/,
     FAILED_TEST,
-    Gate.FailedTest,
+    PatternGroup.FailedTest,
   ],
   [
     /^(?:\S{1,300}[:)] {1,8}|\s{0,8}(?:\d{1,6}:\d{1,4} {1,8})?|\S{1,300} - |npm )(?:warning|warn|WARN|Warning)\b/,
     WARNING,
-    Gate.Warning,
+    PatternGroup.Warning,
   ],
-  [/^\S{1,300}: {1,8}(?:note|help|hint|remark|info): |^\s{0,12}(?:= )?(?:note|help|hint):/, PLAIN, Gate.Note],
+  [/^\S{1,300}: {1,8}(?:note|help|hint|remark|info): |^\s{0,12}(?:= )?(?:note|help|hint):/, PLAIN, PatternGroup.Note],
   [
     anyOf(
       '',
@@ -198,74 +198,74 @@ const FORMAT_RULES: PatternTable<Severity> = [
       /\b[1-9]\d{0,8} (?:\w{1,12} )?(?:failed|failing|failures?|errors?)\b(?!=)|\b(?:Failures|Errors|Failed|fail):? {1,8}[1-9]|command not found|^CONFLICT \(|^ ! \[(?:remote )?rejected|^\S{1,200}:\d{1,6}:\d{1,4}: [EF]\d{3} /,
     ),
     FAILURE,
-    Gate.Failure,
+    PatternGroup.Failure,
   ],
-  [new RegExp(`^(?:${CLIENT_FAILURE.source}|${SYSTEM_ERROR.source}$)`), FAILURE, Gate.SystemError],
-  [NON_ENGLISH_ERROR, FAILURE, Gate.NonEnglishError | Gate.NotAscii],
-  [/[Ww]arning:|^\s{0,8}(?:⚠|W: )/, WARNING, Gate.Warning | Gate.NotAscii],
-  [NON_ENGLISH_WARNING, WARNING, Gate.NonEnglishWarning | Gate.NotAscii],
-  [SERVER_ERROR, ERROR_WORDS, Gate.Http],
-  [NOT_A_NUMBER, ERROR_WORDS, Gate.NotANumber],
+  [new RegExp(`^(?:${CLIENT_FAILURE.source}|${SYSTEM_ERROR.source}$)`), FAILURE, PatternGroup.SystemError],
+  [NON_ENGLISH_ERROR, FAILURE, PatternGroup.NonEnglishError | PatternGroup.NotAscii],
+  [/[Ww]arning:|^\s{0,8}(?:⚠|W: )/, WARNING, PatternGroup.Warning | PatternGroup.NotAscii],
+  [NON_ENGLISH_WARNING, WARNING, PatternGroup.NonEnglishWarning | PatternGroup.NotAscii],
+  [SERVER_ERROR, ERROR_WORDS, PatternGroup.Http],
+  [NOT_A_NUMBER, ERROR_WORDS, PatternGroup.NotANumber],
   [/^! [A-Z]/, ERROR_WORDS],
-  [/\b(?:rc|exit|(?:exit|return)_?[Cc]ode)[=:] ?-?[1-9]/, ERROR_WORDS, Gate.Exit],
-  [CLIENT_ERROR, SUSPECT, Gate.Http],
+  [/\b(?:rc|exit|(?:exit|return)_?[Cc]ode)[=:] ?-?[1-9]/, ERROR_WORDS, PatternGroup.Exit],
+  [CLIENT_ERROR, SUSPECT, PatternGroup.Http],
 ];
 
 /** For the remaining lines. Paths and identifiers are removed first, since they may contain any word. */
 const WORD_RULES: PatternTable<Severity> = [
-  [/\b(?:[Ww]arning|WARNING)\b|\b[Dd]eprecat(?:ed|ion)\b/, WARNING, Gate.Warning],
-  [STRONG_ERROR_WORDS, ERROR_WORDS, Gate.StrongErrorWords],
-  [MILD_ERROR_WORDS, SUSPECT, Gate.MildErrorWords],
+  [/\b(?:[Ww]arning|WARNING)\b|\b[Dd]eprecat(?:ed|ion)\b/, WARNING, PatternGroup.Warning],
+  [STRONG_ERROR_WORDS, ERROR_WORDS, PatternGroup.StrongErrorWords],
+  [MILD_ERROR_WORDS, SUSPECT, PatternGroup.MildErrorWords],
 ];
 const LOCATION_OR_CODE = /^(?:[^\s:]{1,200}:\d{1,6}:\d{1,4}: \S|[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`])/;
 /** Deep indentation or a comment: the words are a programmer's, not a report. */
 const QUOTED_SOURCE = /^ {8}|^ {4,7}[#*"]/;
 const PATH_OR_IDENTIFIER = /(?<!\S)\S{0,200}?(?:[/_\\]|[a-z]-[a-z])\S{0,200}|\b(?:[A-Z][a-z]{1,30}){2,12}(?= [./~]\S)/g;
 
-/** Removing parts of a text can form new keywords, so its gates must be found again. */
-const gatesAfterCut = (text: string, rest: string, gates: Gate): Gate =>
-  rest === text || gates === Gate.All ? gates : sieve(rest).gates;
+/** Removing parts of a text can form new keywords, so the prefilter must run again. */
+const gatesAfterCut = (text: string, rest: string, groups: PatternGroup): PatternGroup =>
+  rest === text || groups === PatternGroup.All ? groups : prefilter(rest).groups;
 
-const withoutHarmless = (text: string, gates: Gate): string =>
-  gates & Gate.Harmless ? text.replace(HARMLESS, ' ') : text;
+const withoutHarmless = (text: string, groups: PatternGroup): string =>
+  groups & PatternGroup.Harmless ? text.replace(HARMLESS, ' ') : text;
 
-function severityWithoutLevel(body: string, bodyGates: Gate): Severity {
-  const text = withoutHarmless(body, bodyGates);
-  const gates = gatesAfterCut(body, text, bodyGates);
-  const byFormat = firstMatch(FORMAT_RULES, text, gates);
+function severityWithoutLevel(body: string, bodyGroups: PatternGroup): Severity {
+  const text = withoutHarmless(body, bodyGroups);
+  const groups = gatesAfterCut(body, text, bodyGroups);
+  const byFormat = firstMatch(FORMAT_RULES, text, groups);
   if (byFormat || QUOTED_SOURCE.test(text)) return byFormat ?? PLAIN;
   // Removing paths and identifiers is costly, so it is done only after an error word has been found.
   const byWords =
-    (firstMatch(WORD_RULES, text, gates) && firstMatch(WORD_RULES, text.replace(PATH_OR_IDENTIFIER, '_'))) ?? PLAIN;
+    (firstMatch(WORD_RULES, text, groups) && firstMatch(WORD_RULES, text.replace(PATH_OR_IDENTIFIER, '_'))) ?? PLAIN;
   return !byWords.level && LOCATION_OR_CODE.test(text) ? DIAGNOSTIC : byWords;
 }
 
 /** `body` is a line without its leading time. */
 export function severityOf(body: string): Severity {
-  const { signs, gates } = sieve(body);
-  return signs === 0 ? PLAIN : classifySeverity(body, gates);
+  const { keywordHash, groups } = prefilter(body);
+  return keywordHash === 0 ? PLAIN : classifySeverity(body, groups);
 }
 
-/** `severityOf` for a caller that has already run the prefilter. Without gates, every pattern is tried. */
-export function classifySeverity(body: string, bodyGates = Gate.All): Severity {
-  const overriding = firstMatch(OVERRIDING_RULES, body, bodyGates);
+/** `severityOf` for a caller that has already run the prefilter. Without `bodyGroups`, every pattern is tried. */
+export function classifySeverity(body: string, bodyGroups = PatternGroup.All): Severity {
+  const overriding = firstMatch(OVERRIDING_RULES, body, bodyGroups);
   if (overriding) return overriding;
   const match = LOG_LEVEL.exec(body.slice(0, MAX_LEVEL_OFFSET));
   // A test may have a level in its name.
   if (!match || (TEST_ID.test(body.slice(0, match.index + 1)) && PASSED.test(body)))
-    return severityWithoutLevel(body, bodyGates);
+    return severityWithoutLevel(body, bodyGroups);
   const level = SEVERITY_BY_LEVEL[match.findLast(Boolean)![0]!.toLowerCase()] ?? PLAIN;
   if (level.level === 'failure') return level;
   // The program's own level decides, but error words still rank a line above others of that level.
-  const message = withoutHarmless(body.slice(match.index + match[0].length), bodyGates);
-  const gates = gatesAfterCut(body, message, bodyGates);
-  if (gates & Gate.Crash && CRASHED.test(message)) return CRASH;
-  if (gates & Gate.NotANumber && NOT_A_NUMBER.test(message)) return ERROR_WORDS;
+  const message = withoutHarmless(body.slice(match.index + match[0].length), bodyGroups);
+  const groups = gatesAfterCut(body, message, bodyGroups);
+  if (groups & PatternGroup.Crash && CRASHED.test(message)) return CRASH;
+  if (groups & PatternGroup.NotANumber && NOT_A_NUMBER.test(message)) return ERROR_WORDS;
   const hasErrorWords =
-    (gates & Gate.StrongErrorWords &&
+    (groups & PatternGroup.StrongErrorWords &&
       STRONG_ERROR_WORDS.test(message) &&
       STRONG_ERROR_WORDS.test(message.replace(PATH_OR_IDENTIFIER, '_'))) ||
-    (gates & Gate.Http && SERVER_ERROR.test(message));
+    (groups & PatternGroup.Http && SERVER_ERROR.test(message));
   if (level === WARNING) return hasErrorWords ? WARNING_WITH_ERROR_WORDS : WARNING;
   return hasErrorWords ? SUSPECT : PLAIN;
 }

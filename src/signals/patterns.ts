@@ -1,19 +1,19 @@
 // Helpers for tables of patterns, and the patterns for tests that passed, were skipped or started.
-import { Gate } from './gates.js';
+import { PatternGroup } from './pattern-groups.js';
 
 /** One pattern out of several, which keeps each readable and lets the linter check it. */
 export function anyOf(flags: string, ...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map(({ source }) => source).join('|'), flags);
 }
 
-/** A table in which the first row that matches decides. A row with gates is tried only if the line has one of them. */
-export type PatternTable<T> = [pattern: RegExp, value: T, gates?: Gate][];
+/** A table in which the first row that matches decides. A row is skipped if the prefilter rules out its groups. */
+export type PatternTable<T> = [pattern: RegExp, value: T, groups?: PatternGroup][];
 
-export function firstMatch<T>(rows: PatternTable<T>, text: string, lineGates = Gate.All): T | undefined {
+export function firstMatch<T>(rows: PatternTable<T>, text: string, lineGroups = PatternGroup.All): T | undefined {
   // Until V8 has compiled it, a loop by index is several times as fast as one by iterator.
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at]!;
-    if ((row.length < 3 || row[2]! & lineGates) && row[0].test(text)) return row[1];
+    if ((row.length < 3 || row[2]! & lineGroups) && row[0].test(text)) return row[1];
   }
   return undefined;
 }
@@ -53,7 +53,7 @@ const VERDICT_LAST: PatternTable<TestVerdict> = [
   [new RegExp(String.raw`${TEST_NAME}started(?:\.$| at )`), 'started'],
 ];
 
-export const PASSED_GATES = Gate.Passed | Gate.NotAscii;
+export const PASSED_GROUPS = PatternGroup.Passed | PatternGroup.NotAscii;
 export const PASSED_FIRST = anyOf('', ...VERDICT_FIRST.map(([pattern]) => pattern), /^ok\s/);
 export const PASSED = anyOf('', ...[...VERDICT_FIRST, ...VERDICT_LAST].map(([pattern]) => pattern));
 
@@ -69,8 +69,8 @@ export function outcomeOf(body: string, verdict: TestVerdict): string {
   return verdict + (EXPECTED_TO_FAIL.exec(body)?.[0] ?? '') + (reason ?? '').replace(/\d/g, '');
 }
 
-export function verdictOf(body: string, gates = Gate.All): TestVerdict | undefined {
-  return gates & PASSED_GATES && PASSED.test(body)
+export function verdictOf(body: string, groups = PatternGroup.All): TestVerdict | undefined {
+  return groups & PASSED_GROUPS && PASSED.test(body)
     ? (firstMatch(VERDICT_FIRST, body) ?? firstMatch(VERDICT_LAST, body))
     : undefined;
 }

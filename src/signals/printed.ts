@@ -1,7 +1,7 @@
 // Finds a program's error message inside HTML or XML. When stdout and stderr share a pipe, it can land anywhere, even
 // inside a tag.
 import { anyOf } from './patterns.js';
-import { mayAlarm } from './sieve.js';
+import { mayBeFailure } from './prefilter.js';
 
 /** What a program says when a call to the system fails, as in `cat: x: No such file or directory`. */
 export const SYSTEM_ERROR =
@@ -28,6 +28,6 @@ export function startOfPrintedFailure(line: string): number {
   if (line.endsWith('>')) return -1;
   const from = Math.max(0, line.length - SEARCHED_END_CHARS);
   const end = line.slice(from);
-  const at = mayAlarm(end) ? end.search(UNMISTAKABLE) : -1;
+  const at = mayBeFailure(end) ? end.search(UNMISTAKABLE) : -1;
   return at < 0 || QUOTED.test(end.slice(at)) ? -1 : from + at;
 }

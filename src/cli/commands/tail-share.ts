@@ -3,7 +3,7 @@ import { oneLineLabel, counted, marker } from '../../digest/markers.js';
 import { READING_SETTINGS } from '../../settings/engine.js';
 
 /** A smaller digest says too little, so some files are left out instead. */
-const MIN_SHARE_CHARS = READING_SETTINGS.budget.min;
+const MIN_CHARS_PER_FILE = READING_SETTINGS.budget.min;
 /** The most room for the line that names the files which are left out. */
 const NOTICE_CHARS = 400;
 const NOTICE_SHARE = 0.25;
@@ -17,8 +17,8 @@ interface SharingFile {
   render(budget: number): string;
 }
 
-export const evenShare = (budget: number, files: number): number =>
-  Math.max(MIN_SHARE_CHARS, Math.floor(budget / files));
+export const charsPerFile = (budget: number, files: number): number =>
+  Math.max(MIN_CHARS_PER_FILE, Math.floor(budget / files));
 
 const priorityOf = (file: SharingFile): number => (file.hasMatch ? 2 : Number(file.hasFailure));
 
@@ -35,13 +35,13 @@ function noticeOf(omitted: SharingFile[], room: number): string {
  * file that matched and those with a failure come first, and a last line names the others.
  */
 export function sharedDigest(files: SharingFile[], budget: number): string {
-  const mayOmit = files.length * MIN_SHARE_CHARS > budget;
+  const mayOmit = files.length * MIN_CHARS_PER_FILE > budget;
   const reserved = mayOmit ? Math.min(NOTICE_CHARS, Math.floor(budget * NOTICE_SHARE)) : 0;
   const ranked = files.toSorted((a, b) => priorityOf(b) - priorityOf(a));
   const texts = new Map<SharingFile, string>();
   let remaining = budget - reserved;
   for (const [index, file] of ranked.entries()) {
-    const text = file.render(Math.min(evenShare(remaining, files.length - index), budget - reserved));
+    const text = file.render(Math.min(charsPerFile(remaining, files.length - index), budget - reserved));
     const isLastOfAll = texts.size === files.length - 1;
     if (text.length > remaining + (isLastOfAll ? reserved : 0)) continue;
     texts.set(file, text);

@@ -19,7 +19,7 @@ import { cannot, isBackedUp, print } from '../io/output.js';
 import { Screen } from '../io/screen.js';
 import { onStopSignal, keepStoppable } from '../stop.js';
 import { endLineOnInterrupt, printDigest } from '../io/digest.js';
-import { evenShare, sharedDigest } from './tail-share.js';
+import { charsPerFile, sharedDigest } from './tail-share.js';
 
 // Without `kind`, since live output is always read as a log.
 const { budget, focus, intent, keepPatterns, dropPatterns, encoding } = READING_SETTINGS;
@@ -96,7 +96,10 @@ class Tail {
   /** Returns whether there was anything to print. */
   publish(endNotes: string[] = []): boolean {
     const { options, stop, wait, isWaiting, screen, files } = this.shared;
-    const { update, eventNotes } = this.next(isWaiting ? evenShare(options.budget, files) : options.budget, endNotes);
+    const { update, eventNotes } = this.next(
+      isWaiting ? charsPerFile(options.budget, files) : options.budget,
+      endNotes,
+    );
     if (update.text === '') return false;
     const facts = { ...(this.prefix && { file: this.path ?? '-' }), ...(isWaiting && { until: wait.outcome?.reason }) };
     const hasReader = screen

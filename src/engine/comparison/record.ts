@@ -1,3 +1,4 @@
+// Collects what is needed to compare two runs of a command, or two cycles (passes) of a watcher.
 import { Recent } from '../../bounded/recent.js';
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
@@ -104,7 +105,7 @@ export class RunRecord {
   take(line: Line, severity: Severity, heading: Line | undefined): DistinctFailure | undefined {
     const isFailing = isFailure(severity);
     const isNeeded = this.needsLine(line.number);
-    const failure = isFailing ? this.takeFailure(line, severity, heading, isNeeded) : undefined;
+    const failure = isFailing ? this.recordFailure(line, severity, heading, isNeeded) : undefined;
     if (!severity.level) this.findings.readOn(line);
     if (!isNeeded && !failure) return undefined;
     const followsFailure = this.current !== undefined && line.number - this.current.line <= FOLLOWING_LINES;
@@ -136,7 +137,7 @@ export class RunRecord {
     this.findings.deleteWhere(({ line }) => line.number >= firstLine);
   }
 
-  private takeFailure(
+  private recordFailure(
     line: Line,
     severity: Severity,
     heading: Line | undefined,

@@ -1,4 +1,5 @@
 // Shows a run compared with an earlier call or cycle: Weir's lines on what changed, and which failures come first.
+// A piece is something that a digest could show, and a draft holds the pieces before any are chosen.
 import type { DigestBody } from '../../digest/digest.js';
 import type { Quote } from '../../digest/lines.js';
 import { oneLineLabel, clip, counted } from '../../digest/markers.js';
@@ -53,8 +54,8 @@ function comparisonLine(
   for (const failure of named) byName.set(failure.name, [...(byName.get(failure.name) ?? []), failure]);
   const areTests = named.every(({ isTest }) => isTest);
   const otherNames = new Set(others.map(({ name }) => name));
-  const share = Math.floor(room.chars / (areTests ? 2 : byName.size));
-  const width = Math.min(NAME_CHARS, Math.max(MIN_NAMES_CHARS, share));
+  const charsPerName = Math.floor(room.chars / (areTests ? 2 : byName.size));
+  const width = Math.min(NAME_CHARS, Math.max(MIN_NAMES_CHARS, charsPerName));
   const shown: string[] = [];
   let [remaining, unnamed] = [room.chars, named.length];
   for (const alike of byName.values()) {

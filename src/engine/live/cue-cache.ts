@@ -22,11 +22,11 @@ export class CueCache {
   private readonly keys = new Int32Array(CACHE_SLOTS);
   private readonly classes = new Array<CueClass>(CACHE_SLOTS).fill('none');
 
-  classify({ text, clears, fingerprintLow, fingerprintHigh, detail }: Line): CueClass {
+  classify({ text, clears, fingerprintLow, fingerprintHigh, namesHash }: Line): CueClass {
     if (clears) return 'cue';
-    const slot = (fingerprintLow ^ detail) & (CACHE_SLOTS - 1);
+    const slot = (fingerprintLow ^ namesHash) & (CACHE_SLOTS - 1);
     // Never 0, which is the key of an empty slot.
-    const key = (fingerprintHigh ^ detail) | 1;
+    const key = (fingerprintHigh ^ namesHash) | 1;
     if (this.keys[slot] !== key) {
       this.keys[slot] = key;
       this.classes[slot] = classifyText(text);

@@ -129,7 +129,7 @@ export class Cycles {
     const hasAllPassed = this.verdicts.take(entry);
     if (hasAllPassed) this.resolveAll(entry);
     if (entry.target) this.resolveFile(entry, entry.target);
-    else if (cue === 'built' || cue === 'verdict' || cue === 'idle') this.takeVerdict(entry);
+    else if (cue === 'built' || cue === 'verdict' || cue === 'idle') this.recordVerdict(entry);
     const isWhole = cue === 'built' || cue === 'verdict' || cue === 'restart' || address !== undefined;
     this.isIncremental = entry.target !== undefined || (this.isIncremental && !isWhole);
     this.record.work.isIncremental = this.isIncremental;
@@ -167,7 +167,7 @@ export class Cycles {
   }
 
   /** If the same verdict comes twice, the lines after the first were a cycle of their own. */
-  private takeVerdict(entry: CycleLine): void {
+  private recordVerdict(entry: CycleLine): void {
     const { pending } = this;
     const { source } = entry;
     const verdict = `${source} ${entry.body.split(' ', 1)[0]!} ${checkerOf(entry.body)}`;

@@ -1,3 +1,4 @@
+// Remembers failures from one cycle (one pass of a watcher, such as a rebuild) to the next.
 import { Recent } from '../../bounded/recent.js';
 import { failureDifferences, distinctFailures, PrintedFailures } from '../comparison/compare.js';
 import type { Failure } from '../comparison/record.js';

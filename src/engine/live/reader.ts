@@ -1,3 +1,5 @@
+// The reader for a process that is still running. An update is a digest of what it has printed since the last one, and
+// a cycle is one pass of a watcher, such as a rebuild.
 import type { DigestBody, ShownLine } from '../../digest/digest.js';
 import type { ScannedLines } from '../../input/scanned-lines.js';
 import type { Line } from '../../input/line.js';
@@ -132,7 +134,7 @@ export class LiveReader implements LineReader {
   private containsCue(batch: ScannedLines): boolean {
     const { records, length } = batch;
     const { bannerFingerprints } = this.cycles;
-    for (let index = 0, at = 0; index < length; index++, at += ScanField.Count) {
+    for (let index = 0, at = 0; index < length; index++, at += ScanField.Stride) {
       const slot = records[at + ScanField.FingerprintLow]! & (PLAIN_CACHE_SLOTS - 1);
       const fingerprint = records[at + ScanField.FingerprintHigh]!;
       if (bannerFingerprints.includes(fingerprint)) return true;

@@ -44,7 +44,7 @@ export class RecurringLines {
 
   takeBlock(batch: ScannedLines): void {
     const { records, length, firstNumber } = batch;
-    for (let index = 0, at = 0; index < length; index++, at += ScanField.Count) {
+    for (let index = 0, at = 0; index < length; index++, at += ScanField.Stride) {
       if (records[at + ScanField.Controls] === 0) {
         this.count(records[at + ScanField.FingerprintHigh]!, firstNumber + index, index);
         continue;

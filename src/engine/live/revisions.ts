@@ -1,4 +1,5 @@
 // Changes to a log's draft that make it suit a running process, where the present state matters most.
+// A piece is something that a digest could show, and a draft holds the pieces before any are chosen.
 import type { Draft, LinePiece } from '../../readers/draft.js';
 import type { KeptLine } from '../../signals/findings.js';
 import { bodyOf } from '../../signals/prefix.js';

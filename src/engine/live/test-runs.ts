@@ -1,3 +1,4 @@
+// Helps cycles.ts find where one pass of a test watcher ends and the next begins.
 import { testIn } from '../../signals/identity.js';
 import { anyOf, verdictOf } from '../../signals/patterns.js';
 import type { RunRecord } from '../comparison/record.js';

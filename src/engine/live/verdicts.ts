@@ -110,7 +110,7 @@ export class Verdicts {
       this.stopTracking();
     if (this.current?.isBelow && this.current.checker.trailer?.test(body)) return false;
     if (this.current?.isBelow) this.current = undefined;
-    const isFailedVerdict = this.takeFailedVerdict(entry);
+    const isFailedVerdict = this.recordFailedVerdict(entry);
     if (isFailedVerdict) return false;
     if (ECHOED.test(body)) {
       const checker = this.checkers.find(({ command }) => command.test(body));
@@ -120,7 +120,7 @@ export class Verdicts {
       if (checker) this.current = { checker, source, isBelow: false };
       this.uncovered.set(this.current?.source === source ? this.current.checker : undefined, line.number);
     }
-    const hasResolved = this.takePassedVerdict(entry);
+    const hasResolved = this.recordPassedVerdict(entry);
     return hasResolved && this.failed.size + this.uncovered.size === 0;
   }
 
@@ -130,7 +130,7 @@ export class Verdicts {
     for (const [checker, line] of this.uncovered) if (line < firstLine) this.uncovered.delete(checker);
   }
 
-  private takeFailedVerdict({ line, body, source }: CycleLine): boolean {
+  private recordFailedVerdict({ line, body, source }: CycleLine): boolean {
     for (const checker of this.checkers) {
       const key = this.workKey(checker.failed.exec(body), checker, source);
       // Other tools count their errors in the same words.
@@ -145,7 +145,7 @@ export class Verdicts {
   }
 
   /** Returns whether the line reports success on work that had failed. */
-  private takePassedVerdict({ body, source }: CycleLine): boolean {
+  private recordPassedVerdict({ body, source }: CycleLine): boolean {
     const before = this.failed.size;
     for (const [key, work] of this.failed) {
       const { checker } = work;

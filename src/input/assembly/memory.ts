@@ -1,4 +1,5 @@
-// Where everything lies in the scanner's memory, and the tables that it starts with.
+// AssemblyScript: the addresses of the scanner's buffers and tables in WebAssembly memory, and the code that fills the
+// tables at start-up. A window is the 64 bytes that the scanner reads at a time.
 
 const BLOCK_BYTES: usize = 256 << 10;
 export const RECORD_BYTES: usize = 44;
@@ -14,7 +15,7 @@ export const SPLATS: usize = SHUFFLES + 256 * 8;
 export const LANES: usize = SPLATS + 256 * 16;
 /** For each byte, whether a number may end before it: a space, punctuation or the first letter of a unit. */
 export const NUMBER_ENDS: usize = LANES + PADDING;
-/** A bit for each hash of a term's start. */
+/** A bit for each hash of the start of a term, which is a word of the caller's focus or intent. */
 export const TERMS: usize = NUMBER_ENDS + 256;
 export const TERMS_BITS: u64 = 16;
 /** For each ASCII code: its place in the alphabet, and its class in words.ts. */
@@ -22,7 +23,7 @@ export const LETTERS: usize = TERMS + (1 << (<usize>TERMS_BITS - 3));
 export const CLASSES: usize = LETTERS + 128;
 /** What was found in the last text, in addition to the return value. */
 export const RESULTS: usize = CLASSES + 128;
-/** A row for each stem, and for each three letters the number of the last stem that starts with them. */
+/** A row for each keyword stem (see stems.ts), and for each three letters the last stem that starts with them. */
 export const STEMS: usize = RESULTS + 256;
 export const STEM_HEADS: usize = STEMS + 512 * 16;
 export const INPUT: usize = STEM_HEADS + (2 << 15) + PADDING;

@@ -18,7 +18,7 @@ import { hashTerms } from './terms';
 import { bitsOf, equalTo, splat, within } from './vectors';
 
 export { INPUT, RECORDS, RESULTS, TERMS, TEXT } from './memory';
-export { addStems, sieveLineBytes, sieveLineText, sieveText } from './stems';
+export { addStems, prefilterLineBytes, prefilterLineText, prefilterText } from './stems';
 export { addTerm } from './terms';
 export { hashWords } from './words';
 
@@ -30,6 +30,11 @@ const TAB: u8 = 0x09;
 const LINE_FEED: u8 = 0x0a;
 const CARRIAGE_RETURN: u8 = 0x0d;
 const ESCAPE: u8 = 0x1b;
+const DASH: u8 = 0x2d;
+const DOT: u8 = 0x2e;
+const SLASH: u8 = 0x2f;
+const COLON: u8 = 0x3a;
+const UNDERSCORE: u8 = 0x5f;
 const CARET: u8 = 0x5e;
 const BRACKET: u8 = 0x5b;
 
@@ -40,21 +45,22 @@ function isSpecial(bytes: v128): v128 {
 
 /** A slash or a digit. */
 function isVariable(bytes: v128): v128 {
-  return within(bytes, 0x2f, 11);
+  // In ASCII, the ten digits come right after the slash.
+  return within(bytes, SLASH, 11);
 }
 
 /** A dash or a dot. */
 function isJoiner(bytes: v128): v128 {
-  return within(bytes, 0x2d, 2);
+  return within(bytes, DASH, 2);
 }
 
 /** A letter or an underscore. */
 function isLetter(bytes: v128): v128 {
-  return v128.or(within(v128.or(bytes, splat(0x20)), 0x61, 26), equalTo(bytes, 0x5f));
+  return v128.or(within(v128.or(bytes, splat(0x20)), 0x61, 26), equalTo(bytes, UNDERSCORE));
 }
 
 function isColon(bytes: v128): v128 {
-  return equalTo(bytes, 0x3a);
+  return equalTo(bytes, COLON);
 }
 
 function endsLine(at: usize): bool {
@@ -79,10 +85,11 @@ function digitsAt(at: usize): u32 {
 
 /** The magnitude of the number at `at`, or 0 if none starts there. Each step is about a factor of three. */
 function magnitudeOfNumber(at: usize): u32 {
-  at += <usize>(load<u8>(at) == 0x2d);
+  at += <usize>(load<u8>(at) == DASH);
   const digits = digitsAt(at);
   if (!digits || (digits < 8 && !load<u8>(NUMBER_ENDS + load<u8>(at + digits)))) return 0;
   let power = digits + 3;
+  // After "0.", each further zero lowers the power. A first digit of 3 or more adds one step.
   if (load<u16>(at) == 0x2e30) for (at += 2, power = 3; power > 1 && load<u8>(at) == 0x30; at++) power--;
   return 2 * power + <u32>(load<u8>(at) >= 0x33);
 }
@@ -101,10 +108,10 @@ function hashNumber(at: usize): u16 {
  */
 function classifyBareLine(start: usize, end: usize): u64 {
   if (end == start) return 0;
-  if (load<u8>(end - 1) == 0x3a) end--;
+  if (load<u8>(end - 1) == COLON) end--;
   let at = end - 1;
   while (at > start && at + 7 > end && <u8>((load<u8>(at) | 0x20) - 0x61) < 26) at--;
-  if (at > start && at < end - 1 && load<u8>(at) == 0x2e) return 1;
+  if (at > start && at < end - 1 && load<u8>(at) == DOT) return 1;
   return end - start == 64 || end - start == 76 ? 2 : 0;
 }
 
@@ -154,7 +161,7 @@ function hashKept(end: usize, seed: u64): u64 {
   return hash ^ (hash >> 32);
 }
 
-/** The length of the shortest term, or 0 if there are none. */
+/** The length of the shortest word of the caller's focus or intent, or 0 if there are none. */
 let shortestTerm: u32 = 0;
 /** Set if the lines of the last scan must be searched for the start of a private key. */
 export let mayHoldKey = false;
@@ -230,6 +237,7 @@ function hashLine(at: usize, record: usize, hashesValues: bool): usize {
     lastJoiner = joiners >> 63;
     lastColons = colons >> 62;
   }
+  // The last argument of each store is a field's byte offset: four times its `ScanField` in ../scan.ts.
   store<u64>(
     record,
     hashKept(
@@ -270,6 +278,7 @@ function uncolour(at: usize, end: usize): bool {
       continue;
     }
     store<u32>(to, ESCAPE | ((<u32>last) << 8) | (0x20 << 16));
+    // A colour code ends in `m`, and leaves nothing.
     to += last == 0x6d ? 0 : 3;
     at = next + 1;
     found = true;

@@ -1,4 +1,5 @@
-// Finds the terms of a focus or an intent in a line, by the hashes of their starts.
+// AssemblyScript: finds terms in a line, by the hashes of their first five bytes. A term is a word of the caller's
+// focus or intent. A line that has one gets another hash, so it is not counted away among lines that look like it.
 import { INPUT, MIX, TERMS, TERMS_BITS, WINDOW } from './memory';
 import { bitsOf, within } from './vectors';
 

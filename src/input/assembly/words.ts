@@ -1,4 +1,5 @@
-// Hashes a line's words and punctuation, with numbers, ids and paths masked. ../../readers/log/words.ts reads the results.
+// AssemblyScript: hashes a line's words and punctuation, with numbers, ids and paths masked. ../../readers/log/words.ts
+// reads the results.
 import { CLASSES, RESULTS, TEXT } from './memory';
 
 const SPACE: u8 = 0;

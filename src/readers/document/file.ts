@@ -4,7 +4,7 @@ import { lengthOf } from '../../digest/measure.js';
 import type { Line } from '../../input/line.js';
 import { DOCUMENT_PLAN } from '../../select/tiers.js';
 import type { Features } from '../../select/weights.js';
-import { mayAlarm } from '../../signals/sieve.js';
+import { mayBeFailure } from '../../signals/prefilter.js';
 import { type AnswerDraft, AnswerReader } from '../answer.js';
 import type { LinePiece } from '../draft.js';
 import type { Hints, RenderRequest } from '../reader.js';
@@ -120,7 +120,8 @@ export abstract class FileReader extends AnswerReader {
       pieces,
       plan: DOCUMENT_PLAN,
       overview: new NamesOverview(labels, total, measure),
-      remarks: this.isFirstLineUnknown && !numbering.hasGutter ? ['line numbers count from the start of this output'] : [],
+      remarks:
+        this.isFirstLineUnknown && !numbering.hasGutter ? ['line numbers count from the start of this output'] : [],
       gap: numbering.gap,
       filler: (number) => (fillers.has(number) ? factory.quote(fillers.get(number)!) : undefined),
       fillsUpTo,
@@ -148,7 +149,7 @@ export abstract class FileReader extends AnswerReader {
     if ((hasGutter || this.isOnlyFile) && !this.isPage) return false;
     const shouldCheck =
       !this.isInQuotedText &&
-      (!this.store.isFull || (text.charCodeAt(0) > SPACE && mayAlarm(text.slice(0, ERROR_SEARCH_CHARS))));
+      (!this.store.isFull || (text.charCodeAt(0) > SPACE && mayBeFailure(text.slice(0, ERROR_SEARCH_CHARS))));
     if (shouldCheck && isToolOutput(text)) this.outputLinesLeft = this.isChained ? Infinity : OUTPUT_LINES;
     this.outputLinesLeft--;
     return this.outputLinesLeft >= 0;

@@ -7,7 +7,7 @@ const LOW_BITS = 0x01010101;
 /** After this many lines far above a ceiling, the ceiling counts as too low and is raised. */
 const MAX_OUTLIERS = 8;
 
-/** Compares all four sizes at once. */
+/** Compares all four sizes at once: subtracting clears a byte's high bit only where the size exceeds the ceiling. */
 export const isWithin = (sizes: number, ceiling: number): boolean =>
   (((ceiling | HIGH_BITS) - sizes) & HIGH_BITS) === HIGH_BITS;
 

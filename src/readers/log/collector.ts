@@ -176,7 +176,7 @@ export class Collector {
     if (tally) this.valueTracker.examples.set(tally, this.store.keep(entry));
     // Once the pool refuses ordinary lines, there is no need to distinguish them by their paths and names.
     const isRoutine = isCountOnly && fingerprint.seen === 1 && template.severity === PLAIN && !fingerprint.hasMaskedKey;
-    fingerprint.coversAnyDetail ||= isRoutine && !this.targets?.test(line.text);
+    fingerprint.coversAnyNames ||= isRoutine && !this.targets?.test(line.text);
     const needsText =
       this.mustReadAll ||
       fingerprint.data ||
@@ -239,7 +239,7 @@ export class Collector {
   /** The template that `read` would give a line that it skips in a flood, if `push` would do nothing more with the line. */
   private floodTemplateAt(batch: ScannedLines, index: number): LineTemplate | undefined {
     const { records } = batch;
-    const record = index * ScanField.Count;
+    const record = index * ScanField.Stride;
     if (this.templates.knows(records[record + ScanField.FingerprintLow]!, records[record + ScanField.FingerprintHigh]!))
       return undefined;
     const template = this.fastCounter.has(batch, index) ? undefined : this.floodDetector.templateForBytes(batch, index);

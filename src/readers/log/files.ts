@@ -1,3 +1,5 @@
+// Tracks which files a log's failures and warnings name, so that the same error in another file is not taken for a
+// repeat.
 import type { Line } from '../../input/line.js';
 import { smallHash } from '../../signals/numbers.js';
 import { SMALL_GROUP_SIZE, type LineFingerprint, type LineTemplate } from './template.js';

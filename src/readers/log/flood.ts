@@ -1,8 +1,10 @@
+// Keeps the log reader fast in a flood: output in which nearly every line has a new fingerprint (the scanner's hash of
+// a line without its numbers and paths). Such lines are then sorted by their error keywords alone.
 import type { ScannedLines } from '../../input/scanned-lines.js';
 import type { Line } from '../../input/line.js';
 import { ScanField } from '../../input/scan.js';
 import { PLAIN } from '../../signals/failure.js';
-import { signsOfBytes, signsOfLine } from '../../signals/sieve.js';
+import { keywordHashOfBytes, keywordHashOfLine } from '../../signals/prefilter.js';
 import { salted } from './template-table.js';
 import { LINES_BEFORE } from './store.js';
 import type { LineTemplate } from './template.js';
@@ -19,9 +21,12 @@ interface KeywordStats {
   template: LineTemplate | undefined;
 }
 
-/** The template that a flood's lines may be given. Keywords that were harmless so far may be a real failure next time. */
-const floodTemplateOf = ({ fingerprints, template }: KeywordStats, signs: number): LineTemplate | undefined =>
-  fingerprints >= FLOOD_FINGERPRINTS && (signs === 0 || template?.severity !== PLAIN) ? template : undefined;
+/**
+ * The template that a flood's lines may be given unclassified. Lines that have error keywords but were harmless so far
+ * get none, since the next one may be a real failure.
+ */
+const floodTemplateOf = ({ fingerprints, template }: KeywordStats, keywordHash: number): LineTemplate | undefined =>
+  fingerprints >= FLOOD_FINGERPRINTS && (keywordHash === 0 || template?.severity !== PLAIN) ? template : undefined;
 
 /**
  * Classifying a new fingerprint is costly. In a flood of them, a line with the flood's keywords cannot outrank those
@@ -43,24 +48,25 @@ export class FloodDetector {
     this.fingerprints++;
     if (this.fingerprints <= FINGERPRINTS_BEFORE_FLOOD || line.stderr || line.text.length > MAX_SKIPPED_LINE_CHARS)
       return undefined;
-    const signs = signsOfLine(line.text);
-    const key = salted(signs, line.terms);
+    const keywordHash = keywordHashOfLine(line.text);
+    const key = salted(keywordHash, line.terms);
     const stats = this.statsByKeywords.get(key) ?? { fingerprints: 0, template: undefined };
     if (stats.fingerprints === 0 && this.statsByKeywords.size < MAX_KEYWORD_SETS) this.statsByKeywords.set(key, stats);
     this.last = stats;
-    const template = floodTemplateOf(stats, signs);
+    const template = floodTemplateOf(stats, keywordHash);
     this.hasBegun ||= template !== undefined;
     return template;
   }
 
   /** What `templateFor` would return for an undecoded line, if its bytes are enough to decide. */
   templateForBytes(batch: ScannedLines, index: number): LineTemplate | undefined {
-    const record = index * ScanField.Count;
+    const record = index * ScanField.Stride;
     const isLong = batch.start(index + 1) - batch.start(index) > MAX_SKIPPED_LINE_CHARS;
-    const signs = isLong || batch.records[record + ScanField.Controls] !== 0 ? undefined : signsOfBytes(batch, index);
-    if (signs === undefined) return undefined;
-    const stats = this.statsByKeywords.get(salted(signs, batch.records[record + ScanField.Terms]!));
-    return stats && floodTemplateOf(stats, signs);
+    const keywordHash =
+      isLong || batch.records[record + ScanField.Controls] !== 0 ? undefined : keywordHashOfBytes(batch, index);
+    if (keywordHash === undefined) return undefined;
+    const stats = this.statsByKeywords.get(salted(keywordHash, batch.records[record + ScanField.Terms]!));
+    return stats && floodTemplateOf(stats, keywordHash);
   }
 
   /** Records how the line that was last given to `templateFor` was classified. */

@@ -30,7 +30,7 @@ export class Outages {
     }
     const { current } = this;
     if (severity.name !== 'plain' || !current) return false;
-    const isFailedPath = current.failedPaths.has(entry.line.detail);
+    const isFailedPath = current.failedPaths.has(entry.line.namesHash);
     if (current.recovery && !isFailedPath) return false;
     current.recovery = entry;
     if (isFailedPath) this.current = undefined;
@@ -47,7 +47,7 @@ export class Outages {
   private addFailure(entry: StoredLine, template: LineTemplate): void {
     const known = this.byTemplate.get(template);
     const failedPaths = known?.failedPaths ?? new Set();
-    if (failedPaths.size < MAX_FAILED_PATHS) failedPaths.add(entry.line.detail);
+    if (failedPaths.size < MAX_FAILED_PATHS) failedPaths.add(entry.line.namesHash);
     this.current = { failedPaths, lastFailure: entry };
     if (known || this.byTemplate.size < MAX_OUTAGES) this.byTemplate.set(template, this.current);
   }

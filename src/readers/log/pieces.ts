@@ -181,7 +181,9 @@ export class LogPieces {
     if (
       group.wasShown &&
       entry.template.wasShown &&
-      (severity === PLAIN || entry.repeat > 0 || entry.line.detail === this.representatives.get(group)!.line.detail)
+      (severity === PLAIN ||
+        entry.repeat > 0 ||
+        entry.line.namesHash === this.representatives.get(group)!.line.namesHash)
     )
       return false;
     if (group.count <= SMALL_GROUP_SIZE && (severity !== PLAIN || role === 'summary' || group.count <= RARE_GROUP_SIZE))

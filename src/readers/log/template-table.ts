@@ -1,13 +1,16 @@
+// The log reader's index of the lines that it has seen. A fingerprint is the scanner's cheap hash of a line without its
+// numbers and paths. It leads to a template, which stands for all lines that are the same but for numbers, ids and
+// paths.
 import { Sketch } from '../../bounded/sketch.js';
 import { HashTable } from '../../bounded/table.js';
 import { blobKind } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { importantRanges } from '../../input/text.js';
 import { codesOf, classifySeverity, PLAIN } from '../../signals/failure.js';
-import { Gate } from '../../signals/gates.js';
+import { PatternGroup } from '../../signals/pattern-groups.js';
 import { outcomeOf, verdictOf } from '../../signals/patterns.js';
 import { withoutTag, withoutTimes } from '../../signals/prefix.js';
-import { hasMark, sieve, type Sieved } from '../../signals/sieve.js';
+import { hasMark, prefilter, type PrefilterResult } from '../../signals/prefilter.js';
 import { headingOf } from './roles.js';
 import {
   type SimilarityKey,
@@ -33,6 +36,8 @@ const COMMON_WORD_COUNT = 8;
 const VERDICTS = [undefined, 'passed', 'skipped', 'started'];
 const HEADINGS = [undefined, 'path', 'title', 'section'];
 const SALTS = { stderr: 0x5bd1e995, key: 0x1b873593, codes: 0x2545f491 };
+/** In place of the prefilter's result, this has every pattern tried. */
+const UNFILTERED: PrefilterResult = { keywordHash: 1, groups: PatternGroup.All };
 
 /** Derives another hash from `hash` and `salt`. */
 export const salted = (hash: number, salt: number): number => (hash + Math.imul(salt + 1, 0x9e3779b1)) | 0;
@@ -56,41 +61,41 @@ export class TemplateTable {
     return this.templates.values();
   }
 
-  /** Takes a fingerprint's key without the bits for focus and intent terms. */
+  /** Whether a fingerprint has been seen. `high` must not have the hash of the focus and intent words mixed in. */
   knows(low: number, high: number): boolean {
     return this.fingerprints.get(low, high) !== undefined;
   }
 
   fingerprintOf(line: Line): LineFingerprint {
     const { fingerprints } = this;
-    const { fingerprintLow: low, detail } = line;
+    const { fingerprintLow: low, namesHash } = line;
     let high = highKeyOf(line);
     let fingerprint = fingerprints.get(low, high);
     if (!fingerprint) {
       // Focus and intent terms do not change how a line is classified.
       const bare = high ^ line.terms;
       const like = fingerprints.get(low, bare) ?? this.add(this.analyse(low, bare, line));
-      fingerprint = bare === high ? like : this.add(like.copy(high, detail));
+      fingerprint = bare === high ? like : this.add(like.copy(high, namesHash));
     }
     if (fingerprint.hasCodes) {
       high = salted(high, codesOf(textToClassify(line)) ^ SALTS.codes);
       fingerprint = fingerprints.get(low, high) ?? this.add(this.analyse(low, high, line));
     }
-    if (fingerprint.coversAnyDetail || fingerprint.detail === detail) return fingerprint;
+    if (fingerprint.coversAnyNames || fingerprint.namesHash === namesHash) return fingerprint;
     // Lines with one fingerprint are split further by their paths and names: failures always, and others while they are
     // few.
-    high = salted(high, detail);
+    high = salted(high, namesHash);
     const known = fingerprints.get(low, high);
     if (known) return known;
     if (fingerprint.hasMaskedKey) return this.add(this.analyse(low, high, line));
     fingerprint.variants++;
-    fingerprint.coversAnyDetail = fingerprint.variants >= SMALL_GROUP_SIZE && fingerprint.template.severity === PLAIN;
-    return this.add(fingerprint.copy(high, detail));
+    fingerprint.coversAnyNames = fingerprint.variants >= SMALL_GROUP_SIZE && fingerprint.template.severity === PLAIN;
+    return this.add(fingerprint.copy(high, namesHash));
   }
 
   /** A template for an unfinished line, which is not added to the tables. */
   preview(line: Line): LineTemplate {
-    const template = new LineTemplate(classify(line, textToClassify(line), { signs: 1, gates: Gate.All }), 0, 0, [], 0);
+    const template = new LineTemplate(classify(line, textToClassify(line), UNFILTERED), 0, 0, [], 0);
     return Object.assign(template, { count: 1, fingerprints: 1, lastLine: line.number });
   }
 
@@ -114,21 +119,21 @@ export class TemplateTable {
     const data = nonTextKindOf(line);
     const text = textToClassify(line, data);
     const { hash, count, hasMaskedKey } = this.words.read(text);
-    const sieved = sieve(text);
-    const { signs, gates } = sieved;
-    const codes = signs === 0 ? 0 : codesOf(text, gates);
-    const classification = classify(line, text, sieved);
+    const prefiltered = prefilter(text);
+    const { keywordHash, groups } = prefiltered;
+    const codes = keywordHash === 0 ? 0 : codesOf(text, groups);
+    const classification = classify(line, text, prefiltered);
     const outcome = classification.verdict && outcomeOf(withoutTag(text), classification.verdict);
     const category = salted(Math.imul(codes, 257), classification.key);
     let template = this.templates.get(hash, category ^ count);
     if (!template) {
       if (this.templates.isFull) this.evictTemplates();
-      template = this.newTemplate(classification, category, salted(signs ^ (count << 24), classification.key));
+      template = this.newTemplate(classification, category, salted(keywordHash ^ (count << 24), classification.key));
       template.outcome = outcome;
       template.hasCodes = codes !== 0;
       this.templates.set(hash, category ^ count, template);
     }
-    return new LineFingerprint(low, high, line.detail, template, line.repaints > 0, data, codes !== 0, hasMaskedKey);
+    return new LineFingerprint(low, high, line.namesHash, template, line.repaints > 0, data, codes !== 0, hasMaskedKey);
   }
 
   private newTemplate(classification: Classification, category: number, similarityKey: SimilarityKey): LineTemplate {
@@ -193,10 +198,10 @@ function textToClassify(line: Line, data = nonTextKindOf(line)): string {
 /** There are few classifications, so templates share the objects. */
 const classifications = new Map<number, Classification>();
 
-function classify({ stderr }: Line, text: string, { signs, gates }: Sieved): Classification {
+function classify({ stderr }: Line, text: string, { keywordHash, groups }: PrefilterResult): Classification {
   const body = withoutTag(text);
-  const severity = signs !== 0 || (body !== text && hasMark(body)) ? classifySeverity(body, gates) : PLAIN;
-  const verdict = severity === PLAIN ? verdictOf(body, gates) : undefined;
+  const severity = keywordHash !== 0 || (body !== text && hasMark(body)) ? classifySeverity(body, groups) : PLAIN;
+  const verdict = severity === PLAIN ? verdictOf(body, groups) : undefined;
   const heading = headingOf(body);
   const key = ((severity.id * 4 + VERDICTS.indexOf(verdict)) * 4 + HEADINGS.indexOf(heading)) * 2 + Number(stderr);
   if (!classifications.has(key)) classifications.set(key, { severity, verdict, heading, key });

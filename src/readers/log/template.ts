@@ -33,7 +33,7 @@ export class LineTemplate {
   fingerprints = 0;
   /** Whether an earlier update showed such a line. */
   wasShown = false;
-  /** The usual sizes of its numbers (see ceiling.ts), and how many lines have been far above them. */
+  /** The largest usual size of each of its numbers (see ceiling.ts), or -1 at first, and how many lines exceeded it. */
   ceiling = -1;
   outlierCount = 0;
   /** Counts of its lines, by the values of their numbers. */
@@ -41,7 +41,10 @@ export class LineTemplate {
   /** For a failure or a warning: hashes of the files that its lines name. */
   files: Set<number> | undefined = undefined;
   linesCheckedForFiles = 0;
-  /** The one of `siblingKeys` that most earlier templates had, if they were enough to make a group. */
+  /**
+   * Siblings are templates that differ in one word, like "Compiling serde" and "Compiling libc". This is the one of
+   * `siblingKeys` that most earlier templates had, if they were enough to make a group.
+   */
   siblingKey: number | undefined = undefined;
   /** For a test's line: its verdict in the tool's own words. Only tests with the same verdict are alike. */
   outcome: string | undefined = undefined;
@@ -70,31 +73,32 @@ export class LineTemplate {
 export class LineFingerprint {
   /** How many such lines there have been in this update. */
   seen = 0;
-  /** How many other fingerprints differ from it only in their detail, which is the hash of a line's paths and names. */
+  /** How many other fingerprints differ from it only in `namesHash`. */
   variants = 0;
-  /** Set once it covers lines of any detail. */
-  coversAnyDetail = false;
+  /** Set once its lines are no longer told apart by their paths and names. */
+  coversAnyNames = false;
 
   constructor(
     /** The two halves of its key. */
     readonly low: number,
     readonly high: number,
-    readonly detail: number,
+    /** A hash of the paths and names in its lines, which the key leaves out. */
+    readonly namesHash: number,
     readonly template: LineTemplate,
     readonly repaints: boolean,
     readonly data: NonText | undefined,
     /** Set if its lines have codes, such as an HTTP status, which can be read only from their text. */
     readonly hasCodes: boolean,
-    /** Set if its lines start with a key that the scanner masks for its digits. Each detail then has its own template. */
+    /** Set if its lines start with a key that the scanner masks for its digits. Each key then has its own template. */
     readonly hasMaskedKey: boolean,
   ) {}
 
   /** Another fingerprint of the same template. */
-  copy(high: number, detail: number): LineFingerprint {
+  copy(high: number, namesHash: number): LineFingerprint {
     return new LineFingerprint(
       this.low,
       high,
-      detail,
+      namesHash,
       this.template,
       this.repaints,
       this.data,

@@ -1,11 +1,16 @@
-// Counts a template's lines by the values of their numbers, so that a number that deviates from a constant can be found.
+// Counts a template's lines by the values of their numbers, to find the one `retries=3` among a thousand `retries=0`. A
+// number is "watched" while it may still be such a constant. One that keeps changing, such as a duration, stops being
+// watched. A slot is a number's position among the last eight of its line.
 import { VALUE_SLOTS, valueAt, type ValueHashes } from '../../input/scan.js';
 
 /** With more sets of values than this in one template, its most varied number is no longer watched. */
 const MAX_TALLIES = 32;
 export const SLOTS = Array.from({ length: VALUE_SLOTS }, (_, slot) => slot);
 
-/** A number that changes more often than this is no constant. Each change costs a decoded line, so the allowed share falls. */
+/**
+ * A number that changes more often than this is no constant. Each change means decoding a line, which is slow, so the
+ * limit grows more slowly than the log: 41 changes in 100 lines, and 816 in 10,000.
+ */
 const maxChanges = (lines: number): number => 16 + Math.min(lines / 4, 8 * Math.sqrt(lines));
 
 /** The lines of one template whose watched numbers have the same values. */
@@ -23,7 +28,7 @@ const WATCH_ALL: ValueHashes = [-1, -1, -1, -1];
 export class ValueTallies implements ValueTally {
   count = 0;
   lastLine = 0;
-  /** A mask over `Values`, with bits set for each number that may still be a constant. */
+  /** A mask over `ValueHashes`, with bits set for each number that may still be a constant. */
   watched = WATCH_ALL;
   /** Set if numbers went unwatched for lack of memory, and not because they vary. */
   isPartial = false;

@@ -1,3 +1,5 @@
+// Helps the log reader find a line whose number differs from the usual one. A tally counts the lines of a template that
+// have the same numbers: see value-tallies.ts.
 import { LAST_LINE_WITH_VALUES, type ValueHashes } from '../../input/scan.js';
 import type { StoredLine } from './store.js';
 import { type ValueTally, ValueTallies } from './value-tallies.js';
@@ -17,7 +19,8 @@ export class ValueTracker {
     if (number > LAST_LINE_WITH_VALUES) return undefined;
     if (template.values) return this.learnIn(template.values, values, lines);
     template.values = new ValueTallies(values);
-    // A template's first line needs no keeping here: the pool is offered it, unless many similar templates came before.
+    // A template's first line is a candidate for the digest anyway, unless it is one of many templates that differ in
+    // one word. Only then may it have to be kept here.
     if (template.siblingKey === undefined || this.tallyCount >= MAX_HELD_TALLIES) return undefined;
     const siblings = this.bySiblingKey.get(template.siblingKey);
     const hasNewValues = !siblings || this.learnIn(siblings, values, 0) !== undefined;

@@ -1,4 +1,5 @@
 // Finds the files that the text of a result came from.
+// An envelope is a result that is a JSON object around the output itself, which is its payload.
 
 import { basename, dirname, resolve } from 'node:path';
 import {

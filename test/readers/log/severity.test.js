@@ -64,7 +64,7 @@ for (const [level, samples] of Object.entries(LINES)) {
   });
 }
 
-t.test('the sieve hides no failure or warning in the captures', async (t) => {
+t.test('the prefilter hides no failure or warning in the captures', async (t) => {
   const all = CAPTURES.flatMap((name) => capture(name).output.split('\n')).filter(
     (line) => line.length < 400 && !line.includes('\x1b'),
   );

@@ -1,4 +1,4 @@
-"""Taps background processes at the point where Hermes reads their output, so the command itself runs unchanged."""
+"""Copies the output of background processes to a tap (see tap.py) as Hermes reads it. The command runs unchanged."""
 
 import re
 import threading

@@ -1,4 +1,4 @@
-"""Buffers a process's raw output until the tap can send it. The buffer is in memory only."""
+"""Buffers a process's raw output in memory, until tap.py can send it to the engine."""
 
 from collections import deque
 from dataclasses import dataclass

@@ -22,13 +22,13 @@ def warn_once(message: str) -> None:
 
 
 @contextmanager
-def failing_open(consequence: str) -> Iterator[None]:
-    """Logs any error in the block, with its `consequence` for the user, and continues after the block."""
+def failing_open(*, on_error: str) -> Iterator[None]:
+    """Logs any error in the block, and continues after it. `on_error` says what the user then loses."""
     try:
         yield
     except Unsupported as reason:
-        warn_once(f"{consequence}: {reason}")
+        warn_once(f"{on_error}: {reason}")
     except EngineError as error:
-        log.warning("%s: %s", consequence, error)
+        log.warning("%s: %s", on_error, error)
     except Exception:
-        log.exception(consequence)
+        log.exception(on_error)

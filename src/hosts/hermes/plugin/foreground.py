@@ -96,7 +96,7 @@ def patch_collector() -> None:
 
     def initialize_and_tap(self: Any, *args: Any, **kwargs: Any) -> None:
         initialize(self, *args, **kwargs)
-        with failing_open("a command is not tapped"):
+        with failing_open(on_error="a command is not tapped"):
             # Hermes' internal commands use collectors without a limit, and are not tapped.
             new_capture = open_capture.get()
             if new_capture and self.max_chars < sys.maxsize:

@@ -38,7 +38,7 @@ class Hooks:
         call = Call.of(tool_name, args, ids)
         if refusal := self._refusal(call):
             return to_text({"error": refusal})
-        with failing_open("a saved copy is not on the backend"):
+        with failing_open(on_error="a saved copy is not on the backend"):
             self._copies.upload_referenced(call)
         if call.id and tool_name == "terminal" and self._settings.tap != "off":
             return self._run_tapped(call, lambda: next_call(args))
@@ -52,7 +52,7 @@ class Hooks:
 
     def pre_api_request(self, conversation_history: Any = None, user_message: Any = None, **ids: Any) -> None:
         call = Call.of("", {}, ids)
-        with failing_open("repeats are sent in full"):
+        with failing_open(on_error="repeats are sent in full"):
             history = conversation_history if isinstance(conversation_history, list) else None
             self._context(call).observe(call.request_id, text_of(user_message), history)
             if history is None:
@@ -63,12 +63,12 @@ class Hooks:
         if not getattr(assistant_message, "tool_calls", None):
             self._remove_uploaded(Call.of("", {}, ids).session_id)
         if self._settings.use_intent:
-            with failing_open("the model's last message is not used"):
+            with failing_open(on_error="the model's last message is not used"):
                 self._context(Call.of("", {}, ids)).note_reply(assistant_message)
 
     def pre_llm_call(self, user_message: Any = None, session_id: str | None = None, **_: Any) -> Json | None:
         """Adds a digest to the completion notice of a background process, which arrives as the user's message."""
-        with failing_open("a completion notice stays as it was"):
+        with failing_open(on_error="a completion notice stays as it was"):
             reader_params = {"session": session_id or "", "tool": "process"}
             if digests := self._results.background.digests_for(str(user_message), reader_params):
                 return {"context": "\n".join(digests)}
@@ -76,7 +76,7 @@ class Hooks:
 
     def end_session(self, session_id: str | None = None, **_: Any) -> None:
         self._remove_uploaded(session_id or "")
-        with failing_open("a session could not be closed"):
+        with failing_open(on_error="a session could not be closed"):
             self._contexts.remove(session_id or "")
             self._engine.notify("close", {"session": session_id or ""})
 
@@ -92,27 +92,27 @@ class Hooks:
         )
 
     def _remove_uploaded(self, session_id: str) -> None:
-        with failing_open("a saved copy stays on the backend"):
+        with failing_open(on_error="a saved copy stays on the backend"):
             self._copies.remove_uploaded(session_id)
 
     def _refusal(self, call: Call) -> str | None:
-        with failing_open(f"a call of {call.tool} was not checked"):
+        with failing_open(on_error=f"a call of {call.tool} was not checked"):
             return guard.refusal(self._engine, call, self._context(call)) if call.id else None
         return None
 
     def _run_tapped(self, call: Call, run: Callable[[], Any]) -> Any:
         intent = self._context(call).intent
         with ExitStack() as taps:
-            with failing_open("commands are not tapped"):
-                redaction.require()
+            with failing_open(on_error="commands are not tapped"):
+                redaction.check_supported()
                 if call.args.get("background"):
                     taps.enter_context(self._results.background.starting(intent))
                 elif self._settings.tap == "all":
                     taps.enter_context(self._results.foreground.capturing(call, intent))
             result = run()
-            with failing_open("commands are not tapped"):
+            with failing_open(on_error="commands are not tapped"):
                 if name := parse_envelope(result).get("session_id"):
-                    redaction.require()
+                    redaction.check_supported()
                     self._results.background.follow(str(name), intent)
         return result
 
@@ -123,10 +123,10 @@ class Hooks:
             return None
         context = self._context(call)
         text = result
-        with failing_open(f"the result of {call.tool} passes unchanged"):
+        with failing_open(on_error=f"the result of {call.tool} passes unchanged"):
             text = self._results.shorten(call, result, context)
-        with failing_open("a tap could not be closed"):
+        with failing_open(on_error="a tap could not be closed"):
             self._results.foreground.discard(call)
-        with failing_open("repeats are sent in full"):
+        with failing_open(on_error="repeats are sent in full"):
             self._engine.notify("sent", {**call.params, "args": None, "text": text})
         return None if text == result else text

@@ -22,7 +22,11 @@ def tap_faults(plugin: Any) -> list[str]:
     if plugin is None:
         return ["plugins.isolation is host, so Weir sees neither a command's output as it comes nor its `cd`"]
     faults = []
-    for requirement in (plugin.redaction.require, plugin.internals.process_registry, plugin.internals.collector_class):
+    for requirement in (
+        plugin.redaction.check_supported,
+        plugin.internals.process_registry,
+        plugin.internals.collector_class,
+    ):
         try:
             requirement()
         except plugin.faults.Unsupported as reason:

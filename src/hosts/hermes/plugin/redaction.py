@@ -22,8 +22,8 @@ MODULE = "agent.redact"
 RULE_TYPES = (re.Pattern, FunctionType, str, int, tuple, list, dict, set, frozenset)
 
 
-def require() -> None:
-    """Raises Unsupported unless Weir can hide everything in tapped text that Hermes would hide from the model."""
+def check_supported() -> None:
+    """Raises Unsupported unless Weir can hide all that Hermes would hide in a process's raw output."""
     if SAMPLE_SECRET in Redactor("").mask(SAMPLE_SECRET):
         raise Unsupported("Hermes' redaction of secrets is off")
     if internals.has_output_filter():

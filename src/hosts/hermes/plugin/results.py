@@ -38,7 +38,7 @@ class Results:
 
     def _digest(self, call: Call, result: str, context: Context) -> str:
         deadline = self._engine.deadline()
-        with failing_open("repeats are sent in full"):
+        with failing_open(on_error="repeats are sent in full"):
             context.send(deadline)
         envelope = parse_envelope(result) if call.tool in (*PROCESS_TOOLS, *TRUNCATING_TOOLS) else {}
         capture = self.foreground.capture_of(call)
@@ -49,7 +49,7 @@ class Results:
             "reader": f"{call.session_id} {context.context_resets}",
         }
         look = whole = None
-        with failing_open("a result is shortened as Hermes has cut it"):
+        with failing_open(on_error="a result is shortened as Hermes has cut it"):
             if call.tool in PROCESS_TOOLS:
                 look = self.background.look(call.args, envelope, deadline, reader_params)
             elif uncut.is_cut(envelope) and capture and capture.tap:
@@ -81,7 +81,7 @@ class Results:
             return uncut.from_raw("".join(capture.chunks), envelope["output"], Redactor(call.command))
         if not uncut.COPY_FOLDERS.keys() & envelope.keys():
             return None
-        redaction.require()
+        redaction.check_supported()
         return uncut.from_copy(envelope, Redactor(call.command))
 
     @staticmethod

@@ -1,5 +1,6 @@
-"""Streams one process's output to the engine. Feeding a tap only adds to a backlog, and never blocks.
+"""A tap streams one process's output to the engine, Weir's Node process. A look asks for a digest of it so far.
 
+Feeding a tap only adds to a backlog, and never blocks.
 A thread takes the backlog in batches, masks the secrets in each, and sends it while the next batch is masked.
 """
 
@@ -82,6 +83,7 @@ class Tap:
     def look(self, envelope: Json, field: str, deadline: float, reader_params: Json) -> Json | None:
         """Returns `envelope` with a digest in `field`: of the whole run if it has ended, else of what is new.
 
+        `envelope` is the tool's JSON result, and `field` the key under which it holds the output.
         Returns None if the engine has seen nothing of the process, or never changes this tool's results.
         """
         with self._lock:
@@ -91,6 +93,7 @@ class Tap:
         if waiting or self._is_failing:
             # The digest lacks the latest lines, which Hermes has.
             result["last_output"] = str(envelope.get(field, ""))[-LAST_OUTPUT_CHARS:]
+        # "frame" is how many characters the result takes without the digest.
         status: Json = {"whole": self.has_ended, "total": total, "waiting": waiting, "frame": len(to_text(result))}
         status["silentSeconds"] = time.monotonic() - self._fed_at
         if isinstance(envelope.get("exit_code"), int):

@@ -123,7 +123,7 @@ class OffloadingCleaner:
         """Called when the output pauses or ends, so that no worker sits idle for a quiet process."""
         self._chars_since_pause = 0
         if self._worker:
-            with failing_open("a line of output may be missed"):
+            with failing_open(on_error="a line of output may be missed"):
                 self._cleaner = self._worker.fetch_cleaner()
         self._stop_worker()
 

@@ -1,3 +1,4 @@
+// Saves the output of a process that Hermes runs to a file, in which the agent can read what a digest left out.
 import { stripVTControlCharacters } from 'node:util';
 import type { CopyFolder } from '../../../session/keep.js';
 

@@ -1,3 +1,5 @@
+// The requests that the Hermes plugin sends about a tap, which follows the whole output of one process. `tap.write`
+// adds output, and `tap.look` asks for a digest of it.
 import { Recent } from '../../../bounded/recent.js';
 import type { EngineOptions } from '../../../engine/options.js';
 import { type Methods, ParamsError } from '../../../serve/rpc.js';

@@ -81,7 +81,7 @@ export class Tap {
   }
 
   look(look: LookRequest, budget: number): LookResult {
-    const { reader = '', whole, total = this.position, waiting = 0, frame = 0 } = look;
+    const { reader = '', whole, total = this.position, waiting = 0, frame: otherFieldChars = 0 } = look;
     const last = this.readers.get(reader);
     // The compactor knows only what is new since the last look by any reader. A reader who missed that look gets
     // everything.
@@ -95,7 +95,7 @@ export class Tap {
     // Space for the path is always reserved, since only the finished digest shows whether anything was cut.
     const noteChars = `, "_weir": "${[...notes, lineNumbersNote(this.copy.pathOfSameLength, true)].join(' · ')}"`
       .length;
-    const room = Math.max(MIN_BUDGET, budget - frame - noteChars);
+    const room = Math.max(MIN_BUDGET, budget - otherFieldChars - noteChars);
     const text = this.render(look, isBehind, { budget: room, measure: escapedLength });
     if (!whole) {
       this.lastLookPosition = this.position;

@@ -49,7 +49,7 @@ export class JsonLinesReader extends AnswerReader {
       const tokens = this.tokenizer.read(text);
       if (!tokens) return this.pushUncounted(line);
       const { repaired } = this.tokenizer;
-      if (repaired) this.syntaxError ??= invalidAt(line.number, repaired.at + 1, repaired.slip);
+      if (repaired) this.syntaxError ??= invalidAt(line.number, repaired.at + 1, repaired.syntaxError);
       const wrapped = unwrapOutput(tokens);
       if (wrapped) {
         this.wrapperKey = wrapped.key;

@@ -3,7 +3,7 @@ import type { Line } from '../../../input/line.js';
 import { detach } from '../../../input/text.js';
 import { TABLE_PLAN } from '../../../select/tiers.js';
 import { PLAIN, type Severity, severityOf } from '../../../signals/failure.js';
-import { mayAlarm } from '../../../signals/sieve.js';
+import { mayBeFailure } from '../../../signals/prefilter.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
 import { isDropped } from '../../requested.js';
 import { type LinePiece, linePiece, quoteLine } from '../../draft.js';
@@ -177,7 +177,7 @@ export class TableReader extends AnswerReader {
   private severityOf(text: string): Severity {
     if (this.rows.count > MAX_CLASSIFIED_ROWS && this.cells.overflows === 0 && hasNumbers(this.cells, this.grid))
       return PLAIN;
-    return mayAlarm(text) ? severityOf(text.slice(0, MAX_ROW_CHARS)) : PLAIN;
+    return mayBeFailure(text) ? severityOf(text.slice(0, MAX_ROW_CHARS)) : PLAIN;
   }
 
   /** Reads each line by itself, because the first has a stray quote that must not swallow the others. */

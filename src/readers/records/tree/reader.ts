@@ -7,7 +7,7 @@ import { Pool } from '../../../select/pool.js';
 import { TREE_PLAN } from '../../../select/tiers.js';
 import type { Features } from '../../../select/weights.js';
 import { PLAIN } from '../../../signals/failure.js';
-import { mayAlarm } from '../../../signals/sieve.js';
+import { mayBeFailure } from '../../../signals/prefilter.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
 import { requestedFeatures, isDropped } from '../../requested.js';
 import { linePiece, quoteLine } from '../../draft.js';
@@ -94,7 +94,7 @@ export class TreeReader extends AnswerReader {
     }
     // A value of one word is at most a state, which its column's statistics detect.
     const isOneWord = entry.isKeyed && entry.indent > 0 && !this.setXmlIndent && !hasSpace(text, entry.keyEnd + 3);
-    const isAlarming = !isOneWord && mayAlarm(text);
+    const isAlarming = !isOneWord && mayBeFailure(text);
     this.setXmlIndent?.(entry);
     if (this.isProgramOutput(text, isAlarming)) return false;
     const node = this.tree.add(line, entry);

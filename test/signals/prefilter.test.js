@@ -4,15 +4,15 @@ import fc from 'fast-check';
 import t from 'tap';
 import { codesOf, classifySeverity } from '../../dist/signals/failure.js';
 import { verdictOf } from '../../dist/signals/patterns.js';
-import { mayAlarm, sieve } from '../../dist/signals/sieve.js';
+import { mayBeFailure, prefilter } from '../../dist/signals/prefilter.js';
 import { capture, seeded } from '../support/index.js';
 import { CAPTURES } from '../support/texts.js';
 
 function assertAgrees(line) {
-  const { gates } = sieve(line);
-  assert.equal(classifySeverity(line, gates), classifySeverity(line), line);
-  assert.equal(verdictOf(line, gates), verdictOf(line), line);
-  assert.equal(codesOf(line, gates), codesOf(line), line);
+  const { groups } = prefilter(line);
+  assert.equal(classifySeverity(line, groups), classifySeverity(line), line);
+  assert.equal(verdictOf(line, groups), verdictOf(line), line);
+  assert.equal(codesOf(line, groups), codesOf(line), line);
 }
 
 /** The patterns' own sources, so that a word added without its stem fails here. */
@@ -31,7 +31,7 @@ function textsLike(source) {
   });
 }
 
-t.test('gates change no judgement of text that is made from the patterns', async (t) => {
+t.test('the prefilter changes no judgement of text that is made from the patterns', async (t) => {
   t.ok(PATTERNS.length > 50);
   const around = fc.constantFrom('', '', '', ' ', '  ', 'INFO ', 'a: ', '7', 'x', '_', 'é', ' 0 errors', 'a-error');
   for (const source of PATTERNS) {
@@ -40,17 +40,17 @@ t.test('gates change no judgement of text that is made from the patterns', async
   }
 });
 
-t.test('gates change no judgement in the captures', async (t) => {
+t.test('the prefilter changes no judgement in the captures', async (t) => {
   const all = CAPTURES.flatMap((name) => capture(name).output.split('\n'));
   for (const line of all) assertAgrees(line.slice(0, 400));
   t.ok(all.length > 1000);
 });
 
 t.test('a time is no place in a file', async (t) => {
-  t.notOk(mayAlarm('10:20:30 took a while'));
-  t.ok(mayAlarm('a.c:20:30: takes a while'));
+  t.notOk(mayBeFailure('10:20:30 took a while'));
+  t.ok(mayBeFailure('a.c:20:30: takes a while'));
 });
 
-t.test('a text that is too long for the scanner passes the sieve', async (t) => {
-  t.ok(mayAlarm(`${'a '.repeat(100_000)}failed`));
+t.test('a text that is too long for the scanner passes the prefilter', async (t) => {
+  t.ok(mayBeFailure(`${'a '.repeat(100_000)}failed`));
 });
