@@ -1,3 +1,4 @@
+// The options that the library's functions accept, and what the engine derives from them.
 import type { Kind } from '../digest/digest.js';
 import { readCommandLine } from '../readers/command-line.js';
 import type { Hints } from '../readers/reader.js';

@@ -1,3 +1,4 @@
+// Finds the rare values of a column, such as one "failed" among a thousand "ok".
 /** The most distinct values that are counted separately. */
 const MAX_VALUES = 64;
 /** A value is rare only if a typical value occurs more than this many times as often. */

@@ -11,7 +11,7 @@ const STDIN = 0;
 const SMALL_BYTES = 64 << 10;
 
 /** The bytes are only valid during the call: they are a view of one buffer, so that reading makes no garbage. */
-type Take = (bytes: Buffer) => void;
+type BytesHandler = (bytes: Buffer) => void;
 
 /** Opens a file, or standard input without one or for `-`. */
 export function openInput(file: string | undefined): number {
@@ -28,19 +28,19 @@ export function openInput(file: string | undefined): number {
 const nextTurn = (): Promise<void> => new Promise((resolve) => setImmediate(resolve));
 
 /** A stream for a pipe or a terminal, where a blocking read would keep signal handlers from running. */
-async function streamOf(descriptor: number, take: Take): Promise<Readable | undefined> {
-  if (isPipe(descriptor)) return (await import('../../live/read-pipe.js')).readPipe(descriptor, take, true);
+async function streamOf(descriptor: number, onBytes: BytesHandler): Promise<Readable | undefined> {
+  if (isPipe(descriptor)) return (await import('../../live/read-pipe.js')).readPipe(descriptor, onBytes, true);
   if (!fstatSync(descriptor).isCharacterDevice()) return undefined;
   const { isatty, ReadStream } = await import('node:tty');
-  return isatty(descriptor) ? new ReadStream(descriptor).on('data', take) : undefined;
+  return isatty(descriptor) ? new ReadStream(descriptor).on('data', onBytes) : undefined;
 }
 
-async function readFile(descriptor: number, take: Take, stop: AbortSignal): Promise<void> {
+async function readFile(descriptor: number, onBytes: BytesHandler, stop: AbortSignal): Promise<void> {
   const buffer = Buffer.allocUnsafe(BLOCK_BYTES);
   while (!stop.aborted) {
     const length = readSync(descriptor, buffer);
     if (length === 0) break;
-    take(buffer.subarray(0, length));
+    onBytes(buffer.subarray(0, length));
     await nextTurn();
   }
   if (descriptor !== STDIN) closeSync(descriptor);
@@ -54,14 +54,14 @@ async function readStream(stream: Readable, stop: AbortSignal): Promise<void> {
 }
 
 /** Reads an open input to its end, or until `stop`. */
-export async function readInput(descriptor: number, take: Take, stop: AbortSignal): Promise<void> {
+export async function readInput(descriptor: number, onBytes: BytesHandler, stop: AbortSignal): Promise<void> {
   const progress = new Progress();
   let total = 0;
-  const count: Take = (bytes) => {
+  const count: BytesHandler = (bytes) => {
     total += bytes.length;
     if (total > SMALL_BYTES) void limitHeapGrowth();
     progress.add(bytes.length);
-    take(bytes);
+    onBytes(bytes);
   };
   try {
     // Awaited here, since a file's first chunk alone can grow the heap before the call in `count` takes effect.

@@ -1,4 +1,5 @@
-// Caches whether a line matters for detecting cycles, so that the patterns run once for each fingerprint.
+// Caches whether a line matters for detecting cycles, so that the patterns run once for each fingerprint. A cycle is
+// one pass of a watcher, and a cue is a line that marks one, such as "change detected".
 import type { Line } from '../../input/line.js';
 import { partsOf } from '../../signals/identity.js';
 import { parseCues, mayHaveCue } from './cues.js';

@@ -1,5 +1,6 @@
 // Detects the lines by which a running process marks its cycles: a change seen, a restart, a finished build, a startup
-// banner or a server's address. The patterns are ordinary English, and specific to no tool.
+// banner or a server's address. The patterns are ordinary English, and specific to no tool. A cycle is one pass of a
+// watcher, such as a rebuild or a run of the tests.
 import { anyOf, firstMatch, type PatternTable } from '../../signals/patterns.js';
 import { MAY_HAVE_TOTALS, parseTotals } from '../comparison/totals.js';
 

@@ -1,4 +1,5 @@
-// One cycle of a running process, and the evidence that the next one has begun.
+// One cycle of a running process, and the evidence that the next one has begun. A cycle is one pass of a watcher, such
+// as a rebuild or a run of the tests.
 import type { Line } from '../../input/line.js';
 import { detach } from '../../input/text.js';
 import type { Severity } from '../../signals/failure.js';

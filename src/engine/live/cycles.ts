@@ -1,5 +1,6 @@
 // Splits a running process's output into cycles, and tracks which failures are unresolved and which are gone. A
-// trigger, such as "change detected", only starts a pending cycle. Later lines must confirm it.
+// trigger, such as "change detected", only starts a pending cycle. Later lines must confirm it. A cycle is one pass of
+// a watcher, such as a rebuild or a run of the tests.
 import { isDeepStrictEqual } from 'node:util';
 import { Recent } from '../../bounded/recent.js';
 import type { Line } from '../../input/line.js';
@@ -100,7 +101,7 @@ export class Cycles {
   }
 
   /** Returns the line's failure, if neither this cycle nor the previous one had one like it. */
-  take(line: Line, severity: Severity, heading: Line | undefined): DistinctFailure | undefined {
+  addLine(line: Line, severity: Severity, heading: Line | undefined): DistinctFailure | undefined {
     const hasCues = this.cueCache.classify(line) !== 'none';
     if (hasCues || this.needsEveryLine || isFailure(severity)) {
       const parts = partsOf(line.text);
@@ -124,9 +125,9 @@ export class Cycles {
     const isAnnounced = pending !== undefined && pending.trigger !== 'verdict';
     if (!isAnnounced) this.cycle.remember(entry);
     if (pending) this.extendPending(pending, entry);
-    const run = this.testRuns.take(entry, this.record);
+    const run = this.testRuns.addLine(entry, this.record);
     if (run) this.beginCycle({ trigger: 'verdict', source, entries: run });
-    const hasAllPassed = this.verdicts.take(entry);
+    const hasAllPassed = this.verdicts.addLine(entry);
     if (hasAllPassed) this.resolveAll(entry);
     if (entry.target) this.resolveFile(entry, entry.target);
     else if (cue === 'built' || cue === 'verdict' || cue === 'idle') this.recordVerdict(entry);

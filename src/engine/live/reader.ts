@@ -173,7 +173,7 @@ export class LiveReader implements LineReader {
     const hints: Hints = { ...this.hints, terms: this.hints.terms?.fresh(), linesBefore: firstLine - 1 };
     const watch: Hints['watch'] = (line, severity, heading) => {
       if (this.isReplaying) return;
-      const failure = this.cycles.take(line, severity, heading);
+      const failure = this.cycles.addLine(line, severity, heading);
       if (failure) this.onFailure?.(failure);
       hints.watchesAll = this.cycles.record.needsLine(line.number + 1);
     };

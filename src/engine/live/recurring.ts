@@ -1,4 +1,5 @@
-// Tracks the latest line of each recurring fingerprint, such as a job's last step, validation and checkpoint.
+// Tracks the latest line of each recurring fingerprint, such as a job's last step, validation and checkpoint. A
+// fingerprint is the hash of a line without its numbers and paths.
 import type { ScannedLines } from '../../input/scanned-lines.js';
 import type { Line } from '../../input/line.js';
 import { ScanField } from '../../input/scan.js';

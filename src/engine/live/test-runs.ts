@@ -44,7 +44,7 @@ export class TestRuns {
   }
 
   /** Returns the lines so far of a new run, if this line proves that one has begun. */
-  take(entry: CycleLine, record: RunRecord): CycleLine[] | undefined {
+  addLine(entry: CycleLine, record: RunRecord): CycleLine[] | undefined {
     const totals = entry.cue === 'totals' ? parseTotals(entry.body) : undefined;
     if (!totals && this.isInTrailer && entry.cue !== 'idle' && !TRAILER.test(entry.body)) {
       this.entries = [];

@@ -104,7 +104,7 @@ export class Verdicts {
   }
 
   /** Returns whether the line is a `passed` verdict that leaves nothing failing. */
-  take(entry: CycleLine): boolean {
+  addLine(entry: CycleLine): boolean {
     const { line, body, source, severity } = entry;
     if (line.number - this.lastFailedVerdictLine > WINDOW_LINES || this.failed.size > MAX_FAILED_WORKS)
       this.stopTracking();

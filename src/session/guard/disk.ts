@@ -1,5 +1,5 @@
 // The guard's access to this machine's files. A path from the model may be too long, forbidden or no path at all, so
-// none of these functions throws.
+// none of these functions throws. The guard (guard.ts) keeps edits from destroying lines that a digest left out.
 
 import { closeSync, openSync, readdirSync, readFileSync, readSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';

@@ -1,4 +1,5 @@
-// Distinguishes a real loss of hidden lines from reformatting, renaming, or a change that git can undo.
+// Distinguishes a real loss of hidden lines from reformatting, renaming, or a change that git can undo. Hidden lines
+// are those that a digest left out, so the model never saw them.
 
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';

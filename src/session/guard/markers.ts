@@ -1,4 +1,5 @@
-// Keeps the markers of Weir's digests out of files, and out of whatever else a tool stores.
+// Keeps the markers of Weir's digests out of files, and out of whatever else a tool stores. A marker is a note of a
+// cut, such as `[… lines 2-899]`, which a model may copy as if it were text.
 
 import { Recent } from '../../bounded/recent.js';
 import { findMarkers } from '../../digest/parse-markers.js';

@@ -1,4 +1,4 @@
-// What the guard tells the model.
+// What the guard tells the model. The guard (guard.ts) keeps edits from destroying lines that a digest left out.
 
 import { oneLineLabel } from '../../digest/markers.js';
 import { isObject, tryParseJson } from '../json.js';

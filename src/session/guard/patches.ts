@@ -1,4 +1,5 @@
-// Works out where a host would apply a replacement.
+// Works out where a host would apply a replacement. Hosts accept an old text that matches only roughly, so an edit can
+// reach lines that the model never saw.
 
 import type { Replacement } from './actions.js';
 import { type FileView, groupIndexes, normalizedLines } from './lines.js';

@@ -1,4 +1,5 @@
-// Holds the guards of all of a host's sessions, within a limit on their memory.
+// Holds the guards of all of a host's sessions, within a limit on their memory. The guard (guard.ts) keeps edits from
+// destroying lines that a digest left out.
 import type { Setup } from '../options.js';
 import type { Planner } from '../plan/plan.js';
 import { Guard } from './guard.js';

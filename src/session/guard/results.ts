@@ -1,4 +1,4 @@
-// The results that are in the model's context.
+// The results that are in the model's context. The guard works out from them which lines of a file the model has seen.
 
 import type { Edit } from './actions.js';
 import type { WordPairSet } from './words.js';

@@ -1,4 +1,5 @@
-// Watches the files that shortened results came from, since a command can drop their hidden lines unannounced.
+// Watches the files that shortened results came from, since a command can drop their hidden lines unannounced. Hidden
+// lines are those that a digest left out, so the model never saw them.
 
 import type { Stats } from 'node:fs';
 import { Recent } from '../../bounded/recent.js';
