@@ -10,7 +10,16 @@ import { SEARCHERS } from '../readers/repo/search/syntax.js';
 import { type Sample, sampleLines, sampleOf } from '../readers/sample.js';
 import { isHtml, isJson, isJsonLines } from './json-html.js';
 import { startsAsLog } from './log-signs.js';
-import { isCsv, isDelimited, looksLikeData, measureTable, NO_TABLE, type TableShape, WIDE_COLUMNS } from './table.js';
+import {
+  isCsv,
+  isDelimited,
+  isRanking,
+  looksLikeData,
+  measureTable,
+  NO_TABLE,
+  type TableShape,
+  WIDE_COLUMNS,
+} from './table.js';
 import {
   type FormatTest,
   isDiff,
@@ -67,7 +76,8 @@ type Detector = [kind: Kind, reason: string, test: (evidence: Evidence) => boole
 /** The kind that the names of the files that were read suggest, if they agree. */
 function kindByFileName({ path, tool = '', linesBefore, command }: Hints): Kind | undefined {
   if (linesBefore) return undefined;
-  if (path !== undefined && !NON_READING_TOOLS.has(tool)) return kindOfFile(path);
+  const kindOfPath = path === undefined || NON_READING_TOOLS.has(tool) ? undefined : kindOfFile(path);
+  if (kindOfPath) return kindOfPath;
   const { read, pipelines, program } = command;
   if (read) return kindOfFile(read.file);
   const files = program === 'cat' && pipelines[0]!.length === 1 ? pipelines[0]![0]!.args : [];
@@ -150,6 +160,7 @@ const DETECTORS: Detector[] = [
     'the file name or a flag says so, and the first rows agree',
     (evidence) => isNamedCsv(evidence) && isDelimited(sampleLines(evidence.text)),
   ],
+  ['text', 'its lines are counts, the highest first', ({ all, hints }) => !hints.hasFailed && isRanking(all)],
   // Most input is a log, so an obvious one skips the costlier tests below.
   [
     'log',

@@ -118,3 +118,18 @@ export function looksLikeData(lines: string[]): boolean {
     lines.filter(reportsProblem).length <= 1
   );
 }
+
+/** A count as `uniq -c` prints it. */
+const COUNTED_LINE = /^ {0,6}\d{1,12} /;
+const MIN_RANKED_LINES = 8;
+
+/** Whether lines start with counts in descending order, as after `sort | uniq -c | sort -nr`. */
+export function isRanking(lines: string[]): boolean {
+  const counts = lines.map((line) => (COUNTED_LINE.test(line) ? parseInt(line) : NaN));
+  return (
+    counts.length >= MIN_RANKED_LINES &&
+    counts[0]! > counts.at(-1)! &&
+    lines.at(-1)!.startsWith(' ') &&
+    counts.every((count, at) => count <= (counts[at - 1] ?? count))
+  );
+}

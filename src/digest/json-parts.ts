@@ -33,8 +33,8 @@ export interface JsonContent {
   path: NodePath;
   /** For a string: its width, and a function that clips it to any width. Of two versions, the longer is shown. */
   string?: { width: number; cut: (width: number) => ClippedString } | undefined;
-  /** For a record of a list: the cells of its row, and their names as a JSON array. */
-  row?: { cells: NodePath[]; fields: string } | undefined;
+  /** For a record of a list: the cells of its row, and their names as a JSON array. With `isObject`, the cells are shown under their own keys. */
+  row?: { cells: NodePath[]; fields: string; isObject: boolean } | undefined;
   /** Set on a piece that shows nothing itself, and only leads to its parts. */
   isInvisible?: boolean | undefined;
   /** For a list: the JSON of one member of its `counts`. */

@@ -38,11 +38,11 @@ export class JsonWriter<P extends JsonContent> implements Writer<P> {
     const shown = this.shown.get(node);
     this.history.push({ cost: this.cost, undoSteps: [] });
     if (isInvisible) return;
-    if (row && !shown) {
+    if (row && !shown && !row.isObject) {
       this.register(path, { text: `[${row.cells.map((cell) => cell.node.json).join(',')}]`, row });
       this.change(parent!.node, { rows: this.shown.get(parent!.node)!.rows + 1, fields: row.fields });
     } else if (row) {
-      if (!shown!.row) for (const cell of row.cells) this.show(cell);
+      if (!shown?.row) for (const cell of row.cells) this.show(cell);
     } else if (string) {
       const { json: text, remarks } = string.cut(string.width);
       const known = this.register(path, { text, remarks });

@@ -54,7 +54,7 @@ export function hintsFrom(options: EngineOptions): Hints {
     tool,
     hasFailed: Boolean(options.exitCode),
     firstLine,
-    terms: focus || intent ? new Terms({ focus, intent }) : undefined,
+    terms: focus || intent ? new Terms({ focus, intent, command }) : undefined,
     keep: keepPatterns?.map(compilePattern),
     drop: dropPatterns?.map(compilePattern),
   };

@@ -112,7 +112,25 @@ export function keepExactly({ text, cuts = [] }: Excerpt, ranges: [number, numbe
 
 /** At most `width` characters: both ends, and the first match of `wanted` between them. */
 export function shorten(excerpt: Excerpt, width: number, wanted: RegExp = ALARM_WORDS): Excerpt {
-  return excerpt.text.length <= width ? excerpt : keepRanges(excerpt, importantRanges(excerpt.text, width, wanted));
+  if (excerpt.text.length <= width) return excerpt;
+  const rest = NAMED_TAG.test(excerpt.text) ? withoutIdsAndTimes(excerpt, wanted) : excerpt;
+  return rest.text.length <= width ? rest : keepRanges(rest, importantRanges(rest.text, width, wanted));
+}
+
+const NAMED_TAG = /^\s{0,80}<\w[^<>]{0,1000}?name="/i;
+/** Adjacent attributes whose values are UUIDs or times. */
+const IDS_AND_TIMES = /(?: [\w:-]{1,40}="(?:[\da-f]{8}-[\da-f-]{27}|\d{4}-\d\d-\d\dT[\d:.+Z-]{5,30})"){1,20}/gi;
+
+/** A tag that has a name is known by that, so its ids and times are cut first, unless `wanted` is among them. */
+function withoutIdsAndTimes(excerpt: Excerpt, wanted: RegExp): Excerpt {
+  const ranges: [number, number][] = [];
+  let from = 0;
+  for (const { 0: run, index } of excerpt.text.matchAll(IDS_AND_TIMES)) {
+    if (run.search(wanted) >= 0) continue;
+    ranges.push([from, index + 1]);
+    from = index + run.length;
+  }
+  return keepRanges(excerpt, [...ranges, [from, excerpt.text.length]]);
 }
 
 /** The share of a shortened line that its start takes. It grows to include an early match. */

@@ -57,8 +57,8 @@ export const TREE_PLAN: SelectionPlan = {
 /** An answer whose outline takes at most this share of the budget before the other tiers have had their turn. */
 const withOutlineShare = (outline: number): SelectionPlan => ({ ...ANSWER, shares: { ...ANSWER.shares, outline } });
 
-/** Source code or prose. The names and headings leave some of the budget to the text. */
-export const DOCUMENT_PLAN = withOutlineShare(0.6);
+/** Source code or prose. The names and headings leave some of the budget to the text, and most to what matches. */
+export const DOCUMENT_PLAN: SelectionPlan = { ...ANSWER, shares: { ...ANSWER.shares, intent: 0.7, outline: 0.6 } };
 
 /** A web page that has text besides its menus. The minimum is above a menu's score, and below that of any other text. */
 export const WEB_PAGE_PLAN: SelectionPlan = { ...DOCUMENT_PLAN, minScore: 0.1 };

@@ -1,10 +1,22 @@
 // Matches text against the words of the focus and the intent.
-import { eachWord } from './words.js';
+import { isRequestWordAt, shortBasesIn, withSingularAcronyms } from './english.js';
+import { eachWord, type Unit } from './words.js';
 
 /** Only this much of the end of a longer focus or intent is used. */
 const MAX_QUERY_CHARS = 4000;
-/** An intent's best match counts in full once it scores as much as this many terms that each occur once. */
-const FULL_INTENT_SCORE = 2;
+/**
+ * An intent's best match counts in full once it scores as much as this many terms that each occur once. A short intent
+ * needs less, since fewer of its words match by chance.
+ */
+const FULL_INTENT_SCORE = { max: 2, fromWords: 36 };
+/** A text with this share of the full score is named by the intent, even if another text matches far better. */
+const NAMED_SHARE = 0.5;
+/** The least value of such a match. */
+const MIN_NAMED_MATCH = 0.1;
+/** What an intent's terms count for, beside a stem's 1. */
+const TERM_WEIGHTS = { requestWord: 0.3, exactWord: 0.5, version: 2, inCommand: 0.5 };
+const VERSION = /(?<![\d.])\d{1,9}(?:\.\d{1,9}){1,5}/g;
+const MAX_VERSIONS = 8;
 /**
  * A weaker match is only a mention. An intent is long and shares a few words with almost any line, so it needs more.
  */
@@ -29,6 +41,9 @@ interface Term {
   count: number;
   /** The number of the last search that found the term, so that a search lists it once. */
   lastSearch: number;
+  isRequestWord: boolean;
+  /** For two words that are adjacent in the intent: their terms. A text that has them adjacent too scores more. */
+  pair: [Term, Term] | undefined;
 }
 
 /** The source of a pattern that matches just this text. */
@@ -37,8 +52,9 @@ export const escapeRegExp = (text: string): string => text.replace(/[$()*+.?[\\\
 const QUERIES = ['focus', 'intent'] as const;
 type Query = (typeof QUERIES)[number];
 const FILTER_BITS = 14;
+const pairKey = (first: number, second: number): number => (first << 15) | second;
 
-/** The words of a focus and an intent, weighed by their rarity in one output, so that no language needs stop words. */
+/** The words of a focus and an intent, weighed by their rarity in one output, so that it works in any language. */
 export class Terms {
   /** The stems of all terms, in lower case, for the scanner to look for. */
   readonly keys: string[] = [];
@@ -49,6 +65,11 @@ export class Terms {
    * The indexes of the focus's words as they were typed. These also match inside a word, such as the start of a hash.
    */
   private readonly literals: number[];
+  /** The intent's version numbers, whose parts are too short to be terms. */
+  private readonly versions: { index: number; pattern: RegExp }[];
+  /** The terms for two words that are adjacent in the intent, by `pairKey`. */
+  private readonly pairs = new Map<number, number>();
+  private readonly fullIntentScore: number;
   private readonly indexes = new Map<number, number>();
   /** Rejects most words faster than the map would. */
   private readonly hashFilter = new Uint8Array(1 << FILTER_BITS);
@@ -56,14 +77,29 @@ export class Terms {
   private textCount = 0;
   private searchCount = 0;
   private found: number[] | undefined;
+  /** The terms of the part that is being visited, and of the one before it, or -1. */
+  private current = -1;
+  private previous = -1;
 
-  constructor(private readonly queries: { focus?: string | undefined; intent?: string | undefined }) {
-    for (const query of QUERIES) this.addTerms(query, queries[query]?.slice(-MAX_QUERY_CHARS) ?? '');
+  constructor(private readonly queries: Partial<Record<Query | 'command', string | undefined>>) {
+    const intent = withSingularAcronyms(queries.intent?.slice(-MAX_QUERY_CHARS) ?? '');
+    this.addTerms('focus', queries.focus?.slice(-MAX_QUERY_CHARS) ?? '');
+    const wordCount = this.addTerms('intent', intent);
+    this.fullIntentScore = FULL_INTENT_SCORE.max * Math.sqrt(Math.min(1, wordCount / FULL_INTENT_SCORE.fromWords));
+    for (const base of shortBasesIn(intent)) this.addTerms('intent', base);
+    this.versions = [...new Set(intent.match(VERSION))].slice(-MAX_VERSIONS).map((text) => ({
+      index: this.newTerm(text, 0, TERM_WEIGHTS.version),
+      pattern: new RegExp(`(?<![\\d.])${escapeRegExp(text)}(?!\\d)`),
+    }));
     const words = queries.focus?.slice(-MAX_QUERY_CHARS).match(/\S{1,200}/g) ?? [];
     const long = words.filter((word) => word.length > 3);
     const literals = [...new Set((long[0] ? long : words).map((word) => word.toLowerCase()))];
     if (words.length > 0) this.focusPattern = new RegExp(literals.map(escapeRegExp).join('|'), 'i');
-    this.literals = literals.map((text) => this.terms.push({ text, focus: 1, intent: 0, count: 0, lastSearch: 0 }) - 1);
+    this.literals = literals.map((text) => this.newTerm(text, 1, 0));
+    // The command has already selected for its own words, so they say little about which lines matter.
+    for (const index of this.find(queries.command?.slice(0, MAX_QUERY_CHARS) ?? '') ?? []) {
+      this.terms[index]!.intent *= TERM_WEIGHTS.inCommand;
+    }
   }
 
   isFocus(key: string): boolean {
@@ -96,7 +132,9 @@ export class Terms {
   find(text: string): TermHits | undefined {
     this.searchCount++;
     this.found = undefined;
+    this.current = this.previous = -1;
     eachWord(text, this.visit);
+    for (const { index, pattern } of this.versions) if (pattern.test(text)) this.addHit(index);
     if (!this.focusPattern?.test(text)) return this.found;
     const lower = text.toLowerCase();
     return [...(this.found ?? []), ...this.literals.filter((index) => lower.includes(this.terms[index]!.text))];
@@ -109,10 +147,12 @@ export class Terms {
     const match: Match = {};
     for (const query of QUERIES) {
       const score = this.queries[query] ? this.score(hits, query) : 0;
-      const minScore = query === 'intent' ? FULL_INTENT_SCORE : 0;
+      const minScore = query === 'intent' ? this.fullIntentScore : 0;
       if (score === 0) continue;
       const value = (score / Math.max(score, minScore, this.score(this.best[query], query))) ** 2;
-      match[value < MIN_MATCH[query] ? 'mention' : query] = value;
+      if (value >= MIN_MATCH[query]) match[query] = value;
+      else if (query === 'intent' && score >= NAMED_SHARE * minScore) match.intent = MIN_NAMED_MATCH + value / 2;
+      else match.mention = value;
     }
     return match;
   }
@@ -142,29 +182,65 @@ export class Terms {
     const priority = (term: Term): number => term.focus + this.rarity(term) + term.text.length / 100;
     const [rarest] = (this.find(text) ?? [])
       .map((index) => this.terms[index]!)
+      .filter((term) => !term.pair && !term.isRequestWord)
       .sort((a, b) => priority(b) - priority(a));
     return rarest && new RegExp(escapeRegExp(rarest.text), 'i');
   }
 
-  private readonly visit = (hash: number): void => {
+  private readonly visit = (hash: number, _start: number, _end: number, unit: Unit): void => {
     const index = this.hashFilter[hash >>> (32 - FILTER_BITS)] ? this.indexes.get(hash | 0) : undefined;
-    if (index === undefined || this.terms[index]!.lastSearch === this.searchCount) return;
-    this.terms[index]!.lastSearch = this.searchCount;
-    (this.found ??= []).push(index);
+    if (index !== undefined) {
+      this.addHit(index);
+      if (unit === 'whole') return;
+      this.current = index;
+      const pair = this.previous < 0 ? undefined : this.pairs.get(pairKey(this.previous, index));
+      if (pair !== undefined) this.addHit(pair);
+    }
+    if (unit !== 'stem') return;
+    this.previous = this.current;
+    this.current = -1;
   };
 
-  private addTerms(query: Query, text: string): void {
+  private addHit(index: number): void {
+    if (this.terms[index]!.lastSearch === this.searchCount) return;
+    this.terms[index]!.lastSearch = this.searchCount;
+    (this.found ??= []).push(index);
+  }
+
+  private newTerm(text: string, focus: number, intent: number, pair?: Term['pair']): number {
+    return this.terms.push({ text, focus, intent, count: 0, lastSearch: 0, isRequestWord: false, pair }) - 1;
+  }
+
+  /** Adds the words of a text, and returns how many distinct stems they have. */
+  private addTerms(query: Query, text: string): number {
+    const stems = new Set<number>();
+    let previous: { index: number; start: number } | undefined;
     eachWord(text, (hash, start, end, unit) => {
+      if (unit === 'prefix') return;
       const word = text.slice(start, end).toLowerCase();
       // One or two letters or digits match any time or id by chance, so only a focus may have such terms.
-      if (unit === 'prefix' || (query === 'intent' && /^\w\w?$/.test(word))) return;
+      if (query === 'intent' && /^\w\w?$/.test(word)) return void (previous = undefined);
+      const isRequestWord = query === 'intent' && isRequestWordAt(text, start);
+      if (isRequestWord && unit === 'whole') return;
       if (!this.indexes.has(hash | 0)) {
-        this.indexes.set(hash | 0, this.terms.push({ text: word, focus: 0, intent: 0, count: 0, lastSearch: 0 }) - 1);
+        this.indexes.set(hash | 0, this.newTerm(word, 0, 0));
         this.hashFilter[hash >>> (32 - FILTER_BITS)] = 1;
-        if (unit === 'stem') this.keys.push(word);
+        this.terms.at(-1)!.isRequestWord = isRequestWord;
       }
-      this.terms[this.indexes.get(hash | 0)!]![query] = 1;
+      const index = this.indexes.get(hash | 0)!;
+      const term = this.terms[index]!;
+      term.isRequestWord &&= isRequestWord;
+      if (unit === 'stem' && !isRequestWord && !this.keys.includes(word)) this.keys.push(word);
+      // A word of one part has already counted by its stem.
+      const isExactWord = query === 'intent' && unit === 'whole' && previous?.start === start;
+      term[query] = term.isRequestWord ? TERM_WEIGHTS.requestWord : isExactWord ? TERM_WEIGHTS.exactWord : 1;
+      if (unit === 'whole') return;
+      if (query === 'intent' && previous && !this.pairs.has(pairKey(previous.index, index)))
+        this.pairs.set(pairKey(previous.index, index), this.newTerm('', 0, 0, [this.terms[previous.index]!, term]));
+      previous = { index, start };
+      if (!isRequestWord) stems.add(index);
     });
+    return stems.size;
   }
 
   /** 1 for a term that occurs once, and near 0 for one that is everywhere. */
@@ -174,10 +250,20 @@ export class Terms {
 
   private score(hits: TermHits, query: Query): number {
     let score = 0;
+    let namesAnything = false;
     for (const index of hits) {
       const term = this.terms[index]!;
-      if (term[query] > 0) score += term[query] * this.rarity(term);
+      const { pair } = term;
+      if (pair && query === 'intent') {
+        const [first, second] = pair;
+        // Two common words may be rare together.
+        const together = first.intent * second.intent * this.rarity(term);
+        score += Math.max(together, first.intent * this.rarity(first) + second.intent * this.rarity(second)) / 2;
+      } else if (term[query] > 0) {
+        score += term[query] * this.rarity(term);
+        namesAnything ||= !term.isRequestWord;
+      }
     }
-    return score;
+    return namesAnything ? score : 0;
   }
 }

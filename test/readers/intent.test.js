@@ -96,3 +96,86 @@ t.test('a focus also finds the start of a hash, the end of a word and bare signs
   t.match(await finds(input.replace(hash(999), 'ECONNREFUSED'), 'refused'), 'ECONNREFUSED');
   t.match(await finds(input.replace(hash(999), 'a <=> b'), '<=>'), 'a <=> b');
 });
+
+const textOf = async (input, options) => (await compact(input, { budget: 1500, ...options })).text;
+
+t.test('one rare word of a short intent shows every line that has it', async (t) => {
+  const needs = (i) => `├── ${i % 50 === 40 ? 'gizmo' : word(i + 500)} [required: <${i}]`;
+  const input = lines(250, (i) => (i % 5 === 4 ? `${word(i)}==1.0` : needs(i)));
+  const text = await textOf(input, { intent: 'Find which packages constrain the gizmo version.' });
+  includesAll(t, text, [40, 90, 140, 190, 240].map(needs));
+});
+
+t.test('common words that are adjacent in the intent find the name that joins them', async (t) => {
+  const name = (i) => [`MAX_${word(i)}`, `${word(i)}_HEAP`, word(i), word(i + 900)][i % 4].toUpperCase();
+  const input = lines(400, (i) => `${i === 300 ? 'MAX_HEAP' : name(i)}=${i}`);
+  t.notMatch(await textOf(input), 'MAX_HEAP=');
+  t.match(await textOf(input, { intent: 'Check the max heap' }), 'MAX_HEAP=300');
+});
+
+t.test('a plural finds its singular, and the words of any request find nothing alone', async (t) => {
+  const special = { 200: 'port=8080', 250: 'cpu=12', 300: 'the=which' };
+  const input = lines(400, (i) => special[i] ?? `${word(i)}=${i}`);
+  const text = await textOf(input, { intent: 'Which are the ports and CPUs?' });
+  includesAll(t, text, ['port=8080', 'cpu=12']);
+  t.equal(await textOf(input, { intent: 'Which is the one?' }), await textOf(input));
+});
+
+t.test('a version finds its section', async (t) => {
+  const input = lines(90, (i) => `## 2.${90 - i}.0\n\n* Fix ${word(i)} in the store\n`);
+  includesAll(t, await textOf(input, { path: 'a.md', intent: 'What changed in 2.41.0?' }), ['## 2.41.0', word(49)]);
+});
+
+t.test('an option that matches comes with its text', async (t) => {
+  const option = (i) => `  --${word(i)}  ${i === 170 ? 'Maximum time for a transfer' : `Use ${word(i + 300)}`}`;
+  const input = `Usage: tool [options]\n${lines(240, option)}`;
+  t.match(await textOf(input, { intent: 'Find the option that caps the time of a transfer' }), option(170));
+});
+
+t.test('every record has its title before matching bodies get the room', async (t) => {
+  const body = (i) => `I searched the open issues. ${lines(60, (j) => word(60 * i + j)).replaceAll('\n', ' ')}`;
+  const issues = Array.from({ length: 20 }, (_, i) => ({ number: i, title: `Wrong ${word(i + 2000)}`, body: body(i) }));
+  const text = await textOf(JSON.stringify(issues), { budget: 2000, intent: 'List the open issues' });
+  includesAll(
+    t,
+    text,
+    issues.map(({ title }) => title),
+  );
+});
+
+t.test('a nested label is a column, and a short list keeps its shape', async (t) => {
+  const actions = (i) => (i === 20 ? ['delete', 'create'] : [i % 6 === 5 ? 'update' : 'no-op']);
+  const record = (i) => ({ address: word(i), change: { actions: actions(i), after: { note: word(i).repeat(60) } } });
+  const input = JSON.stringify(Array.from({ length: 24 }, (_, i) => record(i)));
+  const [summary, ...items] = JSON.parse(await textOf(input, { budget: 4000 })).items;
+  t.same(summary.counts['change.actions[]'], { 'no-op': 19, update: 4, delete: 1, create: 1 });
+  t.same(items[11].change.actions, ['update']);
+  t.notOk(items.some(Array.isArray));
+});
+
+t.test('a long hit keeps what was searched for', async (t) => {
+  const filler = (i) => lines(40, (j) => word(40 * i + j)).replaceAll('\n', ' ');
+  const input = lines(12, (i) => `${word(i)}.md:3:${filler(i)} support ends on day ${i}. ${filler(i + 20)}`);
+  const text = await textOf(input, { budget: 4000, command: 'grep -rnE "ends on d.y|expires" .' });
+  t.equal(text.match(/ends on day/g).length, 12);
+});
+
+t.test('a long tag keeps its name before its ids and times', async (t) => {
+  const ids = lines(5, (j) => ` ref${j}="5b6ef18d-3e40-5149-9a8c-44c8853b2cd${j}"`).replaceAll('\n', '');
+  const input = `<?xml version="1.0"?>\n<run>\n${lines(8, (i) => `  <result${ids} testName="${word(i)}"${ids} />`)}</run>\n`;
+  t.equal((await textOf(input)).match(/testName="\w+"/g).length, 8);
+});
+
+t.test('counts in descending order keep their top', async (t) => {
+  const row = (i) => `${String(Math.ceil(9000 / (i + 1))).padStart(7)} 10.0.${i % 7}.${i % 251}`;
+  includesAll(
+    t,
+    await textOf(lines(900, row)),
+    Array.from({ length: 30 }, (_, i) => row(i)),
+  );
+});
+
+t.test('a path that says nothing leaves the kind to the command', async (t) => {
+  const input = lines(300, (i) => `${word(i)} ${word(i + 1)}`);
+  t.equal((await compact(input, { budget: 1000, path: 'output.txt', command: 'cat notes.md' })).kind, 'prose');
+});

@@ -48,7 +48,7 @@ export abstract class FileReader extends AnswerReader {
     this.numbering = new FileLineNumbers(hints.firstLine ?? read?.firstLine);
     this.isChained = isChained;
     this.isOnlyFile = !isChained && (hints.tool === 'read_file' || read !== undefined);
-    this.isPage = /\.html?$/i.test(hints.path ?? read?.file ?? '');
+    this.isPage = [hints.path, read?.file].some((name) => /\.html?$/i.test(name ?? ''));
     this.isFirstLineUnknown = read !== undefined && (hints.firstLine ?? read.firstLine) === undefined;
   }
 

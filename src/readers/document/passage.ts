@@ -13,6 +13,8 @@ export interface Head {
   features?: Features | undefined;
   /** The name that is listed in place of the head if its lines are not shown. */
   name?: string | undefined;
+  /** Set on a head that says something itself, as an option with its description does. */
+  hits?: TermHits | undefined;
 }
 
 /** Passages that are best shown together: a function with its comment, or a fenced block. */

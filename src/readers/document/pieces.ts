@@ -91,7 +91,9 @@ export class PieceFactory {
   }
 
   fromHead(head: Head): LinePiece {
-    const piece = this.heads.get(head) ?? this.fromLines(head.lines, head.features ?? {}, head.owner);
+    const piece =
+      this.heads.get(head) ??
+      this.fromLines(head.lines, { ...head.features, ...this.options.terms?.match(head.hits) }, head.owner);
     this.heads.set(head, piece);
     return piece;
   }

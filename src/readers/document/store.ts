@@ -54,7 +54,8 @@ export class PassageStore {
   addHead(head: Head, features: Features): void {
     head.features = features;
     if (head.name !== undefined) this.nameCount++;
-    const isTaken = this.heads.offer(head, head.name === undefined ? features : listedNameFeatures(features));
+    const own = head.name === undefined ? features : listedNameFeatures(features);
+    const isTaken = this.heads.offer(head, head.hits ? { ...own, ...this.hints.terms!.match(head.hits) } : own);
     if (isTaken) this.keepHead(head);
   }
 

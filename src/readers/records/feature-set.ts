@@ -11,8 +11,8 @@ export class FeatureSet {
 
   constructor(requested?: Features) {
     this.features = { ...requested };
-    // Rows that the caller asked to keep get no family, so that they are not discounted as repeats.
-    if (requested?.keepPattern) this.strongest = Infinity;
+    // Rows that the caller asked for get no family, so that they are not discounted as repeats.
+    if (requested?.keepPattern ?? requested?.intent) this.strongest = Infinity;
   }
 
   get isEmpty(): boolean {

@@ -93,7 +93,8 @@ export class ProseReader extends FileReader {
     const level = hashes ?? (option ? OPTION_LEVEL : this.isPlainHeading(text) ? PLAIN_LEVEL : undefined);
     if (!level) return false;
     store.endPassage();
-    sections.start({ lines: [line], blanks: this.blanks, name: option && detach(option) }, text, level);
+    const hits = option ? this.hints.terms?.read(text) : undefined;
+    sections.start({ lines: [line], blanks: this.blanks, name: option && detach(option), hits }, text, level);
     return true;
   }
 

@@ -1,6 +1,7 @@
 // Treats a list of similar records as a table: finds its columns, and chooses those that a row shows.
 import type { JsonContent } from '../../../digest/json-parts.js';
 import { marker } from '../../../digest/markers.js';
+import { MARKER_CHARS } from '../../../digest/measure.js';
 import { isNameKey, isSecretKey, KeyRole } from '../../../signals/keys.js';
 import { type JsonField, JsonType } from './fields.js';
 import { type Branch, type Leaf, quoteMarkerLines, type ValuePath } from './nodes.js';
@@ -13,7 +14,7 @@ const ROW_CHARS = { min: 50, whole: 70, max: 120 };
 const MIN_COLUMNS = 3;
 /** The characters reserved for a record's key, when the records are the members of an object. */
 const KEY_CHARS = 25;
-const MAX_CELL_CHARS = 120;
+export const MAX_CELL_CHARS = 120;
 const SAMPLED_RECORDS = 20;
 /** Two quotes and a comma. */
 const CELL_PUNCTUATION_CHARS = 3;
@@ -21,6 +22,8 @@ const CELL_PUNCTUATION_CHARS = 3;
 const MIN_FILLED_SHARE = 0.9;
 /** Rows are made narrow only if at least this share of the records could then be shown. */
 const MIN_FITTING_SHARE = 0.1;
+/** Records keep their keys and nesting if all of them then fit in about this share of the budget. */
+const MAX_OBJECTS_SHARE = 0.7;
 
 /** Matches a value such as a checksum, which is long and says nothing unless its key makes it an id. */
 const OPAQUE = /^[\w-]{0,10}[:-]?(?=[a-z+/]{0,20}\d)[a-z\d+/]{40,200}={0,2}$/i;
@@ -34,6 +37,16 @@ export interface JsonColumn {
   field: JsonField;
 }
 
+/** Whether a field's values are lists of about one string, from a few, as `"actions":["create"]` is. */
+function holdsOneLabel(field: JsonField): boolean {
+  if (field.types[JsonType.Array] !== field.count || field.role === KeyRole.Identity || isSecretKey(field.key!))
+    return false;
+  const items = field.items(false);
+  return (
+    items.types[JsonType.String] === items.count && items.count < 2 * field.count && Boolean(items.stats?.isCategory)
+  );
+}
+
 /** The scalar fields of a list's records, those in nested objects too. */
 export function columnsOf(record: JsonField, above: JsonField[] = []): JsonColumn[] {
   return [...(record.keys?.values() ?? [])].flatMap((field) => {
@@ -41,9 +54,12 @@ export function columnsOf(record: JsonField, above: JsonField[] = []): JsonColum
     const path = [...above, field];
     if (types[JsonType.Object]! > 0)
       return path.length < MAX_COLUMN_DEPTH && field.regularity === 1 ? columnsOf(field, path) : [];
+    const name = quoteMarkerLines(path.map(({ key }) => key).join('.'));
+    if (holdsOneLabel(field))
+      return [{ name: `${name}[]`, path: [...path, field.items(false)], field: field.items(false) }];
     const isCell =
       types[JsonType.Array]! + types[JsonType.Empty]! === 0 && !(types[JsonType.String] && isSecretKey(field.key!));
-    return isCell ? [{ name: quoteMarkerLines(path.map(({ key }) => key).join('.')), path, field }] : [];
+    return isCell ? [{ name, path, field }] : [];
   });
 }
 
@@ -51,7 +67,7 @@ function cellOf(record: ValuePath, column: JsonColumn): (ValuePath & { node: Lea
   let path = record;
   for (const field of column.path) {
     const node = path.node.members?.find((member) => member.field === field);
-    if (!node) return undefined;
+    if (!node || (field.key === undefined && (path.node as Branch).count > 1)) return undefined;
     path = { node, parent: path };
   }
   return path.node.members ? undefined : (path as ValuePath & { node: Leaf });
@@ -79,7 +95,7 @@ const NAME_TESTS: ((field: JsonField) => boolean)[] = [
 const COLUMN_PRIORITIES: ((field: JsonField) => boolean)[] = [
   ({ key }) => /^(?:message|msg)$/i.test(key!),
   ...NAME_TESTS,
-  (field) => isState(field) || field.role === KeyRole.Message,
+  (field) => isState(field) || field.role === KeyRole.Message || field.key === undefined,
   isOwnId,
 ];
 
@@ -105,6 +121,7 @@ function chooseRowColumns(list: Branch, record: JsonField, budget: number): Json
   const candidates = columnsOf(record).flatMap((column) => {
     const cells = sample.flatMap((path) => cellOf(path, column)?.node ?? []);
     if (column.field.count < MIN_FILLED_SHARE * record.count || cells.some(isOpaque)) return [];
+    if (column.field.key === undefined && cells.length < MIN_FILLED_SHARE * sample.length) return [];
     const width = cells.reduce((sum, { text }) => sum + text.length + CELL_PUNCTUATION_CHARS, 0) / sample.length;
     const columnClass = [...COLUMN_PRIORITIES, () => true].findIndex((matches) => matches(column.field));
     const earlierInClass = classCounts.get(columnClass) ?? 0;
@@ -143,10 +160,12 @@ export function rowFactory(list: Branch, budget: number): (record: ValuePath) =>
   const isPartial =
     columnsOf(record).length > columns.length || new Set(columns.map(({ path }) => path[0])).size < record.keys!.size;
   const fields = JSON.stringify([...columns.map(({ name }) => name), ...(isPartial ? [marker('other fields')] : [])]);
+  const keyChars = columns.reduce((sum, { name }) => sum + name.length + CELL_PUNCTUATION_CHARS, MARKER_CHARS);
+  const isObject = list.count * (keyChars + ROW_CHARS.min) <= budget * MAX_OBJECTS_SHARE;
   return (path) => {
     const cells = columns.map((column) => cellOf(path, column));
     return cells.every((cell) => cell && cell.node.text.length <= MAX_CELL_CHARS)
-      ? { cells: cells as ValuePath[], fields }
+      ? { cells: cells as ValuePath[], fields, isObject }
       : undefined;
   };
 }

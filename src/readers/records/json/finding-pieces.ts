@@ -1,8 +1,16 @@
 // Turns findings into pieces. Every notable record is named before any gets its details.
 import type { Features } from '../../../select/weights.js';
+import { MAX_CELL_CHARS } from './columns.js';
+import type { JsonField } from './fields.js';
 import { type JsonFinding, withRepeats } from './findings.js';
 import type { TreeValue } from './nodes.js';
 import type { JsonPiece, JsonPieces } from './pieces.js';
+
+const MAX_MATCHING_BODIES = 3;
+
+/** Whether the intent matches a text that is too long for a row. */
+const isMatchInBody = ({ path: { node }, features }: JsonFinding): boolean =>
+  Boolean(features.intent ?? features.mention) && !features.focus && !node.members && node.text.length > MAX_CELL_CHARS;
 
 export function findingPieces(findings: JsonFinding[], pieceMaker: JsonPieces): JsonPiece[] {
   const namePiece = ({ path, record }: JsonFinding, features: Features): JsonPiece =>
@@ -12,6 +20,10 @@ export function findingPieces(findings: JsonFinding[], pieceMaker: JsonPieces): 
   const causes = new Map<TreeValue | undefined, JsonFinding>();
   for (const finding of findings.toReversed())
     if (!finding.features.message) causes.set(finding.record.parent?.parent?.node, finding);
+
+  const matchingBodies = new Map<JsonField, number>();
+  for (const { path } of findings.filter(isMatchInBody))
+    matchingBodies.set(path.node.field, (matchingBodies.get(path.node.field) ?? 0) + 1);
 
   let distinctRecords = 0;
   return findings.flatMap((finding) => {
@@ -23,6 +35,11 @@ export function findingPieces(findings: JsonFinding[], pieceMaker: JsonPieces): 
       { copies: repeats, alike: rank, earlierInGroup: record.parent ? position : 0, ...features },
       true,
     );
+    // Where many bodies match, they would take the room of the other records' names.
+    if (record.parent && isMatchInBody(finding) && matchingBodies.get(path.node.field)! > MAX_MATCHING_BODIES) {
+      const row = pieceMaker.rowPiece(record, { listPosition: position, ...features });
+      if (row) return [row];
+    }
     if (rank > 0 || !record.parent) return [detail];
     const named = namePiece(finding, {
       [tier === 'odd' ? 'earlierInGroup' : 'listPosition']: position,

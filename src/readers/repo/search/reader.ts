@@ -23,6 +23,7 @@ import {
   isContextRow,
   isDiagnostic,
   NUMBERED_HIT,
+  searchedTextPattern,
   SEARCHERS,
 } from './syntax.js';
 
@@ -33,6 +34,8 @@ const MAX_FOLDER_SHARE = 1 / 8;
 /** Only this much of a hit is searched for a definition and for words. */
 const EXAMINED_CHARS = 300;
 const LINES_PER_BUDGET = 24;
+/** A longer hit may be cut, and then keeps what was searched for. */
+const MIN_CUT_HIT_CHARS = 160;
 /** A hit is shown with a count once this many have the same text. */
 const MIN_COUNTED_COPIES = 3;
 /** How many punctuation marks a skeleton keeps. */
@@ -86,6 +89,7 @@ export class SearchReader extends AnswerReader {
   private readonly searchedWords = new Set(
     this.hints.command.pipelines[0]?.[0]?.args.join(' ').replace(/\\\w/g, ' ').match(/\w+/g),
   );
+  private readonly searchedText = searchedTextPattern(this.hints.command);
   private file: SearchedFile | undefined;
   /** A line with a file's name, until the first row under it comes. */
   private heading: Line | undefined;
@@ -193,6 +197,8 @@ export class SearchReader extends AnswerReader {
     const hit: Hit = { lines: [line], features, owner: file?.heading, start };
     const hits = this.hints.terms?.read(file?.heading ? `${file.path} ${line.text}` : line.text);
     if (alike.count === 1) hit.alike = alike;
+    const mayBeCut = line.text.length > MIN_CUT_HIT_CHARS && !this.hints.terms?.focusPattern?.test(code);
+    if (mayBeCut && this.searchedText?.test(code)) hit.wanted = this.searchedText;
     this.lastHit = hit;
     pool.offer(hit, hits);
     pool.setAnchor(hit, hit, hits);

@@ -1,5 +1,7 @@
 // Patterns for the output of grep, ripgrep and the search tools of agents.
 import { severityOf } from '../../../signals/failure.js';
+import { escapeRegExp } from '../../../signals/terms.js';
+import { operandsOf, type ParsedCommand } from '../../command-line.js';
 
 /** The programs and an agent's tools that print a line for each hit. */
 export const SEARCHERS = ['grep', 'egrep', 'fgrep', 'zgrep', 'rg', 'ag', 'ack', 'git grep', 'search_files'];
@@ -34,4 +36,19 @@ export function isContextRow(text: string, hit: string | undefined): boolean {
 export function isDiagnostic(text: string, start: string, hasOtherFormat: boolean): boolean {
   const label = /^ (?=[^\s*])(?:[\w ]{1,20}: )?/.exec(text.slice(start.length))?.[0];
   return label !== undefined && (hasOtherFormat || severityOf(`${start}${label}…`).level !== undefined);
+}
+
+/** What a regular expression has besides plain text: an escape, a class, a repeated character, or an operator. */
+const PATTERN_SYNTAX = /\\.|\[[^\]]{0,80}\]|.?(?:[*?]|\{[\d,]{1,9}\})|[$()+.^]/;
+const MIN_SEARCHED_CHARS = 3;
+
+/** Finds the longest plain text of each alternative that was searched for. The search's own pattern is never run. */
+export function searchedTextPattern({ pipelines }: ParsedCommand): RegExp | undefined {
+  const args = pipelines.flat().find(({ program }) => SEARCHERS.includes(program))?.args ?? [];
+  const flagged = args.filter((_, at) => args[at - 1] === '-e');
+  const texts = (flagged.length > 0 ? flagged : operandsOf(args).slice(0, 1))
+    .flatMap((pattern) => pattern.split(/\\?\|/))
+    .map((alternative) => alternative.split(PATTERN_SYNTAX).sort((a, b) => b.length - a.length)[0]!)
+    .filter((text) => text.length >= MIN_SEARCHED_CHARS);
+  return texts.length > 0 ? new RegExp(texts.map(escapeRegExp).join('|'), 'i') : undefined;
 }

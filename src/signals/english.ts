@@ -1,0 +1,27 @@
+// What is known of English, the language of most intents. Other languages are matched by stems and rarity alone.
+
+/** English words that any request may have. They are rare in most output, so they count only beside another term. */
+const REQUEST_WORDS = new Set(
+  (
+    'the and for are was were has have had its this that these those there them they their with from into about than ' +
+    'then since but not any all can could should would will does did how why what which where when who whether much ' +
+    'many you your our mine please let now out one see look find check show tell need want'
+  ).split(' '),
+);
+/** An English word whose base is shorter than a stem, so that its forms have different stems: "ports", "failed". */
+const SHORT_BASE = /\b([a-z]{2,3}[a-rt-z])(?:s|ed|ing)\b/gi;
+/** Without its "s", "CPUs" is one part. */
+const PLURAL_ACRONYM = /\b([A-Z]{2,9})s\b/g;
+const MAX_REQUEST_WORD_CHARS = 10;
+
+/** Whether the word that starts at this offset is one that any request may have. */
+export function isRequestWordAt(text: string, start: number): boolean {
+  const [word] = /^\p{L}*/u.exec(text.slice(start, start + MAX_REQUEST_WORD_CHARS))!;
+  return REQUEST_WORDS.has(word.toLowerCase());
+}
+
+export const withSingularAcronyms = (text: string): string => text.replace(PLURAL_ACRONYM, '$1');
+
+/** The bases of a text's words that their stems do not find: "port" for "ports". */
+export const shortBasesIn = (text: string): string[] =>
+  [...text.matchAll(SHORT_BASE)].filter(({ index }) => !isRequestWordAt(text, index)).map(([, base]) => base!);
