@@ -90,6 +90,21 @@ t.test('doctor says "ok" only if the program loads the plugin', async (t) => {
   t.match(run('doctor'), { status: 1, stdout: /^fault .* did not start: bad config\n +Fix: .*\n$/ });
 });
 
+t.test('doctor says when a host gives too little for pruning', async (t) => {
+  const { run, addProgram } = setUp(t, PROGRAMS[0]);
+  run('install');
+  addProgram();
+  t.match(run('doctor'), {
+    status: 0,
+    stdout: /^warning .*not pruned: .*does not list its models.*\n +Fix: set "window"/m,
+  });
+  const config = JSON.stringify({ provider: { local: { npm: 'x', models: { a: {}, b: { limit: { context: 9 } } } } } });
+  addProgram(`await (await plugin.server({ client: { config: { providers() {} } } })).config(${config})`);
+  t.match(run('doctor').stdout, /^warning .*no limit.context is set for local\/a\n/m);
+  for (const env of [{ WEIR_WINDOW: '32000' }, { WEIR_PRUNE: 'false' }])
+    t.notMatch(run('doctor', env).stdout, 'warning');
+});
+
 t.test('an uninstall removes only the copies from a folder that the user chose', async (t) => {
   const { run, record } = setUp(t);
   const [keep, WEIR_KEEP] = [scratch(t), scratch(t)];

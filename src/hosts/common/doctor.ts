@@ -7,6 +7,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { withCommas } from '../../digest/markers.js';
 import { installedFiles, loaderSource, type PluginHost, findPrograms, TRIAL_FILES } from './install.js';
 import type { ProbeResult } from './probe.js';
+import { NOT_PRUNED } from './pruning.js';
 import { readIfExists } from './record.js';
 
 export interface CheckResult {
@@ -66,9 +67,10 @@ function* checkProgram(host: PluginHost, program: string, scratch: string): Gene
   const { args, env, expectedError } = host.trial(version, scratch);
   const failure = failureOf(run(args, { ...env, ...TRIAL_SETTINGS, WEIR_LLM: 'false', WEIR_DOCTOR: scratch }));
   const report = readIfExists(join(scratch, TRIAL_FILES.report));
-  const logged = new Set(readIfExists(join(scratch, TRIAL_FILES.log))?.match(/(?<= weir: ).*/g));
+  const lines = [...new Set(readIfExists(join(scratch, TRIAL_FILES.log))?.match(/(?<= weir: ).*/g))];
+  const logged = lines.filter((line) => !line.startsWith(NOT_PRUNED));
   const settingsFix = `check ${installedFiles(host).record}, and the WEIR_* and TOOL_SLIM_* variables`;
-  if (!report && logged.size > 0) return yield fault([`in ${title}`, ...logged].join(', '), settingsFix);
+  if (!report && logged.length > 0) return yield fault([`in ${title}`, ...logged].join(', '), settingsFix);
   if (!report && failure && !expectedError?.test(failure))
     return yield fault(`${title} did not start: ${failure}`, `check ${host.title}'s settings`);
   if (!report)
@@ -78,7 +80,10 @@ function* checkProgram(host: PluginHost, program: string, scratch: string): Gene
     );
 
   yield ok(`${title} loads ${installedFiles(host).loader}`);
-  yield checkProbe(JSON.parse(report), 'through its hook', [...logged], settingsFix);
+  yield checkProbe(JSON.parse(report), 'through its hook', logged, settingsFix);
+  const windowFix = `set "window" in ${installedFiles(host).record} to the size of the model's context, in tokens`;
+  for (const text of lines.filter((line) => line.startsWith(NOT_PRUNED)))
+    yield { level: 'warning', text, fix: windowFix };
 }
 
 export function* diagnose(host: PluginHost): Generator<CheckResult> {

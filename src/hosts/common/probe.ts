@@ -21,14 +21,14 @@ const input = { command: 'make' };
 const MOCK_HOSTS: Record<string, (start: StartPlugin, text: string) => Promise<string>> = {
   async 'opencode start'(start, output) {
     const result = { output, metadata: { exit: 1 } };
-    const hooks = (await start({ directory: '.' })) as HookTable;
+    const hooks = (await start({ directory: '.', client: { config: { providers: () => {} } } })) as HookTable;
     await hooks['tool.execute.after']?.({ tool: 'bash', sessionID: 'probe', callID: 'probe', args: input }, result);
     return result.output;
   },
   async 'opencode setup'(start, text) {
     const hooks: HookTable = {};
     const domain = { hook: (name: string, hook: HookTable[string]) => (hooks[name] = hook) };
-    await start({ tool: domain, session: domain, event: { subscribe: () => [] } });
+    await start({ tool: domain, session: domain, model: { list: () => {} }, event: { subscribe: () => [] } });
     const result = { content: [{ type: 'text', text }], metadata: { exit: 1 } };
     const event = { tool: 'shell', sessionID: 'probe', messageID: 'probe', id: 'probe', input, result };
     await hooks['execute.after']?.(event);

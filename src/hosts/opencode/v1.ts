@@ -1,12 +1,15 @@
 // The plugin for OpenCode 1.
 
 import { Recent } from '../../bounded/recent.js';
-import type { HostCall } from '../../session/history/conversation.js';
-import type { HistoryEntry } from '../../session/history/history.js';
+import type { Conversation, HostCall } from '../../session/history/conversation.js';
+import { type HistoryEntry, intentAt } from '../../session/history/history.js';
+import { withMarkerSentences } from '../../session/system-prompt.js';
 import { type ContentBlock, shortenBlocks } from '../common/blocks.js';
 import { Conversations, failingOpen, type InstallInfo, setUpPlugin } from '../common/plugin.js';
+import { recordsInOrder } from '../common/pruning.js';
 import { shortenOutput } from './output.js';
 import { OPENCODE_1 } from './profile.js';
+import { type V1Client, type V1Config, type V1MessageInfo, V1Sizer } from './size.js';
 
 // The parts of OpenCode's plugin interface that Weir uses.
 
@@ -29,11 +32,18 @@ interface ToolPart {
   id: string;
   tool: string;
   callID: string;
-  state: { input?: unknown; output?: string; error?: string; time?: { compacted?: number } };
+  state: {
+    input?: unknown;
+    output?: string;
+    error?: string;
+    metadata?: V1Result['metadata'];
+    attachments?: unknown[];
+    time?: { compacted?: number };
+  };
 }
 
 interface V1Message {
-  info: { role: string; sessionID: string };
+  info: V1MessageInfo;
   parts: (ToolPart | { type: 'text'; text: string; synthetic?: boolean })[];
 }
 
@@ -45,22 +55,40 @@ const callOf = ({ tool, callID, args }: CallInput): HostCall => ({ tool, id: cal
 const toolParts = (messages: V1Message[]): ToolPart[] =>
   messages.flatMap(({ parts }) => parts.filter((part) => part.type === 'tool'));
 
+/** OpenCode's own pruning blanks a result, and marks it with a time. */
+const hasResult = ({ state }: ToolPart): boolean => !state.time?.compacted;
+
 function entriesOf({ info, parts }: V1Message): HistoryEntry[] {
-  const text = parts.map((part) => (part.type === 'text' && !part.synthetic ? part.text : '')).join(' ');
-  const entries: HistoryEntry[] = [{ type: info.role === 'user' ? 'user' : 'model', text }];
-  for (const { tool, callID: id, state } of parts.filter((part) => part.type === 'tool')) {
-    const call = { id, tool, args: state.input };
+  const textOf = (isSynthetic: boolean): string =>
+    parts.map((part) => (part.type === 'text' && Boolean(part.synthetic) === isSynthetic ? part.text : '')).join(' ');
+  const entries: HistoryEntry[] = [
+    { type: info.role === 'user' ? 'user' : 'model', text: textOf(false) },
+    { type: 'system', text: textOf(true) },
+  ];
+  for (const part of parts.filter((part) => part.type === 'tool')) {
+    const { input, output, error, metadata, attachments } = part.state;
+    const call = { id: part.callID, tool: part.tool, args: input };
+    const facts = {
+      failed: Boolean(error),
+      exitCode: metadata?.exit ?? undefined,
+      isPinned: Boolean(attachments?.length),
+    };
     entries.push({ type: 'call', ...call });
-    if (!state.time?.compacted)
-      entries.push({ type: 'result', ...call, text: state.output ?? state.error ?? '', failed: Boolean(state.error) });
+    if (hasResult(part)) entries.push({ type: 'result', ...call, text: output ?? error ?? '', ...facts });
   }
   return entries;
 }
 
-export function start({ directory }: { directory: string }, installed: InstallInfo): object {
+export function start({ directory, client }: { directory: string; client?: V1Client }, installed: InstallInfo): object {
   const setup = setUpPlugin(OPENCODE_1, installed);
   const conversations = new Conversations(setup);
   const errorDigests = new Recent<string, string | undefined>(MAX_ERROR_DIGESTS);
+  const sizer = new V1Sizer(setup, client);
+  const sizeOf = failingOpen(setup, 'the size of a request is unknown', (infos: V1MessageInfo[]) =>
+    sizer.sizeOf(infos),
+  );
+  /** The sessions whose next request is for a summary, and holds only a part of the history. */
+  const summarizing = new Set<string>();
 
   const check = failingOpen(setup, 'an edit was not checked', (input: CallInput, args: unknown) =>
     conversations.of(input.sessionID).check({ ...callOf(input), args }, directory),
@@ -78,26 +106,44 @@ export function start({ directory }: { directory: string }, installed: InstallIn
   }
 
   /**
-   * Runs before each request to the model. OpenCode skips the result hook for a failed tool, so errors are shortened
-   * here. Each digest is cached, so that every request has the same text.
+   * OpenCode skips the result hook for a failed tool, so errors are shortened in each request. A digest depends only on
+   * its error and on the history before it, so that a resumed session gets the same text.
    */
+  async function shortenErrors(conversation: Conversation, messages: V1Message[]): Promise<void> {
+    for (const [at, message] of messages.entries()) {
+      for (const { id, tool, callID, state } of toolParts([message])) {
+        if (typeof state.error !== 'string') continue;
+        if (!errorDigests.has(id)) {
+          const intent = setup.useIntent ? intentAt(messages.slice(0, at + 1).flatMap(entriesOf)) : undefined;
+          const call = { tool, id: callID, args: state.input, failed: true, intent, dedupe: false };
+          const { text } = await conversation.compact({ ...call, result: state.error });
+          errorDigests.set(id, text === state.error ? undefined : text);
+        }
+        state.error = errorDigests.get(id) ?? state.error;
+      }
+    }
+  }
+
+  /** Runs before each request to the model, on OpenCode's copy of the history. */
   async function beforeRequest(_: unknown, { messages }: { messages: V1Message[] }): Promise<void> {
-    if (messages.length === 0) return;
-    const conversation = conversations.of(messages.at(-1)!.info.sessionID);
-    const failed = toolParts(messages).filter(({ state }) => typeof state.error === 'string');
-    const applyDigest = ({ id, state }: ToolPart): void => {
-      state.error = errorDigests.get(id) ?? state.error!;
-    };
-    failed.forEach(applyDigest);
-    conversation.observe(messages.flatMap(entriesOf));
-    for (const part of failed.filter(({ id }) => !errorDigests.has(id))) {
-      const call = { tool: part.tool, id: part.callID, args: part.state.input, failed: true };
-      errorDigests.set(part.id, await conversation.shorten(call, part.state.error!));
-      applyDigest(part);
+    // Only a summary can have no messages, and then nothing names its session.
+    if (messages.length === 0) return summarizing.clear();
+    const { sessionID } = messages.at(-1)!.info;
+    const isSummary = summarizing.delete(sessionID);
+    const conversation = conversations.of(sessionID);
+    await shortenErrors(conversation, messages);
+    const size = await sizeOf(messages.map(({ info }) => info));
+    const history = messages.flatMap(entriesOf);
+    const pruned = isSummary ? conversation.prunePart(history, size) : conversation.prune(history, size);
+    const records = recordsInOrder(history, pruned);
+    for (const { state } of toolParts(messages).filter(hasResult)) {
+      const record = records.shift();
+      if (record) state[state.output === undefined ? 'error' : 'output'] = record;
     }
   }
 
   return {
+    config: failingOpen(setup, "OpenCode's settings were not read", (config: V1Config) => sizer.configure(config)),
     'tool.execute.before': async (input: CallInput, output?: { args: unknown }) => {
       const refusal = await check(input, output?.args);
       // This is OpenCode's way to stop a call. The model gets the message as its result.
@@ -105,6 +151,14 @@ export function start({ directory }: { directory: string }, installed: InstallIn
     },
     'tool.execute.after': failingOpen(setup, 'a result passed unchanged', shorten),
     'experimental.chat.messages.transform': failingOpen(setup, 'the history of a request was not read', beforeRequest),
+    'experimental.session.compacting': async ({ sessionID }: CallInput) => void summarizing.add(sessionID),
+    'experimental.chat.system.transform': failingOpen(
+      setup,
+      'the markers were not explained',
+      (_: unknown, { system }: { system: string[] }) => {
+        if (system[0]) system[0] = withMarkerSentences(system[0], setup);
+      },
+    ),
     'experimental.text.complete': failingOpen(
       setup,
       "the model's last message was not read",

@@ -2,11 +2,14 @@
 
 import { Recent } from '../../bounded/recent.js';
 import type { Conversation, HostCall } from '../../session/history/conversation.js';
-import type { HistoryEntry } from '../../session/history/history.js';
+import { withMarkerSentences } from '../../session/system-prompt.js';
 import { type ContentBlock, shortenBlocks, textIn } from '../common/blocks.js';
 import { Conversations, failingOpen, type InstallInfo, setUpPlugin } from '../common/plugin.js';
+import { recordsInOrder } from '../common/pruning.js';
 import { shortenOutput } from './output.js';
 import { OPENCODE_2, SCRIPT_TOOL, TIMEOUT_NOTICE } from './profile.js';
+import { type V2Client, type V2Request, V2Sizer } from './size.js';
+import { entriesOf, type V2Message, withPrunedCheckpoint, withRecords } from './v2-messages.js';
 
 // The parts of OpenCode's plugin interface that Weir uses.
 
@@ -14,10 +17,10 @@ interface HookRegistry {
   hook(name: string, callback: (event: never) => unknown): Promise<unknown>;
 }
 
-interface OpenCode {
+interface OpenCode extends V2Client {
   location: { directory: string };
   tool: HookRegistry;
-  session: HookRegistry;
+  session: HookRegistry & V2Client['session'];
   event: {
     subscribe(options: {
       types: string[];
@@ -45,41 +48,18 @@ interface V2ResultEvent extends V2CallEvent {
   error?: { message: string; error?: unknown };
 }
 
-type StoredResult =
-  | { type: 'text'; value: string }
-  | { type: 'content'; value: ContentBlock[] }
-  | { type: 'error'; value: { error?: { message?: string } } }
-  | { type: 'json'; value: unknown };
-
-interface V2Message {
-  role: string;
-  /** Missing on a message that OpenCode itself wrote in the user's role. */
-  metadata?: object;
-  content: (ContentBlock & { id: string; name: string; input?: unknown; result?: StoredResult })[];
+interface V2RequestEvent extends V2Request {
+  messages: V2Message[];
+  options?: { maxTokens?: number };
 }
 
+/** The hooks of the requests that carry the history. A summary and a side question are no part of the conversation. */
+const REQUEST_HOOKS = { context: 'prune', compaction: 'prunePart', generate: 'prunePart' } as const;
 const MAX_SCRIPTS = 1000;
 /** Only this closing notice names the file with a command's whole output. */
 const SAVED_NOTICE = /\n\n\[showing lines \d{1,12}-\d{1,12} of \d{1,12}; full output saved to ([^\n]{1,4096})\]$/;
 
 const callOf = ({ tool, id, input }: V2CallEvent): HostCall => ({ tool, id, args: input });
-
-function textOf({ type, value }: StoredResult): string {
-  if (type === 'text') return value;
-  if (type === 'content') return textIn(value);
-  return (type === 'error' && value?.error?.message) || JSON.stringify(value);
-}
-
-function entriesOf({ role, metadata, content }: V2Message): HistoryEntry[] {
-  const speaker = role === 'assistant' ? 'model' : role === 'user' && metadata ? 'user' : 'system';
-  const entries: HistoryEntry[] = [{ type: speaker, text: textIn(content) }];
-  for (const { type, id, name: tool, input: args, result } of content) {
-    if (type === 'tool-call') entries.push({ type: 'call', id, tool, args });
-    else if (result)
-      entries.push({ type: 'result', id, tool, args, text: textOf(result), failed: result.type === 'error' });
-  }
-  return entries;
-}
 
 /** A command's output is the first block. The other blocks are OpenCode's notices, such as how the command ended. */
 async function shortenCommand(
@@ -107,7 +87,9 @@ async function shorten(conversation: Conversation, event: V2ResultEvent): Promis
 }
 
 /** Returns the function that OpenCode calls to stop the plugin. */
-export async function setup(opencode: OpenCode, installed: InstallInfo): Promise<() => void> {
+export async function setup(opencode: OpenCode, installed: InstallInfo): Promise<(() => void) | undefined> {
+  // Version 1 calls this entry too, without the hooks of tools.
+  if (!opencode.tool) return undefined;
   const plugin = setUpPlugin(OPENCODE_2, installed);
   const conversations = new Conversations(plugin);
 
@@ -133,15 +115,27 @@ export async function setup(opencode: OpenCode, installed: InstallInfo): Promise
       if (!isFromScript(event)) await shorten(conversations.of(event.sessionID), event);
     }),
   );
-  await opencode.session.hook(
-    'context',
-    failingOpen(
-      plugin,
-      'the history of a request was not read',
-      (event: { sessionID: string; messages: V2Message[] }) =>
-        void conversations.of(event.sessionID).observe(event.messages.flatMap(entriesOf)),
-    ),
-  );
+
+  const sizer = new V2Sizer(plugin, opencode);
+  const sizeOf = failingOpen(plugin, 'the size of a request is unknown', (event: V2Request) => sizer.sizeOf(event));
+  for (const [name, method] of Object.entries(REQUEST_HOOKS)) {
+    const beforeRequest = async (event: V2RequestEvent): Promise<void> => {
+      const conversation = conversations.of(event.sessionID);
+      const size = await sizeOf(event);
+      const messages = withPrunedCheckpoint(event.messages, conversation, size?.limit);
+      const history = messages.flatMap(entriesOf);
+      const pruned = conversation[method](history, size);
+      const sent = pruned.records.size > 0 ? withRecords(messages, recordsInOrder(history, pruned)) : messages;
+      // Without usage, OpenCode has left the reply only the room that the stored history leaves.
+      if (sent !== event.messages && pruned.fits && !size?.usage && event.options?.maxTokens)
+        event.options.maxTokens = Math.max(event.options.maxTokens, size?.replyTokens ?? 0);
+      event.messages = sent;
+      event.system = event.system.map((part, at) =>
+        at ? part : { ...part, text: withMarkerSentences(part.text, plugin) },
+      );
+    };
+    await opencode.session.hook(name, failingOpen(plugin, 'the history of a request was not read', beforeRequest));
+  }
 
   const stopping = new AbortController();
   const readModelText = failingOpen(plugin, "the model's last message was not read", async () => {

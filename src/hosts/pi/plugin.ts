@@ -2,20 +2,31 @@
 import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
 import type { Conversation, HostCall } from '../../session/history/conversation.js';
-import type { HistoryEntry } from '../../session/history/history.js';
+import type { RequestSize } from '../../session/history/pruning.js';
 import { type ContentBlock, shortenBlocks, textIn, withOnlyText } from '../common/blocks.js';
 import { Conversations, failingOpen, type InstallInfo, setUpPlugin } from '../common/plugin.js';
+import { logMissingLimit } from '../common/pruning.js';
+import { entriesOf, type PiMessage, usageIn, withRecords, withSentences } from './messages.js';
 import { EXIT_NOTICE, PI } from './profile.js';
 
 // The parts of pi's extension interface that Weir uses.
 
 interface Pi {
   on(name: string, hook: (event: never, context: PiContext) => unknown): void;
+  getSettings?(): { compaction?: PiReserve & { modelOverrides?: Record<string, PiReserve> } };
+  getActiveTools?(): string[];
+  getAllTools?(): { name: string; description: string; parameters: unknown }[];
+}
+
+interface PiReserve {
+  reserveTokens?: number;
 }
 
 interface PiContext {
   cwd: string;
-  sessionManager: { getSessionId(): string };
+  model?: { provider: string; id: string; contextWindow?: number };
+  sessionManager: { getSessionId(): string; buildSessionProjection?(): { messages: PiMessage[] } };
+  getSystemPrompt?(): string;
 }
 
 interface PiCallEvent {
@@ -33,14 +44,13 @@ interface PiResultEvent extends PiCallEvent {
   structuredContent?: { exit_code?: unknown };
 }
 
-interface PiMessage {
-  role: string;
-  content?: string | (ContentBlock & { id: string; name: string; arguments?: unknown })[];
-  toolName: string;
-  toolCallId: string;
-  isError?: boolean;
+interface PiCompactionEvent {
+  reason?: string;
+  preparation: Record<'messagesToSummarize' | 'turnPrefixMessages', PiMessage[]>;
 }
 
+/** The tokens that pi keeps free by default. */
+const RESERVE = 16_384;
 /** After a timeout, only this closing notice names the saved output. */
 const SAVED_NOTICE =
   /\n\n\[Showing [^\n]{1,100}\. Full output: ([^\n]{1,1000}[/\\]pi-[a-z]{1,20}-[\da-f]{1,64}\.log)\]$/;
@@ -50,19 +60,6 @@ const callOf = ({ toolName, toolCallId, input }: PiCallEvent): HostCall => ({
   id: toolCallId,
   args: input,
 });
-const textOf = ({ content = '' }: PiMessage): string => (typeof content === 'string' ? content : textIn(content));
-
-function entriesOf(message: PiMessage): HistoryEntry[] {
-  const { role, content, toolName: tool, toolCallId: id, isError: failed } = message;
-  const text = textOf(message);
-  if (role === 'toolResult') return [{ type: 'result', id, tool, args: undefined, text, failed }];
-  if (role !== 'assistant') return [{ type: role === 'user' ? 'user' : 'system', text }];
-  const calls = Array.isArray(content) ? content.filter(({ type }) => type === 'toolCall') : [];
-  return [
-    { type: 'model', text },
-    ...calls.map(({ id, name, arguments: args }) => ({ type: 'call' as const, id, tool: name, args })),
-  ];
-}
 
 /**
  * The path in pi's notice of saved output. A command can print such a notice too, so only pi's own temp files count.
@@ -85,6 +82,21 @@ async function shorten(conversation: Conversation, event: PiResultEvent): Promis
   return digest === undefined ? undefined : withOnlyText(content, code ? digest : digest + exitNotice);
 }
 
+/** The size in tokens at which pi would compact. */
+function limitOf(pi: Pi, { model }: PiContext): number | undefined {
+  if (!model?.contextWindow) return undefined;
+  const { reserveTokens = RESERVE, modelOverrides } = pi.getSettings?.().compaction ?? {};
+  return model.contextWindow - (modelOverrides?.[`${model.provider}/${model.id}`]?.reserveTokens ?? reserveTokens);
+}
+
+/** The size of the system prompt and of the tools' definitions. */
+function otherCharsOf(pi: Pi, context: PiContext): number {
+  const active = new Set(pi.getActiveTools?.());
+  const tools = (pi.getAllTools?.() ?? []).filter(({ name }) => active.has(name));
+  const definitions = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
+  return JSON.stringify([context.getSystemPrompt?.(), definitions]).length;
+}
+
 export function start(pi: Pi, installed: InstallInfo): void {
   const setup = setUpPlugin(PI, installed);
   const conversations = new Conversations(setup);
@@ -100,11 +112,37 @@ export function start(pi: Pi, installed: InstallInfo): void {
       ),
     );
 
-  on(
-    'context',
-    'the history of a request was not read',
-    (conversation, { messages }: { messages: PiMessage[] }) => void conversation.observe(messages.flatMap(entriesOf)),
-  );
+  const sizeOf = (context: PiContext, messages: PiMessage[]): RequestSize => {
+    const limit = limitOf(pi, context);
+    if (limit === undefined) logMissingLimit(setup, 'pi gives no contextWindow for the model');
+    return { limit, usage: usageIn(messages), otherChars: otherCharsOf(pi, context) };
+  };
+
+  on('context', 'a request was not pruned', (conversation, { messages }: { messages: PiMessage[] }, context) => {
+    const pruned = withRecords(messages, (history) => conversation.prune(history, sizeOf(context, messages)));
+    // The messages are pi's copies for this request. Given other objects, pi would merge its system messages.
+    for (const [at, message] of messages.entries()) Object.assign(message, pruned[at]);
+  });
+  on('session_before_compact', 'a summary was not pruned', (conversation, event: PiCompactionEvent, context) => {
+    const { reason, preparation } = event;
+    const stored = context.sessionManager.buildSessionProjection?.().messages ?? [];
+    const messages = stored.filter(({ role }) => role !== 'system');
+    const size = sizeOf(context, messages);
+    // pi checks the size before Weir sees a request, so a large result can take it past the limit between two batches.
+    if (reason === 'threshold' && messages.length > 0) {
+      const { isNewBatch, fits } = conversation.prune(messages.flatMap(entriesOf), size);
+      if (isNewBatch && fits) return { cancel: true };
+    }
+    for (const part of ['messagesToSummarize', 'turnPrefixMessages'] as const)
+      preparation[part] = withRecords(preparation[part], (history) =>
+        conversation.prunePart(history, { limit: size.limit }),
+      );
+    return undefined;
+  });
+  // A prompt returned from `before_agent_start` would hide the changes that pi and other extensions make after it.
+  on('context_with_system', 'the markers were not explained', (_, { messages }: { messages: PiMessage[] }) => ({
+    messages: withSentences(messages, setup),
+  }));
   on('message_end', "the model's last message was not read", (conversation, { message }: { message: PiMessage }) => {
     if (message.role === 'assistant') conversation.noteMessages(...entriesOf(message));
   });
