@@ -20,6 +20,8 @@ export interface Quote extends Omit<ShownLine, 'why'> {
   wanted?: RegExp | undefined;
   /** Set on a line that Weir made, such as a count. Without `lastLine` it replaces nothing, and follows `line`. */
   isMarker?: boolean | undefined;
+  /** Set if it is shown only as the owner of another line. Any other quote of its line replaces it. */
+  isOwner?: boolean | undefined;
 }
 
 /** What this writer needs of a piece. Its quotes are shown together or not at all. */
@@ -35,6 +37,8 @@ export interface LineLayout {
   gap?: ((first: number, last: number) => string) | undefined;
   /** Gives a stored line, which is shown in a gap if that costs no more than the marker. */
   filler?: ((line: number) => Quote | undefined) | undefined;
+  /** Gives the lines that a line is never shown without, such as the headings of its blocks. */
+  ownersOf?: ((line: number) => Quote[]) | undefined;
   /** A gap is still filled if its lines cost this many characters more than its marker. */
   slack?: number | undefined;
   /** Between two quotes, a gap of at most so many lines is filled whatever it costs. */
@@ -79,7 +83,7 @@ export class LinesWriter<P extends QuotedContent> implements Writer<P> {
     const { quotes, measure } = this;
     const edits: QuoteEdit[] = [];
     this.history.push({ cost: this.cost, remarks: this.remarks.length, edits });
-    for (const quote of piece.quotes) {
+    for (const quote of this.withOwners(piece.quotes)) {
       const remarks = quote.remarks?.filter((remark) => !this.remarks.includes(remark)) ?? [];
       this.remarks.push(...remarks);
       this.cost += remarksCost(remarks);
@@ -90,7 +94,7 @@ export class LinesWriter<P extends QuotedContent> implements Writer<P> {
         this.cost += measure(added) - measure(this.gapText(before, after));
         quotes.splice(at, 0, quote);
         edits.unshift({ at, replaced: undefined });
-      } else if (display(quote).length > display(before).length) {
+      } else if (before.isOwner || display(quote).length > display(before).length) {
         this.cost += measure(display(quote) + this.gapText(quote, after));
         this.cost -= measure(display(before) + this.gapText(before, after));
         quotes[at - 1] = quote;
@@ -141,6 +145,19 @@ export class LinesWriter<P extends QuotedContent> implements Writer<P> {
   toString(): string {
     const rows = this.quotes.map((quote, at) => this.gapText(this.quotes[at - 1], quote) + display(quote));
     return rows.join('') + this.gapText(this.quotes.at(-1), undefined);
+  }
+
+  /** Yields the quotes, and then those of their owners that have not been added by then. */
+  private *withOwners(quotes: Quote[]): Generator<Quote> {
+    yield* quotes;
+    const { ownersOf, firstLine = 1 } = this.layout;
+    for (const { line, isMarker } of quotes) {
+      for (const owner of isMarker ? [] : (ownersOf?.(line) ?? [])) {
+        const before = this.quotes[this.insertionIndex(owner) - 1];
+        const isShown = before !== undefined && lastLineOf(before) >= owner.line;
+        if (!isShown && owner.line >= firstLine) yield { ...owner, isOwner: true };
+      }
+    }
   }
 
   /**

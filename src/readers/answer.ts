@@ -3,11 +3,14 @@ import type { LineLayout } from '../digest/lines.js';
 import { PART_ONLY } from '../digest/markers.js';
 import type { Line } from '../input/line.js';
 import { ANSWER, type SelectionPlan } from '../select/tiers.js';
+import { Blocks } from './blocks/blocks.js';
+import { OpeningLines } from './blocks/opening.js';
 import { mayOmitLines } from './command-line.js';
-import { type Draft, type LinePiece, linePiece, type Overview, renderDraft } from './draft.js';
+import { type Draft, type LinePiece, linePiece, type Overview, OWNER_CHARS, quoteLine, renderDraft } from './draft.js';
 import { LogReader } from './log/reader.js';
 import type { DigestBody } from '../digest/digest.js';
 import type { Hints, LineReader, RenderRequest } from './reader.js';
+import { isDropped } from './requested.js';
 
 /** What a reader could show of the lines that it recognised. */
 export interface AnswerDraft extends Pick<LineLayout, 'gap' | 'filler' | 'slack' | 'fillsUpTo'> {
@@ -39,6 +42,9 @@ export abstract class AnswerReader implements LineReader {
   protected readonly log: LogReader;
   /** The first line with text. It is shown if the selector chooses nothing else. */
   private firstText: Line | undefined;
+  /** Whether the layout of its text says which lines own which. It does not in a diff, a search or a listing. */
+  protected readonly hasBlocks: boolean = false;
+  private readonly opening = new OpeningLines<Line>();
 
   constructor(protected readonly hints: Hints) {
     this.log = new LogReader(hints);
@@ -54,6 +60,8 @@ export abstract class AnswerReader implements LineReader {
     const isTaken = !line.stderr && !line.binary && this.take(line);
     if (isTaken) this.log.skip(line);
     else this.log.push(line);
+    if (isTaken && this.hasBlocks && !this.opening.isFull && !isDropped(this.hints, line.text))
+      this.opening.add(line, line);
     if (!this.firstText && !line.binary && line.text.trim() !== '') this.firstText = line.keep(MAX_LINE_CHARS);
   }
 
@@ -80,11 +88,18 @@ export abstract class AnswerReader implements LineReader {
       ...log.pieces,
       ...unfinished.filter(isStdoutText).map((line) => linePiece(line, { unfinishedLine: 1 }, width)),
     ];
+    const blocks = new Blocks(
+      this.opening.items.map((line) => ({ line, number: line.number, body: line.text, source: '' })),
+    );
     const layout: LineLayout = {
       firstLine: log.layout.firstLine,
       lastLine: unfinished.at(-1)?.number ?? log.layout.lastLine,
       ...gapLayout,
       filler: (line) => log.layout.filler?.(line) ?? filler?.(line),
+      ownersOf: (number) => [
+        ...(log.layout.ownersOf?.(number) ?? []),
+        ...blocks.ownersOf(number).map(({ line }) => quoteLine(line, OWNER_CHARS)),
+      ],
     };
     return { pieces, layout, plan, overview, remarks, failures: failures + log.failures };
   }

@@ -46,6 +46,9 @@ export interface Draft {
   overview?: Overview | undefined;
 }
 
+/** The width of a line that is shown only as another's owner. */
+export const OWNER_CHARS = 120;
+
 /** Quotes a line, or both its ends if it is longer than `width`. */
 export function quoteLine(line: Line, width: number, wanted?: RegExp): Quote {
   return { line: line.number, text: clip(line, width, wanted), stderr: line.stderr, source: line, wanted };
@@ -118,8 +121,9 @@ export function renderDraft(original: Draft, request: RenderRequest): DigestBody
 
   const reasons = new Map<number, string>();
   for (const [{ quotes }, why] of chosen) for (const { line } of quotes) reasons.set(line, reasons.get(line) ?? why);
-  const shown = lines.shown().map(({ line, text, level }): ShownLine => {
-    return { line, text, why: reasons.get(line) ?? 'between shown lines', level };
+  const shown = lines.shown().map(({ line, text, level, isOwner }): ShownLine => {
+    const why = reasons.get(line) ?? (isOwner ? 'needed to understand what follows' : 'between shown lines');
+    return { line, text, why, level };
   });
   const parts = [overview?.toString(shown) ?? '', lines.toString()];
   return { text: (overview?.isBelow ? parts.reverse() : parts).join(''), shown, remarks, failures, bestLeftOut };

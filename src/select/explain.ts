@@ -25,6 +25,8 @@ const PHRASES: { [Name in Feature]?: string } = {
   changedConstant: 'differs in a number that is usually constant',
   fewVariants: 'one of a few similar lines',
   event: 'log entry',
+  usualBlock: 'example of many similar records',
+  oddBlock: 'record that differs from most',
   title: 'title for @',
   frame: 'stack frame for @',
   libraryFrame: 'library frame for @',

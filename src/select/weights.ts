@@ -142,6 +142,15 @@ export const WEIGHTS = {
   shownBefore: penalty(STRONG),
   problemShownBefore: penalty(MILD),
 
+  // Records of several lines.
+  /** The first of many records with one structure, and the first of a few that differ from most. */
+  usualBlock: bonus('odd', MODEST),
+  oddBlock: bonus('odd', HIGH),
+  /** It is in a run whose failure has a cause elsewhere. */
+  besideFailure: penalty(SEVERE),
+  /** It is in the body of a record that an earlier one stands for. */
+  repeatedBlock: penalty(SEVERE),
+
   // The lines that belong to a failure.
   title: share(MOST),
   frame: share(MOST),

@@ -6,6 +6,8 @@ import type { Excerpt } from '../../input/text.js';
 import type { Features } from '../../select/weights.js';
 import { differenceBetween, differenceWithin } from '../../signals/difference.js';
 import { PLAIN } from '../../signals/failure.js';
+import { distinctRecordsIn } from '../blocks/inline-records.js';
+import { OpeningLines } from '../blocks/opening.js';
 import { importantWordsPattern } from '../line-feeder.js';
 import type { Hints } from '../reader.js';
 import { targetPattern } from '../command-line.js';
@@ -16,7 +18,7 @@ import { FloodDetector, RecentTemplates } from './flood.js';
 import { Groups } from './groups.js';
 import { FastCounter } from './fast-counter.js';
 import { highKeyOf, TemplateTable } from './template-table.js';
-import { StoredLine, LINES_BEFORE, LogStore } from './store.js';
+import { StoredLine, LINE_SHARE, LINES_BEFORE, LogStore } from './store.js';
 import { SMALL_GROUP_SIZE, type LineFingerprint, type NonText, type LineTemplate } from './template.js';
 import { Trends } from './trends.js';
 import { addToTally } from './value-tallies.js';
@@ -48,6 +50,7 @@ export class Collector {
   protected isUpdate = false;
   protected lastLine: number;
   protected totals = emptyTotals();
+  protected opening = new OpeningLines<StoredLine>();
   private readonly files = new NamedFiles();
   private readonly floodDetector = new FloodDetector();
   private readonly floodLines = new RecentTemplates();
@@ -87,13 +90,15 @@ export class Collector {
     if (heading) this[heading === 'section' ? 'section' : 'heading'] = entry;
     if (heading === 'section') this.store.startSection();
     this.store.add(entry);
+    this.opening.add(entry, line);
   }
 
   takeBlock(batch: ScannedLines): boolean {
     if (this.mustReadAll) return false;
     for (let next = 0; next < batch.length; next++) {
       const sample = Math.min(batch.length, this.trends.nextSample(batch.firstNumber + next) - batch.firstNumber);
-      const stop = this.store.takesAll || this.hints.watchesAll ? next : this.countUndecoded(batch, next, sample);
+      const takesAll = this.store.takesAll || this.hints.watchesAll || !this.opening.isFull;
+      const stop = takesAll ? next : this.countUndecoded(batch, next, sample);
       if (stop > next) {
         this.undecodedBatch = batch;
         this.lastLine = this.lastUndecodedLine = batch.firstNumber + stop - 1;
@@ -121,6 +126,7 @@ export class Collector {
     this.store = new LogStore(this.hints.budget, importantWordsPattern(this.hints));
     this.trends = new Trends(this.firstLine);
     this.valueTracker = new ValueTracker();
+    this.opening = new OpeningLines();
     this.isUpdate = true;
     this.heading = this.section = undefined;
     this.totals = emptyTotals();
@@ -253,12 +259,14 @@ export class Collector {
     if (template.severity.level === 'failure') this.totals.failures++;
   }
 
-  /** Cuts a long line down to where it differs from the one before, or where two values within it differ. */
+  /** Cuts a long line down to where it differs from the one before, or where two values or records within it differ. */
   private keepDifference(line: Line): void {
     const before = this.lastLong?.line.number === line.number - 1 ? this.lastLong : undefined;
     const whole = { text: line.text, cuts: line.cuts };
     const pair = before && differenceBetween(before.whole, whole);
-    const cut = pair ? pair[1] : differenceWithin(whole);
+    const difference = pair ? pair[1] : differenceWithin(whole);
+    const isTooLong = line.text.length > this.hints.budget * LINE_SHARE;
+    const cut = difference ?? (isTooLong ? distinctRecordsIn(whole, this.hints.terms) : undefined);
     if (pair) before.line.cutTo(pair[0]);
     if (cut) line.cutTo(cut);
     this.lastLong = { line, whole };

@@ -2,6 +2,7 @@
 import type { Feature, Features } from '../../select/weights.js';
 import type { LinePiece } from '../draft.js';
 import type { Hints } from '../reader.js';
+import type { LogBlocks } from './blocks.js';
 import { findOutliers } from './outliers.js';
 import type { LogPieces } from './pieces.js';
 import type { LogRow } from './rows.js';
@@ -14,13 +15,14 @@ const MAX_FIRST_LINE_NUMBER = 3;
 
 interface LogFacts {
   outcome: RunOutcome;
+  blocks: LogBlocks;
   hints: Hints;
   trends: Trends;
   /** Finds the names that the command was given. */
   targets: RegExp | undefined;
 }
 
-function startAndEndPieces(rows: LogRow[], pieces: LogPieces, outcome: RunOutcome): LinePiece[] {
+function startAndEndPieces(rows: LogRow[], pieces: LogPieces, { outcome, blocks }: LogFacts): LinePiece[] {
   const { end, hasFailed } = outcome;
   const last = rows.indexOf(end);
   const isInformative = ({ role, group, isFailure, number }: LogRow): boolean =>
@@ -29,7 +31,7 @@ function startAndEndPieces(rows: LogRow[], pieces: LogPieces, outcome: RunOutcom
     (group.count <= RARE_GROUP_SIZE || (isFailure && (hasFailed || number === group.lastLine)));
   const closing = rows.slice(Math.max(0, last + 1 - FINAL_LINES), last).reverse();
   const found = closing.flatMap((row, back) =>
-    isInformative(row) ? pieces.of(row, { nearEnd: 1, linesFromEnd: back }) : [],
+    isInformative(row) && !blocks.isRepeatedBody(row) ? pieces.of(row, { nearEnd: 1, linesFromEnd: back }) : [],
   );
   found.push(pieces.of(end, { lastLine: 1 }));
   // A progress bar on one stream must not hide the last line of the other.
@@ -82,16 +84,13 @@ function exceptionPieces(rows: LogRow[], pieces: LogPieces): LinePiece[] {
   });
 }
 
-export function notablePieces(
-  rows: LogRow[],
-  pieces: LogPieces,
-  { outcome, hints, trends, targets }: LogFacts,
-): LinePiece[] {
+export function notablePieces(rows: LogRow[], pieces: LogPieces, facts: LogFacts): LinePiece[] {
+  const { outcome, hints, trends, targets } = facts;
   const turns = new Set(trends.turns());
   const outageEndings = new Set(trends.outages.endings());
   const outliers = findOutliers(rows, trends.keyedNumbers);
   const found = [
-    ...startAndEndPieces(rows, pieces, outcome),
+    ...startAndEndPieces(rows, pieces, facts),
     ...exceptionPieces(rows, pieces),
     ...(targets ? targetPieces(rows, pieces, targets) : []),
   ];

@@ -4,8 +4,9 @@ import type { Features } from '../../select/weights.js';
 import { PLAIN } from '../../signals/failure.js';
 import type { LinePiece } from '../draft.js';
 import { mapInSteps, type Steps } from '../steps.js';
-import { relatedLinesOf, fileAbove, keyAbove, type RelatedLine } from './related-lines.js';
+import { companionOf, relatedLinesOf, fileAbove, keyAbove, type RelatedLine } from './related-lines.js';
 import { alikeMarker } from './alike-marker.js';
+import type { LogBlocks } from './blocks.js';
 import type { Group } from './groups.js';
 import type { LogRow } from './rows.js';
 import type { RunOutcome } from './outcome.js';
@@ -13,6 +14,7 @@ import { RARE_GROUP_SIZE, SMALL_GROUP_SIZE } from './template.js';
 
 export interface LogPieceOptions {
   outcome: RunOutcome;
+  blocks: LogBlocks;
   quote: (row: LogRow, width: number) => Quote;
   /** How many characters of a line are shown at first. */
   width: number;
@@ -64,13 +66,11 @@ export class LogPieces {
     return row === (row.alike.deviates ? this.deviating.get(row.alike.lastLine) : this.representatives.get(row.group));
   }
 
-  /** A piece of one row. A frame's two lines go together. */
+  /** A piece of one row, and of the row that it is never shown without. */
   of(row: LogRow, features: Features, width = this.widthOf(row)): LinePiece {
     const { quote } = this.options;
-    const { above, below } = row;
-    const isFrame = row.role === 'frame' || row.role === 'libraryFrame';
-    const other = !isFrame ? undefined : row.body.startsWith('\t/') ? above : below;
-    const rows = other?.role === 'framePart' ? [row, other] : [row];
+    const other = companionOf(row);
+    const rows = other ? [row, other] : [row];
     const size = rows.reduce((sum, { body }) => sum + Math.min(body.length, width), 0);
     const piece = lazyPiece(
       () => rows.map((each) => this.withCount(each, quote(each, width), features)),
@@ -110,7 +110,7 @@ export class LogPieces {
   }
 
   private severityPiece(row: LogRow): LinePiece | undefined {
-    const { outcome } = this.options;
+    const { outcome, blocks } = this.options;
     const { severity, group, entry, role } = row;
     const isRepresentative = this.representatives.get(group) === row;
     const isPlain = severity === PLAIN;
@@ -135,7 +135,13 @@ export class LogPieces {
     if (!isRepresentative)
       Object.assign(features, isData ? { anotherCase: 1 } : { sameGroup: 1, variant: entry.variant });
 
-    const piece = this.withRelatedLines(row, features, !isPlain && !isHarmless && !entry.template.wasShown);
+    const isRepeat = blocks.isRepeat(row) && !(isRepresentative && !isPlain && blocks.isRepeatedBody(row));
+    if (isRepeat && blocks.isRepeatedBody(row)) features.repeatedBlock = 1;
+    const piece = this.withRelatedLines(
+      row,
+      features,
+      !isPlain && !isHarmless && !entry.template.wasShown && !isRepeat,
+    );
     // The titles of failed tests are one family, however their names differ, so that they leave room for details.
     const isTestTitle = severity.name === 'failedTest' && entry.template.classification.heading === 'title';
     const family = isTestTitle ? 'test title' : (group.widerGroup ?? group);
@@ -197,7 +203,7 @@ export class LogPieces {
 
   /** Adds the count of the lines that are alike, if the row represents them. */
   private withCount(row: LogRow, quote: Quote, features: Features): Quote {
-    const { isPartial, isUpdate, isTight, outcome } = this.options;
+    const { isPartial, isUpdate, isTight, outcome, blocks } = this.options;
     const { count, lastLine } = row.alike;
     if (outcome.hasPassingTests && row.isFailure) quote.level = undefined;
     const isCounted =
@@ -209,6 +215,7 @@ export class LogPieces {
       (features.lastLine && isUpdate);
     const minCount = isUpdate || row.isFailure ? 2 : 3;
     if (!isCounted || count < minCount || !this.represents(row) || row.role === 'frame') return quote;
+    if (row.severity === PLAIN && !isUpdate && blocks.hasIdleCount(row)) return quote;
     const showsLastLine = lastLine !== row.number && (!isTight || (row.isFailure && count <= SMALL_GROUP_SIZE));
     return { ...quote, suffix: alikeMarker(row, fileAbove(row, this.byNumber), showsLastLine, isPartial) };
   }

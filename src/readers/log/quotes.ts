@@ -49,7 +49,7 @@ export function quoteOf(row: LogRow, width: number, { cutsTimes, isTight, wanted
   const timeless = line.text.slice(start).trimEnd();
   const whole = isTight && !line.cuts ? timeless.replace(LOGGER, '$1') : timeless;
   // Padding lines up the marks under quoted source.
-  const isAligned = role === 'code' || role === 'faultyCode' || CARETS.test(whole);
+  const isAligned = role === 'code' || role === 'faultyCode' || CARETS.test(whole) || row.isCaret || row.below?.isCaret;
   const text =
     line.cuts || isAligned ? whole : whole.replace(SEPARATOR, (rule) => rule.slice(0, 3)).replace(PADDING, '  ');
   const source = { text, cuts: shiftCuts(line.cuts, start) };

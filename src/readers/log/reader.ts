@@ -2,19 +2,26 @@ import type { DigestBody } from '../../digest/digest.js';
 import { counted } from '../../digest/markers.js';
 import { FAILED_RUN, MIN_TIER_SCORE, RUN, TEST_RUN } from '../../select/tiers.js';
 import { importantWordsPattern } from '../line-feeder.js';
-import { type Draft, renderDraft } from '../draft.js';
+import { type Draft, OWNER_CHARS, renderDraft } from '../draft.js';
 import type { LineReader, RenderRequest } from '../reader.js';
 import { atOnce, type Steps } from '../steps.js';
+import { LogBlocks } from './blocks.js';
 import { Collector } from './collector.js';
 import { notablePieces } from './notable-lines.js';
 import { LogPieces } from './pieces.js';
 import { hasTimeToCut, quoteOf, type QuoteStyle } from './quotes.js';
 import { type LogRow, rowsOf } from './rows.js';
+import type { StoredLine } from './store.js';
 import { nonTextKindOf } from './template-table.js';
 import { RunOutcome } from './outcome.js';
 
 /** Omitted lines are shown after all if they are at most this much longer than their marker. */
 const SLACK_CHARS = 8;
+
+interface StoredRows {
+  rows: LogRow[];
+  blocks: LogBlocks;
+}
 
 type LineFormat = Pick<QuoteStyle, 'cutsTimes' | 'isTight'>;
 
@@ -51,33 +58,44 @@ export class LogReader extends Collector implements LineReader {
   }
 
   *renderInSteps(request: RenderRequest): Steps<DigestBody> {
-    const rows = yield* this.rows(request);
-    const full = yield* this.renderIn(rows, request, FULL_FORMAT);
+    const stored = yield* this.rows(request);
+    const { rows } = stored;
+    const full = yield* this.renderIn(stored, request, FULL_FORMAT);
     if (full.bestLeftOut === 0 || rows.filter(hasTimeToCut).length <= rows.length * MIN_TIMED_SHARE) return full;
-    const compact = full.bestLeftOut < IMPORTANT_SCORE ? yield* this.renderIn(rows, request, COMPACT_FORMAT) : full;
-    return compact.bestLeftOut <= NEGLIGIBLE_SCORE ? compact : yield* this.renderIn(rows, request, TIGHT_FORMAT);
+    const compact = full.bestLeftOut < IMPORTANT_SCORE ? yield* this.renderIn(stored, request, COMPACT_FORMAT) : full;
+    return compact.bestLeftOut <= NEGLIGIBLE_SCORE ? compact : yield* this.renderIn(stored, request, TIGHT_FORMAT);
   }
 
-  private *renderIn(rows: LogRow[], request: RenderRequest, layout: LineFormat): Steps<ReturnType<typeof renderDraft>> {
+  private *renderIn(
+    stored: StoredRows,
+    request: RenderRequest,
+    layout: LineFormat,
+  ): Steps<ReturnType<typeof renderDraft>> {
     yield;
-    const draft = yield* this.draftOf(rows, request, layout);
+    const draft = yield* this.draftOf(stored, request, layout);
     yield;
     return renderDraft(draft, request);
   }
 
-  private *rows(request: RenderRequest): Steps<LogRow[]> {
+  private *rows(request: RenderRequest): Steps<StoredRows> {
     // Amid binary data, a line with an undecodable character is binary data too.
     const hasBinary = this.totals.data['binary data'] > 0;
     const { entries, groups } = this.contents(request.unfinished ?? []);
-    const texts = entries.filter(
-      ({ line, template }) =>
-        !nonTextKindOf(line) && !(hasBinary && !template.severity.level && line.text.includes('\ufffd')),
-    );
+    const isText = ({ line, template }: StoredLine): boolean =>
+      !line.erased && !nonTextKindOf(line) && !(hasBinary && !template.severity.level && line.text.includes('\ufffd'));
     yield;
-    return yield* rowsOf(texts, groups);
+    const rows = yield* rowsOf(entries.filter(isText), groups);
+    const opening = this.opening.items;
+    const later = entries.filter(({ line }) => line.number > (opening.at(-1)?.line.number ?? 0));
+    yield;
+    return { rows, blocks: new LogBlocks([...opening, ...later].filter(isText), groups) };
   }
 
-  private *draftOf(all: LogRow[], request: RenderRequest, { cutsTimes, isTight }: LineFormat): Steps<Draft> {
+  private *draftOf(
+    { rows: all, blocks }: StoredRows,
+    request: RenderRequest,
+    { cutsTimes, isTight }: LineFormat,
+  ): Steps<Draft> {
     const { hints, isUpdate, trends, targets } = this;
     const { chars, exitCode, unfinished } = request;
     const usual = importantWordsPattern(hints);
@@ -103,8 +121,10 @@ export class LogReader extends Collector implements LineReader {
     if (rows.length === 0) return { pieces: [], layout, plan: RUN, remarks: this.remarks(rows), failures };
 
     const outcome = new RunOutcome(rows, exitCode);
+    layout.ownersOf = (number) => blocks.ownersOf(number, outcome.hasFailed).map((row) => quote(row, OWNER_CHARS));
     const logPieces = new LogPieces(all, {
       outcome,
+      blocks,
       quote,
       width,
       isPartial: this.templates.isPartial,
@@ -114,7 +134,8 @@ export class LogReader extends Collector implements LineReader {
     yield;
     const pieces = [
       ...(yield* logPieces.ofGroups(rows)),
-      ...notablePieces(rows, logPieces, { outcome, hints, trends, targets }),
+      ...blocks.examples(outcome, (row) => quote(row, width)),
+      ...notablePieces(rows, logPieces, { outcome, blocks, hints, trends, targets }),
     ];
     const hasTestResults = outcome.isTestRun && (!outcome.hasFailed || failures > 0);
     const plan = hasTestResults ? TEST_RUN : outcome.hasFailed ? FAILED_RUN : RUN;

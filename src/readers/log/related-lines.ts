@@ -30,6 +30,10 @@ const MAX_GAPS = 4;
 /** A heading more lines back than this is about something else. */
 const MAX_HEADING_DISTANCE = 400;
 
+/** Of frames that differ only in numbers, this many are shown. */
+const MAX_RECURSIVE_FRAMES = 4;
+const NUMBERS = /0x[\da-f]+|[\d\s]+/g;
+
 const MAX_WARNING_ROWS = 24;
 /** The gap that a row adds. A routine line counts for little only when the search looks for a verdict's cause. */
 const GAP = { routineBeforeVerdict: 0.5, otherEntry: 1, routine: 3 };
@@ -75,6 +79,27 @@ function ownerOf(row: LogRow): LogRow | undefined {
   return undefined;
 }
 
+const PLACE = /^\s{0,12}--> \S/;
+const EXPECTED = /^[\sE]{0,40}(?:expected|want(?:ed)?|left) ?:/i;
+const ACTUAL = /^[\sE]{0,40}(?:received|actual|got|but was|right) ?:/i;
+
+/** Pairs of adjacent lines, of which one says little or misleads without the other. */
+const PAIRS: ((upper: LogRow, lower: LogRow) => boolean)[] = [
+  (upper, lower) => upper.role === 'framePart' && lower.body.startsWith('\t/'),
+  (upper, lower) => lower.role === 'framePart' && upper.body.includes('File "'),
+  (upper, lower) => lower.isCaret && upper.role !== 'blank',
+  (_, lower) => PLACE.test(lower.body),
+  (upper, lower) => EXPECTED.test(upper.body) && ACTUAL.test(lower.body),
+  (upper, lower) => ACTUAL.test(upper.body) && EXPECTED.test(lower.body),
+];
+
+/** The other line of a pair: a frame's source, a caret's code, a diagnostic's place or a comparison's other value. */
+export function companionOf(row: LogRow): LogRow | undefined {
+  const { above, below } = row;
+  if (below && PAIRS.some((isPair) => isPair(row, below))) return below;
+  return above && PAIRS.some((isPair) => isPair(above, row)) ? above : undefined;
+}
+
 const depthOf = ({ body }: LogRow): number => /^(?:E\s|[\s+-]){0,400}/.exec(body)![0].length;
 
 /** For a changed line in a printed object diff, the line that opens the enclosing object. */
@@ -107,6 +132,8 @@ function searchFrom(anchor: LogRow, isBackward: boolean): RelatedLine[] {
     if (!feature || row.severity.level || isOfOtherWarning(row, anchor)) continue;
     const isCommon = feature === 'context' && row.group.count > ROUTINE_COUNT;
     const repeat = isCommon ? nextRank(row.group) + (row.isTimed ? 1 : 0) : 0;
+    const isFrame = feature === 'frame' || feature === 'libraryFrame';
+    if (isFrame && nextRank(row.body.replace(NUMBERS, '')) >= MAX_RECURSIVE_FRAMES) continue;
     const rank = nextRank(feature);
     const features: Features = { [feature]: 1, unrelatedLinesBetween: gaps / MAX_GAPS, repeat };
     features[RANK_FEATURES[feature] ?? 'laterInBlock'] = rank;

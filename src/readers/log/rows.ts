@@ -11,6 +11,16 @@ import { SMALL_GROUP_SIZE } from './template.js';
 /** A line's role is detected from this many of its first characters. */
 const ROLE_CHARS = 400;
 
+/** Splits a line into its prefixes and its body. */
+export function layoutOf(text: string): Pick<LogRow, 'start' | 'timeEnd' | 'body' | 'source'> & { bodyStart: number } {
+  const start = runnerPrefixLength(text);
+  const timeEnd = endOfTime(text, start);
+  const bodyStart = endOfTag(text, timeEnd);
+  const isTagged = bodyStart > timeEnd || text[timeEnd] === '#';
+  const source = isTagged ? /^(?:#\d{1,4}|[^\s#]{1,80})(?= )/.exec(text.slice(timeEnd, timeEnd + 81))?.[0] : undefined;
+  return { start, timeEnd, bodyStart, body: text.slice(bodyStart).trimEnd(), source };
+}
+
 /** A stored line, with what is worked out about it when a digest is made. */
 export class LogRow {
   readonly line: Line;
@@ -39,15 +49,12 @@ export class LogRow {
   ) {
     const { line, template } = entry;
     const { text } = (this.line = line);
+    const { start, timeEnd, bodyStart, body, source } = layoutOf(text);
     this.number = line.number;
-    this.start = runnerPrefixLength(text);
-    this.timeEnd = endOfTime(text, this.start);
-    const bodyStart = endOfTag(text, this.timeEnd);
-    this.body = text.slice(bodyStart).trimEnd();
-    const isTagged = bodyStart > this.timeEnd || text[this.timeEnd] === '#';
-    this.source = isTagged
-      ? /^(?:#\d{1,4}|[^\s#]{1,80})(?= )/.exec(text.slice(this.timeEnd, this.timeEnd + 81))?.[0]
-      : undefined;
+    this.start = start;
+    this.timeEnd = timeEnd;
+    this.body = body;
+    this.source = source;
     this.indent = this.body.length - this.body.trimStart().length;
     const hasTime = this.timeEnd > this.start || /\d:\d\d:\d/.test(text.slice(this.timeEnd, bodyStart));
     this.isTimed = hasTime && this.indent < 2;
@@ -56,6 +63,11 @@ export class LogRow {
     const isEntry = hasTime && this.indent === 0 && group.count > SMALL_GROUP_SIZE;
     this.role = isEntry && role === 'frame' ? 'text' : role;
     this.severity = template.severity;
+  }
+
+  /** Whether it only points at a place in the line above. */
+  get isCaret(): boolean {
+    return /^(?:\s{0,12}\[\w{1,20}\])?[\s|]{0,400}~{0,200}\^[\^~]{0,200}$/.test(this.body);
   }
 
   get isFailure(): boolean {

@@ -29,7 +29,7 @@ const CHARS_PER_LINE = 30;
 const CHARS_PER_WINDOW = 640;
 /** This many long failures are kept up to the length of the whole budget. Other lines are cut to `LINE_SHARE` of it. */
 const LONG_FAILURES = 8;
-const LINE_SHARE = 1 / 8;
+export const LINE_SHARE = 1 / 8;
 
 /** A line, with what was known about it when it arrived. */
 export class StoredLine {

@@ -29,6 +29,7 @@ const SUMMARY_SHARE = 0.08;
 
 /** Reads the rows of a known grid. Other lines, such as a title or an error, go to the log reader. */
 export class TableReader extends AnswerReader {
+  protected override readonly hasBlocks = true;
   private rows: TableRows;
   private header: Line | undefined;
   /** The first separator lines and blank lines, which are shown where there is room. */

@@ -53,6 +53,7 @@ function hasSpace(text: string, from: number): boolean {
  * statistics. Markers give the file's own line numbers.
  */
 export class TreeReader extends AnswerReader {
+  protected override readonly hasBlocks = true;
   private readonly entry = new TreeEntry();
   private readonly tree = new TreeBuilder();
   private readonly setXmlIndent: ((entry: TreeEntry) => void) | undefined;

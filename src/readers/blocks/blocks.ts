@@ -1,0 +1,116 @@
+// Finds the blocks of any text from its layout alone: indentation, blank lines, separators and first lines that recur.
+import { groupBy } from './group-by.js';
+
+/** A line, as far as its layout goes. */
+export interface BlockLine {
+  number: number;
+  /** Its text, without any timestamp or tag. */
+  body: string;
+  /** The stream or program that printed it. A block has lines of only one. */
+  source: string;
+  /** Set on a title, such as a failed test's. It holds all lines up to the next title or ruled heading. */
+  isTitle?: boolean | undefined;
+}
+
+/** A line, and the blocks that it holds. */
+export interface Block<L extends BlockLine> {
+  head: L;
+  parent: Block<L> | undefined;
+  children: Block<L>[];
+  depth: number;
+}
+
+const LAYOUT_CHARS = 200;
+const TAB = '        ';
+/** The depths of two kinds of heading that hold lines however those are indented. */
+const TITLE_DEPTH = -2;
+const PARAGRAPH_DEPTH = -1;
+/** Quoted source belongs to the line above it, and holds nothing. */
+const CODE_DEPTH = Infinity;
+/** A first word marks a heading if it starts this many paragraphs, and this share of its lines start one. */
+const MIN_PARAGRAPHS = 3;
+const MIN_OPENING_SHARE = 0.8;
+/** It must also start this share of all paragraphs, or it may recur by chance. */
+const MIN_PARAGRAPH_SHARE = 1 / 5;
+
+const SEPARATOR = /^\s*(?:([-=_*~#─━═⎯])\1{3,}\s*)?$/;
+const RULED_HEADING = /^(?:[=⎯]{3}|-{3,80} coverage|##\[)/;
+const BRANCH = /^[\s|│]*(?:[+\\`|]-{2,3}|[├└][─┬]{1,3}) /;
+const QUOTED_CODE = /^(?:\d{1,6}(?:\t|$)|[\s>]{0,12}(?:\d{1,6} {0,4})?[|│]|\s*[\^~]+$|>\s{3})/;
+const OPENING_BRACKET = /^\s*[[{(]$/;
+/** An indented number is more often aligned to the right than a heading. */
+const CAN_HOLD = /^(?!\s+\d+(?![\d.)]))\P{L}*\p{L}|^\d|[[{(]$/u;
+
+/** A line's first word, with its numbers masked. Records of one kind, and their fields, start alike. */
+export function firstWordOf({ body }: BlockLine): string {
+  return /^[^\p{L}\d]{0,80}[\p{L}\d_]{0,40}/u.exec(body.trimStart())![0].replace(/\d+/g, '0');
+}
+
+export const isQuotedCode = <L extends BlockLine>({ depth }: Block<L>): boolean => depth === CODE_DEPTH;
+
+function depthOf(body: string): number {
+  const branch = BRANCH.exec(body);
+  if (branch) return branch[0].length;
+  return QUOTED_CODE.test(body) ? CODE_DEPTH : /^\s*/.exec(body)![0].replaceAll('\t', TAB).length;
+}
+
+/** The lines that start a paragraph with a word that starts several, as the threads of a dump do. */
+function recurringHeads<L extends BlockLine>(lines: L[], isBreak: boolean[]): Set<L> {
+  const openers = lines.filter((_, at) => !isBreak[at] && (at === 0 || isBreak[at - 1]));
+  if (openers.length < MIN_PARAGRAPHS) return new Set();
+  const byWord = groupBy(openers, firstWordOf);
+  const minHeads = Math.max(MIN_PARAGRAPHS, MIN_PARAGRAPH_SHARE * openers.length);
+  for (const [word, heads] of byWord) if (heads.length < minHeads || !/^\p{L}/u.test(word)) byWord.delete(word);
+  if (byWord.size === 0) return new Set();
+  const all = groupBy(lines, firstWordOf);
+  return new Set(
+    [...byWord].flatMap(([word, heads]) => (heads.length >= MIN_OPENING_SHARE * all.get(word)!.length ? heads : [])),
+  );
+}
+
+/** A block's lines, in order. */
+export function linesOf<L extends BlockLine>(block: Block<L>): Block<L>[] {
+  return [block, ...block.children.flatMap(linesOf)];
+}
+
+/** The blocks of some lines, which are in order. No block reaches across lines that are missing. */
+export class Blocks<L extends BlockLine> {
+  /** A block for each line that is not blank or a separator, by the line's number. */
+  readonly byNumber = new Map<number, Block<L>>();
+
+  constructor(lines: L[]) {
+    const isBreak = lines.map(({ body }) => body.length <= LAYOUT_CHARS && SEPARATOR.test(body));
+    const heads = recurringHeads(lines, isBreak);
+    /** For each source, its innermost block that may hold further lines. */
+    const open = new Map<string, Block<L> | undefined>();
+    lines.forEach((line, at) => {
+      if (lines[at - 1]?.number !== line.number - 1) open.clear();
+      if (isBreak[at]) return;
+      const start = line.body.slice(0, LAYOUT_CHARS);
+      const isTitle = line.isTitle || RULED_HEADING.test(start);
+      const depth = isTitle ? TITLE_DEPTH : heads.has(line) ? PARAGRAPH_DEPTH : depthOf(start);
+      const endsParagraph = isBreak[at - 1] && depth === 0;
+      let parent = open.get(line.source);
+      while (parent && (parent.depth >= depth || (endsParagraph && parent.depth === PARAGRAPH_DEPTH)))
+        parent = parent.parent;
+      const block: Block<L> = { head: line, parent, children: [], depth };
+      parent?.children.push(block);
+      this.byNumber.set(line.number, block);
+      const canHold = isTitle ? line.isTitle : depth !== CODE_DEPTH && CAN_HOLD.test(start);
+      open.set(line.source, canHold ? block : parent);
+    });
+  }
+
+  /** The lines without which a line would seem to belong elsewhere, innermost first. */
+  ownersOf(number: number): L[] {
+    const owners: L[] = [];
+    for (let block = this.byNumber.get(number)?.parent; block; block = block.parent) {
+      // A bracket alone names nothing, so a record is known by its first field.
+      const [first] = block.children;
+      if (OPENING_BRACKET.test(block.head.body) && first!.head.number !== number && first!.children.length === 0)
+        owners.push(first!.head);
+      owners.push(block.head);
+    }
+    return owners;
+  }
+}
