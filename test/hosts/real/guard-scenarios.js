@@ -56,6 +56,7 @@ export function guardScenarios(t, kind) {
 
   t.test("an MCP server's tools for files", async (t) => {
     const host = await Host.setUp(t, { ...kind, config: (url) => kind.config(url, FILE_SERVER) }, { 'a.py': SOURCE });
+    host.env.WEIR_BUDGET = BUDGET;
     await host.run('Tidy up.', async (call) => {
       await kind.awaitServers?.(call);
       const outline = await call(...read('a.py'));
