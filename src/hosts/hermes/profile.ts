@@ -111,5 +111,7 @@ export const HERMES: Profile = {
   processes: PROCESSES,
   pastSessions: { summary: /^\[CONTEXT (?:COMPACTION|SUMMARY)/i, matchKey: 'anchor' },
   unwrap,
+  // Hermes appends to a result what the user types during a turn, and the AGENTS.md of a folder that a call entered.
+  instructions: /\[OUT-OF-BAND USER MESSAGE|\[Subdirectory context discovered: /,
   notice: /Background process proc_\w+ [^\n]{0,200}\(exit code/,
 };

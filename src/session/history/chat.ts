@@ -20,7 +20,11 @@ function callsIn(toolCalls: unknown): CallEntry[] {
 export function chatEntries(message: Record<string, unknown>, notice?: RegExp): HistoryEntry[] {
   const { role, content, reasoning, reasoning_content: thoughts, tool_call_id: id } = message;
   const text = textOf(content);
-  if (role === 'tool') return [{ type: 'result', id: String(id ?? ''), tool: '', args: undefined, text }];
+  if (role === 'tool') {
+    // A record could not give an image back.
+    const isPinned = Array.isArray(content) && content.some((part) => typeof part?.text !== 'string');
+    return [{ type: 'result', id: String(id ?? ''), tool: '', args: undefined, text, ...(isPinned && { isPinned }) }];
+  }
   if (role !== 'assistant') return [{ type: role === 'user' && !notice?.test(text) ? 'user' : 'system', text }];
   // A reasoning model often writes no text beside a call, so its reasoning is used instead.
   return [{ type: 'model', text: text.trim() ? text : textOf(reasoning || thoughts) }, ...callsIn(message.tool_calls)];

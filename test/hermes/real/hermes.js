@@ -28,13 +28,14 @@ export const isQuiet = ({ text }) => text.includes('no new output');
 
 export const COMPRESSING = { compression: { protect_first_n: 0, protect_last_n: 2, target_ratio: 0.1 } };
 
-const configFor = (port) => ({
+const configFor = (port, { model, ...config } = {}) => ({
   model: {
     provider: 'custom',
     base_url: `http://127.0.0.1:${port}/v1`,
     default: 'scripted',
     api_key: 'none',
     context_length: CONTEXT_TOKENS,
+    ...model,
   },
   agent: { api_max_retries: 1, max_turns: 1000 },
   approvals: { mode: 'manual', timeout: 2 },
@@ -43,6 +44,7 @@ const configFor = (port) => ({
   model_catalog: { enabled: false },
   security: { tirith_enabled: false, allow_lazy_installs: false },
   lsp: { enabled: false },
+  ...config,
 });
 
 /** Hermes has no switch for these look-ups, but makes none while its cache is fresh. */
@@ -77,7 +79,7 @@ export class Hermes {
     };
     mkdirSync(project);
     hermes.write('.zshrc', '', home);
-    hermes.write('config.yaml', stringify({ ...configFor(port), ...config }), data);
+    hermes.write('config.yaml', stringify(configFor(port, config)), data);
     for (const [name, value] of Object.entries(freshCaches())) hermes.write(name, JSON.stringify(value), data);
     for (const [name, text] of Object.entries(files)) hermes.write(name, text);
     if (hasPlugin) hermes.weir('hermes', 'install');
@@ -131,6 +133,13 @@ export class Hermes {
     return this.read('logs/agent.log', this.data);
   }
 
+  /** The text of each result in Hermes' stored history. */
+  storedResults() {
+    const query = `SELECT json_group_array(content) FROM messages WHERE role = 'tool'`;
+    const code = 'import sqlite3, sys; print(sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchone()[0])';
+    return JSON.parse(execFileSync('python', ['-c', code, join(this.data, 'state.db'), query], { maxBuffer: 1e8 }));
+  }
+
   /** The ids of the `weir serve` processes that this Hermes has started. */
   get engines() {
     const listed = execFileSync('ps', ['-Aww', '-o', 'pid=', '-o', 'ppid=', '-o', 'args='], { encoding: 'utf8' });
@@ -143,7 +152,12 @@ export class Hermes {
       await script(model);
       await model.say('Done.');
     };
-    return this.#run(['hermes', 'chat', '-Q', '-t', this.toolsets, '-q', this.request, ...flags], finish, 'ignore');
+    return this.chatUntilStopped(finish, ...flags);
+  }
+
+  /** Like `chat`, for a turn that the model does not end itself. */
+  chatUntilStopped(script, ...flags) {
+    return this.#run(['hermes', 'chat', '-Q', '-t', this.toolsets, '-q', this.request, ...flags], script, 'ignore');
   }
 
   /** Runs Hermes on a terminal. `script` also gets a function that types a line. */

@@ -6,7 +6,18 @@ import { json } from 'node:stream/consumers';
 export const CONTEXT_TOKENS = 128_000;
 export const SUBAGENT_GOAL = 'Count.';
 
+/** As a server that has a token for every four characters would count a request. */
+export const tokensOf = ({ messages, tools }) => Math.ceil(JSON.stringify([messages, tools]).length / 4);
+
+/** Qwen's chat templates take a system message only as the first message. */
+const hasLateSystemMessage = ({ messages }) => messages.slice(1).some(({ role }) => role === 'system');
+
+function reject(response, message) {
+  response.writeHead(400, { 'content-type': 'application/json' }).end(JSON.stringify({ error: { message } }));
+}
+
 function reply({ body, response }, message, promptTokens = 1000) {
+  promptTokens = typeof promptTokens === 'function' ? promptTokens(body) : promptTokens;
   const usage = { prompt_tokens: promptTokens, completion_tokens: 10, total_tokens: promptTokens + 10 };
   const common = { id: 'scripted', created: 0, model: body.model, usage };
   const choice = { index: 0, finish_reason: message.tool_calls ? 'tool_calls' : 'stop' };
@@ -18,7 +29,7 @@ function reply({ body, response }, message, promptTokens = 1000) {
 
 /** A test plays the model, and sees exactly what Hermes sends it. */
 class Conversation {
-  /** What the next reply says that its prompt cost. Hermes compresses the context by this. */
+  /** What the next reply says that its prompt cost, or a function of the request. Hermes compresses by this. */
   promptTokens = 1000;
   /** What the next reply says besides its calls. */
   words = null;
@@ -40,11 +51,11 @@ class Conversation {
 
   async say(content) {
     await this.asked();
-    reply(this.#requests.shift(), { content });
+    reply(this.#requests.shift(), { content }, this.promptTokens);
   }
 
-  /** Makes several calls in one reply, each as `[tool, args]`, and gives the text of their results. */
-  async callAll(calls) {
+  /** Makes several calls in one reply, each as `[tool, args]`. */
+  async startCalls(calls) {
     await this.asked();
     const made = calls.map(([name, args], index) => ({
       index,
@@ -53,6 +64,12 @@ class Conversation {
       function: { name, arguments: JSON.stringify(args) },
     }));
     reply(this.#requests.shift(), { content: this.words, tool_calls: made }, this.promptTokens);
+    return made;
+  }
+
+  /** Like `startCalls`, and gives the text of their results. */
+  async callAll(calls) {
+    const made = await this.startCalls(calls);
     const messages = await this.asked();
     return made.map(({ id }) => messages.findLast((message) => message.tool_call_id === id)?.content);
   }
@@ -69,11 +86,18 @@ export class ScriptedModel extends Conversation {
   subagent = new Conversation();
   /** Other services that Hermes is pointed at: the JSON answer for each path. */
   answers = {};
+  /** Every request, in order. */
+  requests = [];
+  /** A longer request is rejected. */
+  maxTokens = Infinity;
   #server = createServer(async (request, response) => {
     if (request.url === '/v1/models') return response.end(JSON.stringify({ data: [{ id: 'scripted' }] }));
     if (request.url in this.answers) return response.end(JSON.stringify(this.answers[request.url]));
     if (request.url !== '/v1/chat/completions') return response.writeHead(404).end();
     const exchange = { body: await json(request), response };
+    this.requests.push(exchange.body);
+    if (hasLateSystemMessage(exchange.body)) return reject(response, 'System message must be at the beginning.');
+    if (tokensOf(exchange.body) > this.maxTokens) return reject(response, 'The prompt exceeds the context length.');
     // Titles and summaries are asked for without tools.
     if (!exchange.body.tools) return reply(exchange, { content: 'Earlier, some commands were run.' });
     const isSubagent = exchange.body.messages.find(({ role }) => role === 'user')?.content === SUBAGENT_GOAL;

@@ -14,6 +14,18 @@ t.test('doctor makes a round trip inside Hermes, and names a competing plugin', 
   t.equal(hermes.read('cache/weir', hermes.data), undefined);
 });
 
+t.test('doctor says why old results are not pruned', async (t) => {
+  const doctorOf = (hermes) => hermes.weir('hermes', 'doctor');
+  const other = await Hermes.setUp(t, { config: { model: { api_mode: 'anthropic_messages' } } });
+  t.match(doctorOf(other), { status: 0, stdout: /warning +old results are not pruned: .*anthropic_messages/ });
+  const hermes = await Hermes.setUp(t, { config: { plugins: { enabled: ['other'] } } });
+  hermes.addPlugin('other', 'def register(ctx):\n    ctx.register_middleware("llm_request", lambda **_: None)\n');
+  t.match(doctorOf(hermes).stdout, /not pruned: another plugin changes requests/);
+  const remove = 'import agent.chat_completion_helpers as m\ndef register(ctx):\n    del m.handle_max_iterations\n';
+  hermes.addPlugin('other', remove);
+  t.match(doctorOf(hermes).stdout, /not pruned: this Hermes has no .*handle_max_iterations/);
+});
+
 t.test('doctor goes through a launcher like that of newer releases', async (t) => {
   const hermes = await Hermes.setUp(t);
   const code = `import runpy, site, glob; site.addsitedir(glob.glob('${dirname(which('hermes'))}/../lib/*/site-packages')[0])`;

@@ -31,11 +31,14 @@ def register(ctx: Any) -> None:
     # Middleware is preferred, because newer releases block the tool when a pre_tool_call hook fails or is slow.
     if has_middleware:
         ctx.register_middleware("tool_execution", hooks.tool_execution)
+        ctx.register_middleware("llm_request", hooks.pruning.llm_request)
+        hooks.pruning.start()
     else:
         ctx.register_hook("pre_tool_call", hooks.pre_tool_call)
-        warn_once("commands are not tapped: this Hermes does not run the plugin around its tools")
+        warn_once("commands are not tapped, and old results are not pruned: this Hermes runs no middleware of plugins")
     if hasattr(ctx, "register_command"):
         ctx.register_command("weir", hooks.savings, description="Show how much Weir has saved")
     else:
         warn_once("there is no /weir: this Hermes takes no commands from plugins")
-    getattr(ctx, "on_unload", atexit.register)(engine.stop)
+    for stop in (engine.stop, hooks.pruning.stop):
+        getattr(ctx, "on_unload", atexit.register)(stop)

@@ -10,6 +10,7 @@ from .child import Json
 from .context import Context, text_of
 from .engine import Engine
 from .faults import EngineError, Unsupported, failing_open
+from .pruning import Pruning
 from .recent import Recent
 from .remote import RemoteCopies
 from .results import Results
@@ -28,6 +29,7 @@ class Hooks:
         self._contexts: Recent[Context] = Recent(MAX_SESSIONS)
         self._copies = RemoteCopies(settings, has_middleware)
         self._results = Results(engine, self._copies)
+        self.pruning = Pruning(engine, self._copies, self._context)
 
     def transform_tool_result(self, tool_name: str, args: Any, result: Any, **ids: Any) -> str | None:
         if tool_name == UNHOOKED_TOOL and self._has_middleware:
@@ -68,6 +70,8 @@ class Hooks:
 
     def pre_llm_call(self, user_message: Any = None, session_id: str | None = None, **_: Any) -> Json | None:
         """Adds a digest to the completion notice of a background process, which arrives as the user's message."""
+        if self._has_middleware:
+            self.pruning.follow_requests()
         with failing_open(on_error="a completion notice stays as it was"):
             reader_params = {"session": session_id or "", "tool": "process"}
             if digests := self._results.background.digests_for(str(user_message), reader_params):

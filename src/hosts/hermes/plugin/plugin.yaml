@@ -1,5 +1,5 @@
 name: weir
-description: Shortens large tool results to digests, and follows the whole output of commands
+description: Shortens large tool results to digests, follows the whole output of commands, and prunes old results
 provides_hooks:
   - transform_tool_result
   - pre_api_request
@@ -9,3 +9,4 @@ provides_hooks:
   - on_session_finalize
 provides_middleware:
   - tool_execution
+  - llm_request

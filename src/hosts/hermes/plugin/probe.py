@@ -3,6 +3,7 @@
 import json
 import logging
 import sys
+from contextlib import suppress
 from typing import Any
 
 HOOK = "transform_tool_result"
@@ -34,6 +35,36 @@ def tap_faults(plugin: Any) -> list[str]:
     return faults
 
 
+def configured_api_mode(model: Any) -> str:
+    """Hermes' own way to resolve a provider would also look up its credentials, and may use the network."""
+    model = model if isinstance(model, dict) else {}
+    mode = model.get("api_mode")
+    # Where these tables have moved, only Hermes' log names a provider's mode that is not rewritten.
+    with suppress(AttributeError, ImportError):
+        from hermes_cli import providers
+
+        mode = mode or providers.host_mandated_api_mode(model.get("base_url") or "")
+        if overlay := providers.HERMES_OVERLAYS.get(model.get("provider")):
+            mode = mode or providers.TRANSPORT_TO_API_MODE.get(overlay.transport)
+    return str(mode or "chat_completions")
+
+
+def pruning_faults(plugin: Any, has_middleware: bool) -> list[str]:
+    from hermes_cli.config import load_config
+
+    if plugin is None or not has_middleware:
+        return ["this Hermes does not let the plugin change its requests"]
+    config = load_config()
+    if (engine := (config.get("context") or {}).get("engine") or "compressor") != "compressor":
+        return [f"the context engine {engine} manages the history"]
+    try:
+        plugin.internals.require_pruning()
+        plugin.pruning.require_rewriting(configured_api_mode(config.get("model")))
+    except plugin.faults.Unsupported as reason:
+        return [str(reason)]
+    return []
+
+
 def other_plugins(callbacks: list[Any]) -> dict[str, list[str]]:
     """The other plugins on the result hook. Callbacks that run in another process do not reveal their plugin."""
     modules = (getattr(callback, "__module__", "") for callback in callbacks)
@@ -62,13 +93,15 @@ def probe() -> dict[str, Any]:
     result = json.dumps({"output": output, "exit_code": 1, "error": None})
     call = {"tool_name": "terminal", "args": {"command": "make"}, "result": result, "tool_call_id": "doctor"}
     texts = (text for text in plugins.invoke_hook(HOOK, **call) if isinstance(text, str))
+    plugin = sys.modules.get("hermes_plugins.weir")
     return {
         **report,
         **other_plugins(manager._hooks[HOOK]),
         "inputChars": len(result),
         "outputChars": next((len(text) for text in texts if "[weir: " in text and FAILURE in text), None),
         "messages": messages.lines,
-        "tapFaults": tap_faults(sys.modules.get("hermes_plugins.weir")),
+        "tapFaults": tap_faults(plugin),
+        "pruningFaults": pruning_faults(plugin, hasattr(plugins.PluginContext, "register_middleware")),
     }
 
 

@@ -22,6 +22,7 @@ interface HermesProbeResult extends ProbeResult {
   after: string[];
   messages: string[];
   tapFaults: string[];
+  pruningFaults: string[];
 }
 
 const REINSTALL = 'run `weir hermes install`';
@@ -54,7 +55,7 @@ function* checkSettings(home: string, { settings }: HermesRecord): Generator<Che
 }
 
 function* checkProbeResult(probe: HermesProbeResult): Generator<CheckResult> {
-  const { version, loadError, before, after, messages, tapFaults } = probe;
+  const { version, loadError, before, after, messages, tapFaults, pruningFaults } = probe;
   if (loadError) return yield fault(`Hermes ${version} did not load the plugin: ${loadError}`, 'remove that cause');
   yield checkProbe(
     probe,
@@ -74,6 +75,8 @@ function* checkProbeResult(probe: HermesProbeResult): Generator<CheckResult> {
   }
   for (const cause of tapFaults)
     yield warning(`commands are not tapped: ${cause}`, 'see "When there is no tap" in docs/hermes.md');
+  for (const cause of pruningFaults)
+    yield warning(`old results are not pruned: ${cause}`, 'see "When nothing is pruned" in docs/hermes.md');
 }
 
 function* checkRoundTrip(home: string, givenPython?: string): Generator<CheckResult> {

@@ -4,6 +4,7 @@ import { Recent } from '../../../bounded/recent.js';
 import type { EngineOptions } from '../../../engine/options.js';
 import { type Methods, ParamsError } from '../../../serve/rpc.js';
 import type { Sessions } from '../../../serve/sessions.js';
+import { withMarkerSentences } from '../../../session/system-prompt.js';
 import { type LookRequest, type TapChunk, Tap } from './tap.js';
 
 /** Hermes tracks 64 processes at most. Beyond this many taps, the least recently used one is dropped. */
@@ -35,6 +36,11 @@ export function tapMethods(sessions: Sessions, options: TapOptions = {}): Method
   const { enabled = true, budget, focus, keepPatterns, dropPatterns } = options;
   const taps = new Recent<unknown, Tap>(MAX_TAPS);
   return {
+    /** What the plugin needs to know before it rewrites a request to the model. */
+    'request.settings': () => ({
+      sentences: withMarkerSentences('', sessions.setup),
+      prunes: sessions.setup.enabled && sessions.setup.prune,
+    }),
     'tap.write'(params) {
       const {
         tap: id,
