@@ -59,7 +59,8 @@ t.test('a repeat is a stub only while the first copy is in the context', async (
 t.test('scripts, parallel calls, subagents and session_search', async (t) => {
   const log = (n) => `${routine(600)}ERROR shard ${n} is corrupt\n${routine(300)}`;
   const files = Object.fromEntries([0, 1, 2, 3].map((n) => [`${n}.log`, log(n)]));
-  const hermes = await Hermes.setUp(t, { files });
+  // Without a rule, an answer passes whole up to twice the budget.
+  const hermes = await Hermes.setUp(t, { files, settings: { policy: 'session_search=1x' } });
   await hermes.chat(async (model) => {
     const code = `from hermes_tools import terminal\nprint(len(terminal("cat 0.log")["output"]))`;
     t.equal(Number((await model.call('execute_code', { code })).output), log(0).trim().length, 'a script gets it raw');
