@@ -7,7 +7,7 @@ import { ToolSession } from '../../dist/session/session.js';
 import { lines } from '../support/index.js';
 import { readFile, temporaryFolder, terminal } from './support.js';
 
-export const RECORD = /^\[weir: old result removed \([\d,]+ chars\) · [^\n]+\]$/;
+export const RECORD = /^\[weir: pruned an old result of [\d,]+ chars · [^\n]+\]$/;
 
 /** Output that fits the default budget, and differs for each `name`. */
 export const output = (name, count = 60) => lines(count, (index) => `${name} step ${index} took ${index * 7} ms`);

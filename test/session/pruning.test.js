@@ -17,7 +17,7 @@ t.test('a record says what ran, how it ended and where its text is', async (t) =
   t.ok(copyOf(host.recordAt(short)).startsWith(`${output('lint')}${FAILURE}\n`));
   t.match(host.recordAt(long), `· $ make check · exit 2 · failing line: ${FAILURE} · saved as `);
   t.equal(copyOf(host.recordAt(long)), failingLog(), "a digest's record names the copy of the whole");
-  t.match(host.recordAt(range), /chars\) · read_file a\.py, lines 13-72\]$/);
+  t.match(host.recordAt(range), /chars · read_file a\.py, lines 13-72\]$/);
   for (const record of host.pruned.records.values()) t.match(record, RECORD);
   t.same(host.pruned.paths, ['a.py']);
   t.ok(host.pruned.fits);

@@ -1,9 +1,11 @@
-// Converts an AI SDK prompt to a history, and puts the shortened results back into the prompt.
+// Converts an AI SDK prompt to a history, and puts new results and Weir's sentences back into the prompt.
 
 import type { HistoryEntry } from '../../session/history/history.js';
-import type { PromptShortener } from '../../session/history/prompts.js';
+import type { Setup } from '../../session/options.js';
+import { withMarkerSentences } from '../../session/system-prompt.js';
 import { type ContentBlock, textIn } from '../common/blocks.js';
-import { isFailure, type SdkOutput, shortenOutput } from './outputs.js';
+import { canReplaceWithText, isFailure, type SdkOutput, type ToolResult } from './outputs.js';
+import type { SdkTool } from './writes.js';
 
 interface SdkPart extends ContentBlock {
   toolCallId: string;
@@ -19,45 +21,62 @@ interface SdkMessage {
 
 export interface SdkRequest {
   prompt: SdkMessage[];
-  tools?: { type: string; name: string; id?: string }[];
+  tools?: SdkTool[];
 }
 
-/** The prompt with its tool results shortened. */
-export async function shortenPrompt(
-  prompts: PromptShortener,
-  { prompt, tools = [] }: SdkRequest,
-): Promise<SdkMessage[]> {
-  const providerTools = new Map(
-    tools.filter(({ type }) => type !== 'function').map(({ name, id }) => [name, id ?? name]),
-  );
-  const history: HistoryEntry[] = [];
-  const resultParts = new Map<number, SdkPart>();
-  for (const { role, content } of prompt) {
-    if (typeof content === 'string') {
-      history.push({ type: 'system', text: content });
-      continue;
-    }
-    if (role !== 'tool') history.push({ type: role === 'user' ? 'user' : 'model', text: textIn(content) });
-    for (const part of content) {
-      const { toolCallId: id, toolName: tool, input: args, output } = part;
-      if (part.type === 'tool-call') history.push({ type: 'call', id, tool, args });
-      // A result inside the model's own message comes from the provider, which may reject any change to it.
-      if (role !== 'tool' || !output) continue;
-      const text = typeof output.value === 'string' ? output.value : JSON.stringify(output.value ?? output);
-      const format = `${output.type} ${typeof output.value} ${providerTools.get(tool)}`;
-      resultParts.set(history.length, part);
-      history.push({ type: 'result', id, tool, args, text, format, failed: isFailure(output) });
+/** A prompt as a history. Results are named by their position in that. */
+export class SdkPrompt {
+  readonly history: HistoryEntry[] = [];
+  private readonly resultParts = new Map<number, SdkPart>();
+  private readonly providerTools: Map<string, string>;
+
+  constructor(private readonly request: SdkRequest) {
+    const provided = (request.tools ?? []).filter(({ type }) => type !== 'function');
+    this.providerTools = new Map(provided.map(({ name, id }) => [name, id ?? name]));
+    for (const { role, content } of request.prompt) {
+      if (typeof content === 'string') {
+        this.history.push({ type: 'system', text: content });
+        continue;
+      }
+      if (role !== 'tool') this.history.push({ type: role === 'user' ? 'user' : 'model', text: textIn(content) });
+      for (const part of content) this.addPart(role, part);
     }
   }
-  const outputs = await prompts.shorten(history, ({ tool, args }, index, shorten) =>
-    shortenOutput({ output: resultParts.get(index)!.output!, args, providerTool: providerTools.get(tool) }, shorten),
-  );
-  const replaced = new Map(
-    [...outputs].map(([index, output]) => [resultParts.get(index), { ...resultParts.get(index)!, output }]),
-  );
-  return prompt.map((message) =>
-    message.role === 'tool' && Array.isArray(message.content)
-      ? { ...message, content: message.content.map((part) => replaced.get(part) ?? part) }
-      : message,
-  );
+
+  resultAt(at: number, args?: unknown): ToolResult {
+    const { output, toolName } = this.resultParts.get(at)!;
+    return { output: output!, args, providerTool: this.providerTools.get(toolName) };
+  }
+
+  /** The prompt with these outputs. The application's own messages stay as they are. */
+  rewritten(outputs: Map<number, SdkOutput>, setup: Setup): SdkMessage[] {
+    const replaced = new Map(
+      [...outputs].map(([at, output]) => [this.resultParts.get(at), { ...this.resultParts.get(at)!, output }]),
+    );
+    const prompt = this.request.prompt.map((message) =>
+      message.role === 'tool' && Array.isArray(message.content)
+        ? { ...message, content: message.content.map((part) => replaced.get(part) ?? part) }
+        : message,
+    );
+    // A model that has no tools meets no marker.
+    if (!this.request.tools?.length && this.resultParts.size === 0) return prompt;
+    const system = prompt[0]?.role === 'system' ? prompt.shift()! : { role: 'system', content: '' };
+    const content = typeof system.content === 'string' ? withMarkerSentences(system.content, setup) : system.content;
+    return content === '' && this.request.prompt[0] !== system ? prompt : [{ ...system, content }, ...prompt];
+  }
+
+  private addPart(role: string, part: SdkPart): void {
+    const { toolCallId: id, toolName: tool, input: args, output } = part;
+    if (part.type === 'tool-call') this.history.push({ type: 'call', id, tool, args });
+    // Reasoning counts only towards the prompt's size.
+    if (part.type === 'reasoning') this.history.push({ type: 'system', text: part.text ?? '' });
+    // A result inside the model's own message comes from the provider, which may reject any change to it.
+    if (role !== 'tool' || !output) return;
+    const providerTool = this.providerTools.get(tool);
+    const text = typeof output.value === 'string' ? output.value : JSON.stringify(output.value ?? output);
+    const format = `${output.type} ${typeof output.value} ${providerTool}`;
+    const isPinned = !canReplaceWithText(output, providerTool);
+    this.resultParts.set(this.history.length, part);
+    this.history.push({ type: 'result', id, tool, args, text, format, failed: isFailure(output), isPinned });
+  }
 }

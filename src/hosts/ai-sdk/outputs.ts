@@ -1,7 +1,7 @@
 // Shortens one tool result of the AI SDK, and keeps the type of output that the provider expects.
 import type { ShortenText, TextFacts } from '../../session/history/prompts.js';
 import { tryParseJson } from '../../session/json.js';
-import { type ContentBlock, MAX_SEPARATE_TEXTS, shortenBlocks } from '../common/blocks.js';
+import { type ContentBlock, isText, MAX_SEPARATE_TEXTS, shortenBlocks, textIn } from '../common/blocks.js';
 import { commandsIn } from '../common/commands.js';
 import { type JsonString, longStringsIn, shortenStrings } from '../common/strings.js';
 
@@ -11,7 +11,7 @@ export interface SdkOutput {
   value?: unknown;
 }
 
-interface ToolResult {
+export interface ToolResult {
   output: SdkOutput;
   args: unknown;
   /** Set for a tool that a provider defines and the application runs, such as `openai.shell`. */
@@ -24,6 +24,24 @@ const OPAQUE_TOOL = /\.(?:tool_search|computer)/;
 const OPAQUE_TEXT = /^(?:(?:data|https?):\S{250}|[\w+/=-]{250})/;
 
 export const isFailure = ({ type }: SdkOutput): boolean => type.startsWith('error-');
+
+/** The text that a model reads in an output. */
+export function outputText({ type, value }: SdkOutput): string {
+  if (type === 'content') return textIn(value as ContentBlock[]);
+  return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+}
+
+/** A provider checks the shape of its own tool's result, and an image has no saved copy. */
+export function canReplaceWithText({ type, value }: SdkOutput, providerTool: string | undefined): boolean {
+  if (providerTool) return typeof value === 'string' && !OPAQUE_TOOL.test(providerTool);
+  return type === 'content' ? (value as ContentBlock[]).every(isText) : value !== undefined;
+}
+
+export const withRecord = (output: SdkOutput, record: string): SdkOutput => ({
+  ...output,
+  type: isFailure(output) ? 'error-text' : 'text',
+  value: record,
+});
 
 /** The command and exit code that belong to a string. A provider's shell returns one item for each of its commands. */
 function commandFactsOf({ path: [key, index] }: JsonString, { output, args }: ToolResult): TextFacts {

@@ -13,15 +13,14 @@ export interface PrunableResult {
 
 interface RequestState {
   tokens: number;
-  limit: number;
+  /** The size above which a batch is made. */
+  threshold: number;
   request: number;
 }
 
-// Shares of the limit.
-/** Some hosts compact before Weir sees the next request, so there must be room left for that request's results. */
-const START_SHARE = 0.85;
+// Shares of the threshold.
 /** A batch brings the request down to this, if it can. */
-const TARGET_SHARE = 0.6;
+const TARGET_SHARE = 0.7;
 /** A batch that frees less is not worth the server's work: the next turns would need another. */
 const MIN_FREED_SHARE = 0.1;
 
@@ -31,12 +30,10 @@ const RECORD_TOKENS = 70;
 /** A smaller result stays, since its record would hardly be shorter. */
 const MIN_RESULT_TOKENS = 2 * RECORD_TOKENS;
 
-export const isNearLimit = (tokens: number, limit: number): boolean => tokens > limit * START_SHARE;
-
 /** Returns the numbers of the results to prune, or none. `results` are those not yet pruned, the oldest first. */
 export function chooseBatch<Result extends PrunableResult>(
   results: Result[],
-  { tokens, limit, request }: RequestState,
+  { tokens, threshold, request }: RequestState,
   mayPrune: (result: Result) => boolean,
 ): number[] {
   const present = new Set<PrunableResult>(results);
@@ -47,9 +44,9 @@ export function chooseBatch<Result extends PrunableResult>(
   }
   const candidates = results.filter((result) => !staying.has(result) && result.tokens >= MIN_RESULT_TOKENS);
   const prunable = candidates.reduce((sum, result) => sum + result.tokens - RECORD_TOKENS, 0);
-  if (prunable < limit * MIN_FREED_SHARE) return [];
+  if (prunable < threshold * MIN_FREED_SHARE) return [];
 
-  const wanted = Math.max(prunable / 2, tokens - limit * TARGET_SHARE);
+  const wanted = Math.max(prunable / 2, tokens - threshold * TARGET_SHARE);
   const batch: number[] = [];
   let freed = 0;
   for (const candidate of candidates) {

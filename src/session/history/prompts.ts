@@ -6,6 +6,7 @@ import { hashOf } from '../hash.js';
 import type { Setup } from '../options.js';
 import { ToolSession } from '../session.js';
 import { type HistoryEntry, intentAt, linkResults, type ResultEntry } from './history.js';
+import type { PruningWalk } from './pruning.js';
 
 /** What is known of one text in a result, beyond what is known of the call. */
 export interface TextFacts extends Pick<TextCall, 'share' | 'args' | 'exitCode'> {
@@ -21,6 +22,12 @@ type RewriteResult<Replacement> = (
   at: number,
   shorten: ShortenText,
 ) => Promise<Replacement | undefined>;
+
+/** A walk that is given each entry as the model will have it, so that nothing refers to a result that it has pruned. */
+interface Pruning<Replacement> {
+  walk: PruningWalk;
+  textOf(at: number, replacement: Replacement | undefined): string;
+}
 
 /** A result in a prompt, with all that its digest is made from. */
 interface KeyedResult extends ResultEntry {
@@ -56,10 +63,12 @@ const MAX_KEYS = 1000;
 
 const ignore = (): void => {};
 
-function resultsIn(history: HistoryEntry[]): KeyedResult[] {
+type KeyedEntry = Exclude<HistoryEntry, ResultEntry> | KeyedResult;
+
+function withKeys(history: HistoryEntry[]): KeyedEntry[] {
   const outputs = new Set<string>();
-  return linkResults(history).flatMap((entry, at) => {
-    if (entry.type !== 'result') return [];
+  return linkResults(history).map((entry, at) => {
+    if (entry.type !== 'result') return entry;
     const intent = intentAt(history, at);
     const hash = hashOf(`${JSON.stringify([entry.tool, entry.format, entry.failed])}${entry.text}`);
     const isRepeat = outputs.has(hash);
@@ -81,37 +90,47 @@ export class PromptShortener {
   shorten<Replacement>(
     history: HistoryEntry[],
     rewrite: RewriteResult<Replacement>,
+    pruning?: Pruning<Replacement>,
   ): Promise<Map<number, Replacement>> {
-    const results = resultsIn(history);
-    const known = results.map(({ key }) => this.decisions.get(key)).findLast(Boolean);
+    const entries = withKeys(history);
+    const known = entries
+      .map((entry) => (entry.type === 'result' ? this.decisions.get(entry.key) : undefined))
+      .findLast(Boolean);
     const thread = known?.thread ?? {
       session: new ToolSession(this.setup),
       keys: new Recent(MAX_KEYS),
       queue: Promise.resolve(),
     };
-    const work = thread.queue.then(() => this.replaceResults(results, thread, rewrite));
+    const work = thread.queue.then(() => this.replaceResults(entries, thread, rewrite, pruning));
     // The thread outlives the prompt, so it must not keep the work's value.
     thread.queue = work.then(ignore, ignore);
     return work;
   }
 
   private async replaceResults<Replacement>(
-    results: KeyedResult[],
+    entries: KeyedEntry[],
     thread: Thread,
     rewrite: RewriteResult<Replacement>,
+    pruning: Pruning<Replacement> | undefined,
   ): Promise<Map<number, Replacement>> {
     const replaced = new Map<number, Replacement>();
     const earlier = new Set<string>();
-    for (const result of results) {
+    for (const result of entries) {
+      if (result.type !== 'result') {
+        for (const at of pruning?.walk.add(result) ?? []) earlier.delete((entries[at] as KeyedResult).key);
+        continue;
+      }
       const known = this.decisions.get(result.key);
       const isValid = known?.referredKeys.every((key) => earlier.has(key));
       const decision = isValid ? known! : await this.decide(result, thread, earlier, rewrite);
       this.decisions.set(result.key, decision);
       earlier.add(result.key);
-      if (!decision.digests.some(Boolean)) continue;
       const digests = decision.digests.values();
-      const replacement = await rewrite(result, result.at, async () => digests.next().value);
+      const replacement = decision.digests.some(Boolean)
+        ? await rewrite(result, result.at, async () => digests.next().value)
+        : undefined;
       if (replacement !== undefined) replaced.set(result.at, replacement);
+      pruning?.walk.add({ ...result, text: pruning.textOf(result.at, replacement) });
     }
     return replaced;
   }

@@ -10,7 +10,7 @@ import { isRefusal } from '../guard/messages.js';
 import { hashOf } from '../hash.js';
 import type { Setup } from '../options.js';
 import { BatchStore, type HashedResult } from './batches.js';
-import { chooseBatch, isNearLimit, type PrunableResult } from './choice.js';
+import { chooseBatch, type PrunableResult } from './choice.js';
 import { type HistoryEntry, linkResults, type ResultEntry } from './history.js';
 
 /** What a host knows of a request's size. */
@@ -50,6 +50,8 @@ interface WalkedResult extends HashedResult, PrunableResult {
 
 /** The rest of a window is for the model's reply. */
 const WINDOW_SHARE = 0.9;
+/** Some hosts compact before Weir sees the next request, so the rest of their limit is for that request's results. */
+const LIMIT_SHARE = 0.85;
 /** The cautious estimate. It counts bytes, since a character outside ASCII is often a token of its own. */
 const BYTES_PER_TOKEN = 3;
 /** Usage that would mean more bytes than this in a token is of another prompt, or of one that the server cut. */
@@ -81,13 +83,14 @@ export function limitOf({ enabled, prune, window = Infinity }: Setup, { limit }:
 
 /** One pass over a history. Give it each entry in order, with its results linked, and then call `finish`. */
 export class PruningWalk {
+  /** The `name` of the request that the last reply answered. */
+  answeredName: string | undefined;
   /** A hash of the calls, results and replies so far. Other text is left out, since hosts add to it and take it back. */
-  key = '';
-  /** The key of the request that the last reply answered. */
-  answeredKey: string | undefined;
-  readonly results: WalkedResult[] = [];
+  private key = '';
+  private readonly results: WalkedResult[] = [];
   private readonly store: BatchStore;
   private readonly limit: number;
+  private readonly threshold: number;
   private readonly byName = new Map<string, WalkedResult>();
   private readonly refusals: { request: number; text: string }[] = [];
   private position = 0;
@@ -101,11 +104,18 @@ export class PruningWalk {
   ) {
     this.store = BatchStore.of(setup);
     this.limit = limitOf(setup, options);
+    this.threshold = limitOf(setup, { limit: (options.limit ?? 0) * LIMIT_SHARE });
     this.bytes = options.otherChars ?? 0;
   }
 
-  add(entry: HistoryEntry): void {
-    if (entry.type === 'model') this.passRequest();
+  /** Tells the request so far from any other, even in a conversation that has no results yet. */
+  get name(): string {
+    return `${this.key} ${this.bytes}`;
+  }
+
+  /** Returns the positions of the results that were pruned for the request which this entry answers, if it is a reply. */
+  add(entry: HistoryEntry): number[] {
+    const batch = entry.type === 'model' ? this.passRequest() : [];
     const text = entry.type === 'call' ? argumentText(entry.args) : entry.text;
     const bytes = Buffer.byteLength(text);
     if (entry.type === 'result') this.addResult(entry, bytes);
@@ -114,6 +124,7 @@ export class PruningWalk {
     if (isRefusal(end)) this.refusals.push({ request: this.request, text: end });
     this.bytes += bytes + ENTRY_BYTES;
     this.position++;
+    return batch.map((index) => this.results[index]!.at);
   }
 
   /** Prunes for the request that the history ends in. `onBatch` gets the characters before and after a new batch. */
@@ -164,13 +175,14 @@ export class PruningWalk {
   }
 
   /** Applies the batch of the request that the next entry answers. */
-  private passRequest(): void {
+  private passRequest(): number[] {
     const batch = this.store.find(this.key) ?? (this.setup.copyFolder ? [] : this.choose(this.sizer(undefined)()));
     this.store.remember(this.key, batch);
-    this.apply(batch);
-    [this.answeredKey, this.answeredBytes] = [this.key, this.bytes];
+    const pruned = this.apply(batch);
+    [this.answeredName, this.answeredBytes] = [this.name, this.bytes];
     this.key = hashOf(this.key);
     this.request++;
+    return pruned;
   }
 
   /** Returns a function that gives the request's size in tokens, as pruning changes it. */
@@ -185,16 +197,17 @@ export class PruningWalk {
   }
 
   private choose(tokens: number): number[] {
-    if (!isNearLimit(tokens, this.limit)) return [];
+    if (tokens <= this.threshold) return [];
     const present = this.results.filter(({ record }) => record === undefined);
-    const mayPrune = (result: WalkedResult): boolean => this.mayPrune(result) && !this.wasAskedFor(result);
-    return chooseBatch(present, { tokens, limit: this.limit, request: this.request }, mayPrune);
+    const mayPrune = (result: WalkedResult): boolean =>
+      this.mayPrune(result) &&
+      (this.options.checksWrites || !this.store.factsOf(result).needsWriteCheck) &&
+      !this.wasAskedFor(result);
+    return chooseBatch(present, { tokens, threshold: this.threshold, request: this.request }, mayPrune);
   }
 
   private mayPrune(result: WalkedResult): boolean {
-    if (result.isPinned || !result.tool) return false;
-    const { mayPrune, needsWriteCheck } = this.store.factsOf(result);
-    return mayPrune && (!needsWriteCheck || Boolean(this.options.checksWrites));
+    return !result.isPinned && result.tool !== '' && this.store.factsOf(result).mayPrune;
   }
 
   private wasAskedFor(result: WalkedResult): boolean {

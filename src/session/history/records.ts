@@ -137,7 +137,7 @@ export class RecordWriter {
     const copy = existingCopy(sourcePlan) ?? (needsCopy ? this.setup.copyFolder!.save(readableText(sourcePlan)) : '');
     if (copy === undefined) return undefined;
     const facts = [
-      `old result removed (${counted(result.text.length, 'char')})`,
+      `pruned an old result of ${counted(result.text.length, 'char')}`,
       describeCall(plan),
       ...describeOutcome(source === result ? plan : { ...sourcePlan, failed: plan.failed }),
       copy && `saved as ${copy}`,

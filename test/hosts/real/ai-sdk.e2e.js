@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import t from 'tap';
 import { scratch } from '../scratch.js';
 import { ARTICLE, FACTS, FAILURE, logOf, runOf, sourceOf, TWENTY_MEGABYTES } from '../texts.js';
@@ -8,7 +9,11 @@ import { APP, listening, packages } from './host.js';
 const ai = await packages();
 
 /** Runs an agent whose model is `script`. A call names what its tool gives, or throws. */
-async function run(t, script, { options, prepareStep, generate = ai.generateText } = {}) {
+async function run(
+  t,
+  script,
+  { options, prepareStep, generate = ai.generateText, finish = (model) => model.say('Done.') } = {},
+) {
   const scripted = await listening(t);
   let next;
   const tool = ai.tool({
@@ -24,9 +29,15 @@ async function run(t, script, { options, prepareStep, generate = ai.generateText
     middleware: ai.weirMiddleware(options),
   });
   const tools = { bash: tool, readFile: tool, query: tool, loadSkill: tool };
+  const properties = { path: { type: 'string' }, content: { type: 'string' } };
+  tools.writeFile = ai.tool({
+    inputSchema: ai.jsonSchema({ type: 'object', properties }),
+    execute: async () => 'written',
+  });
   const prompt = 'Where was the zeppelin moored?';
   const agent = async () => (await generate({ model, tools, prompt, prepareStep, stopWhen: ai.stepCountIs(50) })).text;
-  await Promise.all([agent(), script(call, scripted).then(() => scripted.say('Done.'))]);
+  const [text] = await Promise.all([agent(), script(call, scripted).then(() => finish(scripted))]);
+  return text;
 }
 
 t.test('results', (t) =>
@@ -60,10 +71,37 @@ t.test('a repeat after the application has pruned, in a stream', (t) => {
     await call('bash', { command: 'make' }, logOf(600));
     t.match(await call('bash', { command: 'make' }, logOf(600)), /identical to/);
     await call('bash', { command: 'true' }, '');
-    t.match(model.messages[2].content, /^\[weir: shortened[\s\S]*connection refused/, 'the stub is a digest again');
+    t.match(model.messages[3].content, /^\[weir: shortened[\s\S]*connection refused/, 'the stub is a digest again');
   };
   return run(t, script, { options: { keep: scratch(t) }, prepareStep, generate: ai.streamText });
 });
+
+for (const generate of [ai.generateText, ai.streamText]) {
+  t.test(`a run of three windows' length, by ${generate.name}`, async (t) => {
+    const window = 12_000;
+    const tokensOf = (messages) => Math.round(JSON.stringify(messages).length / 4);
+    const source = (name) => `# ${name}\n${sourceOf().slice(0, 4000)}`;
+    const script = async (call, model) => {
+      for (const path of ['a.py', 'b.py']) await call('readFile', { path }, source(path));
+      let batches = 0;
+      for (let step = 0; step < 40; step++) {
+        const before = model.messages;
+        model.promptTokens = tokensOf(before);
+        await call('bash', { command: `make part${step}` }, `part ${step}\n${logOf(200).slice(0, 3600)}`);
+        t.ok(tokensOf(model.messages) < window);
+        if (!isDeepStrictEqual(model.messages.slice(0, before.length), before)) batches++;
+      }
+      t.ok(batches >= 2 && batches <= 12, `${batches} batches`);
+      t.match(model.messages[3].content, /^\[weir: pruned .* readFile a\.py\]$/);
+      t.equal(await call('readFile', { path: 'a.py' }, source('a.py')), source('a.py'));
+      t.equal(await call('writeFile', { path: 'a.py', content: 'pass' }), 'written');
+    };
+    // No request follows a reply whose only call is stopped.
+    const finish = (model) => void model.callAll([['writeFile', { path: 'b.py', content: 'pass' }]]);
+    const text = await run(t, script, { options: { window, budget: 4000, keep: scratch(t) }, generate, finish });
+    t.match(text, 'Nothing was written. This would replace b.py');
+  });
+}
 
 /** Has OpenAI's provider get one canned call of its own tool, and gives the item in which it sends the result back. */
 async function sentBack(toolOf, call) {
