@@ -84,7 +84,11 @@ t.test('a long folder that all hits share is said once', async (t) => {
   const folder = '/home/ana/projects/billing/service/';
   const input = lines(300, (i) => `${folder}${word(i >> 6)}.py:${i}:total = ${word(i)}(order)`);
   const { text } = await compact(input, { command: 'grep -rn total' });
-  includesAll(t, text, [`${folder} removed from the paths of hits`, `${folder}${word(0)}.py, `, `\n${word(0)}.py:0:total = `]);
+  includesAll(t, text, [
+    `${folder} removed from the paths of hits`,
+    `${folder}${word(0)}.py, `,
+    `\n${word(0)}.py:0:total = `,
+  ]);
 });
 
 t.test("OpenCode's grep has a colon after each file, and a word before each number", async (t) => {

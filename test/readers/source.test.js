@@ -76,7 +76,10 @@ t.test("markers give the file's own numbers", async (t) => {
   ];
   for (const [text, hints] of cases)
     accountsFor(t, (await compact(text, hints)).text, text.replace(/^ +(?=\d+\t)/gm, ''), 701);
-  t.match((await compact(input, { command: 'tail -n 300 a.py' })).text, 'line numbers count from the start of this output');
+  t.match(
+    (await compact(input, { command: 'tail -n 300 a.py' })).text,
+    'line numbers count from the start of this output',
+  );
 });
 
 t.test('a line of stderr does not shift them', async (t) => {

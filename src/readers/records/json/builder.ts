@@ -140,7 +140,7 @@ export class JsonTreeBuilder {
   /** A copy that can read on without changing this builder. The given pool must not be recording. */
   fork(pool: JsonPool): JsonTreeBuilder {
     const open = this.open.map((branch) => branch.copy());
-    const own = { pool, open, parent: open.at(-1), tooDeep: [...this.tooDeep], long: this.longText?.fork() };
+    const own = { pool, open, parent: open.at(-1), tooDeep: [...this.tooDeep], longText: this.longText?.fork() };
     return Object.assign(new JsonTreeBuilder(pool, this.readers), this, own);
   }
 
