@@ -70,6 +70,10 @@ export function parseGapEnd(line: string): number | undefined {
   return last === undefined ? undefined : Number(last);
 }
 
+/** The first and last line of each gap that a digest marks. */
+export const findGaps = (digest: string): [number, number][] =>
+  [...digest.matchAll(GAP_LINES)].map(([, first, last = first]) => [Number(first), Number(last)]);
+
 /** Whether a digest marks anything as left out or as repeated. */
 export const hasOmissionMarker = (digest: string): boolean => /\[[…×]/.test(digest);
 

@@ -66,12 +66,22 @@ export type LineNumberRange = [number, number];
 export interface SessionDigest extends Digest {
   /** On a stub: the id of the call that gave the same result. */
   duplicateOf?: string;
-  /** On the digest of a rerun: the id of the call that it is compared with. */
+  /** On the digest of a rerun: the id of the call that it is compared with. On a page: of the call that it continues. */
   refersTo?: string | undefined;
   /** The lines of a file that were read but are not shown in full, by the file's own numbers. */
   omitted?: { path: string; ranges: LineNumberRange[] };
   /** In place of `omitted`: the files that a command printed, where no line of its output has a known place in one. */
   files?: string[];
+}
+
+/** What is left to show of a result. */
+export interface Unread {
+  /** By the numbers that markers give. */
+  ranges: LineNumberRange[];
+  /** How many characters of the first of those lines were shown, if it is longer than a page. */
+  column: number;
+  /** Set if more than the payload was cut. Pages are then of the result's JSON text. */
+  isRawJson: boolean;
 }
 
 /** What a session has decided to give the model for a call. */
@@ -80,6 +90,18 @@ export interface Decision extends Omit<SessionDigest, 'inputChars' | 'outputChar
   baselineChars?: number;
   /** The first line shown that reads as a failure. */
   firstFailure?: string | undefined;
+  /** What asking again can give. */
+  unread?: Unread | undefined;
+  /** The lines that the digest's markers name as left out. */
+  gaps?: LineNumberRange[];
+  /** The saved copies that the digest names. */
+  copyPaths?: string[];
+  /** On a stub: whether the same call once more gets a page. */
+  hasPages?: boolean;
+  /** Whether the call fetched text that Weir had cut. */
+  isFetch?: boolean;
+  /** If the host withheld a result as a repeat: the earlier one, which this decision is about. */
+  restored?: string;
 }
 
 /** A call's arguments, read leniently: models send numbers as strings, and now and then nonsense. */

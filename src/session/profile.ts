@@ -35,6 +35,8 @@ export interface Tool {
    * end is about the text's own full copy. Weir replaces it, since its line numbers do not fit a digest.
    */
   savedFileNotices?: RegExp[];
+  /** Matches the answer that the host gives in place of a read's text, when the same read is made again. */
+  withheldNotice?: RegExp;
 }
 
 /** How a host recognises a failed call from its result. Shortening must not change what the host concludes. */
@@ -96,6 +98,8 @@ export interface Profile {
   savedFileKeys?: string[];
   /** Matches from the closing brace of a JSON result, if the host has put plain text after it. */
   trailer?: RegExp;
+  /** How the model reads a range of a file's lines, in the words of a digest: "read with offset and limit". */
+  rangeRead?: string;
   /** The key by which the JSON result of a read says that it is not the whole file. */
   truncatedKey?: string;
   /** For a host whose model cannot open files: the store of a tool that reads copies. */

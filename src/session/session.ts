@@ -3,18 +3,18 @@
 // 1. Receive (receive.ts): read a streamed result to its end.
 // 2. Plan (plan/): split the result into the host's wrapping and the payload, and choose its budget.
 // 3. Repeats (repeats/): reduce a poll to what is new, and answer a result that the model already has with a stub.
+//    A call that asks for what was cut gets it, a page at a time.
 // 4. Pass whole: leave a result that is small enough, or file text that the guard (guard/) could not protect.
 // 5. Shorten (shorten/): save a copy, digest the payload, and put the host's wrapping back.
 // 6. Record: tell the guard what the model gets, add the guard's notice, and write the audit log (audit/).
 //
 // history/ sits above this class. It follows a host's messages, and calls `forget` when a result leaves the context.
-import type { Digest } from '../digest/digest.js';
 import { oneLineLabel } from '../digest/markers.js';
 import { discard } from '../engine/source.js';
 import { AUDIT_VERSION, type AuditRecord } from './audit/audit.js';
 import { type CallState, type Decision, isTextCall, type SessionDigest, type TextCall, type ToolCall } from './call.js';
 import type { Guard, PastCall, PendingCall } from './guard/guard.js';
-import { noticeChars, withNotice } from './guard/messages.js';
+import { isRefusalResult, noticeChars, withNotice } from './guard/messages.js';
 import { guardOf } from './guard/pool.js';
 import { type JsonObject, stringify } from './json.js';
 import type { Setup } from './options.js';
@@ -23,8 +23,11 @@ import { findHostCut } from './plan/notices.js';
 import { type CallPlan, Planner } from './plan/plan.js';
 import { receive } from './receive.js';
 import { BackgroundProcesses } from './repeats/background.js';
+import { CutFiles } from './repeats/cut-files.js';
 import { Duplicates } from './repeats/duplicates.js';
+import { unreadOf } from './repeats/pages.js';
 import { type CommandRun, Reruns } from './repeats/reruns.js';
+import { WithheldReads } from './repeats/withheld.js';
 import { describeOmissions } from './shorten/outline.js';
 import { shorten } from './shorten/shorten.js';
 
@@ -55,6 +58,8 @@ export class ToolSession implements Session {
   private readonly duplicates: Duplicates;
   private readonly processes = new BackgroundProcesses();
   private readonly reruns = new Reruns();
+  private readonly cutFiles = new CutFiles();
+  private readonly withheld = new WithheldReads();
   /** The guard starts with the host's first `check` or `recall`, so hosts that never use it pay nothing. */
   private isGuarded = false;
   private readonly inFlight = new Set<CallState>();
@@ -65,12 +70,12 @@ export class ToolSession implements Session {
     private readonly onRecord?: (record: AuditRecord) => void,
   ) {
     this.planner = new Planner(setup.budget, setup.policy, setup.profile, setup.minSaving);
-    this.duplicates = new Duplicates(setup.dedupeWindow);
+    this.duplicates = new Duplicates(setup.dedupeWindow, (plan) => this.planner.asPage(plan, false));
   }
 
   /** How many results and polls the session remembers. */
   get resultCount(): number {
-    return this.duplicates.size + this.processes.pollCount;
+    return this.duplicates.size + this.processes.pollCount + this.withheld.size;
   }
 
   /** False while the guard needs the host to send its history through `recall`. */
@@ -102,14 +107,24 @@ export class ToolSession implements Session {
     const goneIds = ids && new Set<string | undefined>(typeof ids === 'string' ? [ids] : ids);
     const isGone = (id: string | undefined): boolean => goneIds?.has(id) ?? true;
     for (const state of this.inFlight) state.isForgotten ||= isGone(state.id);
-    for (const memory of [this.duplicates, this.processes, this.reruns]) memory.forget(isGone);
+    for (const memory of [this.duplicates, this.processes, this.reruns, this.cutFiles, this.withheld])
+      memory.forget(isGone);
     this.withGuard('a result was not forgotten', (guard) => guard.forget(isGone));
   }
 
   /** Returns the refusal for a call that must not run. A fault in Weir refuses nothing. */
   check(call: PendingCall): string | undefined {
     this.isGuarded = true;
-    return this.withGuard('an edit was not checked', (guard) => guard.check(this.unwrap(call)));
+    const started = performance.now();
+    const inner = this.unwrap(call);
+    const refusal = this.withGuard('an edit was not checked', (guard) => guard.check(inner));
+    if (!refusal) return undefined;
+    // The model has to write the call again, so its arguments are part of the cost.
+    const { length } = typeof inner.args === 'string' ? inner.args : JSON.stringify(inner.args ?? '');
+    const facts = { mode: 'unchanged', kind: 'log', reason: 'refused by the guard', extra: 'refusal' } as const;
+    const sizes = { inputChars: 0, outputChars: length + refusal.length };
+    this.record(oneLineLabel(inner.tool, MAX_TOOL_NAME_CHARS), { ...facts, ...sizes }, started);
+    return refusal;
   }
 
   /** Tells the guard which calls are in the context, such as those from before a resume. */
@@ -132,7 +147,12 @@ export class ToolSession implements Session {
   }
 
   /** Counts a decision in the audit log and the savings. `started` is from `performance.now()`. */
-  record(tool: string, facts: Omit<Digest, 'text'>, started: number, baselineChars = facts.inputChars): void {
+  record(
+    tool: string,
+    facts: Omit<AuditRecord, 'version' | 'time' | 'tool' | 'savedChars' | 'ms'>,
+    started: number,
+    baselineChars = facts.inputChars,
+  ): void {
     const costs = {
       savedChars: baselineChars - facts.outputChars,
       ms: Math.round((performance.now() - started) * 100) / 100,
@@ -155,11 +175,14 @@ export class ToolSession implements Session {
       const reason = `a fault in Weir (${error instanceof Error ? error.name : 'unknown'})`;
       return { text: call.result, mode: 'unchanged', kind: 'log', reason };
     });
-    const { mode, kind, reason, duplicateOf, refersTo, omitted, files, baselineChars } = decision;
-    const text = this.noteShown(call, decision.text, notice);
+    const { mode, kind, reason, duplicateOf, refersTo, omitted, files, baselineChars, isFetch, restored } = decision;
+    const text = this.noteShown(restored ? { ...call, result: restored } : call, decision.text, notice);
     const inputChars = call.streamed?.chars ?? call.result.length;
     const facts = { mode, kind, reason, inputChars, outputChars: text.length };
-    this.record(tool, { ...facts, inputChars: call.originalChars ?? inputChars }, started, baselineChars);
+    const counted = { ...facts, inputChars: call.originalChars ?? inputChars };
+    // Without Weir a fetch would not have been made, so all of it is a cost. A refusal was recorded by `check`.
+    if (isFetch) this.record(tool, { ...counted, extra: 'fetch' }, started, 0);
+    else if (!this.isGuarded || !isRefusalResult(call.result)) this.record(tool, counted, started, baselineChars);
     return {
       text,
       ...facts,
@@ -172,10 +195,30 @@ export class ToolSession implements Session {
 
   /** Stages 2 and 3. Whatever is no repeat goes on to `fitToBudget`. */
   private async decide(call: TextCall, state: CallState): Promise<Decision> {
-    const { enabled, dedupe, dedupeMinChars } = this.setup;
-    if (!enabled) return { text: call.result, mode: 'unchanged', kind: 'log', reason: 'Weir is turned off' };
+    if (!this.setup.enabled) return { text: call.result, mode: 'unchanged', kind: 'log', reason: 'Weir is turned off' };
     if (call.streamed?.fault) throw call.streamed.fault;
     const plan = this.planner.plan(call);
+    const restored = state.mayRefer ? this.withheld.resultFor(plan) : undefined;
+    if (!restored) return this.decideAndRemember(plan, state);
+    const decision = await this.decideAndRemember(this.planner.plan({ ...call, result: restored }), state);
+    if (decision.mode === 'duplicate' && !decision.hasPages) return unchanged(plan, 'all of the read has been shown');
+    const mode = decision.mode === 'unchanged' ? 'compacted' : decision.mode;
+    return { ...decision, mode, restored, baselineChars: call.result.length };
+  }
+
+  /** A call that asks for cut text in a new way gets the text, and not a second digest. */
+  private async decideAndRemember(given: CallPlan, state: CallState): Promise<Decision> {
+    const wantsText = this.cutFiles.readsCopy(given) || (state.mayRefer && this.cutFiles.asksAnotherWay(given));
+    const plan = wantsText && !given.call.streamed ? this.planner.asPage(given, false) : given;
+    const decision = await this.decideByPlan(plan, state);
+    if (decision.isFetch || state.isForgotten) return decision;
+    this.withheld.note(plan, decision);
+    return { ...decision, isFetch: this.cutFiles.note(plan, decision) };
+  }
+
+  private async decideByPlan(plan: CallPlan, state: CallState): Promise<Decision> {
+    const { call } = plan;
+    const { dedupe, dedupeMinChars } = this.setup;
     if (plan.budget === Infinity) return unchanged(plan, 'never cut, by policy');
     if (isUnguardedSource(plan)) return unchanged(plan, 'source, whose edits cannot be guarded');
 
@@ -200,11 +243,12 @@ export class ToolSession implements Session {
     if (reason) return unchanged(given, reason);
     const plan = this.adjustForGuard(given);
     if (this.reasonToPassWhole(plan)) return unchanged(plan, 'it may be the text of a file that cannot be guarded');
-    const { shown, hiddenRanges, copyPaths, lacksCopy, ...digest } = await shorten(plan, this.setup, run);
+    const { shown, hiddenRanges, lacksCopy, ...digest } = await shorten(plan, this.setup, run);
     if (plan.call.mustKeep && lacksCopy && !plan.call.streamed) return unchanged(plan, 'left for the host to save');
-    for (const path of [...plan.files, ...copyPaths]) this.planner.noteOutline(path);
+    for (const path of [...plan.files, ...digest.copyPaths]) this.planner.noteOutline(path);
     const firstFailure = shown.find(({ level }) => level === 'failure')?.text;
-    return { ...digest, ...describeOmissions(plan, hiddenRanges), firstFailure, refersTo: run?.comparedWith };
+    const unread = unreadOf(plan, digest, shown);
+    return { ...digest, ...describeOmissions(plan, hiddenRanges), unread, firstFailure, refersTo: run?.comparedWith };
   }
 
   private reasonToPassWhole({ call, chars, budget, wholeUpTo, isVerbatim }: CallPlan): string | undefined {

@@ -174,7 +174,7 @@ t.test('reads a database from before compaction had columns, and prints a table'
   await store(t, path, SESSION, '');
   const { stdout } = weir(['replay', path]);
   t.match(stdout, /^5 tool results in 1 session\n/);
-  t.match(stdout, /^terminal +4 +1 +[\d,]+ +[\d,]+ +9\d% +[\d,]+ +[\d,]+ +2\/2 100% +1\/2 +50%$/m);
+  t.match(stdout, /^terminal +4 +1 +[\d,]+ +[\d,]+ +9\d% +25\.0 +6\d% +[\d,]+ +[\d,]+ +2\/2 100% +1\/2 +50%$/m);
 });
 
 t.test('an export as an editor may save it, or cut short', async (t) => {

@@ -25,7 +25,13 @@ const TOOLS: Record<string, Tool> = {
   terminal: { role: 'shell', payload: { output: undefined }, fileArguments: { command: 'command', folder: 'workdir' } },
   ...forTools('process process_manage', PROCESS),
   execute_code: { payload: { output: undefined }, fileArguments: { script: 'code' } },
-  read_file: { role: 'read', payload: { content: undefined }, fileArguments: { path: 'path' } },
+  read_file: {
+    role: 'read',
+    payload: { content: undefined },
+    fileArguments: { path: 'path' },
+    withheldNotice:
+      /^\{"status": ?"unchanged"|^\{"error": ?"BLOCKED: You have (?:called read_file on|read) this exact /,
+  },
   write_file: { fileArguments: { path: 'path', content: 'content' } },
   search_files: { payload: { matches_text: 'search', files: 'listing', matches: 'json', counts: 'json' } },
   patch: {
@@ -97,6 +103,7 @@ export const HERMES: Profile = {
   savedFileKeys: ['full_output_path', 'stdout_spill_path'],
   // A search that was cut ends in a hint. In JSON itself, no word follows a closing brace.
   trailer: /\}\n\n\[?[A-Z]/,
+  rangeRead: 'read_file with offset and limit',
   truncatedKey: 'truncated',
   failureRules: {
     keys: ['bytes_written'],

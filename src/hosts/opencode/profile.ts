@@ -9,6 +9,7 @@ export const TIMEOUT_NOTICE =
 export const SCRIPT_TOOL = 'execute';
 
 const LIMIT_NOTICE = /\n\n\(Results [^\n]{1,200}\)$/;
+const RANGE_READ = 'read with offset and limit';
 const WHOLE: Tool = { size: 'whole' };
 const SHELL: Tool = { role: 'shell', after: TIMEOUT_NOTICE, fileArguments: { command: 'command', folder: 'workdir' } };
 const READ: Tool = { role: 'read', gutter: /^(\d{1,9}): / };
@@ -32,6 +33,7 @@ const commonTools = (path: string): Profile['tools'] => ({
 });
 
 export const OPENCODE_1: Profile = {
+  rangeRead: RANGE_READ,
   tools: {
     ...commonTools('filePath'),
     read: {
@@ -45,6 +47,7 @@ export const OPENCODE_1: Profile = {
 };
 
 export const OPENCODE_2: Profile = {
+  rangeRead: RANGE_READ,
   tools: {
     ...commonTools('path'),
     shell: SHELL,

@@ -12,6 +12,7 @@ const LIMIT_NOTICE =
 const SHELL: Tool = { role: 'shell', after: EXIT_NOTICE, fileArguments: { command: 'command' } };
 
 export const PI: Profile = {
+  rangeRead: 'read with offset and limit',
   tools: {
     bash: SHELL,
     powershell: SHELL,

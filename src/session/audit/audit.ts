@@ -25,7 +25,9 @@ export interface AuditRecord extends Omit<Digest, 'text'> {
   version: typeof AUDIT_VERSION;
   time: string;
   tool: string;
-  /** For a duplicate, this is measured against its digest and not against its input. */
+  /** Set for a call that Weir caused: one that fetched what was cut, or one that the guard refused. */
+  extra?: 'fetch' | 'refusal';
+  /** For a duplicate, this is measured against its digest. For an extra call it is the whole cost, negated. */
   savedChars: number;
   ms: number;
 }

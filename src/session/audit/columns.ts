@@ -6,5 +6,7 @@ export function alignColumns(rows: string[][], textColumns: number): string[] {
   );
 }
 
+export const perHundred = (part: number, whole: number): string => ((100 * part) / (whole || 1)).toFixed(1);
+
 /** Rounded towards zero, so that 100% means all. */
 export const percent = (part: number, whole: number): string => `${Math.trunc((100 * part) / (whole || 1))}%`;

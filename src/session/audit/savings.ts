@@ -1,10 +1,12 @@
 // Adds up the characters that were saved, and formats them as a table.
 import { oneLineLabel, withCommas } from '../../digest/markers.js';
 import type { AuditRecord } from './audit.js';
-import { alignColumns, percent } from './columns.js';
+import { alignColumns, percent, perHundred } from './columns.js';
 
 interface SavingsTotals {
   calls: number;
+  /** How many of the calls Weir caused. Their cost is in `savedChars`. */
+  extraCalls: number;
   inputChars: number;
   outputChars: number;
   savedChars: number;
@@ -13,9 +15,13 @@ interface SavingsTotals {
 interface SavingsStats extends SavingsTotals {
   /** One for each tool and mode, the greatest saving first. */
   rows: (SavingsTotals & { tool: string; mode: string })[];
+  /** One for each tool, in the same order. */
+  tools: (SavingsTotals & { tool: string })[];
 }
 
-type CountedDecision = Pick<AuditRecord, 'tool' | 'inputChars' | 'outputChars' | 'savedChars'> & { mode: string };
+type CountedDecision = Pick<AuditRecord, 'tool' | 'extra' | 'inputChars' | 'outputChars' | 'savedChars'> & {
+  mode: string;
+};
 
 /** Past this many rows, further tools share a row. */
 const MAX_ROWS = 200;
@@ -23,35 +29,53 @@ const BAR_CHARS = 20;
 const TOOL_CHARS = 40;
 const MODE_CHARS = 12;
 
-const emptyTotals = (): SavingsTotals => ({ calls: 0, inputChars: 0, outputChars: 0, savedChars: 0 });
+const emptyTotals = (): SavingsTotals => ({ calls: 0, extraCalls: 0, inputChars: 0, outputChars: 0, savedChars: 0 });
 
-/** Adds up decisions by tool and mode. */
+function addTo(sum: SavingsTotals, more: SavingsTotals): void {
+  for (const name of Object.keys(emptyTotals()) as (keyof SavingsTotals)[]) sum[name] += more[name];
+}
+
+const bySaving = (a: SavingsTotals, b: SavingsTotals): number => b.savedChars - a.savedChars;
+
+/** Adds up decisions by tool and mode. Fetches and refusals have rows of their own. */
 export class Savings {
   private readonly total = emptyTotals();
   private readonly rows = new Map<string, SavingsStats['rows'][number]>();
 
-  add({ tool, mode, inputChars, outputChars, savedChars }: CountedDecision): void {
+  add(decision: CountedDecision): void {
+    const { extra } = decision;
+    const mode = typeof extra === 'string' ? extra : decision.mode;
+    let { tool } = decision;
     if (this.rows.size >= MAX_ROWS && !this.rows.has(`${mode} ${tool}`)) tool = '(others)';
     const row = this.rows.get(`${mode} ${tool}`) ?? { tool, mode, ...emptyTotals() };
     this.rows.set(`${mode} ${tool}`, row);
-    for (const sum of [row, this.total]) {
-      sum.calls++;
-      sum.inputChars += inputChars;
-      sum.outputChars += outputChars;
-      sum.savedChars += savedChars;
-    }
+    for (const sum of [row, this.total]) addTo(sum, { ...decision, calls: 1, extraCalls: extra ? 1 : 0 });
   }
 
   stats(): SavingsStats {
     const rows = [...this.rows.values()].map((row) => ({ ...row }));
-    return { ...this.total, rows: rows.sort((a, b) => b.savedChars - a.savedChars) };
+    const tools = new Map(rows.map(({ tool }) => [tool, { tool, ...emptyTotals() }]));
+    for (const row of rows) addTo(tools.get(row.tool)!, row);
+    return { ...this.total, rows: rows.sort(bySaving), tools: [...tools.values()].sort(bySaving) };
   }
 }
 
+const signed = (count: number): string => (count < 0 ? '-' : '') + withCommas(Math.abs(count));
+
 function cells({ calls, outputChars, savedChars }: SavingsTotals): string[] {
   const before = outputChars + savedChars;
-  const saved = (savedChars < 0 ? '-' : '') + withCommas(Math.abs(savedChars));
-  return [withCommas(calls), withCommas(before), withCommas(outputChars), saved, percent(savedChars, before)];
+  const share = before === 0 && savedChars !== 0 ? '' : percent(savedChars, before);
+  return [withCommas(calls), withCommas(before), withCommas(outputChars), signed(savedChars), share];
+}
+
+function extraCallsTable(stats: SavingsStats): string {
+  if (stats.extraCalls === 0) return 'No call fetched what Weir had cut, and none was refused.';
+  const rows = [...stats.tools, { ...stats, tool: 'total' }].map(({ tool, calls, extraCalls, savedChars }) => [
+    oneLineLabel(tool, TOOL_CHARS),
+    ...[withCommas(calls), withCommas(extraCalls), perHundred(extraCalls, calls), signed(savedChars)],
+  ]);
+  const table = alignColumns([['tool', 'calls', 'extra', 'in 100', 'net saving'], ...rows], 1);
+  return `${table.join('\n')}\n\nAn extra call fetched what Weir had cut, or was refused. Savings are net of those.`;
 }
 
 export function savingsTable(stats: SavingsStats): string {
@@ -66,5 +90,5 @@ export function savingsTable(stats: SavingsStats): string {
     ['total', '', ...cells(stats)],
   ];
   const lines = alignColumns(table, 2).map((line, index) => `${line}  ${bars[index - 1] ?? ''}`.trimEnd());
-  return `${lines.join('\n')}\n\nSizes are in characters. A duplicate's "before" is the size of its digest.\n`;
+  return `${lines.join('\n')}\n\n${extraCallsTable(stats)}\nSizes are in characters. A duplicate's "before" is the size of its digest.\n`;
 }

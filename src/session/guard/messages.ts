@@ -43,6 +43,10 @@ export const refusal = (reason: string, isCommand: boolean): string =>
 
 export const isRefusal = (text: string): boolean => /Nothing was (?:run|written)\. /.test(text);
 
+/** Stricter than `isRefusal`: a result that only quotes a refusal does not count. */
+export const isRefusalResult = (result: string): boolean =>
+  /^(?:\{"error": ?")?Nothing was (?:run|written)\. /.test(result);
+
 export const lossNotice = (path: string, indexes: number[], lines: string[], copy: string | undefined): string =>
   `gone or changed: ${describeHidden(path, indexes, lines, MAX_NOTICE_RANGES)}` +
   (copy ? `. The file as it was is at ${copy}` : '');

@@ -1,5 +1,6 @@
 // Takes each part of a result through the engine. A part is the text of a plain result, or one field of an envelope.
 import type { Kind, Report } from '../../digest/digest.js';
+import { counted } from '../../digest/markers.js';
 import { escapedLength, lengthOf, type Measure } from '../../digest/measure.js';
 import { renumberMarkers } from '../../digest/parse-markers.js';
 import { finish, type Options } from '../../engine/compact.js';
@@ -10,6 +11,7 @@ import { LLM_SETTINGS } from '../../settings/llm.js';
 import type { LineNumberRange } from '../call.js';
 import { truncateLines, truncateText } from '../cut.js';
 import { type Json, JsonLiteral, type JsonObject, stringify } from '../json.js';
+import { countLines } from '../lines.js';
 import type { Setup } from '../options.js';
 import { NOTICE_KEY, statusFields } from '../plan/envelope.js';
 import { detectKind, isPartial, payloadHints, sharedHints } from '../plan/hints.js';
@@ -136,6 +138,9 @@ export class PartShortener {
   private firstPage(budget: number, measure: Measure, firstLine = 1): PartDigest {
     const { plan } = this;
     const notes = plan.read?.askedLines === undefined ? this.copies.prepare(plan.text, budget).notes : [];
+    // The guard reads the count of lines, as it does from a header.
+    if (notes.length > 0 && plan.read?.paths.length)
+      notes.unshift(`the first page, ${counted(countLines(plan.text), 'line')} in all`);
     const footer = notes.length > 0 ? `\n[weir: ${notes.join(' · ')}]` : '';
     const { text, shown } = truncateLines(plan.text, firstLine, budget - measure(footer), measure);
     const reason = 'a range that is cut at its end';

@@ -20,8 +20,12 @@ interface PreparedText {
   lastValidLine?: number | undefined;
 }
 
-const savedAs = (path: string): string => `saved as ${path}`;
+export const savedAs = (path: string): string => `saved as ${path}`;
 const savedByTool = (path: string): string => `the tool saved ${path}`;
+
+/** How the lines of a file can be had, as a fact and in the host's terms. */
+export const rangeNote = ({ profile, role }: CallPlan): string =>
+  `${profile.rangeRead ?? (role === 'shell' ? 'sed -n' : 'a read of a range')} gives any lines`;
 
 /** Makes sure that text cut from one result can be read later: in its own file, the host's copy, or a copy in `keep`. */
 export class SavedCopies {
@@ -65,16 +69,18 @@ export class SavedCopies {
     } else this.noteCutWithoutCopy();
     for (const note of findSavedFiles(text, this.plan, profile).map(savedByTool))
       if (note.length <= room) addNote(note);
+    const wayOn = isPayload && !path && this.canRereadFile ? [rangeNote(this.plan)] : [];
+    const withWayOn = (): string[] => [...notes, ...wayOn.filter((note) => note.length <= room)];
     if (isPayload && logOffset !== undefined) addNote(`line 1 is offset ${logOffset} of the log`);
 
     const cut = findHostCut(text, profile);
-    if (!cut) return { text, notes };
+    if (!cut) return { text, notes: withWayOn() };
     const line = cut.line + (isPayload ? (read?.firstLine ?? 1) - 1 : 0);
     const subject = cut.size ? `${cut.size} of the middle were` : 'the middle was';
     addNote(`${subject} cut before Weir saw it, at line ${withCommas(line)}`);
     if (exactCopy) return { text, notes };
     if (this.canRereadFile || hostCopy) addNote("later line numbers are not the file's");
-    return { text, notes, lastValidLine: line - 1 };
+    return { text, notes: withWayOn(), lastValidLine: line - 1 };
   }
 
   /** Notes that a shortened envelope still needs, in `room` characters, so that it names a copy of all that was cut. */

@@ -1,6 +1,7 @@
 // Brings one result within its budget, and keeps the form that the host gave it: plain text, or a JSON envelope.
 import { withCommas } from '../../digest/markers.js';
 import { lengthOf } from '../../digest/measure.js';
+import { findGaps } from '../../digest/parse-markers.js';
 import type { LineNumberRange } from '../call.js';
 import { JsonLiteral, type JsonObject, stringifyWithin } from '../json.js';
 import type { Setup } from '../options.js';
@@ -16,8 +17,10 @@ import { SavedCopies } from './saved-copies.js';
 interface ShortenedResult extends PartDigest {
   /** For the read of a file: the lines that are not shown. */
   hiddenRanges: LineNumberRange[];
+  /** The lines that the markers of the largest part name as left out. */
+  gaps: LineNumberRange[];
   /** The saved copies that the digest names. */
-  copyPaths: Set<string>;
+  copyPaths: string[];
   /** Whether any text was cut that is in no file. */
   lacksCopy: boolean;
 }
@@ -92,7 +95,8 @@ export async function shorten(given: CallPlan, setup: Setup, run: CommandRun | u
     reason: main?.reason.replace(/over the budget of [\d,]*\d|fits the budget/, overBudget) ?? overBudget,
     shown: main?.shown ?? [],
     hiddenRanges: parts.hiddenRanges,
-    copyPaths: copies.paths,
+    gaps: findGaps(main?.text ?? ''),
+    copyPaths: [...copies.paths],
     lacksCopy,
   };
 }

@@ -28,6 +28,8 @@ interface ReplayedResult {
   isChanged: boolean;
   facts: Set<string>;
   factsKept: Set<string>;
+  /** How much was cut, until an extra call has been charged for it. */
+  cutChars: number | undefined;
 }
 
 /** Takes the messages of one past session in order, and records what Weir would have made of each result. */
@@ -81,9 +83,16 @@ export class Replay {
       if (fact !== undefined && !this.knownFacts.has(fact)) {
         const source = results.find(({ facts }) => facts.has(fact))!;
         this.ledger.add(source, { usedFacts: 1, usedFactsKept: Number(source.factsKept.has(fact)) });
+        if (!results.some(({ factsKept }) => factsKept.has(fact))) this.chargeExtraCall(source);
       }
       for (const spelling of spellings) this.knownFacts.set(detach(spelling), true);
     }
+  }
+
+  /** The agent would have had to fetch what it used. It is taken to fetch all that was cut, once. */
+  private chargeExtraCall(source: ReplayedResult): void {
+    if (source.cutChars !== undefined) this.ledger.add(source, { extraCalls: 1, extraChars: source.cutChars });
+    source.cutChars = undefined;
   }
 
   private async addResult(message: HermesMessage): Promise<void> {
@@ -112,7 +121,8 @@ export class Replay {
     if (mode !== 'duplicate') this.digests.set(id, after);
     else if (this.digests.has(duplicateOf)) this.digests.set(duplicateOf, this.digests.get(duplicateOf)!);
     const facts = factSet(before);
-    const replayed = { tool, isChanged, facts, factsKept: isChanged ? factSet(after) : facts };
+    const cutChars = Math.max(0, result.length - text.length);
+    const replayed = { tool, isChanged, facts, factsKept: isChanged ? factSet(after) : facts, cutChars };
     this.results.push(replayed);
     const errors = REPORTING_KINDS.includes(kind) ? [...errorLines(before)] : [];
     const digestWords = isChanged && errors.length > 0 ? wordsWithoutIds(after) : undefined;

@@ -1,6 +1,6 @@
 // Adds up the results of `weir replay`, and prints them as a table.
 import { oneLineLabel, counted, withCommas } from '../../../digest/markers.js';
-import { alignColumns, percent } from '../../../session/audit/columns.js';
+import { alignColumns, percent, perHundred } from '../../../session/audit/columns.js';
 
 const COUNTS = [
   'calls',
@@ -14,6 +14,8 @@ const COUNTS = [
   'errorLinesKept',
   'usedFacts',
   'usedFactsKept',
+  'extraCalls',
+  'extraChars',
 ] as const;
 
 type ReplayTotals = Record<(typeof COUNTS)[number], number>;
@@ -68,6 +70,12 @@ const COLUMNS: [upperTitle: string, title: string, cell: (totals: ReplayTotals) 
   ['chars', 'before', ({ inputChars }) => withCommas(inputChars)],
   ['chars', 'after', ({ outputChars }) => withCommas(outputChars)],
   ['', 'saved', ({ inputChars, outputChars }) => percent(inputChars - outputChars, inputChars)],
+  ['extra', 'in 100', ({ extraCalls, calls }) => perHundred(extraCalls, calls)],
+  [
+    'net',
+    'saved',
+    ({ inputChars, outputChars, extraChars }) => percent(inputChars - outputChars - extraChars, inputChars),
+  ],
   ['tokens', 'before', ({ inputTokens }) => withCommas(inputTokens)],
   ['tokens', 'after', ({ outputTokens }) => withCommas(outputTokens)],
   ['error lines', 'kept', ({ errorLinesKept, errorLines }) => keptCell(errorLinesKept, errorLines)],
@@ -85,6 +93,7 @@ export function replayTable({ sessions, total, changed, tools }: ReplayReport): 
   ];
   const legend =
     'Used facts are the paths and identifiers that the agent took from a result into its next calls.\n' +
+    'A result that lost one is charged an extra call, which fetches all that was cut. The net saving is less that.\n' +
     'Tokens are estimated, on the scale of o200k_base. Each result counts once, however often it was sent.\n';
   const caution =
     total.alreadyShortened === 0
