@@ -130,6 +130,7 @@ export const PI = {
   }),
   turnOffPlugin: (host) => host.configure((settings) => ({ ...settings, extensions: ['-extensions/weir.js'] })),
   undoSecond: undoInPi,
+  cancelsCompaction: true,
   outputInScript: (args) => `(await tools.mcp__jobs__output(${args})).content[0].text`,
   twoSeconds: 2,
   calls: {

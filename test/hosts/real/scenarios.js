@@ -8,6 +8,7 @@ import { CONTEXT_TOKENS } from '../../hermes/real/model.js';
 import { ARTICLE, FACTS, FAILURE, logOf, runOf, sourceOf, TWENTY_MEGABYTES } from '../texts.js';
 import { guardScenarios } from './guard-scenarios.js';
 import { Host } from './host.js';
+import { pruningScenarios } from './pruning-scenarios.js';
 
 const SOURCE = sourceOf();
 const INSTRUCTIONS = ARTICLE.slice(0, 20_000);
@@ -141,6 +142,7 @@ export function scenarios(t, kind) {
   });
 
   guardScenarios(t, kind);
+  pruningScenarios(t, kind);
 
   t.test('patches', { skip: !patch && 'it has no such tool' }, async (t) => {
     const host = await Host.setUp(t, kind, { 'a.py': SOURCE });
