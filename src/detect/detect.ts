@@ -112,6 +112,9 @@ const failsOrRedraws = ({ hints, text }: Evidence): boolean => Boolean(hints.has
 const mayBeData = (evidence: Evidence): boolean =>
   !failsOrRedraws(evidence) && !hasVerb(evidence.hints.command, WORK_VERB);
 
+const showsRanking = ({ all, hints }: Evidence): boolean => !hints.hasFailed && isRanking(all);
+
+const RANKING = 'its lines are counts, the highest first';
 const FILE_NAME = "of the file's name";
 const FIRST_LINES = 'the first lines look like it';
 const UNDER_HEADER = 'the first lines are rows under a header';
@@ -160,7 +163,8 @@ const DETECTORS: Detector[] = [
     'the file name or a flag says so, and the first rows agree',
     (evidence) => isNamedCsv(evidence) && isDelimited(sampleLines(evidence.text)),
   ],
-  ['text', 'its lines are counts, the highest first', ({ all, hints }) => !hints.hasFailed && isRanking(all)],
+  ['table', RANKING, (evidence) => showsRanking(evidence) && evidence.table().columns > 0],
+  ['text', RANKING, showsRanking],
   // Most input is a log, so an obvious one skips the costlier tests below.
   [
     'log',
