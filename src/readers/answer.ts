@@ -11,6 +11,7 @@ import { LogReader } from './log/reader.js';
 import type { DigestBody } from '../digest/digest.js';
 import type { Hints, LineReader, RenderRequest } from './reader.js';
 import { isDropped } from './requested.js';
+import { unshownMatches } from './requested.js';
 
 /** What a reader could show of the lines that it recognised. */
 export interface AnswerDraft extends Pick<LineLayout, 'gap' | 'filler' | 'slack' | 'fillsUpTo'> {
@@ -101,7 +102,8 @@ export abstract class AnswerReader implements LineReader {
         ...blocks.ownersOf(number).map(({ line }) => quoteLine(line, OWNER_CHARS)),
       ],
     };
-    return { pieces, layout, plan, overview, remarks, failures: failures + log.failures };
+    const unshown = this.hasBlocks ? unshownMatches(this.hints, ownPieces, request.chars) : undefined;
+    return { pieces, layout, plan, overview, remarks, unshown, failures: failures + log.failures };
   }
 
   render(request: RenderRequest): DigestBody {

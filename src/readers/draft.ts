@@ -9,6 +9,7 @@ import type { Piece } from '../select/piece.js';
 import { select } from '../select/selector.js';
 import type { SelectionPlan } from '../select/tiers.js';
 import type { Features } from '../select/weights.js';
+import type { UnshownMatches } from './requested.js';
 
 /** One request to show what a reader holds. */
 export interface RenderRequest extends Budget {
@@ -43,6 +44,7 @@ export interface Draft {
   remarks: string[];
   /** How many lines read as failures. */
   failures: number;
+  unshown?: UnshownMatches | undefined;
   overview?: Overview | undefined;
 }
 
@@ -109,10 +111,11 @@ const labelOf = ({ quotes: [first] }: LinePiece): string | undefined => first &&
 export function renderDraft(original: Draft, request: RenderRequest): DigestBody & { bestLeftOut: number } {
   const draft = request.revise?.(original) ?? original;
   const { overview, failures } = draft;
-  const totals = [...draft.remarks];
+  const totals = [...(draft.unshown ? [draft.unshown.longest] : []), ...draft.remarks];
   // In a very small budget, the lines matter more than the remarks about them.
   while (totals.length > 0 && remarksCost(totals) > request.chars * MAX_REMARKS_SHARE) totals.shift();
   const room = request.chars - remarksCost(totals);
+  const unshown = totals.length > draft.remarks.length && totals.shift() ? draft.unshown : undefined;
   const lines = new LinesWriter<LinePiece>(draft.layout, request.measure ?? lengthOf);
   const writer = overview ? combineWriters(lines, overview) : lines;
   const { chosen, bestLeftOut } = select(draft.pieces, writer, room, draft.plan, labelOf);
@@ -125,6 +128,8 @@ export function renderDraft(original: Draft, request: RenderRequest): DigestBody
     const why = reasons.get(line) ?? (isOwner ? 'needed to understand what follows' : 'between shown lines');
     return { line, text, why, level };
   });
+  const unshownRemark = unshown?.remarkFor(shown);
+  if (unshownRemark) remarks.push(unshownRemark);
   const parts = [overview?.toString(shown) ?? '', lines.toString()];
   return { text: (overview?.isBelow ? parts.reverse() : parts).join(''), shown, remarks, failures, bestLeftOut };
 }

@@ -179,3 +179,13 @@ t.test('a path that says nothing leaves the kind to the command', async (t) => {
   const input = lines(300, (i) => `${word(i)} ${word(i + 1)}`);
   t.equal((await compact(input, { budget: 1000, path: 'output.txt', command: 'cat notes.md' })).kind, 'prose');
 });
+
+t.test('the header counts the matching rows that did not fit', async (t) => {
+  const row = (i) => `${word(i)},${i},/var/run/sockets/${word(i)}.sock,${i % 25 === 7 ? 'LISTEN' : 'CLOSED'}`;
+  const input = `name,pid,path,state\n${lines(1000, row)}`;
+  const options = { path: 'a.csv', intent: 'Which are listening?' };
+  const text = await textOf(input, options);
+  const [, more] = /at least (\d+) more lines with "LISTEN"/.exec(text);
+  t.equal(Number(more) + text.match(/,LISTEN$/gm).length, 40);
+  t.notMatch(await textOf(input, { ...options, budget: 4400 }), 'more lines with');
+});
