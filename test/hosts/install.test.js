@@ -100,7 +100,7 @@ t.test('doctor says when a host gives too little for pruning', async (t) => {
   });
   const config = JSON.stringify({ provider: { local: { npm: 'x', models: { a: {}, b: { limit: { context: 9 } } } } } });
   addProgram(`await (await plugin.server({ client: { config: { providers() {} } } })).config(${config})`);
-  t.match(run('doctor').stdout, /^warning .*no limit.context is set for local\/a\n/m);
+  t.match(run('doctor').stdout, /^warning .*no limit.context is set for local\/a \(/m);
   for (const env of [{ WEIR_WINDOW: '32000' }, { WEIR_PRUNE: 'false' }])
     t.notMatch(run('doctor', env).stdout, 'warning');
 });

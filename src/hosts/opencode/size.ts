@@ -97,7 +97,7 @@ export class V1Sizer {
     if (unsized.length > 0)
       logMissingLimit(
         this.setup,
-        `unless OpenCode knows the model, as no limit.context is set for ${unsized.join(', ')}`,
+        `no limit.context is set for ${unsized.join(', ')} (a model in OpenCode's catalog needs none)`,
       );
   }
 
@@ -128,6 +128,8 @@ export class V2Sizer {
 
   /** `replyTokens` is the room that a request within the limit leaves for the model's reply. */
   async sizeOf({ sessionID, model, system, tools }: V2Request): Promise<RequestSize & { replyTokens?: number }> {
+    // The two calls take some milliseconds in every request.
+    if (!this.setup.enabled || !this.setup.prune) return {};
     const [limits, stored = []] = await Promise.all([
       this.limitsOf(model),
       this.client.session.context?.({ sessionID }),
