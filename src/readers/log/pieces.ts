@@ -125,6 +125,7 @@ export class LogPieces {
     const name = severity.name === 'errorWords' && outcome.hasPassed && !row.isTimed ? 'suspect' : severity.name;
     features[isHarmless ? 'plain' : name] = 1;
     if (!row.isFailure && role === 'text' && !row.isTimed && hasFewVariants(group)) features.fewVariants = 1;
+    if (features.fewVariants && isPlain && outcome.hasFailed && outcome.showsCause) features.besideFailure = 1;
     if (row.line.stderr) features.stderr = 1;
     if (isPlain && row.isTimed) features.event = 1;
     if (entry.template.wasShown || (group.wasShown && isPlain))

@@ -50,7 +50,7 @@ const TEST_FILE = /\/tests?\/test_\w{1,80}\.py/;
 const SUMMARY = anyOf(
   'i',
   /(?<![\w:.-])\d{1,9} (?:\w{1,12} )?(?:passed|passing|failed|failing|failures?|errors?|problems?|examples|vulnerabilities)\b(?!=)/,
-  /^\s{0,8}(?:\d{1,9} warnings?(?: generated)?\.?$|total\b[a-z ]{0,40}(?:errors|warnings|failures|issues): {0,8}\d)/,
+  /^\s{0,8}(?:\[\w{1,8}\] )?(?:\d{1,9} warnings?(?: generated)?\.?$|total [a-z ]{0,40}(?:errors|warnings|failures|issues): {0,8}\d)/,
   /^\s{0,8}(?:\[\w{1,8}\] )?(?:tests?(?: run| suites| files| result)?:? {1,8}\d|test result:|ran \d|collected \d|(?:#|ℹ) (?:tests|pass|fail) \d|build (?:success|fail)|successfully (?:installed|built|tagged)|added \d{1,6} packages|test run with \d|executed \d|plan: \d)|^ok {1,4}\t/,
 );
 

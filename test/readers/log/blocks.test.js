@@ -42,6 +42,15 @@ t.test('pairs of lines stay together', async (t) => {
     t.match(await digestOf(`${routine(900)}${pair}\n${routine(900)}`, { budget: 700 }), pair);
 });
 
+t.test('the totals of a build come before its plain lines', async (t) => {
+  const names = lines(600, (index) => `${word(index)}.c`);
+  const { text } = await compact(`${names}\nTotal number of errors: 0\nTotal number of warnings: 37\n`, {
+    kind: 'text',
+  });
+  t.match(text, 'Total number of errors: 0\nTotal number of warnings: 37');
+  t.match(await digestOf(`${names}    [javac] 12 warnings\n${names}`, { budget: 600 }), '12 warnings');
+});
+
 t.test('a recursion shows a few of its frames', async (t) => {
   const frames = lines(140, (index) => `#${index}  0x55551dc in eval (depth=${140 - index}) at expr.c:10`);
   const text = await digestOf(

@@ -3,7 +3,7 @@ import { hasNumbers } from './fit.js';
 import type { Grid } from './grid.js';
 
 /** What database shells print below a result: `(300 rows)`, `300 rows in set (0.01 sec)`. */
-const FOOTER = /^\(?\d[\d,]{0,20} rows?\b/;
+const FOOTER = /^\(?\d[\d,]{0,20} rows?\b|^Total [a-z ]{1,40}: {1,8}\d{1,20}$/;
 /** If a larger share of the lines do not align with the line above, a row may span several lines, as in `readelf -S`. */
 const MAX_MISALIGNED_SHARE = 1 / 3;
 
