@@ -115,6 +115,7 @@ export class ToolSession implements Session {
   /** Returns the refusal for a call that must not run. A fault in Weir refuses nothing. */
   check(call: PendingCall): string | undefined {
     this.isGuarded = true;
+    this.withheld.folder = call.folder;
     const started = performance.now();
     const inner = this.unwrap(call);
     const refusal = this.withGuard('an edit was not checked', (guard) => guard.check(inner));

@@ -149,3 +149,13 @@ t.test('a fetch is a read of hidden lines, or any use of a saved copy', async (t
     .map((line) => JSON.parse(line).extra ?? '-');
   t.equal(extras.join(' '), '- - fetch - - fetch');
 });
+
+t.test('"unchanged" is never answered from a file of the same name in another folder', async (t) => {
+  const session = new ToolSession(setUp(HERMES, {}));
+  const readIn = (folder, call) => (session.check({ ...call, folder }), session.compact(call));
+  const [first, second] = [temporaryFolder(t), temporaryFolder(t)];
+  await readIn(first, read({ id: '1' }));
+  await readIn(second, readFile('a.py', SOURCE.replaceAll('price', 'cost'), {}, { id: '2' }));
+  t.equal((await readIn(first, read({ id: '3', result: UNCHANGED }))).text, UNCHANGED);
+  t.match(await readIn(second, read({ id: '4', result: UNCHANGED })), { duplicateOf: '2' });
+});

@@ -37,9 +37,19 @@ t.test('sessions are apart, and can be forgotten, counted and closed', async (t)
 
 t.test('requests take effect in their order, and all are answered before the exit', async (t) => {
   const forget = JSON.stringify({ jsonrpc: '2.0', method: 'forget', params: { session: 's' } });
-  const call = (id) => request(id, 'compact', run('s'));
-  const replies = repliesTo(`\ufeff${[call(1), call(2), '', forget, call(3)].join('\r\n')}`);
-  t.same(replies.map(({ id, result }) => `${id} ${result.mode}`).sort(), ['1 compacted', '2 duplicate', '3 compacted']);
+  const call = (id, session) => request(id, 'compact', run(session));
+  // Each has its own session, since a repeat that still waits for its original when that is forgotten gets a digest.
+  const [repeated, forgotten] = [
+    [call(1, 'r'), call(2, 'r')],
+    [call(3, 's'), forget, call(4, 's')],
+  ];
+  const replies = repliesTo(`\ufeff${[...repeated, '', ...forgotten].join('\r\n')}`);
+  t.same(replies.map(({ id, result }) => `${id} ${result.mode}`).sort(), [
+    '1 compacted',
+    '2 duplicate',
+    '3 compacted',
+    '4 compacted',
+  ]);
 });
 
 t.test('a summary that is awaited holds up nothing else, and is still sent after the input closes', async (t) => {

@@ -8,6 +8,7 @@ import type { CallPlan } from '../plan/plan.js';
 
 interface KeptRead {
   id: string | undefined;
+  /** Resolved against the folder of its call, since the same relative path names another file after a `cd`. */
   path: string;
   result: string;
   lineCount: number;
@@ -26,6 +27,8 @@ const keyOf = ({ args, read }: CallPlan): string => `${read?.firstLine} ${posix.
 const isWithheld = ({ withheldNotice, call }: CallPlan): boolean => withheldNotice?.test(call.result) ?? false;
 
 export class WithheldReads {
+  /** The folder of the latest call, where the host tells it. */
+  folder = '/';
   private readonly reads = new Recent<string, KeptRead>(MAX_READS);
 
   get size(): number {
@@ -35,7 +38,7 @@ export class WithheldReads {
   /** The result that the host's answer stands for, if Weir cut it. */
   resultFor(plan: CallPlan): string | undefined {
     const kept = isWithheld(plan) ? this.reads.get(keyOf(plan)) : undefined;
-    if (!kept || kept.path !== plan.args.path) return undefined;
+    if (!kept || kept.path !== this.pathOf(plan)) return undefined;
     const limit = plan.args.positiveInteger('limit');
     return (limit === undefined ? !kept.hasLimit : limit >= kept.lineCount) ? kept.result : undefined;
   }
@@ -49,12 +52,12 @@ export class WithheldReads {
     const limit = args.positiveInteger('limit');
     // To the host a shorter range is another read, which says nothing about the one that is kept.
     const isShorter = kept && lineCount === limit && limit < kept.lineCount;
-    if (isShorter || (kept?.result === call.result && kept.path === args.path)) return;
+    if (isShorter || (kept?.result === call.result && kept.path === this.pathOf(plan))) return;
     this.reads.delete(key);
     if (omitted && call.result.length <= MAX_READ_CHARS)
       this.reads.set(key, {
         id: call.id,
-        path: args.path,
+        path: this.pathOf(plan),
         result: call.result,
         lineCount,
         hasLimit: limit !== undefined,
@@ -63,5 +66,9 @@ export class WithheldReads {
 
   forget(isGone: (id: string | undefined) => boolean): void {
     this.reads.deleteWhere(({ id }) => isGone(id));
+  }
+
+  private pathOf({ args }: CallPlan): string {
+    return posix.resolve(this.folder, args.path ?? '');
   }
 }
