@@ -53,7 +53,8 @@ t.test("Hermes' answer stands where Weir has no text that it knows to be current
     return (await session.compact(again)).text;
   };
   t.equal(await answerAfter((session) => session.forget(['first'])), UNCHANGED);
-  t.equal(await answerAfter((session) => session.compact(readFile('./a.py', python(130)))), UNCHANGED);
+  t.equal(await answerAfter((session) => session.compact(readFile('link/a.py', python(130)))), UNCHANGED);
+  t.match(await answerAfter((session) => session.compact(readFile('./a.py', python(130)))), 'that of call 2 of');
   t.equal(await answerAfter(() => {}, read({ result: UNCHANGED }, 'lib/a.py')), UNCHANGED);
   t.equal(await answerAfter(() => {}, readFile('a.py', SOURCE, { limit: 9 }, { result: UNCHANGED })), UNCHANGED);
   const sameRange = readFile('a.py', SOURCE, { offset: 1, limit: 2000 }, { result: UNCHANGED });
