@@ -6,6 +6,7 @@ import { counted, gapMarker, marker } from './markers.js';
 const HEADER = /\[weir: [^\n]{0,300}|"_weir": ?"[^"]{0,300}/;
 /** The header at the start of a result or of one of its JSON fields, or Weir's key. */
 const LEADING_HEADER = /^(?:Error.*\n)?\[weir: |": ?"\[weir: |[{,] ?"_weir": ?"/;
+const MAP_LINE = /^\[weir: map of .*/m;
 const GAP = String.raw`^\[… lines? (\d{1,9})(?:-(\d{1,9}))?`;
 const GAP_AT_START = new RegExp(String.raw`${GAP}\b`);
 const GAP_LINES = new RegExp(String.raw`${GAP}\]$`, 'gm');
@@ -48,7 +49,8 @@ export const containsHeader = (text: string): boolean => HEADER.test(text);
 /** Stricter than `containsHeader`: a result that only quotes a digest further down does not count. */
 export const hasLeadingHeader = (result: string): boolean => LEADING_HEADER.test(result);
 
-export const withoutHeader = (digest: string): string => digest.replace(HEADER, '');
+/** Removes the header, and the map of a file, which is Weir's own text too. */
+export const withoutHeader = (digest: string): string => digest.replace(MAP_LINE, '').replace(HEADER, '');
 
 /** Removes the header's sizes and the line numbers of gaps. */
 export const withoutOwnNumbers = (digest: string): string =>

@@ -28,6 +28,7 @@ import { Duplicates } from './repeats/duplicates.js';
 import { unreadOf } from './repeats/pages.js';
 import { type CommandRun, Reruns } from './repeats/reruns.js';
 import { WithheldReads } from './repeats/withheld.js';
+import { losslessDecision } from './shorten/lossless.js';
 import { describeOmissions } from './shorten/outline.js';
 import { shorten } from './shorten/shorten.js';
 
@@ -242,6 +243,8 @@ export class ToolSession implements Session {
   private async fitToBudget(given: CallPlan, run?: CommandRun): Promise<Decision> {
     const reason = this.reasonToPassWhole(given);
     if (reason) return unchanged(given, reason);
+    const lossless = this.setup.dropPatterns?.length ? undefined : losslessDecision(given);
+    if (lossless) return lossless;
     const plan = this.adjustForGuard(given);
     if (this.reasonToPassWhole(plan)) return unchanged(plan, 'it may be the text of a file that cannot be guarded');
     const { shown, hiddenRanges, lacksCopy, ...digest } = await shorten(plan, this.setup, run);

@@ -41,7 +41,7 @@ t.test("Hermes' own answers to a repeat lead to the last page, and then stand", 
   const pages = await pagesOf(session, read({ result: BLOCKED }));
   t.notMatch(pages.join(), 'BLOCKED');
   t.match(pages.at(-1), 'the last page');
-  t.match(pages.join(), 'rate=955)');
+  t.match(pages.join(), 'rate=947)');
   t.equal((await session.compact(read({ result: BLOCKED }))).text, BLOCKED);
 });
 

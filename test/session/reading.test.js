@@ -16,7 +16,7 @@ t.test('a large file is an outline, which says what it lacks', async (t) => {
     const { content, truncated, total_lines } = JSON.parse(text);
     t.ok(text.length <= 6000);
     t.same([truncated, total_lines], [true, 1201]);
-    t.match(content, '\n601|def price_50(order):\n');
+    t.match(content, ' price_50 601-611,');
     t.same(omitted, { path: 'shop/prices.py', ranges: gapsIn(content) });
   }
 });

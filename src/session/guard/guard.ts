@@ -93,7 +93,7 @@ export class Guard {
     const isKnownFile = origin.remote
       ? named.length === 1 && plan.read?.firstLine
       : named.length > 0 && named.every(statFile);
-    if (isKnownFile) return plan;
+    if (isKnownFile) return origin.remote ? plan : { ...plan, localPath: named[0] };
     const foundFiles = origin.remote ? [] : sources.findSources(plan, wordPairSet(plan.text), origin.folder);
     this.foundFiles.set(plan.call, foundFiles);
     // The text has no named file to be read from again, so clear the paths: it then gets a saved copy.

@@ -45,6 +45,8 @@ export interface CallPlan extends ToolPolicy, ResultLayers {
   isVerbatim: boolean;
   /** For a page of a process's log: the offset of its first line. */
   logOffset: number | undefined;
+  /** Where the file that was read is on this machine, if the guard has found it there. */
+  localPath?: string | undefined;
 }
 
 const NO_FRAME: HostFrame = { before: '', after: '' };
@@ -86,10 +88,11 @@ function splitLayers(result: string, tool: ToolPolicy, profile: Profile): Result
   return { envelope: undefined, frame, text: result.slice(frame.before.length, result.length - frame.after.length) };
 }
 
-/** Sorts a result that is no read by its content. A failed call is a run, whatever it printed. */
+/** Sorts a result that is no read by its content. A failed call or an edit is a run, whatever it printed. */
 function classOf(plan: CallPlan): ResultClass {
   const kind = detectKind(plan);
-  if (plan.failed || plan.role === 'process' || kind === 'log' || kind === 'mixed') return 'run';
+  const isEdit = plan.fileArguments?.path !== undefined;
+  if (plan.failed || isEdit || plan.role === 'process' || kind === 'log' || kind === 'mixed') return 'run';
   return kind === 'diff' && plan.role === 'shell' ? 'file' : 'answer';
 }
 

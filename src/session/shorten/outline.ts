@@ -1,12 +1,18 @@
 // For the read of a file: prepares the text for an outline, and works out which lines the outline hides.
 import type { Kind, ShownLine } from '../../digest/digest.js';
+import type { Measure } from '../../digest/measure.js';
+import type { ReportOptions } from '../../engine/engine.js';
 import type { EngineOptions } from '../../engine/options.js';
 import { GUTTER } from '../../readers/document/numbering.js';
 import type { LineNumberRange, SessionDigest } from '../call.js';
 import { countLines, lineSpans } from '../lines.js';
-import { detectKind, payloadHints } from '../plan/hints.js';
+import type { Setup } from '../options.js';
+import { detectKind, isPartial, payloadHints } from '../plan/hints.js';
 import { findHostCut } from '../plan/notices.js';
 import type { CallPlan } from '../plan/plan.js';
+import { mapDiff } from './diff-map.js';
+import { mapFile } from './file-map.js';
+import { sourcePageOf } from './source-page.js';
 
 /** These readers give the file's own line numbers, and understand the usual gutter of numbers before each line. */
 const SELF_NUMBERING_KINDS: Kind[] = ['source', 'prose', 'tree'];
@@ -28,6 +34,32 @@ export function outlineInput(plan: CallPlan, firstLine: number): { text: string;
   const hints = { ...payloadHints(plan), kind };
   if (SELF_NUMBERING_KINDS.includes(kind)) return { text: plan.gutter ? unnumbered : plan.text, hints, shift: 0 };
   return { text: unnumbered, hints: { ...hints, firstLine: 1 }, shift: firstLine - 1 };
+}
+
+/**
+ * Renders a source file or a diff as a map and whole parts, where that can be done. The user's patterns choose single
+ * lines, so with those the reader's own digest stays.
+ */
+export function mapHook(
+  plan: CallPlan,
+  setup: Setup,
+  text: string,
+  measure: Measure,
+  kind = detectKind(plan),
+): ReportOptions['render'] {
+  const hasPatterns = Boolean(setup.keepPatterns?.length || setup.dropPatterns?.length);
+  if (text !== plan.text || hasPatterns || plan.failed || plan.call.streamed) return undefined;
+  const firstLine = plan.read?.firstLine;
+  const page = kind === 'source' && firstLine !== undefined ? sourcePageOf(plan, firstLine) : undefined;
+  const isWholeDiff =
+    kind === 'diff' && plan.role === 'shell' && !isPartial(plan) && !plan.args.command?.includes('word-diff');
+  if (!page && !isWholeDiff) return undefined;
+  return (request, render) => {
+    const map = page
+      ? mapFile(page, plan.call.intent ?? '', request.chars, measure)
+      : mapDiff(text, request.chars, measure, (chars) => render({ ...request, chars }));
+    return map ?? render(request);
+  };
 }
 
 interface HiddenGap {

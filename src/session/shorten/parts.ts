@@ -17,7 +17,7 @@ import { NOTICE_KEY, statusFields } from '../plan/envelope.js';
 import { detectKind, isPartial, payloadHints, sharedHints } from '../plan/hints.js';
 import type { CallPlan } from '../plan/plan.js';
 import type { CommandRun } from '../repeats/reruns.js';
-import { hiddenRanges, outlineInput } from './outline.js';
+import { hiddenRanges, mapHook, outlineInput } from './outline.js';
 import type { SavedCopies } from './saved-copies.js';
 
 export type PartDigest = Pick<Report, 'text' | 'mode' | 'kind' | 'reason' | 'shown'>;
@@ -159,11 +159,13 @@ export class PartShortener {
     if (firstLine === undefined || plan.call.streamed) {
       const kind = plan.payload && Object.hasOwn(plan.payload, key) ? plan.payload[key] : undefined;
       const hints = { ...(given === plan.text ? payloadHints(plan) : sharedHints(plan)), kind };
-      const hook = renumberHook((firstLine ?? 1) - 1, lastValidLine, measure);
+      const hook =
+        renumberHook((firstLine ?? 1) - 1, lastValidLine, measure) ?? mapHook(plan, this.setup, text, measure);
       return this.runEngine({ text, hints, budget, notes, measure, hook });
     }
     const { shift, ...input } = outlineInput(plan, firstLine);
-    const hook = renumberHook(shift, lastValidLine, measure);
+    const hook =
+      renumberHook(shift, lastValidLine, measure) ?? mapHook(plan, this.setup, given, measure, input.hints.kind);
     const outline = await this.runEngine({ ...input, budget, notes, measure, hook });
     if (outline.mode !== 'unchanged') return outline;
     // Without its line numbers the text fitted whole, so no line is hidden.

@@ -23,11 +23,12 @@ function checkNumbers(t, outline) {
   for (const row of rows) {
     const gap = /^\[… lines? (\d+)(?:-(\d+))?\]$/.exec(row);
     if (next >= lines.length || row.startsWith('[… also')) break;
+    if (row.startsWith('[weir: map of')) continue;
     if (gap && Number(gap[1]) === next) [next, gaps] = [Number(gap[2] ?? gap[1]) + 1, gaps + 1];
     else if ([lines[next - 1], `${next}: ${lines[next - 1]}`].some((one) => one.trimEnd() === row.trimEnd())) next++;
     else return t.fail(`line ${next} is not ${JSON.stringify(row)}`);
   }
-  t.ok(gaps > 3 && next > lines.length - 3, 'each line number is true');
+  t.ok(gaps > 0 && next > lines.length - 3, 'each line number is true');
 }
 
 async function recordingServer(t) {

@@ -35,7 +35,11 @@ export class Agent {
       remote: this.remote,
       request: `${this.requests}`,
     });
-    const { text } = await this.session.compact({ ...call, result: JSON.stringify(error ? { error } : run()) });
+    const { text } = await this.session.compact({
+      ...call,
+      intent: this.intent,
+      result: JSON.stringify(error ? { error } : run()),
+    });
     this.history.push({ ...call, result: text });
     return { error, ...JSON.parse(text) };
   }

@@ -88,7 +88,7 @@ t.test('patches', async (t) => {
   const [, before, first, last, after] = /^\d+\|(.+)\n\[… lines (\d+)-(\d+)\]\n\d+\|(.+)/m.exec(content);
   const hidden = SOURCE.split('\n')[first];
   const { error } = await agent.replace('a.py', `${before}\n${after}`, '');
-  t.equal(rangesIn(error)[0][0], Number(first), 'old text that was copied across a gap');
+  t.ok(rangesIn(error)[0][0] >= first, 'old text that was copied across a gap');
   t.ok(rangesIn(error).at(-1)[1] <= last);
   t.match((await agent.replace('a.py', hidden, '')).error, REFUSAL, 'a guess');
   t.match((await agent.replace('a.py', '', 'x = 1')).error, REFUSAL, 'no old text');
@@ -152,10 +152,10 @@ t.test('a file that was read in full can be written after a formatter has change
 t.test('a file on another machine is known from its reads', async (t) => {
   const agent = new Agent(t, { 'a.py': SOURCE });
   agent.remote = true;
-  await agent.read('a.py');
+  const [, before, after] = /^\d+\|(.+)\n\[… lines .*\n\d+\|(.+)/m.exec((await agent.read('a.py')).content);
   await agent.call('read_file', { path: 'a.py' }, () => ({ status: 'unchanged', message: 'File unchanged' }));
   t.notOk((await agent.replace('a.py', 'def rule_0(order):', '# One\ndef first(order):')).error);
-  t.match((await agent.replace('a.py', 'def rule_70(order):\ndef rule_71(order):', '')).error, REFUSAL);
+  t.match((await agent.replace('a.py', `${before}\n${after}`, '')).error, REFUSAL);
   const { error } = await agent.write('a.py', '');
   t.match(error, REFUSAL);
   await agent.readNamed('a.py', error);

@@ -4,6 +4,8 @@ import { ACCESS_LABEL, CLOSER, COMMENT, declaredIn, OUTDENTED } from './syntax.j
 /** Lines nested deeper than this count as being at this depth. */
 const MAX_DEPTH = 32;
 const TAB_COLUMNS = 8;
+/** A line for the preprocessor, as opposed to a private method in JavaScript. */
+const DIRECTIVE = /^#(?!(?!(?:el)?if\()\w{1,120}\()/;
 
 interface LinePosition<T> {
   parent: T | undefined;
@@ -48,7 +50,7 @@ export class CodeNesting<T> {
     this.continuationStart = !isComment && code.endsWith('\\') ? (continuationStart ?? item) : undefined;
     // The indentation of these lines means nothing, so they belong to the line above.
     const ignoresIndent =
-      wasInComment || ACCESS_LABEL.test(code) || (indent === 0 && (isComment || OUTDENTED.test(code)));
+      (wasInComment && isComment) || ACCESS_LABEL.test(code) || (indent === 0 && (isComment || OUTDENTED.test(code)));
     const startsComment = isComment && (followsBlank || this.followsTopLevelEnd) && !wasInComment;
     this.followsTopLevelEnd = !isComment && indent === 0 && (code.endsWith(';') || code === '}');
     const outer = open.findLastIndex((above) => above.indent < indent + (isCloser ? 1 : 0));
@@ -58,7 +60,7 @@ export class CodeNesting<T> {
       : (continuationStart ?? open[ignoresIndent && !startsComment ? open.length - 1 : outer]?.item);
     this.comment = isComment ? { parent } : undefined;
     // A macro starts at the margin too, but the lines after it still belong to the lines above it.
-    if (!isComment && !ignoresIndent && !isCloser && !continuationStart && !code.startsWith('#')) {
+    if (!isComment && !ignoresIndent && !isCloser && !continuationStart && !DIRECTIVE.test(code)) {
       open.length = Math.min(outer + 1, MAX_DEPTH - 1);
       open.push({ item, indent });
     }

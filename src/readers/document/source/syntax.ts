@@ -51,7 +51,7 @@ export const SQL_STATEMENT =
 export const IMPORT =
   /^(?:import\b|from \S{1,200} import\b|# ?include\b|(?:pub )?use [\w:\\]|using [\w.]{1,200};|require(?:_relative|_once)?\b|extern crate |export (?:\*|\{[^}]{0,200}\}) from |(?:const|let|var) [^=]{1,200}= require\()/;
 export const COMMENT = /^(?:\/[/*]|\*(?:[\s*/]|$)|#(?![a-z[!])|--(?: |$)|;;|<!--|r?"""|r?''')/;
-export const CLOSER = /^(?:[)\]}]|<\/|(?:end|fi|done|esac)\b)/;
+export const CLOSER = /^(?:[)\]}]|<\/|(?:end|fi|done|esac)\b(?!\(|\??:| =))/;
 export const DECORATOR = /^(?:@[a-z]|#\[|template ?<)/i;
 export const INLINE_DECORATORS = /^(?:@(?!interface)\w{1,40} ){1,4}\b/;
 /** Lines that sit at the margin wherever they belong: directives, bare macros and the marks of a merge conflict. */
