@@ -13,5 +13,6 @@ export type { Digest, Kind, Mode } from './digest/digest.js';
 export { UsageError } from './settings/setting.js';
 export type { Policy } from './session/policy.js';
 export { createSession, type HostSessionOptions as SessionOptions } from './hosts/profiles.js';
-export type { Session, SessionDigest, ToolCall } from './session/session.js';
+export type { PrunedMessages, Session } from './session/history/library.js';
+export type { SessionDigest, ToolCall } from './session/session.js';
 export type { LlmOptions } from './settings/llm.js';

@@ -1,7 +1,7 @@
 // The library's `createSession`, which picks the profile of the host.
+import { LibrarySession, type Session } from '../session/history/library.js';
 import { type SessionOptions, setUp } from '../session/options.js';
 import { GENERIC, type Profile } from '../session/profile.js';
-import { type Session, ToolSession } from '../session/session.js';
 import { PROFILE_SETTINGS } from '../settings/session.js';
 import { checkValues, type Values } from '../settings/setting.js';
 import { HERMES } from './hermes/profile.js';
@@ -17,5 +17,5 @@ export const PROFILES: Record<Host, Profile> = { hermes: HERMES, generic: GENERI
 
 export function createSession({ host = PROFILE_SETTINGS.host.default, ...options }: HostSessionOptions = {}): Session {
   checkValues(PROFILE_SETTINGS, { host });
-  return new ToolSession(setUp(PROFILES[host], options));
+  return new LibrarySession(setUp(PROFILES[host], options));
 }

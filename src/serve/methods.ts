@@ -115,6 +115,7 @@ export function sessionMethods(sessions: Sessions): Methods {
     prune(params) {
       const options = {
         ...sizeOf(params),
+        window: optional(params, 'window', 'integer'),
         usage: optional(params, 'usage', 'integer'),
         request: optional(params, 'request', 'name'),
         userText: optional(params, 'userText', 'text'),

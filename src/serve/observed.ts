@@ -1,15 +1,15 @@
-import { chatEntries } from '../session/history/chat.js';
+import { chatEntries, historyOf, recordsByMessage } from '../session/history/chat.js';
 import { Conversation, type PruneOptions } from '../session/history/conversation.js';
 import type { HistoryEntry } from '../session/history/history.js';
 import type { PrunedRequest, RequestSize } from '../session/history/pruning.js';
 import type { ToolSession } from '../session/session.js';
 
-const historyOf = (messages: HistoryEntry[][], isPrivate: boolean | undefined): HistoryEntry[] =>
-  messages.flat().map((entry) => (isPrivate && entry.type === 'result' ? { ...entry, isPrivate } : entry));
-
 function byMessage({ records, isNewBatch, ...rest }: PrunedRequest, messages: HistoryEntry[][]): object {
-  const indexes = messages.flatMap((entries, index) => entries.map(() => index));
-  return { records: [...records].map(([at, text]) => ({ index: indexes[at], text })), newBatch: isNewBatch, ...rest };
+  return {
+    records: [...recordsByMessage(records, messages)].map(([index, text]) => ({ index, text })),
+    newBatch: isNewBatch,
+    ...rest,
+  };
 }
 
 /** A conversation, with the messages of its latest request, so that a host need send only those that are new. */

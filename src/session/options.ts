@@ -3,7 +3,7 @@
 import { oneLineLabel } from '../digest/markers.js';
 import type { Options } from '../engine/compact.js';
 import { LLM_SETTINGS, llmFrom } from '../settings/llm.js';
-import { SESSION_SETTINGS, SESSION_VALUES } from '../settings/session.js';
+import { defaultBudget, SESSION_SETTINGS, SESSION_VALUES } from '../settings/session.js';
 import { checkValues, readSettings, type Values } from '../settings/setting.js';
 import { AuditLog, type AuditRecord } from './audit/audit.js';
 import { CopyFolder, keepLimitsOf } from './keep.js';
@@ -23,6 +23,9 @@ export interface SessionOptions
 
 /** The checked options, and what any number of sessions can share. */
 export interface Setup extends PlainSettings, Pick<SessionOptions, 'keepPatterns' | 'dropPatterns' | 'llm' | 'signal'> {
+  budget: number;
+  /** The budget for a model whose window the host has reported. */
+  budgetFor(window: number): number;
   profile: Profile;
   policy: Policy;
   copyFolder: CopyFolder | undefined;
@@ -79,5 +82,7 @@ export function setUp(profile: Profile, { policy = {}, log = console.error, ...o
       logFault('the audit log was not written', error);
     }
   };
-  return { ...values, profile, policy, copyFolder, logFault, record };
+  const budgetFor = (window: number): number =>
+    options.budget ?? defaultBudget(Math.min(window, options.window ?? Infinity));
+  return { ...values, budget: budgetFor(Infinity), budgetFor, profile, policy, copyFolder, logFault, record };
 }

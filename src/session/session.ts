@@ -34,14 +34,6 @@ import { shorten } from './shorten/shorten.js';
 
 export type { SessionDigest, ToolCall };
 
-/** One model's context: what it has been shown, and what it should be shown next. */
-export interface Session {
-  /** Gives what should enter the context. On any fault in Weir, that is the result as it came. */
-  compact(call: ToolCall): Promise<SessionDigest>;
-  /** Drops these calls, or all, because their results have left the context. */
-  forget(ids?: Iterable<string>): void;
-}
-
 const MAX_TOOL_NAME_CHARS = 80;
 
 function unchanged(plan: CallPlan, reason: string): Decision {
@@ -54,7 +46,8 @@ const isUnguardedSource = (plan: CallPlan): boolean =>
 /** What follows the word "call" when a later digest refers to this call. */
 const callName = ({ id, ordinal }: CallState): string => id ?? `${ordinal} of this session`;
 
-export class ToolSession implements Session {
+/** One model's context: what it has been shown, and what it should be shown next. */
+export class ToolSession {
   private readonly planner: Planner;
   private readonly duplicates: Duplicates;
   private readonly processes = new BackgroundProcesses();
@@ -111,6 +104,11 @@ export class ToolSession implements Session {
     for (const memory of [this.duplicates, this.processes, this.reruns, this.cutFiles, this.withheld])
       memory.forget(isGone);
     this.withGuard('a result was not forgotten', (guard) => guard.forget(isGone));
+  }
+
+  /** Takes the window, in tokens, that the host reports for its model. A small one lowers the default budget. */
+  setWindow(window: number): void {
+    this.planner.baseBudget = this.setup.budgetFor(window);
   }
 
   /** Returns the refusal for a call that must not run. A fault in Weir refuses nothing. */
@@ -286,7 +284,9 @@ export class ToolSession implements Session {
 
   /** The guard's notice about files that lost hidden lines, or ''. */
   private pendingNotice(): string {
-    return this.withGuard('files were not checked for losses', (guard) => guard.pendingNotice(this.setup.budget)) ?? '';
+    return (
+      this.withGuard('files were not checked for losses', (guard) => guard.pendingNotice(this.planner.baseBudget)) ?? ''
+    );
   }
 
   private unwrap<Call extends { tool: string; args?: unknown }>(call: Call): Call {

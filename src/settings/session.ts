@@ -1,7 +1,16 @@
 import { READING_SETTINGS } from './engine.js';
 import type { Settings } from './setting.js';
 
-const { budget, keepPatterns, dropPatterns } = READING_SETTINGS;
+const { keepPatterns, dropPatterns } = READING_SETTINGS;
+const { default: USUAL_BUDGET, ...budget } = READING_SETTINGS.budget;
+
+/** Below this many tokens, the default budget shrinks with the window. */
+const SMALL_WINDOW = 32_000;
+/** A smaller digest has little room beside its header and the path of its saved copy. */
+const MIN_DEFAULT_BUDGET = 1000;
+
+export const defaultBudget = (window = Infinity): number =>
+  Math.max(MIN_DEFAULT_BUDGET, Math.floor(USUAL_BUDGET * Math.min(1, window / SMALL_WINDOW)));
 
 export const AUDIT_SETTINGS = {
   audit: { type: 'text', value: 'FILE', help: 'The audit log, which has one JSON line for each decision' },
@@ -16,7 +25,7 @@ export const SESSION_VALUES = {
     legacy: 'TOOL_SLIM_ENABLED',
     help: 'Set to false to pass every result as it is',
   },
-  budget,
+  budget: { ...budget, help: `${budget.help}. Default: ${USUAL_BUDGET}, or less in a window under ${SMALL_WINDOW}` },
   keepPatterns,
   dropPatterns,
   minSaving: {
@@ -60,7 +69,7 @@ export const SESSION_VALUES = {
     type: 'integer',
     value: 'TOKENS',
     min: 2000,
-    help: "The size of the model's context, if it is less than the host says",
+    help: "The model's context, within which old results are pruned. A host's own figure counts if it is lower",
   },
   prune: {
     type: 'switch',

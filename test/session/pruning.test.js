@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { createSession } from '../../dist/index.js';
 import { Host, output, RECORD } from './pruning-host.js';
 import { FAILURE, failingLog, python, readFile, startServer, temporaryFolder, terminal } from './support.js';
 
@@ -165,4 +166,40 @@ t.test('the protocol gives records by message, the same in a new process', async
   t.same((await open()('prune', { messages })).records, first.records);
   const other = [...messages, ...messages.slice(1)].slice(3);
   t.same((await ask('prune', { messages: other, private: true })).records, []);
+});
+
+t.test('the default budget shrinks with a window under 32,000, and a given budget stays', async (t) => {
+  const budgetOf = (options, window) => {
+    const host = new Host(t, options, { window });
+    host.request();
+    return host.conversation.session.budgetOf('terminal');
+  };
+  t.same(
+    [budgetOf({}), budgetOf({ window: 32_000 }), budgetOf({ window: 16_000 }), budgetOf({ window: 2000 })],
+    [4000, 4000, 2000, 1000],
+  );
+  t.same(
+    [budgetOf({}, 16_000), budgetOf({ window: 16_000 }, 64_000), budgetOf({ budget: 4000 }, 16_000)],
+    [2000, 2000, 4000],
+  );
+  const server = startServer([], { WEIR_WINDOW: '16000' });
+  t.teardown(server.stop);
+  t.equal((await server.ask('compact', { session: 's', ...terminal('make', output('a', 140)) })).mode, 'compacted');
+});
+
+t.test('the library forgets a result that is pruned at first sight, and leaves an image', async (t) => {
+  const session = createSession({ window: 8000, budget: 5000, keep: temporaryFolder(t) });
+  const messages = [];
+  const add = (id, content) =>
+    messages.push(
+      { role: 'assistant', tool_calls: [{ id, function: { name: 'terminal', arguments: '{"command":"make"}' } }] },
+      { role: 'tool', tool_call_id: id, content },
+    );
+  const run = (step, id = `c${step}`) => session.compact(terminal('make', output(step, 190), {}, { id }));
+  add('image', [{ type: 'text', text: output('page') }, { type: 'image_url' }]);
+  for (let step = 0; step < 8; step++) add(`c${step}`, (await run(step)).text);
+  const pruned = session.prune(messages);
+  t.equal(pruned.messages[1], messages[1]);
+  t.match(pruned.messages[3], { role: 'tool', tool_call_id: 'c0', content: RECORD });
+  t.same([(await run(0, 'x')).mode, (await run(7, 'y')).mode], ['unchanged', 'duplicate']);
 });

@@ -29,3 +29,13 @@ export function chatEntries(message: Record<string, unknown>, notice?: RegExp): 
   // A reasoning model often writes no text beside a call, so its reasoning is used instead.
   return [{ type: 'model', text: text.trim() ? text : textOf(reasoning || thoughts) }, ...callsIn(message.tool_calls)];
 }
+
+/** Joins the entries of each message into one history. */
+export const historyOf = (messages: HistoryEntry[][], isPrivate: boolean | undefined): HistoryEntry[] =>
+  messages.flat().map((entry) => (isPrivate && entry.type === 'result' ? { ...entry, isPrivate } : entry));
+
+/** Turns the positions of records in that history into the positions of their messages. */
+export function recordsByMessage(records: Map<number, string>, messages: HistoryEntry[][]): Map<number, string> {
+  const indexes = messages.flatMap((entries, index) => entries.map(() => index));
+  return new Map([...records].map(([at, record]) => [indexes[at]!, record]));
+}

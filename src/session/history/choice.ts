@@ -20,12 +20,12 @@ interface RequestState {
 
 // Shares of the threshold.
 /** A batch brings the request down to this, if it can. */
-const TARGET_SHARE = 0.7;
+const TARGET_SHARE = 0.55;
 /** A batch that frees less is not worth the server's work: the next turns would need another. */
 const MIN_FREED_SHARE = 0.1;
 
-/** The results of this many of the latest replies stay. */
-const LATEST_REPLIES = 2;
+/** The results of this many of the latest replies stay while the request is under the threshold without them. */
+const RECENT_REPLIES = 2;
 const RECORD_TOKENS = 70;
 /** A smaller result stays, since its record would hardly be shorter. */
 const MIN_RESULT_TOKENS = 2 * RECORD_TOKENS;
@@ -39,18 +39,19 @@ export function chooseBatch<Result extends PrunableResult>(
   const present = new Set<PrunableResult>(results);
   const staying = new Set<PrunableResult>();
   for (const result of results.toReversed()) {
-    const isLatest = request - result.request < LATEST_REPLIES;
-    if (isLatest || result.dependents.some((other) => staying.has(other)) || !mayPrune(result)) staying.add(result);
+    const isUnseen = result.request === request;
+    if (isUnseen || result.dependents.some((other) => staying.has(other)) || !mayPrune(result)) staying.add(result);
   }
   const candidates = results.filter((result) => !staying.has(result) && result.tokens >= MIN_RESULT_TOKENS);
   const prunable = candidates.reduce((sum, result) => sum + result.tokens - RECORD_TOKENS, 0);
-  if (prunable < threshold * MIN_FREED_SHARE) return [];
-
   const wanted = Math.max(prunable / 2, tokens - threshold * TARGET_SHARE);
+  const minFreed = threshold * MIN_FREED_SHARE;
   const batch: number[] = [];
   let freed = 0;
   for (const candidate of candidates) {
-    if (freed >= wanted) break;
+    const isRecent = request - candidate.request < RECENT_REPLIES;
+    const isEnough = tokens - freed <= threshold && freed >= minFreed;
+    if (freed >= wanted || (isRecent && isEnough)) break;
     const group: PrunableResult[] = [candidate];
     for (const result of group) {
       if (!present.delete(result)) continue;
@@ -59,5 +60,5 @@ export function chooseBatch<Result extends PrunableResult>(
       group.push(...result.dependents);
     }
   }
-  return batch;
+  return freed < minFreed ? [] : batch;
 }

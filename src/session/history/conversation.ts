@@ -68,6 +68,7 @@ export class Conversation {
 
   /** Like `observe`, and says which results the host should replace with records. After a fault, that is none. */
   prune(history: HistoryEntry[], options: PruneOptions = {}): PrunedRequest & { forgotten: ForgottenCall[] } {
+    if (options.window && options.window > 0) this.session.setWindow(options.window);
     // A history that has shrunk was compacted or undone, and the usage may be from before that.
     const usage = history.length < this.historyLength ? undefined : options.usage;
     const pruned = this.attemptPruning(options, () =>
@@ -112,6 +113,11 @@ export class Conversation {
     // A host may put text of its own around a result.
     const gone = [...this.sent].filter(([id, { text }]) => !present.get(id)?.text.includes(text));
     this.forget(gone.map(([id]) => id));
+    // A result may be pruned before this conversation has seen it whole.
+    const unseen = this.results.filter(
+      ({ id, record }) => record && present.get(id)?.text === record && !this.sent.has(id),
+    );
+    this.forget(unseen.map(({ id }) => id));
     // After a resume, the history holds results that this process never saw, and an undo may remove those too.
     for (const [id, result] of present) if (!this.sent.has(id)) this.sent.set(id, result);
     return gone.map(([id, { tool }]) => ({ id, tool }));

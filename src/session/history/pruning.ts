@@ -17,6 +17,8 @@ import { type HistoryEntry, linkResults, type ResultEntry } from './history.js';
 export interface RequestSize {
   /** The size in tokens at which the host would compact. Without it, only the `window` setting leads to pruning. */
   limit?: number | undefined;
+  /** The model's whole context in tokens, from which the default budget follows. */
+  window?: number | undefined;
   /** The tokens that the server reported, cached ones included, for the prompt that the history's last reply answered. */
   usage?: number | undefined;
   /** How much of the prompt is not in the history, such as the definitions of tools. */

@@ -100,7 +100,7 @@ export class Planner {
   private readonly outlined = new Recent<string, true>(MAX_OUTLINED_FILES);
 
   constructor(
-    private readonly baseBudget: number,
+    public baseBudget: number,
     private readonly policy: Policy,
     private readonly profile: Profile,
     private readonly minSaving = 0,

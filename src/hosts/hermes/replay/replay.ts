@@ -6,7 +6,7 @@ import { detach } from '../../../input/text.js';
 import { type CallEntry, type HistoryEntry, intentAt, lastExchange } from '../../../session/history/history.js';
 import { tryParseJson } from '../../../session/json.js';
 import { Recent } from '../../../bounded/recent.js';
-import type { Session } from '../../../session/session.js';
+import type { Session } from '../../../session/history/library.js';
 import { createSession, type HostSessionOptions } from '../../profiles.js';
 import { Archive } from './archive.js';
 import { entriesOf, JSON_MARK, type HermesMessage } from './conversation.js';
