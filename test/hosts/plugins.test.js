@@ -7,18 +7,22 @@ import * as pi from '../../dist/hosts/pi/plugin.js';
 import { MARKER_SENTENCES } from '../../dist/session/system-prompt.js';
 import { lines } from '../support/index.js';
 import { scratch } from './scratch.js';
+import { logOf } from './texts.js';
 
 const RESULTS = Array.from({ length: 20 }, (_, n) => ({
   id: `call_${n}`,
   input: { command: `make part${n}` },
   text: lines(100, (line) => `part ${n} step ${line} took ${line * 7} ms`),
 }));
+/** It passes whole in the usual budget. */
+const NEXT = { input: { command: 'make' }, text: logOf(80) };
 const IMAGE = { type: 'image' };
+const textBlock = ({ text }) => ({ type: 'text', text });
 const SESSION = { sessionID: 'one' };
 
 /**
- * Each starts its plugin, makes one request, and gives the system prompt and the results as the model would get them.
- * `window` is a function that gives the model's window. The first result has an image.
+ * Each starts its plugin, makes one request, and gives the system prompt and the results as the model would get them,
+ * with `next` for a result after it. `window` is a function that gives the model's window. The first result has an image.
  */
 const HOSTS = {
   async 'OpenCode 1'(installed, { window, usage }) {
@@ -37,7 +41,9 @@ const HOSTS = {
     const system = ['Be brief.'];
     await hooks['experimental.chat.messages.transform']({}, { messages });
     await hooks['experimental.chat.system.transform'](SESSION, { system });
-    return { system, results: parts.map(({ state }) => state.output) };
+    const next = { output: NEXT.text };
+    await hooks['tool.execute.after']({ ...SESSION, tool: 'bash', callID: 'next', args: NEXT.input }, next);
+    return { system, next: next.output, results: parts.map(({ state }) => state.output) };
   },
 
   async 'OpenCode 2'(installed, { window, usage }) {
@@ -58,7 +64,13 @@ const HOSTS = {
     const event = { ...SESSION, model, system: [{ text: 'Be brief.' }], messages };
     await hooks.context(event);
     const values = event.messages.flatMap(({ content: [{ result }] }) => (result ? [result.value] : []));
-    return { system: event.system.map(({ text }) => text), results: values.map((value) => value[0].text ?? value) };
+    const next = { ...SESSION, tool: 'shell', id: 'next', input: NEXT.input, result: { content: [textBlock(NEXT)] } };
+    await hooks['execute.after'](next);
+    return {
+      next: next.result.content[0].text,
+      system: event.system.map(({ text }) => text),
+      results: values.map((value) => value[0].text ?? value),
+    };
   },
 
   async pi(installed, { window, usage }) {
@@ -82,8 +94,10 @@ const HOSTS = {
     await hooks.context({ messages }, context);
     const withSystem = [{ role: 'system', content: 'Be brief.' }, ...messages];
     const sent = (await hooks.context_with_system({ messages: withSystem }, context)).messages;
+    const next = { toolName: 'bash', toolCallId: 'next', input: NEXT.input, content: [textBlock(NEXT)] };
     const withRole = (wanted) => sent.filter(({ role }) => role === wanted);
     return {
+      next: ((await hooks.tool_result(next, context)) ?? next).content[0].text,
       system: withRole('system').map(({ content, sections = {} }) =>
         [content, ...Object.values(sections)].join('\n\n'),
       ),
@@ -125,6 +139,13 @@ for (const [name, send] of Object.entries(HOSTS)) {
     const broken = await request(t, { window: () => JSON.parse('{'), usage: 55_000 });
     t.same(broken.pruned, []);
     t.match(broken.logged, [/JSON/]);
+  });
+
+  t.test(`${name} lowers the default budget for a small window`, async (t) => {
+    t.equal((await request(t, {})).next, NEXT.text);
+    const small = { window: () => 12_000 };
+    t.ok((await request(t, small)).next.length <= 1500);
+    t.equal((await request(t, { ...small, settings: { budget: 4000 } })).next, NEXT.text);
   });
 
   t.test(`${name} explains the markers in its first system message`, async (t) => {

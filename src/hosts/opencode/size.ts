@@ -58,6 +58,11 @@ export interface V2Request {
   tools?: object;
 }
 
+interface V2Size extends RequestSize {
+  /** The room that a request within the limit leaves for the model's reply. */
+  replyTokens?: number;
+}
+
 // OpenCode's own figures, in tokens.
 const V1_MAX_OUTPUT = Number(process.env.OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX) || 32_000;
 const V1_RESERVE = 20_000;
@@ -105,16 +110,17 @@ export class V1Sizer {
     const reply = messages.findLast(({ role }) => role === 'assistant');
     const summary = messages.findLast((message) => message.summary === true);
     const model = messages.findLast(({ role }) => role === 'user')?.model;
-    const limit = model && (await this.limitOf(model.providerID, model.modelID));
-    return { limit, usage: usageOf(reply, summary), otherChars: V1_OTHER_CHARS };
+    const limits = model && (await this.limitsOf(model.providerID, model.modelID));
+    return { ...limits, usage: usageOf(reply, summary), otherChars: V1_OTHER_CHARS };
   }
 
-  private async limitOf(provider: string, model: string): Promise<number | undefined> {
+  private async limitsOf(provider: string, model: string): Promise<RequestSize | undefined> {
     this.providers ??= (await this.client?.config?.providers?.())?.data.providers;
     const { context, input, output } = this.providers?.find(({ id }) => id === provider)?.models?.[model]?.limit ?? {};
     if (!context) return void logMissingLimit(this.setup, noWindow(provider, model));
     const maxOutput = Math.min(output || Infinity, V1_MAX_OUTPUT);
-    return input ? input - (this.reserve ?? Math.min(V1_RESERVE, maxOutput)) : context - maxOutput;
+    const limit = input ? input - (this.reserve ?? Math.min(V1_RESERVE, maxOutput)) : context - maxOutput;
+    return { window: context, limit };
   }
 }
 
@@ -126,13 +132,11 @@ export class V2Sizer {
     if (!client.model?.list) logMissingLimit(setup, NO_MODEL_LIST);
   }
 
-  /** `replyTokens` is the room that a request within the limit leaves for the model's reply. */
-  async sizeOf({ sessionID, model, system, tools }: V2Request): Promise<RequestSize & { replyTokens?: number }> {
-    // The two calls take some milliseconds in every request.
-    if (!this.setup.enabled || !this.setup.prune) return {};
+  async sizeOf({ sessionID, model, system, tools }: V2Request): Promise<V2Size> {
     const [limits, stored = []] = await Promise.all([
       this.limitsOf(model),
-      this.client.session.context?.({ sessionID }),
+      // This call takes longer as the session grows.
+      this.setup.prune ? this.client.session.context?.({ sessionID }) : undefined,
     ]);
     const [reply, summary] = ['assistant', 'compaction'].map((wanted) =>
       stored.findLast(({ type }) => type === wanted),
@@ -141,13 +145,13 @@ export class V2Sizer {
     return { ...limits, usage: usageOf(reply, summary), otherChars };
   }
 
-  private async limitsOf({ providerID, id }: V2Model): Promise<{ limit: number; replyTokens: number } | undefined> {
+  private async limitsOf({ providerID, id }: V2Model): Promise<V2Size | undefined> {
     const models = (await this.client.model?.list?.())?.data;
     const { context, input, output } =
       models?.find((model) => model.providerID === providerID && model.id === id)?.limit ?? {};
     const window = Math.min(context || Infinity, input || Infinity);
     if (window === Infinity) return void logMissingLimit(this.setup, noWindow(providerID, id));
     const reserve = Math.max(Math.floor(window * V2_RESERVE_SHARE), window >= 2 * V2_RESERVE ? V2_RESERVE : 0);
-    return { limit: window - reserve, replyTokens: Math.min(reserve, output || V2_RESERVE) };
+    return { window, limit: window - reserve, replyTokens: Math.min(reserve, output || V2_RESERVE) };
   }
 }

@@ -131,8 +131,10 @@ export function start({ directory, client }: { directory: string; client?: V1Cli
     const { sessionID } = messages.at(-1)!.info;
     const isSummary = summarizing.delete(sessionID);
     const conversation = conversations.of(sessionID);
-    await shortenErrors(conversation, messages);
     const size = await sizeOf(messages.map(({ info }) => info));
+    // The budget of an error's digest follows from the window, in the first request of a resumed session too.
+    conversation.setWindow(size?.window);
+    await shortenErrors(conversation, messages);
     const history = messages.flatMap(entriesOf);
     const pruned = isSummary ? conversation.prunePart(history, size) : conversation.prune(history, size);
     const records = recordsInOrder(history, pruned);

@@ -115,7 +115,12 @@ export function start(pi: Pi, installed: InstallInfo): void {
   const sizeOf = (context: PiContext, messages: PiMessage[]): RequestSize => {
     const limit = limitOf(pi, context);
     if (limit === undefined) logMissingLimit(setup, 'pi gives no contextWindow for the model');
-    return { limit, usage: usageIn(messages), otherChars: otherCharsOf(pi, context) };
+    return {
+      limit,
+      window: context.model?.contextWindow,
+      usage: usageIn(messages),
+      otherChars: otherCharsOf(pi, context),
+    };
   };
 
   on('context', 'a request was not pruned', (conversation, { messages }: { messages: PiMessage[] }, context) => {

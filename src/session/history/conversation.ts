@@ -66,9 +66,14 @@ export class Conversation {
     return this.follow(history, new Map(), { request, userText });
   }
 
+  /** Takes the model's window in tokens, if the host knows it. */
+  setWindow(window: number | undefined): void {
+    if (window && window > 0) this.session.setWindow(window);
+  }
+
   /** Like `observe`, and says which results the host should replace with records. After a fault, that is none. */
   prune(history: HistoryEntry[], options: PruneOptions = {}): PrunedRequest & { forgotten: ForgottenCall[] } {
-    if (options.window && options.window > 0) this.session.setWindow(options.window);
+    this.setWindow(options.window);
     // A history that has shrunk was compacted or undone, and the usage may be from before that.
     const usage = history.length < this.historyLength ? undefined : options.usage;
     const pruned = this.attemptPruning(options, () =>
