@@ -53,7 +53,7 @@ function hasSpace(text: string, from: number): boolean {
  * statistics. Markers give the file's own line numbers.
  */
 export class TreeReader extends AnswerReader {
-  protected override readonly hasBlocks = true;
+  protected override readonly hasBlocks: boolean;
   private readonly entry = new TreeEntry();
   private readonly tree = new TreeBuilder();
   private readonly setXmlIndent: ((entry: TreeEntry) => void) | undefined;
@@ -76,6 +76,8 @@ export class TreeReader extends AnswerReader {
     private readonly isNumbered = true,
   ) {
     super(hints);
+    // A snapshot's wrappers, such as a bare `listitem`, say nothing and would take the room of its controls.
+    this.hasBlocks = syntax !== readSnapshot;
     const { read, isChained } = hints.command;
     this.numbering = new FileLineNumbers(hints.firstLine ?? read?.firstLine);
     this.isFileRead = !isChained && (hints.tool === 'read_file' || read !== undefined);
