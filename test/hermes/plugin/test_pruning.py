@@ -21,6 +21,8 @@ class Agent:
         vars(self.context_compressor).update(
             threshold_tokens=LIMIT,
             last_real_prompt_tokens=0,
+            last_rough_tokens_when_real_prompt_fit=0,
+            last_compression_rough_tokens=0,
             awaiting_real_usage_after_compression=False,
             api_mode=self.api_mode,
         )
@@ -100,6 +102,12 @@ class PruningTest(PluginCase):
         with patch.object(module("engine").Engine, "call", side_effect=late), self.assertLogs("weir"):
             is_deferred, sent = self.build(history())
         self.assertEqual((is_deferred, sent[1:]), (False, history()[1:]))
+
+    def test_usage_from_before_an_undo_prunes_nothing(self):
+        self.begin()
+        self.build(history(5))
+        self.agent.context_compressor.last_real_prompt_tokens = LIMIT - 4000
+        self.assertEqual(self.build(history(4))[1][1:], history(4)[1:])
 
     def test_another_api_mode_is_left_alone(self):
         self.begin()

@@ -12,7 +12,7 @@ const WINDOW = 64_000;
 /** Each file is about 4,700 tokens, and passes whole. */
 const FILES = Object.fromEntries(Array.from({ length: 42 }, (_, n) => [`part${n}.py`, `# part ${n}\n${sourceOf(59)}`]));
 
-const isRecord = ({ content }) => /^\[weir: .*old result/.test(content);
+const isRecord = ({ content }) => /^\[weir: pruned /.test(content);
 const recordsIn = ({ messages }) => messages.filter(isRecord);
 const turnsOf = (model) => model.requests.filter(({ tools }) => tools);
 /** Hermes itself leaves out the `name` of a result that it has loaded from its stored history. */

@@ -67,6 +67,7 @@ class Context:
         self._lock = threading.Lock()
         self._request: Request | None = None
         self._user_text = ""
+        self._stale_usage: int | None = None
         self._latest_messages: list[Json] = []
         # The child process that is up to date, and the history that it was last sent.
         self._synced_child: Child | None = None
@@ -88,8 +89,13 @@ class Context:
 
     def prune(self, request_id: str, history: list[Json], size: Json) -> Json:
         """Returns the engine's answer to `prune`. After an error, the history is observed as it is."""
-        request = Request("prune", list(map(copy_message, history)), {**size, "request": request_id})
         with self._lock:
+            # Usage from before an undo must count in none of the times that one request is sent to the engine.
+            if len(history) < len(self._sent):
+                self._stale_usage = size["usage"]
+            usage = None if size["usage"] == self._stale_usage else size["usage"]
+            params = {**size, "usage": usage, "request": request_id}
+            request = Request("prune", list(map(copy_message, history)), params)
             self._synced_child = self._request = None
             self._latest_messages = []
             child = self._engine.start()
