@@ -58,10 +58,11 @@ for (const [shell, megabytes] of Object.entries({ bash: 100, zsh: 5 })) {
       hermes.write('key.go', '');
       await pollUntil(secrets, ({ unfinished_line }) => unfinished_line === 'error: token');
       hermes.write('token.go', '');
-      t.match((await secrets('wait')).output, /REDACTED PRIVATE KEY[\s\S]*error: colours ghp_/);
+      t.match((await secrets('wait')).output, /BEGIN RSA PRIVATE KEY[\s\S]*error: colours ghp_/);
       const results = model.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
       const kept = join(hermes.data, 'cache', 'weir');
       const copies = readdirSync(kept).map((name) => hermes.read(name, kept));
+      t.match([...results, ...copies].join(''), 'REDACTED PRIVATE KEY');
       t.notOk(
         [...results, ...copies].some((text) => /Zq7K|Zq7Zq7Z/.test(text)),
         'no more of a secret shows than Hermes leaves of one',
