@@ -157,7 +157,10 @@ export class ToolSession {
       savedChars: baselineChars - facts.outputChars,
       ms: Math.round((performance.now() - started) * 100) / 100,
     };
-    const record = { version: AUDIT_VERSION, time: new Date().toISOString(), tool, ...facts, ...costs } as const;
+    this.audit({ version: AUDIT_VERSION, time: new Date().toISOString(), tool, ...facts, ...costs });
+  }
+
+  audit(record: AuditRecord): void {
     this.setup.record(record);
     this.onRecord?.(record);
   }

@@ -248,3 +248,20 @@ t.test("the user's request and the model's words are the intent, as in the plugi
   t.equal(kept(), 2);
   t.equal(kept({ WEIR_USE_INTENT: 'false' }), 0);
 });
+
+t.test('--window counts compactions without Weir and with it', async (t) => {
+  const stepAt = (_, step) =>
+    terminal(
+      `make ${step}`,
+      lines(40, (index) => `part ${step} built unit ${index}`),
+    );
+  const session = Array.from({ length: 130 }, stepAt).flat();
+  const { window } = replay([session], ['--window', '16000']);
+  t.match(window, { tokens: 16_000, compactionsBefore: 2, compactionsAfter: 0 });
+  t.ok(window.batches >= 2 && window.prunedResults > 50);
+  t.match(
+    weir(['replay', '--window', '16000', '-'], { input: exportOf(session) }).stdout,
+    '2 compactions without Weir, and 0 with it',
+  );
+  t.equal(replay([session]).window, undefined);
+});

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { createSession } from '../../dist/index.js';
+import { weir } from '../support/index.js';
 import { Host, output, RECORD } from './pruning-host.js';
 import { FAILURE, failingLog, python, readFile, startServer, temporaryFolder, terminal } from './support.js';
 
@@ -202,4 +203,16 @@ t.test('the library forgets a result that is pruned at first sight, and leaves a
   t.equal(pruned.messages[1], messages[1]);
   t.match(pruned.messages[3], { role: 'tool', tool_call_id: 'c0', content: RECORD });
   t.same([(await run(0, 'x')).mode, (await run(7, 'y')).mode], ['unchanged', 'duplicate']);
+});
+
+t.test('the audit log and weir stats count each batch once, apart from the calls', async (t) => {
+  const audit = join(temporaryFolder(t), 'audit.jsonl');
+  const host = new Host(t, { audit });
+  await host.fill(2);
+  host.resume();
+  const { records } = host.request();
+  const savedChars = [...records].reduce((sum, [at, record]) => sum + host.history[at].text.length - record.length, 0);
+  const stats = JSON.parse(weir(['stats', '--json', audit]).stdout);
+  t.match(stats, { calls: host.calls, savedChars: 0, pruned: { batches: 2, results: records.size, savedChars } });
+  t.match(weir(['stats', audit]).stdout, `Weir pruned ${records.size} old results in 2 batches`);
 });

@@ -20,11 +20,17 @@ const { budget, policy, minSaving, keepPatterns, dropPatterns, dedupe, dedupeMin
 const DIGEST_SETTINGS = { budget, policy, minSaving, keepPatterns, dropPatterns, dedupe, dedupeMinChars, dedupeWindow };
 
 export const command = defineCommand({
-  settings: { ...DIGEST_SETTINGS, ...INTENT_SETTINGS, profile: HERMES_SETTINGS.profile, ...OUTPUT_SETTINGS },
+  settings: {
+    ...DIGEST_SETTINGS,
+    window: SESSION_SETTINGS.window,
+    ...INTENT_SETTINGS,
+    profile: HERMES_SETTINGS.profile,
+    ...OUTPUT_SETTINGS,
+  },
   maxOperands: 1,
   async run({ json, profile, useIntent, ...values }, [file = join(hermesHome(profile), 'state.db')]) {
     const options = { ...values, policy: parsePolicy(values.policy ?? '', HERMES) };
-    const ledger = new Ledger();
+    const ledger = new Ledger(values.window);
     const progress = new Progress();
     let skipped = 0;
     try {

@@ -63,7 +63,7 @@ class PromptRewriter {
     );
     if (!walk) return { prompt: prompt.rewritten(digests, setup) };
 
-    const { records } = walk.finish(usages.get(walk.answeredName));
+    const { records } = walk.finish(setup.record, usages.get(walk.answeredName));
     const outputs = new Map(digests);
     for (const [at, record] of records) outputs.set(at, withRecord(prompt.resultAt(at).output, record));
     const results = (): SentResult[] =>

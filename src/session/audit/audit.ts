@@ -21,15 +21,31 @@ import { tryParseJson } from '../json.js';
 export const AUDIT_VERSION = 1;
 
 /** One decision. It holds nothing of a call's arguments or result. */
-export interface AuditRecord extends Omit<Digest, 'text'> {
+export interface AuditRecord extends Omit<Digest, 'text' | 'mode'> {
   version: typeof AUDIT_VERSION;
   time: string;
   tool: string;
+  mode: Digest['mode'] | 'pruned';
+  /** Set for a batch of old results that were pruned. Such a record is of no call. */
+  prunedResults?: number;
   /** Set for a call that Weir caused: one that fetched what was cut, or one that the guard refused. */
   extra?: 'fetch' | 'refusal';
   /** For a duplicate, this is measured against its digest. For an extra call it is the whole cost, negated. */
   savedChars: number;
   ms: number;
+}
+
+/** The record of a batch. `started` is from `performance.now()`. */
+export function batchRecord(
+  prunedResults: number,
+  inputChars: number,
+  outputChars: number,
+  started: number,
+): AuditRecord {
+  const facts = { tool: '(history)', mode: 'pruned', kind: 'mixed', reason: 'the context was nearly full' } as const;
+  const sizes = { prunedResults, inputChars, outputChars, savedChars: inputChars - outputChars };
+  const ms = Math.round(performance.now() - started);
+  return { version: AUDIT_VERSION, time: new Date().toISOString(), ...facts, ...sizes, ms };
 }
 
 /** A rotation takes a moment, so the holder of an older lock has died. */

@@ -1,5 +1,5 @@
 // Adds up the characters that were saved, and formats them as a table.
-import { oneLineLabel, withCommas } from '../../digest/markers.js';
+import { counted, oneLineLabel, withCommas } from '../../digest/markers.js';
 import type { AuditRecord } from './audit.js';
 import { alignColumns, percent, perHundred } from './columns.js';
 
@@ -17,9 +17,14 @@ interface SavingsStats extends SavingsTotals {
   rows: (SavingsTotals & { tool: string; mode: string })[];
   /** One for each tool, in the same order. */
   tools: (SavingsTotals & { tool: string })[];
+  /** Apart from the totals, since a pruned result was in the context until then. */
+  pruned: { batches: number; results: number; savedChars: number };
 }
 
-type CountedDecision = Pick<AuditRecord, 'tool' | 'extra' | 'inputChars' | 'outputChars' | 'savedChars'> & {
+type CountedDecision = Pick<
+  AuditRecord,
+  'tool' | 'extra' | 'prunedResults' | 'inputChars' | 'outputChars' | 'savedChars'
+> & {
   mode: string;
 };
 
@@ -40,10 +45,17 @@ const bySaving = (a: SavingsTotals, b: SavingsTotals): number => b.savedChars - 
 /** Adds up decisions by tool and mode. Fetches and refusals have rows of their own. */
 export class Savings {
   private readonly total = emptyTotals();
+  private readonly pruned = { batches: 0, results: 0, savedChars: 0 };
   private readonly rows = new Map<string, SavingsStats['rows'][number]>();
 
   add(decision: CountedDecision): void {
-    const { extra } = decision;
+    const { extra, prunedResults } = decision;
+    if (typeof prunedResults === 'number') {
+      this.pruned.batches++;
+      this.pruned.results += prunedResults;
+      this.pruned.savedChars += decision.savedChars;
+      return;
+    }
     const mode = typeof extra === 'string' ? extra : decision.mode;
     let { tool } = decision;
     if (this.rows.size >= MAX_ROWS && !this.rows.has(`${mode} ${tool}`)) tool = '(others)';
@@ -56,7 +68,12 @@ export class Savings {
     const rows = [...this.rows.values()].map((row) => ({ ...row }));
     const tools = new Map(rows.map(({ tool }) => [tool, { tool, ...emptyTotals() }]));
     for (const row of rows) addTo(tools.get(row.tool)!, row);
-    return { ...this.total, rows: rows.sort(bySaving), tools: [...tools.values()].sort(bySaving) };
+    return {
+      ...this.total,
+      rows: rows.sort(bySaving),
+      tools: [...tools.values()].sort(bySaving),
+      pruned: { ...this.pruned },
+    };
   }
 }
 
@@ -78,8 +95,13 @@ function extraCallsTable(stats: SavingsStats): string {
   return `${table.join('\n')}\n\nAn extra call fetched what Weir had cut, or was refused. Savings are net of those.`;
 }
 
+function prunedLine({ pruned: { batches, results, savedChars } }: SavingsStats): string {
+  const what = `${counted(results, 'old result')} in ${counted(batches, 'batch', 'batches')}`;
+  return batches === 0 ? '' : `Weir pruned ${what}, which freed ${counted(savedChars, 'character')} more.\n`;
+}
+
 export function savingsTable(stats: SavingsStats): string {
-  if (stats.calls === 0) return 'No tool calls yet.\n';
+  if (stats.calls === 0) return prunedLine(stats) || 'No tool calls yet.\n';
   const largestSaving = Math.max(1, stats.rows[0]!.savedChars);
   const bars = stats.rows.map(({ savedChars }) =>
     '█'.repeat(Math.max(0, Math.ceil((BAR_CHARS * savedChars) / largestSaving))),
@@ -90,5 +112,5 @@ export function savingsTable(stats: SavingsStats): string {
     ['total', '', ...cells(stats)],
   ];
   const lines = alignColumns(table, 2).map((line, index) => `${line}  ${bars[index - 1] ?? ''}`.trimEnd());
-  return `${lines.join('\n')}\n\n${extraCallsTable(stats)}\nSizes are in characters. A duplicate's "before" is the size of its digest.\n`;
+  return `${lines.join('\n')}\n\n${extraCallsTable(stats)}\n${prunedLine(stats)}Sizes are in characters. A duplicate's "before" is the size of its digest.\n`;
 }

@@ -1,9 +1,8 @@
 // Remembers what was pruned, for all of a host's conversations, within fixed limits on memory.
 import { Recent } from '../../bounded/recent.js';
 import { tryParseJson } from '../json.js';
-import type { Setup } from '../options.js';
 import type { ResultEntry } from './history.js';
-import { RecordWriter, type ResultFacts } from './records.js';
+import { type PruningSetup, RecordWriter, type ResultFacts } from './records.js';
 
 /** A result, with a hash of all that its record is made from. */
 export interface HashedResult extends ResultEntry {
@@ -14,7 +13,7 @@ export interface HashedResult extends ResultEntry {
 const MAX_REQUESTS = 20_000;
 const MAX_RESULTS = 10_000;
 
-const STORES = new WeakMap<Setup, BatchStore>();
+const STORES = new WeakMap<PruningSetup, BatchStore>();
 
 /** A batch is the results that were pruned before one request, by their number among the history's results. */
 export class BatchStore {
@@ -24,11 +23,11 @@ export class BatchStore {
   private readonly records = new Recent<string, string>(MAX_RESULTS);
   private readonly writer: RecordWriter;
 
-  private constructor(private readonly setup: Setup) {
+  private constructor(private readonly setup: PruningSetup) {
     this.writer = new RecordWriter(setup);
   }
 
-  static of(setup: Setup): BatchStore {
+  static of(setup: PruningSetup): BatchStore {
     if (!STORES.has(setup)) STORES.set(setup, new BatchStore(setup));
     return STORES.get(setup)!;
   }

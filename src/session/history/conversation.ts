@@ -77,7 +77,7 @@ export class Conversation {
     // A history that has shrunk was compacted or undone, and the usage may be from before that.
     const usage = history.length < this.historyLength ? undefined : options.usage;
     const pruned = this.attemptPruning(options, () =>
-      walkHistory(this.session.setup, history, { ...options, usage }).finish(),
+      walkHistory(this.session.setup, history, { ...options, usage }).finish((record) => this.session.audit(record)),
     );
     return { ...pruned, forgotten: this.follow(history, pruned.records, options) };
   }

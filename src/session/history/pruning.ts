@@ -5,13 +5,14 @@
 // it is worked out again, which is why only the estimate of size counts there.
 import { oneLineLabel } from '../../digest/markers.js';
 import { findReference } from '../../digest/parse-markers.js';
+import { type AuditRecord, batchRecord } from '../audit/audit.js';
 import { MAX_ID_CHARS } from '../cut.js';
 import { isRefusal } from '../guard/messages.js';
 import { hashOf } from '../hash.js';
-import type { Setup } from '../options.js';
 import { BatchStore, type HashedResult } from './batches.js';
 import { chooseBatch, type PrunableResult } from './choice.js';
 import { type HistoryEntry, linkResults, type ResultEntry } from './history.js';
+import type { PruningSetup } from './records.js';
 
 /** What a host knows of a request's size. */
 export interface RequestSize {
@@ -51,7 +52,7 @@ interface WalkedResult extends HashedResult, PrunableResult {
 }
 
 /** The rest of a window is for the model's reply. */
-const WINDOW_SHARE = 0.9;
+export const WINDOW_SHARE = 0.9;
 /** Some hosts compact before Weir sees the next request, so the rest of their limit is for that request's results. */
 const LIMIT_SHARE = 0.85;
 /** The cautious estimate. It counts bytes, since a character outside ASCII is often a token of its own. */
@@ -64,7 +65,7 @@ const ENTRY_BYTES = 12;
 const REFUSAL_REQUESTS = 12;
 const REFUSAL_CHARS = 2000;
 
-const argumentText = (args: unknown): string => (typeof args === 'string' ? args : (JSON.stringify(args) ?? ''));
+export const argumentText = (args: unknown): string => (typeof args === 'string' ? args : (JSON.stringify(args) ?? ''));
 const baseName = (path: string): string => path.split(/[/\\]/).at(-1)!;
 
 export const hashOfResult = ({ id, tool, args, text, failed, exitCode, isPrivate }: ResultEntry): string =>
@@ -79,7 +80,7 @@ export const notPruned = (): PrunedRequest => ({
 });
 
 /** The host's limit, lowered by the `window` setting. It is Infinity if nothing is to be pruned. */
-export function limitOf({ enabled, prune, window = Infinity }: Setup, { limit }: RequestSize): number {
+export function limitOf({ enabled, prune, window = Infinity }: PruningSetup, { limit }: RequestSize): number {
   return enabled && prune ? Math.min(limit && limit > 0 ? limit : Infinity, window * WINDOW_SHARE) : Infinity;
 }
 
@@ -101,7 +102,7 @@ export class PruningWalk {
   private answeredBytes: number | undefined;
 
   constructor(
-    private readonly setup: Setup,
+    private readonly setup: PruningSetup,
     private readonly options: PruningOptions,
   ) {
     this.store = BatchStore.of(setup);
@@ -129,18 +130,12 @@ export class PruningWalk {
     return batch.map((index) => this.results[index]!.at);
   }
 
-  /** Prunes for the request that the history ends in. `onBatch` gets the characters before and after a new batch. */
-  finish(usage = this.options.usage, onBatch?: (before: number, after: number) => void): PrunedRequest {
+  /** Prunes for the request that the history ends in. `audit` is told of a new batch. */
+  finish(audit: (record: AuditRecord) => void, usage = this.options.usage): PrunedRequest {
     const tokens = this.sizer(usage);
     // A request that is sent again keeps its batch.
     let batch = this.apply(this.store.find(this.key) ?? []);
-    if (batch.length === 0) {
-      batch = this.apply(this.choose(tokens()));
-      const sum = (part: 'text' | 'record'): number =>
-        batch.reduce((chars, index) => chars + this.results[index]![part]!.length, 0);
-      if (batch.length > 0) this.store.save(this.key, batch);
-      if (batch.length > 0) onBatch?.(sum('text'), sum('record'));
-    }
+    if (batch.length === 0) batch = this.makeBatch(tokens(), audit);
     this.store.remember(this.key, batch);
     return this.describe(tokens(), batch.length > 0);
   }
@@ -154,6 +149,17 @@ export class PruningWalk {
     for (let isPruning = true; isPruning && tokens() > this.limit;)
       isPruning = this.apply(this.choose(tokens())).length > 0;
     return this.describe(tokens(), false);
+  }
+
+  private makeBatch(tokens: number, audit: (record: AuditRecord) => void): number[] {
+    const started = performance.now();
+    const batch = this.apply(this.choose(tokens));
+    if (batch.length === 0) return batch;
+    this.store.save(this.key, batch);
+    const charsOf = (part: 'text' | 'record'): number =>
+      batch.reduce((sum, index) => sum + this.results[index]![part]!.length, 0);
+    audit(batchRecord(batch.length, charsOf('text'), charsOf('record'), started));
+    return batch;
   }
 
   private addResult(entry: ResultEntry, bytes: number): void {
@@ -249,7 +255,7 @@ export class PruningWalk {
 }
 
 /** A walk that has been given the whole of a history. */
-export function walkHistory(setup: Setup, history: HistoryEntry[], options: PruningOptions): PruningWalk {
+export function walkHistory(setup: PruningSetup, history: HistoryEntry[], options: PruningOptions): PruningWalk {
   const walk = new PruningWalk(setup, options);
   for (const entry of linkResults(history)) walk.add(entry);
   return walk;

@@ -7,12 +7,18 @@ import { detach } from '../../input/text.js';
 import { readCommandLine } from '../../readers/command-line.js';
 import { splitWords } from '../guard/words.js';
 import { scalarText, stringify, tryParseJson, wrapJson } from '../json.js';
+import type { CopyFolder } from '../keep.js';
 import { countLines } from '../lines.js';
 import type { Setup } from '../options.js';
 import { detectKind } from '../plan/hints.js';
 import { findHostCut } from '../plan/notices.js';
 import { type CallPlan, isInstructionFile, Planner } from '../plan/plan.js';
 import type { ResultEntry } from './history.js';
+
+/** A session's setup, with only what pruning needs of the `keep` folder. */
+export interface PruningSetup extends Omit<Setup, 'copyFolder'> {
+  copyFolder: Pick<CopyFolder, 'save' | 'saveNote' | 'readNote'> | undefined;
+}
 
 /** What pruning needs to know of a result. It holds none of the result's text. */
 export interface ResultFacts {
@@ -115,7 +121,7 @@ function existingCopy({ call, text }: CallPlan): string | undefined {
 export class RecordWriter {
   private readonly planner: Planner;
 
-  constructor(private readonly setup: Setup) {
+  constructor(private readonly setup: PruningSetup) {
     this.planner = new Planner(setup.budget, setup.policy, setup.profile);
   }
 

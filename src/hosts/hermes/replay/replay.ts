@@ -6,12 +6,14 @@ import { detach } from '../../../input/text.js';
 import { type CallEntry, type HistoryEntry, intentAt, lastExchange } from '../../../session/history/history.js';
 import { tryParseJson } from '../../../session/json.js';
 import { Recent } from '../../../bounded/recent.js';
-import type { Session } from '../../../session/history/library.js';
-import { createSession, type HostSessionOptions } from '../../profiles.js';
+import { type SessionOptions, setUp } from '../../../session/options.js';
+import { ToolSession } from '../../../session/session.js';
+import { HERMES } from '../profile.js';
 import { Archive } from './archive.js';
 import { entriesOf, JSON_MARK, type HermesMessage } from './conversation.js';
 import { errorLines, factSet, factsIn, flattenJson, wordsWithoutIds } from './evidence.js';
 import type { Ledger } from './totals.js';
+import { WindowReplay } from './window.js';
 
 /** A fact counts as taken from a result if it is used within this many results. */
 const RECENT_RESULTS = 8;
@@ -34,7 +36,8 @@ interface ReplayedResult {
 
 /** Takes the messages of one past session in order, and records what Weir would have made of each result. */
 export class Replay {
-  private readonly session: Session;
+  private readonly session: ToolSession;
+  private readonly window: WindowReplay | undefined;
   private pendingCalls: CallEntry[] = [];
   private readonly results = new Ring<ReplayedResult>(RECENT_RESULTS);
   private readonly digests = new Recent<string, string>(MAX_DIGESTS);
@@ -46,11 +49,12 @@ export class Replay {
   private callCount = 0;
 
   constructor(
-    options: HostSessionOptions,
+    options: SessionOptions,
     private readonly ledger: Ledger,
     private readonly useIntent: boolean,
   ) {
-    this.session = createSession(options);
+    this.session = new ToolSession(setUp(HERMES, options));
+    this.window = ledger.window && new WindowReplay(this.session.setup, ledger.window);
   }
 
   async take(message: HermesMessage): Promise<void> {
@@ -59,6 +63,8 @@ export class Replay {
     if (this.previous.active === 0 && active !== 0) this.session.forget();
     const entries = entriesOf(message);
     this.exchange = lastExchange([...this.exchange, ...entries]);
+    if (role === 'assistant' && this.window) this.session.forget(this.window.request());
+    if (role !== 'tool') for (const entry of entries) this.window?.add(entry);
     if (role === 'user' && typeof content === 'string') this.addKnownFacts(content);
     else if (role === 'tool') await this.addResult(message);
     else if (role === 'assistant') {
@@ -114,6 +120,8 @@ export class Replay {
     const id = `call_${++this.callCount}`;
     const call = { tool, args, result, id, intent: this.useIntent ? intentAt(this.exchange) : undefined };
     const { text, mode, kind, duplicateOf = '' } = await this.session.compact(call);
+    const entry = { type: 'result', id, tool, args, text: result } as const;
+    this.window?.add(entry, text === result ? entry : { ...entry, text });
     const isChanged = text !== result;
     const before = flattenJson(result);
     // A stub counts as keeping whatever the digest that it points at has kept.

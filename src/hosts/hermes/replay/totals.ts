@@ -1,6 +1,7 @@
 // Adds up the results of `weir replay`, and prints them as a table.
 import { oneLineLabel, counted, withCommas } from '../../../digest/markers.js';
 import { alignColumns, percent, perHundred } from '../../../session/audit/columns.js';
+import type { WindowTotals } from './window.js';
 
 const COUNTS = [
   'calls',
@@ -32,6 +33,7 @@ interface ReplayReport {
   changed: ReplayTotals;
   /** The greatest saving first. */
   tools: (ReplayTotals & { tool: string })[];
+  window: WindowTotals | undefined;
 }
 
 /** Tools beyond this many share one row. */
@@ -41,9 +43,15 @@ const MAX_TOOL_NAME_CHARS = 32;
 /** Adds up what a replay finds, by tool. */
 export class Ledger {
   sessions = 0;
+  readonly window: WindowTotals | undefined;
   private readonly total = emptyTotals();
   private readonly changed = emptyTotals();
   private readonly tools = new Map<string, ReplayTotals>();
+
+  constructor(window?: number) {
+    if (window)
+      this.window = { tokens: window, compactionsBefore: 0, compactionsAfter: 0, batches: 0, prunedResults: 0 };
+  }
 
   add({ tool, isChanged }: { tool: string; isChanged: boolean }, counts: Partial<ReplayTotals>): void {
     if (this.tools.size >= MAX_TOOLS && !this.tools.has(tool)) tool = '(others)';
@@ -57,7 +65,14 @@ export class Ledger {
   report(): ReplayReport {
     const saved = ({ inputChars, outputChars }: ReplayTotals): number => inputChars - outputChars;
     const tools = [...this.tools].map(([tool, row]) => ({ tool, ...row })).sort((a, b) => saved(b) - saved(a));
-    return { version: 1, sessions: this.sessions, total: this.total, changed: this.changed, tools };
+    return {
+      version: 1,
+      sessions: this.sessions,
+      total: this.total,
+      changed: this.changed,
+      tools,
+      window: this.window,
+    };
   }
 }
 
@@ -82,7 +97,14 @@ const COLUMNS: [upperTitle: string, title: string, cell: (totals: ReplayTotals) 
   ['used facts', 'kept', ({ usedFactsKept, usedFacts }) => keptCell(usedFactsKept, usedFacts)],
 ];
 
-export function replayTable({ sessions, total, changed, tools }: ReplayReport): string {
+function windowLines({ tokens, compactionsBefore, compactionsAfter, batches, prunedResults }: WindowTotals): string {
+  return (
+    `In a window of ${withCommas(tokens)} tokens: ${counted(compactionsBefore, 'compaction')} without Weir, and ${withCommas(compactionsAfter)} with it.\n` +
+    `Weir would prune ${counted(prunedResults, 'result')} in ${counted(batches, 'batch', 'batches')}. The system prompt and the tools are not counted.\n\n`
+  );
+}
+
+export function replayTable({ sessions, total, changed, tools, window }: ReplayReport): string {
   const heading = `${counted(total.calls, 'tool result')} in ${counted(sessions, 'session')}\n`;
   if (total.calls === 0) return heading;
   const rows = [...tools, { tool: 'total', ...total }, { tool: 'changed only', ...changed }];
@@ -100,5 +122,5 @@ export function replayTable({ sessions, total, changed, tools }: ReplayReport): 
       ? ''
       : `Weir had already shortened ${withCommas(total.alreadyShortened)} of them when Hermes stored them, ` +
         'so what it saved and lost there is not in these figures.\n';
-  return `${heading}${caution}\n${alignColumns(table, 1).join('\n')}\n\n${legend}`;
+  return `${heading}${caution}\n${alignColumns(table, 1).join('\n')}\n\n${window ? windowLines(window) : ''}${legend}`;
 }
