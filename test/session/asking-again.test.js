@@ -160,3 +160,11 @@ t.test('"unchanged" is never answered from a file of the same name in another fo
   t.equal((await readIn(first, read({ id: '3', result: UNCHANGED }))).text, UNCHANGED);
   t.match(await readIn(second, read({ id: '4', result: UNCHANGED })), { duplicateOf: '2' });
 });
+
+t.test("a read that spells out Hermes' default range is the same read", async (t) => {
+  const session = createSession();
+  const page = `${SOURCE.split('\n').slice(0, 500).join(' # checked against the ledger\n')}\n`;
+  t.equal((await session.compact(readFile('a.py', page, {}, { id: '1' }))).mode, 'compacted');
+  const again = readFile('a.py', page, { offset: 1, limit: 500 }, { id: '2', result: UNCHANGED });
+  t.match((await session.compact(again)).text, /\d\| +total/);
+});
