@@ -78,8 +78,9 @@ export const isGitLog: FormatTest = ({ lines }, isExpected) => {
   const starts = lines.slice(0, isExpected ? COMMIT_SEARCH_LINES.expected : COMMIT_SEARCH_LINES.otherwise);
   if (starts.some((text, at) => COMMIT.test(text) && COMMIT_FIELD.test(lines[at + 1] ?? ''))) return true;
   if (isExpected) return starts.some((text) => ONE_LINE.test(text)) || hasShare(starts, 0.9, (text) => HASH.test(text));
-  // Logs have ids and times at the start of their lines too, but those repeat or are all digits.
-  const hashes = lines.map((text) => /^[ */\\|]{0,60}([\da-f]{7,12}) \D/.exec(text)?.[1]);
+  // Logs have ids and times at the start of their lines too, but those repeat or are all digits. An arrow or a
+  // bar starts no subject.
+  const hashes = lines.map((text) => /^[ */\\|]{0,60}([\da-f]{7,12}) [^\d<=>|-]/.exec(text)?.[1]);
   const isNew = (at: number): boolean => hashes[at]?.slice(0, 4) !== hashes[at - 1]?.slice(0, 4);
   // A table of containers has hashes too, under a header.
   return (
@@ -103,10 +104,14 @@ function isShortRow(text: string, isExpected: boolean): boolean {
 /** Compilers and linters print `path:12: message`, which is not a search. */
 const DIAGNOSTIC = /^ \S|^\d{1,5}: /;
 
+/** A last column of figures, as in a report on each function of some files. */
+const ENDS_IN_FIGURE = /(?:\t| {2})\d[\d.]{0,20}%?$/;
+
 const STARTS_WITH_TIME = /^(?:\d\d:\d\d:\d\d|\d{2,4}-\d\d[ -]\d)/;
 
 export const isSearch: FormatTest = ({ lines }, isExpected) => {
   if (hasShare(lines, 0.9, (text) => COUNT_ROW.test(text))) return false;
+  if (!isExpected && hasShare(lines, 0.9, (text) => ENDS_IN_FIGURE.test(text))) return false;
   const isHeaded = (at: number): boolean => FILE_HEADING.test(lines[at]!) && HEADED_ROW.test(lines[at + 1] ?? '');
   const startsHeaded = lines.length > 0 && isHeaded(0) && /[./]/.test(lines[0]!);
   const isHit = (text: string): boolean => {
@@ -163,7 +168,10 @@ export function isSource(lines: string[]): boolean {
   if (isToolOutput(lines[0]!)) return false;
   const code = lines.map((text) => text.trim());
   const isDeclaration = (text: string): boolean =>
-    IMPORT.test(text) || declaredIn(text) !== undefined || (text.endsWith('{') && signatureIn(text) !== undefined);
+    IMPORT.test(text) ||
+    declaredIn(text) !== undefined ||
+    // Code behind a column of figures is a report about that code.
+    (text.endsWith('{') && !/^\d/.test(text) && signatureIn(text) !== undefined);
   const looksLikeCode = (text: string): boolean =>
     /[(,:;[{]$| = /.test(text) || COMMENT.test(text) || CLOSER.test(text);
   // The costly tests come last, since most input is a log.

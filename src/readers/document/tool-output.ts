@@ -11,9 +11,9 @@ const BANNER = /^={3,80} \w/;
 const BOLD = /<\/?b>/g;
 /** What may name a failure without being one: a handler, an assignment, markup, a quotation, a statement. */
 const CODE_OR_MARKUP = /^(?:except |rescue |[\w.]{1,80} {0,40}[:|]?= |[-*+>|] |["'(<`]|\[[a-z][^\]]{0,80}\]: )|[,;{]$/;
-/** A file and a line number, before or after a message. */
+/** A file and a line number, before or after a message. The program's name may come first. */
 const FILE_LOCATION =
-  /^[\w./+-]{1,200}(?::\d{1,7}(?::\d{1,5})?|\(\d{1,7},\d{1,5}\)): | (?:at \S{1,200}|on) line \d{1,7}\.?$/;
+  /^(?:[a-z]\w{0,20}:)?[\w./+-]{1,200}(?::\d{1,7}(?::\d{1,5})?|\(\d{1,7},\d{1,5}\)): | (?:at \S{1,200}|on) line \d{1,7}\.?$/;
 /** A program and what it worked on, as in `cat: notes: No such file`. */
 const PROGRAM_MESSAGE = /^[a-z./][\w./-]{0,80}(?:\[\d\])?: (?:[^:]{1,200}: \S|\*{3} )/;
 /** A word in capitals, or a label of a few words, with more after it. */

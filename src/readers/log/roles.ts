@@ -68,6 +68,8 @@ const ROLES: PatternTable<LineRole> = [
   [/^Complete job name: /, 'job'],
   // A log entry may name the source line that wrote it, and is no stack frame.
   [/^(?!\s).{0,60}?(?:\b(?:TRACE|DEBUG|INFO)\b|\blevel=|\d:\d\d:\d\d)|^[VDIWEF]\/\w/, 'text'],
+  // A place between a label and a colon introduces the lines below it.
+  [/^[A-Z][a-z]{1,20} (?:[a-z]{1,20} )?\S{1,300}:\d{1,7}:$/, 'text'],
   [FRAME, 'frame'],
 ];
 

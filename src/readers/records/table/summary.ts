@@ -78,8 +78,10 @@ function extremeFact(column: SummaryColumn, side: 'highest' | 'lowest', all: Sum
 
 /** The row count, then in about `chars` the outliers and the value counts of columns with few values. */
 export function summarizeTable(count: number, hasTotal: boolean, all: SummaryColumn[], chars: number): string[] {
+  // A fact about one of two columns with the same name would be false of the other.
+  const isUnique = (name: string): boolean => all.filter(({ stats }) => stats.name === name).length === 1;
   const facts = all
-    .filter(({ stats }) => stats.name !== '')
+    .filter(({ stats }) => stats.name !== '' && isUnique(stats.name))
     .flatMap((column) => [
       ...valueCountsFact(column, all),
       ...extremeFact(column, 'highest', all),

@@ -1,0 +1,51 @@
+// Reports that look like code, a search or a history, and findings whose place is on a line of its own.
+import t from 'tap';
+import { compact } from '../../dist/index.js';
+import { lines } from '../support/index.js';
+import { word } from './samples.js';
+import { includesAll } from './support.js';
+
+const digestOf = async (input, options) => (await compact(input, { budget: 2000, ...options })).text;
+
+t.test('an error among echoed statements is shown, also with the program before its place', async (t) => {
+  const error = 'db:up.sql:250: ERROR:  relation "gone" does not exist';
+  const input = lines(400, (i) => (i === 250 ? error : `CREATE TABLE ${word(i)} (id bigint);`));
+  includesAll(t, await digestOf(input, { exitCode: 0 }), [error]);
+});
+
+t.test('a finding keeps the place on the line below it', async (t) => {
+  const finding = (i) => (i === 70 ? 'R34 90000 is above the maximum' : 'R10 this setting is not needed');
+  const input = lines(150, (i) => `${finding(i)}\nstack.yaml:${3 * i}:7\n`);
+  t.match(await digestOf(input, { exitCode: 1 }), 'above the maximum\nstack.yaml:210:7\n');
+});
+
+t.test('each file that heads some lines is named', async (t) => {
+  const files = ['cart', 'order', 'stock', 'user'].map((name) => `Changes in src/${name}.rs:1:`);
+  const input = files.map((file) => `${file}\n${lines(60, (i) => `-let a=${i};\n+let a = ${i};`)}`).join('');
+  includesAll(t, await digestOf(input, { exitCode: 1 }), files);
+});
+
+t.test('the totals say nothing of a column whose name another has too', async (t) => {
+  const row = (i) => `${word(i).padEnd(20)}  ${i === 50 ? 900 : 10 + (i % 7)}  ${i === 90 ? 7000 : 20 + (i % 5)}`;
+  const table = (second) => `${'NAME'.padEnd(20)}  MS  ${second}\n${lines(300, row)}`;
+  t.match(await digestOf(table('KB')), 'highest MS: 900');
+  t.notMatch(await digestOf(table('MS')), 'highest MS');
+});
+
+t.test('code behind a column of counts is not outlined', async (t) => {
+  const body = (i) => [`int ${word(i)}(int c) {`, '  if (c > 9)', '    return c;', '  return 0;', '}'];
+  const row = (text, at) => `${(at === 302 ? '#####' : '60').padStart(9)}:${String(at + 1).padStart(5)}:${text}\n`;
+  const code = Array.from({ length: 90 }, (_, i) => body(i)).flat();
+  t.notMatch(await digestOf(code.map(row).join('')), 'also defined');
+});
+
+t.test('places with a column of figures are a table, whose odd figure is shown', async (t) => {
+  const input = lines(300, (i) => `app/${word(i >> 2)}.go:${i}:\t${word(i)}\t${i === 201 ? 0 : 80 + (i % 2) * 20}.0%`);
+  includesAll(t, await digestOf(input), [`${word(201)}\t0.0%`]);
+});
+
+t.test('hashes that point to hashes are not commits', async (t) => {
+  const hash = (i) => `a${(Math.imul(i + 1, 0x9e3779b1) >>> 0).toString(16).padStart(8, '0')}`;
+  const input = lines(300, (i) => `${hash(i)} -> ${hash(i + 1)}, add ${word(i)}`);
+  t.equal((await compact(input, { budget: 2000 })).kind, 'text');
+});
