@@ -1,7 +1,7 @@
 // Reports that look like code, a search or a history, and findings whose place is on a line of its own.
 import t from 'tap';
 import { compact } from '../../dist/index.js';
-import { lines } from '../support/index.js';
+import { capture, lines } from '../support/index.js';
 import { word } from './samples.js';
 import { includesAll } from './support.js';
 
@@ -48,4 +48,29 @@ t.test('hashes that point to hashes are not commits', async (t) => {
   const hash = (i) => `a${(Math.imul(i + 1, 0x9e3779b1) >>> 0).toString(16).padStart(8, '0')}`;
   const input = lines(300, (i) => `${hash(i)} -> ${hash(i + 1)}, add ${word(i)}`);
   t.equal((await compact(input, { budget: 2000 })).kind, 'text');
+});
+
+t.test('a pointer behind any gutter stays under its code', async (t) => {
+  const report = [' 5 | const isText = typeof x === "strnig";', `   : ${' '.repeat(28)}^^^^^^^^`].join('\n');
+  const input = `${lines(300, (i) => `INFO checked file ${i}`)}error: invalid comparison\n${report}\n`;
+  t.match(await digestOf(input, { exitCode: 1 }), report);
+});
+
+t.test('a diagnostic stands under its own function', async (t) => {
+  const warning = (i) => (i === 40 ? 'double free of buf' : 'dereference of a null pointer');
+  const input = lines(
+    90,
+    (i) => `io.c: In function 'f${i}':\nio.c:${i}:6: warning: ${warning(i)}\n    ${i} |   *p = 1;`,
+  );
+  t.match(await digestOf(input, { exitCode: 0 }), "function 'f40':\nio.c:40:6: warning: double free");
+});
+
+t.test('a long listing shows a row of each mode', async (t) => {
+  const row = (i) => `${i === 170 ? '-rw-------' : '-rw-r--r--'} 1 root root 1000 Dec 31 07:53 ${word(i)}.html`;
+  includesAll(t, await digestOf(lines(300, row), { command: 'ls -l' }), [row(170)]);
+});
+
+t.test('a rare line in one of many like records is shown under its heading', async (t) => {
+  const { output, options } = capture('fresh-3/radon-complexity');
+  t.match(await digestOf(output, options), 'pricing/discount.py\n    F 23:0 merge_discount - E (35)');
 });

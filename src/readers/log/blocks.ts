@@ -54,6 +54,11 @@ export class LogBlocks {
       if (records.length <= RARE_GROUP_SIZE || !isCompared) continue;
       for (const record of records.slice(1))
         record.forEach(({ head }, at) => this.repeats.set(head.number, { isHead: at === 0 }));
+      // Where few records have a line of a rare form, the first record does not stand for those lines.
+      const rare = records
+        .flatMap((record) => record.slice(1))
+        .filter((line) => !isQuotedCode(line) && groups.of(line.head.entry.template).count <= RARE_GROUP_SIZE);
+      if (rare.length <= ODD_SHARE * records.length) for (const { head } of rare) this.repeats.delete(head.number);
     }
   }
 

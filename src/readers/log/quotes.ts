@@ -38,6 +38,12 @@ function withShortLogger(line: Excerpt): Excerpt {
   ]);
 }
 
+/** Spaces before the first word stay, also behind a gutter or a diff's sign: they indent code, or place a pointer. */
+function withoutPadding(text: string): string {
+  const firstWord = text.search(/[\p{L}\d]/u);
+  return firstWord < 0 ? text : text.slice(0, firstWord) + text.slice(firstWord).replace(PADDING, '  ');
+}
+
 export const hasTimeToCut = ({ line, start, timeEnd }: LogRow): boolean =>
   endOfStamp(line.text, start, timeEnd) > start;
 
@@ -50,8 +56,7 @@ export function quoteOf(row: LogRow, width: number, { cutsTimes, isTight, wanted
   const whole = isTight && !line.cuts ? timeless.replace(LOGGER, '$1') : timeless;
   // Padding lines up the marks under quoted source.
   const isAligned = role === 'code' || role === 'faultyCode' || CARETS.test(whole) || row.isCaret || row.below?.isCaret;
-  const text =
-    line.cuts || isAligned ? whole : whole.replace(SEPARATOR, (rule) => rule.slice(0, 3)).replace(PADDING, '  ');
+  const text = line.cuts || isAligned ? whole : withoutPadding(whole.replace(SEPARATOR, (rule) => rule.slice(0, 3)));
   const source = { text, cuts: shiftCuts(line.cuts, start) };
   const isLong = text.length > width;
   const asJson = isLong && !line.cuts && text.includes('{"') ? shortenJsonIn(text, width, hints) : undefined;

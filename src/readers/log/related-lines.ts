@@ -81,6 +81,8 @@ function ownerOf(row: LogRow): LogRow | undefined {
 
 const PLACE = /^\s{0,12}--> \S/;
 const BARE_PLACE = /^[\w./-]{1,200}:\d{1,7}(?::\d{1,5})?$/;
+/** A file, and the part of it that the next diagnostic is in. */
+const SCOPE = /^([\w./-]{1,200}\.\w{1,6}:) .{1,400}:$/;
 const EXPECTED = /^[\sE]{0,40}(?:expected|want(?:ed)?|left) ?:/i;
 const ACTUAL = /^[\sE]{0,40}(?:received|actual|got|but was|right) ?:/i;
 
@@ -90,6 +92,7 @@ const PAIRS: ((upper: LogRow, lower: LogRow) => boolean)[] = [
   (upper, lower) => lower.role === 'framePart' && upper.body.includes('File "'),
   (upper, lower) => lower.isCaret && upper.role !== 'blank',
   (_, lower) => PLACE.test(lower.body),
+  (upper, lower) => lower.severity.level !== undefined && lower.body.startsWith(SCOPE.exec(upper.body)?.[1] ?? '\n'),
   (upper, lower) => upper.role !== 'blank' && upper.above?.role === 'blank' && BARE_PLACE.test(lower.body),
   (upper, lower) => EXPECTED.test(upper.body) && ACTUAL.test(lower.body),
   (upper, lower) => ACTUAL.test(upper.body) && EXPECTED.test(lower.body),

@@ -67,7 +67,7 @@ export class LogRow {
 
   /** Whether it only points at a place in the line above. */
   get isCaret(): boolean {
-    return /^(?:\s{0,12}\[\w{1,20}\])?[\s|]{0,400}~{0,200}\^[\^~]{0,200}$/.test(this.body);
+    return /^(?:\s{0,12}\[\w{1,20}\])?[\s:|│]{0,400}~{0,200}\^[\^~]{0,200}$/.test(this.body);
   }
 
   get isFailure(): boolean {

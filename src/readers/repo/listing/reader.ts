@@ -37,6 +37,9 @@ const SAMPLE_ROWS = 3;
  * rank first.
  */
 const LARGEST_ROWS = 20;
+/** The first row with each mode is shown, up to this many. */
+const MAX_MODES = 8;
+const MODE = /[-a-z][-rwxsStT]{9}/;
 const SHORT_PATH_CHARS = 20;
 const TREE_INDENT_CHARS = 4;
 const TREE_PROGRAMS = new Set(['tree', 'eza', 'lsd']);
@@ -70,6 +73,7 @@ export class ListingReader extends AnswerReader {
   private readonly lastRows = new Ring<LineGroup>(SAMPLE_ROWS);
   /** Paths that match a term. They are shown even if the tree has dropped their names. */
   private readonly matchingPaths = new Pool<string>(this.hints.budget, SHORT_PATH_CHARS);
+  private readonly firstByMode = new Map<string, LineGroup>();
   /** What goes before a name: the last heading of `ls -R`, or the names above it in a tree. */
   private folder = '';
   private readonly branch: string[] = [];
@@ -106,8 +110,9 @@ export class ListingReader extends AnswerReader {
     const largestRows = largest
       .slice(0, this.format === 'amounts' ? LARGEST_ROWS : SAMPLE_ROWS)
       .map((row, at): LineGroup => ({ ...row, features: { notableEntry: 1, earlierInGroup: at } }));
+    const modes = [...this.firstByMode.values()].map((row): LineGroup => ({ ...row, features: { notableEntry: 1 } }));
     const latest = this.lastRows.toArray().map((row): LineGroup => ({ ...row, features: { entry: 1 } }));
-    const { pieces, filler } = pool.toPieces([...largestRows, ...latest, ...pool.toArray()], width);
+    const { pieces, filler } = pool.toPieces([...largestRows, ...modes, ...latest, ...pool.toArray()], width);
     const nodes = new Map(this.matchingPaths.toArray().map((path) => [path, tree.find(path)]));
     for (const [path, node] of nodes) pieces.push(pathPiece(node, { ...this.hints.terms!.match(path) }, true));
     // The last line of a failed command may be a word such as "Killed", which looks like a name.
@@ -146,7 +151,9 @@ export class ListingReader extends AnswerReader {
       const [, type, size = '', name = ''] = long;
       if (name === '.' || name === '..') return true;
       const path = this.folder + name.split(' -> ')[0]!;
-      this.addRow(line, type === 'd' ? asFolder(path) : path, type === 'd' ? 0 : bytesOf(size));
+      const row = this.addRow(line, type === 'd' ? asFolder(path) : path, type === 'd' ? 0 : bytesOf(size));
+      const mode = this.firstByMode.size < MAX_MODES ? MODE.exec(text)?.[0] : undefined;
+      if (mode && !this.firstByMode.has(mode)) this.firstByMode.set(mode, this.pool.keep(row));
     } else if (stat) {
       const changed = Number(stat[2] ?? 0);
       this.addRow(line, stat[1]!, changed, changed > 0 ? counted(changed, 'line') : undefined);
@@ -197,7 +204,7 @@ export class ListingReader extends AnswerReader {
     return hits;
   }
 
-  private addRow(line: Line, path: string, size: number, note?: string): void {
+  private addRow(line: Line, path: string, size: number, note?: string): LineGroup {
     const { pool, largest } = this;
     const node = this.tree.add(path);
     // If the tree had no room for this path, `node` is a folder above it and must not get the note.
@@ -210,5 +217,6 @@ export class ListingReader extends AnswerReader {
     // A matching row ranks below its name, which takes less room.
     pool.offer({ ...row, features: { contextLine: 1 } }, this.offerIfMatching(path, line.text));
     if (size > 0 && largest.admits(size)) largest.offer(pool.keep({ ...row, size }), size);
+    return row;
   }
 }
