@@ -94,13 +94,25 @@ export function nearestBlocks(fileLines: string[], oldText: string): IndexRange[
   });
 }
 
+/** The blocks with the old text's length, first line and last line. Hermes takes one before a more similar block. */
+function anchoredBlocks(fileLines: string[], oldText: string): IndexRange[] {
+  const oldLines = withUnixLineEnds(oldText).split('\n');
+  const [first, last] = [normalizedLines(oldLines[0]!)[0] ?? '', normalizedLines(oldLines.at(-1)!)[0] ?? ''];
+  if (first === '') return [];
+  return [...fileLines.keys()]
+    .filter((start) => fileLines[start] === first && fileLines[start + oldLines.length - 1] === last)
+    .map((start) => [start, start + oldLines.length]);
+}
+
 /** The hidden lines that a host might replace for an old text which is not in the file. */
 export function hiddenNear({ file, hidden }: FileView, { oldText, everywhere }: Replacement): number[] {
   const hiddenSet = new Set(hidden);
-  const byBlock = nearestBlocks(file.lines, oldText).map(([start, end]) =>
-    Array.from({ length: end - start }, (_, offset) => start + offset).filter((index) => hiddenSet.has(index)),
-  );
+  const hiddenIn = ([start, end]: IndexRange): number[] =>
+    Array.from({ length: end - start }, (_, offset) => start + offset).filter((index) => hiddenSet.has(index));
+  const byBlock = nearestBlocks(file.lines, oldText).map(hiddenIn);
   if (everywhere) return [...new Set(byBlock.flat())].sort((a, b) => a - b);
   // Among equally similar blocks, the model means the block that it saw.
-  return byBlock.sort((a, b) => a.length - b.length)[0] ?? [];
+  const fewest = (blocks: number[][]): number[] => blocks.sort((a, b) => a.length - b.length)[0] ?? [];
+  const nearest = fewest(byBlock);
+  return nearest.length > 0 ? nearest : fewest(anchoredBlocks(file.lines, oldText).map(hiddenIn));
 }

@@ -116,7 +116,7 @@ t.test("no patch that passes loses a hidden line to Hermes' matcher", async (t) 
       const picked = rows.slice(start, start + length);
       const old = slip(picked.map(([, , line]) => line)).join('\n');
       const isFaithful =
-        picked.at(-1)[1] - picked[0][1] < picked.length && old === picked.map((row) => row[2]).join('\n');
+        old !== '' && picked.at(-1)[1] - picked[0][1] < picked.length && old === picked.map((row) => row[2]).join('\n');
       const args = { path, old_string: old, new_string: 'pass' };
       const isRefused = Boolean(agent.session.check({ tool: 'patch', args, folder: agent.folder }));
       edits.push({ text, old, hidden, isFaithful, isRefused });
