@@ -11,7 +11,7 @@ import { LogReader } from './log/reader.js';
 import type { DigestBody } from '../digest/digest.js';
 import type { Hints, LineReader, RenderRequest } from './reader.js';
 import { isDropped } from './requested.js';
-import { unshownMatches } from './requested.js';
+import { unshownMatches } from './unshown-matches.js';
 
 /** What a reader could show of the lines that it recognised. */
 export interface AnswerDraft extends Pick<LineLayout, 'gap' | 'filler' | 'slack' | 'fillsUpTo'> {

@@ -9,7 +9,6 @@ import type { Piece } from '../select/piece.js';
 import { select } from '../select/selector.js';
 import type { SelectionPlan } from '../select/tiers.js';
 import type { Features } from '../select/weights.js';
-import type { UnshownMatches } from './requested.js';
 
 /** One request to show what a reader holds. */
 export interface RenderRequest extends Budget {
@@ -33,6 +32,13 @@ export interface Overview extends Writer<LinePiece> {
    */
   toString(shown: ShownLine[]): string;
   readonly isBelow?: boolean | undefined;
+}
+
+/** A remark on matches that did not fit, without which those shown would seem to be all. */
+export interface UnshownMatches {
+  /** No remark is longer than this one. */
+  longest: string;
+  remarkFor: (shown: ShownLine[]) => string | undefined;
 }
 
 /** All that a reader of lines could show. It says nothing of what will fit. */

@@ -1,6 +1,6 @@
 // Matches text against the words of the focus and the intent.
 import { isRequestWordAt, shortBasesIn, withSingularAcronyms } from './english.js';
-import { eachWord, type Unit } from './words.js';
+import { eachWord, type WordForm } from './words.js';
 
 /** Only this much of the end of a longer focus or intent is used. */
 const MAX_QUERY_CHARS = 4000;
@@ -187,7 +187,7 @@ export class Terms {
     return rarest && new RegExp(escapeRegExp(rarest.text), 'i');
   }
 
-  private readonly visit = (hash: number, _start: number, _end: number, unit: Unit): void => {
+  private readonly visit = (hash: number, _start: number, _end: number, unit: WordForm): void => {
     const index = this.hashFilter[hash >>> (32 - FILTER_BITS)] ? this.indexes.get(hash | 0) : undefined;
     if (index !== undefined) {
       this.addHit(index);

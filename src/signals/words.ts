@@ -42,13 +42,16 @@ const STEM_LETTERS = 5;
 const mix = (hash: number, char: number): number => Math.imul(hash ^ (char & 0xffff), 0x01000193) + 1;
 
 /** What a hash is of. A `stem` is the start of a word or of a part of a name, and a `prefix` is one letter short of that. */
-export type Unit = 'stem' | 'prefix' | 'whole';
+export type WordForm = 'stem' | 'prefix' | 'whole';
 
 /**
  * Visits the stem of each part of each word, and then the word whole if there is more to it: `readTimeout` gives
  * `read`, `timeo` and `readtimeout`, as `READ_TIMEOUT` does. A number is its own stem, however long.
  */
-export function eachWord(text: string, visit: (hash: number, start: number, end: number, unit: Unit) => void): void {
+export function eachWord(
+  text: string,
+  visit: (hash: number, start: number, end: number, unit: WordForm) => void,
+): void {
   for (let at = 0, char = charInfoAt(text, 0); at < text.length;) {
     let charClass = char >> 16;
     if (charClass <= CharClass.Joiner || charClass >= CharClass.Syllable) {

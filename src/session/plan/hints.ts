@@ -5,7 +5,7 @@ import { detect, SAMPLE_BYTES } from '../../detect/detect.js';
 import { readCommandLine } from '../../readers/command-line.js';
 import { scalarText } from '../json.js';
 import { findHostCut, splitSavedFileNotice } from './notices.js';
-import type { CallPlan } from './plan.js';
+import type { CallPlan } from './call-plan.js';
 
 /** Hints for any part of a result. */
 export function sharedHints({ tool, similarProgram = tool, args, call }: CallPlan): EngineOptions {

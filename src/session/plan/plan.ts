@@ -15,39 +15,13 @@ import {
   type ToolPolicy,
 } from '../policy.js';
 import type { Profile } from '../profile.js';
-import { type Envelope, exitCodeOf, hasFailed, hasErrorPrefix, parseEnvelope, longestString } from './envelope.js';
+import type { CallPlan, ResultLayers } from './call-plan.js';
+import { exitCodeOf, hasFailed, hasErrorPrefix, parseEnvelope, longestString } from './envelope.js';
 import { detectKind } from './hints.js';
 import { type HostFrame, findFrame } from './notices.js';
 import { parseRead, type ReadRequest } from './reading.js';
 
-interface ResultLayers {
-  envelope: Envelope | undefined;
-  /** The host's text around a result that has no envelope. */
-  frame: HostFrame;
-  /** The payload: the envelope's, or what is inside the frame. */
-  text: string;
-}
-
-/** What is known about a call before its result is touched. */
-export interface CallPlan extends ToolPolicy, ResultLayers {
-  profile: Profile;
-  call: TextCall;
-  args: Args;
-  /** The size of the whole result. */
-  chars: number;
-  exitCode: number | undefined;
-  failed: boolean;
-  /** Set if the call does nothing but read stored text, such as a file. */
-  read: ReadRequest | undefined;
-  /** The files whose lines are in the result, even if it holds other output too. */
-  files: string[];
-  /** Whether lines must be shown as they are, with no digest, as for a range that was asked for. */
-  isVerbatim: boolean;
-  /** For a page of a process's log: the offset of its first line. */
-  logOffset: number | undefined;
-  /** Where the file that was read is on this machine, if the guard has found it there. */
-  localPath?: string | undefined;
-}
+export type { CallPlan };
 
 const NO_FRAME: HostFrame = { before: '', after: '' };
 /** A requested range of up to this many lines is never outlined, and gets the larger budget below. */

@@ -87,7 +87,7 @@ const FORMS: Partial<Record<Kind, (lines: string[]) => LosslessForm | undefined>
 /** JSON gets no header, so that it stays the same JSON. */
 function losslessText(text: string, kind: Kind): string | undefined {
   if (kind === 'json') return tryParseJson(text) === undefined ? undefined : text.replace(STRING_OR_SPACE, '$1');
-  const form = CONTROL.test(text) ? undefined : FORMS[kind]?.(text.replace(/\n+$/, '').split('\n'));
+  const form = CONTROL.test(text) ? undefined : FORMS[kind]?.(text.replace(/(?<!\n)\n+$/, '').split('\n'));
   if (!form?.remarks.length) return undefined;
   const header = `[weir: all ${text.trimEnd().split('\n').length} lines · ${form.remarks.join(' · ')}]`;
   return `${[header, ...form.lines.map(quoteImitation)].join('\n')}\n`;

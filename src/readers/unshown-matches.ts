@@ -1,0 +1,34 @@
+// Says in the header how many lines that match the focus or the intent did not fit.
+import { counted } from '../digest/markers.js';
+import type { LinePiece, UnshownMatches } from './draft.js';
+import type { Hints } from './reader.js';
+
+/** Matches that take less of the budget than this have room, so they need no remark. */
+const FITTING_SHARE = 0.4;
+const MAX_WORD_CHARS = 20;
+
+const remarkOf = (count: number, word: string): string => `at least ${counted(count, 'more line')} with "${word}"`;
+
+/** Counts the lines with the word that most matches are named by. The word is quoted from the output. */
+export function unshownMatches({ terms }: Hints, pieces: LinePiece[], budget: number): UnshownMatches | undefined {
+  if (!terms) return undefined;
+  const quotes = pieces.flatMap(({ features, quotes }) => (features.intent || features.focus ? quotes : []));
+  if (quotes.reduce((chars, { text }) => chars + text.length, 0) < FITTING_SHARE * budget) return undefined;
+  const linesByWord = new Map<string, Set<number>>();
+  for (const { line, text, isMarker, lastLine } of quotes) {
+    const match = isMarker || lastLine ? undefined : terms.around(text);
+    const at = match ? text.search(match) : -1;
+    const word = at < 0 ? undefined : /^\p{L}{3,}/u.exec(text.slice(at, at + MAX_WORD_CHARS))?.[0];
+    if (word) linesByWord.set(word, (linesByWord.get(word) ?? new Set<number>()).add(line));
+  }
+  const [commonest] = [...linesByWord].sort((a, b) => b[1].size - a[1].size);
+  if (!commonest) return undefined;
+  const [word, lines] = commonest;
+  return {
+    longest: remarkOf(lines.size, word),
+    remarkFor(shown) {
+      const count = lines.size - new Set(shown.map(({ line }) => line).filter((line) => lines.has(line))).size;
+      return count > 0 ? remarkOf(count, word) : undefined;
+    },
+  };
+}
