@@ -19,6 +19,7 @@ const PHRASES: { [Name in Feature]?: string } = {
   endAfterCause: 'end of a failed run',
   skippedAmongPassed: 'test that did not pass',
   commandTarget: 'names an argument of the command',
+  firstRunReason: 'reason for a failure',
   outageEnd: 'where failing status codes stopped',
   turningPoint: 'turning point in a series of numbers',
   otherCode: 'rare status code',

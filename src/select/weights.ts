@@ -48,6 +48,8 @@ export const WEIGHTS = {
 
   /** The line that the caller waited for. */
   awaited: bonus('kept', ESSENTIAL),
+  /** In a rerun: the reason for a failure, which a first run would show too. */
+  firstRunReason: bonus('kept', ESSENTIAL),
   /** A failure that the run or cycle before did not have. */
   newFailure: bonus('failure', TOP),
   /** A failure that is still there. A line for each comes before the details of any. */

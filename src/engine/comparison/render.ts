@@ -125,6 +125,17 @@ export function withNewFailuresFirst(
   return { ...draft, pieces: [...draft.pieces, ...extra] };
 }
 
+/** Ranks the lines of these failures before all else. They are the reasons that a first run's digest would show. */
+export function withReasonsKept(draft: Draft, reasons: DistinctFailure[]): Draft {
+  const pieces = new Map(draft.pieces.map((piece) => [piece.place, piece]));
+  const kept = reasons.map(({ line }): LinePiece => {
+    const existing = pieces.get(line.number);
+    const quotes = existing?.quotes.slice(0, 1) ?? [{ ...quoteKeptLine(line), level: 'failure' }];
+    return { ...pieceOf(line, { firstRunReason: 1 }), quotes, owner: existing?.owner };
+  });
+  return { ...draft, pieces: [...draft.pieces, ...kept] };
+}
+
 /** Joins as many of Weir's own lines as fit in `share` of the room. */
 export function joinOwnLines(lines: string[], room: Budget, share = 0.5): string {
   let text = '';

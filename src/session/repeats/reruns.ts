@@ -1,11 +1,13 @@
 // Compares a command's failures with those of its last run, so that a digest can say which are new and which are gone.
 import { isDeepStrictEqual } from 'node:util';
 import { Recent } from '../../bounded/recent.js';
+import type { DigestBody } from '../../digest/digest.js';
 import { oneLineLabel } from '../../digest/markers.js';
 import {
   renderBelow,
   goneFailuresLine,
   withNewFailuresFirst,
+  withReasonsKept,
   newFailuresLine,
 } from '../../engine/comparison/render.js';
 import {
@@ -49,6 +51,9 @@ function originOf({ key, name, place, rank, isTest, source, files, totals, reque
   return { key, name, place, rank, isTest, source, files, totals, requests };
 }
 
+const shows = ({ shown }: DigestBody, failure: Failure): boolean =>
+  shown.some(({ line }) => line === failure.line.number);
+
 /** One run of a command, which collects its failures as they are read. */
 export class CommandRun {
   /** The name of the earlier call, once a digest has been compared with it. */
@@ -89,7 +94,6 @@ export class CommandRun {
     const { earlier } = this;
     const isComplete = this.rememberIfComplete();
     if (!isComplete || !earlier) return reduce(view);
-    this.comparedWith = earlier.id;
     const { lines, newFailures } = this.compare(earlier, view);
     const { failures } = this.record;
     const known = new Set(earlier.failures.map(({ key }) => key));
@@ -97,8 +101,15 @@ export class CommandRun {
     const newDetails = details.filter(({ key }) => !known.has(key));
     // Weir's own line names the new tests, so where their reasons have lines of their own, only those come first.
     const first = [...newFailures.filter(({ isTest }) => !isTest || details.length === 0), ...newDetails];
-    const revise = (draft: Draft): Draft => withNewFailuresFirst(draft, first, distinctFailures(failures));
-    return renderBelow(lines, { ...view, revise }, reduce);
+    const plain = details.length > 0 ? reduce(view) : undefined;
+    const reasons = details.filter((failure) => plain && shows(plain, failure));
+    const revise = (draft: Draft): Draft =>
+      withReasonsKept(withNewFailuresFirst(draft, first, distinctFailures(failures)), reasons);
+    const compared = renderBelow(lines, { ...view, revise }, reduce);
+    // Where the reasons alone fill the budget, they matter more than the comparison.
+    const hasRoom = reasons.every((failure) => shows(compared, failure));
+    this.comparedWith = hasRoom ? earlier.id : undefined;
+    return hasRoom ? compared : plain!;
   };
 
   /** Returns the lines that state the comparison, and the failures that are new. */
