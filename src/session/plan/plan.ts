@@ -19,7 +19,7 @@ import type { CallPlan, ResultLayers } from './call-plan.js';
 import { exitCodeOf, hasFailed, hasErrorPrefix, parseEnvelope, longestString } from './envelope.js';
 import { detectKind } from './hints.js';
 import { type HostFrame, findFrame } from './notices.js';
-import { parseRead, type ReadRequest } from './reading.js';
+import { parseRead } from './reading.js';
 
 export type { CallPlan };
 

@@ -107,7 +107,7 @@ export const listing = paged(
 );
 
 const PACKAGES = {
-  'cargo tree': { root: 'shop v0.1.0 (/work/shop)', version: ' v1.2.0' },
+  'cargo tree': { root: 'shop v0.1.0 (/srv/shop)', version: ' v1.2.0' },
   pipdeptree: { root: 'shop==0.1.0', version: ' [required: >=1.0, installed: 1.2.0]' },
 };
 
