@@ -74,3 +74,18 @@ t.test('a rare line in one of many like records is shown under its heading', asy
   const { output, options } = capture('fresh-3/radon-complexity');
   t.match(await digestOf(output, options), 'pricing/discount.py\n    F 23:0 merge_discount - E (35)');
 });
+
+t.test("a line of a failed test's diff comes with its assertion, and has no count", async (t) => {
+  const name = (index) => `${String.fromCharCode(97 + (index % 26), 97 + Math.floor(index / 26))}ware`;
+  const failure = (index) =>
+    `${'_'.repeat(20)} test_${name(index)} ${'_'.repeat(20)}\n\n${lines(12, (at) => `        step(${at})`)}` +
+    `>       assert shown == wanted\nE       AssertionError: assert 'select a' == 'select b'\nE         \n` +
+    `E           select\nE         -   from ${name(index + 100)} join ${name(index + 200)}\nE         +   table${index}\n\n` +
+    `tests/test_sql.py:${index + 10}: AssertionError`;
+  const input = `=== FAILURES ===\n${lines(80, failure)}=== 80 failed in 1.20s ===\n`;
+  const { text } = await compact(input, { command: 'pytest', exitCode: 1 });
+  const withDiff = text.split(/^_{3,} test_/m).filter((test) => /^E +[-+] /m.test(test));
+  t.ok(withDiff.length > 3);
+  for (const test of withDiff) t.match(test, 'AssertionError: assert');
+  t.notMatch(text, /table\d+ +\[×/);
+});

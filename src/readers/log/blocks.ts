@@ -15,6 +15,8 @@ const MAX_EXAMPLE_LINES = 24;
 /** A group is odd if it has no more than this share of the records that start as its own do. */
 const ODD_SHARE = 1 / 4;
 const NEAR_LINES = 40;
+/** A short mark that starts each line of a message, such as pytest's `E`, with the indentation after it. */
+const MARKED_LINE = /^(\S{1,2}) {1,80}(?=\S)/;
 
 interface LogLine extends BlockLine {
   entry: StoredLine;
@@ -68,7 +70,8 @@ export class LogBlocks {
       !hasFailed || number - owner.number <= NEAR_LINES || this.recordHeads.has(owner);
     const owners = this.blocks.ownersOf(number);
     // The indentation under a failed test's title is that of quoted source and values.
-    return (owners.at(-1)?.isTitle ? owners.slice(-1) : owners.filter(isNeeded)).map((line) => this.rowOf(line));
+    const needed = owners.at(-1)?.isTitle ? [...this.messageStart(number), owners.at(-1)!] : owners.filter(isNeeded);
+    return needed.map((line) => this.rowOf(line));
   }
 
   /** Whether a row's count adds nothing: the row is quoted source in a record, or its owner has the same count. */
@@ -77,6 +80,11 @@ export class LogBlocks {
     if (!block?.parent) return false;
     const owner = this.groups.alikeTo(block.parent.head.entry);
     return isQuotedCode(block) || (owner.count === alike.count && !alike.deviates);
+  }
+
+  /** Whether a row quotes a value within a failure's message. Values that differ in a digit are not alike. */
+  isQuotedValue({ number }: LogRow): boolean {
+    return this.messageStart(number).length > 0;
   }
 
   /** Whether a row is part of a record that an earlier one stands for. */
@@ -105,6 +113,21 @@ export class LogBlocks {
       const size = lines.reduce((sum, { body }) => sum + body.length, 0);
       return { place: lines[0]!.number, features, size, family: series, quotes: rows.map(quote) };
     });
+  }
+
+  /** For an indented line of a marked message, such as a line of a diff: the line that says what failed. */
+  private messageStart(number: number): LogLine[] {
+    const lineAt = (at: number): LogLine | undefined => this.blocks.byNumber.get(at)?.head;
+    const [indent, mark] = MARKED_LINE.exec(lineAt(number)?.body ?? '') ?? [];
+    if (!indent || !mark) return [];
+    for (let at = number - 1; at >= number - NEAR_LINES; at--) {
+      const line = lineAt(at);
+      if (line?.body.split(' ', 1)[0] !== mark) break;
+      const ownIndent = MARKED_LINE.exec(line.body)?.[0] ?? indent;
+      if (ownIndent.length < indent.length && isFailure(line) && lineAt(at - 1)?.body.split(' ', 1)[0] !== mark)
+        return [line];
+    }
+    return [];
   }
 
   private rowOf({ entry }: LogLine): LogRow {

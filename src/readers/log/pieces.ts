@@ -217,6 +217,7 @@ export class LogPieces {
     const minCount = isUpdate || row.isFailure ? 2 : 3;
     if (!isCounted || count < minCount || !this.represents(row) || row.role === 'frame') return quote;
     if (row.severity === PLAIN && !isUpdate && blocks.hasIdleCount(row)) return quote;
+    if (blocks.isQuotedValue(row)) return quote;
     const showsLastLine = lastLine !== row.number && (!isTight || (row.isFailure && count <= SMALL_GROUP_SIZE));
     return { ...quote, suffix: alikeMarker(row, fileAbove(row, this.byNumber), showsLastLine, isPartial) };
   }
