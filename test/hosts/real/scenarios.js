@@ -42,24 +42,36 @@ async function recordingServer(t) {
   return { url: `http://127.0.0.1:${server.address().port}`, requests };
 }
 
+/** OpenCode 1 drops what it has not saved when a command exits. This waits for a copy of the given size, if one is begun. */
+const AWAIT_COPY = `sleep 2
+for try in $(seq 200); do
+  copies=$(find "$HOME/.local/share/opencode/tool-output" -type f -size -"$1"c 2>/dev/null)
+  [ -n "$copies" ] || break
+  sleep 0.5
+done
+`;
+
 export function scenarios(t, kind) {
   const { shell, read, write, edit, patch, script, mcp } = kind.calls;
 
   t.test('results', async (t) => {
     const big = logOf(TWENTY_MEGABYTES);
     const files = { big, long: logOf(4000), short: logOf(600), 'a.txt': ARTICLE, 'b.txt': `${ARTICLE}End.\n` };
-    const host = await Host.setUp(t, kind, { ...files, 'docs/AGENTS.md': INSTRUCTIONS, 'rules.py': SOURCE });
+    const host = await Host.setUp(t, kind, {
+      ...files,
+      'docs/AGENTS.md': INSTRUCTIONS,
+      'rules.py': SOURCE,
+      'await-copy.sh': AWAIT_COPY,
+    });
     host.env.WEIR_AUDIT = join(host.project, 'audit.jsonl');
     await host.run('Where was the zeppelin moored?', async (call, model) => {
       // OpenCode may lose a command's last write if it exits at once.
       const replay = (name, code = 0) => shell(`sh -c 'cat <${name}; sleep 0.5; exit ${code}'`);
-      const digest = await call(...replay('big', 3));
+      const digest = await call(...shell(`sh -c 'cat <big; sh await-copy.sh ${big.length}; exit 3'`));
       t.match(digest, FAILURE, 'an error in the middle of 20 MB');
       t.match(digest, 'exit 3');
       t.ok(digest.length <= 4000);
-      // On a busy machine, OpenCode 1 has not saved all of it even then.
-      const saved = readFileSync(savedIn(digest), 'utf8');
-      t.ok(saved.includes(FAILURE) && big.startsWith(saved), "the host's copy is named");
+      t.ok(readFileSync(savedIn(digest), 'utf8') === big, "the host's copy is named");
 
       for (const name of ['short', 'long']) {
         const first = await call(...replay(name));
