@@ -117,7 +117,9 @@ t.test('output that was printed once', async (t) => {
 
     const look = await hermes.start('cat app.log');
     t.match(look.hint, 'notify_on_complete', "the start record keeps Hermes' hint");
-    t.equal(hermes.read(savedPath((await look('wait')).text), '/'), routine(600));
+    // Hermes removes the shell's own complaints only if they all come in its first chunk.
+    const copy = hermes.read(savedPath((await look('wait')).text), '/').replace(/^(?:bash: .*\n)+/, '');
+    t.equal(copy, routine(600));
     const page = await look('log');
     const offset = Number(/offset ([\d,]+)/.exec(page.output)[1].replace(',', ''));
     t.equal((await look('log', { offset, limit: 1 })).output, /^INFO.*ms/m.exec(page.output)[0]);
