@@ -96,6 +96,11 @@ export function pieceOf(line: KeptLine, features: Features): LinePiece {
   return { place: line.number, features, quotes: [quoteKeptLine(line)], size: line.text.length };
 }
 
+/** A failure's line alone. The reader's own quote is preferred, since it is cut and counted like the other lines. */
+function failureQuotes(line: KeptLine, existing: LinePiece | undefined): Quote[] {
+  return existing?.quotes.slice(0, 1) ?? [{ ...quoteKeptLine(line), level: 'failure' }];
+}
+
 /** Ranks new failures first, with their details, and then one line for each distinct unresolved message. */
 export function withNewFailuresFirst(
   draft: Draft,
@@ -106,7 +111,7 @@ export function withNewFailuresFirst(
   const extra: LinePiece[] = [];
   const failurePiece = ({ line, heading, name }: DistinctFailure, features: Features): LinePiece => {
     const existing = pieces.get(line.number);
-    const quotes = existing?.quotes.slice(0, 1) ?? [{ ...quoteKeptLine(line), level: 'failure' }];
+    const quotes = failureQuotes(line, existing);
     const owner = existing?.owner ?? (heading && pieceOf(heading, {}));
     return { ...pieceOf(line, features), quotes, owner, family: `finding ${name}`, isEvidence: true };
   };
@@ -130,7 +135,7 @@ export function withReasonsKept(draft: Draft, reasons: DistinctFailure[]): Draft
   const pieces = new Map(draft.pieces.map((piece) => [piece.place, piece]));
   const kept = reasons.map(({ line }): LinePiece => {
     const existing = pieces.get(line.number);
-    const quotes = existing?.quotes.slice(0, 1) ?? [{ ...quoteKeptLine(line), level: 'failure' }];
+    const quotes = failureQuotes(line, existing);
     return { ...pieceOf(line, { firstRunReason: 1 }), quotes, owner: existing?.owner };
   });
   return { ...draft, pieces: [...draft.pieces, ...kept] };
