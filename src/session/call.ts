@@ -40,6 +40,8 @@ export interface TextCall extends ToolCall {
   noticeChars?: number;
   /** What the host alone would have sent, where its adapter has put back what the host cut. Savings count from it. */
   originalChars?: number | undefined;
+  /** Set if the host may have stopped reading the output before its end. */
+  mayLackEnd?: boolean | undefined;
   /** Set if this is one of several texts in a result. */
   share?: Share | undefined;
   /** Set for a stream that was too long to buffer. `engine` has read it, and `result` is only its two ends. */

@@ -278,10 +278,10 @@ export class ToolSession {
   }
 
   /** Starts to collect a command's failures, if they can be compared with those of its other runs. */
-  private startRun({ role, args, read, text, profile }: CallPlan, state: CallState): CommandRun | undefined {
+  private startRun({ role, args, read, text, profile, call }: CallPlan, state: CallState): CommandRun | undefined {
     const { command, folder } = args;
     if (role !== 'shell' || !command || read || !state.mayRefer) return undefined;
-    const isPartial = findHostCut(text, profile) !== undefined;
+    const isPartial = call.mayLackEnd || findHostCut(text, profile) !== undefined;
     return this.reruns.start({ command, folder, id: callName(state), isPartial });
   }
 

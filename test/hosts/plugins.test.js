@@ -7,7 +7,7 @@ import * as pi from '../../dist/hosts/pi/plugin.js';
 import { MARKER_SENTENCES } from '../../dist/session/system-prompt.js';
 import { lines } from '../support/index.js';
 import { scratch } from './scratch.js';
-import { logOf } from './texts.js';
+import { logOf, runOf } from './texts.js';
 
 const RESULTS = Array.from({ length: 20 }, (_, n) => ({
   id: `call_${n}`,
@@ -178,6 +178,36 @@ t.test('a checkpoint of OpenCode 2 that quotes a very long turn is pruned', asyn
   t.equal(withoutResults(text), withoutResults(checkpoint), 'only results are removed');
   t.equal(maxTokens, 2000, 'the reply gets its room back');
   t.equal((await send(16_000)).text, text, 'a resumed session gets the same text');
+});
+
+t.test('OpenCode 1 may lose the end of a long output, and a digest then claims nothing about the whole', async (t) => {
+  const folder = scratch(t);
+  const installed = { record: join(folder, 'weir.json'), keep: folder, log() {} };
+  const hooks = openCode.start({ directory: folder }, installed);
+  const messages = [{ info: { ...SESSION, role: 'user' }, parts: [] }];
+  await hooks['experimental.chat.messages.transform']({}, { messages });
+  let count = 0;
+  async function digestOf(command, saved) {
+    const outputPath = join(folder, `tool_${++count}`);
+    writeFileSync(outputPath, saved);
+    const result = { output: `...output truncated...\n\n${saved.slice(-5000)}`, metadata: { exit: 0, outputPath } };
+    await hooks['tool.execute.after']({ ...SESSION, tool: 'bash', callID: `call_${count}`, args: { command } }, result);
+    return result.output;
+  }
+  const NOTE = /^\[weir: .* · stops mid-line, so the host may have lost the end · saved as /;
+  for (const size of [4000, 40_000]) {
+    t.match(await digestOf('make', logOf(size).slice(0, -9)), NOTE);
+    t.notMatch(await digestOf('make', logOf(size)), NOTE);
+  }
+  t.notMatch(await digestOf('./api', JSON.stringify(RESULTS, null, 1)), NOTE, 'JSON needs no last line feed');
+  const table = `order,state\n${lines(9000, (n) => `A${n},paid`)}`;
+  t.match(await digestOf('./export', table.slice(0, -3)), '[table, this part only: ');
+
+  await digestOf('pytest', runOf('test_tax', 'test_total'));
+  const cutRun = `${runOf('test_tax')}tests/test_cart.py::te`;
+  t.notMatch(await digestOf('pytest', cutRun), 'not printed again');
+  await digestOf('pytest', runOf('test_tax', 'test_total'));
+  t.match(await digestOf('pytest', runOf('test_tax')), 'not printed again');
 });
 
 t.test('OpenCode 1 also calls the entry of version 2, which is no fault', async (t) => {

@@ -51,6 +51,12 @@ const MAX_ERROR_DIGESTS = 1000;
 /** Matches the id of a call made by a script. A script needs its results unchanged. */
 const NESTED_CALL = /\/\d{1,9}$/;
 
+/**
+ * When a command exits, OpenCode drops the output that it has not read yet, from its result and its saved file alike.
+ * The only sign is a last line that is unfinished. A closing bracket ends JSON, markup or the notice of a timeout.
+ */
+const stopsMidLine = (output: string): boolean => /[^\n>\]}]/.test(output.slice(-1));
+
 const callOf = ({ tool, callID, args }: CallInput): HostCall => ({ tool, id: callID, args });
 const toolParts = (messages: V1Message[]): ToolPart[] =>
   messages.flatMap(({ parts }) => parts.filter((part) => part.type === 'tool'));
@@ -102,7 +108,10 @@ export function start({ directory, client }: { directory: string; client?: V1Cli
     if (typeof output !== 'string') {
       const shortened = content && (await shortenBlocks(content, (text) => conversation.shorten(call, text)));
       if (shortened) result.content = shortened;
-    } else result.output = await shortenOutput(conversation, call, output, outputPath);
+    } else {
+      const mayLackEnd = exit !== undefined && outputPath !== undefined && stopsMidLine(output);
+      result.output = await shortenOutput(conversation, { ...call, mayLackEnd }, output, outputPath);
+    }
   }
 
   /**

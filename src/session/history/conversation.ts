@@ -1,11 +1,11 @@
 import { createReadStream } from 'node:fs';
 import { Recent } from '../../bounded/recent.js';
-import type { SessionDigest, ToolCall } from '../call.js';
+import type { SessionDigest, TextCall, ToolCall } from '../call.js';
 import type { ToolSession } from '../session.js';
 import { type HistoryEntry, intentAt, lastExchange, linkResults, type ResultEntry } from './history.js';
 import { hashOfResult, limitOf, notPruned, type PrunedRequest, type RequestSize, walkHistory } from './pruning.js';
 
-export type HostCall = Pick<ToolCall, 'tool' | 'args' | 'exitCode' | 'failed'> & { id: string };
+export type HostCall = Pick<TextCall, 'tool' | 'args' | 'exitCode' | 'failed' | 'mayLackEnd'> & { id: string };
 
 /** The request whose reply made a call. The default is the latest request. */
 interface RequestId {

@@ -33,11 +33,12 @@ const MORE_AVAILABLE = /^\s{0,4}[[(](?:Showing|Results|Output capped|[^\n]{1,40}
 
 /** Whether a result is a page of a file, or output that the host cut. Totals over it are not those of the whole. */
 export function isPartial(plan: CallPlan): boolean {
-  const { text, read, logOffset, envelope, frame, profile } = plan;
+  const { text, read, logOffset, envelope, frame, profile, call } = plan;
   const isFlagged =
     profile.truncatedKey !== undefined && scalarText(envelope?.fields.get(profile.truncatedKey)) === 'true';
   return (
     isFlagged ||
+    Boolean(call.mayLackEnd) ||
     (read?.firstLine ?? 1) > 1 ||
     Boolean(logOffset) ||
     MORE_AVAILABLE.test(frame.after) ||

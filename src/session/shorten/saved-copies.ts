@@ -10,6 +10,7 @@ import type { CopyStore } from '../profile.js';
 const HEADER_BASE_CHARS = 70;
 const SAVED_JSON_LINE_CHARS = 200;
 const SEPARATOR = ' · ';
+const END_MAY_BE_LOST = 'stops mid-line, so the host may have lost the end';
 
 interface PreparedText {
   /** The text for the engine, without the host's closing notice about its own copy. */
@@ -58,6 +59,7 @@ export class SavedCopies {
       room -= note.length + SEPARATOR.length;
     };
 
+    if (isPayload && call.mayLackEnd) addNote(END_MAY_BE_LOST);
     // An exact copy holds this very text, so it has the same line numbers. The host's copy may hold more.
     const shouldSave = this.canNameCopy(room) && !hostCopy && !this.canRereadFile;
     const exactCopy = (isPayload && call.saved) || (shouldSave ? this.save(text) : undefined);
