@@ -30,6 +30,8 @@ export interface Tool {
   after?: RegExp;
   /** How a read numbers its lines, if not as `cat -n` or with a bar. The first group is the number. */
   gutter?: RegExp;
+  /** Matches a last row of a read's payload that is no line of the file. */
+  extraLastRow?: RegExp;
   /**
    * Match notices that name a saved file, in the group `path`. A digest always names that file. A notice at the very
    * end is about the text's own full copy. Weir replaces it, since its line numbers do not fit a digest.
@@ -70,6 +72,8 @@ export interface Processes {
   started(call: JsonCall): string | undefined;
   /** The id of the process, if the result holds its latest output. */
   polled(call: JsonCall): string | undefined;
+  /** The id of the process, if the result says that it has ended. */
+  ended(call: Omit<JsonCall, 'text'>): string | undefined;
   /** For a page of a process's log: the offset of its first line, and whether the call asked for a range. */
   page(call: JsonCall, lines: number): { offset: number | undefined; isAsked: boolean } | undefined;
 }

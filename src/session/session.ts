@@ -134,8 +134,9 @@ export class ToolSession {
     this.withGuard('the history was not read', (guard) => guard.recall(unwrapped, folder, remote));
   }
 
-  /** Tells the guard what the model gets for a call. Returns that text, with any notice from the guard added. */
+  /** Records what the model gets for a call. Returns that text, with any notice from the guard added. */
   noteShown(call: TextCall, text: string, notice = this.pendingNotice()): string {
+    this.processes.noteEnd(call, this.setup.profile);
     const sent = notice ? withNotice(text, notice) : text;
     this.withGuard('a result was not noted', (guard) => guard.noteShown(call, text, sent, notice));
     return sent;

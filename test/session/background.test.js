@@ -27,8 +27,22 @@ t.test("a start keeps the host's hints, and names an earlier start of the same c
   session.forget();
   t.has(await fieldsOf(session, start('proc_c', 43)), {
     session_id: 'proc_c',
-    _weir: 'the same command was started before, as proc_a (pid 41)',
+    _weir: 'the same command was started before, as proc_a (pid 41), which may have ended since',
   });
+});
+
+t.test('a start says that the earlier process has ended, once a result has shown that', async (t) => {
+  const noticeAfter = async (action, status, id = 'proc_a') => {
+    const session = createSession();
+    await session.compact(start('proc_a', 41));
+    await session.compact({ tool: 'process', args: { action, session_id: id }, result: JSON.stringify({ status }) });
+    return (await fieldsOf(session, start('proc_b', 42)))._weir;
+  };
+  t.match(await noticeAfter('kill', 'killed'), /proc_a \(pid 41\), which has ended$/);
+  t.match(await noticeAfter('kill', 'already_exited'), /which has ended$/);
+  t.match(await noticeAfter('wait', 'exited'), /which has ended$/);
+  t.match(await noticeAfter('poll', 'running'), /which may have ended since$/);
+  t.match(await noticeAfter('kill', 'killed', 'proc_z'), /which may have ended since$/, 'another process');
 });
 
 /** What a poll quotes of the output. */

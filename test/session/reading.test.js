@@ -1,7 +1,7 @@
 import t from 'tap';
 import { createSession } from '../../dist/index.js';
 import { lines, routine } from '../support/index.js';
-import { FAILURE, gapsIn, python, readFile, terminal } from './support.js';
+import { failingLog, FAILURE, gapsIn, python, readFile, terminal } from './support.js';
 
 const FILE = python(100);
 const stretch = (text, first, last) =>
@@ -135,5 +135,22 @@ t.test("whatever the kind, the markers of a long range have the file's numbers",
     const gaps = gapsIn(JSON.parse(text).output);
     t.ok(gaps.length > 0 && gaps.every(([first, last]) => first > 1000 && last <= 2000));
     t.same(omitted.ranges, gaps);
+  }
+});
+
+t.test("the empty row that Hermes numbers after a page's last line is no line", async (t) => {
+  for (const [path, text] of [
+    ['shop.py', python(100)],
+    ['shop.log', failingLog()],
+  ]) {
+    const call = readFile(path, text, { limit: 500 }, { args: { path } });
+    const fields = JSON.parse(call.result);
+    call.result = JSON.stringify({ ...fields, content: `${fields.content}\n501|` });
+    const session = createSession({ budget: 2000 });
+    const contents = [];
+    for (const id of ['digest', 'stub', 'page']) contents.push((await session.compact({ ...call, id })).text);
+    t.match(contents[0], ', 500 lines');
+    t.match(contents[2], '500 lines in all');
+    t.notMatch(contents.join(), /501 lines|[-"n]501[\]|]/);
   }
 });

@@ -1,6 +1,6 @@
 // The profile of Hermes Agent: its tools, the shapes of their results, and its notices.
 import { isObject, tryParseJson, scalarText } from '../../session/json.js';
-import type { Processes, Profile, Tool } from '../../session/profile.js';
+import type { JsonCall, Processes, Profile, Tool } from '../../session/profile.js';
 import { guessTool } from '../common/unguarded.js';
 
 /** A pointer is a notice in which Hermes names the file that it has saved a result to. */
@@ -29,6 +29,8 @@ const TOOLS: Record<string, Tool> = {
     role: 'read',
     payload: { content: undefined },
     fileArguments: { path: 'path' },
+    // Hermes also numbers the empty text after a page's last line feed.
+    extraLastRow: /\n {0,8}\d{1,9}\|$/,
     withheldNotice:
       /^\{"status": ?"unchanged"|^\{"error": ?"BLOCKED: You have (?:called read_file on|read) this exact /,
   },
@@ -64,13 +66,15 @@ const TOOLS: Record<string, Tool> = {
 };
 
 const STARTED = /^Background process (?:started|already running)\b.{0,200}$/;
+const ENDED = /^(?:exited|already_exited|killed)$/;
+
+const processId = ({ args, fields }: Omit<JsonCall, 'text'>): string | undefined =>
+  scalarText(fields.get('session_id')) ?? args.text('session_id');
 
 const PROCESSES: Processes = {
   started: ({ fields, text }) => (STARTED.test(text) ? scalarText(fields.get('session_id')) : undefined),
-  polled({ args, fields }) {
-    const isPoll = ['poll', 'wait'].includes(args.text('action') ?? 'poll');
-    return isPoll ? (scalarText(fields.get('session_id')) ?? args.text('session_id')) : undefined;
-  },
+  polled: (call) => (['poll', 'wait'].includes(call.args.text('action') ?? 'poll') ? processId(call) : undefined),
+  ended: (call) => (ENDED.test(scalarText(call.fields.get('status')) ?? '') ? processId(call) : undefined),
   page({ args, fields }, lines) {
     if (args.text('action') !== 'log') return undefined;
     const requestedOffset = args.positiveInteger('offset');

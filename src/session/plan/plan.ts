@@ -51,8 +51,9 @@ const fileKey = (path: string): string => hashOf(posix.basename(withForwardSlash
 function splitLayers(result: string, tool: ToolPolicy, profile: Profile): ResultLayers {
   const envelope = parseEnvelope(result, profile);
   const { fields = new Map() } = envelope ?? {};
-  const named = Object.keys(tool.payload ?? {}).map((key) => fields.get(key));
-  const payload = named.find((value) => typeof value === 'string');
+  const key = Object.keys(tool.payload ?? {}).find((name) => typeof fields.get(name) === 'string');
+  if (key && tool.extraLastRow) fields.set(key, fields.get(key).replace(tool.extraLastRow, ''));
+  const payload: string | undefined = key && fields.get(key);
   // A tool that reads or runs may return the plain text of a JSON file, which is no envelope.
   const hasStatus = fields.has('error') || fields.has('stdout') || exitCodeOf(fields) !== undefined;
   const isJsonFile =

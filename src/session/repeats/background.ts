@@ -4,12 +4,14 @@ import { escapedLength } from '../../digest/measure.js';
 import { startsWithWeirLine } from '../../digest/parse-markers.js';
 import { updateFromText } from '../../engine/live/updates.js';
 import { detach } from '../../input/text.js';
-import { NOTICE_KEY } from '../plan/envelope.js';
+import { Args, type TextCall } from '../call.js';
+import { NOTICE_KEY, parseEnvelope } from '../plan/envelope.js';
 import { MAX_ID_CHARS } from '../cut.js';
 import { hashOf } from '../hash.js';
 import { type JsonObject, scalarText } from '../json.js';
 import type { CallPlan } from '../plan/plan.js';
 import { MIN_BUDGET } from '../policy.js';
+import type { Profile } from '../profile.js';
 import { Recent } from '../../bounded/recent.js';
 
 /** What the model has been shown of a process. */
@@ -23,6 +25,15 @@ interface PollState {
   changedAt: number;
   /** The polls that the next poll builds on. */
   ids: (string | undefined)[];
+}
+
+/** The latest start of a command in a folder. */
+interface ProcessStart {
+  id: string;
+  pid: string | undefined;
+  hasEnded: boolean;
+  /** What its result said about the start before it. */
+  notice: string;
 }
 
 const MAX_STARTS = 50;
@@ -50,8 +61,14 @@ function shownChars({ tail, chars, hash }: PollState, text: string): number {
   return 0;
 }
 
+/** A process may end without a call that shows it, so Weir never says that one is still running. */
+function startedBefore({ id, pid, hasEnded }: ProcessStart): string {
+  const state = hasEnded ? 'which has ended' : 'which may have ended since';
+  return `the same command was started before, as ${id}${pid ? ` (pid ${pid})` : ''}, ${state}`;
+}
+
 export class BackgroundProcesses {
-  private readonly starts = new Recent<string, { id: string; pid: string | undefined; earlier: string }>(MAX_STARTS);
+  private readonly starts = new Recent<string, ProcessStart>(MAX_STARTS);
   private readonly polls = new Recent<string, PollState>(MAX_PROCESSES);
 
   /** How many polls are remembered. */
@@ -75,10 +92,17 @@ export class BackgroundProcesses {
       id: detach(oneLineLabel(id, MAX_ID_CHARS)),
       pid: scalarText(record.get('pid'))?.slice(0, MAX_PID_CHARS),
     };
-    const lastName = last && last.id + (last.pid ? ` (pid ${last.pid})` : '');
-    const earlier = (last?.id === started.id ? last.earlier : lastName) ?? '';
-    this.starts.set(key, { ...started, earlier });
-    return earlier ? record.set(NOTICE_KEY, `the same command was started before, as ${earlier}`) : record;
+    const notice = last?.id === started.id ? last.notice : last ? startedBefore(last) : '';
+    this.starts.set(key, { ...started, hasEnded: false, notice });
+    return notice ? record.set(NOTICE_KEY, notice) : record;
+  }
+
+  /** Notes the end of a process, if the call's result reports one. */
+  noteEnd(call: TextCall, profile: Profile): void {
+    if (this.starts.size === 0 || profile.tools[call.tool]?.role !== 'process') return;
+    const fields = parseEnvelope(call.result, profile)?.fields;
+    const id = fields && profile.processes?.ended({ args: new Args(call.args), fields });
+    for (const start of this.starts.values()) start.hasEnded ||= start.id === id;
   }
 
   /**

@@ -21,9 +21,6 @@ const MAX_READ_CHARS = 250_000;
 /** A kept read weighs as one remembered result for each so many characters. */
 const CHARS_PER_RESULT = 10_000;
 
-/** Hermes ends a page with one more line number, which is no line of the page. */
-const EMPTY_LAST_ROW = /\n {0,8}\d{1,9}\|$/;
-
 /** Only the base name counts, so that a read of the changed file by another path still drops the old text. */
 const keyOf = ({ args, read }: CallPlan): string => `${read?.firstLine} ${posix.basename(args.path ?? '')}`;
 
@@ -51,7 +48,7 @@ export class WithheldReads {
     if (!withheldNotice || !args.path || failed || isWithheld(plan) || mode === 'duplicate') return;
     const key = keyOf(plan);
     const kept = this.reads.get(key);
-    const lineCount = countLines(text.replace(EMPTY_LAST_ROW, ''));
+    const lineCount = countLines(text);
     const limit = args.positiveInteger('limit');
     // To the host a shorter range is another read, which says nothing about the one that is kept.
     const isShorter = kept && lineCount === limit && limit < kept.lineCount;
