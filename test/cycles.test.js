@@ -13,7 +13,7 @@ const life = (attempt) => `starting worker (attempt ${attempt})\nListening on 12
 const quoted = (text) => text.replace(/^\[(?:weir|…).*\n/gm, '');
 
 function fed(...texts) {
-  const compactor = createCompactor();
+  const compactor = createCompactor({ command: 'watch' });
   for (const text of texts) compactor.write(text);
   return compactor;
 }
@@ -99,6 +99,29 @@ for (const [what, texts] of Object.entries(NO_ENDINGS)) {
   });
 }
 
+// Each prints a failure, and then what follows its fix. Tailwind prints "Done" after a failure too.
+const UNPROVEN_FIXES = {
+  make: ['cc -o app a.c\na.c:1:2: error: no rate\nmake: *** [Makefile:2: app] Error 1\n', 'cc -o app a.c\n'],
+  Tailwind: ['Done in 350ms\nCssSyntaxError: /shop/a.css:1:1: Missing closing }\nDone in 843ms\n', 'Done in 143ms\n'],
+  air: ['building...\nfailed to build, error: exit status 1\n', 'main.go has changed\nbuilding...\nrunning...\n'],
+  supervisor: [`INFO spawned: 'w' with pid 5\n${CRASH}`, "INFO spawned: 'w' with pid 6\nconnected\n"],
+  swc: ['Watching for file changes.\nCaused by:\n    Syntax Error\n', 'Successfully compiled a.js with swc (75ms)\n'],
+};
+for (const [tool, [red, green]] of Object.entries(UNPROVEN_FIXES)) {
+  t.test(`a failure is called neither current nor gone where ${tool} gives no proof of its fix`, async (t) => {
+    const compactor = fed(red);
+    compactor.look();
+    compactor.write(green);
+    const { text } = compactor.look();
+    const ownLines = text.match(/^\[weir: .*/gm).slice(1);
+    t.ok(
+      ownLines.length > 0 && ownLines.every((line) => line.startsWith('[weir: earlier error, may still apply')),
+      text,
+    );
+    t.equal(quoted(text), green);
+  });
+}
+
 t.test('a failure that only moved is the same, and one that came is named as new', async (t) => {
   const compactor = fed(build(BROKEN));
   compactor.update();
@@ -160,7 +183,7 @@ t.test('a look with nothing new tells the silence, the failure, the address and 
   t.equal(
     text,
     `[weir: no new output · silent for a minute or more]
-[weir: earlier error, no fix seen (line 5): RuntimeError: no database]
+[weir: earlier error, may still apply (line 5): RuntimeError: no database]
 [weir: line 2 said: listening on 127.0.0.1:8080]
 [weir: the last line printed was line 6]
 waiting
@@ -187,7 +210,8 @@ t.test('every look fits a small budget', async (t) => {
   const errors = (name) =>
     lines(40, (index) => `src/${name}${index}.ts(1,1): error TS2304: ${`"${name}${index}" `.repeat(30)}`);
   const measure = (text) => JSON.stringify(text).length - 2;
-  const compactor = fed(life(1), build(errors('a')), build(errors('b')));
+  const compactor = createCompactor();
+  compactor.write(life(1) + build(errors('a')) + build(errors('b')));
   for (const full of [false, false, true]) {
     const { text } = compactor.look({ budget: 300, measure, full, silentSeconds: 99 });
     t.ok(text.includes('TS2304') && measure(text) <= 300, text);

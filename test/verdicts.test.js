@@ -55,20 +55,68 @@ function lastLook(runs, command) {
   return look;
 }
 
+const loop = (command) => `while sleep 1; do ${command}; done`;
+const COMMANDS = new Map([
+  [mypy, 'mypy src'],
+  [ruff, 'ruff check src'],
+  [go, 'go test ./...'],
+]);
+const ALL_IN_A_LOOP = loop([...COMMANDS.values()].join('; '));
+
 t.test('a good verdict on the same work ends its failures', async (t) => {
-  for (const { bad, good } of [mypy, ruff, go, maven]) {
+  for (const checker of [mypy, ruff, go, maven]) {
+    const { bad, good } = checker;
+    const command = COMMANDS.has(checker) ? loop(COMMANDS.get(checker)) : undefined;
     for (const runs of [[bad], [bad, bad], [good, bad], [bad, good, bad], [routine(500), bad, routine(500)]]) {
-      const look = lastLook([...runs, good]);
+      const look = lastLook([...runs, good], command);
       t.match(look, 'not printed again');
-      t.notMatch(look, 'no fix seen');
+      t.notMatch(look, 'may still apply');
     }
-    t.match(lastLook([bad, good, bad, '']), 'no fix seen', 'and they may return');
+    t.match(lastLook([bad, good, bad, ''], command), 'may still apply', 'and they may return');
   }
-  t.notMatch(lastLook([ruff.bad, mypy.bad, ruff.good, mypy.good]), 'no fix seen', 'of two checkers too');
+  t.notMatch(
+    lastLook([ruff.bad, mypy.bad, ruff.good, mypy.good], ALL_IN_A_LOOP),
+    'may still apply',
+    'of two checkers too',
+  );
+});
+
+t.test('an echoed command shows that the work is the same', async (t) => {
+  for (const [{ bad, good }, command] of COMMANDS) {
+    const echo = `make[1]: Entering directory '/shop'\n${command}\n`;
+    t.match(lastLook([echo + bad, echo + good], './check.sh'), 'not printed again');
+  }
+});
+
+const otherError = mypy.bad.replace('cart.py', 'tax.py').replace('Incompatible return', 'Unsupported');
+
+t.test('a second bad verdict on the same work ends the failures that it lacks', async (t) => {
+  t.match(lastLook([mypy.bad, otherError], loop('mypy src')), 'not printed again in this run: Incompatible');
 });
 
 const vet = 'cart/a.go:2:27: undefined: rate\n';
+const tsc = (file, message) => `${file}(1,7): error TS2304: ${message}\nFound 1 error.\n`;
+const twoFailedTests = `--- FAIL: Test_tax (0.00s)\n${go.bad}`;
+const inFolder = (folder) => `make[1]: Entering directory '/${folder}'\nruff check .\n`;
 const OTHER_WORK = {
+  'a script that runs ruff silently': [[ruff.bad, ruff.good], './check.sh'],
+  'a script that runs mypy silently, under a watcher': [[mypy.bad, mypy.good], 'watchexec ./check.sh'],
+  'a second folder that fails too': [[mypy.bad, otherError], 'watchexec ./check.sh'],
+  'a second project that fails too': [[tsc('a.ts', 'No name.'), tsc('b.ts', 'Wrong type.')], './check.sh'],
+  'a second folder with as many tests': [
+    ['FAILED t.py::test_vat\n1 failed, 1 passed\n', '..\n2 passed\n'],
+    './test.sh',
+  ],
+  'tests that may have been filtered': [[go.bad, go.good], './test.sh'],
+  'tests that may have been filtered, after an echo': [[`go test ./...\n${go.bad}`, go.good], './test.sh'],
+  'a test that was not run again': [
+    [twoFailedTests, `--- PASS: Test_cart (0.00s)\n${go.good}`],
+    './test.sh',
+    'Test_tax',
+  ],
+  'two commands in a loop': [[go.bad, go.good], loop('go test ./...; go test -run Tax ./...')],
+  'arguments that vary': [[ruff.bad, ruff.good], 'while read folder; do ruff check $folder; done'],
+  'one command in two folders': [[inFolder('a') + ruff.bad, inFolder('b') + ruff.good], 'make lint'],
   'another tool': [[ruff.bad, mypy.good]],
   'another tool, the other way round': [[mypy.bad, ruff.good]],
   'another tool that fails too': [[ruff.bad, mypy.bad]],
@@ -93,10 +141,10 @@ const OTHER_WORK = {
   'a verdict that is too far back': [[mypy.bad, routine(11_000), mypy.good]],
 };
 
-for (const [name, [runs, command]] of Object.entries(OTHER_WORK)) {
+for (const [name, [runs, command = ALL_IN_A_LOOP, failure = '']] of Object.entries(OTHER_WORK)) {
   t.test(`nothing is called gone for ${name}`, async (t) => {
     const look = lastLook(runs, command);
-    t.notMatch(look, 'not printed again');
-    t.match(look, 'no fix seen');
+    t.notMatch(look, new RegExp(`not printed again.*${failure}`));
+    t.match(look, new RegExp(`may still apply.*${failure}`));
   });
 }

@@ -11,7 +11,7 @@ const quoted = (text) => text.replace(/^\[(?:weir|…).*\n/gm, '');
 const statement = (text, words) =>
   new RegExp(`^\\[weir: compared with [^,]*, ${words}: (.*)\\]$`, 'm').exec(text)?.[1] ?? '';
 const [NEW, GONE] = ['new', 'not printed again in this run'];
-const standing = (text) => [...text.matchAll(/^\[weir: earlier error, no fix seen \(line (\d+)\): (.*)\]$/gm)];
+const standing = (text) => [...text.matchAll(/^\[weir: earlier error, may still apply \(line (\d+)\): (.*)\]$/gm)];
 const saysSame = (text) => /^\[weir: .*the same fail/m.test(text);
 
 /** Each test that a statement names is one of `truth`, and a count makes up the rest. `mustTell` forbids silence. */
@@ -163,7 +163,7 @@ const edits = fc.array(fc.record({ sheet: fc.constantFrom(...SHEETS), breaks: fc
 });
 
 holds('11: a watcher that builds only what changed', 30, edits, fc.boolean(), async (edits, hasBanner) => {
-  const compactor = createCompactor();
+  const compactor = createCompactor({ command: 'watch' });
   const compiled = (sheet) => `Compiled ${sheet}.scss to out/${sheet}.css.\n`;
   let output = `${SHEETS.map(compiled).join('')}Watching for changes.\n`;
   compactor.write(output);
@@ -196,7 +196,7 @@ const lives = fc.array(fc.array(fc.record({ route: fc.constantFrom(...ROUTES), i
 });
 
 holds('11: a reload ends the failure of a request only if it is made again', 30, lives, async (lives) => {
-  const compactor = createCompactor();
+  const compactor = createCompactor({ command: 'watch' });
   const served = ({ route, id }, status = 200) => `127.0.0.1 "GET /${route}/${id} HTTP/1.1" ${status}\n`;
   compactor.write(`Listening on :8080\nKeyError: 'price'\n${served({ route: 'cart', id: 7 }, 500)}`);
   let isRedone = false;
@@ -221,7 +221,7 @@ holds(
   async (runner, suite) => {
     const runs = [0, 1, 2, 3].map((run) => resultsOf(suite, run));
     const failing = runs.map((results) => namesOf(results, 'failed'));
-    const compactor = createCompactor();
+    const compactor = createCompactor({ command: 'watch' });
     for (const results of runs) compactor.write(RUNNERS[runner](results));
     const gone = [...new Set(failing.flat())].filter((name) => !failing[3].includes(name));
     const added = failing[3].filter((name) => !failing[2].includes(name));
@@ -246,7 +246,7 @@ holds(
     const now = resultsOf(suite, 1).filter(({ file }) => file === 'test/part1');
     const rerunLines = `\x1b[2J${RUNNERS.jest(now)}`.split(/(?<=\n)/);
     const isWhole = cut % 2 === 0;
-    const compactor = createCompactor();
+    const compactor = createCompactor({ command: 'watch' });
     compactor.write(RUNNERS.jest(before) + rerunLines.slice(0, isWhole ? Infinity : cut % rerunLines.length).join(''));
     const gone = namesOf(before, 'failed').filter((name) => namesOf(now, 'passed').includes(name));
     checkTests(compactor.snapshot().text, GONE, gone, isWhole);
@@ -259,7 +259,7 @@ holds(
   fc.array(fc.integer({ min: 200, max: 3000 }), { minLength: 1, maxLength: 3 }),
   fc.integer({ min: 20, max: 90 }),
   async (stretches, every) => {
-    const compactor = createCompactor();
+    const compactor = createCompactor({ command: 'watch' });
     const latest = {};
     let step = 0;
     for (const steps of stretches) {

@@ -60,6 +60,8 @@ export class Work {
   exit: 'passed' | 'failed' | 'killed' | undefined;
   /** Set for a watcher that builds only what changed. */
   isIncremental = false;
+  /** Set if nothing shows that this run repeats the earlier one. It then redoes only the tests and files it names. */
+  mayBeOtherWork = false;
   /** Set once a checker has reported success on the work of every earlier failure. */
   hasRedoneAll = false;
   /** For each test that passed, by name: its suite, and the first line that reported it. */
@@ -144,7 +146,7 @@ export class Work {
     const passed = this.passed.get(name);
     if (passed && (passed.place === place || !passed.place || !place)) return true;
     if (file && this.passed.has(file)) return true;
-    if (this.stoppedTests || this.exit === 'killed') return false;
+    if (this.stoppedTests || this.exit === 'killed' || (this.mayBeOtherWork && !isListed)) return false;
     const allTotals = this.allTotals.filter(countsTests);
     if (!countsTests(totals)) return this.ranTests || allTotals.length > 0 || this.exit === 'passed';
     if (allTotals.length === 0) return this.exit === 'passed';
@@ -162,7 +164,7 @@ export class Work {
     // A server that has only been restarted has not yet tried what failed.
     if (this.exit === undefined && requests.length > 0) return requests.every((request) => this.requests.has(request));
     if (files.some((file) => this.files.get(baseName(file))?.some((other) => isSameFile(file, other)))) return true;
-    if (this.isIncremental || this.exit === 'killed') return false;
+    if (this.isIncremental || this.mayBeOtherWork || this.exit === 'killed') return false;
     const lacksTotals = this.hasFailures && failureCount(totals) > 0;
     return this.allTotals.length > 0 || !(this.stoppedBuild || lacksTotals);
   }

@@ -12,7 +12,7 @@ import { type FailureSignature, failureSignature } from '../comparison/compare.j
 import type { Failure, RunRecord } from '../comparison/record.js';
 import { filesIn } from '../comparison/work.js';
 import { CueCache } from './cue-cache.js';
-import { parseCues } from './cues.js';
+import { parseCues, repeatsSameWork } from './cues.js';
 import { Cycle, hasFailureWithoutVerdict, type PendingCycle, type CycleLine } from './cycle.js';
 import { EarlierFailures } from './earlier-failures.js';
 import { passesAfterFailing, TestRuns } from './test-runs.js';
@@ -38,6 +38,7 @@ export class Cycles {
   private readonly testRuns = new TestRuns(MAX_UNANNOUNCED_CHARS);
   private readonly cueCache = new CueCache();
   private readonly verdicts: Verdicts;
+  private readonly isLoop: boolean;
   private previousSignature: FailureSignature | undefined;
   /** Whether the last successful build was of one file or target, and not of everything. */
   private isIncremental = false;
@@ -53,6 +54,7 @@ export class Cycles {
     private readonly onSupersede: (lines: Line[]) => void,
   ) {
     this.verdicts = new Verdicts(command);
+    this.isLoop = repeatsSameWork(command ?? '');
   }
 
   get record(): RunRecord {
@@ -196,6 +198,7 @@ export class Cycles {
     this.streak = this.isRepeat ? this.streak + 1 : 1;
     this.previousSignature = this.isJoinedLate && this.count === 1 ? undefined : failureSignature(ended);
     const cycle = new Cycle(firstLine, this.earlier.hasUnresolved, source);
+    cycle.record.work.mayBeOtherWork = trigger === 'verdict' && !this.provesSameWork(entries.at(-1)!);
     for (const entry of entries) cycle.remember(entry);
     for (const { line, severity, heading } of entries.slice(0, -1)) cycle.record.take(line, severity, heading);
     this.hadFailures ||= ended.hasFailures;
@@ -205,6 +208,11 @@ export class Cycles {
     this.pending = undefined;
     // If a program without failures only prints "starting" again, its earlier output is still valid.
     if (trigger !== 'restart' || ended.hasFailures) this.onSupersede(entries.map(({ line }) => line));
+  }
+
+  /** A script may run one tool on two folders, so a verdict that comes again does not by itself show a second pass. */
+  private provesSameWork(verdict: CycleLine): boolean {
+    return this.verdicts.hasFailedAgainAt(verdict.line.number) ?? (this.isWatcher || this.isLoop);
   }
 
   /** Where programs share a stream, a new cycle of one program resolves no failure of another. */

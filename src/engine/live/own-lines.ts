@@ -76,7 +76,7 @@ export function lastOutputLines(last: ShownLine | undefined, budget: number): st
   return `[weir: the last line printed was line ${last.line}]\n${text}\n`;
 }
 
-/** Names the last few of the given unresolved failures. */
+/** Names the last few unresolved failures. Many tools print no proof of a fix, so the wording allows for one. */
 export function unresolvedLines(failures: Failure[], room: Budget): string[] {
   const byTemplate = new Map(failures.map((failure) => [failure.isTest ? failure.key : templateOf(failure), failure]));
   const distinct = [...byTemplate.values()];
@@ -84,9 +84,7 @@ export function unresolvedLines(failures: Failure[], room: Budget): string[] {
     const quote = [heading?.text, line.text].join(' ');
     const text = oneLineLabel(quote, Math.min(UNRESOLVED_CHARS, Math.floor(room.chars * UNRESOLVED_SHARE)));
     const where = isTest || quote.includes(place) ? '' : ` (${oneLineLabel(place, UNRESOLVED_CHARS)})`;
-    return `[weir: earlier error, no fix seen (line ${line.number}): ${text}${where}]\n`;
+    return `[weir: earlier error, may still apply (line ${line.number}): ${text}${where}]\n`;
   });
-  return distinct.length > MAX_UNRESOLVED
-    ? [...lines, '[weir: there are more earlier errors with no fix seen]\n']
-    : lines;
+  return distinct.length > MAX_UNRESOLVED ? [...lines, '[weir: more earlier errors may still apply]\n'] : lines;
 }

@@ -2,6 +2,7 @@
 // words its verdicts of success and failure differently, so each tool needs its own patterns.
 import { detach } from '../../input/text.js';
 import { isFailure } from '../../signals/findings.js';
+import { repeatsSameWork } from './cues.js';
 import type { CycleLine } from './cycle.js';
 
 /** What one tool prints. The patterns of its verdicts capture the work that was checked, if they name it. */
@@ -12,12 +13,15 @@ interface Checker {
   failure: RegExp;
   failed: RegExp;
   passed: RegExp;
-  /** Captures the work as it begins, for a tool whose `passed` verdict does not name it. */
+  /**
+   * Captures all of the work as it begins. Any other tool's verdict may be on another folder or on fewer tests, so its
+   * command line must be known.
+   */
   begins?: RegExp;
   /** More about the failure, below the `failed` verdict. */
   trailer?: RegExp;
-  /** Set if its verdicts name no work, so that verdicts on two folders may be identical. */
-  omitsWorkName?: boolean;
+  /** Set if other tools count their errors in the words of its `failed` verdict. */
+  sharesWords?: boolean;
 }
 
 /** The verdicts are paired, since one tool's success says nothing of another's failure. */
@@ -28,14 +32,14 @@ const CHECKERS: Checker[] = [
     // A verdict on a single file does not say which.
     failed: /^Found \d{1,9} errors? in \d{1,9} files? \(checked (\d{1,9}) source files\)$/,
     passed: /^Success: no issues found in (\d{1,9}) source files$/,
-    omitsWorkName: true,
+    sharesWords: true,
   },
   {
     command: /\bruff\b(?! format)/,
     failure: /^(?:\S{1,200}\.pyi?:\d{1,6}:\d{1,4}: )?(?:[A-Z]{1,5}\d{3,4}|invalid-syntax:) /,
     failed: /^Found \d{1,9} errors?\.$/,
     passed: /^All checks passed!$/,
-    omitsWorkName: true,
+    sharesWords: true,
   },
   {
     command: /\bgo test\b/,
@@ -55,14 +59,15 @@ const CHECKERS: Checker[] = [
 ];
 
 /** A cheap test that spares most lines the other patterns. */
-const MAY_BE_VERDICT = /Found \d|FAIL\s|Failed to execute|mypy|ruff|go test|mvn/;
+const MAY_BE_VERDICT =
+  /Found \d|FAIL\s|Failed to execute|mypy|ruff|go test|mvn|Entering directory|(?:cd|pushd) |> \S{1,200}@/;
 /** A command line that a shell or make echoes, perhaps behind a launcher. */
 const ECHOED =
   /^(?:[$+>] )?(?:(?:uv|poetry) run |python[\d.]{0,5} -m )?(?:\S{0,200}\/)?(?:mypy|ruff|go test|mvnw?)(?: |$)/;
+/** How make, a shell and npm say where the next command runs. */
+const ENTERS_FOLDER = /^g?make(?:\[\d{1,3}\])?: Entering directory |^(?:\$|\+{1,8}) (?:cd|pushd) |^> \S{1,200}@\d/;
 /** These only repeat that something above them has failed. */
 const REPEATS_FAILURE = /^FAIL$|^exit status \d{1,3}$|^g?make(?:\[\d{1,3}\])?: \*\*\* /;
-/** A command that runs a tool several times, perhaps on different folders. */
-const RUNS_ON_PARTS = /\b(?:for|xargs|parallel)\b|\s-exec\b/;
 /** This many lines are read in full after a `failed` verdict. A later `passed` verdict resolves nothing. */
 const WINDOW_LINES = 10_000;
 const MAX_FAILED_WORKS = 100;
@@ -80,23 +85,27 @@ export const mayBeVerdict = (text: string): boolean => MAY_BE_VERDICT.test(text)
 export const checkerOf = (body: string): number => CHECKERS.findIndex(({ failed }) => failed.test(body));
 
 /** Whether a line must be read even though no `failed` verdict has come yet. */
-export const isCheckerLine = (body: string): boolean => ECHOED.test(body) || checkerOf(body) >= 0;
+export const isCheckerLine = (body: string): boolean =>
+  ECHOED.test(body) || ENTERS_FOLDER.test(body) || checkerOf(body) >= 0;
 
 /** Detects when every failure so far has been followed by a `passed` verdict on the same work. */
 export class Verdicts {
-  private readonly checkers: Checker[];
+  /** The checkers that the process's own command line runs again and again, with the same arguments. */
+  private readonly repeated: Checker[];
   private readonly failed = new Map<string, FailedWork>();
   /** The last line of the failures that no `failed` verdict has covered yet, by checker if that is known. */
   private readonly uncovered = new Map<Checker | undefined, number>();
-  private readonly echoedCommands = new Map<Checker, string>();
+  /** The last command line that was echoed for each checker, with its folder. */
+  private readonly echoedCommands = new Map<Checker, { text: string; line: number }>();
+  private folder = '';
   /** The checker whose failures are being printed, above or below its `failed` verdict. */
   private current: { checker: Checker; source: string; isBelow: boolean } | undefined;
   private lastFailedVerdictLine = 0;
+  private hasFailedAgain = false;
 
   constructor(command = '') {
-    const runsOnParts = (checker: Checker): boolean =>
-      RUNS_ON_PARTS.test(command) || command.split(checker.command).length > 2;
-    this.checkers = CHECKERS.filter((checker) => !checker.omitsWorkName || !runsOnParts(checker));
+    const isNamedOnce = (checker: Checker): boolean => command.split(checker.command).length === 2;
+    this.repeated = repeatsSameWork(command) ? CHECKERS.filter(isNamedOnce) : [];
   }
 
   get needsEveryLine(): boolean {
@@ -112,16 +121,22 @@ export class Verdicts {
     if (this.current?.isBelow) this.current = undefined;
     const isFailedVerdict = this.recordFailedVerdict(entry);
     if (isFailedVerdict) return false;
-    if (ECHOED.test(body)) {
-      const checker = this.checkers.find(({ command }) => command.test(body));
-      if (checker) this.echoedCommands.set(checker, detach(body));
+    if (ENTERS_FOLDER.test(body)) this.folder = detach(body);
+    else if (ECHOED.test(body)) {
+      const checker = CHECKERS.find(({ command }) => command.test(body));
+      if (checker) this.echoedCommands.set(checker, { text: detach(`${this.folder} ${body}`), line: line.number });
     } else if (isFailure(severity) && !REPEATS_FAILURE.test(body)) {
-      const checker = this.checkers.find(({ failure }) => failure.test(body));
+      const checker = CHECKERS.find(({ failure }) => failure.test(body));
       if (checker) this.current = { checker, source, isBelow: false };
       this.uncovered.set(this.current?.source === source ? this.current.checker : undefined, line.number);
     }
     const hasResolved = this.recordPassedVerdict(entry);
     return hasResolved && this.failed.size + this.uncovered.size === 0;
+  }
+
+  /** If that line was a `failed` verdict: whether it is known to be on the same work as the one before. */
+  hasFailedAgainAt(line: number): boolean | undefined {
+    return line === this.lastFailedVerdictLine ? this.hasFailedAgain : undefined;
   }
 
   /** Called when the failures before a line are known in another way to be resolved. */
@@ -131,10 +146,11 @@ export class Verdicts {
   }
 
   private recordFailedVerdict({ line, body, source }: CycleLine): boolean {
-    for (const checker of this.checkers) {
+    for (const checker of CHECKERS) {
       const key = this.workKey(checker.failed.exec(body), checker, source);
-      // Other tools count their errors in the same words.
-      if (key === undefined || (checker.omitsWorkName && this.current?.checker !== checker)) continue;
+      if (key === undefined || (checker.sharesWords && this.current?.checker !== checker)) continue;
+      const earlier = this.failed.get(key);
+      this.hasFailedAgain = earlier?.line === this.lastFailedVerdictLine && this.hasRunAgain(earlier);
       this.failed.set(detach(key), { checker, source: detach(source), line: line.number, hasBegunAgain: false });
       if (this.current?.source === source) this.uncovered.delete(checker);
       this.current = { checker, source, isBelow: true };
@@ -152,17 +168,22 @@ export class Verdicts {
       const namesWork = (pattern: RegExp): boolean => this.workKey(pattern.exec(body), checker, source) === key;
       if (checker.begins) work.hasBegunAgain ||= namesWork(checker.begins);
       const hasPassed = checker.begins
-        ? work.hasBegunAgain && work.source === source && checker.passed.test(body)
+        ? work.source === source && checker.passed.test(body)
         : namesWork(checker.passed);
-      if (hasPassed) this.failed.delete(key);
+      if (hasPassed && this.hasRunAgain(work)) this.failed.delete(key);
     }
     return this.failed.size < before;
+  }
+
+  private hasRunAgain({ checker, line, hasBegunAgain }: FailedWork): boolean {
+    if (checker.begins) return hasBegunAgain;
+    return this.repeated.includes(checker) || (this.echoedCommands.get(checker)?.line ?? 0) > line;
   }
 
   /** Identifies work by its checker, its program's tag, its echoed command and the names in its verdict. */
   private workKey(match: RegExpExecArray | null, checker: Checker, source: string): string | undefined {
     return match
-      ? [checker.command, source, this.echoedCommands.get(checker), ...match.slice(1)].join('\n')
+      ? [checker.command, source, this.echoedCommands.get(checker)?.text, ...match.slice(1)].join('\n')
       : undefined;
   }
 
