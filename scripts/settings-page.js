@@ -19,9 +19,8 @@ WEIR_BUDGET=2400 weir run --timeout 60 -- make
 A flag beats a variable, and a variable beats the default. A switch's variable takes 1, true, yes or on, and 0, false,
 no or off. A variable for patterns holds one a line. A wrong value ends the command with exit code 2.
 
-The library reads no variables: it takes [options](library.md#options). In [Hermes](hermes.md#settings),
-[OpenCode and pi](opencode.md#settings), settings also go in the plugin's own file. The \`TOOL_SLIM_*\` variables that still work are listed under
-[sessions](sessions.md).`;
+The library takes [options](library.md#options) instead. The plugins for [Hermes](hermes.md#settings),
+[OpenCode and pi](opencode.md#settings) also have a settings file. [Some \`TOOL_SLIM_*\` variables](sessions.md#variables-of-tool-output-compactor) work too.`;
 
 const code = (text) => `\`${text}\``;
 
@@ -38,14 +37,13 @@ export async function settingsPage() {
       const help = setting.help + (setting.choices ? `: ${setting.choices.map(code).join(', ')}` : '');
       const names = [flag && `--${flag} ${setting.value ?? ''}`.trim(), variableOf(name, setting)].filter(Boolean);
       const usual = setting.default === undefined ? '' : `. Default: ${setting.default}`;
-      const row = `${names.map(code).join(', ')} | ${help}${usual}`;
+      const row = `${names.map(code).join(', ')}: ${help}${usual}`;
       rows.set(row, [...(rows.get(row) ?? []), owner]);
     }
   }
   const sections = new Map();
-  for (const [row, users] of rows)
-    sections.set(users.join(', '), `${sections.get(users.join(', ')) ?? ''}| ${row} |\n`);
-  const text = [...sections].map(([users, body]) => `## For ${users}\n\n| Setting | Meaning |\n|-|-|\n${body}`);
+  for (const [row, users] of rows) sections.set(users.join(', '), `${sections.get(users.join(', ')) ?? ''}- ${row}\n`);
+  const text = [...sections].map(([users, body]) => `## For ${users}\n\n${body}`);
   return format([INTRODUCTION, ...text].join('\n\n'), { parser: 'markdown' });
 }
 

@@ -1,4 +1,17 @@
-// Does a small model answer better from a digest? docs/summaries.md says how to run this.
+// Does a small model answer better from a digest?
+//
+//   node perf/summaries/run.js --url URL [FLAGS] [QUESTIONS.json | FOLDER]...
+//
+// It takes the 20 model-written questions in questions.json, unless you name other such files, or folders of cases. A
+// case is a folder with output.txt, and a case.json that has `question` and `answers`, or `intent` and `facts`. A reply
+// is right if it holds an answer's words in a row, or two thirds of them where there are more than three.
+//
+//   --budget N    The size of each view (2,000)
+//   --limit N     Takes only so many cases
+//   --model NAME  The model to ask for
+//   --all-views   Adds the raw output, cut to --window tokens (8,192), and the digest with --llm
+//   --out FOLDER  Where answers go (.cache/summaries). A stopped run goes on from there, so use a new folder for each
+//                 model. Its misses.txt shows each view that held the answer and was misread.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';

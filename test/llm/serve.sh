@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Serves a small real model with llama.cpp. The arguments go to llama-server. What is missing is set up in .cache/llm.
+# MODEL_REPOSITORY names another SmolLM2, and MODEL_GGUF a model that you have.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 

@@ -15,8 +15,12 @@ import { cannot, printError } from '../io/output.js';
 /** A page of a saved copy may take this many budgets, like any other result of an MCP tool. */
 const PAGE_BUDGETS = 3;
 
+/** These settings change a request to the model, which an MCP proxy never sees. */
+const { prune, explainMarkers, ...RESULT_SETTINGS } = HOST_SETTINGS;
+const REQUEST_DEFAULTS = { prune: prune.default, explainMarkers: explainMarkers.default };
+
 export const command = defineCommand({
-  settings: { ...MCP_SETTINGS, ...HOST_SETTINGS },
+  settings: { ...MCP_SETTINGS, ...RESULT_SETTINGS },
   wraps: true,
   maxOperands: Infinity,
   async run({ dropStructured, wholeStructured, ...values }, words) {
@@ -25,7 +29,7 @@ export const command = defineCommand({
       throw new UsageError('give --drop-structured or --whole-structured, not both');
     const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'weir');
     const log = (message: string): void => void printError(`${message}\n`);
-    const setup = setUp(UNGUARDED, { ...hostOptions(values, cache), log });
+    const setup = setUp(UNGUARDED, { ...hostOptions({ ...values, ...REQUEST_DEFAULTS }, cache), log });
     const { enabled, copyFolder, keep, budget } = setup;
     const copyTool =
       enabled && copyFolder && keep ? new CopyTool(words, copyFolder, keep, PAGE_BUDGETS * budget) : undefined;
