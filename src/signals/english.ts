@@ -5,9 +5,13 @@ const REQUEST_WORDS = new Set(
   (
     'the and for are was were has have had its this that these those there them they their with from into about than ' +
     'then since but not any all can could should would will does did how why what which where when who whether much ' +
-    'many you your our mine please let now out one see look find check show tell need want'
+    'many you your our mine please let now out one see look find check show tell need want ' +
+    'get got off only also just some each both more most very here been because exactly really still again'
   ).split(' '),
 );
+/** Words that programmers join to another without a separator, as in `bufsize` and `libssl`. */
+export const JOINED_WORDS =
+  'lib max min num get set tmp auto size len count name path dir file info stat type mode time'.split(' ');
 /** An English word whose base is shorter than a stem, so that its forms have different stems: "ports", "failed". */
 const SHORT_BASE = /\b([a-z]{2,3}[a-rt-z])(?:s|ed|ing)\b/gi;
 /** Without its "s", "CPUs" is one part. */

@@ -1,5 +1,6 @@
 // Matches text against the words of the focus and the intent.
 import { isRequestWordAt, shortBasesIn, withSingularAcronyms } from './english.js';
+import { Fragments } from './fragments.js';
 import { eachWord, type WordForm } from './words.js';
 
 /** Only this much of the end of a longer focus or intent is used. */
@@ -14,7 +15,7 @@ const NAMED_SHARE = 0.5;
 /** The least value of such a match. */
 const MIN_NAMED_MATCH = 0.1;
 /** What an intent's terms count for, beside a stem's 1. */
-const TERM_WEIGHTS = { requestWord: 0.3, exactWord: 0.5, version: 2, inCommand: 0.5 };
+const TERM_WEIGHTS = { requestWord: 0.3, exactWord: 0.5, fragment: 0.6, version: 2, inCommand: 0.5 };
 const VERSION = /(?<![\d.])\d{1,9}(?:\.\d{1,9}){1,5}/g;
 const MAX_VERSIONS = 8;
 /**
@@ -44,6 +45,8 @@ interface Term {
   isRequestWord: boolean;
   /** For two words that are adjacent in the intent: their terms. A text that has them adjacent too scores more. */
   pair: [Term, Term] | undefined;
+  /** For a fragment of one of the intent's words: that word's term. The fragment is never rarer than the word. */
+  word: Term | undefined;
 }
 
 /** The source of a pattern that matches just this text. */
@@ -69,6 +72,7 @@ export class Terms {
   private readonly versions: { index: number; pattern: RegExp }[];
   /** The terms for two words that are adjacent in the intent, by `pairKey`. */
   private readonly pairs = new Map<number, number>();
+  private readonly fragments = new Fragments((index) => this.addHit(index));
   private readonly fullIntentScore: number;
   private readonly indexes = new Map<number, number>();
   /** Rejects most words faster than the map would. */
@@ -100,6 +104,7 @@ export class Terms {
     for (const index of this.find(queries.command?.slice(0, MAX_QUERY_CHARS) ?? '') ?? []) {
       this.terms[index]!.intent *= TERM_WEIGHTS.inCommand;
     }
+    this.addFragments(intent);
   }
 
   isFocus(key: string): boolean {
@@ -133,7 +138,7 @@ export class Terms {
     this.searchCount++;
     this.found = undefined;
     this.current = this.previous = -1;
-    eachWord(text, this.visit);
+    eachWord(text, this.visit, this.queries.intent ? this.fragments.search : undefined);
     for (const { index, pattern } of this.versions) if (pattern.test(text)) this.addHit(index);
     if (!this.focusPattern?.test(text)) return this.found;
     const lower = text.toLowerCase();
@@ -207,8 +212,8 @@ export class Terms {
     (this.found ??= []).push(index);
   }
 
-  private newTerm(text: string, focus: number, intent: number, pair?: Term['pair']): number {
-    return this.terms.push({ text, focus, intent, count: 0, lastSearch: 0, isRequestWord: false, pair }) - 1;
+  private newTerm(text: string, focus: number, intent: number, { pair, word }: Partial<Term> = {}): number {
+    return this.terms.push({ text, focus, intent, count: 0, lastSearch: 0, isRequestWord: false, pair, word }) - 1;
   }
 
   /** Adds the words of a text, and returns how many distinct stems they have. */
@@ -236,15 +241,32 @@ export class Terms {
       term[query] = term.isRequestWord ? TERM_WEIGHTS.requestWord : isExactWord ? TERM_WEIGHTS.exactWord : 1;
       if (unit === 'whole') return;
       if (query === 'intent' && previous && !this.pairs.has(pairKey(previous.index, index)))
-        this.pairs.set(pairKey(previous.index, index), this.newTerm('', 0, 0, [this.terms[previous.index]!, term]));
+        this.pairs.set(
+          pairKey(previous.index, index),
+          this.newTerm('', 0, 0, { pair: [this.terms[previous.index]!, term] }),
+        );
       previous = { index, start };
       if (!isRequestWord) stems.add(index);
     });
     return stems.size;
   }
 
+  private addFragments(intent: string): void {
+    // A part is visited just after its stem.
+    let index = -1;
+    const addPart = (text: string, start: number, end: number): void => {
+      const word = this.terms[index];
+      if (!word?.intent || word.isRequestWord) return;
+      const newWeakTerm = (letters: string): number =>
+        this.newTerm(letters, 0, word.intent * TERM_WEIGHTS.fragment, { word });
+      this.fragments.addWord(text.slice(start, end).toLowerCase(), index, newWeakTerm);
+    };
+    eachWord(intent, (hash) => (index = this.indexes.get(hash | 0) ?? -1), addPart);
+  }
+
   /** 1 for a term that occurs once, and near 0 for one that is everywhere. */
-  private rarity({ count }: Term): number {
+  private rarity(term: Term): number {
+    const count = Math.min(term.count + (term.word?.count ?? 0), this.textCount);
     return count <= 1 ? 1 : (1 - Math.log(count) / Math.log(this.textCount + 1)) ** 2;
   }
 

@@ -46,11 +46,13 @@ export type WordForm = 'stem' | 'prefix' | 'whole';
 
 /**
  * Visits the stem of each part of each word, and then the word whole if there is more to it: `readTimeout` gives
- * `read`, `timeo` and `readtimeout`, as `READ_TIMEOUT` does. A number is its own stem, however long.
+ * `read`, `timeo` and `readtimeout`, as `READ_TIMEOUT` does. A number is its own stem, however long. `visitPart` is
+ * given the whole of each part that is not a number.
  */
 export function eachWord(
   text: string,
   visit: (hash: number, start: number, end: number, unit: WordForm) => void,
+  visitPart?: (text: string, start: number, end: number) => void,
 ): void {
   for (let at = 0, char = charInfoAt(text, 0); at < text.length;) {
     let charClass = char >> 16;
@@ -80,6 +82,7 @@ export function eachWord(
       }
       const end = isNumber ? at : Math.min(at, start + STEM_LETTERS);
       visit(stem, start, end, 'stem');
+      if (!isNumber) visitPart?.(text, start, at);
       if (start === wordStart) stemEnd = end;
       while (charClass === CharClass.Joiner) charClass = (char = charInfoAt(text, ++at)) >> 16;
     }

@@ -121,6 +121,26 @@ t.test('a plural finds its singular, and the words of any request find nothing a
   t.equal(await textOf(input, { intent: 'Which is the one?' }), await textOf(input));
 });
 
+t.test('a word finds the names that shorten it or join it to another', async (t) => {
+  const listWith = (name) => lines(400, (i) => `${i === 300 ? name : word(i)}=${i}`);
+  const finds = async (intent, name) => (await textOf(listWith(name), { intent })).includes(`${name}=300`);
+  const named = [
+    ['Is SSL there?', 'libssl'],
+    ['How much memory?', 'hw.memsize'],
+    ['How much memory?', 'work_mem'],
+    ['How many CPUs?', 'logicalcpu'],
+    ['Limit the header count', 'MAXHEADERS'],
+    ['Read the zip file', 'zipfile'],
+  ];
+  for (const [intent, name] of named) t.ok(await finds(intent, name), name);
+  const byChance = [
+    ['Which port?', 'report'],
+    ['How much memory?', 'member'],
+    ['Which connection?', 'silicon'],
+  ];
+  for (const [intent, name] of byChance) t.notOk(await finds(intent, name), name);
+});
+
 t.test('a version finds its section', async (t) => {
   const input = lines(90, (i) => `## 2.${90 - i}.0\n\n* Fix ${word(i)} in the store\n`);
   includesAll(t, await textOf(input, { path: 'a.md', intent: 'What changed in 2.41.0?' }), ['## 2.41.0', word(49)]);
