@@ -145,6 +145,8 @@ export class ColumnStats {
   /** Counts the value in a range of a text, and returns its highest anomaly score so far. This runs for every cell. */
   add(text: string, from: number, to: number, isLiteral = false): number {
     this.count++;
+    const integer = this.known || isLiteral ? -1 : this.notation.familiarInteger(text, from, to);
+    if (integer >= 0) return this.addNumber(integer);
     let anomaly = this.known ? this.countValue(text, from, to, isLiteral) : 0;
     const known = this.lastKnown;
     // A column of names or times that has had no number in all its first values is not parsed further.
@@ -152,7 +154,7 @@ export class ColumnStats {
     const number = known ? known.number : isFreeText ? NaN : this.parse(text, from, to);
     this.lastNumber = number;
     if (!known && !isLiteral) this.notation.add(text, from, to, number);
-    if (!Number.isNaN(number)) return Math.max(anomaly, this.numbers.add(number), this.shapes.add(NUMBER_SHAPE));
+    if (!Number.isNaN(number)) return Math.max(anomaly, this.addNumber(number));
     if (this.shapes.isVaried) return anomaly;
     const shape = known ? known.shape : shapeOf(text, from, to);
     anomaly = Math.max(anomaly, this.shapes.add(shape));
@@ -207,6 +209,11 @@ export class ColumnStats {
 
   numberOf(value: string): number {
     return this.parse(value, 0, value.length);
+  }
+
+  private addNumber(number: number): number {
+    this.lastNumber = number;
+    return Math.max(this.numbers.add(number), this.shapes.add(NUMBER_SHAPE));
   }
 
   /** Sets `lastKnown`, and returns the value's rarity so far. */

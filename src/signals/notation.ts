@@ -1,7 +1,7 @@
 // Checks whether the numbers of a column can be compared. A guess at a number is enough to pick a row for a digest. To
 // call a number the highest, every value must have been parsed correctly and on the same scale.
 import { detach } from '../input/text.js';
-import { dimensionOf, isDigit } from './numbers.js';
+import { dimensionOf, isDigit, parseInteger } from './numbers.js';
 
 /** What tools print where there is no value. */
 export const NO_VALUE = /^(?:[-–—?]{0,3}|null|nil|none|<none>|n\/?a|nan|\\N)$/i;
@@ -17,6 +17,7 @@ const AMBIGUOUS = /^[1-9]\d{0,2}\.\d{3}$/;
 const MAX_DIGIT_RUN = 4;
 /** The most formats that are cached. A value with another format is checked every time. */
 const MAX_FORMATS = 64;
+const PERCENT = '%'.charCodeAt(0);
 const ZERO = '0'.charCodeAt(0);
 const ONE = '1'.charCodeAt(0);
 
@@ -48,7 +49,9 @@ function scaleOf(unit: string): string | undefined {
 export class Notation {
   private readonly formats = new Set<number>();
   private isUnderstood = true;
-  private scale: string | undefined;
+  private scale: string | undefined = undefined;
+  /** Set once a value was an integer alone, or an integer with a percent sign. */
+  private integerStyle: 'bare' | 'percent' | undefined = undefined;
   private readonly seen = { whole: false, ambiguous: false, decimal: false };
 
   constructor(private readonly hasDecimalComma = false) {}
@@ -57,6 +60,14 @@ export class Notation {
   get isComparable(): boolean {
     const { whole, ambiguous, decimal } = this.seen;
     return this.isUnderstood && (this.hasDecimalComma || decimal || !(whole && ambiguous));
+  }
+
+  /** A fast path: the number in a value that is an integer, written as an earlier one was. Otherwise -1. */
+  familiarInteger(text: string, from: number, to: number): number {
+    const { integerStyle } = this;
+    if (integerStyle === undefined || from === to) return -1;
+    if (integerStyle === 'bare') return parseInteger(text, from, to);
+    return text.charCodeAt(to - 1) === PERCENT ? parseInteger(text, from, to - 1) : -1;
   }
 
   /** `parsed` is the value's number, or NaN. This runs for every cell, so only a new format is checked in full. */
@@ -71,7 +82,9 @@ export class Notation {
     // Zero is zero on any scale.
     if (parsed === 0 && to === from + 1) return;
     if (this.formats.size < MAX_FORMATS) this.formats.add(format);
-    const scale = this.parseScale(text.slice(from, to));
+    const value = text.slice(from, to);
+    if (/^[1-9]\d{0,8}%?$/.test(value)) this.integerStyle = value.endsWith('%') ? 'percent' : 'bare';
+    const scale = this.parseScale(value);
     this.scale ??= scale === undefined ? undefined : detach(scale);
     this.isUnderstood = scale !== undefined && scale === this.scale;
   }

@@ -28,6 +28,8 @@ const UNITS: [names: string, scale: number][] = [
 ];
 const TIME_UNITS = new Set(['s', 'sec', 'second', 'seconds', ...TIMES.flatMap(([names]) => names.split(' '))]);
 const MAX_NUMBER_CHARS = 32;
+/** V8 stores an integer of so many digits without allocating. */
+const MAX_INTEGER_DIGITS = 9;
 /** A longer word after a number is not taken for a unit, unless it is one of the above. */
 const MAX_UNIT_CHARS = 3;
 
@@ -122,6 +124,18 @@ function parseDigits(text: string, from: number, to: number): number {
   const isGrouped = marks > 0 && !isMixed && (marks > 1 || (mark === CharCode.Comma && run === 3 && !isSpaced));
   if (isGrouped) return run === 3 ? digits : NaN;
   return days * SECONDS_PER_DAY + clock + (marks > 0 ? digits / 10 ** run : digits);
+}
+
+/** Parses a text of digits alone, which most numbers are. Any other text gives -1. */
+export function parseInteger(text: string, from: number, to: number): number {
+  if (from === to || to - from > MAX_INTEGER_DIGITS) return -1;
+  let number = 0;
+  for (let at = from; at < to; at++) {
+    const digit = text.charCodeAt(at) - CharCode.Zero;
+    if (digit < 0 || digit > 9) return -1;
+    number = 10 * number + digit;
+  }
+  return number;
 }
 
 /**

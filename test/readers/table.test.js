@@ -209,6 +209,13 @@ t.test(
   },
 );
 
+t.test('a long table names its one low number, unless a late cell is on another scale', async (t) => {
+  const usage = (odd) =>
+    `NAME          USE\n${lines(30_000, (index) => `${`disk-${index}`.padEnd(12)} ${odd[index] ?? `${500 + ((index * 7) % 300)}%`}`)}`;
+  t.match((await compact(usage({ 25_000: '3%' }))).text, '[table: 30,000 rows; lowest USE: 3% (disk-25000)]');
+  t.match((await compact(usage({ 25_000: '3%', 26_000: '640' }))).text, '[table: 30,000 rows]');
+});
+
 t.test('a closing total is no row, and a row of units leaves the count open', async (t) => {
   const { text } = await compact(`${clean}Total,,,460000.50,,\n`);
   includesAll(t, text, [

@@ -5,6 +5,8 @@ import { isDigit, isUnit } from '../../../signals/numbers.js';
 
 const QUOTE = '"';
 const SPACE = 32;
+/** Two spaces between two characters. */
+const MIN_CHARS_WITH_GAP = 4;
 /** Cells past this count are ignored. */
 export const MAX_COLUMNS = 256;
 
@@ -30,8 +32,9 @@ export class Cells {
   /** Adds a cell, without its padding. */
   push(start: number, end: number): void {
     if (this.length === MAX_COLUMNS) return;
-    while (start < end && this.text.charCodeAt(start) <= SPACE) start++;
-    while (end > start && this.text.charCodeAt(end - 1) <= SPACE) end--;
+    const { text } = this;
+    while (start < end && text.charCodeAt(start) <= SPACE) start++;
+    while (end > start && text.charCodeAt(end - 1) <= SPACE) end--;
     this.starts[this.length] = start;
     this.ends[this.length++] = end;
   }
@@ -90,11 +93,11 @@ export function endOfWord(row: string, at: number): number {
 /** A gutter is a vertical strip of blanks between two columns. These are its first and last offsets. */
 export type Gutter = [first: number, last: number];
 
-/** Whether a split at a single space falls inside a number, going by a wider gap before it: `ready    1| 200,00`. */
-function splitsValue(row: string, from: number, to: number): boolean {
-  if (to === 0 || to + 1 >= row.length) return false;
+/** Whether a cell that ends at a single space ends inside a number, going by a wider gap in it: `ready    1| 200,00`. */
+function splitsValue(row: string, start: number, to: number): boolean {
+  if (to - start < MIN_CHARS_WITH_GAP || to + 1 >= row.length) return false;
   if (!isDigit(row.charCodeAt(to - 1)) || !isDigit(row.charCodeAt(to + 1))) return false;
-  for (let at = startOfWord(row, from) + 1; at < to; at++)
+  for (let at = start + 1; at < to - 2; at++)
     if (row.charCodeAt(at) === SPACE && row.charCodeAt(at + 1) === SPACE) return true;
   return false;
 }
@@ -115,8 +118,9 @@ export const byGutters =
         const end = endOfWord(row, gutter[1]);
         if (gutter[0] - to > end - gutter[1]) to = end;
       }
-      if (splitsValue(row, from, to)) cells.reliableCells = Math.min(cells.reliableCells, at);
       cells.push(from, to);
+      if (cells.ends[at] === to && splitsValue(row, cells.starts[at]!, to))
+        cells.reliableCells = Math.min(cells.reliableCells, at);
       from = to;
     }
     cells.push(from, row.length);

@@ -2,7 +2,7 @@ import { totalsLine } from '../../../digest/markers.js';
 import type { Line } from '../../../input/line.js';
 import { detach } from '../../../input/text.js';
 import { TABLE_PLAN } from '../../../select/tiers.js';
-import { PLAIN, type Severity, severityOf } from '../../../signals/failure.js';
+import { PLAIN, severityOf } from '../../../signals/failure.js';
 import { mayBeFailure } from '../../../signals/prefilter.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
 import { isDropped } from '../../requested.js';
@@ -31,16 +31,16 @@ const SUMMARY_SHARE = 0.08;
 export class TableReader extends AnswerReader {
   protected override readonly hasBlocks = true;
   private rows: TableRows;
-  private header: Line | undefined;
+  private header: Line | undefined = undefined;
   /** The first separator lines and blank lines, which are shown where there is room. */
   private readonly frame: Line[] = [];
   private readonly cells = new Cells();
-  private openRow: OpenRow | undefined;
+  private openRow: OpenRow | undefined = undefined;
   /** The lines that `cells` were split from. */
   private row: TableRow = [];
   private readonly count: RowCount;
   /** The row that a wrapped line would belong to. */
-  private previousRow: TableRow | undefined;
+  private previousRow: TableRow | undefined = undefined;
   private index = -1;
   /** The number of the table's last line so far. */
   private lastLine = this.hints.linesBefore ?? 0;
@@ -89,7 +89,7 @@ export class TableReader extends AnswerReader {
     cells.reset(row.length === 1 ? row[0]!.text : textOf(row));
     if (!grid.split(cells) && this.index + 1 >= grid.start) return false;
     this.row = row;
-    super.push(row.at(-1)!);
+    super.push(row[row.length - 1]!);
     return true;
   }
 
@@ -104,13 +104,15 @@ export class TableReader extends AnswerReader {
       count.noteBlank();
       return this.takeFrame(line);
     }
-    if (text === this.header?.text) return true;
+    if (this.isHeader(text)) return true;
     if (isDropped(this.hints, text)) {
       count.markUncertain();
       return true;
     }
-    if (isRule(text)) return this.takeFrame(line);
-    const severity = this.severityOf(text);
+    const isNumeric = hasNumbers(cells, grid);
+    if (!isNumeric && isRule(text)) return this.takeFrame(line);
+    const isPlain = isNumeric && cells.overflows === 0 && this.rows.count > MAX_CLASSIFIED_ROWS;
+    const severity = isPlain || !mayBeFailure(text) ? PLAIN : severityOf(text.slice(0, MAX_ROW_CHARS));
     const isRow = fitsGrid(cells, grid, this.hasSeenFailure) && !(grid.style !== 'delimited' && isFooter(text));
     const isMessage = severity.level === 'failure' && !(isRow && isSurelyRow(cells, grid)) && isToolOutput(text);
     this.hasSeenFailure ||= isMessage;
@@ -175,10 +177,10 @@ export class TableReader extends AnswerReader {
     return true;
   }
 
-  private severityOf(text: string): Severity {
-    if (this.rows.count > MAX_CLASSIFIED_ROWS && this.cells.overflows === 0 && hasNumbers(this.cells, this.grid))
-      return PLAIN;
-    return mayBeFailure(text) ? severityOf(text.slice(0, MAX_ROW_CHARS)) : PLAIN;
+  /** Aligned rows are often as long as their header, and V8 compares strings of one length slowly. */
+  private isHeader(text: string): boolean {
+    const header = this.header?.text;
+    return header !== undefined && header.charCodeAt(0) === text.charCodeAt(0) && header === text;
   }
 
   /** Reads each line by itself, because the first has a stray quote that must not swallow the others. */

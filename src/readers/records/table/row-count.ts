@@ -4,6 +4,7 @@ import type { Grid } from './grid.js';
 
 /** What database shells print below a result: `(300 rows)`, `300 rows in set (0.01 sec)`. */
 const FOOTER = /^\(?\d[\d,]{0,20} rows?\b|^Total [a-z ]{1,40}: {1,8}\d{1,20}$/;
+const LOWER_A = 'a'.charCodeAt(0);
 /** If a larger share of the lines do not align with the line above, a row may span several lines, as in `readelf -S`. */
 const MAX_MISALIGNED_SHARE = 1 / 3;
 
@@ -14,8 +15,9 @@ const MAX_MISALIGNED_SHARE = 1 / 3;
 export class RowCount {
   private isUncertain = false;
   private rows = 0;
-  /** Where the last row's first word starts and ends, and how many rows did not line up with the one above. */
-  private firstWord = { start: 0, end: 0 };
+  /** The last row, where its first word starts, and how many rows did not line up with the one above. */
+  private lastText = '';
+  private lastStart = 0;
   private misaligned = 0;
   /** Set by a line that may follow a table, but cannot occur between its rows. */
   private hasEnded = false;
@@ -57,12 +59,11 @@ export class RowCount {
   }
 
   private noteIndent(text: string): void {
-    const { firstWord } = this;
+    const { lastText, lastStart } = this;
     const start = startOfWord(text, 0);
-    const end = endOfWord(text, start);
-    if (start !== firstWord.start && end !== firstWord.end) this.misaligned++;
-    firstWord.start = start;
-    firstWord.end = end;
+    if (start !== lastStart && endOfWord(text, start) !== endOfWord(lastText, lastStart)) this.misaligned++;
+    this.lastText = text;
+    this.lastStart = start;
   }
 
   private isWholeRow(cells: Cells): boolean {
@@ -81,4 +82,5 @@ export class RowCount {
   }
 }
 
-export const isFooter = (text: string): boolean => FOOTER.test(text);
+/** This runs for every row, and no footer starts with a small letter. */
+export const isFooter = (text: string): boolean => text.charCodeAt(0) < LOWER_A && FOOTER.test(text);

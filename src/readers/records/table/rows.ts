@@ -40,6 +40,13 @@ interface TrackedColumn {
   lowest: Reservoir<TableRow>;
 }
 
+function offerExtreme({ highest, lowest }: TrackedColumn, row: TableRow, number: number): void {
+  if (!highest.admits(number) && !lowest.admits(-number)) return;
+  row[0]!.keep(MAX_ROW_CHARS);
+  highest.offer(row, number);
+  lowest.offer(row, -number);
+}
+
 function parentOf([line]: TableRow, above: TableRow | undefined): TableRow | undefined {
   while (above && indentOf(above[0]!.text) >= indentOf(line!.text)) above = above.parent;
   return above;
@@ -54,7 +61,7 @@ export class TableRows {
   private readonly first: TableRow[] = [];
   private firstChars = 0;
   private readonly pool: Pool<TableRow>;
-  private last: TableRow | undefined;
+  private last: TableRow | undefined = undefined;
 
   constructor(
     private readonly hints: Hints,
@@ -74,14 +81,11 @@ export class TableRows {
     const { text, starts, ends } = cells;
     let anomaly = 0;
     for (let at = 0; at < this.columns.length; at++) {
-      const { stats, highest, lowest } = this.columns[at]!;
+      const column = this.columns[at]!;
+      const { stats } = column;
       anomaly = Math.max(anomaly, at < cells.length ? stats.add(text, starts[at]!, ends[at]!) : stats.add(text, 0, 0));
       if (severity === PLAIN && stats.lastSeverity !== PLAIN && stats.isCategory) severity = stats.lastSeverity;
-      if (Number.isNaN(stats.lastNumber) || !(highest.admits(stats.lastNumber) || lowest.admits(-stats.lastNumber)))
-        continue;
-      row[0]!.keep(MAX_ROW_CHARS);
-      highest.offer(row, stats.lastNumber);
-      lowest.offer(row, -stats.lastNumber);
+      if (!Number.isNaN(stats.lastNumber)) offerExtreme(column, row, stats.lastNumber);
     }
     this.count++;
     if (this.grid.isNested) row.parent = parentOf(row, this.last);

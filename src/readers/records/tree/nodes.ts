@@ -15,10 +15,10 @@ const SECTION_INDENT = -1;
 /** A line of a tree. It refers to its parent and not to its children, so that keeping one node retains few others. */
 export class TreeNode {
   /** The lines that name this record, and its first line with a value, which is the fallback. */
-  names: TreeNode[] | undefined;
-  firstValue: TreeNode | undefined;
+  names: TreeNode[] | undefined = undefined;
+  firstValue: TreeNode | undefined = undefined;
   hasChildren = false;
-  keyStats: KeyStats | undefined;
+  keyStats: KeyStats | undefined = undefined;
   /** Whether this is the first line with its key at its depth. */
   isNew = false;
   /** How many more of its children are kept because this line is unusual. */
@@ -100,7 +100,7 @@ export class TreeBuilder {
     if (!node.keyStats?.isNaming) return;
     const isUnderMetadata = parent.keyStats?.key === 'metadata';
     const record = node.isRecord ? node : !isUnderMetadata ? parent : parent.isRecord ? parent : parent.parent!;
-    const names = (record.names ??= []);
-    if (names.length < MAX_NAMES && names[0]?.key !== node.key) names.push(node);
+    if (!record.names) record.names = [node];
+    else if (record.names.length < MAX_NAMES && record.names[0]!.key !== node.key) record.names.push(node);
   }
 }
