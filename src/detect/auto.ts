@@ -47,6 +47,11 @@ export class AutoReader implements Reader {
     return this.currentChoice().detection;
   }
 
+  /** The reader, once no later input can change the choice. */
+  get finalReader(): Reader | undefined {
+    return this.start ? undefined : this.choice!.reader;
+  }
+
   get lines(): number {
     return this.currentChoice().reader.lines;
   }

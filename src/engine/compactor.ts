@@ -1,5 +1,5 @@
-// The library's `createCompactor`: a writable stream for a running process. Every chunk goes both to an Engine, for
-// snapshots and the final digest, and to Updates, for what is new.
+// The library's `createCompactor`: a writable stream for a running process. An Engine gives snapshots and the final
+// digest, and Updates gives what is new. Both read the start of the input. If it is a log, they share the rest.
 import { addAbortSignal, Writable } from 'node:stream';
 import { type Digest, toDigest } from '../digest/digest.js';
 import { clip } from '../digest/markers.js';
@@ -94,6 +94,7 @@ export class Compactor extends Writable {
     this.engine = new Engine(options);
     this.updates = new Updates(options, this.engine.hints, true);
     this.engine.onBytes = (bytes, stderr) => this.updates.write(bytes, stderr);
+    this.engine.takeOverLog = (log) => this.updates.takeOver(log);
     this.updates.live.onFailure = (failure) => this.failures.push(failure);
     this.digest = new Promise((resolve, reject) => Object.assign(this, { resolve, reject }));
     // An error is reported through both `digest` and the error event. Leaving either unhandled must not crash.

@@ -12,7 +12,9 @@ import { AutoReader } from '../detect/auto.js';
 import { isFullOfNul } from '../readers/binary.js';
 import { sizeOf, lengthOf } from '../digest/measure.js';
 import type { DigestBody } from '../digest/digest.js';
-import type { Hints, RenderRequest } from '../readers/reader.js';
+import { LineFeeder } from '../readers/line-feeder.js';
+import { LogReader } from '../readers/log/reader.js';
+import { type Detection, type Hints, type Reader, renderInSteps, type RenderRequest } from '../readers/reader.js';
 import { atOnce, oneStep, type Steps } from '../readers/steps.js';
 
 /** What may differ from one report to the next. */
@@ -79,10 +81,15 @@ export class Engine {
   inputChars = 0;
   /** Also receives every chunk of the input, as UTF-8. */
   onBytes: ((bytes: Buffer, stderr: boolean) => void) | undefined;
+  /**
+   * For a caller that reads `onBytes` as a log itself. Once the input is known to be one log, this is given the engine's
+   * reader, and returns what replaces it. The input is then read only once.
+   */
+  takeOverLog: ((log: LogReader) => Reader) | undefined;
   private writes = 0;
   private readonly lineEnds = new LineEnds((bytes) => this.passToReader(bytes, false));
   private readonly shortText: ShortText;
-  private readonly reader: AutoReader;
+  private reader: AutoReader | (Reader & { detection: Detection });
   private readonly stdout: ChunkEncoder;
   private readonly stderr: ChunkEncoder;
 
@@ -141,7 +148,7 @@ export class Engine {
     const renderDefault = (request: RenderRequest): DigestBody => this.reader.render(request);
     const { render: customRender } = changes;
     const render = (request: RenderRequest): Steps<DigestBody> =>
-      customRender ? oneStep(() => customRender(request, renderDefault)) : this.reader.renderInSteps(request);
+      customRender ? oneStep(() => customRender(request, renderDefault)) : renderInSteps(this.reader, request);
     const { text, failures, shown } = yield* composeInSteps(render, facts, { budget, measure });
     const reason = this.inputChars > budget ? `over the budget of ${withCommas(budget)}` : 'cannot be shown as it is';
     return { ...common, text, mode: 'compacted', reason, outputChars: text.length, failures, shown };
@@ -161,7 +168,12 @@ export class Engine {
   }
 
   private passToReader(bytes: Buffer, stderr: boolean): void {
-    this.reader.write(bytes, stderr);
+    const { reader, takeOverLog } = this;
+    reader.write(bytes, stderr);
     this.onBytes?.(bytes, stderr);
+    if (!takeOverLog || !(reader instanceof AutoReader)) return;
+    const { finalReader: feeder, detection } = reader;
+    if (feeder instanceof LineFeeder && feeder.reader instanceof LogReader)
+      this.reader = Object.assign(takeOverLog(feeder.reader), { detection });
   }
 }

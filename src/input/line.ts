@@ -78,6 +78,12 @@ export class Line {
     return (this.cuts ?? []).reduce((sum, { chars }) => sum + chars, length);
   }
 
+  /** For a second reader, since a reader may cut or erase the lines that it is given. */
+  copy(): Line {
+    const { number, content, needsCleaning, stderr, fingerprintLow: low, fingerprintHigh: high } = this;
+    return Object.assign(new Line(number, content, needsCleaning, stderr, low, high, this.namesHash), this);
+  }
+
   /** Prepares the line for long-term storage: at most `width` characters, sharing no memory with the input. */
   keep(width: number, wanted?: RegExp): this {
     if (this.content.length > width && this.text.length > width) this.cutTo(shorten(this, width, wanted));

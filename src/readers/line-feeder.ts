@@ -32,7 +32,7 @@ export class LineFeeder implements Reader {
   private readonly stderr: LineSplitter;
 
   constructor(
-    private readonly reader: LineReader,
+    readonly reader: LineReader,
     hints: Hints,
   ) {
     this.counter = { lines: hints.linesBefore ?? 0 };

@@ -34,6 +34,18 @@ class LineBuffer {
   }
 }
 
+class LiveLog extends LogReader {
+  /** Gives another reader this one's stored lines, so that it knows their templates. */
+  teach(other: LogReader): void {
+    for (const { line } of this.contents([]).entries) other.push(line.copy());
+    other.skip({ number: this.lastLine });
+  }
+}
+
+function readBatch(log: LogReader, batch: ScannedLines): void {
+  if (!log.takeBlock(batch)) for (let index = 0; index < batch.length; index++) log.push(batch.line(index));
+}
+
 /** Reads live output as a log. It stores what is new since the last update, without cycles that were superseded. */
 export class LiveReader implements LineReader {
   cycles: Cycles;
@@ -45,7 +57,12 @@ export class LiveReader implements LineReader {
   onLine: ((line: Line) => void) | undefined;
   onFailure: ((failure: DistinctFailure) => void) | undefined;
   private readonly recurring = new RecurringLines();
-  private updateLog: LogReader;
+  private updateLog: LiveLog;
+  /** Reads the whole run, if that was asked for. It is also the update's log, until the first update or new cycle. */
+  private wholeLog: LogReader | undefined;
+  /** The last line that `wholeLog` has read as part of a batch. */
+  private wholeBatchEnd = 0;
+  private isFirstUpdate = true;
   /** Reads the whole latest cycle, once that has superseded others. */
   private cycleLog: LogReader | undefined;
   /** The lines since the last update, until they exceed the budget. */
@@ -71,7 +88,14 @@ export class LiveReader implements LineReader {
     return this.updateLines?.lines;
   }
 
+  /** From now on also reads the whole run, of which `log` has the start. Returns the reader that will have it all. */
+  keepWhole(log: LogReader): LogReader {
+    this.wholeLog = this.isFirstUpdate && this.cycleStart === undefined ? this.updateLog : log;
+    return this.wholeLog;
+  }
+
   push(line: Line): void {
+    if (this.wholeLog !== this.updateLog && line.number > this.wholeBatchEnd) this.wholeLog?.push(line.copy());
     this.updateLines?.push(line);
     if (this.updateLines?.isOverfull) this.updateLines = undefined;
     this.recurring.push(line);
@@ -83,6 +107,10 @@ export class LiveReader implements LineReader {
   }
 
   takeBlock(batch: ScannedLines): boolean {
+    if (this.wholeLog && this.wholeLog !== this.updateLog) {
+      readBatch(this.wholeLog, batch);
+      this.wholeBatchEnd = batch.firstNumber + batch.length - 1;
+    }
     if (
       this.updateLines ||
       this.pendingCycleLines ||
@@ -93,8 +121,7 @@ export class LiveReader implements LineReader {
       return false;
     if (!this.updateLog.takeBlock(batch)) return false;
     this.recurring.takeBlock(batch);
-    if (this.cycleLog?.takeBlock(batch) === false)
-      for (let at = 0; at < batch.length; at++) this.cycleLog.push(batch.line(at));
+    if (this.cycleLog) readBatch(this.cycleLog, batch);
     return true;
   }
 
@@ -120,6 +147,12 @@ export class LiveReader implements LineReader {
     this.readPendingLines();
     this.firstLine = firstLine;
     this.updateLines = new LineBuffer([], this.hints.budget);
+    this.isFirstUpdate = false;
+    const previous = this.updateLog;
+    if (previous === this.wholeLog) {
+      this.updateLog = this.newLog(1, true);
+      this.replay(() => previous.teach(this.updateLog));
+    }
     if (shown) this.updateLog.startUpdate(shown);
     else this.updateLog = this.newLog(firstLine, true);
   }
@@ -147,7 +180,8 @@ export class LiveReader implements LineReader {
 
   /** Creates the log readers for a new cycle, and passes them its buffered lines. */
   private readPendingLines(): void {
-    const lines = this.pendingCycleLines?.lines;
+    // The lines are copied, since `wholeLog` may have stored them.
+    const lines = this.pendingCycleLines?.lines.map((line) => line.copy());
     if (!lines) return;
     this.pendingCycleLines = undefined;
     const start = lines[0]!.number;
@@ -155,9 +189,16 @@ export class LiveReader implements LineReader {
     this.updateLines = new LineBuffer(fresh, this.hints.budget);
     this.updateLog = this.newLog(Math.max(start, this.firstLine), true);
     this.cycleLog = this.keepsCycle ? this.newLog(start, false) : undefined;
+    this.replay(() => {
+      for (const line of fresh) this.updateLog.push(line);
+      for (const line of lines) this.cycleLog?.push(line);
+    });
+  }
+
+  /** Pushes lines that `cycles` has seen already. */
+  private replay(pushLines: () => void): void {
     this.isReplaying = true;
-    for (const line of fresh) this.updateLog.push(line);
-    for (const line of lines) this.cycleLog?.push(line);
+    pushLines();
     this.isReplaying = false;
   }
 
@@ -168,15 +209,17 @@ export class LiveReader implements LineReader {
     });
   }
 
-  /** Only a reader that `isWatched` passes its lines on to `cycles`. */
-  private newLog(firstLine: number, isWatched: boolean): LogReader {
+  /** A reader that `isWatched` passes its lines on to `cycles`, for as long as it is the update's log. */
+  private newLog(firstLine: number, isWatched: boolean): LiveLog {
     const hints: Hints = { ...this.hints, terms: this.hints.terms?.fresh(), linesBefore: firstLine - 1 };
     const watch: Hints['watch'] = (line, severity, heading) => {
+      if (log !== this.updateLog) return void Object.assign(hints, { watch: undefined, watchesAll: false });
       if (this.isReplaying) return;
       const failure = this.cycles.addLine(line, severity, heading);
       if (failure) this.onFailure?.(failure);
       hints.watchesAll = this.cycles.record.needsLine(line.number + 1);
     };
-    return new LogReader(Object.assign(hints, { watch: isWatched ? watch : undefined }));
+    const log = new LiveLog(Object.assign(hints, { watch: isWatched ? watch : undefined }));
+    return log;
   }
 }

@@ -8,7 +8,8 @@ import type { Line } from '../../input/line.js';
 import { countChars } from '../../input/scan.js';
 import { type Draft, quoteLine } from '../../readers/draft.js';
 import { LineFeeder } from '../../readers/line-feeder.js';
-import type { Hints, RenderRequest } from '../../readers/reader.js';
+import type { LogReader } from '../../readers/log/reader.js';
+import type { Hints, Reader, RenderRequest } from '../../readers/reader.js';
 import type { KeptLine } from '../../signals/findings.js';
 import { joinOwnLines, renderBelow, withNewFailuresFirst } from '../comparison/render.js';
 import { distinctFailures } from '../comparison/compare.js';
@@ -80,7 +81,8 @@ export class Updates {
   readonly live: LiveReader;
   private readonly feeder: LineFeeder;
   private newChars = 0;
-  private isAtStart = true;
+  /** How many bytes of a byte order mark have been dropped, while stdout has had nothing else. */
+  private markBytes: number | undefined = 0;
   /** How many of the lines counted so far belong to a file that has since been replaced. */
   private oldFileLines = 0;
   /** The cycle that the previous update reported, and the last line with any words that an update showed. */
@@ -99,10 +101,23 @@ export class Updates {
 
   write(bytes: Buffer, stderr: boolean): void {
     this.newChars += countChars(bytes);
-    const hasMark = this.isAtStart && !stderr && bytes.subarray(0, BYTE_ORDER_MARK.length).equals(BYTE_ORDER_MARK);
-    this.isAtStart &&= stderr;
-    this.feeder.write(hasMark ? bytes.subarray(BYTE_ORDER_MARK.length) : bytes, stderr);
+    this.feeder.write(stderr ? bytes : this.withoutMark(bytes), stderr);
     this.listen(this.live.onLine);
+  }
+
+  /** Feeds `log`, which has read all the output so far, from now on. Returns a view of it that needs no writes. */
+  takeOver(log: LogReader): Reader {
+    const { feeder } = this;
+    const whole = this.live.keepWhole(log);
+    return {
+      get lines() {
+        return feeder.lines;
+      },
+      write: () => {},
+      end: () => this.end(),
+      render: (request) => whole.render({ ...request, unfinished: feeder.unfinished() }),
+      renderInSteps: (request) => whole.renderInSteps({ ...request, unfinished: feeder.unfinished() }),
+    };
   }
 
   /** Calls `onLine` with every line from now on, and with an unfinished line each time that it grows. */
@@ -128,7 +143,7 @@ export class Updates {
    */
   startFile(): number | undefined {
     this.feeder.end();
-    this.isAtStart = true;
+    this.markBytes = 0;
     this.oldFileLines = this.feeder.lines;
     if (this.newChars > 0) return this.oldFileLines;
     this.markReported([]);
@@ -178,6 +193,16 @@ export class Updates {
     const command = this.options.label ?? this.options.command;
     const facts = { ...this.withCycleNote(request, 1), command, inputChars, inputLines: feeder.lines };
     return compose(render, facts, request).text;
+  }
+
+  /** Drops a byte order mark, which may come in parts. */
+  private withoutMark(bytes: Buffer): Buffer {
+    if (this.markBytes === undefined) return bytes;
+    const start = Buffer.concat([BYTE_ORDER_MARK.subarray(0, this.markBytes), bytes]);
+    const length = Math.min(start.length, BYTE_ORDER_MARK.length);
+    const isMark = start.compare(BYTE_ORDER_MARK, 0, length, 0, length) === 0;
+    this.markBytes = isMark && length < BYTE_ORDER_MARK.length ? length : undefined;
+    return isMark ? start.subarray(length) : start;
   }
 
   /** The new lines verbatim if they are few, and otherwise a digest of them. */
