@@ -30,8 +30,8 @@ export interface Tool {
   after?: RegExp;
   /** How a read numbers its lines, if not as `cat -n` or with a bar. The first group is the number. */
   gutter?: RegExp;
-  /** Matches a last row of a read's payload that is no line of the file. */
-  extraLastRow?: RegExp;
+  /** Removes rows that are no lines of the file from a read's payload. */
+  trimPayload?(text: string, fields: JsonObject): string;
   /**
    * Match notices that name a saved file, in the group `path`. A digest always names that file. A notice at the very
    * end is about the text's own full copy. Weir replaces it, since its line numbers do not fit a digest.

@@ -15,7 +15,7 @@ t.test('a large file is an outline, which says what it lacks', async (t) => {
     const { text, omitted } = await createSession().compact(readFile('shop/prices.py', FILE, range));
     const { content, truncated, total_lines } = JSON.parse(text);
     t.ok(text.length <= 6000);
-    t.same([truncated, total_lines], [true, 1201]);
+    t.same([truncated, total_lines], [true, 1200]);
     t.match(content, ' price_50 601-611,');
     t.same(omitted, { path: 'shop/prices.py', ranges: gapsIn(content) });
   }
@@ -145,7 +145,8 @@ t.test("the empty row that Hermes numbers after a page's last line is no line", 
   ]) {
     const call = readFile(path, text, { limit: 500 }, { args: { path } });
     const fields = JSON.parse(call.result);
-    call.result = JSON.stringify({ ...fields, content: `${fields.content}\n501|` });
+    const place = path === 'shop.py' ? { hint: 'Use offset=501 (showing 1-500 of 1200 lines)' } : { total_lines: 500 };
+    call.result = JSON.stringify({ ...fields, ...place, content: `${fields.content}\n501|` });
     const session = createSession({ budget: 2000 });
     const contents = [];
     for (const id of ['digest', 'stub', 'page']) contents.push((await session.compact({ ...call, id })).text);

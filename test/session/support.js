@@ -19,7 +19,8 @@ export function readFile(path, text, range = {}, more = {}) {
   const all = text.split('\n');
   const { offset = 1, limit = 2000 } = range;
   const numbered = all.slice(offset - 1, offset - 1 + limit).map((line, index) => `${offset + index}|${line}`);
-  const facts = { total_lines: all.length, file_size: text.length, truncated: offset - 1 + limit < all.length };
+  // Hermes counts line feeds, as `wc -l` does.
+  const facts = { total_lines: all.length - 1, file_size: text.length, truncated: offset - 1 + limit < all.length };
   const result = JSON.stringify({ content: numbered.join('\n'), ...facts, is_binary: false, is_image: false });
   return { tool: 'read_file', args: { path, ...range }, result, ...more };
 }

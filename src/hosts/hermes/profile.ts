@@ -1,5 +1,5 @@
 // The profile of Hermes Agent: its tools, the shapes of their results, and its notices.
-import { isObject, tryParseJson, scalarText } from '../../session/json.js';
+import { isObject, type JsonObject, tryParseJson, scalarText } from '../../session/json.js';
 import type { JsonCall, Processes, Profile, Tool } from '../../session/profile.js';
 import { guessTool } from '../common/unguarded.js';
 
@@ -11,6 +11,15 @@ const SNAPSHOT_POINTERS = [
   /\n{1,2}\[Summarized from a .{1,60} Full snapshot saved to: (?<path>.{1,1000}) — read it .{1,80}\]\s*$/,
 ];
 const RESOURCE_POINTER = /\[MCP resource saved to (?<path>.{1,1000}?) \(/;
+
+const EMPTY_LAST_ROW = /\n {0,8}(\d{1,9})\|$/;
+const PAGE_HINT = /\(showing \d{1,9}-(\d{1,9}) of /;
+
+/** Hermes also numbers the empty text after a page's last line feed, which is no line of the page. */
+function withoutExtraRow(text: string, fields: JsonObject): string {
+  const lastLine = PAGE_HINT.exec(scalarText(fields.get('hint')) ?? '')?.[1] ?? scalarText(fields.get('total_lines'));
+  return text.replace(EMPTY_LAST_ROW, (row, number) => (Number(number) > Number(lastLine) ? '' : row));
+}
 
 const PLAIN: Tool = {};
 const PROCESS: Tool = { role: 'process', payload: { output: 'log', output_preview: 'log' } };
@@ -29,8 +38,7 @@ const TOOLS: Record<string, Tool> = {
     role: 'read',
     payload: { content: undefined },
     fileArguments: { path: 'path' },
-    // Hermes also numbers the empty text after a page's last line feed.
-    extraLastRow: /\n {0,8}\d{1,9}\|$/,
+    trimPayload: withoutExtraRow,
     withheldNotice:
       /^\{"status": ?"unchanged"|^\{"error": ?"BLOCKED: You have (?:called read_file on|read) this exact /,
   },

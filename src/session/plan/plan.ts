@@ -52,7 +52,7 @@ function splitLayers(result: string, tool: ToolPolicy, profile: Profile): Result
   const envelope = parseEnvelope(result, profile);
   const { fields = new Map() } = envelope ?? {};
   const key = Object.keys(tool.payload ?? {}).find((name) => typeof fields.get(name) === 'string');
-  if (key && tool.extraLastRow) fields.set(key, fields.get(key).replace(tool.extraLastRow, ''));
+  if (key && tool.trimPayload) fields.set(key, tool.trimPayload(fields.get(key), fields));
   const payload: string | undefined = key && fields.get(key);
   // A tool that reads or runs may return the plain text of a JSON file, which is no envelope.
   const hasStatus = fields.has('error') || fields.has('stdout') || exitCodeOf(fields) !== undefined;
