@@ -16,6 +16,7 @@ export const enum Char {
   OpenBracket = 91,
   CloseBracket = 93,
   Bar = 124,
+  OpenBrace = 123,
   CloseBrace = 125,
 }
 

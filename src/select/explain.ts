@@ -35,6 +35,8 @@ const PHRASES: { [Name in Feature]?: string } = {
   faultyCode: 'faulty code for @',
   quotedCode: 'quoted code for @',
   context: 'context for @',
+  usualRecord: 'example of many similar records',
+  wholeRecord: 'the record around @',
   childLine: 'nested under @',
   partOfWhole: 'goes with @',
 };

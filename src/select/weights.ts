@@ -253,6 +253,10 @@ export const WEIGHTS = {
   newKey: bonus('rest', LOW),
   /** A comment, an option that is not set, or an element of a page without text. */
   lowInformation: penalty(STRONG),
+  /** The first of many records with the same keys, whole. */
+  usualRecord: bonus('rest', MODEST),
+  /** The whole of a small record, one of whose lines was chosen. */
+  wholeRecord: share(LITTLE),
   /** A line under one that was chosen. */
   childLine: share(OVER_HALF),
 

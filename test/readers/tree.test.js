@@ -48,6 +48,48 @@ for (const [how, write] of Object.entries(WRITTEN)) {
   });
 }
 
+t.test('records fold by their keys, and one that lacks a key is shown whole', async (t) => {
+  const service = (index) =>
+    `${word(index)}:\n  image: app:${index}\n  ports:\n    - ${8000 + index}:80\n  restart: always\n  user: svc`;
+  const input = lines(120, service);
+  const { text } = await compact(input);
+  t.match(text, ' · 120 records with the same keys]');
+  t.match(text, /also defined \(name and line\): (?!.*ports)/);
+
+  const lacking = service(77).replace('  restart: always\n', '');
+  const odd = await compact(input.replace(service(77), lacking));
+  t.match(odd.text, lacking);
+  t.notMatch(odd.text, 'the same keys');
+  for (const doubtful of [`${input}empty: {}\n`, lines(700, service)])
+    t.notMatch((await compact(doubtful)).text, 'the same keys');
+
+  const asked = await compact(input, { intent: 'Which service has port 8101?' });
+  t.match(asked.text, service(101), 'a match comes with the whole of its record');
+});
+
+t.test('records that open with a bare brace are named by their ids', async (t) => {
+  const order = (index) => `  {\n    id: 'ord_${word(index)}',\n    total: ${index},\n    paid: true\n  },`;
+  const { text } = await compact(`[\n${lines(150, order)}]\n`);
+  t.match(text, new RegExp(`also defined.* ord_${word(100)} 503`));
+  t.notMatch(text, /\{\n\[…/);
+});
+
+t.test("a property list's value is compared, and shown, with the key on the line before it", async (t) => {
+  const pair = (key, value) => `\t\t<key>${key}</key>\n\t\t${value}\n`;
+  const job = (index, odd) =>
+    `\t<dict>\n${pair('Label', `<string>org.${word(index)}</string>`)}` +
+    `${pair('KeepAlive', index === odd + 9 ? '<false/>' : '<true/>')}${pair('Hidden', '<false/>')}` +
+    `${pair('UserName', `<string>${index === odd ? 'root' : 'svc'}</string>`)}\t</dict>`;
+  for (const odd of [60, 2000]) {
+    const input = `<?xml version="1.0"?>\n<array>\n${lines(odd + 40, (index) => job(index, odd))}</array>\n`;
+    const { text } = await compact(input);
+    accountsFor(t, text, input);
+    t.match(text, new RegExp(`org.${word(odd)}<(?:.*\\n){1,5}${pair('UserName', '<string>root</string>')}`));
+    t.match(text, new RegExp(`org.${word(odd + 9)}<.*\\n${pair('KeepAlive', '<false/>')}`));
+    t.notMatch(text, /\]\n\t\t<(?!key)/, 'no value follows a gap');
+  }
+});
+
 t.test('an odd record is found however late it comes', async (t) => {
   const record = (index) => `- name: job-${index}\n  spec:\n    tries: ${index === 9000 ? 500 : index % 4}`;
   const { text } = await compact(`jobs:\n${lines(12_000, record)}`);

@@ -26,7 +26,7 @@ const document = (part, options = {}) =>
     const defined = new Map(parts.flatMap((line, at) => (Array.isArray(line) ? [[at + 1, line[1]]] : [])));
     const check = ({ remarks, body }) => {
       const isList = (row) => row.startsWith('[… also ');
-      assert.equal(remarks, '');
+      assert.ok(['', `${defined.size} records with the same keys`].includes(remarks), remarks);
       const quoted = checkQuotes(
         // What is alike in a log has a property of its own.
         body.filter((row) => !isList(row)).map((row) => (options.kind === 'log' ? row.split('  [×')[0] : row)),

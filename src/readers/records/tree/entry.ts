@@ -21,6 +21,8 @@ export const enum EntryType {
   Comment,
   /** A closing bracket or tag. */
   Closer,
+  /** A key whose value is the next line, as in a property list. */
+  Label,
 }
 
 /**
@@ -38,9 +40,17 @@ export class TreeEntry {
   /** Four offsets for each value: the start and end of its name, if it has one, and the start and end of the value. */
   readonly fields = new Int32Array(4 * MAX_FIELDS);
   fieldCount = 0;
+  /** The key, if the line before gave it. */
+  label: string | undefined = undefined;
 
   get key(): string {
-    return this.text.slice(this.keyStart, this.keyEnd);
+    return this.label ?? this.text.slice(this.keyStart, this.keyEnd);
+  }
+
+  /** What looked like the key is then only the value's type, or the value itself, as in `<true/>`. */
+  setLabel(label: string): void {
+    if (this.fieldCount === 0 && this.type === EntryType.Member) this.addField(this.keyStart, this.keyEnd);
+    this.label = label;
   }
 
   /** Clears the entry for a new line, and returns the offset after the indent. */
@@ -52,6 +62,7 @@ export class TreeEntry {
     this.indent = this.keyStart = this.keyEnd = at;
     this.isKeyed = false;
     this.fieldCount = 0;
+    this.label = undefined;
     return at;
   }
 

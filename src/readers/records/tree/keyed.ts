@@ -45,6 +45,7 @@ export const readKeyed: Syntax = (entry, text) => {
   if (first === Char.Hash || first === Char.Semicolon || (first === Char.Slash && codeAt(text, at + 1) === Char.Slash))
     entry.type = EntryType.Comment;
   else if (isCloser && text.length <= at + 2) entry.type = EntryType.Closer;
+  else if (first === Char.OpenBrace && text.length === at + 1) entry.type = EntryType.Item;
   else if (mayDivide && DIVIDER.test(text)) entry.type = EntryType.Divider;
   else if (first === Char.OpenBracket && SECTION.test(text.slice(at))) {
     entry.type = EntryType.Section;

@@ -1,18 +1,20 @@
+import type { Quote } from '../../../digest/lines.js';
 import type { Features } from '../../../select/weights.js';
 import { requestedFeatures } from '../../requested.js';
 import { FeatureSet } from '../feature-set.js';
-import { type LinePiece, linePiece } from '../../draft.js';
+import { type LinePiece, linePiece, quoteLine } from '../../draft.js';
 import type { Hints } from '../../reader.js';
 import { TreeEntry, EntryType, type Syntax } from './entry.js';
 import { addNotableFeatures, plainFeatures } from './features.js';
-import type { TreeBuilder, TreeNode } from './nodes.js';
+import { isRoutineKey, type TreeBuilder, type TreeNode } from './nodes.js';
 import { featureOfRole, readSnapshot, REF } from './snapshot.js';
 
-/** A key that occurs this often is in every record, so it is not shown merely as the owner of a deeper line. */
-const MIN_ROUTINE_KEY_COUNT = 4;
 /** A record without a key such as `name` is named by one of this many first lines. */
 const NAME_SEARCH_LINES = 8;
 const MAX_NAME_DEPTH = 5;
+/** The largest shares of the budget for a record that is one piece, and for the record around a notable line. */
+const MAX_BLOCK_SHARE = 0.3;
+const MAX_CONTEXT_SHARE = 0.12;
 
 interface TreeContext {
   hints: Hints;
@@ -21,12 +23,14 @@ interface TreeContext {
   /** A line's text without its line number. */
   textOf: (node: TreeNode) => string;
   width: number;
+  budget: number;
 }
 
 /** Makes pieces of the kept lines of a tree, once all statistics are known. */
 export class TreePieces {
   private readonly entry = new TreeEntry();
   private readonly children = new Map<TreeNode, TreeNode[]>();
+  private readonly sizes = new Map<TreeNode, number>();
   private readonly owners = new Map<TreeNode, LinePiece | undefined>();
 
   constructor(
@@ -44,7 +48,9 @@ export class TreePieces {
   linePieces(): LinePiece[] {
     return this.kept.flatMap((node) => {
       const entry = this.parse(node);
-      const featureSet = new FeatureSet(requestedFeatures(this.context.hints, entry.text));
+      const featureSet = new FeatureSet(
+        requestedFeatures(this.context.hints, (node.label?.line.text ?? '') + entry.text),
+      );
       addNotableFeatures(featureSet, node, entry, this.context);
       const plain = this.piece(node, plainFeatures(node, entry, this.context.syntax));
       if (featureSet.isEmpty) return [plain];
@@ -53,8 +59,25 @@ export class TreePieces {
         featureSet.features,
         node.parent!.names?.includes(node) ? node.parent! : node,
       );
+      const members = piece.parts!;
+      piece.parts = () => [...members(), ...this.contextOf(node)];
       return [plain, Object.assign(piece, { family: featureSet.family })];
     });
+  }
+
+  childrenOf(node: TreeNode): TreeNode[] {
+    return this.children.get(node) ?? [];
+  }
+
+  descendantsOf(node: TreeNode): TreeNode[] {
+    return this.childrenOf(node).flatMap((child) => [child, ...this.descendantsOf(child)]);
+  }
+
+  /** A node and all under it as one piece, unless that is too large. */
+  blockPiece(node: TreeNode, features: Features): LinePiece | undefined {
+    const nodes = this.sizeOf(node) > MAX_BLOCK_SHARE * this.context.budget ? [] : [node, ...this.descendantsOf(node)];
+    const quotes = nodes.flatMap((one) => this.quotesOf(one));
+    return quotes[0] && { place: quotes[0].line, features, quotes, owner: node.parent && this.ownerOf(node.parent) };
   }
 
   /** Whether a node is one of several records that start with the same key. */
@@ -78,8 +101,7 @@ export class TreePieces {
 
   /** The piece that shows which record or key a line is under. Intermediate keys that every record has are skipped. */
   ownerOf(node: TreeNode, isParent = true): LinePiece | undefined {
-    const isRoutine =
-      !node.isRecord && (node.keyStats?.count ?? 0) >= MIN_ROUTINE_KEY_COUNT && this.parse(node).fieldCount === 0;
+    const isRoutine = isRoutineKey(node) && this.parse(node).fieldCount === 0;
     const isSkipped =
       this.context.syntax === readSnapshot
         ? !featureOfRole(node.keyStats?.key ?? '') && this.parse(node).fieldCount === 0
@@ -87,7 +109,7 @@ export class TreePieces {
     if (isSkipped) return node.parent && this.ownerOf(node.parent, false);
     if (!this.owners.has(node)) {
       const owner = node.parent && this.ownerOf(node.parent, false);
-      const quotes = this.namesOf(node).flatMap((name) => linePiece(name.line!, {}, this.context.width).quotes);
+      const quotes = this.namesOf(node).flatMap((name) => this.quotesOf(name));
       this.owners.set(node, quotes.length > 0 ? { place: quotes[0]!.line, features: {}, quotes, owner } : owner);
     }
     return this.owners.get(node);
@@ -95,7 +117,7 @@ export class TreePieces {
 
   /** The first line of a record with a word that differs from record to record. */
   private findDistinctLine(record: TreeNode): TreeNode | undefined {
-    for (const node of this.children.get(record)?.slice(0, NAME_SEARCH_LINES) ?? []) {
+    for (const node of this.childrenOf(record).slice(0, NAME_SEARCH_LINES)) {
       const entry = this.parse(node);
       const isName =
         entry.isKeyed && node.keyStats?.columnOf(entry, 0)?.isDistinct && /(?![a-fx])\p{L}/iu.test(entry.valueOf(0));
@@ -106,8 +128,31 @@ export class TreePieces {
     return undefined;
   }
 
+  /** The largest block around a line that is small, so that the line is read in a whole record. */
+  private contextOf(node: TreeNode): LinePiece[] {
+    let block = node;
+    while (block.parent && this.sizeOf(block.parent) <= MAX_CONTEXT_SHARE * this.context.budget) block = block.parent;
+    const piece = block.hasChildren && this.blockPiece(block, { wholeRecord: 1 });
+    return piece ? [piece] : [];
+  }
+
+  /** The characters of a node and of the kept lines under it. */
+  private sizeOf(node: TreeNode): number {
+    let size = this.sizes.get(node);
+    if (size !== undefined) return size;
+    size = node.lines.reduce((sum, { text }) => sum + Math.min(text.length, this.context.width) + 1, 0);
+    for (const child of this.childrenOf(node)) size += this.sizeOf(child);
+    this.sizes.set(node, size);
+    return size;
+  }
+
+  private quotesOf({ lines }: TreeNode): Quote[] {
+    return lines.map((line) => quoteLine(line, this.context.width));
+  }
+
   private parse(node: TreeNode): TreeEntry {
     this.context.syntax(this.entry, this.context.textOf(node));
+    if (node.label) this.entry.setLabel(node.label.key);
     return this.entry;
   }
 
@@ -116,7 +161,10 @@ export class TreePieces {
     const line = node.line!;
     const wanted =
       line.text.length <= width ? undefined : syntax === readSnapshot ? REF : hints.terms?.around(line.text);
-    return Object.assign(linePiece(line, features, width, wanted), { owner: this.ownerOf(node.parent!) });
+    const piece = linePiece(line, features, width, wanted);
+    if (node.label) piece.quotes.unshift(quoteLine(node.label.line, width));
+    piece.owner = this.ownerOf(node.parent!);
+    return piece;
   }
 
   /** A line's piece, with the children of `whole` as its parts. */
@@ -126,7 +174,7 @@ export class TreePieces {
     const member = (child: TreeNode): LinePiece =>
       Object.assign(this.withMembers(child, { childLine: 1 }, child), { family: features.dialog ? undefined : whole });
     const members = (): TreeNode[] =>
-      (this.children.get(whole) ?? []).filter((child) => child !== node && child.type !== EntryType.Closer);
+      this.childrenOf(whole).filter((child) => child !== node && child.type !== EntryType.Closer);
     piece.parts = () => [...(parts?.() ?? []), ...members().map(member)];
     return piece;
   }

@@ -17,6 +17,7 @@ import { GUTTER, FileLineNumbers } from '../../document/numbering.js';
 import { isToolOutput } from '../../document/tool-output.js';
 import { TreeEntry, EntryType, type Syntax } from './entry.js';
 import { severityOfEntry } from './features.js';
+import { FoldedRecords } from './folding.js';
 import { TreeBuilder, type TreeNode } from './nodes.js';
 import { outlineOf } from './outline.js';
 import { TreePieces } from './pieces.js';
@@ -68,6 +69,7 @@ export class TreeReader extends AnswerReader {
   /** The last unindented lines, where a command prints its summary. */
   private readonly lastUnindented = new Ring<Line>(2);
   private outputLines = 0;
+  private hasProgramOutput = false;
 
   constructor(
     hints: Hints,
@@ -100,10 +102,14 @@ export class TreeReader extends AnswerReader {
     const isAlarming = !isOneWord && mayBeFailure(text);
     this.setXmlIndent?.(entry);
     if (this.isProgramOutput(text, isAlarming)) return false;
+    if (entry.type === EntryType.Label && !isDropped(hints, text)) {
+      this.tree.addLabel(line, entry);
+      return true;
+    }
     const node = this.tree.add(line, entry);
     if (isDropped(hints, text)) return true;
     if (entry.indent === 0 && entry.fieldCount > 0 && !this.isFileRead) this.lastUnindented.push(line);
-    const requested = requestedFeatures(hints, text, true);
+    const requested = requestedFeatures(hints, node.label ? node.label.line.text + text : text, true);
     if (this.isPastFirst) {
       if (!this.offer(node, requested, isAlarming)) return true;
     } else {
@@ -113,7 +119,10 @@ export class TreeReader extends AnswerReader {
       this.isPastFirst = isFull && this.firstChars >= hints.budget;
     }
     for (let owner: TreeNode | undefined = node; owner; owner = owner.parent) {
-      for (const kept of [owner, owner.firstValue, ...(owner.names ?? [])]) kept?.line?.keep(MAX_LINE_CHARS);
+      for (const kept of [owner, owner.firstValue, ...(owner.names ?? [])]) {
+        kept?.label?.line.keep(MAX_LINE_CHARS);
+        kept?.line?.keep(MAX_LINE_CHARS);
+      }
     }
     return true;
   }
@@ -124,7 +133,9 @@ export class TreeReader extends AnswerReader {
     const width = lineWidthFor(chars);
     const textOf = ({ line }: TreeNode): string =>
       (numbering.hasGutter ? line?.text.replace(GUTTER, '') : line?.text) ?? '';
-    const pieceMaker = new TreePieces({ hints, tree, syntax, textOf, width }, kept);
+    const pieceMaker = new TreePieces({ hints, tree, syntax, textOf, width, budget: chars }, kept);
+    const folded = new FoldedRecords(syntax === readSnapshot ? [] : this.first, this.isPastFirst, pieceMaker);
+    const hasAllLines = !this.isPastFirst && !hints.drop && !this.hasProgramOutput;
     const { pieces: outline, labels } = outlineOf(syntax === readSnapshot ? [] : kept, pieceMaker, chars);
     if (this.isNumbered)
       for (const [place, label] of labels) labels.set(place, `${label} ${numbering.ownNumber(place) ?? ''}`.trim());
@@ -132,9 +143,12 @@ export class TreeReader extends AnswerReader {
       .toArray()
       .filter(({ text }) => text.split(/ +/, SENTENCE_WORDS).length === SENTENCE_WORDS)
       .map((line) => linePiece(line, { endRow: 1 }, width));
-    const keptLines = new Map([...kept.map(({ line }) => line!), ...this.blanks].map((line) => [line.number, line]));
+    const keptLines = new Map(
+      [...kept.flatMap(({ lines }) => lines), ...this.blanks].map((line) => [line.number, line]),
+    );
     return {
-      pieces: [...pieceMaker.linePieces(), ...outline, ...closing],
+      pieces: [...pieceMaker.linePieces(), ...folded.pieces(), ...outline, ...closing],
+      totals: hasAllLines ? folded.totals() : undefined,
       plan: TREE_PLAN,
       overview: new NamesOverview(labels, { count: labels.size, isPartial: this.isPastFirst }, measure),
       remarks: this.isStartUnknown && !numbering.hasGutter ? ['line numbers count from the start of this output'] : [],
@@ -178,6 +192,7 @@ export class TreeReader extends AnswerReader {
       this.outputLines = 0;
     if (this.outputLines === 0) return false;
     this.outputLines--;
+    this.hasProgramOutput = true;
     return true;
   }
 }

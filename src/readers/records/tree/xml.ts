@@ -5,6 +5,7 @@ import { type TreeEntry, EntryType, type Syntax } from './entry.js';
 const NAME = /<[\w:.-]{1,100}/y;
 const ATTRIBUTE = /\s{0,40}([\w:.-]{1,100})=("[^"]{0,4000}"|'[^']{0,4000}')/y;
 const TAG = /<([\w:.-]{1,100})|<\/([\w:.-]{1,100})|\/>/g;
+const PLIST_KEY = /^\s{0,400}<key>[^<]{1,400}<\/key>\s{0,40}$/;
 /** Elements that are nested deeper than this are treated as siblings of their parents. */
 const MAX_DEPTH = 100;
 
@@ -55,6 +56,7 @@ export function nestingByTags(): (entry: TreeEntry) => void {
     entry.indent = open.length;
     traceback = text.endsWith(':') && TRACEBACK.test(text) ? open.length : undefined;
     if (entry.type === EntryType.Comment) return;
+    if (open.at(-1) === 'dict' && PLIST_KEY.test(text)) entry.type = EntryType.Label;
     TAG.lastIndex = 0;
     for (let tag; (tag = TAG.exec(text));) {
       const { 1: opened, 2: closed } = tag;
