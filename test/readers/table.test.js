@@ -128,6 +128,17 @@ t.test('a wrapped cell stays with its row', async (t) => {
   t.notMatch(text, '[table', 'such a line could also be a row whose first cell is blank');
 });
 
+t.test('a rare value on the second line of a cell brings its row, however late', async (t) => {
+  for (const odd of [150, 1500]) {
+    const grants = (index) =>
+      ` ${`t${index}`.padEnd(6)} | app=rw   +| table\n        | audit=${index === odd ? 'rw' : 'r '}  | `;
+    const { text } = await compact(
+      ` Name   | Grants    | Type\n--------+-----------+------\n${lines(odd + 50, grants)}`,
+    );
+    t.match(text, grants(odd));
+  }
+});
+
 t.test('beside decimal commas, a point sets thousands apart', async (t) => {
   const input = `sku;count;price\n${lines(900, (index) => `K${index};${index === 600 ? '9.000' : 5 + (index % 9)};${index % 60},50`)}`;
   t.match((await compact(input)).text, 'K600;9.000');
@@ -149,6 +160,13 @@ t.test('an odd row is found however late it comes', async (t) => {
   const odd = { 20_000: '41.5s  done', 25_000: ' 12ms  held' };
   const row = (index) => `job-${index}`.padEnd(12) + (odd[index] ?? ` ${10 + ((index * 7) % 80)}ms  done`);
   includesAll(t, (await compact(`JOB          TOOK  STATE\n${lines(30_000, row)}`)).text, ['job-20000', 'job-25000']);
+});
+
+t.test('a message in a cell is found however late it comes', async (t) => {
+  const row = (index) =>
+    `${String(index % 90).padEnd(6)}${(index === 25_000 ? 'segmentation fault' : word(index)).padEnd(24)}up`;
+  const input = `SIZE  NOTE                    STATE\n${lines(26_000, row)}`;
+  t.match((await compact(input, { budget: 1000 })).text, 'segmentation fault');
 });
 
 t.test('the intent and the patterns choose rows', async (t) => {

@@ -4,6 +4,9 @@ import { extractNumber } from '../../../signals/values.js';
 import type { Cells } from './cells.js';
 import type { Grid } from './grid.js';
 
+/** As in "not ok". */
+const MIN_MESSAGE_CHARS = 6;
+
 export function hasNumbers(cells: Cells, { numericColumns }: Grid): boolean {
   const { text, starts, ends } = cells;
   for (let index = 0; index < numericColumns.length; index++) {
@@ -12,6 +15,15 @@ export function hasNumbers(cells: Cells, { numericColumns }: Grid): boolean {
     if (isDigit(text.charCodeAt(starts[at]!)) || !Number.isNaN(extractNumber(text, starts[at], ends[at]))) return true;
   }
   return false;
+}
+
+/** Whether a cell runs into the next, or has several words. */
+export function mayHoldMessage({ text, starts, ends, length, overflows }: Cells): boolean {
+  for (let at = 0; at < length; at++) {
+    const space = ends[at]! - starts[at]! < MIN_MESSAGE_CHARS ? -1 : text.indexOf(' ', starts[at]);
+    if (space >= 0 && space < ends[at]!) return true;
+  }
+  return overflows > 0;
 }
 
 /** Whether the cells fit the grid. After a program has reported a failure, the test is stricter. */

@@ -11,7 +11,7 @@ import type { Hints, RenderRequest } from '../../reader.js';
 import { textOf } from '../../document/passage.js';
 import { isToolOutput } from '../../document/tool-output.js';
 import { Cells, cellsOf } from './cells.js';
-import { fitsGrid, hasNumbers, isSurelyRow, isWrapped } from './fit.js';
+import { fitsGrid, hasNumbers, isSurelyRow, isWrapped, mayHoldMessage } from './fit.js';
 import type { Grid } from './grid.js';
 import { OpenRow } from './open-row.js';
 import { isFooter, RowCount } from './row-count.js';
@@ -20,7 +20,7 @@ import { isRule, isText } from './column-layout.js';
 
 /** A wrapped row may span at most this many lines. */
 const MAX_ROW_LINES = 50;
-/** For speed, after this many rows a row with numbers in the right columns is not searched for error words. */
+/** For speed, after this many rows a row of numbers and single words is not searched for error words. */
 const MAX_CLASSIFIED_ROWS = 20_000;
 const MAX_FRAME_LINES = 200;
 /** The largest shares of the budget for the header and for the facts in the totals line. */
@@ -111,7 +111,7 @@ export class TableReader extends AnswerReader {
     }
     const isNumeric = hasNumbers(cells, grid);
     if (!isNumeric && isRule(text)) return this.takeFrame(line);
-    const isPlain = isNumeric && cells.overflows === 0 && this.rows.count > MAX_CLASSIFIED_ROWS;
+    const isPlain = isNumeric && this.rows.count > MAX_CLASSIFIED_ROWS && !mayHoldMessage(cells);
     const severity = isPlain || !mayBeFailure(text) ? PLAIN : severityOf(text.slice(0, MAX_ROW_CHARS));
     const isRow = fitsGrid(cells, grid, this.hasSeenFailure) && !(grid.style !== 'delimited' && isFooter(text));
     const isMessage = severity.level === 'failure' && !(isRow && isSurelyRow(cells, grid)) && isToolOutput(text);
@@ -125,6 +125,7 @@ export class TableReader extends AnswerReader {
       count.markUncertain();
       this.previousRow = previousRow;
       previousRow.push(line.keep(MAX_ROW_CHARS));
+      this.rows.addWrapped(previousRow, cells);
       return true;
     }
     this.previousRow = row;

@@ -36,6 +36,8 @@ export interface RowCandidate {
 
 interface TrackedColumn {
   stats: ColumnStats;
+  /** The further lines of its wrapped cells, which are compared only with each other. */
+  wrapped?: ColumnStats;
   highest: Reservoir<TableRow>;
   lowest: Reservoir<TableRow>;
 }
@@ -105,6 +107,19 @@ export class TableRows {
     for (const line of row) line.keep(MAX_ROW_CHARS);
   }
 
+  /** Takes the cells of a line that continues the last row. */
+  addWrapped(row: TableRow, cells: Cells): void {
+    let anomaly = 0;
+    for (const [at, column] of this.columns.entries()) {
+      if (!cells.isFilled(at)) continue;
+      column.wrapped ??= new ColumnStats(column.stats.name);
+      anomaly = Math.max(anomaly, column.wrapped.add(cells.text, cells.starts[at]!, cells.ends[at]!));
+    }
+    const requested = requestedFeatures(this.hints, cells.text, true);
+    if ((anomaly > 0 || requested) && this.pool.offer(row, { ...requested, outlier: anomaly }))
+      row[0]!.keep(MAX_ROW_CHARS);
+  }
+
   /** The kept rows with their features. An unusual row is listed twice: as a plain row, and with its anomalies. */
   candidates(): RowCandidate[] {
     const extremes = this.columns.map(({ highest, lowest }) => [...highest.toArray(), ...lowest.toArray()]);
@@ -126,6 +141,12 @@ export class TableRows {
         featureSet.add('newValue', 1);
         featureSet.add('newKeyValue', Number(at === this.grid.keyColumn));
       });
+      for (const line of this.grid.style === 'delimited' ? [] : row.slice(1)) {
+        cellsOf(line.text, this.grid.split)?.forEach((value, at) => {
+          const wrapped = this.columns[at]?.wrapped;
+          if (wrapped && value !== '') featureSet.addValue(wrapped, value, `wrapped ${at}`);
+        });
+      }
       const plain = { row, features: ends.includes(row) ? { endRow: 1 } : { plain: 1 } };
       return featureSet.isEmpty ? [plain] : [plain, { row, features: featureSet.features, family: featureSet.family }];
     });
