@@ -35,6 +35,8 @@ export interface JsonContent {
   string?: { width: number; cut: (width: number) => ClippedString } | undefined;
   /** For a record of a list: the cells of its row, and their names as a JSON array. With `isObject`, the cells are shown under their own keys. */
   row?: { cells: NodePath[]; fields: string; isObject: boolean } | undefined;
+  /** Values inside the node that are shown whole, under their own keys. */
+  values?: NodePath[] | undefined;
   /** Set on a piece that shows nothing itself, and only leads to its parts. */
   isInvisible?: boolean | undefined;
   /** For a list: the JSON of one member of its `counts`. */
@@ -53,6 +55,9 @@ export interface ShownNode {
   rows: number;
   fields: string;
 }
+
+/** Without this, a model may take the rows for the input's own form. */
+export const ROWS_REMARK = 'objects shown as rows';
 
 /** The key for what is omitted from an object or from its counts. */
 export const OMITTED_KEY = '"…"';

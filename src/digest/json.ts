@@ -7,6 +7,7 @@ import {
   type JsonContent,
   type ShownNode,
   type NodePath,
+  ROWS_REMARK,
 } from './json-parts.js';
 import { MARKER_CHARS, type Measure } from './measure.js';
 import type { Writer } from './writer.js';
@@ -33,13 +34,14 @@ export class JsonWriter<P extends JsonContent> implements Writer<P> {
     return [...this.remarkCounts.keys()];
   }
 
-  add({ path, string, row, columnCounts, isInvisible }: P): void {
+  add({ path, string, row, values, columnCounts, isInvisible }: P): void {
     const { node, parent } = path;
     const shown = this.shown.get(node);
     this.history.push({ cost: this.cost, undoSteps: [] });
     if (isInvisible) return;
     if (row && !shown && !row.isObject) {
-      this.register(path, { text: `[${row.cells.map((cell) => cell.node.json).join(',')}]`, row });
+      const text = `[${row.cells.map((cell) => cell.node.json).join(',')}]`;
+      this.register(path, { text, row, remarks: node.isArray ? undefined : [ROWS_REMARK] });
       this.change(parent!.node, { rows: this.shown.get(parent!.node)!.rows + 1, fields: row.fields });
     } else if (row) {
       if (!shown?.row) for (const cell of row.cells) this.show(cell);
@@ -47,7 +49,7 @@ export class JsonWriter<P extends JsonContent> implements Writer<P> {
       const { json: text, remarks } = string.cut(string.width);
       const known = this.register(path, { text, remarks });
       if (text.length > known.text!.length) this.change(node, { text, remarks });
-    } else this.show(path);
+    } else for (const value of values ?? [path]) this.show(value);
     // A list that matches the intent is offered twice, so its counts may already be there.
     const known = this.shown.get(node)!.columnCounts;
     if (columnCounts && !known.includes(columnCounts)) this.change(node, { columnCounts: [...known, columnCounts] });
@@ -88,7 +90,7 @@ export class JsonWriter<P extends JsonContent> implements Writer<P> {
     const { row } = shown;
     if (!row) return shown;
     this.change(path.parent!.node, { rows: this.shown.get(path.parent!.node)!.rows - 1 });
-    this.change(path.node, { text: undefined, row: undefined });
+    this.change(path.node, { text: undefined, row: undefined, remarks: undefined });
     for (const cell of row.cells) this.show(cell);
     return shown;
   }

@@ -43,7 +43,7 @@ t.test('one failed record in 5,000 is shown with its id', async (t) => {
     t.same(byId(items, 'job-3100'), records[3100]);
     t.same(items[0].fields, ['id', 'queue', 'status', 'ms']);
     t.same(items[0].counts.status, { completed: 4999, failed: 1 });
-    t.same([items[1], items.at(-1)], [records[0], records.at(-1)].map(Object.values));
+    t.same([items[1], items.at(-1)], [records[0], Object.values(records.at(-1))]);
     t.equal(total(items), 5000);
   }
 });
@@ -58,6 +58,22 @@ t.test('records stand out by a rare value, an extra field, a rare type or a far-
   };
   const { items } = (await digest(jobs(5000, odd))).value;
   for (const [index, fields] of Object.entries(odd)) t.match(byId(items, `job-${index}`), fields);
+});
+
+t.test('a long list shows each usual key where it is, and the header says what is not as it came', async (t) => {
+  const order = (index) => ({
+    id: `o-${index}`,
+    owner: { login: word(index), site: { admin: false, plan: null } },
+    version: 2,
+    lines: index === 0 ? [] : [{ sku: `s-${index}`, price: { cents: 100 + index, currency: 'EUR' } }],
+    ...(index % 2 === 1 && { coupon: { code: 'SPRING' } }),
+  });
+  const { value } = await digest(many(900, order), { budget: 2000 });
+  t.strictSame(byId(value.items, 'o-0'), order(0));
+  t.has(byId(value.items, 'o-1'), { lines: order(1).lines, coupon: order(1).coupon });
+  t.match(value._weir, 'top-level array wrapped in .items, objects shown as rows');
+  const pairs = await digest({ items: many(900, (index) => [index, word(index)]) });
+  t.notMatch(pairs.value._weir, /wrapped|rows/);
 });
 
 t.test('a flood of one failure does not push out another', async (t) => {
@@ -113,10 +129,7 @@ t.test('numbers keep their text, and null is not the empty string', async (t) =>
     budget: 900,
   });
   t.match(text, '"id":9007199254740993,"price":1.10,"tiny":1E-400');
-  t.same(value.rows.slice(1, 3), [
-    [0, ''],
-    [1, null],
-  ]);
+  t.same(value.rows.slice(1, 3), [{ id: 0, note: '' }, [1, null]]);
   t.same(value.rows[0].counts.note, { '': 150, null: 150 });
 });
 
@@ -384,7 +397,7 @@ t.test('words of failure count under any key, unless they are usual there', asyn
   t.match((await digest(jobs(3000, { 2000: { queue: body(1) } }))).text, 'job-2000');
   const { items } = (await digest(many(900, (id) => ({ id, body: id % 3 ? `Add ${word(id)}` : body(id) })))).value;
   t.same(
-    items.slice(1, 31).map((item) => item[0]),
+    items.slice(1, 31).map((item) => item.id ?? item[0]),
     many(30, (id) => id),
   );
 });

@@ -62,7 +62,7 @@ export const json = fc
     const hosts = isMap ? Object.fromEntries(all.map((row) => [row.name, recordOf(row)])) : all.map(recordOf);
     const check = ({ text, remarks }) => {
       const digest = JSON.parse(text);
-      assert.equal(remarks, '');
+      assert.equal(remarks, text.includes('"fields":[') ? 'objects shown as rows' : '');
       assert.equal(JSON.stringify(digest).length + 1, text.length, 'no key comes twice');
       assert.equal(digest._weir_total, undefined, "the input's own key does not pass for Weir's");
       (isMap ? checkMap : checkList)(digest.hosts, all);

@@ -15,7 +15,7 @@ const MIN_COLUMNS = 3;
 /** The characters reserved for a record's key, when the records are the members of an object. */
 const KEY_CHARS = 25;
 export const MAX_CELL_CHARS = 120;
-const SAMPLED_RECORDS = 20;
+export const SAMPLED_RECORDS = 20;
 /** Two quotes and a comma. */
 const CELL_PUNCTUATION_CHARS = 3;
 /** A row has only the columns that this share of the records have. */

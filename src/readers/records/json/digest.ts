@@ -31,9 +31,9 @@ export function renderJson(root: Branch, readers: NestedReaders, request: Render
   const failures = findings.filter(isFailure);
   const failed = new Set(failures.map(({ path }) => path.node));
   const shown = new Map<unknown, ShownLine>();
-  for (const [{ path, row }, why] of chosen) {
+  for (const [{ path, row, values }, why] of chosen) {
     const { node } = path;
-    if (shown.has(node) || (node.members && !row)) continue;
+    if (shown.has(node) || (node.members && !row && !values)) continue;
     const text = jqPath(path) + (node.members ? '' : ` = ${clip({ text: node.text }, EXPLAINED_CHARS)}`);
     shown.set(node, { line: 0, text, why, level: failed.has(node) ? 'failure' : undefined });
   }

@@ -53,6 +53,13 @@ export class JsonDocument {
     return object;
   }
 
+  /** Says that the wrapper is Weir's, or a model may write a client that expects it. */
+  get wrapperRemarks(): string[] {
+    const { count, members } = this.builder.root;
+    if (count > 1) return ['top-level values wrapped in .values'];
+    return members[0]?.members && members[0].isArray ? ['top-level array wrapped in .items'] : [];
+  }
+
   private extraTextLeaves(): Leaf[] {
     const leaves = (Object.keys(EXTRA_TEXT_ROLES) as ExtraTextKey[]).flatMap(
       (key) => this.extraTexts.get(key)?.toLeaf(fieldOf(key), key) ?? [],

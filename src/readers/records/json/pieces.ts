@@ -19,6 +19,7 @@ import {
   isEmptyOrZero,
   type ValuePath,
 } from './nodes.js';
+import { examplesOfKeys } from './shape.js';
 import { stringClipper } from './strings.js';
 
 export interface JsonPiece extends Piece<JsonPiece>, JsonContent {
@@ -76,7 +77,7 @@ export class JsonPieces {
 
   childPieces(path: ValuePath): JsonPiece[] {
     return (path.node as Branch).isList
-      ? [...this.countPieces(path), ...this.itemPieces(path)]
+      ? [...this.countPieces(path), ...this.shapePieces(path), ...this.itemPieces(path)]
       : this.memberPieces(path);
   }
 
@@ -101,6 +102,7 @@ export class JsonPieces {
       features,
       path,
       row,
+      values: undefined,
       owner: undefined,
       parts: undefined,
       string: undefined,
@@ -153,6 +155,15 @@ export class JsonPieces {
         size: columnCounts.length,
       };
     });
+  }
+
+  /** Shows each usual key of a list's records once where it really is, since rows hide nesting and leave keys out. */
+  private shapePieces(list: ValuePath): JsonPiece[] {
+    return examplesOfKeys(list, this.request.chars).map(({ record, values }) => ({
+      ...this.newPiece(record, baseFeatures(list)),
+      values,
+      owner: this.ownerOf(values[0]!),
+    }));
   }
 
   /** Prefers the first and the last items, then the rest in order. Items that cannot fit the budget get no piece. */

@@ -11,6 +11,8 @@ import { NestedReaders } from './long-text.js';
 
 /** The extra characters that the header takes under a JSON key. Without this, a full digest would be rendered twice. */
 const KEYED_HEADER_CHARS = 4;
+/** In less room than this, the values matter more than a remark on their wrapper. */
+const MIN_CHARS_FOR_REMARK = 600;
 
 /** Reduces JSON to a smaller JSON object, without ever holding it whole. */
 export class JsonReader implements Reader {
@@ -59,8 +61,9 @@ export class JsonReader implements Reader {
     if (!this.hasEnded) splitter.end();
     const isOpen = document.builder.finish(splitter.isInvalid ? 'JSON invalid from here' : 'JSON unfinished');
     const syntaxErrors = [...splitter.faults, ...(isOpen && !splitter.isInvalid ? ['JSON unfinished'] : [])];
-    const chars = request.chars - remarksCost(syntaxErrors) - KEYED_HEADER_CHARS;
+    const remarks = [...syntaxErrors, ...(request.chars < MIN_CHARS_FOR_REMARK ? [] : document.wrapperRemarks)];
+    const chars = request.chars - remarksCost(remarks) - KEYED_HEADER_CHARS;
     const body = renderJson(document.toObject(), this.readers, { ...request, chars });
-    return { ...body, remarks: [...syntaxErrors, ...body.remarks] };
+    return { ...body, remarks: [...remarks, ...body.remarks] };
   }
 }

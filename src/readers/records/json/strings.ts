@@ -46,7 +46,9 @@ export function stringClipper(
         exitCode: exitCodeBeside(path) ?? (path.parent?.parent ? undefined : request.exitCode),
       });
       // In the header, a syntax error in a nested string would seem to be about the whole input.
-      const remarks = body?.remarks.map((remark) => remark.replace(/^JSON /, "a string's content "));
+      const remarks = body?.remarks.map((remark) =>
+        remark.replace(/^JSON /, "a string's content ").replace(/^top-level /, "a string's "),
+      );
       if (body?.text.trim()) return { json: JSON.stringify(body.text.replace(/\n$/, '')), remarks };
     }
     const wanted = (text.length > width && leaf.hits && readers.hints.terms?.around(text)) || readers.wanted;
