@@ -33,7 +33,7 @@ export class LineSplitter {
   private readonly keys = new KeyBlocks();
   private readonly block: ScannedLines;
   /** The unfinished last line: its shortened start if it is too long, and the bytes after that. */
-  private long: LongLine | undefined;
+  private long: LongLine | undefined = undefined;
   private pending = Buffer.alloc(0);
   private pendingBytes = 0;
 

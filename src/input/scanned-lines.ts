@@ -51,7 +51,7 @@ export class ScannedLines {
   firstNumber = 0;
   /** How many lines it has. */
   length = 0;
-  private bytes: Buffer | undefined;
+  private bytes: Buffer | undefined = undefined;
   private version = -1;
   /** The text that was last decoded, where the next line starts in it, and that line's index. */
   private decoded = '';

@@ -12,7 +12,7 @@ export class Rarity {
   private readonly counts = new Map<number, { count: number }>();
   /** The same value often occurs several times in a row, so the last look-up is cached. */
   private lastHash = -1;
-  private last: { count: number } | undefined;
+  private last: { count: number } | undefined = undefined;
   /** How many values arrived after `counts` was full. */
   private uncounted = 0;
   /** The sum of the squared counts. Divided by the total, it is how often the value of a typical row occurs. */

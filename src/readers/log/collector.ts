@@ -60,12 +60,12 @@ export class Collector {
   private store: LogStore;
   private fastCounter: FastCounter;
   /** The latest batch with lines that were counted but not decoded, and the number of the last such line. */
-  private undecodedBatch: ScannedLines | undefined;
+  private undecodedBatch: ScannedLines | undefined = undefined;
   private lastUndecodedLine = 0;
-  private heading: StoredLine | undefined;
-  private section: StoredLine | undefined;
+  private heading: StoredLine | undefined = undefined;
+  private section: StoredLine | undefined = undefined;
   /** The last long line, and its text before it was cut to be held. */
-  private lastLong: { line: Line; whole: Excerpt } | undefined;
+  private lastLong: { line: Line; whole: Excerpt } | undefined = undefined;
 
   constructor(protected readonly hints: Hints) {
     this.lastLine = hints.linesBefore ?? 0;

@@ -31,8 +31,6 @@ const enum Cell {
   LineCount,
   /** Counted from `base`, so that it fits however long the stream runs. */
   LastLine,
-  /** Whether the values of its lines' numbers are compared. */
-  ComparesValues,
   /** Not a field: the number of integers from one row to the next. */
   Stride,
 }
@@ -50,6 +48,8 @@ export class FastCounter {
   private cells = new Int32Array(INITIAL_CAPACITY * Cell.Stride);
   /** Open-addressed, and at most a quarter full. Each slot holds a fingerprint's index plus one, or 0. */
   private slots = new Uint16Array(4 * INITIAL_CAPACITY);
+  /** Unset after the last line whose values the scanner hashes. `values` and `watched` are then empty. */
+  private comparesValues = true;
 
   constructor(
     private readonly base: number,
@@ -70,7 +70,7 @@ export class FastCounter {
   }
 
   /** Adds a fingerprint, or updates its row. The row then counts lines that have the same values as this line. */
-  add(fingerprint: LineFingerprint, { number, values }: Line): void {
+  add(fingerprint: LineFingerprint, { values }: Line): void {
     if (4 * this.fingerprints.length === this.slots.length) this.grow();
     const { cells, slots } = this;
     const slot = this.slotOf(fingerprint.low, fingerprint.high);
@@ -78,9 +78,10 @@ export class FastCounter {
     const entryIndex = (slots[slot] ||= this.fingerprints.push(fingerprint)) - 1;
     const row = entryIndex * Cell.Stride;
     this.flushRow(entryIndex);
-    this.values[entryIndex] = values;
-    this.watched[entryIndex] = fingerprint.template.values?.watched ?? NO_VALUES;
-    cells[row + Cell.ComparesValues] = number <= LAST_LINE_WITH_VALUES ? 1 : 0;
+    if (this.comparesValues) {
+      this.values[entryIndex] = values;
+      this.watched[entryIndex] = fingerprint.template.values?.watched ?? NO_VALUES;
+    }
     cells[row + Cell.Low] = fingerprint.low;
     cells[row + Cell.High] = fingerprint.high;
     // Keep an existing row's `namesHash`: lines that it counted must still find it, even if their fingerprint was
@@ -107,6 +108,7 @@ export class FastCounter {
 
   /** Counts a decoded line and returns its fingerprint, if that is in this table and the line's numbers are as usual. */
   countLine(line: Line): LineFingerprint | undefined {
+    if (this.comparesValues && line.number > LAST_LINE_WITH_VALUES) this.stopComparingValues();
     const entryIndex = this.find(line.fingerprintLow, highKeyOf(line), line.namesHash);
     if (entryIndex === NOWHERE) return undefined;
     const row = entryIndex * Cell.Stride;
@@ -120,15 +122,16 @@ export class FastCounter {
   /** Counts a batch's lines from `from` on for as long as they need no decoding, and returns the index where it stopped. */
   countRun({ records, length, firstNumber }: ScannedLines, from: number, to: number): number {
     const { cells } = this;
-    for (let index = from; index < to; index++) {
+    // The first line without values goes to `countLine`.
+    const end = this.comparesValues ? Math.min(to, Math.max(from, LAST_LINE_WITH_VALUES + 1 - firstNumber)) : to;
+    for (let index = from; index < end; index++) {
       const record = index * ScanField.Stride;
       const low = records[record + ScanField.FingerprintLow]!;
       const high = records[record + ScanField.FingerprintHigh]! ^ records[record + ScanField.Terms]!;
       const entryIndex = this.find(low, high, records[record + ScanField.NamesHash]!);
       const row = entryIndex * Cell.Stride;
       if (row < 0 || !isWithin(records[record + ScanField.Magnitudes]!, cells[row + Cell.Ceiling]!)) return index;
-      if (cells[row + Cell.ComparesValues] !== 0 && !this.hasSameValues(entryIndex, records, record + ScanField.Values))
-        return index;
+      if (!this.hasSameValues(entryIndex, records, record + ScanField.Values)) return index;
       // Of a list of files, only the last can be the heading of what follows.
       const mayBeHeading = cells[row + Cell.IsHeading] !== 0;
       if (
@@ -138,7 +141,7 @@ export class FastCounter {
         return index;
       this.count(row, firstNumber + index);
     }
-    return to;
+    return end;
   }
 
   /** Passes the counts since the last flush to `onCount`. */
@@ -146,17 +149,25 @@ export class FastCounter {
     for (let entryIndex = 0; entryIndex < this.fingerprints.length; entryIndex++) this.flushRow(entryIndex);
   }
 
+  private stopComparingValues(): void {
+    this.flush();
+    this.comparesValues = false;
+    this.values.length = this.watched.length = 0;
+  }
+
   private flushRow(entryIndex: number): void {
     const { cells } = this;
     const row = entryIndex * Cell.Stride;
     if (cells[row + Cell.LineCount] === 0) return;
     const lastLine = this.base + cells[row + Cell.LastLine]!;
-    this.onCount(this.fingerprints[entryIndex]!, lastLine, cells[row + Cell.LineCount]!, this.values[entryIndex]!);
+    const values = this.comparesValues ? this.values[entryIndex]! : NO_VALUES;
+    this.onCount(this.fingerprints[entryIndex]!, lastLine, cells[row + Cell.LineCount]!, values);
     cells[row + Cell.LineCount] = 0;
   }
 
   /** Whether the `ValueHashes` at offset `at` equal a row's in every watched number. */
   private hasSameValues(entryIndex: number, values: ArrayLike<number>, at: number): boolean {
+    if (!this.comparesValues) return true;
     const own = this.values[entryIndex]!;
     const watched = this.watched[entryIndex]!;
     let differences = 0;

@@ -37,7 +37,7 @@ export class FloodDetector {
   hasBegun = false;
   private readonly statsByKeywords = new Map<number, KeywordStats>();
   private fingerprints = 0;
-  private last: KeywordStats | undefined;
+  private last: KeywordStats | undefined = undefined;
 
   /**
    * For a line with a new fingerprint, returns a template to use in place of classifying it. If there is none, call

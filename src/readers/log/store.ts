@@ -75,7 +75,7 @@ export class LogStore {
    */
   private sectionWindows = new Reservoir<SurroundingLines>(SECTION_WINDOWS);
   private failedWindows: SurroundingLines[] = [];
-  private window: SurroundingLines | undefined;
+  private window: SurroundingLines | undefined = undefined;
   /** How many more lines the open window takes, and by how many more a stack trace may extend it. */
   private linesToTake = 0;
   private traceLines = 0;

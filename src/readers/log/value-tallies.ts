@@ -32,9 +32,9 @@ export class ValueTallies implements ValueTally {
   watched = WATCH_ALL;
   /** Set if numbers went unwatched for lack of memory, and not because they vary. */
   isPartial = false;
-  private all: ValueTally[] | undefined;
+  private all: ValueTally[] | undefined = undefined;
   private previous: ValueHashes;
-  private changes: number[] | undefined;
+  private changes: number[] | undefined = undefined;
   private decoded = 0;
 
   constructor(readonly values: ValueHashes) {
