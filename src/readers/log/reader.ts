@@ -31,8 +31,6 @@ const COMPACT_FORMAT: LineFormat = { cutsTimes: 'routine', isTight: false };
 const TIGHT_FORMAT: LineFormat = { cutsTimes: 'all', isTight: true };
 /** Leaving out a line with no more than this score is no reason for the tight format. */
 const NEGLIGIBLE_SCORE = MIN_TIER_SCORE / 4;
-/** If a line with this score is left out, the compact format is not tried before the tight one. */
-const IMPORTANT_SCORE = 4 * MIN_TIER_SCORE;
 /** Another format is tried only if more than this share of the rows have a timestamp to remove. */
 const MIN_TIMED_SHARE = 1 / 3;
 /** The header counts passing lines and repeated lines only if there are more than this. */
@@ -60,10 +58,15 @@ export class LogReader extends Collector implements LineReader {
   *renderInSteps(request: RenderRequest): Steps<DigestBody> {
     const stored = yield* this.rows(request);
     const { rows } = stored;
+    if (rows.filter(hasTimeToCut).length <= rows.length * MIN_TIMED_SHARE)
+      return yield* this.renderIn(stored, request, FULL_FORMAT);
+    // The tight format is tried first, since what does not fit in it fits in no other.
+    const tight = yield* this.renderIn(stored, request, TIGHT_FORMAT);
+    if (tight.bestLeftOut > NEGLIGIBLE_SCORE) return tight;
     const full = yield* this.renderIn(stored, request, FULL_FORMAT);
-    if (full.bestLeftOut === 0 || rows.filter(hasTimeToCut).length <= rows.length * MIN_TIMED_SHARE) return full;
-    const compact = full.bestLeftOut < IMPORTANT_SCORE ? yield* this.renderIn(stored, request, COMPACT_FORMAT) : full;
-    return compact.bestLeftOut <= NEGLIGIBLE_SCORE ? compact : yield* this.renderIn(stored, request, TIGHT_FORMAT);
+    if (full.bestLeftOut === 0) return full;
+    const compact = yield* this.renderIn(stored, request, COMPACT_FORMAT);
+    return compact.bestLeftOut <= NEGLIGIBLE_SCORE ? compact : tight;
   }
 
   private *renderIn(
