@@ -9,6 +9,8 @@ export default {
     format: 'cjs',
     strict: true,
     minify: true,
+    // Node reads a file that is all ASCII faster, and holds it in half the memory.
+    charset: 'ascii',
     dynamicImportInCjs: false,
     dir: 'dist',
     entryFileNames: '[name].cjs',

@@ -30,8 +30,10 @@ export class Reservoir<T> {
     else this.heap.replaceFirst(entry);
   }
 
-  /** In order of arrival. */
-  toArray(): T[] {
-    return this.heap.items.toSorted((a, b) => a.arrival - b.arrival).map(({ item }) => item);
+  /** The items, or the best `count` of them, in order of arrival. */
+  toArray(count = Infinity): T[] {
+    const { items } = this.heap;
+    const best = count < items.length ? items.toSorted((a, b) => (ranksBelow(a, b) ? 1 : -1)).slice(0, count) : items;
+    return best.toSorted((a, b) => a.arrival - b.arrival).map(({ item }) => item);
   }
 }

@@ -143,7 +143,7 @@ const INDENT = String.raw`[^\S\u2028\u2029]{0,200}(?:\p{DI}[^\S\u2028\u2029]{0,8
  * `[×3`.
  */
 const IMITATION = new RegExp(
-  String.raw`(?<=^|[\x85\u2028\u2029])(?=${INDENT}(?:\[\p{DI}{0,8}(?:${OPENINGS.join('|')})|2> ))|^(?=[\s\S]*\[×)`,
+  String.raw`(?<=^|[\x85\u2028\u2029])(?=${INDENT}(?:\[\p{DI}{0,8}(?:${OPENINGS.join('|')})|2> ))|^(?=[\s\S]*\[\xd7)`,
   'giu',
 );
 

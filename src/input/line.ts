@@ -35,7 +35,7 @@ export class Line {
   ) {}
 
   get text(): string {
-    return this.cleaned().content;
+    return (this.needsCleaning ? this.cleaned() : this).content;
   }
 
   /** How many lines before it this one painted over. */

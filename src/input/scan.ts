@@ -116,6 +116,10 @@ let inputWrites = 0;
 /** Changes whenever the bytes of the last scan are written over. */
 export const inputVersion = (): number => inputWrites;
 
+/** The text that the scanner holds, and how much of it fitted. A new line is asked about several times in a row. */
+let heldText: string | undefined;
+let heldChars = 0;
+
 export function textScanner(): TextScanner {
   const exports = (loaded ??= load()).scanner;
   const { buffer } = exports.memory;
@@ -123,7 +127,11 @@ export function textScanner(): TextScanner {
   return {
     exports,
     results: new Int32Array(buffer, exports.RESULTS.value, Result.Words + 2 * MAX_WORDS),
-    setText: (text) => bytes.write(text, 'utf16le') >> 1,
+    setText(text) {
+      if (text !== heldText) heldChars = bytes.write(text, 'utf16le') >> 1;
+      heldText = text;
+      return heldChars;
+    },
   };
 }
 
@@ -146,6 +154,7 @@ export function termTable(keys: string[]): TermTable | undefined {
 export function scanLines(bytes: Uint8Array, table?: TermTable, firstNumber = 1): Int32Array {
   const { scanner, input, records, terms } = (loaded ??= load());
   inputWrites++;
+  heldText = undefined;
   input.set(bytes);
   if (table) terms.set(table.bits);
   const valueLines = Math.max(0, LAST_LINE_WITH_VALUES + 1 - firstNumber);

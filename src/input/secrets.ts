@@ -58,7 +58,7 @@ export const KEY_WORDS = 'PRIVATE KEY';
 const BEGIN = /-----BEGIN[A-Z ]{0,40}PRIVATE KEY(?: BLOCK)?-----/;
 const END = /-----END[A-Z ]{0,40}PRIVATE KEY(?: BLOCK)?-----/;
 const INLINE_KEY = new RegExp(
-  String.raw`(${BEGIN.source})(?:\s|\\{1,2}[nr]|(?:Proc-Type|DEK-Info): [\w,-]{1,80}){0,12}(?:\[… private key\]|[\w+/]{40})` +
+  String.raw`(${BEGIN.source})(?:\s|\\{1,2}[nr]|(?:Proc-Type|DEK-Info): [\w,-]{1,80}){0,12}(?:\[\u2026 private key\]|[\w+/]{40})` +
     String.raw`(?:(?:\s|\\{1,2}[nr]){0,12}[\w+/=]{16,80}){0,400}(?:[\s\w+/=\\]{0,40}${END.source}|[\w+/=]{0,16})`,
   'g',
 );

@@ -39,6 +39,7 @@ function protectWideText(raw: string, isAfterWide: boolean): string {
 
 /** The frames that were drawn over each other on one line, without escapes. There is always one. */
 export function framesOf(raw: string, isAfterWide = false): string[] {
+  if (!ANY_CONTROL.test(raw)) return [raw];
   const frames = protectWideText(raw, isAfterWide)
     .replace(NEW_FRAME, '\r')
     .replace(CURSOR_FORWARD, (_, count) => ' '.repeat(Number(count) || 1))

@@ -15,7 +15,10 @@ export class Pool<T> {
   private readonly capacity: number;
 
   /** A tier holds enough to fill the budget, if each item takes `minItemChars`. */
-  constructor(budget: number, minItemChars: number) {
+  constructor(
+    budget: number,
+    private readonly minItemChars: number,
+  ) {
     this.capacity = Math.min(Math.ceil(budget / minItemChars), MAX_ITEMS);
   }
 
@@ -34,9 +37,9 @@ export class Pool<T> {
     return true;
   }
 
-  /** By tier, and then in order of arrival. */
-  toArray(): T[] {
-    return TIERS.flatMap((tier) => this.reservoirs.get(tier)?.toArray() ?? []);
+  /** By tier, and then in order of arrival. With a smaller budget than its own, only what such a pool would hold. */
+  toArray(budget = Infinity): T[] {
+    return TIERS.flatMap((tier) => this.reservoirs.get(tier)?.toArray(Math.ceil(budget / this.minItemChars)) ?? []);
   }
 
   private reservoirOf(tier: Tier): Reservoir<T> {

@@ -132,8 +132,8 @@ export class Collector {
     this.totals = emptyTotals();
   }
 
-  /** All stored lines, with counts up to date, followed by the unfinished lines, which are not counted. */
-  protected contents(unfinished: Line[]): { entries: StoredLine[]; groups: Groups } {
+  /** The stored lines for a digest of this size, with counts up to date, and then the unfinished lines, uncounted. */
+  protected contents(unfinished: Line[], chars = Infinity): { entries: StoredLine[]; groups: Groups } {
     this.fastCounter.flush();
     const groups = new Groups(this.templates, this.valueTracker.examples);
     const previews = unfinished.map((line) => {
@@ -141,13 +141,13 @@ export class Collector {
       const entry = new StoredLine(line, this.templates.preview(line), 0, 0);
       return this.store.keep(Object.assign(entry, { heading, section, hits: this.hints.terms?.find(line.text) }));
     });
-    const held = this.store.entries([
+    const notable = [
       ...this.trends.turns(),
       ...this.trends.keyedNumbers.outliers(),
       ...this.trends.outages.endings(),
       ...groups.deviating(),
-    ]);
-    return { entries: [...held, ...previews], groups };
+    ];
+    return { entries: [...this.store.entries(notable, chars), ...previews], groups };
   }
 
   /** Classifies and counts a line that the fast path did not take. Returns undefined if a drop pattern matches it. */

@@ -8,7 +8,7 @@ import { addToTally, SLOTS, type ValueTally } from './value-tallies.js';
 
 /** A number is a constant if it has one value in all but this share of the lines, or in all lines but one. */
 const MAX_DEVIATING_SHARE = 0.1;
-const MIN_LINES = 6;
+export const MIN_COMPARED_LINES = 6;
 
 export interface AlikeCount {
   count: number;
@@ -49,11 +49,19 @@ export class Deviations {
     private readonly group: { count: number; lastLine: number; members: LineTemplate[] },
     examples: WeakMap<ValueTally, StoredLine>,
   ) {
-    const templateTallies = group.members.flatMap(({ values }) => values ?? []);
-    const tallies = templateTallies.flatMap((perTemplate) => perTemplate.tallies).filter(({ count }) => count > 0);
-    const example = tallies.map((tally) => examples.get(tally)).find(Boolean);
-    const lines = tallies.reduce((sum, { count }) => sum + count, 0);
-    if (lines < MIN_LINES || !example) return;
+    const templateTallies = group.members.map(({ values }) => values).filter((values) => values !== undefined);
+    const tallies: ValueTally[] = [];
+    let example: StoredLine | undefined;
+    let lines = 0;
+    for (const perTemplate of templateTallies) {
+      for (const tally of perTemplate.tallies) {
+        if (tally.count <= 0) continue;
+        tallies.push(tally);
+        example ??= examples.get(tally);
+        lines += tally.count;
+      }
+    }
+    if (lines < MIN_COMPARED_LINES || !example) return;
     const message = valuesOfMessage(example);
     for (const slot of SLOTS) {
       if (valueAt(message, slot) === 0 || !templateTallies.every((perTemplate) => perTemplate.isWatched(slot)))
@@ -93,7 +101,8 @@ export class Deviations {
 
   /** The key is '' for usual lines. An id that happens to be all digits shifts the other numbers, and is no deviation. */
   private keyOf(values: ValueHashes): string {
-    if (this.hasConstants(values) || countNumbers(values) !== this.usualNumberCount) return '';
+    if (this.constants.size === 0 || this.hasConstants(values) || countNumbers(values) !== this.usualNumberCount)
+      return '';
     return [...this.constants.keys()].map((slot) => valueAt(values, slot)).join();
   }
 }

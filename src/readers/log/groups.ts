@@ -1,5 +1,5 @@
 // Joins templates into groups, which are what a digest counts as alike.
-import { type AlikeCount, Deviations } from './deviations.js';
+import { type AlikeCount, Deviations, MIN_COMPARED_LINES } from './deviations.js';
 import { type TemplateTable, MIN_SIBLINGS } from './template-table.js';
 import type { StoredLine } from './store.js';
 import { type SimilarityKey, SMALL_GROUP_SIZE, type LineTemplate } from './template.js';
@@ -53,8 +53,9 @@ export class Groups {
       if (template.hasCodes) codedLines.set(similarityKey, (codedLines.get(similarityKey) ?? 0) + template.count);
       if (outcome) merged.set(outcome, include(merged.get(outcome), template));
       else
-        for (const key of template.siblingKeys)
+        template.siblingKeys.forEach((key) => {
           if (templates.siblingKeys.has(key)) merged.set(key, include(merged.get(key), template));
+        });
     }
   }
 
@@ -80,7 +81,8 @@ export class Groups {
   alikeTo({ template, line }: StoredLine): AlikeCount {
     const group = this.of(template);
     // The numbers in a test's line are only its duration and the run's progress.
-    if (template.outcome) return { count: group.count, lastLine: group.lastLine, deviates: false };
+    if (template.outcome || group.count < MIN_COMPARED_LINES)
+      return { count: group.count, lastLine: group.lastLine, deviates: false };
     return this.deviationsOf(group).alikeTo(line.values);
   }
 

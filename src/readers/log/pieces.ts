@@ -72,7 +72,7 @@ export class LogPieces {
     const other = companionOf(row);
     const rows = other ? [row, other] : [row];
     const size = rows.reduce((sum, { body }) => sum + Math.min(body.length, width), 0);
-    const piece = lazyPiece(
+    const piece = new LazyPiece(
       () => rows.map((each) => this.withCount(each, quote(each, width), features)),
       row.number,
       size,
@@ -235,14 +235,24 @@ function wordsOf({ body, indent }: LogRow, withNumbers: boolean): string[] {
 }
 
 /** The selector tries only a few of the pieces, so their text is made on demand. */
-function lazyPiece(make: () => Quote[], place: number, size: number, features: Features): LinePiece {
-  let quotes: Quote[] | undefined;
-  return {
-    place,
-    size,
-    features,
-    get quotes() {
-      return (quotes ??= make());
-    },
-  };
+class LazyPiece implements LinePiece {
+  // Every field is set at once, so that all pieces share one hidden class in V8.
+  owner: LinePiece['owner'] = undefined;
+  parts: LinePiece['parts'] = undefined;
+  family: LinePiece['family'] = undefined;
+  key: LinePiece['key'] = undefined;
+  words: LinePiece['words'] = undefined;
+  isEvidence: LinePiece['isEvidence'] = undefined;
+  private made: Quote[] | undefined = undefined;
+
+  constructor(
+    private readonly make: () => Quote[],
+    readonly place: number,
+    readonly size: number,
+    public features: Features,
+  ) {}
+
+  get quotes(): Quote[] {
+    return (this.made ??= this.make());
+  }
 }

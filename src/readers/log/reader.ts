@@ -83,7 +83,7 @@ export class LogReader extends Collector implements LineReader {
   private *rows(request: RenderRequest): Steps<StoredRows> {
     // Amid binary data, a line with an undecodable character is binary data too.
     const hasBinary = this.totals.data['binary data'] > 0;
-    const { entries, groups } = this.contents(request.unfinished ?? []);
+    const { entries, groups } = this.contents(request.unfinished ?? [], request.chars);
     const isText = ({ line, template }: StoredLine): boolean =>
       !line.erased && !nonTextKindOf(line) && !(hasBinary && !template.severity.level && line.text.includes('\ufffd'));
     yield;

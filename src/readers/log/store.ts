@@ -27,6 +27,9 @@ const SECTION_WINDOWS = 16;
 /** The pool holds one line per this many characters of budget. That is more than fit, as final counts change the ranking. */
 const CHARS_PER_LINE = 30;
 const CHARS_PER_WINDOW = 640;
+/** Ranking takes time for each line, so a small digest is chosen from the best that a store of this size would hold. */
+const CANDIDATE_BUDGETS = 2;
+const MIN_CANDIDATE_CHARS = 8000;
 /** This many long failures are kept up to the length of the whole budget. Other lines are cut to `LINE_SHARE` of it. */
 const LONG_FAILURES = 8;
 export const LINE_SHARE = 1 / 8;
@@ -182,15 +185,16 @@ export class LogStore {
       .reverse();
   }
 
-  /** Everything that is kept, in the input's order. */
-  entries(more: StoredLine[]): StoredLine[] {
+  /** The kept lines that are candidates for a digest of `chars` characters, in the input's order. */
+  entries(more: StoredLine[], chars: number): StoredLine[] {
+    const budget = Math.max(CANDIDATE_BUDGETS * chars, MIN_CANDIDATE_CHARS);
     const windows = [
       ...this.failedWindows,
-      ...this.windows.toArray(),
+      ...this.windows.toArray(Math.ceil(budget / CHARS_PER_WINDOW)),
       ...this.latestWindows.toArray(),
       ...(this.window ? [this.window] : []),
     ];
-    const pooled = Object.values(this.pools).flatMap((pool) => pool.toArray());
+    const pooled = Object.values(this.pools).flatMap((pool) => pool.toArray(budget));
     const all = new Set([
       ...this.head,
       ...pooled,

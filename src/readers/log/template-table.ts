@@ -53,6 +53,8 @@ export class TemplateTable {
   private readonly wordCounts = new Sketch(SKETCH_SLOTS);
   private readonly siblingCounts = new Sketch(SKETCH_SLOTS);
   private readonly words = new WordHasher();
+  /** Reused for each new template, which takes a copy of just the right size. */
+  private readonly siblingKeysOfLine: number[] = [];
 
   /** `beforeEviction` must bring the counts up to date, since they decide which templates stay. */
   constructor(private readonly beforeEviction: () => void) {}
@@ -74,7 +76,7 @@ export class TemplateTable {
     if (!fingerprint) {
       // Focus and intent terms do not change how a line is classified.
       const bare = high ^ line.terms;
-      const like = fingerprints.get(low, bare) ?? this.add(this.analyse(low, bare, line));
+      const like = (bare !== high && fingerprints.get(low, bare)) || this.add(this.analyse(low, bare, line));
       fingerprint = bare === high ? like : this.add(like.copy(high, namesHash));
     }
     if (fingerprint.hasCodes) {
@@ -138,7 +140,8 @@ export class TemplateTable {
 
   private newTemplate(classification: Classification, category: number, similarityKey: SimilarityKey): LineTemplate {
     const { hash, words, contributions, count, keys } = this.words;
-    const siblingKeys: number[] = [];
+    const { siblingKeysOfLine } = this;
+    let keyCount = 0;
     let rarity = 0;
     let siblings = 0;
     let siblingKey = 0;
@@ -151,17 +154,16 @@ export class TemplateTable {
       if (keys & (1 << word)) continue;
       const key = (others + category) | 0;
       const before = this.siblingCounts.add(key);
-      siblingKeys.push(key);
+      siblingKeysOfLine[keyCount++] = key;
       if (before > siblings) siblingKey = key;
       siblings = Math.max(siblings, before);
     }
     if (siblings >= MIN_SIBLINGS - 1 && this.siblingKeys.size < MAX_SIBLING_KEYS) this.siblingKeys.add(siblingKey);
-    // Copy the keys, since an array that has grown holds spare capacity.
     const template = new LineTemplate(
       classification,
       count === 0 ? 0.5 : 1 - rarity / count,
       siblings,
-      siblingKeys.slice(),
+      siblingKeysOfLine.slice(0, keyCount),
       similarityKey,
     );
     template.isSetting = (keys & 1) !== 0;
@@ -204,6 +206,7 @@ function classify({ stderr }: Line, text: string, { keywordHash, groups }: Prefi
   const verdict = severity === PLAIN ? verdictOf(body, groups) : undefined;
   const heading = headingOf(body);
   const key = ((severity.id * 4 + VERDICTS.indexOf(verdict)) * 4 + HEADINGS.indexOf(heading)) * 2 + Number(stderr);
-  if (!classifications.has(key)) classifications.set(key, { severity, verdict, heading, key });
-  return classifications.get(key)!;
+  let classification = classifications.get(key);
+  if (!classification) classifications.set(key, (classification = { severity, verdict, heading, key }));
+  return classification;
 }

@@ -52,6 +52,7 @@ export class LineTemplate {
   hasCodes = false;
   /** Whether its first word is the key of a setting. */
   isSetting = false;
+  readonly severity: Severity;
 
   constructor(
     readonly classification: Classification,
@@ -62,10 +63,8 @@ export class LineTemplate {
     /** For each of its words, the hash that it shares with the templates that differ in that word alone. */
     readonly siblingKeys: number[],
     readonly similarityKey: SimilarityKey,
-  ) {}
-
-  get severity(): Severity {
-    return this.classification.severity;
+  ) {
+    this.severity = classification.severity;
   }
 }
 

@@ -45,6 +45,10 @@ export class ValueTallies implements ValueTally {
     return this.all ?? [this];
   }
 
+  get size(): number {
+    return this.all?.length ?? 1;
+  }
+
   find(values: ValueHashes): ValueTally | undefined {
     const { all } = this;
     if (!all) return this.matches(this.values, values) ? this : undefined;
@@ -78,7 +82,7 @@ export class ValueTallies implements ValueTally {
 
   /** Starts a tally, unless the number that distinguishes it has to go unwatched to stay within the limit. */
   private add(values: ValueHashes): ValueTally | undefined {
-    while (this.tallies.length === MAX_TALLIES) {
+    while (this.size === MAX_TALLIES) {
       this.unwatch(this.mostVaried());
       if (this.find(values)) return undefined;
     }

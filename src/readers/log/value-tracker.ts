@@ -31,10 +31,10 @@ export class ValueTracker {
   }
 
   private learnIn(tallies: ValueTallies, values: ValueHashes, lines: number): ValueTally | undefined {
-    const before = tallies.tallies.length;
+    const before = tallies.size;
     const tally = tallies.learn(values, lines);
     if (tally && this.tallyCount >= MAX_HELD_TALLIES) tallies.unwatchAll();
-    this.tallyCount += tallies.tallies.length - before;
+    this.tallyCount += tallies.size - before;
     return tallies.isPartial ? undefined : tally;
   }
 }
