@@ -19,8 +19,11 @@ export type Cue =
   | 'idle';
 
 /** Every cue, banner and address contains one of these. This cheap test spares most lines the patterns below. */
-const MAY_HAVE_CUE =
-  /chang|modif|start|reload|buil|compil|run|spawn|hmr|ready|listen|serv|local|avail|bound|boot|launch|watch|fail|found| -> | → /i;
+export const MAY_HAVE_CUE = anyOf(
+  'i',
+  /chang|modif|start|reload|buil|compil|run|spawn|hmr|ready|listen|serv|local|avail|bound|boot|launch|watch|fail|found| -> | → /,
+  MAY_HAVE_TOTALS,
+);
 
 const CUES: PatternTable<Cue> = [
   [/\b(?:watching|waiting) for (?:\w{1,12} )?changes\b|^watch usage\b|\bready in \d/i, 'idle'],
@@ -77,8 +80,6 @@ export interface LineCues {
   banner?: string | undefined;
 }
 
-export const mayHaveCue = (text: string): boolean => MAY_HAVE_CUE.test(text) || MAY_HAVE_TOTALS.test(text);
-
 /** In a line with a timestamp, "2 failed" may count jobs or requests, so it needs a count of passed or run tests. */
 function hasTestTotals(body: string, isTimed: boolean): boolean {
   const { passed, ran, failed } = parseTotals(body) ?? {};
@@ -87,7 +88,7 @@ function hasTestTotals(body: string, isTimed: boolean): boolean {
 
 /** `body` is a line without its timestamp and its program's tag. */
 export function parseCues({ body, isTimed }: { body: string; isTimed: boolean }): LineCues {
-  if (!mayHaveCue(body) || REQUEST.test(body)) return {};
+  if (!MAY_HAVE_CUE.test(body) || REQUEST.test(body)) return {};
   const address = ADDRESS.exec(body)?.[1];
   const isBanner = address === undefined ? STARTS.test(body) : LISTENS.test(body);
   const cue = firstMatch(CUES, body) ?? (hasTestTotals(body, isTimed) ? 'totals' : undefined);

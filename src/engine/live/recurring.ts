@@ -16,8 +16,8 @@ interface Recurrence {
 }
 
 const MAX_FINGERPRINTS = 128;
-/** When the table is full, fingerprints that came once are dropped, but at most once in this many lines. */
-const SWEEP_LINES = 128;
+/** A full table drops the fingerprints that came once. The lines between two such sweeps grow with the output. */
+const SWEEP_LINES = { min: 128, share: 1 / 16, max: 4096 };
 /** The budget for these lines in one update, which should stay short while all goes well. */
 const MAX_CHARS = 400;
 const NUMBER = /(?<![a-z])\d/i;
@@ -36,7 +36,7 @@ function reportsProgress({ text }: KeptLine): boolean {
 
 export class RecurringLines {
   private readonly recurrences = new Map<number, Recurrence>();
-  private lastSweep = 0;
+  private nextSweep = SWEEP_LINES.min;
 
   push(line: Line): void {
     if (line.repaints > 0) this.eraseFrom(line.number - line.repaints);
@@ -59,7 +59,7 @@ export class RecurringLines {
 
   clear(): void {
     this.recurrences.clear();
-    this.lastSweep = 0;
+    this.nextSweep = SWEEP_LINES.min;
   }
 
   /** The latest lines from `firstLine` on. The rarest come first, since frequent ones are near the end anyway. */
@@ -98,8 +98,9 @@ export class RecurringLines {
       recurrence.latest = latest;
       return;
     }
-    if (recurrences.size === MAX_FINGERPRINTS && number - this.lastSweep >= SWEEP_LINES) {
-      this.lastSweep = number;
+    if (recurrences.size === MAX_FINGERPRINTS && number >= this.nextSweep) {
+      const { min, share, max } = SWEEP_LINES;
+      this.nextSweep = number + Math.min(max, Math.max(min, Math.floor(number * share)));
       for (const [key, { count }] of recurrences) if (count === 1) recurrences.delete(key);
     }
     if (recurrences.size < MAX_FINGERPRINTS) recurrences.set(fingerprint, { count: 1, latest });

@@ -59,7 +59,7 @@ const CHECKERS: Checker[] = [
 ];
 
 /** A cheap test that spares most lines the other patterns. */
-const MAY_BE_VERDICT =
+export const MAY_BE_VERDICT =
   /Found \d|FAIL\s|Failed to execute|mypy|ruff|go test|mvn|Entering directory|(?:cd|pushd) |> \S{1,200}@/;
 /** A command line that a shell or make echoes, perhaps behind a launcher. */
 const ECHOED =
@@ -78,8 +78,6 @@ interface FailedWork {
   line: number;
   hasBegunAgain: boolean;
 }
-
-export const mayBeVerdict = (text: string): boolean => MAY_BE_VERDICT.test(text);
 
 /** The index of the checker for which this line is a `failed` verdict, or -1. */
 export const checkerOf = (body: string): number => CHECKERS.findIndex(({ failed }) => failed.test(body));
