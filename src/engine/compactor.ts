@@ -69,6 +69,13 @@ const toSighting = (line: KeptLine): Sighting => ({
   stderr: line.stderr,
 });
 
+/** Throws if a value is not valid. */
+export function reportOptionsOf({ exitCode, signal, budget, measure, notes = [] }: Status): ReportOptions {
+  const options = { exitCode: exitCode ?? undefined, budget, measure };
+  checkValues(ENGINE_SETTINGS, options);
+  return { ...options, notes: signal ? [`ended by ${signal}`, ...notes] : notes };
+}
+
 /**
  * Ending this stream ends the input, once the streams that are piped to `stderr` have ended too. After a write, it
  * emits `failure` for each failure that is new, or was fixed and has come back.
@@ -171,12 +178,8 @@ export class Compactor extends Writable {
     done(error);
   }
 
-  /** Merges `status` over `this.status`, and checks the values. */
   private reportOptions(status: Status): ReportOptions {
-    const { exitCode, signal, budget, measure, notes = [] } = { ...this.status, ...status };
-    const options = { exitCode: exitCode ?? undefined, budget, measure };
-    checkValues(ENGINE_SETTINGS, options);
-    return { ...options, notes: signal ? [`ended by ${signal}`, ...notes] : notes };
+    return reportOptionsOf({ ...this.status, ...status });
   }
 
   /** `awaited` is a line that must be shown. */

@@ -171,6 +171,19 @@ class SecretTest(PluginCase):
                 looks = [self.look(process), self.look(process, "exited")]
             self.assert_hidden(secrets[1:], secret, json.dumps(looks) + self.saved())
 
+    def test_below_its_label_in_a_flood_that_has_had_each_of_its_words(self):
+        rng = random.Random(SEED)
+        for label in ("Authorization: Bearer\n", "Authorization:\nBearer\n", "x-api-key :\n", "x-api-key:\n\n"):
+            secret, commit = (rng.randbytes(20).hex() for _ in range(2))
+            words = f'{commit}\nBearer of bad news : sent x-api-key and Authorization: "none"\n{routine(50)}'
+            with patch.object(module("flood"), "BURST_CHARS", 0):
+                checker = module("flood").SecretChecker(module("redaction").Redactor("make"))
+                for _ in range(4):
+                    checker.check(words, 0)
+                text, checked = checker.check(f"{routine(50)}{label}{secret}\n{routine(50)}", 0)
+            self.assertLess(len(checked), 12, "the routine lines are passed over")
+            self.assert_hidden([secret], label + secret, text)
+
     def test_in_a_dump_of_the_environment(self):
         self.load()
         token = made_up_token(random.Random(SEED))

@@ -52,6 +52,12 @@ class BacklogTest(PluginCase):
         self.assertRegex(result["_weir"], r"^3,\d{3},\d{3} chars missed")
 
 
+class EncodingTest(PluginCase):
+    def test_text_reaches_the_engine_as_it_is(self):
+        for text in ("", 'say "a\\n"\tnow\r\n', "naïve 🙂\u2028\x7f\n", "\x1b[2J\0 \\\n"):
+            self.assertEqual(json.loads(module("child").text_to_json_bytes(text)), text)
+
+
 class WorkerTest(PluginCase):
     def setUp(self):
         super().setUp()

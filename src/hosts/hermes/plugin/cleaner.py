@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from .backlog import BATCH_CHARS, Batch
-from .child import to_json_bytes
+from .backlog import Batch
+from .child import text_to_json_bytes, to_json_bytes
 from .flood import SecretChecker
 from .lines import LineBuffer
 from .redaction import CONTEXT_CHARS, Redactor
@@ -55,12 +55,11 @@ class Cleaner:
     def _clean_rest(self, batch: Batch, dropped: int) -> CleanBatch:
         offset = batch.offset + dropped - self._lines.pending_chars
         lines = self._lines.feed(batch.text[dropped:]) + (self._lines.end() if batch.ends_stream else "")
-        text, checked = self._checker.check(lines, is_behind=batch.waiting > BATCH_CHARS)
+        text, checked = self._checker.check(lines, batch.waiting)
         unfinished = "" if batch.waiting else self._lines.unfinished()
         end = batch.end - self._lines.pending_chars
-        return CleanBatch(
-            offset, end, to_json_bytes(text), to_json_bytes(checked), self._checker.take_unchecked_words(), unfinished
-        )
+        words = self._checker.take_unchecked_words()
+        return CleanBatch(offset, end, text_to_json_bytes(text), to_json_bytes(checked), words, unfinished)
 
     def _drop_after_gap(self, batch: Batch) -> int:
         """Returns how many characters were dropped. They are still scanned for a key's start or a secret's label."""

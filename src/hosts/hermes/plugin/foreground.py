@@ -115,7 +115,7 @@ class Foreground:
         def new_capture() -> Capture:
             self.discard(call)
             return self._captures.get_or_create(
-                call.key, lambda: Capture(lambda: Tap(self._engine, call.command, intent))
+                call.key, lambda: Capture(lambda: Tap(self._engine, call.command, intent, is_foreground=True))
             )
 
         patch_collector()

@@ -31,12 +31,12 @@ CATCH_UP_SHARE = 0.75
 
 
 class Tap:
-    def __init__(self, engine: Engine, command: str, intent: str = "") -> None:
+    def __init__(self, engine: Engine, command: str, intent: str = "", is_foreground: bool = False) -> None:
         self._redactor = Redactor(command)
         self._engine = engine
         self._id_param = {"tap": uuid.uuid4().hex}
         # Sent with each batch, since a restarted engine knows nothing of the process.
-        self._hints = {"command": self._redactor.mask(command), "intent": intent}
+        self._hints = {"command": self._redactor.mask(command), "intent": intent, "foreground": is_foreground}
         self._cleaner = OffloadingCleaner(Cleaner(self._redactor))
         self._unchecked_words: set[bytes] = set()
         self._lock = threading.Lock()

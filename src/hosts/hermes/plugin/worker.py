@@ -13,6 +13,7 @@ from typing import IO, Any, cast
 
 from . import redaction
 from .backlog import Batch
+from .child import widen_pipes
 from .cleaner import CleanBatch, Cleaner
 from .faults import failing_open, log
 
@@ -49,6 +50,7 @@ class Worker:
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
         )
         self._requests, self._answers = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
+        widen_pipes(self._requests, self._answers)
 
     def clean(self, batch: Batch) -> CleanBatch:
         return cast(CleanBatch, self._request(batch))

@@ -7,14 +7,20 @@ const MAX_BUFFERED_CHARS = 64_000;
 /** One process that never ends must not push all other copies out of the folder. */
 const MAX_CHARS = 20_000_000;
 /** Replaces a line that was not checked for secrets, so that the other lines keep their numbers. */
-const UNCHECKED = '…';
+const UNCHECKED = '…\n';
+
+const endOfLine = (text: string, start: number): number => text.indexOf('\n', start) + 1 || text.length;
 
 function onlyChecked(text: string, checked: number[]): string {
-  const isChecked = new Set(checked);
-  return text
-    .split('\n')
-    .map((line, index) => (isChecked.has(index) || line === '' ? line : UNCHECKED))
-    .join('\n');
+  let [copy, start, index] = ['', 0, 0];
+  for (const wanted of [...checked, Infinity]) {
+    const first = index;
+    for (; index < wanted && start < text.length; index++) start = endOfLine(text, start);
+    const end = endOfLine(text, start);
+    copy += UNCHECKED.repeat(index - first) + text.slice(start, end);
+    [start, index] = [end, index + 1];
+  }
+  return copy;
 }
 
 /** The saved copy of a process's output. It holds only what the host has checked for secrets. */

@@ -46,14 +46,15 @@ export function tapMethods(sessions: Sessions, options: TapOptions = {}): Method
         tap: id,
         command,
         intent,
+        foreground = false,
         ...chunk
-      } = params as unknown as TapChunk & Record<'tap' | 'command' | 'intent', string>;
+      } = params as unknown as TapChunk & Record<'tap' | 'command' | 'intent', string> & { foreground?: boolean };
       if (typeof chunk.text !== 'string' || ![chunk.at, chunk.chars].every(Number.isSafeInteger))
         throw new ParamsError('tap.write needs text, at and chars');
       if (!enabled) return {};
       const tap =
         taps.get(id) ??
-        new Tap({ budget, focus, keepPatterns, dropPatterns, command, intent }, sessions.setup.copyFolder);
+        new Tap({ budget, focus, keepPatterns, dropPatterns, command, intent }, sessions.setup.copyFolder, foreground);
       taps.set(id, tap);
       tap.write(chunk);
       return {};

@@ -5,7 +5,8 @@ import { Recent } from '../../../bounded/recent.js';
 import { counted } from '../../../digest/markers.js';
 import { escapedLength } from '../../../digest/measure.js';
 import { hasOmissionMarker } from '../../../digest/parse-markers.js';
-import { type Compactor, createCompactor, type Status } from '../../../engine/compactor.js';
+import { type Compactor, createCompactor, reportOptionsOf, type Status } from '../../../engine/compactor.js';
+import { Engine } from '../../../engine/engine.js';
 import type { EngineOptions } from '../../../engine/options.js';
 import { cleanLine } from '../../../input/terminal.js';
 import type { CopyFolder } from '../../../session/keep.js';
@@ -58,9 +59,12 @@ function lineNumbersNote(path: string | undefined, isPartial: boolean): string {
   return `saved ${isPartial ? 'in part ' : ''}as ${path} · line numbers are that file's`;
 }
 
+/** Output that fits the budget may come back unchanged, with its escape codes and redrawn lines. */
+const cleaned = (text: string): string => (/[\x1b\r]/.test(text) ? text.split('\n').map(cleanLine).join('\n') : text);
+
 /** One process's output. Each chunk has its offset in the stream, so gaps can be detected. */
 export class Tap {
-  private readonly compactor: Compactor;
+  private readonly output: Compactor | Engine;
   private readonly copy: ProcessCopy;
   private position = 0;
   private missed = 0;
@@ -68,15 +72,16 @@ export class Tap {
   private lastLookPosition: number | undefined;
   private readonly readers = new Recent<string, { position: number; missed: number }>(MAX_READERS);
 
-  constructor(options: EngineOptions, folder: CopyFolder | undefined) {
-    this.compactor = createCompactor(options);
+  /** A foreground command gets one look, at its end. That needs no updates or cycles, which take time to track. */
+  constructor(options: EngineOptions, folder: CopyFolder | undefined, isForeground: boolean) {
+    this.output = isForeground ? new Engine(options) : createCompactor(options);
     this.copy = new ProcessCopy(folder);
   }
 
   write({ text, at, chars, checked }: TapChunk): void {
     this.missed += Math.max(0, at - this.position);
     this.position = at + chars;
-    this.compactor.write(text);
+    this.output.write(text);
     this.copy.write(text, checked);
   }
 
@@ -96,7 +101,7 @@ export class Tap {
     const noteChars = `, "_weir": "${[...notes, lineNumbersNote(this.copy.pathOfSameLength, true)].join(' · ')}"`
       .length;
     const room = Math.max(MIN_BUDGET, budget - otherFieldChars - noteChars);
-    const text = this.render(look, isBehind, { budget: room, measure: escapedLength });
+    const text = cleaned(this.render(look, isBehind, { budget: room, measure: escapedLength }));
     if (!whole) {
       this.lastLookPosition = this.position;
       this.readers.set(reader, { position: this.position, missed });
@@ -108,8 +113,8 @@ export class Tap {
 
   private render({ whole, exitCode, silentSeconds }: LookRequest, full: boolean, limits: Status): string {
     const status = { ...limits, ...exitStatusOf(exitCode) };
-    const { text } = whole ? this.compactor.snapshot(status) : this.compactor.look({ ...status, silentSeconds, full });
-    // Output that fits the budget may come back unchanged, with its escape codes and redrawn lines.
-    return /[\x1b\r]/.test(text) ? text.split('\n').map(cleanLine).join('\n') : text;
+    const { output } = this;
+    if (output instanceof Engine) return output.report(reportOptionsOf(status)).text;
+    return (whole ? output.snapshot(status) : output.look({ ...status, silentSeconds, full })).text;
   }
 }
