@@ -51,6 +51,10 @@ interface QuoteEdit {
   replaced: Quote | undefined;
 }
 
+/** A gap leaves the reader in doubt. So in spare room it is worth this share of the budget to fill one, up to a line. */
+const SPARE_SLACK_SHARE = 1 / 50;
+const MAX_SPARE_SLACK_CHARS = 80;
+
 const lastLineOf = (quote: Quote): number => quote.lastLine ?? quote.line;
 
 /** The length of Weir's own marker at the start of a quote, where a cut took the start of its line. */
@@ -69,6 +73,7 @@ export class LinesWriter<P extends QuotedContent> implements Writer<P> {
   /** The distinct remarks of the quotes so far. `cost` includes them. */
   readonly remarks: string[] = [];
   private readonly quotes: Quote[] = [];
+  private slack: number;
   /** For `undo`: the cost and the number of remarks before each `add`, and what it changed. */
   private readonly history: { cost: number; remarks: number; edits: QuoteEdit[] }[] = [];
 
@@ -76,6 +81,7 @@ export class LinesWriter<P extends QuotedContent> implements Writer<P> {
     private readonly layout: LineLayout,
     private readonly measure: Measure,
   ) {
+    this.slack = layout.slack ?? 0;
     this.cost = measure(this.gapText(undefined, undefined));
   }
 
@@ -108,6 +114,28 @@ export class LinesWriter<P extends QuotedContent> implements Writer<P> {
     this.remarks.length = remarks;
     for (const { at, replaced } of edits) this.quotes.splice(at, 1, ...(replaced ? [replaced] : []));
     this.cost = cost;
+  }
+
+  opensGap({ quotes }: P): boolean {
+    return (
+      quotes.length > 0 &&
+      quotes.every((quote) => {
+        const at = this.insertionIndex(quote);
+        return this.isMarked(this.quotes[at - 1], quote) && this.isMarked(quote, this.quotes[at]);
+      })
+    );
+  }
+
+  useSpareRoom(budget: number): void {
+    const { slack } = this;
+    const widest = Math.min(budget * SPARE_SLACK_SHARE, MAX_SPARE_SLACK_CHARS);
+    for (this.slack = widest; this.slack > slack; this.slack = Math.floor(this.slack / 2)) {
+      const cost = this.measure(this.toString()) + remarksCost(this.remarks);
+      if (cost > budget) continue;
+      this.cost = cost;
+      return;
+    }
+    this.slack = slack;
   }
 
   /** Cuts a piece to about `chars`: its first lines, or both ends of a single line. */
@@ -175,17 +203,22 @@ export class LinesWriter<P extends QuotedContent> implements Writer<P> {
     return low;
   }
 
+  private isMarked(before: Quote | undefined, after: Quote | undefined): boolean {
+    const { marker, fillers } = this.gapOf(before, after);
+    return marker !== '' && !fillers;
+  }
+
   private gapText(before: Quote | undefined, after: Quote | undefined): string {
     const { marker, fillers } = this.gapOf(before, after);
     return fillers ? fillers.map(display).join('') : marker && `${marker}\n`;
   }
 
   private gapOf(before: Quote | undefined, after: Quote | undefined): { marker: string; fillers?: Quote[] } {
-    const { firstLine = 1, lastLine, gap = gapMarker, filler, slack = 0, fillsUpTo = 0 } = this.layout;
+    const { firstLine = 1, lastLine, gap = gapMarker, filler, fillsUpTo = 0 } = this.layout;
     const first = before ? lastLineOf(before) + 1 : firstLine;
     const last = after ? after.line - (after.isMarker && !after.lastLine ? 0 : 1) : lastLine;
     const marker = first > last ? '' : gap(first, last);
-    let room = before && after && last - first < fillsUpTo ? Infinity : marker.length + 1 + slack;
+    let room = before && after && last - first < fillsUpTo ? Infinity : marker.length + 1 + this.slack;
     if (marker === '' || last - first >= room) return { marker };
     const fillers: Quote[] = [];
     for (let line = first; line <= last; line++) {

@@ -3,10 +3,10 @@ import type { LineLayout } from '../digest/lines.js';
 import { PART_ONLY } from '../digest/markers.js';
 import type { Line } from '../input/line.js';
 import { ANSWER, type SelectionPlan } from '../select/tiers.js';
-import { Blocks } from './blocks/blocks.js';
+import { AnswerBlocks } from './blocks/answer-blocks.js';
 import { OpeningLines } from './blocks/opening.js';
 import { mayOmitLines } from './command-line.js';
-import { type Draft, type LinePiece, linePiece, type Overview, OWNER_CHARS, quoteLine, renderDraft } from './draft.js';
+import { type Draft, type LinePiece, linePiece, type Overview, renderDraft } from './draft.js';
 import { LogReader } from './log/reader.js';
 import type { DigestBody } from '../digest/digest.js';
 import type { Hints, LineReader, RenderRequest } from './reader.js';
@@ -45,6 +45,8 @@ export abstract class AnswerReader implements LineReader {
   private firstText: Line | undefined;
   /** Whether the layout of its text says which lines own which. It does not in a diff, a search or a listing. */
   protected readonly hasBlocks: boolean = false;
+  /** Set if its pieces are whole passages already, which need not bring their blocks. */
+  protected readonly hasPassages: boolean = false;
   private readonly opening = new OpeningLines<Line>();
 
   constructor(protected readonly hints: Hints) {
@@ -84,23 +86,18 @@ export abstract class AnswerReader implements LineReader {
     } = answer;
     const remarks = [...(totals ? [isPart ? `${PART_ONLY}: ${totals}` : totals] : []), ...ownRemarks, ...log.remarks];
     const width = lineWidthFor(request.chars);
+    const blocks = new AnswerBlocks(this.opening.items, width);
     const pieces = [
-      ...ownPieces,
+      ...(this.hasBlocks && !this.hasPassages ? blocks.extend(ownPieces) : ownPieces),
       ...log.pieces,
       ...unfinished.filter(isStdoutText).map((line) => linePiece(line, { unfinishedLine: 1 }, width)),
     ];
-    const blocks = new Blocks(
-      this.opening.items.map((line) => ({ line, number: line.number, body: line.text, source: '' })),
-    );
     const layout: LineLayout = {
       firstLine: log.layout.firstLine,
       lastLine: unfinished.at(-1)?.number ?? log.layout.lastLine,
       ...gapLayout,
       filler: (line) => log.layout.filler?.(line) ?? filler?.(line),
-      ownersOf: (number) => [
-        ...(log.layout.ownersOf?.(number) ?? []),
-        ...blocks.ownersOf(number).map(({ line }) => quoteLine(line, OWNER_CHARS)),
-      ],
+      ownersOf: (number) => [...(log.layout.ownersOf?.(number) ?? []), ...blocks.ownersOf(number)],
     };
     const unshown = this.hasBlocks ? unshownMatches(this.hints, ownPieces, request.chars) : undefined;
     return { pieces, layout, plan, overview, remarks, unshown, failures: failures + log.failures };

@@ -107,6 +107,8 @@ function combineWriters(lines: LinesWriter<LinePiece>, overview: Overview): Writ
     },
     add: (piece) => [lines, overview].forEach((writer) => writer.add(piece)),
     undo: () => [lines, overview].forEach((writer) => writer.undo()),
+    opensGap: (piece) => lines.opensGap(piece),
+    useSpareRoom: (budget) => lines.useSpareRoom(budget - overview.cost),
     squeeze: (piece, chars) => lines.squeeze(piece, chars),
   };
 }

@@ -2,6 +2,7 @@
 import { Heap } from '../bounded/heap.js';
 import type { Writer } from '../digest/writer.js';
 import { explainFeatures } from './explain.js';
+import { IsolatedCandidates } from './isolated.js';
 import { type Piece, type Score, scoreOf } from './piece.js';
 import { MIN_TIER_SCORE, type SelectionPlan, type Tier } from './tiers.js';
 import type { Features } from './weights.js';
@@ -12,6 +13,10 @@ const DEFAULT_SIZE_CHARS = 50;
 /** With less than this share of the budget left, the search ends once `MAX_MISSES` more pieces have not fitted. */
 const NEARLY_FULL_SHARE = 0.06;
 const MAX_MISSES = 32;
+/** Filling short gaps is worth more than a piece of the last tier that scores less than this. */
+const SHORT_GAP_SCORE = 2 * MIN_TIER_SCORE;
+/** A problem or a name is of use on its own, so these are never penalised for opening a gap. */
+const STANDALONE_TIERS = new Set<Tier>(['failure', 'warning', 'outline']);
 /** A piece that is clipped to less than this says nothing. */
 const MIN_CLIPPED_CHARS = 16;
 /** A clipped piece that still does not fit is tried again at this share of its length. */
@@ -51,10 +56,12 @@ class Selector<P extends Piece<P>> {
   readonly chosen = new Map<P, string>();
   readonly leftOut: Candidate<P>[] = [];
   private readonly queue = new Heap<Candidate<P>>(precedes);
+  private readonly isolated = new IsolatedCandidates<Candidate<P>>(({ piece }) => this.writer.opensGap!(piece));
   private readonly familyCounts = new Map<unknown, number>();
   private readonly shownPlaceByKey = new Map<string | undefined, number>();
   private readonly shownWords = new Set<string>();
   private readonly spentChars: Partial<Record<Tier | 'background', number>> = {};
+  private isInSpareRoom = false;
 
   constructor(
     private readonly writer: Writer<P>,
@@ -85,6 +92,7 @@ class Selector<P extends Piece<P>> {
         this.enqueue(candidate, change);
         continue;
       }
+      if (this.plan.tiers[candidate.tierIndex] === 'rest' && candidate.worth < SHORT_GAP_SCORE) this.startSpareRoom();
       // The best piece is clipped if it must be, so that the digest is not left to lesser ones.
       const isAdded =
         this.tryAdd(candidate, candidate.piece) || (this.chosen.size === 0 && this.tryAddClipped(candidate));
@@ -93,6 +101,13 @@ class Selector<P extends Piece<P>> {
       if (this.isNearlyFull) misses++;
     }
     for (const candidate of this.leftOut.slice(0, MAX_MISSES)) if (!this.isNearlyFull) this.tryAddClipped(candidate);
+    this.startSpareRoom();
+  }
+
+  /** Once all that matters has had its turn, short gaps are filled before anything else. */
+  private startSpareRoom(): void {
+    if (!this.isInSpareRoom) this.writer.useSpareRoom?.(this.budget);
+    this.isInSpareRoom = true;
   }
 
   /**
@@ -114,9 +129,21 @@ class Selector<P extends Piece<P>> {
     const duplicateText = piece.words ? this.duplicationOf(piece.words()) : 0;
     if (duplicateText > (features.duplicateText ?? 0)) return { duplicateText };
     if (candidate.tierIndex < this.tierIndexOf(candidate)) return {};
+    if (!features.opensGap && this.isSpare(candidate) && this.writer.opensGap?.(piece)) {
+      this.isolated.add(candidate);
+      return { opensGap: 1 };
+    }
     const { background, maxBackgroundChars = Infinity } = this.plan;
     const backgroundChars = Math.min(background * this.budget, maxBackgroundChars);
     return isBackground(candidate) && (this.spentChars.background ?? 0) >= backgroundChars ? 'drop' : undefined;
+  }
+
+  /** Whether a candidate only fills spare room. */
+  private isSpare({ piece, features, tier, tierIndex }: Candidate<P>): boolean {
+    if (this.plan.tiers[tierIndex] !== 'rest' || piece.isEvidence || STANDALONE_TIERS.has(tier)) return false;
+    // These say something new wherever they stand.
+    const isFirstOfFamily = piece.family !== undefined && !features.alike;
+    return !(isFirstOfFamily || features.newKey || features.signature);
   }
 
   private enqueue(candidate: Candidate<P>, newFeatures?: Features): void {
@@ -166,6 +193,7 @@ class Selector<P extends Piece<P>> {
     }
     const account = isBackground(candidate) ? 'background' : candidate.tier;
     this.spentChars[account] = (this.spentChars[account] ?? 0) + writer.cost - costBefore;
+    for (const neighbour of this.isolated.releaseBeside(piece.place)) this.enqueue({ ...neighbour }, { opensGap: 0 });
     return true;
   }
 

@@ -78,11 +78,13 @@ export const WEIGHTS = {
   /** A longer cut of a piece that was clipped. */
   longerCut: share(LITTLE),
 
-  // The selector gives these two itself, as it goes.
+  // The selector gives these three itself, as it goes.
   /** How many pieces of its family were ranked before it. */
   alike: penalty(MILD),
   /** From 0 to 1: how much of its text the chosen pieces already contain. */
   duplicateText: penalty(FIRM),
+  /** It would stand alone between two gaps, and only fills spare room. Whole parts are easier to read than scraps. */
+  opensGap: penalty(MODERATE),
 
   // The lines of a run.
   /** A tool's own totals. */
@@ -148,6 +150,15 @@ export const WEIGHTS = {
   /** The first of many records with one structure, and the first of a few that differ from most. */
   usualBlock: bonus('odd', MODEST),
   oddBlock: bonus('odd', HIGH),
+  /** The same in an answer, whose reader finds most odd values itself. */
+  rareRecord: bonus('odd', LOW),
+  /** The first failed test with its cause, whole, and the name of a test in the runner's list of those that failed. */
+  exampleOfCause: bonus('failure', ESSENTIAL),
+  listedTest: bonus('failure', MODEST),
+  /** What stands under a heading that matches, and the small block around a line that matches or is odd. */
+  body: share(NEARLY_ALL),
+  startOfBody: share(LITTLE),
+  enclosingBlock: share(OVER_HALF),
   /** It is in a run whose failure has a cause elsewhere. */
   besideFailure: penalty(SEVERE),
   /** It is in the body of a record that an earlier one stands for. */
@@ -156,6 +167,8 @@ export const WEIGHTS = {
   // The lines that belong to a failure.
   title: share(MOST),
   frame: share(MOST),
+  /** An expected value with the actual one. */
+  comparison: share(NEARLY_ALL),
   detail: share(OVER_HALF),
   faultyCode: share(UNDER_HALF),
   context: share(UNDER_HALF),
@@ -251,7 +264,7 @@ export const WEIGHTS = {
   listedName: bonus('outline', SLIGHT),
   /** The first line with a key, so that one ordinary record is shown. */
   newKey: bonus('rest', LOW),
-  /** A comment, an option that is not set, or an element of a page without text. */
+  /** A comment, a row of hex, an option that is not set, or an element of a page without text. */
   lowInformation: penalty(STRONG),
   /** The first of many records with the same keys, whole. */
   usualRecord: bonus('rest', MODEST),

@@ -10,6 +10,16 @@ const LAYOUTS = {
   indented: (name, fields) => [`Port ${name} is up`, ...fields.map((field) => `   ${field} of ${name}`)],
   paragraphs: (name, fields) => [`Thread ${name}:`, ...fields.map((field) => `${field} of ${name}`), ''],
   branches: (name, fields) => [`+--- ${name}`, ...fields.map((field) => `|    +--- ${field} of ${name}`)],
+  tagged: (name, fields) => [
+    `==71== Port ${name}`,
+    ...fields.map((field) => `==71==    ${field} of ${name}`),
+    '==71==',
+  ],
+  nested: (name, fields) => [
+    `Port ${name}`,
+    '',
+    ...fields.flatMap((field) => [`  Check: ${field} of ${name}`, '    ok', '']),
+  ],
   bracketed: (name, fields) => ['{', `  id: ${name},`, ...fields.map((field) => `  ${field} of ${name},`), '},'],
 };
 
@@ -22,16 +32,18 @@ const outputs = fc.record({
   exitCode: fc.constantFrom(0, 1),
 });
 
-holds('10: a line stands under its own heading', 60, outputs, async ({ layout, count, odd, ...options }) => {
+holds('10: a line stands under its own heading', 90, outputs, async ({ layout, count, odd, ...options }) => {
   const fieldsOf = (index) => ['speed', 'duplex', index === odd ? 'overheated' : 'state', 'queue'];
   const records = Array.from({ length: count }, (_, index) =>
     LAYOUTS[layout](`${word(index)}${index}`, fieldsOf(index)),
   );
+  // Only a log knows the tag of a process.
+  if (layout === 'tagged') options.kind = 'log';
   const { text } = await compact(`${records.flat().join('\n')}\n`, { ...options, focus: 'overheated' });
   assert.match(text, /overheated of/);
   let heading;
-  for (const line of text.split('\n')) {
-    heading = /^(?:Port|Thread|\+---| {2}id:) (\w+)/.exec(line)?.[1] ?? heading;
+  for (const line of text.split('\n').filter((each) => !each.startsWith('[…'))) {
+    heading = /^(?:(?:==71== )?Port|Thread|\+---| {2}id:) (\w+)/.exec(line)?.[1] ?? heading;
     const owner = /(?:speed|duplex|overheated|state|queue) of (\w+)/.exec(line)?.[1];
     if (owner) assert.equal(heading, owner, text);
   }

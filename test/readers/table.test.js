@@ -147,7 +147,10 @@ t.test('beside decimal commas, a point sets thousands apart', async (t) => {
 t.test('a row comes with the row that it stands under', async (t) => {
   const row = (index) =>
     (index % 10 ? `  file${index}.ts` : `folder${index}`).padEnd(14) + (index === 605 ? ' 3%' : `${90 + (index % 7)}%`);
-  t.match((await compact(`FILE          COVERED\n${lines(900, row)}`)).text, /folder600.*\n.*\n {2}file605/);
+  t.match(
+    (await compact(`FILE          COVERED\n${lines(900, row)}`)).text,
+    /folder600.*\n(?:(?!folder).*\n)* {2}file605/,
+  );
 });
 
 t.test('a date, or the host of an address, may be the odd value', async (t) => {

@@ -10,6 +10,10 @@ export interface BlockLine {
   source: string;
   /** Set on a title, such as a failed test's. It holds all lines up to the next title or ruled heading. */
   isTitle?: boolean | undefined;
+  /** Set on a line that no block holds, such as a run's totals. */
+  isTopLevel?: boolean | undefined;
+  /** The number of the line that holds it, if that is known even where lines between them are missing. */
+  heading?: number | undefined;
 }
 
 /** A line, and the blocks that it holds. */
@@ -22,9 +26,10 @@ export interface Block<L extends BlockLine> {
 
 const LAYOUT_CHARS = 200;
 const TAB = '        ';
-/** The depths of two kinds of heading that hold lines however those are indented. */
+/** A title holds lines however those are indented. */
 const TITLE_DEPTH = -2;
-const PARAGRAPH_DEPTH = -1;
+/** A paragraph's first line counts as this much less indented, so that it holds the lines that are level with it. */
+const PARAGRAPH_OUTDENT = 0.5;
 /** Quoted source belongs to the line above it, and holds nothing. */
 const CODE_DEPTH = Infinity;
 /** A first word marks a heading if it starts this many paragraphs, and this share of its lines start one. */
@@ -40,6 +45,11 @@ const QUOTED_CODE = /^(?:\d{1,6}(?:\t|$)|[\s>]{0,12}(?:\d{1,6} {0,4})?[|│]|\s*
 const OPENING_BRACKET = /^\s*[[{(]$/;
 /** An indented number is more often aligned to the right than a heading. */
 const CAN_HOLD = /^(?!\s+\d+(?![\d.)]))\P{L}*\p{L}|^\d|[[{(]$/u;
+
+const HEX_BYTES = /^\s{0,40}(?:[\dx]{4,18}:? {1,2})?(?=[\d: ]{0,80}[a-f])(?:[\da-f]{2}[: ]{1,2}){8}/i;
+
+/** Whether a line is a row of bytes, as in a key or a dump. */
+export const isHex = (body: string): boolean => HEX_BYTES.test(body);
 
 /** A line's first word, with its numbers masked. Records of one kind, and their fields, start alike. */
 export function firstWordOf({ body }: BlockLine): string {
@@ -73,7 +83,7 @@ export function linesOf<L extends BlockLine>(block: Block<L>): Block<L>[] {
   return [block, ...block.children.flatMap(linesOf)];
 }
 
-/** The blocks of some lines, which are in order. No block reaches across lines that are missing. */
+/** The blocks of some lines, which are in order. A block reaches across missing lines only by `heading`. */
 export class Blocks<L extends BlockLine> {
   /** A block for each line that is not blank or a separator, by the line's number. */
   readonly byNumber = new Map<number, Block<L>>();
@@ -88,11 +98,12 @@ export class Blocks<L extends BlockLine> {
       if (isBreak[at]) return;
       const start = line.body.slice(0, LAYOUT_CHARS);
       const isTitle = line.isTitle || RULED_HEADING.test(start);
-      const depth = isTitle ? TITLE_DEPTH : heads.has(line) ? PARAGRAPH_DEPTH : depthOf(start);
-      const endsParagraph = isBreak[at - 1] && depth === 0;
-      let parent = open.get(line.source);
-      while (parent && (parent.depth >= depth || (endsParagraph && parent.depth === PARAGRAPH_DEPTH)))
-        parent = parent.parent;
+      const depth = isTitle ? TITLE_DEPTH : depthOf(start) - (heads.has(line) ? PARAGRAPH_OUTDENT : 0);
+      // After a break, a line that is level with a paragraph starts something new.
+      const outdented = isBreak[at - 1] ? Math.ceil(depth) - PARAGRAPH_OUTDENT : depth;
+      let parent = line.isTopLevel ? undefined : open.get(line.source);
+      while (parent && parent.depth >= outdented) parent = parent.parent;
+      parent ??= this.byNumber.get(line.heading ?? 0);
       const block: Block<L> = { head: line, parent, children: [], depth };
       parent?.children.push(block);
       this.byNumber.set(line.number, block);

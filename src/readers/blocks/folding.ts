@@ -9,6 +9,8 @@ const MIN_RECORD_LINES = 3;
 const MAX_GROUPS = 12;
 /** A field is a name or an id, and says nothing of a record's structure, if more than this share of its values differ. */
 const MAX_DISTINCT_SHARE = 0.5;
+/** If that leaves too many groups, only fields are compared in which this share of the records have one value. */
+const USUAL_SHARE = 0.75;
 
 /** Records with the same fields, and the same values in those fields that have few. */
 export interface BlockGroup<L extends BlockLine> {
@@ -21,6 +23,15 @@ export interface BlockGroup<L extends BlockLine> {
 /** A line's value for comparison, or undefined if the line is not to be compared. */
 type FieldReader<L> = (line: L, head: L) => unknown;
 
+/** A field over all records: how often it occurs, and the share that each of its values has. */
+interface FieldValues {
+  count: number;
+  shares: number[];
+}
+
+const isId = ({ count, shares }: FieldValues): boolean => shares.length > MAX_DISTINCT_SHARE * count;
+const hasNoUsualValue = ({ shares }: FieldValues): boolean => shares.every((share) => share < USUAL_SHARE);
+
 function groupsIn<L extends BlockLine>(series: Block<L>[][], valueOf: FieldReader<L>): BlockGroup<L>[] {
   const fieldsOf = (record: Block<L>[]): { name: string; value: unknown }[] =>
     record.flatMap((line) => {
@@ -28,16 +39,22 @@ function groupsIn<L extends BlockLine>(series: Block<L>[][], valueOf: FieldReade
       return value === undefined ? [] : { name: firstWordOf(line.head), value };
     });
   const fields = series.map(fieldsOf);
-  const freeNames = new Set<string>();
-  for (const [name, all] of groupBy(fields.flat(), (field) => field.name)) {
-    const distinct = new Set(all.map(({ value }) => value)).size;
-    if (all.length >= MIN_RECORDS && distinct > MAX_DISTINCT_SHARE * all.length) freeNames.add(name);
+  const columns = [...groupBy(fields.flat(), (field) => field.name)]
+    .filter(([, all]) => all.length >= MIN_RECORDS)
+    .map(([name, all]) => ({
+      name,
+      shares: [...groupBy(all, ({ value }) => value).values()].map(({ length }) => length / all.length),
+      count: all.length,
+    }));
+  // Failed tests differ in their cause, however many causes there are.
+  for (const isFree of series[0]![0]!.head.isTitle ? [isId] : [isId, hasNoUsualValue]) {
+    const freeNames = new Set(columns.filter(isFree).map(({ name }) => name));
+    const structureOf = (_: unknown, at: number): string =>
+      [...new Set(fields[at]!.map(({ name, value }) => (freeNames.has(name) ? name : value)))].join('\n');
+    const groups = [...groupBy(series, structureOf).values()];
+    if (groups.length <= Math.min(MAX_GROUPS, series.length / 2)) return groups.map((records) => ({ records, series }));
   }
-  const structureOf = (_: unknown, at: number): string =>
-    [...new Set(fields[at]!.map(({ name, value }) => (freeNames.has(name) ? name : value)))].join('\n');
-  const groups = [...groupBy(series, structureOf).values()];
-  const folds = groups.length <= Math.min(MAX_GROUPS, series.length / 2);
-  return folds ? groups.map((records) => ({ records, series })) : [];
+  return [];
 }
 
 /** The groups of the outermost records. Blocks that are no records may still hold some. */

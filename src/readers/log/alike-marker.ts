@@ -4,6 +4,7 @@ import { lineOf } from '../../input/lines.js';
 import { LAST_LINE_WITH_VALUES, valueAt } from '../../input/scan.js';
 import { mayNameOtherFiles } from './files.js';
 import type { LogRow } from './rows.js';
+import type { StoredLine } from './store.js';
 
 /** Whether some lines of a row's group have numbers that were not compared. A test's numbers are only its duration. */
 function hasUncomparedNumbers({ group, line, body, entry }: LogRow): boolean {
@@ -14,15 +15,20 @@ function hasUncomparedNumbers({ group, line, body, entry }: LogRow): boolean {
 }
 
 /** How the counted lines may differ. `file` is the heading that names the row's file. */
-function caveatOf(row: LogRow, file: LogRow | undefined): string {
+function caveatOf(row: LogRow, file: StoredLine | undefined): string {
   const { group, alike } = row;
-  if (file && alike.lastLine > file.entry.lastLineBelow) return ' in several files';
+  if (file && alike.lastLine > file.lastLineBelow) return ' in several files';
   if (mayNameOtherFiles(group.members)) return ' but for names';
   return !alike.deviates && hasUncomparedNumbers(row) ? ' but for numbers' : '';
 }
 
 /** The marker for the lines that are alike to a row. With `showsLastLine` it says where the last of them is. */
-export function alikeMarker(row: LogRow, file: LogRow | undefined, showsLastLine: boolean, isPartial: boolean): string {
+export function alikeMarker(
+  row: LogRow,
+  file: StoredLine | undefined,
+  showsLastLine: boolean,
+  isPartial: boolean,
+): string {
   const { count, lastLine, deviates } = row.alike;
   const mayBeMore = isPartial || (deviates && hasUncomparedNumbers(row));
   return repeatMarker(count, showsLastLine ? lastLine : undefined, mayBeMore, caveatOf(row, file));

@@ -1,8 +1,10 @@
 // Applies blocks to a log: each line's owners, one whole example of each kind of record, and the records that repeat it.
 import type { Quote } from '../../digest/lines.js';
 import type { Features } from '../../select/weights.js';
-import { type BlockLine, Blocks, isQuotedCode } from '../blocks/blocks.js';
+import { type Block, type BlockLine, Blocks, firstWordOf, isQuotedCode } from '../blocks/blocks.js';
 import { type BlockGroup, foldBlocks } from '../blocks/folding.js';
+import { groupBy } from '../blocks/group-by.js';
+import { blockPiece, isOdd, MAX_WHOLE_LINES, ODD_SHARE, withBlock } from '../blocks/pieces.js';
 import type { LinePiece } from '../draft.js';
 import type { Groups } from './groups.js';
 import type { RunOutcome } from './outcome.js';
@@ -10,52 +12,85 @@ import { layoutOf, LogRow } from './rows.js';
 import type { StoredLine } from './store.js';
 import { RARE_GROUP_SIZE } from './template.js';
 
-/** A longer record is not shown whole. */
-const MAX_EXAMPLE_LINES = 24;
-/** A group is odd if it has no more than this share of the records that start as its own do. */
-const ODD_SHARE = 1 / 4;
 const NEAR_LINES = 40;
-/** A short mark that starts each line of a message, such as pytest's `E`, with the indentation after it. */
-const MARKED_LINE = /^(\S{1,2}) {1,80}(?=\S)/;
+/** A process id in punctuation, which stands before a line's indentation. */
+const PROCESS_TAG = /^[=*-]{2}\d{1,8}[=*-]{2}(?: |$)/;
+/** After a timestamp, spaces before a number align it, and are no indentation. */
+const ID_PADDING = /^ {1,8}(?=\d{1,8} )/;
+/** The mark of an error's message, or a diff's sign. Each stands within a line's indentation. */
+const MARKS = /^(?:E(?= {2}|$)(?: {1,80}[+-](?= ))?| {0,40}[+-](?= {2}))/;
+const OPENS_VALUE = /[([{:]$/;
+/** A finding that gives a line's number, and leaves the file's name to a heading. */
+const PLACE_IN_FILE = /^\s{1,8}(?:line )?\d{1,6}[:\s]/i;
 
 interface LogLine extends BlockLine {
   entry: StoredLine;
+  isMarked: boolean;
 }
 
 const isFailure = ({ entry }: LogLine): boolean => entry.template.severity.level === 'failure';
 
-export class LogBlocks {
-  private readonly blocks: Blocks<LogLine>;
-  private readonly recordHeads = new Set<LogLine>();
-  private readonly folded: BlockGroup<LogLine>[];
-  /** The lines of records that an earlier record stands for, by number. Each says whether it is its record's first. */
-  private readonly repeats = new Map<number, { isHead: boolean }>();
+/** The line of an error's message that says what failed. Its values and diff are indented under it. */
+const isMessage = (line: LogLine): boolean => line.isMarked && isFailure(line);
 
-  /** `entries` are in order. */
+function logLineOf(entry: StoredLine, row: LogRow | undefined): LogLine {
+  const { line, template } = entry;
+  const layout = row ?? layoutOf(line.text);
+  // A debugger numbers its frames as BuildKit numbers its steps.
+  const source = !layout.source || layout.body.startsWith(layout.source) ? '' : layout.source;
+  const text = layout.body.replace(layout.timeEnd > layout.start ? ID_PADDING : PROCESS_TAG, '');
+  const body = text.replace(MARKS, (marks) => ' '.repeat(marks.length));
+  const { heading, severity } = template.classification;
+  return {
+    entry,
+    number: line.number,
+    body,
+    source: line.stderr ? `2>${source}` : source,
+    isTitle: heading === 'title' && severity.level === 'failure',
+    isTopLevel: row?.role === 'summary' && !/^\s/.test(body),
+    isMarked: body !== text,
+    heading:
+      entry.heading?.template.classification.heading === 'path' && PLACE_IN_FILE.test(body)
+        ? entry.heading.line.number
+        : undefined,
+  };
+}
+
+/** Whether records were compared. Failed tests are compared by their cause, which some reports do not state. */
+const areCompared = ([first]: Block<LogLine>[][]): boolean =>
+  !first![0]!.head.isTitle || first!.slice(1).some(({ head }) => isFailure(head));
+
+export class LogBlocks {
+  /** How many failed tests have the same cause as an earlier one. */
+  readonly repeatedFailures: number = 0;
+  private readonly entries: Map<number, StoredLine>;
+  private readonly blocks: Blocks<LogLine>;
+  /** The headings that start as another does, and so could be taken for each other. */
+  private readonly similarHeadings: Set<Block<LogLine>>;
+  private readonly folded: BlockGroup<LogLine>[];
+  /** The lines of records that an earlier record stands for, by number, each with the number of its record's first line. */
+  private readonly repeats = new Map<number, number>();
+
+  /** `entries` are in order. `rows` has those of them that the log has stored. */
   constructor(
     entries: StoredLine[],
+    private readonly rows: Map<number, LogRow>,
     private readonly groups: Groups,
   ) {
-    this.blocks = new Blocks(
-      entries.map((entry) => {
-        const { body, source: tag = '' } = layoutOf(entry.line.text);
-        // A debugger numbers its frames as BuildKit numbers its steps.
-        const source = body.startsWith(tag) ? '' : tag;
-        const { heading, severity } = entry.template.classification;
-        const isTitle = heading === 'title' && severity.level === 'failure';
-        return { entry, number: entry.line.number, body, source: entry.line.stderr ? `2>${source}` : source, isTitle };
-      }),
-    );
+    this.entries = new Map(entries.map((entry) => [entry.line.number, entry]));
+    this.blocks = new Blocks(entries.map((entry) => logLineOf(entry, rows.get(entry.line.number))));
+    const headings = [...this.blocks.byNumber.values()].filter(({ children }) => children.length > 0);
+    const byStart = groupBy(headings, ({ head }) => firstWordOf(head));
+    this.similarHeadings = new Set([...byStart.values()].filter(({ length }) => length > RARE_GROUP_SIZE).flat());
     // Failed tests are compared by their cause alone, since each has its own name and source.
     this.folded = foldBlocks(this.blocks, (line, head) =>
       head.isTitle && (line === head || !isFailure(line)) ? undefined : line.entry.line.fingerprintLow,
     );
     for (const { records } of this.folded) {
-      for (const [block] of records) this.recordHeads.add(block!.head);
-      const isCompared = !records[0]![0]!.head.isTitle || records[0]!.slice(1).some(({ head }) => isFailure(head));
-      if (records.length <= RARE_GROUP_SIZE || !isCompared) continue;
+      if (records.length <= RARE_GROUP_SIZE || !areCompared(records)) continue;
+      if (records[0]![0]!.head.isTitle) this.repeatedFailures += records.length - 1;
       for (const record of records.slice(1))
-        record.forEach(({ head }, at) => this.repeats.set(head.number, { isHead: at === 0 }));
+        for (const { head } of record) this.repeats.set(head.number, record[0]!.head.number);
       // Where few records have a line of a rare form, the first record does not stand for those lines.
       const rare = records
         .flatMap((record) => record.slice(1))
@@ -64,14 +99,36 @@ export class LogBlocks {
     }
   }
 
+  /** The row of any line that is held, even if only as a part of a block. */
+  rowAt(number: number): LogRow | undefined {
+    const stored = this.rows.get(number);
+    if (stored) return stored;
+    const [row, below] = [number, number + 1].map((at) => {
+      const entry = this.entries.get(at);
+      return entry && new LogRow(entry, this.groups.of(entry.template), this.groups.alikeTo(entry));
+    });
+    return row && Object.assign(row, { below });
+  }
+
   /** A failed run needs its room for the failure, so there a distant owner is shown only if it is one of several alike. */
   ownersOf(number: number, hasFailed: boolean): LogRow[] {
-    const isNeeded = (owner: LogLine): boolean =>
-      !hasFailed || number - owner.number <= NEAR_LINES || this.recordHeads.has(owner);
+    const line = this.blocks.byNumber.get(number)?.head;
     const owners = this.blocks.ownersOf(number);
-    // The indentation under a failed test's title is that of quoted source and values.
-    const needed = owners.at(-1)?.isTitle ? [...this.messageStart(number), owners.at(-1)!] : owners.filter(isNeeded);
-    return needed.map((line) => this.rowOf(line));
+    const isNeeded = (owner: LogLine): boolean =>
+      !hasFailed ||
+      number - owner.number <= NEAR_LINES ||
+      owner.number === line!.heading ||
+      this.similarHeadings.has(this.blocks.byNumber.get(owner.number)!);
+    // Under a failed test's title, indentation is mostly that of quoted source. Only that of a message counts.
+    const isNeededInTest = (owner: LogLine, at: number): unknown =>
+      owner.isTitle ||
+      (line!.isMarked && (isMessage(owner) || (at === 0 && OPENS_VALUE.test(owner.body) && !isFailure(line!))));
+    return owners.filter(owners.at(-1)?.isTitle ? isNeededInTest : isNeeded).map((owner) => this.rowAt(owner.number)!);
+  }
+
+  /** The heading that names a row's file, if the row does not. */
+  fileOf({ number }: LogRow): StoredLine | undefined {
+    return this.entries.get(this.blocks.byNumber.get(number)?.head.heading ?? 0);
   }
 
   /** Whether a row's count adds nothing: the row is quoted source in a record, or its owner has the same count. */
@@ -84,7 +141,16 @@ export class LogBlocks {
 
   /** Whether a row quotes a value within a failure's message. Values that differ in a digit are not alike. */
   isQuotedValue({ number }: LogRow): boolean {
-    return this.messageStart(number).length > 0;
+    return Boolean(this.blocks.byNumber.get(number)?.head.isMarked) && this.blocks.ownersOf(number).some(isMessage);
+  }
+
+  /** Whether a row is indented in a failed test's report and has no mark, as the test's own source is. */
+  isInReport({ number, indent }: LogRow): boolean {
+    return (
+      indent > 0 &&
+      !this.blocks.byNumber.get(number)?.head.isMarked &&
+      Boolean(this.blocks.ownersOf(number).at(-1)?.isTitle)
+    );
   }
 
   /** Whether a row is part of a record that an earlier one stands for. */
@@ -94,43 +160,39 @@ export class LogBlocks {
 
   /** The same, but false for the record's first line, which is its name. */
   isRepeatedBody({ number }: LogRow): boolean {
-    return this.repeats.get(number)?.isHead === false;
+    return (this.repeats.get(number) ?? number) !== number;
   }
 
-  /** A piece for the first record of each group, whole. A failure has none, as it brings the lines that belong to it. */
+  /** Whether a row is in such a record, and another row is not in the same one. */
+  isInOtherRepeat(row: LogRow, other: LogRow): boolean {
+    const start = this.repeats.get(row.number);
+    return (
+      start !== undefined &&
+      !this.blocks.ownersOf(other.number).some(({ number }) => number === start) &&
+      other.number !== start
+    );
+  }
+
+  withBlock(piece: LinePiece, quote: (row: LogRow) => Quote): LinePiece {
+    return withBlock(piece, this.blocks, ({ number }) => quote(this.rowAt(number)!));
+  }
+
+  /** A piece for the first record of each group, whole. Other failures than tests bring the lines that belong to them. */
   examples(outcome: RunOutcome, quote: (row: LogRow) => Quote): LinePiece[] {
-    return this.folded.flatMap(({ records, series }) => {
-      const lines = records[0]!.map(({ head }) => head);
+    return this.folded.flatMap((group) => {
+      const record = group.records[0]!;
+      const lines = record.map(({ head }) => head);
+      const isTest = lines[0]!.isTitle && areCompared(group.records);
       const isNew = lines.some(({ entry }) => !entry.template.wasShown);
-      if (lines.length > MAX_EXAMPLE_LINES || isFailure(lines[0]!) || !isNew) return [];
-      const rows = lines.map((line) => this.rowOf(line));
-      if (rows.some(({ entry }) => entry.template.outcome)) return [];
+      if (lines.length > MAX_WHOLE_LINES || !isNew) return [];
+      if (!isTest && (isFailure(lines[0]!) || lines.some(({ entry }) => entry.template.outcome))) return [];
       const features: Features = {
-        [records.length <= ODD_SHARE * series.length ? 'oddBlock' : 'usualBlock']: 1,
-        ...outcome.stepFeatures(rows[0]!),
-        besideFailure: Number(outcome.hasFailed && outcome.showsCause),
+        [isTest ? 'exampleOfCause' : isOdd(group) ? 'oddBlock' : 'usualBlock']: 1,
+        ...outcome.stepFeatures(this.rowAt(lines[0]!.number)!),
+        besideFailure: Number(!isTest && outcome.hasFailed && outcome.showsCause),
       };
-      const size = lines.reduce((sum, { body }) => sum + body.length, 0);
-      return { place: lines[0]!.number, features, size, family: series, quotes: rows.map(quote) };
+      const piece = blockPiece(record, features, ({ number }) => quote(this.rowAt(number)!));
+      return { ...piece, family: isTest ? undefined : group.series };
     });
-  }
-
-  /** For an indented line of a marked message, such as a line of a diff: the line that says what failed. */
-  private messageStart(number: number): LogLine[] {
-    const lineAt = (at: number): LogLine | undefined => this.blocks.byNumber.get(at)?.head;
-    const [indent, mark] = MARKED_LINE.exec(lineAt(number)?.body ?? '') ?? [];
-    if (!indent || !mark) return [];
-    for (let at = number - 1; at >= number - NEAR_LINES; at--) {
-      const line = lineAt(at);
-      if (line?.body.split(' ', 1)[0] !== mark) break;
-      const ownIndent = MARKED_LINE.exec(line.body)?.[0] ?? indent;
-      if (ownIndent.length < indent.length && isFailure(line) && lineAt(at - 1)?.body.split(' ', 1)[0] !== mark)
-        return [line];
-    }
-    return [];
-  }
-
-  private rowOf({ entry }: LogLine): LogRow {
-    return new LogRow(entry, this.groups.of(entry.template), this.groups.alikeTo(entry));
   }
 }

@@ -170,7 +170,7 @@ export class Collector {
     const isOtherFile = this.files.isNew(fingerprint, line) && fingerprint.seen > 0;
     const variant = fingerprint.seen === 0 ? template.fingerprints : Number(template.fingerprints > 1);
     const entry = isOtherFile
-      ? new StoredLine(line, template, template.files!.size, 0)
+      ? new StoredLine(line, template, template.files?.size, 0)
       : new StoredLine(line, template, variant, fingerprint.seen);
     entry.isKept = isKept;
     entry.hits = terms?.read(line.text);

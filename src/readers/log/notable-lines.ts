@@ -84,6 +84,13 @@ function exceptionPieces(rows: LogRow[], pieces: LogPieces): LinePiece[] {
   });
 }
 
+/** Once a run's cause is known, a routine line such as a download matches the intent only by chance. */
+function matchPiece(row: LogRow, { focus, intent }: Features, pieces: LogPieces, outcome: RunOutcome): LinePiece {
+  const isRoutine = !focus && !row.severity.level && row.role === 'text' && row.group.count > SMALL_GROUP_SIZE;
+  const besideFailure = Number(isRoutine && outcome.hasFailed && outcome.showsCause);
+  return Object.assign(pieces.withBlock(row, { focus, intent, besideFailure }), { family: row.group });
+}
+
 export function notablePieces(rows: LogRow[], pieces: LogPieces, facts: LogFacts): LinePiece[] {
   const { outcome, hints, trends, targets } = facts;
   const turns = new Set(trends.turns());
@@ -111,7 +118,7 @@ export function notablePieces(rows: LogRow[], pieces: LogPieces, facts: LogFacts
     if (outageEndings.has(entry)) found.push(pieces.of(row, { outageEnd: 1 }));
     if (entry.isKept) found.push(pieces.of(row, { keepPattern: 1 }));
     const match = hints.terms?.match(entry.hits);
-    if (match?.focus || match?.intent) add(row, { focus: match.focus, intent: match.intent });
+    if (match?.focus || match?.intent) found.push(matchPiece(row, match, pieces, outcome));
     // Settings are many and all differ, so even a weak match is a reason to show one first.
     else if (match?.mention && entry.template.isSetting) add(row, { mention: match.mention, plain: 1 });
   }

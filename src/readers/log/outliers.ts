@@ -2,6 +2,7 @@
 import { detach } from '../../input/text.js';
 import { ColumnStats } from '../../signals/column-stats.js';
 import { parseNumber } from '../../signals/numbers.js';
+import { groupBy } from '../blocks/group-by.js';
 import { isFarAbove } from './ceiling.js';
 import type { LogRow } from './rows.js';
 import type { StoredLine } from './store.js';
@@ -9,6 +10,8 @@ import type { StoredLine } from './store.js';
 /** A number can be an outlier only among at least this many. */
 const MIN_NUMBERS = 24;
 const DURATION = /\d ?(?:[mnuµ]?s|sec(?:ond)?s?)\b/;
+/** A duration or a size, with its unit attached. */
+const AMOUNT = /(?<![\w.])\d{1,12}(?:\.\d{1,12})?([mnuµ]?s|min|h|[kKMGT]i?B)\b/;
 /** The share of a template's span in which its usual numbers are still being learned. */
 const WARM_UP_SHARE = 0.1;
 /** A `key=number` pair. A number with neither a fraction nor a unit may be an id, and does not match. */
@@ -79,7 +82,29 @@ function exceedsTemplate({ entry: { isOutlier, line, template }, body }: LogRow)
   return isFarAbove(line.magnitudes, template.ceiling) || (isWarmedUp && DURATION.test(body));
 }
 
+/**
+ * The scanner does not compare `12s` with `900ms`. But another unit makes another fingerprint, so its first line is
+ * stored, and can be compared with the stored lines of its template.
+ */
+function otherUnitOutliers(rows: LogRow[]): LogRow[] {
+  const varied = rows.filter(({ entry: { template } }) => template.count >= MIN_NUMBERS && template.fingerprints > 1);
+  const amounts = varied.flatMap((row) => {
+    const [text, unit] = AMOUNT.exec(row.body.slice(0, MAX_SCANNED_CHARS)) ?? [];
+    const amount = text ? parseNumber(text) : NaN;
+    return amount > 0 ? { row, unit, amount } : [];
+  });
+  return [...groupBy(amounts, ({ row }) => row.entry.template).values()].flatMap((all) => {
+    const median = all.sort((a, b) => a.amount - b.amount)[all.length >> 1]!;
+    return all
+      .filter(({ unit, amount }) => unit !== median.unit && amount > OUTLIER_FACTOR * median.amount)
+      .map(({ row }) => row);
+  });
+}
+
 /** The rows with a number far above those of their template, or far from those after the same key in any line. */
 export function findOutliers(rows: LogRow[], keyed: KeyedNumbers): Set<LogRow> {
-  return new Set(rows.filter((row) => exceedsTemplate(row) || keyed.hasOutlier(row.body)));
+  return new Set([
+    ...rows.filter((row) => exceedsTemplate(row) || keyed.hasOutlier(row.body)),
+    ...otherUnitOutliers(rows),
+  ]);
 }

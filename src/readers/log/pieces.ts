@@ -2,9 +2,10 @@
 import type { Quote } from '../../digest/lines.js';
 import type { Features } from '../../select/weights.js';
 import { PLAIN } from '../../signals/failure.js';
+import { isHex } from '../blocks/blocks.js';
 import type { LinePiece } from '../draft.js';
 import { mapInSteps, type Steps } from '../steps.js';
-import { companionOf, relatedLinesOf, fileAbove, keyAbove, type RelatedLine } from './related-lines.js';
+import { companionOf, relatedLinesOf, type RelatedLine } from './related-lines.js';
 import { alikeMarker } from './alike-marker.js';
 import type { LogBlocks } from './blocks.js';
 import type { Group } from './groups.js';
@@ -31,6 +32,8 @@ const COMPARED_CHARS = 300;
 const MINOR_WIDTH_SHARE = 0.65;
 /** Each longer cut of a clipped line is this many times as wide. */
 const WIDTH_GROWTH = 3;
+/** Names that recur more often than this are routine, and no data. */
+const MAX_LINES_PER_VARIANT = 3;
 /** Lines with these roles are useful only beside a failure, or as a count. */
 const CONTEXT_ONLY_ROLES = new Set(['blank', 'passed', 'started', 'skipped', 'code', 'libraryFrame', 'framePart']);
 
@@ -71,15 +74,14 @@ export class LogPieces {
     const { quote } = this.options;
     const other = companionOf(row);
     const rows = other ? [row, other] : [row];
-    const size = rows.reduce((sum, { body }) => sum + Math.min(body.length, width), 0);
+    // A pair says twice as much as its row does, so it ranks by the size of that row alone.
+    const size = Math.min(row.body.length, width);
     const piece = new LazyPiece(
       () => rows.map((each) => this.withCount(each, quote(each, width), features)),
       row.number,
       size,
       features,
     );
-    const owner = fileAbove(row, this.byNumber) ?? keyAbove(row);
-    if (owner) piece.owner = this.of(owner, {});
     // The cause may be anywhere in a long message, and a URL is of use only whole.
     const isInformative =
       row.severity.level !== undefined || row.role === 'detail' || row.body.includes('://') || !features.plain;
@@ -126,6 +128,9 @@ export class LogPieces {
     features[isHarmless ? 'plain' : name] = 1;
     if (!row.isFailure && role === 'text' && !row.isTimed && hasFewVariants(group)) features.fewVariants = 1;
     if (features.fewVariants && isPlain && outcome.hasFailed && outcome.showsCause) features.besideFailure = 1;
+    if (features.fewVariants && continuesOtherVariant(row)) features.laterInBlock = 1;
+    if (isPlain && isHex(row.body)) features.lowInformation = 1;
+    if (severity.name === 'verdict' && blocks.isInReport(row)) features.incidental = 1;
     if (row.line.stderr) features.stderr = 1;
     if (isPlain && row.isTimed) features.event = 1;
     if (entry.template.wasShown || (group.wasShown && isPlain))
@@ -162,18 +167,27 @@ export class LogPieces {
     const piece = this.of(row, features);
     const longerCuts = piece.parts;
     const members = (): LinePiece[] =>
-      relatedLinesOf(row, this.byNumber).map((member) => this.relatedPiece(member, piece));
+      relatedLinesOf(row, this.byNumber)
+        .filter((member) => !this.options.blocks.isInOtherRepeat(member.row, row))
+        .map((member) => this.relatedPiece(member, piece));
     if (hasRelatedLines) piece.parts = () => [...(longerCuts?.() ?? []), ...members()];
     return piece;
   }
 
+  /** A piece whose part is the body under its line, or the small block around it. */
+  withBlock(row: LogRow, features: Features): LinePiece {
+    const { blocks, quote, width } = this.options;
+    return blocks.withBlock(this.of(row, features), (each) => quote(each, width));
+  }
+
   private relatedPiece({ row, features, owner }: RelatedLine, whole: LinePiece): LinePiece {
     const piece = this.of(row, features);
-    piece.owner = owner ? Object.assign(this.of(owner, {}), { owner: whole }) : (piece.owner ?? whole);
+    piece.owner = owner ? Object.assign(this.of(owner, {}), { owner: whole }) : whole;
     piece.key = row.body.trim();
     // No duplicate penalty for details, as expected and received values differ very little, nor for the first frame, whose
     // line number is needed even if its file was named.
-    if (!features.detail && !(features.frame && features.laterInBlock === 0)) piece.words = () => wordsOf(row, true);
+    if (!features.detail && !features.comparison && !(features.frame && features.laterInBlock === 0))
+      piece.words = () => wordsOf(row, true);
     return piece;
   }
 
@@ -213,20 +227,27 @@ export class LogPieces {
       features.changedConstant ||
       features.otherCode ||
       features.longerCut ||
+      features.intent ||
       (features.lastLine && isUpdate);
     const minCount = isUpdate || row.isFailure ? 2 : 3;
     if (!isCounted || count < minCount || !this.represents(row) || row.role === 'frame') return quote;
     if (row.severity === PLAIN && !isUpdate && blocks.hasIdleCount(row)) return quote;
     if (blocks.isQuotedValue(row)) return quote;
     const showsLastLine = lastLine !== row.number && (!isTight || (row.isFailure && count <= SMALL_GROUP_SIZE));
-    return { ...quote, suffix: alikeMarker(row, fileAbove(row, this.byNumber), showsLastLine, isPartial) };
+    return { ...quote, suffix: alikeMarker(row, blocks.fileOf(row), showsLastLine, isPartial) };
   }
 }
 
 /** A few lines that differ in a name are data, such as the resources that a plan destroys or a list of benchmarks. */
 function hasFewVariants(group: Group): boolean {
-  const { names } = group.widerGroup ?? group;
-  return names > 2 && names <= SMALL_GROUP_SIZE;
+  const { names, count } = group.widerGroup ?? group;
+  return names > 2 && names <= SMALL_GROUP_SIZE && count <= MAX_LINES_PER_VARIANT * names;
+}
+
+/** Where each of a few things takes two lines, the first says what happens to it. */
+function continuesOtherVariant({ group, above }: LogRow): boolean {
+  if (above?.role !== 'text' || !hasFewVariants(above.group)) return false;
+  return (above.group.widerGroup ?? above.group) !== (group.widerGroup ?? group);
 }
 
 function wordsOf({ body, indent }: LogRow, withNumbers: boolean): string[] {

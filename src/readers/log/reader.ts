@@ -5,6 +5,7 @@ import { importantWordsPattern } from '../line-feeder.js';
 import { type Draft, OWNER_CHARS, renderDraft } from '../draft.js';
 import type { LineReader, RenderRequest } from '../reader.js';
 import { atOnce, type Steps } from '../steps.js';
+import { unshownMatches } from '../unshown-matches.js';
 import { LogBlocks } from './blocks.js';
 import { Collector } from './collector.js';
 import { notablePieces } from './notable-lines.js';
@@ -13,6 +14,7 @@ import { hasTimeToCut, quoteOf, type QuoteStyle } from './quotes.js';
 import { type LogRow, rowsOf } from './rows.js';
 import type { StoredLine } from './store.js';
 import { nonTextKindOf } from './template-table.js';
+import { listedTests, listPieces } from './test-names.js';
 import { RunOutcome } from './outcome.js';
 
 /** Omitted lines are shown after all if they are at most this much longer than their marker. */
@@ -91,7 +93,8 @@ export class LogReader extends Collector implements LineReader {
     const opening = this.opening.items;
     const later = entries.filter(({ line }) => line.number > (opening.at(-1)?.line.number ?? 0));
     yield;
-    return { rows, blocks: new LogBlocks([...opening, ...later].filter(isText), groups) };
+    const byNumber = new Map(rows.map((row) => [row.number, row]));
+    return { rows, blocks: new LogBlocks([...opening, ...later].filter(isText), byNumber, groups) };
   }
 
   private *draftOf(
@@ -110,11 +113,13 @@ export class LogReader extends Collector implements LineReader {
     };
     const quote = (row: LogRow, width: number): ReturnType<typeof quoteOf> => quoteOf(row, width, style);
     const width = lineWidthOf(chars, isTight);
-    const byNumber = new Map(all.map((row) => [row.number, row]));
     const layout: Draft['layout'] = {
       firstLine: this.firstLine,
       lastLine: unfinished?.at(-1)?.number ?? this.lastLine,
-      filler: (number) => (byNumber.has(number) ? quote(byNumber.get(number)!, width) : undefined),
+      filler: (number) => {
+        const row = blocks.rowAt(number);
+        return row && !blocks.isRepeatedBody(row) ? quote(row, width) : undefined;
+      },
       slack: SLACK_CHARS,
     };
     const failures = this.totals.failures + all.filter((row) => row.isFailure && row.number > this.lastLine).length;
@@ -135,14 +140,20 @@ export class LogReader extends Collector implements LineReader {
       isUpdate,
     });
     yield;
+    const listed = listedTests(rows, blocks);
+    const isNamedInList = (row: LogRow): boolean =>
+      listed.has(row) || (row.severity.name === 'failedTest' && blocks.isRepeat(row));
     const pieces = [
-      ...(yield* logPieces.ofGroups(rows)),
+      ...(yield* logPieces.ofGroups(listed.size > 0 ? rows.filter((row) => !isNamedInList(row)) : rows)),
+      ...listPieces(listed, logPieces),
       ...blocks.examples(outcome, (row) => quote(row, width)),
       ...notablePieces(rows, logPieces, { outcome, blocks, hints, trends, targets }),
     ];
     const hasTestResults = outcome.isTestRun && (!outcome.hasFailed || failures > 0);
     const plan = hasTestResults ? TEST_RUN : outcome.hasFailed ? FAILED_RUN : RUN;
-    return { pieces, layout, plan, remarks: this.remarks(rows), failures };
+    // A failure may take all the room, so even a few matches may not fit.
+    const unshown = isUpdate ? undefined : unshownMatches(hints, pieces, 0);
+    return { pieces, layout, plan, remarks: this.remarks(rows), unshown, failures };
   }
 
   private remarks(rows: LogRow[]): string[] {

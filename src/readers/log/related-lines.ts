@@ -86,6 +86,27 @@ const SCOPE = /^([\w./-]{1,200}\.\w{1,6}:) .{1,400}:$/;
 const EXPECTED = /^[\sE]{0,40}(?:expected|want(?:ed)?|left) ?:/i;
 const ACTUAL = /^[\sE]{0,40}(?:received|actual|got|but was|right) ?:/i;
 
+const REMOVED = /^ {0,40}- {2}/;
+const ADDED = /^ {0,40}\+ {2}/;
+const COMPARISONS = [
+  [EXPECTED, ACTUAL],
+  [REMOVED, ADDED],
+] as const;
+
+/** Whether two lines give the two sides of a comparison, in either order. */
+function areCompared(upper: LogRow, lower: LogRow): boolean {
+  return COMPARISONS.some(
+    ([one, other]) =>
+      (one.test(upper.body) && other.test(lower.body)) || (other.test(upper.body) && one.test(lower.body)),
+  );
+}
+
+function featureOf(row: LogRow, followsColon: boolean): Feature | undefined {
+  if (row.role === 'detail' && row.below && areCompared(row, row.below)) return 'comparison';
+  // What follows a colon is what the failure is about, as in a list of failed tests.
+  return row.role === 'text' && followsColon ? 'detail' : FEATURE_BY_ROLE[row.role];
+}
+
 /** Pairs of adjacent lines, of which one says little or misleads without the other. */
 const PAIRS: ((upper: LogRow, lower: LogRow) => boolean)[] = [
   (upper, lower) => upper.role === 'framePart' && lower.body.startsWith('\t/'),
@@ -94,8 +115,7 @@ const PAIRS: ((upper: LogRow, lower: LogRow) => boolean)[] = [
   (_, lower) => PLACE.test(lower.body),
   (upper, lower) => lower.severity.level !== undefined && lower.body.startsWith(SCOPE.exec(upper.body)?.[1] ?? '\n'),
   (upper, lower) => upper.role !== 'blank' && upper.above?.role === 'blank' && BARE_PLACE.test(lower.body),
-  (upper, lower) => EXPECTED.test(upper.body) && ACTUAL.test(lower.body),
-  (upper, lower) => ACTUAL.test(upper.body) && EXPECTED.test(lower.body),
+  areCompared,
 ];
 
 /** The other line of a pair: a frame's source, a caret's code, a diagnostic's place or a comparison's other value. */
@@ -103,16 +123,6 @@ export function companionOf(row: LogRow): LogRow | undefined {
   const { above, below } = row;
   if (below && PAIRS.some((isPair) => isPair(row, below))) return below;
   return above && PAIRS.some((isPair) => isPair(above, row)) ? above : undefined;
-}
-
-const depthOf = ({ body }: LogRow): number => /^(?:E\s|[\s+-]){0,400}/.exec(body)![0].length;
-
-/** For a changed line in a printed object diff, the line that opens the enclosing object. */
-export function keyAbove(row: LogRow): LogRow | undefined {
-  if (!/^(?:E\s)?\s{0,40}[+-] {2}/.test(row.body)) return undefined;
-  let key = row.above;
-  while (key && key.body !== '' && depthOf(key) >= depthOf(row)) key = key.above;
-  return key && /\w.{0,200}[([{:]$/.test(key.body.slice(-200)) ? key : undefined;
 }
 
 function searchFrom(anchor: LogRow, isBackward: boolean): RelatedLine[] {
@@ -131,9 +141,7 @@ function searchFrom(anchor: LogRow, isBackward: boolean): RelatedLine[] {
     if (row.source && anchor.source && row.source !== anchor.source) continue;
     gaps += gapOf(row, anchor, isBackward);
     if (gaps > MAX_GAPS) break;
-    // What follows a colon is what the failure is about, as in a list of failed tests.
-    const feature =
-      row.role === 'text' && !isBackward && anchor.body.endsWith(':') ? 'detail' : FEATURE_BY_ROLE[row.role];
+    const feature = featureOf(row, !isBackward && anchor.body.endsWith(':'));
     if (!feature || row.severity.level || isOfOtherWarning(row, anchor)) continue;
     const isCommon = feature === 'context' && row.group.count > ROUTINE_COUNT;
     const repeat = isCommon ? nextRank(row.group) + (row.isTimed ? 1 : 0) : 0;
@@ -143,7 +151,7 @@ function searchFrom(anchor: LogRow, isBackward: boolean): RelatedLine[] {
     const features: Features = { [feature]: 1, unrelatedLinesBetween: gaps / MAX_GAPS, repeat };
     features[RANK_FEATURES[feature] ?? 'laterInBlock'] = rank;
     if (isBackward !== anchor.severity.isVerdict) features[isBackward ? 'beforeError' : 'afterSummary'] = 1;
-    members.push({ row, features, owner: ownerOf(row) ?? keyAbove(row) });
+    members.push({ row, features, owner: ownerOf(row) });
   }
   return members;
 }
@@ -163,10 +171,4 @@ export function relatedLinesOf(anchor: LogRow, byNumber: Map<number, LogRow>): R
   const step = entry.section && (severity.isVerdict || severity.failsStep) && byNumber.get(entry.section.line.number);
   if (step) members.push({ row: step, features: { title: 1, stepTitle: 1 } });
   return members;
-}
-
-/** The heading that names a row's file, for linters whose findings give only a line number. */
-export function fileAbove({ entry: { heading }, body }: LogRow, byNumber: Map<number, LogRow>): LogRow | undefined {
-  const isPlace = heading?.template.classification.heading === 'path' && /^\s{1,8}(?:line )?\d{1,6}[:\s]/i.test(body);
-  return isPlace ? byNumber.get(heading.line.number) : undefined;
 }

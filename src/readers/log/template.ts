@@ -40,6 +40,8 @@ export class LineTemplate {
   values: ValueTallies | undefined = undefined;
   /** For a failure or a warning: hashes of the files that its lines name. */
   files: Set<number> | undefined = undefined;
+  /** The same for numbered names, such as `db07`. */
+  hosts: Set<number> | undefined = undefined;
   linesCheckedForFiles = 0;
   /**
    * Siblings are templates that differ in one word, like "Compiling serde" and "Compiling libc". This is the one of

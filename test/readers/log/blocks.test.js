@@ -59,3 +59,93 @@ t.test('a recursion shows a few of its frames', async (t) => {
   t.ok(countOf(text, 'in eval') < 10, text);
   t.match(text, 'main () at expr.c:14');
 });
+
+t.test('spare room goes to whole parts, and leaves no lone lines', async (t) => {
+  const needs = (index) => lines(7, (at) => `├── ${word(7 * index + at)}${'-core'.repeat(at % 3)} [required: >=1.0]`);
+  const { text } = await compact(
+    lines(14, (index) => `${word(900 + index)}==1.0\n${needs(index).trimEnd()}`),
+    { budget: 2500 },
+  );
+  t.notMatch(text, /^\[… line \d+\]$/m);
+  t.ok(countOf(text, '[…') <= 7, text);
+});
+
+t.test('with room to spare, a short line is shown in place of its marker', async (t) => {
+  const verdicts = ['FAILED', 'PASSED', 'FAILED']
+    .map((verdict, at) => `tests/test_cart.py::test_${word(at)} ${verdict}\n`)
+    .join('');
+  t.match(await digestOf(`${routine(300)}${verdicts}${routine(300)}`, { exitCode: 1 }), `test_${word(1)} PASSED`);
+});
+
+t.test('where the runner lists the failed tests, they are named from the top of that list', async (t) => {
+  const causes = ['KeyError: currency', 'TimeoutError: no reply', 'ValueError: bad date'];
+  const failure = (index) =>
+    `___ test_${word(index)} ___\n\n    def test_${word(index)}():\n${lines(4, (at) => `        ${word(900 + 4 * index + at)} = load()`)}>       pay()\nE       ${causes[index % 3]}\n`;
+  const name = (index) => `FAILED tests/test_${word(index % 9)}.py::test_${word(index)} - ${causes[index % 3]}`;
+  const input = `${lines(83, failure)}=== short test summary info ===\n${lines(83, name)}=== 83 failed in 2.1s ===\n`;
+  const text = (await digestOf(input, { exitCode: 1 })).replace(/ {2}\[×.*/g, '');
+  for (const index of causes.keys()) t.match(text, failure(index));
+  t.equal(countOf(text, '___ test_'), causes.length);
+  t.match(text, lines(20, name));
+  t.ok(countOf(text, '[…') <= 3, text);
+});
+
+t.test('a heading that the intent matches brings its body', async (t) => {
+  const body = (index) =>
+    lines(6, (at) => `  ${16 * index + at}:\t${index === 40 && at === 4 ? 'div' : 'mov'}    %esi`);
+  const section = (index) => `<${index === 40 ? 'bucket_of' : word(index)}>:\n${body(index)}`;
+  for (const kind of ['log', 'text', 'tree'])
+    t.match(await digestOf(lines(90, section), { kind, intent: 'What does bucket_of compile to?' }), section(40), kind);
+});
+
+t.test('outside a log, too, a record that differs from most is shown whole', async (t) => {
+  const order = (index) =>
+    `{\n  id: 'o${index}',\n  buyer: { name: '${word(index % 17)}' },\n  items: [ { sku: 7, qty: ${index === 70 ? 'undefined' : 2} } ]\n},`;
+  t.match(await digestOf(lines(90, order), { kind: 'tree', budget: 1500 }), order(70).slice(0, -2));
+});
+
+t.test('rows of hex come after text', async (t) => {
+  const hex = (index) => lines(12, (at) => `    ${`${(160 + at + index).toString(16)}:`.repeat(15)}`);
+  const text = await digestOf(
+    lines(12, (index) => `Key ${word(index)}:\n${hex(index)}    Issued by ${word(index + 50)}`),
+    { kind: 'text', budget: 1500 },
+  );
+  t.equal(countOf(text, 'Issued by'), 12);
+});
+
+t.test('the header says how many lines of a log with a named term are not shown', async (t) => {
+  const others = (index) => lines(30, (at) => [1, 2, 3].map((step) => word(step * 2000 + 30 * index + at)).join(' '));
+  const input = lines(
+    40,
+    (index) => `${others(index)}${word(index)} ${word(index + 70)} now needs gizmo ${word(index + 200)}`,
+  );
+  const text = await digestOf(input, { intent: 'Who needs gizmo?', budget: 1000 });
+  const [, more] = /at least (\d+) more lines with "(?:needs|gizmo)"/.exec(text) ?? [];
+  t.equal(Number(more) + countOf(text, ' needs gizmo '), 40, text);
+});
+
+t.test('an outlier in another unit is shown', async (t) => {
+  const input = lines(
+    400,
+    (index) => `request ${index} served in ${index === 233 ? '12s' : `${100 + ((index * 37) % 850)}ms`}`,
+  );
+  t.match(await digestOf(input), 'request 233 served in 12s');
+});
+
+t.test('the same error on another host is shown, and ids are not taken for hosts', async (t) => {
+  const errors = (name) => lines(400, (index) => `ERROR cannot reach ${name(index)}: connection refused`);
+  const text = await digestOf(errors((index) => (index === 233 ? 'db07' : 'db01')));
+  t.match(text, 'cannot reach db07');
+  t.match(text, '×400 alike but for names');
+  t.ok(countOf(await digestOf(errors((index) => `job-${index}`)), 'ERROR') <= 6);
+});
+
+t.test("a run's totals do not bring the title of the last failed test", async (t) => {
+  const report =
+    '  ● cart › adds\n\n    Expected: 3\n    Received: 4\n\n' +
+    lines(9, (at) => `    ${at} | ${word(at)}(cart, options, defaults);`);
+  const input = `${report}${routine(300)}${report}\nTest Suites: 1 failed, 1 total\nTests:       1 failed, 9 passed, 10 total\n`;
+  const text = await digestOf(input, { exitCode: 1, budget: 300, command: 'npx jest --runInBand' });
+  t.match(text, 'Expected: 3');
+  t.equal(countOf(text, '● cart'), 1, text);
+});

@@ -44,6 +44,7 @@ interface OpenFence {
 /** Reads prose and Markdown. Headings and warnings rank first, then each section's lead, its examples and the rest. */
 export class ProseReader extends FileReader {
   protected override readonly hasBlocks = true;
+  protected override readonly hasPassages = true;
   private readonly sections = new Sections(this.store);
   /** The type of the open passage. */
   private type: PassageType = 'text';

@@ -1,0 +1,43 @@
+// Applies blocks to an answer: each line's owners, the body of a match, and each kind of record that differs from most.
+import type { Quote } from '../../digest/lines.js';
+import type { Line } from '../../input/line.js';
+import { type LinePiece, OWNER_CHARS, quoteLine } from '../draft.js';
+import { type BlockLine, Blocks, isHex } from './blocks.js';
+import { foldBlocks } from './folding.js';
+import { blockPiece, isOdd, MAX_WHOLE_LINES, withBlock } from './pieces.js';
+
+interface AnswerLine extends BlockLine {
+  line: Line;
+}
+
+export class AnswerBlocks {
+  private readonly blocks: Blocks<AnswerLine>;
+
+  constructor(
+    lines: Line[],
+    private readonly width: number,
+  ) {
+    this.blocks = new Blocks(lines.map((line) => ({ line, number: line.number, body: line.text, source: '' })));
+  }
+
+  ownersOf(number: number): Quote[] {
+    return this.blocks.ownersOf(number).map(({ line }) => quoteLine(line, OWNER_CHARS));
+  }
+
+  /** A reader's pieces and the odd records. Matches and outliers now bring their blocks, and hex comes last. */
+  extend(pieces: LinePiece[]): LinePiece[] {
+    const quote = ({ line }: AnswerLine): Quote => quoteLine(line, this.width);
+    const examples = foldBlocks(this.blocks, ({ line }) => line.fingerprintLow).flatMap((group) => {
+      const record = group.records[0]!;
+      if (record.length > MAX_WHOLE_LINES || !isOdd(group)) return [];
+      return { ...blockPiece(record, { rareRecord: 1 }, quote), family: group.series };
+    });
+    const own = pieces.map((piece) => {
+      const { features, place } = piece;
+      if (features.intent || features.focus || features.outlier) return withBlock({ ...piece }, this.blocks, quote);
+      const text = this.blocks.byNumber.get(place)?.head.body;
+      return text && isHex(text) ? { ...piece, features: { ...features, lowInformation: 1 } } : piece;
+    });
+    return [...own, ...examples];
+  }
+}
