@@ -6,6 +6,7 @@ import { counted, gapMarker, marker } from './markers.js';
 const HEADER = /\[weir: [^\n]{0,300}|"_weir": ?"[^"]{0,300}/;
 /** The header at the start of a result or of one of its JSON fields, or Weir's key. */
 const LEADING_HEADER = /^(?:Error.*\n)?\[weir: |": ?"\[weir: |[{,] ?"_weir": ?"/;
+const HOST_LINES_CHARS = 1000;
 const MAP_LINE = /^\[weir: map of .*/m;
 const GAP = String.raw`^\[… lines? (\d{1,9})(?:-(\d{1,9}))?`;
 const GAP_AT_START = new RegExp(String.raw`${GAP}\b`);
@@ -40,7 +41,7 @@ const REFERENCE = /(?:\[weir: |"_weir": ?")[^\n]{0,300}?(identical to that of|co
 
 /** The call that a stub or a comparison refers to. */
 export function findReference(digest: string): { name: string; isStub: boolean } | undefined {
-  const [, relation, name] = REFERENCE.exec(digest) ?? [];
+  const [, relation, name] = (digest.includes('weir') && REFERENCE.exec(digest)) || [];
   return name === undefined ? undefined : { name: name.replace(/:$/, ''), isStub: relation !== 'compared with' };
 }
 
@@ -48,6 +49,10 @@ export const containsHeader = (text: string): boolean => HEADER.test(text);
 
 /** Stricter than `containsHeader`: a result that only quotes a digest further down does not count. */
 export const hasLeadingHeader = (result: string): boolean => LEADING_HEADER.test(result);
+
+/** Whether a result is a digest or a record, also below a few lines that the host has put first. */
+export const holdsDigest = (result: string): boolean =>
+  /(?:^|Output: |": ?")\[weir: |[{,] ?"_weir": ?"/m.test(result.slice(0, HOST_LINES_CHARS));
 
 /** Removes the header, and the map of a file, which is Weir's own text too. */
 export const withoutHeader = (digest: string): string => digest.replace(MAP_LINE, '').replace(HEADER, '');

@@ -133,6 +133,12 @@ export class Args {
       .find((value): value is string => typeof value === 'string' && !!value);
   }
 
+  /** The texts in an argument that is a list. */
+  texts(name: string): string[] {
+    const list = this.values[name];
+    return Array.isArray(list) ? list.filter((item) => typeof item === 'string') : [];
+  }
+
   /** The argument, if it is a whole number above 0. */
   positiveInteger(name: string): number | undefined {
     const value = Number(this.text(name) ?? (typeof this.values[name] === 'number' ? this.values[name] : NaN));

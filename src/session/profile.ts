@@ -25,7 +25,10 @@ export interface Tool {
    * For an entry that covers third-party tools, such as `mcp_*`: if this guesses a file read, the result passes whole.
    */
   guess?: Profile['guess'];
-  /** The host's own text at the start and at the end of a plain result. It stays as it is, around the digest. */
+  /**
+   * The host's own text at the start and at the end of a plain result. It stays as it is, around the digest. A group
+   * `exit` in either gives the command's exit code.
+   */
   before?: RegExp;
   after?: RegExp;
   /** How a read numbers its lines, if not as `cat -n` or with a bar. The first group is the number. */

@@ -1,7 +1,5 @@
 // `weir mcp`: a proxy in front of an MCP server.
-import { homedir } from 'node:os';
-import { join } from 'node:path';
-import { hostOptions } from '../../hosts/common/settings.js';
+import { hostOptions, ownCacheFolder } from '../../hosts/common/settings.js';
 import { guessMcpTool, UNGUARDED } from '../../hosts/common/unguarded.js';
 import { CopyTool } from '../../hosts/mcp/copy-tool.js';
 import { Messages } from '../../hosts/mcp/messages.js';
@@ -27,9 +25,8 @@ export const command = defineCommand({
     if (!words[0]) throw new UsageError("give the server's command after --");
     if (dropStructured && wholeStructured)
       throw new UsageError('give --drop-structured or --whole-structured, not both');
-    const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'weir');
     const log = (message: string): void => void printError(`${message}\n`);
-    const setup = setUp(UNGUARDED, { ...hostOptions({ ...values, ...REQUEST_DEFAULTS }, cache), log });
+    const setup = setUp(UNGUARDED, { ...hostOptions({ ...values, ...REQUEST_DEFAULTS }, ownCacheFolder()), log });
     const { enabled, copyFolder, keep, budget } = setup;
     const copyTool =
       enabled && copyFolder && keep ? new CopyTool(words, copyFolder, keep, PAGE_BUDGETS * budget) : undefined;

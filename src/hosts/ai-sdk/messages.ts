@@ -1,11 +1,18 @@
 // Converts an AI SDK prompt to a history, and puts new results and Weir's sentences back into the prompt.
 
-import type { HistoryEntry } from '../../session/history/history.js';
+import type { HistoryEntry, ResultEntry } from '../../session/history/history.js';
+import type { ShortenText } from '../../session/history/prompts.js';
 import type { Setup } from '../../session/options.js';
 import { withMarkerSentences } from '../../session/system-prompt.js';
 import { type ContentBlock, textIn } from '../common/blocks.js';
-import { canReplaceWithText, isFailure, type SdkOutput, type ToolResult } from './outputs.js';
-import type { SdkTool } from './writes.js';
+import type { Prompt } from '../common/rewriter.js';
+import type { ToolDefinition } from '../common/writes.js';
+import { canReplaceWithText, isFailure, outputText, type SdkOutput, shortenOutput, withRecord } from './outputs.js';
+
+interface SdkTool extends ToolDefinition {
+  type: string;
+  id?: string;
+}
 
 interface SdkPart extends ContentBlock {
   toolCallId: string;
@@ -25,13 +32,15 @@ export interface SdkRequest {
 }
 
 /** A prompt as a history. Results are named by their position in that. */
-export class SdkPrompt {
+export class SdkPrompt implements Prompt<SdkOutput> {
   readonly history: HistoryEntry[] = [];
+  readonly tools: SdkTool[];
   private readonly resultParts = new Map<number, SdkPart>();
   private readonly providerTools: Map<string, string>;
 
   constructor(private readonly request: SdkRequest) {
-    const provided = (request.tools ?? []).filter(({ type }) => type !== 'function');
+    this.tools = request.tools ?? [];
+    const provided = this.tools.filter(({ type }) => type !== 'function');
     this.providerTools = new Map(provided.map(({ name, id }) => [name, id ?? name]));
     for (const { role, content } of request.prompt) {
       if (typeof content === 'string') {
@@ -43,9 +52,21 @@ export class SdkPrompt {
     }
   }
 
-  resultAt(at: number, args?: unknown): ToolResult {
+  get toolChars(): number {
+    return JSON.stringify(this.tools).length;
+  }
+
+  shorten({ args }: ResultEntry, at: number, shorten: ShortenText): Promise<SdkOutput | undefined> {
     const { output, toolName } = this.resultParts.get(at)!;
-    return { output: output!, args, providerTool: this.providerTools.get(toolName) };
+    return shortenOutput({ output: output!, args, providerTool: this.providerTools.get(toolName) }, shorten);
+  }
+
+  textAt(at: number, replacement?: SdkOutput): string {
+    return outputText(replacement ?? this.resultParts.get(at)!.output!);
+  }
+
+  withRecord(at: number, record: string): SdkOutput {
+    return withRecord(this.resultParts.get(at)!.output!, record);
   }
 
   /** The prompt with these outputs. The application's own messages stay as they are. */
@@ -59,7 +80,7 @@ export class SdkPrompt {
         : message,
     );
     // A model that has no tools meets no marker.
-    if (!this.request.tools?.length && this.resultParts.size === 0) return prompt;
+    if (this.tools.length === 0 && this.resultParts.size === 0) return prompt;
     const system = prompt[0]?.role === 'system' ? prompt.shift()! : { role: 'system', content: '' };
     const content = typeof system.content === 'string' ? withMarkerSentences(system.content, setup) : system.content;
     return content === '' && this.request.prompt[0] !== system ? prompt : [{ ...system, content }, ...prompt];

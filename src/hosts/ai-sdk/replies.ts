@@ -1,4 +1,5 @@
 // Reads the usage from a model's reply, and turns a call that must not run into text that gives the reason.
+import { ReplyCheck, type ReplyHooks } from '../common/reply-check.js';
 
 /** A part of a reply's content, or of its stream. */
 export interface ReplyPart {
@@ -15,44 +16,25 @@ export interface ReplyEnd {
   finishReason?: { unified: string };
 }
 
-/** What the middleware does with the reply to one prompt. */
-export interface ReplyHooks {
-  noteUsage(tokens: number): void;
-  /** Gives the reason to stop a call. It is unset if Weir changed no result, so that nothing need wait. */
-  check: ((tool: string, args: unknown) => string | undefined) | undefined;
+/** The text that takes the place of a part, if that is a call to stop. */
+function textFor({ type, toolName = '', input, providerExecuted }: ReplyPart, check: ReplyCheck): string | undefined {
+  return type === 'tool-call' && !providerExecuted ? check.textInPlaceOf(toolName, input) : undefined;
 }
 
-/** Follows the calls of one reply. */
-class ReplyCheck {
-  private hasStopped = false;
-  private hasPassed = false;
-
-  constructor(private readonly hooks: ReplyHooks) {}
-
-  /** The text that takes the place of a part, if that is a call to stop. */
-  textFor({ type, toolName = '', input, providerExecuted }: ReplyPart): string | undefined {
-    if (type !== 'tool-call' || providerExecuted) return undefined;
-    const reason = this.hooks.check?.(toolName, input);
-    this.hasStopped ||= Boolean(reason);
-    this.hasPassed ||= !reason;
-    return reason && `\n\n[weir: a call of ${toolName} was stopped. ${reason}]\n`;
-  }
-
-  finish<End extends ReplyEnd>(end: End): End {
-    const tokens = end.usage?.inputTokens?.total;
-    if (tokens) this.hooks.noteUsage(tokens);
-    const hasNoCallLeft = this.hasStopped && !this.hasPassed && end.finishReason?.unified === 'tool-calls';
-    return hasNoCallLeft ? { ...end, finishReason: { ...end.finishReason, unified: 'stop' } } : end;
-  }
+function finish<End extends ReplyEnd>(end: End, check: ReplyCheck, hooks: ReplyHooks): End {
+  const tokens = end.usage?.inputTokens?.total;
+  if (tokens) hooks.noteUsage(tokens);
+  const hasNoCallLeft = check.hasStoppedAll && end.finishReason?.unified === 'tool-calls';
+  return hasNoCallLeft ? { ...end, finishReason: { ...end.finishReason, unified: 'stop' } } : end;
 }
 
 export function checkReply<Reply extends ReplyEnd & { content: ReplyPart[] }>(reply: Reply, hooks: ReplyHooks): Reply {
   const check = new ReplyCheck(hooks);
   const content = reply.content.map((part) => {
-    const text = check.textFor(part);
+    const text = textFor(part, check);
     return text ? { type: 'text', text } : part;
   });
-  return check.finish({ ...reply, content });
+  return finish({ ...reply, content }, check, hooks);
 }
 
 /** Text streams as it comes. The parts of a call wait until the call is complete. */
@@ -61,7 +43,7 @@ export function checkStream(hooks: ReplyHooks): TransformStream<ReplyPart & Repl
   const waiting = new Map<string | undefined, ReplyPart[]>();
 
   function partsFor(part: ReplyPart & ReplyEnd): object[] {
-    if (part.type === 'finish') return [...takeUnfinished(), check.finish(part)];
+    if (part.type === 'finish') return [...takeUnfinished(), finish(part, check, hooks)];
     if (part.type === 'tool-input-start' && hooks.check && !part.providerExecuted) waiting.set(part.id, []);
     if (part.type.startsWith('tool-input-') && waiting.has(part.id)) {
       waiting.get(part.id)!.push(part);
@@ -70,7 +52,7 @@ export function checkStream(hooks: ReplyHooks): TransformStream<ReplyPart & Repl
     if (part.type !== 'tool-call') return [part];
     const held = waiting.get(part.toolCallId) ?? [];
     waiting.delete(part.toolCallId);
-    const [id, delta] = [`weir-${part.toolCallId}`, check.textFor(part)];
+    const [id, delta] = [`weir-${part.toolCallId}`, textFor(part, check)];
     return delta
       ? [
           { type: 'text-start', id },

@@ -1,7 +1,7 @@
 // Reads and shortens the text in a result that is a list of content blocks.
 import { shareBudget, type Shorten } from './shares.js';
 
-/** One block of a result. MCP, pi and the AI SDK all use this shape. */
+/** One block of a result. MCP, pi, the AI SDK and the models' APIs all use this shape. */
 export interface ContentBlock {
   type: string;
   text?: string;
@@ -12,7 +12,11 @@ export interface ContentBlock {
 /** More texts than this are joined, since each one's share of the budget would hold little but a header. */
 export const MAX_SEPARATE_TEXTS = 3;
 
-export const isText = (block: ContentBlock): boolean => block?.type === 'text' && typeof block.text === 'string';
+/** The Responses API has its own names for a block of text. */
+const TEXT_TYPES = ['text', 'input_text', 'output_text'];
+
+export const isText = (block: ContentBlock): boolean =>
+  TEXT_TYPES.includes(block?.type) && typeof block.text === 'string';
 
 const textOf = (block: ContentBlock): string | undefined => (isText(block) ? block.text : block?.resource?.text);
 const hasText = (block: ContentBlock): boolean => typeof textOf(block) === 'string';
@@ -52,7 +56,8 @@ function joinedText(group: ContentBlock[]): string {
 function digestBlock<Item extends ContentBlock>(group: Item[], text: string): Item {
   if (group.length === 1) return withText(group[0]!, text);
   const audience = group[0]!.annotations?.audience;
-  return { type: 'text', text, ...(audience && { annotations: { audience } }) } as Item;
+  const type = group.find(isText)?.type ?? 'text';
+  return { type, text, ...(audience && { annotations: { audience } }) } as Item;
 }
 
 /**

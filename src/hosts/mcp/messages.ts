@@ -3,7 +3,7 @@ import { isObject, tryParseJson } from '../../session/json.js';
 import type { Setup } from '../../session/options.js';
 import { ToolSession } from '../../session/session.js';
 import type { CopyTool } from './copy-tool.js';
-import { memberText, withMember } from './members.js';
+import { memberText, withMember } from '../common/members.js';
 import { type McpCall, ResultShortener, type StructuredMode, type ProxyResult } from './results.js';
 
 type RpcObject = Record<string, unknown>;

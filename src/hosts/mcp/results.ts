@@ -5,7 +5,7 @@ import type { ToolSession } from '../../session/session.js';
 import { type ContentBlock, MAX_SEPARATE_TEXTS, isText, shortenBlocks, textsIn } from '../common/blocks.js';
 import type { Shorten } from '../common/shares.js';
 import { shortenStrings } from '../common/strings.js';
-import { memberText, withMember } from './members.js';
+import { memberText, withMember } from '../common/members.js';
 import { findRepeatedStrings } from './structured.js';
 
 export interface McpCall {

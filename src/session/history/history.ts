@@ -24,6 +24,8 @@ export interface ResultEntry extends Omit<CallEntry, 'type'> {
   isPinned?: boolean | undefined;
   /** Set if the text must not be saved under `keep`. */
   isPrivate?: boolean | undefined;
+  /** The hash of `text`, where it is known already. */
+  textHash?: string | undefined;
   /** Names the layout of the text, in a host that has several. */
   format?: string | undefined;
 }

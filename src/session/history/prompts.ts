@@ -1,4 +1,4 @@
-// For a host that shows Weir only whole prompts, such as the AI SDK: shortens the results inside each prompt.
+// For a host that shows Weir only whole prompts, such as the AI SDK or the model proxy: shortens the results inside each prompt.
 import { Recent } from '../../bounded/recent.js';
 import { detach } from '../../input/text.js';
 import type { TextCall } from '../call.js';
@@ -7,9 +7,10 @@ import type { Setup } from '../options.js';
 import { ToolSession } from '../session.js';
 import { type HistoryEntry, intentAt, linkResults, type ResultEntry } from './history.js';
 import type { PruningWalk } from './pruning.js';
+import { isWithheld, withheldResult } from './withheld-reads.js';
 
 /** What is known of one text in a result, beyond what is known of the call. */
-export interface TextFacts extends Pick<TextCall, 'share' | 'args' | 'exitCode'> {
+export interface TextFacts extends Pick<TextCall, 'share' | 'args' | 'exitCode' | 'failed' | 'mustKeep'> {
   /** Set if the digest may have no room to name its saved copy. */
   mayLackRoom?: boolean;
 }
@@ -17,7 +18,7 @@ export interface TextFacts extends Pick<TextCall, 'share' | 'args' | 'exitCode'>
 export type ShortenText = (text: string, facts: TextFacts) => Promise<string | undefined>;
 
 /** Calls `shorten` on each text of the result at a position, always in the same order, and gives its replacement. */
-type RewriteResult<Replacement> = (
+export type RewriteResult<Replacement> = (
   result: ResultEntry,
   at: number,
   shorten: ShortenText,
@@ -70,10 +71,12 @@ function withKeys(history: HistoryEntry[]): KeyedEntry[] {
   return linkResults(history).map((entry, at) => {
     if (entry.type !== 'result') return entry;
     const intent = intentAt(history, at);
-    const hash = hashOf(`${JSON.stringify([entry.tool, entry.format, entry.failed])}${entry.text}`);
-    const isRepeat = outputs.has(hash);
-    outputs.add(hash);
-    return { ...entry, at, intent, isRepeat, key: hashOf(JSON.stringify([entry.id, entry.args, intent, hash])) };
+    const textHash = hashOf(entry.text);
+    const output = JSON.stringify([entry.tool, entry.format, entry.failed, textHash]);
+    const isRepeat = outputs.has(output);
+    outputs.add(output);
+    const key = hashOf(JSON.stringify([entry.id, entry.args, intent, output]));
+    return { at, intent, isRepeat, key, textHash, ...entry };
   });
 }
 
@@ -115,24 +118,40 @@ export class PromptShortener {
   ): Promise<Map<number, Replacement>> {
     const replaced = new Map<number, Replacement>();
     const earlier = new Set<string>();
+    const withText: KeyedResult[] = [];
     for (const result of entries) {
       if (result.type !== 'result') {
         for (const at of pruning?.walk.add(result) ?? []) earlier.delete((entries[at] as KeyedResult).key);
         continue;
       }
-      const known = this.decisions.get(result.key);
-      const isValid = known?.referredKeys.every((key) => earlier.has(key));
-      const decision = isValid ? known! : await this.decide(result, thread, earlier, rewrite);
-      this.decisions.set(result.key, decision);
+      const isNotice = isWithheld(result, this.setup.profile);
+      const source = isNotice ? withheldResult(result, withText) : undefined;
+      const restored = source && !earlier.has(source.key) ? source.text : undefined;
+      if (restored || !isNotice) withText.push(restored ? { ...result, text: restored } : result);
+      const texts = restored ? [restored] : await this.digestsOf(result, thread, earlier, rewrite);
       earlier.add(result.key);
-      const digests = decision.digests.values();
-      const replacement = decision.digests.some(Boolean)
-        ? await rewrite(result, result.at, async () => digests.next().value)
+      const remaining = texts.values();
+      const replacement = texts.some(Boolean)
+        ? await rewrite(result, result.at, async () => remaining.next().value)
         : undefined;
       if (replacement !== undefined) replaced.set(result.at, replacement);
-      pruning?.walk.add({ ...result, text: pruning.textOf(result.at, replacement) });
+      const text = pruning?.textOf(result.at, replacement) ?? result.text;
+      pruning?.walk.add(text === result.text ? result : { ...result, text, textHash: undefined });
     }
     return replaced;
+  }
+
+  private async digestsOf(
+    result: KeyedResult,
+    thread: Thread,
+    earlier: Set<string>,
+    rewrite: RewriteResult<unknown>,
+  ): Promise<ResultDecision['digests']> {
+    const known = this.decisions.get(result.key);
+    const isValid = known?.referredKeys.every((key) => earlier.has(key));
+    const decision = isValid ? known! : await this.decide(result, thread, earlier, rewrite);
+    this.decisions.set(result.key, decision);
+    return decision.digests;
   }
 
   private async decide(

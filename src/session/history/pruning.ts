@@ -46,6 +46,7 @@ export interface PrunedRequest {
 
 interface WalkedResult extends HashedResult, PrunableResult {
   at: number;
+  bytes: number;
   /** The result that holds this one's text: itself, or the one that a stub refers to. */
   source?: WalkedResult | undefined;
   record?: string | undefined;
@@ -68,8 +69,8 @@ const REFUSAL_CHARS = 2000;
 export const argumentText = (args: unknown): string => (typeof args === 'string' ? args : (JSON.stringify(args) ?? ''));
 const baseName = (path: string): string => path.split(/[/\\]/).at(-1)!;
 
-export const hashOfResult = ({ id, tool, args, text, failed, exitCode, isPrivate }: ResultEntry): string =>
-  hashOf(JSON.stringify([id, tool, args, failed, exitCode, isPrivate]) + text);
+export const hashOfResult = ({ id, tool, args, text, textHash, failed, exitCode, isPrivate }: ResultEntry): string =>
+  hashOf(JSON.stringify([id, tool, args, failed, exitCode, isPrivate, textHash ?? hashOf(text)]));
 
 export const notPruned = (): PrunedRequest => ({
   records: new Map(),
@@ -166,12 +167,24 @@ export class PruningWalk {
     const hash = hashOfResult(entry);
     const reference = findReference(entry.text);
     const target = reference && this.byName.get(reference.name);
+    const { type, id, tool, args, text, failed, exitCode, isPinned, isPrivate } = entry;
     const result: WalkedResult = {
-      ...entry,
+      // Adding fields to a spread copy is several times slower, and every request does this for every result.
+      type,
+      id,
+      tool,
+      args,
+      text,
+      failed,
+      exitCode,
+      isPinned,
+      isPrivate,
+      record: undefined,
       hash,
       at: this.position,
       index: this.results.length,
       request: this.request,
+      bytes,
       tokens: bytes / BYTES_PER_TOKEN,
       dependents: [],
       source: reference?.isStub ? (target?.source ?? target) : undefined,
@@ -236,7 +249,7 @@ export class PruningWalk {
       if (result.dependents.some((dependent) => this.results[dependent.index]!.record === undefined)) continue;
       result.record = this.store.recordOf(result, result.source ?? result);
       if (result.record === undefined) continue;
-      this.bytes += Buffer.byteLength(result.record) - Buffer.byteLength(result.text);
+      this.bytes += Buffer.byteLength(result.record) - result.bytes;
       pruned.push(index);
     }
     return pruned;

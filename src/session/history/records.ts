@@ -73,7 +73,7 @@ function describeCall(plan: CallPlan): string {
   const isCounted = askedLines !== undefined && !containsHeader(call.result) && !findHostCut(text, profile);
   const start = firstLine > 1 ? `, from line ${firstLine}` : '';
   const range = isCounted ? `, lines ${firstLine}-${firstLine + Math.min(askedLines, countLines(text)) - 1}` : start;
-  return `${tool} ${label(paths[0]!, PATH_CHARS)}${range}`;
+  return `${tool} ${label(paths.join(', '), PATH_CHARS)}${range}`;
 }
 
 /** The first line that reads as a failure. Weir's own lines do not count. */

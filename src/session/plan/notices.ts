@@ -29,13 +29,17 @@ export const CLOSING_NOTICE = new RegExp(
 export interface HostFrame {
   before: string;
   after: string;
+  exitCode?: number | undefined;
 }
 
 export function findFrame(result: string, tool: Tool): HostFrame {
-  const opening = tool.before?.exec(result);
-  const before = opening?.index === 0 ? opening[0] : '';
+  const found = tool.before?.exec(result);
+  const opening = found?.index === 0 ? found : undefined;
+  const before = opening?.[0] ?? '';
   const rest = result.slice(before.length);
-  return { before, after: rest.slice(tool.after?.exec(rest)?.index ?? rest.length) };
+  const closing = tool.after?.exec(rest);
+  const exit = opening?.groups?.exit ?? closing?.groups?.exit;
+  return { before, after: rest.slice(closing?.index ?? rest.length), exitCode: exit ? Number(exit) : undefined };
 }
 
 /** Where the host cut out the middle of a text: the line that says so, and how much is gone if that is known. */

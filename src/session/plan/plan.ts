@@ -108,7 +108,7 @@ export class Planner {
       ? { envelope: undefined, frame: NO_FRAME, text: call.result }
       : splitLayers(call.result, tool, profile);
     const { text, envelope: { fields } = {} } = layers;
-    const exitCode = call.exitCode ?? exitCodeOf(fields);
+    const exitCode = call.exitCode ?? exitCodeOf(fields) ?? layers.frame.exitCode;
     const failed = Boolean(call.failed || exitCode) || hasFailed(fields) || hasErrorPrefix(call.result, profile);
 
     const logPage =
@@ -130,7 +130,11 @@ export class Planner {
   /** The sizes that a result gets for what it holds, where those are larger than its tool's. */
   private sizesByContent(plan: CallPlan): Sizes | undefined {
     const { baseBudget, policy, profile } = this;
-    if (plan.read) return plan.role === 'shell' ? readToolPolicy(baseBudget, policy, profile) : undefined;
+    if (plan.read) {
+      if (plan.role !== 'shell') return undefined;
+      const isDocument = plan.files.length === 0 && !plan.hasUserRule;
+      return readToolPolicy(baseBudget, policy, profile) ?? (isDocument ? defaultSizes('file', baseBudget) : undefined);
+    }
     if (plan.hasUserRule || plan.chars <= plan.budget || plan.call.streamed) return undefined;
     return defaultSizes(classOf(plan), baseBudget);
   }

@@ -82,6 +82,8 @@ export function parseRead(
     return { read, files: read?.paths ?? filesPrinted(args, commandLine) };
   }
   if (role !== 'read') return { files: [] };
+  const listed = args.path ? [] : args.texts('paths');
+  if (listed.length > 0) return { read: { paths: listed }, files: listed };
   const offset = args.positiveInteger('offset');
   const askedLines = args.positiveInteger('limit') ?? (offset && countLines(text));
   const paths = args.path ? [args.path] : [];

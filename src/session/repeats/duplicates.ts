@@ -11,6 +11,7 @@ import { longestPrefix, MAX_ID_CHARS } from '../cut.js';
 import { hashOf } from '../hash.js';
 import { type Json, type JsonObject, stringify, tryParseJson } from '../json.js';
 import { failureLine, NOTICE_KEY, STATUS_SHARE, statusFields } from '../plan/envelope.js';
+import { isPartial } from '../plan/hints.js';
 import type { CallPlan } from '../plan/plan.js';
 import { failureKeyword, looksFalselyFailed, withKeyword } from '../shorten/failure-keywords.js';
 import { describeOmissions } from '../shorten/outline.js';
@@ -233,7 +234,10 @@ export class Duplicates {
   /** Returns a stub or a page if the model was given this result before, and otherwise what `digest` gives. */
   async stubOrDigest(plan: CallPlan, state: CallState, digest: () => Promise<Decision>): Promise<Decision> {
     const { call } = plan;
-    const key = `${call.streamed?.hash ?? hashOf(call.result)} ${call.tool}`;
+    // A frame that gives the exit code may also have a time or an id, which differs in every run.
+    const isRun =
+      plan.frame.exitCode !== undefined && !isPartial(plan) && !plan.profile.instructions?.test(call.result);
+    const key = `${call.streamed?.hash ?? hashOf(isRun ? `${plan.exitCode} ${plan.text}` : call.result)} ${call.tool}`;
     while (state.mayRefer && this.entries.has(key)) {
       const entry = this.entries.get(key)!;
       const earlier = await entry.result;

@@ -1,4 +1,4 @@
-// The middleware has no guard, and cannot see the agent's files. So it decides from the prompt alone whether a call
+// The middleware and the model proxy cannot see the agent's files. So they decide from the prompt alone whether a call
 // would replace a file whose read was pruned, or would write one of Weir's markers.
 import { posix } from 'node:path';
 import { oneLineLabel } from '../../digest/markers.js';
@@ -6,8 +6,11 @@ import { type FileAction, parseAction } from '../../session/guard/actions.js';
 import { containsMarker, markersInCall, storesNothing } from '../../session/guard/markers.js';
 import { markerReason, refusal } from '../../session/guard/messages.js';
 import type { ResultEntry } from '../../session/history/history.js';
+import { argumentText } from '../../session/history/pruning.js';
+import { isWithheld } from '../../session/history/withheld-reads.js';
 import { countLines } from '../../session/lines.js';
 import type { Setup } from '../../session/options.js';
+import { isPartial } from '../../session/plan/hints.js';
 import { type CallPlan, Planner } from '../../session/plan/plan.js';
 
 /** A result as the application has it, and the text that the model got if that differs. */
@@ -16,11 +19,15 @@ export interface SentResult extends ResultEntry {
   record: string | undefined;
 }
 
-export interface SdkTool {
-  type: string;
+export interface ToolDefinition {
   name: string;
-  id?: string;
-  inputSchema?: { properties?: object };
+  inputSchema?: { properties?: object } | undefined;
+}
+
+/** A read, and the words that name its call to the model. */
+interface PrunedRead {
+  plan: CallPlan;
+  label: string;
 }
 
 const LABEL_CHARS = 300;
@@ -33,14 +40,14 @@ function isSameFile(one: string, other: string): boolean {
   return a.endsWith(b) || b.endsWith(a);
 }
 
-const argumentText = ({ call }: CallPlan): string => JSON.stringify(call.args);
-
 /** Whether a later read gave the lines of an earlier one: it is the same call, or it runs from line 1 to past them. */
 function covers(later: CallPlan, earlier: CallPlan): boolean {
-  if (later.call.tool === earlier.call.tool && argumentText(later) === argumentText(earlier)) return true;
+  if (later.call.tool === earlier.call.tool && argumentText(later.call.args) === argumentText(earlier.call.args))
+    return true;
+  if (later.read?.firstLine !== 1 || isPartial(later)) return false;
   const firstLine = earlier.read?.firstLine;
-  const isFromStart = later.read?.firstLine === 1 && firstLine !== undefined;
-  return isFromStart && countLines(later.text) >= firstLine - 1 + countLines(earlier.text);
+  if (firstLine === undefined) return later.read.askedLines === undefined;
+  return countLines(later.text) >= firstLine - 1 + countLines(earlier.text);
 }
 
 export class WriteCheck {
@@ -50,12 +57,14 @@ export class WriteCheck {
     this.planner = new Planner(setup.budget, setup.policy, setup.profile);
   }
 
-  /** Whether any of the agent's tools is recognised as one that writes a whole file. */
-  knowsWriter(tools: SdkTool[]): boolean {
-    return tools.some(({ name, inputSchema }) => {
+  /** Whether the agent has a tool that is recognised as one that writes a whole file, or has only shells. */
+  knowsWriter(tools: ToolDefinition[]): boolean {
+    const actions = tools.map(({ name, inputSchema }) => {
       const args = Object.fromEntries(Object.keys(inputSchema?.properties ?? {}).map((key) => [key, key]));
-      return this.actionOf(name, args).edits.some(({ content }) => content !== undefined);
+      return this.actionOf(name, args);
     });
+    const hasOnlyShells = actions.length > 0 && actions.every(({ code }) => code !== undefined);
+    return hasOnlyShells || actions.some(({ edits }) => edits.some(({ content }) => content !== undefined));
   }
 
   /** The reason to stop a call in the reply to a prompt with these results. A fault in Weir stops nothing. */
@@ -85,21 +94,22 @@ export class WriteCheck {
   }
 
   private checkWrite(path: string, results: SentResult[]): string | undefined {
-    let lost: CallPlan[] = [];
-    for (const { tool, args, text, failed, record, digest } of results) {
+    let lost: PrunedRead[] = [];
+    for (const result of results) {
+      const { tool, args, failed, record } = result;
+      // A notice that a file is unchanged gives the model no text, unless Weir has put the text in its place.
+      const [text, digest] = isWithheld(result, this.setup.profile) ? [result.digest] : [result.text, result.digest];
+      if (failed || text === undefined) continue;
       const plan = this.planOf(tool, args, text);
-      if (failed) continue;
       const { edits } = this.actionOf(tool, args);
       // The model has all of a text that it wrote itself.
       if (edits.some((edit) => edit.content !== undefined && isSameFile(edit.path, path))) lost = [];
       else if (!plan.files.some((file) => isSameFile(file, path))) continue;
-      else if (record !== undefined) lost.push(plan);
-      else if (digest === undefined) lost = lost.filter((earlier) => !covers(plan, earlier));
+      else if (record !== undefined) lost.push({ plan, label: `${tool} ${argumentText(args)}` });
+      else if (digest === undefined) lost = lost.filter((earlier) => !covers(plan, earlier.plan));
     }
     if (!lost[0]) return undefined;
-    const [file, read] = [path, `${lost[0].call.tool} ${argumentText(lost[0])}`].map((text) =>
-      oneLineLabel(text, LABEL_CHARS),
-    );
+    const [file, read] = [path, lost[0].label].map((text) => oneLineLabel(text, LABEL_CHARS));
     return (
       `This would replace ${file}, whose text was pruned from the context (${read}). ` +
       'Read it again first, or change only a part of it.'
