@@ -56,6 +56,11 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: 'Add the extension to pi, remove it, or check it',
     load: async () => ({ command: (await import('./commands/plugin.js')).pi }),
   },
+  proxy: {
+    usage: 'weir proxy --upstream URL [FLAG...]',
+    summary: "Stand before a model's server, and shorten and prune the tool results in each request",
+    load: () => import('./commands/proxy.js'),
+  },
   mcp: {
     usage: 'weir mcp [FLAG...] -- SERVER [ARG...]',
     summary: "Run an MCP server behind a proxy that shortens its tools' results",

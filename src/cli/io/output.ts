@@ -108,6 +108,7 @@ const CAUSES: Record<string, string> = {
   EACCES: 'permission denied',
   ENOTDIR: 'part of the path is not a folder',
   ENOSPC: 'the disk is full',
+  EADDRINUSE: 'it is in use',
 };
 
 /** The cause of an error in a few words, on one line. */

@@ -1,0 +1,73 @@
+// Gives the body that the server gets in place of an agent's request.
+import { Recent } from '../../bounded/recent.js';
+import type { Setup } from '../../session/options.js';
+import { tryParseJson } from '../../session/json.js';
+import { WINDOW_SHARE } from '../../session/history/pruning.js';
+import { stringifyChanged } from '../common/members.js';
+import type { ReplyHooks } from '../common/reply-check.js';
+import { PromptRewriter } from '../common/rewriter.js';
+import type { Agent } from './agents.js';
+import type { Api, ApiData } from './apis/api.js';
+import { ProxyPrompt } from './prompt.js';
+
+export interface RewrittenRequest {
+  body: Buffer;
+  hooks: ReplyHooks;
+}
+
+/** Each pair of an agent and a window has a rewriter, with stores of its own. */
+const MAX_REWRITERS = 8;
+
+/** Staying below a larger reserve would leave room for hardly a result, so that every request would prune. */
+const MAX_RESERVED_SHARE = 1 / 3;
+
+function compactionLimit({ reservedTokens = 0 }: Agent, window: number): number {
+  const reserved = reservedTokens <= window * MAX_RESERVED_SHARE ? reservedTokens : 0;
+  return Math.min(window * WINDOW_SHARE, window - reserved);
+}
+
+export class RequestRewriter {
+  private readonly rewriters = new Recent<string, PromptRewriter>(MAX_REWRITERS);
+
+  constructor(private readonly setup: Setup) {}
+
+  /** Undefined if the request is to go as it came. `windowOf` gives the window that the server states for a model. */
+  async rewrite(
+    api: Api,
+    body: Buffer,
+    windowOf: (model: string) => Promise<number | undefined>,
+  ): Promise<RewrittenRequest | undefined> {
+    const { setup } = this;
+    try {
+      const json = new TextDecoder('utf-8', { fatal: true }).decode(body);
+      const request: ApiData = tryParseJson(json);
+      if (!request || !api.isReadable(request)) return undefined;
+      const prompt = new ProxyPrompt(api, request, setup.copyFolder !== undefined);
+      if (prompt.isLeftAlone) return undefined;
+      const rewriter = this.rewriterFor(prompt, await windowOf(String(request.model)));
+      const { outputs, hooks } = await rewriter.rewrite(prompt);
+      return { body: Buffer.from(stringifyChanged(json, request, prompt.rewritten(outputs, setup))), hooks };
+    } catch (error) {
+      setup.logFault('a request passed unchanged', withoutContent(error));
+      return undefined;
+    }
+  }
+
+  private rewriterFor({ agent, isKnownAgent }: ProxyPrompt, serverWindow = Infinity): PromptRewriter {
+    const smallest = Math.min(serverWindow, this.setup.window ?? Infinity);
+    const window = smallest < Infinity ? smallest : undefined;
+    const key = `${agent.recognizedBy} ${window}`;
+    const setup = { ...this.setup, profile: agent.profile, window, budget: this.setup.budgetFor(smallest) };
+    const limit = window && compactionLimit(agent, window);
+    const rewriter =
+      this.rewriters.get(key) ?? new PromptRewriter(setup, { useIntent: true, limit, knowsWriters: isKnownAgent });
+    this.rewriters.set(key, rewriter);
+    return rewriter;
+  }
+}
+
+/** An error's message may quote a request, which must stay out of the log. */
+export function withoutContent(error: unknown): Error {
+  const { code, name } = Object(error) as NodeJS.ErrnoException;
+  return new Error(code ?? name);
+}
