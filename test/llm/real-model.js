@@ -1,34 +1,11 @@
 // The round trip with llama-server and a real model. `npm run test:llm` runs it.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import t from 'tap';
 import { compact } from '../../dist/index.js';
+import { KEY, PATIENCE_SECONDS, startLlama } from './llama.js';
 import { fallsBack, LOG, PROSE } from './server.js';
 
-const KEY = 'made-up-key';
-const PATIENCE_SECONDS = 900;
-t.setTimeout(2000 * PATIENCE_SECONDS);
-
-const probe = createServer().listen(0, '127.0.0.1');
-await once(probe, 'listening');
-const { port } = probe.address();
-await once(probe.close(), 'close');
-
-const script = fileURLToPath(new URL('serve.sh', import.meta.url));
-const flags = ['--port', port, '--api-key', KEY, '--ctx-size', 1024, '--threads', 1];
-const server = spawn('bash', [script, ...flags], { stdio: 'ignore' });
-t.teardown(() => server.kill('SIGKILL'));
-process.on('exit', () => server.kill('SIGKILL'));
-
-const origin = `http://127.0.0.1:${port}`;
-const get = (path) => fetch(origin + path, { headers: { authorization: `Bearer ${KEY}` } }).catch(() => undefined);
-while (!(await get('/health'))?.ok) {
-  if (server.exitCode !== null || server.signalCode) throw new Error(`llama-server ended: run ${script} to see why`);
-  await sleep(200);
-}
+const { origin, get } = await startLlama(t, 1024);
 
 /** Each call has a model name of its own, which llama-server ignores, so that failures do not add up to a pause. */
 let calls = 0;

@@ -6,3 +6,4 @@ cd "$(dirname "$0")/../.."
 npm run -s build
 bash test/llm/serve.sh --version
 node test/llm/real-model.js
+node test/llm/real-proxy.js

@@ -1,5 +1,6 @@
 // The tests import through this file, which stands in an application that has these packages.
 export * from 'ai';
+export { Anthropic } from '@anthropic-ai/sdk';
 export { createOpenAI } from '@ai-sdk/openai';
 export { Client as Client2 } from '@modelcontextprotocol/client';
 export { TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
