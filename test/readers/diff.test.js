@@ -111,3 +111,19 @@ t.test('context spends the room, and the intent lifts a late hunk', async (t) =>
   t.notMatch((await compact(diff(900))).text, 'refund_window');
   t.match((await compact(diff(900), { intent: 'Check the refund window' })).text, hunk(700, 'refund_window'));
 });
+
+t.test('a short rewrite is whole, and an edit in a word diff is counted', (t) => {
+  const { run, write, digest } = workspace(t);
+  const file = (i, limit, body) => `const limit = ${limit};\n${'// kept\n'.repeat(9)}function f${i}() {\n${body}}\n`;
+  for (let i = 0; i < 20; i++) write(`f${i}.js`, file(i, 'low', '  one();\n  two();\n  three();\n  four();\n'));
+  run('git add . && git commit -qm first');
+  const body = `  a();\n  b();\n  c();\n  d();\n  e();\n`;
+  for (let i = 0; i < 20; i++) write(`f${i}.js`, file(i, 'high', body.replaceAll('()', `(n${i})`)));
+  const { text } = digest('git diff', { budget: 2000 });
+  t.ok(text.includes('-  one();'));
+  t.equal(text.match(/^\+ {2}e\(/gm).length, text.match(/^- {2}one\(/gm).length);
+  run('git commit -qam second');
+  for (let i = 0; i < 20; i++) write(`f${i}.js`, run(`cat f${i}.js`).replace('high', 'low'));
+  t.match(digest('git diff --word-diff', { budget: 2000 }).text, '[-high;-]{+low;+}  [×20 alike');
+  t.end();
+});

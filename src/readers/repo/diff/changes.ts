@@ -25,6 +25,8 @@ export interface ChangeRun {
 
 /** A run this short is shown whole or not at all, since a part of it would mislead. */
 const SHORT_RUN_LINES = 6;
+/** The same for lines that are replaced by more or fewer, which cannot be shown in pairs. */
+const SHORT_REWRITE_LINES = 16;
 /** Only this much of a line is compared. */
 const EDIT_CHARS = 400;
 /** A longer line may be cut, and is then shown from a little before its edit. */
@@ -32,6 +34,7 @@ const LONG_LINE_CHARS = 160;
 const EDIT_LEAD_CHARS = 20;
 const TOKEN = /[A-Z]?[a-z]+|[A-Z]+|\d+|\S/g;
 const CONFLICT = /^(?:<{7}|>{7}) /;
+const CHANGED_WORDS = /\[-.{0,200}?-\]|\{\+.{0,200}?\+\}/g;
 const SPACING = 'spacing';
 
 /** The tokens that only one side has: `(log)→(info)`. */
@@ -54,6 +57,12 @@ function startOfEdit(before: string, after: string): number {
   return Math.max(0, at - EDIT_LEAD_CHARS);
 }
 
+/** The marked words of a line of `--word-diff`. A line with a change that is too long to find stands for itself. */
+function wordEditOf({ text }: Line): string {
+  const isUnderstood = text.length <= EDIT_CHARS && !CHANGED_WORD.test(text.replace(CHANGED_WORDS, ''));
+  return isUnderstood ? String(text.match(CHANGED_WORDS)) : text;
+}
+
 const isIncidental = (code: string): boolean =>
   !/[\w\x80-\uffff]/.test(code) || IMPORT.test(code) || COMMENT.test(code);
 
@@ -63,30 +72,34 @@ export function changesIn(
   countEdit: (edit: string, line: number) => AlikeLines,
 ): Change[] {
   const codeOf = ({ text }: Line, from = 0): string => text.slice(from + columns, from + EDIT_CHARS).trim();
+  const isWordDiff = columns === 0;
   const isPaired = !isContinuation && removed.length === added.length;
 
   const changeOf = (oldLines: Line[], newLines: Line[]): Change => {
     const lines = [...oldLines, ...newLines];
     const codes = lines.map((line) => codeOf(line));
-    let wanted = columns === 0 ? CHANGED_WORD : undefined;
+    let wanted = isWordDiff ? CHANGED_WORD : undefined;
     const editOf = ({ text }: Line, at: number): string => {
       const from = startOfEdit(text, newLines[at]!.text);
       if (from > 0) wanted = new RegExp(`(?<=${escapeRegExp(text.slice(from, from + EDIT_LEAD_CHARS))})`);
       return editBetween(codeOf(oldLines[at]!, from), codeOf(newLines[at]!, from));
     };
-    const edit = (isPaired ? oldLines.map(editOf) : [oldLines.length, ...codes.map(codeTemplate)]).join('\n');
+    const edits = isWordDiff ? lines.map(wordEditOf) : isPaired ? oldLines.map(editOf) : undefined;
+    const edit = (edits ?? [oldLines.length, ...codes.map(codeTemplate)]).join('\n');
     const alike = countEdit(edit, lines.at(-1)!.number);
     const features: Features = {
       entry: 1,
       notableEntry: Number((oldLines.length > 0 && newLines.length > 0) || codes.some(isDefinition)),
       mergeConflict: Number(codes.some((code) => CONFLICT.test(code))),
       incidental: Number(edit === SPACING || codes.every(isIncidental)),
-      ...(isPaired ? { copies: alike.count - 1 } : { commonTemplate: Math.log2(alike.count) }),
+      ...(edits ? { copies: alike.count - 1 } : { commonTemplate: Math.log2(alike.count) }),
     };
-    return { lines, features, wanted, alike: isPaired ? alike : undefined };
+    return { lines, features, wanted, alike: edits && alike };
   };
 
   if (removed.length + added.length <= SHORT_RUN_LINES) return [changeOf(removed, added)];
   if (isPaired) return removed.map((old, at) => changeOf([old], [added[at]!]));
+  const isRewrite = removed.length > 0 && added.length > 0 && !isContinuation;
+  if (isRewrite && removed.length + added.length <= SHORT_REWRITE_LINES) return [changeOf(removed, added)];
   return [...removed.map((line) => changeOf([line], [])), ...added.map((line) => changeOf([], [line]))];
 }
