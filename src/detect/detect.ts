@@ -3,6 +3,7 @@ import type { Kind } from '../digest/digest.js';
 import { isBinary } from '../input/text.js';
 import { isFullOfNul } from '../readers/binary.js';
 import { operandsOf, type ParsedCommand } from '../readers/command-line.js';
+import { printsManual } from '../readers/document/prose/syntax.js';
 import { kindOfFile } from '../readers/file-names.js';
 import type { Detection, Hints } from '../readers/reader.js';
 import { isSnapshot } from '../readers/records/tree/snapshot.js';
@@ -171,6 +172,7 @@ const DETECTORS: Detector[] = [
     'its lines have times or levels',
     ({ lines, hints, table }) => startsAsLog(lines) && !(isListCommand(hints.command) && table().columns > 0),
   ],
+  ['prose', 'the command prints a manual', ({ hints }) => !hints.hasFailed && printsManual(hints.command)],
   ['tree', 'it starts like XML', ({ lines }) => isXml(lines)],
   ['tree', 'the first lines are an accessibility snapshot', ({ lines }) => isSnapshot(lines)],
   ['csv', UNDER_HEADER, ({ text }) => isCsv(sampleLines(text))],

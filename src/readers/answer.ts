@@ -99,7 +99,7 @@ export abstract class AnswerReader implements LineReader {
       filler: (line) => log.layout.filler?.(line) ?? filler?.(line),
       ownersOf: (number) => [...(log.layout.ownersOf?.(number) ?? []), ...blocks.ownersOf(number)],
     };
-    const unshown = this.hasBlocks ? unshownMatches(this.hints, ownPieces, request.chars) : undefined;
+    const unshown = unshownMatches(this.hints, ownPieces, request.chars);
     return { pieces, layout, plan, overview, remarks, unshown, failures: failures + log.failures };
   }
 

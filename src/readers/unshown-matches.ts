@@ -9,7 +9,7 @@ const MAX_WORD_CHARS = 20;
 
 const remarkOf = (count: number, word: string): string => `at least ${counted(count, 'more line')} with "${word}"`;
 
-/** Counts the lines with the word that most matches are named by. The word is quoted from the output. */
+/** Counts the unshown lines with the rarest word that is a match by itself. The word is quoted from the output. */
 export function unshownMatches({ terms }: Hints, pieces: LinePiece[], budget: number): UnshownMatches | undefined {
   if (!terms) return undefined;
   const quotes = pieces.flatMap(({ features, quotes }) => (features.intent || features.focus ? quotes : []));
@@ -21,14 +21,24 @@ export function unshownMatches({ terms }: Hints, pieces: LinePiece[], budget: nu
     const word = at < 0 ? undefined : /^\p{L}{3,}/u.exec(text.slice(at, at + MAX_WORD_CHARS))?.[0];
     if (word) linesByWord.set(word, (linesByWord.get(word) ?? new Set<number>()).add(line));
   }
-  const [commonest] = [...linesByWord].sort((a, b) => b[1].size - a[1].size);
-  if (!commonest) return undefined;
-  const [word, lines] = commonest;
+  const named = [...linesByWord]
+    .map(([word, lines]) => {
+      const { focus = 0, intent = 0 } = terms.match(word) ?? {};
+      return { word, lines, strength: Math.max(focus, intent) };
+    })
+    .filter(({ strength }) => strength > 0)
+    .sort((a, b) => b.strength - a.strength);
+  const [longest] = named.map(({ word, lines }) => remarkOf(lines.size, word)).sort((a, b) => b.length - a.length);
+  if (longest === undefined) return undefined;
   return {
-    longest: remarkOf(lines.size, word),
+    longest,
     remarkFor(shown) {
-      const count = lines.size - new Set(shown.map(({ line }) => line).filter((line) => lines.has(line))).size;
-      return count > 0 ? remarkOf(count, word) : undefined;
+      const shownLines = new Set(shown.map(({ line }) => line));
+      for (const { word, lines } of named) {
+        const count = [...lines].filter((line) => !shownLines.has(line)).length;
+        if (count > 0) return remarkOf(count, word);
+      }
+      return undefined;
     },
   };
 }

@@ -7,6 +7,8 @@ const PHRASES: { [Name in Feature]?: string } = {
   focus: 'matches the focus',
   intent: 'matches the intent',
   mention: 'partly matches the focus or intent',
+  mentioningEntry: 'partly matches the focus or intent',
+  spelledOut: 'named by the intent',
   named: 'named by the focus or intent',
   awaited: 'the line that was waited for',
   verdict: 'says that something failed',

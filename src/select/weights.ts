@@ -191,6 +191,8 @@ export const WEIGHTS = {
   entry: bonus('odd', MODEST),
   /** A hit or a change that defines something, a commit that warns or is among the newest, the largest rows. */
   notableEntry: bonus('odd', MEDIUM),
+  /** From 0 to 1: a weak match of the focus or the intent, which competes with the entries that have none. */
+  mentioningEntry: bonus('odd', HIGH),
   /** The definition of the word that was searched for. */
   searchedDefinition: bonus('intent', MAJOR),
   /** A conflict of a merge. It is what stops the work. */
@@ -308,6 +310,8 @@ export const WEIGHTS = {
   names: bonus('rest', SLIGHT),
   /** The definition is one that the focus or the intent names. */
   named: bonus('intent', TOP),
+  /** The intent has every word of the definition's name, as "default timeout" has for `DEFAULT_TIMEOUT`. */
+  spelledOut: bonus('intent', HIGH),
   /** A passage of a body or a fenced block that does not fit whole, or more of a paragraph that was asked for. */
   partOfWhole: share(OVER_HALF),
   /** A page's asides and lists of links, a document's badges, and brackets alone. */

@@ -21,7 +21,7 @@ const MAX_VERSIONS = 8;
 /**
  * A weaker match is only a mention. An intent is long and shares a few words with almost any line, so it needs more.
  */
-const MIN_MATCH = { focus: 0.06, intent: 0.25 };
+export const MIN_MATCH = { focus: 0.06, intent: 0.25 };
 
 /** The terms that a text holds, each once. It is small, and shares no memory with the text. */
 export type TermHits = readonly number[];
@@ -180,6 +180,18 @@ export class Terms {
       else if (unit === 'whole') isNamed = this.indexes.has(hash | 0);
     });
     return Number(isNamed && parts > 1);
+  }
+
+  /** From 0 to 1: how fully the intent has each part of a name, but for such as "to" and "with". */
+  spells(name: string): number {
+    const weights: number[] = [];
+    eachWord(name, (hash, start, end, unit) => {
+      const term = this.terms[this.indexes.get(hash | 0) ?? -1];
+      if (unit === 'stem' && end - start > 2 && !isRequestWordAt(name.slice(start, end), 0))
+        weights.push(term?.intent ?? 0);
+    });
+    // A name of one word is often in the intent by chance.
+    return Math.min(1, ...weights) * Math.min(1, weights.length / 2);
   }
 
   /** A pattern for what to keep of this text if it must be cut: its rarest term, preferring those of the focus. */

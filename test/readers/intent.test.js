@@ -152,6 +152,62 @@ t.test('an option that matches comes with its text', async (t) => {
   t.match(await textOf(input, { intent: 'Find the option that caps the time of a transfer' }), option(170));
 });
 
+t.test('a heading that matches brings its code, and the sections under it', async (t) => {
+  const section = (i) => `## ${word(i)}\n\nAbout it.\n\n### Example\n\n\`\`\`js\nconsole.log(${i});\n\`\`\`\n`;
+  const text = await textOf(lines(90, section), { path: 'a.md', intent: `How is ${word(70)} used?` });
+  t.match(text, section(70));
+  t.notMatch(text.slice(text.indexOf(`## ${word(1)}`)), /### Example\n\[…/, 'a recurring title never stands alone');
+});
+
+t.test('each part of an intent gets its turn', async (t) => {
+  const about = (i) => (i === 150 ? 'proxy' : i % 10 === 5 ? 'retry delay' : word(i + 500));
+  const option = (i) => `  --${word(i)}   Sets the ${about(i)} that is used\n             for ${word(i + 900)}.`;
+  const input = `Usage: tool [options]\n\n${lines(200, option)}`;
+  includesAll(t, await textOf(input, { intent: 'Set the retry delay and the proxy.' }), [option(5), option(150)]);
+});
+
+t.test("a manual's entries are whole, and a function is found by its name", async (t) => {
+  const name = (i) => (i === 60 ? 'CloseAll' : word(i));
+  const entry = (i) =>
+    `func ${name(i)}(n int) error\n    Will close all files for ${word(i)}.\n\n    It takes ${i} ms.\n`;
+  const options = { command: 'go doc -all files', budget: 1500 };
+  const { kind, text } = await compact(lines(80, entry), { ...options, intent: 'How do I close them?' });
+  t.equal(kind, 'prose');
+  includesAll(t, text, [entry(60)]);
+  t.match(await textOf(lines(80, entry), options), `${word(30)} 151`, 'other entries are listed by name');
+  t.not((await compact(lines(300, word), { budget: 1500, command: 'make help' })).kind, 'prose');
+});
+
+t.test('text after the last option is not shown as a part of it', async (t) => {
+  const options = lines(90, (i) => `  --${word(i)}\n      Turns on ${word(i + 500)}.`);
+  const input = `Usage: tool [options]\n\n${options}\nthe exit status is 2 after a timeout, and is 0 at other times.\n`;
+  t.match(await textOf(input, { intent: 'What is the exit status?' }), /\]\nthe exit status is 2/);
+});
+
+t.test('a search shows the constant that the intent spells out', async (t) => {
+  const use = (i) => `src/${word(i % 40)}.py:${i + 9}:    ${word(i)}(read_timeout=${word(i + 500)})`;
+  const constant = (i) => `src/${word(i % 40)}.py:2:${i === 250 ? 'READ' : word(i).toUpperCase()}_TIMEOUT = ${i}`;
+  const input = lines(300, (i) => (i % 2 ? use(i) : constant(i)));
+  const command = 'grep -rni timeout src';
+  t.notMatch(await textOf(input, { command }), '= 250');
+  t.match(await textOf(input, { command, intent: 'What is the read timeout?' }), 'READ_TIMEOUT = 250');
+});
+
+t.test('a search shows a common line in the file that the intent names', async (t) => {
+  const input = lines(300, (i) => `src/${i === 200 ? 'billing' : word(i)}.py:4:import ${i % 2 ? word(i) : 'os'}`);
+  const text = await textOf(input, { command: 'grep -rn import src', intent: 'What does billing load?' });
+  t.match(text, 'src/billing.py:4:import os');
+});
+
+t.test('a search counts the hits with a named word that did not fit', async (t) => {
+  const hit = (i) => `src/${word(i)}.js:${i + 1}:  send(${word(i + 2000)}, ${i % 25 === 7 ? 'ledger' : 'queue'});`;
+  const options = { command: 'grep -rn send src', intent: 'What goes to the ledger?' };
+  const text = await textOf(lines(1000, hit), options);
+  const [, more] = /at least (\d+) more lines with "ledger"/.exec(text);
+  t.equal(Number(more) + text.match(/ledger\);$/gm).length, 40);
+  t.notMatch(await textOf(lines(1000, hit), { ...options, budget: 8000 }), 'more lines with');
+});
+
 t.test('every record has its title before matching bodies get the room', async (t) => {
   const body = (i) => `I searched the open issues. ${lines(60, (j) => word(60 * i + j)).replaceAll('\n', ' ')}`;
   const issues = Array.from({ length: 20 }, (_, i) => ({ number: i, title: `Wrong ${word(i + 2000)}`, body: body(i) }));

@@ -11,7 +11,7 @@ import type { Hints, RenderRequest } from '../reader.js';
 import { PassageStore } from './store.js';
 import { NamesOverview } from './names.js';
 import { FileLineNumbers } from './numbering.js';
-import { type Head, listedNameFeatures, type TextPassage } from './passage.js';
+import { type Head, listedNameFeatures, type TextPassage, withOwners } from './passage.js';
 import { PieceFactory } from './pieces.js';
 import { Skimmer } from './skimming.js';
 import { isToolOutput } from './tool-output.js';
@@ -107,13 +107,17 @@ export abstract class FileReader extends AnswerReader {
       ...factory.fromPassages(passages),
     ];
     const labels = new Map<number, string>();
-    for (const { name, lines, features } of heads) {
+    for (const head of heads) {
+      const { name, lines } = head;
       if (name === undefined) continue;
       const place = lines[0]!.number;
       labels.set(place, `${name} ${numbering.ownNumber(place) ?? ''}`.trim());
-      pieces.push({ place, quotes: [], features: listedNameFeatures(features) });
+      pieces.push({ place, quotes: [], features: listedNameFeatures(head, hints.terms) });
     }
-    const storedLines = [...heads, ...passages].flatMap(({ lines, blanks = [] }) => [...lines, ...blanks]);
+    const storedLines = [...withOwners([...heads, ...passages])].flatMap(({ lines, blanks = [] }) => [
+      ...lines,
+      ...blanks,
+    ]);
     const fillers = new Map([...storedLines, ...this.blanks].map((line) => [line.number, line]));
     const total = { count: this.store.nameCount, isPartial: this.skimmer.hasSkipped };
     return {

@@ -1,7 +1,7 @@
 // What a file is cut into. An agent copies what it reads into its edits, so lines are chosen in runs and not one by one.
 import type { Line } from '../../input/line.js';
 import type { Features } from '../../select/weights.js';
-import type { TermHits } from '../../signals/terms.js';
+import type { TermHits, Terms } from '../../signals/terms.js';
 
 /** The owner of other lines: a heading, a signature, a table's header, or both fences of a code block. */
 export interface Head {
@@ -13,7 +13,7 @@ export interface Head {
   features?: Features | undefined;
   /** The name that is listed in place of the head if its lines are not shown. */
   name?: string | undefined;
-  /** Set on a head that says something itself, as an option with its description does. */
+  /** For a head with a name: the terms in its line, which lift that name in the list. */
   hits?: TermHits | undefined;
 }
 
@@ -35,9 +35,17 @@ export interface TextPassage {
   hits?: TermHits | undefined;
 }
 
-/** The features of a head's name in the list of definitions, given the features of the head itself. */
-export function listedNameFeatures({ depth, definesValue }: Features = {}): Features {
-  return { definedName: 1, depth, definesValue };
+/** The features of a head's name in the list of definitions. */
+export function listedNameFeatures({ features = {}, hits }: Head, terms: Terms | undefined): Features {
+  const { depth, definesValue } = features;
+  return { definedName: 1, depth, definesValue, mention: hits && Math.sqrt(terms!.strength(hits)) };
 }
 
 export const textOf = (lines: Line[]): string => lines.map(({ text }) => text).join('\n');
+
+/** Some heads or passages, and all their owners. */
+export function withOwners(items: Head[]): Set<Head> {
+  const all = new Set(items);
+  for (const { owner } of all) if (owner) all.add(owner);
+  return all;
+}

@@ -4,7 +4,7 @@ import { clip } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
 import { type Excerpt, keepRanges, shiftCuts } from '../../input/text.js';
 import type { Feature, Features } from '../../select/weights.js';
-import type { Terms } from '../../signals/terms.js';
+import { MIN_MATCH, type Terms } from '../../signals/terms.js';
 import { type CutGrowth, growingPiece, type LinePiece, LONGER_CUT } from '../draft.js';
 import { type Head, type TextPassage, textOf, type PassageGroup } from './passage.js';
 
@@ -27,7 +27,7 @@ const MAX_GROUP_SHARE = { named: 0.5, other: 0.3 };
 const PLAIN_GROWTH: CutGrowth = { ...LONGER_CUT, factor: 1.5 };
 const MATCHED_GROWTH: CutGrowth = { ...PLAIN_GROWTH, features: { partOfWhole: 1 } };
 
-const SENTENCE_END = /(?<=[!.?] |[。！？])/;
+const SENTENCE_END = /(?<=[!.?] (?!\p{Ll})|[。！？])/u;
 /** A paragraph's first words always stay, since a line that starts with a marker reads as an imitation of one. */
 const OPENING_CHARS = 30;
 /** The share of a sentence's match that each next sentence inherits. */
@@ -61,6 +61,15 @@ function matchingSentences(paragraph: Excerpt, width: number, terms: Terms): Exc
   return keepRanges(paragraph, [[0, OPENING_CHARS], ...ranges.sort((a, b) => a[0] - b[0])]);
 }
 
+/**
+ * Matches of the same terms are one family, so that each part of an intent gets its turn. All weak matches are one too,
+ * since most are chance.
+ */
+function familyOf(run: TextPassage[], { intent }: Features): string | undefined {
+  if (!intent) return undefined;
+  return intent < MIN_MATCH.intent ? 'weak matches' : String([...new Set(run.flatMap(({ hits = [] }) => hits))].sort());
+}
+
 export interface PieceOptions {
   budget: number;
   /** The initial width of a line, in characters. */
@@ -91,9 +100,7 @@ export class PieceFactory {
   }
 
   fromHead(head: Head): LinePiece {
-    const piece =
-      this.heads.get(head) ??
-      this.fromLines(head.lines, { ...head.features, ...this.options.terms?.match(head.hits) }, head.owner);
+    const piece = this.heads.get(head) ?? this.fromLines(head.lines, head.features ?? {}, head.owner);
     this.heads.set(head, piece);
     return piece;
   }
@@ -107,8 +114,14 @@ export class PieceFactory {
       const key = group && group.chars <= maxChars ? group : passage;
       groups.set(key, [...(groups.get(key) ?? []), passage]);
     }
+    const started = new Set<PassageGroup | undefined>();
     return [...groups.values()].map((run) => {
-      const piece = this.fromRun(run, this.featuresOf(run));
+      const { group } = run[0]!;
+      const spelledOut = group?.name === undefined ? 0 : this.options.terms?.spells(group.name);
+      // Of a definition that is too long to be one piece, a loose match of its name lifts only the start.
+      const piece = this.fromRun(run, { ...this.featuresOf(run), spelledOut: started.has(group) ? 0 : spelledOut });
+      started.add(group);
+      if (!spelledOut) piece.family = familyOf(run, piece.features);
       if (run.length > 1) piece.parts = () => run.map((passage) => this.fromRun([passage], { partOfWhole: 1 }));
       return piece;
     });
@@ -127,9 +140,12 @@ export class PieceFactory {
 
   private fromRun(run: TextPassage[], features: Features): LinePiece {
     const lines = run.flatMap((passage) => passage.lines);
+    const chars = lines.reduce((sum, { text }) => sum + Math.min(text.length, this.options.width), 0);
     let words: string[] | undefined;
     return {
       ...this.fromLines(lines, features, run[0]!.owner),
+      // A long text has more of the intent's words by chance.
+      size: features.intent || features.signature ? chars : undefined,
       words: () => (words ??= textOf(lines).match(WORD) ?? []),
     };
   }

@@ -13,8 +13,15 @@ const LINE_SHARE = 1 / 4;
 const FULL_BUDGETS = 36;
 const LAST_PASSAGES = 8;
 
-/** The text in which terms are searched: a passage with its heading or signature. */
-const searchTextOf = ({ owner, lines }: TextPassage): string => textOf([...(owner?.lines ?? []), ...lines]);
+/** A passage is searched with this many of its owners, so that a heading which matches brings all its text. */
+const SEARCHED_OWNERS = 3;
+
+function searchTextOf({ owner, lines }: TextPassage): string {
+  let text = textOf(lines);
+  for (let count = 0; owner && count < SEARCHED_OWNERS; count++, owner = owner.owner)
+    text = `${textOf(owner.lines)}\n${text}`;
+  return text;
+}
 
 /** The heads and passages of a file that may yet be chosen. */
 export class PassageStore {
@@ -54,8 +61,10 @@ export class PassageStore {
   addHead(head: Head, features: Features): void {
     head.features = features;
     if (head.name !== undefined) this.nameCount++;
-    const own = head.name === undefined ? features : listedNameFeatures(features);
-    const isTaken = this.heads.offer(head, head.hits ? { ...own, ...this.hints.terms!.match(head.hits) } : own);
+    const isTaken = this.heads.offer(
+      head,
+      head.name === undefined ? features : listedNameFeatures(head, this.hints.terms),
+    );
     if (isTaken) this.keepHead(head);
   }
 

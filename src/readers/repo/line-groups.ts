@@ -57,7 +57,11 @@ export class LineGroupPool<Group extends LineGroup = LineGroup> {
     this.store(group, group.features);
     if (!hits) return;
     const { copies, contextLine, linesAfter, linesBefore } = group.features;
-    const match = { ...group, features: { copies, contextLine, linesAfter, linesBefore }, hits };
+    this.offerMatch({ ...group, features: { copies, contextLine, linesAfter, linesBefore }, hits });
+  }
+
+  /** Offers a group with `hits` as a match alone. */
+  offerMatch(match: Group | LineGroup): void {
     this.store(match, this.featuresOf(match));
   }
 
@@ -139,7 +143,10 @@ export class LineGroupPool<Group extends LineGroup = LineGroup> {
   }
 
   private featuresOf({ features, hits }: LineGroup): Features {
-    return hits ? { ...features, ...this.hints.terms!.match(hits) } : features;
+    if (!hits) return features;
+    const { mention, ...match } = this.hints.terms!.match(hits)!;
+    // All hits of a search share its subject, so even the best of them may match the rest of an intent only weakly.
+    return { ...features, ...match, mentioningEntry: mention && Math.sqrt(mention) };
   }
 
   private offerNear(anchor: LineGroup, line: Line, distance: Features): void {

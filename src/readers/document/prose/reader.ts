@@ -1,8 +1,8 @@
 import type { Line } from '../../../input/line.js';
-import { detach } from '../../../input/text.js';
 import { lineWidthFor } from '../../answer.js';
 import { FileReader } from '../file.js';
-import type { Head, PassageGroup } from '../passage.js';
+import type { Head, PassageGroup, TextPassage } from '../passage.js';
+import { canHeadEntry, Entries, marginOf } from './entries.js';
 import { markUrgentWords, Sections, type PassageType } from './sections.js';
 import {
   FENCE,
@@ -15,6 +15,7 @@ import {
   OPTION,
   DECORATION,
   PLAIN_HEADING,
+  printsManual,
   UNDERLINE,
 } from './syntax.js';
 
@@ -25,8 +26,6 @@ const UNDERLINE_LEVELS: Record<string, number> = { '=': 1, '-': 2 };
 const OTHER_UNDERLINE_LEVEL = 3;
 /** The level of a heading that has no markup. */
 const PLAIN_LEVEL = 4;
-/** In a manual, each option heads a section of its own. */
-const OPTION_LEVEL = 5;
 /** A passage ends at the next sentence or item once it has `usual` characters, and anywhere once it has `max`. */
 const PASSAGE_CHARS = { usual: 240, max: 800 };
 const MAX_LABEL_CHARS = 30;
@@ -43,16 +42,20 @@ interface OpenFence {
 
 /** Reads prose and Markdown. Headings and warnings rank first, then each section's lead, its examples and the rest. */
 export class ProseReader extends FileReader {
-  protected override readonly hasBlocks = true;
   protected override readonly hasPassages = true;
+  /** A manual's lines have their entries as owners, so it needs no other blocks. */
+  protected override hasBlocks = true;
   private readonly sections = new Sections(this.store);
+  private readonly entries = new Entries();
   /** The type of the open passage. */
   private type: PassageType = 'text';
   private previousText = '';
+  /** In a manual: the indentation of the open passage's first line. */
+  private passageIndent = 0;
   private fence: OpenFence | undefined;
   private tableHead: Head | undefined;
   private isMarkdown = false;
-  private isManual = false;
+  private isManual = printsManual(this.hints.command);
   private linesChecked = 0;
 
   protected get isInQuotedText(): boolean {
@@ -73,7 +76,9 @@ export class ProseReader extends FileReader {
 
   protected takeText(line: Line, text: string): void {
     if (this.fence) this.takeCode(line, text, this.fence);
-    else if (!this.takeHeading(line, text)) this.takeProse(line, text);
+    else if (this.takeHeading(line, text)) this.entries.endAt(0);
+    else if (this.isManual) this.takeManualLine(line, text);
+    else this.takeProse(line, text);
     this.previousText = text;
   }
 
@@ -91,12 +96,10 @@ export class ProseReader extends FileReader {
     this.isMarkdown ||= hashes !== undefined;
     this.isManual ||= !this.isMarkdown && this.linesChecked < MANUAL_START_LINES && MANUAL_START.test(text);
     this.linesChecked++;
-    const option = this.isManual ? OPTION.exec(text)?.[1] : undefined;
-    const level = hashes ?? (option ? OPTION_LEVEL : this.isPlainHeading(text) ? PLAIN_LEVEL : undefined);
+    const level = hashes ?? (this.isPlainHeading(text) ? PLAIN_LEVEL : undefined);
     if (!level) return false;
     store.endPassage();
-    const hits = option ? this.hints.terms?.read(text) : undefined;
-    sections.start({ lines: [line], blanks: this.blanks, name: option && detach(option), hits }, text, level);
+    sections.start({ lines: [line], blanks: this.blanks }, text, level);
     return true;
   }
 
@@ -105,7 +108,38 @@ export class ProseReader extends FileReader {
     return PLAIN_HEADING.test(text) || (this.isManual && MANUAL_HEADING.test(text));
   }
 
-  private takeProse(line: Line, text: string): void {
+  /** An option starts an entry at once. Any other line does when the next one is indented under it. */
+  private takeManualLine(line: Line, text: string): void {
+    const { store, entries, previousText } = this;
+    this.hasBlocks = false;
+    const [indent, previousIndent] = [marginOf(text), marginOf(previousText)];
+    const followsText = store.open !== undefined && this.blanks.length === 0 && this.type === 'text';
+    const isFirstOfEntry = entries.innermost?.lines[0] === store.open?.lines.at(-1);
+    // A line of a wrapped paragraph may start with an option too.
+    const isOption = OPTION.test(text) && !(followsText && indent === previousIndent && !isFirstOfEntry);
+    const hasEnded = entries.endAt(indent);
+    const isUnderLine = followsText && !isFirstOfEntry && store.open!.lines.length === 1 && indent > previousIndent;
+    if (hasEnded || isOption || (indent < previousIndent && indent <= this.passageIndent)) store.endPassage();
+    else if (isUnderLine && indent < Infinity && canHeadEntry(previousText)) this.startEntry(store.open!, previousText);
+    const passage = this.takeProse(line, text);
+    if (passage.lines.length === 1) this.passageIndent = indent;
+    if (isOption) this.startEntry(passage, text);
+    if (!this.fence) passage.group ??= entries.innermost?.group;
+  }
+
+  /** Makes the only line of a passage the head of an entry. */
+  private startEntry(passage: TextPassage, text: string): void {
+    const entry = this.entries.start(passage.lines[0]!, text, this.sections.heading);
+    if (!entry) return;
+    passage.owner = entry.owner;
+    passage.group = entry.group;
+    if (entry.name === undefined) return;
+    passage.features[entry.features.signature ? 'lead' : 'signature'] = 1;
+    entry.hits = this.hints.terms?.find(text);
+    this.store.addHead(entry, entry.features);
+  }
+
+  private takeProse(line: Line, text: string): TextPassage {
     const { store, sections } = this;
     const mark = FENCE.exec(text)?.[1];
     const isDecoration = DECORATION.test(text) || UNDERLINE.test(text);
@@ -113,18 +147,19 @@ export class ProseReader extends FileReader {
     if (this.endsBefore(type, text)) store.endPassage();
     if (type !== 'row') this.tableHead = undefined;
     this.type = type;
-    const passage = this.append(
-      line,
-      this.tableHead ?? sections.heading,
-      store.open?.features ?? sections.next(type, text),
-    );
-    const head = { lines: [line], owner: sections.heading };
+    const owner = this.entries.innermost ?? sections.heading;
+    const passage = this.append(line, this.tableHead ?? owner, store.open?.features ?? sections.next(type, text));
+    const head = { lines: [line], owner };
     if (type === 'row') this.tableHead ??= head;
-    if (!mark) return markUrgentWords(passage.features, text);
+    if (!mark) {
+      markUrgentWords(passage.features, text);
+      return passage;
+    }
     passage.group = { chars: 0 };
     this.fence = { mark, head, group: passage.group };
     passage.owner = head;
     if (passage.lines.length > 1) Object.assign(passage.features, sections.next('code', text));
+    return passage;
   }
 
   private endsBefore(type: PassageType, text: string): boolean {

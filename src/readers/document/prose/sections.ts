@@ -30,12 +30,13 @@ export class Sections {
     return this.headings.at(-1);
   }
 
-  /** Starts a section. A head that has a name is an option in a manual. */
   start(head: Head, title: string, level: number): void {
     const { count } = this.titles.add(VERSION.test(title) ? '' : title, 0);
     this.headings = this.headings.filter((above) => above.level < level);
     const heading = { ...head, level, owner: this.heading, isWarning: isAdmonition(title) };
-    this.store.addHead(heading, head.name ? { signature: 1 } : { heading: 1, headingDepth: level - 1 + (count - 1) });
+    // A title that recurs, such as "Bug fixes", says nothing without its text.
+    const isOutline = count === 1 || VERSION.test(title);
+    if (isOutline) this.store.addHead(heading, { heading: 1, headingDepth: level - 1 + (count - 1) });
     this.headings.push(heading);
     this.count++;
     this.passageCounts = { text: 0, code: 0 };

@@ -1,4 +1,5 @@
 // Patterns for Markdown, reStructuredText, plain text and manuals.
+import type { ParsedCommand } from '../../command-line.js';
 
 export const HEADING = /^ {0,3}(#{1,6}) \S/;
 /** An underline, which makes the line above a heading in Markdown and in reStructuredText. */
@@ -36,6 +37,14 @@ export const MANUAL_START = /^(?: {0,8}usage:|(\S{1,80}\(\d\w{0,8}\)) .{0,200} \
 export const MANUAL_START_LINES = 20;
 /** The line of a manual that names an option, and its long name if it has one. */
 export const OPTION =
-  /^ {1,9}(?:-[\w#:?]{1,4}(?: \S{1,30})?, {0,2})?(--?(?:\[no-\])?[a-z\d][\w.-]{0,60})(?=$|[ =[]|, -)/i;
+  /^[\t ]{1,9}(?:-[\w#:?]{1,4}(?: \S{1,30})?, {0,2})?(--?(?:\[no-\])?[a-z\d][\w.-]{0,60})(?=$|[ =[]|, -)/i;
 /** A heading of a manual is short, and stands at the margin or nearly so. */
 export const MANUAL_HEADING = /^ {0,3}[A-Z][^.]{2,50}$/;
+
+/** The words of a command that prints a manual. `make help` and `cargo doc` do work, so a verb alone is not enough. */
+const HELP_COMMAND = /^(?:man|pydoc3?|perldoc|go doc|(?!make )\S{1,40} help|\S{1,40} -m pydoc) | --help(?:[ =]|$)/;
+
+export function printsManual({ pipelines, isChained }: ParsedCommand): boolean {
+  const first = pipelines[0]?.[0];
+  return first !== undefined && !isChained && HELP_COMMAND.test([first.program, ...first.args].join(' '));
+}

@@ -15,6 +15,8 @@ const STATE = /^\s{0,80}(?:- )?(?:phase|status|state|reason|result): (\S{1,60}[^
 /** A gap this short is shown, since an agent that edits the code would have to fetch it. */
 const MAX_FILLED_GAP_LINES = 2;
 const CONFLICT = /^(?:<{7}|>{7}) /;
+/** What follows a name when all that defines it is on later lines. */
+const OPENS_ONLY = /^(?: ?\()?$/;
 const PRIVATE = /^(?:_[^_]|#)/;
 
 /** Reads code in any language. The name of every definition ranks first, then signatures and whole bodies. */
@@ -81,8 +83,11 @@ export class SourceReader extends FileReader {
     const hasWords = role !== 'comment' || /\w/.test(text);
     if (defines && (scope === 'top' || (scope === 'members' && defines.category !== 'value'))) {
       code.name = detach(defines.name);
+      code.hits = this.hints.terms?.find(code.name);
       const depth = Number(scope === 'members') + Number(PRIVATE.test(code.name));
-      store.addHead(code, { signature: 1, depth, definesValue: Number(defines.category === 'value') });
+      // The list of names says as much as such a line, and needs no gap after it.
+      const signature = Number(!OPENS_ONLY.test(text.slice(text.lastIndexOf(code.name) + code.name.length)));
+      store.addHead(code, { signature, depth, definesValue: Number(defines.category === 'value') });
     } else if (this.isFirstLine) store.addHead(code, { header: 1 });
     else if (role === 'comment' && hasWords && awaitingDocstring && code.owner === awaitingDocstring)
       store.addHead(code, { lead: 1 });

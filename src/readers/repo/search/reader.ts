@@ -6,12 +6,13 @@ import { detach } from '../../../input/text.js';
 import { SEARCH_PLAN } from '../../../select/tiers.js';
 import type { Features } from '../../../select/weights.js';
 import { endOfTime } from '../../../signals/prefix.js';
+import type { TermHits } from '../../../signals/terms.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
 import { linePiece } from '../../draft.js';
 import { commonFolder, pathPieces } from '../paths/pieces.js';
 import { addSums, PathTree } from '../paths/tree.js';
 import type { Hints, RenderRequest } from '../../reader.js';
-import { definitionWithoutContext } from '../../document/source/syntax.js';
+import { definedIn, type Definition, definitionWithoutContext } from '../../document/source/syntax.js';
 import { isGenerated } from '../../file-names.js';
 import { type LineGroup, LineGroupPool } from '../line-groups.js';
 import { type AlikeLines, codeTemplate, LineCounter } from '../../line-counter.js';
@@ -79,11 +80,15 @@ const gap = (first: number, last: number): string => marker(counted(last - first
 const skeletonOf = (template: string): string =>
   /^\w{0,20}/.exec(template)![0] + template.replace(/[\w ]+/g, '').slice(0, SKELETON_MARKS);
 
+/** What a line at the margin defines. An indented assignment is a local variable or an argument. */
+const constantIn = (text: string): Definition | undefined => (/^\w/.test(text) ? definedIn(text, '') : undefined);
+
 /** Reads the output of grep and ripgrep: the files with their counts, the hits that differ most, and their context. */
 export class SearchReader extends AnswerReader {
   private readonly tree = new PathTree();
   private readonly pool = new LineGroupPool<Hit>(this.hints);
   private readonly texts = new LineCounter();
+  private readonly matches = new LineCounter();
   private readonly skeletons = new LineCounter();
   /** The words in the command's arguments, which include the search pattern. */
   private readonly searchedWords = new Set(
@@ -179,6 +184,7 @@ export class SearchReader extends AnswerReader {
 
   private takeHit(line: Line, start: number): true {
     const { file, pool } = this;
+    const { terms } = this.hints;
     const code = line.text.slice(start).trim();
     const alike = this.texts.add(code, line.number);
     const definition = alike.count === 1 ? definitionWithoutContext(code.slice(0, EXAMINED_CHARS)) : undefined;
@@ -195,17 +201,26 @@ export class SearchReader extends AnswerReader {
       generated: Number(file?.isGenerated ?? 0),
     };
     const hit: Hit = { lines: [line], features, owner: file?.heading, start };
-    const hits = this.hints.terms?.read(file?.heading ? `${file.path} ${line.text}` : line.text);
+    const hits = terms?.read(file?.heading ? `${file.path} ${line.text}` : line.text);
     if (alike.count === 1) hit.alike = alike;
     const mayBeCut = line.text.length > MIN_CUT_HIT_CHARS && !this.hints.terms?.focusPattern?.test(code);
     if (mayBeCut && this.searchedText?.test(code)) hit.wanted = this.searchedText;
     this.lastHit = hit;
-    pool.offer(hit, hits);
+    pool.offer(hit);
+    if (hits)
+      this.offerMatch(hit, hits, code, definition ?? constantIn(line.text.slice(start, start + EXAMINED_CHARS)));
     pool.setAnchor(hit, hit, hits);
     this.hits++;
     if (file) file.hits++;
     addSums(file?.node ?? this.tree.root, 1);
     return true;
+  }
+
+  private offerMatch(hit: Hit, hits: TermHits, code: string, definition: Definition | undefined): void {
+    // The same text in a file that the intent names is no copy.
+    const copies = this.matches.add(`${String(hits)} ${code}`, 0).count - 1;
+    const spelledOut = definition && this.hints.terms!.spells(definition.name);
+    this.pool.offerMatch({ ...hit, features: { copies, spelledOut }, hits });
   }
 
   private takeContext(line: Line): true {
