@@ -243,7 +243,7 @@ t.test('a closing total is no row, and a row of units leaves the count open', as
     '[table: 900 rows and a total; status: "paid" ×899, "failed" ×1 (A10400);',
     'highest amount: 98000.50',
   ]);
-  t.notMatch((await compact(underHeader(clean, ',,,EUR,,'))).text, '[table');
+  for (const units of [',,,EUR,,', ',,,-,,']) t.notMatch((await compact(underHeader(clean, units))).text, '[table');
 });
 
 t.test('a row whose name starts as a total does may be the highest', async (t) => {

@@ -156,6 +156,7 @@ export class TableRows {
   get isHeaderCertain(): boolean {
     if (this.columns.some(({ stats }) => stats.name !== '' && stats.countOf(stats.name) > 0)) return false;
     const first = this.first[0] ? this.cellsOf(this.first[0]) : [];
+    if (first.every((cell) => NO_VALUE.test(cell))) return first.length === 0;
     const cells = this.columns.flatMap(({ stats }, at) => (stats.isNumeric ? (first[at] ?? '') : []));
     return cells.some((cell) => /\d/.test(cell)) || cells.every((cell) => NO_VALUE.test(cell));
   }
