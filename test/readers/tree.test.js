@@ -102,6 +102,17 @@ t.test('the intent lifts a record', async (t) => {
   t.match(text, `- name: ${name}\n  region: south\n  port: 8003`);
 });
 
+t.test('a long record that the intent names comes before lines that share more of its words', async (t) => {
+  const entry = (index) =>
+    `Package: ${word(index)}\n${lines(14, (at) => `Field-${word(at)}: ${word(900 + at)} ${word(index + 500)} and so on and so forth, at length`)}` +
+    `Note: which version is installed is up to ${index % 9 ? 'you' : word(70)}\n`;
+  const { text } = await compact(lines(90, entry), {
+    intent: `Which version of ${word(70)} is installed?`,
+    budget: 2500,
+  });
+  t.match(text, entry(70).slice(0, 600));
+});
+
 t.test("a configuration file keeps the file's own line numbers", async (t) => {
   const input = WRITTEN.INI(200);
   accountsFor(t, (await compact(input, { command: "sed -n '41,900p' hosts.ini" })).text, input, 41);

@@ -48,17 +48,13 @@ export class TreePieces {
   linePieces(): LinePiece[] {
     return this.kept.flatMap((node) => {
       const entry = this.parse(node);
-      const featureSet = new FeatureSet(
-        requestedFeatures(this.context.hints, (node.label?.line.text ?? '') + entry.text),
-      );
+      const featureSet = new FeatureSet(this.requestedIn(node));
+      const isName = node.parent!.names?.includes(node) ?? false;
+      if (isName && !featureSet.isEmpty) featureSet.add('named', this.isAskedFor(entry, node));
       addNotableFeatures(featureSet, node, entry, this.context);
       const plain = this.piece(node, plainFeatures(node, entry, this.context.syntax));
       if (featureSet.isEmpty) return [plain];
-      const piece = this.withMembers(
-        node,
-        featureSet.features,
-        node.parent!.names?.includes(node) ? node.parent! : node,
-      );
+      const piece = this.withMembers(node, featureSet.features, isName ? node.parent! : node);
       const members = piece.parts!;
       piece.parts = () => [...members(), ...this.contextOf(node)];
       return [plain, Object.assign(piece, { family: featureSet.family })];
@@ -128,6 +124,17 @@ export class TreePieces {
     return undefined;
   }
 
+  private requestedIn(node: TreeNode): Features | undefined {
+    return requestedFeatures(this.context.hints, (node.label?.line.text ?? '') + this.context.textOf(node));
+  }
+
+  /** 1 if the focus or the intent has every word of a record's name, and records seldom share a name. */
+  private isAskedFor(entry: TreeEntry, { keyStats }: TreeNode): number {
+    const { terms } = this.context.hints;
+    const words = keyStats?.columnOf(entry, 0)?.isDistinct ? entry.valueOf(0).match(/[\p{L}\d]+/gu) : null;
+    return Number(words?.every((word) => terms?.strength(word)) ?? false);
+  }
+
   /** The largest block around a line that is small, so that the line is read in a whole record. */
   private contextOf(node: TreeNode): LinePiece[] {
     let block = node;
@@ -172,7 +179,9 @@ export class TreePieces {
     const piece = this.piece(node, features);
     const { parts } = piece;
     const member = (child: TreeNode): LinePiece =>
-      Object.assign(this.withMembers(child, { childLine: 1 }, child), { family: features.dialog ? undefined : whole });
+      Object.assign(this.withMembers(child, { childLine: 1 }, child), {
+        family: features.dialog || features.named ? undefined : whole,
+      });
     const members = (): TreeNode[] =>
       this.childrenOf(whole).filter((child) => child !== node && child.type !== EntryType.Closer);
     piece.parts = () => [...(parts?.() ?? []), ...members().map(member)];
