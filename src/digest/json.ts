@@ -67,6 +67,13 @@ export class JsonWriter<P extends JsonContent> implements Writer<P> {
     return piece.string && { ...piece, string: { ...piece.string, width } };
   }
 
+  /** Whether a value is shown, under its key or as a cell of a row. */
+  shows({ node, parent }: NodePath): boolean {
+    for (let above = parent; above; above = above.parent)
+      if (this.shown.get(above.node)?.row?.cells.some((cell) => cell.node === node)) return true;
+    return this.shown.has(node);
+  }
+
   toString(node = this.root): string {
     const shown = this.shown.get(node)!;
     if (shown.text !== undefined) return shown.text;

@@ -1,5 +1,7 @@
 // Says in the header how many lines that match the focus or the intent did not fit.
+import type { Quote } from '../digest/lines.js';
 import { counted } from '../digest/markers.js';
+import type { Terms } from '../signals/terms.js';
 import type { LinePiece, UnshownMatches } from './draft.js';
 import type { Hints } from './reader.js';
 
@@ -7,13 +9,16 @@ import type { Hints } from './reader.js';
 const FITTING_SHARE = 0.4;
 const MAX_WORD_CHARS = 20;
 
-const remarkOf = (count: number, word: string): string => `at least ${counted(count, 'more line')} with "${word}"`;
-
-/** Counts the unshown lines with the rarest word that is a match by itself. The word is quoted from the output. */
 export function unshownMatches({ terms }: Hints, pieces: LinePiece[], budget: number): UnshownMatches | undefined {
   if (!terms) return undefined;
   const quotes = pieces.flatMap(({ features, quotes }) => (features.intent || features.focus ? quotes : []));
   if (quotes.reduce((chars, { text }) => chars + text.length, 0) < FITTING_SHARE * budget) return undefined;
+  return unshownAmong(terms, quotes, 'line');
+}
+
+/** Counts the unshown texts with the rarest word that is a match by itself. The word is quoted from the output. */
+export function unshownAmong(terms: Terms, quotes: Quote[], unit: 'line' | 'value'): UnshownMatches | undefined {
+  const remarkOf = (count: number, word: string): string => `at least ${counted(count, `more ${unit}`)} with "${word}"`;
   const linesByWord = new Map<string, Set<number>>();
   for (const { line, text, isMarker, lastLine } of quotes) {
     const match = isMarker || lastLine ? undefined : terms.around(text);

@@ -377,6 +377,24 @@ t.test('the intent lifts a record, and pushes out no failure', async (t) => {
   t.match(text, /job-3000.*Ingrid Solberg.*job-4000.*disk full/);
 });
 
+t.test('every value with a word of the intent is shown, or counted', async (t) => {
+  const options = { intent: 'Which jobs go to Lisbon?' };
+  for (const count of [5, 90]) {
+    const records = many(3000, (index) => ({
+      ...job(index),
+      to: index % 30 === 7 && index < 30 * count ? `Lisbon ${word(index)}` : word(index),
+    }));
+    const lined = await compact(
+      lines(3000, (index) => JSON.stringify(records[index])),
+      options,
+    );
+    for (const { text } of [await digest(records, options), lined]) {
+      const more = Number(/at least (\d+) more (?:value|line)s? with \\?"Lisbo/.exec(text)?.[1] ?? 0);
+      t.equal(text.match(/"Lisbon [a-z]/g).length + more, count);
+    }
+  }
+});
+
 t.test('a value comes with the names of the records around it', async (t) => {
   const pod = (index) => ({
     kind: 'Pod',

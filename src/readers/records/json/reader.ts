@@ -5,14 +5,12 @@ import { type DigestBody, remarksCost } from '../../../digest/digest.js';
 import type { Hints, Reader, RenderRequest } from '../../reader.js';
 import { JsonTreeBuilder } from './builder.js';
 import { JsonDocument } from './document.js';
-import { renderJson } from './digest.js';
+import { MIN_CHARS_FOR_REMARK, renderJson } from './digest.js';
 import { JsonPool } from './pool.js';
 import { NestedReaders } from './long-text.js';
 
 /** The extra characters that the header takes under a JSON key. Without this, a full digest would be rendered twice. */
 const KEYED_HEADER_CHARS = 4;
-/** In less room than this, the values matter more than a remark on their wrapper. */
-const MIN_CHARS_FOR_REMARK = 600;
 
 /** Reduces JSON to a smaller JSON object, without ever holding it whole. */
 export class JsonReader implements Reader {
@@ -63,7 +61,7 @@ export class JsonReader implements Reader {
     const syntaxErrors = [...splitter.faults, ...(isOpen && !splitter.isInvalid ? ['JSON unfinished'] : [])];
     const remarks = [...syntaxErrors, ...(request.chars < MIN_CHARS_FOR_REMARK ? [] : document.wrapperRemarks)];
     const chars = request.chars - remarksCost(remarks) - KEYED_HEADER_CHARS;
-    const body = renderJson(document.toObject(), this.readers, { ...request, chars });
+    const body = renderJson(document.toObject(), this.readers, { ...request, chars }, true);
     return { ...body, remarks: [...remarks, ...body.remarks] };
   }
 }
