@@ -7,6 +7,8 @@ const HEADER = /\[weir: [^\n]{0,300}|"_weir": ?"[^"]{0,300}/;
 /** The header at the start of a result or of one of its JSON fields, or Weir's key. */
 const LEADING_HEADER = /^(?:Error.*\n)?\[weir: |": ?"\[weir: |[{,] ?"_weir": ?"/;
 const HOST_LINES_CHARS = 1000;
+/** A page does not state its size. */
+const MAX_PAGE_CHARS = 50_000;
 const MAP_LINE = /^\[weir: map of .*/m;
 const GAP = String.raw`^\[… lines? (\d{1,9})(?:-(\d{1,9}))?`;
 const GAP_AT_START = new RegExp(String.raw`${GAP}\b`);
@@ -50,9 +52,14 @@ export const containsHeader = (text: string): boolean => HEADER.test(text);
 /** Stricter than `containsHeader`: a result that only quotes a digest further down does not count. */
 export const hasLeadingHeader = (result: string): boolean => LEADING_HEADER.test(result);
 
-/** Whether a result is a digest or a record, also below a few lines that the host has put first. */
-export const holdsDigest = (result: string): boolean =>
-  /(?:^|Output: |": ?")\[weir: |[{,] ?"_weir": ?"/m.test(result.slice(0, HOST_LINES_CHARS));
+/** Whether a result is Weir's own text, apart from a few lines of the host's. One that goes on with more output is not. */
+export function isDigest(result: string): boolean {
+  const start = result.slice(0, HOST_LINES_CHARS);
+  if (!/(?:^|Output: |": ?")\[weir: |[{,] ?"_weir": ?"/m.test(start)) return false;
+  const stated = /→ ([\d,]{1,13}) chars/.exec(start)?.[1]?.replaceAll(',', '');
+  // JSON's escapes may have made it longer than it says.
+  return result.length <= (stated ? 2 * Number(stated) + HOST_LINES_CHARS : MAX_PAGE_CHARS);
+}
 
 /** Removes the header, and the map of a file, which is Weir's own text too. */
 export const withoutHeader = (digest: string): string => digest.replace(MAP_LINE, '').replace(HEADER, '');

@@ -9,21 +9,21 @@ export interface ReplyHooks {
 }
 
 export class ReplyCheck {
-  private hasStopped = false;
-  private hasPassed = false;
+  hasStopped = false;
+  passedCalls = 0;
 
   constructor(private readonly hooks: ReplyHooks) {}
 
   /** If so, the reply must not say that it ends in order to call tools. */
   get hasStoppedAll(): boolean {
-    return this.hasStopped && !this.hasPassed;
+    return this.hasStopped && this.passedCalls === 0;
   }
 
   /** Undefined for a call that may run. */
   textInPlaceOf(tool: string, args: unknown): string | undefined {
     const reason = this.hooks.check?.(tool, args);
     this.hasStopped ||= Boolean(reason);
-    this.hasPassed ||= !reason;
+    if (!reason) this.passedCalls++;
     return reason && `\n\n[weir: a call of ${tool} was stopped. ${reason}]\n`;
   }
 }

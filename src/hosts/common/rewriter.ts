@@ -24,8 +24,6 @@ export interface RewriterOptions {
   useIntent: boolean;
   /** The size in tokens at which the agent would compact. */
   limit?: number | undefined;
-  /** Set if the profile describes every tool with which the agent writes files. */
-  knowsWriters?: boolean;
 }
 
 /** The usage of this many of the latest requests is remembered. */
@@ -74,8 +72,7 @@ export class PromptRewriter {
   }
 
   private startWalk({ tools, toolChars }: Prompt<unknown>): PruningWalk {
-    const { limit, knowsWriters } = this.options;
-    const checksWrites = knowsWriters || this.writes.knowsWriter(tools);
-    return new PruningWalk(this.setup, { limit, otherChars: toolChars, checksWrites });
+    const checksWrites = this.writes.knowsWriter(tools);
+    return new PruningWalk(this.setup, { limit: this.options.limit, otherChars: toolChars, checksWrites });
   }
 }

@@ -108,7 +108,7 @@ const CLAUDE_CODE: Agent = {
         before: /^(?:Exit code (?<exit>\d{1,10})|<persisted-output>\n[^\n]{1,4200}\n\nPreview [^\n]{1,40})\n/,
         after: /\n(?:\.\.\.\n<\/persisted-output>|<system-reminder>)/,
       },
-      Read: READ,
+      Read: { ...READ, withheldNotice: /^.{0,40}[Ff]ile unchanged since (?:your )?last [Rr]ead/s },
       Grep: { similarProgram: 'grep' },
       Glob: { similarProgram: 'find' },
       Agent: WHOLE,
@@ -146,7 +146,7 @@ const CLINE: Agent = {
 
 const AGENTS = [CODEX, QWEN_CODE, CLAUDE_CODE, CLINE];
 
-export const UNKNOWN_AGENT: Agent = { recognizedBy: [], profile: UNGUARDED };
+const UNKNOWN_AGENT: Agent = { recognizedBy: [], profile: UNGUARDED };
 
 export const agentWith = (tools: Set<string>): Agent =>
   AGENTS.find(({ recognizedBy }) => recognizedBy.some((name) => tools.has(name))) ?? UNKNOWN_AGENT;

@@ -1,5 +1,5 @@
 // A request in one of the APIs, as a prompt whose tool results can be replaced.
-import { holdsDigest } from '../../digest/parse-markers.js';
+import { isDigest } from '../../digest/parse-markers.js';
 import { type HistoryEntry, linkResults, type ResultEntry } from '../../session/history/history.js';
 import type { ShortenText } from '../../session/history/prompts.js';
 import { tryParseJson } from '../../session/json.js';
@@ -9,7 +9,7 @@ import { isText, MAX_SEPARATE_TEXTS, shortenBlocks, withOnlyText } from '../comm
 import type { Prompt } from '../common/rewriter.js';
 import { longStringsIn, shortenStrings } from '../common/strings.js';
 import type { ToolDefinition } from '../common/writes.js';
-import { type Agent, agentWith, UNKNOWN_AGENT } from './agents.js';
+import { type Agent, agentWith } from './agents.js';
 import { type Api, type ApiData, type Content, textOfContent } from './apis/api.js';
 
 /** One command or file in the result of a tool that takes several. */
@@ -31,6 +31,7 @@ const toolsCalled = (api: Api, request: ApiData): string[] =>
 function withSentences(content: Content, setup: Setup): Content {
   if (typeof content === 'string') return withMarkerSentences(content, setup);
   const last = content.findLast(isText);
+  if (content.length === 0) return withMarkerSentences('', setup);
   return content.map((block) => (block === last ? { ...block, text: withMarkerSentences(last.text!, setup) } : block));
 }
 
@@ -59,16 +60,14 @@ export class ProxyPrompt implements Prompt<Content> {
     return JSON.stringify(this.request.tools ?? []).length;
   }
 
-  get isKnownAgent(): boolean {
-    return this.agent !== UNKNOWN_AGENT;
-  }
-
   /**
    * A model that has no tools meets no marker. And where the system prompt has Weir's sentences, a plugin is at work,
    * whose guard relies on the model getting what the plugin sent.
    */
   get isLeftAlone(): boolean {
-    const hasPlugin = this.history.some((entry) => entry.type === 'system' && entry.text.includes(MARKER_SENTENCES));
+    // Some APIs have a field for the system prompt, and allow it as the first message too.
+    const opening = this.history.slice(0, 2);
+    const hasPlugin = opening.some((entry) => entry.type === 'system' && entry.text.includes(MARKER_SENTENCES));
     return hasPlugin || (this.tools.length === 0 && this.holders.size === 0);
   }
 
@@ -78,7 +77,7 @@ export class ProxyPrompt implements Prompt<Content> {
     if (!tool || !content) return undefined;
     const { mustKeep } = this;
     const shorten: ShortenText = async (text, facts) =>
-      holdsDigest(text) ? undefined : shortenText(text, { ...facts, mustKeep });
+      isDigest(text) ? undefined : shortenText(text, { ...facts, mustKeep });
     if (typeof content !== 'string')
       return shortenBlocks(content, (text, share) => shorten(text, { share }), MAX_SEPARATE_TEXTS);
     const items = this.listAt(at, content);

@@ -44,7 +44,7 @@ export class RequestRewriter {
       if (!request || !api.isReadable(request)) return undefined;
       const prompt = new ProxyPrompt(api, request, setup.copyFolder !== undefined);
       if (prompt.isLeftAlone) return undefined;
-      const rewriter = this.rewriterFor(prompt, await windowOf(String(request.model)));
+      const rewriter = this.rewriterFor(prompt.agent, await windowOf(String(request.model)));
       const { outputs, hooks } = await rewriter.rewrite(prompt);
       return { body: Buffer.from(stringifyChanged(json, request, prompt.rewritten(outputs, setup))), hooks };
     } catch (error) {
@@ -53,14 +53,13 @@ export class RequestRewriter {
     }
   }
 
-  private rewriterFor({ agent, isKnownAgent }: ProxyPrompt, serverWindow = Infinity): PromptRewriter {
+  private rewriterFor(agent: Agent, serverWindow = Infinity): PromptRewriter {
     const smallest = Math.min(serverWindow, this.setup.window ?? Infinity);
     const window = smallest < Infinity ? smallest : undefined;
     const key = `${agent.recognizedBy} ${window}`;
     const setup = { ...this.setup, profile: agent.profile, window, budget: this.setup.budgetFor(smallest) };
     const limit = window && compactionLimit(agent, window);
-    const rewriter =
-      this.rewriters.get(key) ?? new PromptRewriter(setup, { useIntent: true, limit, knowsWriters: isKnownAgent });
+    const rewriter = this.rewriters.get(key) ?? new PromptRewriter(setup, { useIntent: true, limit });
     this.rewriters.set(key, rewriter);
     return rewriter;
   }

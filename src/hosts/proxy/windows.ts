@@ -40,7 +40,7 @@ const KEY_HEADERS = ['authorization', 'x-api-key'];
 
 export class Windows {
   private readonly known = new Recent<string, { tokens: Promise<number | undefined>; askedAt: number }>(MAX_MODELS);
-  private lastLine = '';
+  private readonly loggedLines = new Set<string>();
 
   constructor(
     private readonly upstream: Upstream,
@@ -50,7 +50,7 @@ export class Windows {
 
   /** Only a model's first request waits for the server's answer. */
   windowOf(model: string, headers: Headers): Promise<number | undefined> {
-    if (!this.known.has(model)) this.known.set(model, { tokens: this.ask(model, headers), askedAt: -Infinity });
+    if (!this.known.has(model)) this.known.set(model, { tokens: this.askFirst(model, headers), askedAt: -Infinity });
     return this.known.get(model)!.tokens;
   }
 
@@ -63,6 +63,12 @@ export class Windows {
     if (tokens) known.tokens = Promise.resolve(tokens);
   }
 
+  private async askFirst(model: string, headers: Headers): Promise<number | undefined> {
+    const tokens = await this.ask(model, headers);
+    if (!tokens) this.say('nothing is pruned while the server does not state its window: give it with --window');
+    return tokens;
+  }
+
   private async ask(model: string, headers: Headers): Promise<number | undefined> {
     const keys = Object.fromEntries(Object.entries(headers).filter(([name]) => KEY_HEADERS.includes(name)));
     const signal = AbortSignal.timeout(TIMEOUT_MS);
@@ -73,7 +79,6 @@ export class Windows {
       this.say(`the server's window is ${withCommas(Number(found.tokens))} tokens`);
       return Number(found.tokens);
     }
-    if (!this.lastLine) this.say('nothing is pruned while the server does not state its window: give it with --window');
     return undefined;
   }
 
@@ -84,7 +89,7 @@ export class Windows {
   }
 
   private say(line: string): void {
-    if (line !== this.lastLine) this.log?.(line);
-    this.lastLine = line;
+    if (!this.loggedLines.has(line)) this.log?.(line);
+    this.loggedLines.add(line);
   }
 }

@@ -86,7 +86,9 @@ const USUAL_NAMES: Record<keyof Pick<FileArguments, 'path' | 'content' | 'oldTex
 function guessArguments(tool: string, values: Record<string, unknown>): FileArguments {
   const nameInUse = (role: keyof typeof USUAL_NAMES): string | undefined =>
     USUAL_NAMES[role].find((name) => name in values);
-  const overwrites = values.mode !== 'append' && splitWords(tool).some((word) => /^(?:write|create|save)$/.test(word));
+  const overwrites =
+    values.mode !== 'append' &&
+    splitWords(tool).some((word) => /^(?:(?:over|re)?write|create|save|update|put)$/.test(word));
   return {
     path: nameInUse('path'),
     content: overwrites ? nameInUse('content') : undefined,

@@ -34,6 +34,12 @@ t.test('Claude Code', async (t) => {
   t.match(pruned.results[0], `$ make all · exit 2 · failing line: ${FAILURE}`);
   t.ok(pruned.results[1].endsWith(reminder), 'and is never pruned');
   t.match(pruned.reply.words, 'This would replace /p/a.py');
+  await ask(old);
+  for (const notice of [
+    'File unchanged since last read. See above.',
+    'Wasted call — file unchanged since your last Read.',
+  ])
+    t.equal((await ask([...old, ['Read', { file_path: '/p/a.py' }, notice]])).results.at(-1), SOURCE);
 
   const request = client.request([['WebFetch', { url: 'u' }, ARTICLE]], tools);
   const texts = [`<system-reminder>\n${'Skills are available. '.repeat(200)}`, 'Where was the zeppelin moored?'];

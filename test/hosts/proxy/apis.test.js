@@ -158,8 +158,46 @@ t.test('a diff passes whole up to five times the budget', async (t) => {
 
 t.test('reads are pruned only where writes can be checked', async (t) => {
   const { client, exchange } = await setUp(t, 'chat', ['--window', String(WINDOW)]);
-  const unknownWriter = { read_file: ['path'], put: ['where', 'what'] };
+  const unknownWriter = { read_file: ['path'], grep_search: ['pattern'], store: ['where', 'what'] };
   t.notOk((await exchange(client.request(notes(12), unknownWriter))).results.some(isRecord));
   const prints = notes(12).map(([, { path }, text]) => ['bash', { command: `cat ${path}` }, text]);
   t.ok((await exchange(client.request(prints, { bash: ['command'] }))).results.some(isRecord), 'a shell alone can');
+});
+
+t.test('what lets a pruned file be written', async (t) => {
+  const { client, exchange } = await setUp(t, 'chat', ['--window', String(WINDOW)]);
+  const read = (path, text = READ[2]) => ['read_file', { path }, text];
+  const write = (path) => ['write_file', { path, content: '' }, 'Written.'];
+  const longer = sourceOf(13);
+  const cases = [
+    [true, 'docs/a.py', [read('./docs/a.py')], 'docs/a.py', 'reading it again'],
+    [true, 'docs/a.py', [read('/p/docs/a.py')], '/p/docs/a.py', 'reading it by the path that is written'],
+    [true, 'docs/a.py', [write('docs/a.py')], 'docs/a.py', 'having written it'],
+    [true, 'docs/a.py', [read('docs/a.py', 'Error: ENOENT: no such file')], 'docs/a.py', 'finding it gone'],
+    [true, 'a.py', [], 'docs/a.py', 'another file of that name'],
+    [false, 'docs/a.py', [], '/p/docs/a.py', 'not its absolute path'],
+    [false, 'docs/a.py', [read('a.py', longer)], 'docs/a.py', 'not reading another file of that name'],
+    [false, '/p/docs/a.py', [read('a.py', longer), write('a.py')], '/p/docs/a.py', 'nor one that only may be it'],
+    [false, 'docs/a.py', [read('docs/a.py', 'Error: too many open files')], 'docs/a.py', 'not a read that failed'],
+  ];
+  for (const [passes, pruned, later, path, label] of cases) {
+    const old = [read(pruned), ...notes(12)];
+    await exchange(client.request(old));
+    const { reply } = await exchange(client.request([...old, ...later]), [write(path)]);
+    t.equal(reply.callsTools, passes, label);
+  }
+  const tools = { read_file: ['path'], grep_search: ['pattern'], update_file: ['path', 'content'] };
+  const update = ['update_file', OVERWRITE[1]];
+  t.same((await exchange(client.request([READ, ...notes(12)], tools), [update])).reply.calls, []);
+});
+
+t.test('output that only starts with a digest, or a thought that quotes Weir, is still shortened', async (t) => {
+  const { client, exchange } = await setUp(t, 'messages');
+  const request = client.request([
+    ['bash', { command: 'weir run -- make; make test' }, (await compact(LOG)).text + LOG],
+  ]);
+  request.messages[1].content[0].thinking = MARKER_SENTENCES;
+  const { results, sent } = await exchange({ ...request, system: [] });
+  t.ok(results[0].length <= 4000);
+  t.equal(sent.system, MARKER_SENTENCES);
 });

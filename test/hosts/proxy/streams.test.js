@@ -47,6 +47,7 @@ for (const [name, api] of Object.entries(MAPPINGS)) {
     }
     const text = await checked(api, slowly());
     t.ok(text.split('\n\n').length >= events.length + 3, 'an event stands in for each that waits');
+    t.notMatch(text, 'response.in_progress', "OpenAI's SDK would take that for all of the reply so far");
     t.same(CLIENTS[name].parse(text, true), { words: '', calls: [['good', { at: 0 }]], callsTools: true });
   });
 }
@@ -66,6 +67,16 @@ t.test('chat: whole calls under one index, and a stream without a reason for its
   t.match(CLIENTS.chat.parse(text, true), { words: 'was stopped', calls: { length: 1, 0: ['good', {}] } });
   t.ok(text.endsWith('data: [DONE]\n\n'));
   t.same(usages, [75], "llama-server's timings count as usage");
+});
+
+t.test('chat: a server that ends the reply with each call, or twice', async (t) => {
+  const chunk = (...calls) => {
+    const pieces = calls.map(([index, name]) => ({ index, id: name, function: { name, arguments: '{}' } }));
+    return `data: ${JSON.stringify({ choices: [{ delta: { tool_calls: pieces }, finish_reason: 'tool_calls' }] })}\n\n`;
+  };
+  const replyTo = async (...chunks) => CLIENTS.chat.parse(await checked(CHAT, chunks), true);
+  t.same((await replyTo(chunk([0, 'bad']), chunk([1, 'good']))).calls, [['good', {}]]);
+  t.equal((await replyTo(chunk([0, 'bad']), chunk())).callsTools, false);
 });
 
 t.test('a changed copy of any JSON is written as its own value', (t) => {

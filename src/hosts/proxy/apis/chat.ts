@@ -9,6 +9,7 @@ import {
   isSystemRole,
   listOf,
   openAiError,
+  textOfContent,
   userEntries,
 } from './api.js';
 
@@ -47,7 +48,7 @@ function checkReply(reply: ApiData, check: ReplyCheck): ApiData {
   const calls = listOf(message?.tool_calls);
   const texts = calls.map((call) => check.textInPlaceOf(call.function?.name ?? '', call.function?.arguments));
   if (!texts.some(Boolean)) return reply;
-  const content = [message.content, ...texts].join('');
+  const content = [textOfContent(message.content), ...texts].join('');
   const kept = unlessEmpty(calls.filter((_, index) => !texts[index]));
   return withChoice(reply, { message: { ...message, content, tool_calls: kept } }, check);
 }
@@ -72,18 +73,21 @@ function callsIn(events: ApiData[]): StreamedCall[] {
 
 function checkEvents(events: ApiData[], check: ReplyCheck): ApiData[] {
   const calls = callsIn(events);
+  const firstIndex = check.passedCalls;
   const texts = calls.map(({ name, args }) => check.textInPlaceOf(name, args));
-  if (!texts.some(Boolean)) return events;
+  if (!check.hasStopped) return events;
   // Clients expect the indexes of the calls that are left to have no gap.
   const kept = calls.filter((_, at) => !texts[at]);
-  const indexes = new Map(kept.flatMap(({ pieces }, index) => pieces.map((piece) => [piece, index] as const)));
+  const indexes = new Map(
+    kept.flatMap(({ pieces }, index) => pieces.map((piece) => [piece, firstIndex + index] as const)),
+  );
   const last = events.findLast(choiceOf);
   return events.map((event) => {
     if (!choiceOf(event)) return event;
     const pieces = piecesIn(event).filter((piece) => indexes.has(piece));
     const renumbered = unlessEmpty(pieces.map((piece) => ({ ...piece, index: indexes.get(piece) })));
     const delta = { ...choiceOf(event).delta, tool_calls: renumbered };
-    if (event === last) delta.content = [delta.content, ...texts].join('');
+    if (event === last && texts.some(Boolean)) delta.content = [textOfContent(delta.content), ...texts].join('');
     return withChoice(event, { delta }, check);
   });
 }

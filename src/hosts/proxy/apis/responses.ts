@@ -119,6 +119,7 @@ export const RESPONSES: Api = {
     if (event?.type === ITEM_DONE) open.delete(event.item?.call_id);
   },
   checkEvents,
-  heartbeat: (first) => ({ ...first, type: 'response.in_progress' }),
+  // OpenAI's own servers send this event too.
+  heartbeat: () => ({ type: 'keepalive' }),
   errorBody: openAiError,
 };
