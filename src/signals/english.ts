@@ -14,6 +14,8 @@ export const JOINED_WORDS =
   'lib max min num get set tmp auto size len count name path dir file info stat type mode time'.split(' ');
 /** An English word whose base is shorter than a stem, so that its forms have different stems: "ports", "failed". */
 const SHORT_BASE = /\b([a-z]{2,3}[a-rt-z])(?:s|ed|ing)\b/gi;
+/** An English word whose "y" turns into "i" within the stem: "retry" and "retries", "copy" and "copied". */
+const Y_FORM = /\b([a-z]{1,3}[b-df-hj-np-tv-z])(y|ie[ds])\b/gi;
 /** Without its "s", "CPUs" is one part. */
 const PLURAL_ACRONYM = /\b([A-Z]{2,9})s\b/g;
 const MAX_REQUEST_WORD_CHARS = 10;
@@ -26,6 +28,12 @@ export function isRequestWordAt(text: string, start: number): boolean {
 
 export const withSingularAcronyms = (text: string): string => text.replace(PLURAL_ACRONYM, '$1');
 
-/** The bases of a text's words that their stems do not find: "port" for "ports". */
-export const shortBasesIn = (text: string): string[] =>
-  [...text.matchAll(SHORT_BASE)].filter(({ index }) => !isRequestWordAt(text, index)).map(([, base]) => base!);
+/** The forms of a text's words that their stems do not find: "port" for "ports", and "retry" for "retries". */
+export function otherFormsIn(text: string): string[] {
+  const matchesOf = (pattern: RegExp): RegExpExecArray[] =>
+    [...text.matchAll(pattern)].filter(({ index }) => !isRequestWordAt(text, index));
+  return [
+    ...matchesOf(SHORT_BASE).map(([, base]) => base!),
+    ...matchesOf(Y_FORM).map(([, base, ending]) => base! + (ending!.length === 1 ? 'ies' : 'y')),
+  ];
+}

@@ -26,6 +26,8 @@ interface Fragment {
 /** A table of fragments. It is keyed by their last letters, so that most words are rejected without making a string. */
 export class Fragments {
   private readonly byEnding = new Map<number, Fragment[]>();
+  /** Which keys the map has. It rejects a word faster than the map would. */
+  private readonly hasEnding = new Uint8Array(1 << 15);
 
   /** `onFound` is given the index of each term that a search finds. */
   constructor(private readonly onFound: (index: number) => void) {
@@ -49,9 +51,11 @@ export class Fragments {
   /** Searches one word, or one part of a name, which runs from `start` to `end` of the text. */
   readonly search = (text: string, start: number, end: number): void => {
     if (end - start < MIN_LETTERS) return;
+    const isPlural = text[end - 1] === 's' || text[end - 1] === 'S';
+    if (!isPlural && !this.hasEnding[keyBefore(text, end)]) return;
     if (end - start < 2 * MIN_LETTERS) return this.report(this.exactly(text, start, end)?.alone);
     this.splitAtEnding(text, start, end);
-    if (text[end - 1] === 's' || text[end - 1] === 'S') this.splitAtEnding(text, start, end - 1);
+    if (isPlural) this.splitAtEnding(text, start, end - 1);
   };
 
   private splitAtEnding(text: string, start: number, end: number): void {
@@ -82,6 +86,7 @@ export class Fragments {
     const fragment = { text };
     const key = keyBefore(text, text.length);
     this.byEnding.set(key, [...(this.byEnding.get(key) ?? []), fragment]);
+    this.hasEnding[key] = 1;
     return fragment;
   }
 }

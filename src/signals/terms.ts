@@ -1,5 +1,5 @@
 // Matches text against the words of the focus and the intent.
-import { isRequestWordAt, shortBasesIn, withSingularAcronyms } from './english.js';
+import { isRequestWordAt, otherFormsIn, withSingularAcronyms } from './english.js';
 import { Fragments } from './fragments.js';
 import { eachWord, type WordForm } from './words.js';
 
@@ -90,7 +90,7 @@ export class Terms {
     this.addTerms('focus', queries.focus?.slice(-MAX_QUERY_CHARS) ?? '');
     const wordCount = this.addTerms('intent', intent);
     this.fullIntentScore = FULL_INTENT_SCORE.max * Math.sqrt(Math.min(1, wordCount / FULL_INTENT_SCORE.fromWords));
-    for (const base of shortBasesIn(intent)) this.addTerms('intent', base);
+    for (const form of otherFormsIn(intent)) this.addTerms('intent', form);
     this.versions = [...new Set(intent.match(VERSION))].slice(-MAX_VERSIONS).map((text) => ({
       index: this.newTerm(text, 0, TERM_WEIGHTS.version),
       pattern: new RegExp(`(?<![\\d.])${escapeRegExp(text)}(?!\\d)`),
@@ -101,7 +101,8 @@ export class Terms {
     if (words.length > 0) this.focusPattern = new RegExp(literals.map(escapeRegExp).join('|'), 'i');
     this.literals = literals.map((text) => this.newTerm(text, 1, 0));
     // The command has already selected for its own words, so they say little about which lines matter.
-    for (const index of this.find(queries.command?.slice(0, MAX_QUERY_CHARS) ?? '') ?? []) {
+    const command = queries.command?.slice(0, MAX_QUERY_CHARS) ?? '';
+    for (const index of this.find([command, ...otherFormsIn(command)].join(' ')) ?? []) {
       this.terms[index]!.intent *= TERM_WEIGHTS.inCommand;
     }
     this.addFragments(intent);

@@ -131,6 +131,8 @@ t.test('a word finds the names that shorten it or join it to another', async (t)
     ['How many CPUs?', 'logicalcpu'],
     ['Limit the header count', 'MAXHEADERS'],
     ['Read the zip file', 'zipfile'],
+    ['How many retries?', 'retry_limit'],
+    ['Is there a proxy?', 'no_proxies'],
   ];
   for (const [intent, name] of named) t.ok(await finds(intent, name), name);
   const byChance = [
