@@ -1,5 +1,5 @@
 import { Feed } from '../../live/feed.js';
-import { limitHeapGrowth } from '../heap.js';
+import { limitHeapGrowth } from '../v8-flags.js';
 import type { Job } from './job.js';
 import { isBackedUp } from '../io/output.js';
 import { printDigest } from '../io/digest.js';

@@ -6,7 +6,7 @@ import { StartError } from '../../live/child.js';
 import { EXIT } from '../../live/exit-codes.js';
 import { UsageError } from '../../settings/setting.js';
 import { defineCommand } from '../command.js';
-import { limitHeapGrowth } from '../heap.js';
+import { limitHeapGrowth } from '../v8-flags.js';
 import { Job, JOB_SETTINGS } from './job.js';
 import { causeOf, printErrorLine, print, printError } from '../io/output.js';
 import { PromptDisplay } from '../io/prompts.js';

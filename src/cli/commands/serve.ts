@@ -8,7 +8,7 @@ import { Sessions } from '../../serve/sessions.js';
 import { serve } from '../../serve/transport.js';
 import { PROFILE_SETTINGS } from '../../settings/session.js';
 import { defineCommand } from '../command.js';
-import { limitHeapGrowth } from '../heap.js';
+import { limitHeapGrowth } from '../v8-flags.js';
 import { openLog } from '../io/log.js';
 import { print } from '../io/output.js';
 

@@ -13,7 +13,7 @@ import { TAIL_SETTINGS } from '../../settings/live.js';
 import type { Values } from '../../settings/setting.js';
 import type { KeptLine } from '../../signals/findings.js';
 import { defineCommand } from '../command.js';
-import { limitHeapGrowth } from '../heap.js';
+import { limitHeapGrowth } from '../v8-flags.js';
 import { openInput } from '../io/input.js';
 import { cannot, isBackedUp, print } from '../io/output.js';
 import { Screen } from '../io/screen.js';

@@ -2,13 +2,15 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { BLOCK_BYTES } from '../../input/scan.js';
-import { limitHeapGrowth } from '../heap.js';
+import { limitHeapGrowth, skipOptimizing } from '../v8-flags.js';
 import { cannot, isPipe } from './output.js';
 import { Progress } from './progress.js';
 
 const STDIN = 0;
-/** For an input of up to this size, the heap stays small without tuning. */
+/** For an input of up to this size, the heap stays small without tuning, and optimized code would come too late. */
 const SMALL_BYTES = 64 << 10;
+/** Up to this size, V8 finds little to optimize. */
+const TINY_BYTES = 8 << 10;
 
 /** The bytes are only valid during the call: they are a view of one buffer, so that reading makes no garbage. */
 type BytesHandler = (bytes: Buffer) => void;
@@ -57,10 +59,15 @@ async function readStream(stream: Readable, stop: AbortSignal): Promise<void> {
 export async function readInput(descriptor: number, onBytes: BytesHandler, stop: AbortSignal): Promise<void> {
   const progress = new Progress();
   let total = 0;
+  // The start is held back until it is known whether the input is small, since that decides how V8 is tuned.
+  const held: Buffer[] = [];
+  const passHeld = (): void => held.splice(0).forEach((bytes) => onBytes(bytes));
   const count: BytesHandler = (bytes) => {
     total += bytes.length;
-    if (total > SMALL_BYTES) void limitHeapGrowth();
     progress.add(bytes.length);
+    if (total <= SMALL_BYTES) return void held.push(Buffer.from(bytes));
+    void limitHeapGrowth();
+    passHeld();
     onBytes(bytes);
   };
   try {
@@ -70,5 +77,7 @@ export async function readInput(descriptor: number, onBytes: BytesHandler, stop:
     await (stream ? readStream(stream, stop) : readFile(descriptor, count, stop));
   } finally {
     progress.end();
+    if (total > TINY_BYTES && total <= SMALL_BYTES) await skipOptimizing();
+    passHeld();
   }
 }

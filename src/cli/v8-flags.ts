@@ -14,3 +14,12 @@ export async function limitHeapGrowth(): Promise<void> {
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
   setFlagsFromString('--heap-growing-percent=25');
 }
+
+/**
+ * Turns V8's optimizing compiler off for the rest of the process. A short run ends before that compiler's work pays,
+ * and would spend a third of its processor time on it.
+ */
+export async function skipOptimizing(): Promise<void> {
+  const { setFlagsFromString } = await import('node:v8');
+  setFlagsFromString('--max-optimized-bytecode-size=0');
+}
