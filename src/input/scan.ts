@@ -81,6 +81,8 @@ interface Scanner {
   prefilterText(length: number): number;
   prefilterLineText(length: number): number;
   prefilterLineBytes(from: number, to: number): number;
+  hashCodesOfText(length: number): number;
+  hashCodesOfBytes(from: number, to: number): number;
   hashWords(length: number, keyEnd: number, keyHash: number): number;
 }
 

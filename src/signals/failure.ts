@@ -74,31 +74,6 @@ const NON_ENGLISH_ERROR = anyOf(
 const NON_ENGLISH_WARNING =
   /\b(?:aviso|advertencia|warnung|avertissement|attenzione|avviso|waarschuwing|ostrzeżenie)\b|предупрежд|警告|경고/i;
 
-/** Numbers that carry meaning: an HTTP status, an exit code, a count of failures, a log level. */
-const CODES = anyOf(
-  'gi',
-  /(?:(?:status|code|\brc|\bexit|unreachable|HTTP\S{0,5}|"level"|\bfail(?:ed|ures)?|\berrors?)[ =:"]{1,4}|\b(?:GET|POST|PUT|PATCH|DELETE) \S{1,200} )-?(\d{1,9})\b/,
-  /\b(\d{1,9}) (?:\w{1,12} )?(?:fail|error|warning|vulnerab)[a-z]{0,8}\b(?!=|: ?\d)/,
-);
-
-/** A larger number after such a word is an id. */
-const MAX_CODE = 600;
-
-/**
- * A hash of those numbers, which differs for status 500 and 200, or for 3 failures and 0. It is 0 if there are none.
- */
-export function codesOf(body: string, groups = PatternGroup.All): number {
-  if (!(groups & (PatternGroup.Http | PatternGroup.Exit | PatternGroup.Count))) return 0;
-  let hash = 0;
-  CODES.lastIndex = 0;
-  for (let match = CODES.exec(body); match; match = CODES.exec(body)) {
-    const value = Number(match[1] ?? match[2]);
-    const isCode = match[0].startsWith('"') || (match[1] && !/fail|error|unreachable/i.test(match[0]));
-    hash = (Math.imul(hash, 1009) + Math.min(value, isCode ? MAX_CODE : 1) + 1) | 0;
-  }
-  return hash;
-}
-
 /** Error words that report no error: counts of zero, flags, settings and names. */
 const HARMLESS = anyOf(
   'gi',

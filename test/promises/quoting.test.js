@@ -143,6 +143,21 @@ holds('5: counting lines without decoding them changes no digest', 150, logOf(wi
   assert.deepEqual(...countedAndDecoded(text + routine(90) + text, chars)),
 );
 
+t.test('5: nor among status codes, with outages and lines that only their text can tell', async (t) => {
+  const paths = ['/', '/api/price', '/error', '/café', `/${'long/'.repeat(90)}`, '/\x1b[1mbold\x1b[0m'];
+  const statusAt = (index) => (index % 7001 > 6960 && index % 2 ? 502 : index % 997 === 0 ? 404 : 200);
+  const request = (index) =>
+    `10:20:${10 + (index % 50)} "GET ${paths[index % 11] ?? '/'} HTTP/1.1" ${statusAt(index)} ${100 + (index % 800)}`;
+  const [counted, decoded] = countedAndDecoded(lines(30_000, request), 4000);
+  t.strictSame(counted, decoded);
+  const counts = [...counted.text.matchAll(/\[×([\d,]+) alike/g)].map(([, count]) => Number(count.replace(',', '')));
+  t.equal(
+    counts.reduce((sum, count) => sum + count),
+    30_000,
+    'every line is counted',
+  );
+});
+
 t.test('5: nor when the tables fill up on the way', async (t) => {
   const group = (index) =>
     `${routine(3)}GET /${word(index % 50)}/1\n${word(index)} ${word(index * 7)} seen\n${index % 9000 ? 'src/a.js' : `error: no ${word(index)}`}`;

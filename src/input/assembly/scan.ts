@@ -17,6 +17,7 @@ import {
 import { hashTerms } from './terms';
 import { bitsOf, equalTo, splat, within } from './vectors';
 
+export { hashCodesOfBytes, hashCodesOfText } from './codes';
 export { INPUT, RECORDS, RESULTS, TERMS, TEXT } from './memory';
 export { addStems, prefilterLineBytes, prefilterLineText, prefilterText } from './stems';
 export { addTerm } from './terms';

@@ -37,12 +37,12 @@ const KEYWORD: u32 = 2;
 
 let stemCount: u32 = 0;
 
-function codeAt<T>(text: usize, length: u32, at: u32): u32 {
+export function codeAt<T>(text: usize, length: u32, at: u32): u32 {
   return at < length ? <u32>load<T>(text + at * sizeof<T>()) : 0;
 }
 
 /** From 1 to 26 for a letter of either case, and 0 for anything else. */
-function letterOf(code: u32): u32 {
+export function letterOf(code: u32): u32 {
   return load<u8>(LETTERS + select<u32>(code, 0, code < 128));
 }
 

@@ -17,6 +17,7 @@ import { NamedFiles } from './files.js';
 import { FloodDetector, RecentTemplates } from './flood.js';
 import { Groups } from './groups.js';
 import { FastCounter } from './fast-counter.js';
+import { mayStartOutage } from './outages.js';
 import { highKeyOf, TemplateTable } from './template-table.js';
 import { StoredLine, LINE_SHARE, LINES_BEFORE, LogStore } from './store.js';
 import { SMALL_GROUP_SIZE, type LineFingerprint, type NonText, type LineTemplate } from './template.js';
@@ -187,7 +188,7 @@ export class Collector {
       this.mustReadAll ||
       fingerprint.data ||
       fingerprint.repaints ||
-      fingerprint.hasCodes ||
+      mayStartOutage(fingerprint) ||
       this.files.needs(fingerprint);
     if (isCountOnly && !needsText) this.addToFastPath(fingerprint, line);
     if (this.trends.outages.add(entry, fingerprint)) this.store.keep(entry);
@@ -292,7 +293,11 @@ export class Collector {
   }
 
   private newFastCounter(): FastCounter {
-    return new FastCounter(this.lastLine, (...counted) => this.countLines(...counted));
+    return new FastCounter(
+      this.lastLine,
+      (...counted) => this.countLines(...counted),
+      (namesHash) => this.trends.outages.mayBeEndedBy(namesHash),
+    );
   }
 
   private resetFastPath(): void {

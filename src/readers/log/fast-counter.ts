@@ -5,10 +5,11 @@ import type { ScannedLines } from '../../input/scanned-lines.js';
 import type { Line } from '../../input/line.js';
 import { ScanField, LAST_LINE_WITH_VALUES, NO_VALUES, type ValueHashes } from '../../input/scan.js';
 import { isWithin } from './ceiling.js';
-import { highKeyOf, salted } from './template-table.js';
+import { codesSaltOf, codesSaltOfBytes, highKeyOf, salted } from './template-table.js';
 import type { LineFingerprint } from './template.js';
 
 const MAX_FINGERPRINTS = 1 << 15;
+const ROWS_PER_ADDITION = 2;
 const INITIAL_CAPACITY = 64;
 /** Line numbers are stored as 32-bit offsets from `base`. */
 const MAX_LINE_SPAN = 2 ** 30;
@@ -16,13 +17,15 @@ const GROWTH = 8;
 const NOWHERE = -1;
 const ANY_NAMES = -1;
 const NO_NAMES = -2;
+/** Marks a row that counts nothing. Its lines have codes, and are found under its key mixed with those. */
+const BY_CODES = -3;
 
 /** The fields of a fingerprint's row in `cells`. */
 const enum Cell {
   /** The two halves of the fingerprint's key. */
   Low,
   High,
-  /** The hash of the paths and names that a line must have, or `ANY_NAMES`. */
+  /** The hash of the paths and names that a line must have, or `ANY_NAMES`, or `BY_CODES`. */
   NamesHash,
   /** The largest usual sizes of its numbers. A line with a larger one is not counted here. */
   Ceiling,
@@ -59,6 +62,8 @@ export class FastCounter {
       lines: number,
       values: ValueHashes,
     ) => void,
+    /** Whether a line with codes and these paths must be read all the same. */
+    private readonly needsCodes: (namesHash: number) => boolean,
   ) {}
 
   get isEmpty(): boolean {
@@ -66,35 +71,33 @@ export class FastCounter {
   }
 
   isFull(line: number): boolean {
-    return this.fingerprints.length === MAX_FINGERPRINTS || line - this.base > MAX_LINE_SPAN;
+    return this.fingerprints.length >= MAX_FINGERPRINTS - ROWS_PER_ADDITION || line - this.base > MAX_LINE_SPAN;
   }
 
   /** Adds a fingerprint, or updates its row. The row then counts lines that have the same values as this line. */
-  add(fingerprint: LineFingerprint, { values }: Line): void {
-    if (4 * this.fingerprints.length === this.slots.length) this.grow();
-    const { cells, slots } = this;
-    const slot = this.slotOf(fingerprint.low, fingerprint.high);
-    const isNew = slots[slot] === 0;
-    const entryIndex = (slots[slot] ||= this.fingerprints.push(fingerprint)) - 1;
+  add(fingerprint: LineFingerprint, line: Line): void {
+    const { values } = line;
+    if (fingerprint.hasCodes) this.entryFor(fingerprint, highKeyOf(line), BY_CODES);
+    // An existing row keeps its `namesHash`: lines that it counted must still find it, even if their fingerprint was
+    // evicted and relearned.
+    const entryIndex = this.entryFor(fingerprint, fingerprint.high, fingerprint.namesHash);
+    const { cells } = this;
     const row = entryIndex * Cell.Stride;
+    if (cells[row + Cell.NamesHash] === BY_CODES) return;
     this.flushRow(entryIndex);
     if (this.comparesValues) {
       this.values[entryIndex] = values;
       this.watched[entryIndex] = fingerprint.template.values?.watched ?? NO_VALUES;
     }
-    cells[row + Cell.Low] = fingerprint.low;
-    cells[row + Cell.High] = fingerprint.high;
-    // Keep an existing row's `namesHash`: lines that it counted must still find it, even if their fingerprint was
-    // evicted and relearned.
-    if (isNew || fingerprint.coversAnyNames)
-      cells[row + Cell.NamesHash] = fingerprint.coversAnyNames ? ANY_NAMES : fingerprint.namesHash;
+    if (fingerprint.coversAnyNames) cells[row + Cell.NamesHash] = ANY_NAMES;
     cells[row + Cell.Ceiling] = fingerprint.template.ceiling;
     cells[row + Cell.IsHeading] = fingerprint.template.classification.heading ? 1 : 0;
   }
 
   /** A decoded line's fingerprint, if it is in this table. */
   fingerprintOf(line: Line): LineFingerprint | undefined {
-    return this.fingerprints[this.find(line.fingerprintLow, highKeyOf(line), line.namesHash)];
+    const entryIndex = this.find(line.fingerprintLow, highKeyOf(line), line.namesHash);
+    return this.fingerprints[entryIndex === BY_CODES ? this.findByCodes(line) : entryIndex];
   }
 
   /** Whether the fingerprint of an undecoded line is in this table. */
@@ -109,18 +112,21 @@ export class FastCounter {
   /** Counts a decoded line and returns its fingerprint, if that is in this table and the line's numbers are as usual. */
   countLine(line: Line): LineFingerprint | undefined {
     if (this.comparesValues && line.number > LAST_LINE_WITH_VALUES) this.stopComparingValues();
-    const entryIndex = this.find(line.fingerprintLow, highKeyOf(line), line.namesHash);
-    if (entryIndex === NOWHERE) return undefined;
+    let entryIndex = this.find(line.fingerprintLow, highKeyOf(line), line.namesHash);
+    const hasCodes = entryIndex === BY_CODES;
+    if (hasCodes) entryIndex = this.findByCodes(line);
+    if (entryIndex < 0) return undefined;
     const row = entryIndex * Cell.Stride;
     const isUsual =
       isWithin(line.magnitudes, this.cells[row + Cell.Ceiling]!) && this.hasSameValues(entryIndex, line.values, 0);
-    if (!isUsual) return void this.flushRow(entryIndex);
+    if (!isUsual || (hasCodes && this.needsCodes(line.namesHash))) return void this.flushRow(entryIndex);
     this.count(row, line.number);
     return this.fingerprints[entryIndex];
   }
 
   /** Counts a batch's lines from `from` on for as long as they need no decoding, and returns the index where it stopped. */
-  countRun({ records, length, firstNumber }: ScannedLines, from: number, to: number): number {
+  countRun(batch: ScannedLines, from: number, to: number): number {
+    const { records, length, firstNumber } = batch;
     const { cells } = this;
     // The first line without values goes to `countLine`.
     const end = this.comparesValues ? Math.min(to, Math.max(from, LAST_LINE_WITH_VALUES + 1 - firstNumber)) : to;
@@ -128,7 +134,13 @@ export class FastCounter {
       const record = index * ScanField.Stride;
       const low = records[record + ScanField.FingerprintLow]!;
       const high = records[record + ScanField.FingerprintHigh]! ^ records[record + ScanField.Terms]!;
-      const entryIndex = this.find(low, high, records[record + ScanField.NamesHash]!);
+      const namesHash = records[record + ScanField.NamesHash]!;
+      let entryIndex = this.find(low, high, namesHash);
+      if (entryIndex === BY_CODES) {
+        const salt = this.needsCodes(namesHash) ? undefined : codesSaltOfBytes(batch, index);
+        if (salt === undefined) return index;
+        entryIndex = this.find(low, salted(high, salt), namesHash);
+      }
       const row = entryIndex * Cell.Stride;
       if (row < 0 || !isWithin(records[record + ScanField.Magnitudes]!, cells[row + Cell.Ceiling]!)) return index;
       if (!this.hasSameValues(entryIndex, records, record + ScanField.Values)) return index;
@@ -147,6 +159,21 @@ export class FastCounter {
   /** Passes the counts since the last flush to `onCount`. */
   flush(): void {
     for (let entryIndex = 0; entryIndex < this.fingerprints.length; entryIndex++) this.flushRow(entryIndex);
+  }
+
+  /** The index of the row with this key. A new row gets `namesHash`. */
+  private entryFor(fingerprint: LineFingerprint, high: number, namesHash: number): number {
+    if (4 * this.fingerprints.length === this.slots.length) this.grow();
+    const { cells, slots } = this;
+    const slot = this.slotOf(fingerprint.low, high);
+    if (slots[slot] === 0) {
+      const row = this.fingerprints.length * Cell.Stride;
+      cells[row + Cell.Low] = fingerprint.low;
+      cells[row + Cell.High] = high;
+      cells[row + Cell.NamesHash] = namesHash;
+      slots[slot] = this.fingerprints.push(fingerprint);
+    }
+    return slots[slot]! - 1;
   }
 
   private stopComparingValues(): void {
@@ -182,14 +209,20 @@ export class FastCounter {
 
   /**
    * Lines with one fingerprint may differ in their paths and names. The first such variant is stored under the
-   * fingerprint's own key, and each other under that key mixed with its `namesHash`.
+   * fingerprint's own key, and each other under that key mixed with its `namesHash`. Returns a row's index,
+   * `NOWHERE` or `BY_CODES`.
    */
   private find(low: number, high: number, namesHash: number): number {
     const entryIndex = this.slots[this.slotOf(low, high)]! - 1;
     const own = entryIndex === NOWHERE ? NO_NAMES : this.cells[entryIndex * Cell.Stride + Cell.NamesHash];
+    if (own === BY_CODES) return BY_CODES;
     return own === namesHash || own === ANY_NAMES
       ? entryIndex
       : this.slots[this.slotOf(low, salted(high, namesHash))]! - 1;
+  }
+
+  private findByCodes(line: Line): number {
+    return this.find(line.fingerprintLow, salted(highKeyOf(line), codesSaltOf(line)), line.namesHash);
   }
 
   private slotOf(low: number, high: number): number {
@@ -206,6 +239,9 @@ export class FastCounter {
     this.cells = new Int32Array(GROWTH * cells.length);
     this.cells.set(cells);
     this.slots = new Uint16Array(GROWTH * this.slots.length);
-    this.fingerprints.forEach(({ low, high }, entryIndex) => (this.slots[this.slotOf(low, high)] = entryIndex + 1));
+    for (let entryIndex = 0; entryIndex < this.fingerprints.length; entryIndex++) {
+      const row = entryIndex * Cell.Stride;
+      this.slots[this.slotOf(cells[row + Cell.Low]!, cells[row + Cell.High]!)] = entryIndex + 1;
+    }
   }
 }

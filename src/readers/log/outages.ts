@@ -15,26 +15,32 @@ interface Outage {
   recovery?: StoredLine | undefined;
 }
 
+export const mayStartOutage = ({ hasCodes, template: { severity } }: LineFingerprint): boolean =>
+  hasCodes && severity.level === 'failure' && !severity.isVerdict;
+
 /** Finds where a series of failing status codes stopped. Without that, a server that is well again looks broken. */
 export class Outages {
   private readonly byTemplate = new Map<LineTemplate, Outage>();
-  private current: Outage | undefined;
+  private current: Outage | undefined = undefined;
 
   /** Returns whether the line must be stored. */
-  add(entry: StoredLine, { hasCodes, template }: LineFingerprint): boolean {
-    if (!hasCodes) return false;
-    const { severity } = template;
-    if (severity.level === 'failure' && !severity.isVerdict) {
+  add(entry: StoredLine, fingerprint: LineFingerprint): boolean {
+    const { hasCodes, template } = fingerprint;
+    if (mayStartOutage(fingerprint)) {
       this.addFailure(entry, template);
       return true;
     }
-    const { current } = this;
-    if (severity.name !== 'plain' || !current) return false;
-    const isFailedPath = current.failedPaths.has(entry.line.namesHash);
-    if (current.recovery && !isFailedPath) return false;
-    current.recovery = entry;
-    if (isFailedPath) this.current = undefined;
+    const { namesHash } = entry.line;
+    if (!hasCodes || template.severity.name !== 'plain' || !this.mayBeEndedBy(namesHash)) return false;
+    this.current!.recovery = entry;
+    if (this.current!.failedPaths.has(namesHash)) this.current = undefined;
     return true;
+  }
+
+  /** Whether a good line for these paths would be the recovery from the current outage. */
+  mayBeEndedBy(namesHash: number): boolean {
+    const { current } = this;
+    return current !== undefined && (!current.recovery || current.failedPaths.has(namesHash));
   }
 
   /** The last failure and the first good line of each outage that has ended. */

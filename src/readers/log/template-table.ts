@@ -5,8 +5,11 @@ import { Sketch } from '../../bounded/sketch.js';
 import { HashTable } from '../../bounded/table.js';
 import { blobKind } from '../../digest/markers.js';
 import type { Line } from '../../input/line.js';
+import { ScanField } from '../../input/scan.js';
+import type { ScannedLines } from '../../input/scanned-lines.js';
 import { importantRanges } from '../../input/text.js';
-import { codesOf, classifySeverity, PLAIN } from '../../signals/failure.js';
+import { codesOf, codesOfBytes } from '../../signals/codes.js';
+import { classifySeverity, PLAIN } from '../../signals/failure.js';
 import { PatternGroup } from '../../signals/pattern-groups.js';
 import { outcomeOf, verdictOf } from '../../signals/patterns.js';
 import { withoutTag, withoutTimes } from '../../signals/prefix.js';
@@ -80,7 +83,7 @@ export class TemplateTable {
       fingerprint = bare === high ? like : this.add(like.copy(high, namesHash));
     }
     if (fingerprint.hasCodes) {
-      high = salted(high, codesOf(textToClassify(line)) ^ SALTS.codes);
+      high = salted(high, codesSaltOf(line));
       fingerprint = fingerprints.get(low, high) ?? this.add(this.analyse(low, high, line));
     }
     if (fingerprint.coversAnyNames || fingerprint.namesHash === namesHash) return fingerprint;
@@ -183,6 +186,19 @@ export class TemplateTable {
 /** The second half of a fingerprint's key. It also covers the line's stream and the terms that it may contain. */
 export function highKeyOf({ fingerprintHigh, terms, stderr, isKey }: Line): number {
   return fingerprintHigh ^ terms ^ (stderr ? SALTS.stderr : 0) ^ (isKey ? SALTS.key : 0);
+}
+
+/** What tells a line from others with its fingerprint and other codes. */
+export function codesSaltOf(line: Line): number {
+  return codesOf(line.text.length <= CLASSIFIED_CHARS ? line.text : textToClassify(line)) ^ SALTS.codes;
+}
+
+/** The same for an undecoded line, if its bytes are enough to decide. */
+export function codesSaltOfBytes(batch: ScannedLines, index: number): number | undefined {
+  const isLong = batch.start(index + 1) - batch.start(index) > CLASSIFIED_CHARS;
+  const hasControls = batch.records[index * ScanField.Stride + ScanField.Controls] !== 0;
+  const codes = isLong || hasControls ? undefined : codesOfBytes(batch, index);
+  return codes === undefined ? undefined : codes ^ SALTS.codes;
 }
 
 /** What a line is if it is not text. Tools wrap base64 at 64 or 76 characters. */
