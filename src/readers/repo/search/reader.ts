@@ -124,7 +124,8 @@ export class SearchReader extends AnswerReader {
       const quote = piece.quotes[0]!;
       if (quote.text.startsWith(removedFolder)) quote.text = quote.text.slice(removedFolder.length);
       if (alike && alike.count >= MIN_COUNTED_COPIES) quote.suffix = sameHitsMarker(alike.count);
-      if (start !== undefined && !piece.features.longerCut)
+      // A longer cut has the hit's words too, so it waits for the hits that are not shown at all.
+      if (start !== undefined)
         piece.words = () => lines[0]!.text.slice(start, start + EXAMINED_CHARS).match(/\p{L}{3,}/gu) ?? [];
     });
     // No hit followed this line, so it may be another program's message and not a file's name.
