@@ -184,7 +184,8 @@ export class LogBlocks {
       const lines = record.map(({ head }) => head);
       const isTest = lines[0]!.isTitle && areCompared(group.records);
       const isNew = lines.some(({ entry }) => !entry.template.wasShown);
-      if (lines.length > MAX_WHOLE_LINES || !isNew) return [];
+      // A library's frames differ in layout by chance, and belong to their trace.
+      if (lines.length > MAX_WHOLE_LINES || !isNew || this.rowAt(lines[0]!.number)!.role === 'libraryFrame') return [];
       if (!isTest && (isFailure(lines[0]!) || lines.some(({ entry }) => entry.template.outcome))) return [];
       const features: Features = {
         [isTest ? 'exampleOfCause' : isOdd(group) ? 'oddBlock' : 'usualBlock']: 1,
