@@ -131,7 +131,8 @@ export class LinesWriter<P extends QuotedContent> implements Writer<P> {
     const widest = Math.min(budget * SPARE_SLACK_SHARE, MAX_SPARE_SLACK_CHARS);
     for (this.slack = widest; this.slack > slack; this.slack = Math.floor(this.slack / 2)) {
       const cost = this.measure(this.toString()) + remarksCost(this.remarks);
-      if (cost > budget) continue;
+      // Half of the room is left for lines that say something new.
+      if (cost > (this.cost + budget) / 2) continue;
       this.cost = cost;
       return;
     }

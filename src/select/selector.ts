@@ -139,8 +139,11 @@ class Selector<P extends Piece<P>> {
   }
 
   /** Whether a candidate only fills spare room. */
-  private isSpare({ piece, features, tier, tierIndex }: Candidate<P>): boolean {
-    if (this.plan.tiers[tierIndex] !== 'rest' || piece.isEvidence || STANDALONE_TIERS.has(tier)) return false;
+  private isSpare({ piece, features, tierIndex }: Candidate<P>): boolean {
+    const { tiers } = this.plan;
+    if (tiers[tierIndex] !== 'rest' || piece.isEvidence) return false;
+    // Scored without its parent, a failure's context or frame is not in the failure's tier.
+    if (STANDALONE_TIERS.has(scoreOf(features, tiers).tier)) return false;
     // These say something new wherever they stand.
     const isFirstOfFamily = piece.family !== undefined && !features.alike;
     return !(isFirstOfFamily || features.newKey || features.signature);

@@ -95,6 +95,8 @@ export const WEIGHTS = {
   failedEnd: bonus('failure', MAJOR),
   /** The same, when the run has already shown a cause. */
   endAfterCause: bonus('failure', MODEST),
+  /** Added to a warning in a failed test's report, which may say why it failed. */
+  inFailedTest: bonus('failure', MODEST),
   /** A test with another verdict among passing ones. */
   skippedAmongPassed: bonus('warning', MODEST),
   /** It names something that the command was given. */
@@ -151,7 +153,7 @@ export const WEIGHTS = {
   usualBlock: bonus('odd', MODEST),
   oddBlock: bonus('odd', HIGH),
   /** The same in an answer, whose reader finds most odd values itself. */
-  rareRecord: bonus('odd', LOW),
+  rareRecord: bonus('rest', LOW),
   /** The first failed test with its cause, whole, and the name of a test in the runner's list of those that failed. */
   exampleOfCause: bonus('failure', ESSENTIAL),
   listedTest: bonus('failure', MODEST),
@@ -266,10 +268,10 @@ export const WEIGHTS = {
   listedName: bonus('outline', SLIGHT),
   /** The first line with a key, so that one ordinary record is shown. */
   newKey: bonus('rest', LOW),
-  /** A comment, a row of hex, an option that is not set, or an element of a page without text. */
+  /** A comment, a row of hex in a log, an option that is not set, or an element of a page without text. */
   lowInformation: penalty(STRONG),
   /** The first of many records with the same keys, whole. */
-  usualRecord: bonus('rest', MODEST),
+  usualRecord: bonus('rest', SLIGHT),
   /** The whole of a small record, one of whose lines was chosen. */
   wholeRecord: share(LITTLE),
   /** A line under one that was chosen. */

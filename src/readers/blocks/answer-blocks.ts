@@ -6,6 +6,9 @@ import { type BlockLine, Blocks, isHex } from './blocks.js';
 import { foldBlocks } from './folding.js';
 import { blockPiece, isOdd, MAX_WHOLE_LINES, withBlock } from './pieces.js';
 
+/** If more than this share of the lines are hex, they are what was asked for. */
+const DUMP_SHARE = 0.85;
+
 interface AnswerLine extends BlockLine {
   line: Line;
 }
@@ -24,7 +27,7 @@ export class AnswerBlocks {
     return this.blocks.ownersOf(number).map(({ line }) => quoteLine(line, OWNER_CHARS));
   }
 
-  /** A reader's pieces and the odd records. Matches and outliers now bring their blocks, and hex comes last. */
+  /** A reader's pieces and the odd records. Matches and outliers now bring their blocks, and hex among text fills no room. */
   extend(pieces: LinePiece[]): LinePiece[] {
     const quote = ({ line }: AnswerLine): Quote => quoteLine(line, this.width);
     const examples = foldBlocks(this.blocks, ({ line }) => line.fingerprintLow).flatMap((group) => {
@@ -32,11 +35,13 @@ export class AnswerBlocks {
       if (record.length > MAX_WHOLE_LINES || !isOdd(group)) return [];
       return { ...blockPiece(record, { rareRecord: 1 }, quote), family: group.series };
     });
-    const own = pieces.map((piece) => {
+    const lines = [...this.blocks.byNumber.values()].map(({ head }) => head);
+    const hex = new Set(lines.filter(({ body }) => isHex(body)).map(({ number }) => number));
+    const isDump = hex.size > DUMP_SHARE * lines.length;
+    const own = pieces.flatMap((piece) => {
       const { features, place } = piece;
       if (features.intent || features.focus || features.outlier) return withBlock({ ...piece }, this.blocks, quote);
-      const text = this.blocks.byNumber.get(place)?.head.body;
-      return text && isHex(text) ? { ...piece, features: { ...features, lowInformation: 1 } } : piece;
+      return hex.has(place) && !isDump && features.plain && !features.keepPattern ? [] : piece;
     });
     return [...own, ...examples];
   }

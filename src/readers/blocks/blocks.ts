@@ -39,7 +39,8 @@ const MIN_OPENING_SHARE = 0.8;
 const MIN_PARAGRAPH_SHARE = 1 / 5;
 
 const SEPARATOR = /^\s*(?:([-=_*~#─━═⎯])\1{3,}\s*)?$/;
-const RULED_HEADING = /^(?:[=⎯]{3}|-{3,80} coverage|##\[)/;
+/** A heading between rules holds nothing. One with a rule on its left alone is an ordinary line, and may. */
+const RULED_HEADING = /^(?:[=⎯]{3}(?:.{0,196}[=⎯] ?$|.{197})|-{3,80} coverage|##\[)/;
 const BRANCH = /^[\s|│]*(?:[+\\`|]-{2,3}|[├└][─┬]{1,3}) /;
 const QUOTED_CODE = /^(?:\d{1,6}(?:\t|$)|[\s>]{0,12}(?:\d{1,6} {0,4})?[|│]|\s*[\^~]+$|>\s{3})/;
 const OPENING_BRACKET = /^\s*[[{(]$/;

@@ -145,12 +145,12 @@ export class LogBlocks {
   }
 
   /** Whether a row is indented in a failed test's report and has no mark, as the test's own source is. */
-  isInReport({ number, indent }: LogRow): boolean {
-    return (
-      indent > 0 &&
-      !this.blocks.byNumber.get(number)?.head.isMarked &&
-      Boolean(this.blocks.ownersOf(number).at(-1)?.isTitle)
-    );
+  isTestSource(row: LogRow): boolean {
+    return row.indent > 0 && !this.blocks.byNumber.get(row.number)?.head.isMarked && this.isInFailedTest(row);
+  }
+
+  isInFailedTest({ number }: LogRow): boolean {
+    return Boolean(this.blocks.ownersOf(number).at(-1)?.isTitle);
   }
 
   /** Whether a row is part of a record that an earlier one stands for. */
@@ -187,9 +187,12 @@ export class LogBlocks {
       // A library's frames differ in layout by chance, and belong to their trace.
       if (lines.length > MAX_WHOLE_LINES || !isNew || this.rowAt(lines[0]!.number)!.role === 'libraryFrame') return [];
       if (!isTest && (isFailure(lines[0]!) || lines.some(({ entry }) => entry.template.outcome))) return [];
+      const head = this.rowAt(lines[0]!.number)!;
+      // A library's frames start alike, but are no records.
+      if (head.role === 'libraryFrame') return [];
       const features: Features = {
         [isTest ? 'exampleOfCause' : isOdd(group) ? 'oddBlock' : 'usualBlock']: 1,
-        ...outcome.stepFeatures(this.rowAt(lines[0]!.number)!),
+        ...outcome.stepFeatures(head),
         besideFailure: Number(!isTest && outcome.hasFailed && outcome.showsCause),
       };
       const piece = blockPiece(record, features, ({ number }) => quote(this.rowAt(number)!));

@@ -86,7 +86,9 @@ function exceptionPieces(rows: LogRow[], pieces: LogPieces): LinePiece[] {
 
 /** Once a run's cause is known, a routine line such as a download matches the intent only by chance. */
 function matchPiece(row: LogRow, { focus, intent }: Features, pieces: LogPieces, outcome: RunOutcome): LinePiece {
-  const isRoutine = !focus && !row.severity.level && row.role === 'text' && row.group.count > SMALL_GROUP_SIZE;
+  const { count } = row.group.widerGroup ?? row.group;
+  const isRoutine =
+    !focus && !row.severity.level && row.role === 'text' && (count > SMALL_GROUP_SIZE || row.body.includes('://'));
   const besideFailure = Number(isRoutine && outcome.hasFailed && outcome.showsCause);
   return Object.assign(pieces.withBlock(row, { focus, intent, besideFailure }), { family: row.group });
 }

@@ -74,8 +74,8 @@ export class LogPieces {
     const { quote } = this.options;
     const other = companionOf(row);
     const rows = other ? [row, other] : [row];
-    // A pair says twice as much as its row does, so it ranks by the size of that row alone.
-    const size = Math.min(row.body.length, width);
+    // Both values of a comparison say twice as much as one, so they rank by the size of one.
+    const size = (features.comparison ? [row] : rows).reduce((sum, { body }) => sum + Math.min(body.length, width), 0);
     const piece = new LazyPiece(
       () => rows.map((each) => this.withCount(each, quote(each, width), features)),
       row.number,
@@ -130,7 +130,8 @@ export class LogPieces {
     if (features.fewVariants && isPlain && outcome.hasFailed && outcome.showsCause) features.besideFailure = 1;
     if (features.fewVariants && continuesOtherVariant(row)) features.laterInBlock = 1;
     if (isPlain && isHex(row.body)) features.lowInformation = 1;
-    if (severity.name === 'verdict' && blocks.isInReport(row)) features.incidental = 1;
+    if (severity.name === 'verdict' && blocks.isTestSource(row)) features.incidental = 1;
+    if (severity.name === 'warning' && isRepresentative && blocks.isInFailedTest(row)) features.inFailedTest = 1;
     if (row.line.stderr) features.stderr = 1;
     if (isPlain && row.isTimed) features.event = 1;
     if (entry.template.wasShown || (group.wasShown && isPlain))

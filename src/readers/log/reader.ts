@@ -152,7 +152,13 @@ export class LogReader extends Collector implements LineReader {
     const hasTestResults = outcome.isTestRun && (!outcome.hasFailed || failures > 0);
     const plan = hasTestResults ? TEST_RUN : outcome.hasFailed ? FAILED_RUN : RUN;
     // A failure may take all the room, so even a few matches may not fit.
-    const unshown = isUpdate ? undefined : unshownMatches(hints, pieces, 0);
+    const unshown = isUpdate
+      ? undefined
+      : unshownMatches(
+          hints,
+          pieces.filter(({ features }) => !features.besideFailure),
+          0,
+        );
     return { pieces, layout, plan, remarks: this.remarks(rows), unshown, failures };
   }
 

@@ -104,13 +104,14 @@ t.test('outside a log, too, a record that differs from most is shown whole', asy
   t.match(await digestOf(lines(90, order), { kind: 'tree', budget: 1500 }), order(70).slice(0, -2));
 });
 
-t.test('rows of hex come after text', async (t) => {
-  const hex = (index) => lines(12, (at) => `    ${`${(160 + at + index).toString(16)}:`.repeat(15)}`);
+t.test('rows of hex among text fill no spare room', async (t) => {
+  const hex = (index) => lines(9, (at) => `    ${`${(160 + at + index).toString(16)}:`.repeat(15)}`);
   const text = await digestOf(
     lines(12, (index) => `Key ${word(index)}:\n${hex(index)}    Issued by ${word(index + 50)}`),
     { kind: 'text', budget: 1500 },
   );
   t.equal(countOf(text, 'Issued by'), 12);
+  t.ok([...text.matchAll(/^ {4}(?:\w\w:){15}/gm)].length <= 2, text);
 });
 
 t.test('the header says how many lines of a log with a named term are not shown', async (t) => {
@@ -148,4 +149,31 @@ t.test("a run's totals do not bring the title of the last failed test", async (t
   const text = await digestOf(input, { exitCode: 1, budget: 300, command: 'npx jest --runInBand' });
   t.match(text, 'Expected: 3');
   t.equal(countOf(text, '● cart'), 1, text);
+});
+
+t.test("a warning in a failed test's report comes before the test's source", async (t) => {
+  const source = lines(30, (at) => `        ${word(at)} = load("${word(at + 40)}")`);
+  const report = `___ test_reminders ___\n${source}E       assert 47 == 48\n${routine(40)}WARNING invoice 17 has no terms\n`;
+  t.match(
+    await digestOf(`${report}${routine(40)}=== 1 failed in 2s ===\n`, { exitCode: 1, budget: 600 }),
+    'has no terms',
+  );
+});
+
+t.test('a line with a rule on its left alone is a heading', async (t) => {
+  const run = (index) => `=== RUN   Test${word(index)}\n`;
+  const passed = (from) => lines(200, (index) => `${run(from + index)}--- PASS: Test${word(from + index)} (0.00s)`);
+  const output = lines(12, (at) => `    cart_test.go:${at}: ${word(at)}`);
+  const text = await digestOf(`${passed(0)}${run(900)}${output}--- FAIL: Test${word(900)} (0.00s)\n${passed(300)}`, {
+    exitCode: 1,
+    budget: 500,
+  });
+  t.match(text, run(900));
+});
+
+t.test('the frames of a library are not shown as records', async (t) => {
+  const frame = (at) =>
+    `  File "/app/site-packages/${word(at)}.py", line 9, in call\n    ${at === 12 ? 'raise exc' : `await ${word(at + 50)}(scope)\n    ^^^^^`}`;
+  const input = `${routine(300)}Traceback (most recent call last):\n${lines(24, frame)}KeyError: 'b'\n${routine(300)}`;
+  t.notMatch(await digestOf(input), 'raise exc');
 });
