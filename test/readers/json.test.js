@@ -395,6 +395,20 @@ t.test('every value with a word of the intent is shown, or counted', async (t) =
   }
 });
 
+t.test('each record gets its number and title before any row gets a lesser field', async (t) => {
+  const issue = (number) => ({
+    author: { login: word(number), profile: `${word(number + 40)} of the ${word(number + 80)} team` },
+    number,
+    title: `The ${word(number + 120)} page is blank after saving a ${word(number + 160)} form`,
+    body: `${word(number)} `.repeat(60),
+  });
+  const { text } = await digest(many(20, issue), { budget: 1900 });
+  t.strictSame(
+    many(20, issue).filter(({ title }) => !text.includes(title)),
+    [],
+  );
+});
+
 t.test('a value comes with the names of the records around it', async (t) => {
   const pod = (index) => ({
     kind: 'Pod',

@@ -22,8 +22,8 @@ const CELL_PUNCTUATION_CHARS = 3;
 const MIN_FILLED_SHARE = 0.9;
 /** Rows are made narrow only if at least this share of the records could then be shown. */
 const MIN_FITTING_SHARE = 0.1;
-/** Records keep their keys and nesting if all of them then fit in about this share of the budget. */
-const MAX_OBJECTS_SHARE = 0.7;
+/** Records are sized to fit in this share of the budget together, since the first one and the counts take the rest. */
+const MAX_RECORDS_SHARE = 0.7;
 
 /** Matches a value such as a checksum, which is long and says nothing unless its key makes it an id. */
 const OPAQUE = /^[\w-]{0,10}[:-]?(?=[a-z+/]{0,20}\d)[a-z\d+/]{40,200}={0,2}$/i;
@@ -135,7 +135,7 @@ function chooseRowColumns(list: Branch, record: JsonField, budget: number): Json
   const isFarTooLong = record.count * ROW_CHARS.min * MIN_FITTING_SHARE > budget;
   const rowChars = isFarTooLong
     ? ROW_CHARS.max
-    : Math.min(Math.max(budget / record.count, ROW_CHARS.min), ROW_CHARS.max);
+    : Math.min(Math.max((MAX_RECORDS_SHARE * budget) / record.count, ROW_CHARS.min), ROW_CHARS.max);
   let remaining = rowChars - (list.isArray ? 0 : KEY_CHARS);
   const chosen = new Set<JsonColumn>();
   candidates.sort((a, b) => a.order - b.order || a.width - b.width);
@@ -161,7 +161,7 @@ export function rowFactory(list: Branch, budget: number): (record: ValuePath) =>
     columnsOf(record).length > columns.length || new Set(columns.map(({ path }) => path[0])).size < record.keys!.size;
   const fields = JSON.stringify([...columns.map(({ name }) => name), ...(isPartial ? [marker('other fields')] : [])]);
   const keyChars = columns.reduce((sum, { name }) => sum + name.length + CELL_PUNCTUATION_CHARS, MARKER_CHARS);
-  const isObject = list.count * (keyChars + ROW_CHARS.min) <= budget * MAX_OBJECTS_SHARE;
+  const isObject = list.count * (keyChars + ROW_CHARS.min) <= budget * MAX_RECORDS_SHARE;
   return (path) => {
     const cells = columns.map((column) => cellOf(path, column));
     return cells.every((cell) => cell && cell.node.text.length <= MAX_CELL_CHARS)
