@@ -55,6 +55,10 @@ const SHAPES = {
     piece: batch(() => `10:20:${10 + below(50)} ${word()} took ${word()}\n`),
     baseline: GREP,
   },
+  'an access log': {
+    piece: batch(() => `10.0.0.${below(255)} "GET /users/${below(1e5)} HTTP/1.1" ${below(100) ? 200 : 502} 512\n`),
+    baseline: GREP,
+  },
   'one line': { piece: batch(() => 'and so on '), baseline: GREP },
   'progress redraws': { piece: batch(() => `\r\x1b[K${below(100)}% [====>   ]`), baseline: GREP },
   binary: { piece: () => randomBytes(1 << 16), baseline: GREP },

@@ -31,6 +31,15 @@ t.test('a reservoir holds the highest priorities, and the earlier of equals', as
   t.doesNotThrow(() => fc.assert(property, seeded(200)));
 });
 
+t.test('the best few of a reservoir are what a smaller one would hold', async (t) => {
+  const property = fc.property(capacities, fc.array(fc.nat(9), { size: 'medium' }), (count, priorities) => {
+    const [small, large] = [new Reservoir(count), new Reservoir(3 * count)];
+    priorities.forEach((priority, index) => [small, large].forEach((reservoir) => reservoir.offer(index, priority)));
+    return same(large.toArray(count), small.toArray());
+  });
+  t.doesNotThrow(() => fc.assert(property, seeded(200)));
+});
+
 t.test('a table tells keys apart by both halves as it grows, and can be thinned', async (t) => {
   const table = new HashTable(2000);
   for (let key = 0; key < 2000; key++) table.set(key % 50, -key, key);
