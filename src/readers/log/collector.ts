@@ -2,11 +2,8 @@ import type { ShownLine } from '../../digest/digest.js';
 import type { ScannedLines } from '../../input/scanned-lines.js';
 import type { Line } from '../../input/line.js';
 import { ScanField, type ValueHashes } from '../../input/scan.js';
-import type { Excerpt } from '../../input/text.js';
 import type { Features } from '../../select/weights.js';
-import { differenceBetween, differenceWithin } from '../../signals/difference.js';
 import { PLAIN } from '../../signals/failure.js';
-import { distinctRecordsIn } from '../blocks/inline-records.js';
 import { OpeningLines } from '../blocks/opening.js';
 import { importantWordsPattern } from '../line-feeder.js';
 import type { Hints } from '../reader.js';
@@ -17,9 +14,10 @@ import { NamedFiles } from './files.js';
 import { FloodDetector, RecentTemplates } from './flood.js';
 import { Groups } from './groups.js';
 import { FastCounter } from './fast-counter.js';
+import { LongLineCutter } from './long-lines.js';
 import { mayStartOutage } from './outages.js';
 import { highKeyOf, TemplateTable } from './template-table.js';
-import { StoredLine, LINE_SHARE, LINES_BEFORE, LogStore } from './store.js';
+import { StoredLine, LINES_BEFORE, LogStore } from './store.js';
 import { SMALL_GROUP_SIZE, type LineFingerprint, type NonText, type LineTemplate } from './template.js';
 import { Trends } from './trends.js';
 import { addToTally } from './value-tallies.js';
@@ -31,8 +29,6 @@ const MAX_WINDOWS_PER_TEMPLATE = 100;
 const MAX_SIBLINGS_WITH_WINDOW = 3;
 /** An ordinary line that differs from this many others in one word is only counted. */
 const MAX_PLAIN_SIBLINGS = SMALL_GROUP_SIZE + 4;
-/** Only lines longer than this are cut down to where they differ. Shorter ones can be shown whole. */
-const LONG_VALUE_CHARS = 400;
 
 /** Counts since the last update: failures, lines like ones already shown, and characters that are not text. */
 const emptyTotals = (): { failures: number; alreadyShown: number; data: Record<NonText, number> } => ({
@@ -53,6 +49,7 @@ export class Collector {
   protected totals = emptyTotals();
   protected opening = new OpeningLines<StoredLine>();
   private readonly files = new NamedFiles();
+  private readonly longLines: LongLineCutter;
   private readonly floodDetector = new FloodDetector();
   private readonly floodLines = new RecentTemplates();
   /** Set if every line must be decoded: the user's patterns may match numbers, which a fingerprint leaves out. */
@@ -65,8 +62,6 @@ export class Collector {
   private lastUndecodedLine = 0;
   private heading: StoredLine | undefined = undefined;
   private section: StoredLine | undefined = undefined;
-  /** The last long line, and its text before it was cut to be held. */
-  private lastLong: { line: Line; whole: Excerpt } | undefined = undefined;
 
   constructor(protected readonly hints: Hints) {
     this.lastLine = hints.linesBefore ?? 0;
@@ -74,6 +69,7 @@ export class Collector {
     this.store = new LogStore(hints.budget, importantWordsPattern(hints));
     this.trends = new Trends(this.firstLine);
     this.fastCounter = this.newFastCounter();
+    this.longLines = new LongLineCutter(hints);
     this.targets = targetPattern(hints.command);
     this.mustReadAll = Boolean(hints.keep?.length || hints.drop?.length);
   }
@@ -176,7 +172,7 @@ export class Collector {
     entry.isKept = isKept;
     entry.hits = terms?.read(line.text);
     entry.isOutlier = checkOutlier(template, line.magnitudes);
-    if (line.text.length > LONG_VALUE_CHARS && !fingerprint.data) this.keepDifference(line);
+    if (!fingerprint.data) this.longLines.add(line);
     const tally = this.valueTracker.learn(entry, fingerprint.seen);
     this.countLines(fingerprint, line.number, 1, line.values);
     const isCountOnly = !this.offer(entry);
@@ -258,19 +254,6 @@ export class Collector {
   private countSkipped(template: LineTemplate): void {
     this.templates.isPartial = true;
     if (template.severity.level === 'failure') this.totals.failures++;
-  }
-
-  /** Cuts a long line down to where it differs from the one before, or where two values or records within it differ. */
-  private keepDifference(line: Line): void {
-    const before = this.lastLong?.line.number === line.number - 1 ? this.lastLong : undefined;
-    const whole = { text: line.text, cuts: line.cuts };
-    const pair = before && differenceBetween(before.whole, whole);
-    const difference = pair ? pair[1] : differenceWithin(whole);
-    const isTooLong = line.text.length > this.hints.budget * LINE_SHARE;
-    const cut = difference ?? (isTooLong ? distinctRecordsIn(whole, this.hints.terms) : undefined);
-    if (pair) before.line.cutTo(pair[0]);
-    if (cut) line.cutTo(cut);
-    this.lastLong = { line, whole };
   }
 
   private countLines(fingerprint: LineFingerprint, number: number, lines: number, values: ValueHashes): void {
