@@ -5,7 +5,7 @@ import type { ShortenText } from '../../session/history/prompts.js';
 import type { Setup } from '../../session/options.js';
 import { withMarkerSentences } from '../../session/system-prompt.js';
 import { type ContentBlock, textIn } from '../common/blocks.js';
-import type { Prompt } from '../common/rewriter.js';
+import type { RewritablePrompt } from '../common/rewriter.js';
 import type { ToolDefinition } from '../common/writes.js';
 import { canReplaceWithText, isFailure, outputText, type SdkOutput, shortenOutput, withRecord } from './outputs.js';
 
@@ -32,7 +32,7 @@ export interface SdkRequest {
 }
 
 /** A prompt as a history. Results are named by their position in that. */
-export class SdkPrompt implements Prompt<SdkOutput> {
+export class SdkPrompt implements RewritablePrompt<SdkOutput> {
   readonly history: HistoryEntry[] = [];
   readonly tools: SdkTool[];
   private readonly resultParts = new Map<number, SdkPart>();

@@ -8,7 +8,7 @@ import type { ReplyHooks } from './reply-check.js';
 import { type SentResult, type ToolDefinition, WriteCheck } from './writes.js';
 
 /** A prompt in any format. `Output` is a tool's result in that format, and `at` is its position in `history`. */
-export interface Prompt<Output> {
+export interface RewritablePrompt<Output> {
   history: HistoryEntry[];
   tools: ToolDefinition[];
   /** The size of the tools' definitions. */
@@ -46,7 +46,9 @@ export class PromptRewriter {
   }
 
   /** Gives the replacement of each result that changes, and what to do with the prompt's reply. */
-  async rewrite<Output>(prompt: Prompt<Output>): Promise<{ outputs: Map<number, Output>; hooks: ReplyHooks }> {
+  async rewrite<Output>(
+    prompt: RewritablePrompt<Output>,
+  ): Promise<{ outputs: Map<number, Output>; hooks: ReplyHooks }> {
     const { setup, writes, usages } = this;
     const walk = this.prunes ? this.startWalk(prompt) : undefined;
     const digests = await this.shortener.shorten(
@@ -71,7 +73,7 @@ export class PromptRewriter {
     return { outputs, hooks };
   }
 
-  private startWalk({ tools, toolChars }: Prompt<unknown>): PruningWalk {
+  private startWalk({ tools, toolChars }: RewritablePrompt<unknown>): PruningWalk {
     const checksWrites = this.writes.knowsWriter(tools);
     return new PruningWalk(this.setup, { limit: this.options.limit, otherChars: toolChars, checksWrites });
   }

@@ -6,7 +6,7 @@ import { tryParseJson } from '../../session/json.js';
 import type { Setup } from '../../session/options.js';
 import { MARKER_SENTENCES, withMarkerSentences } from '../../session/system-prompt.js';
 import { isText, MAX_SEPARATE_TEXTS, shortenBlocks, withOnlyText } from '../common/blocks.js';
-import type { Prompt } from '../common/rewriter.js';
+import type { RewritablePrompt } from '../common/rewriter.js';
 import { longStringsIn, shortenStrings } from '../common/strings.js';
 import type { ToolDefinition } from '../common/writes.js';
 import { type Agent, agentWith } from './agents.js';
@@ -35,7 +35,7 @@ function withSentences(content: Content, setup: Setup): Content {
   return content.map((block) => (block === last ? { ...block, text: withMarkerSentences(last.text!, setup) } : block));
 }
 
-export class ProxyPrompt implements Prompt<Content> {
+export class ProxyPrompt implements RewritablePrompt<Content> {
   readonly agent: Agent;
   readonly history: HistoryEntry[];
   readonly tools: ToolDefinition[];
