@@ -146,7 +146,7 @@ class Selector<P extends Piece<P>> {
     if (STANDALONE_TIERS.has(scoreOf(features, tiers).tier)) return false;
     // These say something new wherever they stand.
     const isFirstOfFamily = piece.family !== undefined && !features.alike;
-    return !(isFirstOfFamily || features.newKey || features.signature);
+    return !(isFirstOfFamily || features.newKey || features.signature || features.hasRef);
   }
 
   private enqueue(candidate: Candidate<P>, newFeatures?: Features): void {

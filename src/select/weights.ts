@@ -268,6 +268,8 @@ export const WEIGHTS = {
   listedName: bonus('outline', SLIGHT),
   /** The first line with a key, so that one ordinary record is shown. */
   newKey: bonus('rest', LOW),
+  /** An element of a page that an agent can act on. */
+  hasRef: bonus('rest', TIE_BREAK),
   /** A comment, a row of hex in a log, an option that is not set, or an element of a page without text. */
   lowInformation: penalty(STRONG),
   /** The first of many records with the same keys, whole. */

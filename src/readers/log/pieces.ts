@@ -126,7 +126,7 @@ export class LogPieces {
     // In a run that succeeded, error words alone count for less than an explicit warning.
     const name = severity.name === 'errorWords' && outcome.hasPassed && !row.isTimed ? 'suspect' : severity.name;
     features[isHarmless ? 'plain' : name] = 1;
-    if (!row.isFailure && role === 'text' && !row.isTimed && hasFewVariants(group)) features.fewVariants = 1;
+    if (!row.isFailure && role === 'text' && !row.isTimed && hasFewVariants(row)) features.fewVariants = 1;
     if (features.fewVariants && isPlain && outcome.hasFailed && outcome.showsCause) features.besideFailure = 1;
     if (features.fewVariants && continuesOtherVariant(row)) features.laterInBlock = 1;
     if (isPlain && isHex(row.body)) features.lowInformation = 1;
@@ -240,14 +240,16 @@ export class LogPieces {
 }
 
 /** A few lines that differ in a name are data, such as the resources that a plan destroys or a list of benchmarks. */
-function hasFewVariants(group: Group): boolean {
+function hasFewVariants({ group, entry }: LogRow): boolean {
   const { names, count } = group.widerGroup ?? group;
-  return names > 2 && names <= SMALL_GROUP_SIZE && count <= MAX_LINES_PER_VARIANT * names;
+  // Among routine lines, one with a rare name or a new fingerprint is data all the same.
+  const isOdd = group.count <= MAX_LINES_PER_VARIANT || (entry.variant > 0 && entry.repeat === 0);
+  return names > 2 && names <= SMALL_GROUP_SIZE && (isOdd || count <= MAX_LINES_PER_VARIANT * names);
 }
 
 /** Where each of a few things takes two lines, the first says what happens to it. */
 function continuesOtherVariant({ group, above }: LogRow): boolean {
-  if (above?.role !== 'text' || !hasFewVariants(above.group)) return false;
+  if (above?.role !== 'text' || !hasFewVariants(above)) return false;
   return (above.group.widerGroup ?? above.group) !== (group.widerGroup ?? group);
 }
 

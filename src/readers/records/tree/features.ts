@@ -30,6 +30,7 @@ export function plainFeatures(node: TreeNode, entry: TreeEntry, syntax: Syntax):
   if (syntax === readSnapshot)
     return {
       plain: 1,
+      hasRef: Number(fieldCount > 0 && REF.test(text)),
       lowInformation: Number(fieldCount === 0 || (text.length > MAX_SHORT_TEXT_CHARS && !REF.test(text))),
     };
   // A key with children is shown as their owner, so it needs no bonus.
