@@ -74,6 +74,8 @@ export const WEIGHTS = {
   header: bonus('outline', ESSENTIAL),
   outlier: bonus('odd', HIGH),
   rareValue: bonus('odd', MEDIUM),
+  /** A rare value in a field whose usual value matches the intent, as in "any licence other than MIT". */
+  exceptionToMatch: bonus('intent', ESSENTIAL),
   plain: bonus('rest', FILLER),
   /** A longer cut of a piece that was clipped. */
   longerCut: share(LITTLE),
@@ -216,6 +218,8 @@ export const WEIGHTS = {
   generated: penalty(EXCLUDING),
   /** A line beside a hit or a change has that one's features, and these. */
   contextLine: penalty(SEVERE),
+  /** A match in a diff's context, which comes after a match in a change. */
+  unchangedLine: penalty(FIRM),
   /** How many lines after the hit or the change it is, or before it. What follows is more often of use. */
   linesAfter: penalty(GENTLE),
   linesBefore: penalty(LIGHT),

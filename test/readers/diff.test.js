@@ -127,3 +127,22 @@ t.test('a short rewrite is whole, and an edit in a word diff is counted', (t) =>
   t.match(digest('git diff --word-diff', { budget: 2000 }).text, '[-high;-]{+low;+}  [×20 alike');
   t.end();
 });
+
+const history = () =>
+  lines(40, (i) => {
+    const head = `commit ${String(i + 10).repeat(20)}\n\n    Tune ${word(i)}\n\ndiff --git a/app.py b/app.py\n`;
+    if (i === 39) return `${head}--- /dev/null\n+++ b/app.py\n@@ -0,0 +1,1 @@\n+pool_size = 40\n`;
+    const body =
+      i === 30 ? ' x = 1\n-pool_size = 40\n+pool_size = 4' : `-x = ${word(i + 1)}\n+x = ${word(i)}\n pool_size = 4`;
+    return `${head}--- a/app.py\n+++ b/app.py\n@@ -1,2 +1,2 @@\n${body}\n`;
+  });
+
+t.test('a file with several diffs has no status, and its sums say what they cover', async (t) => {
+  const { text } = await compact(history());
+  includesAll(t, text, ['app.py  [40 diffs, +40 -39]', '1 file +40 -39 summed over 40 diffs']);
+});
+
+t.test('a change that the intent names comes before context that it names', async (t) => {
+  const { text } = await compact(history(), { intent: 'Who changed the pool size?', budget: 2000 });
+  t.match(text, '-pool_size = 40\n+pool_size = 4\n');
+});

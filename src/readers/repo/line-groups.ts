@@ -4,6 +4,7 @@ import { Pool } from '../../select/pool.js';
 import type { Features } from '../../select/weights.js';
 import type { TermHits } from '../../signals/terms.js';
 import type { AnswerDraft } from '../answer.js';
+import { LineCounter } from '../line-counter.js';
 import { importantWordsPattern } from '../line-feeder.js';
 import { growingPiece, type LinePiece, quoteLine } from '../draft.js';
 import type { Hints } from '../reader.js';
@@ -39,6 +40,7 @@ const contextFeatures = ({ features }: LineGroup, distance: Features): Features 
 export class LineGroupPool<Group extends LineGroup = LineGroup> {
   private readonly pool: Pool<Group | LineGroup>;
   private readonly wanted: RegExp;
+  private readonly unchangedMatches = new LineCounter();
   private pendingContext: Line[] = [];
   /** The last hit or change, which owns the context that follows it. */
   private anchor: LineGroup | undefined;
@@ -76,13 +78,18 @@ export class LineGroupPool<Group extends LineGroup = LineGroup> {
 
   /**
    * Takes a line of context. It is offered with the features of the hit or change before it, and later with those of
-   * the next one.
+   * the next one. A diff's unchanged lines may repeat a term that few changes have, so they do not make it common.
    */
-  offerContextLine(line: Line): void {
+  offerContextLine(line: Line, isUnchanged = false): void {
     const { anchor, pendingContext } = this;
-    const hits = this.hints.terms?.read(line.text);
+    const hits = this.hints.terms?.[isUnchanged ? 'find' : 'read'](line.text);
     if (anchor) this.offerNear(anchor, line, { linesAfter: line.number - anchor.lines.at(-1)!.number });
-    if (anchor && hits) this.offer({ lines: [line], features: {}, owner: anchor }, hits);
+    if (anchor && hits) {
+      const features = isUnchanged
+        ? { unchangedLine: 1, copies: this.unchangedMatches.add(line.text, line.number).count - 1 }
+        : {};
+      this.offerMatch({ lines: [line], features, owner: anchor, hits });
+    }
     pendingContext.push(line);
     if (pendingContext.length > MAX_PENDING_LINES) pendingContext.shift();
   }

@@ -72,6 +72,9 @@ export class DiffReader extends AnswerReader {
   private readonly pool = new LineGroupPool<Change>(this.hints);
   private readonly edits = new LineCounter();
   private readonly message = new CommitMessage(this.pool, this.hints.terms);
+  /** How many diffs each file has. In a log of commits, a file may have many. */
+  private readonly diffCounts = new WeakMap<PathNode, number>();
+  private diffCount = 0;
   private file: DiffFile | undefined;
   private oldName = '';
   private hunk: LineGroup | undefined;
@@ -82,7 +85,7 @@ export class DiffReader extends AnswerReader {
     if (type === 'note') return true;
     if (type === 'added' || type === 'removed') return this.takeChange(line, type);
     this.endRun();
-    if (type === 'context') this.pool.offerContextLine(line);
+    if (type === 'context') this.pool.offerContextLine(line, true);
     else this.pool.setAnchor();
     if (type === 'other') return this.message.take(line);
     if (type === 'hunk') {
@@ -108,7 +111,12 @@ export class DiffReader extends AnswerReader {
     const { pieces, filler } = pool.toPieces(all, lineWidthFor(request.chars, LINES_PER_BUDGET), (change, piece) =>
       applyFinalCount({ ...change, alike: countsWithOpenRun.get(change.alike) ?? change.alike }, piece),
     );
-    const totals = [tree.root.count > 0 && fileCountText(tree.root, 'file'), lineCountsText(tree.root)]
+    const sums = lineCountsText(tree.root);
+    const totals = [
+      tree.root.count > 0 && fileCountText(tree.root, 'file'),
+      sums,
+      sums && this.diffCount > tree.root.count && `summed over ${withCommas(this.diffCount)} diffs`,
+    ]
       .filter(Boolean)
       .join(' ');
     return {
@@ -140,6 +148,11 @@ export class DiffReader extends AnswerReader {
   private startFile(path: string, heading: LineGroup): void {
     const hits = this.hints.terms?.read(path);
     const node = this.tree.addOnce(path);
+    const diffs = (this.diffCounts.get(node) ?? 0) + 1;
+    this.diffCounts.set(node, diffs);
+    this.diffCount++;
+    // What one of several diffs says of a file, such as that it is new, does not hold for their sum.
+    if (diffs > 1 && !node.children) node.note = `${withCommas(diffs)} diffs`;
     this.file = {
       heading,
       node,
