@@ -442,3 +442,14 @@ t.test('no line of a private key outlasts a cut, in a long string or a long list
   ];
   for (const input of inputs) t.notMatch((await digest(input, { budget: 16_000 })).text, 'MadeUp09');
 });
+
+t.test('a rare value comes before the usual one that the intent names', async (t) => {
+  const packages = many(16, (index) => ({
+    name: `fleet-${word(index)}`,
+    license: index === 11 ? 'GPL-3.0-only' : 'MIT',
+    manifest_path: `/srv/fleet/crates/${word(index)}/Cargo.toml`,
+    targets: [{ kind: ['lib'], src_path: `/srv/fleet/crates/${word(index)}/src/lib.rs` }],
+  }));
+  const { text } = await compact(JSON.stringify({ packages }), { intent: 'Any license other than MIT?', budget: 1000 });
+  t.match(text, new RegExp(`"fleet-${word(11)}",(?:"license":)?"GPL-3.0-only"`));
+});

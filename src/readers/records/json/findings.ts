@@ -6,6 +6,7 @@ import { KeyRole } from '../../../signals/keys.js';
 import type { Terms } from '../../../signals/terms.js';
 import { LineCounter } from '../../line-counter.js';
 import { featuresOf, matchFeatures } from './features.js';
+import { JsonType } from './fields.js';
 import type { Branch, Leaf, TreeValue, ValuePath } from './nodes.js';
 
 export interface JsonFinding {
@@ -22,6 +23,9 @@ export interface JsonFinding {
 
 /** Only this many characters of a value go into a template. */
 const TEMPLATE_CHARS = 400;
+
+/** Among fewer values, one that differs is no exception. */
+const MIN_EXCEPTION_VALUES = 8;
 
 const maskIds = (text: string): string => text.slice(0, TEMPLATE_CHARS).replace(/\d[\da-f-]*|(?<=\s)\/\S+/g, '0');
 
@@ -63,6 +67,17 @@ export function withRepeats(features: Features, tier: Tier, repeats: number): Fe
     : { copies: repeats, ...features };
 }
 
+/** Whether a string occurs once where nearly all others are the same. A short list has too few for `rareValue`. */
+function isLoneException(node: TreeValue): boolean {
+  const { stats, count } = node.field;
+  if (node.members || node.type !== JsonType.String || count < MIN_EXCEPTION_VALUES) return false;
+  if (!stats?.isCategory || stats.countOf(node.text) !== 1) return false;
+  return (stats.valueCounts()[0]?.count ?? 0) >= count - count / MIN_EXCEPTION_VALUES;
+}
+
+const isMatchOfUsualValue = ({ path: { node }, features }: JsonFinding): boolean =>
+  Boolean(features.intent) && !node.members && (node.field.stats?.countOf(node.text) ?? 0) > node.field.count / 2;
+
 /** The findings under a branch, by the statistics so far, the strongest first. It has no side effects. */
 export function collectFindings(root: Branch, terms: Terms | undefined): JsonFinding[] {
   const findings: JsonFinding[] = [];
@@ -79,13 +94,19 @@ export function collectFindings(root: Branch, terms: Terms | undefined): JsonFin
         branch.isList && (node.members || enclosingRecord === top) && node.field.key === undefined
           ? path
           : enclosingRecord;
-      addFinding(path, record, featuresOf(node));
+      addFinding(path, record, featuresOf(node) ?? (isLoneException(node) ? { rareValue: 1 } : undefined));
       addFinding(path, record, matchFeatures(node, terms));
       if (node.members) visit(path, record);
     }
   };
   const top: ValuePath = { node: root, parent: undefined };
   visit(top, top);
+  const matchedFields = new Set(findings.filter(isMatchOfUsualValue).map(({ path }) => path.node.field));
+  for (const finding of findings) {
+    if (!finding.features.rareValue || !matchedFields.has(finding.path.node.field)) continue;
+    finding.features = { ...finding.features, exceptionToMatch: 1 };
+    Object.assign(finding, scoreOf(finding.features, TIERS));
+  }
 
   const families = new LineCounter();
   const records = new Map<ValuePath, { template: string; findings: number }>();
