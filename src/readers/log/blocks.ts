@@ -2,6 +2,7 @@
 import type { Quote } from '../../digest/lines.js';
 import type { Features } from '../../select/weights.js';
 import { type Block, type BlockLine, Blocks, firstWordOf, isQuotedCode } from '../blocks/blocks.js';
+import { flatHeadings } from '../blocks/flat-headings.js';
 import { type BlockGroup, foldBlocks } from '../blocks/folding.js';
 import { groupBy } from '../blocks/group-by.js';
 import { blockPiece, isOdd, MAX_WHOLE_LINES, ODD_SHARE, withBlock } from '../blocks/pieces.js';
@@ -67,6 +68,7 @@ export class LogBlocks {
   private readonly blocks: Blocks<LogLine>;
   /** The headings that start as another does, and so could be taken for each other. */
   private readonly similarHeadings: Set<Block<LogLine>>;
+  private readonly flatHeadings: Map<number, LogLine>;
   private readonly folded: BlockGroup<LogLine>[];
   /** The lines of records that an earlier record stands for, by number, each with the number of its record's first line. */
   private readonly repeats = new Map<number, number>();
@@ -79,6 +81,7 @@ export class LogBlocks {
   ) {
     this.entries = new Map(entries.map((entry) => [entry.line.number, entry]));
     this.blocks = new Blocks(entries.map((entry) => logLineOf(entry, rows.get(entry.line.number))));
+    this.flatHeadings = flatHeadings(this.blocks);
     const headings = [...this.blocks.byNumber.values()].filter(({ children }) => children.length > 0);
     const byStart = groupBy(headings, ({ head }) => firstWordOf(head));
     this.similarHeadings = new Set([...byStart.values()].filter(({ length }) => length > RARE_GROUP_SIZE).flat());
@@ -123,7 +126,14 @@ export class LogBlocks {
     const isNeededInTest = (owner: LogLine, at: number): unknown =>
       owner.isTitle ||
       (line!.isMarked && (isMessage(owner) || (at === 0 && OPENS_VALUE.test(owner.body) && !isFailure(line!))));
-    return owners.filter(owners.at(-1)?.isTitle ? isNeededInTest : isNeeded).map((owner) => this.rowAt(owner.number)!);
+    const needed = owners.filter(owners.at(-1)?.isTitle ? isNeededInTest : isNeeded);
+    const flatHeading = this.flatHeadings.get(number);
+    return [...needed, ...(flatHeading ? [flatHeading] : [])].map((owner) => this.rowAt(owner.number)!);
+  }
+
+  /** Whether a row is a heading over lines that are not indented. It is shown with any of them, and is no context. */
+  isFlatHeading({ number }: LogRow): boolean {
+    return this.flatHeadings.get(number + 1)?.number === number;
   }
 
   /** The heading that names a row's file, if the row does not. */

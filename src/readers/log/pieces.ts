@@ -71,8 +71,9 @@ export class LogPieces {
 
   /** A piece of one row, and of the row that it is never shown without. */
   of(row: LogRow, features: Features, width = this.widthOf(row)): LinePiece {
-    const { quote } = this.options;
-    const other = companionOf(row);
+    const { quote, blocks } = this.options;
+    // A flat heading without a line of its own would seem to head whatever follows the gap.
+    const other = companionOf(row) ?? (blocks.isFlatHeading(row) ? blocks.rowAt(row.number + 1) : undefined);
     const rows = other ? [row, other] : [row];
     // Both values of a comparison say twice as much as one, so they rank by the size of one.
     const size = (features.comparison ? [row] : rows).reduce((sum, { body }) => sum + Math.min(body.length, width), 0);
@@ -166,10 +167,11 @@ export class LogPieces {
   /** A piece whose parts are the lines that belong to it, such as its trace. */
   withRelatedLines(row: LogRow, features: Features, hasRelatedLines = true): LinePiece {
     const piece = this.of(row, features);
+    const { blocks } = this.options;
     const longerCuts = piece.parts;
     const members = (): LinePiece[] =>
       relatedLinesOf(row, this.byNumber)
-        .filter((member) => !this.options.blocks.isInOtherRepeat(member.row, row))
+        .filter((member) => !blocks.isInOtherRepeat(member.row, row) && !blocks.isFlatHeading(member.row))
         .map((member) => this.relatedPiece(member, piece));
     if (hasRelatedLines) piece.parts = () => [...(longerCuts?.() ?? []), ...members()];
     return piece;

@@ -177,3 +177,14 @@ t.test('the frames of a library are not shown as records', async (t) => {
   const input = `${routine(300)}Traceback (most recent call last):\n${lines(24, frame)}KeyError: 'b'\n${routine(300)}`;
   t.notMatch(await digestOf(input), 'raise exc');
 });
+
+t.test('a line comes with its own heading where bodies are not indented', async (t) => {
+  for (const heading of [(name) => `# app/${name}`, (name) => `ld: ${name}.o: in function 'open_${name}':`]) {
+    const error = (name, line) => `${name}.c:${line}:3: error: undefined reference to 'append'`;
+    const input = lines(30, (i) => [heading(word(i)), ...[1, 2, 3, 4].map((at) => error(word(i), at))].join('\n'));
+    const text = await digestOf(input, { exitCode: 1, budget: 2000 });
+    const names = new Set(text.match(/^\w+(?=\.c:)/gm));
+    t.ok(names.size > 2, text);
+    for (const name of names) t.ok(text.includes(`${heading(name)}\n${name}.c:`), name);
+  }
+});

@@ -1,0 +1,35 @@
+// Finds headings whose body is not indented, such as a linker's "in function f:" or a compiler's "# package".
+import { type BlockLine, type Blocks, firstWordOf } from './blocks.js';
+import { groupBy } from './group-by.js';
+
+/** Lines of one form are headings only if this many of them differ. */
+const MIN_HEADINGS = 3;
+/** A line further below than this may well have nothing to do with the heading. */
+const MAX_BODY_LINES = 40;
+const NAME_AFTER_MARK = /^#{1,3} \S{1,200}(?: \[\S{1,200}\])?$/;
+
+function formOf(line: BlockLine): string | undefined {
+  if (NAME_AFTER_MARK.test(line.body)) return '#';
+  return line.body.endsWith(':') && line.body.includes(' ') ? firstWordOf(line) : undefined;
+}
+
+/** The flat heading of each line that has one, by the line's number. A body ends at a break or a missing line. */
+export function flatHeadings<L extends BlockLine>({ byNumber }: Blocks<L>): Map<number, L> {
+  const candidates = [...byNumber.values()]
+    .filter(({ head, depth, parent, children }) => depth === 0 && !parent && !children.length && formOf(head))
+    .map(({ head }) => head);
+  const headings = new Set(
+    [...groupBy(candidates, (line) => formOf(line)!).values()]
+      .filter((lines) => new Set(lines.map(({ body }) => body)).size >= MIN_HEADINGS)
+      .flat(),
+  );
+  const owners = new Map<number, L>();
+  for (const heading of headings) {
+    for (let number = heading.number + 1; number <= heading.number + MAX_BODY_LINES; number++) {
+      const line = byNumber.get(number)?.head;
+      if (!line || headings.has(line) || line.isTopLevel || line.isTitle || line.source !== heading.source) break;
+      owners.set(number, heading);
+    }
+  }
+  return owners;
+}
