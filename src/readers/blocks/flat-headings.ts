@@ -23,13 +23,21 @@ export function flatHeadings<L extends BlockLine>({ byNumber }: Blocks<L>): Map<
       .filter((lines) => new Set(lines.map(({ body }) => body)).size >= MIN_HEADINGS)
       .flat(),
   );
-  const owners = new Map<number, L>();
-  for (const heading of headings) {
-    for (let number = heading.number + 1; number <= heading.number + MAX_BODY_LINES; number++) {
-      const line = byNumber.get(number)?.head;
-      if (!line || headings.has(line) || line.isTopLevel || line.isTitle || line.source !== heading.source) break;
-      owners.set(number, heading);
+  const bodies = [...headings].map((heading) => {
+    for (let length = 0; ; length++) {
+      const line = byNumber.get(heading.number + length + 1)?.head;
+      const isClosed = line !== undefined && headings.has(line);
+      const isOutside = !line || line.isTopLevel || line.isTitle || line.source !== heading.source;
+      if (isClosed || isOutside || length === MAX_BODY_LINES) return { heading, length, isClosed };
     }
+  });
+  const lengths = bodies.flatMap(({ length, isClosed }) => (isClosed ? length : [])).sort((a, b) => a - b);
+  // The last body runs on into the program's closing lines, so it is taken to be no longer than usual.
+  const usualLength = lengths[lengths.length >> 1] ?? MAX_BODY_LINES;
+  const owners = new Map<number, L>();
+  for (const { heading, length, isClosed } of bodies) {
+    const ownLength = isClosed ? length : Math.min(length, usualLength);
+    for (let offset = 1; offset <= ownLength; offset++) owners.set(heading.number + offset, heading);
   }
   return owners;
 }

@@ -188,3 +188,11 @@ t.test('a line comes with its own heading where bodies are not indented', async 
     for (const name of names) t.ok(text.includes(`${heading(name)}\n${name}.c:`), name);
   }
 });
+
+t.test("a program's closing lines do not bring the last heading", async (t) => {
+  const block = (i) => `ld: a.o: in function 'f${i}':\n${lines(2, () => "a.c:3: undefined reference to 'append'")}`;
+  const input = `${lines(90, (i) => block(i).trimEnd()).trimEnd()}\n${'note: skipped\n'.repeat(20)}cc: error: ld returned 1\n`;
+  const text = await digestOf(input, { exitCode: 1, budget: 1000 });
+  t.match(text, 'ld returned 1');
+  t.notMatch(text, "'f89':\n[…");
+});
