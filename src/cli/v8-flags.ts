@@ -23,3 +23,19 @@ export async function skipOptimizing(): Promise<void> {
   const { setFlagsFromString } = await import('node:v8');
   setFlagsFromString('--max-optimized-bytecode-size=0');
 }
+
+/** The garbage of a 50 KB result fits in this. With less, it survives a collection and the call takes 50% longer. */
+const YOUNG_BYTES = 8 << 20;
+
+/**
+ * For a command that serves requests. V8 accepts no cap on the young generation after startup, so this returns a
+ * function to call after each request, which allows growth only while that is small.
+ */
+export async function limitServerHeap(): Promise<() => void> {
+  await limitHeapGrowth();
+  const { getHeapSpaceStatistics, setFlagsFromString } = await import('node:v8');
+  return () => {
+    const young = getHeapSpaceStatistics().find(({ space_name }) => space_name === 'new_space');
+    setFlagsFromString(`--semi-space-growth-factor=${young && young.space_size < YOUNG_BYTES ? 2 : 1}`);
+  };
+}

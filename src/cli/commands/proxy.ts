@@ -10,6 +10,7 @@ import { PROXY_SETTINGS } from '../../settings/proxy.js';
 import { UsageError } from '../../settings/setting.js';
 import { defineCommand } from '../command.js';
 import { cannot, neverBlock, print, printError, printErrorLine } from '../io/output.js';
+import { limitServerHeap } from '../v8-flags.js';
 
 const ADDRESS = '127.0.0.1';
 const MAX_PORT = 65_535;
@@ -27,7 +28,8 @@ export const command = defineCommand({
     neverBlock();
     const log = (message: string): void => void printError(`${message}\n`);
     const setup = setUp(UNGUARDED, { ...hostOptions(values, ownCacheFolder()), log });
-    const server = createProxy(upstream, setup, printErrorLine).listen(port, ADDRESS);
+    const capYoungGeneration = await limitServerHeap();
+    const server = createProxy(upstream, setup, printErrorLine).on('request', capYoungGeneration).listen(port, ADDRESS);
     await once(server, 'listening').catch((error: unknown) => {
       throw cannot(`listen on --port ${port}`, error);
     });

@@ -1,4 +1,5 @@
 // Gives the body that the server gets in place of an agent's request.
+import { isUtf8 } from 'node:buffer';
 import { Recent } from '../../bounded/recent.js';
 import type { Setup } from '../../session/options.js';
 import { tryParseJson } from '../../session/json.js';
@@ -39,7 +40,7 @@ export class RequestRewriter {
   ): Promise<RewrittenRequest | undefined> {
     const { setup } = this;
     try {
-      const json = new TextDecoder('utf-8', { fatal: true }).decode(body);
+      const json = isUtf8(body) ? body.toString() : '';
       const request: ApiData = tryParseJson(json);
       if (!request || !api.isReadable(request)) return undefined;
       const prompt = new ProxyPrompt(api, request, setup.copyFolder !== undefined);

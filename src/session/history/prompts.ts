@@ -76,7 +76,7 @@ function withKeys(history: HistoryEntry[]): KeyedEntry[] {
     const isRepeat = outputs.has(output);
     outputs.add(output);
     const key = hashOf(JSON.stringify([entry.id, entry.args, intent, output]));
-    return { at, intent, isRepeat, key, textHash, ...entry };
+    return Object.assign({ at, intent, isRepeat, key, textHash }, entry);
   });
 }
 
