@@ -158,7 +158,8 @@ t.test("a provider's own tools", async (t) => {
 t.test('a broken Weir', (t) => {
   const logged = [];
   const script = async (call) => {
-    const [{ from }, log] = [Buffer, logOf(600)];
+    // Only a text this long is hashed through `Buffer.from`.
+    const [{ from }, log] = [Buffer, logOf(4000)];
     t.teardown(() => (Buffer.from = from));
     Buffer.from = (value, ...rest) => {
       if (value === log) throw new Error('broken');
