@@ -41,23 +41,24 @@ for (const [name, { path }] of Object.entries(APIS)) {
     }
   });
 
-  t.test(`${name}: the server's own stream of a call is passed or stopped`, { timeout }, async (t) => {
+  const skip = name === 'messages' && 'the server takes no bias in this API, so the model makes no call';
+  t.test(`${name}: the server's own stream of a call is passed or stopped`, { timeout, skip }, async (t) => {
     // The bias starts a call, and a schema with only one value makes the model write that call.
     async function replyWith(content) {
       const properties = { path: { enum: ['a.txt'] }, content: { enum: [content] } };
       const schema = { type: 'object', properties, required: ['path', 'content'], additionalProperties: false };
       const [tool] = CLIENTS[name].request([], { write_file: [] }).tools;
-      Object.assign(tool.function ?? tool, { [name === 'messages' ? 'input_schema' : 'parameters']: schema });
-      const choice = name === 'messages' ? { type: 'any' } : 'required';
+      Object.assign(tool.function ?? tool, { parameters: schema });
       const fields = {
         tools: [tool],
-        tool_choice: choice,
+        tool_choice: 'required',
         parallel_tool_calls: false,
         stream: true,
+        cache_prompt: false,
         temperature: 0,
         logit_bias: [['<tool_call>', 12]],
       };
-      const body = bodyOf(name, { ...fields, max_tokens: 80, max_output_tokens: 80 }, STEPS.slice(-1));
+      const body = bodyOf(name, { ...fields, max_tokens: 300, max_output_tokens: 300 }, STEPS.slice(-1));
       return CLIENTS[name].parse((await proxy.send(path, { headers, body })).text, true);
     }
     t.match(await replyWith('done'), { calls: [['write_file', { content: 'done' }]], callsTools: true });
