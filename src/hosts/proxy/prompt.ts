@@ -30,8 +30,8 @@ const toolsCalled = (api: Api, request: ApiData): string[] =>
 /** The sentences go at the end of the last text, since a client may use the first block as a header. */
 function withSentences(content: Content, setup: Setup): Content {
   if (typeof content === 'string') return withMarkerSentences(content, setup);
-  const last = content.findLast(isText);
   if (content.length === 0) return withMarkerSentences('', setup);
+  const last = content.findLast(isText);
   return content.map((block) => (block === last ? { ...block, text: withMarkerSentences(last.text!, setup) } : block));
 }
 

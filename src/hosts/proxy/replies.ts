@@ -5,7 +5,7 @@ import { ReplyCheck, type ReplyHooks } from '../common/reply-check.js';
 import type { Api, ApiData } from './apis/api.js';
 import { MAX_BODY_BYTES } from './bodies.js';
 
-export type LogFault = (error: unknown) => void;
+type LogFault = (error: unknown) => void;
 
 /** One server-sent event. `data` is undefined if it holds no JSON, as in `data: [DONE]`. */
 interface StreamEvent {
@@ -57,7 +57,8 @@ async function* splitEvents(chunks: AsyncIterable<string>): AsyncGenerator<strin
 
 function parseEvent(text: string): StreamEvent {
   const lines = text.split('\n').filter((line) => line.startsWith('data:'));
-  return { text, data: tryParseJson(lines.map((line) => line.slice('data:'.length)).join('\n')) };
+  const data = tryParseJson(lines.map((line) => line.slice('data:'.length)).join('\n'));
+  return { text, data: typeof data === 'object' ? data : undefined };
 }
 
 const eventText = (data: ApiData): string =>
@@ -92,8 +93,7 @@ export async function* checkStream(
   }
 
   for await (const text of splitEvents(chunks)) {
-    const { data } = parseEvent(text);
-    const event = { text, data: typeof data === 'object' ? data : undefined };
+    const event = parseEvent(text);
     first ??= event.data;
     noteUsage(api, event.data, hooks);
     waiting.push(event);

@@ -19,7 +19,7 @@ export interface RewrittenRequest {
 /** Each pair of an agent and a window has a rewriter, with stores of its own. */
 const MAX_REWRITERS = 8;
 
-/** Staying below a larger reserve would leave room for hardly a result, so that every request would prune. */
+/** An agent's reserve counts up to this share of the window. A larger one would make Weir prune at every request. */
 const MAX_RESERVED_SHARE = 1 / 3;
 
 function compactionLimit({ reservedTokens = 0 }: Agent, window: number): number {
@@ -55,14 +55,18 @@ export class RequestRewriter {
   }
 
   private rewriterFor(agent: Agent, serverWindow = Infinity): PromptRewriter {
-    const smallest = Math.min(serverWindow, this.setup.window ?? Infinity);
-    const window = smallest < Infinity ? smallest : undefined;
-    const key = `${agent.recognizedBy} ${window}`;
-    const setup = { ...this.setup, profile: agent.profile, window, budget: this.setup.budgetFor(smallest) };
-    const limit = window && compactionLimit(agent, window);
-    const rewriter = this.rewriters.get(key) ?? new PromptRewriter(setup, { useIntent: true, limit });
+    const tokens = Math.min(serverWindow, this.setup.window ?? Infinity);
+    const key = `${agent.recognizedBy} ${tokens}`;
+    const rewriter = this.rewriters.get(key) ?? this.createRewriter(agent, tokens);
     this.rewriters.set(key, rewriter);
     return rewriter;
+  }
+
+  /** `tokens` is the window, or Infinity if none is known. */
+  private createRewriter(agent: Agent, tokens: number): PromptRewriter {
+    const window = tokens < Infinity ? tokens : undefined;
+    const setup = { ...this.setup, profile: agent.profile, window, budget: this.setup.budgetFor(tokens) };
+    return new PromptRewriter(setup, { useIntent: true, limit: window && compactionLimit(agent, window) });
   }
 }
 

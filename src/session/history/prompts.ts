@@ -1,4 +1,4 @@
-// For a host that shows Weir only whole prompts, such as the AI SDK or the model proxy: shortens the results inside each prompt.
+// Shortens the results inside each prompt, for the AI SDK and the model proxy, which show Weir only whole prompts.
 import { Recent } from '../../bounded/recent.js';
 import { detach } from '../../input/text.js';
 import type { TextCall } from '../call.js';
