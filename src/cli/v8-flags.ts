@@ -12,7 +12,7 @@ export async function limitHeapGrowth(): Promise<void> {
   setFlagsFromString('--semi-space-growth-factor=1');
   // The optimizing compiler's own memory grows with how much it inlines, by up to 40 MB.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
-  setFlagsFromString('--heap-growing-percent=25');
+  setFlagsFromString('--heap-growing-percent=50');
 }
 
 /**
