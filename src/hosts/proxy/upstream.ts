@@ -1,6 +1,7 @@
 // The model's server, which is the only place that the proxy talks to.
 import { type IncomingMessage, request as httpRequest } from 'node:http';
 import { request as httpsRequest } from 'node:https';
+import type { Socket } from 'node:net';
 import { Readable } from 'node:stream';
 import { UsageError } from '../../settings/setting.js';
 import type { Body } from './bodies.js';
@@ -20,6 +21,16 @@ const CONNECTION_HEADERS = /^(?:host|connection|keep-alive|upgrade|http2-setting
 
 export function headersToPass({ headersDistinct }: IncomingMessage): Headers {
   return Object.fromEntries(Object.entries(headersDistinct).filter(([name]) => !CONNECTION_HEADERS.test(name)));
+}
+
+/**
+ * A server may answer and close before it has read a large request. The next write then fails, and Node would destroy the
+ * socket with the answer unread. A broken connection still shows when it is read.
+ */
+function ignoreFailedWrites(socket: Socket): void {
+  const [write, writev] = [socket._write.bind(socket), socket._writev!.bind(socket)];
+  socket._write = (chunk, encoding, done) => write(chunk, encoding, () => done());
+  socket._writev = (chunks, done) => writev(chunks, () => done());
 }
 
 export class Upstream {
@@ -46,11 +57,13 @@ export class Upstream {
     const request = this.url.protocol === 'https:' ? httpsRequest : httpRequest;
     return new Promise((resolve, reject) => {
       const outgoing = request(this.url, { method, path: this.prefix + path, headers, signal, agent: false });
-      outgoing.on('response', resolve).on('error', reject);
+      outgoing.on('socket', ignoreFailedWrites).on('response', resolve).on('error', reject);
       // After status 101, neither of those events fires.
       outgoing.on('close', () => reject(new Error('it closed the connection without an answer')));
-      if (!body || Buffer.isBuffer(body)) outgoing.end(body);
-      else Readable.from(body).on('error', reject).pipe(outgoing);
+      if (!body || Buffer.isBuffer(body)) return void outgoing.end(body);
+      const source = Readable.from(body).on('error', reject);
+      // An agent may read the answer only once it has sent all, so the rest is read and dropped.
+      source.pipe(outgoing).on('close', () => source.unpipe().resume());
     });
   }
 }

@@ -128,6 +128,20 @@ t.test("a server that is down gives a 502 in the API's own form", async (t) => {
   t.match(await errorOf('messages'), { status: 502, type: 'error', error: { type: 'api_error', message } });
 });
 
+t.test('an answer that comes before the request has been read passes', async (t) => {
+  const { server, proxy } = await setUp(t);
+  const body = bodyOf('chat', { user: 'x'.repeat(16 << 20) });
+  for (const length of ['content-length: 9\r\n', '']) {
+    server.handler = ({ socket }) =>
+      socket.write(`HTTP/1.1 413 Too Large\r\n${length}\r\ntoo large`, () => socket.destroy());
+    for (const path of [APIS.chat.path, '/v1/embeddings']) {
+      const outgoing = proxy.open(path, { body, headers: { connection: 'keep-alive' } });
+      const [[reply]] = await Promise.all([once(outgoing, 'response'), once(outgoing, 'finish')]);
+      t.same([reply.statusCode, String(await buffer(reply))], [413, 'too large']);
+    }
+  }
+});
+
 for (const [name, api] of Object.entries(APIS)) {
   t.test(`${name}: text streams as it comes, and a call waits until it is complete`, async (t) => {
     const { response, reply } = await openStream(await setUp(t), name);
