@@ -83,15 +83,26 @@ const USUAL_NAMES: Record<keyof Pick<FileArguments, 'path' | 'content' | 'oldTex
   newText: ['new_string', 'new_str', 'newString', 'new_text', 'newText'],
 };
 
+// Words in the names of tools.
+const WRITES = /^(?:over|re)?write$/;
+const STORES = /^(?:create|save|update|put)$/;
+const FILE = /^(?:file\w*|fs|editor|notes?|documents?)$/;
+const REMARK = /^(?:comment|review|annotation)s?$/;
+
+/** A tool such as `http_put` or `create_review_comment` takes a path and a text too, and replaces no file. */
+function replacesFile(tool: string, values: Record<string, unknown>): boolean {
+  const words = splitWords(tool);
+  const has = (pattern: RegExp): boolean => words.some((word) => pattern.test(word));
+  if (values.mode === 'append' || REMARK.test(words.at(-1) ?? '')) return false;
+  return has(WRITES) || (has(STORES) && (has(FILE) || 'file_text' in values)) || /(?:^|__)(?:create|save)$/i.test(tool);
+}
+
 function guessArguments(tool: string, values: Record<string, unknown>): FileArguments {
   const nameInUse = (role: keyof typeof USUAL_NAMES): string | undefined =>
     USUAL_NAMES[role].find((name) => name in values);
-  const overwrites =
-    values.mode !== 'append' &&
-    splitWords(tool).some((word) => /^(?:(?:over|re)?write|create|save|update|put)$/.test(word));
   return {
     path: nameInUse('path'),
-    content: overwrites ? nameInUse('content') : undefined,
+    content: replacesFile(tool, values) ? nameInUse('content') : undefined,
     oldText: nameInUse('oldText') ?? 'oldText',
     newText: nameInUse('newText') ?? 'newText',
     edits: 'edits',
