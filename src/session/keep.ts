@@ -9,6 +9,7 @@ import {
   renameSync,
   rmSync,
   statSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -40,6 +41,7 @@ export interface GrowingCopy {
 
 /** Nothing else in the folder is ever counted or removed. */
 const OWN_FILE = /^weir-[\da-f]{32}\.txt(?:\.\d{1,10})?$/;
+const NAMED_COPY = /saved as [^\n"·]{1,1000}?weir-([\da-f]{32})\.txt/g;
 /**
  * A sweep removes old copies. Other processes write to the folder too, and measuring it takes time. So a sweep leaves a
  * fifth of the cap free, and each process writes at most a hundredth of the cap before it sweeps again. That keeps the
@@ -93,6 +95,22 @@ export class CopyFolder {
     const file = this.open();
     file?.append(bytes);
     return file?.seal(hash.digest().toString('hex'));
+  }
+
+  /** The copies that a text names, and that exist. */
+  namedIn(text: string): string[] {
+    return Array.from(text.matchAll(NAMED_COPY), ([, hash]) => this.pathOf(hash!)).filter(existsSync);
+  }
+
+  /** Makes a copy count as new, so that sweeps remove it last. Returns false if it is gone. */
+  renew(path: string): boolean {
+    const now = new Date();
+    try {
+      utimesSync(path, now, now);
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   /** Saves a small text that is found again by `key`, a hash. It is swept like any copy. */

@@ -1,9 +1,10 @@
+import { existsSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import t from 'tap';
 import { weirMiddleware } from 'weir/ai-sdk';
 import { MARKER_SENTENCES } from '../../dist/session/system-prompt.js';
 import { output, RECORD } from '../session/pruning-host.js';
 import { scratch } from './scratch.js';
-import { ARTICLE } from './texts.js';
+import { ARTICLE, logOf } from './texts.js';
 
 const toolWith = (name, ...keys) => ({
   type: 'function',
@@ -108,6 +109,30 @@ t.test('a repeat of a pruned result is a digest again', async (t) => {
   t.equal((await app.add('bash', { command: 'make all' }, ARTICLE))().value, digest);
 });
 
+t.test('each copy that a prompt names is renewed or saved again, and the prompt stays the same', async (t) => {
+  const app = new Application(t);
+  await app.add('bash', { command: 'make old' }, logOf(2000));
+  await app.fill();
+  await app.add('bash', { command: 'make all' }, logOf(2002));
+  await app.add('bash', { command: 'make all' }, logOf(2002));
+  await app.add('query', {}, { out: logOf(2004), err: logOf(2006), rows: ARTICLE.split(' ') }, 'json');
+  const texts = [2008, 2010].map((count) => ({ type: 'text', text: logOf(count) }));
+  await app.add('fetch', {}, texts, 'content');
+  const sent = JSON.stringify(app.params.prompt);
+  const copies = [...new Set(sent.match(/(?<=saved as )\S+?\.txt/g))];
+  t.ok(copies.length > 10);
+  const contents = () => copies.map((path) => existsSync(path) && readFileSync(path, 'utf8'));
+  const saved = contents();
+
+  for (const path of copies) utimesSync(path, 1, 1);
+  await app.transform();
+  t.ok(copies.every((path) => statSync(path).mtimeMs > 1000));
+
+  for (const path of copies) rmSync(path);
+  t.equal(JSON.stringify((await app.transform()).prompt), sent);
+  t.same(contents(), saved);
+});
+
 t.test('a write over a pruned read is stopped until the file is read again', async (t) => {
   const app = new Application(t);
   const write = (path) => app.reasonFor('writeFile', { path, content: 'x' });
@@ -127,6 +152,25 @@ t.test('a write over a pruned read is stopped until the file is read again', asy
   t.match(await write('src/a.js'), 'was pruned', 'a part is not enough');
   t.equal((await app.add('readFile', { path: 'src/a.js' }, SOURCE))().value, SOURCE);
   t.equal(await write('src/a.js'), undefined);
+});
+
+t.test('only a tool that replaces files is taken for a write', async (t) => {
+  const app = new Application(t);
+  await app.add('readFile', { path: 'a.js' }, SOURCE);
+  await app.fill();
+  const reasonFor = (tool) => app.reasonFor(tool, { path: '/api/a.js', content: 'x' });
+  for (const tool of ['Write', 'save', 'mcp__disk__create', 'fs_put', 'create_or_update_file', 'update_note'])
+    t.match(await reasonFor(tool), 'was pruned', tool);
+  for (const tool of [
+    'update',
+    'put',
+    'http_put',
+    'update_index',
+    'save_memory',
+    'create_file_comment',
+    'write_review',
+  ])
+    t.equal(await reasonFor(tool), undefined, tool);
 });
 
 t.test("a call that would write a marker is stopped, unless the marker is a tool's own text", async (t) => {

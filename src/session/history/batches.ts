@@ -2,7 +2,7 @@
 import { Recent } from '../../bounded/recent.js';
 import { tryParseJson } from '../json.js';
 import type { ResultEntry } from './history.js';
-import { type PruningSetup, RecordWriter, type ResultFacts } from './records.js';
+import { type PruningSetup, RecordWriter, type ResultFacts, type WrittenRecord } from './records.js';
 
 /** A result, with a hash of all that its record is made from. */
 export interface HashedResult extends ResultEntry {
@@ -20,7 +20,7 @@ export class BatchStore {
   /** By the key of a request. It is empty for a request that had no batch. */
   private readonly batches = new Recent<string, number[]>(MAX_REQUESTS);
   private readonly facts = new Recent<string, ResultFacts>(MAX_RESULTS);
-  private readonly records = new Recent<string, string>(MAX_RESULTS);
+  private readonly records = new Recent<string, WrittenRecord>(MAX_RESULTS);
   private readonly writer: RecordWriter;
 
   private constructor(private readonly setup: PruningSetup) {
@@ -53,10 +53,13 @@ export class BatchStore {
     return facts;
   }
 
+  /** A copy that has been removed is saved again. Its name is its hash, so the record stays the same. */
   recordOf(result: HashedResult, source: HashedResult): string | undefined {
     const key = result.hash + source.hash;
-    const record = this.records.get(key) ?? this.writer.write(result, source);
-    if (record !== undefined) this.records.set(key, record);
-    return record;
+    const known = this.records.get(key);
+    const hasLostCopy = known?.ownCopy && !this.setup.copyFolder!.renew(known.ownCopy);
+    const record = known && !hasLostCopy ? known : (this.writer.write(result, source) ?? known);
+    if (record) this.records.set(key, record);
+    return record?.text;
   }
 }

@@ -56,6 +56,8 @@ interface ResultDecision {
   thread: Thread;
   /** The keys of the results that the digests refer to. The decision holds only while those are in the prompt. */
   referredKeys: string[];
+  /** The saved copies that the digests name. */
+  copies: string[];
 }
 
 const MAX_DECISIONS = 2000;
@@ -151,7 +153,17 @@ export class PromptShortener {
     const isValid = known?.referredKeys.every((key) => earlier.has(key));
     const decision = isValid ? known! : await this.decide(result, thread, earlier, rewrite);
     this.decisions.set(result.key, decision);
+    if (!decision.copies.every((path) => this.setup.copyFolder?.renew(path))) await this.saveAgain(result, rewrite);
     return decision.digests;
+  }
+
+  /** Shortens a result once more, only for the copies that this saves. Their names are their hashes, so the old digests hold. */
+  private async saveAgain(result: KeyedResult, rewrite: RewriteResult<unknown>): Promise<void> {
+    const session = new ToolSession({ ...this.setup, llm: undefined, dedupe: false, record: ignore });
+    await rewrite(result, result.at, async (whole, facts) => {
+      await session.compact(this.callOf(result, whole, facts));
+      return undefined;
+    });
   }
 
   private async decide(
@@ -165,11 +177,13 @@ export class PromptShortener {
     const gone = [...keys].filter(([other, key]) => other === id || !earlier.has(key)).map(([other]) => other);
     session.forget(gone);
     for (const other of gone) keys.delete(other);
-    const decision: ResultDecision = { digests: [], thread, referredKeys: [] };
+    const decision: ResultDecision = { digests: [], thread, referredKeys: [], copies: [] };
     await rewrite(result, result.at, async (whole, facts) => {
       const { text, duplicateOf, refersTo = duplicateOf } = await session.compact(this.callOf(result, whole, facts));
       if (refersTo) decision.referredKeys.push(keys.get(refersTo) ?? '');
-      decision.digests.push(text === whole ? undefined : detach(text));
+      const digest = text === whole ? undefined : detach(text);
+      decision.digests.push(digest);
+      decision.copies.push(...(this.setup.copyFolder?.namedIn(digest ?? '') ?? []));
       return undefined;
     });
     keys.set(id, result.key);

@@ -17,7 +17,7 @@ import type { ResultEntry } from './history.js';
 
 /** A session's setup, with only what pruning needs of the `keep` folder. */
 export interface PruningSetup extends Omit<Setup, 'copyFolder'> {
-  copyFolder: Pick<CopyFolder, 'save' | 'saveNote' | 'readNote'> | undefined;
+  copyFolder: Pick<CopyFolder, 'save' | 'renew' | 'saveNote' | 'readNote'> | undefined;
 }
 
 /** What pruning needs to know of a result. It holds none of the result's text. */
@@ -27,6 +27,12 @@ export interface ResultFacts {
   needsWriteCheck: boolean;
   /** The files that the call read, as it named them. */
   paths: string[];
+}
+
+export interface WrittenRecord {
+  text: string;
+  /** The copy that was saved for the record. It is '' if there is none, or if the result's digest had one. */
+  ownCopy: string;
 }
 
 const LABEL_CHARS = 100;
@@ -136,19 +142,21 @@ export class RecordWriter {
   }
 
   /** Saves the text first. For a stub, `source` is the result that it refers to. Undefined if the text was not saved. */
-  write(result: ResultEntry, source = result): string | undefined {
+  write(result: ResultEntry, source = result): WrittenRecord | undefined {
     const plan = this.planOf(result);
     const sourcePlan = source === result ? plan : this.planOf(source);
     const needsCopy = this.canSave(source) && !(isFileRead(plan) && plan.read!.firstLine !== undefined);
-    const copy = existingCopy(sourcePlan) ?? (needsCopy ? this.setup.copyFolder!.save(readableText(sourcePlan)) : '');
-    if (copy === undefined) return undefined;
+    const digestCopy = existingCopy(sourcePlan);
+    const ownCopy = needsCopy && !digestCopy ? this.setup.copyFolder!.save(readableText(sourcePlan)) : '';
+    if (ownCopy === undefined) return undefined;
+    const copy = digestCopy ?? ownCopy;
     const facts = [
       `pruned an old result of ${counted(result.text.length, 'char')}`,
       describeCall(plan),
       ...describeOutcome(source === result ? plan : { ...sourcePlan, failed: plan.failed }),
       copy && `saved as ${copy}`,
     ];
-    return detach(`[weir: ${facts.filter(Boolean).join(' · ')}]`);
+    return { text: detach(`[weir: ${facts.filter(Boolean).join(' · ')}]`), ownCopy };
   }
 
   private canSave({ isPrivate }: ResultEntry): boolean {

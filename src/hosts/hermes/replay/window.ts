@@ -25,6 +25,7 @@ const KEPT_SHARE = 0.15;
 /** A replay saves nothing, so a record names a path of the usual length. */
 const NO_FOLDER: PruningSetup['copyFolder'] = {
   save: () => `/home/user/.hermes/cache/weir/weir-${'0'.repeat(32)}.txt`,
+  renew: () => true,
   saveNote: () => undefined,
   readNote: () => undefined,
 };
