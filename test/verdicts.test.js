@@ -96,6 +96,7 @@ t.test('a second bad verdict on the same work ends the failures that it lacks', 
 
 const vet = 'cart/a.go:2:27: undefined: rate\n';
 const tsc = (file, message) => `${file}(1,7): error TS2304: ${message}\nFound 1 error.\n`;
+const TWO_PROJECTS = [tsc('a.ts', 'No name.'), tsc('b.ts', 'Wrong type.')];
 const twoFailedTests = `--- FAIL: Test_tax (0.00s)\n${go.bad}`;
 const inFolder = (folder) => `make[1]: Entering directory '/${folder}'\nruff check .\n`;
 const OTHER_WORK = {
@@ -106,6 +107,20 @@ const OTHER_WORK = {
   'a second folder with as many tests': [
     ['FAILED t.py::test_vat\n1 failed, 1 passed\n', '..\n2 passed\n'],
     './test.sh',
+  ],
+  'two projects in a loop': [TWO_PROJECTS, loop('tsc -p a; tsc -p b')],
+  'two projects in a script, under a watcher': [TWO_PROJECTS, 'watchexec ./check.sh'],
+  'two workspaces': [TWO_PROJECTS, 'npm run lint -w a -w b'],
+  'a second project that passes': [[TWO_PROJECTS[0], 'Found 0 errors.\n'], 'watchexec make check'],
+  'two projects after one change': [['restarting due to changes...\n', ...TWO_PROJECTS], ''],
+  'two projects in each pass': [[...TWO_PROJECTS, 'waiting for changes\n', TWO_PROJECTS[0]], ''],
+  'a pass that stops at an earlier project': [
+    [TWO_PROJECTS[1], 'restarting due to changes...\n', TWO_PROJECTS[0]],
+    "nodemon -x 'tsc -p a && tsc -p b'",
+  ],
+  'a second folder with as many tests, under a watcher': [
+    ['FAILED t.py::test_vat\n1 failed, 1 passed\n', '..\n2 passed\n'],
+    'watchexec npm test',
   ],
   'tests that may have been filtered': [[go.bad, go.good], './test.sh'],
   'tests that may have been filtered, after an echo': [[`go test ./...\n${go.bad}`, go.good], './test.sh'],
@@ -148,3 +163,9 @@ for (const [name, [runs, command = ALL_IN_A_LOOP, failure = '']] of Object.entri
     t.match(look, new RegExp(`may still apply.*${failure}`));
   });
 }
+
+t.test("a loop of one tool, or a wait for a change, shows that another tool's work is the same", async (t) => {
+  for (const command of [loop('cd app && tsc'), 'watchexec tsc', 'npm run dev'])
+    t.match(lastLook(TWO_PROJECTS, command), 'not printed again in this run: TS2304: No name', command);
+  t.match(lastLook([TWO_PROJECTS[0], 'waiting for changes\n', TWO_PROJECTS[1]]), 'not printed again');
+});

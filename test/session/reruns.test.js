@@ -87,6 +87,21 @@ t.test('nothing is claimed of another command or folder, a forgotten call, or a 
   t.strictSame(changes(await run(lines(1500, (index) => `--- FAIL: Test${index} (0.00s)`))), []);
 });
 
+t.test('a command with several parts that fails anew may not have reached the part that failed before', async (t) => {
+  const lint = (...names) =>
+    `${PASSING}${names.map((name) => `${name}.ts(1,7): error TS2304: No ${name}.\n`).join('')}Found 1 error.\n`;
+  const saysGone = async (command, before, now) => {
+    const run = shell();
+    await run(lint(...before), { command });
+    return (await run(lint(...now), { command })).includes('not printed again');
+  };
+  for (const command of ['tsc -p a && tsc -p b', 'make lint', 'npm run lint']) {
+    t.notOk(await saysGone(command, ['tax'], ['cart']), command);
+    t.ok(await saysGone(command, ['cart', 'tax'], ['cart']), command);
+  }
+  t.ok(await saysGone('cd app && tsc 2>&1', ['tax'], ['cart']));
+});
+
 t.test('a rerun that fits stays untouched', async (t) => {
   const run = shell();
   await run(pytest('test_a'));

@@ -134,19 +134,23 @@ export class Work {
     }
   }
 
-  /** Whether this run redid the work that a failure of an earlier run came from. */
-  hasRedone(failure: FailureOrigin): boolean {
+  /**
+   * Whether this run redid the work that a failure of an earlier run came from. `mayBeOtherPart` is set if the command
+   * may have several parts, and this run has printed none of that run's failures. If it failed, it may have stopped sooner.
+   */
+  hasRedone(failure: FailureOrigin, mayBeOtherPart: boolean): boolean {
     if (this.hasRedoneAll) return true;
-    return failure.isTest ? this.hasRedoneTest(failure) : this.hasRedoneBuild(failure);
+    const needsName = this.mayBeOtherWork || (mayBeOtherPart && this.hasFailures && this.exit !== 'passed');
+    return failure.isTest ? this.hasRedoneTest(failure, needsName) : this.hasRedoneBuild(failure, needsName);
   }
 
-  private hasRedoneTest({ name, place, files: [file], totals }: FailureOrigin): boolean {
+  private hasRedoneTest({ name, place, files: [file], totals }: FailureOrigin, needsName: boolean): boolean {
     const isListed = file !== undefined && this.testFiles.has(file);
     if (this.skipped.has(name) || (file && this.testFiles.size > 0 && !isListed)) return false;
     const passed = this.passed.get(name);
     if (passed && (passed.place === place || !passed.place || !place)) return true;
     if (file && this.passed.has(file)) return true;
-    if (this.stoppedTests || this.exit === 'killed' || (this.mayBeOtherWork && !isListed)) return false;
+    if (this.stoppedTests || this.exit === 'killed' || (needsName && !isListed)) return false;
     const allTotals = this.allTotals.filter(countsTests);
     if (!countsTests(totals)) return this.ranTests || allTotals.length > 0 || this.exit === 'passed';
     if (allTotals.length === 0) return this.exit === 'passed';
@@ -160,11 +164,11 @@ export class Work {
     return alike.some((other) => testCount(other) >= testCount(totals) || passesAsMany(other));
   }
 
-  private hasRedoneBuild({ files, totals, requests }: FailureOrigin): boolean {
+  private hasRedoneBuild({ files, totals, requests }: FailureOrigin, needsName: boolean): boolean {
     // A server that has only been restarted has not yet tried what failed.
     if (this.exit === undefined && requests.length > 0) return requests.every((request) => this.requests.has(request));
     if (files.some((file) => this.files.get(baseName(file))?.some((other) => isSameFile(file, other)))) return true;
-    if (this.isIncremental || this.mayBeOtherWork || this.exit === 'killed') return false;
+    if (this.isIncremental || needsName || this.exit === 'killed') return false;
     const lacksTotals = this.hasFailures && failureCount(totals) > 0;
     return this.allTotals.length > 0 || !(this.stoppedBuild || lacksTotals);
   }

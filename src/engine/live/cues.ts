@@ -63,13 +63,6 @@ const VOLATILE_PARTS =
 /** A line that announces work or echoes a command, and so says nothing about the outcome. */
 export const IN_PROGRESS = /^(?:[A-Z]{4,7}:? |\W{1,4})?\w{2,20}ing\b|(?:\.{3}|…)\]?$|^[>$] /;
 
-const REPEATS = /\b(?:while|until|entr|nodemon|ptw|dev|serve)\b(?!\/)|watch|\s-w\b/;
-/** A variable, a pipe of arguments or a list may give each run other work. */
-const VARIES = /\$(?!\?)|\b(?:for|foreach|xargs|parallel)\b|\s-exec\b/;
-
-/** Whether a command line shows that the same work is run again and again, as by a watcher or a `while` loop. */
-export const repeatsSameWork = (command: string): boolean => REPEATS.test(command) && !VARIES.test(command);
-
 /** What a line says about the cycles of its process. */
 export interface LineCues {
   cue?: Cue | undefined;

@@ -8,11 +8,12 @@ import { detach } from '../../input/text.js';
 import type { Severity } from '../../signals/failure.js';
 import { type DistinctFailure, type DistinctFailures, isFailure } from '../../signals/findings.js';
 import { partsOf } from '../../signals/identity.js';
+import { mayHaveParts, repeatsSameWork } from '../comparison/commands.js';
 import { type FailureSignature, failureSignature } from '../comparison/compare.js';
 import type { Failure, RunRecord } from '../comparison/record.js';
 import { filesIn } from '../comparison/work.js';
 import { CueCache } from './cue-cache.js';
-import { parseCues, repeatsSameWork } from './cues.js';
+import { parseCues } from './cues.js';
 import { Cycle, hasFailureWithoutVerdict, type PendingCycle, type CycleLine } from './cycle.js';
 import { EarlierFailures } from './earlier-failures.js';
 import { passesAfterFailing, TestRuns } from './test-runs.js';
@@ -34,11 +35,16 @@ export class Cycles {
   previous: RunRecord | undefined;
   /** Set if the output was joined midway, so that the first cycle may have had more failures. */
   isJoinedLate = false;
-  private readonly earlier = new EarlierFailures((failure, cycle) => this.isFromOtherProgram(failure, cycle));
+  private readonly earlier: EarlierFailures;
   private readonly testRuns = new TestRuns(MAX_UNANNOUNCED_CHARS);
   private readonly cueCache = new CueCache();
   private readonly verdicts: Verdicts;
-  private readonly isLoop: boolean;
+  /** Whether the command line shows a watcher or a loop of a single tool. */
+  private readonly repeatsOneTool: boolean;
+  /** The last line that said that the process waits for a change. */
+  private idleLine = 0;
+  /** Whether a verdict has come again where nothing showed a new pass. */
+  private hasShownParts = false;
   private previousSignature: FailureSignature | undefined;
   /** Whether the last successful build was of one file or target, and not of everything. */
   private isIncremental = false;
@@ -54,7 +60,9 @@ export class Cycles {
     private readonly onSupersede: (lines: Line[]) => void,
   ) {
     this.verdicts = new Verdicts(command);
-    this.isLoop = repeatsSameWork(command ?? '');
+    const hasParts = mayHaveParts(command ?? '');
+    this.repeatsOneTool = repeatsSameWork(command ?? '') && !hasParts;
+    this.earlier = new EarlierFailures((failure, cycle) => this.isFromOtherProgram(failure, cycle), hasParts);
   }
 
   get record(): RunRecord {
@@ -119,6 +127,7 @@ export class Cycles {
     const isFailing = isFailure(entry.severity);
     if (cue && cue !== 'totals') this.sources.set(detach(source), true);
     this.isWatcher ||= cue === 'edit' || cue === 'idle';
+    if (cue === 'idle') this.idleLine = line.number;
     if (address && !isFailing) this.address = { text: detach(address), line: line.number };
     const restarts = !isFailing && (cue === 'restart' || this.cycle.startedWithBanner(entry));
     const trigger = line.clears || cue === 'edit' ? 'edit' : restarts ? 'restart' : undefined;
@@ -199,6 +208,7 @@ export class Cycles {
     this.previousSignature = this.isJoinedLate && this.count === 1 ? undefined : failureSignature(ended);
     const cycle = new Cycle(firstLine, this.earlier.hasUnresolved, source);
     cycle.record.work.mayBeOtherWork = trigger === 'verdict' && !this.provesSameWork(entries.at(-1)!);
+    this.hasShownParts ||= cycle.record.work.mayBeOtherWork;
     for (const entry of entries) cycle.remember(entry);
     for (const { line, severity, heading } of entries.slice(0, -1)) cycle.record.take(line, severity, heading);
     this.hadFailures ||= ended.hasFailures;
@@ -210,9 +220,14 @@ export class Cycles {
     if (trigger !== 'restart' || ended.hasFailures) this.onSupersede(entries.map(({ line }) => line));
   }
 
-  /** A script may run one tool on two folders, so a verdict that comes again does not by itself show a second pass. */
+  /**
+   * A script may run one tool on two folders, also under a watcher. So a verdict that comes again shows a second pass
+   * only in a loop of one tool, or if the process has waited for a change since it failed.
+   */
   private provesSameWork(verdict: CycleLine): boolean {
-    return this.verdicts.hasFailedAgainAt(verdict.line.number) ?? (this.isWatcher || this.isLoop);
+    const failedAt = Math.max(this.cycle.firstLine, ...this.record.failures.map(({ line }) => line.number));
+    const hasWaited = !this.hasShownParts && this.idleLine >= failedAt;
+    return this.verdicts.hasFailedAgainAt(verdict.line.number) ?? (this.repeatsOneTool || hasWaited);
   }
 
   /** Where programs share a stream, a new cycle of one program resolves no failure of another. */

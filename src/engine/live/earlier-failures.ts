@@ -19,7 +19,10 @@ export class EarlierFailures {
   private readonly resolved = new Recent<string, EarlierFailure>(MAX_EARLIER);
 
   /** `isFromOtherProgram` says whether a failure came from a program that has no part in the cycle. */
-  constructor(private readonly isFromOtherProgram: (failure: Failure, cycle: Cycle) => boolean) {}
+  constructor(
+    private readonly isFromOtherProgram: (failure: Failure, cycle: Cycle) => boolean,
+    private readonly mayHaveParts: boolean,
+  ) {}
 
   /** The failures that were unresolved when the latest cycle began. */
   get unresolvedAtStart(): EarlierFailure[] {
@@ -39,8 +42,10 @@ export class EarlierFailures {
     const { failures } = record;
     const printed = new PrintedFailures(failures);
     const unresolved = this.unresolvedAtStart;
-    const isRedone = (failure: Failure): boolean =>
-      !this.isFromOtherProgram(failure, cycle) && record.work.hasRedone(failure);
+    const repeatedCycles = new Set(unresolved.filter(({ key }) => printed.keys.has(key)).map(({ cycle }) => cycle));
+    const isRedone = (failure: EarlierFailure): boolean =>
+      !this.isFromOtherProgram(failure, cycle) &&
+      record.work.hasRedone(failure, this.mayHaveParts && !repeatedCycles.has(failure.cycle));
     const candidates = [...this.resolved.values(), ...unresolved.filter(isRedone)];
     const { missing } = failureDifferences(
       { failures: candidates, printed: new PrintedFailures([...this.resolved.values(), ...unresolved]) },

@@ -2,7 +2,7 @@
 // words its verdicts of success and failure differently, so each tool needs its own patterns.
 import { detach } from '../../input/text.js';
 import { isFailure } from '../../signals/findings.js';
-import { repeatsSameWork } from './cues.js';
+import { repeatsSameWork } from '../comparison/commands.js';
 import type { CycleLine } from './cycle.js';
 
 /** What one tool prints. The patterns of its verdicts capture the work that was checked, if they name it. */

@@ -17,6 +17,7 @@ import {
   PrintedFailures,
   sameFailuresText,
 } from '../../engine/comparison/compare.js';
+import { mayHaveParts } from '../../engine/comparison/commands.js';
 import { type Failure, RunRecord } from '../../engine/comparison/record.js';
 import { type FailureOrigin, STOPPED_EXIT_CODE } from '../../engine/comparison/work.js';
 import { Engine, type ReportOptions } from '../../engine/engine.js';
@@ -64,7 +65,7 @@ export class CommandRun {
   constructor(
     private readonly earlier: EarlierRun | undefined,
     private readonly remember: (summary: RunSummary) => void,
-    private readonly isPartial: boolean,
+    private readonly facts: RunFacts,
   ) {
     this.record = new RunRecord(earlier !== undefined && earlier.failures.length + earlier.warnings.length > 0);
   }
@@ -127,7 +128,10 @@ export class CommandRun {
       { failures: before, printed: new PrintedFailures(comparesWarnings ? earlier.warnings : earlier.failures) },
       { failures: now, printed: new PrintedFailures([...failures, ...warnings]) },
     );
-    const gone = missing.filter((failure) => work.hasRedone(failure) && !record.mayHaveDropped(failure));
+    const mayBeOtherPart = mayHaveParts(this.facts.command) && !before.some(({ key }) => record.findings.has(key));
+    const gone = missing.filter(
+      (failure) => work.hasRedone(failure, mayBeOtherPart) && !record.mayHaveDropped(failure),
+    );
     const matchesTotals = before.length === (earlier.total ?? 0) && now.length === (work.total ?? 0);
     const isCounted = matchesTotals && before.length - gone.length === now.length - added.length;
     const baseline = `call ${oneLineLabel(earlier.id, MAX_ID_CHARS)}`;
@@ -153,7 +157,8 @@ export class CommandRun {
   /** Remembers the run, and returns true, if all of its failures are known. */
   private rememberIfComplete(): boolean {
     const { record } = this;
-    if (this.isPartial || record.hasOverflowed || (!record.hasFailures && this.warnings.hasOverflowed)) return false;
+    if (this.facts.isPartial || record.hasOverflowed || (!record.hasFailures && this.warnings.hasOverflowed))
+      return false;
     this.remember({
       failures: record.failures.map(originOf),
       warnings: record.hasFailures ? [] : this.warningList().map(originOf),
@@ -168,12 +173,13 @@ export class CommandRun {
 export class Reruns {
   private readonly runs = new Recent<string, EarlierRun>(MAX_COMMANDS);
 
-  start({ command, folder, id, isPartial = false }: RunFacts): CommandRun {
+  start(facts: RunFacts): CommandRun {
+    const { command, folder, id } = facts;
     const key = hashOf(JSON.stringify([folder, command.trim()]));
     const earlier = this.runs.get(key);
     this.runs.delete(key);
     const remember = (summary: RunSummary): unknown => this.runs.set(key, { id, ...summary });
-    return new CommandRun(earlier?.id === id ? undefined : earlier, remember, isPartial);
+    return new CommandRun(earlier?.id === id ? undefined : earlier, remember, facts);
   }
 
   forget(isGone: (id: string) => boolean): void {
