@@ -4,6 +4,11 @@ import { stringifyChanged } from '../common/members.js';
 import { ReplyCheck, type ReplyHooks } from '../common/reply-check.js';
 import type { Api, ApiData } from './apis/api.js';
 import { MAX_BODY_BYTES } from './bodies.js';
+import type { EditEvent } from './summaries.js';
+
+export interface ProxyHooks extends ReplyHooks {
+  editEvent: EditEvent | undefined;
+}
 
 type LogFault = (error: unknown) => void;
 
@@ -68,7 +73,7 @@ const eventText = (data: ApiData): string =>
 export async function* checkStream(
   api: Api,
   chunks: AsyncIterable<string>,
-  hooks: ReplyHooks,
+  hooks: ProxyHooks,
   logFault: LogFault,
 ): AsyncGenerator<string> {
   const check = new ReplyCheck(hooks);
@@ -84,7 +89,7 @@ export async function* checkStream(
     // An event without JSON stands for itself, so that it keeps its place.
     const texts = new Map(events.map((event) => [event.data ?? event, event.text]));
     try {
-      const checked = api.checkEvents([...texts.keys()], check);
+      const checked = api.checkEvents([...texts.keys()], check).map((data) => hooks.editEvent?.(data) ?? data);
       return checked.map((data) => texts.get(data) ?? eventText(data)).join('');
     } catch (error) {
       logFault(error);

@@ -5,15 +5,16 @@ import type { Setup } from '../../session/options.js';
 import { tryParseJson } from '../../session/json.js';
 import { WINDOW_SHARE } from '../../session/history/pruning.js';
 import { stringifyChanged } from '../common/members.js';
-import type { ReplyHooks } from '../common/reply-check.js';
 import { PromptRewriter } from '../common/rewriter.js';
 import type { Agent } from './agents.js';
 import type { Api, ApiData } from './apis/api.js';
 import { ProxyPrompt } from './prompt.js';
+import type { ProxyHooks } from './replies.js';
+import { withRoomForSummary } from './summaries.js';
 
 export interface RewrittenRequest {
   body: Buffer;
-  hooks: ReplyHooks;
+  hooks: ProxyHooks;
 }
 
 /** Each pair of an agent and a window has a rewriter, with stores of its own. */
@@ -45,17 +46,19 @@ export class RequestRewriter {
       if (!request || !api.isReadable(request)) return undefined;
       const prompt = new ProxyPrompt(api, request, setup.copyFolder !== undefined);
       if (prompt.isLeftAlone) return undefined;
-      const rewriter = this.rewriterFor(prompt.agent, await windowOf(String(request.model)));
-      const { outputs, hooks } = await rewriter.rewrite(prompt);
-      return { body: Buffer.from(stringifyChanged(json, request, prompt.rewritten(outputs, setup))), hooks };
+      const window = Math.min((await windowOf(String(request.model))) ?? Infinity, setup.window ?? Infinity);
+      const { outputs, hooks } = await this.rewriterFor(prompt.agent, window).rewrite(prompt);
+      const shortened = prompt.rewritten(outputs, setup);
+      const { request: sent, editEvent } =
+        outputs.size > 0 ? withRoomForSummary(shortened, window) : { request: shortened };
+      return { body: Buffer.from(stringifyChanged(json, request, sent)), hooks: { ...hooks, editEvent } };
     } catch (error) {
       setup.logFault('a request passed unchanged', withoutContent(error));
       return undefined;
     }
   }
 
-  private rewriterFor(agent: Agent, serverWindow = Infinity): PromptRewriter {
-    const tokens = Math.min(serverWindow, this.setup.window ?? Infinity);
+  private rewriterFor(agent: Agent, tokens: number): PromptRewriter {
     const key = `${agent.recognizedBy} ${tokens}`;
     const rewriter = this.rewriters.get(key) ?? this.createRewriter(agent, tokens);
     this.rewriters.set(key, rewriter);

@@ -2,13 +2,12 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import type { Setup } from '../../session/options.js';
-import type { ReplyHooks } from '../common/reply-check.js';
 import type { Api } from './apis/api.js';
 import { CHAT } from './apis/chat.js';
 import { MESSAGES } from './apis/messages.js';
 import { RESPONSES } from './apis/responses.js';
 import { type Body, readBody } from './bodies.js';
-import { checkBody, checkStream } from './replies.js';
+import { checkBody, checkStream, type ProxyHooks } from './replies.js';
 import { RequestRewriter, withoutContent } from './requests.js';
 import { type Headers, headersToPass, type Upstream } from './upstream.js';
 import { Windows } from './windows.js';
@@ -102,7 +101,7 @@ class ModelProxy {
     await this.windows.refresh(model, given);
   }
 
-  private async checked(api: Api, reply: IncomingMessage, hooks: ReplyHooks): Promise<Body> {
+  private async checked(api: Api, reply: IncomingMessage, hooks: ProxyHooks): Promise<Body> {
     const logFault = (error: unknown): void => this.setup.logFault('a reply was not checked', withoutContent(error));
     if (reply.headers['content-type']?.includes('text/event-stream'))
       return checkStream(api, reply.setEncoding('utf8'), hooks, logFault);

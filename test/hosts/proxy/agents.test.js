@@ -3,6 +3,7 @@ import t from 'tap';
 import { lines } from '../../support/index.js';
 import { ARTICLE, FACTS, FAILURE, logOf, sourceOf } from '../texts.js';
 import { setUp } from './exchange.js';
+import { tokensOf } from './server.js';
 
 const LOG = logOf(200);
 const SOURCE = sourceOf(12);
@@ -111,4 +112,19 @@ t.test("Qwen Code's answer that a file is unchanged", async (t) => {
 
   const ranged = await ask([['read_file', { file_path: 'b.py', offset: 5, limit: 9 }, SOURCE], ...later]);
   t.match(ranged.results[0], 'read_file b.py, lines 6-14]', 'its offsets count from 0');
+});
+
+t.test("Qwen Code's summary gets the room that pruning has made", async (t) => {
+  const { client, server, proxy, api, exchange } = await setUp(t, 'chat', WINDOW);
+  const { messages } = client.request(pages((command, text) => ['run_shell_command', { command }, text]));
+  const ask = (content) => ({ messages: [...messages, { role: 'user', content }], max_tokens: 1, stream: true });
+  const request = ask('First, reason in your <analysis> block. Then, produce the <state_snapshot> XML.');
+  const { sent, text } = await exchange(request);
+  t.ok(sent.max_tokens >= 800 && sent.max_tokens + tokensOf(sent) < 8000, `${sent.max_tokens} tokens`);
+  t.match(text, '"completion_tokens":0', 'or it would be dropped as too long');
+  t.match(await exchange(ask('Say yes.')), { sent: { max_tokens: 1 }, text: '"completion_tokens":10' });
+
+  const cutOff = api.events({ words: 'So', calls: [], tokens: 9 }).join('').replace('"stop"', '"length"');
+  server.handler = (_, response) => response.writeHead(200, { 'content-type': 'text/event-stream' }).end(cutOff);
+  t.equal((await proxy.send(api.path, { body: JSON.stringify(request) })).text, cutOff, 'one that was cut off says so');
 });

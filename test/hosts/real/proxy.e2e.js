@@ -158,6 +158,14 @@ for (const [name, agent] of Object.entries(AGENTS)) {
     t.same(changes, batches, 'old results change only with a batch, also across the resume');
     t.ok(batches.length < sent.length / 4, `${batches.length} batches in ${sent.length} requests`);
 
+    await run(agent.resume, 'Go on.', async () => {
+      // The window fills with what cannot be pruned, while the agent's own history is larger still.
+      server.tokens = (body) => (agent.api.results(body).length > PAGES ? WINDOW + 10_000 : tokensOf(body));
+      await server.call(...agent.shell('true'));
+      await server.say('Done.');
+    });
+    t.ok(agent.api.results(server.bodies.at(-1)).length < PAGES, 'the agent can still compact');
+
     t.equal(proxy.log, "weir: the server's window is 64,000 tokens\n", 'no fault was logged');
   });
 }
