@@ -44,7 +44,7 @@ export function checkBody(api: Api, body: Buffer, hooks: ReplyHooks, logFault: L
 async function* splitEvents(chunks: AsyncIterable<string>): AsyncGenerator<string> {
   let pending = '';
   for await (const chunk of chunks) {
-    const ends = /\r?\n\r?\n/g;
+    const ends = /(?:\r?\n){2}|\r\r/g;
     ends.lastIndex = Math.max(0, pending.length - '\r\n\r'.length);
     pending += chunk;
     let start = 0;
@@ -61,7 +61,7 @@ async function* splitEvents(chunks: AsyncIterable<string>): AsyncGenerator<strin
 }
 
 function parseEvent(text: string): StreamEvent {
-  const lines = text.split('\n').filter((line) => line.startsWith('data:'));
+  const lines = text.split(/[\r\n]/).filter((line) => line.startsWith('data:'));
   const data = tryParseJson(lines.map((line) => line.slice('data:'.length)).join('\n'));
   return { text, data: typeof data === 'object' ? data : undefined };
 }

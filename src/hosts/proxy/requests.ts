@@ -14,6 +14,7 @@ import { withRoomForSummary } from './summaries.js';
 
 export interface RewrittenRequest {
   body: Buffer;
+  asksForStream: boolean;
   hooks: ProxyHooks;
 }
 
@@ -51,7 +52,8 @@ export class RequestRewriter {
       const shortened = prompt.rewritten(outputs, setup);
       const { request: sent, editEvent } =
         outputs.size > 0 ? withRoomForSummary(shortened, window) : { request: shortened };
-      return { body: Buffer.from(stringifyChanged(json, request, sent)), hooks: { ...hooks, editEvent } };
+      const text = stringifyChanged(json, request, sent);
+      return { body: Buffer.from(text), asksForStream: request.stream === true, hooks: { ...hooks, editEvent } };
     } catch (error) {
       setup.logFault('a request passed unchanged', withoutContent(error));
       return undefined;

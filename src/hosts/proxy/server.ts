@@ -6,9 +6,9 @@ import type { Api } from './apis/api.js';
 import { CHAT } from './apis/chat.js';
 import { MESSAGES } from './apis/messages.js';
 import { RESPONSES } from './apis/responses.js';
-import { type Body, readBody } from './bodies.js';
-import { checkBody, checkStream, type ProxyHooks } from './replies.js';
-import { RequestRewriter, withoutContent } from './requests.js';
+import { type Body, decompressed, isCompressed, readBody } from './bodies.js';
+import { checkBody, checkStream } from './replies.js';
+import { RequestRewriter, type RewrittenRequest, withoutContent } from './requests.js';
 import { type Headers, headersToPass, type Upstream } from './upstream.js';
 import { Windows } from './windows.js';
 
@@ -45,6 +45,7 @@ function causeOf(error: unknown): string {
 function headersFor(message: IncomingMessage, body: Body): Headers {
   const headers = headersToPass(message);
   if (body === message) return headers;
+  delete headers['content-encoding'];
   delete headers['content-length'];
   delete headers['transfer-encoding'];
   return Buffer.isBuffer(body) ? { ...headers, 'content-length': String(body.length) } : headers;
@@ -84,7 +85,7 @@ class ModelProxy {
     const cancel = new AbortController();
     response.on('close', () => cancel.abort());
     const given = headersToPass(request);
-    const body = api && !given['content-encoding'] ? await readBody(request) : request;
+    const body = api && !isCompressed(request) ? await readBody(request) : request;
     let model = '';
     const windowOf = (name: string): Promise<number | undefined> => this.windows.windowOf((model = name), given);
     const rewritten = Buffer.isBuffer(body) ? await this.requests.rewrite(api!, body, windowOf) : undefined;
@@ -93,19 +94,22 @@ class ModelProxy {
     const { method = 'GET', url: path = '/' } = request;
     const reply = await this.upstream.send({ method, path, headers, body: sent, signal: cancel.signal });
 
-    const isReadable = rewritten && reply.statusCode === 200 && !reply.headers['content-encoding'];
-    const checked = isReadable ? await this.checked(api!, reply, rewritten.hooks) : reply;
+    const checked = rewritten && reply.statusCode === 200 ? await this.checked(api!, reply, rewritten) : reply;
     response.sendDate = false;
     response.writeHead(reply.statusCode!, reply.statusMessage, headersFor(reply, checked)).flushHeaders();
     await pipeline(Buffer.isBuffer(checked) ? [checked] : checked, response);
     await this.windows.refresh(model, given);
   }
 
-  private async checked(api: Api, reply: IncomingMessage, hooks: ProxyHooks): Promise<Body> {
+  private async checked(api: Api, reply: IncomingMessage, { asksForStream, hooks }: RewrittenRequest): Promise<Body> {
+    // A gateway may compress a reply although it was asked not to, or leave out its type.
+    const source = decompressed(reply);
+    if (!source) return reply;
+    const type = reply.headers['content-type']?.toLowerCase() ?? '';
+    const isStream = type.includes('text/event-stream') || (asksForStream && !type.includes('json'));
     const logFault = (error: unknown): void => this.setup.logFault('a reply was not checked', withoutContent(error));
-    if (reply.headers['content-type']?.includes('text/event-stream'))
-      return checkStream(api, reply.setEncoding('utf8'), hooks, logFault);
-    const body = await readBody(reply);
+    if (isStream) return checkStream(api, source.setEncoding('utf8'), hooks, logFault);
+    const body = await readBody(source);
     return Buffer.isBuffer(body) ? checkBody(api, body, hooks, logFault) : body;
   }
 }

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { gzipSync } from 'node:zlib';
+import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import t from 'tap';
 import { weir } from '../../support/index.js';
 import { logOf } from '../texts.js';
@@ -158,6 +158,31 @@ for (const [name, api] of Object.entries(APIS)) {
     response.end(bytes.subarray(middle));
     await once(reply, 'end');
     t.equal(await until(''), stream, 'the bytes are the same');
+  });
+
+  t.test(`${name}: a call is checked however the reply is encoded`, async (t) => {
+    const { proxy, nextPost } = await setUp(t);
+    const args = JSON.stringify({ path: 'a.txt', content: 'a\n[… lines 2-899]\nb' });
+    const turn = { calls: [{ id: 'c', name: 'write_file', args }], tokens: 9 };
+    const [events, json] = [api.events(turn).join(''), JSON.stringify(api.reply(turn))];
+    const SSE = { 'content-type': 'text/event-stream' };
+    const cases = {
+      'lines that end in CR': [true, SSE, events.replaceAll('\n', '\r')],
+      'no type': [true, {}, events],
+      identity: [true, { ...SSE, 'content-encoding': 'identity' }, events],
+      gzip: [true, { ...SSE, 'content-encoding': 'gzip' }, gzipSync(events)],
+      deflate: [false, { 'content-encoding': 'deflate' }, deflateSync(json)],
+      brotli: [false, { 'content-encoding': 'br' }, brotliCompressSync(json)],
+    };
+    for (const [label, [stream, headers, bytes]] of Object.entries(cases)) {
+      const posted = nextPost();
+      const answer = proxy.send(api.path, { body: bodyOf(name, { stream }) });
+      (await posted).response.writeHead(200, headers).end(bytes);
+      const reply = await answer;
+      const { words, calls } = CLIENTS[name].parse(reply.text, stream);
+      t.match(words, 'a call of write_file was stopped', label);
+      t.same([calls, reply.headers['content-encoding']], [[], undefined]);
+    }
   });
 }
 
