@@ -92,13 +92,21 @@ class ModelProxy {
     const sent = rewritten?.body ?? body;
     const headers = { ...headersFor(request, sent), ...(rewritten && { 'accept-encoding': 'identity' }) };
     const { method = 'GET', url: path = '/' } = request;
-    const reply = await this.upstream.send({ method, path, headers, body: sent, signal: cancel.signal });
+    const reply = await this.upstream
+      .send({ method, path, headers, body: sent, signal: cancel.signal })
+      .catch((error: unknown) => {
+        this.windows.noteFailure(model);
+        throw error;
+      });
+    // Status 400 may say that the prompt is too long, which only a server with a loaded model knows.
+    if (reply.statusCode! > 400) this.windows.noteFailure(model);
+    // An agent may close the connection as soon as it has the last event.
+    cancel.signal.addEventListener('abort', () => void this.windows.refresh(model, given));
 
     const checked = rewritten && reply.statusCode === 200 ? await this.checked(api!, reply, rewritten) : reply;
     response.sendDate = false;
     response.writeHead(reply.statusCode!, reply.statusMessage, headersFor(reply, checked)).flushHeaders();
     await pipeline(Buffer.isBuffer(checked) ? [checked] : checked, response);
-    await this.windows.refresh(model, given);
   }
 
   private async checked(api: Api, reply: IncomingMessage, { asksForStream, hooks }: RewrittenRequest): Promise<Body> {

@@ -38,8 +38,15 @@ const TIMEOUT_MS = 2000;
 const MAX_AGE_MS = 10_000;
 const KEY_HEADERS = ['authorization', 'x-api-key'];
 
+interface KnownWindow {
+  tokens: Promise<number | undefined>;
+  askedAt: number;
+  /** Set if the model's latest request failed. */
+  hasFailed: boolean;
+}
+
 export class Windows {
-  private readonly known = new Recent<string, { tokens: Promise<number | undefined>; askedAt: number }>(MAX_MODELS);
+  private readonly known = new Recent<string, KnownWindow>(MAX_MODELS);
   private readonly loggedLines = new Set<string>();
 
   constructor(
@@ -48,25 +55,29 @@ export class Windows {
     private readonly log: ((line: string) => void) | undefined,
   ) {}
 
-  /** Only a model's first request waits for the server's answer. */
+  /** Only a model's first request waits for the server's answer, and the first after a failure. */
   windowOf(model: string, headers: Headers): Promise<number | undefined> {
-    if (!this.known.has(model)) this.known.set(model, { tokens: this.askFirst(model, headers), askedAt: -Infinity });
-    return this.known.get(model)!.tokens;
+    const known = this.known.get(model);
+    if (known && !known.hasFailed) return known.tokens;
+    const tokens = this.ask(model, headers).then((stated) => stated ?? known?.tokens);
+    this.known.set(model, { tokens, askedAt: -Infinity, hasFailed: false });
+    return tokens;
+  }
+
+  /** A server that is down, is loading or refuses the key has not stated its window, and may come back with another. */
+  noteFailure(model: string): void {
+    const known = this.known.get(model);
+    if (known) known.hasFailed = true;
   }
 
   /** Call this after a reply, when the model is loaded and the server is idle. */
   async refresh(model: string, headers: Headers): Promise<void> {
     const known = this.known.get(model);
-    if (!known || Date.now() - known.askedAt < MAX_AGE_MS) return;
+    if (!known || known.hasFailed || Date.now() - known.askedAt < MAX_AGE_MS) return;
     known.askedAt = Date.now();
-    const tokens = await this.ask(model, headers);
-    if (tokens) known.tokens = Promise.resolve(tokens);
-  }
-
-  private async askFirst(model: string, headers: Headers): Promise<number | undefined> {
-    const tokens = await this.ask(model, headers);
+    const tokens = (await this.ask(model, headers)) ?? (await known.tokens);
+    known.tokens = Promise.resolve(tokens);
     if (!tokens) this.say('nothing is pruned while the server does not state its window: give it with --window');
-    return tokens;
   }
 
   private async ask(model: string, headers: Headers): Promise<number | undefined> {

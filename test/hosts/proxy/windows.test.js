@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
 import { lines } from '../../support/index.js';
@@ -63,6 +64,7 @@ for (const [name, answers] of Object.entries(SERVERS)) {
 t.test('without a window, one line asks for it and nothing is pruned', async (t) => {
   const { proxy, isPruned } = await setUpWith(t, { '/v1/models': { data: [{ id: 'scripted' }] } });
   t.same([await isPruned(), await isPruned(), await isPruned()], [false, false, false]);
+  while (!proxy.log) await sleep(20);
   await proxy.stop();
   t.match(proxy.log, /^weir: nothing is pruned.*--window\n$/);
 });
@@ -76,6 +78,31 @@ t.test('a model that is loaded by its first request gets its window then', async
   await reply;
   while (!proxy.log.includes('8,192')) await sleep(20);
   t.ok(await isPruned());
+});
+
+t.test('it gets its window too if the agent leaves at the last event', async (t) => {
+  const { server, proxy, client, api } = await setUpWith(t, {});
+  const outgoing = proxy.open(api.path, { body: JSON.stringify(client.request([])) });
+  const { response } = await server.asked();
+  server.answers = SERVERS.Ollama;
+  response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: [DONE]\n\n');
+  await once((await once(outgoing, 'response'))[0], 'data');
+  outgoing.destroy();
+  while (!proxy.log) await sleep(20);
+  t.equal(proxy.log, "weir: the server's window is 8,192 tokens\n");
+});
+
+t.test('a server that was down or loading is asked again before the next request', async (t) => {
+  const failures = { 502: ({ socket }) => socket.destroy(), 503: (_, response) => response.writeHead(503).end() };
+  for (const [status, handler] of Object.entries(failures)) {
+    const { server, proxy, client, api, isPruned } = await setUpWith(t, SERVERS['llama-server']);
+    server.handler = handler;
+    t.equal((await proxy.send(api.path, { body: JSON.stringify(client.request(STEPS)) })).status, Number(status));
+    server.handler = undefined;
+    t.ok(await isPruned());
+    await proxy.stop();
+    t.equal(proxy.log, "weir: the server's window is 8,192 tokens\n", 'and --window is not asked for');
+  }
 });
 
 t.test("the lower of --window and the server's counts", async (t) => {
