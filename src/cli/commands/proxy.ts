@@ -34,7 +34,9 @@ export const command = defineCommand({
       throw cannot(`listen on --port ${port}`, error);
     });
     const origin = `http://${ADDRESS}:${(server.address() as AddressInfo).port}`;
-    print(`Base URL for the agent: ${origin}/v1\nFor Claude Code and other Anthropic clients: ${origin}\n`);
+    print(
+      `Base URL for the agent: ${origin}${upstream.basePath}\nFor Claude Code and other Anthropic clients: ${origin}\n`,
+    );
     await once(server, 'close');
     return 0;
   },

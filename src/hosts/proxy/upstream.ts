@@ -19,6 +19,9 @@ export interface UpstreamRequest {
 /** These are about one connection, and not about the message. */
 const CONNECTION_HEADERS = /^(?:host|connection|keep-alive|upgrade|http2-settings|te|trailer|expect|proxy-.*)$/;
 
+/** Users also give the URL of a request in place of the base URL. */
+const ENDPOINT = /(?:\/(?:chat\/completions|responses|messages))?\/{0,9}$/;
+
 export function headersToPass({ headersDistinct }: IncomingMessage): Headers {
   return Object.fromEntries(Object.entries(headersDistinct).filter(([name]) => !CONNECTION_HEADERS.test(name)));
 }
@@ -35,7 +38,9 @@ function ignoreFailedWrites(socket: Socket): void {
 
 export class Upstream {
   readonly url: URL;
-  /** Users give the base URL with or without `/v1`, and agents add that themselves. */
+  /** What an OpenAI client needs after the proxy's origin: `/v1`, unless the URL has a version of its own. */
+  readonly basePath: string;
+  /** Goes before the path of each request. */
   private readonly prefix: string;
 
   constructor(address: string) {
@@ -46,7 +51,9 @@ export class Upstream {
     if (url.username || url.password || url.search)
       throw new UsageError('--upstream must have no password or query: the key goes in the agent, as before');
     this.url = url;
-    this.prefix = url.pathname.replace(/\/$/, '').replace(/\/v1$/, '');
+    const path = url.pathname.replace(ENDPOINT, '');
+    this.prefix = path.replace(/\/v1$/, '');
+    this.basePath = this.prefix === path && /\/v\d/.test(path) ? '' : '/v1';
   }
 
   /**

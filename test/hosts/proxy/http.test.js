@@ -70,6 +70,25 @@ t.test('other paths, statuses and headers pass as they came', async (t) => {
   t.equal(seen[0].headers.host, new URL(server.url).host);
 });
 
+t.test('the base URL that is printed leads to the API, however the server was named', async (t) => {
+  const server = await ScriptedServer.start(t);
+  server.handler = async (request, response) =>
+    response.end(`${request.url} ${String(await buffer(request)).includes('[weir: shortened')}`);
+  const cases = {
+    '/v1//': '/v1',
+    '/v1/chat/completions': '/v1',
+    '/engines': '/engines/v1',
+    '/api/v4': '/api/v4',
+    '/v1beta/openai/': '/v1beta/openai',
+  };
+  for (const [given, expected] of Object.entries(cases)) {
+    const proxy = await startProxy(t, server.url + given);
+    const base = /http\S+/.exec(proxy.printed)[0].slice(proxy.url.length);
+    for (const path of ['/chat/completions', '/chat/completions/'])
+      t.equal((await proxy.send(base + path, { body: bodyOf('chat') })).text, `${expected}${path} true`, given);
+  }
+});
+
 t.test('a request that Weir cannot read passes unread', async (t) => {
   const { proxy, nextPost } = await setUp(t);
   const { input } = CLIENTS.responses.request([BUILD]);

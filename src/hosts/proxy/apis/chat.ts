@@ -93,7 +93,7 @@ function checkEvents(events: ApiData[], check: ReplyCheck): ApiData[] {
 }
 
 export const CHAT: Api = {
-  path: /\/chat\/completions$/,
+  path: /\/chat\/completions\/?$/,
   contentKey: 'content',
   isReadable: ({ messages, n }) => Array.isArray(messages) && (n ?? 1) === 1,
   toolsOf: ({ tools }) =>

@@ -66,7 +66,7 @@ function checkEvents(events: ApiData[], check: ReplyCheck): ApiData[] {
 }
 
 export const MESSAGES: Api = {
-  path: /\/v1\/messages$/,
+  path: /\/v1\/messages\/?$/,
   contentKey: 'content',
   isReadable: ({ messages }) => Array.isArray(messages),
   toolsOf: ({ tools }) => listOf(tools).map((tool) => ({ name: tool.name ?? '', inputSchema: tool.input_schema })),

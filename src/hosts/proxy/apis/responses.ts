@@ -99,7 +99,7 @@ function checkEvents(given: ApiData[], check: ReplyCheck): ApiData[] {
 }
 
 export const RESPONSES: Api = {
-  path: /\/responses$/,
+  path: /\/responses\/?$/,
   contentKey: 'output',
   isReadable: ({ input, previous_response_id: previous, conversation, background }) =>
     Array.isArray(input) && !previous && !conversation && !background && !input.some(isReference),
