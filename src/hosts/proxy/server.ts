@@ -1,6 +1,6 @@
 // The HTTP server of `weir proxy`. It passes each request to the model's server, and the reply back.
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import { pipeline } from 'node:stream/promises';
+import { finished, pipeline } from 'node:stream/promises';
 import type { Setup } from '../../session/options.js';
 import type { Api } from './apis/api.js';
 import { CHAT } from './apis/chat.js';
@@ -30,9 +30,19 @@ function refusalOf({
   return upgrade?.toLowerCase() === 'websocket' ? [426, 'WebSockets are not supported'] : undefined;
 }
 
-function sendError(response: ServerResponse, api: Api, status: number, message: string): void {
-  const body = JSON.stringify(api.errorBody(`weir proxy: ${message}`));
-  response.writeHead(status, { 'content-type': 'application/json' }).end(body);
+/**
+ * Ending a reply closes a connection that is not kept alive. An agent that is still sending would then get a broken
+ * pipe in place of the reply, so the rest of its request is read first.
+ */
+async function endReply(response: ServerResponse): Promise<void> {
+  if (!response.shouldKeepAlive) await finished(response.req.resume()).catch(() => {});
+  response.end();
+}
+
+function sendError(response: ServerResponse, api: Api, status: number, message: string): Promise<void> {
+  const body = Buffer.from(JSON.stringify(api.errorBody(`weir proxy: ${message}`)));
+  response.writeHead(status, { 'content-type': 'application/json', 'content-length': body.length }).write(body);
+  return endReply(response);
 }
 
 /** With several addresses for a name, the error has a code and no message. */
@@ -75,7 +85,7 @@ class ModelProxy {
     } catch (error) {
       // A reply that broke off must not look complete.
       if (response.headersSent) response.destroy();
-      else sendError(response, errorForm, 502, `no answer from ${this.upstream.url.origin}: ${causeOf(error)}`);
+      else await sendError(response, errorForm, 502, `no answer from ${this.upstream.url.origin}: ${causeOf(error)}`);
     }
   }
 
@@ -106,7 +116,8 @@ class ModelProxy {
     const checked = rewritten && reply.statusCode === 200 ? await this.checked(api!, reply, rewritten) : reply;
     response.sendDate = false;
     response.writeHead(reply.statusCode!, reply.statusMessage, headersFor(reply, checked)).flushHeaders();
-    await pipeline(Buffer.isBuffer(checked) ? [checked] : checked, response);
+    await pipeline(Buffer.isBuffer(checked) ? [checked] : checked, response, { end: false });
+    await endReply(response);
   }
 
   private async checked(api: Api, reply: IncomingMessage, { asksForStream, hooks }: RewrittenRequest): Promise<Body> {

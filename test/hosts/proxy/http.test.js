@@ -150,15 +150,21 @@ t.test("a server that is down gives a 502 in the API's own form", async (t) => {
 t.test('an answer that comes before the request has been read passes', async (t) => {
   const { server, proxy } = await setUp(t);
   const body = bodyOf('chat', { user: 'x'.repeat(16 << 20) });
+  async function sendAll(path, headers) {
+    const outgoing = proxy.open(path, { body, headers });
+    const [[reply]] = await Promise.all([once(outgoing, 'response'), once(outgoing, 'finish')]);
+    return [reply.statusCode, String(await buffer(reply))];
+  }
   for (const length of ['content-length: 9\r\n', '']) {
     server.handler = ({ socket }) =>
       socket.write(`HTTP/1.1 413 Too Large\r\n${length}\r\ntoo large`, () => socket.destroy());
-    for (const path of [APIS.chat.path, '/v1/embeddings']) {
-      const outgoing = proxy.open(path, { body, headers: { connection: 'keep-alive' } });
-      const [[reply]] = await Promise.all([once(outgoing, 'response'), once(outgoing, 'finish')]);
-      t.same([reply.statusCode, String(await buffer(reply))], [413, 'too large']);
-    }
+    for (const path of [APIS.chat.path, '/v1/embeddings'])
+      for (const connection of ['keep-alive', 'close'])
+        t.same(await sendAll(path, { connection }), [413, 'too large'], `${path}, ${connection}`);
   }
+  server.close();
+  t.match(await sendAll('/v1/embeddings', { connection: 'close' }), [502, 'ECONNREFUSED']);
+  t.match(await sendAll('/v1/embeddings', { connection: 'close', origin: 'null' }), [403, 'other origins']);
 });
 
 for (const [name, api] of Object.entries(APIS)) {
