@@ -103,7 +103,10 @@ function rewriteValue(json: string, start: number, parsed: unknown, changed: unk
     return value.end;
   });
   let members = '';
-  for (const [key, value] of Object.entries(changed)) {
+  // An object lists keys that are numbers first, so their order is taken from the text.
+  const keys = Array.isArray(changed) ? Object.keys(changed) : new Set([...texts.keys(), ...Object.keys(changed)]);
+  for (const key of keys) {
+    const value = Object.hasOwn(changed, key) ? changed[key] : undefined;
     if (value === undefined) continue;
     const label = Array.isArray(changed) ? '' : `${JSON.stringify(key)}:`;
     members += `${members && ','}${label}${texts.get(key) ?? JSON.stringify(value)}`;

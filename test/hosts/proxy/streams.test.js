@@ -1,4 +1,5 @@
 import { mock } from 'node:test';
+import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import t from 'tap';
 import { stringifyChanged } from '../../../dist/hosts/common/members.js';
@@ -79,12 +80,18 @@ t.test('chat: a server that ends the reply with each call, or twice', async (t) 
   t.equal((await replyTo(chunk([0, 'bad']), chunk())).callsTools, false);
 });
 
+t.test('a changed copy keeps the order of keys and the text of numbers', async (t) => {
+  const json = '{"seed":12345678901234567890,"9":1.50,"2":[1e400],"text":"long"}';
+  const parsed = JSON.parse(json);
+  t.equal(stringifyChanged(json, parsed, { ...parsed, text: 'short' }), json.replace('long', 'short'));
+});
+
 t.test('a changed copy of any JSON is written as its own value', (t) => {
   const property = fc.property(fc.jsonValue(), fc.jsonValue(), fc.jsonValue(), (shared, before, after) => {
     const json = JSON.stringify({ list: [shared, before], shared, before }, null, 1);
     const parsed = JSON.parse(json);
     const changed = { list: [after, ...parsed.list], shared: parsed.shared, before: after };
-    return JSON.stringify(JSON.parse(stringifyChanged(json, parsed, changed))) === JSON.stringify(changed);
+    return isDeepStrictEqual(JSON.parse(stringifyChanged(json, parsed, changed)), JSON.parse(JSON.stringify(changed)));
   });
   t.doesNotThrow(() => fc.assert(property, seeded(300)));
   t.end();
