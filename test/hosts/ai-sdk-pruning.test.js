@@ -161,6 +161,10 @@ t.test('only a tool that replaces files is taken for a write', async (t) => {
   const reasonFor = (tool) => app.reasonFor(tool, { path: '/api/a.js', content: 'x' });
   for (const tool of ['Write', 'save', 'mcp__disk__create', 'fs_put', 'create_or_update_file', 'update_note'])
     t.match(await reasonFor(tool), 'was pruned', tool);
+  for (const tool of ['disk_create', 'saveToDisk', 'create_script']) t.match(await reasonFor(tool), 'was pruned', tool);
+  t.match(await app.reasonFor('update', { file_path: 'a.js', content: 'x' }), 'was pruned');
+  const editor = { command: 'create', path: 'a.js', file_text: 'x' };
+  t.match(await app.reasonFor('str_replace_based_edit_tool', editor), 'was pruned');
   for (const tool of [
     'update',
     'put',

@@ -95,7 +95,7 @@ t.test('a command with several parts that fails anew may not have reached the pa
     await run(lint(...before), { command });
     return (await run(lint(...now), { command })).includes('not printed again');
   };
-  for (const command of ['tsc -p a && tsc -p b', 'make lint', 'npm run lint']) {
+  for (const command of ['tsc -p a && tsc -p b', 'make lint', 'npm run lint', 'python tools/lint.py', 'mvn verify']) {
     t.notOk(await saysGone(command, ['tax'], ['cart']), command);
     t.ok(await saysGone(command, ['cart', 'tax'], ['cart']), command);
   }

@@ -1,9 +1,14 @@
 // What a command line shows of the work that each of its runs does.
+import { anyOf } from '../../signals/patterns.js';
 
 const REPEATS = /\b(?:while|until|entr|nodemon|ptw|dev|serve)\b(?!\/)|watch|\s-w\b/;
 /** A variable, a pipe of arguments or a list may give each run other work. */
 const VARIES = /\$(?!\?)|\b(?:for|foreach|xargs|parallel)\b|\s-exec\b/;
-const SCRIPT = /\.sh\b|(?<![\w.])\.\/\w|\b(?:g?make|just|task|tox|nox|turbo|lerna|pre-commit)\b/;
+const SCRIPT = anyOf(
+  '',
+  /\.sh\b|(?<![\w.])\.\/\w|\b(?:python3?|node|ruby|bash|sh) [\w.][\w.-]{0,99}[./]/,
+  /\b(?:g?make|just|task|tox|nox|turbo|lerna|nx|rake|mvn|gradle|pre-commit)\b/,
+);
 /** A package's script that watches or serves is taken for one tool. */
 const PACKAGE_SCRIPT = /\b(?:p?npm|yarn|bun) (?!.{0,200}(?:\b(?:dev|serve|start)\b|watch))/;
 const SEPARATOR = /&&|\|\||[;\n]/;

@@ -83,18 +83,21 @@ const USUAL_NAMES: Record<keyof Pick<FileArguments, 'path' | 'content' | 'oldTex
   newText: ['new_string', 'new_str', 'newString', 'new_text', 'newText'],
 };
 
-// Words in the names of tools.
+// Words in the names of tools and of their arguments.
 const WRITES = /^(?:over|re)?write$/;
 const STORES = /^(?:create|save|update|put)$/;
-const FILE = /^(?:file\w*|fs|editor|notes?|documents?)$/;
+const FILE = /^(?:file\w*|fs|disk|editor|code|source|scripts?|notes?|documents?)$/;
 const REMARK = /^(?:comment|review|annotation)s?$/;
 
 /** A tool such as `http_put` or `create_review_comment` takes a path and a text too, and replaces no file. */
 function replacesFile(tool: string, values: Record<string, unknown>): boolean {
   const words = splitWords(tool);
-  const has = (pattern: RegExp): boolean => words.some((word) => pattern.test(word));
-  if (values.mode === 'append' || REMARK.test(words.at(-1) ?? '')) return false;
-  return has(WRITES) || (has(STORES) && (has(FILE) || 'file_text' in values)) || /(?:^|__)(?:create|save)$/i.test(tool);
+  const lastWord = words.at(-1) ?? '';
+  if (values.mode === 'append' || REMARK.test(lastWord)) return false;
+  if ('file_text' in values || /^(?:create|save)$/.test(lastWord) || words.some((word) => WRITES.test(word)))
+    return true;
+  const namesFile = [...words, ...Object.keys(values).flatMap(splitWords)].some((word) => FILE.test(word));
+  return namesFile && words.some((word) => STORES.test(word));
 }
 
 function guessArguments(tool: string, values: Record<string, unknown>): FileArguments {
