@@ -27,13 +27,14 @@ function noteUsage(api: Api, data: ApiData, hooks: ReplyHooks): void {
 }
 
 /** The body of a reply that is not streamed. */
-export function checkBody(api: Api, body: Buffer, hooks: ReplyHooks, logFault: LogFault): Buffer {
+export function checkBody(api: Api, body: Buffer, hooks: ProxyHooks, logFault: LogFault): Buffer {
   const json = body.toString();
   const reply = tryParseJson(json);
   try {
     noteUsage(api, reply, hooks);
     const checked = reply && api.checkReply(reply, new ReplyCheck(hooks));
-    return checked === reply ? body : Buffer.from(stringifyChanged(json, reply, checked));
+    const edited = checked && (hooks.editEvent?.(checked) ?? checked);
+    return edited === reply ? body : Buffer.from(stringifyChanged(json, reply, edited));
   } catch (error) {
     logFault(error);
     return body;

@@ -22,7 +22,7 @@ function hideLength(): EditEvent {
 
 /** If this shortened request asks for a summary: gives it the room that it really has. */
 export function withRoomForSummary(request: ApiData, window: number): { request: ApiData; editEvent?: EditEvent } {
-  const key = ['max_tokens', 'max_completion_tokens'].find((name) => request[name] < SUMMARY_TOKENS);
+  const key = ['max_tokens', 'max_completion_tokens'].find((name) => (request[name] ?? Infinity) < SUMMARY_TOKENS);
   if (!key || !ASKS_FOR_SUMMARY.test(textOfContent(listOf(request.messages).at(-1)?.content))) return { request };
   const promptTokens = Math.min(Buffer.byteLength(JSON.stringify(request)) / BYTES_PER_TOKEN, window * WINDOW_SHARE);
   const room = Math.min(SUMMARY_TOKENS, Math.floor(window - promptTokens));

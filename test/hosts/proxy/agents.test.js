@@ -122,6 +122,9 @@ t.test("Qwen Code's summary gets the room that pruning has made", async (t) => {
   const { sent, text } = await exchange(request);
   t.ok(sent.max_tokens >= 800 && sent.max_tokens + tokensOf(sent) < 8000, `${sent.max_tokens} tokens`);
   t.match(text, '"completion_tokens":0', 'or it would be dropped as too long');
+  t.match((await exchange({ ...request, stream: false })).text, '"completion_tokens":0', 'streamed or not');
+  const newer = await exchange({ ...request, max_tokens: null, max_completion_tokens: 1 });
+  t.ok(newer.sent.max_tokens === null && newer.sent.max_completion_tokens >= 800);
   t.match(await exchange(ask('Say yes.')), { sent: { max_tokens: 1 }, text: '"completion_tokens":10' });
 
   const cutOff = api.events({ words: 'So', calls: [], tokens: 9 }).join('').replace('"stop"', '"length"');
