@@ -164,7 +164,8 @@ t.test('only a tool that replaces files is taken for a write', async (t) => {
   for (const tool of ['disk_create', 'saveToDisk', 'create_script']) t.match(await reasonFor(tool), 'was pruned', tool);
   t.match(await app.reasonFor('update', { file_path: 'a.js', content: 'x' }), 'was pruned');
   const editor = { command: 'create', path: 'a.js', file_text: 'x' };
-  t.match(await app.reasonFor('str_replace_based_edit_tool', editor), 'was pruned');
+  for (const tool of ['str_replace_based_edit_tool', 'str_replace_editor'])
+    t.match(await app.reasonFor(tool, editor), 'was pruned', tool);
   for (const tool of [
     'update',
     'put',

@@ -18,6 +18,8 @@ export function guessTool(name: string, args: Args): Tool | undefined {
   const words = splitWords(name);
   const has = (...candidates: string[]): boolean => candidates.some((word) => words.includes(word));
   if (has('skill', 'skills') || (has('tool', 'tools') && has('search'))) return { size: 'whole' };
+  // An editor's `create` is neither a read nor a shell's command. The guard knows its arguments.
+  if (args.text('file_text')) return undefined;
   const path = args.path ?? args.text('file', 'filename', 'fileName', 'filepath', 'target_file', 'relative_path');
   const namesFile = path || has('file', 'files') || FILE_AT_REVISION.test(args.text('revision', 'rev', 'ref') ?? '');
   const reads = has(...READ_VERBS) || args.command === 'view';
