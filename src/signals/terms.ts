@@ -16,6 +16,8 @@ const NAMED_SHARE = 0.5;
 const MIN_NAMED_MATCH = 0.1;
 /** What an intent's terms count for, beside a stem's 1. */
 const TERM_WEIGHTS = { requestWord: 0.3, exactWord: 0.5, fragment: 0.6, version: 2, inCommand: 0.5 };
+/** Two words that the intent joins into one name, as in `port-rate` or `billing.py`, count this much more together. */
+const JOINED_PAIR_WEIGHT = 3;
 const VERSION = /(?<![\d.])\d{1,9}(?:\.\d{1,9}){1,5}/g;
 const MAX_VERSIONS = 8;
 /**
@@ -209,7 +211,7 @@ export class Terms {
     const index = this.hashFilter[hash >>> (32 - FILTER_BITS)] ? this.indexes.get(hash | 0) : undefined;
     if (index !== undefined) {
       this.addHit(index);
-      if (unit === 'whole') return;
+      if (unit === 'whole' || unit === 'part') return;
       this.current = index;
       const pair = this.previous < 0 ? undefined : this.pairs.get(pairKey(this.previous, index));
       if (pair !== undefined) this.addHit(pair);
@@ -234,7 +236,7 @@ export class Terms {
     const stems = new Set<number>();
     let previous: { index: number; start: number } | undefined;
     eachWord(text, (hash, start, end, unit) => {
-      if (unit === 'prefix') return;
+      if (unit === 'prefix' || unit === 'part') return;
       const word = text.slice(start, end).toLowerCase();
       // One or two letters or digits match any time or id by chance, so only a focus may have such terms.
       if (query === 'intent' && /^\w\w?$/.test(word)) return void (previous = undefined);
@@ -254,14 +256,16 @@ export class Terms {
       term[query] = term.isRequestWord ? TERM_WEIGHTS.requestWord : isExactWord ? TERM_WEIGHTS.exactWord : 1;
       if (unit === 'whole') return;
       if (query === 'intent' && previous && !this.pairs.has(pairKey(previous.index, index)))
-        this.pairs.set(
-          pairKey(previous.index, index),
-          this.newTerm('', 0, 0, { pair: [this.terms[previous.index]!, term] }),
-        );
+        this.addPair(previous.index, index, /\w[-./]$/.test(text.slice(Math.max(0, start - 2), start)));
       previous = { index, start };
       if (!isRequestWord) stems.add(index);
     });
     return stems.size;
+  }
+
+  private addPair(first: number, second: number, isJoined: boolean): void {
+    const pair: Term['pair'] = [this.terms[first]!, this.terms[second]!];
+    this.pairs.set(pairKey(first, second), this.newTerm('', 0, isJoined ? JOINED_PAIR_WEIGHT : 1, { pair }));
   }
 
   private addFragments(intent: string): void {
@@ -274,7 +278,12 @@ export class Terms {
         this.newTerm(letters, 0, word.intent * TERM_WEIGHTS.fragment, { word });
       this.fragments.addWord(text.slice(start, end).toLowerCase(), index, newWeakTerm);
     };
-    eachWord(intent, (hash) => (index = this.indexes.get(hash | 0) ?? -1), addPart);
+    const visit = (hash: number, start: number, end: number, unit: WordForm): void => {
+      if (unit !== 'part') index = this.indexes.get(hash | 0) ?? -1;
+      // A product's name may have capitals that do not start parts, as "SQLite" has.
+      if (unit === 'whole' && /[A-Z]/.test(intent.slice(start + 1, end))) addPart(intent, start, end);
+    };
+    eachWord(intent, visit, addPart);
   }
 
   /** 1 for a term that occurs once, and near 0 for one that is everywhere. */
@@ -292,7 +301,7 @@ export class Terms {
       if (pair && query === 'intent') {
         const [first, second] = pair;
         // Two common words may be rare together.
-        const together = first.intent * second.intent * this.rarity(term);
+        const together = term.intent * first.intent * second.intent * this.rarity(term);
         score += Math.max(together, first.intent * this.rarity(first) + second.intent * this.rarity(second)) / 2;
       } else if (term[query] > 0) {
         score += term[query] * this.rarity(term);

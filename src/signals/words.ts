@@ -41,8 +41,11 @@ const charInfoAt = (text: string, at: number): number => {
 const STEM_LETTERS = 5;
 const mix = (hash: number, char: number): number => Math.imul(hash ^ (char & 0xffff), 0x01000193) + 1;
 
-/** What a hash is of. A `stem` is the start of a word or of a part of a name, and a `prefix` is one letter short of that. */
-export type WordForm = 'stem' | 'prefix' | 'whole';
+/**
+ * What a hash is of. A `stem` is the start of a word or of a part of a name, and a `prefix` is one letter short of that.
+ * A `part` is all of a part that is longer than its stem.
+ */
+export type WordForm = 'stem' | 'prefix' | 'part' | 'whole';
 
 /**
  * Visits the stem of each part of each word, and then the word whole if there is more to it: `readTimeout` gives
@@ -71,9 +74,11 @@ export function eachWord(
       const start = at;
       const isNumber = charClass === CharClass.Digit;
       let stem = 0;
+      let part = 0;
       for (let continues = true; continues;) {
         if (at - start === STEM_LETTERS - 1 && !isNumber) visit(stem, start, at, 'prefix');
         if (at - start < STEM_LETTERS || isNumber) stem = mix(stem, char);
+        part = mix(part, char);
         whole = mix(whole, char);
         const previousClass = charClass;
         charClass = (char = charInfoAt(text, ++at)) >> 16;
@@ -82,6 +87,7 @@ export function eachWord(
       }
       const end = isNumber ? at : Math.min(at, start + STEM_LETTERS);
       visit(stem, start, end, 'stem');
+      if (at > end) visit(part, start, at, 'part');
       if (!isNumber) visitPart?.(text, start, at);
       if (start === wordStart) stemEnd = end;
       while (charClass === CharClass.Joiner) charClass = (char = charInfoAt(text, ++at)) >> 16;

@@ -267,3 +267,14 @@ t.test('the header counts the matching rows that did not fit', async (t) => {
   t.equal(Number(more) + text.match(/,LISTEN$/gm).length, 40);
   t.notMatch(await textOf(input, { ...options, budget: 4400 }), 'more lines with');
 });
+
+t.test('words that the intent joins into a name count most together', async (t) => {
+  const names = ['port-name', 'flow-rate', 'rate-limit', 'port-mode', 'max-rate', 'port-kind'];
+  const input = lines(900, (at) => `${word(at)} ${at === 500 ? 'port-rate' : names[at % 6]} ${word(at + 900)}`);
+  t.match((await compact(input, { intent: 'what is the port-rate?', budget: 600 })).text, `${word(500)} port-rate`);
+});
+
+t.test("a product's name matches however it is capitalised", async (t) => {
+  const input = lines(900, (at) => (at === 500 ? 'libsqlite3-0 3.40.1' : `lib${word(at)} 1.${at}`));
+  t.match((await compact(input, { intent: 'Which SQLite is installed?', budget: 600 })).text, 'libsqlite3-0');
+});
