@@ -26,6 +26,7 @@ export function gapMarker(first: number, last: number): string {
 
 /** Goes before totals that cover only a page of a file, or output that was already cut. */
 export const PART_ONLY = 'this part only';
+export const SHORTENED_PADDING = 'separators and padding shortened';
 
 const TOTALS_SUBJECTS = ['table', 'JSON Lines'] as const;
 

@@ -128,7 +128,7 @@ export function renderDraft(original: Draft, request: RenderRequest): DigestBody
   const writer = overview ? combineWriters(lines, overview) : lines;
   const { chosen, bestLeftOut } = select(draft.pieces, writer, room, draft.plan, labelOf);
   if (writer.cost > room) return { text: '', shown: [], remarks: totals, failures, bestLeftOut };
-  const remarks = [...lines.remarks, ...totals];
+  const remarks = [...new Set([...lines.remarks, ...totals])];
 
   const reasons = new Map<number, string>();
   for (const [{ quotes }, why] of chosen) for (const { line } of quotes) reasons.set(line, reasons.get(line) ?? why);

@@ -34,6 +34,10 @@ export interface Hints {
   drop?: RegExp[] | undefined;
 }
 
+/** Whether the output is the text of one file and nothing else. An agent may copy it into an edit. */
+export const isFileRead = ({ command, tool }: Hints): boolean =>
+  !command.isChained && (tool === 'read_file' || command.read !== undefined);
+
 export type { RenderRequest };
 
 /** Rendering changes nothing, so it can happen at any time and more than once. */

@@ -269,3 +269,11 @@ t.test('stray quotes cost a few scans of each line, and no more', async (t) => {
     t.ok(scanned > input.length / 2 && scanned < 6 * input.length, `${scanned} of ${input.length}`);
   }
 });
+
+t.test('wide padding makes way for rows, except in a file that may be edited', async (t) => {
+  const row = (cells) => `| ${cells.map((cell) => cell.padEnd(40)).join(' | ')} |`;
+  const input = `${row(['step', 'owner'])}\n${row(['-'.repeat(40), '-'.repeat(40)])}\n${lines(300, (at) => row([`${at % 2 ? '  ' : ''}${word(at)}`, word(at + 9)]))}`;
+  const { text } = await compact(input, { command: 'report' });
+  includesAll(t, text, ['padding shortened', `| ${word(0)} | ${word(9)} |`, `|   ${word(1)} | ${word(10)} |`]);
+  t.match((await compact(input, { command: 'cat steps.txt' })).text, row([word(0), word(9)]));
+});

@@ -59,7 +59,7 @@ t.test('an answer takes a form that loses nothing, if one is small enough', asyn
   const padded = table(' | ').replace('\n', `\n${'-'.repeat(31)}+${'-'.repeat(32)}+${'-'.repeat(31)}\n`);
   t.match(
     await outputOf('psql -c select', padded),
-    lines(150, (at) => rows[at + 1].join('|')),
+    lines(150, (at) => rows[at + 1].join(' | ').replace('|  |', '| |')),
   );
   t.notMatch(await outputOf('./report', table('  ')), '[weir: all', 'only its place shows an empty cell');
 

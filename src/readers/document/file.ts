@@ -7,7 +7,7 @@ import type { Features } from '../../select/weights.js';
 import { mayBeFailure } from '../../signals/prefilter.js';
 import { type AnswerDraft, AnswerReader } from '../answer.js';
 import type { LinePiece } from '../draft.js';
-import type { Hints, RenderRequest } from '../reader.js';
+import { type Hints, isFileRead, type RenderRequest } from '../reader.js';
 import { PassageStore } from './store.js';
 import { NamesOverview } from './names.js';
 import { FileLineNumbers } from './numbering.js';
@@ -47,7 +47,7 @@ export abstract class FileReader extends AnswerReader {
     this.store = new PassageStore(hints);
     this.numbering = new FileLineNumbers(hints.firstLine ?? read?.firstLine);
     this.isChained = isChained;
-    this.isOnlyFile = !isChained && (hints.tool === 'read_file' || read !== undefined);
+    this.isOnlyFile = isFileRead(hints);
     this.isPage = [hints.path, read?.file].some((name) => /\.html?$/i.test(name ?? ''));
     this.isFirstLineUnknown = read !== undefined && (hints.firstLine ?? read.firstLine) === undefined;
   }

@@ -1,6 +1,7 @@
 // Shorter forms of an answer that lose nothing. They are tried before any digest.
 import type { Kind } from '../../digest/digest.js';
-import { quoteImitation } from '../../digest/markers.js';
+import { quoteImitation, SHORTENED_PADDING } from '../../digest/markers.js';
+import { paddingCutter } from '../../readers/records/table/padding.js';
 import { NUMBERED_HIT } from '../../readers/repo/search/syntax.js';
 import type { Decision } from '../call.js';
 import { stringify, tryParseJson } from '../json.js';
@@ -17,8 +18,6 @@ interface LosslessForm {
 /** No form makes a text smaller by more than about this factor. */
 const MAX_SHRINKAGE = 20;
 const MIN_PREFIX_CHARS = 8;
-const RULE = /^[-=+|:─━═┼╪╋├┤┌┐└┘┬┴ ]+$/;
-const COLUMN_BAR = /[|│]/;
 const STRING_OR_SPACE = /("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g;
 const CONTROL = /[^\P{Cc}\t\n]/u;
 
@@ -64,18 +63,9 @@ function groupedByFile(lines: string[]): LosslessForm | undefined {
   return { lines: grouped, remarks: ['hits grouped under their file', ...folderRemarks(folder)] };
 }
 
-/** Without bars between the columns, only its place shows a cell to be empty, so every row must have every cell. */
 function withoutPadding(lines: string[]): LosslessForm | undefined {
-  const rows = lines.filter((line) => !RULE.test(line));
-  const hasBars = rows.filter((row) => COLUMN_BAR.test(row)).length > rows.length / 2;
-  const cellCounts = new Set(rows.map((row) => row.trim().split(/ {2,}/).length));
-  if (!hasBars && cellCounts.size > 1) return undefined;
-  const trimmed = (line: string): string => {
-    if (RULE.test(line)) return line.replace(/([-=─━═ ])\1{3,}/g, '$1$1$1');
-    const cells = line.split(hasBars ? /([|│])/ : /( {2})/).map((cell) => cell.trim());
-    return hasBars ? cells.join('') : /^ */.exec(line)![0] + cells.filter(Boolean).join('  ');
-  };
-  return { lines: lines.map(trimmed), remarks: ['padding removed'] };
+  const cut = paddingCutter(lines);
+  return cut && { lines: lines.map(cut), remarks: [SHORTENED_PADDING] };
 }
 
 const FORMS: Partial<Record<Kind, (lines: string[]) => LosslessForm | undefined>> = {

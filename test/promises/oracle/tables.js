@@ -151,14 +151,22 @@ export function tableOf({ all, peak }, layoutName, flawName = 'none') {
   return { truth, names, lines: lines.join('\n').split('\n') };
 }
 
+/** Where the header says that padding was shortened, a run of spaces or dashes may be shorter, and nothing else differs. */
+function checkRows(body, remarks, lines, options) {
+  if (remarks === '') return checkQuotes(body, lines, options);
+  assert.equal(remarks, 'separators and padding shortened');
+  const squeezed = (row) => row.replace(/([ -])\1+/g, '$1').trimEnd();
+  const rows = body.map((row) => row.replace(/^.*?(?= {2}\[×|$)/, squeezed));
+  return checkQuotes(rows, lines.map(squeezed), options);
+}
+
 const tables = (layouts, flaws) =>
   fc
     .tuple(rows, fc.constantFrom(...layouts), fc.oneof(fc.constant('none'), fc.constantFrom(...flaws)), fc.boolean())
     .map(([given, layout, flaw, isPart]) => {
       const { truth, names, lines } = tableOf(given, layout, flaw);
       const check = ({ text, remarks, body }) => {
-        assert.equal(remarks, '');
-        checkQuotes(body, lines, { own: ownTotals(truth, { isPart, names }), alikeOf: brokenRowsLike(lines) });
+        checkRows(body, remarks, lines, { own: ownTotals(truth, { isPart, names }), alikeOf: brokenRowsLike(lines) });
         if (FLAWS[flaw].isCountable) assert.match(text, /^\[table/m);
         // Spaces in a figure look like those between aligned columns.
         const isReadable = given.notation in READABLE && `${layout} ${given.notation}` !== 'aligned spaces';
@@ -183,10 +191,7 @@ export const mixed = fc.tuple(rows, rows).map((both) => {
   const [first, second] = [tableOf(both[0], 'aligned'), tableOf(both[1], 'tabs')];
   const lines = [...first.lines, '===', ...second.lines];
   const check = ({ text, remarks, body }) => {
-    // A header that was not understood as one is quoted as a line of a log.
-    const isSqueezed = body[0] === lines[0].replace(/ {4,}/g, '  ');
-    assert.equal(remarks, isSqueezed ? 'separators and padding shortened' : '');
-    checkQuotes(body.with(0, isSqueezed ? lines[0] : body[0]), lines, {
+    checkRows(body, remarks, lines, {
       own: (row, next) => {
         const { truth, names } = next <= first.lines.length + 1 ? first : second;
         return ownTotals(truth, { names })(row);

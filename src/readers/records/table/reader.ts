@@ -1,4 +1,4 @@
-import { totalsLine } from '../../../digest/markers.js';
+import { SHORTENED_PADDING, totalsLine } from '../../../digest/markers.js';
 import type { Line } from '../../../input/line.js';
 import { detach } from '../../../input/text.js';
 import { TABLE_PLAN } from '../../../select/tiers.js';
@@ -7,13 +7,14 @@ import { mayBeFailure } from '../../../signals/prefilter.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
 import { isDropped } from '../../requested.js';
 import { type LinePiece, linePiece, quoteLine } from '../../draft.js';
-import type { Hints, RenderRequest } from '../../reader.js';
+import { type Hints, isFileRead, type RenderRequest } from '../../reader.js';
 import { textOf } from '../../document/passage.js';
 import { isToolOutput } from '../../document/tool-output.js';
 import { Cells, cellsOf } from './cells.js';
 import { fitsGrid, hasNumbers, isSurelyRow, isWrapped, mayHoldMessage } from './fit.js';
 import type { Grid } from './grid.js';
 import { OpenRow } from './open-row.js';
+import { paddingCutter } from './padding.js';
 import { isFooter, RowCount } from './row-count.js';
 import { type RowCandidate, MAX_ROW_CHARS, type TableRow, TableRows } from './rows.js';
 import { isRule, isText } from './column-layout.js';
@@ -26,6 +27,8 @@ const MAX_FRAME_LINES = 200;
 /** The largest shares of the budget for the header and for the facts in the totals line. */
 const HEADER_SHARE = 0.3;
 const SUMMARY_SHARE = 0.08;
+/** Aligned columns are easier to read, so they stay unless their padding is this share of the text. */
+const MIN_PADDING_SHARE = 1 / 3;
 
 /** Reads the rows of a known grid. Other lines, such as a title or an error, go to the log reader. */
 export class TableReader extends AnswerReader {
@@ -134,22 +137,27 @@ export class TableReader extends AnswerReader {
   }
 
   protected answer({ chars, isPart }: RenderRequest): AnswerDraft {
-    const { header, frame, rows, hints } = this;
+    const { header, rows, hints } = this;
     const width = lineWidthFor(chars);
-    const owner = header && linePiece(header, { header: 1 }, Math.floor(chars * HEADER_SHARE));
+    const candidates = rows.candidates();
+    const shorten = this.shortenerOf(candidates);
+    const asShown = shorten ?? ((line: Line): Line => line);
+    const owner = header && linePiece(asShown(header), { header: 1 }, Math.floor(chars * HEADER_SHARE));
     const owners = new Map<TableRow, LinePiece>();
     const ownerOf = (row: TableRow | undefined): LinePiece | undefined => {
       if (row && !owners.has(row)) owners.set(row, pieceOf({ row, features: {} }));
       return row ? owners.get(row) : owner;
     };
     const pieceOf = ({ row, features, family }: RowCandidate): LinePiece => {
-      const wanted = row[0]!.text.length > width ? hints.terms?.around(row[0]!.text) : undefined;
-      const piece = linePiece(row[0]!, features, width, wanted);
-      piece.quotes.push(...row.slice(1).map((line) => quoteLine(line, width)));
+      const [first, ...wrapped] = row.map(asShown);
+      const wanted = first!.text.length > width ? hints.terms?.around(first!.text) : undefined;
+      const piece = linePiece(first!, features, width, wanted);
+      piece.quotes.push(...wrapped.map((line) => quoteLine(line, width)));
       return Object.assign(piece, { owner: ownerOf(row.parent), family });
     };
     const open = this.openRow?.lines ?? [];
-    const pieces = [...rows.candidates().map(pieceOf), ...open.map((line) => linePiece(line, { endRow: 1 }, width))];
+    const pieces = [...candidates.map(pieceOf), ...open.map((line) => linePiece(line, { endRow: 1 }, width))];
+    const frame = this.frame.map(asShown);
     const isUnderHeader = ({ number }: Line): number => Number(number === (header?.number ?? -1) + 1);
     pieces.push(...frame.map((line) => linePiece(line, { plain: 1, lowInformation: 1 - isUnderHeader(line) }, width)));
     if (owner) pieces.push(owner);
@@ -161,7 +169,23 @@ export class TableReader extends AnswerReader {
       pieces.push({ place: 0, features: { endRow: 1 }, quotes: [summary] });
     }
     const frameQuotes = new Map(frame.map((line) => [line.number, quoteLine(line, width)]));
-    return { pieces, plan: TABLE_PLAN, filler: (line) => frameQuotes.get(line) };
+    const remarks = shorten ? [SHORTENED_PADDING] : [];
+    return { pieces, plan: TABLE_PLAN, remarks, filler: (line) => frameQuotes.get(line) };
+  }
+
+  /** Gives the function that shortens a line's padding, if that lets many more rows fit. */
+  private shortenerOf(candidates: RowCandidate[]): ((line: Line) => Line) | undefined {
+    const { header, grid, hints } = this;
+    if (!header || grid.style === 'delimited' || isFileRead(hints)) return undefined;
+    const lines = [header, ...new Set(candidates.flatMap(({ row }) => row))];
+    const texts = lines.map(({ text }) => text);
+    const cut = lines.some(({ cuts }) => cuts) ? undefined : paddingCutter(texts);
+    if (!cut || texts.map(cut).join('').length > (1 - MIN_PADDING_SHARE) * texts.join('').length) return undefined;
+    return (line) => {
+      const copy = line.copy();
+      copy.cutTo({ text: cut(line.text) });
+      return copy;
+    };
   }
 
   private takeFrame(line: Line): true {

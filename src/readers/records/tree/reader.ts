@@ -11,7 +11,7 @@ import { mayBeFailure } from '../../../signals/prefilter.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
 import { requestedFeatures, isDropped } from '../../requested.js';
 import { linePiece, quoteLine } from '../../draft.js';
-import type { Hints, RenderRequest } from '../../reader.js';
+import { type Hints, isFileRead, type RenderRequest } from '../../reader.js';
 import { NamesOverview } from '../../document/names.js';
 import { GUTTER, FileLineNumbers } from '../../document/numbering.js';
 import { isToolOutput } from '../../document/tool-output.js';
@@ -80,9 +80,9 @@ export class TreeReader extends AnswerReader {
     super(hints);
     // A snapshot's wrappers, such as a bare `listitem`, say nothing and would take the room of its controls.
     this.hasBlocks = syntax !== readSnapshot;
-    const { read, isChained } = hints.command;
+    const { read } = hints.command;
     this.numbering = new FileLineNumbers(hints.firstLine ?? read?.firstLine);
-    this.isFileRead = !isChained && (hints.tool === 'read_file' || read !== undefined);
+    this.isFileRead = isFileRead(hints);
     this.isStartUnknown = read !== undefined && (hints.firstLine ?? read.firstLine) === undefined;
     this.setXmlIndent = syntax === readXml ? nestingByTags() : undefined;
     this.pool = new Pool(hints.budget, MIN_LINE_CHARS);
