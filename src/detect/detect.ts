@@ -179,7 +179,8 @@ const DETECTORS: Detector[] = [
   ...REPO_FORMATS.map(([kind, test]): Detector => [
     kind,
     FIRST_LINES,
-    (evidence) => !evidence.hasGutter && test(evidence, false),
+    // A program that fails and names places in files is a linter, and no search.
+    (evidence) => !evidence.hasGutter && !(kind === 'search' && evidence.hints.hasFailed) && test(evidence, false),
   ]),
   ['table', UNDER_HEADER, ({ table }) => table().hasHeader],
   // A failed command may echo its code or its settings, but its failure is what matters.

@@ -111,3 +111,15 @@ t.test('files are counted once, or the count says that it is too low', async (t)
   t.match((await compact(hits(4500).repeat(2), { tool: 'grep' })).text, '9,000 hits in 4,500 files');
   t.match((await compact(hits(51_000), { tool: 'grep' })).text, '51,000 hits in at least 50,000 files');
 });
+
+t.test('a line of context that differs from the rest is shown', async (t) => {
+  const hit = (at) =>
+    `lib/${word(at)}.rb:7:  db.commit\nlib/${word(at)}.rb-8-  ${at === 170 ? 'cache.purge!' : 'cache.touch(self)'}\n--`;
+  includesAll(t, (await compact(lines(240, hit), { command: 'grep -rn -A1 commit lib' })).text, ['cache.purge!']);
+});
+
+t.test('a program that fails and names places is no search', async (t) => {
+  const input = lines(300, (at) => `src/${word(at >> 3)}.cc:${at}:  Tab found  [whitespace]`);
+  t.equal((await compact(input, { command: 'check src', exitCode: 1 })).kind, 'log');
+  t.equal((await compact(input, { command: 'check src', exitCode: 0 })).kind, 'search');
+});

@@ -30,18 +30,16 @@ const MIN_LINE_CHARS = 8;
 /** At most this many lines of context wait for the hit or the change that follows them. */
 const MAX_PENDING_LINES = 200;
 
-const contextFeatures = ({ features }: LineGroup, distance: Features): Features => ({
-  contextLine: 1,
-  ...distance,
-  ...features,
-});
+/** Context ranks by its hit or change, unless it is rare in itself. */
+const contextFeatures = ({ features }: LineGroup, own: Features): Features =>
+  own.rareValue ? own : { ...features, ...own, contextLine: 1 };
 
 /** A pool of lines with their owners and their context, for searches, diffs, listings and git. */
 export class LineGroupPool<Group extends LineGroup = LineGroup> {
   private readonly pool: Pool<Group | LineGroup>;
   private readonly wanted: RegExp;
   private readonly unchangedMatches = new LineCounter();
-  private pendingContext: Line[] = [];
+  private pendingContext: { line: Line; features: Features }[] = [];
   /** The last hit or change, which owns the context that follows it. */
   private anchor: LineGroup | undefined;
   private anchorHits: TermHits | undefined;
@@ -80,17 +78,17 @@ export class LineGroupPool<Group extends LineGroup = LineGroup> {
    * Takes a line of context. It is offered with the features of the hit or change before it, and later with those of
    * the next one. A diff's unchanged lines may repeat a term that few changes have, so they do not make it common.
    */
-  offerContextLine(line: Line, isUnchanged = false): void {
+  offerContextLine(line: Line, { unchangedLine: isUnchanged, ...own }: Features): void {
     const { anchor, pendingContext } = this;
     const hits = this.hints.terms?.[isUnchanged ? 'find' : 'read'](line.text);
-    if (anchor) this.offerNear(anchor, line, { linesAfter: line.number - anchor.lines.at(-1)!.number });
+    if (anchor) this.offerNear(anchor, line, { ...own, linesAfter: line.number - anchor.lines.at(-1)!.number });
     if (anchor && hits) {
       const features = isUnchanged
         ? { unchangedLine: 1, copies: this.unchangedMatches.add(line.text, line.number).count - 1 }
         : {};
       this.offerMatch({ lines: [line], features, owner: anchor, hits });
     }
-    pendingContext.push(line);
+    pendingContext.push({ line, features: own });
     if (pendingContext.length > MAX_PENDING_LINES) pendingContext.shift();
   }
 
@@ -104,8 +102,8 @@ export class LineGroupPool<Group extends LineGroup = LineGroup> {
     const mayKeepContext = (group: LineGroup | undefined): group is LineGroup =>
       group !== undefined && (hits !== undefined || this.pool.admits(contextFeatures(group, { linesAfter: 1 })));
     if (this.pendingContext.length > 0 && mayKeepContext(first))
-      for (const line of this.pendingContext)
-        this.offerNear(first, line, { linesBefore: first.lines[0]!.number - line.number });
+      for (const { line, features } of this.pendingContext)
+        this.offerNear(first, line, { ...features, linesBefore: first.lines[0]!.number - line.number });
     this.pendingContext = [];
     this.anchor = mayKeepContext(last) ? last : undefined;
   }
@@ -156,7 +154,7 @@ export class LineGroupPool<Group extends LineGroup = LineGroup> {
     return { ...features, ...match, mentioningEntry: mention && Math.sqrt(mention) };
   }
 
-  private offerNear(anchor: LineGroup, line: Line, distance: Features): void {
-    this.offer({ lines: [line], features: contextFeatures(anchor, distance), owner: anchor }, this.anchorHits);
+  private offerNear(anchor: LineGroup, line: Line, own: Features): void {
+    this.offer({ lines: [line], features: contextFeatures(anchor, own), owner: anchor }, this.anchorHits);
   }
 }

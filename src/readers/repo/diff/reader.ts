@@ -85,7 +85,7 @@ export class DiffReader extends AnswerReader {
     if (type === 'note') return true;
     if (type === 'added' || type === 'removed') return this.takeChange(line, type);
     this.endRun();
-    if (type === 'context') this.pool.offerContextLine(line, true);
+    if (type === 'context') this.pool.offerContextLine(line, { unchangedLine: 1 });
     else this.pool.setAnchor();
     if (type === 'other') return this.message.take(line);
     if (type === 'hunk') {

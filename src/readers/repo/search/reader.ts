@@ -16,6 +16,7 @@ import { definedIn, type Definition, definitionWithoutContext } from '../../docu
 import { isGenerated } from '../../file-names.js';
 import { type LineGroup, LineGroupPool } from '../line-groups.js';
 import { type AlikeLines, codeTemplate, LineCounter } from '../../line-counter.js';
+import { RepeatedContext } from './context.js';
 import {
   BARE_HIT,
   BINARY_HIT,
@@ -95,6 +96,8 @@ export class SearchReader extends AnswerReader {
     this.hints.command.pipelines[0]?.[0]?.args.join(' ').replace(/\\\w/g, ' ').match(/\w+/g),
   );
   private readonly searchedText = searchedTextPattern(this.hints.command);
+  private readonly mayPrintContextAsHits = !printsHits(this.hints, false);
+  private readonly context = new RepeatedContext();
   private file: SearchedFile | undefined;
   /** A line with a file's name, until the first row under it comes. */
   private heading: Line | undefined;
@@ -125,7 +128,7 @@ export class SearchReader extends AnswerReader {
       if (quote.text.startsWith(removedFolder)) quote.text = quote.text.slice(removedFolder.length);
       if (alike && alike.count >= MIN_COUNTED_COPIES) quote.suffix = sameHitsMarker(alike.count);
       // A longer cut has the hit's words too, so it waits for the hits that are not shown at all.
-      if (start !== undefined)
+      if (start !== undefined && !piece.features.intent && !piece.features.spelledOut)
         piece.words = () => lines[0]!.text.slice(start, start + EXAMINED_CHARS).match(/\p{L}{3,}/gu) ?? [];
     });
     // No hit followed this line, so it may be another program's message and not a file's name.
@@ -188,7 +191,9 @@ export class SearchReader extends AnswerReader {
     const { terms } = this.hints;
     const code = line.text.slice(start).trim();
     const alike = this.texts.add(code, line.number);
-    const definition = alike.count === 1 ? definitionWithoutContext(code.slice(0, EXAMINED_CHARS)) : undefined;
+    const isContext = this.mayPrintContextAsHits && this.searchedText?.test(code) === false;
+    const definition =
+      alike.count === 1 && !isContext ? definitionWithoutContext(code.slice(0, EXAMINED_CHARS)) : undefined;
     const isSearchedFor = definition !== undefined && this.searchedWords.has(definition.name);
     const features: Features = {
       entry: 1,
@@ -200,6 +205,7 @@ export class SearchReader extends AnswerReader {
         ? 0
         : Math.log2(this.skeletons.add(skeletonOf(codeTemplate(code)), line.number).count),
       generated: Number(file?.isGenerated ?? 0),
+      contextLine: Number(isContext),
     };
     const hit: Hit = { lines: [line], features, owner: file?.heading, start };
     const hits = terms?.read(file?.heading ? `${file.path} ${line.text}` : line.text);
@@ -226,7 +232,7 @@ export class SearchReader extends AnswerReader {
 
   private takeContext(line: Line): true {
     this.distinguishesContext = true;
-    this.pool.offerContextLine(line);
+    this.pool.offerContextLine(line, this.context.featuresOf(line.text));
     return true;
   }
 }

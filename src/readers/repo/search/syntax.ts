@@ -1,7 +1,7 @@
 // Patterns for the output of grep, ripgrep and the search tools of agents.
 import { severityOf } from '../../../signals/failure.js';
 import { escapeRegExp } from '../../../signals/terms.js';
-import { operandsOf, type ParsedCommand } from '../../command-line.js';
+import { type CommandStep, operandsOf, type ParsedCommand } from '../../command-line.js';
 
 /** The programs and an agent's tools that print a line for each hit. */
 export const SEARCHERS = ['grep', 'egrep', 'fgrep', 'zgrep', 'rg', 'ag', 'ack', 'git grep', 'search_files'];
@@ -42,11 +42,17 @@ export function isDiagnostic(text: string, start: string, hasOtherFormat: boolea
 const PATTERN_SYNTAX = /\\.|\[[^\]]{0,80}\]|.?(?:[*?]|\{[\d,]{1,9}\})|[$()+.^]/;
 const MIN_SEARCHED_CHARS = 3;
 
+/** The pattern of a program that is not known is any argument that is neither a flag nor a path. */
+function searchPatternsIn(steps: CommandStep[]): string[] {
+  const args = steps.find(({ program }) => SEARCHERS.includes(program))?.args;
+  if (!args) return steps[0]?.args.filter((arg) => /^[^-].{0,500}?[ $(]/.test(arg)) ?? [];
+  const flagged = args.filter((_, at) => args[at - 1] === '-e');
+  return flagged.length > 0 ? flagged : operandsOf(args).slice(0, 1);
+}
+
 /** Finds the longest plain text of each alternative that was searched for. The search's own pattern is never run. */
 export function searchedTextPattern({ pipelines }: ParsedCommand): RegExp | undefined {
-  const args = pipelines.flat().find(({ program }) => SEARCHERS.includes(program))?.args ?? [];
-  const flagged = args.filter((_, at) => args[at - 1] === '-e');
-  const texts = (flagged.length > 0 ? flagged : operandsOf(args).slice(0, 1))
+  const texts = searchPatternsIn(pipelines.flat())
     .flatMap((pattern) => pattern.split(/\\?\|/))
     .map((alternative) => alternative.split(PATTERN_SYNTAX).sort((a, b) => b.length - a.length)[0]!)
     .filter((text) => text.length >= MIN_SEARCHED_CHARS);
