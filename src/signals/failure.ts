@@ -170,7 +170,7 @@ const FORMAT_RULES: PatternTable<Severity> = [
       /(?:^|[\s[(:])(?:[Ee]rror|ERROR|[Ff]atal|FATAL)(?: ?\[[\w-]{1,24}\]| [A-Z]{1,8}\d{2,6})? ?:|^\s{0,8}(?:\d{1,6}:\d{1,4} {1,8})?error\s|^E {2,4}\S|^E {2,40}(?:assert |[+-] )|^E: |^e: /,
       /\b[Ee]rror (?:near|at|on|in) line \d/,
       /[a-zA-Z](?:Error|Exception|Failure|Fault)(?: \[\w{1,40}\])?(?::(?!:)|$)|^\s{0,12}Caused by\b|Exception in thread|[Uu]n(?:caught|handled) (?:\w{1,12} ?)?(?:[Ee]rror|[Ee]xception|[Rr]ejection)|[Aa]ssertion .{0,200}failed/,
-      /\b[1-9]\d{0,8} (?:\w{1,12} )?(?:failed|failing|failures?|errors?)\b(?!=)|\b(?:Failures|Errors|Failed|fail):? {1,8}[1-9]|command not found|^CONFLICT \(|^ ! \[(?:remote )?rejected|^\S{1,200}:\d{1,6}:\d{1,4}: [EF]\d{3} /,
+      /\b[1-9]\d{0,8} (?:\w{1,12} )?(?:failed|failing|failures?|errors?)\b(?!=)|\b(?:Failures|Errors|Failed|fail):? {1,8}[1-9]|command not found|^CONFLICT \(|^ ! \[(?:remote )?rejected|^\S{1,200}:\d{1,6}:\d{1,4}: [EF]\d{3,4}[ :]/,
     ),
     FAILURE,
     PatternGroup.Failure,

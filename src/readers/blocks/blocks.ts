@@ -79,6 +79,14 @@ function recurringHeads<L extends BlockLine>(lines: L[], isBreak: boolean[]): Se
   );
 }
 
+/** The lines that stand between a blank line and a rule, if several do and differ, as the files of a linter's report do. */
+function underlinedHeads<L extends BlockLine>(lines: L[], isBreak: boolean[]): Set<L> {
+  const heads = lines.filter(
+    (_, at) => !isBreak[at] && lines[at - 1]?.body === '' && isBreak[at + 1] && /^\S/.test(lines[at + 1]!.body),
+  );
+  return new Set(new Set(heads.map(({ body }) => body)).size >= MIN_PARAGRAPHS ? heads : []);
+}
+
 /** A block's lines, in order. */
 export function linesOf<L extends BlockLine>(block: Block<L>): Block<L>[] {
   return [block, ...block.children.flatMap(linesOf)];
@@ -92,13 +100,15 @@ export class Blocks<L extends BlockLine> {
   constructor(lines: L[]) {
     const isBreak = lines.map(({ body }) => body.length <= LAYOUT_CHARS && SEPARATOR.test(body));
     const heads = recurringHeads(lines, isBreak);
+    const underlined = underlinedHeads(lines, isBreak);
     /** For each source, its innermost block that may hold further lines. */
     const open = new Map<string, Block<L> | undefined>();
     lines.forEach((line, at) => {
       if (lines[at - 1]?.number !== line.number - 1) open.clear();
       if (isBreak[at]) return;
       const start = line.body.slice(0, LAYOUT_CHARS);
-      const isTitle = line.isTitle || RULED_HEADING.test(start);
+      const holdsAll = line.isTitle || underlined.has(line);
+      const isTitle = holdsAll || RULED_HEADING.test(start);
       const depth = isTitle ? TITLE_DEPTH : depthOf(start) - (heads.has(line) ? PARAGRAPH_OUTDENT : 0);
       // After a break, a line that is level with a paragraph starts something new.
       const outdented = isBreak[at - 1] ? Math.ceil(depth) - PARAGRAPH_OUTDENT : depth;
@@ -108,7 +118,7 @@ export class Blocks<L extends BlockLine> {
       const block: Block<L> = { head: line, parent, children: [], depth };
       parent?.children.push(block);
       this.byNumber.set(line.number, block);
-      const canHold = isTitle ? line.isTitle : depth !== CODE_DEPTH && CAN_HOLD.test(start);
+      const canHold = isTitle ? holdsAll : depth !== CODE_DEPTH && CAN_HOLD.test(start);
       open.set(line.source, canHold ? block : parent);
     });
   }

@@ -31,6 +31,8 @@ interface LogLine extends BlockLine {
 
 const isFailure = ({ entry }: LogLine): boolean => entry.template.severity.level === 'failure';
 
+const isPath = ({ entry }: LogLine): boolean => entry.template.classification.heading === 'path';
+
 /** The line of an error's message that says what failed. Its values and diff are indented under it. */
 const isMessage = (line: LogLine): boolean => line.isMarked && isFailure(line);
 
@@ -60,6 +62,15 @@ function logLineOf(entry: StoredLine, row: LogRow | undefined): LogLine {
 /** Whether records were compared. Failed tests are compared by their cause, which some reports do not state. */
 const areCompared = ([first]: Block<LogLine>[][]): boolean =>
   !first![0]!.head.isTitle || first!.slice(1).some(({ head }) => isFailure(head));
+
+/** The lines of a rare form, in the few records that have more of them than most do. No other record stands for these. */
+function unusualLinesIn(records: Block<LogLine>[][], groups: Groups): Block<LogLine>[] {
+  const isRare = (line: Block<LogLine>): boolean =>
+    !isQuotedCode(line) && groups.of(line.head.entry.template).count <= RARE_GROUP_SIZE;
+  const rare = records.map((record) => record.slice(1).filter(isRare)).sort((a, b) => a.length - b.length);
+  const unusual = rare.filter(({ length }) => length > rare[rare.length >> 1]!.length).flat();
+  return unusual.length <= ODD_SHARE * records.length ? unusual : [];
+}
 
 export class LogBlocks {
   /** How many failed tests have the same cause as an earlier one. */
@@ -94,11 +105,7 @@ export class LogBlocks {
       if (records[0]![0]!.head.isTitle) this.repeatedFailures += records.length - 1;
       for (const record of records.slice(1))
         for (const { head } of record) this.repeats.set(head.number, record[0]!.head.number);
-      // Where few records have a line of a rare form, the first record does not stand for those lines.
-      const rare = records
-        .flatMap((record) => record.slice(1))
-        .filter((line) => !isQuotedCode(line) && groups.of(line.head.entry.template).count <= RARE_GROUP_SIZE);
-      if (rare.length <= ODD_SHARE * records.length) for (const { head } of rare) this.repeats.delete(head.number);
+      for (const { head } of unusualLinesIn(records, groups)) this.repeats.delete(head.number);
     }
   }
 
@@ -136,9 +143,15 @@ export class LogBlocks {
     return this.flatHeadings.get(number + 1)?.number === number;
   }
 
+  /** Whether a row is a file's name over its findings. It says nothing without one of them. */
+  isFileHeading({ number }: LogRow): boolean {
+    const block = this.blocks.byNumber.get(number);
+    return block !== undefined && isPath(block.head) && block.children.length > 0;
+  }
+
   /** The heading that names a row's file, if the row does not. */
   fileOf({ number }: LogRow): StoredLine | undefined {
-    return this.entries.get(this.blocks.byNumber.get(number)?.head.heading ?? 0);
+    return this.blocks.ownersOf(number).find(isPath)?.entry;
   }
 
   /** Whether a row's count adds nothing: the row is quoted source in a record, or its owner has the same count. */
@@ -194,12 +207,10 @@ export class LogBlocks {
       const lines = record.map(({ head }) => head);
       const isTest = lines[0]!.isTitle && areCompared(group.records);
       const isNew = lines.some(({ entry }) => !entry.template.wasShown);
-      // A library's frames differ in layout by chance, and belong to their trace.
-      if (lines.length > MAX_WHOLE_LINES || !isNew || this.rowAt(lines[0]!.number)!.role === 'libraryFrame') return [];
-      if (!isTest && (isFailure(lines[0]!) || lines.some(({ entry }) => entry.template.outcome))) return [];
       const head = this.rowAt(lines[0]!.number)!;
-      // A library's frames start alike, but are no records.
-      if (head.role === 'libraryFrame') return [];
+      // A library's frames start alike, but belong to their trace and are no records.
+      if (lines.length > MAX_WHOLE_LINES || !isNew || head.role === 'libraryFrame') return [];
+      if (!isTest && (isFailure(lines[0]!) || lines.some(({ entry }) => entry.template.outcome))) return [];
       const features: Features = {
         [isTest ? 'exampleOfCause' : isOdd(group) ? 'oddBlock' : 'usualBlock']: 1,
         ...outcome.stepFeatures(head),

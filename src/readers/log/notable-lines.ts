@@ -90,7 +90,9 @@ function matchPiece(row: LogRow, { focus, intent }: Features, pieces: LogPieces,
   const isRoutine =
     !focus && !row.severity.level && row.role === 'text' && (count > SMALL_GROUP_SIZE || row.body.includes('://'));
   const besideFailure = Number(isRoutine && outcome.hasFailed && outcome.showsCause);
-  return Object.assign(pieces.withBlock(row, { focus, intent, besideFailure }), { family: row.group });
+  // Among many failures, those that the intent names come first.
+  const failure = row.isFailure && outcome.hasFailed && outcome.isInRelevantStep(row) && { [row.severity.name]: 1 };
+  return Object.assign(pieces.withBlock(row, { focus, intent, besideFailure, ...failure }), { family: row.group });
 }
 
 export function notablePieces(rows: LogRow[], pieces: LogPieces, facts: LogFacts): LinePiece[] {
@@ -121,8 +123,9 @@ export function notablePieces(rows: LogRow[], pieces: LogPieces, facts: LogFacts
     if (entry.isKept) found.push(pieces.of(row, { keepPattern: 1 }));
     const match = hints.terms?.match(entry.hits);
     if (match?.focus || match?.intent) found.push(matchPiece(row, match, pieces, outcome));
-    // Settings are many and all differ, so even a weak match is a reason to show one first.
-    else if (match?.mention && entry.template.isSetting) add(row, { mention: match.mention, plain: 1 });
+    // Where no failure has the attention, even a weak match is a reason to show a line before other plain ones.
+    else if (match?.mention && (entry.template.isSetting || !(outcome.hasFailed || outcome.isTestRun)))
+      add(row, { mention: match.mention, plain: 1 });
   }
   return found;
 }

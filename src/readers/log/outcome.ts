@@ -34,7 +34,8 @@ export class RunOutcome {
       rows.filter(({ role }) => role === 'passed' || role === 'started').length > rows.length * MIN_TEST_LINE_SHARE;
     this.hasPassed = exitCode === 0 && !this.hasFailed;
     this.hasPassingTests = this.isTestRun && this.hasPassed && !rows.some(isFailedTest);
-    this.showsCause = rows.some((row) => row.severity.isCause && this.isInRelevantStep(row));
+    // A count of errors does not say what they are.
+    this.showsCause = rows.some((row) => row.severity.isCause && row.role !== 'summary' && this.isInRelevantStep(row));
   }
 
   /** In a CI job, only the steps that failed are of interest. */

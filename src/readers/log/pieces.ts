@@ -117,8 +117,8 @@ export class LogPieces {
     const { severity, group, entry, role } = row;
     const isRepresentative = this.representatives.get(group) === row;
     const isPlain = severity === PLAIN;
-    if (isPlain && (CONTEXT_ONLY_ROLES.has(role) || (row.below?.role === 'passed' && row.below.indent > row.indent)))
-      return undefined;
+    const headsPassedTests = row.below?.role === 'passed' && row.below.indent > row.indent;
+    if (isPlain && (CONTEXT_ONLY_ROLES.has(role) || headsPassedTests)) return undefined;
     const features: Features = {
       ...outcome.positionFeatures(row, group.lastLine),
       commonWords: entry.template.commonness,
@@ -128,6 +128,7 @@ export class LogPieces {
     const name = severity.name === 'errorWords' && outcome.hasPassed && !row.isTimed ? 'suspect' : severity.name;
     features[isHarmless ? 'plain' : name] = 1;
     if (!row.isFailure && role === 'text' && !row.isTimed && hasFewVariants(row)) features.fewVariants = 1;
+    if (isPlain && !features.fewVariants && blocks.isFileHeading(row)) return undefined;
     if (features.fewVariants && isPlain && outcome.hasFailed && outcome.showsCause) features.besideFailure = 1;
     if (features.fewVariants && continuesOtherVariant(row)) features.laterInBlock = 1;
     if (isPlain && isHex(row.body)) features.lowInformation = 1;
@@ -231,6 +232,7 @@ export class LogPieces {
       features.otherCode ||
       features.longerCut ||
       features.intent ||
+      features.mention ||
       (features.lastLine && isUpdate);
     const minCount = isUpdate || row.isFailure ? 2 : 3;
     if (!isCounted || count < minCount || !this.represents(row) || row.role === 'frame') return quote;

@@ -1,6 +1,6 @@
 // Formats a row for the digest: removes what says little, and clips what is too long.
 import type { Quote } from '../../digest/lines.js';
-import { clip, STDERR_MARK } from '../../digest/markers.js';
+import { clip, SHORTENED_PADDING, STDERR_MARK } from '../../digest/markers.js';
 import { type Excerpt, keepExactly, shiftCuts } from '../../input/text.js';
 import { LEVEL_NAMES } from '../../signals/levels.js';
 import { endOfStamp } from '../../signals/prefix.js';
@@ -64,7 +64,7 @@ export function quoteOf(row: LogRow, width: number, { cutsTimes, isTight, wanted
     line.stderr && `${STDERR_MARK}is stderr`,
     start > 0 && 'timestamps removed',
     whole !== timeless && 'logger names shortened',
-    text !== whole && 'separators and padding shortened',
+    text !== whole && SHORTENED_PADDING,
   ];
   return {
     line: line.number,

@@ -150,7 +150,7 @@ export class LogReader extends Collector implements LineReader {
       ...notablePieces(rows, logPieces, { outcome, blocks, hints, trends, targets }),
     ];
     const hasTestResults = outcome.isTestRun && (!outcome.hasFailed || failures > 0);
-    const plan = hasTestResults ? TEST_RUN : outcome.hasFailed ? FAILED_RUN : RUN;
+    const plan = hasTestResults ? TEST_RUN : outcome.hasFailed && outcome.showsCause ? FAILED_RUN : RUN;
     // A failure may take all the room, so even a few matches may not fit.
     const unshown = isUpdate
       ? undefined

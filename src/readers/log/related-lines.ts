@@ -17,6 +17,7 @@ const FEATURE_BY_ROLE: Partial<Record<LineRole, Feature>> = {
   faultyCode: 'faultyCode',
   code: 'quotedCode',
   summary: 'detail',
+  finding: 'context',
   text: 'context',
 };
 
@@ -41,7 +42,7 @@ const GAP = { routineBeforeVerdict: 0.5, otherEntry: 1, routine: 3 };
 function isRoutine(row: LogRow, anchor: LogRow): boolean {
   if (row.entry.template.classification.verdict) return true;
   const isCommon = row.group.count > Math.max(ROUTINE_COUNT, 2 * anchor.group.count);
-  return row.role === 'text' && isCommon && (row.indent <= anchor.indent || row.isTimed);
+  return FEATURE_BY_ROLE[row.role] === 'context' && isCommon && (row.indent <= anchor.indent || row.isTimed);
 }
 
 /**

@@ -24,6 +24,7 @@ export type LineRole =
   | 'summary'
   | 'job'
   | 'libraryFrame'
+  | 'finding'
   | 'frame'
   | 'framePart'
   | 'detail'
@@ -70,6 +71,8 @@ const ROLES: PatternTable<LineRole> = [
   [/^(?!\s).{0,60}?(?:\b(?:TRACE|DEBUG|INFO)\b|\blevel=|\d:\d\d:\d\d)|^[VDIWEF]\/\w/, 'text'],
   // A place between a label and a colon introduces the lines below it.
   [/^[A-Z][a-z]{1,20} (?:[a-z]{1,20} )?\S{1,300}:\d{1,7}:$/, 'text'],
+  // A place at the margin with a message after it is a finding. A frame has only a function there.
+  [/^[\w./\\@-]{1,300}:\d{1,7}(?::\d{1,5})?: {1,2}(?!in |note: )\S{1,200} \S/, 'finding'],
   [FRAME, 'frame'],
 ];
 

@@ -61,7 +61,7 @@ export class LogRow {
     const role = roleOf(this.body.slice(0, ROLE_CHARS), template.classification.verdict);
     // A log entry may name the source line that wrote it, and is no stack frame.
     const isEntry = hasTime && this.indent === 0 && group.count > SMALL_GROUP_SIZE;
-    this.role = isEntry && role === 'frame' ? 'text' : role;
+    this.role = isEntry && (role === 'frame' || role === 'finding') ? 'text' : role;
     this.severity = template.severity;
   }
 

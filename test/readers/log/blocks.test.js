@@ -196,3 +196,23 @@ t.test("a program's closing lines do not bring the last heading", async (t) => {
   t.match(text, 'ld returned 1');
   t.notMatch(text, "'f89':\n[…");
 });
+
+t.test(
+  'a rare finding comes with the underlined name of its file, when only a total says that they are errors',
+  async (t) => {
+    const usual = ['A101 3:0 Avoid inline styles.', 'A207 4:0 Quote this attribute.', 'A330 5:0 Add a caption.'];
+    const report = (at) =>
+      `\n${word(at)}.html\n${'─'.repeat(60)}\n${[...usual, ...(at === 30 ? ['B990 8:0 Unclosed element.'] : [])].join('\n')}`;
+    const text = await digestOf(`${lines(60, report)}\nChecked 60 files, found 181 errors.\n`, { exitCode: 1 });
+    const above = text.slice(0, text.indexOf('B990 8:0'));
+    t.equal(above.match(/^\w+\.html/gm).at(-1), `${word(30)}.html`, text);
+  },
+);
+
+t.test("a linter's findings are counted, and not taken for frames", async (t) => {
+  const text = await digestOf(
+    lines(300, (at) => `app/${word(at)}.py:${at}: unused import 'os' (90% confidence)`),
+    { exitCode: 3 },
+  );
+  t.match(text, /unused import 'os' \(90% confidence\) {2}\[×300 /);
+});
