@@ -1,4 +1,4 @@
-// A call's way through a session. `ToolSession` runs these stages in order:
+// A call's way through a session. `ToolSession` runs these stages in order, 2 to 5 through decide.ts:
 //
 // 1. Receive (receive.ts): read a streamed result to its end.
 // 2. Plan (plan/): split the result into the host's wrapping and the payload, and choose its budget.
@@ -13,47 +13,22 @@ import { oneLineLabel } from '../digest/markers.js';
 import { discard } from '../engine/source.js';
 import { AUDIT_VERSION, type AuditRecord } from './audit/audit.js';
 import { type CallState, type Decision, isTextCall, type SessionDigest, type TextCall, type ToolCall } from './call.js';
+import { Decider } from './decide.js';
 import type { Guard, PastCall, PendingCall } from './guard/guard.js';
 import { isRefusalResult, noticeChars, withNotice } from './guard/messages.js';
 import { guardOf } from './guard/pool.js';
-import { type JsonObject, stringify } from './json.js';
 import type { Setup } from './options.js';
-import { detectKind } from './plan/hints.js';
-import { findHostCut } from './plan/notices.js';
-import { type CallPlan, Planner } from './plan/plan.js';
+import { Planner } from './plan/plan.js';
 import { receive } from './receive.js';
-import { BackgroundProcesses } from './repeats/background.js';
-import { CutFiles } from './repeats/cut-files.js';
-import { Duplicates } from './repeats/duplicates.js';
-import { unreadOf } from './repeats/pages.js';
-import { type CommandRun, Reruns } from './repeats/reruns.js';
-import { WithheldReads } from './repeats/withheld.js';
-import { losslessDecision } from './shorten/lossless.js';
-import { describeOmissions } from './shorten/outline.js';
-import { shorten } from './shorten/shorten.js';
 
 export type { SessionDigest, ToolCall };
 
 const MAX_TOOL_NAME_CHARS = 80;
 
-function unchanged(plan: CallPlan, reason: string): Decision {
-  return { text: plan.call.result, mode: 'unchanged', kind: detectKind(plan), reason };
-}
-
-const isUnguardedSource = (plan: CallPlan): boolean =>
-  Boolean(plan.passesSource) && plan.chars > plan.budget && !plan.failed && detectKind(plan) === 'source';
-
-/** What follows the word "call" when a later digest refers to this call. */
-const callName = ({ id, ordinal }: CallState): string => id ?? `${ordinal} of this session`;
-
 /** One model's context: what it has been shown, and what it should be shown next. */
 export class ToolSession {
   private readonly planner: Planner;
-  private readonly duplicates: Duplicates;
-  private readonly processes = new BackgroundProcesses();
-  private readonly reruns = new Reruns();
-  private readonly cutFiles = new CutFiles();
-  private readonly withheld = new WithheldReads();
+  private readonly decider: Decider;
   /** The guard starts with the host's first `check` or `recall`, so hosts that never use it pay nothing. */
   private isGuarded = false;
   private readonly inFlight = new Set<CallState>();
@@ -64,12 +39,16 @@ export class ToolSession {
     private readonly onRecord?: (record: AuditRecord) => void,
   ) {
     this.planner = new Planner(setup.budget, setup.policy, setup.profile, setup.minSaving);
-    this.duplicates = new Duplicates(setup.dedupeWindow, (plan) => this.planner.asPage(plan, false));
+    this.decider = new Decider(
+      setup,
+      this.planner,
+      (plan) => this.withGuard('a file was not looked for', (guard) => guard.adjustPlan(plan)) ?? plan,
+    );
   }
 
   /** How many results and polls the session remembers. */
   get resultCount(): number {
-    return this.duplicates.size + this.processes.pollCount + this.withheld.size;
+    return this.decider.resultCount;
   }
 
   /** False while the guard needs the host to send its history through `recall`. */
@@ -90,7 +69,7 @@ export class ToolSession {
     try {
       // No await before a string result is answered, so that it keeps its place in the order of calls.
       if (isTextCall(call)) return await this.answer(call, state);
-      const received = await receive(call, this.planner, this.setup, (plan) => this.startRun(plan, state));
+      const received = await receive(call, this.planner, this.setup, (plan) => this.decider.startRun(plan, state));
       return await this.answer(received, state);
     } finally {
       this.inFlight.delete(state);
@@ -101,8 +80,7 @@ export class ToolSession {
     const goneIds = ids && new Set<string | undefined>(typeof ids === 'string' ? [ids] : ids);
     const isGone = (id: string | undefined): boolean => goneIds?.has(id) ?? true;
     for (const state of this.inFlight) state.isForgotten ||= isGone(state.id);
-    for (const memory of [this.duplicates, this.processes, this.reruns, this.cutFiles, this.withheld])
-      memory.forget(isGone);
+    this.decider.forget(isGone);
     this.withGuard('a result was not forgotten', (guard) => guard.forget(isGone));
   }
 
@@ -114,7 +92,7 @@ export class ToolSession {
   /** Returns the refusal for a call that must not run. A fault in Weir refuses nothing. */
   check(call: PendingCall): string | undefined {
     this.isGuarded = true;
-    this.withheld.folder = call.folder;
+    this.decider.withheld.folder = call.folder;
     const started = performance.now();
     const inner = this.unwrap(call);
     const refusal = this.withGuard('an edit was not checked', (guard) => guard.check(inner));
@@ -136,7 +114,7 @@ export class ToolSession {
 
   /** Records what the model gets for a call. Returns that text, with any notice from the guard added. */
   noteShown(call: TextCall, text: string, notice = this.pendingNotice()): string {
-    this.processes.noteEnd(call, this.setup.profile);
+    this.decider.processes.noteEnd(call, this.setup.profile);
     const sent = notice ? withNotice(text, notice) : text;
     this.withGuard('a result was not noted', (guard) => guard.noteShown(call, text, sent, notice));
     return sent;
@@ -172,7 +150,7 @@ export class ToolSession {
     const notice = this.pendingNotice();
     const call = { ...given, noticeChars: noticeChars(notice) };
     const tool = oneLineLabel(call.tool, MAX_TOOL_NAME_CHARS);
-    const decision = await this.decide(call, state).catch((error: unknown): Decision => {
+    const decision = await this.decider.decide(call, state).catch((error: unknown): Decision => {
       this.setup.signal?.throwIfAborted();
       this.setup.logFault(`a result of ${tool} passed unchanged`, error);
       // An error's message may quote the input, which must stay out of the audit log.
@@ -195,95 +173,6 @@ export class ToolSession {
       ...(omitted && { omitted }),
       ...(files && { files }),
     };
-  }
-
-  /** Stages 2 and 3. Whatever is no repeat goes on to `fitToBudget`. */
-  private async decide(call: TextCall, state: CallState): Promise<Decision> {
-    if (!this.setup.enabled) return { text: call.result, mode: 'unchanged', kind: 'log', reason: 'Weir is turned off' };
-    if (call.streamed?.fault) throw call.streamed.fault;
-    const plan = this.planner.plan(call);
-    const restored = state.mayRefer ? this.withheld.resultFor(plan) : undefined;
-    if (!restored) return this.decideAndRemember(plan, state);
-    const decision = await this.decideAndRemember(this.planner.plan({ ...call, result: restored }), state);
-    if (decision.mode === 'duplicate' && !decision.hasPages) return unchanged(plan, 'all of the read has been shown');
-    const mode = decision.mode === 'unchanged' ? 'compacted' : decision.mode;
-    return { ...decision, mode, restored, baselineChars: call.result.length };
-  }
-
-  /** A call that asks for cut text in a new way gets the text, and not a second digest. */
-  private async decideAndRemember(given: CallPlan, state: CallState): Promise<Decision> {
-    const wantsText = this.cutFiles.readsCopy(given) || (state.mayRefer && this.cutFiles.asksAnotherWay(given));
-    const plan = wantsText && !given.call.streamed ? this.planner.asPage(given, false) : given;
-    const decision = await this.decideByPlan(plan, state);
-    if (decision.isFetch || state.isForgotten) return decision;
-    this.withheld.note(plan, decision);
-    return { ...decision, isFetch: this.cutFiles.note(plan, decision) };
-  }
-
-  private async decideByPlan(plan: CallPlan, state: CallState): Promise<Decision> {
-    const { call } = plan;
-    const { dedupe, dedupeMinChars } = this.setup;
-    if (plan.budget === Infinity) return unchanged(plan, 'never cut, by policy');
-    if (isUnguardedSource(plan)) return unchanged(plan, 'source, whose edits cannot be guarded');
-
-    const start = this.processes.describeStart(plan);
-    if (start) return this.replaceFields(plan, start, 'the start of a background process');
-    const poll = this.processes.reducePoll(plan, state.mayRefer);
-    if (poll) return this.replaceFields(plan, poll, 'only what is new since the last poll');
-
-    const run = call.streamed ? call.streamed.run : this.startRun(plan, state);
-    const fit = (): Promise<Decision> => this.fitToBudget(plan, run);
-    const mayBeStub = dedupe && plan.chars >= dedupeMinChars;
-    const decision = await (mayBeStub ? this.duplicates.stubOrDigest(plan, state, fit) : fit());
-    // No engine has read this output, but the command's next run is compared with its failures.
-    if (decision.mode === 'unchanged' || decision.mode === 'duplicate') run?.recordText(call.streamed ? '' : plan.text);
-    if (state.isForgotten) this.reruns.forget((id) => id === callName(state));
-    return decision;
-  }
-
-  /** Stages 4 and 5. */
-  private async fitToBudget(given: CallPlan, run?: CommandRun): Promise<Decision> {
-    const reason = this.reasonToPassWhole(given);
-    if (reason) return unchanged(given, reason);
-    const lossless = this.setup.dropPatterns?.length ? undefined : losslessDecision(given);
-    if (lossless) return lossless;
-    const plan = this.adjustForGuard(given);
-    if (this.reasonToPassWhole(plan)) return unchanged(plan, 'it may be the text of a file that cannot be guarded');
-    const { shown, hiddenRanges, lacksCopy, ...digest } = await shorten(plan, this.setup, run);
-    if (plan.call.mustKeep && lacksCopy && !plan.call.streamed) return unchanged(plan, 'left for the host to save');
-    for (const path of [...plan.files, ...digest.copyPaths]) this.planner.noteOutline(path);
-    const firstFailure = shown.find(({ level }) => level === 'failure')?.text;
-    const unread = unreadOf(plan, digest, shown);
-    return { ...digest, ...describeOmissions(plan, hiddenRanges), unread, firstFailure, refersTo: run?.comparedWith };
-  }
-
-  private reasonToPassWhole({ call, chars, budget, wholeUpTo, isVerbatim }: CallPlan): string | undefined {
-    if (call.streamed) return undefined;
-    if (chars <= budget) return isVerbatim ? 'a range that was asked for' : 'fits the budget';
-    if (chars <= wholeUpTo) return 'too small for a cut to pay';
-    return chars - budget < this.setup.minSaving ? 'over the budget by less than minSaving' : undefined;
-  }
-
-  private adjustForGuard(plan: CallPlan): CallPlan {
-    if (plan.call.streamed || plan.isVerbatim) return plan;
-    return this.withGuard('a file was not looked for', (guard) => guard.adjustPlan(plan)) ?? plan;
-  }
-
-  /** Answers with `fields` in place of the result's own JSON object, shortened if need be. */
-  private async replaceFields(plan: CallPlan, fields: JsonObject, reason: string): Promise<Decision> {
-    const { trailer } = plan.envelope!;
-    const call = { ...plan.call, result: stringify(fields) + trailer };
-    // The envelope is not parsed again, since the parser would quote Weir's own key as if the tool had forged it.
-    const decision = await this.fitToBudget({ ...this.planner.plan(call), envelope: { fields, trailer } });
-    return { ...decision, mode: decision.mode === 'summarized' ? 'summarized' : 'compacted', reason };
-  }
-
-  /** Starts to collect a command's failures, if they can be compared with those of its other runs. */
-  private startRun({ role, args, read, text, profile, call }: CallPlan, state: CallState): CommandRun | undefined {
-    const { command, folder } = args;
-    if (role !== 'shell' || !command || read || !state.mayRefer) return undefined;
-    const isPartial = call.mayLackEnd || findHostCut(text, profile) !== undefined;
-    return this.reruns.start({ command, folder, id: callName(state), isPartial });
   }
 
   /** The guard's notice about files that lost hidden lines, or ''. */
