@@ -194,14 +194,16 @@ t.test('OpenCode 1 may lose the end of a long output, and a digest then claims n
     await hooks['tool.execute.after']({ ...SESSION, tool: 'bash', callID: `call_${count}`, args: { command } }, result);
     return result.output;
   }
-  const NOTE = /^\[weir: .* · stops mid-line, so the host may have lost the end · saved as /;
+  const NOTE = /^\[weir: .* · the host may have lost the end · saved as /;
   for (const size of [4000, 40_000]) {
     t.match(await digestOf('make', logOf(size).slice(0, -9)), NOTE);
-    t.notMatch(await digestOf('make', logOf(size)), NOTE);
+    t.match(await digestOf('make', logOf(size)), NOTE, 'a loss may fall at the end of a line');
+    t.notMatch(await digestOf('make', `${logOf(size)}Tests: \x1b[32m9 passed\x1b[0m\nTime: 2 s\n`), NOTE);
   }
   t.notMatch(await digestOf('./api', JSON.stringify(RESULTS, null, 1)), NOTE, 'JSON needs no last line feed');
+  t.notMatch(await digestOf('./api', `${JSON.stringify(RESULTS, null, 2)}\n`), NOTE);
   const table = `order,state\n${lines(9000, (n) => `A${n},paid`)}`;
-  t.match(await digestOf('./export', table.slice(0, -3)), '[table, this part only: ');
+  t.match(await digestOf('./export', table), '[table, this part only: ');
 
   await digestOf('pytest', runOf('test_tax', 'test_total'));
   const cutRun = `${runOf('test_tax')}tests/test_cart.py::te`;

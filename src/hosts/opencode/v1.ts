@@ -1,9 +1,12 @@
 // The plugin for OpenCode 1.
 
 import { Recent } from '../../bounded/recent.js';
+import { parseTotals } from '../../engine/comparison/totals.js';
+import { cleanLine } from '../../input/terminal.js';
 import type { Conversation, HostCall } from '../../session/history/conversation.js';
 import { type HistoryEntry, intentAt } from '../../session/history/history.js';
 import { withMarkerSentences } from '../../session/system-prompt.js';
+import { partsOf } from '../../signals/identity.js';
 import { type ContentBlock, shortenBlocks } from '../common/blocks.js';
 import { Conversations, failingOpen, type InstallInfo, setUpPlugin } from '../common/plugin.js';
 import { recordsInOrder } from '../common/pruning.js';
@@ -51,11 +54,20 @@ const MAX_ERROR_DIGESTS = 1000;
 /** Matches the id of a call made by a script. A script needs its results unchanged. */
 const NESTED_CALL = /\/\d{1,9}$/;
 
+/** Test runners print a few lines of timing below their totals. */
+const LINES_FROM_TOTALS = 6;
+/** The end of JSON, of markup or of the notice of a timeout. */
+const CLOSING_BRACKET = /(?:[>\]}]|\n(?:[\]}]|<\/\w{1,40}>)\n)$/;
+
 /**
  * When a command exits, OpenCode drops the output that it has not read yet, from its result and its saved file alike.
- * The only sign is a last line that is unfinished. A closing bracket ends JSON, markup or the notice of a timeout.
+ * That leaves no sign, so a long output counts as whole only if it ends in a closing bracket or a tool's totals.
  */
-const stopsMidLine = (output: string): boolean => /[^\n>\]}]/.test(output.slice(-1));
+function showsItsEnd(output: string): boolean {
+  if (CLOSING_BRACKET.test(output)) return true;
+  const lastLines = output.trimEnd().split('\n').slice(-LINES_FROM_TOTALS);
+  return output.endsWith('\n') && lastLines.some((line) => parseTotals(partsOf(cleanLine(line)).body));
+}
 
 const callOf = ({ tool, callID, args }: CallInput): HostCall => ({ tool, id: callID, args });
 const toolParts = (messages: V1Message[]): ToolPart[] =>
@@ -109,7 +121,7 @@ export function start({ directory, client }: { directory: string; client?: V1Cli
       const shortened = content && (await shortenBlocks(content, (text) => conversation.shorten(call, text)));
       if (shortened) result.content = shortened;
     } else {
-      const mayLackEnd = exit !== undefined && outputPath !== undefined && stopsMidLine(output);
+      const mayLackEnd = exit !== undefined && outputPath !== undefined && !showsItsEnd(output);
       result.output = await shortenOutput(conversation, { ...call, mayLackEnd }, output, outputPath);
     }
   }

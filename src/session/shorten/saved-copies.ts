@@ -10,7 +10,7 @@ import type { CopyStore } from '../profile.js';
 const HEADER_BASE_CHARS = 70;
 const SAVED_JSON_LINE_CHARS = 200;
 const SEPARATOR = ' · ';
-const END_MAY_BE_LOST = 'stops mid-line, so the host may have lost the end';
+const END_MAY_BE_LOST = 'the host may have lost the end';
 
 interface PreparedText {
   /** The text for the engine, without the host's closing notice about its own copy. */
