@@ -1,7 +1,8 @@
 // What a file is cut into. An agent copies what it reads into its edits, so lines are chosen in runs and not one by one.
 import type { Line } from '../../input/line.js';
 import type { Features } from '../../select/weights.js';
-import type { TermHits, Terms } from '../../signals/terms.js';
+import type { TermHits } from '../../signals/term-finder.js';
+import type { Terms } from '../../signals/terms.js';
 
 /** The owner of other lines: a heading, a signature, a table's header, or both fences of a code block. */
 export interface Head {

@@ -6,7 +6,7 @@ import { Pool } from '../../select/pool.js';
 import { TIERS } from '../../select/tiers.js';
 import type { Features } from '../../select/weights.js';
 import { bodyOf } from '../../signals/prefix.js';
-import type { TermHits } from '../../signals/terms.js';
+import type { TermHits } from '../../signals/term-finder.js';
 import { isFrame } from './roles.js';
 import { SMALL_GROUP_SIZE, type LineTemplate } from './template.js';
 

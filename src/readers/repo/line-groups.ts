@@ -2,7 +2,7 @@ import type { Quote } from '../../digest/lines.js';
 import type { Line } from '../../input/line.js';
 import { Pool } from '../../select/pool.js';
 import type { Features } from '../../select/weights.js';
-import type { TermHits } from '../../signals/terms.js';
+import type { TermHits } from '../../signals/term-finder.js';
 import type { AnswerDraft } from '../answer.js';
 import { LineCounter } from '../line-counter.js';
 import { importantWordsPattern } from '../line-feeder.js';

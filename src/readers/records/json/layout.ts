@@ -1,6 +1,6 @@
 // A fast path. Most records of a long list have the same keys in the same order. One regular expression reads such a
 // record several times faster than the tokenizer, and gives the same nodes. Other records go to the tokenizer.
-import { escapeRegExp } from '../../../signals/terms.js';
+import { escapeRegExp } from '../../../signals/term-finder.js';
 import type { JsonPool } from './pool.js';
 import { type Branch, type TreeValue, type BestValue, minShownChars, NODE_SIZE, stringType } from './nodes.js';
 import { JsonType } from './fields.js';

@@ -3,7 +3,7 @@ import type { NodePath } from '../../../digest/json-parts.js';
 import { quoteImitation } from '../../../digest/markers.js';
 import type { Cut } from '../../../input/text.js';
 import type { Features } from '../../../select/weights.js';
-import type { TermHits } from '../../../signals/terms.js';
+import type { TermHits } from '../../../signals/term-finder.js';
 import type { Reader } from '../../reader.js';
 import { type JsonField, JsonType } from './fields.js';
 

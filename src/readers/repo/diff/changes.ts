@@ -2,7 +2,7 @@
 // low.
 import type { Line } from '../../../input/line.js';
 import type { Features } from '../../../select/weights.js';
-import { escapeRegExp } from '../../../signals/terms.js';
+import { escapeRegExp } from '../../../signals/term-finder.js';
 import { COMMENT, IMPORT, isDefinition } from '../../document/source/syntax.js';
 import type { LineGroup } from '../line-groups.js';
 import { type AlikeLines, codeTemplate } from '../../line-counter.js';

@@ -3,7 +3,7 @@ import { lengthOf, MARKER_CHARS } from '../../../digest/measure.js';
 import { fileCountText, type PathLabel, type PathNode, PathsWriter } from '../../../digest/paths.js';
 import type { Line } from '../../../input/line.js';
 import { DIFF_PLAN } from '../../../select/tiers.js';
-import type { TermHits } from '../../../signals/terms.js';
+import type { TermHits } from '../../../signals/term-finder.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
 import type { LinePiece } from '../../draft.js';
 import { pathPieces } from '../paths/pieces.js';

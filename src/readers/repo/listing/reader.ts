@@ -7,7 +7,7 @@ import type { Line } from '../../../input/line.js';
 import { ALARM_WORDS, detach } from '../../../input/text.js';
 import { Pool } from '../../../select/pool.js';
 import { LISTING_PLANS } from '../../../select/tiers.js';
-import type { TermHits } from '../../../signals/terms.js';
+import type { TermHits } from '../../../signals/term-finder.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
 import type { ParsedCommand } from '../../command-line.js';
 import { linePiece } from '../../draft.js';

@@ -6,7 +6,7 @@ import { detach } from '../../../input/text.js';
 import { SEARCH_PLAN } from '../../../select/tiers.js';
 import type { Features } from '../../../select/weights.js';
 import { endOfTime } from '../../../signals/prefix.js';
-import type { TermHits } from '../../../signals/terms.js';
+import type { TermHits } from '../../../signals/term-finder.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
 import { linePiece } from '../../draft.js';
 import { commonFolder, pathPieces } from '../paths/pieces.js';

@@ -1,6 +1,6 @@
 // Patterns for the output of grep, ripgrep and the search tools of agents.
 import { severityOf } from '../../../signals/failure.js';
-import { escapeRegExp } from '../../../signals/terms.js';
+import { escapeRegExp } from '../../../signals/term-finder.js';
 import { type CommandStep, operandsOf, type ParsedCommand } from '../../command-line.js';
 
 /** The programs and an agent's tools that print a line for each hit. */
