@@ -42,7 +42,7 @@ const HOSTS = {
     let session = createSession({ host: 'generic', ...options });
     return {
       resume: () => (session = createSession({ host: 'generic', ...options })),
-      request: (usage) => [textsOf(history), textsOf(session.prune(history, { usage }).messages)],
+      request: (usage) => [textsOf(history), textsOf(session.prune(history, { usage, checksWrites: true }).messages)],
       async add(content, calls) {
         const made = calls.map(({ id, tool, args }) => ({
           id,

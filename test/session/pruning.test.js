@@ -205,6 +205,19 @@ t.test('the library forgets a result that is pruned at first sight, and leaves a
   t.same([(await run(0, 'x')).mode, (await run(7, 'y')).mode], ['unchanged', 'duplicate']);
 });
 
+t.test('the library prunes the read of a file only for a program that checks writes', async (t) => {
+  const messages = Array.from({ length: 8 }, (_, step) => [
+    {
+      role: 'assistant',
+      tool_calls: [{ id: `c${step}`, function: { name: 'read', arguments: `{"path":"${step}.py"}` } }],
+    },
+    { role: 'tool', tool_call_id: `c${step}`, content: output(step, 190) },
+  ]).flat();
+  const prune = (facts) => createSession({ host: 'generic', window: 8000 }).prune(messages, facts);
+  t.same(prune().messages, messages);
+  t.match(prune({ checksWrites: true }), { messages: { 1: { content: RECORD } }, paths: ['0.py'] });
+});
+
 t.test('the audit log and weir stats count each batch once, apart from the calls', async (t) => {
   const audit = join(temporaryFolder(t), 'audit.jsonl');
   const host = new Host(t, { audit });

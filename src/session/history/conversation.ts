@@ -3,7 +3,15 @@ import { Recent } from '../../bounded/recent.js';
 import type { SessionDigest, TextCall, ToolCall } from '../call.js';
 import type { ToolSession } from '../session.js';
 import { type HistoryEntry, intentAt, lastExchange, linkResults, type ResultEntry } from './history.js';
-import { hashOfResult, limitOf, notPruned, type PrunedRequest, type RequestSize, walkHistory } from './pruning.js';
+import {
+  hashOfResult,
+  limitOf,
+  notPruned,
+  type PrunedRequest,
+  type PruningOptions,
+  type RequestSize,
+  walkHistory,
+} from './pruning.js';
 
 export type HostCall = Pick<TextCall, 'tool' | 'args' | 'exitCode' | 'failed' | 'mayLackEnd'> & { id: string };
 
@@ -12,7 +20,7 @@ interface RequestId {
   request?: string | undefined;
 }
 
-export interface PruneOptions extends RequestSize, RequestId {
+export interface PruneOptions extends PruningOptions, RequestId {
   /** The user's own message, in a host that also writes in the user's role. */
   userText?: string | undefined;
 }

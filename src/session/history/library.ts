@@ -2,9 +2,9 @@
 import { type SessionDigest, type ToolCall, ToolSession } from '../session.js';
 import { chatEntries, historyOf, recordsByMessage } from './chat.js';
 import { Conversation } from './conversation.js';
-import type { PrunedRequest, RequestSize } from './pruning.js';
+import type { PrunedRequest, PruningOptions } from './pruning.js';
 
-type RequestFacts = Pick<RequestSize, 'usage' | 'otherChars'> & Pick<ToolCall, 'private'>;
+type RequestFacts = Pick<PruningOptions, 'usage' | 'otherChars' | 'checksWrites'> & Pick<ToolCall, 'private'>;
 
 export interface PrunedMessages<Message> extends Omit<PrunedRequest, 'records'> {
   /** The messages to send. A pruned one is a copy, with its record as `content`. */
@@ -27,8 +27,13 @@ export class LibrarySession extends ToolSession implements Session {
   prune<Message extends object>(given: readonly Message[], facts: RequestFacts = {}): PrunedMessages<Message> {
     this.conversation ??= new Conversation(this);
     const entries = given.map((message) => chatEntries(Object(message), this.setup.profile.notice));
-    const { usage, otherChars } = facts;
-    const pruned = this.conversation.prune(historyOf(entries, facts.private), { usage, otherChars });
+    const { usage, otherChars, checksWrites } = facts;
+    const pruned = this.conversation.prune(historyOf(entries, facts.private), {
+      usage,
+      otherChars,
+      checksWrites,
+      lacksGuard: true,
+    });
     const records = recordsByMessage(pruned.records, entries);
     const messages = given.map((message, at) => (records.has(at) ? { ...message, content: records.get(at) } : message));
     const { isNewBatch, paths, tokens, fits } = pruned;

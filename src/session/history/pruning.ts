@@ -29,6 +29,8 @@ export interface RequestSize {
 export interface PruningOptions extends RequestSize {
   /** Set by a host that has no guard, but stops a write to a file whose read was pruned. */
   checksWrites?: boolean | undefined;
+  /** Set where no guard checks even the host's own tools. */
+  lacksGuard?: boolean | undefined;
 }
 
 export interface PrunedRequest {
@@ -221,14 +223,19 @@ export class PruningWalk {
     if (tokens <= this.threshold) return [];
     const present = this.results.filter(({ record }) => record === undefined);
     const mayPrune = (result: WalkedResult): boolean =>
-      this.mayPrune(result) &&
-      (this.options.checksWrites || !this.store.factsOf(result).needsWriteCheck) &&
-      !this.wasAskedFor(result);
+      this.mayPrune(result) && !this.risksOverwrite(result) && !this.wasAskedFor(result);
     return chooseBatch(present, { tokens, threshold: this.threshold, request: this.request }, mayPrune);
   }
 
   private mayPrune(result: WalkedResult): boolean {
     return !result.isPinned && result.tool !== '' && this.store.factsOf(result).mayPrune;
+  }
+
+  /** Whether nothing would stop the model from writing, from memory, a file that this result read. */
+  private risksOverwrite(result: WalkedResult): boolean {
+    const { checksWrites, lacksGuard } = this.options;
+    const { paths, needsWriteCheck } = this.store.factsOf(result);
+    return !checksWrites && (lacksGuard ? paths.length > 0 : needsWriteCheck);
   }
 
   private wasAskedFor(result: WalkedResult): boolean {
