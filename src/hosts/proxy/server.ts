@@ -114,8 +114,11 @@ class ModelProxy {
     cancel.signal.addEventListener('abort', () => void this.windows.refresh(model, given));
 
     const checked = rewritten && reply.statusCode === 200 ? await this.checked(api!, reply, rewritten) : reply;
+    const replyHeaders = headersFor(reply, checked);
+    // Node chooses it anew, since a client of HTTP/1.0 cannot read chunks.
+    delete replyHeaders['transfer-encoding'];
     response.sendDate = false;
-    response.writeHead(reply.statusCode!, reply.statusMessage, headersFor(reply, checked)).flushHeaders();
+    response.writeHead(reply.statusCode!, reply.statusMessage, replyHeaders).flushHeaders();
     await pipeline(Buffer.isBuffer(checked) ? [checked] : checked, response, { end: false });
     await endReply(response);
   }

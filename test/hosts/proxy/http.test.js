@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { connect } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
@@ -116,6 +117,14 @@ t.test('a request that Weir cannot read passes unread', async (t) => {
   await proxy.stop();
   t.match(proxy.log, 'a request passed unchanged');
   t.notMatch(proxy.log, /made-up-key|PRIVATE|worker/, 'the log has no key or content');
+});
+
+t.test('a client of HTTP/1.0 gets no chunks', async (t) => {
+  const { server, proxy } = await setUp(t);
+  server.handler = (_, response) => response.write('a', () => response.end('b'));
+  const socket = connect(new URL(proxy.url).port, '127.0.0.1');
+  socket.write('GET /health HTTP/1.0\r\nHost: localhost\r\n\r\n');
+  t.equal(String(await buffer(socket)).split('\r\n\r\n')[1], 'ab');
 });
 
 t.test('only local clients are served', async (t) => {
