@@ -127,7 +127,7 @@ export class PromptShortener {
         continue;
       }
       const isNotice = isWithheld(result, this.setup.profile);
-      const source = isNotice ? withheldResult(result, withText) : undefined;
+      const source = isNotice ? withheldResult(result, withText, this.setup.profile) : undefined;
       const restored = source && !earlier.has(source.key) ? source.text : undefined;
       if (restored || !isNotice) withText.push(restored ? { ...result, text: restored } : result);
       const texts = restored ? [restored] : await this.digestsOf(result, thread, earlier, rewrite);

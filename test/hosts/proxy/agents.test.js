@@ -109,6 +109,8 @@ t.test("Qwen Code's answer that a file is unchanged", async (t) => {
   const again = await ask([read, ...later, reread, reread], [overwrite]);
   t.same(again.results.slice(-2), [SOURCE, notice], 'gives way to the text once that is pruned');
   t.same(again.reply.calls, [overwrite]);
+  const search = ['grep_search', { pattern: 'x', path: '/p/a.py' }, 'No matches found'];
+  t.equal((await ask([read, ...later, search, reread])).results.at(-1), SOURCE, 'also after a search in the file');
 
   const ranged = await ask([['read_file', { file_path: 'b.py', offset: 5, limit: 9 }, SOURCE], ...later]);
   t.match(ranged.results[0], 'read_file b.py, lines 6-14]', 'its offsets count from 0');
