@@ -1,12 +1,12 @@
 // The base of the readers for answers: output that was asked for as data, such as a file, a table, a diff or a listing.
-import type { LineLayout } from '../digest/lines.js';
+import type { LineLayout, Quote } from '../digest/lines.js';
 import { PART_ONLY } from '../digest/markers.js';
 import type { Line } from '../input/line.js';
 import { ANSWER, type SelectionPlan } from '../select/tiers.js';
 import { AnswerBlocks } from './blocks/answer-blocks.js';
 import { OpeningLines } from './blocks/opening.js';
 import { mayOmitLines } from './command-line.js';
-import { type Draft, type LinePiece, linePiece, type Overview, renderDraft } from './draft.js';
+import { type Draft, type LinePiece, linePiece, type Overview, quoteLine, renderDraft } from './draft.js';
 import { LogReader } from './log/reader.js';
 import type { DigestBody } from '../digest/digest.js';
 import type { Hints, LineReader, RenderRequest } from './reader.js';
@@ -30,6 +30,9 @@ export interface AnswerDraft extends Pick<LineLayout, 'gap' | 'filler' | 'slack'
 /** A body that is empty, or has nothing but the marker of one gap. */
 const ONLY_GAP = /^(?:\[… (?:lines? [\d-]{1,40}|[\d,]{1,20} lines?)\]\n)?$/;
 const MAX_LINE_CHARS = 2000;
+/** A line this short takes less room than the marker of a gap, so the first so many are kept to fill gaps. */
+const SHORT_LINE_CHARS = 10;
+const MAX_SHORT_LINES = 1000;
 const MIN_LINE_WIDTH = 160;
 const LINES_PER_BUDGET = 12;
 
@@ -47,6 +50,7 @@ export abstract class AnswerReader implements LineReader {
   protected readonly hasBlocks: boolean = false;
   /** Set if its pieces are whole passages already, which need not bring their blocks. */
   protected readonly hasPassages: boolean = false;
+  private readonly shortLines = new Map<number, Line>();
   private readonly opening = new OpeningLines<Line>();
 
   constructor(protected readonly hints: Hints) {
@@ -65,6 +69,8 @@ export abstract class AnswerReader implements LineReader {
     else this.log.push(line);
     if (isTaken && this.hasBlocks && !this.opening.isFull && !isDropped(this.hints, line.text))
       this.opening.add(line, line);
+    if (isTaken && line.text.length <= SHORT_LINE_CHARS && this.shortLines.size < MAX_SHORT_LINES)
+      if (!isDropped(this.hints, line.text)) this.shortLines.set(line.number, line.keep(SHORT_LINE_CHARS));
     if (!this.firstText && !line.binary && line.text.trim() !== '') this.firstText = line.keep(MAX_LINE_CHARS);
   }
 
@@ -96,11 +102,16 @@ export abstract class AnswerReader implements LineReader {
       firstLine: log.layout.firstLine,
       lastLine: unfinished.at(-1)?.number ?? log.layout.lastLine,
       ...gapLayout,
-      filler: (line) => log.layout.filler?.(line) ?? filler?.(line),
+      filler: (line) => log.layout.filler?.(line) ?? filler?.(line) ?? this.quoteShortLine(line),
       ownersOf: (number) => [...(log.layout.ownersOf?.(number) ?? []), ...blocks.ownersOf(number)],
     };
     const unshown = unshownMatches(this.hints, ownPieces, request.chars);
     return { pieces, layout, plan, overview, remarks, unshown, failures: failures + log.failures };
+  }
+
+  private quoteShortLine(number: number): Quote | undefined {
+    const line = this.shortLines.get(number);
+    return line && quoteLine(line, SHORT_LINE_CHARS);
   }
 
   render(request: RenderRequest): DigestBody {

@@ -14,6 +14,8 @@ export const JOINED_WORDS =
   'lib max min num get set tmp auto size len count name path dir file info stat type mode time'.split(' ');
 /** An English word whose base is shorter than a stem, so that its forms have different stems: "ports", "failed". */
 const SHORT_BASE = /\b([a-z]{2,3}[a-rt-z])(?:s|ed|ing)\b/gi;
+/** A word so short that no stem finds its plural. */
+const SHORT_SINGULAR = /\b[a-z]{2}[a-rt-w]\b/gi;
 /** An English word whose "y" turns into "i" within the stem: "retry" and "retries", "copy" and "copied". */
 const Y_FORM = /\b([a-z]{1,3}[b-df-hj-np-tv-z])(y|ie[ds])\b/gi;
 /** Without its "s", "CPUs" is one part. */
@@ -34,6 +36,7 @@ export function otherFormsIn(text: string): string[] {
     [...text.matchAll(pattern)].filter(({ index }) => !isRequestWordAt(text, index));
   return [
     ...matchesOf(SHORT_BASE).map(([, base]) => base!),
+    ...matchesOf(SHORT_SINGULAR).map(([word]) => `${word}s`),
     ...matchesOf(Y_FORM).map(([, base, ending]) => base! + (ending!.length === 1 ? 'ies' : 'y')),
   ];
 }

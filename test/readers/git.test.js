@@ -88,3 +88,10 @@ t.test('a NUL ends a record', async (t) => {
     t.equal(failures, 0);
   }
 });
+
+t.test("a graph's own lines are shown where a marker would be longer", async (t) => {
+  const merge = (at) =>
+    `*   ${(0xa00000f + at * 7919).toString(16)} Merge ${word(at)}\n|\\\n| * ${(0xb00000f + at * 7919).toString(16)} Add ${word(at + 500)}\n|/`;
+  const { text } = report(lines(200, merge), { command: 'git log --graph --oneline' });
+  t.match(text, `Merge ${word(0)}\n|\\\n| * `);
+});

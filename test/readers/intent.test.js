@@ -278,3 +278,8 @@ t.test("a product's name matches however it is capitalised", async (t) => {
   const input = lines(900, (at) => (at === 500 ? 'libsqlite3-0 3.40.1' : `lib${word(at)} 1.${at}`));
   t.match((await compact(input, { intent: 'Which SQLite is installed?', budget: 600 })).text, 'libsqlite3-0');
 });
+
+t.test('a word of three letters finds its plural', async (t) => {
+  const input = lines(900, (at) => (at === 500 ? 'only refs/tags here' : `${word(at)} refs/${word(at + 900)}`));
+  t.match((await compact(input, { intent: 'Where is the tag?', budget: 600 })).text, 'refs/tags');
+});

@@ -123,3 +123,10 @@ t.test('a line of spaces is no entry', async (t) => {
   const input = lines(900, (i) => `./src/${word(i % 9)}/${word(i)}.c`);
   t.match((await compact(`${input}   \n`, { command: 'find . -type f' })).text, '· 900 entries by folder');
 });
+
+t.test('a tree with sizes has an exact count', async (t) => {
+  const input = `[4.0K]  src\n${lines(400, (at) => `├── [ 12K]  ${word(at)}.ts`)}`;
+  const { text } = await compact(input, { command: 'tree -h src' });
+  t.match(text, /· 401 entries by folder/);
+  t.match(text, /^src\//m);
+});

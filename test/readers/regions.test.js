@@ -83,3 +83,16 @@ t.test('the last region takes all that follows, however long', async (t) => {
   t.equal(kind, 'mixed');
   includesAll(t, text, ['HTTP/2 429', 'FATAL ledger diverged', '40,008 lines']);
 });
+
+t.test("a line of one of many short files comes under that file's banner", async (t) => {
+  const file = (at) =>
+    `==> notes/${at}.txt <==\n${lines(12, (row) => (at === 14 && row === 6 ? 'the ferry is late' : `${word(at * 12 + row)} and ${word(at + row)} stay here`))}`;
+  const { text } = await compact(lines(20, file), { intent: 'Is the ferry on time?', budget: 1500 });
+  t.equal(
+    text
+      .slice(0, text.indexOf('the ferry is late'))
+      .match(/^==> .*/gm)
+      .at(-1),
+    '==> notes/14.txt <==',
+  );
+});

@@ -9,6 +9,9 @@ import { blockPiece, isOdd, MAX_WHOLE_LINES, withBlock } from './pieces.js';
 /** If more than this share of the lines are hex, they are what was asked for. */
 const DUMP_SHARE = 0.85;
 
+/** A name between rules, as `head` prints above each file, and as a script echoes above each of its parts. */
+const DIVIDER = /^(?:==>|={3,80}|-{3,80}) [^\s=-].{0,300} (?:<==|={3,80}|-{3,80})$/;
+
 interface AnswerLine extends BlockLine {
   line: Line;
 }
@@ -20,7 +23,15 @@ export class AnswerBlocks {
     lines: Line[],
     private readonly width: number,
   ) {
-    this.blocks = new Blocks(lines.map((line) => ({ line, number: line.number, body: line.text, source: '' })));
+    this.blocks = new Blocks(
+      lines.map((line) => ({
+        line,
+        number: line.number,
+        body: line.text,
+        source: '',
+        isTitle: DIVIDER.test(line.text),
+      })),
+    );
   }
 
   ownersOf(number: number): Quote[] {

@@ -16,9 +16,10 @@ function hasUncomparedNumbers({ group, line, body, entry }: LogRow): boolean {
 
 /** How the counted lines may differ. `file` is the heading that names the row's file. */
 function caveatOf(row: LogRow, file: StoredLine | undefined): string {
-  const { group, alike } = row;
+  const { group, alike, entry, body } = row;
   if (file && alike.lastLine > file.lastLineBelow) return ' in several files';
-  if (mayNameOtherFiles(group.members)) return ' but for names';
+  const hasOtherPaths = group.names > 1 && !entry.template.outcome && body.includes('/');
+  if (hasOtherPaths || mayNameOtherFiles(group.members)) return ' but for names';
   return !alike.deviates && hasUncomparedNumbers(row) ? ' but for numbers' : '';
 }
 

@@ -19,7 +19,8 @@ const PROCESS_TAG = /^[=*-]{2}\d{1,8}[=*-]{2}(?: |$)/;
 /** After a timestamp, spaces before a number align it, and are no indentation. */
 const ID_PADDING = /^ {1,8}(?=\d{1,8} )/;
 /** The mark of an error's message, or a diff's sign. Each stands within a line's indentation. */
-const MARKS = /^(?:E(?= {2}|$)(?: {1,80}[+-](?= ))?| {0,40}[+-](?= {2}))/;
+const MARKS = /^(?:\[[A-Z]{4,7}\](?= {2})|E(?= {2}|$)(?: {1,80}[+-](?= ))?| {0,40}[+-](?= {2}))/;
+const BARE_PATH = /^\s{0,200}[^\s/]{0,200}\/\S{1,500}$/;
 const OPENS_VALUE = /[([{:]$/;
 /** A finding that gives a line's number, and leaves the file's name to a heading. */
 const PLACE_IN_FILE = /^\s{1,8}(?:line )?\d{1,6}[:\s]/i;
@@ -101,8 +102,11 @@ export class LogBlocks {
       head.isTitle && (line === head || !isFailure(line)) ? undefined : line.entry.line.fingerprintLow,
     );
     for (const { records } of this.folded) {
-      if (records.length <= RARE_GROUP_SIZE || !areCompared(records)) continue;
-      if (records[0]![0]!.head.isTitle) this.repeatedFailures += records.length - 1;
+      // Each frame with its source belongs to its own failure, however alike they look.
+      const { head: first } = records[0]![0]!;
+      const areFrames = rows.get(first.number)?.role === 'frame' && !first.entry.template.severity.level;
+      if (records.length <= RARE_GROUP_SIZE || !areCompared(records) || areFrames) continue;
+      if (first.isTitle) this.repeatedFailures += records.length - 1;
       for (const record of records.slice(1))
         for (const { head } of record) this.repeats.set(head.number, record[0]!.head.number);
       for (const { head } of unusualLinesIn(records, groups)) this.repeats.delete(head.number);
@@ -154,8 +158,9 @@ export class LogBlocks {
     return this.blocks.ownersOf(number).find(isPath)?.entry;
   }
 
-  /** Whether a row's count adds nothing: the row is quoted source in a record, or its owner has the same count. */
-  hasIdleCount({ number, alike }: LogRow): boolean {
+  /** Whether a row's count adds nothing: the row is a bare path or quoted source, or its owner has the same count. */
+  hasIdleCount({ number, alike, body }: LogRow): boolean {
+    if (BARE_PATH.test(body)) return true;
     const block = this.blocks.byNumber.get(number);
     if (!block?.parent) return false;
     const owner = this.groups.alikeTo(block.parent.head.entry);

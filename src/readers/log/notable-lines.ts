@@ -92,7 +92,8 @@ function matchPiece(row: LogRow, { focus, intent }: Features, pieces: LogPieces,
   const besideFailure = Number(isRoutine && outcome.hasFailed && outcome.showsCause);
   // Among many failures, those that the intent names come first.
   const failure = row.isFailure && outcome.hasFailed && outcome.isInRelevantStep(row) && { [row.severity.name]: 1 };
-  return Object.assign(pieces.withBlock(row, { focus, intent, besideFailure, ...failure }), { family: row.group });
+  const piece = pieces.withBlock(row, { focus, intent, besideFailure, ...failure });
+  return Object.assign(piece, { family: row.group, key: row.isFailure ? row.body.trim() : undefined });
 }
 
 export function notablePieces(rows: LogRow[], pieces: LogPieces, facts: LogFacts): LinePiece[] {

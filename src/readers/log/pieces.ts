@@ -27,6 +27,8 @@ export interface LogPieceOptions {
 }
 
 const WORD = /[\w\u0080-\uffff]+/g;
+/** Shared folders would make errors in different files look like copies. */
+const FOLDER = /[\w.@-]{1,80}\//g;
 const COMPARED_CHARS = 300;
 /** A line that is no failure, warning or detail is first shown in this share of the width. */
 const MINOR_WIDTH_SHARE = 0.65;
@@ -258,7 +260,11 @@ function continuesOtherVariant({ group, above }: LogRow): boolean {
 }
 
 function wordsOf({ body, indent }: LogRow, withNumbers: boolean): string[] {
-  const words = body.slice(indent, indent + COMPARED_CHARS).match(WORD) ?? [];
+  const words =
+    body
+      .slice(indent, indent + COMPARED_CHARS)
+      .replace(FOLDER, '')
+      .match(WORD) ?? [];
   return withNumbers ? words : words.filter((word) => !/\d/.test(word));
 }
 

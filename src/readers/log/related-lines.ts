@@ -1,7 +1,7 @@
 // Finds the lines that belong to a failure: its trace, quoted source and values. They become parts of the failure's piece.
 import type { Feature, Features } from '../../select/weights.js';
 import type { LineRole } from './roles.js';
-import type { LogRow } from './rows.js';
+import { FRAME_PLACE, type LogRow } from './rows.js';
 
 /** A line that belongs to a failure. `owner` is another line, besides the failure, that is needed to understand it. */
 export interface RelatedLine {
@@ -110,7 +110,7 @@ function featureOf(row: LogRow, followsColon: boolean): Feature | undefined {
 
 /** Pairs of adjacent lines, of which one says little or misleads without the other. */
 const PAIRS: ((upper: LogRow, lower: LogRow) => boolean)[] = [
-  (upper, lower) => upper.role === 'framePart' && lower.body.startsWith('\t/'),
+  (upper, lower) => upper.role === 'framePart' && FRAME_PLACE.test(lower.body),
   (upper, lower) => lower.role === 'framePart' && upper.body.includes('File "'),
   (upper, lower) => lower.isCaret && upper.role !== 'blank',
   (_, lower) => PLACE.test(lower.body),

@@ -34,9 +34,13 @@ export type LineRole =
 
 const FRAME = anyOf(
   '',
-  /^\s{0,40}(?:==\d{1,8}== {1,8})?(?:at \S|by 0x|#\d{1,3} {1,4}\S|File "|from \S{1,300}:\d|--> |In file included|l\.\d{1,6} |\d{1,3}: \S{1,300}$|\.\.\. \d{1,4} (?:more|common))/,
+  /^\s{0,40}(?:==\d{1,8}== {1,8})?(?:at \S|by 0x|#\d{1,3} {1,4}\S|File "|from \S{1,300}:\d|--> |In file included|l\.\d{1,6} |\d{1,3}: (?:\S{1,300}$|\S{0,300}::[\w<])|\.\.\. \d{1,4} (?:more|common))/,
   /\w\.[a-z]{1,6}(?::\d|\(\d{1,6}[,)]| line \d)/,
 );
+
+/** A place at the margin with a message after it. A frame has only a function there. */
+const FINDING =
+  /^[\w./\\@-]{1,300}(?::\d{1,7}(?::\d{1,5})?(?::| -)|\(\d{1,7},\d{1,5}\):) {1,2}(?!in |note: )\S{1,200} \S/;
 
 const LIBRARY = anyOf(
   '',
@@ -62,7 +66,7 @@ const ROLES: PatternTable<LineRole> = [
   [/^\s{0,12}\|[\s|_]{0,200}[\^~-]{1,200} \w/, 'detail'],
   [/^\s{0,12}(?:\d{1,6} {0,4})?[|│]/, 'code'],
   [
-    /^\s{0,40}(?:E {2}|[-+] {1,40}[^\s-]|(?:expected|received|actual|got|want(?:ed)?|left|right|found|required|reason|but was|symbol|location|detail) ?:)/i,
+    /^(?:\[[A-Z]{4,7}\](?= {2}))?\s{0,40}(?:E {2}|[-+] {1,40}[^\s-]|(?:expected|received|actual|got|want(?:ed)?|left|right|found|required|reason|but was|symbol|location|detail) ?:)/i,
     'detail',
   ],
   [SUMMARY, 'summary'],
@@ -71,8 +75,7 @@ const ROLES: PatternTable<LineRole> = [
   [/^(?!\s).{0,60}?(?:\b(?:TRACE|DEBUG|INFO)\b|\blevel=|\d:\d\d:\d\d)|^[VDIWEF]\/\w/, 'text'],
   // A place between a label and a colon introduces the lines below it.
   [/^[A-Z][a-z]{1,20} (?:[a-z]{1,20} )?\S{1,300}:\d{1,7}:$/, 'text'],
-  // A place at the margin with a message after it is a finding. A frame has only a function there.
-  [/^[\w./\\@-]{1,300}:\d{1,7}(?::\d{1,5})?: {1,2}(?!in |note: )\S{1,200} \S/, 'finding'],
+  [FINDING, 'finding'],
   [FRAME, 'frame'],
 ];
 

@@ -1,5 +1,5 @@
 import type { Line } from '../../input/line.js';
-import { type Severity } from '../../signals/failure.js';
+import { PLAIN, type Severity } from '../../signals/failure.js';
 import { endOfTag, endOfTime, runnerPrefixLength } from '../../signals/prefix.js';
 import { mapInSteps, type Steps } from '../steps.js';
 import type { AlikeCount } from './deviations.js';
@@ -62,7 +62,8 @@ export class LogRow {
     // A log entry may name the source line that wrote it, and is no stack frame.
     const isEntry = hasTime && this.indent === 0 && group.count > SMALL_GROUP_SIZE;
     this.role = isEntry && (role === 'frame' || role === 'finding') ? 'text' : role;
-    this.severity = template.severity;
+    // A tool may repeat an error's level before each of its details.
+    this.severity = role === 'detail' && body.startsWith('[') ? PLAIN : template.severity;
   }
 
   /** Whether it only points at a place in the line above. */
@@ -77,11 +78,14 @@ export class LogRow {
 
 const isFrame = (row: LogRow | undefined): row is LogRow => row?.role === 'frame' || row?.role === 'libraryFrame';
 
+/** A place with no message, and no function either. */
+export const FRAME_PLACE = /^\s{1,12}\/\S{1,500}(?: \+0x|$)/;
+
 /** Python prints a frame's source below it, and Go its function above. */
 function isPartOfFrame({ role, severity, above, below, indent, body }: LogRow): boolean {
   if (role !== 'text' || severity.level) return false;
   if (isFrame(above) && indent > above.indent) return above.body.includes('File "');
-  return isFrame(below) && below.body.startsWith('\t/') && /\)$|^created by /.test(body);
+  return isFrame(below) && FRAME_PLACE.test(below.body) && /\)$|^created by /.test(body);
 }
 
 export function* rowsOf(entries: StoredLine[], groups: Groups): Steps<LogRow[]> {
@@ -95,6 +99,9 @@ export function* rowsOf(entries: StoredLine[], groups: Groups): Steps<LogRow[]> 
     row.below = next;
     next.above = row;
   });
-  for (const row of rows) if (isPartOfFrame(row)) row.role = 'framePart';
+  for (const row of rows) {
+    if (isPartOfFrame(row)) row.role = 'framePart';
+    else if (row.role === 'code' && row.below?.isCaret) row.role = 'faultyCode';
+  }
   return rows;
 }

@@ -49,7 +49,10 @@ export const diff = paged(
     const check = (body) => {
       const [paths, quotes] = splitAtQuotes(body, lines);
       checkPaths(paths, all, (own, isFolder) => (isFolder ? `${counted(own.length, 'file')}, ` : '') + sums(own));
-      checkQuotes(quotes, lines, { alikeOf: alikeBy(lines.map((line) => line === RENAMED)) });
+      const renamed = alikeBy(lines.map((line) => line === RENAMED));
+      checkQuotes(quotes, lines, {
+        alikeOf: (number) => renamed(number) && renamed(number).replace('alike', 'alike edits'),
+      });
     };
     return { lines, command: 'git diff', totals: `${counted(all.length, 'file')} ${sums(all)}`, check };
   }),

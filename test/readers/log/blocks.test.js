@@ -216,3 +216,35 @@ t.test("a linter's findings are counted, and not taken for frames", async (t) =>
   );
   t.match(text, /unused import 'os' \(90% confidence\) {2}\[×300 /);
 });
+
+t.test('a count says that its lines have other paths, and a bare path has no count', async (t) => {
+  const text = await digestOf(lines(400, (at) => `GET /${word(at % 7)}/${word(at % 5)} answered 200\nlib/${word(at)}`));
+  t.match(text, /answered 200 {2}\[×400 alike but for names/);
+  t.notMatch(text, /^lib\/\w+ {2}\[×/m);
+});
+
+t.test('each failure keeps its place, though their frames look alike', async (t) => {
+  const failure = (at) =>
+    ` FAIL  a.test.ts > ${word(at)}\nTypeError: no ${word(at + 50)}\n\n ❯ a.test.ts:${at + 10}:5\n` +
+    `      ${at + 9}|   open();\n      ${at + 10}|   ${word(at + 70)}();\n       |   ^\n`;
+  const text = await digestOf(`${routine(300)}${lines(6, failure)}`, { exitCode: 1 });
+  for (let at = 0; at < 6; at++) {
+    t.match(text, `❯ a.test.ts:${at + 10}:5`);
+    t.match(text, `|   ${word(at + 70)}();`);
+  }
+});
+
+t.test('errors that are printed twice leave room for every file', async (t) => {
+  const error = (tag) => (at) =>
+    `[ERROR] /home/dev/shop/src/main/java/com/example/shop/${word(at >> 2)}.java:[${at},9] cannot find symbol\n` +
+    `${tag}  symbol:   method ${word(at + 90)}()\n${tag}  location: variable item`;
+  const text = await digestOf(`${lines(32, error(''))}${lines(32, error('[ERROR] '))}`, { exitCode: 1 });
+  for (let file = 0; file < 8; file++) t.match(text, `/${word(file)}.java`);
+});
+
+t.test('errors with a place in brackets or before a dash are counted', async (t) => {
+  for (const place of [(at) => `a.ts(${at},4):`, (at) => `a.ts:${at}:4 -`]) {
+    const input = lines(200, (at) => `src/${place(at + 1)} error TS2339: Property 'shift' does not exist.`);
+    t.match(await digestOf(input, { exitCode: 2 }), /exist\. {2}\[×200 alike/);
+  }
+});

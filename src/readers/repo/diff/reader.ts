@@ -61,7 +61,7 @@ function applyFinalCount({ alike, features }: Change, piece: LinePiece): void {
   if (features.copies) piece.features = { ...piece.features, copies: alike.count };
   else {
     piece.features = { ...piece.features, commonTemplate: 1 };
-    piece.quotes.at(-1)!.suffix = repeatMarker(alike.count, alike.lastLine);
+    piece.quotes.at(-1)!.suffix = repeatMarker(alike.count, alike.lastLine, false, ' edits');
   }
 }
 

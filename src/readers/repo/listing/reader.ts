@@ -25,6 +25,7 @@ import {
   LONG_ROW,
   PLAIN_PATH,
   STAT_ROW,
+  TREE_DETAILS,
   TREE_ROOT,
   TREE_ROW,
   TREE_TOTAL,
@@ -83,6 +84,7 @@ export class ListingReader extends AnswerReader {
   private heading: LineGroup | undefined;
   private rows = 0;
   private hasUncounted = false;
+  private lastPath = '';
   private lastLine: Line | undefined;
   /** The latest range of consecutive lines that this reader took. */
   private readonly takenRange = { first: 1, last: 0 };
@@ -138,11 +140,11 @@ export class ListingReader extends AnswerReader {
     const long = branch ? null : LONG_ROW.exec(text);
     const stat = branch || long ? null : STAT_ROW.exec(text);
     if (branch) {
-      const isUnderFolder = this.branch.length > 0 || (this.format === 'paths' && TREE_ROOT.test(this.lastLine!.text));
+      const isUnderFolder = this.branch.length > 0 || (this.format === 'paths' && TREE_ROOT.test(this.lastPath));
       if (!this.isTreeCommand && !isUnderFolder) return false;
       if (branch[2]!.includes(' ') && ALARM_WORDS.test(branch[2]!)) return false;
       // The line above a tree names where it starts.
-      if (this.format === 'paths') this.folder = this.lastLine!.text === '.' ? '' : asFolder(this.lastLine!.text);
+      if (this.format === 'paths') this.folder = this.lastPath === '.' ? '' : asFolder(this.lastPath);
       this.branch.length = Math.min(this.branch.length, branch[1]!.length / TREE_INDENT_CHARS);
       const [name = ''] = branch[2]!.split(' -> ');
       this.addName(this.folder + [...this.branch, name].join('/'));
@@ -171,7 +173,7 @@ export class ListingReader extends AnswerReader {
   }
 
   private takePath(line: Line): boolean {
-    const text = line.text.trimEnd();
+    const text = (this.isTreeCommand ? line.text.replace(TREE_DETAILS, '') : line.text).trimEnd();
     if (FOLDER_HEADING.test(text)) {
       this.folder = asFolder(text.slice(0, -1));
       this.heading = { lines: [line], features: {} };
@@ -182,6 +184,7 @@ export class ListingReader extends AnswerReader {
     if (!this.isName(text) && !PLAIN_PATH.test(text) && !isSpacedPath(text)) return false;
     if (this.format === 'rows') this.folder = '';
     if (text !== '.') this.addName(this.folder + text);
+    this.lastPath = text;
     this.format = 'paths';
     return true;
   }

@@ -8,6 +8,8 @@ export const LONG_ROW =
 export const TREE_ROW = /^((?:[ │|\xa0][ \xa0]{3}){0,48})(?:[├└]──|[`|]--) (?:\[[^\]]{1,80}\] {2})?(.{1,1000})$/;
 /** The line above a drawn tree, if it may be a folder. Packages are drawn as trees too, and have a version. */
 export const TREE_ROOT = /^[\p{L}\d_./~-]{1,1000}$/u;
+/** What `tree` may print before that line, such as a size. */
+export const TREE_DETAILS = /^\[[^\]]{1,80}\] {2}/;
 /** The totals below a drawn tree. */
 export const TREE_TOTAL = /^\d{1,9} director(?:y|ies)(?:, \d{1,9} files?)?$/;
 /** A row of `git diff --stat`: the path, and the number of changed lines. */
