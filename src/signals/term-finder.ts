@@ -1,16 +1,17 @@
 // Turns a focus and an intent into terms, and finds those terms in text.
-import { isRequestWordAt, otherFormsIn, withSingularAcronyms } from './english.js';
+import { isRequestWordAt, isTooShort, otherFormsIn, withSingularAcronyms } from './english.js';
 import { Fragments } from './fragments.js';
 import { eachWord, type WordForm } from './words.js';
 
 /** Only this much of the end of a longer focus or intent is used. */
 const MAX_QUERY_CHARS = 4000;
 /** What an intent's terms count for, beside a stem's 1. */
-const TERM_WEIGHTS = { requestWord: 0.3, exactWord: 0.5, fragment: 0.6, version: 2, inCommand: 0.5 };
+const TERM_WEIGHTS = { requestWord: 0.3, exactWord: 0.5, fragment: 0.6, exactText: 2, inCommand: 0.5 };
 /** Two words that the intent joins into one name, as in `port-rate` or `billing.py`, count this much more together. */
 const JOINED_PAIR_WEIGHT = 3;
-const VERSION = /(?<![\d.])\d{1,9}(?:\.\d{1,9}){1,5}/g;
-const MAX_VERSIONS = 8;
+/** Texts that are found as they are, wherever they stand: a version, and a name such as `AVX2` that a flag may run into. */
+const EXACT_TEXT = /(?<![\d.])\d{1,9}(?:\.\d{1,9}){1,5}|\b[a-z]{3,12}\d{1,4}\b/gi;
+const MAX_EXACT_TEXTS = 8;
 
 /** The terms that a text holds, each once. It is small, and shares no memory with the text. */
 export type TermHits = readonly number[];
@@ -28,6 +29,8 @@ export interface Term {
   pair: [Term, Term] | undefined;
   /** For a fragment of one of the intent's words: that word's term. The fragment is never rarer than the word. */
   word: Term | undefined;
+  /** The index of the word that this is another form or a fragment of. Beside that word, it adds nothing. */
+  formOf: number | undefined;
 }
 
 /** The source of a pattern that matches just this text. */
@@ -48,8 +51,7 @@ export class TermFinder {
    * The indexes of the focus's words as they were typed. These also match inside a word, such as the start of a hash.
    */
   private readonly literals: number[];
-  /** The intent's version numbers, whose parts are too short to be terms. */
-  private readonly versions: { index: number; pattern: RegExp }[];
+  private readonly exactTexts: { index: number; pattern: RegExp }[];
   /** The terms for two words that are adjacent in the intent, by `pairKey`. */
   private readonly pairs = new Map<number, number>();
   private readonly fragments = new Fragments((index) => this.addHit(index));
@@ -68,10 +70,10 @@ export class TermFinder {
     const intent = withSingularAcronyms(queries.intent?.slice(-MAX_QUERY_CHARS) ?? '');
     this.addTerms('focus', queries.focus?.slice(-MAX_QUERY_CHARS) ?? '');
     this.intentWordCount = this.addTerms('intent', intent);
-    for (const form of otherFormsIn(intent)) this.addTerms('intent', form);
-    this.versions = [...new Set(intent.match(VERSION))].slice(-MAX_VERSIONS).map((text) => ({
-      index: this.newTerm(text, 0, TERM_WEIGHTS.version),
-      pattern: new RegExp(`(?<![\\d.])${escapeRegExp(text)}(?!\\d)`),
+    for (const [word, form] of otherFormsIn(intent)) this.addOtherForm(word, form);
+    this.exactTexts = [...new Set(intent.match(EXACT_TEXT))].slice(-MAX_EXACT_TEXTS).map((text) => ({
+      index: this.newTerm(text, 0, TERM_WEIGHTS.exactText),
+      pattern: new RegExp(`(?<![\\d.])${escapeRegExp(text)}(?!\\d)`, 'i'),
     }));
     const words = queries.focus?.slice(-MAX_QUERY_CHARS).match(/\S{1,200}/g) ?? [];
     const long = words.filter((word) => word.length > 3);
@@ -80,7 +82,7 @@ export class TermFinder {
     this.literals = literals.map((text) => this.newTerm(text, 1, 0));
     // The command has already selected for its own words, so they say little about which lines matter.
     const command = queries.command?.slice(0, MAX_QUERY_CHARS) ?? '';
-    for (const index of this.find([command, ...otherFormsIn(command)].join(' ')) ?? []) {
+    for (const index of this.find([command, ...otherFormsIn(command).map(([, form]) => form)].join(' ')) ?? []) {
       this.terms[index]!.intent *= TERM_WEIGHTS.inCommand;
     }
     this.addFragments(intent);
@@ -96,7 +98,7 @@ export class TermFinder {
     this.found = undefined;
     this.current = this.previous = -1;
     eachWord(text, this.visit, this.queries.intent ? this.fragments.search : undefined);
-    for (const { index, pattern } of this.versions) if (pattern.test(text)) this.addHit(index);
+    for (const { index, pattern } of this.exactTexts) if (pattern.test(text)) this.addHit(index);
     if (!this.focusPattern?.test(text)) return this.found;
     const lower = text.toLowerCase();
     return [...(this.found ?? []), ...this.literals.filter((index) => lower.includes(this.terms[index]!.text))];
@@ -148,8 +150,10 @@ export class TermFinder {
     (this.found ??= []).push(index);
   }
 
-  private newTerm(text: string, focus: number, intent: number, { pair, word }: Partial<Term> = {}): number {
-    return this.terms.push({ text, focus, intent, count: 0, lastSearch: 0, isRequestWord: false, pair, word }) - 1;
+  private newTerm(text: string, focus: number, intent: number, { pair, word, formOf }: Partial<Term> = {}): number {
+    return (
+      this.terms.push({ text, focus, intent, count: 0, lastSearch: 0, isRequestWord: false, pair, word, formOf }) - 1
+    );
   }
 
   /** Adds the words of a text, and returns how many distinct stems they have. */
@@ -159,8 +163,7 @@ export class TermFinder {
     eachWord(text, (hash, start, end, unit) => {
       if (unit === 'prefix' || unit === 'part') return;
       const word = text.slice(start, end).toLowerCase();
-      // One or two letters or digits match any time or id by chance, so only a focus may have such terms.
-      if (query === 'intent' && /^\w\w?$/.test(word)) return void (previous = undefined);
+      if (query === 'intent' && isTooShort(word)) return void (previous = undefined);
       const isRequestWord = query === 'intent' && isRequestWordAt(text, start);
       if (isRequestWord && unit === 'whole') return;
       if (!this.indexes.has(hash | 0)) {
@@ -184,6 +187,16 @@ export class TermFinder {
     return stems.size;
   }
 
+  private addOtherForm(word: string, form: string): void {
+    let stem: number | undefined;
+    eachWord(word, (hash, _start, _end, unit) => {
+      if (unit === 'stem') stem = this.indexes.get(hash | 0);
+    });
+    const known = this.terms.length;
+    this.addTerms('intent', form);
+    for (const term of this.terms.slice(known)) term.formOf = stem;
+  }
+
   private addPair(first: number, second: number, isJoined: boolean): void {
     const pair: Term['pair'] = [this.terms[first]!, this.terms[second]!];
     this.pairs.set(pairKey(first, second), this.newTerm('', 0, isJoined ? JOINED_PAIR_WEIGHT : 1, { pair }));
@@ -196,7 +209,7 @@ export class TermFinder {
       const word = this.terms[index];
       if (!word?.intent || word.isRequestWord) return;
       const newWeakTerm = (letters: string): number =>
-        this.newTerm(letters, 0, word.intent * TERM_WEIGHTS.fragment, { word });
+        this.newTerm(letters, 0, word.intent * TERM_WEIGHTS.fragment, { word, formOf: index });
       this.fragments.addWord(text.slice(start, end).toLowerCase(), index, newWeakTerm);
     };
     const visit = (hash: number, start: number, end: number, unit: WordForm): void => {

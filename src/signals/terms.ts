@@ -102,7 +102,7 @@ export class Terms extends TermFinder {
         // Two common words may be rare together.
         const together = term.intent * first.intent * second.intent * this.rarity(term);
         score += Math.max(together, first.intent * this.rarity(first) + second.intent * this.rarity(second)) / 2;
-      } else if (term[query] > 0) {
+      } else if (term[query] > 0 && !hits.includes(term.formOf ?? -1)) {
         score += term[query] * this.rarity(term);
         namesAnything ||= !term.isRequestWord;
       }

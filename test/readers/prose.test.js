@@ -99,3 +99,10 @@ t.test('a help whose options have long short forms names them all', async (t) =>
   const { text } = await compact(`usage: tool [options]\n\nOptions:\n${options}`, { budget: 1500 });
   for (let index = 0; index < 60; index++) t.match(text, `--${word(index)}`);
 });
+
+t.test('a list of options has each name, even after a first line that is not understood', async (t) => {
+  const input = `The options are:\n  -O<number>\n${lines(600, (at) => `  -f${word(at)}      \t[${at % 2 ? 'on' : 'off'}]`)}`;
+  const { text } = await compact(input, { command: 'cc --help=optimizers', intent: `is f${word(400)} on?` });
+  t.match(text, `also defined`);
+  t.match(text, `-f${word(400)}      \t[off]`);
+});

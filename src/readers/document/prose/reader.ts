@@ -116,7 +116,8 @@ export class ProseReader extends FileReader {
     const followsText = store.open !== undefined && this.blanks.length === 0 && this.type === 'text';
     const isFirstOfEntry = entries.innermost?.lines[0] === store.open?.lines.at(-1);
     // A line of a wrapped paragraph may start with an option too.
-    const isOption = OPTION.test(text) && !(followsText && indent === previousIndent && !isFirstOfEntry);
+    const isWrapped = followsText && indent === previousIndent && !isFirstOfEntry && previousText[indent] !== '-';
+    const isOption = OPTION.test(text) && !isWrapped;
     const hasEnded = entries.endAt(indent);
     const isUnderLine = followsText && !isFirstOfEntry && store.open!.lines.length === 1 && indent > previousIndent;
     if (hasEnded || isOption || (indent < previousIndent && indent <= this.passageIndent)) store.endPassage();

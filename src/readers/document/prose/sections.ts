@@ -21,6 +21,8 @@ export class Sections {
   private headings: SectionHeading[] = [];
   private readonly titles = new LineCounter();
   private count = 0;
+  /** A change log has its newest release first, and old ones seldom matter. */
+  private releases = 0;
   /** How many passages of text, and of code, the section has had. */
   private passageCounts = { text: 0, code: 0 };
 
@@ -39,6 +41,7 @@ export class Sections {
     if (isOutline) this.store.addHead(heading, { heading: 1, headingDepth: level - 1 + (count - 1) });
     this.headings.push(heading);
     this.count++;
+    if (VERSION.test(title)) this.releases++;
     this.passageCounts = { text: 0, code: 0 };
   }
 
@@ -50,7 +53,14 @@ export class Sections {
     const isWarning = isAdmonition(text) || (before === 0 && this.headings.at(-1)?.isWarning);
     const opening = 1 / Math.max(1, this.count) / (1 + before);
     const header = before === 0 && this.count <= MAX_TITLES && this.headings.at(-1)?.level === 1 ? 1 : 0;
-    return { plain: 1, header, lead: before === 0 ? 1 : 0, opening, admonition: isWarning ? 1 : 0 };
+    return {
+      plain: 1,
+      header,
+      lead: before === 0 ? 1 : 0,
+      opening,
+      admonition: isWarning ? 1 : 0,
+      listPosition: this.releases,
+    };
   }
 }
 
