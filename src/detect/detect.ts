@@ -7,6 +7,7 @@ import { printsManual } from '../readers/document/prose/syntax.js';
 import { kindOfFile } from '../readers/file-names.js';
 import type { Detection, Hints } from '../readers/reader.js';
 import { isSnapshot } from '../readers/records/tree/snapshot.js';
+import { labelOf } from '../readers/repo/listing/label.js';
 import { SEARCHERS } from '../readers/repo/search/syntax.js';
 import { type Sample, sampleLines, sampleOf } from '../readers/sample.js';
 import { isHtml, isJson, isJsonLines } from './json-html.js';
@@ -23,6 +24,7 @@ import {
 } from './table.js';
 import {
   type FormatTest,
+  hasOutputBesideDiffs,
   isDiff,
   isGitLog,
   isGitStatus,
@@ -134,6 +136,10 @@ function isExpected(kind: keyof typeof PRINTED_BY, { hints, namedKind }: Evidenc
   return kind === namedKind || names.some((name) => PRINTED_BY[kind].includes(name));
 }
 
+/** A run that fails may name places as a search does, or print diffs among its errors. It is a log all the same. */
+const isFailedRun = (kind: Kind, { hints, all }: Evidence): boolean =>
+  Boolean(hints.hasFailed) && (kind === 'search' || (kind === 'diff' && hasOutputBesideDiffs(all)));
+
 /** The first detector whose test passes decides. The readers of `REPO_FORMATS` cannot read lines with a gutter. */
 const DETECTORS: Detector[] = [
   ['source', FILE_NAME, ({ namedKind }) => namedKind === 'source'],
@@ -146,6 +152,7 @@ const DETECTORS: Detector[] = [
     'the command prints a patch',
     ({ hints, all }) => printsPatch(hints.command) && PATCH_START.test(all[0] ?? ''),
   ],
+  ['jsonl', 'most of the first lines are JSON records', ({ text }) => isJsonLines(text)],
   ...REPO_FORMATS.map(([kind, test]): Detector => [
     kind,
     'the command, tool or file name suggests it, and the first lines agree',
@@ -157,7 +164,6 @@ const DETECTORS: Detector[] = [
     ({ text, hints }) => !hints.command.read && hints.tool !== 'read_file' && isHtml(text),
   ],
   ['source', 'it is HTML that was read as a file', ({ all }) => isHtml(all.join('\n'))],
-  ['jsonl', 'most of the first lines are JSON records', ({ text }) => isJsonLines(text)],
   ['json', 'the start parses as JSON', ({ text }) => isJson(text)],
   [
     'csv',
@@ -179,9 +185,14 @@ const DETECTORS: Detector[] = [
   ...REPO_FORMATS.map(([kind, test]): Detector => [
     kind,
     FIRST_LINES,
-    // A program that fails and names places in files is a linter, and no search.
-    (evidence) => !evidence.hasGutter && !(kind === 'search' && evidence.hints.hasFailed) && test(evidence, false),
+    (evidence) => !evidence.hasGutter && test(evidence, false) && !isFailedRun(kind, evidence),
   ]),
+  [
+    'listing',
+    'the lines say the same of many files',
+    ({ hints: { command }, lines }) =>
+      command.text !== '' && !hasVerb(command, WORK_VERB) && labelOf(lines) !== undefined,
+  ],
   ['table', UNDER_HEADER, ({ table }) => table().hasHeader],
   // A failed command may echo its code or its settings, but its failure is what matters.
   ['source', FIRST_LINES, ({ hints, lines }) => !hints.hasFailed && isSource(lines)],

@@ -8,6 +8,7 @@ import { GitStatusReader } from '../readers/repo/git/status.js';
 import { HtmlReader } from '../readers/document/html/reader.js';
 import { JsonReader } from '../readers/records/json/reader.js';
 import { JsonLinesReader } from '../readers/records/jsonl/reader.js';
+import { labelOf } from '../readers/repo/listing/label.js';
 import { ListingReader } from '../readers/repo/listing/reader.js';
 import { LogReader } from '../readers/log/reader.js';
 import { ProseReader } from '../readers/document/prose/reader.js';
@@ -49,7 +50,7 @@ export const READERS: Record<Kind, ReaderFactory> = {
   binary: (hints) => new BinaryReader(hints),
   diff: lineReaderFactory(DiffReader),
   search: lineReaderFactory(SearchReader),
-  listing: lineReaderFactory(ListingReader),
+  listing: (hints, _, sample) => new LineFeeder(new ListingReader(hints, labelOf(sampleOf(sample).lines)), hints),
   'git-status': lineReaderFactory(GitStatusReader),
   'git-log': lineReaderFactory(GitLogReader),
   source: lineReaderFactory(SourceReader),

@@ -39,7 +39,7 @@ export function isCsv(lines: string[]): boolean {
   return names.length >= Math.max(2, columns / 2) && !names.some((name) => NOT_A_NAME.test(name));
 }
 
-const firstWordOf = (line: string): string => /[^\s|│*•-]\S*/.exec(line)?.[0].replace(/\d+/g, '') ?? '';
+const firstWordOf = (line: string): string => /[^\s|│*•+\\`├└─┬-]\S*/.exec(line)?.[0].replace(/\d+/g, '') ?? '';
 const hasColumnGap = (row: string): boolean => /\S(?: {2}|\t| [|│])|^ {2,12}\d/.test(row.trimEnd());
 const distinctShare = (lines: string[]): number => new Set(lines.map(lettersOf)).size / lines.length;
 

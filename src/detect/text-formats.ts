@@ -43,6 +43,7 @@ import { isToolOutput } from '../readers/document/tool-output.js';
 
 /** How far down the first commit of a git log may be. */
 const COMMIT_SEARCH_LINES = { expected: 40, otherwise: 3 };
+const MAX_FORMATTER_MESSAGES = 4;
 const MIN_LISTING_LINES = 10;
 const MAX_PATH_CHARS = 300;
 const MIN_DECLARATIONS = 3;
@@ -73,6 +74,13 @@ export const isDiff: FormatTest = ({ all }, isExpected) => {
   const isCommitText = (text: string): boolean => /^(?: |$|commit )/.test(text) || COMMIT_FIELD.test(text);
   return isExpected || hasShare(all, 0.6, (text, at) => parts[at] !== 'other' || isCommitText(text));
 };
+
+/** Whether the lines between diffs say more than a formatter does of each file. */
+export function hasOutputBesideDiffs(lines: string[]): boolean {
+  const parser = new DiffParser();
+  const others = lines.filter((text) => parser.read(text) === 'other');
+  return new Set(others.flatMap((text) => /^\W{0,8}[a-z]+/i.exec(text) ?? [])).size > MAX_FORMATTER_MESSAGES;
+}
 
 export const isGitLog: FormatTest = ({ lines }, isExpected) => {
   const starts = lines.slice(0, isExpected ? COMMIT_SEARCH_LINES.expected : COMMIT_SEARCH_LINES.otherwise);

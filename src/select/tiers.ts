@@ -27,8 +27,11 @@ export const RUN: SelectionPlan = {
   minScore: 1.2,
 };
 
+/** A run that succeeded. Its errors did not stop it, so they leave some room for what was asked for. */
+export const PASSED_RUN: SelectionPlan = { ...RUN, shares: { ...RUN.shares, failure: 0.8 } };
+
 /** After a failure, routine lines are of little use. */
-export const FAILED_RUN: SelectionPlan = { ...RUN, background: 1 / 3 };
+export const FAILED_RUN: SelectionPlan = { ...RUN, shares: { ...RUN.shares, warning: 0.3 }, background: 1 / 3 };
 
 /** A run of tests that passed, or whose failures were found. Its results say nearly all there is to say. */
 export const TEST_RUN: SelectionPlan = { ...RUN, background: 1 / 4, maxBackgroundChars: 500 };

@@ -12,7 +12,7 @@ export const LEVEL_NAMES = `${COMMON}|${SYSLOG}|ERR|SEVERE`;
 /** A line's own level. The last group that matched holds its name, its letter, or its number in pino and bunyan. */
 export const LOG_LEVEL = anyOf(
   '',
-  new RegExp(String.raw`(?:^|[\s[|(<-])(${LEVEL_NAMES})(?=[\s\]|):>[])(?!: {0,8}0$)`),
+  new RegExp(String.raw`(?:^|[\s[|(<-])(${LEVEL_NAMES})(?=[\s\]|):>[]|\/[A-Z][a-z])(?!: {0,8}0$)`),
   new RegExp(
     String.raw`(?:\[(?:\w{1,12}:)?|(?<!-)\b(?:level|severity|lvl)"?[=:] ?"?)` +
       String.raw`(${COMMON.toLowerCase()}|${SYSLOG.toLowerCase()}|[1-6]0(?=[,}]))(?=[\]"\s,}])`,

@@ -102,3 +102,15 @@ t.test('a run that echoes its code keeps its errors', async (t) => {
   t.match(await compact(echoed, { exitCode: 1 }), { kind: 'log', text: error });
   t.match(await compact(echoed), { kind: 'source', text: error });
 });
+
+t.test('the output decides where it is plainly of another kind than the command suggests', async (t) => {
+  const kindOf = async (input, options) => (await compact(input, options)).kind;
+  const records = lines(200, (at) => JSON.stringify({ type: 'begin', path: `src/${word(at)}.py` }));
+  t.equal(await kindOf(records, { command: 'rg --json load' }), 'jsonl');
+
+  const diff = (at) => `--- a/${word(at)}\n+++ b/${word(at)}\n@@ -1,2 +1,2 @@\n-old ${at}\n+new ${at}\n same`;
+  const formatter = lines(150, (at) => `ERROR: ${word(at)} is not sorted\n${diff(at)}`);
+  t.equal(await kindOf(formatter, { command: 'tidy .', exitCode: 1 }), 'diff');
+  const deployment = lines(150, (at) => `${word(at % 9)} on host ${at}\n${diff(at)}`);
+  t.equal(await kindOf(deployment, { command: 'rollout', exitCode: 2 }), 'log');
+});

@@ -283,3 +283,29 @@ t.test('a word of three letters finds its plural', async (t) => {
   const input = lines(900, (at) => (at === 500 ? 'only refs/tags here' : `${word(at)} refs/${word(at + 900)}`));
   t.match((await compact(input, { intent: 'Where is the tag?', budget: 600 })).text, 'refs/tags');
 });
+
+t.test('short names match, and so does a name that a flag runs into', async (t) => {
+  for (const [row, intent] of [
+    ['qs 6.1.0', 'Which qs do we ship?'],
+    ['-mavx2 off', 'Is AVX2 on?'],
+  ]) {
+    const input = lines(900, (at) => (at === 500 ? row : `${word(at + 700)} ${at}.1`));
+    t.match((await compact(input, { intent, budget: 600 })).text, row);
+  }
+});
+
+t.test('of two matches in a change log, the newer comes first', async (t) => {
+  const release = (at) =>
+    `## 1.${300 - at}.0\n\n- ${at === 6 ? 'Cookies expire.' : at > 100 ? `Signed cookies expire after ${at} days.` : `Add ${word(at)}.`}\n`;
+  t.match(
+    (await compact(lines(300, release), { path: 'a.md', intent: 'why do cookies expire', budget: 900 })).text,
+    'Cookies expire.',
+  );
+});
+
+t.test('errors that did not stop a run leave room for what was asked', async (t) => {
+  const input = lines(400, (at) =>
+    at === 250 ? 'the ferry left at noon' : `✗ ${word(at)} may ${word(at + 500)} the ${word(at + 900)}`,
+  );
+  t.match((await compact(input, { kind: 'log', intent: 'when did the ferry leave?', exitCode: 0 })).text, 'ferry left');
+});

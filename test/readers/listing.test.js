@@ -130,3 +130,20 @@ t.test('a tree with sizes has an exact count', async (t) => {
   t.match(text, /· 401 entries by folder/);
   t.match(text, /^src\//m);
 });
+
+t.test('paths after one label are folded, and the header has the label', async (t) => {
+  const { run, write, digest } = workspace(t);
+  for (let at = 0; at < 300; at++) write(`out/${word(at % 3)}/${word(at)}.tmp`, '');
+  write('out/draft.sql', '');
+  for (const folder of ['', ...[0, 1, 2].map(word)]) write(`out/${folder}/kept`, '');
+  run('git add "*kept"');
+  includesAll(t, digest('git clean -n').text, ['301 entries', 'each path came after "Would remove"', 'draft.sql']);
+  const spaced = lines(600, (at) => `My Files/${word(at)}.txt`);
+  t.match((await compact(spaced, { command: 'git ls-files' })).text, 'My Files/');
+});
+
+t.test('the first row with another owner is shown, and so is the first empty file', async (t) => {
+  const row = (at) =>
+    `-rw-r--r-- 1 ${at === 200 ? 'root' : 'www'} www ${at === 300 ? 0 : 900 + at} May  4 10:00 ${word(at)}.jpg`;
+  includesAll(t, (await compact(lines(500, row), { command: 'ls -l' })).text, [row(200), row(300)]);
+});

@@ -43,6 +43,8 @@ const SEPARATOR = /^\s*(?:([-=_*~#─━═⎯])\1{3,}\s*)?$/;
 const RULED_HEADING = /^(?:[=⎯]{3}(?:.{0,196}[=⎯] ?$|.{197})|-{3,80} coverage|##\[)/;
 const BRANCH = /^[\s|│]*(?:[+\\`|]-{2,3}|[├└][─┬]{1,3}) /;
 const QUOTED_CODE = /^(?:\d{1,6}(?:\t|$)|[\s>]{0,12}(?:\d{1,6} {0,4})?[|│]|\s*[\^~]+$|>\s{3})/;
+const CARET = /^ {0,200}~{0,200}\^[\^~ ]{0,200}$/;
+const COMMENT = /^ {0,8}# \p{L}/u;
 const OPENING_BRACKET = /^\s*[[{(]$/;
 /** An indented number is more often aligned to the right than a heading. */
 const CAN_HOLD = /^(?!\s+\d+(?![\d.)]))\P{L}*\p{L}|^\d|[[{(]$/u;
@@ -57,23 +59,28 @@ export function firstWordOf({ body }: BlockLine): string {
   return /^[^\p{L}\d]{0,80}[\p{L}\d_]{0,40}/u.exec(body.trimStart())![0].replace(/\d+/g, '0');
 }
 
+/** What records of one kind start with. A comment above each may start with any word. */
+export const startOf = (line: BlockLine): string => (COMMENT.test(line.body) ? 'comment' : firstWordOf(line));
+
 export const isQuotedCode = <L extends BlockLine>({ depth }: Block<L>): boolean => depth === CODE_DEPTH;
 
-function depthOf(body: string): number {
+function depthOf(body: string, below: BlockLine | undefined): number {
   const branch = BRANCH.exec(body);
   if (branch) return branch[0].length;
-  return QUOTED_CODE.test(body) ? CODE_DEPTH : /^\s*/.exec(body)![0].replaceAll('\t', TAB).length;
+  return QUOTED_CODE.test(body) || CARET.test(below?.body ?? '')
+    ? CODE_DEPTH
+    : /^\s*/.exec(body)![0].replaceAll('\t', TAB).length;
 }
 
 /** The lines that start a paragraph with a word that starts several, as the threads of a dump do. */
 function recurringHeads<L extends BlockLine>(lines: L[], isBreak: boolean[]): Set<L> {
   const openers = lines.filter((_, at) => !isBreak[at] && (at === 0 || isBreak[at - 1]));
   if (openers.length < MIN_PARAGRAPHS) return new Set();
-  const byWord = groupBy(openers, firstWordOf);
+  const byWord = groupBy(openers, startOf);
   const minHeads = Math.max(MIN_PARAGRAPHS, MIN_PARAGRAPH_SHARE * openers.length);
   for (const [word, heads] of byWord) if (heads.length < minHeads || !/^\p{L}/u.test(word)) byWord.delete(word);
   if (byWord.size === 0) return new Set();
-  const all = groupBy(lines, firstWordOf);
+  const all = groupBy(lines, startOf);
   return new Set(
     [...byWord].flatMap(([word, heads]) => (heads.length >= MIN_OPENING_SHARE * all.get(word)!.length ? heads : [])),
   );
@@ -97,6 +104,8 @@ export class Blocks<L extends BlockLine> {
   /** A block for each line that is not blank or a separator, by the line's number. */
   readonly byNumber = new Map<number, Block<L>>();
 
+  private readonly breaks = new Set<number>();
+
   constructor(lines: L[]) {
     const isBreak = lines.map(({ body }) => body.length <= LAYOUT_CHARS && SEPARATOR.test(body));
     const heads = recurringHeads(lines, isBreak);
@@ -105,11 +114,11 @@ export class Blocks<L extends BlockLine> {
     const open = new Map<string, Block<L> | undefined>();
     lines.forEach((line, at) => {
       if (lines[at - 1]?.number !== line.number - 1) open.clear();
-      if (isBreak[at]) return;
+      if (isBreak[at]) return void this.breaks.add(line.number);
       const start = line.body.slice(0, LAYOUT_CHARS);
       const holdsAll = line.isTitle || underlined.has(line);
       const isTitle = holdsAll || RULED_HEADING.test(start);
-      const depth = isTitle ? TITLE_DEPTH : depthOf(start) - (heads.has(line) ? PARAGRAPH_OUTDENT : 0);
+      const depth = isTitle ? TITLE_DEPTH : depthOf(start, lines[at + 1]) - (heads.has(line) ? PARAGRAPH_OUTDENT : 0);
       // After a break, a line that is level with a paragraph starts something new.
       const outdented = isBreak[at - 1] ? Math.ceil(depth) - PARAGRAPH_OUTDENT : depth;
       let parent = line.isTopLevel ? undefined : open.get(line.source);
@@ -121,6 +130,16 @@ export class Blocks<L extends BlockLine> {
       const canHold = isTitle ? holdsAll : depth !== CODE_DEPTH && CAN_HOLD.test(start);
       open.set(line.source, canHold ? block : parent);
     });
+  }
+
+  /** The lines between the blank lines or rules around a line, if they are known and no more than `maxLines`. */
+  paragraphOf(number: number, maxLines: number): Block<L>[] | undefined {
+    const { byNumber, breaks } = this;
+    let [first, last] = [number, number];
+    while (byNumber.has(first - 1) && last - first < maxLines) first--;
+    while (byNumber.has(last + 1) && last - first < maxLines) last++;
+    if (!breaks.has(first - 1) || !breaks.has(last + 1)) return undefined;
+    return Array.from({ length: last - first + 1 }, (_, at) => byNumber.get(first + at)!);
   }
 
   /** The lines without which a line would seem to belong elsewhere, innermost first. */

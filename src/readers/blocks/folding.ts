@@ -1,5 +1,5 @@
 // Groups the blocks that recur in an output, so that one whole block can stand for those like it.
-import { type Block, type BlockLine, type Blocks, firstWordOf, isQuotedCode, linesOf } from './blocks.js';
+import { type Block, type BlockLine, type Blocks, firstWordOf, isQuotedCode, linesOf, startOf } from './blocks.js';
 import { groupBy } from './group-by.js';
 
 /** Blocks are records if this many start alike. */
@@ -9,6 +9,8 @@ const MIN_RECORD_LINES = 3;
 const MAX_GROUPS = 12;
 /** A field is a name or an id, and says nothing of a record's structure, if more than this share of its values differ. */
 const MAX_DISTINCT_SHARE = 0.5;
+/** A field that a record has more often than this, on average, is a list. */
+const MAX_FIELD_REPEATS = 3;
 /** If that leaves too many groups, only fields are compared in which this share of the records have one value. */
 const USUAL_SHARE = 0.75;
 
@@ -48,7 +50,10 @@ function groupsIn<L extends BlockLine>(series: Block<L>[][], valueOf: FieldReade
     }));
   // Failed tests differ in their cause, however many causes there are.
   for (const isFree of series[0]![0]!.head.isTitle ? [isId] : [isId, hasNoUsualValue]) {
-    const freeNames = new Set(columns.filter(isFree).map(({ name }) => name));
+    const free = columns.filter(isFree);
+    // Blocks that each list many different things, as the files of a linter's report do, cannot stand for each other.
+    if (free.some(({ count }) => count > MAX_FIELD_REPEATS * series.length)) break;
+    const freeNames = new Set(free.map(({ name }) => name));
     const structureOf = (_: unknown, at: number): string =>
       [...new Set(fields[at]!.map(({ name, value }) => (freeNames.has(name) ? name : value)))].join('\n');
     const groups = [...groupBy(series, structureOf).values()];
@@ -63,7 +68,7 @@ export function foldBlocks<L extends BlockLine>(blocks: Blocks<L>, valueOf: Fiel
   let level = [...blocks.byNumber.values()].filter(({ parent }) => !parent);
   while (level.length > 0) {
     const candidates = level.filter(({ children }) => children.length > 0).map(linesOf);
-    const byStart = groupBy(candidates, ([block]) => (block!.head.isTitle ? 'title' : firstWordOf(block!.head)));
+    const byStart = groupBy(candidates, ([block]) => (block!.head.isTitle ? 'title' : startOf(block!.head)));
     level = [];
     for (const series of byStart.values()) {
       const areRecords = series.filter(({ length }) => length >= MIN_RECORD_LINES).length >= MIN_RECORDS;

@@ -24,7 +24,7 @@ export function blockPiece<L extends BlockLine>(
 export const isOdd = <L extends BlockLine>({ records, series }: BlockGroup<L>): boolean =>
   records.length <= ODD_SHARE * series.length;
 
-function partsAround<L extends BlockLine>(block: Block<L>, quote: (line: L) => Quote): LinePiece[] {
+function partsAround<L extends BlockLine>(block: Block<L>, blocks: Blocks<L>, quote: (line: L) => Quote): LinePiece[] {
   const { parent, children } = block;
   if (children.length > 0) {
     const lines = linesOf(block);
@@ -33,12 +33,12 @@ function partsAround<L extends BlockLine>(block: Block<L>, quote: (line: L) => Q
       : // Without a size, the first of several such headings gets its turn first.
         [{ ...blockPiece(lines.slice(0, SMALL_BLOCK_LINES), { startOfBody: 1 }, quote), size: undefined }];
   }
-  if (!parent || parent.children.length >= SMALL_BLOCK_LINES) return [];
-  const lines = linesOf(parent);
-  return lines.length <= SMALL_BLOCK_LINES ? [blockPiece(lines, { enclosingBlock: 1 }, quote)] : [];
+  const isInSmallBlock = parent !== undefined && parent.children.length < SMALL_BLOCK_LINES;
+  const lines = isInSmallBlock ? linesOf(parent) : blocks.paragraphOf(block.head.number, SMALL_BLOCK_LINES);
+  return lines && lines.length <= SMALL_BLOCK_LINES ? [blockPiece(lines, { enclosingBlock: 1 }, quote)] : [];
 }
 
-/** Gives a piece one more part: the body under its line, or else the small block that its line is in. */
+/** Gives a piece one more part: the body under its line, or else the small block or paragraph that its line is in. */
 export function withBlock<L extends BlockLine>(
   piece: LinePiece,
   blocks: Blocks<L>,
@@ -46,6 +46,6 @@ export function withBlock<L extends BlockLine>(
 ): LinePiece {
   const block = blocks.byNumber.get(piece.place);
   const { parts } = piece;
-  if (block) piece.parts = () => [...(parts?.() ?? []), ...partsAround(block, quote)];
+  if (block) piece.parts = () => [...(parts?.() ?? []), ...partsAround(block, blocks, quote)];
   return piece;
 }

@@ -164,7 +164,7 @@ export class LogBlocks {
     const block = this.blocks.byNumber.get(number);
     if (!block?.parent) return false;
     const owner = this.groups.alikeTo(block.parent.head.entry);
-    return isQuotedCode(block) || (owner.count === alike.count && !alike.deviates);
+    return isQuotedCode(block) || (owner.count === alike.count && !alike.deviates && !isPath(block.parent.head));
   }
 
   /** Whether a row quotes a value within a failure's message. Values that differ in a digit are not alike. */

@@ -111,7 +111,12 @@ export function notablePieces(rows: LogRow[], pieces: LogPieces, facts: LogFacts
   for (const row of rows) {
     const { entry, role, group } = row;
     const isTotal = role === 'summary' && (group.count <= SMALL_GROUP_SIZE || row.number === group.lastLine);
-    const total = isTotal && { ...outcome.positionFeatures(row), [row.isFailure ? 'failedSummary' : 'summary']: 1 };
+    const repeat = row.isFailure || row.number === group.lastLine ? 0 : entry.repeat;
+    const total = isTotal && {
+      ...outcome.positionFeatures(row),
+      [row.isFailure ? 'failedSummary' : 'summary']: 1,
+      repeat,
+    };
     if (total)
       found.push(
         Object.assign(pieces.of(row, total), { key: row.body.trim(), family: outcome.hasFailed ? group : undefined }),

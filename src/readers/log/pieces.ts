@@ -37,7 +37,16 @@ const WIDTH_GROWTH = 3;
 /** Names that recur more often than this are routine, and no data. */
 const MAX_LINES_PER_VARIANT = 3;
 /** Lines with these roles are useful only beside a failure, or as a count. */
-const CONTEXT_ONLY_ROLES = new Set(['blank', 'passed', 'started', 'skipped', 'code', 'libraryFrame', 'framePart']);
+const CONTEXT_ONLY_ROLES = new Set([
+  'blank',
+  'passed',
+  'started',
+  'skipped',
+  'code',
+  'faultyCode',
+  'libraryFrame',
+  'framePart',
+]);
 
 export class LogPieces {
   private readonly byNumber: Map<number, LogRow>;
@@ -133,6 +142,7 @@ export class LogPieces {
     if (isPlain && !features.fewVariants && blocks.isFileHeading(row)) return undefined;
     if (features.fewVariants && isPlain && outcome.hasFailed && outcome.showsCause) features.besideFailure = 1;
     if (features.fewVariants && continuesOtherVariant(row)) features.laterInBlock = 1;
+    if (isPlain && role === 'finding' && outcome.hasFailed) features.diagnostic = 1;
     if (isPlain && isHex(row.body)) features.lowInformation = 1;
     if (severity.name === 'verdict' && blocks.isTestSource(row)) features.incidental = 1;
     if (severity.name === 'warning' && isRepresentative && blocks.isInFailedTest(row)) features.inFailedTest = 1;
@@ -142,7 +152,9 @@ export class LogPieces {
       features[isPlain ? 'shownBefore' : 'problemShownBefore'] = 1;
     // When a run failed, each failed test or file is work to do. Otherwise, a variety of events matters more.
     const isData =
-      features.fewVariants || (!isPlain && outcome.hasFailed) || (group.count <= SMALL_GROUP_SIZE && row.isFailure);
+      features.fewVariants ||
+      (!isPlain && outcome.hasFailed && (row.isFailure || !outcome.showsCause)) ||
+      (group.count <= SMALL_GROUP_SIZE && row.isFailure);
     if (!isRepresentative)
       Object.assign(features, isData ? { anotherCase: 1 } : { sameGroup: 1, variant: entry.variant });
 
@@ -162,7 +174,7 @@ export class LogPieces {
     const representsMany = isRepresentative && group.count > SMALL_GROUP_SIZE;
     if (!representsMany) piece.key = row.body.trim();
     // Numbers count as words in a run that failed, where another number may be another fault.
-    if (!features.fewVariants && !(representsMany && row.isFailure))
+    if (!features.fewVariants && !isTestTitle && !(representsMany && row.isFailure))
       piece.words = () => wordsOf(row, outcome.hasFailed);
     return piece;
   }

@@ -1,6 +1,6 @@
 import type { DigestBody } from '../../digest/digest.js';
 import { counted } from '../../digest/markers.js';
-import { FAILED_RUN, MIN_TIER_SCORE, RUN, TEST_RUN } from '../../select/tiers.js';
+import { FAILED_RUN, MIN_TIER_SCORE, PASSED_RUN, RUN, type SelectionPlan, TEST_RUN } from '../../select/tiers.js';
 import { importantWordsPattern } from '../line-feeder.js';
 import { type Draft, OWNER_CHARS, renderDraft } from '../draft.js';
 import type { LineReader, RenderRequest } from '../reader.js';
@@ -45,6 +45,12 @@ function lineWidthOf(budget: number, isTight: boolean): number {
   const { tightMin, min, max, tightShare, share, maxShare } = LINE_WIDTH;
   if (isTight) return Math.max(budget * tightShare, tightMin);
   return Math.min(Math.max(budget * share, Math.min(budget * maxShare, min)), max);
+}
+
+function planFor({ isTestRun, hasFailed, hasPassed, showsCause }: RunOutcome, failures: number): SelectionPlan {
+  if (isTestRun && (!hasFailed || failures > 0)) return TEST_RUN;
+  if (hasFailed && showsCause) return FAILED_RUN;
+  return hasPassed ? PASSED_RUN : RUN;
 }
 
 /** Reads logs and terminal output. The other readers hand it the lines that they do not recognise. */
@@ -149,8 +155,6 @@ export class LogReader extends Collector implements LineReader {
       ...blocks.examples(outcome, (row) => quote(row, width)),
       ...notablePieces(rows, logPieces, { outcome, blocks, hints, trends, targets }),
     ];
-    const hasTestResults = outcome.isTestRun && (!outcome.hasFailed || failures > 0);
-    const plan = hasTestResults ? TEST_RUN : outcome.hasFailed && outcome.showsCause ? FAILED_RUN : RUN;
     // A failure may take all the room, so even a few matches may not fit.
     const unshown = isUpdate
       ? undefined
@@ -159,7 +163,7 @@ export class LogReader extends Collector implements LineReader {
           pieces.filter(({ features }) => !features.besideFailure),
           0,
         );
-    return { pieces, layout, plan, remarks: this.remarks(rows), unshown, failures };
+    return { pieces, layout, plan: planFor(outcome, failures), remarks: this.remarks(rows), unshown, failures };
   }
 
   private remarks(rows: LogRow[]): string[] {

@@ -38,9 +38,12 @@ const FRAME = anyOf(
   /\w\.[a-z]{1,6}(?::\d|\(\d{1,6}[,)]| line \d)/,
 );
 
-/** A place at the margin with a message after it. A frame has only a function there. */
-const FINDING =
-  /^[\w./\\@-]{1,300}(?::\d{1,7}(?::\d{1,5})?(?::| -)|\(\d{1,7},\d{1,5}\):) {1,2}(?!in |note: )\S{1,200} \S/;
+/** A place with a message after it. A frame has only a function there, and if it is indented it has no column. */
+const FINDING = anyOf(
+  '',
+  /^(?: {1,8}(?=\S{1,300}:\d{1,7}:\d))?[\w./\\@-]{1,300}(?::\d{1,7}(?::\d{1,5})?(?::| -)|\(\d{1,7},\d{1,5}\):) {1,2}(?!in |note: )\S{1,200} \S/,
+  /^ {1,8}\d{1,6}:\d{1,4} {2,8}\S{1,12} {2}/,
+);
 
 const LIBRARY = anyOf(
   '',
@@ -66,7 +69,7 @@ const ROLES: PatternTable<LineRole> = [
   [/^\s{0,12}\|[\s|_]{0,200}[\^~-]{1,200} \w/, 'detail'],
   [/^\s{0,12}(?:\d{1,6} {0,4})?[|│]/, 'code'],
   [
-    /^(?:\[[A-Z]{4,7}\](?= {2}))?\s{0,40}(?:E {2}|[-+] {1,40}[^\s-]|(?:expected|received|actual|got|want(?:ed)?|left|right|found|required|reason|but was|symbol|location|detail) ?:)/i,
+    /^(?:\[[A-Z]{4,7}\] {2})?\s{0,40}(?:E {2}|[-+] {1,40}[^\s-]|(?:expected|received|actual|got|want(?:ed)?|left|right|found|required|reason|but was|symbol|location|detail) ?:)/i,
     'detail',
   ],
   [SUMMARY, 'summary'],

@@ -88,6 +88,9 @@ function isPartOfFrame({ role, severity, above, below, indent, body }: LogRow): 
   return isFrame(below) && FRAME_PLACE.test(below.body) && /\)$|^created by /.test(body);
 }
 
+const isUnderlinedCode = ({ role, severity, below }: LogRow): boolean =>
+  (role === 'code' || (role === 'text' && !severity.level)) && below !== undefined && below.isCaret;
+
 export function* rowsOf(entries: StoredLine[], groups: Groups): Steps<LogRow[]> {
   const rows = yield* mapInSteps(
     entries,
@@ -101,7 +104,7 @@ export function* rowsOf(entries: StoredLine[], groups: Groups): Steps<LogRow[]> 
   });
   for (const row of rows) {
     if (isPartOfFrame(row)) row.role = 'framePart';
-    else if (row.role === 'code' && row.below?.isCaret) row.role = 'faultyCode';
+    else if (isUnderlinedCode(row)) row.role = 'faultyCode';
   }
   return rows;
 }

@@ -248,3 +248,35 @@ t.test('errors with a place in brackets or before a dash are counted', async (t)
     t.match(await digestOf(input, { exitCode: 2 }), /exist\. {2}\[×200 alike/);
   }
 });
+
+t.test('files with many findings do not stand for each other', async (t) => {
+  const finding = (file, at) =>
+    `    mod/${word(file)}.lua:${at + 1}:5: ${file === 17 && at === 2 ? 'undefined name' : `unused ${word((file + at * at) % 9)}`} here`;
+  const input = lines(
+    40,
+    (file) => `Checking mod/${word(file)}.lua\n\n${lines(4 + (file % 5), (at) => finding(file, at))}`,
+  );
+  t.match(await digestOf(input, { exitCode: 1 }), finding(17, 2));
+});
+
+t.test('underlined source is never shown without its finding', async (t) => {
+  const finding = (at) =>
+    `src/a.c:${at + 1}:9: warning: name is too short\nint ${word(at)}(${word(at + 400)} k)\n        ^`;
+  const shown = (await digestOf(lines(300, finding), { exitCode: 0 })).split('\n');
+  const quotes = [...shown.keys()].filter((at) => shown[at].startsWith('int '));
+  t.ok(quotes.length > 0);
+  for (const at of quotes) t.match(shown[at - 1], /^src\/a\.c:/);
+});
+
+t.test('a match brings its paragraph', async (t) => {
+  const entry = (at) => `ask ${word(at)}\nanswer ${at === 200 ? 'ferry' : word(at + 900)}\n`;
+  t.match(await digestOf(lines(400, entry), { intent: 'what about the ferry?' }), entry(200).trim());
+});
+
+t.test('records that each start with a comment are compared with each other', async (t) => {
+  const change = (at) =>
+    at === 31
+      ? `  # bucket.${word(at)} will be destroyed\n  - resource {\n      - size = 9\n    }\n`
+      : `  # server.${word(at)} will be updated\n  ~ resource {\n      ~ image = 1 -> 2\n    }\n`;
+  t.match(await digestOf(lines(120, change), { exitCode: 0 }), change(31).trim());
+});

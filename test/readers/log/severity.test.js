@@ -18,6 +18,7 @@ const LINES = {
     'Process exited with code 137',
     '3 failed, 12 passed',
     '[ERROR] Failed to execute goal',
+    'ERROR/MainProcess] Task convert raised unexpected',
     'E0102 10:00:00.000000 1 sync.go:4] lost the lease',
     '{"level":50,"msg":"no luck"}',
     '127.0.0.1 - - "GET /a HTTP/1.1" 502 0',

@@ -14,9 +14,10 @@ import { linePiece } from '../../draft.js';
 import { STAT_TOTAL } from '../git/syntax.js';
 import { pathPiece, pathPieces } from '../paths/pieces.js';
 import { PathTree } from '../paths/tree.js';
-import type { RenderRequest } from '../../reader.js';
+import type { Hints, RenderRequest } from '../../reader.js';
 import { type LineGroup, LineGroupPool } from '../line-groups.js';
 import { isToolOutput } from '../../document/tool-output.js';
+import { pathAfter } from './label.js';
 import {
   bytesOf,
   parseAmountRow,
@@ -38,9 +39,9 @@ const SAMPLE_ROWS = 3;
  * rank first.
  */
 const LARGEST_ROWS = 20;
-/** The first row with each mode is shown, up to this many. */
-const MAX_MODES = 8;
-const MODE = /[-a-z][-rwxsStT]{9}/;
+/** Rows are of one kind if they have the same mode and owner, and are empty or not. The first of each kind is shown. */
+const MAX_ROW_KINDS = 12;
+const MODE_AND_OWNER = /([-a-z][-rwxsStT]{9})[.+@]? {1,9}(?:\d{1,9} {1,9})?(\S{1,40})/;
 const SHORT_PATH_CHARS = 20;
 const TREE_INDENT_CHARS = 4;
 const TREE_PROGRAMS = new Set(['tree', 'eza', 'lsd']);
@@ -74,7 +75,7 @@ export class ListingReader extends AnswerReader {
   private readonly lastRows = new Ring<LineGroup>(SAMPLE_ROWS);
   /** Paths that match a term. They are shown even if the tree has dropped their names. */
   private readonly matchingPaths = new Pool<string>(this.hints.budget, SHORT_PATH_CHARS);
-  private readonly firstByMode = new Map<string, LineGroup>();
+  private readonly firstByKind = new Map<string, LineGroup>();
   /** What goes before a name: the last heading of `ls -R`, or the names above it in a tree. */
   private folder = '';
   private readonly branch: string[] = [];
@@ -84,15 +85,23 @@ export class ListingReader extends AnswerReader {
   private heading: LineGroup | undefined;
   private rows = 0;
   private hasUncounted = false;
+  private readonly label: string | undefined;
   private lastPath = '';
   private lastLine: Line | undefined;
   /** The latest range of consecutive lines that this reader took. */
   private readonly takenRange = { first: 1, last: 0 };
 
+  /** `label` is what seems to stand before each path. If the command prints only names, it is a part of them. */
+  constructor(hints: Hints, label: string | undefined) {
+    super(hints);
+    this.label = this.listsNames ? undefined : label;
+  }
+
   protected take(line: Line): boolean {
     const { text, number } = line;
     const isFiller = text.trim() === '' || /^(?:total|insgesamt) \d[\d.,]{0,20}[BKMGT]?$/.test(text);
-    const isTaken = isFiller || this.takeRow(line) || this.takeAmountRow(line) || this.takePath(line);
+    const isTaken =
+      isFiller || this.takeRow(line) || this.takeAmountRow(line) || this.takeLabelledPath(line) || this.takePath(line);
     if (!isTaken) {
       // The line may still have been a name, since a name can have spaces and colons as a message does.
       this.hasUncounted ||= !isToolOutput(text) && !TREE_TOTAL.test(text) && !STAT_TOTAL.test(text);
@@ -112,9 +121,9 @@ export class ListingReader extends AnswerReader {
     const largestRows = largest
       .slice(0, this.format === 'amounts' ? LARGEST_ROWS : SAMPLE_ROWS)
       .map((row, at): LineGroup => ({ ...row, features: { notableEntry: 1, earlierInGroup: at } }));
-    const modes = [...this.firstByMode.values()].map((row): LineGroup => ({ ...row, features: { notableEntry: 1 } }));
+    const kinds = [...this.firstByKind.values()].map((row): LineGroup => ({ ...row, features: { notableEntry: 1 } }));
     const latest = this.lastRows.toArray().map((row): LineGroup => ({ ...row, features: { entry: 1 } }));
-    const { pieces, filler } = pool.toPieces([...largestRows, ...modes, ...latest, ...pool.toArray()], width);
+    const { pieces, filler } = pool.toPieces([...largestRows, ...kinds, ...latest, ...pool.toArray()], width);
     const nodes = new Map(this.matchingPaths.toArray().map((path) => [path, tree.find(path)]));
     for (const [path, node] of nodes) pieces.push(pathPiece(node, { ...this.hints.terms!.match(path) }, true));
     // The last line of a failed command may be a word such as "Killed", which looks like a name.
@@ -124,6 +133,7 @@ export class ListingReader extends AnswerReader {
       pieces: [...pathPieces(tree, label, request, plan.shares.outline), ...pieces],
       plan,
       totals: tree.root.count > 0 ? `${label(tree.root)} by folder` : undefined,
+      remarks: this.label === undefined ? [] : [`each path came after "${this.label.trimEnd()}"`],
       overview: new PathsWriter([tree.root], label, request.measure ?? lengthOf),
       // The folded view accounts for rows that are only names.
       gap: (from, to) =>
@@ -154,8 +164,9 @@ export class ListingReader extends AnswerReader {
       if (name === '.' || name === '..') return true;
       const path = this.folder + name.split(' -> ')[0]!;
       const row = this.addRow(line, type === 'd' ? asFolder(path) : path, type === 'd' ? 0 : bytesOf(size));
-      const mode = this.firstByMode.size < MAX_MODES ? MODE.exec(text)?.[0] : undefined;
-      if (mode && !this.firstByMode.has(mode)) this.firstByMode.set(mode, this.pool.keep(row));
+      const [, mode, owner] = (this.firstByKind.size < MAX_ROW_KINDS && MODE_AND_OWNER.exec(text)) || [];
+      const kind = `${mode} ${owner} ${size === '0'}`;
+      if (mode && !this.firstByKind.has(kind)) this.firstByKind.set(kind, this.pool.keep(row));
     } else if (stat) {
       const changed = Number(stat[2] ?? 0);
       this.addRow(line, stat[1]!, changed, changed > 0 ? counted(changed, 'line') : undefined);
@@ -169,6 +180,14 @@ export class ListingReader extends AnswerReader {
     if (!row || this.isName(line.text)) return false;
     this.addRow(line, row.path, row.size, row.amount);
     this.format = 'amounts';
+    return true;
+  }
+
+  private takeLabelledPath(line: Line): boolean {
+    const path = this.label && pathAfter(this.label, line.text);
+    if (!path) return false;
+    this.addName(path);
+    this.format = 'paths';
     return true;
   }
 
