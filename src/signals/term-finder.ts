@@ -123,8 +123,8 @@ export class TermFinder {
     const weights: number[] = [];
     eachWord(name, (hash, start, end, unit) => {
       const term = this.terms[this.indexes.get(hash | 0) ?? -1];
-      if (unit === 'stem' && end - start > 2 && !isRequestWordAt(name.slice(start, end), 0))
-        weights.push(term?.intent ?? 0);
+      const stem = name.slice(start, end).toLowerCase();
+      if (unit === 'stem' && !isTooShort(stem) && !isRequestWordAt(stem, 0)) weights.push(term?.intent ?? 0);
     });
     // A name of one word is often in the intent by chance.
     return Math.min(1, ...weights) * Math.min(1, weights.length / 2);

@@ -309,3 +309,17 @@ t.test('errors that did not stop a run leave room for what was asked', async (t)
   );
   t.match((await compact(input, { kind: 'log', intent: 'when did the ferry leave?', exitCode: 0 })).text, 'ferry left');
 });
+
+t.test('a record that the intent names is shown, though another of its names matches better', async (t) => {
+  const entry = (at) => [
+    `node_modules/${{ 300: 'qs', 320: 'path-to-regexp' }[at] ?? word(at + 700)}`,
+    { version: `${at}.1.0`, license: at % 9 ? 'MIT' : word(at), needs: at % 150 ? {} : { qs: '^6' } },
+  ];
+  const input = JSON.stringify(
+    { packages: Object.fromEntries(Array.from({ length: 600 }, (_, at) => entry(at))) },
+    null,
+    2,
+  );
+  const { text } = await compact(input, { intent: 'Which versions of qs and path-to-regexp do we ship?' });
+  includesAll(t, text, ['300.1.0', '320.1.0']);
+});

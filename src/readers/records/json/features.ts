@@ -88,7 +88,9 @@ export function featuresOf(node: TreeValue, mayBeAnomalous = true): Features | u
   return other ?? (field.role === KeyRole.Message && type === JsonType.String ? MESSAGE : undefined);
 }
 
-export function matchFeatures({ hits }: TreeValue, terms: Terms | undefined): Features | undefined {
+export function matchFeatures({ hits, members, key }: TreeValue, terms: Terms | undefined): Features | undefined {
   const match = hits && terms?.match(hits);
+  // A record under its own name, as in a lock file, says more of that name than a mention of it does.
+  if (match?.intent && members) return { ...match, spelledOut: terms!.spells(key.slice(key.lastIndexOf('/') + 1)) };
   return match && (match.focus || match.intent || (match.mention ?? 0) >= MIN_MENTION) ? match : undefined;
 }
