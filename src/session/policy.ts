@@ -22,10 +22,12 @@ export const MIN_BUDGET = READING_SETTINGS.budget.min;
 /**
  * The default sizes, as multiples of the session's budget. A digest that lacks what the agent needs costs a call, which
  * a small saving does not pay for. That is rare for a run (a build, tests, a log), and common for a file or a diff.
+ * The agent chose the rows of an SQL query itself, so it is likely to need them all.
  */
 const SIZES = {
   run: { wholeUpTo: 1, budget: 1 },
   answer: { wholeUpTo: 2, budget: 1 },
+  query: { wholeUpTo: 3, budget: 1 },
   file: { wholeUpTo: 5, budget: 1.5 },
 };
 export type ResultClass = keyof typeof SIZES;

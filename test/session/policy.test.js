@@ -106,20 +106,25 @@ const sized = (tool, args, text, more) => (chars) => ({ tool, args, result: text
 const read = sized('read_file', { path: 'a.py' }, python(100));
 const query = sized('terminal', { command: './query' }, table);
 
-t.test('a run passes whole up to the budget, an answer up to twice that, and a file up to more', async (t) => {
-  const cases = {
-    run: [sized('terminal', { command: 'make' }, routine(900)), 4000, 4000],
-    'failed query': [sized('terminal', { command: './query' }, table, { exitCode: 1 }), 4000, 4000],
-    query: [query, 8000, 4000],
-    read: [read, 20_000, 6000],
-    cat: [sized('terminal', { command: 'cat a.py' }, python(100)), 20_000, 6000],
-    diff: [sized('terminal', { command: 'gh pr diff 7' }, diff), 20_000, 6000],
-  };
-  for (const [name, [call, wholeUpTo, budget]] of Object.entries(cases)) {
-    t.equal(await modeOf(call(wholeUpTo)), 'unchanged', name);
-    t.ok((await createSession().compact(call(wholeUpTo + 1))).text.length <= budget, name);
-  }
-});
+t.test(
+  'a run passes whole up to the budget, an answer up to twice that, and SQL rows and files up to more',
+  async (t) => {
+    const cases = {
+      run: [sized('terminal', { command: 'make' }, routine(900)), 4000, 4000],
+      'failed query': [sized('terminal', { command: './query' }, table, { exitCode: 1 }), 4000, 4000],
+      query: [query, 8000, 4000],
+      'SQL query': [sized('terminal', { command: 'sqlite3 -csv shop.db "select * from orders"' }, table), 12_000, 4000],
+      'SQL tool': [sized('run_sql', { sql: 'SELECT id,\n  state\nFROM orders' }, table), 12_000, 4000],
+      read: [read, 20_000, 6000],
+      cat: [sized('terminal', { command: 'cat a.py' }, python(100)), 20_000, 6000],
+      diff: [sized('terminal', { command: 'gh pr diff 7' }, diff), 20_000, 6000],
+    };
+    for (const [name, [call, wholeUpTo, budget]] of Object.entries(cases)) {
+      t.equal(await modeOf(call(wholeUpTo)), 'unchanged', name);
+      t.ok((await createSession().compact(call(wholeUpTo + 1))).text.length <= budget, name);
+    }
+  },
+);
 
 t.test("the user's own rule or minSaving replaces those sizes", async (t) => {
   const cases = [

@@ -63,12 +63,15 @@ function splitLayers(result: string, tool: ToolPolicy, profile: Profile): Result
   return { envelope: undefined, frame, text: result.slice(frame.before.length, result.length - frame.after.length) };
 }
 
+const isSqlQuery = (text: string): boolean => /\bselect\s/i.test(text) && /\sfrom\s/i.test(text);
+
 /** Sorts a result that is no read by its content. A failed call or an edit is a run, whatever it printed. */
 function classOf(plan: CallPlan): ResultClass {
   const kind = detectKind(plan);
   const isEdit = plan.fileArguments?.path !== undefined;
   if (plan.failed || isEdit || plan.role === 'process' || kind === 'log' || kind === 'mixed') return 'run';
-  return kind === 'diff' && plan.role === 'shell' ? 'file' : 'answer';
+  if (kind === 'diff' && plan.role === 'shell') return 'file';
+  return isSqlQuery(plan.args.command ?? plan.args.text('sql', 'query') ?? '') ? 'query' : 'answer';
 }
 
 export class Planner {
