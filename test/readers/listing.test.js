@@ -138,6 +138,8 @@ t.test('paths after one label are folded, and the header has the label', async (
   for (const folder of ['', ...[0, 1, 2].map(word)]) write(`out/${folder}/kept`, '');
   run('git add "*kept"');
   includesAll(t, digest('git clean -n').text, ['301 entries', 'each path came after "Would remove"', 'draft.sql']);
+  const padded = lines(600, (at) => `Would remove out/${word(at)}.tmp  `);
+  t.match((await compact(padded, { command: 'sweep -n' })).text, '600 entries');
   const spaced = lines(600, (at) => `My Files/${word(at)}.txt`);
   t.match((await compact(spaced, { command: 'git ls-files' })).text, 'My Files/');
 });
