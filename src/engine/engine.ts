@@ -7,6 +7,7 @@ import { ChunkEncoder } from '../input/chunks.js';
 import { countChars } from '../input/scan.js';
 import { ShortText } from '../input/short-text.js';
 import { LineEnds } from '../input/line-ends.js';
+import { COLOURS_WORDS, WordColours } from '../input/word-colours.js';
 import { budgetOf, type EngineOptions, hintsFrom } from './options.js';
 import { AutoReader } from '../detect/auto.js';
 import { isFullOfNul } from '../readers/binary.js';
@@ -89,6 +90,7 @@ export class Engine {
   private writes = 0;
   private readonly lineEnds = new LineEnds((bytes) => this.passToReader(bytes, false));
   private readonly shortText: ShortText;
+  private readonly wordColours: WordColours | undefined;
   private reader: AutoReader | (Reader & { detection: Detection });
   private readonly stdout: ChunkEncoder;
   private readonly stderr: ChunkEncoder;
@@ -96,6 +98,7 @@ export class Engine {
   constructor(private readonly options: EngineOptions = {}) {
     this.hints = hintsFrom(options);
     this.shortText = new ShortText(this.hints.budget * MAX_BYTES_PER_CHAR);
+    this.wordColours = COLOURS_WORDS.test(this.hints.command.text) ? new WordColours() : undefined;
     this.reader = new AutoReader(this.hints);
     this.stdout = new ChunkEncoder((bytes) => this.writeBytes(bytes, false), options.encoding);
     this.stderr = new ChunkEncoder((bytes) => this.writeBytes(bytes, true), options.encoding);
@@ -169,7 +172,7 @@ export class Engine {
 
   private passToReader(bytes: Buffer, stderr: boolean): void {
     const { reader, takeOverLog } = this;
-    reader.write(bytes, stderr);
+    reader.write(this.wordColours && !stderr ? this.wordColours.toMarks(bytes) : bytes, stderr);
     this.onBytes?.(bytes, stderr);
     if (!takeOverLog || !(reader instanceof AutoReader)) return;
     const { finalReader: feeder, detection } = reader;

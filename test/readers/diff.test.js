@@ -146,3 +146,17 @@ t.test('a change that the intent names comes before context that it names', asyn
   const { text } = await compact(history(), { intent: 'Who changed the pool size?', budget: 2000 });
   t.match(text, '-pool_size = 40\n+pool_size = 4\n');
 });
+
+t.test('words that git tells apart by colour get marks, however the bytes arrive', async (t) => {
+  const { run, write } = workspace(t);
+  const page = (name, days) =>
+    lines(400, (at) => (at === 250 ? `Test every ${days} days.` : `The ${name} checks ${word(at)}.`));
+  write('rules.md', page('operator', 30));
+  run('git add . && git commit -qm Start');
+  write('rules.md', page('attendant', 90));
+  const command = 'git diff --color-words';
+  const output = run(command);
+  const { text } = await compact(output, { command });
+  includesAll(t, text, ['Test every [-30-]{+90+} days.', 'The [-operator-]{+attendant+} checks']);
+  t.equal((await compact(output.match(/[\s\S]{1,3}/g), { command })).text, text);
+});

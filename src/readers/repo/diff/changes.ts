@@ -97,6 +97,8 @@ export function changesIn(
     return { lines, features, wanted, alike: edits && alike };
   };
 
+  // Each line of a word diff has both its sides.
+  if (isWordDiff) return added.map((line) => changeOf([], [line]));
   if (removed.length + added.length <= SHORT_RUN_LINES) return [changeOf(removed, added)];
   if (isPaired) return removed.map((old, at) => changeOf([old], [added[at]!]));
   const isRewrite = removed.length > 0 && added.length > 0 && !isContinuation;

@@ -67,7 +67,7 @@ function applyFinalCount({ alike, features }: Change, piece: LinePiece): void {
 
 /** Reads a diff: its files with their counts, then the changes that differ most, and then their context. */
 export class DiffReader extends AnswerReader {
-  private readonly parser = new DiffParser(/ --word-diff(?!=porcelain)/.test(this.hints.command.text));
+  private readonly parser = new DiffParser(/ --(?:word-diff(?!=porcelain)|color-words)/.test(this.hints.command.text));
   private readonly tree = new PathTree();
   private readonly pool = new LineGroupPool<Change>(this.hints);
   private readonly edits = new LineCounter();
