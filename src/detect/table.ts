@@ -1,5 +1,6 @@
 // Whether the first lines of some output are CSV, a table in columns, or other data.
 import { isLogLine, reportsProblem } from './log-signs.js';
+import { PASSED_FIRST } from '../signals/patterns.js';
 import { lettersOf, differOnlyInNumbers, shareOf, topShare } from '../readers/shares.js';
 import { byDelimiter, Cells, cellsOf } from '../readers/records/table/cells.js';
 import { dialectOf } from '../readers/records/table/dialect.js';
@@ -18,6 +19,8 @@ const MIN_FITTING_SHARE = { namedCsv: 0.5, csv: 0.9, table: 0.8 };
 const MAX_LOG_SHARE = { table: 0.1, data: 0.03 };
 /** The share of rows that must differ in their letters, for rows to count as varied or as nearly all distinct. */
 const MIN_DISTINCT_SHARE = { varied: 0.1, distinct: 0.8 };
+/** Results of tests line up in columns too, and are a log. */
+const MAX_TEST_SHARE = 0.5;
 const MIN_SAME_START_SHARE = 0.3;
 const MIN_NUMERIC_ROW_SHARE = 0.8;
 const BASE64_LINE = /^[\w+/]{60,}$/;
@@ -102,6 +105,7 @@ export function measureTable(sample: string[], isListCommand: boolean): TableSha
   const grid = gridOf(lines);
   const rows = lines.slice(grid.start).filter(isText);
   if (rows.length < grid.start || !mostRowsFit(rows, grid)) return NO_TABLE;
+  if (shareOf(rows, (row) => PASSED_FIRST.test(row)) > MAX_TEST_SHARE) return NO_TABLE;
   const hasGaps = shareOf(rows, hasColumnGap) >= 0.5;
   const hasHeader = hasClearHeader(lines, rows, grid, hasGaps);
   const isBoxed = grid.style === 'bars' && lines.some(isRule);

@@ -130,7 +130,7 @@ const OVERRIDING_RULES: PatternTable<Severity> = [
   [/^(?:##\[|::)warning/, WARNING],
   // Echoed commands, stack frames and quoted source name errors without being one.
   [
-    /^(?:##\[group\]|\[command\]|\+{1,3} \w|\$ )|^\s{1,40}(?:at \S|File "|(?:raise|throw|except|catch|if|def|assert|return|echo|printf) )|^\s{0,12}>? {0,4}\d{1,6} [|│]|^\s{0,12}\|[\s|_]{0,200}[\^~-]/,
+    /^(?:##\[group\]|\[command\]|\+{1,3} \w|\$ )|^\s{1,40}(?:at \S|File "|(?:raise|throw|except|catch|if|def|assert|return|echo|printf) )|^\s{0,12}>? {0,4}\d{1,6} [|│](?! [A-Z]{4,7} {1,4}[|│])|^\s{0,12}\|[\s|_]{0,200}[\^~-]/,
     PLAIN,
   ],
 ];
@@ -159,7 +159,7 @@ const FORMAT_RULES: PatternTable<Severity> = [
     PatternGroup.FailedTest,
   ],
   [
-    /^(?:\S{1,300}[:)] {1,8}|\s{0,8}(?:\d{1,6}:\d{1,4} {1,8})?|\S{1,300} - |npm )(?:warning|warn|WARN|Warning)\b/,
+    /^(?:\S{1,300}[:)] {1,8}|\s{0,8}(?:\d{1,6}:\d{1,4} {1,8})?|\S{1,300} - |npm )(?:[Ww]arn(?:ing)?|WARN)\b/,
     WARNING,
     PatternGroup.Warning,
   ],

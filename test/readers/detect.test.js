@@ -114,3 +114,8 @@ t.test('the output decides where it is plainly of another kind than the command 
   const deployment = lines(150, (at) => `${word(at % 9)} on host ${at}\n${diff(at)}`);
   t.equal(await kindOf(deployment, { command: 'rollout', exitCode: 2 }), 'log');
 });
+
+t.test('results of tests are a log, though they line up under a rule', async (t) => {
+  const row = (at) => `        PASS [   0.0${10 + (at % 80)}s] (${`${at}`.padStart(3)}/300) shop ${word(at)}`;
+  t.equal((await compact(`Finished profile\n────────────\n${lines(300, row)}`, { exitCode: 100 })).kind, 'log');
+});

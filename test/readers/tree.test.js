@@ -166,3 +166,11 @@ t.test('captured trees keep their facts', async (t) => {
     );
   }
 });
+
+t.test('a record that the intent names is shown to its deepest line', async (t) => {
+  const record = (at) =>
+    `---\nkind: Job\nmetadata:\n  name: ${at % 20 === 13 ? 'search' : word(at)}\nspec:\n${lines(20, (key) => `  ${word(key + 100)}: same`)}` +
+    `  template:\n    spec:\n      resources:\n        limits:\n          memory: ${500 + at}Mi`;
+  const { text } = await compact(lines(30, record), { intent: 'what does search get?' });
+  t.match(text, 'memory: 513Mi');
+});

@@ -42,7 +42,7 @@ const SEPARATOR = /^\s*(?:([-=_*~#─━═⎯])\1{3,}\s*)?$/;
 /** A heading between rules holds nothing. One with a rule on its left alone is an ordinary line, and may. */
 const RULED_HEADING = /^(?:[=⎯]{3}(?:.{0,196}[=⎯] ?$|.{197})|-{3,80} coverage|##\[)/;
 const BRANCH = /^[\s|│]*(?:[+\\`|]-{2,3}|[├└][─┬]{1,3}) /;
-const QUOTED_CODE = /^(?:\d{1,6}(?:\t|$)|[\s>]{0,12}(?:\d{1,6} {0,4})?[|│]|\s*[\^~]+$|>\s{3})/;
+const QUOTED_CODE = /^(?:\d{1,6}(?:\t|$)|[\s>]{0,12}(?:\d{1,6} {0,4})?[|│](?! [A-Z]{4,7} {1,4}[|│])|\s*[\^~]+$|>\s{3})/;
 const CARET = /^ {0,200}~{0,200}\^[\^~ ]{0,200}$/;
 const COMMENT = /^ {0,8}# \p{L}/u;
 const OPENING_BRACKET = /^\s*[[{(]$/;
@@ -121,7 +121,8 @@ export class Blocks<L extends BlockLine> {
       const depth = isTitle ? TITLE_DEPTH : depthOf(start, lines[at + 1]) - (heads.has(line) ? PARAGRAPH_OUTDENT : 0);
       // After a break, a line that is level with a paragraph starts something new.
       const outdented = isBreak[at - 1] ? Math.ceil(depth) - PARAGRAPH_OUTDENT : depth;
-      let parent = line.isTopLevel ? undefined : open.get(line.source);
+      // Totals just under a heading are that heading's own.
+      let parent = line.isTopLevel && !underlined.has(lines[at - 2]!) ? undefined : open.get(line.source);
       while (parent && parent.depth >= outdented) parent = parent.parent;
       parent ??= this.byNumber.get(line.heading ?? 0);
       const block: Block<L> = { head: line, parent, children: [], depth };

@@ -174,10 +174,10 @@ export class LogBlocks {
 
   /** Whether a row is indented in a failed test's report and has no mark, as the test's own source is. */
   isTestSource(row: LogRow): boolean {
-    return row.indent > 0 && !this.blocks.byNumber.get(row.number)?.head.isMarked && this.isInFailedTest(row);
+    return row.indent > 0 && !this.blocks.byNumber.get(row.number)?.head.isMarked && this.isUnderTestTitle(row);
   }
 
-  isInFailedTest({ number }: LogRow): boolean {
+  isUnderTestTitle({ number }: LogRow): boolean {
     return Boolean(this.blocks.ownersOf(number).at(-1)?.isTitle);
   }
 

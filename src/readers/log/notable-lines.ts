@@ -93,7 +93,10 @@ function matchPiece(row: LogRow, { focus, intent }: Features, pieces: LogPieces,
   // Among many failures, those that the intent names come first.
   const failure = row.isFailure && outcome.hasFailed && outcome.isInRelevantStep(row) && { [row.severity.name]: 1 };
   const piece = pieces.withBlock(row, { focus, intent, besideFailure, ...failure });
-  return Object.assign(piece, { family: row.group, key: row.isFailure ? row.body.trim() : undefined });
+  return Object.assign(piece, {
+    family: row.group,
+    key: row.isFailure || row.role !== 'text' ? row.body.trim() : undefined,
+  });
 }
 
 export function notablePieces(rows: LogRow[], pieces: LogPieces, facts: LogFacts): LinePiece[] {
@@ -130,7 +133,10 @@ export function notablePieces(rows: LogRow[], pieces: LogPieces, facts: LogFacts
     const match = hints.terms?.match(entry.hits);
     if (match?.focus || match?.intent) found.push(matchPiece(row, match, pieces, outcome));
     // Where no failure has the attention, even a weak match is a reason to show a line before other plain ones.
-    else if (match?.mention && (entry.template.isSetting || !(outcome.hasFailed || outcome.isTestRun)))
+    else if (
+      match?.mention &&
+      (entry.template.isSetting || !((outcome.hasFailed && outcome.showsCause) || outcome.isTestRun))
+    )
       add(row, { mention: match.mention, plain: 1 });
   }
   return found;

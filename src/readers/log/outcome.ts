@@ -58,6 +58,7 @@ export class RunOutcome {
   }
 }
 
-/** A pipeline or a wrapper may hide the exit code of tests that failed. */
-const isFailedTest = ({ severity, role }: LogRow): boolean =>
-  severity.name === 'failedTest' || (role === 'summary' && severity.level === 'failure');
+/** A pipeline or a wrapper may hide the exit code of tests that failed. A test that passed may have a title too. */
+const isFailedTest = ({ severity, role, entry }: LogRow): boolean =>
+  (severity.name === 'failedTest' && entry.template.classification.heading !== 'title') ||
+  (role === 'summary' && severity.level === 'failure');

@@ -138,14 +138,16 @@ export class LogPieces {
     // In a run that succeeded, error words alone count for less than an explicit warning.
     const name = severity.name === 'errorWords' && outcome.hasPassed && !row.isTimed ? 'suspect' : severity.name;
     features[isHarmless ? 'plain' : name] = 1;
-    if (!row.isFailure && role === 'text' && !row.isTimed && hasFewVariants(row)) features.fewVariants = 1;
+    const isTestOutput = outcome.hasPassingTests && blocks.isUnderTestTitle(row);
+    if (!row.isFailure && role === 'text' && !row.isTimed && !isTestOutput && hasFewVariants(row))
+      features.fewVariants = 1;
     if (isPlain && !features.fewVariants && blocks.isFileHeading(row)) return undefined;
     if (features.fewVariants && isPlain && outcome.hasFailed && outcome.showsCause) features.besideFailure = 1;
     if (features.fewVariants && continuesOtherVariant(row)) features.laterInBlock = 1;
     if (isPlain && role === 'finding' && outcome.hasFailed) features.diagnostic = 1;
     if (isPlain && isHex(row.body)) features.lowInformation = 1;
     if (severity.name === 'verdict' && blocks.isTestSource(row)) features.incidental = 1;
-    if (severity.name === 'warning' && isRepresentative && blocks.isInFailedTest(row)) features.inFailedTest = 1;
+    if (severity.name === 'warning' && isRepresentative && blocks.isUnderTestTitle(row)) features.inFailedTest = 1;
     if (row.line.stderr) features.stderr = 1;
     if (isPlain && row.isTimed) features.event = 1;
     if (entry.template.wasShown || (group.wasShown && isPlain))

@@ -116,6 +116,7 @@ const PAIRS: ((upper: LogRow, lower: LogRow) => boolean)[] = [
   (_, lower) => PLACE.test(lower.body),
   (upper, lower) => lower.severity.level !== undefined && lower.body.startsWith(SCOPE.exec(upper.body)?.[1] ?? '\n'),
   (upper, lower) => upper.role !== 'blank' && upper.above?.role === 'blank' && BARE_PLACE.test(lower.body),
+  (upper, lower) => BARE_PLACE.test(upper.body) && upper.above?.role !== 'text' && lower.severity.level !== undefined,
   areCompared,
 ];
 

@@ -67,6 +67,8 @@ const ROLES: PatternTable<LineRole> = [
   [/^(?:\S{1,200} )?[.sx]{1,300} {0,200}\[ {0,2}\d{1,3}%\]$|^[.sx]{20}/, 'started'],
   [/^\s{0,40}>{1,3}(?: {2}| ?\d{1,6} ?\|)|^\s{0,12}\d{1,6} \| >>> /, 'faultyCode'],
   [/^\s{0,12}\|[\s|_]{0,200}[\^~-]{1,200} \w/, 'detail'],
+  // A level in a cell of its own makes a row of a report, and no quoted source.
+  [/^\s{0,12}\d{1,6} [|│] [A-Z]{4,7} {1,4}[|│]/, 'finding'],
   [/^\s{0,12}(?:\d{1,6} {0,4})?[|│]/, 'code'],
   [
     /^(?:\[[A-Z]{4,7}\] {2})?\s{0,40}(?:E {2}|[-+] {1,40}[^\s-]|(?:expected|received|actual|got|want(?:ed)?|left|right|found|required|reason|but was|symbol|location|detail) ?:)/i,

@@ -280,3 +280,34 @@ t.test('records that each start with a comment are compared with each other', as
       : `  # server.${word(at)} will be updated\n  ~ resource {\n      ~ image = 1 -> 2\n    }\n`;
   t.match(await digestOf(lines(120, change), { exitCode: 0 }), change(31).trim());
 });
+
+t.test('findings in rows with bars are no quoted source, and come with their file', async (t) => {
+  const rule = '-'.repeat(60);
+  const report = (file) =>
+    `\nFILE: src/${word(file)}.php\n${rule}\nFOUND 3 ERRORS\n${rule}\n` +
+    lines(
+      3,
+      (at) => ` 1${at} | ERROR | ${file === 40 && at === 1 ? 'Visibility must be declared' : 'Expected one space'}`,
+    );
+  const text = await digestOf(lines(90, report), { exitCode: 2 });
+  t.equal(
+    text
+      .slice(0, text.indexOf('Visibility must'))
+      .match(/^FILE: \S+/gm)
+      .at(-1),
+    `FILE: src/${word(40)}.php`,
+  );
+});
+
+t.test('a message comes with the place above it', async (t) => {
+  const finding = (at) =>
+    `src/${word(at)}.svelte:${at + 1}:3\nWarn: ${at === 150 ? 'Unused selector' : 'Missing label'}\n`;
+  t.match(await digestOf(lines(300, finding), { exitCode: 1 }), finding(150).trim());
+});
+
+t.test('what tests printed as they passed does not fill the digest', async (t) => {
+  const printed = lines(60, (at) => `____ test_${word(at)} ____\nfixture ${word(at % 9)} has ${word(at % 4)} rows`);
+  const passed = lines(120, (at) => `PASSED tests/a.py::test_${word(at)}`);
+  const text = await digestOf(`${printed}${passed}=== 120 passed in 2.1s ===\n`, { exitCode: 0 });
+  t.ok(text.length < 1200, text);
+});

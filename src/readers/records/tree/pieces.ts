@@ -26,6 +26,10 @@ interface TreeContext {
   budget: number;
 }
 
+function recordNamedBy(name: TreeNode): TreeNode | undefined {
+  return [name, name.parent, name.parent?.parent].find((node) => node?.names?.includes(name));
+}
+
 /** Makes pieces of the kept lines of a tree, once all statistics are known. */
 export class TreePieces {
   private readonly entry = new TreeEntry();
@@ -56,7 +60,9 @@ export class TreePieces {
       if (featureSet.isEmpty) return [plain];
       const piece = this.withMembers(node, featureSet.features, isName ? node.parent! : node);
       const members = piece.parts!;
-      piece.parts = () => [...members(), ...this.contextOf(node)];
+      const record = featureSet.features.intent || featureSet.features.focus ? recordNamedBy(node) : undefined;
+      const body = (): LinePiece[] => [(record && this.blockPiece(record, { body: 1 })) ?? []].flat();
+      piece.parts = () => [...members(), ...this.contextOf(node), ...body()];
       return [plain, Object.assign(piece, { family: featureSet.family })];
     });
   }
