@@ -109,8 +109,10 @@ export function notablePieces(rows: LogRow[], pieces: LogPieces, facts: LogFacts
     ...exceptionPieces(rows, pieces),
     ...(targets ? targetPieces(rows, pieces, targets) : []),
   ];
-  const add = (row: LogRow, features: Features, family: object | string = row.group): number =>
+  const add = (row: LogRow, features: Features, family: object | string = row.group): LinePiece => {
     found.push(Object.assign(pieces.of(row, features), { family }));
+    return found.at(-1)!;
+  };
   for (const row of rows) {
     const { entry, role, group } = row;
     const isTotal = role === 'summary' && (group.count <= SMALL_GROUP_SIZE || row.number === group.lastLine);
@@ -137,7 +139,7 @@ export function notablePieces(rows: LogRow[], pieces: LogPieces, facts: LogFacts
       match?.mention &&
       (entry.template.isSetting || !((outcome.hasFailed && outcome.showsCause) || outcome.isTestRun))
     )
-      add(row, { mention: match.mention, plain: 1 });
+      add(row, { mention: match.mention, plain: 1 }).key = row.body.trim();
   }
   return found;
 }

@@ -311,3 +311,14 @@ t.test('what tests printed as they passed does not fill the digest', async (t) =
   const text = await digestOf(`${printed}${passed}=== 120 passed in 2.1s ===\n`, { exitCode: 0 });
   t.ok(text.length < 1200, text);
 });
+
+t.test('a weak match does not bring a trace again', async (t) => {
+  const trace =
+    'Traceback (most recent call last):\n  File "app.py", line 27, in give_back\n    close_loan(n)\nTypeError: no rate\n';
+  const input = lines(3, () => `${trace}${routine(200)}`);
+  const text = await digestOf(input, {
+    exitCode: 0,
+    intent: 'A member cannot hand a tool back at the desk today, says the note.',
+  });
+  t.equal(countOf(text, 'in give_back'), 1, text);
+});
