@@ -123,3 +123,12 @@ t.test('a program that fails and names places is no search', async (t) => {
   t.equal((await compact(input, { command: 'check src', exitCode: 1 })).kind, 'log');
   t.equal((await compact(input, { command: 'check src', exitCode: 0 })).kind, 'search');
 });
+
+t.test('context above a hit is shown if the intent names it, down to that hit', async (t) => {
+  const block = (at) =>
+    `app/${word(at)}.py-1-@${at % 100 === 60 ? 'admin_only' : 'login_required'}\n` +
+    `app/${word(at)}.py-2-def ${word(at)}(request):\napp/${word(at)}.py:3:    db.delete(row)`;
+  const input = lines(300, (at) => `${block(at)}\n--`);
+  const { text } = await compact(input, { command: 'grep -rn -B2 delete app', intent: 'Which are admin only?' });
+  includesAll(t, text, [60, 160, 260].map(block));
+});

@@ -12,6 +12,8 @@ export interface BlockLine {
   isTitle?: boolean | undefined;
   /** Set on a line that no block holds, such as a run's totals. */
   isTopLevel?: boolean | undefined;
+  /** Set on an error or a warning. */
+  isProblem?: boolean | undefined;
   /** The number of the line that holds it, if that is known even where lines between them are missing. */
   heading?: number | undefined;
 }
@@ -44,6 +46,7 @@ const RULED_HEADING = /^(?:[=⎯]{3}(?:.{0,196}[=⎯] ?$|.{197})|-{3,80} coverag
 const BRANCH = /^[\s|│]*(?:[+\\`|]-{2,3}|[├└][─┬]{1,3}) /;
 const QUOTED_CODE = /^(?:\d{1,6}(?:\t|$)|[\s>]{0,12}(?:\d{1,6} {0,4})?[|│](?! [A-Z]{4,7} {1,4}[|│])|\s*[\^~]+$|>\s{3})/;
 const CARET = /^ {0,200}~{0,200}\^[\^~ ]{0,200}$/;
+const LONE_PLACE = /^[\w./-]{1,300}:\d{1,7}(?::\d{1,5})?:?$/;
 const COMMENT = /^ {0,8}# \p{L}/u;
 const OPENING_BRACKET = /^\s*[[{(]$/;
 /** An indented number is more often aligned to the right than a heading. */
@@ -63,6 +66,10 @@ export function firstWordOf({ body }: BlockLine): string {
 export const startOf = (line: BlockLine): string => (COMMENT.test(line.body) ? 'comment' : firstWordOf(line));
 
 export const isQuotedCode = <L extends BlockLine>({ depth }: Block<L>): boolean => depth === CODE_DEPTH;
+
+/** Whether a block is a place in a file with quoted source alone. Some programs print the message about it last. */
+const awaitsMessage = <L extends BlockLine>({ head, children }: Block<L>): boolean =>
+  LONE_PLACE.test(head.body) && children.length > 0 && children.every(isQuotedCode);
 
 function depthOf(body: string, below: BlockLine | undefined): number {
   const branch = BRANCH.exec(body);
@@ -105,6 +112,8 @@ export class Blocks<L extends BlockLine> {
   readonly byNumber = new Map<number, Block<L>>();
 
   private readonly breaks = new Set<number>();
+  /** The places in files that hold the message below their quoted source. */
+  private readonly places = new Set<Block<L>>();
 
   constructor(lines: L[]) {
     const isBreak = lines.map(({ body }) => body.length <= LAYOUT_CHARS && SEPARATOR.test(body));
@@ -123,7 +132,9 @@ export class Blocks<L extends BlockLine> {
       const outdented = isBreak[at - 1] ? Math.ceil(depth) - PARAGRAPH_OUTDENT : depth;
       // Totals just under a heading are that heading's own.
       let parent = line.isTopLevel && !underlined.has(lines[at - 2]!) ? undefined : open.get(line.source);
-      while (parent && parent.depth >= outdented) parent = parent.parent;
+      const isMessage = line.isProblem && !isTitle && parent !== undefined && awaitsMessage(parent);
+      if (isMessage) this.places.add(parent!);
+      else while (parent && parent.depth >= outdented) parent = parent.parent;
       parent ??= this.byNumber.get(line.heading ?? 0);
       const block: Block<L> = { head: line, parent, children: [], depth };
       parent?.children.push(block);
@@ -141,6 +152,12 @@ export class Blocks<L extends BlockLine> {
     while (byNumber.has(last + 1) && last - first < maxLines) last++;
     if (!breaks.has(first - 1) || !breaks.has(last + 1)) return undefined;
     return Array.from({ length: last - first + 1 }, (_, at) => byNumber.get(first + at)!);
+  }
+
+  /** The place that a line is, or stands under, if that place holds its message. */
+  placeOf(number: number): Block<L> | undefined {
+    const block = this.byNumber.get(number);
+    return [block, block?.parent].find((each) => each && this.places.has(each));
   }
 
   /** The lines without which a line would seem to belong elsewhere, innermost first. */

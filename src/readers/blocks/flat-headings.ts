@@ -7,19 +7,23 @@ const MIN_HEADINGS = 3;
 /** A line further below than this may well have nothing to do with the heading. */
 const MAX_BODY_LINES = 40;
 const NAME_AFTER_MARK = /^#{1,3} \S{1,200}(?: \[\S{1,200}\])?$/;
+/** In the Test Anything Protocol, the comment before a result names its test. */
+const TAP_RESULT = /^(?:not )?ok \d/;
 
-function formOf(line: BlockLine): string | undefined {
+function formOf(line: BlockLine, below: BlockLine | undefined): string | undefined {
   if (NAME_AFTER_MARK.test(line.body)) return '#';
+  if (line.body.startsWith('# ') && TAP_RESULT.test(below?.body ?? '')) return '#';
   return line.body.endsWith(':') && line.body.includes(' ') ? firstWordOf(line) : undefined;
 }
 
 /** The flat heading of each line that has one, by the line's number. A body ends at a break or a missing line. */
 export function flatHeadings<L extends BlockLine>({ byNumber }: Blocks<L>): Map<number, L> {
+  const formAt = (line: L): string | undefined => formOf(line, byNumber.get(line.number + 1)?.head);
   const candidates = [...byNumber.values()]
-    .filter(({ head, depth, parent, children }) => depth === 0 && !parent && !children.length && formOf(head))
+    .filter(({ head, depth, parent, children }) => depth === 0 && !parent && !children.length && formAt(head))
     .map(({ head }) => head);
   const headings = new Set(
-    [...groupBy(candidates, (line) => formOf(line)!).values()]
+    [...groupBy(candidates, (line) => formAt(line)!).values()]
       .filter((lines) => new Set(lines.map(({ body }) => body)).size >= MIN_HEADINGS)
       .flat(),
   );

@@ -52,6 +52,7 @@ function logLineOf(entry: StoredLine, row: LogRow | undefined): LogLine {
     source: line.stderr ? `2>${source}` : source,
     isTitle: heading === 'title' && severity.level === 'failure',
     isTopLevel: row?.role === 'summary' && !/^\s/.test(body),
+    isProblem: severity.level !== undefined,
     isMarked: body !== text,
     heading:
       entry.heading?.template.classification.heading === 'path' && PLACE_IN_FILE.test(body)
@@ -191,8 +192,10 @@ export class LogBlocks {
     return (this.repeats.get(number) ?? number) !== number;
   }
 
-  /** Whether a row is in such a record, and another row is not in the same one. */
-  isInOtherRepeat(row: LogRow, other: LogRow): boolean {
+  /** Whether a row is in such a record, or in the report about a place, and another row is not in the same one. */
+  isInOtherRecord(row: LogRow, other: LogRow): boolean {
+    const place = this.blocks.placeOf(row.number);
+    if (place) return place !== this.blocks.placeOf(other.number);
     const start = this.repeats.get(row.number);
     return (
       start !== undefined &&

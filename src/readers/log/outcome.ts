@@ -16,8 +16,8 @@ export class RunOutcome {
   readonly hasPassed: boolean;
   /** Whether many of the lines are tests that passed. */
   readonly isTestRun: boolean;
-  /** Whether tests ran and passed. Any errors that were printed were then caused by the tests on purpose. */
-  readonly hasPassingTests: boolean;
+  /** Where the tests end, if they all passed. */
+  private readonly passedTestsEnd: number;
   private readonly failedSteps: { from: number; to: number }[];
   /** Whether the part that failed shows a cause. It may not, if a CI step failed because of an earlier one. */
   readonly showsCause: boolean;
@@ -33,9 +33,15 @@ export class RunOutcome {
     this.isTestRun =
       rows.filter(({ role }) => role === 'passed' || role === 'started').length > rows.length * MIN_TEST_LINE_SHARE;
     this.hasPassed = exitCode === 0 && !this.hasFailed;
-    this.hasPassingTests = this.isTestRun && this.hasPassed && !rows.some(isFailedTest);
+    const hasPassingTests = this.isTestRun && this.hasPassed && !rows.some(isFailedTest);
+    this.passedTestsEnd = hasPassingTests ? endOfTests(rows) : 0;
     // A count of errors does not say what they are.
     this.showsCause = rows.some((row) => row.severity.isCause && row.role !== 'summary' && this.isInRelevantStep(row));
+  }
+
+  /** Whether tests that passed printed a row. If it is an error, they caused it on purpose. */
+  isFromPassingTests({ number }: LogRow): boolean {
+    return number <= this.passedTestsEnd;
   }
 
   /** In a CI job, only the steps that failed are of interest. */
@@ -56,6 +62,12 @@ export class RunOutcome {
     const afterFailedStep = Number(row.number > this.end.number);
     return { [this.showsCause ? 'outsideFailedStep' : 'outsideSilentStep']: 1, afterFailedStep };
   }
+}
+
+/** What follows the totals of the last test comes from another command of a chain. */
+function endOfTests(rows: LogRow[]): number {
+  const lastTest = rows.findLast(({ role }) => role === 'passed' || role === 'started')!;
+  return rows.findLast(({ role, number }) => role === 'summary' && number > lastTest.number)?.number ?? Infinity;
 }
 
 /** A pipeline or a wrapper may hide the exit code of tests that failed. A test that passed may have a title too. */

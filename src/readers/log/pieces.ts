@@ -128,17 +128,18 @@ export class LogPieces {
     const { severity, group, entry, role } = row;
     const isRepresentative = this.representatives.get(group) === row;
     const isPlain = severity === PLAIN;
-    const headsPassedTests = row.below?.role === 'passed' && row.below.indent > row.indent;
+    const headsPassedTests =
+      row.below?.role === 'passed' && (row.below.indent > row.indent || blocks.isFlatHeading(row));
     if (isPlain && (CONTEXT_ONLY_ROLES.has(role) || headsPassedTests)) return undefined;
     const features: Features = {
       ...outcome.positionFeatures(row, group.lastLine),
       commonWords: entry.template.commonness,
     };
-    const isHarmless = outcome.hasPassingTests && severity.level !== 'warning';
+    const isHarmless = outcome.isFromPassingTests(row) && severity.level !== 'warning';
     // In a run that succeeded, error words alone count for less than an explicit warning.
     const name = severity.name === 'errorWords' && outcome.hasPassed && !row.isTimed ? 'suspect' : severity.name;
     features[isHarmless ? 'plain' : name] = 1;
-    const isTestOutput = outcome.hasPassingTests && blocks.isUnderTestTitle(row);
+    const isTestOutput = outcome.isFromPassingTests(row) && blocks.isUnderTestTitle(row);
     if (!row.isFailure && role === 'text' && !row.isTimed && !isTestOutput && hasFewVariants(row))
       features.fewVariants = 1;
     if (isPlain && !features.fewVariants && blocks.isFileHeading(row)) return undefined;
@@ -188,7 +189,7 @@ export class LogPieces {
     const longerCuts = piece.parts;
     const members = (): LinePiece[] =>
       relatedLinesOf(row, this.byNumber)
-        .filter((member) => !blocks.isInOtherRepeat(member.row, row) && !blocks.isFlatHeading(member.row))
+        .filter((member) => !blocks.isInOtherRecord(member.row, row) && !blocks.isFlatHeading(member.row))
         .map((member) => this.relatedPiece(member, piece));
     if (hasRelatedLines) piece.parts = () => [...(longerCuts?.() ?? []), ...members()];
     return piece;
@@ -240,7 +241,7 @@ export class LogPieces {
   private withCount(row: LogRow, quote: Quote, features: Features): Quote {
     const { isPartial, isUpdate, isTight, outcome, blocks } = this.options;
     const { count, lastLine } = row.alike;
-    if (outcome.hasPassingTests && row.isFailure) quote.level = undefined;
+    if (outcome.isFromPassingTests(row) && row.isFailure) quote.level = undefined;
     const isCounted =
       features.distanceFromEnd !== undefined ||
       features.skippedAmongPassed ||

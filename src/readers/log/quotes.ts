@@ -21,6 +21,7 @@ export interface QuoteStyle {
 const SEPARATOR = /([=\-_*#.~+\u2500-\u259f⎯])\1{7,}|(?:_ ){8,}_?/g;
 const CARETS = /^\s{0,12}[|?E][\s|]{0,200}[\^~+-]|^ {1,200}[\^~]/;
 const PADDING = /(?<=\S) {8,}/g;
+const STRINGS = /(?<!\w)'[^']{0,400}'|"[^"]{0,400}"/g;
 
 /** A level, and after it a logger's thread in brackets and the package of its class. */
 const LOGGER = new RegExp(
@@ -38,10 +39,24 @@ function withShortLogger(line: Excerpt): Excerpt {
   ]);
 }
 
+/** Whether the spaces in a row matter: they line up the marks under quoted source, or are part of a compared value. */
+function isExact(row: LogRow, text: string): boolean {
+  const { role, isCaret, below } = row;
+  if (role === 'code' || role === 'faultyCode' || role === 'detail') return true;
+  return isCaret || CARETS.test(text) || (below !== undefined && (below.isCaret || CARETS.test(below.body)));
+}
+
 /** Spaces before the first word stay, also behind a gutter or a diff's sign: they indent code, or place a pointer. */
 function withoutPadding(text: string): string {
   const firstWord = text.search(/[\p{L}\d]/u);
   return firstWord < 0 ? text : text.slice(0, firstWord) + text.slice(firstWord).replace(PADDING, '  ');
+}
+
+/** Shortens separators and padding, unless that would change a quoted string, where they are part of a value. */
+function tightened(text: string): string {
+  const short = withoutPadding(text.replace(SEPARATOR, (rule) => rule.slice(0, 3)));
+  const keepsStrings = short === text || (text.match(STRINGS) ?? []).every((string) => short.includes(string));
+  return keepsStrings ? short : text;
 }
 
 export const hasTimeToCut = ({ line, start, timeEnd }: LogRow): boolean =>
@@ -49,14 +64,12 @@ export const hasTimeToCut = ({ line, start, timeEnd }: LogRow): boolean =>
 
 /** A row in about `width` characters, with remarks for the header on what was removed. */
 export function quoteOf(row: LogRow, width: number, { cutsTimes, isTight, wanted, hints }: QuoteStyle): Quote {
-  const { line, role } = row;
+  const { line } = row;
   const losesTime = cutsTimes === 'all' || (cutsTimes === 'routine' && !row.isFailure);
   const start = losesTime ? endOfStamp(line.text, row.start, row.timeEnd) : row.start;
   const timeless = line.text.slice(start).trimEnd();
   const whole = isTight && !line.cuts ? timeless.replace(LOGGER, '$1') : timeless;
-  // Padding lines up the marks under quoted source.
-  const isAligned = role === 'code' || role === 'faultyCode' || CARETS.test(whole) || row.isCaret || row.below?.isCaret;
-  const text = line.cuts || isAligned ? whole : withoutPadding(whole.replace(SEPARATOR, (rule) => rule.slice(0, 3)));
+  const text = line.cuts || isExact(row, whole) ? whole : tightened(whole);
   const source = { text, cuts: shiftCuts(line.cuts, start) };
   const isLong = text.length > width;
   const asJson = isLong && !line.cuts && text.includes('{"') ? shortenJsonIn(text, width, hints) : undefined;

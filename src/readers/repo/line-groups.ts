@@ -23,12 +23,20 @@ export interface LineGroup {
   wanted?: RegExp | undefined;
 }
 
+/** A line of context that waits for the next hit or change. It has a `match` if no earlier one could own that. */
+interface ContextLine {
+  line: Line;
+  features: Features;
+  match: LineGroup | undefined;
+}
+
 /** The most that is stored of a line. It exceeds any line of code, and most paragraphs. */
 const KEPT_CHARS = 2000;
 /** What a short line takes, with its line end. */
 const MIN_LINE_CHARS = 8;
 /** At most this many lines of context wait for the hit or the change that follows them. */
 const MAX_PENDING_LINES = 200;
+const MAX_JOINED_LINES = 5;
 
 /** Context ranks by its hit or change, unless it is rare in itself. */
 const contextFeatures = ({ features }: LineGroup, own: Features): Features =>
@@ -39,7 +47,7 @@ export class LineGroupPool<Group extends LineGroup = LineGroup> {
   private readonly pool: Pool<Group | LineGroup>;
   private readonly wanted: RegExp;
   private readonly unchangedMatches = new LineCounter();
-  private pendingContext: { line: Line; features: Features }[] = [];
+  private pendingContext: ContextLine[] = [];
   /** The last hit or change, which owns the context that follows it. */
   private anchor: LineGroup | undefined;
   private anchorHits: TermHits | undefined;
@@ -82,13 +90,9 @@ export class LineGroupPool<Group extends LineGroup = LineGroup> {
     const { anchor, pendingContext } = this;
     const hits = this.hints.terms?.[isUnchanged ? 'find' : 'read'](line.text);
     if (anchor) this.offerNear(anchor, line, { ...own, linesAfter: line.number - anchor.lines.at(-1)!.number });
-    if (anchor && hits) {
-      const features = isUnchanged
-        ? { unchangedLine: 1, copies: this.unchangedMatches.add(line.text, line.number).count - 1 }
-        : {};
-      this.offerMatch({ lines: [line], features, owner: anchor, hits });
-    }
-    pendingContext.push({ line, features: own });
+    const match = hits && { lines: [line], features: isUnchanged ? this.unchangedFeatures(line) : {}, hits };
+    if (anchor && match) this.offerMatch({ ...match, owner: anchor });
+    pendingContext.push({ line, features: own, match: anchor ? undefined : match });
     if (pendingContext.length > MAX_PENDING_LINES) pendingContext.shift();
   }
 
@@ -104,6 +108,7 @@ export class LineGroupPool<Group extends LineGroup = LineGroup> {
     if (this.pendingContext.length > 0 && mayKeepContext(first))
       for (const { line, features } of this.pendingContext)
         this.offerNear(first, line, { ...features, linesBefore: first.lines[0]!.number - line.number });
+    if (first) this.offerPendingMatches(first);
     this.pendingContext = [];
     this.anchor = mayKeepContext(last) ? last : undefined;
   }
@@ -152,6 +157,19 @@ export class LineGroupPool<Group extends LineGroup = LineGroup> {
     const { mention, ...match } = this.hints.terms!.match(hits)!;
     // All hits of a search share its subject, so even the best of them may match the rest of an intent only weakly.
     return { ...features, ...match, mentioningEntry: mention && Math.sqrt(mention) };
+  }
+
+  /** A match just above a hit or a change comes with the lines between them, which say what the two have in common. */
+  private offerPendingMatches(owner: LineGroup): void {
+    this.pendingContext.forEach(({ match }, at, all) => {
+      if (!match) return;
+      const lines = all.length - at <= MAX_JOINED_LINES ? all.slice(at).map(({ line }) => line) : match.lines;
+      this.offerMatch({ ...match, lines, owner });
+    });
+  }
+
+  private unchangedFeatures({ text, number }: Line): Features {
+    return { unchangedLine: 1, copies: this.unchangedMatches.add(text, number).count - 1 };
   }
 
   private offerNear(anchor: LineGroup, line: Line, own: Features): void {

@@ -322,3 +322,35 @@ t.test('a weak match does not bring a trace again', async (t) => {
   });
   t.equal(countOf(text, 'in give_back'), 1, text);
 });
+
+t.test('a message below its quoted source comes with its own place, and with no other', async (t) => {
+  const report = (at) =>
+    `m.f90:${at}:6:\n\n  ${at} |   b = ${word(at)}\n      |      1\n` +
+    (at === 60 ? 'Error: Cannot convert CHARACTER to INTEGER at (1)' : 'Warning: Possible change of value at (1)');
+  const text = await digestOf(lines(120, report), { exitCode: 1 });
+  t.match(text, `${report(60)}\n[… lines`);
+});
+
+t.test('a failed TAP assertion comes with the comment that names its test', async (t) => {
+  const test = (at) =>
+    `# the ${word(at)} is kept\nok ${2 * at + 1} should be equal\n${at === 70 ? 'not ' : ''}ok ${2 * at + 2} should be equal`;
+  const text = await digestOf(`TAP version 13\n${lines(200, test)}# tests 400\n# fail  1\n`, { exitCode: 1 });
+  t.same(text.match(/^# the .*/gm), [`# the ${word(70)} is kept`]);
+});
+
+t.test('an error after the totals of tests that passed is not taken for one that they caused', async (t) => {
+  const tests = `${lines(300, (at) => `ok ${at + 1} ${word(at)}`)}# tests 300\n# pass 300\n`;
+  const error = 'CONFLICT (content): Merge conflict in cart.js';
+  const steps = (first) => lines(40, (at) => `${word(first + at)} ${word(first + at + 50)} ${word(at + 900)}`);
+  t.match(await digestOf(`${tests}${steps(400)}${error}\n${steps(600)}`, { exitCode: 0, budget: 1500 }), error);
+});
+
+t.test('spaces and rules that are part of a value, or place a pointer, stay as they are', async (t) => {
+  const report = [
+    "AssertionError: 'total:          12 ----------' != 'total:         12 ---------'",
+    "E         -         'minutes': 480,",
+    'E         ?                     ^',
+    "E                   'paid': True,",
+  ].join('\n');
+  t.match(await digestOf(`${routine(300)}${report}\n`, { exitCode: 1 }), report);
+});
