@@ -21,7 +21,7 @@ export interface QuoteStyle {
 const SEPARATOR = /([=\-_*#.~+\u2500-\u259f⎯])\1{7,}|(?:_ ){8,}_?/g;
 const CARETS = /^\s{0,12}[|?E][\s|]{0,200}[\^~+-]|^ {1,200}[\^~]/;
 const PADDING = /(?<=\S) {8,}/g;
-const STRINGS = /(?<!\w)'[^']{0,400}'|"[^"]{0,400}"/g;
+const STRINGS = /\B'[^']{0,400}'|"[^"]{0,400}"/g;
 
 /** A level, and after it a logger's thread in brackets and the package of its class. */
 const LOGGER = new RegExp(
