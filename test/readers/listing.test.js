@@ -149,3 +149,9 @@ t.test('the first row with another owner is shown, and so is the first empty fil
     `-rw-r--r-- 1 ${at === 200 ? 'root' : 'www'} www ${at === 300 ? 0 : 900 + at} May  4 10:00 ${word(at)}.jpg`;
   includesAll(t, (await compact(lines(500, row), { command: 'ls -l' })).text, [row(200), row(300)]);
 });
+
+t.test('fields before a path are not taken for a folder', async (t) => {
+  const row = (at) => `${at === 90 ? 88412044 : 20000 + at} 2027-01-01 02:42 assets/maps/m${at}.png`;
+  const { text } = await compact(lines(200, row), { command: "find assets -printf '%s %TF %TR %p\\n'", exitCode: 0 });
+  t.match(text, row(90));
+});

@@ -174,3 +174,14 @@ t.test('a record that the intent names is shown to its deepest line', async (t) 
   const { text } = await compact(lines(30, record), { intent: 'what does search get?' });
   t.match(text, 'memory: 513Mi');
 });
+
+t.test('a match in a flat list brings the lines whose keys have its path', async (t) => {
+  const device = (at) =>
+    [`bay = "bay-${at % 5}"`, `id = "valve-${100 + at}"`, `plan.minutes = ${at % 7}`, `plan.start = "06:${10 + at}"`]
+      .map((field) => `devices[${at}].${field}`)
+      .join('\n');
+  t.match(
+    (await compact(lines(49, device), { budget: 1500, intent: 'Why did valve-130 stay shut?' })).text,
+    device(30),
+  );
+});

@@ -16,6 +16,7 @@ import { Groups } from './groups.js';
 import { FastCounter } from './fast-counter.js';
 import { LongLineCutter } from './long-lines.js';
 import { mayStartOutage } from './outages.js';
+import { PLACE_BELOW } from './roles.js';
 import { highKeyOf, TemplateTable } from './template-table.js';
 import { StoredLine, LINES_BEFORE, LogStore } from './store.js';
 import { SMALL_GROUP_SIZE, type LineFingerprint, type NonText, type LineTemplate } from './template.js';
@@ -24,6 +25,8 @@ import { addToTally } from './value-tallies.js';
 
 /** This many copies of a failure have their surrounding lines kept. */
 const MAX_WINDOWS_PER_FINGERPRINT = 3;
+/** The same where a failure's line does not say where it is, so that only the lines around it tell its copies apart. */
+const MAX_WINDOWS_WITH_PLACE_BELOW = 40;
 const MAX_WINDOWS_PER_TEMPLATE = 100;
 /** A line that is no failure keeps its surrounding lines only if fewer similar templates came before it. */
 const MAX_SIBLINGS_WITH_WINDOW = 3;
@@ -62,6 +65,8 @@ export class Collector {
   private lastUndecodedLine = 0;
   private heading: StoredLine | undefined = undefined;
   private section: StoredLine | undefined = undefined;
+  /** The template of the line before, if that was the first failure with it. */
+  private newFailure: LineTemplate | undefined = undefined;
 
   constructor(protected readonly hints: Hints) {
     this.lastLine = hints.linesBefore ?? 0;
@@ -79,6 +84,9 @@ export class Collector {
     const known = this.fastCounter.countLine(line);
     const entry = known ? new StoredLine(line, known.template) : this.read(line);
     if (!entry) return;
+    if (this.newFailure) this.newFailure.hasPlaceBelow = PLACE_BELOW.test(line.text);
+    const isNewFailure = entry.variant + entry.repeat === 0 && entry.template.severity.level === 'failure';
+    this.newFailure = isNewFailure ? entry.template : undefined;
     const isInTrend = this.trends.add(entry);
     if (isInTrend) this.store.keep(entry);
     this.hints.watch?.(line, entry.template.severity, entry.heading?.line);
@@ -206,9 +214,10 @@ export class Collector {
       entry.section = this.section && store.keep(this.section);
     }
     const isFirst = variant + repeat === 0;
+    const maxWindows = template.hasPlaceBelow ? MAX_WINDOWS_WITH_PLACE_BELOW : MAX_WINDOWS_PER_FINGERPRINT;
     const keepsContext =
       severity.level === 'failure'
-        ? repeat < MAX_WINDOWS_PER_FINGERPRINT && variant < MAX_WINDOWS_PER_TEMPLATE
+        ? repeat < maxWindows && variant < MAX_WINDOWS_PER_TEMPLATE
         : isFirst && siblings < MAX_SIBLINGS_WITH_WINDOW;
     if (keepsContext && store.wantsWindow(features, severity.level === 'failure')) {
       this.decodeRecent();

@@ -175,7 +175,7 @@ export class LogPieces {
     piece.isEvidence = severity.level !== undefined && isRepresentative && !isHarmless;
     // A large group's count is worth showing even if a copy of its text is shown elsewhere.
     const representsMany = isRepresentative && group.count > SMALL_GROUP_SIZE;
-    if (!representsMany) piece.key = row.body.trim();
+    if (!representsMany) piece.key = keyOf(row);
     // Numbers count as words in a run that failed, where another number may be another fault.
     if (!features.fewVariants && !isTestTitle && !(representsMany && row.isFailure))
       piece.words = () => wordsOf(row, outcome.hasFailed);
@@ -230,7 +230,9 @@ export class LogPieces {
       return false;
     if (group.count <= SMALL_GROUP_SIZE && (severity !== PLAIN || role === 'summary' || group.count <= RARE_GROUP_SIZE))
       return true;
-    return entry.repeat === 0 && (severity !== PLAIN || group.names <= SMALL_GROUP_SIZE);
+    return (
+      entry.template.hasPlaceBelow || (entry.repeat === 0 && (severity !== PLAIN || group.names <= SMALL_GROUP_SIZE))
+    );
   }
 
   private widthOf({ severity, role }: LogRow): number {
@@ -274,12 +276,12 @@ function continuesOtherVariant({ group, above }: LogRow): boolean {
   return (above.group.widerGroup ?? above.group) !== (group.widerGroup ?? group);
 }
 
-function wordsOf({ body, indent }: LogRow, withNumbers: boolean): string[] {
-  const words =
-    body
-      .slice(indent, indent + COMPARED_CHARS)
-      .replace(FOLDER, '')
-      .match(WORD) ?? [];
+/** The text by which a row is a copy of another. The same message about another place is none. */
+const keyOf = ({ body, below, entry }: LogRow): string =>
+  body.trim() + (entry.template.hasPlaceBelow ? (below?.body ?? '') : '');
+
+function wordsOf(row: LogRow, withNumbers: boolean): string[] {
+  const words = keyOf(row).slice(0, COMPARED_CHARS).replace(FOLDER, '').match(WORD) ?? [];
   return withNumbers ? words : words.filter((word) => !/\d/.test(word));
 }
 

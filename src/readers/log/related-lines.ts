@@ -1,6 +1,6 @@
 // Finds the lines that belong to a failure: its trace, quoted source and values. They become parts of the failure's piece.
 import type { Feature, Features } from '../../select/weights.js';
-import type { LineRole } from './roles.js';
+import { type LineRole, PLACE_BELOW } from './roles.js';
 import { FRAME_PLACE, type LogRow } from './rows.js';
 
 /** A line that belongs to a failure. `owner` is another line, besides the failure, that is needed to understand it. */
@@ -73,6 +73,12 @@ function isOfOtherWarning(row: LogRow, anchor: LogRow): boolean {
   return false;
 }
 
+/** Whether a row is the place of another message than the anchor's. */
+function isOtherPlace(row: LogRow, anchor: LogRow): boolean {
+  const message = BARE_PLACE.test(row.body) ? companionOf(row) : undefined;
+  return message?.severity.level !== undefined && message !== anchor;
+}
+
 /** For a label under quoted source, that line of source. */
 function ownerOf(row: LogRow): LogRow | undefined {
   const { above } = row;
@@ -80,8 +86,7 @@ function ownerOf(row: LogRow): LogRow | undefined {
   return undefined;
 }
 
-const PLACE = /^\s{0,12}--> \S/;
-const BARE_PLACE = /^[\w./-]{1,200}:\d{1,7}(?::\d{1,5})?$/;
+const BARE_PLACE = /^ {0,4}[\w./-]{1,200}:\d{1,7}(?::\d{1,5})?$/;
 /** A file, and the part of it that the next diagnostic is in. */
 const SCOPE = /^([\w./-]{1,200}\.\w{1,6}:) .{1,400}:$/;
 const EXPECTED = /^[\sE]{0,40}(?:expected|want(?:ed)?|left) ?:/i;
@@ -113,7 +118,7 @@ const PAIRS: ((upper: LogRow, lower: LogRow) => boolean)[] = [
   (upper, lower) => upper.role === 'framePart' && FRAME_PLACE.test(lower.body),
   (upper, lower) => lower.role === 'framePart' && upper.body.includes('File "'),
   (upper, lower) => lower.isCaret && upper.role !== 'blank',
-  (_, lower) => PLACE.test(lower.body),
+  (_, lower) => PLACE_BELOW.test(lower.body),
   (upper, lower) => lower.severity.level !== undefined && lower.body.startsWith(SCOPE.exec(upper.body)?.[1] ?? '\n'),
   (upper, lower) => upper.role !== 'blank' && upper.above?.role === 'blank' && BARE_PLACE.test(lower.body),
   (upper, lower) => BARE_PLACE.test(upper.body) && upper.above?.role !== 'text' && lower.severity.level !== undefined,
@@ -144,7 +149,7 @@ function searchFrom(anchor: LogRow, isBackward: boolean): RelatedLine[] {
     gaps += gapOf(row, anchor, isBackward);
     if (gaps > MAX_GAPS) break;
     const feature = featureOf(row, !isBackward && anchor.body.endsWith(':'));
-    if (!feature || row.severity.level || isOfOtherWarning(row, anchor)) continue;
+    if (!feature || row.severity.level || isOfOtherWarning(row, anchor) || isOtherPlace(row, anchor)) continue;
     const isCommon = feature === 'context' && row.group.count > ROUTINE_COUNT;
     const repeat = isCommon ? nextRank(row.group) + (row.isTimed ? 1 : 0) : 0;
     const isFrame = feature === 'frame' || feature === 'libraryFrame';

@@ -94,5 +94,8 @@ export function roleOf(body: string, verdict = verdictOf(body)): LineRole {
   return role === 'frame' && LIBRARY.test(body) && !TEST_FILE.test(body) ? 'libraryFrame' : role;
 }
 
+/** The place of the message on the line above. */
+export const PLACE_BELOW = /^\s{0,12}--> \S/;
+
 /** Whether a line looks like a stack frame. */
 export const isFrame = (body: string): boolean => FRAME.test(body);

@@ -54,6 +54,8 @@ export class LineTemplate {
   hasCodes = false;
   /** Whether its first word is the key of a setting. */
   isSetting = false;
+  /** Whether its first line had a place below it. Its other lines may then each be about another place. */
+  hasPlaceBelow = false;
   readonly severity: Severity;
 
   constructor(

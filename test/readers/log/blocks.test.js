@@ -354,3 +354,18 @@ t.test('spaces and rules that are part of a value, or place a pointer, stay as t
   ].join('\n');
   t.match(await digestOf(`${routine(300)}${report}\n`, { exitCode: 1 }), report);
 });
+
+t.test('errors with the same first line are told apart by the place below it', async (t) => {
+  const error = (at) =>
+    `error[E0308]: mismatched types\n --> src/main.rs:${10 + at}:5\n  |\n${10 + at} |     ${word(at)}\n  |     ^^^ expected u32\n`;
+  const text = await digestOf(`${routine(100)}${lines(20, error)}error: aborting\n`, { exitCode: 1 });
+  t.equal(countOf(text, '--> src/main.rs:'), 20, text);
+});
+
+t.test('the place below one message is not shown above the next', async (t) => {
+  const finding = (at) =>
+    `  ⚠  ${at === 90 ? 'unreachable code after this statement' : 'should have a comment'}\n  pkg/${word(at)}.go:7:6\n`;
+  const text = await digestOf(lines(200, finding), { exitCode: 1 });
+  t.match(text, finding(90).trim());
+  t.notMatch(text, /\]\n {2}pkg\/\S+\n\n {2}⚠/);
+});

@@ -6,6 +6,7 @@ import { type LinePiece, linePiece, quoteLine } from '../../draft.js';
 import type { Hints } from '../../reader.js';
 import { TreeEntry, EntryType, type Syntax } from './entry.js';
 import { addNotableFeatures, plainFeatures } from './features.js';
+import { recordAround } from './key-paths.js';
 import { isRoutineKey, type TreeBuilder, type TreeNode } from './nodes.js';
 import { featureOfRole, readSnapshot, REF } from './snapshot.js';
 
@@ -15,6 +16,8 @@ const MAX_NAME_DEPTH = 5;
 /** The largest shares of the budget for a record that is one piece, and for the record around a notable line. */
 const MAX_BLOCK_SHARE = 0.3;
 const MAX_CONTEXT_SHARE = 0.12;
+/** Each line of a flat record repeats its path, so it needs more room. */
+const MAX_FLAT_RECORD_SHARE = 0.2;
 
 interface TreeContext {
   hints: Hints;
@@ -60,9 +63,10 @@ export class TreePieces {
       if (featureSet.isEmpty) return [plain];
       const piece = this.withMembers(node, featureSet.features, isName ? node.parent! : node);
       const members = piece.parts!;
-      const record = featureSet.features.intent || featureSet.features.focus ? recordNamedBy(node) : undefined;
+      const isMatch = Boolean(featureSet.features.intent || featureSet.features.focus);
+      const record = isMatch ? recordNamedBy(node) : undefined;
       const body = (): LinePiece[] => [(record && this.blockPiece(record, { body: 1 })) ?? []].flat();
-      piece.parts = () => [...members(), ...this.contextOf(node), ...body()];
+      piece.parts = () => [...members(), ...this.contextOf(node), ...this.flatRecordOf(node, isMatch), ...body()];
       return [plain, Object.assign(piece, { family: featureSet.family })];
     });
   }
@@ -147,6 +151,16 @@ export class TreePieces {
     while (block.parent && this.sizeOf(block.parent) <= MAX_CONTEXT_SHARE * this.context.budget) block = block.parent;
     const piece = block.hasChildren && this.blockPiece(block, { wholeRecord: 1 });
     return piece ? [piece] : [];
+  }
+
+  /** The same in a flat list, where only the keys show which lines belong together. */
+  private flatRecordOf(node: TreeNode, isMatch: boolean): LinePiece[] {
+    const { key, isKeyed } = this.parse(node);
+    const maxChars = MAX_FLAT_RECORD_SHARE * this.context.budget;
+    const record = isKeyed ? recordAround(node, key, this.childrenOf(node.parent!), maxChars) : [];
+    const quotes = record.flatMap((each) => this.quotesOf(each));
+    const features = isMatch ? { enclosingBlock: 1 } : { wholeRecord: 1 };
+    return quotes[0] ? [{ place: quotes[0].line, features, quotes, owner: this.ownerOf(node.parent!) }] : [];
   }
 
   /** The characters of a node and of the kept lines under it. */

@@ -23,6 +23,8 @@ const AMOUNT_ROW = /^ {0,12}(\d[\d.,]{0,20}[BKMGT]?|-)\t(?:(\d{1,9}|-)\t)?([^\s:
 const PADDED_ROW = /^ {1,12}(\d{1,12}) ((?=\S{0,200}(?:\/|\.\w))[^\t:]{1,1000})$/;
 /** A row of `grep -c`. */
 export const COUNT_ROW = /^([^\s:]{1,500}|[^\s/:]{0,200}\/[^:]{1,500}):(\d{1,9})$/;
+/** A size, a date or an owner before a path, as `stat` and `find -printf` print them. */
+const FIELDS_BEFORE_PATH = /^\d[^ /]{0,40} [^/]{0,200}\/|^[^/]{1,200} \.{0,2}\//;
 const UNITS = 'BKMGT';
 /** A longer line with spaces and no folder is more likely a sentence than a file's name. */
 const MAX_SPACED_NAME_CHARS = 120;
@@ -32,7 +34,7 @@ export const bytesOf = (size: string): number =>
 
 /** A path with spaces. It starts with a folder, or ends with an extension and is no command or report. */
 export function isSpacedPath(text: string): boolean {
-  if (/^\s|: |\t/.test(text)) return false;
+  if (/^\s|: |\t/.test(text) || FIELDS_BEFORE_PATH.test(text)) return false;
   return (
     /^[^ /]{0,200}\//.test(text) ||
     (text.length < MAX_SPACED_NAME_CHARS && /\.\w{1,5}$/.test(text) && !/ -\w/.test(text) && !ALARM_WORDS.test(text))
