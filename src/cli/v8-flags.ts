@@ -16,8 +16,8 @@ export async function limitHeapGrowth(): Promise<void> {
 }
 
 /**
- * Turns V8's optimizing compiler off for the rest of the process. A short run ends before that compiler's work pays,
- * and would spend a third of its processor time on it.
+ * Turns V8's optimizing compiler off for the rest of the process. Reading a small input, and writing any digest, end
+ * before that compiler's work pays. A short run would spend a third of its processor time on it.
  */
 export async function skipOptimizing(): Promise<void> {
   const { setFlagsFromString } = await import('node:v8');

@@ -77,7 +77,7 @@ export async function readInput(descriptor: number, onBytes: BytesHandler, stop:
     await (stream ? readStream(stream, stop) : readFile(descriptor, count, stop));
   } finally {
     progress.end();
-    if (total > TINY_BYTES && total <= SMALL_BYTES) await skipOptimizing();
+    if (total > TINY_BYTES) await skipOptimizing();
     passHeld();
   }
 }
