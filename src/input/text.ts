@@ -137,7 +137,9 @@ function withoutIdsAndTimes(excerpt: Excerpt, wanted: RegExp): Excerpt {
 const HEAD_SHARE = { usual: 0.75, max: 0.92 };
 
 /** The ranges that `shorten` keeps. */
-export function importantRanges(text: string, width: number, wanted: RegExp = ALARM_WORDS): [number, number][] {
+export function importantRanges(text: string, maxChars: number, wanted: RegExp = ALARM_WORDS): [number, number][] {
+  // A width that is a share of the budget may have a fraction, which an offset must not.
+  const width = Math.floor(maxChars);
   const match = text.search(wanted);
   const usualHead = Math.floor(width * HEAD_SHARE.usual);
   // A match within a line's first words is part of its message, which is best left in one piece.

@@ -6,7 +6,7 @@ import { compact } from '../../dist/index.js';
 import { readCommandLine } from '../../dist/readers/command-line.js';
 import { LogReader } from '../../dist/readers/log/reader.js';
 import { LineFeeder } from '../../dist/readers/line-feeder.js';
-import { lines, routine } from '../support/index.js';
+import { capture, lines, routine } from '../support/index.js';
 import { word } from '../readers/samples.js';
 import { holds, outputOf } from './outputs.js';
 import { anyText as wildText, budgets, chunked, logOf, plainLine, wildLine } from '../support/texts.js';
@@ -162,4 +162,13 @@ t.test('5: nor when the tables fill up on the way', async (t) => {
   const group = (index) =>
     `${routine(3)}GET /${word(index % 50)}/1\n${word(index)} ${word(index * 7)} seen\n${index % 9000 ? 'src/a.js' : `error: no ${word(index)}`}`;
   t.strictSame(...countedAndDecoded(lines(80_000, group), 4000));
+});
+
+t.test('4: a cut is a whole number of characters, where a share of the budget is not', async (t) => {
+  const { output, options } = capture('reports/closing-warnings');
+  const { text } = await compact(output, { ...options, budget: 4000 });
+  const cut = text.split('\n').find((row) => row.includes(' chars]'));
+  const [, start, chars, end] = /^(.+)\[… (\d+) chars\](.+?)(?: {2}\[×.*)?$/.exec(cut);
+  const whole = output.split('\n').find((row) => row.startsWith(start) && row.endsWith(end));
+  t.equal(start.length + Number(chars) + end.length, whole.length);
 });
