@@ -160,3 +160,10 @@ t.test('words that git tells apart by colour get marks, however the bytes arrive
   includesAll(t, text, ['Test every [-30-]{+90+} days.', 'The [-operator-]{+attendant+} checks']);
   t.equal((await compact(output.match(/[\s\S]{1,3}/g), { command })).text, text);
 });
+
+t.test('an edit with one more of a sign that the others add too is not alike', async (t) => {
+  const row = (at, sign, date) => `${word(at)} ${sign}${100 + at} g ${date}`;
+  const edit = (at) => `-${row(at, '', '16/09/2031')}\n+${row(at, at === 90 ? '-' : '', '2031-09-16')}\n ---`;
+  const { text } = await compact(`--- a/stock.txt\n+++ b/stock.txt\n@@ -1,300 +1,300 @@\n${lines(150, edit)}`);
+  includesAll(t, text, [`+${row(90, '-', '2031-09-16')}`, '×149 alike edits']);
+});

@@ -37,11 +37,23 @@ const CONFLICT = /^(?:<{7}|>{7}) /;
 const CHANGED_WORDS = /\[-.{0,200}?-\]|\{\+.{0,200}?\+\}/g;
 const SPACING = 'spacing';
 
-/** The tokens that only one side has: `(log)→(info)`. */
+/** The tokens that are left once each of `others` has cancelled one that equals it. */
+function without(tokens: string[], others: string[]): string {
+  const unused = new Map<string, number>();
+  for (const token of others) unused.set(token, (unused.get(token) ?? 0) + 1);
+  const rest: string[] = [];
+  for (const token of tokens) {
+    const count = unused.get(token) ?? 0;
+    if (count > 0) unused.set(token, count - 1);
+    else rest.push(token);
+  }
+  return rest.join(' ');
+}
+
+/** The tokens that one side has more of: `(log)→(info)`. One more minus sign makes another edit. */
 function editBetween(before: string, after: string): string {
-  const [old, updated] = [before, after].map((text) => new Set(text.match(TOKEN))) as [Set<string>, Set<string>];
-  const tokensOnlyIn = (a: Set<string>, b: Set<string>): string => [...a].filter((token) => !b.has(token)).join(' ');
-  const edit = `(${tokensOnlyIn(old, updated)})→(${tokensOnlyIn(updated, old)})`;
+  const [old, updated] = [before.match(TOKEN) ?? [], after.match(TOKEN) ?? []];
+  const edit = `(${without(old, updated)})→(${without(updated, old)})`;
   if (edit !== '()→()') return edit;
   return before.replace(/\s/g, '') === after.replace(/\s/g, '') ? SPACING : `(${after})`;
 }
