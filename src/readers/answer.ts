@@ -23,6 +23,8 @@ export interface AnswerDraft extends Pick<LineLayout, 'gap' | 'filler' | 'slack'
   /** How many of its lines report a failure. */
   failures?: number | undefined;
   overview?: Overview | undefined;
+  /** The numbers of the lines inside long comments. They are in no block, however much they look like records. */
+  unmarkedComments?: Set<number> | undefined;
   /** How the budget is shared among the tiers. The default is `ANSWER`. */
   plan?: SelectionPlan | undefined;
 }
@@ -86,13 +88,14 @@ export abstract class AnswerReader implements LineReader {
       remarks: ownRemarks = [],
       failures = 0,
       overview,
+      unmarkedComments,
       plan = ANSWER,
       filler,
       ...gapLayout
     } = answer;
     const remarks = [...(totals ? [isPart ? `${PART_ONLY}: ${totals}` : totals] : []), ...ownRemarks, ...log.remarks];
     const width = lineWidthFor(request.chars);
-    const blocks = new AnswerBlocks(this.opening.items, width);
+    const blocks = new AnswerBlocks(this.opening.items, width, unmarkedComments);
     const pieces = [
       ...(this.hasBlocks && !this.hasPassages ? blocks.extend(ownPieces) : ownPieces),
       ...log.pieces,

@@ -276,6 +276,8 @@ export const WEIGHTS = {
   hasRef: bonus('rest', TIE_BREAK),
   /** A comment, a row of hex in a log, an option that is not set, or an element of a page without text. */
   lowInformation: penalty(STRONG),
+  /** A match in a comment, which comes after one in a setting. */
+  inComment: penalty(MILD),
   /** The first of many records with the same keys, whole. */
   usualRecord: bonus('rest', SLIGHT),
   /** The whole of a small record, one of whose lines was chosen. */

@@ -25,7 +25,7 @@ export const enum KeyRole {
 const ROLE_PATTERNS: [RegExp, KeyRole][] = [
   // A setting such as `on_error` is about failures, and does not report one.
   [
-    /\b(?:on|allow|ignore|max|expected|continue|no) (?:err|fail|warn)|\b(?:threshold|policy|fast|handler|rate)$/,
+    /\b(?:on|allow|ignore|max|expected|continue|no) (?:\w+ )?(?:err|fail|warn|exc)|\b(?:threshold|policy|fast|handler|rate|reporting)$/,
     KeyRole.None,
   ],
   [/\b(?:exit ?(?:code|status)|return ?code|errno)$|^(?:rc|exit)$/, KeyRole.Exit],
@@ -67,7 +67,7 @@ export const isNameKey = (key: string): boolean =>
 /** A host hides a secret by the key before it, so such a value must never be shown without its key. */
 export const isSecretKey = (key: string): boolean => SECRET_FIELD.test(key);
 
-const NO_ERROR = /^(?:0|ok|none|null|nil|false|no|n\/a|-|success)?$/i;
+const NO_ERROR = /^(?:0|ok|none|null|nil|false|no|on|off|n\/a|-|success)?$/i;
 /** What a key such as `es-errors` holds among dependencies. */
 const VERSION = /^[\^~>=v]{0,2}\d{1,9}\.\d[\w.|^ -]{0,30}$/;
 /** A longer value is a message, and not a state. */

@@ -185,3 +185,36 @@ t.test('a match in a flat list brings the lines whose keys have its path', async
     device(30),
   );
 });
+
+t.test('a comment that matches comes as a paragraph, with the setting that it explains', async (t) => {
+  const comment = (at) =>
+    at === 120
+      ? '# Requests are refused once the upload\n# has passed this size.'
+      : `# The ${word(at)} is used for ${word(at + 1)}\n# and for ${word(at + 2)}.`;
+  const entry = (at) =>
+    `${comment(at)}\n#\n${lines(14, (line) => `# ${word(500 + line)} ${word(at)}`)}${word(at + 300)} = ${at}\n`;
+  const { text } = await compact(lines(150, entry), { path: 'app.ini', intent: 'Why is my upload refused?' });
+  includesAll(t, text, [comment(120), `${word(420)} = 120`]);
+});
+
+t.test('markup within a comment is never shown as if it were in force', async (t) => {
+  const filter = (name) => `  <filter>\n    <name>${name}</name>\n    <class>org.example.${name}</class>\n  </filter>`;
+  const types = (first) => lines(100, (at) => `  <type>\n    <suffix>${word(first + at)}</suffix>\n  </type>`);
+  const unused = `<!--\n${filter('Headers')}\n\n${filter('Throttle')}\n\n${filter('Encoding')}\n-->`;
+  const { text } = await compact(`<app>\n${types(0)}${unused}\n${types(100)}</app>\n`, {
+    path: 'web.xml',
+    intent: 'Is the Throttle on?',
+    budget: 1200,
+  });
+  t.match(text, /\n<!--\n[\s\S]*<name>Throttle<[\s\S]*\n-->\n/);
+});
+
+t.test("a setting about errors, or a reference to an error's type, is no failure", async (t) => {
+  const input = `${lines(400, (at) => `${word(at)}: ${at}`)}display_errors: Off\nerror_reporting: ALL\nschema: '#/schemas/ImportError'\n${lines(400, (at) => `${word(400 + at)}: 1`)}`;
+  t.notMatch((await compact(input, { path: 'app.yaml', budget: 1000 })).text, /error/i);
+});
+
+t.test('a count that is printed as hashes is no comment', async (t) => {
+  const row = (at) => `${at === 200 ? '    #####' : '       60'}:  ${at}:  return ${word(at)};`;
+  t.match((await compact(lines(400, row), { kind: 'tree' })).text, row(200));
+});

@@ -22,12 +22,13 @@ export class AnswerBlocks {
   constructor(
     lines: Line[],
     private readonly width: number,
+    unmarkedComments?: Set<number>,
   ) {
     this.blocks = new Blocks(
       lines.map((line) => ({
         line,
         number: line.number,
-        body: line.text,
+        body: unmarkedComments?.has(line.number) ? '' : line.text,
         source: '',
         isTitle: DIVIDER.test(line.text),
       })),

@@ -19,6 +19,8 @@ export function severityOfEntry(entry: TreeEntry, syntax: Syntax): Severity {
   const role = entry.isKeyed ? keyRoleOf(entry.key) : KeyRole.None;
   if (role === KeyRole.Error && (/\S \S/.test(value) || (syntax === readXml && entry.type === EntryType.Item)))
     return FAILURE;
+  // A path or a reference may have any word in it.
+  if (entry.isKeyed && value.includes('/') && !value.includes(' ')) return PLAIN;
   const severity = severityOf(entry.isKeyed || syntax === readXml ? value : entry.text.trim());
   return severity.level && (severity.name !== 'errorWords' || role === KeyRole.Message) ? severity : PLAIN;
 }
@@ -26,7 +28,6 @@ export function severityOfEntry(entry: TreeEntry, syntax: Syntax): Severity {
 /** The features that rank ordinary lines. */
 export function plainFeatures(node: TreeNode, entry: TreeEntry, syntax: Syntax): Features {
   const { text, fieldCount, isKeyed } = entry;
-  if (node.type === EntryType.Comment) return { plain: 1, lowInformation: 1 };
   if (syntax === readSnapshot)
     return {
       plain: 1,
@@ -50,7 +51,7 @@ export function addNotableFeatures(
   entry: TreeEntry,
   { tree, syntax }: { tree: TreeBuilder; syntax: Syntax },
 ): void {
-  if (node.type === EntryType.Comment || node.type === EntryType.Closer || node.type === EntryType.Divider) return;
+  if (node.type === EntryType.Closer || node.type === EntryType.Divider) return;
   const keyId = `${node.depth} ${node.key}`;
   featureSet.addSeverity(severityOfEntry(entry, syntax), keyId);
   if (entry.key !== '') featureSet.add('rareKey', tree.keyRarity(node), keyId);

@@ -7,6 +7,8 @@ const MAX_KEY_COLONS = 4;
 /** Between YAML's documents, and between the records of SQL shells. */
 const DIVIDER = /^(?:---(?: |$)|-\[ RECORD |\*{3,40} \d{1,9}\. row )/;
 const NUMBERED_HEADING = /^[a-z-]{0,12}\d[\w.-]{0,20}: (?:\S{1,200} {1,4}){2}\S/;
+/** A counter that is zero, or too wide for its column, may be printed as hashes. */
+const HASHES_AS_KEY = /^ {0,40}#{2,12}:/;
 const SECTION = /^\[{1,2}[^[\]]{1,200}\]{1,2}\s{0,8}(?:[#;].*)?$/;
 
 /** The offset of the separator after a key, or -1: a colon before a space, an equals sign, or a bar after a space. */
@@ -42,7 +44,8 @@ export const readKeyed: Syntax = (entry, text) => {
   const isItem = first === Char.Minus && codeAt(text, at + 1) <= Char.Space;
   const isCloser = first === Char.CloseBrace || first === Char.CloseBracket || first === Char.CloseParenthesis;
   const mayDivide = at === 0 && !isItem && (first === Char.Minus || first === Char.Star);
-  if (first === Char.Hash || first === Char.Semicolon || (first === Char.Slash && codeAt(text, at + 1) === Char.Slash))
+  const isHashComment = first === Char.Hash && !HASHES_AS_KEY.test(text);
+  if (isHashComment || first === Char.Semicolon || (first === Char.Slash && codeAt(text, at + 1) === Char.Slash))
     entry.type = EntryType.Comment;
   else if (isCloser && text.length <= at + 2) entry.type = EntryType.Closer;
   else if (first === Char.OpenBrace && text.length === at + 1) entry.type = EntryType.Item;

@@ -4,6 +4,7 @@ import { requestedFeatures } from '../../requested.js';
 import { FeatureSet } from '../feature-set.js';
 import { type LinePiece, linePiece, quoteLine } from '../../draft.js';
 import type { Hints } from '../../reader.js';
+import { commentPieces } from './comments.js';
 import { TreeEntry, EntryType, type Syntax } from './entry.js';
 import { addNotableFeatures, plainFeatures } from './features.js';
 import { recordAround } from './key-paths.js';
@@ -54,8 +55,12 @@ export class TreePieces {
   /** A plain piece for each line, and a second piece if the line is notable. */
   linePieces(): LinePiece[] {
     return this.kept.flatMap((node) => {
+      const requested = this.requestedIn(node);
+      if (node.type === EntryType.Comment) return requested?.keepPattern ? this.piece(node, { keepPattern: 1 }) : [];
       const entry = this.parse(node);
-      const featureSet = new FeatureSet(this.requestedIn(node));
+      const featureSet = new FeatureSet(requested);
+      if (node.hasChildren && requested && node.keyStats?.count === 1)
+        featureSet.add('spelledOut', this.context.hints.terms?.spells(entry.key) ?? 0);
       const isName = node.parent!.names?.includes(node) ?? false;
       if (isName && !featureSet.isEmpty) featureSet.add('named', this.isAskedFor(entry, node));
       addNotableFeatures(featureSet, node, entry, this.context);
@@ -68,6 +73,16 @@ export class TreePieces {
       const body = (): LinePiece[] => [(record && this.blockPiece(record, { body: 1 })) ?? []].flat();
       piece.parts = () => [...members(), ...this.contextOf(node), ...this.flatRecordOf(node, isMatch), ...body()];
       return [plain, Object.assign(piece, { family: featureSet.family })];
+    });
+  }
+
+  commentPieces(): LinePiece[] {
+    const { hints, textOf } = this.context;
+    return commentPieces(this.kept, {
+      terms: hints.terms,
+      textOf,
+      quotesOf: (node) => this.quotesOf(node),
+      ownerOf: (node) => this.ownerOf(node),
     });
   }
 
@@ -203,7 +218,9 @@ export class TreePieces {
         family: features.dialog || features.named ? undefined : whole,
       });
     const members = (): TreeNode[] =>
-      this.childrenOf(whole).filter((child) => child !== node && child.type !== EntryType.Closer);
+      this.childrenOf(whole).filter(
+        (child) => child !== node && child.type !== EntryType.Closer && child.type !== EntryType.Comment,
+      );
     piece.parts = () => [...(parts?.() ?? []), ...members().map(member)];
     return piece;
   }

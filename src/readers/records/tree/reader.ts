@@ -8,6 +8,7 @@ import { TREE_PLAN } from '../../../select/tiers.js';
 import type { Features } from '../../../select/weights.js';
 import { PLAIN } from '../../../signals/failure.js';
 import { mayBeFailure } from '../../../signals/prefilter.js';
+import { startOfPrintedFailure } from '../../../signals/printed.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
 import { requestedFeatures, isDropped } from '../../requested.js';
 import { linePiece, quoteLine } from '../../draft.js';
@@ -15,6 +16,7 @@ import { type Hints, isFileRead, type RenderRequest } from '../../reader.js';
 import { NamesOverview } from '../../document/names.js';
 import { GUTTER, FileLineNumbers } from '../../document/numbering.js';
 import { isToolOutput } from '../../document/tool-output.js';
+import { OpenComments } from './comments.js';
 import { TreeEntry, EntryType, type Syntax } from './entry.js';
 import { severityOfEntry } from './features.js';
 import { FoldedRecords } from './folding.js';
@@ -58,6 +60,8 @@ export class TreeReader extends AnswerReader {
   private readonly entry = new TreeEntry();
   private readonly tree = new TreeBuilder();
   private readonly setXmlIndent: ((entry: TreeEntry) => void) | undefined;
+  private readonly comments: OpenComments;
+  private readonly unmarkedComments = new Set<number>();
   private readonly numbering: FileLineNumbers;
   private readonly isFileRead: boolean;
   private readonly isStartUnknown: boolean;
@@ -85,6 +89,7 @@ export class TreeReader extends AnswerReader {
     this.isFileRead = isFileRead(hints);
     this.isStartUnknown = read !== undefined && (hints.firstLine ?? read.firstLine) === undefined;
     this.setXmlIndent = syntax === readXml ? nestingByTags() : undefined;
+    this.comments = new OpenComments(syntax === readXml);
     this.pool = new Pool(hints.budget, MIN_LINE_CHARS);
   }
 
@@ -100,6 +105,10 @@ export class TreeReader extends AnswerReader {
     // A value of one word is at most a state, which its column's statistics detect.
     const isOneWord = entry.isKeyed && entry.indent > 0 && !this.setXmlIndent && !hasSpace(text, entry.keyEnd + 3);
     const isAlarming = !isOneWord && mayBeFailure(text);
+    // A program may print its failure in the middle of a comment.
+    const isInComment = this.comments.take(entry) && (this.isFileRead || startOfPrintedFailure(text) < 0);
+    if (isInComment) entry.type = EntryType.Comment;
+    if (isInComment && !this.isPastFirst) this.unmarkedComments.add(line.number);
     this.setXmlIndent?.(entry);
     if (this.isProgramOutput(text, isAlarming)) return false;
     if (entry.type === EntryType.Label && !isDropped(hints, text)) {
@@ -147,9 +156,10 @@ export class TreeReader extends AnswerReader {
       [...kept.flatMap(({ lines }) => lines), ...this.blanks].map((line) => [line.number, line]),
     );
     return {
-      pieces: [...pieceMaker.linePieces(), ...folded.pieces(), ...outline, ...closing],
+      pieces: [...pieceMaker.linePieces(), ...pieceMaker.commentPieces(), ...folded.pieces(), ...outline, ...closing],
       totals: hasAllLines ? folded.totals() : undefined,
       plan: TREE_PLAN,
+      unmarkedComments: this.unmarkedComments,
       overview: new NamesOverview(labels, { count: labels.size, isPartial: this.isPastFirst }, measure),
       remarks: this.isStartUnknown && !numbering.hasGutter ? ['line numbers count from the start of this output'] : [],
       gap: this.isNumbered ? numbering.gap : (first, last) => marker(counted(last - first + 1, 'line')),
@@ -178,7 +188,12 @@ export class TreeReader extends AnswerReader {
     if (isKeptForParent) {
       parent.childLinesToKeep--;
       node.childLinesToKeep = Math.floor(parent.childLinesToKeep / 2);
-    } else if (severity !== PLAIN || role === 'dialog' || anomaly > MIN_ANOMALY_FOR_CHILDREN)
+    } else if (
+      severity !== PLAIN ||
+      role === 'dialog' ||
+      anomaly > MIN_ANOMALY_FOR_CHILDREN ||
+      (requested && this.hints.terms?.spells(entry.key))
+    )
       node.childLinesToKeep = KEPT_CHILD_LINES;
     return this.pool.offer(node, isKeptForParent ? { ...features, trace: 1 } : features);
   }
