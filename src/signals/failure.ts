@@ -96,7 +96,7 @@ const SEVERITY_BY_LEVEL: Record<string, Severity> = {
 const STRONG_ERROR_WORDS = anyOf(
   'i',
   /\bfail(?:s|ed|ing|ures?)?\b|\berrors?\b|exception\b|\bfatal\b|\b(?:permission|access) denied|\brefused\b|no such (?:file|host|table|column|module)|\bnot found\b/,
-  /no space left|undefined (?:reference|symbol)|\btimed out\b|\b(?:could ?n[o']t|cannot|can't|unable to) \w|\bcrash(?:ed)?\b|\baborted\b|quota exceeded|\bunresolved\b|already in use|\bmismatch\b/,
+  /no space left|undefined (?:reference|symbol)|\btimed out\b|\btimeout (?:expired|exceeded)|\b(?:could ?n[o']t|cannot|can't|unable to) \w|\bcrash(?:ed)?\b|\baborted\b|quota exceeded|\bunresolved\b|already in use|\bmismatch\b/,
 );
 const MILD_ERROR_WORDS = anyOf(
   'i',

@@ -77,7 +77,7 @@ export const STEMS: [PatternGroup, string][] = [
     PatternGroup.StrongErrorWords,
     'fail,err,exce,fatal,denied,refus,no s, not f,undef,timed,could,cannot,can t,unable,crash',
   ],
-  [PatternGroup.StrongErrorWords, 'abort,unres,already,mismat'],
+  [PatternGroup.StrongErrorWords, 'abort,unres,already,mismat,timeo'],
   [
     PatternGroup.MildErrorWords,
     'invalid,missing,unexp,illegal,denied,forbid,unauth,unavail,unreach,reject,corrupt,broken,kill',

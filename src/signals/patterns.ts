@@ -35,7 +35,7 @@ const VERDICT_LAST: PatternTable<TestVerdict> = [
   [
     anyOf(
       '',
-      /\s(?:PASSED|XPASS)\b(?!:)|\.\.\. ?ok\b|\.{3} {0,8}Passed\b/,
+      /\s(?:PASSED|XPASS)\b(?!:)|\.\.\. ?ok\b|\.{3} {0,8}Passed\b|: Passed$|\.{3} {1,200}\[OK\]$/,
       new RegExp(String.raw`${TEST_NAME}passed (?:after|at|on|\()`),
     ),
     'passed',

@@ -83,14 +83,18 @@ function depthOf(body: string, below: BlockLine | undefined): number {
 function recurringHeads<L extends BlockLine>(lines: L[], isBreak: boolean[]): Set<L> {
   const openers = lines.filter((_, at) => !isBreak[at] && (at === 0 || isBreak[at - 1]));
   if (openers.length < MIN_PARAGRAPHS) return new Set();
-  const byWord = groupBy(openers, startOf);
+  // Where a record has several comments, as in `# file:` and `# owner:`, only their words tell its first line.
+  return new Set([startOf, firstWordOf].flatMap((wordOf) => headsAmong(openers, lines, wordOf)));
+}
+
+function headsAmong<L extends BlockLine>(openers: L[], lines: L[], wordOf: (line: L) => string): L[] {
   const minHeads = Math.max(MIN_PARAGRAPHS, MIN_PARAGRAPH_SHARE * openers.length);
-  for (const [word, heads] of byWord) if (heads.length < minHeads || !/^\p{L}/u.test(word)) byWord.delete(word);
-  if (byWord.size === 0) return new Set();
-  const all = groupBy(lines, startOf);
-  return new Set(
-    [...byWord].flatMap(([word, heads]) => (heads.length >= MIN_OPENING_SHARE * all.get(word)!.length ? heads : [])),
+  const common = [...groupBy(openers, wordOf)].filter(
+    ([word, heads]) => heads.length >= minHeads && /^(?:# )?\p{L}/u.test(word),
   );
+  if (common.length === 0) return [];
+  const all = groupBy(lines, wordOf);
+  return common.flatMap(([word, heads]) => (heads.length >= MIN_OPENING_SHARE * all.get(word)!.length ? heads : []));
 }
 
 /** The lines that stand between a blank line and a rule, if several do and differ, as the files of a linter's report do. */

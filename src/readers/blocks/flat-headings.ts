@@ -7,13 +7,17 @@ const MIN_HEADINGS = 3;
 /** A line further below than this may well have nothing to do with the heading. */
 const MAX_BODY_LINES = 40;
 const NAME_AFTER_MARK = /^#{1,3} \S{1,200}(?: \[\S{1,200}\])?$/;
+const DIFF_SIGN = /^[+-](?![+-])/;
 /** In the Test Anything Protocol, the comment before a result names its test. */
 const TAP_RESULT = /^(?:not )?ok \d/;
 
 function formOf(line: BlockLine, below: BlockLine | undefined): string | undefined {
   if (NAME_AFTER_MARK.test(line.body)) return '#';
   if (line.body.startsWith('# ') && TAP_RESULT.test(below?.body ?? '')) return '#';
-  return line.body.endsWith(':') && line.body.includes(' ') ? firstWordOf(line) : undefined;
+  // After a diff's sign, a colon is that of quoted code.
+  return line.body.endsWith(':') && line.body.includes(' ') && !DIFF_SIGN.test(line.body)
+    ? firstWordOf(line)
+    : undefined;
 }
 
 /** The flat heading of each line that has one, by the line's number. A body ends at a break or a missing line. */

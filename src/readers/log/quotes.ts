@@ -20,6 +20,8 @@ export interface QuoteStyle {
 
 const SEPARATOR = /([=\-_*#.~+\u2500-\u259f⎯])\1{7,}|(?:_ ){8,}_?/g;
 const CARETS = /^\s{0,12}[|?E][\s|]{0,200}[\^~+-]|^ {1,200}[\^~]/;
+/** A row that only underlines a part of the one above, perhaps behind a tag and a gutter. */
+const UNDERLINE = / {2}[\^~]{1,200}$/;
 const PADDING = /(?<=\S) {8,}/g;
 const STRINGS = /\B'[^']{0,400}'|"[^"]{0,400}"/g;
 
@@ -39,11 +41,13 @@ function withShortLogger(line: Excerpt): Excerpt {
   ]);
 }
 
+const isPointer = ({ isCaret, body }: LogRow): boolean => isCaret || CARETS.test(body) || UNDERLINE.test(body);
+
 /** Whether the spaces in a row matter: they line up the marks under quoted source, or are part of a compared value. */
-function isExact(row: LogRow, text: string): boolean {
-  const { role, isCaret, below } = row;
+function isExact(row: LogRow): boolean {
+  const { role, below } = row;
   if (role === 'code' || role === 'faultyCode' || role === 'detail') return true;
-  return isCaret || CARETS.test(text) || (below !== undefined && (below.isCaret || CARETS.test(below.body)));
+  return isPointer(row) || (below !== undefined && isPointer(below));
 }
 
 /** Spaces before the first word stay, also behind a gutter or a diff's sign: they indent code, or place a pointer. */
@@ -69,7 +73,7 @@ export function quoteOf(row: LogRow, width: number, { cutsTimes, isTight, wanted
   const start = losesTime ? endOfStamp(line.text, row.start, row.timeEnd) : row.start;
   const timeless = line.text.slice(start).trimEnd();
   const whole = isTight && !line.cuts ? timeless.replace(LOGGER, '$1') : timeless;
-  const text = line.cuts || isExact(row, whole) ? whole : tightened(whole);
+  const text = line.cuts || isExact(row) ? whole : tightened(whole);
   const source = { text, cuts: shiftCuts(line.cuts, start) };
   const isLong = text.length > width;
   const asJson = isLong && !line.cuts && text.includes('{"') ? shortenJsonIn(text, width, hints) : undefined;

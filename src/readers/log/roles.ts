@@ -49,7 +49,7 @@ const LIBRARY = anyOf(
   '',
   /node_modules|[( ]node:|\(<anonymous>\)|(?:site|dist)-packages|\/lib\/python\d|<frozen |\/gems\/|\/vendor\/|\.\.\. \d{1,4} (?:more|common)/,
   /\/usr\/(?:lib|include|libexec|local\/(?:go|lib))\b|\/rustc\/|\.cargo\/registry|\/pkg\/mod\/|\/src\/(?:runtime|testing|reflect|net)\/|libc\.so|libsanitizer|sysdeps\/|\/csu\//,
-  /\bat (?:java|javax|jdk|sun|kotlin|scala|System|Microsoft|org\.(?:junit|gradle|apache|springframework|hibernate|eclipse))\.|^\s{0,40}\d{1,3}: (?:<|_|core::|std::|alloc::|rust_)/,
+  /\bat (?:java|javax|jdk|sun|kotlin|scala|System|Microsoft|org\.(?:junit|testng|assertj|mockito|gradle|apache|springframework|hibernate|eclipse))\.|^\s{0,40}\d{1,3}: (?:<|_|core::|std::|alloc::|rust_)/,
 );
 
 /** Installed tests are still the user's. */

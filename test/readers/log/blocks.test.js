@@ -369,3 +369,31 @@ t.test('the place below one message is not shown above the next', async (t) => {
   t.match(text, finding(90).trim());
   t.notMatch(text, /\]\n {2}pkg\/\S+\n\n {2}⚠/);
 });
+
+t.test('a record that starts with several comments is known by the first', async (t) => {
+  const record = (at) =>
+    `# file: share/${word(at)}\n# owner: www\n# group: staff\nuser::rwx\nother::${at === 150 ? '---' : 'r-x'}\n`;
+  t.match(await digestOf(lines(300, record), { exitCode: 0 }), record(150).trim());
+});
+
+t.test('a quoted line of code that ends in a colon is no heading of the next finding', async (t) => {
+  const finding = (at) =>
+    `src/${word(at)}.py:${at}: ${at === 150 ? 'leftover conflict marker' : 'trailing whitespace.'}\n+def ${word(at)}(row):`;
+  t.notMatch(await digestOf(lines(300, finding), { exitCode: 2, budget: 1000 }), `]\n+def ${word(149)}`);
+});
+
+t.test('a test that ran out of time is found among those whose lines end in their verdict', async (t) => {
+  const result = (at) => `tests/check.c:${at}:P:io:${word(at)}:0: ${at === 150 ? 'Test timeout expired' : 'Passed'}`;
+  const text = await digestOf(lines(300, result), { exitCode: 2 });
+  t.match(text, result(150));
+  t.match(text, '299 passing lines');
+});
+
+t.test('an underline behind a gutter and a tag stays under its code', async (t) => {
+  const report = [
+    'web build: ✘ [ERROR] Duplicate key "thu"',
+    'web build:       35 │ export const days = { thu: 3, thu: 4 };',
+    'web build:          ╵                               ~~~',
+  ].join('\n');
+  t.match(await digestOf(`${routine(300)}${report}\n`, { exitCode: 1 }), report);
+});
