@@ -57,6 +57,8 @@ const MAX_SPARE_SLACK_CHARS = 80;
 
 const lastLineOf = (quote: Quote): number => quote.lastLine ?? quote.line;
 
+const CUT_MARKERS = /\[… [^\]]{1,60}\]/g;
+
 /** The length of Weir's own marker at the start of a quote, where a cut took the start of its line. */
 const leadingMarkerLength = ({ text, source }: Quote): number =>
   text.startsWith('[…') && source && !source.text.startsWith('[…') ? text.indexOf(']') + 1 : 0;
@@ -155,8 +157,8 @@ export class LinesWriter<P extends QuotedContent> implements Writer<P> {
     }
     if (quotes.length > 0) return { ...piece, quotes };
     const cut = { ...first, text: clip(first.source ?? first, chars, first.wanted) };
-    // A short fragment without the start of its line says no more than the gap's marker does.
-    const isMostlyMarker = 2 * leadingMarkerLength(cut) > cut.text.length && this.quotes.length > 0;
+    // A fragment that is shorter than its own markers says no more than the gap's marker does.
+    const isMostlyMarker = 2 * cut.text.replace(CUT_MARKERS, '').length < cut.text.length && this.quotes.length > 0;
     return isMostlyMarker ? undefined : { ...piece, quotes: [cut] };
   }
 

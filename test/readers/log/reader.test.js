@@ -214,3 +214,8 @@ t.test("a long line loses its logger's thread and package before its message", a
   );
   t.match(text, `WARN [… ${logger.length} chars]Writer: replica refused the batch`);
 });
+
+t.test('spare room is not given to a fragment that is shorter than its marker', async (t) => {
+  const { output } = capture('runs/java-caused-by');
+  t.notMatch((await compact(output, { budget: 350 })).text, /^.{0,12}\[… \d+ chars\]$/m);
+});

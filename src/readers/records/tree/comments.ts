@@ -11,21 +11,24 @@ import type { TreeNode } from './nodes.js';
 const MAX_PARAGRAPH_LINES = 8;
 /** A key that documents its record, with its text on the lines below. */
 const DESCRIPTION = /^[\s-]{0,200}(?:description|summary|doc|documentation|help): {1,8}[|>][+-]?\s{0,8}$/;
+/** Deeper than any line, and a whole number, which V8 stores without allocating. */
+const NO_DESCRIPTION = 1 << 20;
 const HAS_WORDS = /[\p{L}\d]/u;
 
 /** Finds the lines of prose that have no mark of their own: those inside `<!-- -->`, and those under a description's key. */
 export class OpenComments {
   private isInXmlComment = false;
-  private descriptionIndent = Infinity;
+  private descriptionIndent = NO_DESCRIPTION;
 
   constructor(private readonly isXml: boolean) {}
 
   /** Takes each line that is not blank, and returns whether an earlier one made it prose. */
-  take({ text, indent, type }: TreeEntry): boolean {
+  take({ text, indent, type, fields, fieldCount, keyStart }: TreeEntry): boolean {
     if (!this.isXml) {
       if (indent > this.descriptionIndent) return true;
-      const mayOpen = type !== EntryType.Comment && /[|>+-]/.test(text.at(-1)!);
-      this.descriptionIndent = mayOpen && DESCRIPTION.test(text) ? text.search(/[a-z]/) : Infinity;
+      const firstOfValue = fieldCount > 0 ? text[fields[2]!] : '';
+      const opens = (firstOfValue === '|' || firstOfValue === '>') && DESCRIPTION.test(text);
+      this.descriptionIndent = opens ? keyStart : NO_DESCRIPTION;
       return false;
     }
     const wasOpen = this.isInXmlComment;
