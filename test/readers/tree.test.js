@@ -218,3 +218,16 @@ t.test('a count that is printed as hashes is no comment', async (t) => {
   const row = (at) => `${at === 200 ? '    #####' : '       60'}:  ${at}:  return ${word(at)};`;
   t.match((await compact(lines(400, row), { kind: 'tree' })).text, row(200));
 });
+
+t.test('a line of a comment that the focus names is shown where its paragraph has no room', async (t) => {
+  const comment = lines(8, (at) => `# ${at === 6 ? 'see ticket 4711' : word(at)} ${'and so on '.repeat(12)}`);
+  const settings = (first) => lines(200, (at) => `${word(first + at)} = ${at}`);
+  const input = `${settings(0)}${comment}${settings(200)}`;
+  t.match((await compact(input, { path: 'app.ini', focus: '4711', budget: 400 })).text, 'ticket 4711');
+});
+
+t.test("a failure in a description is shown, if it is a command's output", async (t) => {
+  const check = (at) =>
+    `- name: ${word(at)}\n  summary: |\n    Checked the ${word(at + 1)} module.\n    ${at === 150 ? 'KeyError: currency' : 'Nothing to report.'}`;
+  t.match((await compact(lines(300, check), { kind: 'tree', command: 'checks show' })).text, 'KeyError: currency');
+});

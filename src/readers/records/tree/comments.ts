@@ -98,10 +98,17 @@ export function commentPieces(kept: TreeNode[], { terms, textOf, quotesOf, owner
     const lines = subject && !nodes.includes(subject) ? [...nodes, subject] : nodes;
     return { ...paragraph, lines, hits: ownTerms?.read(lines.map(textOf).join('\n')) };
   });
-  return paragraphs.map(({ nodes, lines, marks, hits }) => {
+  return paragraphs.flatMap(({ nodes, lines, marks, hits }) => {
+    const pieceOf = (shown: TreeNode[], features: Features): LinePiece => ({
+      place: shown[0]!.line!.number,
+      features,
+      quotes: [...new Set([...shown, ...marks])].flatMap(quotesOf),
+      owner: ownerOf(shown[0]!.parent!),
+    });
     const { focus, intent } = ownTerms?.match(hits) ?? {};
-    const features: Features = focus || intent ? { focus, intent, inComment: 1 } : { plain: 1, lowInformation: 1 };
-    const quotes = [...new Set([...lines, ...marks])].flatMap(quotesOf);
-    return { place: nodes[0]!.line!.number, features, quotes, owner: ownerOf(nodes[0]!.parent!) };
+    if (!focus && !intent) return pieceOf(lines, { plain: 1, lowInformation: 1 });
+    // What the focus names is shown even where its paragraph has no room.
+    const focused = focus ? nodes.filter((node) => ownTerms!.match(textOf(node))?.focus) : [];
+    return [pieceOf(lines, { focus, intent, inComment: 1 }), ...focused.map((node) => pieceOf([node], { focus }))];
   });
 }

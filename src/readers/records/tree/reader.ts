@@ -6,9 +6,8 @@ import type { Line } from '../../../input/line.js';
 import { Pool } from '../../../select/pool.js';
 import { TREE_PLAN } from '../../../select/tiers.js';
 import type { Features } from '../../../select/weights.js';
-import { PLAIN } from '../../../signals/failure.js';
+import { PLAIN, severityOf } from '../../../signals/failure.js';
 import { mayBeFailure } from '../../../signals/prefilter.js';
-import { startOfPrintedFailure } from '../../../signals/printed.js';
 import { type AnswerDraft, AnswerReader, lineWidthFor } from '../../answer.js';
 import { requestedFeatures, isDropped } from '../../requested.js';
 import { linePiece, quoteLine } from '../../draft.js';
@@ -105,8 +104,8 @@ export class TreeReader extends AnswerReader {
     // A value of one word is at most a state, which its column's statistics detect.
     const isOneWord = entry.isKeyed && entry.indent > 0 && !this.setXmlIndent && !hasSpace(text, entry.keyEnd + 3);
     const isAlarming = !isOneWord && mayBeFailure(text);
-    // A program may print its failure in the middle of a comment.
-    const isInComment = this.comments.take(entry) && (this.isFileRead || startOfPrintedFailure(text) < 0);
+    // In a command's output, a description may report a failure, and so may a line in the middle of a comment.
+    const isInComment = this.comments.take(entry) && (this.isFileRead || severityOf(text.trim()).level !== 'failure');
     if (isInComment) entry.type = EntryType.Comment;
     if (isInComment && !this.isPastFirst) this.unmarkedComments.add(line.number);
     this.setXmlIndent?.(entry);
