@@ -115,13 +115,13 @@ export class WriteCheck {
   }
 
   private checkMarkers(tool: string, args: unknown, action: FileAction, results: SentResult[]): string | undefined {
-    if (action.edits.length === 0 && storesNothing(tool)) return undefined;
+    const writesFile = action.edits.length > 0 || action.addsText;
+    if (!writesFile && storesNothing(tool)) return undefined;
     // A marker that a tool itself gave is real text. A model also makes up its own, in place of a file's text.
     const marker = markersInCall(args, action).find(
       (candidate) =>
         !results.some(({ text }) => containsMarker(text, candidate)) &&
-        (action.edits.length > 0 ||
-          results.some(({ record, digest }) => containsMarker(record ?? digest ?? '', candidate))),
+        (writesFile || results.some(({ record, digest }) => containsMarker(record ?? digest ?? '', candidate))),
     );
     return marker && markerReason(marker);
   }

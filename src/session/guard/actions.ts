@@ -39,6 +39,8 @@ export interface Edit {
 /** What a call does to files, whatever the host calls its tools. */
 export interface FileAction {
   edits: Edit[];
+  /** Set if it gives a file new text and names no old text, so that it inserts that text or makes a new file. */
+  addsText?: boolean;
   /** A command or script. Beyond its `edits`, its effects are known only afterwards. */
   code?: string | undefined;
   folder?: string | undefined;
@@ -131,7 +133,8 @@ export function parseAction(tool: string, args: unknown, known: FileArguments | 
   const [command, script] = [text(names.command), text(names.script)];
   for (const write of [...commandWrites(command ?? ''), ...scriptWrites(script ?? '')])
     edits.push({ ...write, replacements: [] });
-  return { edits, code: command ?? script, folder: text(names.folder) };
+  const addsText = Boolean(path) && text(names.newText) !== undefined && replacements.length === 0;
+  return { edits, addsText, code: command ?? script, folder: text(names.folder) };
 }
 
 /** The text that the model wrote for a file. */

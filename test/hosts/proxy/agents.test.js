@@ -93,6 +93,11 @@ t.test('Cline', async (t) => {
     [overwrite],
     'one of the files can be read again',
   );
+
+  for (const more of [{}, { insert_line: 3 }]) {
+    const { reply } = await ask(old, [['editor', { path: 'c.py', new_text: 'x = 1\n[… lines 2-77]\n', ...more }]]);
+    t.match(reply, { calls: { length: 0 }, words: 'was stopped' }, 'a new file or an insertion takes no marker');
+  }
 });
 
 t.test("Qwen Code's answer that a file is unchanged", async (t) => {
