@@ -3,6 +3,7 @@ import type { Excerpt } from '../input/text.js';
 import { remarksCost, type ShownLine } from './digest.js';
 import { clip, gapMarker, quoteImitation, STDERR_MARK } from './markers.js';
 import type { Measure } from './measure.js';
+import { findMarkers } from './parse-markers.js';
 import type { Writer } from './writer.js';
 
 /** A line as a digest would show it. */
@@ -56,8 +57,6 @@ const SPARE_SLACK_SHARE = 1 / 50;
 const MAX_SPARE_SLACK_CHARS = 80;
 
 const lastLineOf = (quote: Quote): number => quote.lastLine ?? quote.line;
-
-const CUT_MARKERS = /\[… [^\]]{1,60}\]/g;
 
 /** The length of Weir's own marker at the start of a quote, where a cut took the start of its line. */
 const leadingMarkerLength = ({ text, source }: Quote): number =>
@@ -158,7 +157,7 @@ export class LinesWriter<P extends QuotedContent> implements Writer<P> {
     if (quotes.length > 0) return { ...piece, quotes };
     const cut = { ...first, text: clip(first.source ?? first, chars, first.wanted) };
     // A fragment that is shorter than its own markers says no more than the gap's marker does.
-    const isMostlyMarker = 2 * cut.text.replace(CUT_MARKERS, '').length < cut.text.length && this.quotes.length > 0;
+    const isMostlyMarker = 2 * findMarkers(cut.text).join('').length > cut.text.length && this.quotes.length > 0;
     return isMostlyMarker ? undefined : { ...piece, quotes: [cut] };
   }
 

@@ -65,7 +65,7 @@ export class Collector {
   private lastUndecodedLine = 0;
   private heading: StoredLine | undefined = undefined;
   private section: StoredLine | undefined = undefined;
-  /** The template of the line before, if that was the first failure with it. */
+  /** The previous line's template, if that line was a failure and the first with its template. */
   private newFailure: LineTemplate | undefined = undefined;
 
   constructor(protected readonly hints: Hints) {

@@ -16,7 +16,7 @@ export class RunOutcome {
   readonly hasPassed: boolean;
   /** Whether many of the lines are tests that passed. */
   readonly isTestRun: boolean;
-  /** Where the tests end, if they all passed. */
+  /** The number of the tests' last line if they all passed, and otherwise 0. */
   private readonly passedTestsEnd: number;
   private readonly failedSteps: { from: number; to: number }[];
   /** Whether the part that failed shows a cause. It may not, if a CI step failed because of an earlier one. */
@@ -64,7 +64,7 @@ export class RunOutcome {
   }
 }
 
-/** What follows the totals of the last test comes from another command of a chain. */
+/** The line of the totals after the last test. What follows them comes from another command of a chain. */
 function endOfTests(rows: LogRow[]): number {
   const lastTest = rows.findLast(({ role }) => role === 'passed' || role === 'started')!;
   return rows.findLast(({ role, number }) => role === 'summary' && number > lastTest.number)?.number ?? Infinity;

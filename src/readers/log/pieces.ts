@@ -276,7 +276,7 @@ function continuesOtherVariant({ group, above }: LogRow): boolean {
   return (above.group.widerGroup ?? above.group) !== (group.widerGroup ?? group);
 }
 
-/** The text by which a row is a copy of another. The same message about another place is none. */
+/** Rows with the same key are copies. It includes the place below a message, since another place is another error. */
 const keyOf = ({ body, below, entry }: LogRow): string =>
   body.trim() + (entry.template.hasPlaceBelow ? (below?.body ?? '') : '');
 

@@ -11,24 +11,23 @@ import type { TreeNode } from './nodes.js';
 const MAX_PARAGRAPH_LINES = 8;
 /** A key that documents its record, with its text on the lines below. */
 const DESCRIPTION = /^[\s-]{0,200}(?:description|summary|doc|documentation|help): {1,8}[|>][+-]?\s{0,8}$/;
-/** Deeper than any line, and a whole number, which V8 stores without allocating. */
-const NO_DESCRIPTION = 1 << 20;
 const HAS_WORDS = /[\p{L}\d]/u;
 
 /** Finds the lines of prose that have no mark of their own: those inside `<!-- -->`, and those under a description's key. */
 export class OpenComments {
   private isInXmlComment = false;
-  private descriptionIndent = NO_DESCRIPTION;
+  /** The indent of the key whose description is being read. */
+  private descriptionIndent: number | undefined = undefined;
 
   constructor(private readonly isXml: boolean) {}
 
   /** Takes each line that is not blank, and returns whether an earlier one made it prose. */
   take({ text, indent, type, fields, fieldCount, keyStart }: TreeEntry): boolean {
     if (!this.isXml) {
-      if (indent > this.descriptionIndent) return true;
+      if (this.descriptionIndent !== undefined && indent > this.descriptionIndent) return true;
       const firstOfValue = fieldCount > 0 ? text[fields[2]!] : '';
       const opens = (firstOfValue === '|' || firstOfValue === '>') && DESCRIPTION.test(text);
-      this.descriptionIndent = opens ? keyStart : NO_DESCRIPTION;
+      this.descriptionIndent = opens ? keyStart : undefined;
       return false;
     }
     const wasOpen = this.isInXmlComment;
@@ -81,7 +80,7 @@ function paragraphsOf(kept: TreeNode[], textOf: (node: TreeNode) => string): Par
     const next = kept[at + 1];
     if (isComment(next) && follows(next, node)) return;
     const isAboveSetting = follows(next, node) && next!.parent === node.parent && next!.type !== EntryType.Closer;
-    // A setting that is not in force ends its own comment.
+    // A setting that is commented out is the last line of the comment that explains it.
     const last = run.at(-1)?.nodes;
     const subject = isAboveSetting ? next : last?.length === 1 ? last[0] : undefined;
     for (const paragraph of run) paragraphs.push({ ...paragraph, subject });
