@@ -37,8 +37,9 @@ for (const [name, { path }] of Object.entries(APIS)) {
     for (const stream of [false, true]) {
       const { status, text } = await proxy.send(path, { headers, body: bodyOf(name, { stream }) });
       t.equal(status, 200, text.slice(0, 200));
-      // The reply may have no words, since the server streams nothing of a call that the token limit cuts short.
+      // A stream may have no words, since the server streams nothing of a call that the token limit cuts short.
       t.match(text, /"(?:predicted_n|output_tokens)":[1-9]/, 'the model answers');
+      if (!stream) t.match(CLIENTS[name].parse(text, stream).words, /\w/, 'its words arrive');
     }
   });
 
